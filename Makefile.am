@@ -1,0 +1,30 @@
+# One non-recursive build. Each folder's build.am adds to the lists that start here.
+ACLOCAL_AMFLAGS = -I m4
+ARFLAGS = cr
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/include
+AM_CFLAGS = -std=c11 $(WARNINGS)
+
+# A backend is linked as a program named NAME.so, so that the build tree holds the real file.
+BACKEND_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
+BACKEND_LDFLAGS = -shared -Wl,--version-script=$(srcdir)/plugins/exports.map
+backenddir = $(libdir)/ksweep
+
+backend_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+noinst_LIBRARIES =
+BUILT_SOURCES =
+CLEANFILES = $(EXTRA_PROGRAMS)
+EXTRA_DIST = README.md bootstrap docs plugins/exports.map
+
+pkginclude_HEADERS = include/ksweep/backend.h
+
+include workloads/build.am
+include core/build.am
+include plugins/cpu-omp/build.am
+include plugins/gpu/build.am
+include plugins/opencl/build.am
+include plugins/cuda/build.am
+include tests/build.am
+include bench/build.am

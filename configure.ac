@@ -1,0 +1,42 @@
+AC_INIT([ksweep], [0.1.0])
+AC_CONFIG_SRCDIR([include/ksweep/backend.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_CANONICAL_HOST
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+WARNINGS="-Wall -Wextra"
+AS_IF([test "x$enable_werror" = xyes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+PKG_CHECK_MODULES([INIH], [inih])
+AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
+             [AC_MSG_ERROR([libcsv was not found (Debian: libcsv-dev)])])
+AC_SEARCH_LIBS([dlopen], [dl])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "x$have_cmocka" = xyes])
+
+# Each sets a summary line, and the variables that its folder's build.am uses.
+KS_CPU_OMP
+KS_OPENCL
+KS_CUDA
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([
+
+  ksweep $PACKAGE_VERSION will be built with
+    cpu-omp     $cpu_omp_summary
+    opencl      $opencl_summary
+    cuda        $cuda_summary
+    unit tests  $have_cmocka
+])

@@ -1,0 +1,120 @@
+#include "core/cli/command.h"
+
+#include <getopt.h>
+
+#include "core/util/grid.h"
+#include "core/util/text.h"
+
+static const struct ks_flag help_flag = {"help", 'h', NULL, "show this help"};
+
+enum { FIRST_LONG_CODE = 256 };
+
+/* The command's own flags, then `--help`. */
+static const struct ks_flag *flag_at(const struct ks_command *command, size_t index)
+{
+    return index < command->flag_count ? &command->flags[index] : &help_flag;
+}
+
+/* What getopt_long returns for that flag. */
+static int code_at(const struct ks_command *command, size_t index)
+{
+    const char letter = flag_at(command, index)->letter;
+
+    return letter != 0 ? letter : FIRST_LONG_CODE + (int)index;
+}
+
+static const struct ks_flag *flag_with_code(const struct ks_command *command, int code)
+{
+    for (size_t index = 0; index <= command->flag_count; index++) {
+        if (code_at(command, index) == code) {
+            return flag_at(command, index);
+        }
+    }
+    return NULL;
+}
+
+static enum ks_status refuse(const struct ks_command *command, const char *word,
+                             struct ks_message *error)
+{
+    const struct ks_flag *known = flag_with_code(command, optopt);
+    struct ks_nearest nearest = {.typed = word + strspn(word, "-")};
+
+    if (known != NULL) {
+        return ks_fail(error, "--%s %s", known->name,
+                       known->argument != NULL ? "needs a value" : "takes no value");
+    }
+    if (optopt != 0) {
+        return ks_fail(error, "unknown option -%c; see 'runner %s --help'", optopt, command->name);
+    }
+
+    for (size_t index = 0; index <= command->flag_count; index++) {
+        ks_nearest_offer(&nearest, flag_at(command, index)->name);
+    }
+    if (nearest.best != NULL) {
+        return ks_fail(error, "unknown option %s; did you mean --%s?", word, nearest.best);
+    }
+    return ks_fail(error, "unknown option %s; see 'runner %s --help'", word, command->name);
+}
+
+enum ks_status ks_command_parse(const struct ks_command *command, int count, char **arguments,
+                                struct ks_invocation *invocation, struct ks_message *error)
+{
+    struct option *options = KS_NEW(invocation->arena, struct option, command->flag_count + 2);
+    char letters[64] = "";
+    int code = 0;
+
+    for (size_t index = 0; index <= command->flag_count; index++) {
+        const struct ks_flag *flag = flag_at(command, index);
+
+        options[index].name = flag->name;
+        options[index].has_arg = flag->argument != NULL ? required_argument : no_argument;
+        options[index].val = code_at(command, index);
+        if (flag->letter != 0) {
+            ks_append(letters, sizeof letters, flag->argument != NULL ? "%c:" : "%c", flag->letter);
+        }
+    }
+
+    opterr = 0;
+    optind = 0;
+    while ((code = getopt_long(count, arguments, letters, options, NULL)) != -1) {
+        const struct ks_flag *flag = flag_with_code(command, code);
+
+        if (flag == NULL) {
+            return refuse(command, arguments[optind - 1], error);
+        }
+        *KS_APPEND(invocation->arena, invocation->flags, invocation->flag_count) =
+            (struct ks_setting){flag->name, flag->argument != NULL ? optarg : ""};
+    }
+
+    invocation->operands = arguments + optind;
+    invocation->operand_count = (size_t)(count - optind);
+    return KS_OK;
+}
+
+const char *ks_flag_value(const struct ks_invocation *invocation, const char *name)
+{
+    for (size_t index = invocation->flag_count; index-- > 0;) {
+        if (strcmp(invocation->flags[index].name, name) == 0) {
+            return invocation->flags[index].value;
+        }
+    }
+    return NULL;
+}
+
+void ks_command_print_help(const struct ks_command *command, struct ks_arena *arena)
+{
+    struct ks_grid grid = {.arena = arena};
+
+    printf("runner %s %s\n  %s\n", command->name, command->usage, command->summary);
+    for (size_t index = 0; index < command->flag_count; index++) {
+        const struct ks_flag *flag = &command->flags[index];
+        const char letter[] = {'-', flag->letter, ',', '\0'};
+
+        ks_grid_add(&grid, KS_LEFT,
+                    ks_arena_format(arena, "%3s --%s %s", flag->letter != 0 ? letter : "",
+                                    flag->name, flag->argument != NULL ? flag->argument : ""));
+        ks_grid_add(&grid, KS_LEFT, flag->help);
+        ks_grid_end_row(&grid);
+    }
+    ks_grid_print(&grid, "    ", stdout);
+}

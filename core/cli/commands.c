@@ -1,0 +1,5 @@
+#include "core/cli/commands.h"
+
+const struct ks_command *const ks_commands[] = {
+    NULL,
+};

@@ -1,0 +1,37 @@
+/* A file that results go to. It is locked against other runners, never one of the inputs, and
+ * holds only whole records. */
+#ifndef KS_CSV_OUTPUT_H
+#define KS_CSV_OUTPUT_H
+
+#include <stdbool.h>
+
+#include "core/util/error.h"
+
+enum ks_existing {
+    KS_EXISTING_REFUSE,
+    KS_EXISTING_REPLACE, /* emptied on opening */
+    KS_EXISTING_KEEP     /* added to */
+};
+
+struct ks_output {
+    const char *path; /* borrowed; "-" is stdout */
+    int descriptor;
+    bool is_file; /* a regular file, as opposed to stdout, a pipe or a device */
+};
+
+/* Creates missing folders. On failure there is nothing to close, and no file has changed. */
+enum ks_status ks_output_open(struct ks_output *output, const char *path, enum ks_existing existing,
+                              char *const *inputs, size_t input_count, struct ks_message *error);
+
+/* Writes all of `record`, or takes back the part that reached a file and names the cause. */
+enum ks_status ks_output_write(struct ks_output *output, const char *record, size_t bytes,
+                               struct ks_message *error);
+
+/* Closes, and returns `status` unless that is KS_OK and closing fails. */
+enum ks_status ks_output_close(struct ks_output *output, enum ks_status status,
+                               struct ks_message *error);
+
+/* Creates the folders that lead to the file `path`. */
+enum ks_status ks_make_parents(const char *path, struct ks_message *error);
+
+#endif

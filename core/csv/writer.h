@@ -1,0 +1,39 @@
+/* Writes CSV a whole row at a time. Start with `{.output = ..., .style = ...}`. */
+#ifndef KS_CSV_WRITER_H
+#define KS_CSV_WRITER_H
+
+#include "core/csv/output.h"
+
+enum ks_csv_style {
+    KS_CSV_PLAIN,
+    KS_CSV_SEMICOLON /* `;`, decimal commas and a BOM */
+};
+
+struct ks_csv_writer {
+    struct ks_output *output;
+    enum ks_csv_style style;
+    bool has_rows; /* set it when adding to a file, so that no second BOM is written */
+    FILE *row;
+    char *row_text;
+    size_t row_bytes;
+};
+
+/* Reads the value of `--csv-style`; NULL is plain. */
+enum ks_status ks_csv_style_parse(const char *name, enum ks_csv_style *style,
+                                  struct ks_message *error);
+
+/* Whether `text` is written behind an apostrophe: a spreadsheet would take it for a formula, or it
+ * is such a text behind apostrophes of its own. A reader drops a leading apostrophe exactly where
+ * this holds for the rest. */
+bool ks_csv_is_guarded(const char *text);
+
+/* Each adds a cell to the row. A number that is not finite gives an empty cell. */
+void ks_csv_text(struct ks_csv_writer *writer, const char *text);
+void ks_csv_number(struct ks_csv_writer *writer, double value);
+/* A number already spelled in plain decimals with a point, or "". */
+void ks_csv_decimal(struct ks_csv_writer *writer, const char *digits);
+
+/* Writes the row in one piece. Between rows the writer holds nothing to free. */
+enum ks_status ks_csv_end_row(struct ks_csv_writer *writer, struct ks_message *error);
+
+#endif

@@ -1,0 +1,68 @@
+#include "core/util/arena.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define obstack_chunk_alloc malloc
+#define obstack_chunk_free  free
+
+enum { CHUNK_BYTES = 64 * 1024 };
+
+void ks_arena_init(struct ks_arena *arena)
+{
+    obstack_begin(&arena->stack, CHUNK_BYTES);
+}
+
+void ks_arena_free(struct ks_arena *arena)
+{
+    obstack_free(&arena->stack, NULL);
+}
+
+void *ks_arena_array(struct ks_arena *arena, size_t count, size_t item_bytes)
+{
+    size_t bytes = 0;
+
+    /* An obstack counts in int. */
+    if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > INT_MAX / 2) {
+        obstack_alloc_failed_handler();
+    }
+    return memset(obstack_alloc(&arena->stack, (int)bytes), 0, bytes);
+}
+
+char *ks_arena_copy(struct ks_arena *arena, const char *text)
+{
+    return ks_arena_copy_span(arena, text, strlen(text));
+}
+
+char *ks_arena_copy_span(struct ks_arena *arena, const char *text, size_t length)
+{
+    return memcpy(ks_arena_array(arena, length + 1, 1), text, length);
+}
+
+char *ks_arena_format(struct ks_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    obstack_vprintf(&arena->stack, format, arguments);
+    va_end(arguments);
+
+    obstack_1grow(&arena->stack, '\0');
+    return obstack_finish(&arena->stack);
+}
+
+void *ks_arena_grow(struct ks_arena *arena, void *items, size_t count, size_t item_bytes)
+{
+    if (count == 0) {
+        return ks_arena_array(arena, 1, item_bytes);
+    }
+
+    /* The capacity is the next power of two, so it need not be stored. */
+    if ((count & (count - 1)) != 0) {
+        return items;
+    }
+    return memcpy(ks_arena_array(arena, 2 * count, item_bytes), items, count * item_bytes);
+}

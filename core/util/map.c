@@ -1,0 +1,63 @@
+#include "core/util/map.h"
+
+#include <stdint.h>
+#include <string.h>
+
+struct ks_map_entry {
+    const char *key;
+    void *value;
+};
+
+/* FNV-1a, with the high half folded into the low bits that index the table. */
+static uint64_t hash(const char *key)
+{
+    uint64_t value = UINT64_C(0xcbf29ce484222325);
+
+    for (; *key != '\0'; key++) {
+        value = (value ^ (unsigned char)*key) * UINT64_C(0x100000001b3);
+    }
+    return value ^ (value >> 32);
+}
+
+static struct ks_map_entry *probe(const struct ks_map *map, const char *key)
+{
+    size_t index = hash(key) & (map->capacity - 1);
+
+    while (map->entries[index].key != NULL && strcmp(map->entries[index].key, key) != 0) {
+        index = (index + 1) & (map->capacity - 1);
+    }
+    return &map->entries[index];
+}
+
+static void enlarge(struct ks_arena *arena, struct ks_map *map)
+{
+    const struct ks_map old = *map;
+
+    map->capacity = old.capacity == 0 ? 8 : 2 * old.capacity;
+    map->entries = KS_NEW(arena, struct ks_map_entry, map->capacity);
+    for (size_t index = 0; index < old.capacity; index++) {
+        if (old.entries[index].key != NULL) {
+            *probe(map, old.entries[index].key) = old.entries[index];
+        }
+    }
+}
+
+void *ks_map_get(const struct ks_map *map, const char *key)
+{
+    return map->capacity == 0 ? NULL : probe(map, key)->value;
+}
+
+void **ks_map_slot(struct ks_arena *arena, struct ks_map *map, const char *key)
+{
+    if (2 * map->count >= map->capacity) {
+        enlarge(arena, map);
+    }
+
+    struct ks_map_entry *entry = probe(map, key);
+
+    if (entry->key == NULL) {
+        entry->key = ks_arena_copy(arena, key);
+        map->count++;
+    }
+    return &entry->value;
+}

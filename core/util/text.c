@@ -1,0 +1,142 @@
+#include "core/util/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/util/error.h"
+
+struct ks_label ks_format_number(double value, int digits)
+{
+    struct ks_label label = {""};
+
+    if (!isfinite(value)) {
+        return label;
+    }
+
+    const int magnitude = value == 0 ? 0 : (int)floor(log10(fabs(value)));
+    const int decimals = magnitude < digits - 1 ? digits - 1 - magnitude : 0;
+    size_t length = 0;
+
+    snprintf(label.text, sizeof label.text, "%.*f", decimals, value);
+    length = strlen(label.text);
+    if (strchr(label.text, '.') != NULL) {
+        while (label.text[length - 1] == '0') {
+            length--;
+        }
+        length -= label.text[length - 1] == '.';
+    }
+    label.text[length] = '\0';
+    return label;
+}
+
+static struct ks_label with_unit(double value, int digits, const char *unit)
+{
+    struct ks_label label = ks_format_number(value, digits);
+
+    ks_append(label.text, sizeof label.text, " %s", unit);
+    return label;
+}
+
+struct ks_label ks_format_bytes(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+
+    for (; value >= 1024; unit++) {
+        value /= 1024;
+    }
+    return with_unit(value, 4, units[unit]);
+}
+
+struct ks_label ks_format_seconds(double seconds)
+{
+    static const struct {
+        double below;
+        double length;
+        const char *name;
+    } units[] = {{1e-6, 1e-9, "ns"}, {1e-3, 1e-6, "us"}, {1, 1e-3, "ms"},
+                 {120, 1, "s"},      {7200, 60, "min"},  {INFINITY, 3600, "h"}};
+    size_t unit = 0;
+
+    while (unit + 1 < KS_COUNT(units) && seconds >= units[unit].below) {
+        unit++;
+    }
+    return with_unit(seconds / units[unit].length, 3, units[unit].name);
+}
+
+char *ks_trim(char *text)
+{
+    size_t length = strlen(text);
+
+    while (length > 0 && isspace((unsigned char)text[length - 1])) {
+        text[--length] = '\0';
+    }
+    while (isspace((unsigned char)*text)) {
+        text++;
+    }
+    return text;
+}
+
+char *ks_lower(char *text)
+{
+    for (char *letter = text; *letter != '\0'; letter++) {
+        *letter = (char)tolower((unsigned char)*letter);
+    }
+    return text;
+}
+
+void ks_append(char *buffer, size_t capacity, const char *format, ...)
+{
+    const size_t length = strlen(buffer);
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(buffer + length, capacity - length, format, arguments);
+    va_end(arguments);
+}
+
+enum { LONGEST_NAME = 63 };
+
+/* Levenshtein's, a row at a time. `right` has at most LONGEST_NAME bytes. */
+static size_t edit_distance(const char *left, const char *right)
+{
+    const size_t length = strlen(right);
+    size_t row[LONGEST_NAME + 1];
+
+    for (size_t column = 0; column <= length; column++) {
+        row[column] = column;
+    }
+    for (; *left != '\0'; left++) {
+        size_t diagonal = row[0]++;
+
+        for (size_t column = 1; column <= length; column++) {
+            const size_t replace = diagonal + (*left != right[column - 1]);
+            const size_t gap = 1 + (row[column] < row[column - 1] ? row[column] : row[column - 1]);
+
+            diagonal = row[column];
+            row[column] = replace < gap ? replace : gap;
+        }
+    }
+    return row[length];
+}
+
+void ks_nearest_offer(struct ks_nearest *nearest, const char *candidate)
+{
+    const size_t length = strlen(nearest->typed);
+
+    if (length > LONGEST_NAME) {
+        return;
+    }
+
+    const size_t distance = edit_distance(candidate, nearest->typed);
+    const bool is_close = distance <= (length + 2) / 3;
+
+    if (is_close && (nearest->best == NULL || distance < nearest->distance)) {
+        nearest->best = candidate;
+        nearest->distance = distance;
+    }
+}

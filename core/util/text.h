@@ -1,0 +1,39 @@
+/* Small operations on text. Numbers are written the same in every locale. */
+#ifndef KS_UTIL_TEXT_H
+#define KS_UTIL_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Short text returned by value: `printf("%s", ks_format_bytes(size).text)`. */
+struct ks_label {
+    char text[96];
+};
+
+/* Plain decimals with at least `digits` significant ones and no exponent; "" if not finite. */
+struct ks_label ks_format_number(double value, int digits);
+/* `16 KiB`, `1.5 GiB`, `100 B`. */
+struct ks_label ks_format_bytes(uint64_t bytes);
+/* `850 ns`, `12.3 us`, `4.1 s`, `3 min`. */
+struct ks_label ks_format_seconds(double seconds);
+
+/* Both work in place; ks_trim returns the new start. */
+char *ks_trim(char *text);
+char *ks_lower(char *text);
+
+/* Adds to the text in `buffer`, cutting it at `capacity`. */
+__attribute__((format(printf, 3, 4))) void ks_append(char *buffer, size_t capacity,
+                                                     const char *format, ...);
+
+/* Finds the name that a mistyped one was meant to be. Start with `{.typed = text}`, offer each
+ * candidate, and read `best`, which stays NULL if none is close. */
+struct ks_nearest {
+    const char *typed;
+    const char *best;
+    size_t distance;
+};
+
+void ks_nearest_offer(struct ks_nearest *nearest, const char *candidate);
+
+#endif

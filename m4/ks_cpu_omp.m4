@@ -1,0 +1,1 @@
+AC_DEFUN([KS_CPU_OMP], [cpu_omp_summary=no])

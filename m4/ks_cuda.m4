@@ -1,0 +1,1 @@
+AC_DEFUN([KS_CUDA], [cuda_summary=no])

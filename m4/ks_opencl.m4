@@ -1,0 +1,1 @@
+AC_DEFUN([KS_OPENCL], [opencl_summary=no])
