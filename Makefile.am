@@ -7,7 +7,7 @@ AM_CFLAGS = -std=c11 $(WARNINGS)
 
 # A backend is linked as a program named NAME.so, so that the build tree holds the real file.
 BACKEND_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
-BACKEND_LDFLAGS = -shared -Wl,--version-script=$(srcdir)/plugins/exports.map
+BACKEND_LINK_FLAGS = -shared -Wl,--version-script=$(srcdir)/plugins/exports.map
 backenddir = $(libdir)/ksweep
 
 backend_PROGRAMS =

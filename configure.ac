@@ -1,4 +1,14 @@
 AC_INIT([ksweep], [0.1.0])
+
+# Autoconf clears away core dumps with `rm -f core`, and would complain of our folder each time.
+rm() {
+    for rm_argument; do
+        shift
+        test "x$rm_argument" = xcore || set -- "$@" "$rm_argument"
+    done
+    command rm "$@"
+}
+
 AC_CONFIG_SRCDIR([include/ksweep/backend.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
