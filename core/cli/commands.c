@@ -1,5 +1,6 @@
 #include "core/cli/commands.h"
 
 const struct ks_command *const ks_commands[] = {
+    &ks_merge_command,
     NULL,
 };

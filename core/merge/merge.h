@@ -1,0 +1,25 @@
+/* The rows of several result files, each once. Start with `{.layout = {.arena = arena}}`. */
+#ifndef KS_MERGE_MERGE_H
+#define KS_MERGE_MERGE_H
+
+#include "core/results/layout.h"
+
+struct ks_merge {
+    struct ks_layout layout;
+    const struct ks_row **rows; /* in the order of the files */
+    size_t row_count;
+    size_t identical_count; /* rows dropped because an earlier one has the same cells */
+    size_t empty_count;     /* files with a header alone */
+};
+
+/* Rows are identical whatever their files' styles and columns. A damaged number is refused. */
+enum ks_status ks_merge_tables(struct ks_merge *merge, struct ks_table *const *tables, size_t count,
+                               struct ks_message *error);
+
+enum ks_status ks_merge_write(struct ks_merge *merge, struct ks_csv_writer *writer,
+                              struct ks_message *error);
+
+/* Names the shards that no row comes from. */
+void ks_merge_warn_of_shards(const struct ks_merge *merge, FILE *stream);
+
+#endif

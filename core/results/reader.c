@@ -1,0 +1,366 @@
+#include "core/results/reader.h"
+
+#include <errno.h>
+#include <strings.h>
+
+#include "core/results/number.h"
+#include "core/results/records.h"
+
+enum { TEXT_BLOCK_BYTES = 16 * 1024 };
+
+struct reading {
+    struct ks_arena *arena;
+    struct ks_table *table;
+    struct ks_record_source source;
+    FILE *warnings;
+    size_t least_cells; /* a row may leave out empty cells beyond the last fixed column */
+    bool proves_point;
+    bool proves_comma;
+    char *free_text; /* cells are packed into blocks, since the arena pads each to 16 bytes */
+    size_t free_bytes;
+};
+
+static const char *cell_at(const struct ks_record *record, size_t position)
+{
+    return position < record->count ? record->cells[position] : "";
+}
+
+static const char *unguarded(const char *cell)
+{
+    return *cell == '\'' && ks_csv_is_guarded(cell + 1) ? cell + 1 : cell;
+}
+
+static const char *keep(struct reading *reading, const char *text)
+{
+    const size_t bytes = strlen(text) + 1;
+
+    if (bytes > reading->free_bytes) {
+        reading->free_bytes = bytes > TEXT_BLOCK_BYTES ? bytes : TEXT_BLOCK_BYTES;
+        reading->free_text = KS_NEW(reading->arena, char, reading->free_bytes);
+    }
+
+    const char *copy = memcpy(reading->free_text, text, bytes);
+
+    reading->free_text += bytes;
+    reading->free_bytes -= bytes;
+    return copy;
+}
+
+/* ---- The header ---------------------------------------------------------------------------- */
+
+/* `Median US` is `median_us`. */
+static enum ks_column column_spelled(const char *name)
+{
+    struct ks_label spelling = {""};
+
+    ks_append(spelling.text, sizeof spelling.text, "%s", name);
+    for (char *space = spelling.text; (space = strchr(space, ' ')) != NULL;) {
+        *space = '_';
+    }
+    return ks_column_named(spelling.text);
+}
+
+static enum ks_status take_header(struct reading *reading, const struct ks_record *record,
+                                  struct ks_message *error)
+{
+    struct ks_table *table = reading->table;
+
+    table->names = KS_NEW(reading->arena, const char *, record->count);
+    for (size_t position = 0; position < record->count; position++) {
+        const char *name = unguarded(record->cells[position]);
+        const enum ks_column column = column_spelled(name);
+
+        if (column != KS_COLUMN_COUNT) {
+            name = ks_columns[column].name;
+            table->positions[column] = position;
+            reading->least_cells = position + 1;
+        }
+        if (*name != '\0' && ks_table_find(table, name) != KS_ABSENT) {
+            return ks_fail(error, "%s: the header has the column %s twice", table->path, name);
+        }
+        table->names[table->column_count++] = keep(reading, name);
+    }
+
+    KS_TRY(ks_table_require(table, KS_COLUMN_EXPERIMENT, error));
+    KS_TRY(ks_table_require(table, KS_COLUMN_CASE, error));
+    return ks_table_require(table, KS_COLUMN_STATUS, error);
+}
+
+/* Files that were joined with `cat` can be read as long as their headers agree. */
+static enum ks_status check_later_header(const struct ks_table *table,
+                                         const struct ks_record *record, struct ks_message *error)
+{
+    for (size_t position = 0; position < table->column_count; position++) {
+        if (strcasecmp(table->names[position], cell_at(record, position)) != 0) {
+            return ks_fail(error,
+                           "%s: row %u is a second header with other columns; join files with "
+                           "'runner merge'",
+                           table->path, (unsigned)record->number);
+        }
+    }
+    return KS_OK;
+}
+
+/* ---- What a record is ---------------------------------------------------------------------- */
+
+static size_t count_filled(const struct ks_record *record)
+{
+    size_t count = 0;
+
+    for (size_t position = 0; position < record->count; position++) {
+        count += *record->cells[position] != '\0';
+    }
+    return count;
+}
+
+static bool is_header(const struct ks_table *table, const struct ks_record *record)
+{
+    return strcasecmp(cell_at(record, table->positions[KS_COLUMN_EXPERIMENT]), "experiment") == 0 &&
+           strchr(cell_at(record, table->positions[KS_COLUMN_CASE]), '=') == NULL;
+}
+
+/* A remark or a total that someone put among the rows. */
+static bool is_note(const struct ks_table *table, const struct ks_record *record)
+{
+    const bool has_no_case = *cell_at(record, table->positions[KS_COLUMN_CASE]) == '\0' &&
+                             *cell_at(record, table->positions[KS_COLUMN_STATUS]) == '\0';
+
+    return count_filled(record) == 1 ||
+           (has_no_case && *cell_at(record, table->positions[KS_COLUMN_BACKEND]) == '\0' &&
+            *cell_at(record, table->positions[KS_COLUMN_DTYPE]) == '\0');
+}
+
+static bool is_start_of(const char *part, const char *whole)
+{
+    return strlen(part) < strlen(whole) && strncmp(part, whole, strlen(part)) == 0;
+}
+
+/* Whether a last row without a line end was cut off. What ksweep writes ends in its version, so
+ * a row with all its cells can be cut only there. */
+static bool is_torn(const struct reading *reading, const struct ks_record *record)
+{
+    const struct ks_table *table = reading->table;
+
+    if (record->end == KS_RECORD_OPEN_QUOTE || record->count < reading->least_cells) {
+        return true;
+    }
+    if (table->positions[KS_COLUMN_RUNNER_VERSION] != record->count - 1) {
+        return false;
+    }
+
+    const char *version = record->cells[record->count - 1];
+    const char *earlier =
+        table->row_count > 0 ? table->rows[table->row_count - 1].cells[record->count - 1] : NULL;
+    char patch = 0;
+
+    if (earlier != NULL && strcmp(version, earlier) == 0) {
+        return false;
+    }
+    return sscanf(version, "%*[0-9].%*[0-9].%c", &patch) != 1 ||
+           is_start_of(version, PACKAGE_VERSION) ||
+           (earlier != NULL && is_start_of(version, earlier));
+}
+
+/* Whether an open quote has swallowed whole rows, which a cut never does. */
+static bool hides_rows(const struct reading *reading, const struct ks_record *record)
+{
+    size_t delimiters = 0;
+    const char *rest = strpbrk(record->cells[record->count - 1], "\r\n");
+
+    for (; rest != NULL && *rest != '\0'; rest++) {
+        delimiters += *rest == reading->source.delimiter;
+    }
+    return delimiters + 1 >= reading->least_cells;
+}
+
+/* ---- Rows ---------------------------------------------------------------------------------- */
+
+static enum ks_status check_width(const struct reading *reading, const struct ks_record *record,
+                                  struct ks_message *error)
+{
+    const struct ks_table *table = reading->table;
+    size_t count = record->count;
+
+    while (count > table->column_count && *record->cells[count - 1] == '\0') {
+        count--;
+    }
+    if (count < reading->least_cells || count > table->column_count) {
+        return ks_fail(error, "%s: row %u has %zu cells, but the header has %zu", table->path,
+                       (unsigned)record->number, count, table->column_count);
+    }
+    return KS_OK;
+}
+
+static void note_decimal_marks(struct reading *reading, const struct ks_row *row)
+{
+    for (enum ks_column column = 0; column < KS_COLUMN_COUNT; column++) {
+        if (ks_columns[column].is_number) {
+            const char mark = ks_number_proven_mark(ks_row_text(row, column));
+
+            reading->proves_point |= mark == '.';
+            reading->proves_comma |= mark == ',';
+        }
+    }
+}
+
+static enum ks_status check_row(struct ks_row *row, struct ks_message *error)
+{
+    const char *status = ks_row_text(row, KS_COLUMN_STATUS);
+
+    while (row->outcome < KS_OUTCOME_COUNT &&
+           strcasecmp(status, ks_outcome_names[row->outcome]) != 0) {
+        row->outcome++;
+    }
+    if (row->outcome == KS_OUTCOME_COUNT) {
+        return ks_row_fail(row, KS_COLUMN_STATUS,
+                           "is not ok, skipped, wrong, crashed, timeout or error", error);
+    }
+    if (*ks_row_text(row, KS_COLUMN_EXPERIMENT) == '\0') {
+        return ks_row_fail(row, KS_COLUMN_EXPERIMENT, "names no experiment", error);
+    }
+    if (strchr(ks_row_text(row, KS_COLUMN_CASE), '=') == NULL) {
+        return ks_row_fail(row, KS_COLUMN_CASE, "is not a list of key=value", error);
+    }
+    return KS_OK;
+}
+
+static enum ks_status take_row(struct reading *reading, const struct ks_record *record,
+                               struct ks_message *error)
+{
+    struct ks_table *table = reading->table;
+    const char **above = table->row_count > 0 ? table->rows[table->row_count - 1].cells : NULL;
+    const char **cells = KS_NEW(reading->arena, const char *, table->column_count);
+
+    for (size_t position = 0; position < table->column_count; position++) {
+        const char *cell = unguarded(cell_at(record, position));
+        const bool is_repeated = above != NULL && strcmp(cell, above[position]) == 0;
+
+        cells[position] = is_repeated ? above[position] : keep(reading, cell);
+        if (*cell != '\0' && *table->names[position] == '\0') {
+            table->names[position] = ks_arena_format(reading->arena, "column_%zu", position + 1);
+        }
+    }
+
+    struct ks_row *row = KS_APPEND(reading->arena, table->rows, table->row_count);
+
+    *row = (struct ks_row){.table = table, .cells = cells, .number = (uint32_t)record->number};
+    note_decimal_marks(reading, row);
+    return check_row(row, error);
+}
+
+static enum ks_status leave_out(const struct reading *reading, const struct ks_record *record,
+                                const char *reason)
+{
+    if (reading->warnings != NULL) {
+        fprintf(reading->warnings, "runner: warning: %s: row %u %s, and is ignored\n",
+                reading->table->path, (unsigned)record->number, reason);
+    }
+    return KS_OK;
+}
+
+static enum ks_status take_record(void *context, const struct ks_record *record,
+                                  struct ks_message *error)
+{
+    struct reading *reading = context;
+    struct ks_table *table = reading->table;
+
+    if (table->names == NULL) {
+        return take_header(reading, record, error);
+    }
+    if (record->number > KS_MAX_RESULT_ROWS + 1) {
+        return ks_fail(error, "%s has more than 5,000,000 rows, which is the limit", table->path);
+    }
+    if (record->end == KS_RECORD_OPEN_QUOTE && hides_rows(reading, record)) {
+        return ks_fail(error, "%s: row %u, column %zu: a quote is never closed", table->path,
+                       (unsigned)record->number, record->count);
+    }
+    if (record->end != KS_RECORD_OPEN_QUOTE && count_filled(record) == 0) {
+        return KS_OK;
+    }
+
+    if (record->end != KS_RECORD_LINE_END && is_torn(reading, record)) {
+        table->torn_row = (uint32_t)record->number;
+        table->whole_bytes = record->start;
+        return leave_out(reading, record, "is a torn last line");
+    }
+    if (is_header(table, record)) {
+        return check_later_header(table, record, error);
+    }
+    if (is_note(table, record)) {
+        return leave_out(reading, record, "holds no result");
+    }
+    KS_TRY(check_width(reading, record, error));
+    return take_row(reading, record, error);
+}
+
+/* ---- The file ------------------------------------------------------------------------------ */
+
+static char decimal_mark(const struct reading *reading)
+{
+    if (reading->proves_point != reading->proves_comma) {
+        return reading->proves_point ? '.' : ',';
+    }
+    if (reading->proves_point || reading->source.delimiter == '\t') {
+        return 0;
+    }
+    return reading->source.delimiter == ';' ? ',' : '.';
+}
+
+static void describe_file(const struct reading *reading)
+{
+    struct ks_table *table = reading->table;
+    const struct ks_record_source *source = &reading->source;
+
+    table->delimiter = source->delimiter;
+    table->decimal_mark = decimal_mark(reading);
+    table->style = source->delimiter == ';' ? KS_CSV_SEMICOLON : KS_CSV_PLAIN;
+
+    table->owed_line_end = "";
+    if (table->torn_row == 0) {
+        table->whole_bytes = source->bytes;
+        if (source->last_byte != '\n') {
+            table->owed_line_end = source->last_byte == '\r' ? "\n" : "\r\n";
+        }
+    }
+}
+
+enum ks_status ks_table_read_stream(struct ks_arena *arena, FILE *stream, const char *path,
+                                    FILE *warnings, struct ks_table **table,
+                                    struct ks_message *error)
+{
+    struct reading reading = {
+        .arena = arena,
+        .table = KS_NEW(arena, struct ks_table, 1),
+        .source = {.stream = stream, .path = path, .context = &reading, .receive = take_record},
+        .warnings = warnings,
+    };
+
+    *table = reading.table;
+    reading.table->path = path;
+    for (enum ks_column column = 0; column < KS_COLUMN_COUNT; column++) {
+        reading.table->positions[column] = KS_ABSENT;
+    }
+
+    KS_TRY(ks_records_read(&reading.source, error));
+    describe_file(&reading);
+    return KS_OK;
+}
+
+enum ks_status ks_table_read(struct ks_arena *arena, const char *path, struct ks_table **table,
+                             struct ks_message *error)
+{
+    if (strcmp(path, "-") == 0) {
+        return ks_table_read_stream(arena, stdin, "standard input", stderr, table, error);
+    }
+
+    FILE *stream = fopen(path, "re");
+
+    if (stream == NULL) {
+        return ks_fail(error, "cannot read %s: %s", path, strerror(errno));
+    }
+
+    const enum ks_status status = ks_table_read_stream(arena, stream, path, stderr, table, error);
+
+    fclose(stream);
+    return status;
+}

@@ -1,0 +1,228 @@
+#include "core/results/records.h"
+
+#include <csv.h>
+#include <errno.h>
+
+#include "core/results/table.h"
+
+enum {
+    CHUNK_BYTES = 256 * 1024, /* the header starts within the first chunk */
+    LONGEST_RECORD = 1024 * 1024,
+    HEADER_NAMES = 3 /* a line that names so many fixed columns is no title */
+};
+
+static const char byte_order_mark[] = "\xef\xbb\xbf";
+
+struct splitter {
+    struct ks_record_source *source;
+    struct csv_parser parser;
+    struct ks_record record;
+    bool has_ended;
+    bool has_too_many_cells;
+    size_t text_bytes;
+    char text[LONGEST_RECORD + 1]; /* the cells of the record in hand */
+    char chunk[CHUNK_BYTES + 1];
+};
+
+/* ---- Finding the header -------------------------------------------------------------------- */
+
+static size_t count_fixed_names(const char *line, char delimiter)
+{
+    const char ends[] = {delimiter, '\r', '\n', '\0'};
+    size_t count = 0;
+
+    do {
+        char name[32] = "";
+
+        line += strspn(line, "\" ");
+
+        const size_t length = strcspn(line, ends);
+
+        memcpy(name, line, length < sizeof name ? length : sizeof name - 1);
+        name[strcspn(name, "\"")] = '\0';
+        count += ks_column_named(ks_trim(name)) != KS_COLUMN_COUNT;
+        line += length;
+    } while (*line++ == delimiter);
+    return count;
+}
+
+/* Skips titles and learns the delimiter. Returns the header's start, or NULL. */
+static const char *find_header(struct splitter *splitter)
+{
+    const char *line = splitter->chunk;
+
+    while (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0) {
+        line += strlen(byte_order_mark);
+    }
+    for (splitter->record.number = 1; *line != '\0'; splitter->record.number++) {
+        for (const char *delimiter = ",;\t"; *delimiter != '\0'; delimiter++) {
+            if (count_fixed_names(line, *delimiter) >= HEADER_NAMES) {
+                splitter->source->delimiter = *delimiter;
+                return line;
+            }
+        }
+        line += strcspn(line, "\r\n");
+        line += *line == '\r';
+        line += *line == '\n';
+    }
+    return NULL;
+}
+
+/* ---- Records ------------------------------------------------------------------------------- */
+
+static void take_cell(void *cell, size_t length, void *context)
+{
+    struct splitter *splitter = context;
+    struct ks_record *record = &splitter->record;
+    char *copy = splitter->text + splitter->text_bytes;
+
+    if (record->count == KS_MAX_RESULT_COLUMNS) {
+        splitter->has_too_many_cells |= length > 0;
+        return;
+    }
+
+    memcpy(copy, cell, length + 1);
+    splitter->text_bytes += length + 1;
+    if (record->count == 0 && strncmp(copy, byte_order_mark, strlen(byte_order_mark)) == 0) {
+        copy += strlen(byte_order_mark);
+    }
+    record->cells[record->count++] = ks_trim(copy);
+}
+
+static void take_end(int terminator, void *context)
+{
+    (void)terminator;
+    ((struct splitter *)context)->has_ended = true;
+}
+
+static enum ks_status refuse(const struct splitter *splitter, const char *complaint,
+                             struct ks_message *error)
+{
+    return ks_fail(error, "%s: row %llu%s", splitter->source->path,
+                   (unsigned long long)splitter->record.number, complaint);
+}
+
+static enum ks_status hand_over(struct splitter *splitter, enum ks_record_end end,
+                                struct ks_message *error)
+{
+    struct ks_record_source *source = splitter->source;
+    struct ks_record *record = &splitter->record;
+
+    if (splitter->has_too_many_cells) {
+        return refuse(splitter, " has more than 1,024 cells", error);
+    }
+    record->end = end;
+    KS_TRY(source->receive(source->context, record, error));
+
+    record->count = 0;
+    record->number++;
+    record->start = source->bytes;
+    splitter->text_bytes = 0;
+    splitter->has_ended = false;
+    return KS_OK;
+}
+
+/* libcsv does not say where a record ends, so it gets one line at a time. */
+static enum ks_status feed(struct splitter *splitter, const char *text, struct ks_message *error)
+{
+    struct ks_record_source *source = splitter->source;
+
+    while (*text != '\0') {
+        const bool ends_last_line =
+            *text == '\n' && source->last_byte == '\r' && splitter->record.start == source->bytes;
+        size_t length = strcspn(text, "\r\n");
+
+        length += text[length] != '\0';
+        source->bytes += length;
+        source->last_byte = text[length - 1];
+        if (ends_last_line) {
+            splitter->record.start++;
+        } else if (source->bytes - splitter->record.start > LONGEST_RECORD) {
+            return refuse(splitter, " is longer than 1 MiB; is a quote left open?", error);
+        } else if (csv_parse(&splitter->parser, text, length, take_cell, take_end, splitter) !=
+                   length) {
+            refuse(splitter, "", error);
+            ks_append(error->text, sizeof error->text, ", column %zu: a quote is out of place",
+                      splitter->record.count + 1);
+            return KS_FAILED;
+        } else if (splitter->has_ended) {
+            KS_TRY(hand_over(splitter, KS_RECORD_LINE_END, error));
+        }
+        text += length;
+    }
+    return KS_OK;
+}
+
+static enum ks_status finish(struct splitter *splitter, struct ks_message *error)
+{
+    struct csv_parser *parser = &splitter->parser;
+    enum ks_record_end end = KS_RECORD_FILE_END;
+
+    if (csv_fini(parser, take_cell, take_end, splitter) != 0) {
+        end = KS_RECORD_OPEN_QUOTE;
+        csv_set_opts(parser, CSV_APPEND_NULL);
+        csv_fini(parser, take_cell, take_end, splitter);
+    }
+    return splitter->has_ended ? hand_over(splitter, end, error) : KS_OK;
+}
+
+static enum ks_status read_chunk(struct splitter *splitter, struct ks_message *error)
+{
+    const struct ks_record_source *source = splitter->source;
+    const size_t length = fread(splitter->chunk, 1, CHUNK_BYTES, source->stream);
+
+    if (ferror(source->stream)) {
+        return ks_fail(error, "cannot read %s: %s", source->path, strerror(errno));
+    }
+    splitter->chunk[length] = '\0';
+    if (strlen(splitter->chunk) != length) {
+        return ks_fail(error, "%s is not UTF-8 text; from a spreadsheet, save it as CSV in UTF-8",
+                       source->path);
+    }
+    return KS_OK;
+}
+
+static enum ks_status split(struct splitter *splitter, struct ks_message *error)
+{
+    struct ks_record_source *source = splitter->source;
+
+    KS_TRY(read_chunk(splitter, error));
+    if (splitter->chunk[0] == '\0') {
+        return ks_fail(error, "%s is empty", source->path);
+    }
+
+    const char *text = find_header(splitter);
+
+    if (text == NULL) {
+        return ks_fail(error,
+                       "%s is not a result file: it has no header with columns such as "
+                       "experiment, case and status, separated by commas, semicolons or tabs",
+                       source->path);
+    }
+    source->bytes = (uint64_t)(text - splitter->chunk);
+    splitter->record.start = source->bytes;
+    csv_set_delim(&splitter->parser, (unsigned char)source->delimiter);
+
+    for (; *text != '\0'; text = splitter->chunk) {
+        KS_TRY(feed(splitter, text, error));
+        KS_TRY(read_chunk(splitter, error));
+    }
+    return finish(splitter, error);
+}
+
+enum ks_status ks_records_read(struct ks_record_source *source, struct ks_message *error)
+{
+    struct splitter *splitter = calloc(1, sizeof *splitter);
+
+    if (splitter == NULL) {
+        return ks_fail(error, "out of memory");
+    }
+    splitter->source = source;
+    csv_init(&splitter->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL | CSV_REPALL_NL);
+
+    const enum ks_status status = split(splitter, error);
+
+    csv_free(&splitter->parser);
+    free(splitter);
+    return status;
+}

@@ -1,0 +1,66 @@
+/* A result file in memory. The arena that it was read into owns all of it. */
+#ifndef KS_RESULTS_TABLE_H
+#define KS_RESULTS_TABLE_H
+
+#include "core/csv/columns.h"
+#include "core/csv/writer.h"
+#include "core/util/arena.h"
+#include "core/util/text.h"
+
+#define KS_ABSENT SIZE_MAX /* the position of a column that a table lacks */
+
+struct ks_row {
+    const struct ks_table *table;
+    const char **cells; /* by position; trimmed, and without the apostrophe of a guarded text */
+    uint32_t number;    /* as a spreadsheet counts, from 1 */
+    enum ks_outcome outcome;
+};
+
+struct ks_table {
+    const char *path;
+    const char **names; /* fixed columns as in ks_columns, the others as the file spells them */
+    size_t column_count;
+    size_t positions[KS_COLUMN_COUNT];
+    struct ks_row *rows; /* each has an experiment, a case and a status */
+    size_t row_count;
+
+    enum ks_csv_style style; /* the nearer of the two */
+    char delimiter;
+    char decimal_mark; /* 0 if the file does not tell */
+
+    /* To add rows, cut the file to `whole_bytes` and write `owed_line_end` first. */
+    uint32_t torn_row; /* the number of a last row that was cut off and is left out, or 0 */
+    uint64_t whole_bytes;
+    const char *owed_line_end;
+};
+
+/* The position of the column with this name in any letter case, or KS_ABSENT. */
+size_t ks_table_find(const struct ks_table *table, const char *name);
+
+/* Refuses a table that lacks the column. */
+enum ks_status ks_table_require(const struct ks_table *table, enum ks_column column,
+                                struct ks_message *error);
+
+/* The fixed column with this name in any letter case, or KS_COLUMN_COUNT. */
+enum ks_column ks_column_named(const char *name);
+
+/* A cell by position or by fixed column; "" if the table lacks the column. */
+const char *ks_row_cell(const struct ks_row *row, size_t position);
+const char *ks_row_text(const struct ks_row *row, enum ks_column column);
+
+/* A number in plain decimals ("" for an empty cell), or its value (NAN for an empty cell). A
+ * damaged cell is refused by file, row and column. */
+enum ks_status ks_row_digits(const struct ks_row *row, enum ks_column column,
+                             struct ks_label *digits, struct ks_message *error);
+enum ks_status ks_row_number(const struct ks_row *row, enum ks_column column, double *value,
+                             struct ks_message *error);
+
+/* The row's round, from 1; 1 if the table has no such column. */
+enum ks_status ks_row_round(const struct ks_row *row, uint32_t *round, struct ks_message *error);
+
+/* Sets the message to `FILE: row N, column NAME: 'CELL' COMPLAINT`. */
+void ks_row_complain(const struct ks_row *row, enum ks_column column, const char *complaint,
+                     struct ks_message *error);
+#define ks_row_fail(...) (ks_row_complain(__VA_ARGS__), KS_FAILED)
+
+#endif

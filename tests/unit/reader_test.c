@@ -1,0 +1,206 @@
+/* The reader of result files. */
+#include "tests/unit/unit.h"
+
+#include "core/results/number.h"
+#include "core/results/reader.h"
+
+#define HEADER "experiment,status,message,median_us,case,runner_version\r\n"
+#define ROW    "a,ok,,1.5,\"workload=w size=1\"," PACKAGE_VERSION "\r\n"
+
+struct fixture {
+    struct ks_arena arena;
+    struct ks_table *table;
+    struct ks_message error;
+};
+
+static int set_up(void **state)
+{
+    struct fixture *fixture = test_calloc(1, sizeof *fixture);
+
+    ks_arena_init(&fixture->arena);
+    *state = fixture;
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    ks_arena_free(&((struct fixture *)*state)->arena);
+    test_free(*state);
+    return 0;
+}
+
+static enum ks_status read_bytes(struct fixture *fixture, const char *text, size_t bytes)
+{
+    FILE *stream = fmemopen((void *)text, bytes, "r");
+    const enum ks_status status = ks_table_read_stream(&fixture->arena, stream, "f.csv", NULL,
+                                                       &fixture->table, &fixture->error);
+
+    fclose(stream);
+    return status;
+}
+
+static void numbers_are_respelled(void **state)
+{
+    static const struct {
+        const char *text;
+        char file_mark;
+        const char *digits; /* NULL: damaged; "?": ambiguous */
+    } examples[] = {
+        {"12", 0, "12"},
+        {"12.50", 0, "12.5"},
+        {"12,0", '.', "12"},
+        {"1,37E+11", 0, "137000000000"},
+        {"1.234e-2", ',', "0.01234"},
+        {"1,234", ',', "1.234"},
+        {"1,234", '.', "1234"},
+        {"1.234", ',', "1234"},
+        {"1,234", 0, "?"},
+        {"0,234", 0, "0.234"},
+        {"1234,567", '.', "1234.567"},
+        {"1.234.567,5", 0, "1234567.5"},
+        {"1,234,567", 0, "1234567"},
+        {"1\u00a0234,5", 0, "1234.5"},
+        {"1'234.5", 0, "1234.5"},
+        {"-.5", 0, "-0.5"},
+        {"18446744073709551615", 0, "18446744073709551615"},
+        {"01.02.2024", ',', NULL},
+        {"12 5", '.', NULL},
+        {"1e999", '.', NULL},
+        {"1e", '.', NULL},
+        {"nan", '.', NULL},
+        {"0x10", '.', NULL},
+        {"#DIV/0!", '.', NULL},
+        {"-", '.', NULL},
+    };
+
+    (void)state;
+    for (size_t index = 0; index < KS_COUNT(examples); index++) {
+        struct ks_label digits;
+        const enum ks_spelling spelling =
+            ks_number_respell(examples[index].text, examples[index].file_mark, &digits);
+
+        if (examples[index].digits == NULL) {
+            assert_int_equal(spelling, KS_SPELLING_DAMAGED);
+        } else {
+            assert_int_not_equal(spelling, KS_SPELLING_DAMAGED);
+            assert_string_equal(spelling == KS_SPELLING_NUMBER ? digits.text : "?",
+                                examples[index].digits);
+        }
+    }
+}
+
+static void saved_forms_read_alike(void **state)
+{
+    static const char *const files[] = {
+        "experiment,status,median_us,case\r\n'=1+1,ok,1234.5,k=v\r\n",
+        "\xef\xbb\xbf"
+        "experiment;status;median_us;case\n'=1+1;ok;1234,5;k=v",
+        "case\tmedian_us\t\tstatus\texperiment\rk=v\t1.234,5\t\tOK\t=1+1\r",
+        "My \"runs\", May\n,,,\nExperiment, \"STATUS\" ,Median us,Case,Notes\n\n,,,\n"
+        " '=1+1 ,ok,\"1,234.50\",k=v\nTotal,,1234.5,,\n",
+        "sep=;\nexperiment;status;median_us;case\nexperiment;status;median_us;case\n"
+        "'=1+1;ok;1.2345E+03;k=v;;\n",
+    };
+    struct fixture *fixture = *state;
+
+    for (size_t index = 0; index < KS_COUNT(files); index++) {
+        double median = 0;
+
+        assert_int_equal(read_bytes(fixture, files[index], strlen(files[index])), KS_OK);
+        assert_int_equal(fixture->table->row_count, 1);
+
+        const struct ks_row *row = fixture->table->rows;
+
+        assert_int_equal(row->outcome, KS_OUTCOME_OK);
+        assert_string_equal(ks_row_text(row, KS_COLUMN_EXPERIMENT), "=1+1");
+        assert_int_equal(ks_row_number(row, KS_COLUMN_MEDIAN_US, &median, &fixture->error), KS_OK);
+        assert_true(median == 1234.5);
+    }
+}
+
+static void faults_are_named(void **state)
+{
+    static const char *const examples[][2] = {
+        {"name,age\nx,1\n", "f.csv is not a result file"},
+        {"experiment,status,median_us\n", "f.csv: the header lacks the column case"},
+        {"experiment,status,case,Case\n", "has the column case twice"},
+        {HEADER "\r\n" ROW "a,fine,,1,k=v,1\r\n", "f.csv: row 4, column status: 'fine' is not"},
+        {HEADER "a,ok,,1,,1\r\n", "row 2, column case: an empty cell"},
+        {HEADER "a,ok,,1\r\n" ROW, "row 2 has 4 cells, but the header has 6"},
+        {HEADER "a,ok,,1,5,k=v,1\r\n", "row 2 has 7 cells"},
+        {HEADER "a,ok,5\" disk,1,k=v,1\r\n", "row 2, column 3: a quote is out of place"},
+        {HEADER "a,ok,\"x,1,k=v,1\na,ok,,1,k=v,1\n", "row 2, column 3: a quote is never closed"},
+        {HEADER ROW "experiment,status,case\r\n", "row 3 is a second header"},
+    };
+    struct fixture *fixture = *state;
+
+    for (size_t index = 0; index < KS_COUNT(examples); index++) {
+        const char *file = examples[index][0];
+
+        assert_int_equal(read_bytes(fixture, file, strlen(file)), KS_FAILED);
+        if (strstr(fixture->error.text, examples[index][1]) == NULL) {
+            fail_msg("expected '%s' in '%s'", examples[index][1], fixture->error.text);
+        }
+    }
+}
+
+/* Cuts `start` followed by a row at every byte of that row. */
+static void cut_everywhere(struct fixture *fixture, const char *start, size_t rows_before)
+{
+    const char *file =
+        ks_arena_format(&fixture->arena, "%s\"b, c\",ok,\"x,\n\"\"y\"\"\",2.5,\"k=v l=w\",%s\r\n",
+                        start, PACKAGE_VERSION);
+    const size_t length = strlen(file);
+
+    for (size_t bytes = strlen(start) + 1; bytes <= length; bytes++) {
+        const bool is_whole = bytes >= length - strlen("\r\n");
+
+        assert_int_equal(read_bytes(fixture, file, bytes), KS_OK);
+        assert_int_equal(fixture->table->row_count, rows_before + is_whole);
+        assert_int_equal(fixture->table->torn_row, is_whole ? 0 : rows_before + 2);
+        assert_int_equal(fixture->table->whole_bytes, is_whole ? bytes : strlen(start));
+        assert_string_equal(fixture->table->owed_line_end, is_whole ? file + bytes : "");
+    }
+}
+
+static void a_cut_row_is_torn_and_a_whole_one_is_kept(void **state)
+{
+    cut_everywhere(*state, HEADER, 0);
+    cut_everywhere(*state, HEADER ROW, 1);
+}
+
+static void mutated_files_are_read_or_refused(void **state)
+{
+    static const char bytes[] = "\",;\t\r\n '=0\xff";
+    struct fixture *fixture = *state;
+    unsigned short seed[3] = {1, 2, 3};
+    size_t refused = 0;
+
+    for (int trial = 0; trial < 500; trial++) {
+        char file[] = HEADER ROW ROW;
+
+        for (int change = 0; change < 3; change++) {
+            file[nrand48(seed) % (sizeof file - 1)] = bytes[nrand48(seed) % sizeof bytes];
+        }
+        if (read_bytes(fixture, file, sizeof file - 1) == KS_OK) {
+            assert_in_range(fixture->table->row_count, 0, 2);
+        } else {
+            assert_non_null(strstr(fixture->error.text, "f.csv"));
+            refused++;
+        }
+    }
+    assert_in_range(refused, 1, 499);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_are_respelled),
+        cmocka_unit_test(saved_forms_read_alike),
+        cmocka_unit_test(faults_are_named),
+        cmocka_unit_test(a_cut_row_is_torn_and_a_whole_one_is_kept),
+        cmocka_unit_test(mutated_files_are_read_or_refused),
+    };
+
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}
