@@ -1,0 +1,10 @@
+/* Pushes everything else out of the caches. Each word is read as well as written, so that no store
+ * can bypass a cache, and no two are alike, so that a GPU cannot compress them. */
+KERNEL void evict(GLOBAL u32 *words, i64 count)
+{
+    const span mine = work_span(count);
+
+    for (i64 index = mine.first; index < mine.end; index += mine.step) {
+        words[index] += (u32)index * 0x9e3779b1U;
+    }
+}

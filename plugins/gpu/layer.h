@@ -1,0 +1,98 @@
+/* The thin device layer beneath plugins/gpu/: what OpenCL and CUDA each implement.
+ *
+ * A plugin defines `gpu_layer`, the structs declared here, `struct ks_buffer`, and a
+ * `ksweep_backend` made of GPU_ABI_FUNCTIONS (abi.h). Statuses and messages are those of the ABI.
+ */
+#ifndef KSWEEP_GPU_LAYER_H
+#define KSWEEP_GPU_LAYER_H
+
+#include <ksweep/backend.h>
+#include <stdbool.h>
+
+struct gpu_context; /* an open device and its in-order queue */
+struct gpu_module;  /* a compiled program */
+struct gpu_plan;
+
+/* What launch logic may know of a device. */
+struct gpu_traits {
+    enum ks_device_kind kind;
+    uint32_t compute_units;
+    uint32_t resident_items; /* work-items that one compute unit of a GPU keeps in flight */
+    uint32_t largest_group;
+    uint64_t local_memory_bytes; /* that one work-group may declare */
+    uint64_t cache_bytes;
+    uint64_t largest_group_count[3];
+    bool has_f64;
+    bool has_atomics64;
+};
+
+/* Work-groups along x, y and z, and the work-items of each. An extent left at 0 counts as 1. */
+struct gpu_grid {
+    uint64_t groups[3];
+    uint32_t items[3];
+};
+
+#define GPU_MAX_ARGUMENTS 16
+
+/* A kernel's argument: a pointer to global memory, or an i64 where `buffer` is NULL. */
+struct gpu_argument {
+    struct ks_buffer *buffer;
+    int64_t integer;
+};
+
+/* One device launch. No extent of its grid is 0. */
+struct gpu_call {
+    const char *function;
+    struct gpu_grid grid;
+    const struct gpu_argument *arguments;
+    size_t argument_count;
+};
+
+/* One step of a prepared kernel, which owns `state`. `enqueue` need not wait for the work. */
+struct gpu_step {
+    enum ks_status (*enqueue)(struct gpu_context *context, void *state, struct ks_message *message);
+    void (*discard)(void *state);
+    void *state;
+};
+
+struct gpu_layer {
+    const char *dialect; /* this layer's half of the dialect: a file under plugins/gpu/ */
+
+    enum ks_status (*open)(uint32_t index, struct gpu_context **context, struct gpu_traits *traits,
+                           struct ks_message *message);
+    void (*close)(struct gpu_context *context);
+
+    enum ks_status (*allocate)(struct gpu_context *context, uint64_t bytes,
+                               struct ks_buffer **buffer, struct ks_message *message);
+    enum ks_status (*write)(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
+                            uint64_t bytes, const void *source, struct ks_message *message);
+    enum ks_status (*read)(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
+                           uint64_t bytes, void *destination, struct ks_message *message);
+    void (*release)(struct gpu_context *context, struct ks_buffer *buffer);
+
+    enum ks_status (*compile)(struct gpu_context *context, const char *source,
+                              struct gpu_module **module, struct ks_message *message);
+    void (*unload)(struct gpu_context *context, struct gpu_module *module);
+
+    /* Makes a step of a call, copying what it needs. Declines what is past the function's limits. */
+    enum ks_status (*bind)(struct gpu_context *context, struct gpu_module *module,
+                           const struct gpu_call *call, struct gpu_step *step,
+                           struct ks_message *message);
+
+    enum ks_status (*synchronize)(struct gpu_context *context, struct ks_message *message);
+    enum ks_status (*start_timer)(struct gpu_context *context, struct ks_message *message);
+    enum ks_status (*stop_timer)(struct gpu_context *context, double *seconds,
+                                 struct ks_message *message);
+
+    /* May be NULL. Sees all options of a case, to pick out those that are the layer's own. */
+    void (*configure)(struct gpu_context *context, const struct ks_setting *options,
+                      uint64_t option_count);
+
+    /* May be NULL. Is offered each request whose dtype and parameters a family has accepted. To take
+     * it over, add steps to the plan (gpu_add_step in plan.h) and return true. */
+    bool (*take_over)(struct gpu_context *context, struct gpu_plan *plan);
+};
+
+extern const struct gpu_layer gpu_layer;
+
+#endif

@@ -1,0 +1,246 @@
+/* Builds a prepared kernel: its steps, its scratch buffers and its message. */
+#include "device.h"
+
+#include <inttypes.h>
+
+/* Eight warps, or four wavefronts: fills a compute unit of any recent GPU without remainder. */
+#define GPU_GROUP_SIZE 256
+
+/* A CPU runtime hands groups to its threads as they come free, so several a core even out the load. */
+#define CPU_GROUPS_PER_UNIT 8
+
+/* ---- Outcomes ------------------------------------------------------------------------------ */
+
+void gpu_decline(struct gpu_plan *plan, const char *format, ...)
+{
+    va_list arguments;
+
+    if (plan->status != KS_OK) {
+        return;
+    }
+    plan->status = KS_DECLINED;
+
+    va_start(arguments, format);
+    (void)vsnprintf(plan->message->text, sizeof plan->message->text, format, arguments);
+    va_end(arguments);
+}
+
+void gpu_note(struct gpu_plan *plan, const char *format, ...)
+{
+    char *text = plan->message->text;
+    size_t length = strlen(text);
+    va_list arguments;
+
+    if (plan->status != KS_OK || length + 2 >= sizeof plan->message->text) {
+        return;
+    }
+    if (length > 0) {
+        text[length++] = ' ';
+    }
+
+    va_start(arguments, format);
+    (void)vsnprintf(text + length, sizeof plan->message->text - length, format, arguments);
+    va_end(arguments);
+}
+
+void gpu_need_local_memory(struct gpu_plan *plan, uint64_t bytes)
+{
+    if (bytes > plan->device->local_memory_bytes) {
+        gpu_decline(plan,
+                    "a work-group needs %" PRIu64 " bytes of local memory, past the device's limit "
+                    "of %" PRIu64,
+                    bytes, plan->device->local_memory_bytes);
+    }
+}
+
+void gpu_need_atomics(struct gpu_plan *plan, uint32_t operand_bytes)
+{
+    if (operand_bytes == 8 && !plan->device->has_atomics64) {
+        gpu_decline(plan, "the device has no 64-bit atomics");
+    }
+}
+
+/* ---- Grids --------------------------------------------------------------------------------- */
+
+struct gpu_grid gpu_grid(const struct gpu_plan *plan, uint64_t groups)
+{
+    return (struct gpu_grid){{gpu_larger(groups, 1), 1, 1}, {plan->group_size, 1, 1}};
+}
+
+static uint64_t resident_groups(const struct gpu_plan *plan)
+{
+    const uint64_t per_unit = plan->tuning == GPU_TUNING_CPU
+                                  ? CPU_GROUPS_PER_UNIT
+                                  : gpu_larger(plan->device->resident_items / plan->group_size, 1);
+
+    return per_unit * plan->device->compute_units;
+}
+
+struct gpu_grid gpu_span_grid(const struct gpu_plan *plan, uint64_t count, uint32_t batch)
+{
+    const uint64_t one_each = gpu_divide_up(count, plan->group_size);
+    uint64_t groups = gpu_smaller(one_each, resident_groups(plan));
+
+    /* Many short groups, which the GPU schedules itself, leave no compute unit idle at the end. */
+    if (plan->tuning == GPU_TUNING_GPU) {
+        groups = gpu_larger(groups, gpu_divide_up(one_each, batch));
+    }
+    return gpu_grid(plan, gpu_smaller(groups, plan->device->largest_group_count[0]));
+}
+
+struct gpu_grid gpu_resident_grid(const struct gpu_plan *plan, uint64_t count, uint32_t batch)
+{
+    const uint64_t groups = gpu_divide_up(count, (uint64_t)plan->group_size * batch);
+
+    return gpu_grid(plan, gpu_smaller(groups, resident_groups(plan)));
+}
+
+/* Gives each extent of 0 its meaning, and returns the size of a group. */
+static uint32_t settle_grid(struct gpu_plan *plan, struct gpu_grid *grid)
+{
+    const struct gpu_traits *device = plan->device;
+    uint64_t group_size = 1;
+
+    for (int axis = 0; axis < 3; axis++) {
+        grid->groups[axis] = gpu_larger(grid->groups[axis], 1);
+        grid->items[axis] = (uint32_t)gpu_larger(grid->items[axis], 1);
+        group_size = gpu_smaller(group_size * grid->items[axis], UINT32_MAX);
+
+        if (grid->groups[axis] > device->largest_group_count[axis]) {
+            gpu_decline(plan,
+                        "%" PRIu64 " work-groups along %c are past the device's limit of %" PRIu64,
+                        grid->groups[axis], "xyz"[axis], device -> largest_group_count[axis]);
+        }
+    }
+
+    if (group_size > device->largest_group) {
+        gpu_decline(plan, "a work-group of %" PRIu64 " is past the device's limit of %u",
+                    group_size, device->largest_group);
+    }
+    return (uint32_t)group_size;
+}
+
+/* ---- Steps and buffers --------------------------------------------------------------------- */
+
+struct ks_buffer *gpu_scratch(struct gpu_plan *plan, uint64_t bytes)
+{
+    struct ks_kernel *kernel = plan->kernel;
+
+    if (plan->status != KS_OK) {
+        return NULL;
+    }
+    struct ks_buffer **scratch =
+        reallocarray(kernel->scratch, kernel->scratch_count + 1, sizeof *scratch);
+    if (scratch == NULL) {
+        plan->status = gpu_out_of_host_memory(plan->message);
+        return NULL;
+    }
+    kernel->scratch = scratch;
+
+    plan->status = gpu_layer.allocate(plan->owner->context, gpu_larger(bytes, 1),
+                                      &scratch[kernel->scratch_count], plan->message);
+    return plan->status == KS_OK ? scratch[kernel->scratch_count++] : NULL;
+}
+
+struct gpu_argument gpu_operand(struct gpu_plan *plan, uint64_t index)
+{
+    if (index >= plan->request->buffer_count) {
+        gpu_decline(plan, "%s was given too few buffers", plan->request->kernel);
+        return gpu_buffer(NULL);
+    }
+    return gpu_buffer(plan->request->buffers[index]);
+}
+
+void gpu_add_step(struct gpu_plan *plan, struct gpu_step step)
+{
+    struct ks_kernel *kernel = plan->kernel;
+    struct gpu_step *steps = reallocarray(kernel->steps, kernel->step_count + 1, sizeof *steps);
+
+    if (steps == NULL) {
+        step.discard(step.state);
+        plan->status = gpu_out_of_host_memory(plan->message);
+        return;
+    }
+    steps[kernel->step_count++] = step;
+    kernel->steps = steps;
+}
+
+void gpu_add_launch(const struct gpu_program *program, const char *function, struct gpu_grid grid,
+                    const struct gpu_argument *arguments, size_t argument_count)
+{
+    struct gpu_plan *plan = program->plan;
+    struct ks_device *device = plan->owner;
+    const uint32_t group_size = settle_grid(plan, &grid);
+    const struct gpu_call call = {function, grid, arguments, argument_count};
+    struct gpu_module *module = NULL;
+    struct gpu_step step = {0};
+
+    if (argument_count > GPU_MAX_ARGUMENTS) {
+        plan->status = ks_say(plan->message, KS_FAILED, "%s has too many arguments", function);
+    }
+    if (plan->status == KS_OK) {
+        plan->status =
+            gpu_programs_get(&device->programs, device->context, program, &module, plan->message);
+    }
+    if (plan->status == KS_OK) {
+        plan->status = gpu_layer.bind(device->context, module, &call, &step, plan->message);
+    }
+    if (plan->status == KS_OK) {
+        gpu_add_step(plan, step);
+        plan->kernel->largest_group = (uint32_t)gpu_larger(plan->kernel->largest_group, group_size);
+    }
+}
+
+/* ---- The whole kernel ---------------------------------------------------------------------- */
+
+static uint32_t group_size_for(const struct ks_device *device)
+{
+    if (device->work_group != 0) {
+        return device->work_group;
+    }
+    if (device->tuning == GPU_TUNING_CPU) {
+        return 1;
+    }
+    return (uint32_t)gpu_smaller(GPU_GROUP_SIZE, device->traits.largest_group);
+}
+
+enum ks_status gpu_kernel_build(struct ks_device *device, const struct ks_request *request,
+                                void (*planner)(struct gpu_plan *plan), struct ks_kernel **kernel,
+                                struct ks_message *message)
+{
+    struct gpu_plan plan = {
+        .request = request,
+        .dtype = ks_dtype_describe(request->dtype),
+        .device = &device->traits,
+        .tuning = device->tuning,
+        .group_size = group_size_for(device),
+        .group_size_is_auto = device->work_group == 0,
+        .message = message,
+        .owner = device,
+        .kernel = calloc(1, sizeof(struct ks_kernel)),
+    };
+    if (plan.kernel == NULL) {
+        return gpu_out_of_host_memory(message);
+    }
+
+    planner(&plan);
+    if (plan.status != KS_OK) {
+        gpu_kernel_free(device, plan.kernel);
+        return plan.status;
+    }
+    *kernel = plan.kernel;
+    return KS_OK;
+}
+
+void gpu_kernel_free(struct ks_device *device, struct ks_kernel *kernel)
+{
+    for (size_t index = 0; index < kernel->step_count; index++) {
+        kernel->steps[index].discard(kernel->steps[index].state);
+    }
+    for (size_t index = 0; index < kernel->scratch_count; index++) {
+        gpu_layer.release(device->context, kernel->scratch[index]);
+    }
+    free(kernel->steps);
+    free(kernel->scratch);
+    free(kernel);
+}

@@ -1,0 +1,61 @@
+/* On a CPU a work-item goes through a run of patches: leaves, or rectangles of a dense grid. It alone
+ * writes their part of y. From the host: PATCH_ROWS and PATCH_COLUMNS. The file that includes this
+ * one defines update_patch. */
+#include "stencil2d/layout.cl"
+
+typedef struct {
+    i64 rows;
+    i64 columns;
+    i64 stride;
+    i64 first;
+
+    /* The first cell of the row or column that borders on the patch, or ABSENT. */
+    i64 left;
+    i64 right;
+    i64 above;
+    i64 below;
+} patch;
+
+DEVICE void update_patch(const GLOBAL scalar *restrict x, GLOBAL scalar *restrict y, patch here);
+
+DEVICE patch patch_at(grid cells, i64 row, i64 column)
+{
+    patch here;
+
+#if LAYOUT_SPARSE
+    /* A leaf's cells beyond the grid are 0 in x and free in y, so every leaf is taken whole. */
+    here.rows = LEAF_SIDE;
+    here.columns = LEAF_SIDE;
+#else
+    here.rows = smaller(PATCH_ROWS, cells.rows - row);
+    here.columns = smaller(PATCH_COLUMNS, cells.columns - column);
+#endif
+    here.stride = row_stride(cells);
+    here.first = locate(cells, row, column);
+    here.left = locate(cells, row, column - 1);
+    here.right = locate(cells, row, column + here.columns);
+    here.above = locate(cells, row - 1, column);
+    here.below = locate(cells, row + here.rows, column);
+    return here;
+}
+
+KERNEL void stencil(const GLOBAL scalar *restrict x, GLOBAL scalar *restrict y, GRID_PARAMETERS)
+{
+    const grid cells = GIVEN_GRID;
+    const i64 across = divide_up(cells.columns, PATCH_COLUMNS);
+    const span mine = work_span(divide_up(cells.rows, PATCH_ROWS) * across);
+    i64 row = mine.first / across * PATCH_ROWS;
+    i64 column = mine.first % across * PATCH_COLUMNS;
+
+    for (i64 number = mine.first; number < mine.end; number++) {
+        if (locate(cells, row, column) != ABSENT) {
+            update_patch(x, y, patch_at(cells, row, column));
+        }
+
+        column += PATCH_COLUMNS;
+        if (column >= cells.columns) {
+            column = 0;
+            row += PATCH_ROWS;
+        }
+    }
+}

@@ -1,0 +1,162 @@
+/* Launch logic of fill, copy, scale, saxpy and reduce. */
+#include "plugins/gpu/families.h"
+
+/* 16-byte loads in flight in each work-item: 64 KiB for 1024 threads, above the 20 to 30 KiB a
+ * multiprocessor that cover the latency of an H100's memory. On a CPU, a reduction's four
+ * accumulators cover the latency of an addition. */
+#define BATCH 4
+
+/* ---- Elementwise kernels ------------------------------------------------------------------- */
+
+struct elementwise {
+    struct gpu_program program;
+    struct gpu_grid grid;
+    struct gpu_argument count;
+};
+
+/* `count` is what the kernel is told; `scalars` of `dtype` are what it covers. */
+static struct elementwise elementwise_over(struct gpu_plan *plan, const char *formula,
+                                           enum ks_dtype dtype, uint64_t scalars, uint64_t count)
+{
+    const uint32_t lanes = gpu_pack_lanes(plan, dtype);
+    const uint32_t batch = plan->tuning == GPU_TUNING_CPU ? 1 : BATCH;
+    struct elementwise kernel = {
+        .program = gpu_program(plan, "streaming/elementwise.cl", dtype),
+        .grid = gpu_span_grid(plan, scalars / lanes, batch),
+        .count = gpu_integer((int64_t)count),
+    };
+
+    gpu_define(&kernel.program, formula, 1);
+    gpu_define(&kernel.program, "PACK_LANES", lanes);
+    gpu_define(&kernel.program, "BATCH", batch);
+    gpu_define_extent(&kernel.program, "COUNT", "count", count);
+    return kernel;
+}
+
+static struct elementwise elementwise(struct gpu_plan *plan, const char *formula)
+{
+    const struct ks_request *request = plan->request;
+
+    return elementwise_over(plan, formula, request->dtype, request->elements, request->elements);
+}
+
+static struct gpu_argument integer_parameter(const struct gpu_plan *plan, const char *name)
+{
+    return gpu_integer(ks_parameter_integer(plan->request, name));
+}
+
+static void plan_fill(struct gpu_plan *plan)
+{
+    struct elementwise fill = elementwise(plan, "FILL");
+
+    gpu_stream_stores_if_large(&fill.program);
+    GPU_LAUNCH(&fill.program, "fill", fill.grid, gpu_operand(plan, 0), fill.count,
+               integer_parameter(plan, "value"));
+}
+
+static void plan_copy(struct gpu_plan *plan)
+{
+    const uint64_t bytes = plan->request->elements * plan->dtype.bytes;
+    struct elementwise copy =
+        elementwise_over(plan, "COPY", KS_U32, bytes / sizeof(uint32_t), bytes);
+
+    gpu_stream_stores_if_large(&copy.program);
+    GPU_LAUNCH(&copy.program, "copy", copy.grid, gpu_operand(plan, 0), gpu_operand(plan, 1),
+               copy.count);
+}
+
+static void plan_scale(struct gpu_plan *plan)
+{
+    const struct elementwise scale = elementwise(plan, "SCALE");
+
+    GPU_LAUNCH(&scale.program, "scale", scale.grid, gpu_operand(plan, 0), scale.count,
+               integer_parameter(plan, "alpha"));
+}
+
+static void plan_saxpy(struct gpu_plan *plan)
+{
+    struct elementwise saxpy = elementwise(plan, "SAXPY");
+
+    gpu_stream_stores_if_large(&saxpy.program);
+    GPU_LAUNCH(&saxpy.program, "saxpy", saxpy.grid, gpu_operand(plan, 0), gpu_operand(plan, 1),
+               gpu_operand(plan, 2), saxpy.count, integer_parameter(plan, "alpha"));
+}
+
+/* ---- Reductions ---------------------------------------------------------------------------- */
+
+static struct gpu_program reduction(struct gpu_plan *plan, const char *file)
+{
+    struct gpu_program program = gpu_program(plan, file, plan->request->dtype);
+
+    gpu_define_parameter(&program, "op");
+    gpu_define_extent(&program, "COUNT", "count", plan->request->elements);
+    return program;
+}
+
+static void plan_atomic_reduction(struct gpu_plan *plan)
+{
+    const uint64_t count = plan->request->elements;
+    const struct gpu_program program = reduction(plan, "streaming/reduce_atomic.cl");
+    const struct gpu_grid one_item = {{1}, {1}};
+
+    if (plan->dtype.lanes > 1 || plan->dtype.bytes < 4) {
+        gpu_decline(plan, "there are no atomics on %s", plan->dtype.name);
+    }
+    gpu_need_atomics(plan, plan->dtype.bytes);
+
+    GPU_LAUNCH(&program, "start_total", one_item, gpu_operand(plan, 1));
+    GPU_LAUNCH(&program, "update_total", gpu_resident_grid(plan, count, 1), gpu_operand(plan, 0),
+               gpu_operand(plan, 1), gpu_integer((int64_t)count));
+}
+
+static void plan_tree_reduction(struct gpu_plan *plan)
+{
+    const uint64_t count = plan->request->elements;
+    const uint32_t lanes = gpu_pack_lanes(plan, plan->request->dtype);
+    const uint32_t batch = plan->dtype.lanes == 3 ? 3 : BATCH;
+    const struct gpu_grid grid = gpu_resident_grid(plan, count * plan->dtype.lanes / lanes, batch);
+    struct gpu_program program = reduction(plan, "streaming/reduce_tree.cl");
+
+    gpu_define(&program, "PACK_LANES", lanes);
+    gpu_define(&program, "BATCH", batch);
+    gpu_define_parameter(&program, "container");
+
+    if (grid.groups[0] == 1) {
+        GPU_LAUNCH(&program, "reduce", grid, gpu_operand(plan, 0), gpu_operand(plan, 1),
+                   gpu_integer((int64_t)count));
+        return;
+    }
+
+    struct ks_buffer *totals = gpu_scratch(plan, grid.groups[0] * plan->dtype.bytes);
+    const bool is_field = gpu_parameter_is(plan, "container", "field");
+
+    GPU_LAUNCH(&program, "reduce", grid, gpu_operand(plan, 0), gpu_buffer(totals),
+               gpu_integer((int64_t)count));
+    GPU_LAUNCH(&program, is_field ? "reduce_any_count" : "reduce", gpu_grid(plan, 1),
+               gpu_buffer(totals), gpu_operand(plan, 1), gpu_integer((int64_t)grid.groups[0]));
+}
+
+static void plan_reduce(struct gpu_plan *plan)
+{
+    const char *op = ks_parameter(plan->request, "op");
+    const bool is_float = plan->dtype.scalar == KS_F32 || plan->dtype.scalar == KS_F64;
+    const bool is_bitwise = ks_word_index("and or xor", ' ', op) >= 0;
+
+    if ((is_float && is_bitwise) || (plan->dtype.lanes > 1 && strcmp(op, "add") != 0)) {
+        gpu_decline(plan, "reduce with op = %s on %s is not supported", op, plan->dtype.name);
+    } else if (gpu_parameter_is(plan, "method", "atomic")) {
+        plan_atomic_reduction(plan);
+    } else {
+        plan_tree_reduction(plan);
+    }
+}
+
+const struct gpu_entry gpu_streaming_family[] = {
+    {"fill", GPU_THE_FOUR, "value container=array|field", plan_fill},
+    {"copy", GPU_ALL_DTYPES, "container=array|field", plan_copy},
+    {"scale", GPU_THE_FOUR, "alpha container=array|field", plan_scale},
+    {"saxpy", GPU_THE_FOUR, "alpha container=array|field", plan_saxpy},
+    {"reduce", GPU_ALL_DTYPES, "op=add|min|max|and|or|xor method=tree|atomic container=array|field",
+     plan_reduce},
+    {NULL},
+};
