@@ -1,0 +1,37 @@
+/* The tables of the opencl backend. */
+#include "opencl.h"
+
+#include "plugins/gpu/abi.h"
+
+const struct gpu_layer gpu_layer = {
+    .dialect = "dialect/opencl.cl",
+    .open = opencl_open,
+    .close = opencl_close,
+    .allocate = opencl_allocate,
+    .write = opencl_write,
+    .read = opencl_read,
+    .release = opencl_release,
+    .compile = opencl_compile,
+    .unload = opencl_unload,
+    .bind = opencl_bind,
+    .synchronize = opencl_synchronize,
+    .start_timer = opencl_start_timer,
+    .stop_timer = opencl_stop_timer,
+};
+
+static const struct ks_option options[] = {
+    {"tuning", "auto cpu gpu", 0, 0, "auto",
+     "the kernels' access pattern; auto follows the kind of device"},
+    {"work_group", "auto", 1, 8192, "auto",
+     "work-items in a work-group; auto is 256, or 1 with tuning = cpu"},
+};
+
+const struct ks_backend ksweep_backend = {
+    GPU_ABI_FUNCTIONS,
+    .name = "opencl",
+    .description = "any OpenCL 1.2 device",
+    .options = options,
+    .option_count = sizeof options / sizeof *options,
+    .count_devices = opencl_count_devices,
+    .describe_device = opencl_describe_device,
+};

@@ -1,0 +1,103 @@
+/* An open device and its buffers. */
+#include "opencl.h"
+
+static enum ks_status create_queue(struct gpu_context *context, struct ks_message *message)
+{
+    cl_platform_id platform = NULL;
+    cl_int error =
+        clGetDeviceInfo(context->device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+    if (error != CL_SUCCESS) {
+        return opencl_check(error, "clGetDeviceInfo", message);
+    }
+
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)platform, 0};
+    context->context = clCreateContext(properties, 1, &context->device, NULL, NULL, &error);
+    if (error != CL_SUCCESS) {
+        return opencl_check(error, "clCreateContext", message);
+    }
+
+    context->queue =
+        clCreateCommandQueue(context->context, context->device, CL_QUEUE_PROFILING_ENABLE, &error);
+    return opencl_check(error, "clCreateCommandQueue", message);
+}
+
+enum ks_status opencl_open(uint32_t index, struct gpu_context **opened, struct gpu_traits *traits,
+                           struct ks_message *message)
+{
+    struct gpu_context *context = calloc(1, sizeof *context);
+    if (context == NULL) {
+        return gpu_out_of_host_memory(message);
+    }
+
+    enum ks_status status = opencl_find_device(index, &context->device, message);
+    if (status == KS_OK) {
+        status = create_queue(context, message);
+    }
+    if (status != KS_OK) {
+        opencl_close(context);
+        return status;
+    }
+
+    opencl_read_traits(context->device, traits);
+    *opened = context;
+    return KS_OK;
+}
+
+void opencl_close(struct gpu_context *context)
+{
+    if (context->queue != NULL) {
+        (void)clReleaseCommandQueue(context->queue);
+    }
+    if (context->context != NULL) {
+        (void)clReleaseContext(context->context);
+    }
+    free(context);
+}
+
+enum ks_status opencl_allocate(struct gpu_context *context, uint64_t bytes,
+                               struct ks_buffer **allocated, struct ks_message *message)
+{
+    struct ks_buffer *buffer = malloc(sizeof *buffer);
+    cl_int error = CL_SUCCESS;
+
+    if (buffer == NULL) {
+        return gpu_out_of_host_memory(message);
+    }
+    buffer->memory = clCreateBuffer(context->context, CL_MEM_READ_WRITE, bytes, NULL, &error);
+    if (error != CL_SUCCESS) {
+        free(buffer);
+        return opencl_check(error == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : error,
+                            "clCreateBuffer", message);
+    }
+    *allocated = buffer;
+    return KS_OK;
+}
+
+enum ks_status opencl_write(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
+                            uint64_t bytes, const void *source, struct ks_message *message)
+{
+    cl_int error = clEnqueueWriteBuffer(context->queue, buffer->memory, CL_TRUE, offset, bytes,
+                                        source, 0, NULL, NULL);
+
+    /* A blocking write may return as soon as the source is staged, with the transfer still to come. */
+    if (error == CL_SUCCESS) {
+        error = clFinish(context->queue);
+    }
+    return opencl_check(error, "clEnqueueWriteBuffer", message);
+}
+
+enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
+                           uint64_t bytes, void *destination, struct ks_message *message)
+{
+    return opencl_check(clEnqueueReadBuffer(context->queue, buffer->memory, CL_TRUE, offset, bytes,
+                                            destination, 0, NULL, NULL),
+                        "clEnqueueReadBuffer", message);
+}
+
+void opencl_release(struct gpu_context *context, struct ks_buffer *buffer)
+{
+    (void)context;
+    (void)clReleaseMemObject(buffer->memory);
+    free(buffer);
+}

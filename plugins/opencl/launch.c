@@ -1,0 +1,243 @@
+/* Compiles programs, launches their kernels and times them. A gpu_module is a cl_program. */
+#include "opencl.h"
+
+/* Each launch has a cl_kernel of its own, so that its arguments are set once. */
+struct opencl_launch {
+    cl_kernel kernel;
+    size_t global_size[3];
+    size_t local_size[3];
+};
+
+/* ---- Programs ------------------------------------------------------------------------------ */
+
+static enum ks_status report_build_log(struct gpu_context *context, cl_program program,
+                                       struct ks_message *message)
+{
+    size_t bytes = 0;
+
+    (void)clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = calloc(bytes + 1, 1);
+    if (log == NULL) {
+        return gpu_out_of_host_memory(message);
+    }
+    (void)clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+
+    const enum ks_status status = ks_say(message, KS_FAILED, "a kernel did not compile: %s", log);
+    free(log);
+    return status;
+}
+
+enum ks_status opencl_compile(struct gpu_context *context, const char *source,
+                              struct gpu_module **module, struct ks_message *message)
+{
+    cl_int error = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(context->context, 1, &source, NULL, &error);
+    if (error != CL_SUCCESS) {
+        return opencl_check(error, "clCreateProgramWithSource", message);
+    }
+
+    /* Without -w, PoCL prints a count of warnings among the runner's output. */
+    error = clBuildProgram(program, 1, &context->device, "-cl-std=CL1.2 -w", NULL, NULL);
+    if (error == CL_SUCCESS) {
+        *module = (struct gpu_module *)program;
+        return KS_OK;
+    }
+
+    const enum ks_status status = error == CL_BUILD_PROGRAM_FAILURE
+                                      ? report_build_log(context, program, message)
+                                      : opencl_check(error, "clBuildProgram", message);
+    (void)clReleaseProgram(program);
+    return status;
+}
+
+void opencl_unload(struct gpu_context *context, struct gpu_module *module)
+{
+    (void)context;
+    (void)clReleaseProgram((cl_program)module);
+}
+
+/* ---- Launches ------------------------------------------------------------------------------ */
+
+static enum ks_status submit(struct gpu_context *context, const struct opencl_launch *launch,
+                             cl_event *event, struct ks_message *message)
+{
+    return opencl_check(clEnqueueNDRangeKernel(context->queue, launch->kernel, 3, NULL,
+                                               launch->global_size, launch->local_size, 0, NULL,
+                                               event),
+                        "clEnqueueNDRangeKernel", message);
+}
+
+static enum ks_status submit_held_back(struct gpu_context *context, cl_event *event,
+                                       struct ks_message *message)
+{
+    const struct opencl_launch *launch = context->held_back;
+
+    context->held_back = NULL;
+    return launch != NULL ? submit(context, launch, event, message) : KS_OK;
+}
+
+/* An event costs a GPU about as much as a launch, so a timed batch has only two: on its first launch
+ * and on its last. Which is the last shows only at stop_timer, so each waits for the next. */
+static enum ks_status enqueue(struct gpu_context *context, void *state, struct ks_message *message)
+{
+    if (!context->is_timing) {
+        return submit(context, state, NULL, message);
+    }
+    if (context->first_event == NULL) {
+        return submit(context, state, &context->first_event, message);
+    }
+
+    const enum ks_status status = submit_held_back(context, NULL, message);
+    context->held_back = state;
+    return status;
+}
+
+static void discard(void *state)
+{
+    struct opencl_launch *launch = state;
+
+    (void)clReleaseKernel(launch->kernel);
+    free(launch);
+}
+
+static enum ks_status set_arguments(cl_kernel kernel, const struct gpu_call *call,
+                                    struct ks_message *message)
+{
+    cl_int error = CL_SUCCESS;
+
+    for (cl_uint index = 0; index < call->argument_count && error == CL_SUCCESS; index++) {
+        const struct gpu_argument *argument = &call->arguments[index];
+
+        error = argument->buffer != NULL
+                    ? clSetKernelArg(kernel, index, sizeof(cl_mem), &argument->buffer->memory)
+                    : clSetKernelArg(kernel, index, sizeof(cl_long), &argument->integer);
+    }
+    return opencl_check(error, call->function, message);
+}
+
+/* A kernel's limits can be below the device's. */
+static enum ks_status check_limits(cl_device_id device, cl_kernel kernel,
+                                   const struct gpu_call *call, struct ks_message *message)
+{
+    const uint32_t *items = call->grid.items;
+    const size_t group_size = (size_t)items[0] * items[1] * items[2];
+    size_t largest_group = SIZE_MAX;
+    cl_ulong local_bytes = 0;
+    cl_ulong local_limit = CL_ULONG_MAX;
+
+    (void)clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof largest_group,
+                                   &largest_group, NULL);
+    if (group_size > largest_group) {
+        return ks_say(message, KS_DECLINED,
+                      "a work-group of %zu is past this kernel's limit of %zu", group_size,
+                      largest_group);
+    }
+
+    (void)clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
+                                   &local_bytes, NULL);
+    (void)clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_limit, &local_limit, NULL);
+    if (local_bytes > local_limit) {
+        return ks_say(message, KS_DECLINED,
+                      "the kernel needs %zu bytes of local memory, past the device's limit of %zu",
+                      (size_t)local_bytes, (size_t)local_limit);
+    }
+    return KS_OK;
+}
+
+enum ks_status opencl_bind(struct gpu_context *context, struct gpu_module *module,
+                           const struct gpu_call *call, struct gpu_step *step,
+                           struct ks_message *message)
+{
+    struct opencl_launch *launch = malloc(sizeof *launch);
+    cl_int error = CL_SUCCESS;
+
+    if (launch == NULL) {
+        return gpu_out_of_host_memory(message);
+    }
+    launch->kernel = clCreateKernel((cl_program)module, call->function, &error);
+    if (error != CL_SUCCESS) {
+        free(launch);
+        return opencl_check(error, call->function, message);
+    }
+
+    enum ks_status status = set_arguments(launch->kernel, call, message);
+    if (status == KS_OK) {
+        status = check_limits(context->device, launch->kernel, call, message);
+    }
+    if (status != KS_OK) {
+        discard(launch);
+        return status;
+    }
+
+    for (int axis = 0; axis < 3; axis++) {
+        launch->local_size[axis] = call->grid.items[axis];
+        launch->global_size[axis] = call->grid.items[axis] * call->grid.groups[axis];
+    }
+    *step = (struct gpu_step){enqueue, discard, launch};
+    return KS_OK;
+}
+
+/* ---- Waiting and timing -------------------------------------------------------------------- */
+
+static void reset_timer(struct gpu_context *context)
+{
+    if (context->first_event != NULL) {
+        (void)clReleaseEvent(context->first_event);
+    }
+    context->first_event = NULL;
+    context->is_timing = false;
+}
+
+/* This also ends a timing that a failed launch broke off. */
+enum ks_status opencl_synchronize(struct gpu_context *context, struct ks_message *message)
+{
+    const enum ks_status status = submit_held_back(context, NULL, message);
+    const cl_int error = clFinish(context->queue);
+
+    reset_timer(context);
+    return status != KS_OK ? status : opencl_check(error, "clFinish", message);
+}
+
+enum ks_status opencl_start_timer(struct gpu_context *context, struct ks_message *message)
+{
+    (void)message;
+    context->is_timing = true;
+    return KS_OK;
+}
+
+static enum ks_status time_between(cl_event first, cl_event last, double *seconds,
+                                   struct ks_message *message)
+{
+    cl_ulong start = 0;
+    cl_ulong end = 0;
+
+    cl_int error = clWaitForEvents(1, &last);
+    if (error == CL_SUCCESS) {
+        error =
+            clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+    }
+    if (error == CL_SUCCESS) {
+        error = clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    }
+
+    *seconds = (double)(cl_long)(end - start) * 1e-9;
+    return opencl_check(error, "timing with events", message);
+}
+
+enum ks_status opencl_stop_timer(struct gpu_context *context, double *seconds,
+                                 struct ks_message *message)
+{
+    cl_event first = context->first_event;
+    cl_event last = NULL;
+
+    enum ks_status status = submit_held_back(context, &last, message);
+    if (status == KS_OK) {
+        status = time_between(first, last != NULL ? last : first, seconds, message);
+    }
+
+    if (last != NULL) {
+        (void)clReleaseEvent(last);
+    }
+    reset_timer(context);
+    return status;
+}

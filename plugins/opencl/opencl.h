@@ -1,0 +1,59 @@
+/* The OpenCL device layer. Its functions are those of `struct gpu_layer` and of the ABI. */
+#ifndef KSWEEP_OPENCL_H
+#define KSWEEP_OPENCL_H
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include "plugins/gpu/plan.h"
+
+struct ks_buffer {
+    cl_mem memory;
+};
+
+struct gpu_context {
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queue;
+
+    /* While the timer runs (launch.c). */
+    bool is_timing;
+    cl_event first_event;
+    const struct opencl_launch *held_back;
+};
+
+/* errors.c: the status that an OpenCL error means, with a message that names `call`. */
+enum ks_status opencl_check(cl_int error, const char *call, struct ks_message *message);
+
+/* devices.c. Devices are numbered across all platforms, GPUs first. */
+enum ks_status opencl_count_devices(uint32_t *count, struct ks_message *message);
+enum ks_status opencl_describe_device(uint32_t index, struct ks_device_info *info,
+                                      struct ks_message *message);
+enum ks_status opencl_find_device(uint32_t index, cl_device_id *device, struct ks_message *message);
+void opencl_read_traits(cl_device_id device, struct gpu_traits *traits);
+
+/* context.c */
+enum ks_status opencl_open(uint32_t index, struct gpu_context **opened, struct gpu_traits *traits,
+                           struct ks_message *message);
+void opencl_close(struct gpu_context *context);
+enum ks_status opencl_allocate(struct gpu_context *context, uint64_t bytes,
+                               struct ks_buffer **allocated, struct ks_message *message);
+enum ks_status opencl_write(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
+                            uint64_t bytes, const void *source, struct ks_message *message);
+enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
+                           uint64_t bytes, void *destination, struct ks_message *message);
+void opencl_release(struct gpu_context *context, struct ks_buffer *buffer);
+
+/* launch.c */
+enum ks_status opencl_compile(struct gpu_context *context, const char *source,
+                              struct gpu_module **module, struct ks_message *message);
+void opencl_unload(struct gpu_context *context, struct gpu_module *module);
+enum ks_status opencl_bind(struct gpu_context *context, struct gpu_module *module,
+                           const struct gpu_call *call, struct gpu_step *step,
+                           struct ks_message *message);
+enum ks_status opencl_synchronize(struct gpu_context *context, struct ks_message *message);
+enum ks_status opencl_start_timer(struct gpu_context *context, struct ks_message *message);
+enum ks_status opencl_stop_timer(struct gpu_context *context, double *seconds,
+                                 struct ks_message *message);
+
+#endif
