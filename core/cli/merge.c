@@ -1,6 +1,7 @@
 /* runner merge */
 #include "core/merge/merge.h"
 #include "core/cli/commands.h"
+#include "core/cli/derived.h"
 #include "core/results/reader.h"
 
 static const struct ks_flag flags[] = {
@@ -30,14 +31,11 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     }
     KS_TRY(ks_merge_tables(&merge, tables, invocation->operand_count, error));
 
-    KS_TRY(ks_output_open(&output, path,
-                          ks_flag_value(invocation, "force") != NULL ? KS_EXISTING_REPLACE
-                                                                     : KS_EXISTING_REFUSE,
-                          invocation->operands, invocation->operand_count, error));
+    KS_TRY(ks_derived_open(&output, invocation, NULL, error));
     KS_TRY(ks_output_close(&output, ks_merge_write(&merge, &writer, error), error));
 
     ks_merge_warn_of_shards(&merge, stderr);
-    fprintf(strcmp(path, "-") == 0 ? stderr : stdout,
+    fprintf(ks_derived_messages(invocation),
             "Merged %zu %s from %zu %s into %s; dropped %zu identical.\n", merge.row_count,
             merge.row_count == 1 ? "row" : "rows", invocation->operand_count,
             invocation->operand_count == 1 ? "file" : "files",

@@ -1,0 +1,131 @@
+/* runner compare */
+#include "core/cli/commands.h"
+#include "core/cli/derived.h"
+#include "core/compare/pairs_csv.h"
+#include "core/results/number.h"
+#include "core/results/reader.h"
+
+static const struct ks_flag flags[] = {
+    {"by", 0, "KEY", "within one file: backend, dtype, cache, host, a parameter or an option"},
+    {"baseline", 0, "VALUE", "of that key (default: its first); a regression then exits 1"},
+    {"threshold", 0, "PCT", "the change that counts, in percent (default: 5)"},
+    {"output", 'o', "FILE", "write every pair as CSV; - is stdout"},
+    {"csv-style", 0, "STYLE", "plain, or semicolon (with decimal commas)"},
+    {"force", 0, NULL, "overwrite an output that is not an earlier comparison"},
+};
+
+static enum ks_status parse_threshold(const struct ks_invocation *invocation, double *threshold,
+                                      struct ks_message *error)
+{
+    const char *given = ks_flag_value(invocation, "threshold");
+    char *text = ks_trim(ks_arena_copy(invocation->arena, given != NULL ? given : "5"));
+    char *percent = strchr(text, '%');
+    struct ks_label digits;
+
+    if (percent != NULL && percent[1] == '\0') {
+        *percent = '\0';
+    }
+    if (ks_number_respell(ks_trim(text), '.', &digits) != KS_SPELLING_NUMBER ||
+        digits.text[0] == '-') {
+        return ks_fail(error, "--threshold takes a percentage such as 5 or 2.5, not '%s'", text);
+    }
+    *threshold = strtod(digits.text, NULL) / 100;
+    return KS_OK;
+}
+
+static enum ks_status check_usage(const struct ks_invocation *invocation, struct ks_message *error)
+{
+    const bool has_key = ks_flag_value(invocation, "by") != NULL;
+
+    if (has_key && invocation->operand_count != 1) {
+        return ks_fail(error, "--by compares within one file; join several with 'runner merge'");
+    }
+    if (!has_key && invocation->operand_count != 2) {
+        return ks_fail(error, "compare takes two files, OLD.csv NEW.csv, or one and --by KEY");
+    }
+    if (!has_key && ks_flag_value(invocation, "baseline") != NULL) {
+        return ks_fail(error, "--baseline needs --by; of two files, the first is the baseline");
+    }
+    return KS_OK;
+}
+
+static enum ks_status load(struct ks_series_set *set, struct ks_arena *table_arena,
+                           const char *path, struct ks_message *error)
+{
+    struct ks_table *table = NULL;
+
+    KS_TRY(ks_table_read(table_arena, path, &table, error));
+    KS_TRY(ks_series_collect(set, table, error));
+    ks_series_finish(set);
+    return set->count > 0 ? KS_OK : ks_fail(error, "%s has no rows", path);
+}
+
+static enum ks_status match_two_files(struct ks_comparison *comparison, char *const *paths,
+                                      struct ks_message *error)
+{
+    struct ks_series_set sets[2] = {{.arena = comparison->arena}, {.arena = comparison->arena}};
+
+    /* The series are all that is needed, so only one table is in memory at a time. */
+    for (size_t index = 0; index < KS_COUNT(sets); index++) {
+        struct ks_arena table_arena;
+
+        ks_arena_init(&table_arena);
+
+        const enum ks_status status = load(&sets[index], &table_arena, paths[index], error);
+
+        ks_arena_free(&table_arena);
+        KS_TRY(status);
+    }
+    return ks_match_files(comparison, &sets[0], paths[0], &sets[1], paths[1], error);
+}
+
+static enum ks_status match(struct ks_comparison *comparison,
+                            const struct ks_invocation *invocation, struct ks_message *error)
+{
+    struct ks_series_set set = {.arena = invocation->arena};
+    const char *key = ks_flag_value(invocation, "by");
+    const char *baseline = ks_flag_value(invocation, "baseline");
+
+    if (key == NULL) {
+        return match_two_files(comparison, invocation->operands, error);
+    }
+
+    KS_TRY(load(&set, invocation->arena, invocation->operands[0], error));
+    return ks_column_named(key) == KS_COLUMN_HOST
+               ? ks_match_hosts(comparison, &set, baseline, error)
+               : ks_match_by_key(comparison, &set, key, baseline, error);
+}
+
+static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
+{
+    struct ks_comparison comparison = {.arena = invocation->arena};
+    struct ks_output output;
+    struct ks_csv_writer writer = {.output = &output};
+
+    KS_TRY(check_usage(invocation, error));
+    KS_TRY(parse_threshold(invocation, &comparison.threshold, error));
+    KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &writer.style, error));
+
+    KS_TRY(match(&comparison, invocation, error));
+    KS_TRY(ks_comparison_judge(&comparison, error));
+
+    if (ks_flag_value(invocation, "output") != NULL) {
+        KS_TRY(ks_derived_open(&output, invocation, KS_PAIRS_SIGNATURE, error));
+        KS_TRY(ks_output_close(&output, ks_pairs_write(&comparison, &writer, error), error));
+    }
+    ks_comparison_print(&comparison, ks_derived_messages(invocation));
+
+    if (comparison.is_gate && ks_regression_count(&comparison) > 0) {
+        invocation->exit_code = KS_EXIT_FAILURES;
+    }
+    return KS_OK;
+}
+
+const struct ks_command ks_compare_command = {
+    .name = "compare",
+    .usage = "OLD.csv NEW.csv | FILE.csv --by KEY",
+    .summary = "Says which cases became faster or slower, beyond the noise between rounds.",
+    .flags = flags,
+    .flag_count = KS_COUNT(flags),
+    .run = run,
+};

@@ -1,0 +1,238 @@
+#include "core/results/series.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "core/util/statistics.h"
+
+const enum ks_column ks_circumstance_columns[KS_ON_COUNT] = {
+    [KS_ON_HOST] = KS_COLUMN_HOST,
+    [KS_ON_DEVICE] = KS_COLUMN_DEVICE,
+    [KS_ON_TOOLCHAIN] = KS_COLUMN_TOOLCHAIN,
+    [KS_ON_SETTINGS] = KS_COLUMN_SETTINGS,
+};
+
+/* One copy of each text, which outlives the table. */
+static const char *shared(struct ks_series_set *set, const char *text)
+{
+    void **slot = ks_map_slot(set->arena, &set->texts, text);
+
+    if (*slot == NULL) {
+        *slot = ks_arena_copy(set->arena, text);
+    }
+    return *slot;
+}
+
+static struct ks_series *add_series(struct ks_series_set *set, const struct ks_row *row,
+                                    const struct ks_series *first, const char *identity)
+{
+    struct ks_series *series = KS_NEW(set->arena, struct ks_series, 1);
+    const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
+
+    series->identity = first != NULL ? first->identity : ks_arena_copy(set->arena, identity);
+    series->experiment = shared(set, ks_row_text(row, KS_COLUMN_EXPERIMENT));
+    series->case_text = series->identity + strlen(series->experiment) + 1;
+    if (strcmp(series->case_text, case_text) != 0) {
+        series->case_text = ks_arena_copy(set->arena, case_text);
+    }
+    for (size_t index = 0; index < KS_ON_COUNT; index++) {
+        series->on[index] = shared(set, ks_row_text(row, ks_circumstance_columns[index]));
+    }
+
+    series->outcome = KS_OUTCOME_SKIPPED;
+    series->reason = shared(set, ks_row_text(row, KS_COLUMN_MESSAGE));
+    series->is_first_host = first == NULL;
+    series->median = NAN;
+    series->row = row;
+    *KS_APPEND(set->arena, set->series, set->count) = series;
+    return series;
+}
+
+/* Two texts as one key in lower case, on top of `scratch`. */
+static char *join(struct ks_arena *scratch, const char *first, const char *second)
+{
+    obstack_grow(&scratch->stack, first, (int)strlen(first));
+    obstack_1grow(&scratch->stack, '\n');
+    obstack_grow0(&scratch->stack, second, (int)strlen(second));
+    return ks_lower(obstack_finish(&scratch->stack));
+}
+
+static struct ks_series *series_of(struct ks_series_set *set, const struct ks_row *row,
+                                   struct ks_arena *scratch)
+{
+    const char *host = ks_row_text(row, KS_COLUMN_HOST);
+    char *identity =
+        join(scratch, ks_row_text(row, KS_COLUMN_EXPERIMENT), ks_row_text(row, KS_COLUMN_CASE));
+    void **slot = ks_map_slot(set->arena, &set->by_identity, identity);
+    struct ks_series *first = *slot;
+
+    if (first != NULL && strcasecmp(first->on[KS_ON_HOST], host) != 0) {
+        slot = ks_map_slot(set->arena, &set->by_host, join(scratch, identity, host));
+    }
+    if (*slot == NULL) {
+        struct ks_series *series = add_series(set, row, first, identity);
+
+        *slot = series;
+        if (first != NULL) {
+            series->other_host = first->other_host;
+            first->other_host = series;
+        }
+    }
+    obstack_free(&scratch->stack, identity);
+    return *slot;
+}
+
+static enum ks_status observe(const struct ks_row *row, struct ks_observation *observation,
+                              struct ks_message *error)
+{
+    KS_TRY(ks_row_round(row, &observation->round, error));
+    KS_TRY(ks_row_number(row, KS_COLUMN_MEDIAN_US, &observation->microseconds, error));
+    if (!(observation->microseconds > 0)) {
+        return ks_row_fail(row, KS_COLUMN_MEDIAN_US, "is no time above 0, but the status is ok",
+                           error);
+    }
+    return ks_row_number(row, KS_COLUMN_COPY_GB_PER_S, &observation->copy_rate, error);
+}
+
+static enum ks_status add_row(struct ks_series_set *set, struct ks_series *series,
+                              const struct ks_row *row, struct ks_message *error)
+{
+    const bool has_failed = series->outcome > KS_OUTCOME_SKIPPED;
+
+    if (row->outcome != KS_OUTCOME_SKIPPED && !has_failed) {
+        series->outcome = row->outcome;
+        series->reason =
+            row->outcome == KS_OUTCOME_OK ? "" : shared(set, ks_row_text(row, KS_COLUMN_MESSAGE));
+    }
+    if (row->outcome != KS_OUTCOME_OK) {
+        return KS_OK;
+    }
+    if (series->count == 0) {
+        series->row = row;
+    }
+
+    struct ks_observation *observation = KS_APPEND(set->arena, series->observations, series->count);
+
+    observation->started = ks_arena_copy(set->arena, ks_row_text(row, KS_COLUMN_STARTED));
+    return observe(row, observation, error);
+}
+
+static int order_of(double first, double second)
+{
+    return (first > second) - (first < second);
+}
+
+/* Where files were merged, a round holds several runs. Their start keeps each run's rows paired. */
+static int by_round(const void *left, const void *right)
+{
+    const struct ks_observation *first = left;
+    const struct ks_observation *second = right;
+    int order = order_of(first->round, second->round);
+
+    order = order != 0 ? order : strcmp(first->started, second->started);
+    return order != 0 ? order : order_of(first->microseconds, second->microseconds);
+}
+
+static void settle(struct ks_series *series, struct ks_arena *scratch)
+{
+    double *times = KS_NEW(scratch, double, series->count);
+    struct ks_observation *observations = series->observations;
+    size_t kept = 0;
+
+    qsort(observations, series->count, sizeof *observations, by_round);
+    for (size_t index = 0; index < series->count; index++) {
+        if (kept == 0 || by_round(&observations[kept - 1], &observations[index]) != 0) {
+            times[kept] = observations[index].microseconds;
+            observations[kept++] = observations[index];
+        }
+    }
+    series->count = kept;
+    series->median = ks_median(times, kept);
+    obstack_free(&scratch->stack, times);
+}
+
+void ks_series_finish(struct ks_series_set *set)
+{
+    struct ks_arena scratch;
+
+    ks_arena_init(&scratch);
+    for (size_t index = 0; index < set->count; index++) {
+        if (set->series[index]->count > 0) {
+            settle(set->series[index], &scratch);
+        }
+    }
+    ks_arena_free(&scratch);
+}
+
+enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_table *table,
+                                 struct ks_message *error)
+{
+    struct ks_arena scratch;
+    enum ks_status status = KS_OK;
+
+    KS_TRY(ks_table_require(table, KS_COLUMN_MEDIAN_US, error));
+
+    ks_arena_init(&scratch);
+    for (size_t index = 0; index < table->row_count && status == KS_OK; index++) {
+        const struct ks_row *row = &table->rows[index];
+
+        status = add_row(set, series_of(set, row, &scratch), row, error);
+    }
+    ks_arena_free(&scratch);
+    return status;
+}
+
+const struct ks_series *ks_series_find(const struct ks_series_set *set, const char *identity,
+                                       const char *host)
+{
+    const struct ks_series *series = ks_map_get(&set->by_identity, identity);
+
+    if (series == NULL || strcasecmp(series->on[KS_ON_HOST], host) == 0) {
+        return series;
+    }
+
+    char *key = join(set->arena, identity, host);
+
+    series = ks_map_get(&set->by_host, key);
+    obstack_free(&set->arena->stack, key);
+    return series;
+}
+
+bool ks_term_next(const char **rest, struct ks_term *term)
+{
+    term->text = *rest + strspn(*rest, " ");
+    term->length = strcspn(term->text, " ");
+    term->key_length = strcspn(term->text, "= ");
+    *rest = term->text + term->length;
+    return term->length > 0;
+}
+
+bool ks_term_has_key(const struct ks_term *term, const char *key)
+{
+    return strncasecmp(term->text, key, term->key_length) == 0 && key[term->key_length] == '\0';
+}
+
+bool ks_term_is_option(const struct ks_term *term)
+{
+    return memchr(term->text, '.', term->key_length) != NULL;
+}
+
+const char *ks_case_value(struct ks_arena *arena, const char *case_text, const char *key)
+{
+    struct ks_term term;
+
+    for (const char *rest = case_text; ks_term_next(&rest, &term);) {
+        if (ks_term_has_key(&term, key) && term.length > term.key_length) {
+            return ks_arena_copy_span(arena, term.text + term.key_length + 1,
+                                      term.length - term.key_length - 1);
+        }
+    }
+    return NULL;
+}
+
+const char *ks_series_value(struct ks_arena *arena, const struct ks_series *series, const char *key)
+{
+    const char *value = ks_case_value(arena, series->case_text, key);
+
+    return value != NULL ? value : ks_row_cell(series->row, ks_table_find(series->row->table, key));
+}

@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr
+load common
+load results
+
+@test "merge unites columns and drops only identical rows" {
+    results one.csv 'mode=scatter times=1.5' 'size=2 times=7'
+    results two.csv 'a.threads=2 times=3' 'size=2 times=7' 'size=2 times=8'
+    run -0 runner merge one.csv two.csv -o all.csv
+    equal "$output" 'Merged 4 rows from 2 files into all.csv; dropped 1 identical.'
+    equal "$(cells all.csv mode a.threads median_us | xargs)" 'scatter||1.5 ||7 |2|3 ||8'
+    contains "$(head -1 all.csv)" 'shape,mode,a.threads,cache'
+}
+
+@test "names and figures survive both styles" {
+    # shellcheck disable=SC2016 # backticks, on purpose
+    results run.csv 'experiment==1+1 times=1.234' "experiment='a,\"b\";c' offset=-1.50" \
+        'experiment=<script>' 'experiment=`id`' 'experiment=行列 size=137438953472'
+    runner merge run.csv -o plain.csv
+    runner merge plain.csv -o semicolon.csv --csv-style semicolon
+    runner merge semicolon.csv -o back.csv
+    cmp plain.csv back.csv
+    equal "$(cells back.csv experiment median_us size_bytes)" \
+        "$(cells run.csv experiment median_us size_bytes)"
+    contains "$(cat semicolon.csv)" ';1,234;'
+
+    run -0 runner merge run.csv semicolon.csv -o both.csv
+    contains "$output" 'dropped 5 identical'
+}
+
+@test "missing shards are named" {
+    results 2.csv "size=2 shard='2 of 8'"
+    results 3.csv "size=3 shard='3 of 8'"
+    results last.csv "shard='2 of 2'"
+    results empty.csv
+
+    run -0 --separate-stderr runner merge 3.csv 2.csv -o some.csv
+    equal "$stderr" 'runner: warning: shards 1, 4 to 8 of 8 are missing'
+    run -0 --separate-stderr runner merge last.csv -o half.csv
+    equal "$stderr" 'runner: warning: shard 1 of 2 is missing'
+    run -0 --separate-stderr runner merge empty.csv last.csv -o all.csv
+    equal "$stderr" ''
+}
+
+@test "a refused merge changes no file" {
+    results run.csv 'times=77'
+    sed 's/,77,/,#REF!,/' run.csv >damaged.csv
+    echo precious >kept.csv
+
+    run -2 runner merge run.csv -o kept.csv
+    contains "$output" '--force'
+    run -2 runner merge run.csv damaged.csv -o kept.csv --force
+    contains "$output" 'damaged.csv: row 2, column median_us'
+    equal "$(cat kept.csv)" precious
+    run -2 runner merge run.csv -o run.csv --force
+    equal "$(cells run.csv median_us)" 77
+    run -2 runner merge run.csv
+    contains "$output" 'needs an output'
+}
