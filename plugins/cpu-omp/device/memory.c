@@ -1,0 +1,98 @@
+#include "plugins/cpu-omp/device/memory.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define PAGE_BYTES      UINT64_C(4096)
+#define HUGE_PAGE_BYTES (UINT64_C(2) << 20)
+
+/* Past the first cache, a buffer gains from being physically contiguous: small pages collide in
+ * the sets of the second. Below, clearing a huge page would be most of a case's cost. */
+#define LEAST_HUGE_BYTES (UINT64_C(64) * 1024)
+
+/* A load waits for an earlier store whose address has the same low 12 bits. So each buffer starts
+ * this much earlier in its page than the one before: outputs come last, and their stores then
+ * trail the loads. */
+#define STAGGER_BYTES UINT64_C(256)
+
+static uint64_t round_up(uint64_t value, uint64_t unit)
+{
+    return (value + unit - 1) / unit * unit;
+}
+
+struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal)
+{
+    struct ks_buffer *buffer = bytes <= PTRDIFF_MAX ? calloc(1, sizeof *buffer) : NULL;
+
+    if (buffer == NULL) {
+        return NULL;
+    }
+
+    const bool huge = bytes >= LEAST_HUGE_BYTES;
+    const uint64_t page = huge ? HUGE_PAGE_BYTES : PAGE_BYTES;
+    const uint64_t stagger = (0 - ordinal * STAGGER_BYTES) % PAGE_BYTES;
+    const uint64_t used = round_up(stagger + bytes, page);
+
+    /* The extra page, never touched, leaves room to align. */
+    buffer->mapping_bytes = used + page;
+    buffer->mapping = mmap(NULL, buffer->mapping_bytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (buffer->mapping == MAP_FAILED) {
+        free(buffer);
+        return NULL;
+    }
+
+    const uintptr_t address = (uintptr_t)buffer->mapping;
+    unsigned char *start = (unsigned char *)buffer->mapping + (round_up(address, page) - address);
+
+    if (huge) {
+        (void)madvise(start, used, MADV_HUGEPAGE);
+    }
+    buffer->data = start + stagger;
+    buffer->bytes = bytes;
+    return buffer;
+}
+
+void buffer_destroy(struct ks_buffer *buffer)
+{
+    (void)munmap(buffer->mapping, buffer->mapping_bytes);
+    free(buffer);
+}
+
+static void touch_share(const void *context, struct member member)
+{
+    const struct ks_buffer *buffer = context;
+    const struct range share = team_share(member, buffer->bytes, PAGE_BYTES);
+
+    for (uint64_t offset = share.begin; offset < share.end; offset += PAGE_BYTES) {
+        buffer->data[offset] = 0;
+    }
+}
+
+void buffer_place(struct ks_buffer *buffer, const struct team *team)
+{
+    if (!buffer->placed) {
+        (void)team_run(team, touch_share, buffer);
+        buffer->placed = true;
+    }
+}
+
+/* Lines are read as well as written: a core may send a run of whole-line stores past its caches. */
+static void churn_share(const void *context, struct member member)
+{
+    const struct ks_buffer *buffer = context;
+    const struct range share = team_share(member, buffer->bytes, PAGE_BYTES);
+    unsigned char *data = buffer->data;
+
+    for (uint64_t offset = share.begin; offset < share.end; offset++) {
+        data[offset]++;
+    }
+}
+
+void buffer_churn(struct ks_buffer *buffer, uint64_t bytes, const struct team *team)
+{
+    const struct ks_buffer part = {.data = buffer->data, .bytes = bytes};
+
+    buffer_place(buffer, team);
+    (void)team_run(team, churn_share, &part);
+}

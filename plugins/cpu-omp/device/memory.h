@@ -1,0 +1,34 @@
+/* Buffers and scratch memory: huge pages, placed by the threads that use them. */
+#ifndef KS_CPU_OMP_MEMORY_H
+#define KS_CPU_OMP_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "plugins/cpu-omp/device/team.h"
+
+#define CACHE_LINE_BYTES 64
+
+struct ks_buffer {
+    unsigned char *data; /* aligned to 256 bytes */
+    uint64_t bytes;
+    void *mapping;
+    size_t mapping_bytes;
+    bool placed;            /* its pages have been touched */
+    struct ks_buffer *next; /* for an owner that keeps a list */
+};
+
+/* Zeroed memory, or NULL if there is none. `ordinal` counts the buffers of a case: it staggers
+ * their addresses. */
+struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal);
+void buffer_destroy(struct ks_buffer *buffer);
+
+/* Each member touches its share first, which puts it on that member's NUMA node. Does nothing to a
+ * buffer that is already placed. */
+void buffer_place(struct ks_buffer *buffer, const struct team *team);
+
+/* Each member changes its share of the first `bytes` through its caches. */
+void buffer_churn(struct ks_buffer *buffer, uint64_t bytes, const struct team *team);
+
+#endif

@@ -1,0 +1,108 @@
+#include "plugins/cpu-omp/device/team.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+#include "plugins/cpu-omp/device/topology.h"
+
+/* About a microsecond of streaming from a core's own caches, which is what a parallel region
+ * costs: a thread with less to do slows the team down. */
+#define LEAST_BYTES_PER_THREAD (UINT64_C(96) * 1024)
+
+static bool is_set(const char *variable)
+{
+    const char *value = getenv(variable);
+
+    return value != NULL && *value != '\0';
+}
+
+struct team team_plan(const struct topology *topology, int threads, int binding)
+{
+    const int usual = is_set("OMP_NUM_THREADS") ? omp_get_max_threads() : topology->cores;
+    const int wanted = threads > 0 ? threads : usual;
+
+    return (struct team){
+        .topology = topology,
+        .binding = binding,
+        .bound_by_user = is_set("OMP_PROC_BIND") || omp_get_proc_bind() != omp_proc_bind_false,
+        .automatic = threads == 0,
+        .limit = wanted < omp_get_thread_limit() ? wanted : omp_get_thread_limit(),
+    };
+}
+
+static void bind_member(const void *context, struct member member)
+{
+    const struct team *team = context;
+    const struct topology *topology = team->topology;
+
+    /* Where the system forbids binding, threads run unbound. */
+    if (!team->bound_by_user) {
+        (void)hwloc_set_cpubind(topology->machine,
+                                topology_place(topology, team->binding, member.index, member.count),
+                                HWLOC_CPUBIND_THREAD);
+    }
+}
+
+static void unbind_caller(const struct team *team)
+{
+    struct team unbound = *team;
+
+    unbound.binding = BIND_NONE;
+    bind_member(&unbound, (struct member){0, 1});
+}
+
+bool team_grow(struct team *team, uint64_t bytes)
+{
+    const uint64_t useful = bytes > LEAST_BYTES_PER_THREAD ? bytes / LEAST_BYTES_PER_THREAD : 1;
+    const int wanted =
+        team->automatic && useful < (uint64_t)team->limit ? (int)useful : team->limit;
+
+    if (wanted > team->size) {
+        /* New threads inherit the caller's mask, and would start by queueing for its core. */
+        if (team->size > 0) {
+            unbind_caller(team);
+        }
+        team->size = wanted;
+        team->granted = team_run(team, bind_member, team);
+    }
+    return wanted > 1;
+}
+
+void team_dismiss(struct team *team)
+{
+    if (team->size > 0) {
+        unbind_caller(team);
+    }
+    team->size = 0;
+}
+
+int team_run(const struct team *team, void (*work)(const void *context, struct member member),
+             const void *context)
+{
+    int count = 1;
+
+    if (team->size <= 1) {
+        work(context, (struct member){0, 1});
+        return count;
+    }
+
+#pragma omp parallel num_threads(team->size)
+    {
+        const struct member member = {omp_get_thread_num(), omp_get_num_threads()};
+
+        work(context, member);
+        if (member.index == 0) {
+            count = member.count;
+        }
+    }
+    return count;
+}
+
+uint64_t team_cache_bytes(const struct team *team)
+{
+    const bool packed = omp_get_proc_bind() == omp_proc_bind_close;
+    const int users_binding = packed ? BIND_CLOSE : BIND_SPREAD;
+
+    return topology_cache_bytes(team->topology, team->bound_by_user ? users_binding : team->binding,
+                                team->granted);
+}

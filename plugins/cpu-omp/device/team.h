@@ -1,0 +1,77 @@
+/* The OpenMP threads of one case, and how work is divided among them. */
+#ifndef KS_CPU_OMP_TEAM_H
+#define KS_CPU_OMP_TEAM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* ---- For kernels --------------------------------------------------------------------------- */
+
+/* One thread of a running team. `count` may be less than was asked of OpenMP. */
+struct member {
+    int index;
+    int count;
+};
+
+struct range {
+    uint64_t begin;
+    uint64_t end;
+};
+
+/* This member's part of 0..total: contiguous, in the members' order, and perhaps empty. Parts
+ * that are not empty begin at a multiple of `grain`, and differ by at most one grain. */
+static inline struct range team_share(struct member member, uint64_t total, uint64_t grain)
+{
+    const uint64_t grains = total / grain + (total % grain != 0);
+    const uint64_t index = (uint64_t)member.index;
+    const uint64_t each = grains / (uint64_t)member.count;
+    const uint64_t longer = grains % (uint64_t)member.count;
+    const uint64_t first = index * each + (index < longer ? index : longer);
+    const uint64_t last = first + each + (index < longer);
+
+    return (struct range){first < grains ? first * grain : total,
+                          last < grains ? last * grain : total};
+}
+
+/* Waits for all members. Streaming stores that others will read need stream_fence() first. */
+static inline void team_barrier(struct member member)
+{
+    if (member.count > 1) {
+#pragma omp barrier
+    }
+}
+
+/* ---- For the device ------------------------------------------------------------------------ */
+
+struct topology;
+
+/* A case has one team, which only grows: OpenMP ends the threads that a smaller team leaves out,
+ * and their replacements would be unbound. */
+struct team {
+    const struct topology *topology;
+    int binding;        /* an enum binding */
+    bool bound_by_user; /* through OMP_PROC_BIND or its kin: `binding` is not applied */
+    bool automatic;     /* the size follows the work */
+    int limit;          /* the most threads that it can come to have */
+    int size;           /* what is asked of OpenMP; 0 until the first team_grow */
+    int granted;        /* what OpenMP gave */
+};
+
+/* `threads` is 0 for auto. Starts no thread. */
+struct team team_plan(const struct topology *topology, int threads, int binding);
+
+/* Makes the team large enough for work worth `bytes` of traffic, and binds its threads. Returns
+ * whether that work is worth the team, as opposed to the calling thread alone. */
+bool team_grow(struct team *team, uint64_t bytes);
+
+/* Gives the calling thread its inherited CPU mask back. */
+void team_dismiss(struct team *team);
+
+/* Calls `work` on each thread and waits. Returns how many there were. */
+int team_run(const struct team *team, void (*work)(const void *context, struct member member),
+             const void *context);
+
+/* The last-level caches that the team's threads reach, together; 0 if unknown. */
+uint64_t team_cache_bytes(const struct team *team);
+
+#endif

@@ -1,0 +1,34 @@
+/* The cores and caches that this process may use, and where a team's threads go. */
+#ifndef KS_CPU_OMP_TOPOLOGY_H
+#define KS_CPU_OMP_TOPOLOGY_H
+
+#include <hwloc.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum binding { BIND_SPREAD, BIND_CLOSE, BIND_NONE };
+
+struct topology {
+    hwloc_topology_t machine; /* cut down to the inherited CPU mask */
+    int cores;
+    int hardware_threads;
+};
+
+/* Returns false, with nothing to destroy, if the machine cannot be read. */
+bool topology_load(struct topology *topology);
+void topology_destroy(struct topology *topology);
+
+/* The CPUs on which thread `index` of `count` may run; the topology owns the set. Every core gets
+ * a thread before any gets two, and neighbouring threads get neighbouring cores. */
+hwloc_const_cpuset_t topology_place(const struct topology *topology, enum binding binding,
+                                    int index, int count);
+
+/* The last-level caches that `count` threads placed this way reach, together; 0 if unknown. */
+uint64_t topology_cache_bytes(const struct topology *topology, enum binding binding, int count);
+
+uint64_t topology_memory_bytes(const struct topology *topology);
+
+/* The topology owns the text. */
+const char *topology_cpu_model(const struct topology *topology);
+
+#endif

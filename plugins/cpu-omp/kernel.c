@@ -1,0 +1,177 @@
+/* A kernel's life: bound to its buffers, prepared by its family, given threads, launched. */
+#include "plugins/cpu-omp/kernel.h"
+
+#include <inttypes.h>
+
+#include "plugins/cpu-omp/template/simd.h"
+
+/* Stands in where the system reports no cache, as some virtual machines do. */
+#define ASSUMED_CACHE_BYTES (UINT64_C(32) << 20)
+
+void *kernel_scratch(struct ks_kernel *kernel, uint64_t count, uint64_t item_bytes,
+                     struct ks_message *message)
+{
+    uint64_t bytes = 0;
+    const bool overflows = __builtin_mul_overflow(count, item_bytes, &bytes);
+    struct ks_buffer *scratch = overflows ? NULL : buffer_create(bytes, kernel->buffers_made++);
+
+    if (scratch == NULL) {
+        (void)ks_say(message, KS_DECLINED,
+                     "no memory for %" PRIu64 " x %" PRIu64 " bytes of scratch", count, item_bytes);
+        return NULL;
+    }
+
+    scratch->next = kernel->scratch;
+    kernel->scratch = scratch;
+    return scratch->data;
+}
+
+static void bind_request(struct ks_kernel *kernel, const struct configuration *configuration,
+                         const struct ks_request *request)
+{
+    kernel->dtype = request->dtype;
+    kernel->isa = configuration->isa;
+    kernel->shape = request->shape;
+    kernel->elements = request->elements;
+    kernel->most_threads = configuration->team.limit;
+    kernel->buffers_made = (unsigned)request->buffer_count;
+
+    for (uint64_t index = 0; index < request->buffer_count; index++) {
+        kernel->buffer[index] = request->buffers[index]->data;
+        kernel->buffer_bytes[index] = request->buffer_bytes[index];
+        kernel->footprint_bytes += request->buffer_bytes[index];
+    }
+}
+
+static enum ks_status decline_dtype(const struct ks_request *request, struct ks_message *message)
+{
+    return ks_say(message, KS_DECLINED, "%s on %s is not supported", request->kernel,
+                  ks_dtype_describe(request->dtype).name);
+}
+
+static enum ks_status prepare_in_family(const struct kernel_type *type, struct ks_kernel *kernel,
+                                        const struct ks_request *request,
+                                        struct ks_message *message)
+{
+    if (type->state_bytes > 0) {
+        kernel->state = kernel_scratch(kernel, 1, type->state_bytes, message);
+        if (kernel->state == NULL) {
+            return KS_DECLINED;
+        }
+    }
+
+    const enum ks_status status = type->prepare(kernel, request, message);
+
+    return status == KS_OK && kernel->task == NULL ? decline_dtype(request, message) : status;
+}
+
+static void assign_threads(struct ks_kernel *kernel, struct team *team,
+                           const struct ks_request *request)
+{
+    if (team_grow(team, kernel->work_bytes > 0 ? kernel->work_bytes : kernel->footprint_bytes)) {
+        kernel->team = team;
+    }
+
+    for (uint64_t index = 0; index < request->buffer_count; index++) {
+        buffer_place(request->buffers[index], team);
+    }
+}
+
+static bool should_stream(const struct ks_kernel *kernel, const struct configuration *configuration)
+{
+    if (!HAVE_STREAMING_STORES || kernel->stream_policy == STREAM_NEVER) {
+        return false;
+    }
+    if (configuration->stores != STORES_AUTO) {
+        return configuration->stores == STORES_STREAMING;
+    }
+
+    const uint64_t cache_bytes = team_cache_bytes(&configuration->team);
+
+    return kernel->stream_policy == STREAM_PAST_CACHE &&
+           kernel->footprint_bytes > (cache_bytes > 0 ? cache_bytes : ASSUMED_CACHE_BYTES);
+}
+
+static void describe_choices(const struct ks_kernel *kernel, const struct team *team,
+                             struct ks_message *message)
+{
+    const struct ks_message note = *message;
+    const int threads = kernel->team != NULL ? team->granted : 1;
+
+    (void)ks_say(message, KS_OK, "%d thread%s%s, %s, %s stores%s%s", threads,
+                 threads == 1 ? "" : "s", team->bound_by_user ? " placed by OpenMP" : "",
+                 isa_names[kernel->isa], kernel->streaming ? "streaming" : "cached",
+                 note.text[0] != '\0' ? ", " : "", note.text);
+}
+
+enum ks_status kernel_create(struct configuration *configuration, const struct ks_request *request,
+                             struct ks_kernel **created, struct ks_message *message)
+{
+    const struct kernel_type *type = find_kernel_type(request->kernel);
+
+    if (type == NULL || request->buffer_count > MOST_BUFFERS) {
+        return ks_say(message, KS_DECLINED, "%s is not supported", request->kernel);
+    }
+    if ((unsigned)request->dtype >= DTYPE_COUNT) {
+        return decline_dtype(request, message);
+    }
+    if (ks_accept_parameters(request, type->parameters, message) != KS_OK) {
+        return KS_DECLINED;
+    }
+
+    struct ks_kernel *kernel = calloc(1, sizeof *kernel);
+
+    if (kernel == NULL) {
+        return ks_say(message, KS_DECLINED, "out of memory");
+    }
+    bind_request(kernel, configuration, request);
+
+    const enum ks_status status = prepare_in_family(type, kernel, request, message);
+
+    if (status != KS_OK) {
+        kernel_destroy(kernel);
+        return status;
+    }
+
+    assign_threads(kernel, &configuration->team, request);
+    kernel->streaming = should_stream(kernel, configuration);
+    describe_choices(kernel, &configuration->team, message);
+    *created = kernel;
+    return KS_OK;
+}
+
+static void run_task(const void *context, struct member member)
+{
+    const struct ks_kernel *kernel = context;
+
+    kernel->task(kernel, member);
+    if (kernel->streaming) {
+        stream_fence();
+    }
+}
+
+void kernel_launch(const struct ks_kernel *kernel)
+{
+    struct member first = {0, 1};
+
+    if (kernel->team != NULL) {
+        first.count = team_run(kernel->team, run_task, kernel);
+    } else {
+        run_task(kernel, first);
+    }
+
+    if (kernel->finish != NULL) {
+        kernel->finish(kernel, first);
+    }
+}
+
+void kernel_destroy(struct ks_kernel *kernel)
+{
+    while (kernel->scratch != NULL) {
+        struct ks_buffer *scratch = kernel->scratch;
+
+        kernel->scratch = scratch->next;
+        buffer_destroy(scratch);
+    }
+    free(kernel);
+}

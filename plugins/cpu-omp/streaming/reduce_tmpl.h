@@ -1,0 +1,206 @@
+/* Reductions. An array of vector elements is taken as scalars, which belong to the components in
+ * turn. */
+
+#if COMPONENTS > 1 || SCALAR_BYTES == 1
+#define LAST_OPERATION OP_ADD
+#elif SCALAR_IS_FLOAT
+#define LAST_OPERATION OP_MAX
+#else
+#define LAST_OPERATION OP_XOR
+#endif
+
+INLINE scalar TYPED(identity)(enum operation operation)
+{
+    static const scalar identities[OP_XOR + 1] = {
+        [OP_MIN] = SCALAR_HIGHEST, [OP_MAX] = SCALAR_LOWEST, [OP_AND] = (scalar)-1};
+
+    return identities[operation];
+}
+
+INLINE scalar TYPED(combine)(enum operation operation, scalar left, scalar right)
+{
+    switch (operation) {
+    case OP_MIN:
+        return left < right ? left : right;
+    case OP_MAX:
+        return left > right ? left : right;
+#if !SCALAR_IS_FLOAT
+    case OP_AND:
+        return left & right;
+    case OP_OR:
+        return left | right;
+    case OP_XOR:
+        return left ^ right;
+#endif
+    default:
+        return left + right;
+    }
+}
+
+INLINE vector TYPED(combine_vectors)(enum operation operation, vector left, vector right)
+{
+    if (operation == OP_ADD) {
+        return left + right;
+    }
+
+    /* C has no minimum of vectors, but the compiler makes one instruction of this loop. */
+    vector result;
+
+    for (int lane = 0; lane < VECTOR_LANES; lane++) {
+        result[lane] = TYPED(combine)(operation, left[lane], right[lane]);
+    }
+    return result;
+}
+
+/* ---- method = tree ------------------------------------------------------------------------- */
+
+/* Folds the accumulators into `total`, in halves while the components stay apart. */
+INLINE void TYPED(fold)(enum operation operation, const vector *sums, scalar *total)
+{
+    enum { KEPT = COMPONENTS == 3 ? 3 : 1 };
+    scalar lanes[KEPT * VECTOR_LANES];
+
+    for (int kept = 0; kept < KEPT; kept++) {
+        vector sum = sums[kept];
+
+#pragma GCC unroll 8
+        for (int other = kept + KEPT; other < ACCUMULATORS; other += KEPT) {
+            sum = TYPED(combine_vectors)(operation, sum, sums[other]);
+        }
+        vector_store(lanes + kept * VECTOR_LANES, sum);
+    }
+
+#pragma GCC unroll 8
+    for (int half = KEPT * VECTOR_LANES / 2; half >= COMPONENTS; half /= 2) {
+        for (int lane = 0; lane < half; lane++) {
+            lanes[lane] = TYPED(combine)(operation, lanes[lane], lanes[half + lane]);
+        }
+    }
+    memcpy(total, lanes, sizeof(element));
+}
+
+INLINE void TYPED(reduce_share)(enum operation operation, const struct ks_kernel *kernel,
+                                struct member member)
+{
+    const struct reduce_state *state = kernel->state;
+    const scalar *x = kernel->buffer[0];
+    const uint64_t step = ACCUMULATORS * VECTOR_LANES;
+    const struct range share = team_share(member, kernel->elements * COMPONENTS, step);
+    uint64_t index = share.begin;
+    vector sums[ACCUMULATORS];
+    scalar total[COMPONENTS];
+
+    for (int sum = 0; sum < ACCUMULATORS; sum++) {
+        sums[sum] = vector_splat(TYPED(identity)(operation));
+    }
+    for (; index + step <= share.end; index += step) {
+#pragma GCC unroll 8
+        for (uint64_t sum = 0; sum < ACCUMULATORS; sum++) {
+            sums[sum] = TYPED(combine_vectors)(operation, sums[sum],
+                                               vector_load(x + index + sum * VECTOR_LANES));
+        }
+    }
+
+    TYPED(fold)(operation, sums, total);
+    for (; index < share.end; index += COMPONENTS) {
+        for (uint64_t component = 0; component < COMPONENTS; component++) {
+            total[component] = TYPED(combine)(operation, total[component], x[index + component]);
+        }
+    }
+    memcpy(state->partials + (size_t)member.index * CACHE_LINE_BYTES, total, sizeof total);
+}
+
+static void TYPED(tree)(const struct ks_kernel *kernel, struct member member)
+{
+    const struct reduce_state *state = kernel->state;
+
+    /* Unrolled, this gives each operation a loop of its own. */
+#pragma GCC unroll 8
+    for (int operation = OP_ADD; operation <= LAST_OPERATION; operation++) {
+        if (operation == (int)state->operation) {
+            TYPED(reduce_share)(operation, kernel, member);
+        }
+    }
+}
+
+static void TYPED(finish_tree)(const struct ks_kernel *kernel, struct member first)
+{
+    const struct reduce_state *state = kernel->state;
+    scalar total[COMPONENTS];
+    scalar partial[COMPONENTS];
+
+    memcpy(total, state->partials, sizeof total);
+    for (size_t thread = 1; thread < (size_t)first.count; thread++) {
+        memcpy(partial, state->partials + thread * CACHE_LINE_BYTES, sizeof partial);
+        for (int component = 0; component < COMPONENTS; component++) {
+            total[component] =
+                TYPED(combine)(state->operation, total[component], partial[component]);
+        }
+    }
+    memcpy(kernel->buffer[1], total, sizeof total);
+}
+
+/* ---- method = atomic ----------------------------------------------------------------------- */
+
+#if COMPONENTS == 1 && SCALAR_BYTES >= 4
+
+/* Always one successful atomic operation, also where it leaves the total as it was. */
+INLINE void TYPED(update)(enum operation operation, scalar *total, scalar value)
+{
+#if !SCALAR_IS_FLOAT
+    switch (operation) {
+    case OP_ADD:
+        (void)__atomic_fetch_add(total, value, __ATOMIC_RELAXED);
+        return;
+    case OP_AND:
+        (void)__atomic_fetch_and(total, value, __ATOMIC_RELAXED);
+        return;
+    case OP_OR:
+        (void)__atomic_fetch_or(total, value, __ATOMIC_RELAXED);
+        return;
+    case OP_XOR:
+        (void)__atomic_fetch_xor(total, value, __ATOMIC_RELAXED);
+        return;
+    default:
+        break;
+    }
+#endif
+    scalar seen;
+    scalar wanted;
+
+    __atomic_load(total, &seen, __ATOMIC_RELAXED);
+    do {
+        wanted = TYPED(combine)(operation, seen, value);
+    } while (!__atomic_compare_exchange(total, &seen, &wanted, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED));
+}
+
+static void TYPED(atomic)(const struct ks_kernel *kernel, struct member member)
+{
+    const enum operation operation = ((const struct reduce_state *)kernel->state)->operation;
+    const struct range share = team_share(member, kernel->elements, LINE_LANES);
+    const scalar *x = kernel->buffer[0];
+    scalar *total = kernel->buffer[1];
+
+    if (member.index == 0) {
+        *total = TYPED(identity)(operation);
+    }
+    team_barrier(member);
+
+    for (uint64_t index = share.begin; index < share.end; index++) {
+        TYPED(update)(operation, total, x[index]);
+    }
+}
+
+#endif
+
+static const struct reduce_tasks TYPED(tasks) = {
+    .tree = TYPED(tree),
+    .finish_tree = TYPED(finish_tree),
+#if COMPONENTS == 1 && SCALAR_BYTES >= 4
+    .atomic = TYPED(atomic),
+#endif
+    .last_operation = LAST_OPERATION,
+};
+
+#undef LAST_OPERATION

@@ -1,0 +1,60 @@
+/* What differs between instruction sets. The build defines BUILD_AVX512, BUILD_AVX2 or neither. */
+#ifndef KS_CPU_OMP_SIMD_H
+#define KS_CPU_OMP_SIMD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+/* <immintrin.h> takes most of a second to compile, so the portable build does without. */
+#if defined(BUILD_AVX512)
+#include <immintrin.h>
+#define VECTOR_BYTES  64
+#define PER_ISA(name) name##_avx512
+#elif defined(BUILD_AVX2)
+#include <immintrin.h>
+#define VECTOR_BYTES  32
+#define PER_ISA(name) name##_avx2
+#else
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+#define VECTOR_BYTES  16
+#define PER_ISA(name) name##_portable
+#endif
+
+/* For a function whose flag or operator argument must become a constant in each caller. */
+#define INLINE static inline __attribute__((always_inline, unused))
+
+typedef long long raw_vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
+
+/* Stores past the caches. `address` is aligned to VECTOR_BYTES. Write whole cache lines this way,
+ * one after the other, and never mix a line with ordinary stores: either is very slow. */
+INLINE void stream_raw(void *address, raw_vector value)
+{
+#if defined(BUILD_AVX512)
+    _mm512_stream_si512(address, value);
+#elif defined(BUILD_AVX2)
+    _mm256_stream_si256(address, value);
+#elif defined(__x86_64__)
+    _mm_stream_si128(address, value);
+#else
+    *(raw_vector *)address = value;
+#endif
+}
+
+/* Makes this thread's streaming stores visible to the others. */
+INLINE void stream_fence(void)
+{
+#ifdef __x86_64__
+    _mm_sfence();
+#endif
+}
+
+/* Asks for the line `bytes` beyond `address`, which may lie outside any buffer. */
+INLINE void prefetch_ahead(const void *address, uint64_t bytes)
+{
+    __builtin_prefetch((const void *)((uintptr_t)address + bytes)); /* NOLINT(performance-no-*) */
+}
+
+#endif
