@@ -9,6 +9,7 @@ AM_CFLAGS = -std=c11 $(WARNINGS)
 BACKEND_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
 BACKEND_LINK_FLAGS = -shared -Wl,--version-script=$(srcdir)/plugins/exports.map
 backenddir = $(libdir)/ksweep
+BUNDLED_BACKENDS = cpu-omp opencl cuda
 
 backend_PROGRAMS =
 check_PROGRAMS =
@@ -19,6 +20,9 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = README.md bootstrap docs plugins/exports.map
 
 pkginclude_HEADERS = include/ksweep/backend.h
+
+configsdir = $(pkgdatadir)/configs
+dist_configs_DATA = configs/stencil.ini configs/stream.ini configs/taichi-micro.ini
 
 include workloads/build.am
 include core/build.am

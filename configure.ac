@@ -34,6 +34,15 @@ AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "x$have_cmocka" = xyes])
 
+# The way from bindir to the installed backends.
+BACKENDS_FROM_BIN=$(
+    test "x$prefix" != xNONE || prefix=$ac_default_prefix
+    test "x$exec_prefix" != xNONE || exec_prefix=$prefix
+    eval "exec_prefix=\"$exec_prefix\""
+    eval "realpath -ms --relative-to=\"$bindir\" \"$libdir/ksweep\""
+)
+AC_SUBST([BACKENDS_FROM_BIN])
+
 # Each sets a summary line, and the variables that its folder's build.am uses.
 KS_CPU_OMP
 KS_OPENCL

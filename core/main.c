@@ -1,17 +1,71 @@
 /* runner: finds the command, parses its flags, runs it and prints its error. */
 #include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "core/cli/commands.h"
+#include "core/util/text.h"
+#include "core/worker/serve.h"
 
-static const struct ks_command *find_command(const char *name)
+static void print_help(struct ks_arena *arena)
 {
+    printf("ksweep: how fast is this kernel on each backend, at each size and type?\n\n");
     for (const struct ks_command *const *command = ks_commands; *command != NULL; command++) {
-        if (strcmp((*command)->name, name) == 0) {
-            return *command;
-        }
+        ks_command_print_help(*command, arena);
+        putchar('\n');
     }
-    return NULL;
+    printf("runner --help | --version\n\n"
+           "Exit codes: 0 fine; 1 a case failed, or a regression; 2 a bad command line, input or\n"
+           "output; 3 every case was skipped; 128+N stopped by signal N.\n");
+}
+
+/* Finds the command that `word` names, or leaves NULL if it is the first argument of `run`. */
+static enum ks_status find_command(const char *word, const struct ks_command **found,
+                                   struct ks_message *error)
+{
+    struct ks_nearest nearest = {.typed = word};
+
+    for (const struct ks_command *const *command = ks_commands; *command != NULL; command++) {
+        if (strcmp((*command)->name, word) == 0) {
+            *found = *command;
+            return KS_OK;
+        }
+        ks_nearest_offer(&nearest, (*command)->name);
+    }
+    if (nearest.best != NULL && strpbrk(word, "-./") == NULL && access(word, F_OK) != 0) {
+        return ks_fail(error, "'%s' is no command or file; did you mean '%s'?", word, nearest.best);
+    }
+    return KS_OK;
+}
+
+static enum ks_status dispatch(int count, char **arguments, struct ks_invocation *invocation,
+                               struct ks_message *error)
+{
+    const struct ks_command *command = NULL;
+
+    if (count < 2) {
+        return ks_fail(error, "give an experiment file or a command; see 'runner --help'");
+    }
+    if (ks_word_index("--help -h help", ' ', arguments[1]) >= 0) {
+        print_help(invocation->arena);
+        return KS_OK;
+    }
+    if (strcmp(arguments[1], "--version") == 0) {
+        printf("runner (%s) %s, backend ABI %d\n", PACKAGE_NAME, PACKAGE_VERSION, KS_ABI_VERSION);
+        return KS_OK;
+    }
+
+    KS_TRY(find_command(arguments[1], &command, error));
+
+    const int skipped = command != NULL;
+
+    command = command != NULL ? command : &ks_run_command;
+    KS_TRY(ks_command_parse(command, count - skipped, arguments + skipped, invocation, error));
+    if (ks_flag_value(invocation, "help") != NULL) {
+        ks_command_print_help(command, invocation->arena);
+        return KS_OK;
+    }
+    return command->run(invocation, error);
 }
 
 int main(int count, char **arguments)
@@ -19,21 +73,25 @@ int main(int count, char **arguments)
     struct ks_arena arena;
     struct ks_message error = {""};
     struct ks_invocation invocation = {.arena = &arena, .words = arguments};
-    const struct ks_command *command = count > 1 ? find_command(arguments[1]) : NULL;
 
-    if (command == NULL) {
-        return KS_EXIT_USAGE;
+    if (count == 2 && strcmp(arguments[1], KS_WORKER_FLAG) == 0) {
+        return ks_serve();
     }
+
+    /* A closed pipe and a file past its quota are errors to name, not deaths. Workers are reaped
+     * here, whatever the parent did about its own children. */
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+
     ks_arena_init(&arena);
 
-    enum ks_status status =
-        ks_command_parse(command, count - 1, arguments + 1, &invocation, &error);
+    enum ks_status status = dispatch(count, arguments, &invocation, &error);
 
-    if (status == KS_OK) {
-        status = command->run(&invocation, &error);
-    }
     ks_arena_free(&arena);
+    if (status == KS_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+        status = ks_fail(&error, "cannot write to standard output: %s", strerror(errno));
+    }
     if (status != KS_OK) {
         fprintf(stderr, "runner: %s\n", error.text);
         return KS_EXIT_USAGE;

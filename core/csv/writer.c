@@ -6,8 +6,6 @@
 
 #include "core/util/text.h"
 
-enum { SIGNIFICANT_DIGITS = 6 };
-
 enum ks_status ks_csv_style_parse(const char *name, enum ks_csv_style *style,
                                   struct ks_message *error)
 {
@@ -74,7 +72,7 @@ void ks_csv_decimal(struct ks_csv_writer *writer, const char *digits)
 
 void ks_csv_number(struct ks_csv_writer *writer, double value)
 {
-    ks_csv_decimal(writer, ks_format_number(value, SIGNIFICANT_DIGITS).text);
+    ks_csv_decimal(writer, ks_format_number(value, KS_CSV_DIGITS).text);
 }
 
 enum ks_status ks_csv_end_row(struct ks_csv_writer *writer, struct ks_message *error)

@@ -4,6 +4,8 @@
 
 #include "core/csv/output.h"
 
+enum { KS_CSV_DIGITS = 6 }; /* significant, of a measured figure */
+
 enum ks_csv_style {
     KS_CSV_PLAIN,
     KS_CSV_SEMICOLON /* `;`, decimal commas and a BOM */

@@ -1,10 +1,13 @@
 #include "core/util/text.h"
 
 #include <ctype.h>
+#include <iconv.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/util/error.h"
 
@@ -66,6 +69,67 @@ struct ks_label ks_format_seconds(double seconds)
         unit++;
     }
     return with_unit(seconds / units[unit].length, 3, units[unit].name);
+}
+
+struct ks_label ks_format_shape(const struct ks_shape *shape)
+{
+    struct ks_label label = {""};
+
+    for (uint64_t axis = 0; axis < shape->rank; axis++) {
+        ks_append(label.text, sizeof label.text, "%s%" PRIu64, axis > 0 ? "x" : "",
+                  shape->extent[axis]);
+    }
+    return label;
+}
+
+bool ks_repair_utf8(char *text)
+{
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    size_t left = strlen(text);
+    bool was_valid = true;
+
+    while (left > 0) {
+        wchar_t characters[256];
+        char *end = (char *)characters;
+        size_t room = sizeof characters;
+
+        /* It stops short of a bad byte, and the next call then makes no progress. */
+        iconv(decoder, &text, &left, &end, &room);
+        if (room == sizeof characters) {
+            *text++ = '?';
+            left--;
+            was_valid = false;
+        }
+    }
+    iconv_close(decoder);
+    return was_valid;
+}
+
+void ks_note(struct ks_message *notes, const char *format, ...)
+{
+    struct ks_message remark;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(remark.text, sizeof remark.text, format, arguments);
+    va_end(arguments);
+
+    if (strstr(notes->text, remark.text) == NULL) {
+        ks_append(notes->text, sizeof notes->text, "%s%s", notes->text[0] != '\0' ? "; " : "",
+                  remark.text);
+    }
+}
+
+const char *ks_plain_switch(const char *text)
+{
+    static const char *const pairs[][2] = {{"no", "yes"}, {"false", "true"}, {"off", "on"}};
+
+    for (size_t index = 0; index < 2 * KS_COUNT(pairs); index++) {
+        if (strcasecmp(text, pairs[index / 2][index % 2]) == 0) {
+            return pairs[0][index % 2];
+        }
+    }
+    return text;
 }
 
 char *ks_trim(char *text)

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <ksweep/backend.h>
+
 /* Short text returned by value: `printf("%s", ks_format_bytes(size).text)`. */
 struct ks_label {
     char text[96];
@@ -17,6 +19,18 @@ struct ks_label ks_format_number(double value, int digits);
 struct ks_label ks_format_bytes(uint64_t bytes);
 /* `850 ns`, `12.3 us`, `4.1 s`, `3 min`. */
 struct ks_label ks_format_seconds(double seconds);
+/* `4096x4096`, or a bare number. */
+struct ks_label ks_format_shape(const struct ks_shape *shape);
+
+/* Replaces each byte that is not UTF-8 with `?`, and says whether there was none. */
+bool ks_repair_utf8(char *text);
+
+/* Adds a remark to `notes`, after a semicolon, unless it is empty or already there. */
+__attribute__((format(printf, 2, 3))) void ks_note(struct ks_message *notes, const char *format,
+                                                   ...);
+
+/* "yes" for yes, true or on, "no" for no, false or off, in any letter case; otherwise `text`. */
+const char *ks_plain_switch(const char *text);
 
 /* Both work in place; ks_trim returns the new start. */
 char *ks_trim(char *text);

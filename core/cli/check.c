@@ -1,0 +1,240 @@
+/* `runner check`: verifies every kernel that a backend accepts, and the ABI's rules. */
+#include <fnmatch.h>
+#include <inttypes.h>
+
+#include "core/cli/commands.h"
+#include "core/cli/supervised.h"
+#include "core/plan/case.h"
+#include "core/run/ledger.h"
+#include "core/run/progress.h"
+#include "core/util/grid.h"
+#include "core/util/text.h"
+#include "workloads/registry.h"
+
+enum { SEEDS = 3 };
+
+/* By rank: one element, lengths around vectors, blocks and tiles, and one that takes a team. */
+static const char *const awkward_shapes[] = {
+    [1] = "1, 2, 7, 63, 64, 65, 1023, 1025, 4097, 65537, 1000003",
+    [2] = "1x1, 1x67, 67x1, 7x9, 8x8, 16x64, 17x33, 65x129, 3x4099, 521x1031",
+    [3] = "1x1x1, 1x2x67, 67x2x1, 7x5x9, 8x8x8, 17x9x33, 33x31x35, 67x71x73",
+};
+
+static const struct ks_flag flags[] = {
+    {"workload", 0, "GLOB", "only these workloads; may be repeated"},
+    {"set", 0, "KEY=VALUE", "replaces a list (dtype, elements, a parameter) or sets an option"},
+    KS_IN_PROCESS_FLAG,
+    {"quiet", 'q', NULL, "no progress"},
+};
+
+static void add_list(struct ks_arena *arena, struct ks_section *section, const char *key,
+                     const char *list)
+{
+    ks_entry_add_list(arena, ks_section_add(arena, section, key, "check", 0), list, 0);
+}
+
+static void add_section(struct ks_source *source, const struct ks_workload *workload)
+{
+    struct ks_arena *arena = source->arena;
+    struct ks_section *section = KS_APPEND(arena, source->sections, source->section_count);
+
+    section->name = workload->name;
+    add_list(arena, section, "dtype", "all");
+    add_list(arena, section, workload->rank == 1 ? "elements" : "shape",
+             workload->checked_shapes != NULL ? workload->checked_shapes
+                                              : awkward_shapes[workload->rank]);
+
+    for (size_t index = 0; index < workload->parameter_count; index++) {
+        const struct ks_parameter_info *parameter = &workload->parameters[index];
+        const char *words = parameter->option.words;
+        char *list = ks_arena_copy(arena, words != NULL ? words : parameter->option.default_value);
+
+        for (char *space = strchr(list, ' '); space != NULL; space = strchr(space, ' ')) {
+            *space = ',';
+        }
+        add_list(arena, section, parameter->option.name,
+                 parameter->checked != NULL ? parameter->checked : list);
+    }
+}
+
+static enum ks_status make_source(const struct ks_invocation *invocation, struct ks_source *source,
+                                  struct ks_message *error)
+{
+    size_t count = 0;
+    const char **patterns = ks_flag_values(invocation, "workload", &count);
+    bool *has_match = KS_NEW(source->arena, bool, count);
+
+    if (invocation->operand_count != 1) {
+        return ks_fail(error, "check takes one backend: a name, NAME:INDEX or a path");
+    }
+    KS_TRY(ks_apply_overrides(invocation, source, error));
+    if (ks_section_entry(&source->overrides, "workload") != NULL) {
+        return ks_fail(error, "check takes its workloads from --workload, not from --set");
+    }
+    KS_TRY(ks_source_override(
+        source, ks_arena_format(source->arena, "backend=%s", invocation->operands[0]), error));
+
+    for (const struct ks_workload *const *workload = ks_workloads; *workload != NULL; workload++) {
+        bool is_wanted = count == 0;
+
+        for (size_t index = 0; index < count; index++) {
+            if (fnmatch(patterns[index], (*workload)->name, FNM_CASEFOLD) == 0) {
+                is_wanted = has_match[index] = true;
+            }
+        }
+        if (is_wanted) {
+            add_section(source, *workload);
+        }
+    }
+
+    for (size_t index = 0; index < count; index++) {
+        if (!has_match[index]) {
+            return ks_fail(error, "--workload '%s' matches no workload", patterns[index]);
+        }
+    }
+    return KS_OK;
+}
+
+static void print_failure(const struct ks_invocation *invocation, const struct ks_case *subject,
+                          uint64_t seed, const struct ks_result *result)
+{
+    const struct ks_point *point = subject->point;
+    const struct ks_variant *variant = subject->variant;
+
+    printf("%s: %s: %s\n", ks_outcome_names[result->outcome], point->sweep->workload->name,
+           result->message.text);
+    printf("  %s check %s --workload %s --set dtype=%s --set %s=%s --set seed=%" PRIu64,
+           ks_shell_word(invocation->arena, invocation->words[0]),
+           ks_shell_word(invocation->arena, invocation->operands[0]), point->sweep->workload->name,
+           ks_dtype_describe(point->problem.dtype).name, point->sweep->extents.entry->key,
+           point->extent->text, seed);
+
+    for (size_t index = 0; index < point->problem.parameter_count; index++) {
+        printf(" --set %s=%s", point->problem.parameters[index].name,
+               point->problem.parameters[index].value);
+    }
+    for (size_t index = 0; index < variant->option_count; index++) {
+        if (!variant->options[index].is_default) {
+            printf(" --set %s=%s", variant->options[index].column, variant->options[index].value);
+        }
+    }
+    putchar('\n');
+}
+
+struct score {
+    uint64_t passed;
+    uint64_t failed;
+    uint64_t declined;
+};
+
+struct checking {
+    const struct ks_invocation *invocation;
+    struct ks_supervisor *supervisor;
+    struct ks_ledger ledger;
+    struct ks_progress progress;
+    struct score *scores; /* by sweep */
+    bool varies_seed;
+};
+
+static enum ks_status check_case(struct checking *checking, size_t index, struct ks_message *error)
+{
+    const struct ks_plan *plan = checking->ledger.plan;
+    const struct ks_case *subject = &plan->cases[index];
+    const struct ks_sweep *sweep = subject->point->sweep;
+    struct score *score = &checking->scores[sweep - plan->sweeps.items];
+    struct ks_result result;
+    struct ks_job job;
+
+    /* The seed moves on with the size and the dtype, which covers several at no cost. */
+    ks_case_job(subject, &job);
+    job.is_check = true;
+    if (checking->varies_seed) {
+        job.seed += ((uint64_t)(subject->point->extent - sweep->extents.items) + job.dtype) % SEEDS;
+    }
+
+    ks_progress_step(&checking->progress, ks_case_text(subject).text);
+    KS_TRY(ks_supervisor_run(checking->supervisor, subject->variant->target, &job,
+                             sweep->measuring.timeout, &result, error));
+    ks_ledger_record(&checking->ledger, index, 0, (struct ks_mark){.outcome = result.outcome},
+                     result.message.text);
+
+    if (result.outcome == KS_OUTCOME_OK) {
+        score->passed++;
+    } else if (result.outcome == KS_OUTCOME_SKIPPED) {
+        score->declined++;
+    } else {
+        score->failed++;
+        ks_progress_clear(&checking->progress);
+        print_failure(checking->invocation, subject, job.seed, &result);
+        fflush(stdout);
+    }
+    return KS_OK;
+}
+
+static void print_scores(const struct checking *checking)
+{
+    const struct ks_ledger *ledger = &checking->ledger;
+    struct ks_grid grid = {.arena = ledger->arena};
+
+    ks_grid_add(&grid, KS_LEFT, "workload");
+    ks_grid_add(&grid, KS_RIGHT, "passed");
+    ks_grid_add(&grid, KS_RIGHT, "failed");
+    ks_grid_add(&grid, KS_RIGHT, "declined");
+    for (size_t index = 0; index < ledger->plan->sweeps.count; index++) {
+        const struct score *score = &checking->scores[index];
+
+        ks_grid_end_row(&grid);
+        ks_grid_add(&grid, KS_LEFT, ledger->plan->sweeps.items[index].workload->name);
+        ks_grid_add(&grid, KS_RIGHT, ks_arena_format(grid.arena, "%" PRIu64, score->passed));
+        ks_grid_add(&grid, KS_RIGHT, ks_arena_format(grid.arena, "%" PRIu64, score->failed));
+        ks_grid_add(&grid, KS_RIGHT, ks_arena_format(grid.arena, "%" PRIu64, score->declined));
+    }
+
+    ks_grid_print(&grid, "", stdout);
+    ks_ledger_print_reasons(ledger, "declined");
+    printf("%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " declined\n",
+           ledger->counts[KS_OUTCOME_OK], ks_ledger_failures(ledger),
+           ledger->counts[KS_OUTCOME_SKIPPED]);
+}
+
+static enum ks_status check_supervised(struct ks_invocation *invocation,
+                                       struct ks_supervisor *supervisor, struct ks_message *error)
+{
+    const struct ks_plan_request request = {0};
+    struct ks_source source = {.arena = invocation->arena};
+    struct checking checking = {.invocation = invocation, .supervisor = supervisor};
+    enum ks_status status = KS_OK;
+    struct ks_plan plan;
+
+    KS_TRY(make_source(invocation, &source, error));
+    KS_TRY(ks_plan_make(&source, supervisor, &request, &plan, error));
+
+    checking.varies_seed = ks_section_entry(&source.overrides, "seed") == NULL;
+    checking.scores = KS_NEW(invocation->arena, struct score, plan.sweeps.count);
+    ks_ledger_init(&checking.ledger, invocation->arena, &plan);
+
+    ks_progress_start(&checking.progress, plan.case_count, ks_flag_value(invocation, "quiet"));
+    for (size_t index = 0; status == KS_OK && index < plan.case_count; index++) {
+        status = check_case(&checking, index, error);
+    }
+    ks_progress_clear(&checking.progress);
+    KS_TRY(status);
+
+    print_scores(&checking);
+    invocation->exit_code = ks_ledger_exit_code(&checking.ledger);
+    return KS_OK;
+}
+
+static enum ks_status check(struct ks_invocation *invocation, struct ks_message *error)
+{
+    return ks_supervise(invocation, check_supervised, error);
+}
+
+const struct ks_command ks_check_command = {
+    .name = "check",
+    .usage = "BACKEND [options]",
+    .summary = "Verifies every kernel that a backend accepts, at awkward sizes; times nothing.",
+    .flags = flags,
+    .flag_count = KS_COUNT(flags),
+    .run = check,
+};

@@ -1,0 +1,73 @@
+#include "core/cli/supervised.h"
+
+#include <ctype.h>
+
+#include "core/supervisor/signals.h"
+
+enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work *work,
+                            struct ks_message *error)
+{
+    struct ks_supervisor supervisor = {
+        .arena = invocation->arena,
+        .in_process = ks_flag_value(invocation, "in-process") != NULL,
+    };
+
+    /* A kernel in this process cannot be dropped halfway, so there a signal just ends it. */
+    if (!supervisor.in_process) {
+        ks_catch_stop_signals();
+    }
+
+    const enum ks_status status = work(invocation, &supervisor, error);
+
+    ks_supervisor_dismiss(&supervisor);
+    if (ks_stop_signal() != 0) {
+        invocation->exit_code = KS_EXIT_SIGNAL + ks_stop_signal();
+        return KS_OK;
+    }
+    return status;
+}
+
+const char **ks_flag_values(const struct ks_invocation *invocation, const char *name, size_t *count)
+{
+    const char **values = NULL;
+
+    *count = 0;
+    for (size_t index = 0; index < invocation->flag_count; index++) {
+        if (strcmp(invocation->flags[index].name, name) == 0) {
+            *KS_APPEND(invocation->arena, values, *count) = invocation->flags[index].value;
+        }
+    }
+    return values;
+}
+
+enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_source *source,
+                                  struct ks_message *error)
+{
+    size_t count = 0;
+    const char **assignments = ks_flag_values(invocation, "set", &count);
+
+    for (size_t index = 0; index < count; index++) {
+        KS_TRY(ks_source_override(source, assignments[index], error));
+    }
+    return KS_OK;
+}
+
+const char *ks_shell_word(struct ks_arena *arena, const char *word)
+{
+    bool is_plain = *word != '\0';
+    const char *quoted = "";
+
+    for (const char *character = word; *character != '\0'; character++) {
+        is_plain &= isalnum((unsigned char)*character) || strchr("%+,-./:=_", *character) != NULL;
+    }
+    if (is_plain) {
+        return word;
+    }
+
+    for (char *rest = ks_arena_copy(arena, word); rest != NULL;) {
+        const char *piece = strsep(&rest, "'");
+
+        quoted = ks_arena_format(arena, "%s'%s'%s", quoted, piece, rest != NULL ? "\\'" : "");
+    }
+    return quoted;
+}

@@ -1,0 +1,33 @@
+/* What the commands that start workers have in common. */
+#ifndef KS_CLI_SUPERVISED_H
+#define KS_CLI_SUPERVISED_H
+
+#include "core/cli/command.h"
+#include "core/experiment/source.h"
+#include "core/supervisor/supervisor.h"
+
+#define KS_IN_PROCESS_FLAG                                                                         \
+    {                                                                                              \
+        "in-process", 0, NULL, "no workers: for gdb, perf and ncu"                                 \
+    }
+
+typedef enum ks_status ks_supervised_work(struct ks_invocation *invocation,
+                                          struct ks_supervisor *supervisor,
+                                          struct ks_message *error);
+
+/* Calls `work`, then stops every worker. A stop signal becomes the exit code. */
+enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work *work,
+                            struct ks_message *error);
+
+/* Puts each `--set` into the source. */
+enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_source *source,
+                                  struct ks_message *error);
+
+/* Every value of a flag that may be repeated. */
+const char **ks_flag_values(const struct ks_invocation *invocation, const char *name,
+                            size_t *count);
+
+/* A word as a shell would have to be given it. */
+const char *ks_shell_word(struct ks_arena *arena, const char *word);
+
+#endif

@@ -1,0 +1,36 @@
+/* The keys of an experiment: which exist, and how the measuring ones are read. */
+#ifndef KS_EXPERIMENT_KEYS_H
+#define KS_EXPERIMENT_KEYS_H
+
+#include "core/experiment/source.h"
+
+struct ks_measuring {
+    uint64_t repeat; /* 0: auto */
+    bool scale_repeat;
+    double precision; /* a fraction */
+    double max_time;  /* seconds, like the timeout */
+    double timeout;
+    uint64_t rounds;
+    uint64_t seed;
+};
+
+/* Refuses unknown keys, keys without a value and lists where one value belongs, and replaces each
+ * range by its values. */
+enum ks_status ks_keys_understand(struct ks_source *source, struct ks_message *error);
+
+/* Whether a known key is an option of a backend, such as `cpu-omp.threads`, or a parameter of some
+ * workload. */
+bool ks_key_is_option(const char *key);
+bool ks_key_is_parameter(const char *key);
+
+/* The one of `size`, `elements` and `shape` that the section has, or NULL. */
+struct ks_entry *ks_section_extent(const struct ks_section *section);
+
+/* Reads the measuring keys that are in force in `section`. */
+enum ks_status ks_measuring_read(const struct ks_source *source, const struct ks_section *section,
+                                 struct ks_measuring *measuring, struct ks_message *error);
+
+/* The `settings` column: the measuring keys that bear on a row's figures. */
+const char *ks_measuring_text(struct ks_arena *arena, const struct ks_measuring *measuring);
+
+#endif

@@ -1,0 +1,90 @@
+#include "core/experiment/source.h"
+
+#include <ctype.h>
+
+#include "core/util/text.h"
+
+struct ks_entry *ks_section_entry(const struct ks_section *section, const char *key)
+{
+    for (size_t index = 0; index < section->entry_count; index++) {
+        if (strcmp(section->entries[index].key, key) == 0) {
+            return &section->entries[index];
+        }
+    }
+    return NULL;
+}
+
+struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *section, const char *key,
+                                const char *file, uint32_t line)
+{
+    struct ks_entry *entry = KS_APPEND(arena, section->entries, section->entry_count);
+
+    *entry = (struct ks_entry){ks_lower(ks_arena_copy(arena, key)), file, line, NULL, 0};
+    return entry;
+}
+
+static bool is_padding(char character)
+{
+    return character == '"' || character == '\'' || isspace((unsigned char)character);
+}
+
+void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const char *list,
+                       uint32_t line)
+{
+    while (*list != '\0') {
+        const char *start = list;
+        const char *end = strchrnul(list, ',');
+
+        /* Quotes may stand around each value or around the whole list: neither means anything. */
+        list = end + (*end == ',');
+        while (start < end && is_padding(*start)) {
+            start++;
+        }
+        while (start < end && is_padding(end[-1])) {
+            end--;
+        }
+
+        if (start < end) {
+            const char *text = ks_arena_copy_span(arena, start, (size_t)(end - start));
+
+            *KS_APPEND(arena, entry->values, entry->value_count) =
+                (struct ks_value){.text = text, .file = entry->file, .line = line};
+        }
+    }
+}
+
+enum ks_status ks_source_override(struct ks_source *source, const char *assignment,
+                                  struct ks_message *error)
+{
+    char *list = ks_arena_copy(source->arena, assignment);
+    const char *key = ks_lower(ks_trim(strsep(&list, "=")));
+
+    if (list == NULL || key[0] == '\0') {
+        return ks_fail(error, "--set takes KEY=VALUE, not '%s'", assignment);
+    }
+
+    struct ks_entry *entry = ks_section_entry(&source->overrides, key);
+
+    if (entry == NULL) {
+        entry = ks_section_add(source->arena, &source->overrides, key, NULL, 0);
+    }
+    entry->value_count = 0;
+    ks_entry_add_list(source->arena, entry, list, 0);
+    return KS_OK;
+}
+
+void ks_say_at(struct ks_message *error, const char *file, uint32_t line, const char *format, ...)
+{
+    struct ks_message what;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(what.text, sizeof what.text, format, arguments);
+    va_end(arguments);
+
+    if (file == NULL) {
+        ks_say(error, KS_FAILED, "--set: %s", what.text);
+    } else {
+        ks_say(error, KS_FAILED, "%s:%u: %s", file, line, what.text);
+    }
+}

@@ -1,0 +1,71 @@
+/* What the user wrote, in a file and with `--set`: sections of keys, each with a list of values
+ * that remember where they came from. Start with `{.arena = arena}`. */
+#ifndef KS_EXPERIMENT_SOURCE_H
+#define KS_EXPERIMENT_SOURCE_H
+
+#include <stdbool.h>
+
+#include "core/util/arena.h"
+#include "core/util/error.h"
+
+enum { KS_MAX_ROWS = 1000000 };
+
+/* The flags are set while planning, so that a value which has no effect can be refused. */
+struct ks_value {
+    const char *text; /* trimmed, without quotes, in the user's letter case */
+    const char *file; /* NULL for `--set` */
+    uint32_t line;
+    bool is_valid;         /* for some workload or backend within its reach */
+    bool is_wanted;        /* in force somewhere, and expected to give a case */
+    bool is_used;          /* it gave one */
+    const char *objection; /* the last reason why not */
+};
+
+struct ks_entry {
+    const char *key; /* in lower case */
+    const char *file;
+    uint32_t line;
+    struct ks_value *values;
+    size_t value_count;
+};
+
+struct ks_section {
+    const char *name;
+    uint32_t line;
+    struct ks_entry *entries;
+    size_t entry_count;
+};
+
+struct ks_source {
+    struct ks_arena *arena;
+    const char *file; /* NULL if there is none */
+    struct ks_section overrides;
+    struct ks_section defaults;
+    struct ks_section *sections;
+    size_t section_count;
+};
+
+/* The entry with this key, or NULL. */
+struct ks_entry *ks_section_entry(const struct ks_section *section, const char *key);
+
+/* Adds an empty entry, whose address holds until the section gets another. */
+struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *section, const char *key,
+                                const char *file, uint32_t line);
+
+/* Adds the values of a list with commas. */
+void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const char *list,
+                       uint32_t line);
+
+/* Takes the argument of one `--set`. A key that is set again replaces its earlier values. */
+enum ks_status ks_source_override(struct ks_source *source, const char *assignment,
+                                  struct ks_message *error);
+
+/* Sets the message to `FILE:LINE: ...`, or to `--set: ...` if `file` is NULL. */
+__attribute__((format(printf, 4, 5))) void ks_say_at(struct ks_message *error, const char *file,
+                                                     uint32_t line, const char *format, ...);
+
+/* Fails at anything that has a `file` and a `line`. */
+#define ks_fail_at(error, place, ...)                                                              \
+    (ks_say_at(error, (place)->file, (place)->line, __VA_ARGS__), KS_FAILED)
+
+#endif

@@ -1,0 +1,100 @@
+#include "core/plan/case.h"
+
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+#include "workloads/registry.h"
+
+/* With `scale_repeat`, short runs are repeated more: those on a GPU, and those of a small size. */
+enum { REPEAT_SCALE = 10, SMALL_BYTES = 4 << 20 };
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(((const struct ks_setting *)left)->name,
+                  ((const struct ks_setting *)right)->name);
+}
+
+struct ks_case_text ks_case_text(const struct ks_case *subject)
+{
+    const struct ks_point *point = subject->point;
+    const struct ks_workload *workload = point->sweep->workload;
+    const struct ks_variant *variant = subject->variant;
+    struct ks_setting rest[1 + KS_MAX_PARAMETERS + KS_MAX_OPTIONS] = {{"cache", "cold"}};
+    size_t count = point->is_cold;
+    struct ks_case_text text;
+
+    for (size_t index = 0; index < point->problem.parameter_count; index++) {
+        const struct ks_setting *given = &point->problem.parameters[index];
+
+        if (strcmp(given->value,
+                   ks_workload_parameter(workload, given->name)->option.default_value) != 0) {
+            rest[count++] = *given;
+        }
+    }
+    for (size_t index = 0; index < variant->option_count; index++) {
+        const struct ks_variant_option *option = &variant->options[index];
+
+        if (!option->is_default) {
+            rest[count++] = (struct ks_setting){option->column, option->value};
+        }
+    }
+    qsort(rest, count, sizeof *rest, by_name);
+
+    snprintf(text.text, sizeof text.text, "workload=%s dtype=%s %s=%s backend=%s", workload->name,
+             ks_dtype_describe(point->problem.dtype).name, point->sweep->extents.entry->key,
+             point->extent->text, variant->target->title);
+    for (size_t index = 0; index < count; index++) {
+        ks_append(text.text, sizeof text.text, " %s=%s", rest[index].name, rest[index].value);
+    }
+    return text;
+}
+
+const char *ks_case_setting(const struct ks_case *subject, const char *key)
+{
+    const struct ks_variant *variant = subject->variant;
+
+    for (size_t index = 0; index < variant->option_count; index++) {
+        if (strcmp(variant->options[index].column, key) == 0) {
+            return variant->options[index].value;
+        }
+    }
+    return ks_problem_text(&subject->point->problem, key);
+}
+
+static void set_value(struct ks_named_value *target, const char *name, const char *value)
+{
+    snprintf(target->name, sizeof target->name, "%s", name);
+    snprintf(target->value, sizeof target->value, "%s", value);
+}
+
+void ks_case_job(const struct ks_case *subject, struct ks_job *job)
+{
+    const struct ks_point *point = subject->point;
+    const struct ks_problem *problem = &point->problem;
+    const struct ks_measuring *measuring = &point->sweep->measuring;
+    const struct ks_variant *variant = subject->variant;
+
+    *job = (struct ks_job){
+        .dtype = problem->dtype,
+        .shape = problem->shape,
+        .seed = problem->seed,
+        .parameter_count = problem->parameter_count,
+        .option_count = variant->option_count,
+        .is_cold = point->is_cold,
+        .effort = {measuring->repeat, measuring->precision, measuring->max_time},
+    };
+    snprintf(job->workload, sizeof job->workload, "%s", point->sweep->workload->name);
+
+    for (size_t index = 0; index < problem->parameter_count; index++) {
+        set_value(&job->parameters[index], problem->parameters[index].name,
+                  problem->parameters[index].value);
+    }
+    for (size_t index = 0; index < variant->option_count; index++) {
+        set_value(&job->options[index], variant->options[index].name,
+                  variant->options[index].value);
+    }
+
+    if (measuring->scale_repeat) {
+        job->effort.runs *= variant->target->info->kind == KS_DEVICE_GPU ? REPEAT_SCALE : 1;
+        job->effort.runs *= point->size_bytes <= SMALL_BYTES ? REPEAT_SCALE : 1;
+    }
+}

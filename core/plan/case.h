@@ -1,0 +1,19 @@
+/* A case as text, and as a job for a worker. */
+#ifndef KS_PLAN_CASE_H
+#define KS_PLAN_CASE_H
+
+#include "core/plan/plan.h"
+
+struct ks_case_text {
+    char text[4096];
+};
+
+/* The `case` column, which with the experiment's name is a row's identity. */
+struct ks_case_text ks_case_text(const struct ks_case *subject);
+
+/* Its value for a parameter or for the column of an option; "" if that does not apply. */
+const char *ks_case_setting(const struct ks_case *subject, const char *key);
+
+void ks_case_job(const struct ks_case *subject, struct ks_job *job);
+
+#endif

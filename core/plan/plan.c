@@ -1,0 +1,312 @@
+#include "core/plan/plan.h"
+
+#include <inttypes.h>
+
+#include "core/experiment/quantity.h"
+#include "core/plan/rules.h"
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+
+enum { ANY_KIND = -1 };
+
+/* A walk over the combinations of one sweep's parameters. */
+struct walk {
+    struct ks_arena *arena;
+    struct ks_plan *plan;
+    struct ks_recipe *recipe;
+    struct ks_message *error;
+    enum ks_status (*visit)(struct walk *walk);
+
+    struct ks_point point; /* its parameters are `settings` */
+    struct ks_setting settings[KS_MAX_PARAMETERS];
+    struct ks_value *values[KS_MAX_PARAMETERS];
+    size_t indices[KS_MAX_PARAMETERS]; /* of each setting among the workload's parameters */
+    bool is_in_shard;
+    uint64_t combinations; /* that were visited */
+    uint64_t rows;         /* of all shards */
+};
+
+static enum ks_status refuse_size(struct ks_message *error)
+{
+    return ks_fail(error, "the plan is past the limit of 1,000,000 rows; narrow its lists");
+}
+
+static bool is_met(const struct ks_problem *problem, const char *needs)
+{
+    const char *equals = needs != NULL ? strchr(needs, '=') : NULL;
+    char name[KS_NAME_BYTES];
+
+    if (equals == NULL) {
+        return true;
+    }
+    snprintf(name, sizeof name, "%.*s", (int)(equals - needs), needs);
+    return ks_word_index(equals + 1, '|', ks_problem_text(problem, name)) >= 0;
+}
+
+static enum ks_status visit_if_defined(struct walk *walk)
+{
+    const struct ks_workload *workload = walk->point.sweep->workload;
+    const struct ks_problem *problem = &walk->point.problem;
+    const char *objection = workload->undefined != NULL ? workload->undefined(problem) : NULL;
+
+    for (size_t index = 0; index < problem->parameter_count; index++) {
+        walk->values[index]->is_used |= objection == NULL;
+        walk->values[index]->objection = objection;
+    }
+    return objection == NULL ? walk->visit(walk) : KS_OK;
+}
+
+/* Tries each value of parameter `index` and, with each, all the later parameters. */
+static enum ks_status walk_from(struct walk *walk, size_t index)
+{
+    const struct ks_sweep *sweep = walk->point.sweep;
+    struct ks_problem *problem = &walk->point.problem;
+
+    if (index == sweep->workload->parameter_count) {
+        return visit_if_defined(walk);
+    }
+
+    const struct ks_parameter_info *parameter = &sweep->workload->parameters[index];
+    const struct ks_choices *choices = &sweep->parameters[index];
+    const size_t slot = problem->parameter_count;
+
+    if (!is_met(problem, parameter->needs)) {
+        if (choices->items[0].value->objection == NULL) {
+            choices->items[0].value->objection =
+                ks_arena_format(walk->arena, "it applies only with %s", parameter->needs);
+        }
+        return walk_from(walk, index + 1);
+    }
+
+    for (size_t choice = 0; choice < choices->count; choice++) {
+        walk->settings[slot] =
+            (struct ks_setting){parameter->option.name, choices->items[choice].text};
+        walk->values[slot] = choices->items[choice].value;
+        walk->indices[slot] = index;
+        problem->parameter_count = slot + 1;
+        KS_TRY(walk_from(walk, index + 1));
+    }
+    problem->parameter_count = slot;
+    return KS_OK;
+}
+
+static void start_walk(struct walk *walk, const struct ks_sweep *sweep, size_t dtype)
+{
+    walk->point = (struct ks_point){.sweep = sweep};
+    walk->point.problem.dtype = ks_dtype_named(sweep->dtypes.items[dtype].text);
+    walk->point.problem.seed = sweep->measuring.seed;
+    walk->point.problem.parameters = walk->settings;
+}
+
+static enum ks_status count_combination(struct walk *walk)
+{
+    return ++walk->combinations > KS_MAX_ROWS ? refuse_size(walk->error) : KS_OK;
+}
+
+/* Before anything is expanded. A tile search counts as one case here, and in full later. */
+static enum ks_status count_rows(struct walk *walk)
+{
+    uint64_t rows = 0;
+
+    walk->visit = count_combination;
+    for (size_t index = 0; index < walk->plan->sweeps.count; index++) {
+        const struct ks_sweep *sweep = &walk->plan->sweeps.items[index];
+        const uint64_t factor = ks_times(ks_times(sweep->extents.count, sweep->caches.count),
+                                         ks_times(sweep->variants.count, sweep->measuring.rounds));
+
+        walk->combinations = 0;
+        for (size_t dtype = 0; dtype < sweep->dtypes.count; dtype++) {
+            start_walk(walk, sweep, dtype);
+            KS_TRY(walk_from(walk, 0));
+        }
+        rows = ks_plus(rows, ks_times(walk->combinations, factor));
+        if (rows > KS_MAX_ROWS) {
+            return refuse_size(walk->error);
+        }
+    }
+    return KS_OK;
+}
+
+/* Adds the walk's point on each variant whose device is of one of `kinds`, a set of bits. */
+static enum ks_status add_cases(struct walk *walk, unsigned kinds)
+{
+    struct ks_plan *plan = walk->plan;
+    const struct ks_sweep *sweep = walk->point.sweep;
+    const size_t count = walk->point.problem.parameter_count;
+    struct ks_point *point = NULL;
+
+    if (walk->is_in_shard) {
+        point = KS_NEW(walk->arena, struct ks_point, 1);
+        *point = walk->point;
+        point->problem.parameters = memcpy(KS_NEW(walk->arena, struct ks_setting, count),
+                                           walk->settings, count * sizeof *walk->settings);
+    }
+
+    for (size_t index = 0; index < sweep->variants.count; index++) {
+        const struct ks_variant *variant = &sweep->variants.items[index];
+        const bool is_cpu = variant->target->info->kind == KS_DEVICE_CPU;
+
+        if ((kinds & 1U << (is_cpu ? KS_DEVICE_CPU : KS_DEVICE_GPU)) == 0) {
+            continue;
+        }
+        walk->rows += sweep->measuring.rounds;
+        if (point != NULL) {
+            *KS_APPEND(walk->arena, plan->cases, plan->case_count) =
+                (struct ks_case){point, variant};
+            plan->row_count += sweep->measuring.rounds;
+        }
+    }
+    return walk->rows > KS_MAX_ROWS ? refuse_size(walk->error) : KS_OK;
+}
+
+/* Replaces `search` in `slot` by `auto` and the tiles of each kind of device, less those that the
+ * list names itself. */
+static enum ks_status add_search(struct walk *walk, size_t slot)
+{
+    const struct ks_sweep *sweep = walk->point.sweep;
+    const struct ks_choices *listed = &sweep->parameters[walk->indices[slot]];
+    struct ks_shape tiles[KS_MAX_TILES];
+    struct ks_map kinds = {0}; /* by tile */
+    const char **order = NULL;
+    size_t count = 0;
+
+    for (enum ks_device_kind kind = KS_DEVICE_CPU; kind <= KS_DEVICE_GPU; kind++) {
+        const size_t found = sweep->workload->parameters[walk->indices[slot]].search(
+            &walk->point.problem, kind, tiles);
+
+        for (size_t index = 0; index <= found; index++) {
+            const char *text = ks_arena_copy(
+                walk->arena, index == 0 ? "auto" : ks_format_shape(&tiles[index - 1]).text);
+            void **bits = ks_map_slot(walk->arena, &kinds, text);
+
+            if (*bits == NULL) {
+                *bits = KS_NEW(walk->arena, unsigned, 1);
+                *KS_APPEND(walk->arena, order, count) = text;
+            }
+            *(unsigned *)*bits |= 1U << kind;
+        }
+    }
+    for (size_t index = 0; index < listed->count; index++) {
+        *ks_map_slot(walk->arena, &kinds, listed->items[index].text) = NULL;
+    }
+
+    for (size_t index = 0; index < count; index++) {
+        const unsigned *bits = ks_map_get(&kinds, order[index]);
+
+        walk->settings[slot].value = order[index];
+        KS_TRY(bits != NULL ? add_cases(walk, *bits) : KS_OK);
+    }
+    walk->settings[slot].value = "search";
+    return KS_OK;
+}
+
+static struct ks_shape shape_of(const struct ks_point *point)
+{
+    const struct ks_workload *workload = point->sweep->workload;
+    struct ks_shape asked;
+
+    ks_parse_shape(point->extent->text, &asked);
+    if (strcmp(point->sweep->extents.entry->key, "size") == 0) {
+        return workload->shape_for_size(&point->problem, asked.extent[0]);
+    }
+    return asked.rank == workload->rank ? asked
+                                        : ks_shape_of(workload->rank, ks_shape_elements(&asked));
+}
+
+static enum ks_status add_point(struct walk *walk)
+{
+    struct ks_point *point = &walk->point;
+    struct ks_problem *problem = &point->problem;
+    const struct ks_workload *workload = point->sweep->workload;
+    const struct ks_entry *entry = point->sweep->extents.entry;
+    struct ks_value *extent = point->extent->value;
+
+    problem->shape = shape_of(point);
+    problem->elements = ks_shape_elements(&problem->shape);
+    if (problem->shape.rank == 0) {
+        extent->objection = ks_arena_format(
+            walk->arena, "that is below one element of %s as %s (decimals take a point)",
+            workload->name, ks_dtype_describe(problem->dtype).name);
+        return KS_OK;
+    }
+    extent->is_used = true;
+
+    ks_recipe_plan(walk->recipe, workload, problem);
+    point->size_bytes = ks_recipe_bytes(walk->recipe);
+    if (problem->elements > INT64_MAX || point->size_bytes > INT64_MAX) {
+        extent->objection = "that is too large: its bytes overflow a 64-bit count";
+        return ks_refuse_value(entry, extent, walk->error);
+    }
+    if (strcmp(entry->key, "size") == 0) {
+        point->size_bytes = strtoull(point->extent->text, NULL, 10);
+    }
+
+    for (size_t slot = 0; slot < problem->parameter_count; slot++) {
+        if (workload->parameters[walk->indices[slot]].search != NULL &&
+            strcmp(walk->settings[slot].value, "search") == 0) {
+            return add_search(walk, slot);
+        }
+    }
+    return add_cases(walk, ANY_KIND);
+}
+
+static enum ks_status add_sweep(struct walk *walk, const struct ks_sweep *sweep,
+                                const struct ks_shard *shard, uint64_t *group)
+{
+    bool has_combinations = false;
+
+    for (size_t dtype = 0; dtype < sweep->dtypes.count; dtype++) {
+        start_walk(walk, sweep, dtype);
+        walk->visit = count_combination;
+        walk->combinations = 0;
+        KS_TRY(walk_from(walk, 0));
+        has_combinations |= walk->combinations > 0;
+
+        walk->visit = add_point;
+        for (size_t extent = 0; walk->combinations > 0 && extent < sweep->extents.count; extent++) {
+            walk->point.extent = &sweep->extents.items[extent];
+            walk->is_in_shard = ks_shard_takes(shard, (*group)++);
+            for (size_t cache = 0; cache < sweep->caches.count; cache++) {
+                walk->point.is_cold = strcmp(sweep->caches.items[cache].text, "cold") == 0;
+                KS_TRY(walk_from(walk, 0));
+            }
+        }
+    }
+
+    /* Then it is a parameter that is at fault, not a size. */
+    for (size_t extent = 0; !has_combinations && extent < sweep->extents.count; extent++) {
+        sweep->extents.items[extent].value->is_used = true;
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_plan_make(struct ks_source *source, struct ks_supervisor *supervisor,
+                            const struct ks_plan_request *request, struct ks_plan *plan,
+                            struct ks_message *error)
+{
+    struct ks_target_search search = {.supervisor = supervisor, .notes = request->notes};
+    struct walk walk = {
+        .arena = source->arena,
+        .plan = plan,
+        .recipe = KS_NEW(source->arena, struct ks_recipe, 1),
+        .error = error,
+    };
+    uint64_t group = 0;
+
+    *plan = (struct ks_plan){0};
+    KS_TRY(ks_sweeps_choose(source, &search, request->sections, request->section_count,
+                            &plan->sweeps, error));
+    KS_TRY(count_rows(&walk));
+
+    for (size_t index = 0; index < plan->sweeps.count; index++) {
+        const struct ks_sweep *sweep = &plan->sweeps.items[index];
+
+        KS_TRY(add_sweep(&walk, sweep, &request->shard, &group));
+        plan->rounds =
+            sweep->measuring.rounds > plan->rounds ? sweep->measuring.rounds : plan->rounds;
+    }
+    KS_TRY(ks_refuse_idle_values(source, error));
+    return walk.rows > 0 ? KS_OK
+                         : ks_fail(error, "no case is left: the workloads do not define these "
+                                          "dtypes with these parameters");
+}

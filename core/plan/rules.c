@@ -1,0 +1,207 @@
+#include "core/plan/rules.h"
+
+#include <inttypes.h>
+
+#include "core/experiment/quantity.h"
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+#include "workloads/registry.h"
+
+static char *lowered(const struct ks_rule *rule, const char *text)
+{
+    return ks_lower(ks_arena_copy(rule->arena, text));
+}
+
+static const char *with_commas(struct ks_arena *arena, const char *words)
+{
+    const char *list = "";
+
+    for (char *rest = ks_arena_copy(arena, words); rest != NULL;) {
+        list =
+            ks_arena_format(arena, "%s%s%s", list, *list != '\0' ? ", " : "", strsep(&rest, " "));
+    }
+    return list;
+}
+
+const char *ks_accept_workload(const struct ks_rule *rule, const char *key, const char *text,
+                               const char **objection)
+{
+    struct ks_nearest nearest = {.typed = lowered(rule, text)};
+
+    (void)key;
+    if (ks_workload_find(nearest.typed) != NULL) {
+        return nearest.typed;
+    }
+
+    for (const struct ks_workload *const *workload = ks_workloads; *workload != NULL; workload++) {
+        ks_nearest_offer(&nearest, (*workload)->name);
+    }
+    *objection =
+        nearest.best != NULL
+            ? ks_arena_format(rule->arena, "unknown workload; did you mean '%s'?", nearest.best)
+            : "unknown workload; 'runner list workloads' shows them";
+    return NULL;
+}
+
+struct ks_label ks_default_dtype(const struct ks_workload *workload)
+{
+    struct ks_label name = {""};
+
+    ks_append(name.text, sizeof name.text, "%.*s", (int)strcspn(workload->dtypes, " "),
+              workload->dtypes);
+    return name;
+}
+
+enum ks_dtype ks_dtype_named(const char *name)
+{
+    int dtype = 0;
+
+    while (dtype < KS_DTYPE_COUNT && strcmp(ks_dtype_describe(dtype).name, name) != 0) {
+        dtype++;
+    }
+    return (enum ks_dtype)dtype;
+}
+
+const char *ks_accept_dtype(const struct ks_rule *rule, const char *key, const char *text,
+                            const char **objection)
+{
+    static const struct ks_setting aliases[] = {
+        {"f32", "float|float32|single|fp32"},
+        {"f64", "double|float64|fp64"},
+        {"i32", "int|int32|int32_t"},
+        {"i64", "long|long long|int64|int64_t"},
+        {"u32", "uint|unsigned|uint32|uint32_t"},
+        {"u8", "uchar|byte|uint8|uint8_t"},
+        {"i32x2", "int2"},
+        {"u8x4", "uchar4"},
+        {"f64x3", "double3"},
+        {"f32x4", "float4"},
+    };
+    const char *name = lowered(rule, text);
+
+    (void)key;
+    if (strcmp(name, "all") == 0) {
+        return rule->workload->dtypes;
+    }
+
+    for (size_t index = 0; index < KS_COUNT(aliases); index++) {
+        name = ks_word_index(aliases[index].value, '|', name) >= 0 ? aliases[index].name : name;
+    }
+    if (ks_word_index(rule->workload->dtypes, ' ', name) >= 0) {
+        return name;
+    }
+    *objection = ks_arena_format(rule->arena, "%s takes %s, or all", rule->owner,
+                                 with_commas(rule->arena, rule->workload->dtypes));
+    return NULL;
+}
+
+const char *ks_accept_extent(const struct ks_rule *rule, const char *key, const char *text,
+                             const char **objection)
+{
+    const uint64_t rank = rule->workload->rank;
+    const bool is_shape = strcmp(key, "shape") == 0;
+    struct ks_shape shape = {.rank = 1};
+    const char *problem =
+        is_shape
+            ? ks_parse_shape(text, &shape)
+            : ks_parse_amount(text, strcmp(key, "size") == 0 ? KS_BYTES : KS_COUNTS, shape.extent);
+
+    if (problem != NULL) {
+        *objection = ks_arena_format(rule->arena, "that %s", problem);
+        return NULL;
+    }
+    if (ks_shape_elements(&shape) == 0) {
+        *objection = "that is below one element";
+        return NULL;
+    }
+
+    /* A one-dimensional workload takes any shape, as that many elements. */
+    if (is_shape && rank > 1 && shape.rank != rank) {
+        *objection = ks_arena_format(rule->arena, "%s takes %" PRIu64 " extents, such as %s",
+                                     rule->owner, rank, rank == 2 ? "512x512" : "64x64x64");
+        return NULL;
+    }
+    return ks_arena_copy(rule->arena, ks_format_shape(&shape).text);
+}
+
+const char *ks_allowed_values(struct ks_arena *arena, const struct ks_parameter_info *parameter)
+{
+    const struct ks_option *option = &parameter->option;
+    const char *words = option->words != NULL ? option->words : "";
+
+    if (option->maximum != 0) {
+        words = ks_arena_format(arena, "%s %" PRId64 "..%" PRId64, words, option->minimum,
+                                option->maximum);
+    }
+    if (parameter->tile_rank > 0) {
+        words = ks_arena_format(arena, "%s %.*s", words, (int)(2 * parameter->tile_rank - 1),
+                                "AxBxCxD");
+    }
+    return with_commas(arena, words);
+}
+
+static bool parse_integer(const char *text, int64_t *number)
+{
+    const bool is_negative = text[0] == '-';
+    uint64_t amount = 0;
+
+    if (ks_parse_amount(text + is_negative, KS_COUNTS, &amount) != NULL) {
+        return false;
+    }
+    *number = is_negative ? -(int64_t)amount : (int64_t)amount;
+    return true;
+}
+
+static bool is_tile(const struct ks_parameter_info *parameter, const char *text,
+                    struct ks_shape *tile)
+{
+    bool fits = ks_parse_shape(text, tile) == NULL && tile->rank == parameter->tile_rank;
+
+    for (uint64_t axis = 0; fits && axis < tile->rank; axis++) {
+        fits = tile->extent[axis] >= parameter->smallest_tile && tile->extent[axis] <= INT32_MAX;
+    }
+    return fits;
+}
+
+const char *ks_accept_parameter(const struct ks_rule *rule, const char *key, const char *text,
+                                const char **objection)
+{
+    const struct ks_option *option = &rule->parameter->option;
+    const char *word = lowered(rule, text);
+    struct ks_shape tile;
+    int64_t number = 0;
+
+    (void)key;
+    if (ks_word_index(option->words, ' ', word) >= 0 ||
+        (strcmp(word, option->default_value) == 0 && strchr(word, ' ') == NULL)) {
+        return word;
+    }
+    if (ks_word_index(option->words, ' ', ks_plain_switch(word)) >= 0) {
+        return ks_plain_switch(word);
+    }
+    if (option->maximum != 0 && parse_integer(word, &number) && number >= option->minimum &&
+        number <= option->maximum) {
+        return ks_arena_format(rule->arena, "%" PRId64, number);
+    }
+    if (is_tile(rule->parameter, word, &tile)) {
+        return ks_arena_copy(rule->arena, ks_format_shape(&tile).text);
+    }
+
+    *objection = ks_arena_format(rule->arena, "%s takes %s%s", rule->owner,
+                                 ks_allowed_values(rule->arena, rule->parameter),
+                                 rule->parameter->smallest_tile > 0 ? " (each from 1)" : "");
+    return NULL;
+}
+
+const char *ks_accept_anything(const struct ks_rule *rule, const char *key, const char *text,
+                               const char **objection)
+{
+    int64_t number = 0;
+
+    (void)key;
+    if (parse_integer(text, &number)) {
+        return ks_arena_format(rule->arena, "%" PRId64, number);
+    }
+    *objection = "that is not one word";
+    return strpbrk(text, " \t=") == NULL ? lowered(rule, text) : NULL;
+}

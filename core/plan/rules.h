@@ -1,0 +1,26 @@
+/* What each kind of key accepts, and its one spelling of each value: the `accept` of a ks_rule. */
+#ifndef KS_PLAN_RULES_H
+#define KS_PLAN_RULES_H
+
+#include "core/plan/choices.h"
+#include "core/util/text.h"
+
+typedef const char *ks_accept(const struct ks_rule *rule, const char *key, const char *text,
+                              const char **objection);
+
+ks_accept ks_accept_workload;
+ks_accept ks_accept_dtype;     /* of the rule's workload */
+ks_accept ks_accept_extent;    /* `size`, `elements` or `shape`, for the rule's workload */
+ks_accept ks_accept_parameter; /* the rule's parameter, which may stand for a backend's option */
+ks_accept ks_accept_anything;  /* an option of a backend that is not here */
+
+/* What a parameter takes, for people: `auto, 1..64, AxB`. */
+const char *ks_allowed_values(struct ks_arena *arena, const struct ks_parameter_info *parameter);
+
+/* The first of a workload's dtypes. */
+struct ks_label ks_default_dtype(const struct ks_workload *workload);
+
+/* A name that ks_accept_dtype gave. */
+enum ks_dtype ks_dtype_named(const char *name);
+
+#endif

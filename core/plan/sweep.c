@@ -1,0 +1,321 @@
+#include "core/plan/sweep.h"
+
+#include <fnmatch.h>
+
+#include "core/plan/rules.h"
+#include "core/util/text.h"
+#include "workloads/registry.h"
+
+static const struct ks_parameter_info cache_key = {
+    .option = {"cache", "hot cold", 0, 0, "hot", NULL}};
+
+static struct ks_choices choose_key(const struct ks_scope *scope, const struct ks_rule *rule,
+                                    const char *key, const char *otherwise)
+{
+    const struct ks_setting setting = {key, otherwise};
+    struct ks_entry *entries[KS_LAYER_COUNT];
+
+    ks_scope_entries(scope, key, entries);
+    return ks_choose(rule, entries, otherwise != NULL ? &setting : NULL);
+}
+
+static struct ks_choices choose_parameter(const struct ks_scope *scope, const char *owner,
+                                          const struct ks_parameter_info *parameter)
+{
+    const struct ks_rule rule = {ks_accept_parameter, scope->arena, owner, .parameter = parameter};
+
+    return choose_key(scope, &rule, parameter->option.name, parameter->option.default_value);
+}
+
+static const char *accept_best_of(const struct ks_rule *rule, const char *key, const char *text,
+                                  const char **objection)
+{
+    const struct ks_variants *variants = rule->context;
+    const char *name = ks_lower(ks_arena_copy(rule->arena, text));
+    const char *dot = strchr(name, '.');
+
+    (void)key;
+    if (ks_workload_parameter(rule->workload, name) != NULL) {
+        return name;
+    }
+
+    for (const struct ks_variant *variant = variants->items;
+         variant < variants->items + variants->count; variant++) {
+        for (size_t index = 0; index < variant->option_count; index++) {
+            const struct ks_variant_option *option = &variant->options[index];
+            const char *label = variant->target->label;
+
+            if (strcmp(option->column, name) == 0 ||
+                (dot != NULL && strcmp(option->name, dot + 1) == 0 &&
+                 strlen(label) == (size_t)(dot - name) && strncmp(label, name, dot - name) == 0)) {
+                return option->column;
+            }
+        }
+    }
+
+    *objection = ks_arena_format(rule->arena,
+                                 "that is neither a parameter of %s nor a "
+                                 "BACKEND.OPTION",
+                                 rule->owner);
+    return NULL;
+}
+
+/* Lets `best_of` name an option that is given in this scope, for a backend that does not run. */
+static void excuse_best_of_options(const struct ks_scope *scope)
+{
+    struct ks_entry *entries[KS_LAYER_COUNT];
+    struct ks_entry *named[KS_LAYER_COUNT];
+
+    ks_scope_entries(scope, "best_of", entries);
+    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
+        for (size_t index = 0; entries[layer] != NULL && index < entries[layer]->value_count;
+             index++) {
+            struct ks_value *value = &entries[layer]->values[index];
+            const char *key = ks_lower(ks_arena_copy(scope->arena, value->text));
+
+            ks_scope_entries(scope, key, named);
+            value->is_valid |= ks_key_is_option(key) && (named[0] || named[1] || named[2]);
+        }
+    }
+}
+
+/* Tells the values of parameters that this workload lacks why they are not valid for it. */
+static void object_to_foreign_keys(const struct ks_scope *scope, const struct ks_workload *workload)
+{
+    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
+        const struct ks_section *section = scope->layers[layer];
+
+        for (size_t index = 0; section != NULL && index < section->entry_count; index++) {
+            const struct ks_entry *entry = &section->entries[index];
+
+            if (entry->values[0].objection == NULL && ks_key_is_parameter(entry->key) &&
+                ks_workload_parameter(workload, entry->key) == NULL) {
+                entry->values[0].objection = ks_arena_format(
+                    scope->arena, "%s has no parameter '%s'%s", workload->name, entry->key,
+                    layer == KS_LAYER_SECTION ? "" : ", nor has another workload here");
+            }
+        }
+    }
+}
+
+static void choose_lists(const struct ks_scope *scope, struct ks_sweep *sweep)
+{
+    const struct ks_workload *workload = sweep->workload;
+    struct ks_rule rule = {ks_accept_dtype, scope->arena, workload->name, workload,
+                           .context = &sweep->variants};
+    struct ks_entry *extents[KS_LAYER_COUNT];
+
+    sweep->dtypes = choose_key(scope, &rule, "dtype", ks_default_dtype(workload).text);
+
+    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
+        extents[layer] = scope->layers[layer] ? ks_section_extent(scope->layers[layer]) : NULL;
+    }
+    rule.accept = ks_accept_extent;
+    sweep->extents = ks_choose(&rule, extents, &workload->default_extent);
+
+    rule.accept = accept_best_of;
+    sweep->best_of = choose_key(scope, &rule, "best_of", NULL);
+    excuse_best_of_options(scope);
+
+    sweep->caches = choose_parameter(scope, "cache", &cache_key);
+    for (size_t index = 0; index < workload->parameter_count; index++) {
+        sweep->parameters[index] =
+            choose_parameter(scope, workload->name, &workload->parameters[index]);
+    }
+    object_to_foreign_keys(scope, workload);
+}
+
+/* What a section itself asks of one of its workloads is never swapped for a default in silence. */
+static enum ks_status refuse_passed_over(const struct ks_scope *scope,
+                                         const struct ks_choices *choices, struct ks_entry *own,
+                                         struct ks_message *error)
+{
+    const struct ks_entry *chosen = choices->entry;
+    const bool is_overridden =
+        chosen == ks_section_entry(scope->layers[KS_LAYER_OVERRIDES], chosen->key);
+
+    return own == NULL || own == chosen || is_overridden
+               ? KS_OK
+               : ks_refuse_value(own, &own->values[0], error);
+}
+
+static enum ks_status check_section_is_heard(const struct ks_scope *scope,
+                                             const struct ks_sweep *sweep, struct ks_message *error)
+{
+    const struct ks_section *section = scope->layers[KS_LAYER_SECTION];
+
+    KS_TRY(refuse_passed_over(scope, &sweep->dtypes, ks_section_entry(section, "dtype"), error));
+    KS_TRY(refuse_passed_over(scope, &sweep->extents, ks_section_extent(section), error));
+    for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
+        const struct ks_choices *choices = &sweep->parameters[index];
+
+        KS_TRY(refuse_passed_over(scope, choices, ks_section_entry(section, choices->entry->key),
+                                  error));
+    }
+    return KS_OK;
+}
+
+/* Whether the command line changes what the file's parameters combine with. A value of the file
+ * that then gives no case is no mistake. */
+static bool is_narrowed(const struct ks_section *overrides)
+{
+    for (size_t index = 0; index < overrides->entry_count; index++) {
+        const char *key = overrides->entries[index].key;
+
+        if (ks_key_is_parameter(key) || ks_word_index("workload dtype", ' ', key) >= 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void want_cases(const struct ks_scope *scope, const struct ks_sweep *sweep,
+                       bool has_all_sections)
+{
+    const bool is_as_written = !is_narrowed(scope->layers[KS_LAYER_OVERRIDES]);
+
+    ks_choices_want(&sweep->extents);
+    for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
+        const struct ks_entry *entry = sweep->parameters[index].entry;
+        const bool is_own = entry == ks_section_entry(scope->layers[KS_LAYER_SECTION], entry->key);
+
+        if (entry == ks_section_entry(scope->layers[KS_LAYER_OVERRIDES], entry->key) ||
+            (is_as_written && (is_own || has_all_sections))) {
+            ks_choices_want(&sweep->parameters[index]);
+        }
+    }
+}
+
+/* The workloads that the scope's `workload` key, or else the section's name, gives. */
+static struct ks_choices choose_workloads(const struct ks_scope *scope, const char **objection)
+{
+    const struct ks_rule rule = {.accept = ks_accept_workload, .arena = scope->arena};
+    const char *name = scope->layers[KS_LAYER_SECTION]->name;
+
+    return choose_key(scope, &rule, "workload", ks_accept_workload(&rule, NULL, name, objection));
+}
+
+/* Checks what the file says against the file's own workloads, whatever the command line does. */
+static void check_as_written(struct ks_scope scope, bool is_left_out)
+{
+    const char *objection = NULL;
+
+    scope.layers[KS_LAYER_OVERRIDES] = NULL;
+
+    const struct ks_choices workloads = choose_workloads(&scope, &objection);
+
+    for (size_t index = 0; index < workloads.count; index++) {
+        struct ks_sweep sweep = {.workload = ks_workload_find(workloads.items[index].text)};
+
+        choose_lists(&scope, &sweep);
+    }
+
+    for (size_t layer = KS_LAYER_SECTION; is_left_out && layer < KS_LAYER_COUNT; layer++) {
+        for (size_t index = 0; index < scope.layers[layer]->entry_count; index++) {
+            struct ks_entry *entry = &scope.layers[layer]->entries[index];
+
+            if (ks_key_is_option(entry->key) || strcmp(entry->key, "backend") == 0) {
+                ks_entry_excuse(entry);
+            }
+        }
+    }
+}
+
+static enum ks_status refuse_unknown_workloads(const struct ks_source *source,
+                                               const struct ks_scope *scope,
+                                               const struct ks_choices *workloads,
+                                               const char *objection, struct ks_message *error)
+{
+    const struct ks_section *section = scope->layers[KS_LAYER_SECTION];
+    struct ks_entry *entries[KS_LAYER_COUNT];
+
+    ks_scope_entries(scope, "workload", entries);
+    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
+        for (size_t index = 0; entries[layer] != NULL && index < entries[layer]->value_count;
+             index++) {
+            if (!entries[layer]->values[index].is_valid) {
+                return ks_refuse_value(entries[layer], &entries[layer]->values[index], error);
+            }
+        }
+    }
+    if (workloads->count == 0) {
+        ks_say_at(error, source->file, section->line,
+                  "[%s] has no key 'workload', and its name "
+                  "is an %s",
+                  section->name, objection);
+        return KS_FAILED;
+    }
+    return KS_OK;
+}
+
+static enum ks_status add_section(struct ks_source *source, struct ks_target_search *search,
+                                  const struct ks_section *section, bool is_chosen,
+                                  bool has_all_sections, struct ks_sweeps *sweeps,
+                                  struct ks_message *error)
+{
+    const struct ks_scope scope = {source->arena, {&source->overrides, section, &source->defaults}};
+    const bool sets_workload = ks_section_entry(&source->overrides, "workload") != NULL;
+    struct ks_sweep common = {.experiment = section->name};
+    const char *objection = NULL;
+    const struct ks_choices workloads = choose_workloads(&scope, &objection);
+
+    KS_TRY(refuse_unknown_workloads(source, &scope, &workloads, objection, error));
+    KS_TRY(ks_measuring_read(source, section, &common.measuring, error));
+    if (sets_workload || !is_chosen) {
+        check_as_written(scope, !is_chosen);
+    }
+    if (!is_chosen) {
+        return KS_OK;
+    }
+
+    common.settings = ks_measuring_text(source->arena, &common.measuring);
+    search->timeout = common.measuring.timeout;
+    KS_TRY(ks_variants_choose(search, &scope, &common.variants, error));
+
+    for (size_t index = 0; index < workloads.count; index++) {
+        struct ks_sweep *sweep = KS_APPEND(source->arena, sweeps->items, sweeps->count);
+
+        *sweep = common;
+        sweep->workload = ks_workload_find(workloads.items[index].text);
+        sweep->experiment = section->name[0] != '\0' ? section->name : sweep->workload->name;
+        choose_lists(&scope, sweep);
+        KS_TRY(sets_workload ? KS_OK : check_section_is_heard(&scope, sweep, error));
+        want_cases(&scope, sweep, has_all_sections);
+    }
+    return KS_OK;
+}
+
+static bool matches(const char *pattern, const struct ks_section *section)
+{
+    return strcasecmp(pattern, section->name) == 0 ||
+           fnmatch(pattern, section->name, FNM_CASEFOLD) == 0;
+}
+
+enum ks_status ks_sweeps_choose(struct ks_source *source, struct ks_target_search *search,
+                                const char *const *patterns, size_t pattern_count,
+                                struct ks_sweeps *sweeps, struct ks_message *error)
+{
+    bool *is_chosen = KS_NEW(source->arena, bool, source->section_count);
+
+    for (size_t pattern = 0; pattern < pattern_count; pattern++) {
+        bool has_match = false;
+
+        for (size_t index = 0; index < source->section_count; index++) {
+            if (matches(patterns[pattern], &source->sections[index])) {
+                is_chosen[index] = has_match = true;
+            }
+        }
+        if (!has_match) {
+            return ks_fail(error, "--section '%s' matches no section", patterns[pattern]);
+        }
+    }
+
+    *sweeps = (struct ks_sweeps){0};
+    KS_TRY(ks_keys_understand(source, error));
+    for (size_t index = 0; index < source->section_count; index++) {
+        KS_TRY(add_section(source, search, &source->sections[index],
+                           pattern_count == 0 || is_chosen[index], pattern_count == 0, sweeps,
+                           error));
+    }
+    return KS_OK;
+}

@@ -1,0 +1,32 @@
+/* A sweep is one workload of one section, with every list that is in force for it. */
+#ifndef KS_PLAN_SWEEP_H
+#define KS_PLAN_SWEEP_H
+
+#include "core/experiment/keys.h"
+#include "core/plan/variants.h"
+
+struct ks_sweep {
+    const char *experiment;
+    const struct ks_workload *workload;
+    struct ks_choices dtypes;
+    struct ks_choices extents; /* the entry's key is `size`, `elements` or `shape` */
+    struct ks_choices caches;
+    struct ks_choices parameters[KS_MAX_PARAMETERS];
+    struct ks_choices best_of; /* names of parameters, and columns of options */
+    struct ks_variants variants;
+    struct ks_measuring measuring;
+    const char *settings;
+};
+
+struct ks_sweeps {
+    struct ks_sweep *items;
+    size_t count;
+};
+
+/* The sweeps of the sections that match one of `patterns`, or of all if there are none. The other
+ * sections are still checked, but for their backends. */
+enum ks_status ks_sweeps_choose(struct ks_source *source, struct ks_target_search *search,
+                                const char *const *patterns, size_t pattern_count,
+                                struct ks_sweeps *sweeps, struct ks_message *error);
+
+#endif

@@ -1,0 +1,108 @@
+#include "core/run/destination.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "core/run/resume.h"
+
+static const char *expand(struct ks_arena *arena, const char *pattern, const char *host,
+                          uint64_t shard)
+{
+    const char *path = "";
+
+    for (; *pattern != '\0'; pattern++) {
+        const char code = (char)(pattern[0] == '%' ? pattern[1] : '\0');
+
+        if (code == 'h') {
+            path = ks_arena_format(arena, "%s%s", path, host);
+        } else if (code == 's') {
+            path = ks_arena_format(arena, "%s%" PRIu64, path, shard > 0 ? shard : 1);
+        } else {
+            path = ks_arena_format(arena, "%s%c", path, *pattern);
+        }
+        pattern += code == 'h' || code == 's' || code == '%';
+    }
+    return path;
+}
+
+/* results/NAME-DATE-TIME.csv, numbered on if another run has that name already. */
+static enum ks_status open_new(const struct ks_destination *destination, struct ks_rows *rows,
+                               struct ks_arena *arena, struct ks_message *error)
+{
+    const char *file = destination->experiment_file != NULL ? destination->experiment_file : "run";
+    const char *name = basename(file);
+    const char *dot = strrchr(name, '.');
+    const time_t now = time(NULL);
+    char moment[32];
+    struct tm parts;
+
+    strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", localtime_r(&now, &parts));
+
+    const char *stem = ks_arena_format(arena, "results/%.*s-%s",
+                                       dot != NULL ? (int)(dot - name) : INT_MAX, name, moment);
+
+    if (destination->shard.count > 0) {
+        stem = ks_arena_format(arena, "%s-shard%" PRIu64, stem, destination->shard.number);
+    }
+
+    const char *path = ks_arena_format(arena, "%s.csv", stem);
+
+    for (unsigned number = 2;
+         ks_output_open(&rows->output, path, KS_EXISTING_REFUSE, NULL, 0, error) != KS_OK;
+         number++) {
+        if (access(path, F_OK) != 0) {
+            return KS_FAILED;
+        }
+        path = ks_arena_format(arena, "%s-%u.csv", stem, number);
+    }
+    return KS_OK;
+}
+
+/* The experiment file and the backends: an output must be none of them. */
+static char **inputs_of(const struct ks_destination *destination, const struct ks_ledger *ledger,
+                        size_t *count)
+{
+    const struct ks_sweeps *sweeps = &ledger->plan->sweeps;
+    const struct ks_library *last = NULL;
+    char **inputs = NULL;
+
+    if (destination->experiment_file != NULL) {
+        *KS_APPEND(ledger->arena, inputs, *count) = (char *)destination->experiment_file;
+    }
+    for (size_t sweep = 0; sweep < sweeps->count; sweep++) {
+        for (size_t index = 0; index < sweeps->items[sweep].variants.count; index++) {
+            const struct ks_library *library =
+                sweeps->items[sweep].variants.items[index].target->library;
+
+            if (library != last && library->path != NULL) {
+                *KS_APPEND(ledger->arena, inputs, *count) = (char *)library->path;
+            }
+            last = library;
+        }
+    }
+    return inputs;
+}
+
+enum ks_status ks_destination_open(const struct ks_destination *destination, struct ks_rows *rows,
+                                   struct ks_ledger *ledger, struct ks_message *error)
+{
+    struct ks_output *output = &rows->output;
+
+    if (destination->pattern == NULL) {
+        KS_TRY(open_new(destination, rows, ledger->arena, error));
+    } else {
+        const char *path =
+            expand(ledger->arena, destination->pattern, rows->host, destination->shard.number);
+        size_t input_count = 0;
+        char **inputs = inputs_of(destination, ledger, &input_count);
+
+        KS_TRY(ks_output_open(output, path, destination->existing, inputs, input_count, error));
+    }
+
+    const bool has_content = output->is_file && lseek(output->descriptor, 0, SEEK_END) > 0;
+    const enum ks_status status = has_content
+                                      ? ks_resume(rows, ledger, error)
+                                      : ks_layout_write_header(&rows->layout, &rows->writer, error);
+
+    return status == KS_OK ? KS_OK : ks_output_close(output, status, error);
+}

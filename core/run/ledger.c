@@ -1,0 +1,107 @@
+#include "core/run/ledger.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/cli/command.h"
+
+enum { MOST_REASONS = 12 };
+
+void ks_ledger_init(struct ks_ledger *ledger, struct ks_arena *arena, const struct ks_plan *plan)
+{
+    struct ks_mark *next = KS_NEW(arena, struct ks_mark, plan->row_count);
+
+    *ledger = (struct ks_ledger){.arena = arena, .plan = plan};
+    ledger->marks = KS_NEW(arena, struct ks_mark *, plan->case_count);
+    for (size_t index = 0; index < plan->case_count; index++) {
+        ledger->marks[index] = next;
+        next += plan->cases[index].point->sweep->measuring.rounds;
+    }
+}
+
+static void count_reason(struct ks_ledger *ledger, const char *backend, const char *message)
+{
+    struct ks_message text;
+
+    ks_say(&text, KS_OK, "%s: %s", backend, message);
+
+    void **slot = ks_map_slot(ledger->arena, &ledger->reasons_by_text, text.text);
+    struct ks_reason *reason = *slot;
+
+    if (reason == NULL) {
+        *slot = reason = KS_NEW(ledger->arena, struct ks_reason, 1);
+        reason->text = ks_arena_copy(ledger->arena, text.text);
+        *KS_APPEND(ledger->arena, ledger->reasons, ledger->reason_count) = reason;
+    }
+    reason->count++;
+}
+
+void ks_ledger_record(struct ks_ledger *ledger, size_t case_index, uint64_t round,
+                      struct ks_mark mark, const char *message)
+{
+    mark.is_done = true;
+    ledger->marks[case_index][round] = mark;
+    ledger->done++;
+    ledger->counts[mark.outcome]++;
+    if (mark.outcome == KS_OUTCOME_SKIPPED) {
+        count_reason(ledger, ledger->plan->cases[case_index].variant->target->title, message);
+    }
+}
+
+struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_index)
+{
+    const struct ks_mark *marks = ledger->marks[case_index];
+    const size_t rounds = ledger->plan->cases[case_index].point->sweep->measuring.rounds;
+    struct ks_mark overall = marks[0];
+    size_t percent_count = 0;
+    struct ks_arena scratch;
+
+    for (size_t round = 0; round < rounds; round++) {
+        if (marks[round].outcome != KS_OUTCOME_OK || rounds == 1) {
+            return marks[round];
+        }
+    }
+
+    ks_arena_init(&scratch);
+
+    double *seconds = KS_NEW(&scratch, double, rounds);
+    double *rates = KS_NEW(&scratch, double, rounds);
+    double *percents = KS_NEW(&scratch, double, rounds);
+
+    for (size_t round = 0; round < rounds; round++) {
+        seconds[round] = marks[round].figures.seconds;
+        rates[round] = marks[round].figures.gb_per_s;
+        percents[percent_count] = marks[round].figures.pct_of_copy;
+        percent_count += !isnan(percents[percent_count]);
+    }
+    overall.figures =
+        (struct ks_figures){ks_median(seconds, rounds), ks_median(rates, rounds),
+                            percent_count > 0 ? ks_median(percents, percent_count) : NAN};
+    ks_arena_free(&scratch);
+    return overall;
+}
+
+uint64_t ks_ledger_failures(const struct ks_ledger *ledger)
+{
+    return ledger->done - ledger->counts[KS_OUTCOME_OK] - ledger->counts[KS_OUTCOME_SKIPPED];
+}
+
+int ks_ledger_exit_code(const struct ks_ledger *ledger)
+{
+    if (ks_ledger_failures(ledger) > 0) {
+        return KS_EXIT_FAILURES;
+    }
+    return ledger->done > 0 && ledger->counts[KS_OUTCOME_OK] == 0 ? KS_EXIT_ALL_SKIPPED
+                                                                  : KS_EXIT_OK;
+}
+
+void ks_ledger_print_reasons(const struct ks_ledger *ledger, const char *verb)
+{
+    for (size_t index = 0; index < ledger->reason_count && index < MOST_REASONS; index++) {
+        printf("%" PRIu64 " %s on %s\n", ledger->reasons[index]->count, verb,
+               ledger->reasons[index]->text);
+    }
+    if (ledger->reason_count > MOST_REASONS) {
+        printf("... and %zu more reasons\n", ledger->reason_count - MOST_REASONS);
+    }
+}

@@ -1,0 +1,52 @@
+/* What is known of each row of a plan, whether it was run now or kept by `--resume`. */
+#ifndef KS_RUN_LEDGER_H
+#define KS_RUN_LEDGER_H
+
+#include "core/plan/plan.h"
+
+struct ks_figures {
+    double seconds;
+    double gb_per_s;
+    double pct_of_copy; /* NAN if there is no yardstick */
+};
+
+struct ks_mark {
+    bool is_done;
+    enum ks_outcome outcome;
+    struct ks_figures figures; /* if it is ok */
+};
+
+struct ks_reason {
+    const char *text; /* `BACKEND: MESSAGE` */
+    uint64_t count;
+};
+
+struct ks_ledger {
+    struct ks_arena *arena;
+    const struct ks_plan *plan;
+    struct ks_mark **marks; /* by case, then by round */
+    uint64_t done;
+    uint64_t counts[KS_OUTCOME_COUNT];
+    struct ks_reason **reasons; /* for skips, in the order in which they came */
+    size_t reason_count;
+    struct ks_map reasons_by_text;
+};
+
+void ks_ledger_init(struct ks_ledger *ledger, struct ks_arena *arena, const struct ks_plan *plan);
+
+/* `round` counts from 0. */
+void ks_ledger_record(struct ks_ledger *ledger, size_t case_index, uint64_t round,
+                      struct ks_mark mark, const char *message);
+
+/* A case over all its rounds: the outcome of the first that was not ok, or else the medians. */
+struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_index);
+
+uint64_t ks_ledger_failures(const struct ks_ledger *ledger);
+
+/* An enum ks_exit. */
+int ks_ledger_exit_code(const struct ks_ledger *ledger);
+
+/* Prints the first few reasons for skips, with their counts. */
+void ks_ledger_print_reasons(const struct ks_ledger *ledger, const char *verb);
+
+#endif

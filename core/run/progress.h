@@ -1,0 +1,25 @@
+/* Progress on stderr: a bar on a terminal, and a line now and then in a log. */
+#ifndef KS_RUN_PROGRESS_H
+#define KS_RUN_PROGRESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct ks_progress {
+    bool is_quiet;
+    bool is_terminal;
+    uint64_t total;
+    uint64_t begun;
+    double start;
+    double last_shown;
+};
+
+void ks_progress_start(struct ks_progress *progress, uint64_t total, bool is_quiet);
+
+/* Call it as each step begins. */
+void ks_progress_step(struct ks_progress *progress, const char *what);
+
+/* Takes the bar away, so that other text can be printed. */
+void ks_progress_clear(const struct ks_progress *progress);
+
+#endif

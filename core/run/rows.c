@@ -1,0 +1,161 @@
+#include "core/run/rows.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "core/plan/case.h"
+
+void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_plan *plan,
+                  const struct ks_shard *shard, enum ks_csv_style style)
+{
+    const struct ks_sweep *sweeps = plan->sweeps.items;
+
+    *rows = (struct ks_rows){.writer = {&rows->output, style}, .layout = {.arena = arena}};
+    gethostname(rows->host, sizeof rows->host - 1);
+    if (shard->count > 0) {
+        ks_append(rows->shard.text, sizeof rows->shard.text, "%" PRIu64 " of %" PRIu64,
+                  shard->number, shard->count);
+    }
+
+    for (const struct ks_sweep *sweep = sweeps; sweep < sweeps + plan->sweeps.count; sweep++) {
+        for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
+            ks_layout_add(&rows->layout, sweep->workload->parameters[index].option.name);
+        }
+    }
+    for (const struct ks_sweep *sweep = sweeps; sweep < sweeps + plan->sweeps.count; sweep++) {
+        for (size_t variant = 0; variant < sweep->variants.count; variant++) {
+            for (size_t index = 0; index < sweep->variants.items[variant].option_count; index++) {
+                ks_layout_add(&rows->layout, sweep->variants.items[variant].options[index].column);
+            }
+        }
+    }
+}
+
+struct ks_message ks_toolchain(const struct ks_device_info *device)
+{
+    struct ks_message toolchain = {""};
+
+    ks_note(&toolchain, "%s", device->driver);
+    ks_note(&toolchain, "%s", device->compiler);
+    return toolchain;
+}
+
+/* The fixed cells of a row. One without text is spelled in `labels`. */
+struct cells {
+    const char *texts[KS_COLUMN_COUNT];
+    struct ks_label labels[KS_COLUMN_COUNT];
+};
+
+static void set_count(struct cells *cells, enum ks_column column, uint64_t count)
+{
+    snprintf(cells->labels[column].text, sizeof cells->labels[column].text, "%" PRIu64, count);
+}
+
+static void set_figures(struct cells *cells, const struct ks_row_facts *facts)
+{
+    const struct ks_measurement *measured = &facts->result->measurement;
+    const double elements = (double)facts->subject->point->problem.elements;
+    const struct {
+        enum ks_column column;
+        double value;
+    } figures[] = {
+        {KS_COLUMN_MEDIAN_US, 1e6 * measured->time.median},
+        {KS_COLUMN_GB_PER_S, facts->figures.gb_per_s},
+        {KS_COLUMN_MELEM_PER_S, elements / measured->time.median / 1e6},
+        {KS_COLUMN_PCT_OF_COPY, facts->figures.pct_of_copy},
+        {KS_COLUMN_COPY_GB_PER_S, facts->copy_gb_per_s},
+        {KS_COLUMN_MIN_US, 1e6 * measured->time.minimum},
+        {KS_COLUMN_MAX_US, 1e6 * measured->time.maximum},
+        {KS_COLUMN_MEAN_US, 1e6 * measured->time.mean},
+        {KS_COLUMN_STDDEV_US, 1e6 * measured->time.stddev},
+        {KS_COLUMN_MAD_US, 1e6 * measured->time.mad},
+        {KS_COLUMN_CI_LOW_US, 1e6 * measured->time.ci_low},
+        {KS_COLUMN_CI_HIGH_US, 1e6 * measured->time.ci_high},
+        {KS_COLUMN_WALL_US, 1e6 * measured->wall},
+        {KS_COLUMN_FIRST_US, 1e6 * measured->first},
+        {KS_COLUMN_SETUP_US, 1e6 * measured->setup},
+    };
+
+    for (size_t index = 0; index < KS_COUNT(figures); index++) {
+        cells->labels[figures[index].column] =
+            ks_format_number(figures[index].value, KS_CSV_DIGITS);
+    }
+    set_count(cells, KS_COLUMN_BYTES_MOVED, measured->bytes_moved);
+    set_count(cells, KS_COLUMN_SAMPLES, measured->samples);
+    set_count(cells, KS_COLUMN_REPEATS, measured->repeats);
+    set_count(cells, KS_COLUMN_LAUNCHES, measured->launches);
+}
+
+/* A backend's text may be anything, and the file is UTF-8 with a row to a line. */
+static const char *tamed(struct ks_message *text)
+{
+    for (char *character = text->text; *character != '\0'; character++) {
+        *character = (char)((unsigned char)*character < ' ' ? ' ' : *character);
+    }
+    ks_repair_utf8(text->text);
+    return ks_trim(text->text);
+}
+
+static enum ks_status write_cells(struct ks_rows *rows, const struct ks_case *subject,
+                                  const struct cells *cells, struct ks_message *error)
+{
+    for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
+        const char *text = cells->texts[column];
+
+        for (size_t extra = 0; column == KS_COLUMN_CACHE && extra < rows->layout.extra_count;
+             extra++) {
+            const char *value = ks_case_setting(subject, rows->layout.extras[extra]);
+            const char *digits = value + (value[0] == '-');
+            const bool is_integer =
+                digits[0] != '\0' && digits[strspn(digits, "0123456789")] == '\0';
+
+            (is_integer ? ks_csv_decimal : ks_csv_text)(&rows->writer, value);
+        }
+        (ks_columns[column].is_number ? ks_csv_decimal : ks_csv_text)(
+            &rows->writer, text != NULL ? text : cells->labels[column].text);
+    }
+    return ks_csv_end_row(&rows->writer, error);
+}
+
+enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *facts,
+                             struct ks_message *error)
+{
+    const struct ks_point *point = facts->subject->point;
+    const struct ks_target *target = facts->subject->variant->target;
+    const struct ks_case_text identity = ks_case_text(facts->subject);
+    struct ks_message message = facts->result->message;
+    struct ks_message toolchain = ks_toolchain(target->info);
+    struct ks_message device;
+    struct tm started;
+
+    ks_say(&device, KS_OK, "%s", target->info->name);
+
+    struct cells cells = {.texts = {
+                              [KS_COLUMN_EXPERIMENT] = point->sweep->experiment,
+                              [KS_COLUMN_WORKLOAD] = point->sweep->workload->name,
+                              [KS_COLUMN_BACKEND] = target->label,
+                              [KS_COLUMN_DEVICE] = tamed(&device),
+                              [KS_COLUMN_DTYPE] = ks_dtype_describe(point->problem.dtype).name,
+                              [KS_COLUMN_CACHE] = point->is_cold ? "cold" : "hot",
+                              [KS_COLUMN_STATUS] = ks_outcome_names[facts->result->outcome],
+                              [KS_COLUMN_MESSAGE] = tamed(&message),
+                              [KS_COLUMN_CASE] = identity.text,
+                              [KS_COLUMN_SETTINGS] = point->sweep->settings,
+                              [KS_COLUMN_SHARD] = rows->shard.text,
+                              [KS_COLUMN_HOST] = rows->host,
+                              [KS_COLUMN_TOOLCHAIN] = tamed(&toolchain),
+                              [KS_COLUMN_RUNNER_VERSION] = PACKAGE_VERSION,
+                          }};
+
+    set_count(&cells, KS_COLUMN_DEVICE_INDEX, target->index);
+    set_count(&cells, KS_COLUMN_SIZE_BYTES, point->size_bytes);
+    set_count(&cells, KS_COLUMN_ELEMENTS, point->problem.elements);
+    set_count(&cells, KS_COLUMN_ROUND, facts->round + 1);
+    cells.labels[KS_COLUMN_SHAPE] = ks_format_shape(&point->problem.shape);
+    strftime(cells.labels[KS_COLUMN_STARTED].text, sizeof cells.labels[0].text, "%FT%TZ",
+             gmtime_r(&facts->started, &started));
+    if (facts->result->outcome == KS_OUTCOME_OK) {
+        set_figures(&cells, facts);
+    }
+    return write_cells(rows, facts->subject, &cells, error);
+}

@@ -1,0 +1,37 @@
+/* The result file of a run: its header, and a row for each case as it ends. */
+#ifndef KS_RUN_ROWS_H
+#define KS_RUN_ROWS_H
+
+#include <time.h>
+
+#include "core/results/layout.h"
+#include "core/run/ledger.h"
+
+struct ks_rows {
+    struct ks_output output;
+    struct ks_csv_writer writer;
+    struct ks_layout layout;
+    struct ks_label shard;
+    char host[HOST_NAME_MAX + 1];
+};
+
+struct ks_row_facts {
+    const struct ks_case *subject;
+    uint64_t round; /* from 0 */
+    time_t started;
+    const struct ks_result *result;
+    struct ks_figures figures;
+    double copy_gb_per_s;
+};
+
+/* Everything but the output, which destination.h opens. */
+void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_plan *plan,
+                  const struct ks_shard *shard, enum ks_csv_style style);
+
+enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *facts,
+                             struct ks_message *error);
+
+/* The `toolchain` column. */
+struct ks_message ks_toolchain(const struct ks_device_info *device);
+
+#endif

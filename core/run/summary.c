@@ -1,0 +1,201 @@
+#include "core/run/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/util/grid.h"
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+
+enum { MOST_LINES = 200 };
+
+/* The columns of one target. Its n-th variant of a point is on that point's n-th line. */
+struct lane {
+    const struct ks_target *target;
+    bool has_options;
+    size_t next; /* case */
+};
+
+struct table {
+    struct ks_grid grid;
+    const struct ks_ledger *ledger;
+    const struct ks_sweep *sweep;
+    struct lane *lanes;
+    size_t lane_count;
+};
+
+const char *ks_extent_label(struct ks_arena *arena, const struct ks_point *point)
+{
+    if (strcmp(point->sweep->extents.entry->key, "size") == 0) {
+        return ks_arena_copy(arena, ks_format_bytes(point->size_bytes).text);
+    }
+    return point->extent->text;
+}
+
+void ks_summary_print_title(const struct ks_sweep *sweep)
+{
+    const bool is_named = strcasecmp(sweep->experiment, sweep->workload->name) != 0;
+
+    printf("[%s]%s%s\n", sweep->experiment, is_named ? " " : "",
+           is_named ? sweep->workload->name : "");
+}
+
+static bool is_shown(const struct ks_sweep *sweep, size_t parameter)
+{
+    const struct ks_choices *choices = &sweep->parameters[parameter];
+
+    return choices->count > 1 ||
+           strcmp(choices->items[0].text,
+                  sweep->workload->parameters[parameter].option.default_value) != 0;
+}
+
+/* The cells that say which point a line is about; with no point, their headings. */
+static void add_point(struct table *table, const struct ks_point *point)
+{
+    const struct ks_sweep *sweep = table->sweep;
+    struct ks_grid *grid = &table->grid;
+
+    ks_grid_add(grid, KS_LEFT, point ? ks_dtype_describe(point->problem.dtype).name : "dtype");
+    ks_grid_add(grid, KS_RIGHT,
+                point ? ks_extent_label(grid->arena, point) : sweep->extents.entry->key);
+    if (sweep->caches.count > 1 || strcmp(sweep->caches.items[0].text, "hot") != 0) {
+        ks_grid_add(grid, KS_LEFT, point == NULL ? "cache" : point->is_cold ? "cold" : "hot");
+    }
+    for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
+        const char *name = sweep->workload->parameters[index].option.name;
+
+        if (is_shown(sweep, index)) {
+            ks_grid_add(grid, KS_LEFT, point ? ks_problem_text(&point->problem, name) : name);
+        }
+    }
+}
+
+static const char *swept_options(struct ks_arena *arena, const struct ks_variant *variant)
+{
+    const char *text = "";
+
+    for (size_t index = 0; index < variant->option_count; index++) {
+        const struct ks_variant_option *option = &variant->options[index];
+
+        if (option->varies) {
+            text = ks_arena_format(arena, "%s%s%s=%s", text, *text != '\0' ? " " : "", option->name,
+                                   option->value);
+        }
+    }
+    return text;
+}
+
+static void add_lane(struct ks_grid *grid, const struct lane *lane, const char *options,
+                     const char *time, const char *rate, const char *percent)
+{
+    ks_grid_add(grid, KS_LEFT, "|");
+    if (lane->has_options) {
+        ks_grid_add(grid, KS_LEFT, options);
+    }
+    ks_grid_add(grid, KS_RIGHT, time);
+    ks_grid_add(grid, KS_RIGHT, rate);
+    ks_grid_add(grid, KS_RIGHT, percent);
+}
+
+static void add_result(struct table *table, const struct lane *lane, size_t index)
+{
+    struct ks_arena *arena = table->grid.arena;
+    const struct ks_mark mark = ks_ledger_overall(table->ledger, index);
+    const struct ks_figures *figures = &mark.figures;
+    const char *options = swept_options(arena, table->ledger->plan->cases[index].variant);
+
+    if (mark.outcome != KS_OUTCOME_OK) {
+        add_lane(&table->grid, lane, options, ks_outcome_names[mark.outcome], "", "");
+        return;
+    }
+    add_lane(&table->grid, lane, options, ks_format_seconds(figures->seconds).text,
+             ks_arena_format(arena, figures->gb_per_s < 1 ? "%.3f" : "%.1f", figures->gb_per_s),
+             isnan(figures->pct_of_copy) ? ""
+                                         : ks_arena_format(arena, "%.0f%%", figures->pct_of_copy));
+}
+
+/* Adds the lines of the point whose first case is `first`, and returns the first of the next. */
+static size_t add_lines(struct table *table, size_t first, size_t end, size_t *line_count)
+{
+    const struct ks_case *cases = table->ledger->plan->cases;
+    const struct ks_point *point = cases[first].point;
+    size_t last = first;
+
+    while (last < end && cases[last].point == point) {
+        last++;
+    }
+    for (size_t lane = 0; lane < table->lane_count; lane++) {
+        table->lanes[lane].next = first;
+    }
+
+    for (size_t left = last - first; left > 0; ++*line_count) {
+        add_point(table, point);
+        for (struct lane *lane = table->lanes; lane < table->lanes + table->lane_count; lane++) {
+            while (lane->next < last && cases[lane->next].variant->target != lane->target) {
+                lane->next++;
+            }
+            if (lane->next < last) {
+                add_result(table, lane, lane->next++);
+                left--;
+            } else {
+                add_lane(&table->grid, lane, "", "", "", "");
+            }
+        }
+        ks_grid_end_row(&table->grid);
+    }
+    return last;
+}
+
+static void add_heading(struct table *table)
+{
+    const struct ks_variants *variants = &table->sweep->variants;
+    struct ks_arena *arena = table->grid.arena;
+
+    add_point(table, NULL);
+    for (size_t index = 0; index < variants->count; index++) {
+        const struct ks_variant *variant = &variants->items[index];
+
+        if (index == 0 || variant->target != variant[-1].target) {
+            struct lane *lane = KS_APPEND(arena, table->lanes, table->lane_count);
+
+            *lane = (struct lane){variant->target, *swept_options(arena, variant) != '\0', 0};
+            add_lane(&table->grid, lane, "", variant->target->title, "GB/s", "of copy");
+        }
+    }
+    ks_grid_end_row(&table->grid);
+}
+
+void ks_summary_print_sweep(const struct ks_ledger *ledger, size_t first, size_t end)
+{
+    struct table table = {
+        .grid = {.arena = ledger->arena},
+        .ledger = ledger,
+        .sweep = ledger->plan->cases[first].point->sweep,
+    };
+    size_t line_count = 0;
+
+    add_heading(&table);
+    while (first < end && line_count < MOST_LINES) {
+        first = add_lines(&table, first, end, &line_count);
+    }
+
+    ks_summary_print_title(table.sweep);
+    ks_grid_print(&table.grid, "  ", stdout);
+    if (first < end) {
+        printf("  ... and %zu more cases in the CSV\n", end - first);
+    }
+    putchar('\n');
+}
+
+void ks_summary_print_totals(const struct ks_ledger *ledger)
+{
+    ks_ledger_print_reasons(ledger, "skipped");
+    printf("%" PRIu64 " row%s", ledger->done, ledger->done == 1 ? "" : "s");
+    for (size_t outcome = 0, shown = 0; outcome < KS_OUTCOME_COUNT; outcome++) {
+        if (ledger->counts[outcome] > 0) {
+            printf("%s %" PRIu64 " %s", shown++ == 0 ? ":" : ",", ledger->counts[outcome],
+                   ks_outcome_names[outcome]);
+        }
+    }
+    putchar('\n');
+}

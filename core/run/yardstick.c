@@ -1,0 +1,124 @@
+#include "core/run/yardstick.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/plan/case.h"
+#include "core/plan/rules.h"
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+#include "workloads/registry.h"
+
+struct yardstick {
+    double gb_per_s;
+    const char *trouble; /* why there is none */
+};
+
+double ks_gb_per_s(const struct ks_measurement *measured)
+{
+    return (double)measured->bytes_moved / measured->time.median / 1e9;
+}
+
+/* The dtype is left out: a copy moves bytes. */
+static struct ks_case_text key_of(const struct ks_case *subject)
+{
+    const struct ks_variant *variant = subject->variant;
+    struct ks_case_text key;
+
+    snprintf(key.text, sizeof key.text, "%p %" PRIu64 " %d %s", (void *)variant->target,
+             subject->point->size_bytes, subject->point->is_cold, subject->point->sweep->settings);
+    for (size_t index = 0; index < variant->option_count; index++) {
+        ks_append(key.text, sizeof key.text, " %s", variant->options[index].value);
+    }
+    return key;
+}
+
+static bool is_plain_copy(const struct ks_point *point)
+{
+    const struct ks_workload *copy = ks_yardstick();
+    bool is_plain = point->sweep->workload == copy;
+
+    for (size_t index = 0; is_plain && index < copy->parameter_count; index++) {
+        const struct ks_option *option = &copy->parameters[index].option;
+
+        is_plain = ks_problem_has(&point->problem, option->name, option->default_value);
+    }
+    return is_plain;
+}
+
+static enum ks_status run_copy(struct ks_supervisor *supervisor, const struct ks_case *subject,
+                               enum ks_dtype dtype, struct ks_result *result,
+                               struct ks_message *error)
+{
+    struct ks_setting defaults[KS_MAX_PARAMETERS];
+    struct ks_sweep sweep = *subject->point->sweep;
+    struct ks_point point = *subject->point;
+    const struct ks_case copy = {&point, subject->variant};
+    struct ks_job job;
+
+    sweep.workload = ks_yardstick();
+    for (size_t index = 0; index < sweep.workload->parameter_count; index++) {
+        const struct ks_option *option = &sweep.workload->parameters[index].option;
+
+        defaults[index] = (struct ks_setting){option->name, option->default_value};
+    }
+
+    point.sweep = &sweep;
+    point.problem.dtype = dtype;
+    point.problem.parameters = defaults;
+    point.problem.parameter_count = sweep.workload->parameter_count;
+    point.problem.shape = sweep.workload->shape_for_size(&point.problem, point.size_bytes);
+    if (point.problem.shape.rank == 0) {
+        point.problem.shape = ks_line(1);
+    }
+
+    ks_case_job(&copy, &job);
+    return ks_supervisor_run(supervisor, subject->variant->target, &job, sweep.measuring.timeout,
+                             result, error);
+}
+
+static enum ks_status measure(struct ks_arena *arena, struct ks_supervisor *supervisor,
+                              const struct ks_case *subject, struct yardstick *yardstick,
+                              struct ks_message *error)
+{
+    const enum ks_dtype usual = ks_dtype_named(ks_default_dtype(ks_yardstick()).text);
+    const enum ks_dtype own = subject->point->problem.dtype;
+    struct ks_result result;
+
+    KS_TRY(run_copy(supervisor, subject, usual, &result, error));
+    if (result.outcome == KS_OUTCOME_SKIPPED && own != usual) {
+        KS_TRY(run_copy(supervisor, subject, own, &result, error));
+    }
+
+    if (result.outcome == KS_OUTCOME_OK) {
+        yardstick->gb_per_s = ks_gb_per_s(&result.measurement);
+    } else {
+        yardstick->gb_per_s = NAN;
+        yardstick->trouble = ks_arena_format(arena, "no pct_of_copy: copy gave %s (%s)",
+                                             ks_outcome_names[result.outcome], result.message.text);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_yardstick_rate(struct ks_yardsticks *yardsticks, struct ks_supervisor *supervisor,
+                                 const struct ks_case *subject, struct ks_result *result,
+                                 double *gb_per_s, struct ks_message *error)
+{
+    void **slot = ks_map_slot(yardsticks->arena, &yardsticks->known, key_of(subject).text);
+    const bool is_new = *slot == NULL;
+    struct yardstick *yardstick = is_new ? KS_NEW(yardsticks->arena, struct yardstick, 1) : *slot;
+
+    *slot = yardstick;
+    if (is_plain_copy(subject->point)) {
+        *gb_per_s = ks_gb_per_s(&result->measurement);
+        yardstick->gb_per_s = is_new ? *gb_per_s : yardstick->gb_per_s;
+        return KS_OK;
+    }
+
+    KS_TRY(is_new ? measure(yardsticks->arena, supervisor, subject, yardstick, error) : KS_OK);
+    if (yardstick->trouble != NULL) {
+        ks_note(&result->message, "%s", yardstick->trouble);
+    }
+    *gb_per_s = yardstick->gb_per_s;
+    return KS_OK;
+}

@@ -1,0 +1,72 @@
+/* The backends and devices of a run, and their workers. The supervisor never loads a backend
+ * (unless `--in-process`). Start with `{.arena = arena}`; end with ks_supervisor_dismiss. */
+#ifndef KS_SUPERVISOR_SUPERVISOR_H
+#define KS_SUPERVISOR_SUPERVISOR_H
+
+#include "core/supervisor/discovery.h"
+#include "core/supervisor/worker.h"
+#include "core/util/map.h"
+
+/* A shared object, as a worker described it. */
+struct ks_library {
+    const char *name; /* the one that it declares or, failing that, its file's */
+    const char *path; /* NULL if it is absent */
+    struct ks_result verdict;
+    struct ks_description description;
+    struct ks_option options[KS_MAX_OPTIONS]; /* views of the description's */
+};
+
+/* One device of a library, under one label. */
+struct ks_target {
+    const struct ks_library *library;
+    const char *label;
+    const char *title; /* the label, with `:INDEX` unless that is 0 */
+    uint32_t index;
+    const struct ks_device_info *info; /* all zero if there is no such device */
+    struct ks_result verdict;          /* if not ok, the result of all its cases */
+    bool was_opened;
+    struct ks_worker worker;
+};
+
+struct ks_supervisor {
+    struct ks_arena *arena;
+    bool in_process;
+
+    struct ks_found *found;
+    size_t found_count;
+    struct ks_map libraries; /* by real path */
+    struct ks_target **targets;
+    size_t target_count;
+    struct ks_target *active; /* the one whose worker is not suspended */
+};
+
+/* Fills in `found`, once. */
+void ks_supervisor_discover(struct ks_supervisor *supervisor);
+
+/* The entry of `found` with this name, or NULL. */
+const struct ks_found *ks_supervisor_find(struct ks_supervisor *supervisor, const char *name);
+
+/* The library in that file, described on first use. Whatever is wrong with it is in its verdict:
+ * this function and those below fail only on a stop signal or if no worker can be started. */
+enum ks_status ks_supervisor_library(struct ks_supervisor *supervisor, const struct ks_found *file,
+                                     double timeout, const struct ks_library **library,
+                                     struct ks_message *error);
+
+/* `label` may be NULL, for the library's name. */
+struct ks_target *ks_supervisor_target(struct ks_supervisor *supervisor,
+                                       const struct ks_library *library, const char *label,
+                                       uint32_t index);
+
+/* Finds out, once, whether the device opens; the answer is in the target's verdict. */
+enum ks_status ks_supervisor_try(struct ks_supervisor *supervisor, struct ks_target *target,
+                                 double timeout, struct ks_message *error);
+
+/* Runs a job, in a new worker if the last one is gone. All other workers are suspended. */
+enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_target *target,
+                                 const struct ks_job *job, double timeout, struct ks_result *result,
+                                 struct ks_message *error);
+
+/* Stops every worker. Later jobs get new ones. */
+void ks_supervisor_dismiss(struct ks_supervisor *supervisor);
+
+#endif

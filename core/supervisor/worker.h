@@ -1,0 +1,31 @@
+/* A worker, as the supervisor holds it: the runner started again, behind a socket. A zeroed struct
+ * is a worker that is not running. */
+#ifndef KS_SUPERVISOR_WORKER_H
+#define KS_SUPERVISOR_WORKER_H
+
+#include <sys/types.h>
+
+#include "core/worker/session.h"
+
+struct ks_worker {
+    bool is_running;
+    bool is_local; /* `--in-process`: there is a session here instead of a process */
+    pid_t process;
+    int socket;
+    struct ks_session session;
+};
+
+enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, struct ks_message *error);
+
+/* A crash, an exit or `timeout` seconds of the backend's time is a reply like any other, after
+ * which the worker is not running. Fails only on a stop signal. */
+enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *order, double timeout,
+                             struct ks_reply *reply, struct ks_message *error);
+
+/* Stops the worker's threads until the next order, since many runtimes spin while they wait. */
+void ks_worker_suspend(const struct ks_worker *worker);
+
+/* Lets a running worker close its device and exit, kills it if it will not, and reaps it. */
+void ks_worker_stop(struct ks_worker *worker);
+
+#endif

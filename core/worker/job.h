@@ -1,0 +1,12 @@
+/* One case from start to end: set up, verify, time, verify again. */
+#ifndef KS_WORKER_JOB_H
+#define KS_WORKER_JOB_H
+
+#include "core/worker/session.h"
+
+/* Fills in a zeroed `result`, but for an outcome that the status implies. Nothing of the case is
+ * held afterwards. */
+enum ks_status ks_job_run(const struct ks_session *session, const struct ks_job *job,
+                          struct ks_result *result);
+
+#endif

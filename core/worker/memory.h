@@ -1,0 +1,35 @@
+/* The memory guard: what a case needs, and what there is. */
+#ifndef KS_WORKER_MEMORY_H
+#define KS_WORKER_MEMORY_H
+
+#include "core/util/error.h"
+#include "workloads/workload.h"
+
+enum {
+    KS_GUARD_BYTES = 4096, /* behind each buffer */
+    /* Transfers go in pieces of this size: whole elements of every dtype, and small enough for
+     * the comparison to find them in the cache. */
+    KS_CHUNK_BYTES = 3 << 18
+};
+
+struct ks_memory_need {
+    uint64_t host; /* the device's share included, where its memory is the host's */
+    uint64_t device;
+    uint64_t largest_buffer;
+};
+
+/* The size of the buffer that is overwritten for `cache = cold`. */
+uint64_t ks_eviction_bytes(const struct ks_device_info *device);
+
+struct ks_memory_need ks_memory_need(const struct ks_recipe *recipe,
+                                     const struct ks_device_info *device, bool is_cold);
+
+/* What this process can still take without swapping or passing a cgroup's limit. `root` is put
+ * before /proc and /sys: "" but in tests. */
+uint64_t ks_available_host_memory(const char *root);
+
+/* Declines, with the figures, what would not fit. */
+enum ks_status ks_memory_admit(const struct ks_memory_need *need,
+                               const struct ks_device_info *device, struct ks_message *message);
+
+#endif

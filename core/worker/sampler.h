@@ -1,0 +1,37 @@
+/* The stopping rule: how many runs the next sample has, and when there are enough samples. It reads
+ * no clock. */
+#ifndef KS_WORKER_SAMPLER_H
+#define KS_WORKER_SAMPLER_H
+
+#include "core/worker/protocol.h"
+
+/* No more are needed: `auto` sizes its samples so that about a hundred fill `max_time`. */
+enum { KS_MAX_SAMPLES = 2048 };
+
+struct ks_sampler {
+    struct ks_effort effort;
+    uint64_t batch;       /* `auto`: the runs of a sample */
+    size_t least_samples; /* exact for a fixed count */
+    size_t count;         /* samples so far */
+    uint64_t runs;        /* in them */
+    double elapsed;       /* since the first began */
+    double sorted[KS_MAX_SAMPLES];
+};
+
+/* How long a sample should last. `overhead` is what timing one adds to it. */
+double ks_sample_seconds(const struct ks_effort *effort, double overhead);
+
+/* `run_seconds` is what the warm-up found one run to take. */
+void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort,
+                      double run_seconds, double sample_seconds);
+
+/* The runs of the next sample; 0 when it is time to stop. */
+uint64_t ks_sampler_next(const struct ks_sampler *sampler);
+
+/* Adds that sample, by its time for one run. */
+void ks_sampler_add(struct ks_sampler *sampler, double run_seconds, double elapsed);
+
+/* The width of the median's 95% interval, relative to the median; INFINITY with too few samples. */
+double ks_sampler_precision(const struct ks_sampler *sampler);
+
+#endif

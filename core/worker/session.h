@@ -1,0 +1,29 @@
+/* One backend and one of its devices, in the process that loads it. */
+#ifndef KS_WORKER_SESSION_H
+#define KS_WORKER_SESSION_H
+
+#include "core/util/error.h"
+#include "core/worker/protocol.h"
+
+/* Start with `{.socket = ...}`: the supervisor's socket, or -1 if there is none. */
+struct ks_session {
+    int socket;
+    struct ks_backend backend; /* a copy, with what an older table lacks left NULL */
+    struct ks_device *device;
+    bool is_open;
+    struct ks_device_info info;
+};
+
+/* Declines if the system cannot load the file, and fails if it is no sound backend. */
+enum ks_status ks_session_load(struct ks_session *session, const char *path,
+                               struct ks_message *message);
+enum ks_status ks_session_describe(const struct ks_session *session,
+                                   struct ks_description *description, struct ks_message *message);
+enum ks_status ks_session_open(struct ks_session *session, uint32_t device,
+                               struct ks_message *message);
+void ks_session_close(struct ks_session *session);
+
+/* Stops or restarts the supervisor's clock for `timeout`. */
+void ks_session_notify(const struct ks_session *session, enum ks_reply_kind kind);
+
+#endif

@@ -1,0 +1,234 @@
+#include "core/worker/trial.h"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/util/text.h"
+#include "core/worker/memory.h"
+#include "workloads/recipe.h"
+#include "workloads/registry.h"
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+static void view_settings(const struct ks_named_value *values, size_t count,
+                          struct ks_setting *settings)
+{
+    for (size_t index = 0; index < count; index++) {
+        settings[index] = (struct ks_setting){values[index].name, values[index].value};
+    }
+}
+
+static enum ks_status configure(const struct ks_trial *trial)
+{
+    struct ks_setting options[KS_MAX_OPTIONS];
+
+    if (trial->backend->configure == NULL) {
+        return KS_OK;
+    }
+    view_settings(trial->job->options, trial->job->option_count, options);
+    return trial->backend->configure(trial->device, options, trial->job->option_count,
+                                     trial->message);
+}
+
+static enum ks_status allocate_buffer(struct ks_trial *trial, uint64_t bytes)
+{
+    KS_TRY(trial->backend->allocate(trial->device, bytes, &trial->buffers[trial->buffer_count],
+                                    trial->message));
+    trial->buffer_count++;
+    return KS_OK;
+}
+
+static enum ks_status allocate_on_device(struct ks_trial *trial)
+{
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        const uint64_t bytes = ks_array_bytes(&trial->recipe.arrays[index]);
+
+        KS_TRY(allocate_buffer(trial, bytes + KS_GUARD_BYTES));
+    }
+    if (!trial->job->is_cold) {
+        return KS_OK;
+    }
+    if (trial->session->info.cache_bytes == 0) {
+        return ks_decline(trial->message, "cache = cold needs the size of the device's cache, "
+                                          "which the backend does not give");
+    }
+    return allocate_buffer(trial, ks_eviction_bytes(&trial->session->info));
+}
+
+static enum ks_status allocate_zeroed(const struct ks_trial *trial, uint64_t bytes, void **memory)
+{
+    const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+
+    *memory = calloc(1, bytes);
+    if (*memory == NULL) {
+        return ks_decline(trial->message, "cannot allocate %s of host memory",
+                          ks_format_bytes(bytes).text);
+    }
+
+    /* Huge pages make the first touch several times faster. */
+    if (bytes >= HUGE_PAGE_BYTES) {
+        madvise((char *)*memory + -(uintptr_t)*memory % page, bytes - 2 * page, MADV_HUGEPAGE);
+    }
+    return KS_OK;
+}
+
+static enum ks_status allocate_on_host(struct ks_trial *trial)
+{
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        const struct ks_array *array = &trial->recipe.arrays[index];
+
+        if (array->role != KS_SCRATCH) {
+            KS_TRY(allocate_zeroed(trial, ks_array_bytes(array), &trial->host[index]));
+        }
+        if (array->is_judged) {
+            KS_TRY(allocate_zeroed(trial, ks_array_bytes(array), &trial->judged[index]));
+        }
+    }
+    trial->chunk = malloc(KS_CHUNK_BYTES);
+    return trial->chunk != NULL ? KS_OK : ks_decline(trial->message, "out of host memory");
+}
+
+void ks_trial_bind(const struct ks_trial *trial, const struct ks_step *step,
+                   struct ks_bound_request *bound)
+{
+    for (size_t index = 0; index < step->parameter_count; index++) {
+        bound->parameters[index].name = step->parameters[index].name;
+        bound->parameters[index].value = step->parameters[index].value;
+    }
+    for (size_t index = 0; index < step->array_count; index++) {
+        bound->buffers[index] = trial->buffers[step->arrays[index]];
+        bound->buffer_bytes[index] = ks_array_bytes(&trial->recipe.arrays[step->arrays[index]]);
+    }
+
+    bound->request = (struct ks_request){
+        .size = sizeof bound->request,
+        .kernel = step->kernel,
+        .dtype = step->dtype,
+        .shape = step->shape,
+        .elements = ks_shape_elements(&step->shape),
+        .parameters = bound->parameters,
+        .parameter_count = step->parameter_count,
+        .buffers = bound->buffers,
+        .buffer_bytes = bound->buffer_bytes,
+        .buffer_count = step->array_count,
+    };
+}
+
+static enum ks_status prepare(struct ks_trial *trial)
+{
+    for (size_t index = 0; index < trial->recipe.step_count; index++) {
+        struct ks_bound_request bound;
+
+        ks_trial_bind(trial, &trial->recipe.steps[index], &bound);
+        trial->message->text[0] = '\0';
+        KS_TRY(trial->backend->prepare(trial->device, &bound.request, &trial->kernels[index],
+                                       trial->message));
+        trial->kernel_count++;
+        ks_note(&trial->notes, "%s", trial->message->text);
+    }
+    trial->message->text[0] = '\0';
+    return KS_OK;
+}
+
+enum ks_status ks_trial_open(struct ks_trial *trial, const struct ks_session *session,
+                             const struct ks_job *job, struct ks_result *result)
+{
+    trial->session = session;
+    trial->backend = &session->backend;
+    trial->device = session->device;
+    trial->job = job;
+    trial->result = result;
+    trial->message = &result->message;
+
+    view_settings(job->parameters, job->parameter_count, trial->parameters);
+    trial->workload = ks_workload_find(job->workload);
+    trial->problem = (struct ks_problem){
+        .dtype = job->dtype,
+        .shape = job->shape,
+        .elements = ks_shape_elements(&job->shape),
+        .seed = job->seed,
+        .parameters = trial->parameters,
+        .parameter_count = job->parameter_count,
+    };
+    ks_recipe_plan(&trial->recipe, trial->workload, &trial->problem);
+
+    const struct ks_memory_need need = ks_memory_need(&trial->recipe, &session->info, job->is_cold);
+
+    KS_TRY(ks_memory_admit(&need, &session->info, trial->message));
+    KS_TRY(configure(trial));
+    KS_TRY(allocate_on_device(trial));
+    KS_TRY(prepare(trial));
+    return allocate_on_host(trial);
+}
+
+void ks_trial_close(struct ks_trial *trial)
+{
+    for (size_t index = 0; index < trial->kernel_count; index++) {
+        trial->backend->discard(trial->device, trial->kernels[index]);
+    }
+    for (size_t index = 0; index < trial->buffer_count; index++) {
+        trial->backend->release(trial->device, trial->buffers[index]);
+    }
+    for (size_t index = 0; index < KS_MAX_ARRAYS; index++) {
+        free(trial->host[index]);
+        free(trial->judged[index]);
+    }
+    free(trial->chunk);
+
+    /* malloc keeps freed blocks of up to 32 MiB, and an idle worker should hold none. */
+    malloc_trim(0);
+}
+
+enum ks_status ks_trial_launch(const struct ks_trial *trial, uint64_t runs)
+{
+    const struct ks_recipe *recipe = &trial->recipe;
+
+    for (uint64_t loop = ks_times(runs, recipe->loops); loop > 0; loop--) {
+        for (size_t step = 0; step < recipe->step_count; step++) {
+            for (uint64_t count = recipe->steps[step].count; count > 0; count--) {
+                KS_TRY(trial->backend->launch(trial->device, trial->kernels[step], trial->message));
+            }
+        }
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_trial_wait(const struct ks_trial *trial)
+{
+    if (trial->backend->synchronize == NULL) {
+        return KS_OK;
+    }
+    return trial->backend->synchronize(trial->device, trial->message);
+}
+
+uint64_t ks_chunk_length(uint64_t offset, uint64_t bytes)
+{
+    return bytes - offset < KS_CHUNK_BYTES ? bytes - offset : KS_CHUNK_BYTES;
+}
+
+enum ks_status ks_trial_evict(const struct ks_trial *trial)
+{
+    struct ks_buffer *buffer = trial->buffers[trial->recipe.array_count];
+    const uint64_t bytes = ks_eviction_bytes(&trial->session->info);
+
+    if (trial->backend->evict_caches != NULL) {
+        KS_TRY(trial->backend->evict_caches(trial->device, buffer, bytes, trial->message));
+        return ks_trial_wait(trial);
+    }
+
+    /* In chunks, since a large memcpy would go around the cache. */
+    memset(trial->chunk, 1, KS_CHUNK_BYTES);
+    for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
+        KS_TRY(trial->backend->write(trial->device, buffer, offset, ks_chunk_length(offset, bytes),
+                                     trial->chunk, trial->message));
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_trial_read(const struct ks_trial *trial, size_t array, uint64_t offset,
+                             uint64_t bytes)
+{
+    return trial->backend->read(trial->device, trial->buffers[array], offset, bytes, trial->chunk,
+                                trial->message);
+}

@@ -1,0 +1,63 @@
+/* A case set up on a device: its buffers, their twins on the host, and its prepared kernels. */
+#ifndef KS_WORKER_TRIAL_H
+#define KS_WORKER_TRIAL_H
+
+#include "core/worker/session.h"
+
+struct ks_trial {
+    const struct ks_session *session;
+    const struct ks_backend *backend;
+    struct ks_device *device;
+    const struct ks_job *job;
+    struct ks_result *result;
+    struct ks_message *message; /* the result's: the reason for any status but KS_OK */
+    struct ks_message notes;    /* what an `ok` row will say */
+
+    const struct ks_workload *workload;
+    struct ks_setting parameters[KS_MAX_PARAMETERS];
+    struct ks_problem problem;
+    struct ks_recipe recipe;
+
+    void *host[KS_MAX_ARRAYS];
+    void *judged[KS_MAX_ARRAYS]; /* what came back, for the arrays that the workload judges */
+    unsigned char *chunk;        /* KS_CHUNK_BYTES */
+
+    /* One for each array, then the one that evicts the caches, if any. */
+    struct ks_buffer *buffers[KS_MAX_ARRAYS + 1];
+    size_t buffer_count;
+    struct ks_kernel *kernels[KS_MAX_STEPS];
+    size_t kernel_count;
+};
+
+/* A step as the ABI wants it, with the storage that `request` points into. */
+struct ks_bound_request {
+    struct ks_request request;
+    struct ks_setting parameters[KS_MAX_PARAMETERS + 1];
+    struct ks_buffer *buffers[KS_MAX_STEP_ARRAYS];
+    uint64_t buffer_bytes[KS_MAX_STEP_ARRAYS];
+};
+
+/* Fills a zeroed trial, or declines what does not fit or what the backend declines. Close it
+ * whatever the status. */
+enum ks_status ks_trial_open(struct ks_trial *trial, const struct ks_session *session,
+                             const struct ks_job *job, struct ks_result *result);
+void ks_trial_close(struct ks_trial *trial);
+
+void ks_trial_bind(const struct ks_trial *trial, const struct ks_step *step,
+                   struct ks_bound_request *bound);
+
+/* Launches `runs` runs without waiting. */
+enum ks_status ks_trial_launch(const struct ks_trial *trial, uint64_t runs);
+enum ks_status ks_trial_wait(const struct ks_trial *trial);
+
+/* Overwrites twice the device's cache, and waits. */
+enum ks_status ks_trial_evict(const struct ks_trial *trial);
+
+/* The length of the chunk at `offset` of `bytes`. */
+uint64_t ks_chunk_length(uint64_t offset, uint64_t bytes);
+
+/* Reads at most a chunk of an array into `trial->chunk`. */
+enum ks_status ks_trial_read(const struct ks_trial *trial, size_t array, uint64_t offset,
+                             uint64_t bytes);
+
+#endif

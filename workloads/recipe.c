@@ -1,0 +1,186 @@
+#include "workloads/recipe.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+uint64_t ks_plus(uint64_t left, uint64_t right)
+{
+    uint64_t sum = 0;
+
+    return __builtin_add_overflow(left, right, &sum) ? UINT64_MAX : sum;
+}
+
+uint64_t ks_times(uint64_t left, uint64_t right)
+{
+    uint64_t product = 0;
+
+    return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
+}
+
+uint64_t ks_divide_up(uint64_t value, uint64_t divisor)
+{
+    return value / divisor + (value % divisor != 0);
+}
+
+uint64_t ks_percent_of(uint64_t count, uint64_t percent)
+{
+    const uint64_t share = count / 100 * percent + count % 100 * percent / 100;
+
+    return share > 0 ? share : 1;
+}
+
+const char *ks_problem_text(const struct ks_problem *problem, const char *name)
+{
+    return ks_setting_value(problem->parameters, problem->parameter_count, name);
+}
+
+uint64_t ks_problem_integer(const struct ks_problem *problem, const char *name)
+{
+    return strtoull(ks_problem_text(problem, name), NULL, 10);
+}
+
+bool ks_problem_has(const struct ks_problem *problem, const char *name, const char *value)
+{
+    return strcmp(ks_problem_text(problem, name), value) == 0;
+}
+
+uint64_t ks_element_bytes(const struct ks_problem *problem)
+{
+    return ks_dtype_describe(problem->dtype).bytes;
+}
+
+struct ks_shape ks_line(uint64_t elements)
+{
+    return (struct ks_shape){.rank = elements > 0, .extent = {elements}};
+}
+
+static uint64_t cube_root(uint64_t elements)
+{
+    uint64_t side = 0;
+
+    for (uint64_t bit = UINT64_C(1) << 21; bit > 0; bit /= 2) {
+        const uint64_t tried = side + bit;
+
+        if (tried * tried <= elements / tried) {
+            side = tried;
+        }
+    }
+    return side;
+}
+
+struct ks_shape ks_shape_of(uint64_t rank, uint64_t elements)
+{
+    if (rank == 1 || elements == 0) {
+        return ks_line(elements);
+    }
+    if (rank == 2) {
+        const uint64_t rows = UINT64_C(1) << ((63 - __builtin_clzll(elements)) / 2);
+
+        return (struct ks_shape){2, {rows, elements / rows}};
+    }
+
+    const uint64_t side = cube_root(elements);
+
+    return (struct ks_shape){3, {side, side, side}};
+}
+
+uint64_t ks_shape_elements(const struct ks_shape *shape)
+{
+    uint64_t elements = 1;
+
+    for (uint64_t axis = 0; axis < shape->rank; axis++) {
+        elements = ks_times(elements, shape->extent[axis]);
+    }
+    return elements;
+}
+
+void ks_recipe_plan(struct ks_recipe *recipe, const struct ks_workload *workload,
+                    const struct ks_problem *problem)
+{
+    /* The tables are large, and each entry is set whole when it is added. */
+    memset(recipe, 0, offsetof(struct ks_recipe, arrays));
+    recipe->loops = 1;
+    workload->plan(problem, recipe);
+}
+
+size_t ks_recipe_array(struct ks_recipe *recipe, const char *name, enum ks_role role,
+                       enum ks_dtype dtype, struct ks_shape shape)
+{
+    assert(recipe->array_count < KS_MAX_ARRAYS);
+
+    struct ks_array *array = &recipe->arrays[recipe->array_count];
+    const uint64_t count = ks_shape_elements(&shape);
+
+    *array = (struct ks_array){
+        .role = role, .dtype = dtype, .shape = shape, .count = count, .compared = count};
+    snprintf(array->name, sizeof array->name, "%s", name);
+    return recipe->array_count++;
+}
+
+uint64_t ks_array_bytes(const struct ks_array *array)
+{
+    return ks_times(array->count, ks_dtype_describe(array->dtype).bytes);
+}
+
+uint64_t ks_recipe_bytes(const struct ks_recipe *recipe)
+{
+    uint64_t bytes = 0;
+
+    for (size_t index = 0; index < recipe->array_count; index++) {
+        if (recipe->arrays[index].role != KS_SCRATCH) {
+            bytes = ks_plus(bytes, ks_array_bytes(&recipe->arrays[index]));
+        }
+    }
+    return bytes;
+}
+
+struct ks_step *ks_recipe_step(struct ks_recipe *recipe, const char *kernel,
+                               const struct ks_problem *problem)
+{
+    assert(recipe->step_count < KS_MAX_STEPS);
+
+    struct ks_step *step = &recipe->steps[recipe->step_count++];
+
+    *step = (struct ks_step){
+        .kernel = kernel, .count = 1, .dtype = problem->dtype, .shape = problem->shape};
+    return step;
+}
+
+void ks_step_array(struct ks_step *step, size_t array)
+{
+    assert(step->array_count < KS_MAX_STEP_ARRAYS);
+    step->arrays[step->array_count++] = array;
+}
+
+void ks_step_text(struct ks_step *step, const char *name, const char *value)
+{
+    assert(step->parameter_count < KS_MAX_PARAMETERS);
+    step->parameters[step->parameter_count].name = name;
+    snprintf(step->parameters[step->parameter_count++].value, KS_VALUE_BYTES, "%s", value);
+}
+
+void ks_step_integer(struct ks_step *step, const char *name, int64_t value)
+{
+    char text[KS_VALUE_BYTES];
+
+    snprintf(text, sizeof text, "%" PRId64, value);
+    ks_step_text(step, name, text);
+}
+
+struct ks_step *ks_recipe_plain_step(struct ks_recipe *recipe, const char *kernel,
+                                     const struct ks_problem *problem, const char *passed)
+{
+    struct ks_step *step = ks_recipe_step(recipe, kernel, problem);
+
+    for (size_t array = 0; array < recipe->array_count; array++) {
+        ks_step_array(step, array);
+    }
+    for (size_t index = 0; index < problem->parameter_count; index++) {
+        const struct ks_setting *parameter = &problem->parameters[index];
+
+        if (ks_word_index(passed, ' ', parameter->name) >= 0) {
+            ks_step_text(step, parameter->name, parameter->value);
+        }
+    }
+    return step;
+}

@@ -1,0 +1,58 @@
+/* What a workload uses to read its problem, and to write its shape and recipe. */
+#ifndef KS_WORKLOADS_RECIPE_H
+#define KS_WORKLOADS_RECIPE_H
+
+#include "workloads/workload.h"
+
+#define KS_PARAMETERS(table)                                                                       \
+    .parameters = (table), .parameter_count = sizeof(table) / sizeof *(table)
+
+/* Arithmetic that sticks at UINT64_MAX, which the runner then refuses as too large. */
+uint64_t ks_plus(uint64_t left, uint64_t right);
+uint64_t ks_times(uint64_t left, uint64_t right);
+
+uint64_t ks_divide_up(uint64_t value, uint64_t divisor);
+
+/* max(1, floor(count * percent / 100)), exactly. */
+uint64_t ks_percent_of(uint64_t count, uint64_t percent);
+
+/* A parameter's value: "" or 0 where it does not apply. */
+const char *ks_problem_text(const struct ks_problem *problem, const char *name);
+uint64_t ks_problem_integer(const struct ks_problem *problem, const char *name);
+bool ks_problem_has(const struct ks_problem *problem, const char *name, const char *value);
+
+/* The bytes of one element. */
+uint64_t ks_element_bytes(const struct ks_problem *problem);
+
+/* A shape of at most `elements`: in 2D the rows are the largest power of two up to the square root,
+ * in 3D it is a cube. Of rank 0 if `elements` is 0. */
+struct ks_shape ks_shape_of(uint64_t rank, uint64_t elements);
+struct ks_shape ks_line(uint64_t elements);
+uint64_t ks_shape_elements(const struct ks_shape *shape);
+
+/* Runs the workload's `plan` on an empty recipe. */
+void ks_recipe_plan(struct ks_recipe *recipe, const struct ks_workload *workload,
+                    const struct ks_problem *problem);
+
+/* Arrays are numbered in the order in which they are added. */
+size_t ks_recipe_array(struct ks_recipe *recipe, const char *name, enum ks_role role,
+                       enum ks_dtype dtype, struct ks_shape shape);
+
+uint64_t ks_array_bytes(const struct ks_array *array);
+
+/* The bytes of all inputs and outputs together. */
+uint64_t ks_recipe_bytes(const struct ks_recipe *recipe);
+
+/* Adds one launch of `kernel`, with the problem's dtype and shape and as yet no arrays. */
+struct ks_step *ks_recipe_step(struct ks_recipe *recipe, const char *kernel,
+                               const struct ks_problem *problem);
+void ks_step_array(struct ks_step *step, size_t array);
+void ks_step_text(struct ks_step *step, const char *name, const char *value);
+void ks_step_integer(struct ks_step *step, const char *name, int64_t value);
+
+/* The usual step: on every array so far, with those of the problem's parameters that `passed`
+ * names (separated by spaces). */
+struct ks_step *ks_recipe_plain_step(struct ks_recipe *recipe, const char *kernel,
+                                     const struct ks_problem *problem, const char *passed);
+
+#endif

@@ -1,0 +1,165 @@
+/* reduce: all elements folded into one. */
+#include "workloads/data.h"
+#include "workloads/recipe.h"
+#include "workloads/streaming/streaming.h"
+
+#define OPERATIONS "add min max and or xor"
+
+enum operation { ADD, MIN, MAX, AND, OR, XOR };
+enum { X, TOTAL };
+enum { PLACES = 3 };
+
+static const struct ks_parameter_info parameters[] = {
+    {.option = {"op", OPERATIONS, 0, 0, "add", "and, or and xor take integers"}},
+    {.option = {"method", "tree atomic", 0, 0, "tree", "atomic: one atomic update per element"}},
+    {KS_CONTAINER_OPTION},
+};
+
+static enum operation operation_of(const struct ks_problem *problem)
+{
+    return (enum operation)ks_word_index(OPERATIONS, ' ', ks_problem_text(problem, "op"));
+}
+
+static const char *undefined(const struct ks_problem *problem)
+{
+    const struct ks_dtype_info type = ks_dtype_describe(problem->dtype);
+    const enum operation operation = operation_of(problem);
+
+    if (operation >= AND && problem->dtype != KS_I32 && problem->dtype != KS_I64) {
+        return "op = and, or and xor take i32 and i64";
+    }
+    if (operation != ADD && ks_word_index(KS_THE_FOUR, ' ', type.name) < 0) {
+        return "op = min and max take f32, f64, i32 and i64";
+    }
+    if (ks_problem_has(problem, "method", "atomic") && (type.lanes > 1 || type.bytes < 4)) {
+        return "method = atomic takes scalars of 4 or 8 bytes";
+    }
+    return NULL;
+}
+
+/* `total` is left out, so that a round size is a round number of elements. */
+static struct ks_shape shape_for_size(const struct ks_problem *problem, uint64_t bytes)
+{
+    return ks_line(bytes / ks_element_bytes(problem));
+}
+
+static void plan(const struct ks_problem *problem, struct ks_recipe *recipe)
+{
+    ks_recipe_array(recipe, "x", KS_IN, problem->dtype, problem->shape);
+    ks_recipe_array(recipe, "total", KS_OUT, problem->dtype, ks_line(1));
+    ks_recipe_plain_step(recipe, "reduce", problem, "op method container");
+    recipe->bytes_moved = ks_array_bytes(&recipe->arrays[X]);
+}
+
+/* Where deciding values are planted, so that a part that a kernel skips shows. */
+static uint64_t deciding_place(const struct ks_problem *problem, uint64_t which)
+{
+    const uint64_t last = problem->elements - 1;
+    const uint64_t places[PLACES] = {0, last, ks_draw_up_to(ks_stream(problem, "place"), 0, last)};
+
+    return places[which % PLACES];
+}
+
+/* The extreme has either sign, so that a kernel which starts from 0 is caught as well. */
+static void seed_extreme(const struct ks_problem *problem, bool is_maximum, void *x)
+{
+    const uint64_t stream = ks_stream(problem, "x");
+    const uint64_t last = ks_last_key(problem->dtype);
+    const uint64_t lowest = ks_draw_up_to(stream, problem->elements, last / 4 * 3);
+    const uint64_t place = deciding_place(problem, problem->elements + problem->seed);
+
+    for (uint64_t index = 0; index < problem->elements; index++) {
+        const uint64_t above = 1 + ks_draw_up_to(stream, index, last - lowest - 1);
+        const uint64_t rank = lowest + (index == place ? 0 : above);
+
+        ks_store_key(problem->dtype, x, index, is_maximum ? last - rank : rank);
+    }
+}
+
+/* For `or`, some bits are clear in all elements but one, each at its own place. `and` gets the
+ * complement. */
+static void seed_bits(const struct ks_problem *problem, uint64_t complement, void *x)
+{
+    const uint64_t stream = ks_stream(problem, "x");
+    const uint64_t width = 8 * ks_element_bytes(problem);
+    const uint64_t shift = ks_draw_up_to(stream, problem->elements, width - PLACES);
+    const uint64_t deciding = (uint64_t)((1 << PLACES) - 1) << shift;
+    const uint64_t varying = ks_draw(stream, problem->elements + 1) & ~deciding;
+
+    for (uint64_t index = 0; index < problem->elements; index++) {
+        ks_store_whole(problem->dtype, x, index, (ks_draw(stream, index) & varying) ^ complement);
+    }
+    for (uint64_t which = 0; which < PLACES; which++) {
+        const uint64_t place = deciding_place(problem, which);
+        const uint64_t bit = UINT64_C(1) << (shift + which);
+
+        ks_store_whole(problem->dtype, x, place, ks_load_whole(problem->dtype, x, place) ^ bit);
+    }
+}
+
+static bool seed(const struct ks_problem *problem, const struct ks_recipe *recipe,
+                 void *const *data)
+{
+    const enum operation operation = operation_of(problem);
+
+    if (operation == MIN || operation == MAX) {
+        seed_extreme(problem, operation == MAX, data[X]);
+    } else if (operation == AND || operation == OR) {
+        seed_bits(problem, operation == AND ? UINT64_MAX : 0, data[X]);
+    } else {
+        ks_seed_addends(problem, &recipe->arrays[X], data[X]);
+    }
+    return true;
+}
+
+static uint64_t combine(enum operation operation, uint64_t left, uint64_t right)
+{
+    switch (operation) {
+    case MIN:
+        return left < right ? left : right;
+    case MAX:
+        return left > right ? left : right;
+    case AND:
+        return left & right;
+    case OR:
+        return left | right;
+    case XOR:
+        return left ^ right;
+    default:
+        return left + right;
+    }
+}
+
+static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
+{
+    const struct ks_dtype_info type = ks_dtype_describe(problem->dtype);
+    const enum operation operation = operation_of(problem);
+    const bool on_keys = operation == MIN || operation == MAX;
+
+    (void)recipe;
+    for (uint64_t lane = 0; lane < type.lanes; lane++) {
+        uint64_t total = operation == MIN || operation == AND ? UINT64_MAX : 0;
+
+        for (uint64_t index = lane; index < problem->elements * type.lanes; index += type.lanes) {
+            total = combine(operation, total,
+                            on_keys ? ks_load_key(type.scalar, data[X], index)
+                                    : ks_load_whole(type.scalar, data[X], index));
+        }
+        (on_keys ? ks_store_key : ks_store_whole)(type.scalar, data[TOTAL], lane, total);
+    }
+    return true;
+}
+
+const struct ks_workload ks_reduce = {
+    .name = "reduce",
+    .summary = "total = op over x",
+    .dtypes = KS_ALL_TEN,
+    .rank = 1,
+    KS_STREAMING_EXTENT,
+    KS_PARAMETERS(parameters),
+    .undefined = undefined,
+    .shape_for_size = shape_for_size,
+    .plan = plan,
+    .seed = seed,
+    .reference = reference,
+};

@@ -1,0 +1,14 @@
+/* What the streaming workloads and stencil2d share. */
+#ifndef KS_WORKLOADS_STREAMING_H
+#define KS_WORKLOADS_STREAMING_H
+
+#include "workloads/workload.h"
+
+/* Past the last cache of nearly every CPU and GPU. */
+#define KS_STREAMING_EXTENT .default_extent = {"size", "256MiB"}
+
+#define KS_CONTAINER_OPTION                                                                        \
+    .option = {"container", "array field", 0,                                                      \
+               0,           "array",       "extents as arguments, or as compile-time constants"}
+
+#endif
