@@ -225,6 +225,24 @@ extern __attribute__((visibility("default"))) const struct ks_backend ksweep_bac
  *         row-major, each -1 or the index of that block's leaf. x and y are pools of leaves, in
  *         any order, each 8x8 cells, row-major. Cells of a leaf that lie beyond the grid are 0 in
  *         x, and may be left with any value in y.
+ *
+ * The primitives take every dtype and no parameter. In `y`, `out_keys` and `out_values`, what lies
+ * beyond `count` may be left with any value. Float keys are finite, and never -0.
+ *
+ * scan_inclusive  in x, out y                                  y[i] = x[0] + ... + x[i]
+ * scan_exclusive  in x, out y                                  y[i] = x[0] + ... + x[i-1]; y[0] = 0
+ * copy_if         in x, in flags (i64), out y, out count[1] (i64)
+ *     The x[i] with flags[i] != 0, in order.
+ * unique          in x, out y, out count[1] (i64)
+ *     The first of each run of equal neighbours.
+ * reduce_by_key   in keys (i64), in values, out out_keys (i64), out out_values, out count[1] (i64)
+ *     For each run of equal neighbouring keys, the key and the sum of its values.
+ * lower_bounds    in x, in queries[k], out index[k] (i64)      k is buffer_bytes[2] / 8
+ * upper_bounds    likewise. x ascends; index[j] is the first i with x[i] >= queries[j] (lower) or
+ *     x[i] > queries[j] (upper), or n if there is none.
+ * sort            in x, out y                                  y = x, ascending
+ * sort_by_key     in keys (i64, of any value), in values, out out_keys (i64), out out_values
+ *     Ascending by key, and stable.
  */
 
 /* ---- Conveniences: inline, and no part of the binary interface ----------------------------- */

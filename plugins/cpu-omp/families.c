@@ -4,6 +4,10 @@
 /* One line for each family: the name of its table. */
 /* clang-format off */
 #define EACH_FAMILY(entry) \
+    entry(primitives_kernels) \
+    entry(tiling_kernels) \
+    entry(grids_kernels) \
+    entry(fusion_kernels) \
     entry(streaming_kernels) \
     /* end */
 /* clang-format on */
