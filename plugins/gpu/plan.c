@@ -109,7 +109,7 @@ static uint32_t settle_grid(struct gpu_plan *plan, struct gpu_grid *grid)
         if (grid->groups[axis] > device->largest_group_count[axis]) {
             gpu_decline(plan,
                         "%" PRIu64 " work-groups along %c are past the device's limit of %" PRIu64,
-                        grid->groups[axis], "xyz"[axis], device -> largest_group_count[axis]);
+                        grid->groups[axis], 'x' + axis, device->largest_group_count[axis]);
         }
     }
 

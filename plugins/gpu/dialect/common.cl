@@ -1,5 +1,8 @@
 /* The part of the dialect that is the same in both languages. Every program starts with it. */
 
+/* Before a loop whose step is known only at run time, where unrolling would cost a division. */
+#define NO_UNROLL _Pragma("unroll 1")
+
 #define global_id(axis)   (group_id(axis) * local_size(axis) + local_id(axis))
 #define global_size(axis) (group_count(axis) * local_size(axis))
 

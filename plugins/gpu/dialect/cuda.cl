@@ -11,7 +11,10 @@ typedef long long i64;
 typedef float f32;
 typedef double f64;
 
-#ifdef GROUP_SIZE
+/* Told how many groups are to share a multiprocessor, ptxas stops spilling to make room for more. */
+#if defined(GROUP_SIZE) && defined(RESIDENT_GROUPS)
+#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, RESIDENT_GROUPS)
+#elif defined(GROUP_SIZE)
 #define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE)
 #else
 #define KERNEL extern "C" __global__

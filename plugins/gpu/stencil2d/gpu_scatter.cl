@@ -37,20 +37,35 @@ DEVICE void flush_side(const LOCAL scalar *staged, GLOBAL scalar *y, grid cells,
     }
 }
 
-/* Only the halo, and the rim that other tiles' halos reach, need atomics. */
+/* Other tiles' halos reach the rim of this one. The rest is its own, and needs no atomics. */
+DEVICE bool is_on_rim(strip mine, int down)
+{
+    return mine.tile_column == 0 || mine.tile_column == TILE_COLUMNS - 1 ||
+           mine.tile_row + down == 0;
+}
+
+/* The owned cells of y, loaded along with x so that all loads are in flight together. */
+DEVICE void load_owned(scalar owned[STRIP_ROWS], const GLOBAL scalar *y, grid cells, strip mine,
+                       i64 top)
+{
+    UNROLL
+    for (int down = 0; down < STRIP_ROWS; down++) {
+        const i64 index = is_on_rim(mine, down) ? ABSENT : descend(cells, mine, top, down);
+
+        owned[down] = read_or_zero(y, index, 0);
+    }
+}
+
 DEVICE void flush(const LOCAL scalar *own, GLOBAL scalar *y, grid cells, strip mine, i64 top)
 {
-    const bool is_leftmost = mine.tile_column == 0;
-    const bool is_rightmost = mine.tile_column == TILE_COLUMNS - 1;
-
     UNROLL
     for (int down = 0; down < STRIP_ROWS; down++) {
         const i64 index = descend(cells, mine, top, down);
 
-        if (is_leftmost || is_rightmost || mine.tile_row + down == 0) {
+        if (is_on_rim(mine, down)) {
             add_atomically(y, index, own[down * STAGED_ACROSS]);
         } else if (index != ABSENT) {
-            y[index] = scalar_add(y[index], own[down * STAGED_ACROSS]);
+            y[index] = own[down * STAGED_ACROSS];
         }
     }
 
@@ -58,10 +73,10 @@ DEVICE void flush(const LOCAL scalar *own, GLOBAL scalar *y, grid cells, strip m
         add_atomically(y, locate(cells, mine.row + STRIP_ROWS, mine.column),
                        own[STRIP_ROWS * STAGED_ACROSS]);
     }
-    if (is_leftmost) {
+    if (mine.tile_column == 0) {
         flush_side(own - 1, y, cells, mine, mine.column - 1);
     }
-    if (is_rightmost) {
+    if (mine.tile_column == TILE_COLUMNS - 1) {
         flush_side(own + 1, y, cells, mine, mine.column + 1);
     }
 }
@@ -82,10 +97,13 @@ KERNEL void stencil(const GLOBAL scalar *restrict x, GLOBAL scalar *restrict y, 
 #if BLOCK_LOCAL_YES
     SHARED scalar tile[STAGED_CELLS];
     LOCAL scalar *own = tile + mine.tile_row * STAGED_ACROSS + 1 + mine.tile_column;
+    scalar owned[STRIP_ROWS];
 
+    load_owned(owned, y, cells, mine, top);
     for (int index = local_id(0); index < STAGED_CELLS; index += GROUP_SIZE) {
         tile[index] = 0;
     }
+    scatter_by(own, 0, owned);
     scatter_by(own, 0, values);
     scatter_by(own, -1, values);
     scatter_by(own, 1, values);

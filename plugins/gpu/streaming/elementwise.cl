@@ -56,6 +56,7 @@ DEVICE void apply(GLOBAL scalar *out, const GLOBAL scalar *x, const GLOBAL scala
     const span mine = work_span(packs);
     i64 next = mine.first;
 
+    NO_UNROLL
     for (; next + (BATCH - 1) * mine.step < mine.end; next += BATCH * mine.step) {
         pack results[BATCH];
 
@@ -68,10 +69,12 @@ DEVICE void apply(GLOBAL scalar *out, const GLOBAL scalar *x, const GLOBAL scala
             pack_store(out + (next + slot * mine.step) * PACK_LANES, results[slot]);
         }
     }
+    NO_UNROLL
     for (; next < mine.end; next += mine.step) {
         pack_store(out + next * PACK_LANES, compute_pack(alpha, x, y, next * PACK_LANES));
     }
 
+    NO_UNROLL
     for (i64 index = packs * PACK_LANES + global_id(0); index < count; index += global_size(0)) {
         out[index] = compute_scalar(alpha, x, y, index);
     }
@@ -89,6 +92,7 @@ KERNEL void copy(const GLOBAL scalar *restrict x, GLOBAL scalar *restrict y, i64
     const i64 scalars = COUNT / SCALAR_BYTES;
 
     apply(y, x, x, scalars, 0);
+    NO_UNROLL
     for (i64 byte = scalars * SCALAR_BYTES + global_id(0); byte < COUNT; byte += global_size(0)) {
         ((GLOBAL u8 *)y)[byte] = ((const GLOBAL u8 *)x)[byte];
     }

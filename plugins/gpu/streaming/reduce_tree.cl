@@ -15,9 +15,9 @@ DEVICE element fold(element total, i64 index, scalar value)
 
     UNROLL
     for (int lane = 0; lane < LANES; lane++) {
-        if (lane == component) {
-            LANE(total, lane) = combine(LANE(total, lane), value);
-        }
+        const scalar term = lane == component ? value : IDENTITY;
+
+        LANE(total, lane) = combine(LANE(total, lane), term);
     }
     return total;
 }
@@ -34,6 +34,7 @@ DEVICE element reduce_own_share(const GLOBAL scalar *x, i64 scalars)
     for (int slot = 0; slot < BATCH; slot++) {
         partial[slot] = pack_splat(IDENTITY);
     }
+    NO_UNROLL
     for (; next + (BATCH - 1) * mine.step < mine.end; next += BATCH * mine.step) {
         UNROLL
         for (int slot = 0; slot < BATCH; slot++) {
@@ -60,6 +61,7 @@ DEVICE element reduce_own_share(const GLOBAL scalar *x, i64 scalars)
         }
     }
 
+    NO_UNROLL
     for (i64 index = packs * PACK_LANES + global_id(0); index < scalars; index += global_size(0)) {
         total = fold(total, index, x[index]);
     }

@@ -6,6 +6,11 @@
  * accumulators cover the latency of an addition. */
 #define BATCH 4
 
+/* Work-items of a reduction on each compute unit of a GPU. They fit at up to 64 registers each, so
+ * all groups run at once and none is left for a second, nearly empty wave. */
+#define REDUCING_ITEMS       1024
+#define MOST_RESIDENT_GROUPS 16 /* on sm_75 */
+
 /* ---- Elementwise kernels ------------------------------------------------------------------- */
 
 struct elementwise {
@@ -114,8 +119,16 @@ static void plan_tree_reduction(struct gpu_plan *plan)
     const uint64_t count = plan->request->elements;
     const uint32_t lanes = gpu_pack_lanes(plan, plan->request->dtype);
     const uint32_t batch = plan->dtype.lanes == 3 ? 3 : BATCH;
-    const struct gpu_grid grid = gpu_resident_grid(plan, count * plan->dtype.lanes / lanes, batch);
+    struct gpu_grid grid = gpu_resident_grid(plan, count * plan->dtype.lanes / lanes, batch);
     struct gpu_program program = reduction(plan, "streaming/reduce_tree.cl");
+
+    if (plan->tuning == GPU_TUNING_GPU) {
+        const uint64_t per_unit = gpu_larger(REDUCING_ITEMS / plan->group_size, 1);
+
+        gpu_define(&program, "RESIDENT_GROUPS",
+                   (int64_t)gpu_smaller(per_unit, MOST_RESIDENT_GROUPS));
+        grid.groups[0] = gpu_smaller(grid.groups[0], per_unit * plan->device->compute_units);
+    }
 
     gpu_define(&program, "PACK_LANES", lanes);
     gpu_define(&program, "BATCH", batch);
