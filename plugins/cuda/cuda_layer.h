@@ -1,0 +1,73 @@
+/* The CUDA device layer. Its functions are those of `struct gpu_layer` and of the ABI. */
+#ifndef KSWEEP_CUDA_LAYER_H
+#define KSWEEP_CUDA_LAYER_H
+
+#include "libraries.h"
+#include "plugins/gpu/plan.h"
+
+struct ks_buffer {
+    CUdeviceptr address;
+};
+
+/* The device's primary context is current from open to close, so the CUDA runtime shares it. */
+struct gpu_context {
+    struct cuda_api api;
+    CUdevice device;
+    CUcontext primary;
+    CUstream stream;
+    CUevent started;
+    CUevent stopped;
+
+    /* What NVRTC compiles for, as 90 for compute capability 9.0. Where it does not know the device
+     * itself, it gives PTX for an older one, which the driver translates. */
+    int architecture;
+    bool compiles_to_ptx;
+};
+
+/* devices.c */
+enum ks_status cuda_count_devices(uint32_t *count, struct ks_message *message);
+enum ks_status cuda_describe_device(uint32_t index, struct ks_device_info *info,
+                                    struct ks_message *message);
+enum ks_status cuda_find_device(struct cuda_api *api, uint32_t index, CUdevice *device,
+                                struct ks_message *message);
+int cuda_attribute(const struct cuda_api *api, CUdevice device, CUdevice_attribute attribute);
+void cuda_read_traits(const struct cuda_api *api, CUdevice device, struct gpu_traits *traits);
+
+/* context.c. cuda_check gives the status that a driver's result means, naming `what` failed. */
+enum ks_status cuda_check(struct gpu_context *context, CUresult result, const char *what,
+                          struct ks_message *message);
+enum ks_status cuda_open(uint32_t index, struct gpu_context **opened, struct gpu_traits *traits,
+                         struct ks_message *message);
+void cuda_close(struct gpu_context *context);
+enum ks_status cuda_allocate(struct gpu_context *context, uint64_t bytes,
+                             struct ks_buffer **allocated, struct ks_message *message);
+enum ks_status cuda_write(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
+                          uint64_t bytes, const void *source, struct ks_message *message);
+enum ks_status cuda_read(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
+                         uint64_t bytes, void *destination, struct ks_message *message);
+void cuda_release(struct gpu_context *context, struct ks_buffer *buffer);
+
+/* compile.c */
+enum ks_status cuda_choose_architecture(struct gpu_context *context, struct ks_message *message);
+enum ks_status cuda_compile(struct gpu_context *context, const char *source,
+                            struct gpu_module **module, struct ks_message *message);
+void cuda_unload(struct gpu_context *context, struct gpu_module *module);
+
+/* launch.c */
+enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
+                         const struct gpu_call *call, struct gpu_step *step,
+                         struct ks_message *message);
+enum ks_status cuda_synchronize(struct gpu_context *context, struct ks_message *message);
+enum ks_status cuda_start_timer(struct gpu_context *context, struct ks_message *message);
+enum ks_status cuda_stop_timer(struct gpu_context *context, double *seconds,
+                               struct ks_message *message);
+
+/* All of a `struct gpu_layer` but its optional hooks. */
+#define CUDA_LAYER_FUNCTIONS                                                                       \
+    .dialect = "dialect/cuda.cl", .open = cuda_open, .close = cuda_close,                          \
+    .allocate = cuda_allocate, .write = cuda_write, .read = cuda_read, .release = cuda_release,    \
+    .compile = cuda_compile, .unload = cuda_unload, .bind = cuda_bind,                             \
+    .synchronize = cuda_synchronize, .start_timer = cuda_start_timer,                              \
+    .stop_timer = cuda_stop_timer
+
+#endif

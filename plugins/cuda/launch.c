@@ -1,0 +1,114 @@
+/* Launches kernels on the context's stream, and times them with events. */
+#include "cuda_layer.h"
+
+struct cuda_launch {
+    CUfunction function;
+    struct gpu_grid grid;
+    uint64_t values[GPU_MAX_ARGUMENTS]; /* a device pointer and an i64 are both 64 bits */
+    void *pointers[GPU_MAX_ARGUMENTS];  /* to the values */
+};
+
+static enum ks_status enqueue(struct gpu_context *context, void *state, struct ks_message *message)
+{
+    struct cuda_launch *launch = state;
+    const uint64_t *blocks = launch->grid.groups;
+    const uint32_t *threads = launch->grid.items;
+    const CUresult result = context->api.cuLaunchKernel(
+        launch->function, (unsigned)blocks[0], (unsigned)blocks[1], (unsigned)blocks[2], threads[0],
+        threads[1], threads[2], 0, context->stream, launch->pointers, NULL);
+
+    return cuda_check(context, result, "launching a kernel", message);
+}
+
+/* A kernel that needs many registers allows fewer threads than the device. */
+static enum ks_status check_limits(struct gpu_context *context, CUfunction function,
+                                   const uint32_t threads[3], struct ks_message *message)
+{
+    static const CUdevice_attribute limits[] = {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+                                                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+                                                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z};
+    const struct cuda_api *api = &context->api;
+    const uint32_t block_size = threads[0] * threads[1] * threads[2];
+    int limit = 0;
+
+    for (int axis = 0; axis < 3; axis++) {
+        limit = cuda_attribute(api, context->device, limits[axis]);
+        if (threads[axis] > (uint32_t)limit) {
+            return ks_say(message, KS_DECLINED,
+                          "a work-group of %u along %c is past the device's limit of %d",
+                          threads[axis], 'x' + axis, limit);
+        }
+    }
+
+    const CUresult result =
+        api->cuFuncGetAttribute(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+    if (result == CUDA_SUCCESS && block_size > (uint32_t)limit) {
+        return ks_say(message, KS_DECLINED, "a work-group of %u is past this kernel's limit of %d",
+                      block_size, limit);
+    }
+    return cuda_check(context, result, "cuFuncGetAttribute", message);
+}
+
+enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
+                         const struct gpu_call *call, struct gpu_step *step,
+                         struct ks_message *message)
+{
+    CUfunction function = NULL;
+    const CUresult result =
+        context->api.cuModuleGetFunction(&function, (CUmodule)module, call->function);
+
+    enum ks_status status = cuda_check(context, result, call->function, message);
+    if (status == KS_OK) {
+        status = check_limits(context, function, call->grid.items, message);
+    }
+    if (status != KS_OK) {
+        return status;
+    }
+
+    struct cuda_launch *launch = calloc(1, sizeof *launch);
+    if (launch == NULL) {
+        return gpu_out_of_host_memory(message);
+    }
+    launch->function = function;
+    launch->grid = call->grid;
+    for (size_t index = 0; index < call->argument_count; index++) {
+        const struct gpu_argument *argument = &call->arguments[index];
+
+        launch->values[index] =
+            argument->buffer != NULL ? argument->buffer->address : (uint64_t)argument->integer;
+        launch->pointers[index] = &launch->values[index];
+    }
+
+    *step = (struct gpu_step){enqueue, free, launch};
+    return KS_OK;
+}
+
+enum ks_status cuda_synchronize(struct gpu_context *context, struct ks_message *message)
+{
+    return cuda_check(context, context->api.cuStreamSynchronize(context->stream),
+                      "running a kernel", message);
+}
+
+enum ks_status cuda_start_timer(struct gpu_context *context, struct ks_message *message)
+{
+    return cuda_check(context, context->api.cuEventRecord(context->started, context->stream),
+                      "starting the timer", message);
+}
+
+enum ks_status cuda_stop_timer(struct gpu_context *context, double *seconds,
+                               struct ks_message *message)
+{
+    const struct cuda_api *api = &context->api;
+    float milliseconds = 0;
+
+    CUresult result = api->cuEventRecord(context->stopped, context->stream);
+    if (result == CUDA_SUCCESS) {
+        result = api->cuEventSynchronize(context->stopped);
+    }
+    if (result == CUDA_SUCCESS) {
+        result = api->cuEventElapsedTime(&milliseconds, context->started, context->stopped);
+    }
+
+    *seconds = milliseconds * 1e-3;
+    return cuda_check(context, result, "timing a kernel", message);
+}

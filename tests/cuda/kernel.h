@@ -1,0 +1,36 @@
+/* What passes between the stand-in and a program that it has compiled for the CPU. */
+#ifndef KSWEEP_TESTS_CUDA_KERNEL_H
+#define KSWEEP_TESTS_CUDA_KERNEL_H
+
+struct stand_in_index {
+    unsigned x;
+    unsigned y;
+    unsigned z;
+};
+
+/* Each program exports one, as `stand_in_program`. */
+struct stand_in_program {
+    struct stand_in_index thread;
+    struct stand_in_index block;
+    struct stand_in_index block_size;
+    struct stand_in_index grid_size;
+
+    void (*wait_for_block)(void);
+    /* Waits for the whole warp, and returns the values of its 32 lanes. */
+    const unsigned long long *(*exchange_in_warp)(unsigned long long value);
+
+    char *shared_start;
+    char *shared_end;
+};
+
+/* And one for each kernel, as `stand_in_kernel_NAME`. Every parameter is a pointer or a 64-bit
+ * integer. */
+struct stand_in_kernel {
+    void (*entry)(void);
+    unsigned parameter_count;
+    unsigned pointer_mask;
+    unsigned most_threads;
+    bool waits; /* it may reach a barrier or a warp operation */
+};
+
+#endif

@@ -1,0 +1,128 @@
+/* The stand-in's device memory. Each allocation lies between two inaccessible regions, and is known
+ * by an address that the host cannot follow. */
+#include "stand_in.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define DEVICE_BIT (UINT64_C(1) << 62)
+#define ALIGNMENT  256
+#define FENCE      ((size_t)1 << 16) /* a multiple of every page size */
+
+struct allocation {
+    struct allocation *next;
+    char *mapping;
+    size_t mapped_bytes;
+    char *start;
+    size_t bytes;
+};
+
+static struct allocation *allocations;
+static size_t allocated_bytes;
+
+static size_t round_up(size_t bytes, size_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
+static CUdeviceptr address_of(const struct allocation *allocation)
+{
+    return (uintptr_t)allocation->start | DEVICE_BIT;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
+{
+    STAND_IN_ENTER("cuMemAlloc");
+    const size_t limit = stand_in_setting("KS_STAND_IN_MEMORY", STAND_IN_MEMORY_BYTES);
+    if (bytesize == 0) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    if (bytesize > limit - allocated_bytes) {
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+
+    const size_t usable = round_up(bytesize, FENCE);
+    char *mapping = mmap(NULL, usable + 2 * FENCE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (allocation == NULL || mapping == MAP_FAILED ||
+        mprotect(mapping + FENCE, usable, PROT_READ | PROT_WRITE) != 0) {
+        free(allocation);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+
+    char *start = mapping + FENCE + usable - round_up(bytesize, ALIGNMENT);
+    *allocation = (struct allocation){allocations, mapping, usable + 2 * FENCE, start, bytesize};
+    allocations = allocation;
+    allocated_bytes += bytesize;
+    stand_in_context()->resources++;
+
+    /* Device memory is not cleared, and no kernel may count on that. */
+    memset(start, 0xa5, bytesize);
+    *dptr = address_of(allocation);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree(CUdeviceptr dptr)
+{
+    STAND_IN_ENTER("cuMemFree");
+    for (struct allocation **link = &allocations; *link != NULL; link = &(*link)->next) {
+        struct allocation *allocation = *link;
+
+        if (address_of(allocation) == dptr) {
+            *link = allocation->next;
+            allocated_bytes -= allocation->bytes;
+            stand_in_context()->resources--;
+            (void)munmap(allocation->mapping, allocation->mapped_bytes);
+            free(allocation);
+            return CUDA_SUCCESS;
+        }
+    }
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
+void *stand_in_translate(CUdeviceptr address, size_t bytes)
+{
+    for (const struct allocation *known = allocations; known != NULL; known = known->next) {
+        const CUdeviceptr offset = address - address_of(known);
+
+        if (offset < known->bytes && bytes <= known->bytes - offset) {
+            return known->start + offset;
+        }
+    }
+    return NULL;
+}
+
+static CUresult copy(void *destination, const void *source, size_t bytes, CUstream stream)
+{
+    if (!stand_in_is_stream(stream)) {
+        return CUDA_ERROR_INVALID_HANDLE;
+    }
+    if (destination == NULL || source == NULL ||
+        (((uintptr_t)destination | (uintptr_t)source) & DEVICE_BIT) != 0) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    memcpy(destination, source, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
+                           CUstream hStream)
+{
+    STAND_IN_ENTER("cuMemcpyHtoDAsync");
+    return copy(stand_in_translate(dstDevice, ByteCount), srcHost, ByteCount, hStream);
+}
+
+CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)
+{
+    STAND_IN_ENTER("cuMemcpyDtoHAsync");
+    return copy(dstHost, stand_in_translate(srcDevice, ByteCount), ByteCount, hStream);
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount,
+                           CUstream hStream)
+{
+    STAND_IN_ENTER("cuMemcpyDtoDAsync");
+    return copy(stand_in_translate(dstDevice, ByteCount), stand_in_translate(srcDevice, ByteCount),
+                ByteCount, hStream);
+}
