@@ -1,0 +1,158 @@
+/* sort and sort_by_key. */
+#include "workloads/primitives/ladder.h"
+#include "workloads/primitives/order.h"
+
+enum { X, Y };
+enum { TIE_SPACING = 16 };
+
+static void finish_plan(const struct ks_problem *problem, struct ks_recipe *recipe,
+                        const char *kernel)
+{
+    ks_recipe_plain_step(recipe, kernel, problem, "");
+    recipe->bytes_moved = ks_recipe_bytes(recipe);
+    recipe->scratch_bytes = recipe->bytes_moved / 2;
+    recipe->host_bytes = ks_order_bytes(problem->elements);
+}
+
+static void gather(const struct ks_problem *problem, const struct ks_ranked *order,
+                   const char *from, char *to)
+{
+    const uint64_t bytes = ks_element_bytes(problem);
+
+    for (uint64_t place = 0; place < problem->elements; place++) {
+        memcpy(to + place * bytes, from + order[place].index * bytes, bytes);
+    }
+}
+
+/* For scalars the ranks are the keys, which saves a pass of random reads. */
+static void store_ranks(const struct ks_problem *problem, const struct ks_ranked *order,
+                        enum ks_dtype scalar, void *to)
+{
+    for (uint64_t place = 0; place < problem->elements; place++) {
+        ks_store_key(scalar, to, place, order[place].rank);
+    }
+}
+
+static const struct ks_parameter_info sort_parameters[] = {
+    {.option = {"pattern", "random sorted reversed", 0, 0, "random", "the order of the input"}},
+};
+
+static void plan_sort(const struct ks_problem *problem, struct ks_recipe *recipe)
+{
+    ks_recipe_array(recipe, "x", KS_IN, problem->dtype, problem->shape);
+    ks_recipe_array(recipe, "y", KS_OUT, problem->dtype, problem->shape);
+    finish_plan(problem, recipe, "sort");
+}
+
+/* Random vectors hardly ever tie in a component, so a sort by the first alone would pass. */
+static void plant_ties(const struct ks_problem *problem, char *x)
+{
+    const struct ks_dtype_info type = ks_dtype_describe(problem->dtype);
+
+    for (uint64_t index = 1; type.lanes > 1 && index < problem->elements; index += TIE_SPACING) {
+        const uint64_t shared_lanes = 1 + index / TIE_SPACING % (type.lanes - 1);
+
+        memcpy(x + index * type.bytes, x + index / 2 * type.bytes,
+               shared_lanes * (type.bytes / type.lanes));
+    }
+}
+
+static bool seed_sort(const struct ks_problem *problem, const struct ks_recipe *recipe,
+                      void *const *data)
+{
+    const uint64_t count = problem->elements;
+
+    if (ks_problem_has(problem, "pattern", "random")) {
+        ks_seed_keys(problem, &recipe->arrays[X], data[X]);
+        plant_ties(problem, data[X]);
+        return true;
+    }
+
+    const struct ks_ladder ladder = ks_ladder_of(problem, problem->dtype, count);
+    const bool is_reversed = ks_problem_has(problem, "pattern", "reversed");
+
+    for (uint64_t index = 0; index < count; index++) {
+        ks_ladder_store(&ladder, data[X], is_reversed ? count - 1 - index : index,
+                        (uint64_t)((unsigned __int128)index * ladder.rungs / count));
+    }
+    return true;
+}
+
+static bool sort(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
+{
+    struct ks_ranked *order = ks_order(problem->dtype, data[X], problem->elements);
+
+    (void)recipe;
+    if (order == NULL) {
+        return false;
+    }
+    if (ks_dtype_describe(problem->dtype).lanes == 1) {
+        store_ranks(problem, order, problem->dtype, data[Y]);
+    } else {
+        gather(problem, order, data[X], data[Y]);
+    }
+    free(order);
+    return true;
+}
+
+const struct ks_workload ks_sort = {
+    .name = "sort",
+    .summary = "y = x, ascending",
+    KS_PRIMITIVE,
+    KS_PARAMETERS(sort_parameters),
+    .shape_for_size = ks_in_and_out_for_size,
+    .plan = plan_sort,
+    .seed = seed_sort,
+    .reference = sort,
+};
+
+static void plan_sort_by_key(const struct ks_problem *problem, struct ks_recipe *recipe)
+{
+    ks_add_pairs(problem, recipe);
+    finish_plan(problem, recipe, "sort_by_key");
+}
+
+static bool seed_sort_by_key(const struct ks_problem *problem, const struct ks_recipe *recipe,
+                             void *const *data)
+{
+    const uint64_t distinct = ks_share(problem);
+    const uint64_t stream = ks_stream(problem, "keys");
+    const bool shuffles = ks_problem_has(problem, "pattern", "random");
+    uint64_t *keys = data[KEYS];
+
+    /* Fisher and Yates's shuffle, from the inside out. */
+    for (uint64_t index = 0; index < problem->elements; index++) {
+        const uint64_t place = shuffles ? ks_draw_up_to(stream, index, index) : index;
+
+        keys[index] = keys[place];
+        keys[place] = index % distinct;
+    }
+    ks_seed_keys(problem, &recipe->arrays[VALUES], data[VALUES]);
+    return true;
+}
+
+static bool sort_by_key(const struct ks_problem *problem, struct ks_recipe *recipe,
+                        void *const *data)
+{
+    struct ks_ranked *order = ks_order(KS_I64, data[KEYS], problem->elements);
+
+    (void)recipe;
+    if (order == NULL) {
+        return false;
+    }
+    store_ranks(problem, order, KS_I64, data[OUT_KEYS]);
+    gather(problem, order, data[VALUES], data[OUT_VALUES]);
+    free(order);
+    return true;
+}
+
+const struct ks_workload ks_sort_by_key = {
+    .name = "sort_by_key",
+    .summary = "pairs in the stable order of their keys, of which k are distinct",
+    KS_PRIMITIVE,
+    KS_PARAMETERS(ks_share_parameters),
+    .shape_for_size = ks_pairs_for_size,
+    .plan = plan_sort_by_key,
+    .seed = seed_sort_by_key,
+    .reference = sort_by_key,
+};
