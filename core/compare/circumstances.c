@@ -67,23 +67,6 @@ struct copy_shifts {
     size_t count;
 };
 
-static double median_copy_rate(const struct ks_series *series, struct ks_arena *scratch)
-{
-    double *rates = KS_NEW(scratch, double, series->count);
-    size_t count = 0;
-
-    for (size_t index = 0; index < series->count; index++) {
-        if (series->observations[index].copy_rate > 0) {
-            rates[count++] = series->observations[index].copy_rate;
-        }
-    }
-
-    const double median = count > 0 ? ks_median(rates, count) : NAN;
-
-    obstack_free(&scratch->stack, rates);
-    return median;
-}
-
 static void print_copy_shift(struct copy_shifts *shifts, struct ks_grid *grid)
 {
     const double ratio = ks_median(shifts->ratios, shifts->count);
@@ -108,9 +91,8 @@ static void print_copy_shifts(const struct ks_comparison *comparison, struct ks_
 
     for (size_t index = 0; index < comparison->pair_count; index++) {
         const struct ks_pair *pair = &comparison->pairs[index];
-        const double ratio = is_matched(pair) ? median_copy_rate(pair->after, arena) /
-                                                    median_copy_rate(pair->before, arena)
-                                              : NAN;
+        const double ratio =
+            is_matched(pair) ? pair->after->copy_rate / pair->before->copy_rate : NAN;
         const char *backend =
             isnan(ratio) ? NULL : ks_case_value(arena, pair->after->case_text, "backend");
 

@@ -33,6 +33,12 @@ static const struct ks_series *next_stranger(const struct ks_series *series,
 static void match_case(const struct files *files, const struct ks_series *before,
                        const struct ks_series *after)
 {
+    if (before != NULL && after != NULL && before->other_host == NULL &&
+        after->other_host == NULL) {
+        ks_comparison_add(files->comparison, before, files->before_path, after, files->after_path);
+        return;
+    }
+
     for (const struct ks_series *series = before; series != NULL; series = series->other_host) {
         const struct ks_series *same =
             ks_series_find(files->after, before->identity, host_of(series));

@@ -103,6 +103,8 @@ enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row
         read_extra(row, cell);
     } else if (column == KS_COLUMN_STATUS) {
         cell->text = ks_outcome_names[row->outcome];
+    } else if (column == KS_COLUMN_STARTED) {
+        cell->text = ks_row_started(row, &cell->digits);
     } else if (cell->is_number) {
         cell->text = cell->digits.text;
         return ks_row_digits(row, column, &cell->digits, error);

@@ -7,6 +7,7 @@
 #include "core/results/records.h"
 
 enum { TEXT_BLOCK_BYTES = 16 * 1024 };
+enum { POINT = 1, COMMA = 2 };
 
 struct reading {
     struct ks_arena *arena;
@@ -14,8 +15,7 @@ struct reading {
     struct ks_record_source source;
     FILE *warnings;
     size_t least_cells; /* a row may leave out empty cells beyond the last fixed column */
-    bool proves_point;
-    bool proves_comma;
+    unsigned marks[KS_COLUMN_COUNT]; /* the decimal marks that each column's cells prove */
     char *free_text; /* cells are packed into blocks, since the arena pads each to 16 bytes */
     size_t free_bytes;
 };
@@ -197,8 +197,7 @@ static void note_decimal_marks(struct reading *reading, const struct ks_row *row
         if (ks_columns[column].is_number) {
             const char mark = ks_number_proven_mark(ks_row_text(row, column));
 
-            reading->proves_point |= mark == '.';
-            reading->proves_comma |= mark == ',';
+            reading->marks[column] |= (mark == '.' ? POINT : 0) | (mark == ',' ? COMMA : 0);
         }
     }
 }
@@ -295,15 +294,26 @@ static enum ks_status take_record(void *context, const struct ks_record *record,
 
 /* ---- The file ------------------------------------------------------------------------------ */
 
-static char decimal_mark(const struct reading *reading)
+static char decimal_mark(unsigned marks, char otherwise)
 {
-    if (reading->proves_point != reading->proves_comma) {
-        return reading->proves_point ? '.' : ',';
+    static const char proven[] = {[POINT] = '.', [COMMA] = ',', [POINT | COMMA] = 0};
+
+    return (char)(marks != 0 ? proven[marks] : otherwise);
+}
+
+static void settle_decimal_marks(const struct reading *reading)
+{
+    struct ks_table *table = reading->table;
+    const char usual = (char)(table->delimiter == ';' ? ',' : table->delimiter == ',' ? '.' : 0);
+    unsigned marks = 0;
+
+    for (enum ks_column column = 0; column < KS_COLUMN_COUNT; column++) {
+        marks |= reading->marks[column];
     }
-    if (reading->proves_point || reading->source.delimiter == '\t') {
-        return 0;
+    table->decimal_mark = decimal_mark(marks, usual);
+    for (enum ks_column column = 0; column < KS_COLUMN_COUNT; column++) {
+        table->column_marks[column] = decimal_mark(reading->marks[column], table->decimal_mark);
     }
-    return reading->source.delimiter == ';' ? ',' : '.';
 }
 
 static void describe_file(const struct reading *reading)
@@ -312,7 +322,7 @@ static void describe_file(const struct reading *reading)
     const struct ks_record_source *source = &reading->source;
 
     table->delimiter = source->delimiter;
-    table->decimal_mark = decimal_mark(reading);
+    settle_decimal_marks(reading);
     table->style = source->delimiter == ';' ? KS_CSV_SEMICOLON : KS_CSV_PLAIN;
 
     table->owed_line_end = "";

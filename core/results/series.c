@@ -43,6 +43,7 @@ static struct ks_series *add_series(struct ks_series_set *set, const struct ks_r
     series->reason = shared(set, ks_row_text(row, KS_COLUMN_MESSAGE));
     series->is_first_host = first == NULL;
     series->median = NAN;
+    series->copy_rate = NAN;
     series->row = row;
     *KS_APPEND(set->arena, set->series, set->count) = series;
     return series;
@@ -111,9 +112,10 @@ static enum ks_status add_row(struct ks_series_set *set, struct ks_series *serie
         series->row = row;
     }
 
+    struct ks_label started;
     struct ks_observation *observation = KS_APPEND(set->arena, series->observations, series->count);
 
-    observation->started = ks_arena_copy(set->arena, ks_row_text(row, KS_COLUMN_STARTED));
+    observation->started = ks_arena_copy(set->arena, ks_row_started(row, &started));
     return observe(row, observation, error);
 }
 
@@ -133,6 +135,18 @@ static int by_round(const void *left, const void *right)
     return order != 0 ? order : order_of(first->microseconds, second->microseconds);
 }
 
+static double median_copy_rate(const struct ks_series *series, double *room)
+{
+    size_t count = 0;
+
+    for (size_t index = 0; index < series->count; index++) {
+        if (series->observations[index].copy_rate > 0) {
+            room[count++] = series->observations[index].copy_rate;
+        }
+    }
+    return count > 0 ? ks_median(room, count) : NAN;
+}
+
 static void settle(struct ks_series *series, struct ks_arena *scratch)
 {
     double *times = KS_NEW(scratch, double, series->count);
@@ -148,6 +162,7 @@ static void settle(struct ks_series *series, struct ks_arena *scratch)
     }
     series->count = kept;
     series->median = ks_median(times, kept);
+    series->copy_rate = median_copy_rate(series, times);
     obstack_free(&scratch->stack, times);
 }
 

@@ -27,7 +27,8 @@ struct ks_series {
 
     struct ks_observation *observations; /* the `ok` rows, by round */
     size_t count;
-    double median; /* of their times; NAN if there are none */
+    double median;    /* of their times; NAN if there are none */
+    double copy_rate; /* the median, or NAN */
 
     /* KS_OUTCOME_OK if there are observations and no round failed. Otherwise the first failure,
      * or else `skipped`, with that row's message. */

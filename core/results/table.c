@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <strings.h>
+#include <time.h>
 
 #include "core/results/number.h"
 
@@ -66,7 +67,7 @@ enum ks_status ks_row_digits(const struct ks_row *row, enum ks_column column,
         return KS_OK;
     }
 
-    switch (ks_number_respell(cell, row->table->decimal_mark, digits)) {
+    switch (ks_number_respell(cell, row->table->column_marks[column], digits)) {
     case KS_SPELLING_NUMBER:
         return KS_OK;
     case KS_SPELLING_AMBIGUOUS:
@@ -87,6 +88,26 @@ enum ks_status ks_row_number(const struct ks_row *row, enum ks_column column, do
     KS_TRY(ks_row_digits(row, column, &digits, error));
     *value = digits.text[0] != '\0' ? strtod(digits.text, NULL) : NAN;
     return KS_OK;
+}
+
+const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling)
+{
+    const char *cell = ks_row_text(row, KS_COLUMN_STARTED);
+    const bool is_as_written = strchr(cell, 'T') != NULL && strchr(cell, 'Z') != NULL;
+    struct tm parts = {0};
+    const char *rest = is_as_written ? NULL : strptime(cell, "%F", &parts);
+
+    rest = rest != NULL && *rest != '\0' ? strptime(rest + 1, "%T", &parts) : NULL;
+    rest = rest != NULL && *rest != '\0' ? strptime(rest, "%z", &parts) : rest;
+    if (rest == NULL || *rest != '\0') {
+        return cell;
+    }
+
+    const long offset = parts.tm_gmtoff;
+    const time_t instant = timegm(&parts) - offset;
+
+    strftime(spelling->text, sizeof spelling->text, "%FT%TZ", gmtime_r(&instant, &parts));
+    return spelling->text;
 }
 
 enum ks_status ks_row_round(const struct ks_row *row, uint32_t *round, struct ks_message *error)

@@ -26,7 +26,8 @@ struct ks_table {
 
     enum ks_csv_style style; /* the nearer of the two */
     char delimiter;
-    char decimal_mark; /* 0 if the file does not tell */
+    char decimal_mark;                  /* 0 if the file does not tell, or uses both */
+    char column_marks[KS_COLUMN_COUNT]; /* a column's own, or else the file's */
 
     /* To add rows, cut the file to `whole_bytes` and write `owed_line_end` first. */
     uint32_t torn_row; /* the number of a last row that was cut off and is left out, or 0 */
@@ -54,6 +55,10 @@ enum ks_status ks_row_digits(const struct ks_row *row, enum ks_column column,
                              struct ks_label *digits, struct ks_message *error);
 enum ks_status ks_row_number(const struct ks_row *row, enum ks_column column, double *value,
                              struct ks_message *error);
+
+/* `started` as the runner spells it, if it is any ISO 8601 time with seconds; or else the cell.
+ * Points into the row or into `spelling`. */
+const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling);
 
 /* The row's round, from 1; 1 if the table has no such column. */
 enum ks_status ks_row_round(const struct ks_row *row, uint32_t *round, struct ks_message *error);

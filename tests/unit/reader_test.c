@@ -118,6 +118,30 @@ static void saved_forms_read_alike(void **state)
     }
 }
 
+static void a_column_settles_its_own_decimal_mark(void **state)
+{
+    static const char file[] = "experiment;status;case;median_us;min_us;max_us;started\n"
+                               "a;ok;k=v;1,234;1.5;1.234;2024-05-06 12:38:09+05:30\n"
+                               "a;ok;k=v;2,5;1.234;;6.5.24\n";
+    struct fixture *fixture = *state;
+    struct ks_message *error = &fixture->error;
+    struct ks_label text;
+
+    assert_int_equal(read_bytes(fixture, file, strlen(file)), KS_OK);
+
+    const struct ks_row *rows = fixture->table->rows;
+
+    assert_int_equal(ks_row_digits(&rows[0], KS_COLUMN_MEDIAN_US, &text, error), KS_OK);
+    assert_string_equal(text.text, "1.234");
+    assert_int_equal(ks_row_digits(&rows[1], KS_COLUMN_MIN_US, &text, error), KS_OK);
+    assert_string_equal(text.text, "1.234");
+    assert_int_equal(ks_row_digits(&rows[0], KS_COLUMN_MAX_US, &text, error), KS_FAILED);
+    assert_non_null(strstr(error->text, "row 2, column max_us: '1.234' may hold decimals"));
+
+    assert_string_equal(ks_row_started(&rows[0], &text), "2024-05-06T07:08:09Z");
+    assert_string_equal(ks_row_started(&rows[1], &text), "6.5.24");
+}
+
 static void faults_are_named(void **state)
 {
     static const char *const examples[][2] = {
@@ -197,6 +221,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_respelled),
         cmocka_unit_test(saved_forms_read_alike),
+        cmocka_unit_test(a_column_settles_its_own_decimal_mark),
         cmocka_unit_test(faults_are_named),
         cmocka_unit_test(a_cut_row_is_torn_and_a_whole_one_is_kept),
         cmocka_unit_test(mutated_files_are_read_or_refused),
