@@ -1,6 +1,11 @@
 #include "core/cli/commands.h"
 
 const struct ks_command *const ks_commands[] = {
-    &ks_run_command,     &ks_list_command,  &ks_check_command,
-    &ks_compare_command, &ks_merge_command, NULL,
+    &ks_run_command,
+    &ks_list_command,
+    &ks_check_command,
+    &ks_compare_command,
+    &ks_report_command,
+    &ks_merge_command,
+    NULL,
 };

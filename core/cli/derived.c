@@ -2,7 +2,27 @@
 
 #include <sys/stat.h>
 
+#include "core/results/reader.h"
+
 enum { SIGNATURE_SPAN = 128 };
+
+enum ks_status ks_derived_read(const struct ks_invocation *invocation,
+                               const struct ks_command *command, struct ks_table ***tables,
+                               struct ks_message *error)
+{
+    if (invocation->operand_count == 0 || ks_flag_value(invocation, "output") == NULL) {
+        return ks_fail(error, "%s needs %s: runner %s %s", command->name,
+                       invocation->operand_count == 0 ? "files to read" : "an output",
+                       command->name, command->usage);
+    }
+
+    *tables = KS_NEW(invocation->arena, struct ks_table *, invocation->operand_count);
+    for (size_t index = 0; index < invocation->operand_count; index++) {
+        KS_TRY(ks_table_read(invocation->arena, invocation->operands[index], &(*tables)[index],
+                             error));
+    }
+    return KS_OK;
+}
 
 static bool is_earlier_output(const char *path, const char *signature)
 {

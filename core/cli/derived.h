@@ -1,9 +1,14 @@
-/* The output of a command that derives it from result files. */
+/* The inputs and the output of a command that derives a file from result files. */
 #ifndef KS_CLI_DERIVED_H
 #define KS_CLI_DERIVED_H
 
 #include "core/cli/command.h"
-#include "core/csv/output.h"
+#include "core/results/table.h"
+
+/* Reads a table for each operand. Refuses a command line without operands or without `--output`. */
+enum ks_status ks_derived_read(const struct ks_invocation *invocation,
+                               const struct ks_command *command, struct ks_table ***tables,
+                               struct ks_message *error);
 
 /* Opens the file of `--output`, which may be none of the operands. An existing one is replaced with
  * `--force`, or if `signature` stands in its first bytes: it is then an earlier output of the same

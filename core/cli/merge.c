@@ -2,7 +2,6 @@
 #include "core/merge/merge.h"
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
-#include "core/results/reader.h"
 
 static const struct ks_flag flags[] = {
     {"output", 'o', "FILE", "the merged file; - is stdout"},
@@ -12,23 +11,13 @@ static const struct ks_flag flags[] = {
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
 {
-    const char *path = ks_flag_value(invocation, "output");
     struct ks_merge merge = {.layout = {.arena = invocation->arena}};
     struct ks_output output;
     struct ks_csv_writer writer = {.output = &output};
     struct ks_table **tables = NULL;
 
-    if (invocation->operand_count == 0 || path == NULL) {
-        return ks_fail(error, "merge needs %s: runner merge %s",
-                       path == NULL ? "an output" : "files to read", ks_merge_command.usage);
-    }
     KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &writer.style, error));
-
-    tables = KS_NEW(invocation->arena, struct ks_table *, invocation->operand_count);
-    for (size_t index = 0; index < invocation->operand_count; index++) {
-        KS_TRY(
-            ks_table_read(invocation->arena, invocation->operands[index], &tables[index], error));
-    }
+    KS_TRY(ks_derived_read(invocation, &ks_merge_command, &tables, error));
     KS_TRY(ks_merge_tables(&merge, tables, invocation->operand_count, error));
 
     KS_TRY(ks_derived_open(&output, invocation, NULL, error));
@@ -39,7 +28,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
             "Merged %zu %s from %zu %s into %s; dropped %zu identical.\n", merge.row_count,
             merge.row_count == 1 ? "row" : "rows", invocation->operand_count,
             invocation->operand_count == 1 ? "file" : "files",
-            strcmp(path, "-") == 0 ? "standard output" : path, merge.identical_count);
+            strcmp(output.path, "-") == 0 ? "standard output" : output.path, merge.identical_count);
     return KS_OK;
 }
 

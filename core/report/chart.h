@@ -1,0 +1,92 @@
+/* What a chart shows, apart from how it is drawn. */
+#ifndef KS_REPORT_CHART_H
+#define KS_REPORT_CHART_H
+
+#include "core/report/model.h"
+
+enum {
+    KS_MOST_LINES = 6,  /* in a chart, references aside */
+    KS_LINE_STYLES = 4, /* so many lines of one colour can be told apart */
+    KS_MOST_BARS = 24
+};
+
+#define KS_NO_BACKEND SIZE_MAX
+
+struct ks_value {
+    double middle;
+    double low;
+    double high;
+};
+
+struct ks_vertex {
+    double x;
+    struct ks_value y;
+};
+
+struct ks_line {
+    const char *label;
+    size_t backend; /* gives the colour */
+    size_t style;   /* below KS_LINE_STYLES */
+    bool is_reference;
+    struct ks_vertex *vertices; /* by x */
+    size_t vertex_count;
+};
+
+struct ks_bar {
+    const char *label;  /* at its foot; may be "" */
+    const char *remark; /* at its tip */
+    size_t backend;
+    struct ks_value value;
+    double reference; /* or NAN */
+    bool starts_group;
+    bool is_pale;
+};
+
+/* It has lines or bars. */
+struct ks_chart {
+    const char *title;
+    const char *subtitle;
+    const char *finding; /* a sentence that is worth reading even without the picture, or NULL */
+
+    struct ks_line *lines;
+    size_t line_count;
+    const char *x_title;
+    const char *y_title;
+    bool x_is_bytes;
+    double y_least; /* of the values in all of a block's charts, so that they share an axis */
+    double y_most;
+
+    struct ks_bar *bars;
+    size_t bar_count;
+
+    const char *svg; /* NULL until it is drawn */
+};
+
+/* The block that charts are being made for. */
+struct ks_charting {
+    struct ks_arena *arena;
+    struct ks_experiment *experiment;
+    struct ks_block *block;
+    struct ks_points points; /* those that are ok */
+    size_t room;             /* for more charts of this kind */
+};
+
+/* Chooses and fills in the charts of every experiment. */
+void ks_report_plan_charts(struct ks_report *report);
+
+/* A new chart of points that agree with `point` in `facets`. Once there is no room, it is counted
+ * as omitted and belongs to no experiment. */
+struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_point *point,
+                              ks_dimensions facets, const char *subject);
+
+/* The point's rate, with its spread. */
+struct ks_value ks_point_rate(const struct ks_point *point);
+
+/* The kinds of chart. `ranked` and `schedules` are the dimensions that the bars run over. */
+void ks_chart_sizes(struct ks_charting *charting);
+void ks_chart_threads(struct ks_charting *charting, size_t dimension);
+void ks_chart_rates(struct ks_charting *charting);
+void ks_chart_ranking(struct ks_charting *charting, ks_dimensions ranked, size_t tile);
+void ks_chart_schedules(struct ks_charting *charting, ks_dimensions schedules);
+
+#endif

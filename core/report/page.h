@@ -1,0 +1,18 @@
+/* The report as one HTML page that needs nothing else. */
+#ifndef KS_REPORT_PAGE_H
+#define KS_REPORT_PAGE_H
+
+#include "core/report/model.h"
+
+/* In the first bytes of every such page. */
+#define KS_PAGE_SIGNATURE "<meta name=\"generator\" content=\"ksweep"
+
+/* `chart_failure` says why the charts were not drawn, or is NULL. */
+void ks_page_write(struct ks_report *report, const char *chart_failure, FILE *page);
+
+/* Its tables. */
+void ks_write_machines(struct ks_report *report, FILE *page);
+void ks_write_problems(struct ks_report *report, FILE *page);
+void ks_write_points(const struct ks_report *report, const struct ks_block *block, FILE *page);
+
+#endif

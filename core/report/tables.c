@@ -1,0 +1,235 @@
+/* The page's tables. */
+#include <math.h>
+
+#include "core/report/html.h"
+#include "core/report/page.h"
+#include "core/report/plot.h"
+
+static void start_table(FILE *page)
+{
+    fputs("<div class=\"scroll\"><table>\n<tr>", page);
+}
+
+static void end_table(FILE *page)
+{
+    fputs("</table></div>\n", page);
+}
+
+static void write_backend(const struct ks_report *report, size_t backend, FILE *page)
+{
+    ks_html(page, "<td><span class=\"swatch\" style=\"background: %s\"></span>%s</td>",
+            ks_backend_colour(backend), report->backends[backend]);
+}
+
+static void write_outcome(enum ks_outcome outcome, FILE *page)
+{
+    fprintf(page, "<td%s>%s</td>", outcome > KS_OUTCOME_SKIPPED ? " class=\"failed\"" : "",
+            ks_outcome_names[outcome]);
+}
+
+static size_t backend_of(struct ks_report *report, const struct ks_row *row)
+{
+    const char *name = ks_case_value(report->arena, ks_row_text(row, KS_COLUMN_CASE), "backend");
+
+    return ks_report_backend(report, name != NULL ? name : ks_row_text(row, KS_COLUMN_BACKEND));
+}
+
+/* ---- Machines ------------------------------------------------------------------------------ */
+
+/* From the rows, since a series keeps only its first toolchain. */
+static void write_machine(struct ks_report *report, struct ks_map *seen, const struct ks_row *row,
+                          FILE *page)
+{
+    static const enum ks_column columns[] = {KS_COLUMN_HOST,      KS_COLUMN_BACKEND,
+                                             KS_COLUMN_DEVICE,    KS_COLUMN_DEVICE_INDEX,
+                                             KS_COLUMN_TOOLCHAIN, KS_COLUMN_RUNNER_VERSION};
+    struct ks_message key = {""};
+
+    for (size_t index = 0; index < KS_COUNT(columns); index++) {
+        ks_append(key.text, sizeof key.text, "%s\n", ks_row_text(row, columns[index]));
+    }
+
+    void **slot = ks_map_slot(report->arena, seen, key.text);
+
+    if (*slot != NULL) {
+        return;
+    }
+    *slot = seen;
+
+    ks_html(page, "<tr><td>%s</td>", ks_row_text(row, KS_COLUMN_HOST));
+    write_backend(report, backend_of(report, row), page);
+    ks_html(page, "<td class=\"prose\">%s</td><td class=\"prose\">%s</td><td>%s</td></tr>\n",
+            ks_row_text(row, KS_COLUMN_DEVICE), ks_row_text(row, KS_COLUMN_TOOLCHAIN),
+            ks_row_text(row, KS_COLUMN_RUNNER_VERSION));
+}
+
+void ks_write_machines(struct ks_report *report, FILE *page)
+{
+    struct ks_map seen = {0};
+
+    fputs("<h2>Machines</h2>\n", page);
+    start_table(page);
+    fputs("<th>host</th><th>backend</th><th>device</th><th>toolchain</th><th>runner</th></tr>\n",
+          page);
+    for (size_t index = 0; index < report->table_count; index++) {
+        for (size_t row = 0; row < report->tables[index]->row_count; row++) {
+            write_machine(report, &seen, &report->tables[index]->rows[row], page);
+        }
+    }
+    end_table(page);
+}
+
+/* ---- Problems ------------------------------------------------------------------------------ */
+
+/* The series that one backend failed or skipped for one reason. */
+struct problem {
+    size_t backend;
+    const struct ks_series **series;
+    size_t count;
+};
+
+static void write_problem(const struct ks_report *report, const struct problem *problem, FILE *page)
+{
+    fputs("<tr>", page);
+    write_outcome(problem->series[0]->outcome, page);
+    write_backend(report, problem->backend, page);
+    ks_html(page, "<td class=\"prose\">%s</td><td class=\"prose\">", problem->series[0]->reason);
+
+    if (problem->count > 1) {
+        fprintf(page, "<details><summary>%zu cases</summary>", problem->count);
+    }
+    for (size_t index = 0; index < problem->count; index++) {
+        const struct ks_series *series = problem->series[index];
+
+        ks_html(page, "<div>%s: %s on %s%s</div>", series->experiment, series->case_text,
+                series->on[KS_ON_HOST], series->count > 0 ? ", in some rounds" : "");
+    }
+    fprintf(page, "%s</td></tr>\n", problem->count > 1 ? "</details>" : "");
+}
+
+static struct problem **gather_problems(struct ks_report *report, size_t *count)
+{
+    struct ks_arena *arena = report->arena;
+    struct ks_map by_cause = {0};
+    struct problem **problems = NULL;
+
+    for (size_t index = 0; index < report->set.count; index++) {
+        const struct ks_series *series = report->set.series[index];
+
+        if (series->outcome == KS_OUTCOME_OK) {
+            continue;
+        }
+
+        const size_t backend = backend_of(report, series->row);
+        void **slot = ks_map_slot(
+            arena, &by_cause,
+            ks_arena_format(arena, "%d %zu %s", series->outcome, backend, series->reason));
+        struct problem *problem = *slot;
+
+        if (problem == NULL) {
+            *slot = problem = KS_NEW(arena, struct problem, 1);
+            problem->backend = backend;
+            *KS_APPEND(arena, problems, *count) = problem;
+        }
+        *KS_APPEND(arena, problem->series, problem->count) = series;
+    }
+    return problems;
+}
+
+void ks_write_problems(struct ks_report *report, FILE *page)
+{
+    size_t count = 0;
+    struct problem **problems = gather_problems(report, &count);
+
+    if (count == 0) {
+        return;
+    }
+
+    fputs("<h2>Failed or skipped</h2>\n", page);
+    start_table(page);
+    fputs("<th>status</th><th>backend</th><th>reason</th><th>cases</th></tr>\n", page);
+    for (enum ks_outcome outcome = KS_OUTCOME_COUNT - 1; outcome > KS_OUTCOME_OK; outcome--) {
+        for (size_t index = 0; index < count; index++) {
+            if (problems[index]->series[0]->outcome == outcome) {
+                write_problem(report, problems[index], page);
+            }
+        }
+    }
+    end_table(page);
+}
+
+/* ---- Points -------------------------------------------------------------------------------- */
+
+static void write_number(double value, FILE *page)
+{
+    fprintf(page, "<td class=\"number\">%s</td>", ks_format_number(value, 3).text);
+}
+
+static void write_figures(const struct ks_point *point, FILE *page)
+{
+    const struct ks_series *series = point->series;
+
+    if (series->outcome != KS_OUTCOME_OK) {
+        fputs("<td colspan=\"7\"></td>", page);
+        return;
+    }
+
+    fprintf(page, "<td class=\"number\">%s</td><td class=\"number\">%+.1f%% to %+.1f%%</td>",
+            ks_format_seconds(point->microseconds / 1e6).text,
+            100 * (point->low_microseconds / point->microseconds - 1),
+            100 * (point->high_microseconds / point->microseconds - 1));
+    write_number(point->gb_per_s, page);
+    write_number(round(100 * point->gb_per_s / series->copy_rate * 10) / 10, page);
+    write_number(point->melem_per_s, page);
+    write_number(point->launches, page);
+    write_number((double)series->count, page);
+}
+
+static bool has_several_hosts(const struct ks_points *points)
+{
+    for (size_t index = 1; index < points->count; index++) {
+        if (strcmp(points->items[index]->values[KS_BY_HOST],
+                   points->items[0]->values[KS_BY_HOST]) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void ks_write_points(const struct ks_report *report, const struct ks_block *block, FILE *page)
+{
+    static const char *const figures[] = {"time",    "spread",   "GB/s",  "% of copy",
+                                          "Melem/s", "launches", "rounds"};
+    const size_t first = has_several_hosts(&block->points) ? KS_BY_HOST : KS_BY_DTYPE;
+    const bool is_ranked = block->points.items[0]->rank > 0;
+
+    start_table(page);
+    for (size_t dimension = first; dimension < block->dimension_count; dimension++) {
+        ks_html(page, "<th>%s</th>", block->keys[dimension]);
+    }
+    fprintf(page, "<th>backend</th>%s", is_ranked ? "<th class=\"number\">rank</th>" : "");
+    for (size_t index = 0; index < KS_COUNT(figures); index++) {
+        ks_html(page, "<th class=\"number\">%s</th>", figures[index]);
+    }
+    fputs("<th>status</th><th>message</th></tr>\n", page);
+
+    for (size_t index = 0; index < block->points.count; index++) {
+        const struct ks_point *point = block->points.items[index];
+        const struct ks_series *series = point->series;
+
+        fputs("<tr>", page);
+        for (size_t dimension = first; dimension < block->dimension_count; dimension++) {
+            ks_html(page, "<td>%s</td>", point->values[dimension]);
+        }
+        write_backend(report, point->backend, page);
+        if (is_ranked) {
+            write_number(point->rank > 0 ? (double)point->rank : NAN, page);
+        }
+        write_figures(point, page);
+        write_outcome(series->outcome, page);
+        ks_html(page, "<td class=\"prose\">%s</td></tr>\n",
+                series->outcome == KS_OUTCOME_OK ? ks_row_text(series->row, KS_COLUMN_MESSAGE)
+                                                 : series->reason);
+    }
+    end_table(page);
+}
