@@ -2,6 +2,7 @@
 #include "core/report/chart.h"
 
 #include <fnmatch.h>
+#include <math.h>
 
 enum {
     MOST_CHARTS_OF_A_KIND = 48, /* for one block */
@@ -30,7 +31,8 @@ struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_poin
         ~(block->varying | block->options | KS_BIT(KS_BY_BACKEND) | KS_BIT(KS_BY_HOST));
     const char *label = ks_point_label(arena, block, point, facets | constant, KS_FULL);
 
-    chart->title = ks_arena_format(arena, "%s: %s", block->workload, label);
+    chart->title =
+        ks_arena_format(arena, "%s%s%s", block->workload, *label != '\0' ? ": " : "", label);
     chart->subtitle = subject;
     if (charting->room == 0) {
         experiment->omitted_chart_count++;
@@ -57,8 +59,7 @@ static void chart_block(struct ks_charting *charting)
     const size_t room = charting->room;
     const ks_dimensions tile = keys_like(block, "tile");
     const ks_dimensions schedule = keys_like(block, "schedule") & block->varying;
-    const ks_dimensions tiling =
-        (keys_like(block, "*tile") | keys_like(block, "policy") | schedule);
+    const ks_dimensions tiling = keys_like(block, "*tile") | keys_like(block, "policy") | schedule;
     const ks_dimensions threads = keys_like(block, "*.threads") & block->varying;
 
     if (ks_group_by(charting->arena, charting->points, tile).count >= LEAST_SEARCHED_TILES) {
@@ -85,6 +86,30 @@ static void chart_block(struct ks_charting *charting)
     }
 }
 
+/* Gives an experiment's charts against size, or those against threads, one vertical range. */
+static void share_axis(const struct ks_experiment *experiment, bool x_is_bytes)
+{
+    double least = INFINITY;
+    double most = 0;
+
+    for (size_t index = 0; index < experiment->chart_count; index++) {
+        const struct ks_chart *chart = experiment->charts[index];
+
+        for (size_t line = 0; line < chart->line_count && chart->x_is_bytes == x_is_bytes; line++) {
+            for (size_t vertex = 0; vertex < chart->lines[line].vertex_count; vertex++) {
+                least = fmin(least, chart->lines[line].vertices[vertex].y.middle);
+                most = fmax(most, chart->lines[line].vertices[vertex].y.middle);
+            }
+        }
+    }
+    for (size_t index = 0; index < experiment->chart_count; index++) {
+        if (experiment->charts[index]->x_is_bytes == x_is_bytes) {
+            experiment->charts[index]->y_least = least;
+            experiment->charts[index]->y_most = most;
+        }
+    }
+}
+
 void ks_report_plan_charts(struct ks_report *report)
 {
     size_t total = 0;
@@ -105,6 +130,8 @@ void ks_report_plan_charts(struct ks_report *report)
                 chart_block(&charting);
             }
         }
+        share_axis(experiment, true);
+        share_axis(experiment, false);
         total += experiment->chart_count;
     }
 }

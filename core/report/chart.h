@@ -53,7 +53,7 @@ struct ks_chart {
     const char *x_title;
     const char *y_title;
     bool x_is_bytes;
-    double y_least; /* of the values in all of a block's charts, so that they share an axis */
+    double y_least; /* of the values in the experiment's like charts, which share an axis */
     double y_most;
 
     struct ks_bar *bars;

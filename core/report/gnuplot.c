@@ -73,11 +73,12 @@ static enum ks_status run_gnuplot(FILE *const *streams, struct ks_message *error
 
 /* ---- Its output ---------------------------------------------------------------------------- */
 
-/* Copies a line with the real texts in place of their stand-ins, and without gnuplot's own titles,
+/* Copies a line with the real texts in place of their stand-ins, and without gnuplot's own titles and descriptions,
  * which a browser would show as tooltips. */
 static void copy_line(const struct ks_plot *plot, const char *line, FILE *svg)
 {
-    const char *title = strstr(line, "<title>");
+    const char *title =
+        strstr(line, "<desc>") != NULL ? strstr(line, "<desc>") : strstr(line, "<title>");
 
     for (line += strspn(line, "\t\n"); *line != '\0' && line != title;) {
         char *end = NULL;

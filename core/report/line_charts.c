@@ -64,29 +64,6 @@ static void add_vertex(struct ks_arena *arena, struct ks_line *line, double x, s
     *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){x, y};
 }
 
-/* Gives the experiment's charts from `first` on the same vertical range. */
-static void share_axis(const struct ks_experiment *experiment, size_t first)
-{
-    double least = INFINITY;
-    double most = 0;
-
-    for (size_t index = first; index < experiment->chart_count; index++) {
-        const struct ks_chart *chart = experiment->charts[index];
-
-        for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
-             line++) {
-            for (size_t vertex = 0; vertex < line->vertex_count; vertex++) {
-                least = fmin(least, line->vertices[vertex].y.middle);
-                most = fmax(most, line->vertices[vertex].y.middle);
-            }
-        }
-    }
-    for (size_t index = first; index < experiment->chart_count; index++) {
-        experiment->charts[index]->y_least = least;
-        experiment->charts[index]->y_most = most;
-    }
-}
-
 /* ---- Sizes --------------------------------------------------------------------------------- */
 
 /* A line per backend and set of options. Where that leaves room, one parameter's values share the
@@ -96,8 +73,8 @@ static ks_dimensions choose_lines(const struct ks_charting *charting)
     const struct ks_block *block = charting->block;
     const ks_dimensions lines = KS_BIT(KS_BY_BACKEND) | block->options;
 
-    for (size_t step = 0; step < block->dimension_count; step++) {
-        const size_t dimension = (KS_BY_FIRST_KEY + step) % block->dimension_count;
+    /* The key that came last is the outermost of the sweep, which its author wrote first. */
+    for (size_t dimension = block->dimension_count; dimension-- > 0;) {
         const ks_dimensions folded = lines | KS_BIT(dimension);
 
         if (folded != lines && dimension != KS_BY_EXTENT &&
@@ -167,7 +144,6 @@ static size_t chart_some_lines(struct ks_charting *charting, struct ks_groups li
 
 void ks_chart_sizes(struct ks_charting *charting)
 {
-    const size_t first_chart = charting->experiment->chart_count;
     const ks_dimensions by_line = choose_lines(charting);
     const ks_dimensions facets = charting->block->varying & ~by_line & ~KS_BIT(KS_BY_EXTENT);
     const struct ks_groups charts = ks_group_by(charting->arena, charting->points, facets);
@@ -179,7 +155,6 @@ void ks_chart_sizes(struct ks_charting *charting)
             next = chart_some_lines(charting, lines, next, by_line, facets);
         }
     }
-    share_axis(charting->experiment, first_chart);
 }
 
 /* ---- Threads ------------------------------------------------------------------------------- */
@@ -272,5 +247,4 @@ void ks_chart_threads(struct ks_charting *charting, size_t dimension)
     for (size_t index = first_chart; index < charting->experiment->chart_count; index++) {
         add_ideal(arena, charting->experiment->charts[index]);
     }
-    share_axis(charting->experiment, first_chart);
 }

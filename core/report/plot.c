@@ -29,7 +29,9 @@ static const double farthest_reference = 3;
 static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                       "#e69f00", "#56b4e9", "#000000"};
 static const char *const dashes[KS_LINE_STYLES] = {"solid", "(6,5)", "(9,4,1,4)", "(2,4)"};
-static const int markers[] = {7, 5, 9, 13, 11}; /* circle, square, triangle, diamond, triangle */
+
+/* Filled: circle, square, triangle, diamond, inverted triangle. One less is the hollow one. */
+static const int markers[] = {7, 5, 9, 13, 11};
 
 const char *ks_backend_colour(size_t backend)
 {
@@ -169,9 +171,10 @@ static const char *stroke_of(struct ks_arena *arena, const struct ks_line *line,
 
 static const char *marker_of(struct ks_arena *arena, const struct ks_line *line)
 {
-    return ks_arena_format(arena, "linecolor rgb '%s' pointtype %d pointsize 0.7",
+    return ks_arena_format(arena, "linecolor rgb '%s' pointtype %d pointsize 0.8",
                            ks_backend_colour(line->backend),
-                           markers[(line->backend + line->style) % KS_COUNT(markers)]);
+                           markers[(line->backend + line->style / 2 * 2) % KS_COUNT(markers)] -
+                               (int)(line->style % 2));
 }
 
 /* The references share one grey entry; their colours say whose they are. */
