@@ -1,6 +1,10 @@
 /* An open device and its buffers. */
 #include "opencl.h"
 
+#include <sys/mman.h>
+
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
 static enum ks_status create_queue(struct gpu_context *context, struct ks_message *message)
 {
     cl_platform_id platform = NULL;
@@ -40,6 +44,7 @@ enum ks_status opencl_open(uint32_t index, struct gpu_context **opened, struct g
     }
 
     opencl_read_traits(context->device, traits);
+    context->is_cpu = traits->kind == KS_DEVICE_CPU;
     *opened = context;
     return KS_OK;
 }
@@ -55,6 +60,35 @@ void opencl_close(struct gpu_context *context)
     free(context);
 }
 
+static void CL_CALLBACK free_host_memory(cl_mem memory, void *host_memory)
+{
+    (void)memory;
+    free(host_memory);
+}
+
+/* A CPU runtime works in the memory that it is given, and would not ask for huge pages itself. */
+static cl_mem create_on_huge_pages(cl_context context, size_t bytes, cl_int *error)
+{
+    void *host_memory = NULL;
+
+    if (posix_memalign(&host_memory, HUGE_PAGE_BYTES, bytes) != 0) {
+        *error = CL_OUT_OF_HOST_MEMORY;
+        return NULL;
+    }
+    (void)madvise(host_memory, bytes, MADV_HUGEPAGE);
+
+    cl_mem memory =
+        clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host_memory, error);
+    if (*error == CL_SUCCESS) {
+        *error = clSetMemObjectDestructorCallback(memory, free_host_memory, host_memory);
+    }
+    if (*error != CL_SUCCESS) {
+        (void)clReleaseMemObject(memory);
+        free(host_memory);
+    }
+    return memory;
+}
+
 enum ks_status opencl_allocate(struct gpu_context *context, uint64_t bytes,
                                struct ks_buffer **allocated, struct ks_message *message)
 {
@@ -64,7 +98,9 @@ enum ks_status opencl_allocate(struct gpu_context *context, uint64_t bytes,
     if (buffer == NULL) {
         return gpu_out_of_host_memory(message);
     }
-    buffer->memory = clCreateBuffer(context->context, CL_MEM_READ_WRITE, bytes, NULL, &error);
+    buffer->memory = context->is_cpu && bytes >= HUGE_PAGE_BYTES
+                         ? create_on_huge_pages(context->context, bytes, &error)
+                         : clCreateBuffer(context->context, CL_MEM_READ_WRITE, bytes, NULL, &error);
     if (error != CL_SUCCESS) {
         free(buffer);
         return opencl_check(error == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : error,

@@ -15,6 +15,7 @@ struct gpu_context {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
+    bool is_cpu;
 
     /* While the timer runs (launch.c). */
     bool is_timing;
