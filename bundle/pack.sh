@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# pack.sh TARBALL FOLDER_NAME SOURCE_TREE PROGRAM...: the work of `make bundle`, in the build tree.
+set -euo pipefail
+tarball=$1 name=$2 source=$3
+shift 3
+
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+root=$stage/$name
+mkdir -p "$root"/{lib,libexec/backends,trial}
+
+# Peers stay out of backends/, where `backend = all` would find them.
+for program; do
+    case $program in
+        bundle/*) install "$program" "$root/trial/" ;;
+        *) install "$program" "$root/libexec/$program" ;;
+    esac
+done
+
+# glibc belongs to the node's own loader, and the driver and the toolkit to the node.
+of_the_node='^(ld-linux.*|libc|libm|libmvec|libdl|librt|libpthread|libcuda|libcudart|libnvrtc)\.so'
+ldd "$@" | awk '$2 == "=>" { print $1, $3 }' | sort -u | while read -r library path; do
+    [[ $library =~ $of_the_node ]] || install -m 644 "$path" "$root/lib/$library"
+done
+
+install "$source/bundle/runner.sh" "$root/runner"
+install "$source/bundle/gpu-trial" "$root/"
+install -m 644 "$source"/bundle/targets.{awk,ini} "$root/trial/"
+cp -R "$source"/{README.md,configs,docs} "$root/"
+chmod -R u+w "$root"
+
+tar -czf "$tarball" -C "$stage" --owner=0 --group=0 "$name"
+echo "$tarball: $(du -h "$tarball" | cut -f 1)"

@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+# `make bundle`, unpacked somewhere else.
+load common
+load gpu
+
+setup_file() {
+    MAKEFLAGS='' make -s -C "$BUILD" bundle BUNDLE="$BATS_FILE_TMPDIR/bundle.tar.gz"
+    export BUNDLE="$BATS_FILE_TMPDIR/some where"
+    mkdir "$BUNDLE"
+    tar -xzf "$BATS_FILE_TMPDIR/bundle.tar.gz" -C "$BUNDLE" --strip-components 1
+}
+
+trial() {
+    printf '[saxpy]\nelements = 999\nrepeat = 1\n' >small.ini
+    "$BUNDLE/gpu-trial" -o out --size 64KiB --workload saxpy "$@" small.ini
+}
+
+# fake_sanitizer COMMAND: a compute-sanitizer that runs its target and then COMMAND.
+fake_sanitizer() {
+    mkdir -p bin
+    printf '#!/usr/bin/env bash\nshift 6\n"$@" || exit\n%s\n' "$1" >bin/compute-sanitizer
+    chmod +x bin/compute-sanitizer
+    PATH=$PWD/bin:$PATH
+}
+
+@test "bundle: it is small, and needs only glibc of the node" {
+    (($(stat -c %s "$BATS_FILE_TMPDIR/bundle.tar.gz") < 40 << 20))
+
+    LD_LIBRARY_PATH=$BUNDLE/lib ldd "$BUNDLE"/libexec/runner "$BUNDLE"/libexec/backends/*.so >libraries
+    grep -qF "=> $BUNDLE/lib/libinih" libraries
+    equal "$(grep '=>' libraries | grep -vF "=> $BUNDLE/lib/" | grep -vE 'lib(c|m|dl|rt|pthread)\.so')" ""
+    run ! compgen -G "$BUNDLE/lib/lib[cm].so*"
+}
+
+@test "bundle: it runs its own backends and libraries, through a link too" {
+    need_backend cpu-omp
+    ln -s "$BUNDLE/runner" linked
+
+    contains "$(./linked list backends)" "$BUNDLE/libexec/backends/cpu-omp.so"
+    LD_DEBUG=libs ./linked "$BUNDLE/configs/stream.ini" -q -o rows.csv --set backend=cpu-omp \
+        --set size=16KiB --set repeat=1 2>loader
+    equal "$(cells rows.csv status | sort -u)" ok
+    grep -qF "calling init: $BUNDLE/lib/libgomp" loader
+}
+
+@test "bundle: gpu-trial verifies, measures the targets and runs experiments" {
+    use_stand_in
+    fake_sanitizer true
+    run -0 trial
+
+    contains "$(cat out/verify.log)" "44 passed, 0 failed"
+    contains "$(cat out/racecheck.log)" "2 passed, 0 failed"
+    equal "$(grep -cE 'GB/s +[0-9.]+x .* (met|MISSED)$' out/summary.txt)" 5
+    contains "$(cells out/targets.csv backend workload status)" "cuda-memcpy|copy|ok"
+    equal "$(cells out/run-small.csv backend status)" "cuda|ok"
+}
+
+@test "bundle: the targets are ratios of the means of good rows" {
+    cat >targets.csv <<'CSV'
+workload,backend,device,status,gb_per_s
+copy,cuda,"a, b",ok,2900
+copy,cuda,"a, b",ok,3100
+copy,cuda-memcpy,"a, b",ok,3000
+fill,cuda,"a, b",ok,1500
+saxpy,cuda,"a, b",wrong,
+CSV
+    run -1 awk -f "$BUNDLE/trial/targets.awk" targets.csv
+
+    [[ ${lines[0]} == "copy "*" 3000.0 GB/s  1.000x cuMemcpyDtoD "*" met" ]]
+    [[ ${lines[1]} == "fill "*" 0.500x copy "*" MISSED" ]]
+    [[ ${lines[2]} == "saxpy "*" not measured" ]]
+}
+
+@test "bundle: gpu-trial fails on a faulty kernel, a sanitizer's finding or too little time" {
+    use_stand_in
+    fake_sanitizer 'echo "========= Invalid __global__ write"'
+    KS_STAND_IN_FAIL=cuLaunchKernel=1 run -1 trial
+    [[ $output =~ verify\ +[0-9]+\ s\ +FAILED ]]
+
+    run -1 trial -o second --size 1B
+    contains "$output" "memcheck found errors"
+
+    run -1 trial -o third --seconds 1
+    contains "$output" UNFINISHED
+}
+
+@test "bundle: gpu-trial refuses bad usage, and a machine with no GPU" {
+    use_stand_in
+    run -2 trial --seconds soon
+    run -2 trial -o "$BUNDLE"
+    contains "$output" "exists already"
+
+    KS_STAND_IN_DEVICES='' run -3 trial
+    contains "$output" "found no GPU"
+    [[ ! -e out ]]
+}
