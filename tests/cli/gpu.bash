@@ -4,6 +4,9 @@
 # A program is compiled for each dtype and parameter, and with `container = field` for each size too:
 # about 0.3 s on PoCL, and 0.1 s for the others.
 
+# shellcheck disable=SC2034 # for the test files
+STREAMING=(--workload fill --workload copy --workload scale --workload saxpy --workload reduce)
+
 # PoCL compiles afresh in each test file, and leaves the user's cache alone.
 export POCL_CACHE_DIR=${BATS_FILE_TMPDIR:-/tmp}/pocl
 
@@ -15,13 +18,18 @@ check_cleanly() {
     ((status == 0)) && [[ $report == *' 0 failed, 0 declined'* && $report != *stand-in:* ]]
 }
 
+# measure ARGS...: a short `runner run` into rows.csv.
+measure() {
+    runner run -q --force -o rows.csv --set repeat=2 --set scale_repeat=no "$@"
+}
+
 # ---- OpenCL ------------------------------------------------------------------------------------
 
 need_opencl() {
     need_backend opencl
-    runner run --set workload=fill --set backend=opencl --set elements=1 --set repeat=1 -q -o - |
-        grep -q ',skipped,' && skip "there is no OpenCL device"
-    return 0
+    local listed
+    listed=$(runner list backends | sed -n '/^opencl:/,/^$/p')
+    [[ $listed != *'no OpenCL driver'* && $listed != *'found no device'* ]] || skip "there is no OpenCL device"
 }
 
 # check_on_opencl cpu|gpu ARGS...: on the first OpenCL device, under that tuning.
@@ -32,11 +40,11 @@ check_on_opencl() {
 
 # under_oclgrind COMMAND...: fails on a race, a bad access, a missed barrier or a wrong API call.
 # Oclgrind exits 0 whatever it finds, so its reports are looked for in the output. It cannot run the
-# intrinsic that an inlined `restrict` leaves behind.
+# intrinsic that an inlined `restrict` leaves behind. SABOTAGE holds further compiler options.
 under_oclgrind() {
     local report status=0
     report=$(oclgrind --data-races --uniform-writes --check-api --max-errors 5 --compute-units 2 \
-        --build-options '-DRACE_DETECTOR -Drestrict=' "$@" 2>&1) || status=$?
+        --build-options "-DRACE_DETECTOR -Drestrict= ${SABOTAGE:-}" "$@" 2>&1) || status=$?
     grep -vE '^[0-9]+ warnings? generated' <<<"$report" || true
     ((status == 0)) && ! grep -qE 'OCLGRIND|Oclgrind - |Kernel: ' <<<"$report"
 }
@@ -91,14 +99,14 @@ record_sources() {
 # real_nvrtc ARCHITECTURE SOURCE...: compiles each to a cubin, and leaves ptxas's report and the PTX
 # in nvrtc/SOURCE.txt, whose first line names the kernel file.
 real_nvrtc() {
-    local results source
+    local results file
     results=$(kernel_cache)/sm_$1
     mkdir -p "$results" nvrtc
 
     printf '%s\n' "${@:2}" | LD_LIBRARY_PATH='' xargs -d '\n' -n 16 -P "$(nproc)" \
         "$BUILD/tests/cuda/real-nvrtc" "$1" "$results" || return
-    for source in "${@:2}"; do
-        cp "$results/${source##*/}.txt" nvrtc/
+    for file in "${@:2}"; do
+        cp "$results/${file##*/}.txt" nvrtc/
     done
 }
 

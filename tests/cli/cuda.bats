@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# The cuda backend's devices, limits and faults, on the stand-in.
+load common
+load gpu
+
+measure_cuda() {
+    measure --set backend=cuda --set dtype=f32 --set elements=999 "$@"
+}
+
+@test "cuda: with no driver, it says so, all passes over it, and naming it gives skipped rows" {
+    need_backend cuda
+    python3 -c 'import ctypes; ctypes.CDLL("libcuda.so.1")' 2>/dev/null && skip "there is a driver"
+
+    contains "$(runner list backends)" "no NVIDIA driver is installed"
+    measure --set workload=copy --set elements=8
+    [[ $(cells rows.csv backend) != *cuda* ]]
+    run -3 measure_cuda --set workload=copy
+    [[ $(cells rows.csv status message) == "skipped|"*"no NVIDIA driver is installed"* ]]
+}
+
+@test "cuda: a driver that cannot serve is explained" {
+    use_stand_in
+    contains "$(KS_STAND_IN_DEVICES='' runner list backends)" "the NVIDIA driver found no GPU"
+    contains "$(KS_STAND_IN_DRIVER=11080 runner list backends)" "the NVIDIA driver supports CUDA 11.8"
+    contains "$(KS_STAND_IN_FAIL=cuInit=34 runner list backends)" "the toolkit's stub"
+    contains "$(KS_STAND_IN_FAIL=cuInit=803 runner list backends)" "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH"
+}
+
+@test "cuda: each GPU gets code for its own architecture, or PTX if it is newer than NVRTC" {
+    use_stand_in
+    KS_STAND_IN_DEVICES='75 90 150 52' measure_cuda --set workload=copy \
+        --set backend=cuda:0,cuda:1,cuda:2,cuda:3
+
+    equal "$(cells rows.csv device status | tr '\n' ' ')" "emulated sm_75 (not a GPU)|ok \
+emulated sm_90 (not a GPU)|ok emulated sm_150 (not a GPU)|ok emulated sm_52 (not a GPU)|skipped "
+    contains "$(cells rows.csv message)" "compute capability 5.2 is too old"
+}
+
+@test "cuda: a busy GPU, out of memory and launch limits are skips" {
+    use_stand_in
+    KS_STAND_IN_FAIL=cuDevicePrimaryCtxRetain=46 run -3 measure_cuda --set workload=copy
+    contains "$(cells rows.csv message)" CUDA_ERROR_DEVICE_UNAVAILABLE
+
+    KS_STAND_IN_MEMORY=100000 measure --set backend=cuda --set workload=copy --set size=8KiB,1MiB,16KiB
+    equal "$(cells rows.csv status | xargs)" "ok skipped ok"
+    contains "$(cells rows.csv message)" "out of memory"
+
+    measure_cuda --set workload=copy --set cuda.work_group=2048,256
+    equal "$(cells rows.csv status | xargs)" "skipped ok"
+    contains "$(cells rows.csv message)" "limit of 1024"
+
+    KS_STAND_IN_FAIL=cuLaunchKernel=701 run -3 measure_cuda --set workload=copy
+    contains "$(cells rows.csv message)" CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES
+}
+
+@test "cuda: an illegal access costs one row, and a new worker takes the next" {
+    use_stand_in
+    KS_STAND_IN_FAIL=scale=700 run -1 measure_cuda --set workload=fill,scale,saxpy
+
+    equal "$(cells rows.csv status | xargs)" "ok crashed ok"
+    contains "$(cells rows.csv message)" CUDA_ERROR_ILLEGAL_ADDRESS
+}
+
+@test "cuda: an error that leaves the context sound is an error row" {
+    use_stand_in
+    KS_STAND_IN_FAIL=cuEventElapsedTime=1 run -1 measure_cuda --set workload=copy
+    [[ $(cells rows.csv status message) == "error|"*CUDA_ERROR_INVALID_VALUE* ]]
+}
+
+@test "cuda: hot and cold runs are timed by events, and everything is freed" {
+    use_stand_in
+    run -0 measure_cuda --set workload=copy,reduce --set elements=50000 --set cache=hot,cold
+
+    equal "$output" rows.csv
+    equal "$(cells rows.csv status | xargs)" "ok ok ok ok"
+    cells rows.csv median_us wall_us | awk -F '|' '!($1 > 0 && $1 <= 1.1 * $2) { exit 1 }'
+}

@@ -1,0 +1,25 @@
+#!/usr/bin/env bats
+# The streaming and stencil kernels under the CPU tuning.
+load common
+load gpu
+
+@test "opencl, CPU tuning: streaming kernels verify" {
+    check_on_opencl cpu "${STREAMING[@]}" --set container=array
+}
+
+@test "opencl, CPU tuning: stencil2d verifies" {
+    check_on_opencl cpu --workload stencil2d --set container=array
+}
+
+@test "opencl, CPU tuning: fields verify" {
+    check_on_opencl cpu --workload saxpy --workload reduce --workload stencil2d --set container=field \
+        --set dtype=i64 --set op=add --set block_local=no --set elements=1030
+}
+
+@test "opencl, CPU tuning: streaming stores verify" {
+    need_opencl
+    measure --set backend=opencl --set opencl.tuning=cpu --set workload=saxpy,stencil2d \
+        --set layout=dense,sparse --set dtype=f32 --set size=96MiB
+    [[ $(cells rows.csv message) == *stores=streaming* ]] || skip "the device's cache holds 96 MiB"
+    equal "$(cells rows.csv status | xargs)" "ok ok ok"
+}
