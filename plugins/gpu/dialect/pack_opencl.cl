@@ -35,6 +35,14 @@ typedef PACK_NAME pack;
 #define pack_store_unaligned(target, values) VECTOR_OF(vstore)(values, 0, target)
 #endif
 
+/* For the CPU tuning: asks for the cache line 2 KiB on, which covers the latency of memory at one
+ * core's bandwidth. The address need not be valid. */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define prefetch_ahead(source) __builtin_prefetch((const char *)((size_t)(source) + 2048))
+#else
+#define prefetch_ahead(source) ((void)0)
+#endif
+
 DEVICE pack pack_splat(scalar value)
 {
     return (pack)(value);

@@ -22,6 +22,9 @@ DEVICE void gather_row(GLOBAL scalar *restrict out, const SOURCE scalar *row, i6
         const pack down = has_below ? pack_load_unaligned(below + column) : pack_splat(0);
         const pack sum = pack_add(pack_add(centre, down), pack_add(left, right));
 
+#if !BLOCK_LOCAL_YES
+        prefetch_ahead(below + column);
+#endif
 #if STREAMING_STORES
         pack_store(out + column, sum);
 #else
@@ -46,19 +49,17 @@ DEVICE void update_patch(const GLOBAL scalar *restrict x, GLOBAL scalar *restric
     scalar after[PATCH_ROWS];
 
     for (i64 row = 0; row < here.rows; row++) {
-        for (i64 column = 0; column < here.columns; column++) {
-            tile[row][column] = x[here.first + row * here.stride + column];
-        }
+        stage_row(tile[row], x + here.first + row * here.stride, here.columns);
         before[row] = read_or_zero(x, here.left, row * here.stride);
         after[row] = read_or_zero(x, here.right, row * here.stride);
     }
-    for (i64 column = 0; column < here.columns; column++) {
-        tile[here.rows][column] = read_or_zero(x, here.below, column);
+    if (here.below != ABSENT) {
+        stage_row(tile[here.rows], x + here.below, here.columns);
     }
 
     for (i64 row = 0; row < here.rows; row++) {
         gather_row(y + here.first + row * here.stride, tile[row], here.columns, before[row],
-                   after[row], tile[row + 1], true);
+                   after[row], tile[row + 1], row + 1 < here.rows || here.below != ABSENT);
     }
 }
 #else

@@ -39,6 +39,19 @@ DEVICE patch patch_at(grid cells, i64 row, i64 column)
     return here;
 }
 
+DEVICE void stage_row(PRIVATE scalar *staged, const GLOBAL scalar *row, i64 count)
+{
+    i64 column = 0;
+
+    for (; column + PACK_LANES <= count; column += PACK_LANES) {
+        prefetch_ahead(row + column);
+        pack_store_unaligned(staged + column, pack_load_unaligned(row + column));
+    }
+    for (; column < count; column++) {
+        staged[column] = row[column];
+    }
+}
+
 KERNEL void stencil(const GLOBAL scalar *restrict x, GLOBAL scalar *restrict y, GRID_PARAMETERS)
 {
     const grid cells = GIVEN_GRID;

@@ -23,29 +23,71 @@ DEVICE void add_row(TARGET scalar *restrict target, const GLOBAL scalar *restric
     }
 }
 
+/* Sends each cell of `source` to its three targets in `beside`, and to `below` if `has_below`.
+ * `before` and `after` are the cells that border on `source`. A pack of targets stays in a register
+ * until the next pack of sources has added to it: a load that overlaps a recent store would stall. */
+DEVICE void scatter_row(TARGET scalar *beside, TARGET scalar *below, bool has_below,
+                        const GLOBAL scalar *source, i64 count, scalar before, scalar after)
+{
+    const pack zero = pack_splat(0);
+    scalar sent_right = before;
+    pack pending = zero;
+    i64 column = 0;
+
+    for (; column + PACK_LANES <= count; column += PACK_LANES) {
+        const pack values = pack_load_unaligned(source + column);
+        const pack sideways =
+            pack_add(pack_preceded_by(values, sent_right), pack_followed_by(values, 0));
+
+        prefetch_ahead(source + column);
+        if (column > 0) {
+            pending = pack_add(pending, pack_followed_by(zero, pack_lane(values, 0)));
+            pack_store_unaligned(beside + column - PACK_LANES, pending);
+        }
+        pending = pack_add(pack_load_unaligned(beside + column), pack_add(values, sideways));
+        sent_right = pack_lane(values, PACK_LANES - 1);
+
+        if (has_below) {
+#if !BLOCK_LOCAL_YES
+            prefetch_ahead(below + column);
+#endif
+            pack_store_unaligned(below + column,
+                                 pack_add(pack_load_unaligned(below + column), values));
+        }
+    }
+    if (column > 0) {
+        pack_store_unaligned(beside + column - PACK_LANES, pending);
+    }
+
+    for (; column < count; column++) {
+        const scalar value = source[column];
+
+        if (column > 0) {
+            beside[column - 1] = scalar_add(beside[column - 1], value);
+        }
+        beside[column] = scalar_add(beside[column], scalar_add(value, sent_right));
+        sent_right = value;
+        if (has_below) {
+            below[column] = scalar_add(below[column], value);
+        }
+    }
+    beside[count - 1] = scalar_add(beside[count - 1], after);
+}
+
 DEVICE void scatter_patch(TARGET scalar *restrict target, i64 target_stride,
                           const GLOBAL scalar *restrict x, patch here)
 {
-    const i64 last = here.columns - 1;
-
     if (here.above != ABSENT) {
         add_row(target, x + here.above, here.columns);
     }
 
     for (i64 row = 0; row < here.rows; row++) {
         const i64 offset = row * here.stride;
-        const GLOBAL scalar *source = x + here.first + offset;
         TARGET scalar *beside = target + row * target_stride;
 
-        add_row(beside, source, here.columns);
-        add_row(beside, source + 1, last);
-        add_row(beside + 1, source, last);
-        if (row + 1 < here.rows) {
-            add_row(beside + target_stride, source, here.columns);
-        }
-
-        beside[0] = scalar_add(beside[0], read_or_zero(x, here.left, offset));
-        beside[last] = scalar_add(beside[last], read_or_zero(x, here.right, offset));
+        scatter_row(beside, beside + target_stride, row + 1 < here.rows, x + here.first + offset,
+                    here.columns, read_or_zero(x, here.left, offset),
+                    read_or_zero(x, here.right, offset));
     }
 }
 
@@ -55,9 +97,7 @@ DEVICE void update_patch(const GLOBAL scalar *restrict x, GLOBAL scalar *restric
     scalar tile[PATCH_ROWS * PATCH_COLUMNS] __attribute__((aligned(64)));
 
     for (i64 row = 0; row < here.rows; row++) {
-        for (i64 column = 0; column < here.columns; column++) {
-            tile[row * PATCH_COLUMNS + column] = y[here.first + row * here.stride + column];
-        }
+        stage_row(tile + row * PATCH_COLUMNS, y + here.first + row * here.stride, here.columns);
     }
     scatter_patch(tile, PATCH_COLUMNS, x, here);
     for (i64 row = 0; row < here.rows; row++) {

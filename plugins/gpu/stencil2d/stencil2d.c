@@ -12,8 +12,8 @@
 #define DENSE_ITEMS_ACROSS  32
 #define SPARSE_ITEMS_ACROSS 16
 
-/* On a CPU. A patch that is staged or scattered to stays in the first-level cache; a plain gather
- * runs along whole rows, for the prefetcher, as long as two of them fit in the second. */
+/* On a CPU. A staged patch stays in the first-level cache. The others run along whole rows, for the
+ * prefetcher, as long as a few of them fit in the second. */
 #define PATCH_ROWS       8
 #define NARROW_ROW_BYTES 2048
 #define WIDE_ROW_BYTES   131072
@@ -62,8 +62,7 @@ static struct gpu_grid tile_for_gpu(struct gpu_program *program, const struct va
 static struct gpu_grid tile_for_cpu(struct gpu_program *program, const struct variant *variant)
 {
     struct gpu_plan *plan = program->plan;
-    const uint32_t row_bytes =
-        variant->gathers && !variant->is_staged ? WIDE_ROW_BYTES : NARROW_ROW_BYTES;
+    const uint32_t row_bytes = variant->is_staged ? NARROW_ROW_BYTES : WIDE_ROW_BYTES;
     const uint32_t rows = variant->is_sparse ? LEAF_SIDE : PATCH_ROWS;
     const uint32_t columns = variant->is_sparse ? LEAF_SIDE : row_bytes / plan->dtype.bytes;
     const uint64_t lanes = gpu_smaller(gpu_pack_lanes(plan, plan->request->dtype), columns);
