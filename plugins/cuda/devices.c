@@ -84,5 +84,6 @@ void cuda_read_traits(const struct cuda_api *api, CUdevice device, struct gpu_tr
                                 cuda_attribute(api, device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)},
         .has_f64 = true,
         .has_atomics64 = true,
+        .has_float_atomics = true,
     };
 }

@@ -61,6 +61,7 @@ struct gpu_program gpu_program_for_any_group(struct gpu_plan *plan, const char *
     }
 
     gpu_define(&program, "TUNING_CPU", plan->tuning == GPU_TUNING_CPU);
+    gpu_define(&program, "HAS_FLOAT_ATOMICS", plan->device->has_float_atomics);
     gpu_define_text(&program, "SCALAR", scalar.name);
     gpu_define(&program, "SCALAR_BYTES", scalar.bytes);
     gpu_define(&program, "SCALAR_IS_FLOAT", scalar.name[0] == 'f');

@@ -24,6 +24,7 @@ struct gpu_traits {
     uint64_t largest_group_count[3];
     bool has_f64;
     bool has_atomics64;
+    bool has_float_atomics; /* an atomic addition that is not a loop of exchanges */
 };
 
 /* Work-groups along x, y and z, and the work-items of each. An extent left at 0 counts as 1. */

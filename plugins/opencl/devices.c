@@ -168,5 +168,9 @@ void opencl_read_traits(cl_device_id device, struct gpu_traits *traits)
         .has_f64 = ks_word_index(extensions, ' ', "cl_khr_fp64") >= 0,
         .has_atomics64 = ks_word_index(extensions, ' ', "cl_khr_int64_base_atomics") >= 0 &&
                          ks_word_index(extensions, ' ', "cl_khr_int64_extended_atomics") >= 0,
+
+        /* NVIDIA's compiler takes inline PTX, which adds doubles atomically from Pascal on. */
+        .has_float_atomics = ks_word_index(extensions, ' ', "cl_nv_device_attribute_query") >= 0 &&
+                             device_number(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 6,
     };
 }

@@ -16,6 +16,10 @@ DEVICE void scalar_atomic_add(GLOBAL scalar *target, scalar value)
     SCALAR_ATOMIC(add)((GLOBAL scalar_word *)target, (scalar_word)value);
 #elif DIALECT_CUDA
     atomicAdd(target, value);
+#elif HAS_FLOAT_ATOMICS && SCALAR_BYTES == 8
+    __asm__ volatile("red.global.add.f64 [%0], %1;" : : "l"(target), "d"(value) : "memory");
+#elif HAS_FLOAT_ATOMICS
+    __asm__ volatile("red.global.add.f32 [%0], %1;" : : "l"(target), "f"(value) : "memory");
 #else
     /* OpenCL 1.2 has no atomics on floats, nor an atomic load. The first read is only a guess, which
      * the exchange checks; a race detector cannot know that, so the tests guess 0 instead. */

@@ -89,6 +89,11 @@ static void plan_saxpy(struct gpu_plan *plan)
 
 /* ---- Reductions ---------------------------------------------------------------------------- */
 
+static bool is_float(const struct gpu_plan *plan)
+{
+    return plan->dtype.scalar == KS_F32 || plan->dtype.scalar == KS_F64;
+}
+
 static struct gpu_program reduction(struct gpu_plan *plan, const char *file)
 {
     struct gpu_program program = gpu_program(plan, file, plan->request->dtype);
@@ -103,6 +108,14 @@ static void plan_atomic_reduction(struct gpu_plan *plan)
     const uint64_t count = plan->request->elements;
     const struct gpu_program program = reduction(plan, "streaming/reduce_atomic.cl");
     const struct gpu_grid one_item = {{1}, {1}};
+    struct gpu_grid grid = gpu_resident_grid(plan, count, 1);
+
+    /* Of all the exchanges in flight on one address only one succeeds, and it queues behind the rest:
+     * more work-items only make it slower. */
+    if (plan->tuning == GPU_TUNING_GPU && is_float(plan) && gpu_parameter_is(plan, "op", "add") &&
+        !plan->device->has_float_atomics) {
+        grid.groups[0] = gpu_smaller(grid.groups[0], 2);
+    }
 
     if (plan->dtype.lanes > 1 || plan->dtype.bytes < 4) {
         gpu_decline(plan, "there are no atomics on %s", plan->dtype.name);
@@ -110,8 +123,8 @@ static void plan_atomic_reduction(struct gpu_plan *plan)
     gpu_need_atomics(plan, plan->dtype.bytes);
 
     GPU_LAUNCH(&program, "start_total", one_item, gpu_operand(plan, 1));
-    GPU_LAUNCH(&program, "update_total", gpu_resident_grid(plan, count, 1), gpu_operand(plan, 0),
-               gpu_operand(plan, 1), gpu_integer((int64_t)count));
+    GPU_LAUNCH(&program, "update_total", grid, gpu_operand(plan, 0), gpu_operand(plan, 1),
+               gpu_integer((int64_t)count));
 }
 
 static void plan_tree_reduction(struct gpu_plan *plan)
@@ -152,10 +165,9 @@ static void plan_tree_reduction(struct gpu_plan *plan)
 static void plan_reduce(struct gpu_plan *plan)
 {
     const char *op = ks_parameter(plan->request, "op");
-    const bool is_float = plan->dtype.scalar == KS_F32 || plan->dtype.scalar == KS_F64;
     const bool is_bitwise = ks_word_index("and or xor", ' ', op) >= 0;
 
-    if ((is_float && is_bitwise) || (plan->dtype.lanes > 1 && strcmp(op, "add") != 0)) {
+    if ((is_float(plan) && is_bitwise) || (plan->dtype.lanes > 1 && strcmp(op, "add") != 0)) {
         gpu_decline(plan, "reduce with op = %s on %s is not supported", op, plan->dtype.name);
     } else if (gpu_parameter_is(plan, "method", "atomic")) {
         plan_atomic_reduction(plan);
