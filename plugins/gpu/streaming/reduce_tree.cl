@@ -1,7 +1,7 @@
 /* reduce with method = tree: each group leaves one element, and one group then reduces those.
  * Elements are read as a flat run of scalars. From the host: COUNT, and BATCH, the loads in flight. */
 #include "dialect/pack.cl"
-#include "streaming/operation.cl"
+#include "streaming/reduce_group.cl"
 
 #if BATCH * PACK_LANES % LANES != 0
 #error "a lane of an accumulator must meet the same component of an element in every round"
@@ -67,56 +67,6 @@ DEVICE element reduce_own_share(const GLOBAL scalar *x, i64 scalars)
     }
     return total;
 }
-
-/* reduce_group gives its result to the group's first work-item. */
-#if HAS_WARPS
-#define GROUP_SLOTS (GROUP_SIZE / WARP_SIZE)
-
-DEVICE scalar reduce_warp(scalar value)
-{
-    UNROLL
-    for (int distance = WARP_SIZE / 2; distance > 0; distance /= 2) {
-        const scalar other = (scalar)warp_shuffle_down(value, distance);
-
-        value = combine(value, other);
-    }
-    return value;
-}
-
-DEVICE scalar reduce_group(scalar value, LOCAL scalar *slots)
-{
-    const i32 item = local_id(0);
-
-    value = reduce_warp(value);
-    if (item % WARP_SIZE == 0) {
-        slots[item / WARP_SIZE] = value;
-    }
-    local_barrier();
-
-    if (item < WARP_SIZE) {
-        value = reduce_warp(item < GROUP_SLOTS ? slots[item] : IDENTITY);
-    }
-    return value;
-}
-#else
-#define GROUP_SLOTS GROUP_SIZE
-
-DEVICE scalar reduce_group(scalar value, LOCAL scalar *slots)
-{
-    const i32 item = local_id(0);
-
-    slots[item] = value;
-    for (i32 left = GROUP_SIZE; left > 1; left = (left + 1) / 2) {
-        const i32 partner = item + (left + 1) / 2;
-
-        local_barrier();
-        if (partner < left) {
-            slots[item] = combine(slots[item], slots[partner]);
-        }
-    }
-    return slots[item];
-}
-#endif
 
 DEVICE void reduce_to_groups(const GLOBAL scalar *x, GLOBAL element *totals, i64 count,
                              LOCAL scalar *slots)
