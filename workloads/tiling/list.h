@@ -1,0 +1,2 @@
+KS_WORKLOAD(ks_stencil3d)
+KS_WORKLOAD(ks_pipeline)

@@ -1,0 +1,262 @@
+/* pipeline's three schedules, for one instruction set. */
+#include "plugins/cpu-omp/template/simd.h"
+#include "plugins/cpu-omp/tiling/tiling.h"
+
+#define VECTOR_CELLS (VECTOR_BYTES / 4)
+
+/* What is computed, and whether its producer is read from memory or computed on the spot. */
+enum stage {
+    F_INLINE,
+    G_INLINE,
+    G_FROM_F,
+    OUT_FROM_F,
+    OUT_FROM_G,
+    OUT_OF_TWO_INLINE,
+    OUT_OF_THREE_INLINE
+};
+
+/* A rectangle of a stage. Both images start at its corner, less the source's halo. */
+struct patch {
+    struct image target;
+    struct image source; /* the target again where nothing is read */
+    uint64_t x;          /* the corner's coordinates, which wrap below 0 */
+    uint64_t y;
+    uint64_t rows;
+    uint64_t columns;
+};
+
+static const int32_t lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+#define WIDTH      VECTOR_CELLS
+#define WIDE(name) name##_of_vectors
+#include "plugins/cpu-omp/tiling/pipeline_strip_tmpl.h"
+
+#if VECTOR_CELLS > 8
+#define WIDTH      8
+#define WIDE(name) name##_of_8
+#include "plugins/cpu-omp/tiling/pipeline_strip_tmpl.h"
+#endif
+
+#if VECTOR_CELLS > 4
+#define WIDTH      4
+#define WIDE(name) name##_of_4
+#include "plugins/cpu-omp/tiling/pipeline_strip_tmpl.h"
+#endif
+
+#define WIDTH      2
+#define WIDE(name) name##_of_2
+#include "plugins/cpu-omp/tiling/pipeline_strip_tmpl.h"
+
+#define WIDTH      1
+#define WIDE(name) name##_of_1
+#include "plugins/cpu-omp/tiling/pipeline_strip_tmpl.h"
+
+/* ---- Patches ------------------------------------------------------------------------------- */
+
+INLINE struct patch part_of(struct patch whole, uint64_t row, uint64_t column, struct box most)
+{
+    whole.target.cells += row * whole.target.pitch + column;
+    whole.source.cells += row * whole.source.pitch + column;
+    whole.x += column;
+    whole.y += row;
+    whole.rows = smaller(most.rows, whole.rows - row);
+    whole.columns = smaller(most.columns, whole.columns - column);
+    return whole;
+}
+
+/* A producer's rows have room for this, and it spares them a ragged end. */
+INLINE uint64_t in_whole_vectors(uint64_t columns)
+{
+    return (columns + VECTOR_CELLS - 1) & -(uint64_t)VECTOR_CELLS;
+}
+
+INLINE void compute(enum stage stage, struct patch patch)
+{
+    if (patch.columns >= 2 * VECTOR_CELLS) {
+        strips_of_vectors(stage, patch, 0, patch.columns / VECTOR_CELLS, false);
+    } else {
+        remainder_of_vectors(stage, patch);
+    }
+#if VECTOR_CELLS > 8
+    remainder_of_8(stage, patch);
+#endif
+#if VECTOR_CELLS > 4
+    remainder_of_4(stage, patch);
+#endif
+    remainder_of_2(stage, patch);
+    remainder_of_1(stage, patch);
+}
+
+/* Streams the whole cache lines of each row, and stores its ends in the ordinary way. */
+INLINE void compute_streaming(enum stage stage, struct patch patch)
+{
+    for (uint64_t index = 0; index < patch.rows; index++) {
+        const struct patch row = part_of(patch, index, 0, (struct box){1, 1, patch.columns});
+        const uint64_t head = smaller(
+            (0 - (uintptr_t)row.target.cells) % CACHE_LINE_BYTES / sizeof(int32_t), row.columns);
+        const uint64_t body = (row.columns - head) & -LINE_CELLS;
+
+        strips_of_1(stage, row, 0, head, false);
+        strips_of_vectors(stage, row, head, body / VECTOR_CELLS, true);
+        strips_of_1(stage, row, head + body, row.columns - head - body, false);
+    }
+}
+
+INLINE void compute_either_way(enum stage stage, struct patch patch, bool streaming)
+{
+    if (streaming && patch.columns >= LINE_CELLS) {
+        compute_streaming(stage, patch);
+    } else {
+        compute(stage, patch);
+    }
+}
+
+INLINE struct patch output_of(const struct ks_kernel *kernel)
+{
+    const struct box grid = ((const struct pipeline_state *)kernel->state)->grid;
+    const struct image out = {kernel->buffer[0], grid.columns};
+
+    return (struct patch){out, out, 0, 0, grid.rows, grid.columns};
+}
+
+/* The cells of a producer that `consumer` depends on, to be kept in `image`. */
+INLINE struct patch producer_of(struct patch consumer, struct image image, uint64_t halo)
+{
+    return (struct patch){image,
+                          image,
+                          consumer.x - halo,
+                          consumer.y - halo,
+                          consumer.rows + 2 * halo,
+                          consumer.columns + 2 * halo};
+}
+
+/* ---- schedule = tiled ---------------------------------------------------------------------- */
+
+INLINE void produce(enum stage stage, struct patch producer, struct box piece)
+{
+    if (piece.rows >= producer.rows && piece.columns >= producer.columns) {
+        producer.columns = in_whole_vectors(producer.columns);
+        compute(stage, producer);
+        return;
+    }
+
+    for (uint64_t row = 0; row < producer.rows; row += piece.rows) {
+        for (uint64_t column = 0; column < producer.columns; column += piece.columns) {
+            compute(stage, part_of(producer, row, column, piece));
+        }
+    }
+}
+
+INLINE void compute_tile(struct patch tile, struct image local, struct box piece, bool has_three,
+                         bool streaming)
+{
+    produce(has_three ? G_INLINE : F_INLINE, producer_of(tile, local, has_three), piece);
+
+    /* The compiler must store the producer and load it again, whatever it knows of the tile. */
+    __asm__ volatile("" : : "r"(local.cells) : "memory");
+
+    tile.source = local;
+    compute_either_way(has_three ? OUT_FROM_G : OUT_FROM_F, tile, streaming);
+}
+
+INLINE void compute_tiles(const struct ks_kernel *kernel, struct member member, bool has_three)
+{
+    const struct pipeline_state state = *(const struct pipeline_state *)kernel->state;
+    const struct patch out = output_of(kernel);
+    const struct box count = box_count(state.grid, state.tile);
+    const struct range share = team_share(member, box_cells(count), 1);
+    const bool streaming = kernel->streaming;
+    struct image local = state.local;
+    uint64_t row = share.begin / count.columns * state.tile.rows;
+    uint64_t column = share.begin % count.columns * state.tile.columns;
+
+    if (share.begin == share.end) {
+        return;
+    }
+    local.cells += (uint64_t)member.index * state.local_stride;
+
+    for (uint64_t index = share.begin; index < share.end; index++) {
+        compute_tile(part_of(out, row, column, state.tile), local, state.piece, has_three,
+                     streaming);
+
+        column += state.tile.columns;
+        if (column >= out.columns) {
+            column = 0;
+            row += state.tile.rows;
+        }
+    }
+}
+
+static void run_tiled(const struct ks_kernel *kernel, struct member member)
+{
+    if (((const struct pipeline_state *)kernel->state)->has_three_stages) {
+        compute_tiles(kernel, member, true);
+    } else {
+        compute_tiles(kernel, member, false);
+    }
+}
+
+/* ---- schedule = staged and inline ---------------------------------------------------------- */
+
+/* Threads share the rows, or the columns of an image that has too few. */
+INLINE void compute_share(enum stage stage, struct patch whole, const struct ks_kernel *kernel,
+                          struct member member)
+{
+    const bool by_rows = whole.rows >= 8 * (uint64_t)member.count || whole.rows >= whole.columns;
+    const struct range rows =
+        by_rows ? team_share(member, whole.rows, 1) : (struct range){0, whole.rows};
+    const struct range columns =
+        by_rows ? (struct range){0, whole.columns} : team_share(member, whole.columns, LINE_CELLS);
+    const struct box size = {1, rows.end - rows.begin, columns.end - columns.begin};
+
+    if (box_cells(size) > 0) {
+        compute_either_way(stage, part_of(whole, rows.begin, columns.begin, size),
+                           kernel->streaming);
+    }
+}
+
+INLINE void store_producer(enum stage stage, struct patch whole, const struct ks_kernel *kernel,
+                           struct member member)
+{
+    compute_share(stage, whole, kernel, member);
+    if (kernel->streaming) {
+        stream_fence();
+    }
+    team_barrier(member);
+}
+
+static void run_staged(const struct ks_kernel *kernel, struct member member)
+{
+    const struct pipeline_state *state = kernel->state;
+    struct patch out = output_of(kernel);
+
+    store_producer(F_INLINE, producer_of(out, state->f, state->has_three_stages ? 2 : 0), kernel,
+                   member);
+
+    if (state->has_three_stages) {
+        struct patch g = producer_of(out, state->g, 1);
+
+        g.source = state->f;
+        store_producer(G_FROM_F, g, kernel, member);
+        out.source = state->g;
+        compute_share(OUT_FROM_G, out, kernel, member);
+    } else {
+        out.source = state->f;
+        compute_share(OUT_FROM_F, out, kernel, member);
+    }
+}
+
+static void run_inline(const struct ks_kernel *kernel, struct member member)
+{
+    if (((const struct pipeline_state *)kernel->state)->has_three_stages) {
+        compute_share(OUT_OF_THREE_INLINE, output_of(kernel), kernel, member);
+    } else {
+        compute_share(OUT_OF_TWO_INLINE, output_of(kernel), kernel, member);
+    }
+}
+
+const pipeline_table PER_ISA(pipeline_tasks) = {
+    [SCHEDULE_TILED] = run_tiled,
+    [SCHEDULE_STAGED] = run_staged,
+    [SCHEDULE_INLINE] = run_inline,
+};
