@@ -5,6 +5,11 @@
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
+/* Buffers that start alike within their pages compete for the same cache sets, and a load waits for
+ * a store that only seems to overlap it. So each starts further in, by a multiple of the alignment. */
+#define STAGGER_BYTES (17 * 4096 + 1152)
+#define STAGGER_STEPS 8
+
 static enum ks_status create_queue(struct gpu_context *context, struct ks_message *message)
 {
     cl_platform_id platform = NULL;
@@ -67,18 +72,19 @@ static void CL_CALLBACK free_host_memory(cl_mem memory, void *host_memory)
 }
 
 /* A CPU runtime works in the memory that it is given, and would not ask for huge pages itself. */
-static cl_mem create_on_huge_pages(cl_context context, size_t bytes, cl_int *error)
+static cl_mem create_on_huge_pages(const struct gpu_context *context, size_t bytes, cl_int *error)
 {
+    const size_t offset = context->buffer_count % STAGGER_STEPS * STAGGER_BYTES;
     void *host_memory = NULL;
 
-    if (posix_memalign(&host_memory, HUGE_PAGE_BYTES, bytes) != 0) {
+    if (posix_memalign(&host_memory, HUGE_PAGE_BYTES, offset + bytes) != 0) {
         *error = CL_OUT_OF_HOST_MEMORY;
         return NULL;
     }
-    (void)madvise(host_memory, bytes, MADV_HUGEPAGE);
+    (void)madvise(host_memory, offset + bytes, MADV_HUGEPAGE);
 
-    cl_mem memory =
-        clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host_memory, error);
+    cl_mem memory = clCreateBuffer(context->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes,
+                                   (char *)host_memory + offset, error);
     if (*error == CL_SUCCESS) {
         *error = clSetMemObjectDestructorCallback(memory, free_host_memory, host_memory);
     }
@@ -99,13 +105,14 @@ enum ks_status opencl_allocate(struct gpu_context *context, uint64_t bytes,
         return gpu_out_of_host_memory(message);
     }
     buffer->memory = context->is_cpu && bytes >= HUGE_PAGE_BYTES
-                         ? create_on_huge_pages(context->context, bytes, &error)
+                         ? create_on_huge_pages(context, bytes, &error)
                          : clCreateBuffer(context->context, CL_MEM_READ_WRITE, bytes, NULL, &error);
     if (error != CL_SUCCESS) {
         free(buffer);
         return opencl_check(error == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : error,
                             "clCreateBuffer", message);
     }
+    context->buffer_count++;
     *allocated = buffer;
     return KS_OK;
 }
@@ -133,7 +140,7 @@ enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer
 
 void opencl_release(struct gpu_context *context, struct ks_buffer *buffer)
 {
-    (void)context;
+    context->buffer_count--;
     (void)clReleaseMemObject(buffer->memory);
     free(buffer);
 }

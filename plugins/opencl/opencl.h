@@ -16,6 +16,7 @@ struct gpu_context {
     cl_context context;
     cl_command_queue queue;
     bool is_cpu;
+    size_t buffer_count;
 
     /* While the timer runs (launch.c). */
     bool is_timing;
