@@ -5,7 +5,7 @@
 #include "core/compare/comparison.h"
 #include "core/util/grid.h"
 
-enum { MOST_PER_VERDICT = 15, MOST_SIDES = 40, LONGEST_REMARK = 100 };
+enum { MOST_PER_VERDICT = 15, MOST_DECLINED = 3, MOST_SIDES = 40, LONGEST_REMARK = 100 };
 
 /* Sums over some pairs. */
 struct tally {
@@ -226,7 +226,10 @@ static size_t print_changes(const struct ks_comparison *comparison, FILE *stream
     ks_grid_add(&grid, KS_LEFT, "experiment");
     ks_grid_add(&grid, KS_LEFT, "case");
     for (size_t index = 0; index < count; index++) {
-        if (shown[changes[index]->verdict]++ < MOST_PER_VERDICT) {
+        const enum ks_verdict verdict = changes[index]->verdict;
+        const bool is_declined = verdict == KS_VERDICT_MISSING && !comparison->is_gate;
+
+        if (shown[verdict]++ < (is_declined ? MOST_DECLINED : MOST_PER_VERDICT)) {
             add_change(&grid, comparison, changes[index]);
         } else {
             hidden++;

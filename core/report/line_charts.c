@@ -24,6 +24,9 @@ static void tidy(struct ks_line *line)
 {
     size_t kept = 0;
 
+    if (line->vertex_count == 0) {
+        return;
+    }
     qsort(line->vertices, line->vertex_count, sizeof *line->vertices, by_x);
     for (size_t index = 0; index < line->vertex_count; index++) {
         if (kept == 0 || line->vertices[kept - 1].x != line->vertices[index].x) {

@@ -15,7 +15,8 @@ enum {
     LEAST_BAR_ROOM = 150,
     LONGEST_LABEL = 48, /* characters */
     MOST_X_TICS = 6,
-    MOST_MARKERS = 24 /* on one line */
+    MOST_VERTICES = 1000, /* of one line: several to a pixel, and gnuplot slows down beyond */
+    MOST_MARKERS = 24
 };
 
 static const double letter_width = 6.3;
@@ -139,7 +140,8 @@ static void start_chart(struct ks_plot *plot, const struct frame *frame)
     const double height = ceil(top + frame->plot_height + frame->bottom);
 
     fprintf(script,
-            "reset\nset terminal svg size %.0f,%.0f dynamic noenhanced font 'sans-serif,12'\n"
+            "reset\nset terminal svg size %.0f,%.0f dynamic noenhanced background 'white' "
+            "font 'sans-serif,12'\n"
             "unset key\nset lmargin at screen %f\nset rmargin at screen %f\n"
             "set tmargin at screen %f\nset bmargin at screen %f\n",
             width, height, frame->left / width, 1 - frame->right / width, 1 - top / height,
@@ -274,9 +276,14 @@ static void put_y_axis(struct ks_plot *plot, const struct ks_chart *chart)
     fputs(" at screen 0.02, graph 0.5 center rotate by 90\n", script);
 }
 
+static size_t vertex_stride(const struct ks_line *line)
+{
+    return 1 + line->vertex_count / MOST_VERTICES;
+}
+
 static void put_vertices(FILE *script, const struct ks_line *line)
 {
-    for (size_t index = 0; index < line->vertex_count; index++) {
+    for (size_t index = 0; index < line->vertex_count; index += vertex_stride(line)) {
         const struct ks_vertex *vertex = &line->vertices[index];
 
         fprintf(script, "%.15e %e %e %e\n", vertex->x, vertex->y.middle, vertex->y.low,
@@ -317,7 +324,8 @@ static void plot_lines(struct ks_plot *plot, const struct ks_chart *chart)
                     ", $line%zu using 1:3:4 with filledcurves fillstyle transparent solid 0.16 "
                     "noborder linecolor rgb '%s', $line%zu every %zu using 1:2 with points %s",
                     index, ks_backend_colour(line->backend), index,
-                    1 + line->vertex_count / MOST_MARKERS, marker_of(arena, line));
+                    1 + line->vertex_count / vertex_stride(line) / MOST_MARKERS,
+                    marker_of(arena, line));
         }
     }
     fputc('\n', script);

@@ -10,11 +10,11 @@ import csv
 import shlex
 import sys
 
-BEFORE = "experiment workload backend device_index device dtype size_bytes elements shape".split()
-AFTER = """cache round status message median_us gb_per_s melem_per_s pct_of_copy copy_gb_per_s
-    bytes_moved min_us max_us mean_us stddev_us mad_us ci_low_us ci_high_us wall_us first_us
-    setup_us samples repeats launches case settings shard host started toolchain
-    runner_version""".split()
+COLUMNS = """experiment workload backend device_index device dtype size_bytes elements shape |
+    cache round status message median_us gb_per_s melem_per_s pct_of_copy copy_gb_per_s bytes_moved
+    min_us max_us mean_us stddev_us mad_us ci_low_us ci_high_us wall_us first_us setup_us samples
+    repeats launches case settings shard host started toolchain runner_version"""
+BEFORE, AFTER = (part.split() for part in COLUMNS.split("|"))
 DEFAULTS = {
     "experiment": "e",
     "workload": "w",
@@ -73,7 +73,9 @@ def rows_of(line: str) -> list[dict[str, str]]:
             row |= figures(float(time), size, float(given["copy_gb_per_s"]))
         else:
             row |= {"status": time, "copy_gb_per_s": ""}
-        rows.append({key: "'" + cell if cell[:1] in list("=+-@") else cell for key, cell in row.items()})
+        rows.append(
+            {key: "'" + cell if cell[:1] in list("=+-@") else cell for key, cell in row.items()}
+        )
     return rows
 
 

@@ -11,7 +11,9 @@ OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 
 
 def cells_of(row: ElementTree.Element) -> list[ElementTree.Element]:
-    return [cell for cell in row for _ in range(int(cell.get(TABLE + "number-columns-repeated", 1)))]
+    return [
+        cell for cell in row for _ in range(int(cell.get(TABLE + "number-columns-repeated", 1)))
+    ]
 
 
 def check(name: str, text: str, cell: ElementTree.Element) -> None:
