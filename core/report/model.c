@@ -53,8 +53,7 @@ struct ks_points ks_ok_points(struct ks_arena *arena, struct ks_points points)
 /* Whether a value can be understood without its key. */
 static bool speaks_for_itself(const char *value)
 {
-    return ks_word_index("yes no auto none", ' ', value) < 0 &&
-           (!isdigit((unsigned char)*value) || strchr(value, 'x') != NULL);
+    return ks_word_index("yes no auto none", ' ', value) < 0 && !isdigit((unsigned char)*value);
 }
 
 const char *ks_point_label(struct ks_arena *arena, const struct ks_block *block,

@@ -46,6 +46,9 @@ fake_gnuplot() {
     contains "${lines[0]}" 'a, threads=4 copy'
     contains "${lines[1]}" 'a, threads=5 a, threads=6 b copy'
     contains "${lines[2]}" 'a, 1 KiB a, 2 KiB ideal speedup over 1 thread'
+
+    # The second line of each chart is dashed, in the plot and in the legend.
+    equal "$(grep -c "stroke-dasharray='6" page.html)" 6
 }
 
 @test "one size gives bars, and a launch latency gives times" {
