@@ -1,0 +1,10 @@
+/* Both scans for one instruction set. */
+#include "plugins/cpu-omp/primitives/put.h"
+#include "plugins/cpu-omp/primitives/rounds.h"
+#include "plugins/cpu-omp/primitives/shuffles.h"
+
+#define TEMPLATE        "plugins/cpu-omp/primitives/scan_tmpl.h"
+#define TEMPLATE_DTYPES THE_TEN
+#include "plugins/cpu-omp/template/each_dtype.h"
+
+const scan_table PER_ISA(scan_tasks) = {FOR_THE_TEN(tasks)};
