@@ -243,6 +243,83 @@ extern __attribute__((visibility("default"))) const struct ks_backend ksweep_bac
  * sort            in x, out y                                  y = x, ascending
  * sort_by_key     in keys (i64, of any value), in values, out out_keys (i64), out out_values
  *     Ascending by key, and stable.
+ *
+ * Dense loops of the task workloads. Parameters are integers. A sum may be taken in any order.
+ *
+ * add        in x, out y             value            y[i] = x[i] + value
+ * add_into   in x, inout y                            y[i] += x[i]
+ * sum_into   in x, inout total[1]                     total += x[0] + ... + x[n-1]
+ * increment  inout x                 times            x[i] += 1, `times` times, in one pass
+ * add_chain  in x, out y, out z      first, second    y[i] = x[i] + first; z[i] = y[i] + second
+ * autodiff   in a, out grad, inout b, inout loss[1]   times
+ *     In one pass: loss += a[i]; grad[i] = 1; b[i] += grad[i], the last `times` times.
+ *
+ * Sparse grids. Every grid_ kernel takes the parameters `leaf`, `levels` and `fanout` besides its
+ * own, and its shape is the grid's: 1D, or rows x columns.
+ *     Blocks. The grid is cut into B blocks, numbered row-major, with `leaf` cells along each axis
+ *         (a power of two, from 8 up). A *pool* holds one leaf for each active block, in any order,
+ *         with its cells row-major; several pools may share a table. An inactive block reads as 0,
+ *         and writes to it are dropped. Cells of a leaf beyond the grid hold 0, and loops keep that.
+ *     Nodes. Level L, from 0 to levels - 1, has ceil(B / fanout^(levels-1-L)) nodes, so those of
+ *         the last level are the blocks. Node k has the children k * fanout + d, for d < fanout.
+ *         `fanout` is a power of two, and 1 where there is one level.
+ *     table (i64). First the root: an entry for each of the R nodes of level 0. Then a pool of
+ *         tables with `fanout` entries each, in any order. A node's entry is -1 if it is inactive,
+ *         and otherwise its *place*: on the last level the index of its leaf, and above that the
+ *         index in `table` at which the entries of its children begin. Unused tables hold -1.
+ *         A table that is activated ends with two counters: how many tables, and how many leaves,
+ *         have been asked for, each less one. So a `fill` with -1 empties a grid.
+ *         The sparse stencil2d's table is the case leaf = 8, levels = 1.
+ *     list (i64). list[0] is a count of nodes, and list[1] is unused. A pair (number, place) follows
+ *         for each, in any order. A list called `written` gives numbers alone, and its places are
+ *         not used: the kernel finds them in the table.
+ *
+ * These three have the dtype i64. A grid is listed or activated one level after the other.
+ *
+ * grid_list      out list, in table [, in parents]    level
+ *     The active nodes of that level. From level 1 on, `parents` lists those of the level above.
+ * grid_mark      in written, inout table              level, shift
+ *     For each number m, the entry of node m >> shift of that level becomes -2 if it is -1. Many m
+ *     may name one node. A node whose parent is inactive is passed over.
+ * grid_allocate  inout table                          level, leaves
+ *     For each entry that is -2 (all are of that level), in any order, 1 is added to the counter
+ *     of leaves (on the last level) or of tables. With its new value c, the entry becomes c for a
+ *     leaf and R + c * fanout for a table, or -1 if the pool is full: it has room for `leaves`
+ *     leaves, and for the tables that fit in the buffer. No leaf is cleared.
+ *
+ * The loops visit every cell i of the blocks that their first buffer lists, on f32 or f64. Those on
+ * `written` may be given blocks that activation found no room for.
+ *
+ * 1D, leaf = 1024:
+ * grid_load      in written, in table, in src[n] (dense), out a          a[i] = src[i]
+ * grid_stencil   in list, in table, in a, out b                          b[i] = a[i-1] + a[i] + a[i+1]
+ * grid_sum       in list, in x, inout total[1]                           total += x[i]
+ * grid_load_stencil_sum  in written, in table, in src[n], out a, out b, inout total[1]    times
+ *     The three in one pass, with b's sum added `times` times. `written` has every active block.
+ *
+ * 2D, leaf = 32:
+ * grid_ramp      in written, in table, out a, out b      a[i,j] = (i + j) mod 4096; b[i,j] = 0
+ * grid_axpy      in list, in x, inout y    halves        y[i,j] += halves / 2.0 * x[i,j]
+ * grid_ramp_axpys  in written, in table, out a, out b
+ *     In one pass: grid_ramp; b += 2 a; twice a += 1.5 b; three times b += 1.5 a.
+ *
+ * 1D, any leaf:
+ * grid_pairs     in list, inout x    times         x[i] += x[i+1] for even i, `times` times
+ *
+ * 1D, leaf = 16, levels = 2, fanout = 16. The shape is that of x0, and each further grid has half
+ * the cells of the one before, rounded up:
+ * grid_halve     in list (x0's), in x0, in table1, inout x1              x1[i/2] = x0[i] for even i
+ * grid_halve_thrice  in list (x3's), in table0, in x0, in table1, out x1, in table2, out x2, out x3
+ *     x1[i] = x0[2i], x2[i] = x0[4i] and x3[i] = x0[8i], in every cell of their active leaves.
+ *     Each active block of x1 and x2 lies over a listed one of x3.
+ *
+ * fill2d     out y [, in table | in list]     value, layout, leaf, order        y[i,j] = value
+ *     Shape: rows x columns. layout = flat (row-major; leaf = 1) | blocked (a pool in which block b
+ *     has leaf b) | sparse (a pool under `table`, of one level), with leaf = 8 | 16. Cells of a leaf
+ *     beyond the grid may be left with any value.
+ *     order = rows | columns: the loop, or neighbouring work-items, follow the logical rows or
+ *     columns. blocks: each block is filled by one work-item. list: the blocks of `list`, which
+ *     takes the table's place. The last two never come with layout = flat.
  */
 
 /* ---- Conveniences: inline, and no part of the binary interface ----------------------------- */
