@@ -1,5 +1,7 @@
 #include "plugins/cpu-omp/grids/grids.h"
 
+#include <inttypes.h>
+
 /* Visiting a list's item or a table's entry takes as long as streaming this many bytes from cache,
  * and a store to a cache line of its own as long as streaming the line. */
 #define BYTES_PER_ITEM  64
