@@ -123,11 +123,11 @@ static inline struct tile_text tile_format(const struct ks_request *request, str
     return written;
 }
 
-/* For a CPU: the rows of a band in which the three planes that stencil3d reads stay in a core's
+/* For a CPU: the rows of a band in which the planes that stencil3d is reading stay in a core's
  * second-level cache, so that each cell of b comes from memory once. Bands are of even height. */
 static inline uint64_t stencil3d_band_rows(struct box grid, uint64_t cell_bytes)
 {
-    const uint64_t plane_bytes = UINT64_C(64) * 1024;
+    const uint64_t plane_bytes = UINT64_C(128) * 1024;
     const uint64_t most_rows = plane_bytes / cell_bytes / grid.columns + 1;
     const uint64_t bands = (grid.rows - 1) / most_rows + 1;
 

@@ -87,6 +87,14 @@ INLINE void compute(enum stage stage, struct patch patch)
     remainder_of_1(stage, patch);
 }
 
+INLINE void compute_cells(enum stage stage, struct patch row, uint64_t first, uint64_t end)
+{
+#pragma GCC unroll 1
+    for (uint64_t column = first; column < end; column++) {
+        strips_of_1(stage, row, column, 1, false);
+    }
+}
+
 /* Streams the whole cache lines of each row, and stores its ends in the ordinary way. */
 INLINE void compute_streaming(enum stage stage, struct patch patch)
 {
@@ -96,9 +104,9 @@ INLINE void compute_streaming(enum stage stage, struct patch patch)
             (0 - (uintptr_t)row.target.cells) % CACHE_LINE_BYTES / sizeof(int32_t), row.columns);
         const uint64_t body = (row.columns - head) & -LINE_CELLS;
 
-        strips_of_1(stage, row, 0, head, false);
+        compute_cells(stage, row, 0, head);
         strips_of_vectors(stage, row, head, body / VECTOR_CELLS, true);
-        strips_of_1(stage, row, head + body, row.columns - head - body, false);
+        compute_cells(stage, row, head + body, row.columns);
     }
 }
 
@@ -159,31 +167,64 @@ INLINE void compute_tile(struct patch tile, struct image local, struct box piece
     compute_either_way(has_three ? OUT_FROM_G : OUT_FROM_F, tile, streaming);
 }
 
+/* `count` whole tiles from `first` on to the right, whose side is a constant in each caller. */
+INLINE void compute_squares(uint64_t side, struct patch first, uint64_t count, int32_t *producer,
+                            bool has_three)
+{
+    const struct box whole = {1, side + 2, side + 2};
+    const struct image local = {producer, in_whole_vectors(side + 2)};
+
+    first.rows = side;
+    first.columns = side;
+    for (uint64_t index = 0; index < count; index++) {
+        compute_tile(first, local, whole, has_three, false);
+        first.target.cells += side;
+        first.x += side;
+    }
+}
+
+/* Computes tiles from the corner of `rest` on to the right, at most `most`. Returns how many. */
+INLINE uint64_t compute_run(const struct pipeline_state *state, struct patch rest, uint64_t most,
+                            struct image local, bool has_three, bool streaming)
+{
+    const uint64_t side = state->unrolled_side;
+
+    if (side == 0 || rest.rows < side || rest.columns < side) {
+        const uint64_t count = smaller((rest.columns - 1) / state->tile.columns + 1, most);
+
+        for (uint64_t index = 0; index < count; index++) {
+            compute_tile(part_of(rest, 0, index * state->tile.columns, state->tile), local,
+                         state->piece, has_three, streaming);
+        }
+        return count;
+    }
+
+    const uint64_t count = smaller(rest.columns / side, most);
+
+    if (side == 2) {
+        compute_squares(2, rest, count, local.cells, has_three);
+    } else if (side == 4) {
+        compute_squares(4, rest, count, local.cells, has_three);
+    } else {
+        compute_squares(8, rest, count, local.cells, has_three);
+    }
+    return count;
+}
+
 INLINE void compute_tiles(const struct ks_kernel *kernel, struct member member, bool has_three)
 {
     const struct pipeline_state state = *(const struct pipeline_state *)kernel->state;
-    const struct patch out = output_of(kernel);
     const struct box count = box_count(state.grid, state.tile);
     const struct range share = team_share(member, box_cells(count), 1);
-    const bool streaming = kernel->streaming;
-    struct image local = state.local;
-    uint64_t row = share.begin / count.columns * state.tile.rows;
-    uint64_t column = share.begin % count.columns * state.tile.columns;
 
-    if (share.begin == share.end) {
-        return;
-    }
-    local.cells += (uint64_t)member.index * state.local_stride;
+    for (uint64_t index = share.begin; index < share.end;) {
+        const struct image local = {state.local.cells + (uint64_t)member.index * state.local_stride,
+                                    state.local.pitch};
+        const struct patch rest =
+            part_of(output_of(kernel), index / count.columns * state.tile.rows,
+                    index % count.columns * state.tile.columns, state.grid);
 
-    for (uint64_t index = share.begin; index < share.end; index++) {
-        compute_tile(part_of(out, row, column, state.tile), local, state.piece, has_three,
-                     streaming);
-
-        column += state.tile.columns;
-        if (column >= out.columns) {
-            column = 0;
-            row += state.tile.rows;
-        }
+        index += compute_run(&state, rest, share.end - index, local, has_three, kernel->streaming);
     }
 }
 

@@ -12,6 +12,19 @@ INLINE lanes WIDE(load)(const int32_t *address)
     return values;
 }
 
+/* A load across two stores that are still in flight waits until they have reached the cache, behind
+ * every earlier store to the output. In tiles of 8 columns it pays to load the cells as they were
+ * stored, and to shift them. */
+INLINE lanes WIDE(load_two_further)(const int32_t *address)
+{
+#if WIDTH == 8 && !defined(__clang__)
+    return __builtin_shuffle(WIDE(load)(address), WIDE(load)(address + WIDTH),
+                             WIDE(load)(lane_numbers) + 2);
+#else
+    return WIDE(load)(address + 2);
+#endif
+}
+
 INLINE lanes WIDE(f)(lanes x, lanes y)
 {
     return x + y;
@@ -22,9 +35,8 @@ INLINE lanes WIDE(g)(lanes x, lanes y)
     return WIDE(f)(x - 1, y + 1) + WIDE(f)(x + 1, y - 1) + x;
 }
 
-/* Where a producer has a halo, `stored` is its cell at (x - 1, y - 1). */
-INLINE lanes WIDE(evaluate)(enum stage stage, lanes x, lanes y, const int32_t *stored,
-                            uint64_t pitch)
+/* A stage is the sum of what it computes from the coordinates, and of what it reads. */
+INLINE lanes WIDE(computed_terms)(enum stage stage, lanes x, lanes y)
 {
     switch (stage) {
     case F_INLINE:
@@ -32,11 +44,10 @@ INLINE lanes WIDE(evaluate)(enum stage stage, lanes x, lanes y, const int32_t *s
     case G_INLINE:
         return WIDE(g)(x, y);
     case G_FROM_F:
-        return WIDE(load)(stored + 2 * pitch) + WIDE(load)(stored + 2) + x;
     case OUT_FROM_F:
-        return WIDE(load)(stored) + x;
+        return x;
     case OUT_FROM_G:
-        return WIDE(load)(stored + 2) + WIDE(load)(stored + 2 * pitch) + y;
+        return y;
     case OUT_OF_TWO_INLINE:
         return WIDE(f)(x, y) + x;
     default:
@@ -44,20 +55,40 @@ INLINE lanes WIDE(evaluate)(enum stage stage, lanes x, lanes y, const int32_t *s
     }
 }
 
-/* Computes `count` times WIDTH columns of the patch, from `column` on. */
+/* Where a producer has a halo, `stored` is its cell at (x - 1, y - 1). */
+INLINE lanes WIDE(stored_terms)(enum stage stage, const int32_t *stored, uint64_t pitch)
+{
+    switch (stage) {
+    case G_FROM_F:
+    case OUT_FROM_G:
+        return WIDE(load_two_further)(stored) + WIDE(load)(stored + 2 * pitch);
+    case OUT_FROM_F:
+        return WIDE(load)(stored);
+    default:
+        return (lanes){0};
+    }
+}
+
+/* Computes `count` times WIDTH columns of the patch, from `column` on. The computed terms are linear,
+ * so one addition takes them to the next row or vector. */
 INLINE void WIDE(strips)(enum stage stage, struct patch patch, uint64_t column, uint64_t count,
                          bool streaming)
 {
-    const lanes first_x = WIDE(load)(lane_numbers) + (int32_t)(patch.x + column);
+    const lanes zero = {0};
+    const lanes origin = WIDE(computed_terms)(stage, zero, zero);
+    const lanes step_right = WIDE(computed_terms)(stage, zero + WIDTH, zero) - origin;
+    const lanes step_down = WIDE(computed_terms)(stage, zero, zero + 1) - origin;
+    lanes row_start = WIDE(computed_terms)(
+        stage, WIDE(load)(lane_numbers) + (int32_t)(patch.x + column), zero + (int32_t)patch.y);
     int32_t *target = patch.target.cells + column;
     const int32_t *source = patch.source.cells + column;
-    lanes y = (lanes){0} + (int32_t)patch.y;
 
     for (uint64_t row = 0; row < patch.rows; row++) {
-        lanes x = first_x;
+        lanes computed = row_start;
 
         for (uint64_t offset = 0; offset < count * WIDTH; offset += WIDTH) {
-            const lanes values = WIDE(evaluate)(stage, x, y, source + offset, patch.source.pitch);
+            const lanes values =
+                computed + WIDE(stored_terms)(stage, source + offset, patch.source.pitch);
 
 #if WIDTH == VECTOR_CELLS
             if (streaming) {
@@ -67,11 +98,11 @@ INLINE void WIDE(strips)(enum stage stage, struct patch patch, uint64_t column, 
             if (!streaming) {
                 memcpy(target + offset, &values, sizeof values);
             }
-            x += WIDTH;
+            computed += step_right;
         }
         target += patch.target.pitch;
         source += patch.source.pitch;
-        y += 1;
+        row_start += step_down;
     }
 }
 

@@ -2,7 +2,14 @@
 #include "plugins/cpu-omp/tiling/tiling.h"
 
 /* How far ahead of the leading plane, the only one that comes from memory, lines are asked for. */
-#define PREFETCH_BYTES 2048
+#define PREFETCH_BYTES 4096
+
+/* The first level is too small to hold them as well as the rows in use. */
+static inline void prefetch_to_second_level(const void *address)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the line may lie outside any buffer */
+    __builtin_prefetch((const void *)((uintptr_t)address + PREFETCH_BYTES), 0, 2);
+}
 
 #define TEMPLATE        "plugins/cpu-omp/tiling/stencil3d_tmpl.h"
 #define TEMPLATE_DTYPES THE_FLOATS

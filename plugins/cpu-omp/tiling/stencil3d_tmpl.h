@@ -40,7 +40,7 @@ INLINE vector TYPED(one_vector)(const struct TYPED(arrays) * arrays, const scala
 INLINE void TYPED(one_line)(const struct TYPED(arrays) * arrays, scalar *a, const scalar *b,
                             bool streaming)
 {
-    prefetch_ahead(b + 2 * arrays->plane_stride, PREFETCH_BYTES);
+    prefetch_to_second_level(b + 2 * arrays->plane_stride);
 #pragma GCC unroll 4
     for (int lane = 0; lane < LINE_LANES; lane += VECTOR_LANES) {
         vector_put(a + lane, TYPED(one_vector)(arrays, b + lane), streaming);
@@ -157,6 +157,17 @@ struct TYPED(cursor) {
     uint64_t rows_left;    /* in this plane; never 0 */
 };
 
+INLINE struct TYPED(cursor) TYPED(cursor_at)(const struct TYPED(arrays) * arrays, uint64_t index)
+{
+    const struct box grid = arrays->grid;
+    const uint64_t plane = index / grid.columns / grid.rows;
+    const uint64_t row = index / grid.columns % grid.rows;
+    const uint64_t column = index % grid.columns;
+    const scalar *b = arrays->b + plane * arrays->plane_stride + row * arrays->row_stride + column;
+
+    return (struct TYPED(cursor)){b, grid.columns - column, grid.rows - row};
+}
+
 /* `count` is at most what the row has left. */
 INLINE void TYPED(advance)(const struct TYPED(arrays) * arrays, struct TYPED(cursor) * cursor,
                            uint64_t count)
@@ -196,16 +207,22 @@ INLINE vector TYPED(next_vector)(const struct TYPED(arrays) * arrays, struct TYP
     return (vector)values;
 }
 
-INLINE void TYPED(update_span)(const struct TYPED(arrays) * arrays, struct range span,
-                               bool streaming)
+INLINE void TYPED(next_line)(const struct TYPED(arrays) * arrays, scalar *a,
+                             struct TYPED(cursor) * cursor, bool streaming)
 {
-    const struct box grid = arrays->grid;
-    const uint64_t row = span.begin / grid.columns % grid.rows;
-    const uint64_t column = span.begin % grid.columns;
-    struct TYPED(cursor)
-        cursor = {arrays->b + span.begin / grid.columns / grid.rows * arrays->plane_stride +
-                      row * arrays->row_stride + column,
-                  grid.columns - column, grid.rows - row};
+    prefetch_to_second_level(cursor->b + 2 * arrays->plane_stride);
+#pragma GCC unroll 1
+    for (int lane = 0; lane < LINE_LANES; lane += VECTOR_LANES) {
+        vector_put(a + lane, TYPED(next_vector)(arrays, cursor), streaming);
+    }
+}
+
+/* Does the same cells in `depth` planes; more than one only if planes are made of whole lines. */
+INLINE void TYPED(update_span)(const struct TYPED(arrays) * arrays, struct range span,
+                               uint64_t depth, bool streaming)
+{
+    const uint64_t plane_cells = arrays->grid.rows * arrays->grid.columns;
+    struct TYPED(cursor) cursor = TYPED(cursor_at)(arrays, span.begin);
     uint64_t index = span.begin;
 
     while (index + LINE_LANES <= span.end) {
@@ -213,14 +230,25 @@ INLINE void TYPED(update_span)(const struct TYPED(arrays) * arrays, struct range
             smaller(cursor.columns_left, span.end - index) & -(uint64_t)LINE_LANES;
 
         for (uint64_t offset = 0; offset < whole; offset += LINE_LANES) {
-            TYPED(one_line)(arrays, arrays->a + index + offset, cursor.b + offset, streaming);
+            for (uint64_t plane = 0; plane < depth; plane++) {
+                TYPED(one_line)
+                (arrays, arrays->a + plane * plane_cells + index + offset,
+                 cursor.b + plane * arrays->plane_stride + offset, streaming);
+            }
         }
         TYPED(advance)(arrays, &cursor, whole);
         index += whole;
 
-        for (int lane = 0; whole == 0 && lane < LINE_LANES; lane += VECTOR_LANES) {
-            vector_put(arrays->a + index, TYPED(next_vector)(arrays, &cursor), streaming);
-            index += VECTOR_LANES;
+        if (whole == 0) {
+            for (uint64_t plane = 1; plane < depth; plane++) {
+                struct TYPED(cursor) behind = cursor;
+
+                behind.b += plane * arrays->plane_stride;
+                TYPED(next_line)
+                (arrays, arrays->a + plane * plane_cells + index, &behind, streaming);
+            }
+            TYPED(next_line)(arrays, arrays->a + index, &cursor, streaming);
+            index += LINE_LANES;
         }
     }
 
@@ -230,21 +258,23 @@ INLINE void TYPED(update_span)(const struct TYPED(arrays) * arrays, struct range
     }
 }
 
-/* `span` begins on a cache line, unless it is empty. */
-static void TYPED(one_span)(const struct ks_kernel *kernel, struct range span)
+/* `span` begins on a cache line, unless it is empty. A pair of planes is always streamed. */
+static void TYPED(one_span)(const struct ks_kernel *kernel, struct range span, bool is_pair)
 {
     const struct TYPED(arrays) arrays = TYPED(arrays_of)(kernel);
 
-    if (kernel->streaming) {
-        TYPED(update_span)(&arrays, span, true);
+    if (is_pair) {
+        TYPED(update_span)(&arrays, span, 2, true);
+    } else if (kernel->streaming) {
+        TYPED(update_span)(&arrays, span, 1, true);
     } else {
-        TYPED(update_span)(&arrays, span, false);
+        TYPED(update_span)(&arrays, span, 1, false);
     }
 }
 
 static void TYPED(collapse3)(const struct ks_kernel *kernel, struct member member)
 {
-    TYPED(one_span)(kernel, team_share(member, kernel->elements, LINE_LANES));
+    TYPED(one_span)(kernel, team_share(member, kernel->elements, LINE_LANES), false);
 }
 
 /* The first cell on a line's start from this row on. */
@@ -253,7 +283,8 @@ INLINE uint64_t TYPED(line_at_row)(const struct ks_kernel *kernel, struct box gr
     return smaller((row * grid.columns + LINE_LANES - 1) & -(uint64_t)LINE_LANES, kernel->elements);
 }
 
-/* Goes through a slab band by band, and through a band plane by plane. Threads share those steps. */
+/* Goes through a slab band by band, and through a band plane by plane. Threads share those steps.
+ * From memory, two planes at once are faster: they make two streams of misses. */
 static void TYPED(banded)(const struct ks_kernel *kernel, struct member member)
 {
     const struct stencil3d_state *state = kernel->state;
@@ -261,18 +292,21 @@ static void TYPED(banded)(const struct ks_kernel *kernel, struct member member)
     const struct box tile = state->tile;
     const uint64_t bands = box_count(grid, tile).rows;
     const struct range share = team_share(member, bands * grid.planes, 1);
+    const bool can_pair = kernel->streaming && grid.rows * grid.columns % LINE_LANES == 0;
 
-    for (uint64_t step = share.begin; step < share.end; step++) {
+    for (uint64_t step = share.begin; step < share.end;) {
         const uint64_t first_plane = step / (bands * tile.planes) * tile.planes;
         const uint64_t depth = smaller(tile.planes, grid.planes - first_plane);
         const uint64_t within = step - first_plane * bands;
         const uint64_t top = (first_plane + within % depth) * grid.rows;
         const uint64_t row = within / depth * tile.rows;
+        const bool is_pair = can_pair && within % depth + 1 < depth && step + 1 < share.end;
         const struct range span = {
             TYPED(line_at_row)(kernel, grid, top + row),
             TYPED(line_at_row)(kernel, grid, top + smaller(row + tile.rows, grid.rows))};
 
-        TYPED(one_span)(kernel, span);
+        TYPED(one_span)(kernel, span, is_pair);
+        step += is_pair ? 2 : 1;
     }
 }
 

@@ -70,6 +70,12 @@ static enum ks_status prepare_staged(struct ks_kernel *kernel, struct ks_message
     return is_made ? KS_OK : KS_DECLINED;
 }
 
+/* In these the loops would cost as much as the work. */
+static bool is_small_square(struct box tile)
+{
+    return tile.rows == tile.columns && (tile.rows == 2 || tile.rows == 4 || tile.rows == 8);
+}
+
 static enum ks_status prepare_tiled(struct ks_kernel *kernel, const struct ks_request *request,
                                     struct ks_message *message)
 {
@@ -87,6 +93,9 @@ static enum ks_status prepare_tiled(struct ks_kernel *kernel, const struct ks_re
     const uint64_t tiles = box_cells(box_count(state->grid, state->tile));
 
     state->piece = box_clipped(piece, producer);
+    if (is_small_square(state->tile) && box_cells(state->piece) == box_cells(producer)) {
+        state->unrolled_side = state->tile.rows;
+    }
     if (tile_is_auto(request, "tile") || tile_is_auto(request, "producer_tile")) {
         (void)ks_say(message, KS_OK, "tile=%s producer_tile=%s", tile_format(request, tile).text,
                      tile_format(request, state->piece).text);
@@ -98,6 +107,9 @@ static enum ks_status prepare_tiled(struct ks_kernel *kernel, const struct ks_re
     state->local.cells = kernel_scratch(kernel, smaller((uint64_t)kernel->most_threads, tiles),
                                         state->local_stride * sizeof(int32_t), message);
     kernel->work_bytes = kernel->footprint_bytes + tiles * producer.rows * CACHE_LINE_BYTES;
+    if (state->tile.columns < LINE_CELLS) {
+        kernel->stream_policy = STREAM_NEVER;
+    }
     return state->local.cells != NULL ? KS_OK : KS_DECLINED;
 }
 

@@ -1,14 +1,27 @@
 /* stencil3d on a CPU: a work-item has a run of tiles or of cells, and goes along rows in packs. */
 #include "tiling/stencil3d_grid.cl"
 
+/* PoCL's vloadn loads lane by lane, and overlapping ones then stay in pieces. */
+DEVICE pack load_cells(const GLOBAL scalar *source)
+{
+#if defined(__clang__)
+    typedef pack __attribute__((aligned(SCALAR_BYTES))) unaligned_pack;
+
+    return *(const GLOBAL unaligned_pack *)source;
+#else
+    return pack_load_unaligned(source);
+#endif
+}
+
 DEVICE pack pair_sum(const GLOBAL scalar *corner, i64 stride)
 {
-    return pack_add(pack_load_unaligned(corner + stride), pack_load_unaligned(corner + 2 * stride));
+    return pack_add(load_cells(corner + stride), load_cells(corner + 2 * stride));
 }
 
 DEVICE pack one_pack(grid cells, const GLOBAL scalar *corner)
 {
-    return quarter_of_sum(pack_add(pack_load_unaligned(corner), pair_sum(corner, 1)),
+    prefetch_ahead(corner + 2 * cells.plane_stride);
+    return quarter_of_sum(pack_add(load_cells(corner), pair_sum(corner, 1)),
                           pair_sum(corner, cells.row_stride), pair_sum(corner, cells.plane_stride));
 }
 
