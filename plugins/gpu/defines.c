@@ -83,7 +83,7 @@ uint32_t gpu_pack_lanes(const struct gpu_plan *plan, enum ks_dtype dtype)
     const uint32_t pack_bytes = plan->tuning == GPU_TUNING_CPU ? CPU_PACK_BYTES : GPU_PACK_BYTES;
     const struct ks_dtype_info scalar = ks_dtype_describe(ks_dtype_describe(dtype).scalar);
 
-    return (uint32_t)gpu_smaller(pack_bytes / scalar.bytes, WIDEST_VECTOR);
+    return (uint32_t)gpu_smaller(pack_bytes / gpu_larger(scalar.bytes, 1), WIDEST_VECTOR);
 }
 
 void gpu_stream_stores_if_large(struct gpu_program *program)

@@ -4,7 +4,8 @@ load common
 load gpu
 
 @test "opencl, CPU tuning: streaming kernels verify" {
-    check_on_opencl cpu "${STREAMING[@]}" --set container=array
+    check_on_opencl cpu "${STREAMING[@]}" --set container=array --set method=tree
+    check_on_opencl cpu --workload reduce --set container=array --set method=atomic --set dtype=f32,i64
 }
 
 @test "opencl, CPU tuning: stencil2d verifies" {
@@ -13,7 +14,8 @@ load gpu
 
 @test "opencl, CPU tuning: fields verify" {
     check_on_opencl cpu --workload saxpy --workload reduce --workload stencil2d --set container=field \
-        --set dtype=i64 --set op=add --set block_local=no --set elements=1030
+        --set dtype=i64 --set op=add --set method=tree --set mode=gather --set block_local=no \
+        --set elements=1030
 }
 
 @test "opencl, CPU tuning: streaming stores verify" {

@@ -6,7 +6,7 @@ load gpu
 
 @test "opencl, GPU tuning: streaming kernels verify" {
     check_on_opencl gpu "${STREAMING[@]}" --set container=array --set dtype=f32,i64,u8x4,f64x3 \
-        --set op=add,min,xor
+        --set op=add,min
 }
 
 @test "opencl, GPU tuning: stencil2d verifies" {

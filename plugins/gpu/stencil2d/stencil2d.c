@@ -12,9 +12,8 @@
 #define DENSE_ITEMS_ACROSS  32
 #define SPARSE_ITEMS_ACROSS 16
 
-/* On a CPU. A staged patch stays in the first-level cache. The others run along whole rows, for the
- * prefetcher, as long as a few of them fit in the second. */
-#define PATCH_ROWS       8
+/* On a CPU every patch is as tall as a leaf. A staged one stays in the first-level cache. The others
+ * run along whole rows, for the prefetcher, as long as a few of them fit in the second. */
 #define NARROW_ROW_BYTES 2048
 #define WIDE_ROW_BYTES   131072
 
@@ -26,9 +25,15 @@ struct variant {
     bool is_staged;
 };
 
+/* The largest power of two that divides `number`, up to `limit`. */
 static uint32_t largest_power_of_two_in(uint64_t number, uint32_t limit)
 {
-    return (uint32_t)gpu_smaller(number & -number, limit);
+    uint32_t power = 1;
+
+    while (power < limit && number % (2 * power) == 0) {
+        power *= 2;
+    }
+    return power;
 }
 
 static struct gpu_grid tile_for_gpu(struct gpu_program *program, const struct variant *variant)
@@ -63,7 +68,7 @@ static struct gpu_grid tile_for_cpu(struct gpu_program *program, const struct va
 {
     struct gpu_plan *plan = program->plan;
     const uint32_t row_bytes = variant->is_staged ? NARROW_ROW_BYTES : WIDE_ROW_BYTES;
-    const uint32_t rows = variant->is_sparse ? LEAF_SIDE : PATCH_ROWS;
+    const uint32_t rows = LEAF_SIDE;
     const uint32_t columns = variant->is_sparse ? LEAF_SIDE : row_bytes / plan->dtype.bytes;
     const uint64_t lanes = gpu_smaller(gpu_pack_lanes(plan, plan->request->dtype), columns);
 
