@@ -1,6 +1,7 @@
 #include "libraries.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 
 #define CUDA_MAJOR (CUDA_VERSION / 1000)
 
@@ -84,6 +85,22 @@ static enum ks_status load_driver(struct cuda_api *api, struct ks_message *messa
     return start_driver(api, message);
 }
 
+/* NVRTC asks for its builtins by name alone, and need not look in its own folder. Once they are
+ * loaded from there, the name finds them. If they lie elsewhere, its own search decides. */
+static void load_builtins(void *nvrtc, const struct cuda_api *api)
+{
+    char folder[PATH_MAX];
+    char path[PATH_MAX + 64];
+    int major = 0;
+    int minor = 0;
+
+    if (dlinfo(nvrtc, RTLD_DI_ORIGIN, folder) == 0 &&
+        api->nvrtcVersion(&major, &minor) == NVRTC_SUCCESS) {
+        (void)snprintf(path, sizeof path, "%s/libnvrtc-builtins.so.%d.%d", folder, major, minor);
+        (void)dlopen(path, RTLD_NOW);
+    }
+}
+
 static enum ks_status load_nvrtc(struct cuda_api *api, struct ks_message *message)
 {
     char name[32];
@@ -101,6 +118,7 @@ static enum ks_status load_nvrtc(struct cuda_api *api, struct ks_message *messag
     if (missing != NULL) {
         return ks_say(message, KS_DECLINED, "%s lacks %s", name, missing);
     }
+    load_builtins(library, api);
     return KS_OK;
 }
 

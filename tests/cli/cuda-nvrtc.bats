@@ -48,3 +48,16 @@ load gpu
     real_nvrtc 90 spills.cu
     run ! nothing_spills
 }
+
+@test "nvrtc: the backend itself gets a cubin from a toolkit that the loader's cache does not list" {
+    local loader
+    use_stand_in
+    rm stand-in/libnvrtc.*
+    loader=$(ldd "$BUILD/runner" | awk '$1 ~ /^\/.*ld-/ { print $1 }')
+
+    # The stand-in's driver cannot run a real cubin, so being handed one is as far as this gets.
+    LD_LIBRARY_PATH=$PWD/stand-in run -1 "$loader" --inhibit-cache "$BUILD/runner" check \
+        "$BUILD/backends/cuda.so" --in-process --workload fill --set dtype=f32 --set elements=1 \
+        --set container=array
+    contains "$output" "loading a kernel: an invalid image"
+}

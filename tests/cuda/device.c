@@ -84,6 +84,14 @@ CUresult cuDriverGetVersion(int *driverVersion)
     return CUDA_SUCCESS;
 }
 
+/* The real NVRTC asks any driver that it finds for the private interface to its cache. */
+CUresult cuGetExportTable(const void **ppExportTable, const CUuuid *pExportTableId)
+{
+    (void)pExportTableId;
+    *ppExportTable = NULL;
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
 static CUresult check_device(CUdevice device)
 {
     if (driver.device_count == 0) {
