@@ -3,7 +3,7 @@
 #include <omp.h>
 
 #include "plugins/cpu-omp/device/topology.h"
-#include "plugins/cpu-omp/kernel.h"
+#include "plugins/cpu-omp/queue.h"
 
 #define BIND_WORDS   "spread close none"     /* in the order of enum binding */
 #define STORES_WORDS "auto cached streaming" /* in the order of enum stores */
@@ -17,6 +17,7 @@
 struct ks_device {
     struct topology topology;
     struct configuration configuration;
+    struct queue queue;
     unsigned buffer_count;
 };
 
@@ -83,6 +84,7 @@ static enum ks_status open_device(uint32_t index, struct ks_device **opened,
         return KS_FAILED;
     }
 
+    device->queue.team = &device->configuration.team;
     *opened = device;
     return KS_OK;
 }
@@ -185,15 +187,21 @@ static enum ks_status prepare(struct ks_device *device, const struct ks_request 
 static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
                              struct ks_message *message)
 {
-    (void)device;
     (void)message;
-    kernel_launch(kernel);
+    queue_launch(&device->queue, kernel);
+    return KS_OK;
+}
+
+static enum ks_status synchronize(struct ks_device *device, struct ks_message *message)
+{
+    (void)message;
+    queue_drain(&device->queue);
     return KS_OK;
 }
 
 static void discard(struct ks_device *device, struct ks_kernel *kernel)
 {
-    (void)device;
+    queue_drain(&device->queue);
     kernel_destroy(kernel);
 }
 
@@ -201,6 +209,7 @@ static enum ks_status evict_caches(struct ks_device *device, struct ks_buffer *b
                                    uint64_t bytes, struct ks_message *message)
 {
     (void)message;
+    queue_drain(&device->queue);
     buffer_churn(buffer, bytes, &device->configuration.team);
     return KS_OK;
 }
@@ -225,5 +234,6 @@ const struct ks_backend ksweep_backend = {
     .prepare = prepare,
     .launch = launch,
     .discard = discard,
+    .synchronize = synchronize,
     .evict_caches = evict_caches,
 };

@@ -8,6 +8,7 @@
     entry(tiling_kernels) \
     entry(grids_kernels) \
     entry(fusion_kernels) \
+    entry(stencil2d_kernels) \
     entry(streaming_kernels) \
     /* end */
 /* clang-format on */

@@ -1,9 +1,7 @@
-/* A kernel's life: bound to its buffers, prepared by its family, given threads, launched. */
+/* A kernel's life: bound to its buffers, prepared by its family, and given threads. */
 #include "plugins/cpu-omp/kernel.h"
 
 #include <inttypes.h>
-
-#include "plugins/cpu-omp/template/simd.h"
 
 /* Stands in where the system reports no cache, as some virtual machines do. */
 #define ASSUMED_CACHE_BYTES (UINT64_C(32) << 20)
@@ -138,31 +136,6 @@ enum ks_status kernel_create(struct configuration *configuration, const struct k
     describe_choices(kernel, &configuration->team, message);
     *created = kernel;
     return KS_OK;
-}
-
-static void run_task(const void *context, struct member member)
-{
-    const struct ks_kernel *kernel = context;
-
-    kernel->task(kernel, member);
-    if (kernel->streaming) {
-        stream_fence();
-    }
-}
-
-void kernel_launch(const struct ks_kernel *kernel)
-{
-    struct member first = {0, 1};
-
-    if (kernel->team != NULL) {
-        first.count = team_run(kernel->team, run_task, kernel);
-    } else {
-        run_task(kernel, first);
-    }
-
-    if (kernel->finish != NULL) {
-        kernel->finish(kernel, first);
-    }
 }
 
 void kernel_destroy(struct ks_kernel *kernel)

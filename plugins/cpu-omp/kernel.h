@@ -84,7 +84,6 @@ const struct kernel_type *find_kernel_type(const char *name);
 
 enum ks_status kernel_create(struct configuration *configuration, const struct ks_request *request,
                              struct ks_kernel **created, struct ks_message *message);
-void kernel_launch(const struct ks_kernel *kernel);
 void kernel_destroy(struct ks_kernel *kernel);
 
 #endif

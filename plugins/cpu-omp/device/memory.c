@@ -13,7 +13,8 @@
 /* A load waits for an earlier store whose address has the same low 12 bits. So each buffer starts
  * this much earlier in its page than the one before: outputs come last, and their stores then
  * trail the loads. */
-#define STAGGER_BYTES UINT64_C(256)
+#define STAGGER_BYTES  UINT64_C(256)
+#define STAGGER_PLACES (PAGE_BYTES / STAGGER_BYTES - 1)
 
 static uint64_t round_up(uint64_t value, uint64_t unit)
 {
@@ -30,8 +31,8 @@ struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal)
 
     const bool huge = bytes >= LEAST_HUGE_BYTES;
     const uint64_t page = huge ? HUGE_PAGE_BYTES : PAGE_BYTES;
-    const uint64_t stagger = (0 - ordinal * STAGGER_BYTES) % PAGE_BYTES;
-    const uint64_t used = round_up(stagger + bytes, page);
+    const uint64_t stagger = PAGE_BYTES - (1 + ordinal % STAGGER_PLACES) * STAGGER_BYTES;
+    const uint64_t used = round_up(stagger + bytes + STAGGER_BYTES, page);
 
     /* The extra page, never touched, leaves room to align. */
     buffer->mapping_bytes = used + page;

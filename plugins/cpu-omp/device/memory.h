@@ -11,7 +11,7 @@
 #define CACHE_LINE_BYTES 64
 
 struct ks_buffer {
-    unsigned char *data; /* aligned to 256 bytes */
+    unsigned char *data; /* aligned to 256 bytes; as many before it and after its end may be read */
     uint64_t bytes;
     void *mapping;
     size_t mapping_bytes;

@@ -25,6 +25,8 @@ struct team team_plan(const struct topology *topology, int threads, int binding)
         .topology = topology,
         .binding = binding,
         .bound_by_user = is_set("OMP_PROC_BIND") || omp_get_proc_bind() != omp_proc_bind_false,
+        .may_spin = wanted <= topology->hardware_threads && !is_set("OMP_WAIT_POLICY") &&
+                    !is_set("GOMP_SPINCOUNT"),
         .automatic = threads == 0,
         .limit = wanted < omp_get_thread_limit() ? wanted : omp_get_thread_limit(),
     };

@@ -51,6 +51,7 @@ struct team {
     const struct topology *topology;
     int binding;        /* an enum binding */
     bool bound_by_user; /* through OMP_PROC_BIND or its kin: `binding` is not applied */
+    bool may_spin;      /* each thread has a CPU, and the user has not chosen how threads wait */
     bool automatic;     /* the size follows the work */
     int limit;          /* the most threads that it can come to have */
     int size;           /* what is asked of OpenMP; 0 until the first team_grow */

@@ -51,6 +51,14 @@ INLINE void stream_fence(void)
 #endif
 }
 
+/* One turn of a waiting loop: leaves the core to its other hardware thread. */
+INLINE void spin_pause(void)
+{
+#ifdef __x86_64__
+    _mm_pause();
+#endif
+}
+
 /* Asks for the line `bytes` beyond `address`, which may lie outside any buffer. */
 INLINE void prefetch_ahead(const void *address, uint64_t bytes)
 {

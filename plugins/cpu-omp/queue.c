@@ -1,0 +1,113 @@
+#include "plugins/cpu-omp/queue.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "plugins/cpu-omp/template/simd.h"
+
+/* Some tens of microseconds. A longer wait suggests that the awaited thread needs this core. */
+#define SPINS_BEFORE_YIELD 2000
+
+/* libgomp's barrier makes a system call each time, which is a tenth of a kernel that fits the
+ * second cache. This one counts arrivals, and the last to arrive finishes the kernel. */
+struct gate {
+    _Alignas(CACHE_LINE_BYTES) atomic_int arrived;
+    atomic_int finished;
+};
+
+struct batch {
+    const struct queue *queue;
+    struct gate *gate;
+};
+
+static void run_task(const struct ks_kernel *kernel, struct member member)
+{
+    kernel->task(kernel, member);
+    if (kernel->streaming) {
+        stream_fence();
+    }
+}
+
+static void finish(const struct ks_kernel *kernel, int threads)
+{
+    if (kernel->finish != NULL) {
+        kernel->finish(kernel, (struct member){0, kernel->team != NULL ? threads : 1});
+    }
+}
+
+static void meet_spinning(const struct batch *batch, int position, struct member member)
+{
+    struct gate *gate = batch->gate;
+
+    if (atomic_fetch_add(&gate->arrived, 1) + 1 == (position + 1) * member.count) {
+        finish(batch->queue->kernels[position], member.count);
+        atomic_store_explicit(&gate->finished, position + 1, memory_order_release);
+        return;
+    }
+
+    for (uint64_t spins = 0; atomic_load(&gate->finished) <= position; spins++) {
+        if (spins < SPINS_BEFORE_YIELD) {
+            spin_pause();
+        } else {
+            (void)sched_yield();
+        }
+    }
+}
+
+static void meet_in_openmp(const struct ks_kernel *kernel, struct member member)
+{
+    team_barrier(member);
+    if (kernel->finish != NULL) {
+        if (member.index == 0) {
+            finish(kernel, member.count);
+        }
+        team_barrier(member);
+    }
+}
+
+static void run_batch(const void *context, struct member member)
+{
+    const struct batch *batch = context;
+    const struct queue *queue = batch->queue;
+
+    for (int position = 0; position < queue->count; position++) {
+        const struct ks_kernel *kernel = queue->kernels[position];
+
+        if (kernel->team != NULL) {
+            run_task(kernel, member);
+        } else if (member.index == 0) {
+            run_task(kernel, (struct member){0, 1});
+        }
+
+        if (queue->team->may_spin) {
+            meet_spinning(batch, position, member);
+        } else {
+            meet_in_openmp(kernel, member);
+        }
+    }
+}
+
+void queue_drain(struct queue *queue)
+{
+    struct gate gate = {0};
+    const struct batch batch = {queue, &gate};
+
+    if (queue->count > 0) {
+        team_run(queue->team, run_batch, &batch);
+        queue->count = 0;
+    }
+}
+
+void queue_launch(struct queue *queue, const struct ks_kernel *kernel)
+{
+    if (kernel->team == NULL && queue->count == 0) {
+        run_task(kernel, (struct member){0, 1});
+        finish(kernel, 1);
+        return;
+    }
+
+    queue->kernels[queue->count++] = kernel;
+    if (queue->count == QUEUE_CAPACITY) {
+        queue_drain(queue);
+    }
+}

@@ -1,0 +1,22 @@
+/* Launches wait here, so that a run of them shares one parallel region, with a barrier between each
+ * and the next. Starting a region costs as much as streaming 100 KiB from cache. */
+#ifndef KS_CPU_OMP_QUEUE_H
+#define KS_CPU_OMP_QUEUE_H
+
+#include "plugins/cpu-omp/kernel.h"
+
+#define QUEUE_CAPACITY 256
+
+struct queue {
+    const struct team *team;
+    int count;
+    const struct ks_kernel *kernels[QUEUE_CAPACITY];
+};
+
+/* A kernel without a team runs at once, unless others are waiting. */
+void queue_launch(struct queue *queue, const struct ks_kernel *kernel);
+
+/* Runs all that are waiting. */
+void queue_drain(struct queue *queue);
+
+#endif

@@ -1,0 +1,144 @@
+/* The dense stencil with block_local = yes: a tile and its halo are staged on the stack. */
+
+#define TILE_COLUMNS (TILE_ROW_BYTES / SCALAR_BYTES)
+
+/* A line of margin on each side holds the halo, and keeps the tile's rows aligned. */
+#define TILE_PITCH (TILE_COLUMNS + 2 * LINE_LANES)
+
+struct TYPED(tile) {
+    int64_t start; /* its first cell in the grid */
+    int64_t height;
+    int64_t width;
+    bool has_left, has_right, has_above, has_below;
+};
+
+INLINE struct TYPED(tile)
+    TYPED(locate_tile)(const struct ks_kernel *kernel, struct grid tiles, int64_t index)
+{
+    const int64_t rows = (int64_t)kernel->shape.extent[0];
+    const int64_t columns = (int64_t)kernel->shape.extent[1];
+    const int64_t top = index / tiles.columns * TILE_ROWS;
+    const int64_t left = index % tiles.columns * TILE_COLUMNS;
+
+    return (struct TYPED(tile)){
+        .start = top * columns + left,
+        .height = smaller(TILE_ROWS, rows - top),
+        .width = smaller(TILE_COLUMNS, columns - left),
+        .has_left = left != 0,
+        .has_right = left + TILE_COLUMNS < columns,
+        .has_above = top != 0,
+        .has_below = top + TILE_ROWS < rows,
+    };
+}
+
+/* Copies whole vectors, so a little more than `count`. */
+INLINE void TYPED(stage_row)(scalar *local, const scalar *row, int64_t count)
+{
+    for (int64_t index = 0; index < count; index += VECTOR_LANES) {
+        vector_store(local + index, vector_load(row + index));
+    }
+}
+
+INLINE void TYPED(gather_row)(scalar *y, const scalar *local, const scalar *upcoming, int64_t width,
+                              bool streaming)
+{
+    int64_t column = 0;
+
+    for (; column + VECTOR_LANES <= width; column += VECTOR_LANES) {
+        const scalar *cell = local + column;
+
+        prefetch_ahead(upcoming + column, TILE_ROW_BYTES);
+        vector_put(y + column,
+                   vector_load(cell) + vector_load(cell - 1) + vector_load(cell + 1) +
+                       vector_load(cell + TILE_PITCH),
+                   streaming);
+    }
+    for (; column < width; column++) {
+        const scalar *cell = local + column;
+
+        y[column] = cell[0] + cell[-1] + cell[1] + cell[TILE_PITCH];
+    }
+}
+
+static void TYPED(tiled_gather)(const struct ks_kernel *kernel, struct member member)
+{
+    const struct grid tiles = share_grid(kernel, member, TILE_ROWS, TILE_COLUMNS, 1);
+    const int64_t columns = (int64_t)kernel->shape.extent[1];
+    const bool streaming = kernel->streaming;
+    _Alignas(CACHE_LINE_BYTES) scalar staged[(TILE_ROWS + 1) * TILE_PITCH];
+    scalar *local = staged + LINE_LANES;
+
+    for (int64_t index = tiles.begin; index < tiles.end; index++) {
+        const struct TYPED(tile) tile = TYPED(locate_tile)(kernel, tiles, index);
+        const scalar *x = (const scalar *)kernel->buffer[0] + tile.start;
+        scalar *y = (scalar *)kernel->buffer[1] + tile.start;
+
+        for (int64_t row = 0; row < tile.height; row++) {
+            const scalar *source = x + row * columns;
+
+            TYPED(stage_row)(local + row * TILE_PITCH, source, tile.width);
+            local[row * TILE_PITCH - 1] = tile.has_left ? source[-1] : 0;
+            local[row * TILE_PITCH + tile.width] = tile.has_right ? source[tile.width] : 0;
+        }
+        if (tile.has_below) {
+            TYPED(stage_row)
+            (local + tile.height * TILE_PITCH, x + tile.height * columns, tile.width);
+        } else {
+            memset(local + tile.height * TILE_PITCH, 0, (size_t)tile.width * SCALAR_BYTES);
+        }
+
+        for (int64_t row = 0; row < tile.height; row++) {
+            TYPED(gather_row)
+            (y + row * columns, local + row * TILE_PITCH, x + (row + tile.has_below) * columns,
+             tile.width, streaming);
+        }
+    }
+}
+
+/* Updates that leave the tile fall into the halo, which is not written back: the tile that owns
+ * those cells makes them itself. */
+INLINE void TYPED(scatter_row)(scalar *local, const scalar *x, struct TYPED(tile) tile)
+{
+    TYPED(add_run)(local, x, tile.width);
+    TYPED(add_run)(local - 1, x, tile.width + tile.has_right);
+    TYPED(add_run)(local + TILE_PITCH, x, tile.width);
+    TYPED(add_run)(local + 1 - tile.has_left, x - tile.has_left, tile.width + tile.has_left);
+}
+
+static void TYPED(tiled_scatter)(const struct ks_kernel *kernel, struct member member)
+{
+    const struct grid tiles = share_grid(kernel, member, TILE_ROWS, TILE_COLUMNS, 1);
+    const int64_t columns = (int64_t)kernel->shape.extent[1];
+    _Alignas(CACHE_LINE_BYTES) scalar staged[(TILE_ROWS + 1) * TILE_PITCH];
+    scalar *local = staged + LINE_LANES;
+
+    for (int64_t index = tiles.begin; index < tiles.end; index++) {
+        const struct TYPED(tile) tile = TYPED(locate_tile)(kernel, tiles, index);
+        const scalar *x = (const scalar *)kernel->buffer[0] + tile.start;
+        scalar *y = (scalar *)kernel->buffer[1] + tile.start;
+        const size_t row_bytes = (size_t)tile.width * SCALAR_BYTES;
+
+        for (int64_t row = 0; row < tile.height; row++) {
+            memcpy(local + row * TILE_PITCH, y + row * columns, row_bytes);
+            local[row * TILE_PITCH - 1] = 0;
+            local[row * TILE_PITCH + tile.width] = 0;
+        }
+        memset(local + tile.height * TILE_PITCH, 0, row_bytes);
+
+        if (tile.has_above) {
+            TYPED(add_run)(local, x - columns, tile.width);
+        }
+        for (int64_t row = 0; row < tile.height; row++) {
+            TYPED(prefetch_run)(x + row * columns, tile.width, TILE_ROW_BYTES);
+            TYPED(scatter_row)(local + row * TILE_PITCH, x + row * columns, tile);
+            TYPED(prefetch_run)(y + row * columns, tile.width, TILE_ROW_BYTES);
+        }
+
+        for (int64_t row = 0; row < tile.height; row++) {
+            memcpy(y + row * columns, local + row * TILE_PITCH, row_bytes);
+        }
+    }
+}
+
+#undef TILE_COLUMNS
+#undef TILE_PITCH
