@@ -1,0 +1,147 @@
+"""Runs the suites in bench/suites/ in interleaved rounds, and prints one table."""
+
+import argparse
+import fnmatch
+import importlib
+import shlex
+import statistics
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from comparisons import Comparison, Limit, Rounds
+from sources import Failed, Outcome, Source, Unavailable, measure_round
+
+SUITES = Path(__file__).parent / "suites"
+HEADER = ["work", "peer", "result", "spread", "target", "met", "measured"]
+
+
+def select(suite: str, patterns: Sequence[str]) -> list[Comparison]:
+    comparisons: list[Comparison] = importlib.import_module(f"suites.{suite}").COMPARISONS
+    return [
+        comparison
+        for comparison in comparisons
+        if any(fnmatch.fnmatch(comparison.work, f"*{pattern}*") for pattern in patterns)
+    ]
+
+
+def sources_of(comparisons: Sequence[Comparison], rounds: Rounds) -> list[Source]:
+    return list(dict.fromkeys(source for each in comparisons for source in each.sources(rounds)))
+
+
+def build_peers(sources: Sequence[Source], make: str, build: Path) -> dict[Source, Outcome]:
+    """Returns the outcome of each source whose peer is missing."""
+    missing = set()
+    for target in sorted({target for source in sources for target in source.needs}):
+        if make:
+            command = [*shlex.split(make), "--no-print-directory", "-s", target]
+            done = subprocess.run(
+                command, cwd=build, stdout=sys.stderr, close_fds=False, check=False
+            )
+            if done.returncode != 0:
+                missing.add(target)
+        if not (build / target).exists():
+            missing.add(target)
+    return {
+        source: Unavailable(f"{target} is not built")
+        for source in sources
+        for target in missing.intersection(source.needs)
+    }
+
+
+def measure(
+    suite: str, comparisons: Sequence[Comparison], options: argparse.Namespace
+) -> list[dict[Source, Outcome]]:
+    absent = build_peers(sources_of(comparisons, []), options.make, options.build)
+    rounds: list[dict[Source, Outcome]] = []
+    for number in range(0 if options.build_only else options.rounds):
+        print(f"{suite}: round {number + 1} of {options.rounds}", file=sys.stderr)
+        sources = [source for source in sources_of(comparisons, rounds) if source not in absent]
+
+        # Every other round runs backwards, so that a drift of the machine favours no side.
+        rounds.append(absent | measure_round(sources[:: -1 if number % 2 else 1], options.build))
+    return rounds
+
+
+def row_of(comparison: Comparison, rounds: Rounds) -> list[str]:
+    unit = f" {comparison.figure}" if isinstance(comparison, Limit) else "x"
+    bound = "under " if isinstance(comparison, Limit) else ""
+    target = "" if comparison.target is None else f"{bound}{comparison.target:g}{unit}"
+    try:
+        score = comparison.score(rounds)
+    except (Unavailable, Failed) as error:
+        peer = "" if isinstance(comparison, Limit) else comparison.peer
+        verdict = "FAILED" if isinstance(error, Failed) else "skipped"
+        return [comparison.work, peer, "", "", target, verdict, " ".join(str(error).split())]
+
+    median = statistics.median(score.values)
+    if comparison.target is None:
+        verdict = ""
+    elif isinstance(comparison, Limit):
+        verdict = "yes" if median < comparison.target else "NO"
+    else:
+        verdict = "yes" if median >= comparison.target else "NO"
+    spread = f"{min(score.values):.2f}-{max(score.values):.2f}"
+    result = f"{median:.2f}{unit}"
+    return [comparison.work, score.peer, result, spread, target, verdict, score.detail]
+
+
+def as_text(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(HEADER, *rows)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in [HEADER, *rows])
+
+
+def as_markdown(rows: Sequence[Sequence[str]]) -> str:
+    return "".join(
+        "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |\n"
+        for row in [HEADER, ["---"] * len(HEADER), *rows]
+    )
+
+
+def parse_arguments() -> argparse.Namespace:
+    known = sorted(path.stem for path in SUITES.glob("*.py"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", default=known, help=f"of: {', '.join(known)}")
+    parser.add_argument("--match", action="append", metavar="GLOB", help="a part of a row's work")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--markdown", type=Path, metavar="FILE", help="write the table there too")
+    parser.add_argument("--list", action="store_true", help="name the rows; measure nothing")
+    parser.add_argument("--build-only", action="store_true", help="build the peers and stop")
+    parser.add_argument("--build", type=Path, default=Path(), help="the folder with the runner")
+    parser.add_argument("--make", default="", help="the command that builds a peer")
+    options = parser.parse_args()
+
+    options.build = options.build.resolve()
+    for suite in set(options.suites) - set(known):
+        parser.error(f"there is no suite {suite}; there are: {', '.join(known)}")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    if not options.list and not (options.build / "runner").exists():
+        parser.error(f"there is no runner in {options.build}")
+    return options
+
+
+def main() -> int:
+    options = parse_arguments()
+    chosen = {suite: select(suite, options.match or [""]) for suite in options.suites}
+    if not any(chosen.values()):
+        print("no comparison matches; --list names them", file=sys.stderr)
+        return 2
+
+    rows = []
+    for suite, comparisons in chosen.items():
+        if options.list:
+            sys.stdout.writelines(f"{suite}: {each.work}\n" for each in comparisons)
+        elif comparisons and (rounds := measure(suite, comparisons, options)):
+            rows += [row_of(comparison, rounds) for comparison in comparisons]
+
+    if rows:
+        print(as_text(rows))
+        if options.markdown:
+            options.markdown.write_text(as_markdown(rows), encoding="utf-8")
+    return int(any(row[HEADER.index("met")] == "FAILED" for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
