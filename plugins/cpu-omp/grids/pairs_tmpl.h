@@ -10,6 +10,20 @@
 
 typedef scalar TYPED(pair_vector) __attribute__((vector_size(PAIRS_BYTES)));
 
+/* Each odd lane, moved to the even one before it. */
+INLINE TYPED(pair_vector) TYPED(gains_of)(TYPED(pair_vector) values)
+{
+#if SCALAR_BYTES == 4 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    typedef uint64_t pair_bits __attribute__((vector_size(PAIRS_BYTES)));
+
+    return (TYPED(pair_vector))((pair_bits)values >> 32);
+#elif PAIRS_LANES == 4
+    return (TYPED(pair_vector)){values[1], 0, values[3], 0};
+#else
+    return (TYPED(pair_vector)){values[1], 0};
+#endif
+}
+
 INLINE void TYPED(add_pairs)(scalar *cells, uint64_t count, int64_t times)
 {
 #pragma GCC unroll 2
@@ -17,13 +31,8 @@ INLINE void TYPED(add_pairs)(scalar *cells, uint64_t count, int64_t times)
         TYPED(pair_vector) values;
 
         memcpy(&values, cells + first, sizeof values);
-#if PAIRS_LANES == 8
-        const TYPED(pair_vector) gains = {values[1], 0, values[3], 0, values[5], 0, values[7], 0};
-#elif PAIRS_LANES == 4
-        const TYPED(pair_vector) gains = {values[1], 0, values[3], 0};
-#else
-        const TYPED(pair_vector) gains = {values[1], 0};
-#endif
+
+        const TYPED(pair_vector) gains = TYPED(gains_of)(values);
 
         for (int64_t pass = 0; pass < times; pass++) {
             values += gains;
