@@ -277,7 +277,8 @@ extern __attribute__((visibility("default"))) const struct ks_backend ksweep_bac
  * These three have the dtype i64. A grid is listed or activated one level after the other.
  *
  * grid_list      out list, in table [, in parents]    level
- *     The active nodes of that level. From level 1 on, `parents` lists those of the level above.
+ *     The active nodes of that level, for which `list` has room. From level 1 on, `parents` lists
+ *     those of the level above.
  * grid_mark      in written, inout table              level, shift
  *     For each number m, the entry of node m >> shift of that level becomes -2 if it is -1. Many m
  *     may name one node. A node whose parent is inactive is passed over.
