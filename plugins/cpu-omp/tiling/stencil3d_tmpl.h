@@ -294,6 +294,11 @@ static void TYPED(banded)(const struct ks_kernel *kernel, struct member member)
     const struct range share = team_share(member, bands * grid.planes, 1);
     const bool can_pair = kernel->streaming && grid.rows * grid.columns % LINE_LANES == 0;
 
+    if (bands == 1 && !can_pair) {
+        TYPED(collapse3)(kernel, member);
+        return;
+    }
+
     for (uint64_t step = share.begin; step < share.end;) {
         const uint64_t first_plane = step / (bands * tile.planes) * tile.planes;
         const uint64_t depth = smaller(tile.planes, grid.planes - first_plane);
