@@ -45,3 +45,48 @@ equal() {
         return 1
     }
 }
+
+# brief ARGUMENT...: a quiet run into a fresh out.csv that times each case once.
+brief() {
+    runner run --set repeat=1 --set scale_repeat=no -q --force -o out.csv "$@"
+}
+
+# faulty FAULTS ARGUMENT...: a brief, small saxpy on the faulty test backend.
+faulty() {
+    KSWEEP_PLUGIN_PATH=$BUILD/tests/backends brief --set workload=saxpy --set elements=1000 \
+        --set backend=faulty --set "faulty.fault=$1" "${@:2}"
+}
+
+# column NAME...: those cells of out.csv, the rows separated by spaces.
+column() {
+    cells out.csv "$@" | paste -sd ' '
+}
+
+# holds CONDITION: a Python expression that must be true of every row of out.csv, whose cells are
+# variables (numbers where they are numbers).
+holds() {
+    python3 -c '
+import csv, math, sys
+def typed(text):
+    try:
+        return float(text)
+    except ValueError:
+        return text
+rows = list(csv.DictReader(open("out.csv", newline="", encoding="utf-8")))
+assert rows, "no rows"
+for row in rows:
+    names = {name.replace(".", "_").replace("-", "_"): typed(text) for name, text in row.items()}
+    assert eval(sys.argv[1], {"near": lambda a, b: math.isclose(a, b, rel_tol=1e-4), **names}), row
+' "$1"
+}
+
+# eventually COMMAND...: waits, for up to 20 s, until it succeeds.
+eventually() {
+    local _
+    for _ in {1..400}; do
+        "$@" && return
+        sleep 0.05
+    done
+    echo "never true: $*" >&2
+    return 1
+}

@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# The references and the inputs, held against the definitions by an independent program.
+
+load common
+
+# agrees ROWS ARGUMENT...
+agrees() {
+    brief --set backend=cpu-omp --set dtype=all --dump dump "${@:2}"
+    equal "$(python3 "$BATS_TEST_DIRNAME/definitions.py" out.csv dump)" "$1"
+}
+
+@test "the streaming workloads are what their definitions say" {
+    agrees 46 --set workload=fill,copy,scale,saxpy,reduce --set elements=1025 \
+        --set op=add,min,max,and,or,xor
+}
+
+@test "stencil2d is what its definition says" {
+    agrees 24 --set workload=stencil2d --set shape=21x43 --set mode=gather,scatter \
+        --set layout=dense,sparse --set active=100,60
+}
+
+@test "the primitives are what their definitions say" {
+    agrees 290 --set elements=1031 --set percent=7,100 \
+        --set pattern=random,regular,sorted,reversed \
+        --set workload=scan_inclusive,scan_exclusive,copy_if,unique,reduce_by_key,lower_bounds,upper_bounds,sort,sort_by_key
+}
+
+@test "inputs follow the seed, and nothing else" {
+    input() {
+        brief --set workload=saxpy --set elements=100 --dump dump "$@" >/dev/null
+        cksum <dump/1/x.in.npy
+    }
+    first=$(input --set backend=cpu-omp)
+    equal "$(input --set "backend=$BUILD/tests/backends/faulty.so")" "$first"
+    [[ $(input --set backend=cpu-omp --set seed=2) != "$first" ]]
+}

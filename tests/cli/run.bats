@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+# The command line, the output file and finding backends.
+# shellcheck disable=SC2154 # bats sets stderr
+
+load common
+
+small=(--set workload=copy --set backend=cpu-omp --set elements=1000 --set repeat=1)
+
+@test "help, version and mistyped words" {
+    run -0 runner --help
+    contains "$output" '--csv-style plain|semicolon'
+    run -0 runner check --help
+    contains "$output" '--workload GLOB'
+    run -0 runner --version
+    contains "$output" 'runner (ksweep) '
+    run -2 runner
+    run -2 runner run
+    contains "$output" '--set workload=NAME'
+    run -2 runner run --froce
+    contains "$output" 'did you mean --force?'
+    run -2 runner run -o
+    contains "$output" '--output needs a value'
+    run -2 runner lisst backends
+    contains "$output" "did you mean 'list'?"
+    run -2 runner run --set workload
+    contains "$output" 'KEY=VALUE'
+    run -2 runner a.ini b.ini
+}
+
+@test "list shows parameters, devices, options, and why a backend is unavailable" {
+    run -0 runner list workloads
+    contains "$output" 'mode = gather'
+    FAULTY=no_device KSWEEP_PLUGIN_PATH=$BUILD/tests/backends run -0 runner list backends
+    contains "$output" 'unavailable: no driver'
+    contains "$output" 'device 0: '
+    contains "$output" 'cpu-omp.threads = auto'
+    run -2 runner list things
+}
+
+@test "a run writes a new file in results/, and prints the backends side by side and its path" {
+    export KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
+    run -0 --separate-stderr runner run "${small[@]}" --set backend=cpu-omp,faulty
+    [[ ${lines[1]} =~ dtype.*elements.*cpu-omp.*GB/s.*faulty.*GB/s ]]
+    [[ ${lines[2]} =~ f32.*1000.*100%.*100% ]]
+    contains "$stderr" '1/2  workload=copy'
+    equal "$(cells "${lines[-1]}" status | paste -sd ' ')" 'ok ok'
+
+    runner run "${small[@]}" -q
+    runner run "${small[@]}" -q
+    equal "$(find results -name 'run-*.csv' | wc -l)" 3
+}
+
+@test "the header has the contract's columns, in order" {
+    faulty none --set workload=reduce
+    equal "$(head -n 1 out.csv | tr -d '\r')" \
+        experiment,workload,backend,device_index,device,dtype,size_bytes,elements,shape,op,method,container,faulty.fault,faulty.spare,cache,round,status,message,median_us,gb_per_s,melem_per_s,pct_of_copy,copy_gb_per_s,bytes_moved,min_us,max_us,mean_us,stddev_us,mad_us,ci_low_us,ci_high_us,wall_us,first_us,setup_us,samples,repeats,launches,case,settings,shard,host,started,toolchain,runner_version
+    equal "$(column op faulty.spare case settings)" \
+        'add|1|workload=reduce dtype=f32 elements=1000 backend=faulty|max_time=0.25s precision=1% repeat=1 scale_repeat=no seed=1'
+    [[ $(column started) =~ ^20[0-9-]{8}T[0-9:]{8}Z$ ]]
+}
+
+@test "names and a backend's text stay text, in UTF-8" {
+    printf '[%s]\n' '=1+1' 'a,"b" ;#' '日本語 [x]' >in.ini
+    faulty none in.ini
+    equal "$(column experiment)" "'=1+1 a,\"b\" ;# 日本語 [x]"
+    holds $'device == "\'=faulty \\"0\\" ?"'
+}
+
+@test "the semicolon style has a BOM and decimal commas, in any locale" {
+    LC_ALL=de_DE.UTF-8 runner run "${small[@]}" --csv-style semicolon -o - 2>/dev/null >out.csv
+    python3 -c '
+import csv, re
+assert open("out.csv", "rb").read(14) == b"\xef\xbb\xbfexperiment;"
+row, = csv.DictReader(open("out.csv", newline="", encoding="utf-8-sig"), delimiter=";")
+assert re.fullmatch(r"\d+(,\d+)?", row["gb_per_s"]) and "," in row["median_us"], row
+assert "0.25s" in row["settings"], row'
+}
+
+@test "an existing file is refused without --force, and an input even with it" {
+    echo precious >out.csv
+    run -2 runner run "${small[@]}" -o out.csv
+    contains "$output" 'out.csv exists'
+    equal "$(<out.csv)" precious
+
+    echo '[copy]' >in.ini
+    ln -s in.ini link.csv
+    run -2 runner in.ini "${small[@]}" --force -o link.csv
+    contains "$output" 'is also an input'
+    equal "$(<in.ini)" '[copy]'
+}
+
+@test "a dry run, or a bad file, leaves the output alone" {
+    echo precious >out.csv
+    brief "${small[@]}" -n
+    run -2 brief "${small[@]}" --set dtype=f16
+    equal "$(<out.csv)" precious
+}
+
+@test "%h and %s are the host and the shard, and folders are made" {
+    runner run "${small[@]}" -q --shard 1/3 -o 'a/b/%h-%s-100%%.csv'
+    equal "$(cells "a/b/$(uname -n)-1-100%.csv" shard host)" "1 of 3|$(uname -n)"
+}
+
+@test "a path is relative to its file or the current folder, and a label names the rows" {
+    mkdir -p 'my study'
+    cp "$BUILD/tests/backends/faulty.so" 'my study/libA.so'
+    cp "$BUILD/tests/backends/faulty.so" 'my study/libB.so'
+    printf '%s\n' '[copy]' 'elements = 9' 'backend = ./libA.so as Old, "./libB.so" as new' \
+        'faulty.spare = 5' 'new.spare = 7' >'my study/in.ini'
+    brief 'my study/in.ini'
+    equal "$(column backend faulty.spare status)" 'old|5|ok new|7|ok'
+
+    brief "${small[@]}" --set 'backend=my study/libA.so'
+    equal "$(column backend)" faulty
+    run -2 brief "${small[@]}" --set 'backend=my study/libA.so, my study/libB.so'
+    contains "$output" "two backends are called 'faulty'"
+    run -2 brief "${small[@]}" --set backend=./libA.so
+    contains "$output" 'cannot load ./libA.so'
+}
+
+@test "a backend is never taken from the current folder" {
+    cp "$BUILD/tests/backends/faulty.so" .
+    KSWEEP_PLUGIN_PATH=:/nowhere: run -2 brief "${small[@]}" --set backend=faulty
+    contains "$output" "unknown backend 'faulty'"
+}
+
+@test "a bundled backend that is absent has skipped rows, and its options go unchecked" {
+    mkdir backends
+    cp "$BUILD/runner" .
+    cp "$BUILD/backends/cpu-omp.so" backends
+    PATH=$PWD:$PATH brief "${small[@]}" --set backend=cpu-omp,cuda --set cuda.anything=a,b
+    equal "$(column backend cuda.anything status)" 'cpu-omp||ok cuda|a|skipped cuda|b|skipped'
+}
+
+@test "a dump that cannot be written ends the run" {
+    touch dump
+    run -2 brief "${small[@]}" --dump dump
+    contains "$output" 'dump/1'
+}
+
+@test "a terminal gets a progress bar, which is gone at the end" {
+    need_program script
+    script -qec "runner run ${small[*]} --set elements=1,2 -o out.csv" log >/dev/null </dev/null
+    contains "$(<log)" $'\r[##########          ] 2/2, '
+    contains "$(<log)" $'\r\e[K[copy]'
+}
+
+@test "check reports what passed and was declined, and exits 3 if all is" {
+    run -0 runner check cpu-omp --workload 'f?ll' --set dtype=f32 -q
+    equal "${lines[-1]}" '11 passed, 0 failed, 11 declined'
+    run -3 runner check cpu-omp --workload fill --set container=field -q
+    run -2 runner check cpu-omp --workload nothing
+    contains "$output" "'nothing' matches no workload"
+}
+
+@test "check prints a command that reproduces each failure" {
+    export KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
+    run -1 runner check faulty --workload saxpy --set faulty.fault=last --set dtype=i32 -q
+    failure=${lines[8]}
+    contains "$failure" 'wrong: saxpy: z[64]: expected'
+    run -1 bash -c "${lines[9]} -q"
+    equal "${lines[0]}" "$failure"
+    equal "${lines[-1]}" '0 passed, 1 failed, 0 declined'
+}
+
+@test "check holds a backend to the ABI's rules" {
+    export KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
+    run -1 runner check faulty --workload copy --set faulty.fault=lenient,late --set dtype=f32 \
+        --set elements=5 --set container=array -q
+    contains "$output" 'prepare accepted an unknown kernel; it must decline'
+    contains "$output" 'the first run was right, a later one was not'
+}

@@ -1,0 +1,106 @@
+#include "tests/unit/unit.h"
+
+#include <math.h>
+
+#include "core/worker/sampler.h"
+#include "workloads/data.h"
+
+/* Samples runs of `seconds`, with that much uniform noise, on a clock that only they advance. */
+static void drive(struct ks_sampler *sampler, struct ks_effort effort, double seconds, double noise)
+{
+    double elapsed = 0;
+
+    ks_sampler_start(sampler, &effort, seconds, ks_sample_seconds(&effort, 0));
+    for (uint64_t runs = 0; (runs = ks_sampler_next(sampler)) > 0;) {
+        const double time =
+            seconds * (1 + noise * (double)ks_draw_up_to(5, sampler->count, 999) / 999);
+
+        elapsed += time * (double)runs;
+        ks_sampler_add(sampler, time, elapsed);
+    }
+}
+
+static void a_fixed_count_is_exact_in_at_most_thirty_samples(void **state)
+{
+    struct ks_sampler sampler;
+
+    (void)state;
+    for (uint64_t runs = 1; runs < 5000; runs += 1 + runs / 20) {
+        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25}, 1e-3, 0.5);
+        assert_int_equal(sampler.runs, runs);
+        assert_int_equal(sampler.count, runs < 30 ? runs : 30);
+
+        /* Short runs go into fewer, longer samples. */
+        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25}, 1e-8, 0.5);
+        assert_int_equal(sampler.runs, runs);
+        assert_int_equal(sampler.count, runs < 6 ? runs : 6);
+    }
+}
+
+static void auto_stops_at_precision_or_at_max_time(void **state)
+{
+    const struct ks_effort effort = {0, 0.01, 0.25};
+    struct ks_sampler sampler;
+
+    (void)state;
+    drive(&sampler, effort, 1e-6, 0.001);
+    assert_int_equal(sampler.count, 10);
+    assert_in_range(sampler.batch, 2500, 2501);
+
+    drive(&sampler, effort, 1e-6, 0.03);
+    assert_in_range(sampler.count, 11, 90);
+    assert_true(ks_sampler_precision(&sampler) <= 0.01);
+
+    drive(&sampler, effort, 1e-6, 1);
+    assert_true(sampler.elapsed >= 0.25 && sampler.elapsed < 0.26);
+    assert_true(ks_sampler_precision(&sampler) > 0.01);
+}
+
+static void auto_takes_ten_samples_or_three_long_ones(void **state)
+{
+    struct ks_sampler sampler;
+
+    (void)state;
+    drive(&sampler, (struct ks_effort){0, 0.01, 0.25}, 0.2, 0.1);
+    assert_int_equal(sampler.count, 10);
+    drive(&sampler, (struct ks_effort){0, 0.01, 0.25}, 0.3, 0.1);
+    assert_int_equal(sampler.count, 3);
+}
+
+static void the_interval_has_the_ranks_of_the_sign_test(void **state)
+{
+    (void)state;
+    assert_int_equal(ks_interval_rank(5), 0);
+    assert_int_equal(ks_interval_rank(6), 1);
+    assert_int_equal(ks_interval_rank(10), 2);
+    assert_int_equal(ks_interval_rank(30), 10);
+    assert_int_equal(ks_interval_rank(100), 40);
+    assert_int_equal(ks_interval_rank(2000), 956);
+}
+
+static void no_sample_is_dropped_from_the_spread(void **state)
+{
+    double values[] = {4, 1000, 2, 1, 5, 3};
+    double one[] = {7};
+    const struct ks_spread spread = ks_spread_of(values, 6);
+
+    (void)state;
+    assert_true(spread.median == 3.5 && spread.minimum == 1 && spread.maximum == 1000);
+    assert_true(spread.mad == 1.5 && spread.ci_low == 1 && spread.ci_high == 1000);
+    assert_float_equal(spread.mean, 169.1667, 1e-3);
+    assert_float_equal(spread.stddev, 407.026, 1e-2);
+    assert_true(isnan(ks_spread_of(one, 1).stddev));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fixed_count_is_exact_in_at_most_thirty_samples),
+        cmocka_unit_test(auto_stops_at_precision_or_at_max_time),
+        cmocka_unit_test(auto_takes_ten_samples_or_three_long_ones),
+        cmocka_unit_test(the_interval_has_the_ranks_of_the_sign_test),
+        cmocka_unit_test(no_sample_is_dropped_from_the_spread),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
