@@ -16,6 +16,11 @@
 #define STAGGER_BYTES  UINT64_C(256)
 #define STAGGER_PLACES (PAGE_BYTES / STAGGER_BYTES - 1)
 
+/* Huge pages keep an address's low 21 bits, which choose its cache set and its memory bank. So
+ * buffers that are walked in step also start this many pages apart. */
+#define SKEW_BYTES  (17 * PAGE_BYTES)
+#define SKEW_PLACES 8
+
 static uint64_t round_up(uint64_t value, uint64_t unit)
 {
     return (value + unit - 1) / unit * unit;
@@ -31,7 +36,8 @@ struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal)
 
     const bool huge = bytes >= LEAST_HUGE_BYTES;
     const uint64_t page = huge ? HUGE_PAGE_BYTES : PAGE_BYTES;
-    const uint64_t stagger = PAGE_BYTES - (1 + ordinal % STAGGER_PLACES) * STAGGER_BYTES;
+    const uint64_t skew = huge ? ordinal % SKEW_PLACES * SKEW_BYTES : 0;
+    const uint64_t stagger = skew + PAGE_BYTES - (1 + ordinal % STAGGER_PLACES) * STAGGER_BYTES;
     const uint64_t used = round_up(stagger + bytes + STAGGER_BYTES, page);
 
     /* The extra page, never touched, leaves room to align. */

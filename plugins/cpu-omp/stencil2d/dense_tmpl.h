@@ -66,13 +66,13 @@ static void TYPED(dense_gather)(const struct ks_kernel *kernel, struct member me
 
 /* Adds the sources begin..end to the cells `offset` further on, where those are in the share. */
 INLINE void TYPED(push_cells)(const scalar *x, scalar *y, struct grid owned, int64_t begin,
-                              int64_t end, int64_t offset)
+                              int64_t end, int64_t offset, uint64_t ahead)
 {
     const int64_t first = larger(begin + offset, owned.begin);
     const int64_t count = smaller(end + offset, owned.end) - first;
 
     if (count > 0) {
-        TYPED(add_run)(y + first, x + first - offset, count);
+        TYPED(add_run)(y + first, x + first - offset, count, ahead);
     }
 }
 
@@ -82,6 +82,7 @@ static void TYPED(dense_scatter)(const struct ks_kernel *kernel, struct member m
     const struct grid sources = with_halo(owned);
     const scalar *x = kernel->buffer[0];
     scalar *y = kernel->buffer[1];
+    const uint64_t row_below = (uintptr_t)(y + owned.columns) - (uintptr_t)x;
     int64_t row = sources.begin / owned.columns * owned.columns;
 
     for (int64_t begin = sources.begin; begin < sources.end;) {
@@ -89,12 +90,11 @@ static void TYPED(dense_scatter)(const struct ks_kernel *kernel, struct member m
         const int64_t end =
             smaller(begin + PIECE_BYTES / SCALAR_BYTES, smaller(next_row, sources.end));
 
-        TYPED(prefetch_run)(x + begin, end - begin, PREFETCH_BYTES);
-        TYPED(push_cells)(x, y, owned, begin, end, 0);
-        TYPED(push_cells)(x, y, owned, larger(begin, row + 1), end, -1);
-        TYPED(prefetch_run)(y + begin, end - begin, PREFETCH_BYTES + owned.columns * SCALAR_BYTES);
-        TYPED(push_cells)(x, y, owned, begin, end, owned.columns);
-        TYPED(push_cells)(x, y, owned, begin, smaller(end, next_row - 1), 1);
+        TYPED(push_cells)(x, y, owned, begin, end, 0, 0);
+        TYPED(push_cells)(x, y, owned, larger(begin, row + 1), end, -1, PREFETCH_BYTES);
+        TYPED(push_cells)(x, y, owned, begin, end, owned.columns, 0);
+        TYPED(push_cells)
+        (x, y, owned, begin, smaller(end, next_row - 1), 1, row_below + PREFETCH_BYTES);
 
         begin = end;
         row = end == next_row ? next_row : row;

@@ -27,6 +27,24 @@ INLINE vector TYPED(add_shifted)(vector sum, const scalar *leaf, int first, int 
                : sum;
 }
 
+/* The same for the first row of the leaf below. Where a vector holds two rows, a shifted load would
+ * start in the line before that leaf, which is still in memory. */
+INLINE vector TYPED(add_below)(vector sum, const scalar *below, int first)
+{
+    if (VECTOR_LANES <= BLOCK || first + VECTOR_LANES < LEAF_CELLS) {
+        return TYPED(add_shifted)(sum, below, first, 1 - BLOCK, 0);
+    }
+
+    const vector rows = vector_load(below);
+    vector swapped;
+
+#pragma GCC unroll 16
+    for (int lane = 0; lane < VECTOR_LANES; lane++) {
+        swapped[lane] = rows[(lane + BLOCK) % VECTOR_LANES];
+    }
+    return sum + TYPED(keep)(swapped, TYPED(lane_numbers)() >= BLOCK);
+}
+
 INLINE void TYPED(gather_leaf)(const scalar *x, scalar *y, struct neighbourhood leaves,
                                bool streaming)
 {
@@ -44,7 +62,7 @@ INLINE void TYPED(gather_leaf)(const scalar *x, scalar *y, struct neighbourhood 
         sum = TYPED(add_shifted)(sum, own, cell, 1, 0);
         sum = TYPED(add_shifted)(sum, left, cell, 0, BLOCK - 1);
         sum = TYPED(add_shifted)(sum, right, cell, 0, 1 - BLOCK);
-        sum = TYPED(add_shifted)(sum, below, cell, 1 - BLOCK, 0);
+        sum = TYPED(add_below)(sum, below, cell);
         vector_put(y + leaves.own + cell, sum, streaming);
     }
 }
@@ -164,7 +182,7 @@ INLINE void TYPED(scatter_staged)(const scalar *source, scalar *y, struct neighb
         y[leaves.right + row * BLOCK] += local.right[row];
     }
     if (leaves.below >= 0) {
-        TYPED(add_run)(y + leaves.below, local.cells + LEAF_CELLS, BLOCK);
+        TYPED(add_run)(y + leaves.below, local.cells + LEAF_CELLS, BLOCK, 0);
     }
 }
 

@@ -19,8 +19,10 @@ INLINE vector TYPED(lane_numbers)(void)
     return vector_load(numbers);
 }
 
-/* target[i] += source[i] for i below `count`, which may be negative. */
-INLINE void TYPED(add_run)(scalar *restrict target, const scalar *restrict source, int64_t count)
+/* target[i] += source[i] for i below `count`, which may be negative. Unless `ahead` is 0, it
+ * prefetches as it goes, that many bytes beyond the source: in a burst, prefetches would queue. */
+INLINE void TYPED(add_run)(scalar *restrict target, const scalar *restrict source, int64_t count,
+                           uint64_t ahead)
 {
     const int64_t last = count - VECTOR_LANES;
 
@@ -35,7 +37,13 @@ INLINE void TYPED(add_run)(scalar *restrict target, const scalar *restrict sourc
     const vector tail = vector_load(target + last) + vector_load(source + last);
 
     for (int64_t index = 0; index < last; index += VECTOR_LANES) {
+        if (ahead != 0) {
+            prefetch_ahead(source + index, ahead);
+        }
         vector_store(target + index, vector_load(target + index) + vector_load(source + index));
+    }
+    if (ahead != 0) {
+        prefetch_ahead(source + last, ahead);
     }
     vector_store(target + last, tail);
 }

@@ -31,11 +31,16 @@ INLINE struct TYPED(tile)
     };
 }
 
-/* Copies whole vectors, so a little more than `count`. */
-INLINE void TYPED(stage_row)(scalar *local, const scalar *row, int64_t count)
+/* Knowing the bound on `count`, the compiler would make a slow string instruction of a memcpy. */
+INLINE void TYPED(copy_row)(scalar *target, const scalar *source, int64_t count)
 {
-    for (int64_t index = 0; index < count; index += VECTOR_LANES) {
-        vector_store(local + index, vector_load(row + index));
+    int64_t index = 0;
+
+    for (; index + VECTOR_LANES <= count; index += VECTOR_LANES) {
+        vector_store(target + index, vector_load(source + index));
+    }
+    for (; index < count; index++) {
+        target[index] = source[index];
     }
 }
 
@@ -76,12 +81,12 @@ static void TYPED(tiled_gather)(const struct ks_kernel *kernel, struct member me
         for (int64_t row = 0; row < tile.height; row++) {
             const scalar *source = x + row * columns;
 
-            TYPED(stage_row)(local + row * TILE_PITCH, source, tile.width);
+            TYPED(copy_row)(local + row * TILE_PITCH, source, tile.width);
             local[row * TILE_PITCH - 1] = tile.has_left ? source[-1] : 0;
             local[row * TILE_PITCH + tile.width] = tile.has_right ? source[tile.width] : 0;
         }
         if (tile.has_below) {
-            TYPED(stage_row)
+            TYPED(copy_row)
             (local + tile.height * TILE_PITCH, x + tile.height * columns, tile.width);
         } else {
             memset(local + tile.height * TILE_PITCH, 0, (size_t)tile.width * SCALAR_BYTES);
@@ -97,12 +102,13 @@ static void TYPED(tiled_gather)(const struct ks_kernel *kernel, struct member me
 
 /* Updates that leave the tile fall into the halo, which is not written back: the tile that owns
  * those cells makes them itself. */
-INLINE void TYPED(scatter_row)(scalar *local, const scalar *x, struct TYPED(tile) tile)
+INLINE void TYPED(scatter_row)(scalar *local, const scalar *x, const scalar *y,
+                               struct TYPED(tile) tile)
 {
-    TYPED(add_run)(local, x, tile.width);
-    TYPED(add_run)(local - 1, x, tile.width + tile.has_right);
-    TYPED(add_run)(local + TILE_PITCH, x, tile.width);
-    TYPED(add_run)(local + 1 - tile.has_left, x - tile.has_left, tile.width + tile.has_left);
+    TYPED(add_run)(local, x, tile.width, TILE_ROW_BYTES);
+    TYPED(add_run)(local - 1, x, tile.width + tile.has_right, 0);
+    TYPED(add_run)(local + TILE_PITCH, x, tile.width, (uintptr_t)y - (uintptr_t)x + TILE_ROW_BYTES);
+    TYPED(add_run)(local + 1 - tile.has_left, x - tile.has_left, tile.width + tile.has_left, 0);
 }
 
 static void TYPED(tiled_scatter)(const struct ks_kernel *kernel, struct member member)
@@ -116,26 +122,24 @@ static void TYPED(tiled_scatter)(const struct ks_kernel *kernel, struct member m
         const struct TYPED(tile) tile = TYPED(locate_tile)(kernel, tiles, index);
         const scalar *x = (const scalar *)kernel->buffer[0] + tile.start;
         scalar *y = (scalar *)kernel->buffer[1] + tile.start;
-        const size_t row_bytes = (size_t)tile.width * SCALAR_BYTES;
 
         for (int64_t row = 0; row < tile.height; row++) {
-            memcpy(local + row * TILE_PITCH, y + row * columns, row_bytes);
+            TYPED(copy_row)(local + row * TILE_PITCH, y + row * columns, tile.width);
             local[row * TILE_PITCH - 1] = 0;
             local[row * TILE_PITCH + tile.width] = 0;
         }
-        memset(local + tile.height * TILE_PITCH, 0, row_bytes);
+        memset(local + tile.height * TILE_PITCH, 0, (size_t)tile.width * SCALAR_BYTES);
 
         if (tile.has_above) {
-            TYPED(add_run)(local, x - columns, tile.width);
+            TYPED(add_run)(local, x - columns, tile.width, TILE_ROW_BYTES);
         }
         for (int64_t row = 0; row < tile.height; row++) {
-            TYPED(prefetch_run)(x + row * columns, tile.width, TILE_ROW_BYTES);
-            TYPED(scatter_row)(local + row * TILE_PITCH, x + row * columns, tile);
-            TYPED(prefetch_run)(y + row * columns, tile.width, TILE_ROW_BYTES);
+            TYPED(scatter_row)
+            (local + row * TILE_PITCH, x + row * columns, y + row * columns, tile);
         }
 
         for (int64_t row = 0; row < tile.height; row++) {
-            memcpy(y + row * columns, local + row * TILE_PITCH, row_bytes);
+            TYPED(copy_row)(y + row * columns, local + row * TILE_PITCH, tile.width);
         }
     }
 }

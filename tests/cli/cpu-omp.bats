@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# The cpu-omp backend's options, and its streaming and stencil kernels.
+load common
+
+STREAMING=(--workload fill --workload copy --workload scale --workload saxpy --workload reduce)
+
+# verify ARGS...: `runner check` passes, and nothing was declined.
+verify() {
+    run -0 runner check cpu-omp -q --set container=array "$@"
+    contains "$output" " 0 failed, 0 declined"
+}
+
+# choices ARGS...: the status and message of each row of a short run of copy.
+choices() {
+    runner run -q --force -o rows.csv --set backend=cpu-omp --set workload=copy --set repeat=1 \
+        --set scale_repeat=no "$@" || true
+    cells rows.csv status message
+}
+
+# verify_isa NAME: both kinds of store, alone and in a team that divides nothing evenly.
+verify_isa() {
+    [[ $(choices --set elements=1 --set "cpu-omp.isa=$1") == ok* ]] || skip "this CPU has no $1"
+    local stores=streaming
+    [[ $(uname -m) == x86_64 ]] || stores=cached
+
+    export OMP_WAIT_POLICY=passive
+    verify "${STREAMING[@]}" --workload stencil2d --set "cpu-omp.isa=$1" \
+        --set cpu-omp.stores=cached --set cpu-omp.threads=1
+    verify "${STREAMING[@]}" --workload stencil2d --set "cpu-omp.isa=$1" \
+        --set "cpu-omp.stores=$stores" --set cpu-omp.threads=3
+    verify --workload stencil2d --set "cpu-omp.isa=$1" --set "cpu-omp.stores=$stores" \
+        --set cpu-omp.threads=7 --set dtype=f32,i64 \
+        --set shape=1x1100,40x1,33x2,9x15,9x16,9x17,17x512,17x528,3x1025
+}
+
+@test "cpu-omp: the avx512 kernels verify" {
+    verify_isa avx512
+}
+
+@test "cpu-omp: the avx2 kernels verify" {
+    verify_isa avx2
+}
+
+@test "cpu-omp: the portable kernels verify" {
+    verify_isa portable
+}
+
+@test "cpu-omp: queued launches keep their order, spinning or not" {
+    local arguments=(--set 'workload=scale,reduce,stencil2d' --set mode=scatter --set size=64KiB
+        --set repeat=9001 --set cpu-omp.threads=2)
+
+    equal "$(choices "${arguments[@]}" | grep -c '^ok|2 threads')" 3
+    equal "$(OMP_WAIT_POLICY=passive choices "${arguments[@]}" --set repeat=301 | grep -c '^ok|2 threads')" 3
+}
+
+@test "cpu-omp: auto starts no team for a tiny case, and follows OMP_NUM_THREADS for a large one" {
+    export OMP_NUM_THREADS=3
+    contains "$(choices --set size=16KiB)" "ok|1 thread,"
+    contains "$(choices --set size=4MiB)" "ok|3 threads,"
+    contains "$(choices --set elements=1 --set cpu-omp.threads=5)" "ok|5 threads,"
+}
+
+@test "cpu-omp: auto streams only past the caches that its threads reach" {
+    [[ $(uname -m) == x86_64 ]] || skip "streaming stores are for x86-64"
+    export HWLOC_SYNTHETIC='l3:2(size=1048576) core:2 pu:1'
+    local arguments=(--set size=1536KiB --set cpu-omp.threads=2)
+
+    contains "$(choices "${arguments[@]}" --set cpu-omp.bind=spread)" "cached stores"
+    contains "$(choices "${arguments[@]}" --set cpu-omp.bind=close)" "streaming stores"
+    contains "$(choices "${arguments[@]}" --set cpu-omp.bind=close --set workload=scale)" "cached stores"
+}
+
+@test "cpu-omp: it keeps to the inherited CPU mask" {
+    need_program taskset
+    local cpu
+    cpu=$(python3 -c 'import os; print(max(os.sched_getaffinity(0)))')
+    taskset -c "$cpu" runner run -q -o rows.csv --set backend=cpu-omp --set workload=copy \
+        --set size=4MiB --set repeat=1
+
+    contains "$(cells rows.csv device message)" "(1 core)|1 thread,"
+}
+
+@test "cpu-omp: OpenMP's own binding is respected, and hides no core" {
+    local threads
+    threads=$(choices --set size=64MiB | grep -o '^ok|[0-9]* threads\?')
+
+    contains "$(OMP_PROC_BIND=true choices --set size=64MiB)" "$threads placed by OpenMP"
+}
+
+@test "cpu-omp: a thread limit skips what exceeds it" {
+    export OMP_THREAD_LIMIT=2 OMP_NUM_THREADS=8
+    run choices --set size=4MiB --set cpu-omp.threads=auto,3
+
+    contains "${lines[0]}" "ok|2 threads,"
+    equal "${lines[1]}" "skipped|OMP_THREAD_LIMIT is 2, below threads = 3"
+}
+
+@test "cpu-omp: fewer threads than were asked for still do all the work" {
+    export OMP_MAX_ACTIVE_LEVELS=0
+    contains "$(choices --set size=4MiB --set cpu-omp.threads=4)" "ok|1 thread,"
+    verify --workload reduce --workload stencil2d --set dtype=i32 --set cpu-omp.threads=4
+}
+
+@test "cpu-omp: field is declined, and a cold cache is measured" {
+    contains "$(choices --set elements=8 --set container=field)" "skipped|copy with container = field"
+    contains "$(choices --set size=1MiB --set cache=cold)" "ok|"
+}
+
+@test "cpu-omp: the device layer and the portable kernels compile for Arm" {
+    need_program aarch64-linux-gnu-gcc
+
+    # The host's headers stand in for those of libraries.
+    aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -fopenmp -Wall -Wextra -Werror -fsyntax-only \
+        -I"$SOURCE" -I"$SOURCE/include" -idirafter /usr/include \
+        -idirafter "/usr/include/$(gcc -print-multiarch)" \
+        "$SOURCE"/plugins/cpu-omp/*.c "$SOURCE"/plugins/cpu-omp/*/*.c
+}
