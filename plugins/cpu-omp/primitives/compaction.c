@@ -1,11 +1,8 @@
 /* copy_if, unique and reduce_by_key for one instruction set. In each round a member packs its
  * block into its stage, learns from the reports where that belongs, and copies it there. */
 #include "plugins/cpu-omp/primitives/masks.h"
-#include "plugins/cpu-omp/primitives/put.h"
 #include "plugins/cpu-omp/primitives/rounds.h"
-
-/* How far ahead of the loads their lines are asked for. Tuned for inputs in memory. */
-#define PREFETCH_BYTES 2048
+#include "plugins/cpu-omp/primitives/traffic.h"
 
 /* Packs what a block keeps, and returns how many elements that is. */
 typedef uint64_t pack_function(const struct ks_kernel *kernel, struct range block, void *stage);
@@ -13,14 +10,6 @@ typedef uint64_t pack_function(const struct ks_kernel *kernel, struct range bloc
 static void *stage_of(const struct rounds *rounds)
 {
     return rounds->state->stages + (uint64_t)rounds->member.index * rounds->state->stage_bytes;
-}
-
-INLINE void prefetch_group(const void *group, uint64_t element_bytes)
-{
-#pragma GCC unroll 24
-    for (uint64_t offset = 0; offset < GROUP * element_bytes; offset += CACHE_LINE_BYTES) {
-        prefetch_ahead(group, PREFETCH_BYTES + offset);
-    }
 }
 
 /* Adds a round's counts to `total`, and returns where this member's output starts. */

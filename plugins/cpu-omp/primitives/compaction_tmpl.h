@@ -16,8 +16,8 @@ static uint64_t TYPED(pack_flagged)(const struct ks_kernel *kernel, struct range
         const uint64_t count = smaller(GROUP, block.end - index);
         const uint64_t mask = mask_differing(flags + index, zeros, count, sizeof *flags);
 
-        prefetch_group(flags + index, sizeof *flags);
-        prefetch_group(x + index, sizeof *x);
+        prefetch_beyond(flags + index, GROUP * sizeof *flags);
+        prefetch_beyond(x + index, GROUP * sizeof *x);
         kept += pack_marked(packed + kept, x + index, mask, count, sizeof *x);
     }
     return kept;
@@ -36,7 +36,7 @@ static uint64_t TYPED(pack_run_starts)(const struct ks_kernel *kernel, struct ra
         const element *compared = x + index + first;
         const uint64_t mask = mask_differing(compared, compared - 1, count - first, sizeof *x);
 
-        prefetch_group(x + index, sizeof *x);
+        prefetch_beyond(x + index, GROUP * sizeof *x);
         kept += pack_marked(packed + kept, x + index, mask << first | first, count, sizeof *x);
     }
     return kept;
@@ -180,8 +180,8 @@ static struct report TYPED(pack_runs)(const struct ks_kernel *kernel, struct ran
         const uint64_t ends = mask_run_ends(keys, index, count, kernel->elements);
         _Alignas(CACHE_LINE_BYTES) element sums[GROUP];
 
-        prefetch_group(keys + index, sizeof *keys);
-        prefetch_group(values + index, sizeof *values);
+        prefetch_beyond(keys + index, GROUP * sizeof *keys);
+        prefetch_beyond(values + index, GROUP * sizeof *values);
         open = count == GROUP ? TYPED(sum_group_runs)(values + index, ends, open, sums)
                               : TYPED(sum_runs)(values + index, count, ends, open, sums);
 

@@ -1,7 +1,7 @@
 /* Both scans for one instruction set. */
-#include "plugins/cpu-omp/primitives/put.h"
 #include "plugins/cpu-omp/primitives/rounds.h"
 #include "plugins/cpu-omp/primitives/shuffles.h"
+#include "plugins/cpu-omp/primitives/traffic.h"
 
 #define TEMPLATE        "plugins/cpu-omp/primitives/scan_tmpl.h"
 #define TEMPLATE_DTYPES THE_TEN

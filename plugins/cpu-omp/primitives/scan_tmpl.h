@@ -122,6 +122,7 @@ static element TYPED(scan_block)(struct TYPED(scan) scan, struct range block, el
 
     for (; index + STEP_ELEMENTS <= block.end; index += STEP_ELEMENTS) {
         if (ahead.begin + STEP_ELEMENTS <= ahead.end) {
+            prefetch_beyond(scan.x + ahead.begin, sizeof totals);
             TYPED(add_step)(scan.x + ahead.begin, &totals);
             ahead.begin += STEP_ELEMENTS;
         }

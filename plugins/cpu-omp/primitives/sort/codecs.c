@@ -1,6 +1,6 @@
 /* From the sorts' buffers to items and back, for one instruction set. */
-#include "plugins/cpu-omp/primitives/put.h"
 #include "plugins/cpu-omp/primitives/sort/sort.h"
+#include "plugins/cpu-omp/primitives/traffic.h"
 
 #define KEY_SIGN (UINT64_C(1) << 63)
 

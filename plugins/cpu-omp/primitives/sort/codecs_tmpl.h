@@ -8,6 +8,7 @@ static void TYPED(encode_elements)(const struct ks_kernel *kernel, struct range 
     const scalar *restrict x = (const scalar *)kernel->buffer[0] + range.begin * COMPONENTS;
     order_word *restrict words = items;
 
+    prefetch_beyond(x, range_length(range) * sizeof(element));
     for (uint64_t index = 0; index < range_length(range) * ORDER_WORDS; index++) {
         words[index] = TYPED(to_order)(x + index * WORD_COMPONENTS);
     }
@@ -39,6 +40,8 @@ static void TYPED(encode_pairs)(const struct ks_kernel *kernel, struct range ran
     const element *values = kernel->buffer[1];
     unsigned char *item = items;
 
+    prefetch_beyond(keys + range.begin, range_length(range) * sizeof *keys);
+    prefetch_beyond(values + range.begin, range_length(range) * sizeof *values);
     for (uint64_t index = range.begin; index < range.end; index++, item += PAIR_BYTES) {
         const uint64_t key = keys[index] ^ KEY_SIGN;
 

@@ -1,6 +1,6 @@
 /* The radix sort's loops, for each size of item and one instruction set. */
-#include "plugins/cpu-omp/primitives/put.h"
 #include "plugins/cpu-omp/primitives/sort/sort.h"
+#include "plugins/cpu-omp/primitives/traffic.h"
 
 /* Up to here, insertion beats clearing and summing counters. */
 #define MOST_INSERTED_ITEMS 24
@@ -33,6 +33,12 @@ static struct passes plan_passes(struct key_span span, uint64_t count)
     const unsigned bits = differing <= smaller(enough + 3, 2 * widest) ? differing : enough;
 
     return (struct passes){span.lowest, differing - bits, {bits / 2, bits - bits / 2}};
+}
+
+static inline void prefetch_to_l2(const void *address, uint64_t bytes)
+{
+    __builtin_prefetch((const void *)((uintptr_t)address + bytes), 0,
+                       2); /* NOLINT(performance-*) */
 }
 
 static void counts_to_places(uint32_t *counters, unsigned bits)

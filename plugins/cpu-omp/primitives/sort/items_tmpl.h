@@ -4,7 +4,7 @@
 #define key_word SIZED(key_word)
 #define key_of   SIZED(key_of)
 
-#define STAGE_ITEMS (ITEM_BYTES == 4 ? 32 : ITEM_BYTES <= 12 ? 16 : ITEM_BYTES <= 24 ? 8 : 4)
+#define STAGE_ITEMS (ITEM_BYTES == 4 ? 64 : ITEM_BYTES <= 12 ? 32 : ITEM_BYTES <= 24 ? 16 : 8)
 
 #if ITEM_BYTES == 4
 typedef uint32_t key_word;
@@ -63,33 +63,46 @@ static void SIZED(count)(const void *source, uint64_t count, struct digit digit,
     }
 }
 
+static void SIZED(scatter)(const void *source, uint64_t count, struct digit digit,
+                           void *destination, struct workspace *workspace)
+{
+    const item *items = source;
+
+#pragma GCC unroll 4
+    for (uint64_t index = 0; index < count; index++) {
+        item *place =
+            (item *)destination + workspace->places[SIZED(bucket_of)(&items[index], digit)]++;
+
+        *place = items[index];
+        prefetch_ahead(place, larger(16, 2 * sizeof(item)));
+    }
+}
+
 /* Writes a full stage, which ends at `end`. What lies before `start` is not this thread's. */
-INLINE void SIZED(empty_stage)(item *destination, const item *stage, uint64_t start, uint64_t end,
-                               bool streaming)
+static void SIZED(empty_stage)(item *destination, const item *stage, uint64_t start, uint64_t end)
 {
     if (end - start >= STAGE_ITEMS) {
-        put_lines(destination + end - STAGE_ITEMS, stage, STAGE_ITEMS * sizeof(item), streaming);
+        put_lines(destination + end - STAGE_ITEMS, stage, STAGE_ITEMS * sizeof(item), true);
     } else {
         memcpy(destination + start, stage + start % STAGE_ITEMS, (end - start) * sizeof(item));
     }
 }
 
-static void SIZED(scatter)(const void *source, uint64_t count, struct digit digit,
-                           void *destination, struct workspace *workspace, bool streaming)
+static void SIZED(scatter_staged)(const void *source, uint64_t count, struct digit digit,
+                                  void *destination, struct workspace *workspace)
 {
     const item *items = source;
     item *stages = (item *)workspace->stages;
 
 #pragma GCC unroll 2
     for (uint64_t index = 0; index < count; index++) {
-        const item moved = items[index];
         const uint64_t bucket = SIZED(bucket_of)(&items[index], digit);
         const uint64_t place = workspace->places[bucket]++;
         item *stage = stages + bucket * STAGE_ITEMS;
 
-        stage[place % STAGE_ITEMS] = moved;
+        stage[place % STAGE_ITEMS] = items[index];
         if (__builtin_expect(place % STAGE_ITEMS == STAGE_ITEMS - 1, 0)) {
-            SIZED(empty_stage)(destination, stage, workspace->starts[bucket], place + 1, streaming);
+            SIZED(empty_stage)(destination, stage, workspace->starts[bucket], place + 1);
         }
     }
 }
@@ -128,7 +141,8 @@ static void SIZED(distribute)(const item *items, uint64_t count, struct digit di
     }
 }
 
-/* Sorts by the bits of `passes`, the lower ones first. `sorted` may be `items`. */
+/* Sorts by the bits of `passes`, the lower ones first. `sorted` may be `items`. While counting, it
+ * asks for what lies behind `items`: the next bucket. */
 static void SIZED(run_passes)(const item *items, uint64_t count, unsigned word,
                               struct passes passes, item *sorted, item *spare,
                               struct workspace *workspace)
@@ -145,6 +159,7 @@ static void SIZED(run_passes)(const item *items, uint64_t count, unsigned word,
 #pragma GCC unroll 4
         for (uint64_t index = 0; index < count; index++) {
             low_counters[SIZED(bucket_of)(&unsorted[index], low)]++;
+            prefetch_to_l2(&items[index], count * sizeof(item));
         }
         counts_to_places(low_counters, passes.bits[0]);
         SIZED(distribute)(unsorted, count, low, low_counters, sorted);
@@ -158,6 +173,7 @@ static void SIZED(run_passes)(const item *items, uint64_t count, unsigned word,
 
         low_counters[SIZED(bucket_of)(&counted, low)]++;
         high_counters[SIZED(bucket_of)(&counted, high)]++;
+        prefetch_to_l2(&items[index], count * sizeof(item));
     }
     counts_to_places(low_counters, passes.bits[0]);
     counts_to_places(high_counters, passes.bits[1]);
@@ -169,6 +185,17 @@ static void SIZED(run_passes)(const item *items, uint64_t count, unsigned word,
 INLINE uint64_t SIZED(next_descent)(const item *items, uint64_t index, uint64_t count,
                                     unsigned word, unsigned words)
 {
+    for (; ITEM_BYTES <= 8 && index + CHECKED_TOGETHER <= count; index += CHECKED_TOGETHER) {
+        key_word descents = 0;
+
+#pragma GCC unroll 1
+        for (uint64_t lane = 0; lane < CHECKED_TOGETHER; lane++) {
+            descents |= key_of(&items[index + lane], 0) < key_of(&items[index + lane - 1], 0);
+        }
+        if (descents != 0) {
+            break;
+        }
+    }
     while (index < count && !SIZED(less)(&items[index], &items[index - 1], word, words)) {
         index++;
     }
@@ -231,6 +258,7 @@ static const struct item_type SIZED(type) = {
     .widen_span = SIZED(widen_span),
     .count = SIZED(count),
     .scatter = SIZED(scatter),
+    .scatter_staged = SIZED(scatter_staged),
     .sort_cached = SIZED(sort_cached),
 };
 

@@ -5,7 +5,7 @@
 #include "plugins/cpu-omp/template/simd.h"
 
 /* Buckets are meant to be this large, so that one and its copies stay near the first cache. */
-#define BUCKET_BYTES 16384
+#define BUCKET_BYTES 32768
 
 /* Fewer buckets would deepen the recursion on skewed keys. */
 #define LEAST_BUCKET_BITS 6
@@ -13,11 +13,11 @@
 /* With this many buckets or more each, threads finish at nearly the same time. */
 #define BUCKETS_PER_THREAD 8
 
-/* Inputs are encoded this many at a time, which stay in the first cache. */
-#define CHUNK_ITEMS 256
+/* Inputs are encoded this many at a time: so few that the prefetches of one chunk overlap the
+ * work on another. */
+#define CHUNK_ITEMS 64
 
-#define PREFETCH_BYTES 2048
-
+/* Keys that are looked at to guess the span of all. */
 #define SAMPLES 512
 
 /* Sorting an item takes as long as streaming this many bytes from cache. */
@@ -179,29 +179,39 @@ static void place_buckets(const struct crew *crew, uint64_t begin, uint64_t buck
     }
 }
 
+static void empty_stages(const struct item_type *type, const struct workspace *workspace,
+                         uint64_t buckets, unsigned char *destination)
+{
+    for (uint64_t bucket = 0; bucket < buckets; bucket++) {
+        const uint64_t end = workspace->places[bucket];
+        const uint64_t begin = larger(workspace->starts[bucket], end & ~(type->stage_items - 1));
+        const uint64_t slot = bucket * type->stage_items + (begin & (type->stage_items - 1));
+
+        memcpy(destination + begin * type->bytes, workspace->stages + slot * type->bytes,
+               (end - begin) * type->bytes);
+    }
+}
+
 static void scatter_share(const struct crew *crew, struct part part, struct digit digit,
                           unsigned char *destination)
 {
     const struct item_type *type = crew->state->type;
     const struct range share = own_share(crew, part);
+    const bool staged = crew->kernel->streaming;
     struct workspace *own = own_workspace(crew);
 
     for (uint64_t index = share.begin; index < share.end; index += CHUNK_ITEMS) {
         const struct range chunk = chunk_at(index, share);
+        const void *items = fetch(crew, part.side, chunk);
 
-        type->scatter(fetch(crew, part.side, chunk), range_length(chunk), digit, destination, own,
-                      crew->kernel->streaming);
+        (staged ? type->scatter_staged : type->scatter)(items, range_length(chunk), digit,
+                                                        destination, own);
     }
 
-    for (uint64_t bucket = 0; bucket <= digit.mask; bucket++) {
-        const uint64_t end = own->places[bucket];
-        const uint64_t begin = larger(own->starts[bucket], end & ~(type->stage_items - 1));
-        const uint64_t slot = bucket * type->stage_items + (begin & (type->stage_items - 1));
-
-        memcpy(destination + begin * type->bytes, own->stages + slot * type->bytes,
-               (end - begin) * type->bytes);
+    if (staged) {
+        empty_stages(type, own, digit.mask + 1, destination);
+        stream_fence();
     }
-    stream_fence();
     team_barrier(crew->member);
 }
 

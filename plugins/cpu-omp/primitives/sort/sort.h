@@ -7,16 +7,14 @@
 
 #include "plugins/cpu-omp/primitives/primitives.h"
 
-/* A partition has at most this many buckets: their staging lines take a quarter of a 1 MiB L2. */
+/* A partition has at most this many buckets: their stages take half of a 1 MiB L2. */
 #define MOST_BUCKET_BITS 11
 #define MOST_BUCKETS     (1 << MOST_BUCKET_BITS)
-#define MOST_STAGE_BYTES 192
+#define MOST_STAGE_BYTES 384
 
 /* A thread sorts this many items within its cache, in passes of at most this many bits. */
 #define MOST_CACHED_ITEMS 49152
 #define MOST_DIGIT_BITS   12
-
-#define MOST_ITEM_BYTES 32
 
 /* The least and the greatest of some keys. */
 struct key_span {
@@ -52,10 +50,14 @@ struct item_type {
     /* Adds each item to its bucket's count. */
     void (*count)(const void *items, uint64_t count, struct digit digit, uint64_t *counts);
 
-    /* Appends each item to its bucket in `destination`. A bucket's last items stay in its stage,
-     * item i of the destination in slot i % stage_items, until they complete it. */
+    /* Appends each item to its bucket in `destination`. */
     void (*scatter)(const void *items, uint64_t count, struct digit digit, void *destination,
-                    struct workspace *workspace, bool streaming);
+                    struct workspace *workspace);
+
+    /* The same with streaming stores. A bucket's last items stay in its stage, item i of the
+     * destination in slot i % stage_items, until they fill it. */
+    void (*scatter_staged)(const void *items, uint64_t count, struct digit digit, void *destination,
+                           struct workspace *workspace);
 
     /* Sorts up to MOST_CACHED_ITEMS by words `word` to `words` - 1, into `sorted`. */
     void (*sort_cached)(const void *items, uint64_t count, unsigned word, unsigned words,

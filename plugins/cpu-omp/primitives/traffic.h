@@ -1,9 +1,21 @@
-/* Copies results from a thread's cache to their place in memory. */
-#ifndef KS_CPU_OMP_PUT_H
-#define KS_CPU_OMP_PUT_H
+/* Traffic between a thread's cache and memory: asking for inputs, and writing results. */
+#ifndef KS_CPU_OMP_TRAFFIC_H
+#define KS_CPU_OMP_TRAFFIC_H
 
 #include "plugins/cpu-omp/primitives/primitives.h"
 #include "plugins/cpu-omp/template/simd.h"
+
+/* How far ahead of the loads their lines are asked for. Tuned for inputs in memory. */
+#define PREFETCH_BYTES 2048
+
+/* Asks for the lines that will be read a little after these `bytes`. */
+INLINE void prefetch_beyond(const void *source, uint64_t bytes)
+{
+#pragma GCC unroll 8
+    for (uint64_t offset = 0; offset < bytes; offset += CACHE_LINE_BYTES) {
+        prefetch_ahead(source, PREFETCH_BYTES + offset);
+    }
+}
 
 /* `destination` and `bytes` are multiples of a cache line. */
 INLINE void put_lines(void *destination, const void *source, uint64_t bytes, bool streaming)
