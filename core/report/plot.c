@@ -167,7 +167,8 @@ static void start_chart(struct ks_plot *plot, const struct frame *frame)
 /* gnuplot's SVG driver misses a change of dashes alone, so each style has a width of its own. */
 static const char *stroke_of(struct ks_arena *arena, const struct ks_line *line, size_t backend)
 {
-    return ks_arena_format(arena, "linecolor rgb '%s' linewidth %.2f dashtype %s", ks_backend_colour(backend),
+    return ks_arena_format(arena, "linecolor rgb '%s' linewidth %.2f dashtype %s",
+                           ks_backend_colour(backend),
                            line->is_reference ? 1.3 : 2 + 0.01 * (double)line->style,
                            line->is_reference ? "(2,5)" : dashes[line->style]);
 }
