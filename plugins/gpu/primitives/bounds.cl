@@ -1,6 +1,13 @@
 /* Binary searches, BATCH to a work-item. They take the same steps whatever the data, so they run in
  * lockstep with no branch, and their cache misses overlap. */
 
+/* A GPU keeps the searches in registers. On a CPU they would become gathers, slower than loads. */
+#if TUNING_CPU
+#define EACH_SEARCH _Pragma("clang loop unroll(disable) vectorize(disable)")
+#else
+#define EACH_SEARCH UNROLL
+#endif
+
 DEVICE bool lies_before(element value, element query, bool is_upper)
 {
     return is_upper ? !element_less(query, value) : element_less(value, query);
@@ -22,7 +29,7 @@ DEVICE void search(const GLOBAL element *x, const GLOBAL element *queries, GLOBA
         element query[BATCH];
         i64 base[BATCH];
 
-        UNROLL
+        EACH_SEARCH
         for (int slot = 0; slot < BATCH; slot++) {
             query[slot] = queries[smaller(next + slot * mine.step, mine.end - 1)];
             base[slot] = 0;
@@ -31,14 +38,19 @@ DEVICE void search(const GLOBAL element *x, const GLOBAL element *queries, GLOBA
         /* The answer lies from base to base + length. */
         for (i64 length = count; length > 1; length -= step_within(length)) {
             const i64 step = step_within(length);
+            i64 advances[BATCH];
 
-            UNROLL
+            /* In one loop, compilers for x86 would turn these two steps into a branch. */
+            EACH_SEARCH
             for (int slot = 0; slot < BATCH; slot++) {
-                base[slot] += step & -(i64)lies_before(x[base[slot] + step], query[slot], is_upper);
+                advances[slot] = lies_before(x[base[slot] + step], query[slot], is_upper);
+            }
+            for (int slot = 0; slot < BATCH; slot++) {
+                base[slot] += step & -advances[slot];
             }
         }
 
-        UNROLL
+        EACH_SEARCH
         for (int slot = 0; slot < BATCH; slot++) {
             const i64 index = next + slot * mine.step;
 

@@ -6,14 +6,17 @@
 #define FILLS_PACKS   (PACK_LANES % LANES == 0)
 #define PACK_ELEMENTS (PACK_LANES / LANES)
 
-/* Moves the lanes up by `distance`, with zeros below them. */
+/* Moves the lanes up by `distance`, with zeros below them. The compiler must not see that they are
+ * zeros: it would use AVX-512's expand, which on Zen 4 waits for its own last result. */
 DEVICE pack shift_up(pack values, int distance)
 {
+    const pack zeros = pack_splat((scalar)(group_count(1) - 1));
     pack_lanes shifted;
 
     UNROLL
     for (int lane = 0; lane < PACK_LANES; lane++) {
-        shifted.lane[lane] = lane >= distance ? pack_lane(values, lane - distance) : 0;
+        shifted.lane[lane] = lane >= distance ? pack_lane(values, lane - distance)
+                                              : pack_lane(zeros, PACK_LANES + lane - distance);
     }
     return shifted.whole;
 }

@@ -1,5 +1,6 @@
-/* The first two launches of a radix pass. They leave in `table`, for each digit and piece, how many
- * keys with that digit lie in earlier pieces, and in `totals` how many there are in all. */
+/* The first two launches of a radix pass. `table` has a row for each digit, with a count for each
+ * piece, and is scanned in sections of whole rows. `totals` takes each section's sum at its last
+ * digit, and zero at its others. */
 #include "primitives/batch.cl"
 #include "primitives/count_scan.cl"
 #include "primitives/gpu_passes.cl"
@@ -79,15 +80,16 @@ KERNEL void count_digits(const GLOBAL element *input, const GLOBAL element *outp
     }
 }
 
-/* One work-group for each digit. */
+/* One work-group for each section. Their number divides DIGITS. */
 KERNEL void scan_digits(GLOBAL u32 *restrict varying, const GLOBAL u32 *restrict varying_by_piece,
                         GLOBAL i64 *restrict table, GLOBAL i64 *restrict totals, i64 pieces,
                         i64 place)
 {
     SHARED partial slots[SCAN_SLOTS];
-    const piece mine = piece_in_group(pieces);
+    const i32 rows = DIGITS / (i32)group_count(0);
+    const piece mine = piece_in_group(rows * pieces);
     const bool gathers_varying = place == 0 && group_id(0) == 0;
-    GLOBAL i64 *row = table + group_id(0) * pieces;
+    GLOBAL i64 *section = table + group_id(0) * rows * pieces;
     i64 running = 0;
 
     if (!pass_runs(varying, (int)place)) {
@@ -98,21 +100,22 @@ KERNEL void scan_digits(GLOBAL u32 *restrict varying, const GLOBAL u32 *restrict
     }
     global_barrier();
 
-    for (i64 number = mine.first; number < mine.end; number++) {
-        running += row[number];
-        if (gathers_varying) {
-            atomic32_or(varying, varying_by_piece[number]);
+    for (i64 entry = mine.first; entry < mine.end; entry++) {
+        running += section[entry];
+        if (gathers_varying && entry < pieces) {
+            atomic32_or(varying, varying_by_piece[entry]);
         }
     }
-    running = scan_group(running, slots).before;
 
-    for (i64 number = mine.first; number < mine.end; number++) {
-        const i64 here = row[number];
+    const scanned sums = scan_group(running, slots);
+    running = sums.before;
+    for (i64 entry = mine.first; entry < mine.end; entry++) {
+        const i64 here = section[entry];
 
-        row[number] = running;
+        section[entry] = running;
         running += here;
     }
-    if (local_id(0) == GROUP_SIZE - 1) {
-        totals[group_id(0)] = running;
+    for (i32 row = local_id(0); row < rows; row += GROUP_SIZE) {
+        totals[group_id(0) * rows + row] = row == rows - 1 ? sums.total : 0;
     }
 }

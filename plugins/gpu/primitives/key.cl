@@ -41,7 +41,7 @@ DEVICE scalar_word ordered_bits(scalar value)
 #endif
 }
 
-/* It indexes no array by `word`, which would push the key out of a GPU's registers. */
+/* It masks, since an index of `word` would push the key out of a GPU's registers. */
 DEVICE key_word word_of(element key, int word)
 {
     key_word bits = 0;
@@ -49,10 +49,9 @@ DEVICE key_word word_of(element key, int word)
     UNROLL
     for (int lane = 0; lane < LANES; lane++) {
         const int shift = 8 * SCALAR_BYTES * (WORD_LANES - 1 - lane % WORD_LANES);
+        const key_word is_wanted = KEY_WORDS == 1 || lane / WORD_LANES == word;
 
-        if (KEY_WORDS == 1 || lane / WORD_LANES == word) {
-            bits |= (key_word)ordered_bits(LANE(key, lane)) << shift;
-        }
+        bits |= ((key_word)ordered_bits(LANE(key, lane)) << shift) & (0 - is_wanted);
     }
     return bits;
 }

@@ -52,9 +52,10 @@ uint32_t gpu_chunk_elements(enum ks_dtype dtype)
     return bytes > 16 ? 2 : (uint32_t)gpu_smaller(16 / bytes, LONGEST_CHUNK);
 }
 
+/* Fewer for the two dtypes whose chunk takes a dozen registers or more. */
 uint32_t gpu_batch_chunks(enum ks_dtype dtype)
 {
-    return ks_dtype_describe(dtype).bytes > 16 ? BATCH_PACKS / 2 : BATCH_PACKS;
+    return dtype == KS_F64X3 || dtype == KS_U8X4 ? BATCH_PACKS / 2 : BATCH_PACKS;
 }
 
 void gpu_define_batch(struct gpu_program *program, enum ks_dtype dtype, uint32_t chunks)

@@ -3,9 +3,9 @@
 #include "plugins/gpu/families.h"
 #include "sort.h"
 
-/* Searches in flight in a work-item. A CPU core has about this many misses outstanding; a GPU gets
+/* Searches in flight in a work-item. A CPU core needs this many to fill its queue of misses; a GPU gets
  * most of its own from other warps. */
-#define CPU_SEARCHES 16
+#define CPU_SEARCHES 32
 #define GPU_SEARCHES 2
 
 static bool for_cpu(const struct gpu_plan *plan)

@@ -29,21 +29,22 @@ DEVICE partial partial_join(partial earlier, partial later)
 #include "primitives/group_scan.cl"
 
 #if TUNING_CPU
-/* `value` if `keep` is 1, and zero if it is 0, without a branch that random runs would defeat. */
-DEVICE element kept_or_zero(element value, mark_word keep)
+/* With no branch, which runs of random length would defeat. */
+DEVICE element zero_at_head(element value, mark_word is_head)
 {
     UNROLL
     for (int lane = 0; lane < LANES; lane++) {
-        const scalar_word bits = scalar_bits(LANE(value, lane)) & (scalar_word)-keep;
+        const scalar_word bits = scalar_bits(LANE(value, lane)) & (scalar_word)(is_head - 1);
 
         LANE(value, lane) = scalar_from_bits(bits);
     }
     return value;
 }
 
-DEVICE mark_word mark_at(const GLOBAL mark_word *marks, i64 index)
+/* The marks from `index` to the end of its word. */
+DEVICE mark_word marks_from(const GLOBAL mark_word *marks, i64 index)
 {
-    return (marks[(u64)index / MARK_BITS] >> ((u64)index % MARK_BITS)) & 1;
+    return marks[(u64)index / MARK_BITS] >> ((u64)index % MARK_BITS);
 }
 
 KERNEL void sum_runs(const GLOBAL element *restrict values, const GLOBAL mark_word *restrict marks,
@@ -55,17 +56,19 @@ KERNEL void sum_runs(const GLOBAL element *restrict values, const GLOBAL mark_wo
     i64 next = mine.first;
     element sum = element_zero();
 
-    for (; next < mine.end && !mark_at(marks, next); next++) {
+    for (; next < mine.end && !(marks_from(marks, next) & 1); next++) {
         sum = element_add(sum, values[next]);
     }
     leads[mine.number] = sum;
 
-    for (; next < mine.end; next++) {
-        const mark_word is_head = mark_at(marks, next);
+    while (next < mine.end) {
+        const i64 word_end = smaller((next | (MARK_BITS - 1)) + 1, mine.end);
 
-        run += is_head;
-        sum = element_add(kept_or_zero(sum, is_head ^ 1), values[next]);
-        sums[run] = sum;
+        for (mark_word word = marks_from(marks, next); next < word_end; next++, word >>= 1) {
+            run += word & 1;
+            sum = element_add(zero_at_head(sum, word & 1), values[next]);
+            sums[run] = sum;
+        }
     }
 }
 #else

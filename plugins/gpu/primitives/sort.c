@@ -84,7 +84,7 @@ static void plan_for_cpu(struct gpu_plan *plan, const struct sorting *sort)
  * without warps each also costs three barriers. */
 #define MOST_ITEMS               16
 #define MOST_ITEMS_WITHOUT_WARPS 8
-#define MOST_ITEM_BYTES          128
+#define MOST_ITEM_BYTES          96
 
 /* As many as `workspace` in gpu_scatter.cl has room for. */
 static uint32_t items_that_fit(struct gpu_plan *plan, const struct sorting *sort)
@@ -105,6 +105,18 @@ static uint32_t items_that_fit(struct gpu_plan *plan, const struct sorting *sort
     }
     gpu_need_local_memory(plan, fixed_bytes + items * item_bytes * plan->group_size);
     return (uint32_t)items;
+}
+
+/* The work-groups that scan the table of digits: enough to leave a work-item a few entries. */
+static struct gpu_grid section_grid(const struct gpu_plan *plan, uint64_t pieces)
+{
+    const uint64_t entries_each = 2;
+    uint64_t sections = 1;
+
+    while (sections < DIGITS && sections * plan->group_size * entries_each < DIGITS * pieces) {
+        sections *= 2;
+    }
+    return gpu_grid(plan, sections);
 }
 
 static void plan_for_gpu(struct gpu_plan *plan, const struct sorting *sort)
@@ -131,8 +143,8 @@ static void plan_for_gpu(struct gpu_plan *plan, const struct sorting *sort)
 
         GPU_LAUNCH(&digits, "count_digits", pieces.grid, keys->input, keys->output, keys->spare,
                    varying, varying_by_piece, table, pieces.count, pieces.share, place);
-        GPU_LAUNCH(&digits, "scan_digits", gpu_grid(plan, DIGITS), varying, varying_by_piece, table,
-                   totals, gpu_integer((int64_t)pieces.number), place);
+        GPU_LAUNCH(&digits, "scan_digits", section_grid(plan, pieces.number), varying,
+                   varying_by_piece, table, totals, gpu_integer((int64_t)pieces.number), place);
         GPU_LAUNCH(&scatter, "scatter", pieces.grid, keys->input, keys->output, keys->spare,
                    values->input, values->output, values->spare, varying, table, totals,
                    pieces.count, pieces.share, place);
