@@ -52,11 +52,8 @@ KERNEL void count_digits(const GLOBAL element *input, const GLOBAL element *outp
 {
     SHARED u32 histogram[DIGITS];
     SHARED u32 varying_here[1];
-    const piece mine = own_piece(count, share);
+    const piece mine = own_piece(unless_idle(count, varying, place), share);
 
-    if (!pass_runs(varying, (int)place)) {
-        return;
-    }
     for (i32 digit = local_id(0); digit < DIGITS; digit += GROUP_SIZE) {
         histogram[digit] = 0;
     }
@@ -72,7 +69,7 @@ KERNEL void count_digits(const GLOBAL element *input, const GLOBAL element *outp
     }
     local_barrier();
 
-    for (i32 digit = local_id(0); digit < DIGITS; digit += GROUP_SIZE) {
+    for (i32 digit = local_id(0); digit < DIGITS && mine.end > 0; digit += GROUP_SIZE) {
         table[digit * group_count(0) + mine.number] = histogram[digit];
     }
     if (place == 0 && local_id(0) == 0) {
@@ -87,14 +84,11 @@ KERNEL void scan_digits(GLOBAL u32 *restrict varying, const GLOBAL u32 *restrict
 {
     SHARED partial slots[SCAN_SLOTS];
     const i32 rows = DIGITS / (i32)group_count(0);
-    const piece mine = piece_in_group(rows * pieces);
+    const piece mine = piece_in_group(unless_idle(rows * pieces, varying, place));
     const bool gathers_varying = place == 0 && group_id(0) == 0;
     GLOBAL i64 *section = table + group_id(0) * rows * pieces;
     i64 running = 0;
 
-    if (!pass_runs(varying, (int)place)) {
-        return;
-    }
     if (gathers_varying && local_id(0) == 0) {
         *varying = 0;
     }

@@ -95,9 +95,9 @@ DEVICE void clear_rows(LOCAL workspace *work)
     }
 }
 
-DEVICE void start_piece(LOCAL workspace *work, const GLOBAL i64 *table, const GLOBAL i64 *totals)
+DEVICE void start_piece(LOCAL workspace *work, const GLOBAL i64 *table, const GLOBAL i64 *totals,
+                        piece digits)
 {
-    const piece digits = piece_in_group(DIGITS);
     i64 start = 0;
 
     for (i32 digit = (i32)digits.first; digit < (i32)digits.end; digit++) {
@@ -216,14 +216,11 @@ KERNEL void scatter(const GLOBAL element *input, GLOBAL element *output, GLOBAL 
                     i64 share, i64 place)
 {
     SHARED workspace work[1];
-    const piece mine = own_piece(count, share);
+    const piece mine = own_piece(unless_idle(count, varying, place), share);
     const bool fills_output = pass_fills_output(varying, (int)place);
     const GLOBAL element *keys = pass_source(varying, (int)place, input, output, spare);
 
-    if (!pass_runs(varying, (int)place)) {
-        return;
-    }
-    start_piece(work, table, totals);
+    start_piece(work, table, totals, piece_in_group(unless_idle(DIGITS, varying, place)));
 
     for (i64 tile = mine.first; tile < mine.end; tile += TILE) {
         const i32 length = (i32)smaller(mine.end - tile, TILE);
