@@ -2,6 +2,7 @@
 #ifndef KS_PLUGINS_TILES_H
 #define KS_PLUGINS_TILES_H
 
+#include <assert.h>
 #include <ksweep/backend.h>
 #include <stdbool.h>
 
@@ -58,11 +59,22 @@ static inline struct box box_clipped(struct box box, struct box limit)
                         box.columns < limit.columns ? box.columns : limit.columns};
 }
 
+/* How many pieces of `length` cover `extent`. Neither is 0, and so nor is the result. */
+static inline uint64_t pieces_along(uint64_t extent, uint64_t length)
+{
+    assert(length > 0);
+
+    const uint64_t count = (extent - 1) / length + 1;
+
+    assert(count > 0);
+    return count;
+}
+
 /* How many tiles cover the grid, along each axis. */
 static inline struct box box_count(struct box grid, struct box tile)
 {
-    return (struct box){(grid.planes - 1) / tile.planes + 1, (grid.rows - 1) / tile.rows + 1,
-                        (grid.columns - 1) / tile.columns + 1};
+    return (struct box){pieces_along(grid.planes, tile.planes), pieces_along(grid.rows, tile.rows),
+                        pieces_along(grid.columns, tile.columns)};
 }
 
 static inline uint64_t box_cells(struct box box)
@@ -129,9 +141,8 @@ static inline uint64_t stencil3d_band_rows(struct box grid, uint64_t cell_bytes)
 {
     const uint64_t plane_bytes = UINT64_C(128) * 1024;
     const uint64_t most_rows = plane_bytes / cell_bytes / grid.columns + 1;
-    const uint64_t bands = (grid.rows - 1) / most_rows + 1;
 
-    return (grid.rows - 1) / bands + 1;
+    return pieces_along(grid.rows, pieces_along(grid.rows, most_rows));
 }
 
 /* For a CPU: tiles of whole rows in such bands, and enough of them to share evenly. */

@@ -190,7 +190,7 @@ INLINE uint64_t compute_run(const struct pipeline_state *state, struct patch res
     const uint64_t side = state->unrolled_side;
 
     if (side == 0 || rest.rows < side || rest.columns < side) {
-        const uint64_t count = smaller((rest.columns - 1) / state->tile.columns + 1, most);
+        const uint64_t count = smaller(pieces_along(rest.columns, state->tile.columns), most);
 
         for (uint64_t index = 0; index < count; index++) {
             compute_tile(part_of(rest, 0, index * state->tile.columns, state->tile), local,
