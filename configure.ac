@@ -47,6 +47,7 @@ AC_SUBST([BACKENDS_FROM_BIN])
 KS_CPU_OMP
 KS_OPENCL
 KS_CUDA
+KS_CUB
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
@@ -57,5 +58,6 @@ AC_MSG_NOTICE([
     cpu-omp     $cpu_omp_summary
     opencl      $opencl_summary
     cuda        $cuda_summary
+    CUB         $cub_summary
     unit tests  $have_cmocka
 ])

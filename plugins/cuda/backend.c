@@ -1,14 +1,18 @@
 /* The tables of the cuda backend. */
 #include "cuda_layer.h"
 
+#include "cub/library.h"
 #include "plugins/gpu/abi.h"
 
 const struct gpu_layer gpu_layer = {
     CUDA_LAYER_FUNCTIONS,
+    .configure = cuda_choose_library,
+    .take_over = cuda_offer_to_library,
 };
 
 static const struct ks_option options[] = {
     {"work_group", "auto", 1, 8192, "auto", "threads in a block; auto is 256"},
+    {"library", "cub none", 0, 0, "cub", "for the primitives: CUB where it has one, or our kernels"},
 };
 
 const struct ks_backend ksweep_backend = {

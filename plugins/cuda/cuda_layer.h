@@ -22,6 +22,8 @@ struct gpu_context {
      * itself, it gives PTX for an older one, which the driver translates. */
     int architecture;
     bool compiles_to_ptx;
+
+    bool wants_cub; /* the option `library` */
 };
 
 /* devices.c */

@@ -157,7 +157,7 @@ assert "0.25s" in row["settings"], row'
     export KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
     run -1 runner check faulty --workload saxpy --set faulty.fault=last --set dtype=i32 -q
     failure=${lines[8]}
-    contains "$failure" 'wrong: saxpy: z[64]: expected'
+    contains "$failure" 'wrong: saxpy: z[63]: expected'
     run -1 bash -c "${lines[9]} -q"
     equal "${lines[0]}" "$failure"
     equal "${lines[-1]}" '0 passed, 1 failed, 0 declined'

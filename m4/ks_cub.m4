@@ -1,0 +1,38 @@
+# After KS_CUDA: finds nvcc and CUB for the cuda backend's primitives. Sets HAVE_CUB, NVCC,
+# CUB_ARCHITECTURE_FLAGS and cub_summary.
+AC_DEFUN([KS_CUB], [
+AC_ARG_WITH([cub],
+            [AS_HELP_STRING([--with-cub=LIST],
+                            [the GPUs that CUB is compiled for, such as 80,90 (default: 90);
+                             --without-cub leaves it out])],
+            [], [with_cub=check])
+AC_ARG_VAR([NVCCFLAGS], [further flags for nvcc, such as -ccbin g++-12])
+AC_SUBST([NVCC], [$CUDA_ROOT/bin/nvcc])
+
+# Each gets PTX too, which the driver compiles for a newer GPU.
+AS_CASE([$with_cub], [yes | no | check], [ks_architectures=90],
+        [ks_architectures=$(echo "$with_cub" | tr , ' ' | sed 's/sm_//g; s/\.//g')])
+CUB_ARCHITECTURE_FLAGS=
+for ks_number in $ks_architectures; do
+    CUB_ARCHITECTURE_FLAGS="$CUB_ARCHITECTURE_FLAGS -gencode arch=compute_$ks_number,code=sm_$ks_number"
+    CUB_ARCHITECTURE_FLAGS="$CUB_ARCHITECTURE_FLAGS -gencode arch=compute_$ks_number,code=compute_$ks_number"
+done
+AC_SUBST([CUB_ARCHITECTURE_FLAGS])
+
+have_cub=no
+AC_MSG_CHECKING([for nvcc and CUB])
+printf '@%:@include <cub/version.cuh>\n__global__ void probe() {}\n' >conftest.cu
+AS_IF([test "x$with_cub" = xno], [cub_summary="no (--without-cub)"],
+      [test "x$have_cuda" != xyes], [cub_summary="no (it needs the cuda backend)"],
+      [test ! -x "$NVCC" || test ! -e "$CUDA_LIBDIR/libcudart_static.a"],
+      [cub_summary="no (the toolkit lacks nvcc or libcudart_static.a)"],
+      ["$NVCC" -std=c++17 $CUB_ARCHITECTURE_FLAGS $NVCCFLAGS -c conftest.cu -o conftest.o >&AS_MESSAGE_LOG_FD 2>&1],
+      [have_cub=yes; cub_summary="yes (for compute capability $ks_architectures and later)"],
+      [cub_summary="no (nvcc does not compile it for $ks_architectures: see config.log)"])
+rm -f conftest.cu conftest.o
+AC_MSG_RESULT([$have_cub])
+
+AS_IF([test "x$have_cub" = xno && test "x$with_cub" != xno && test "x$with_cub" != xcheck],
+      [AC_MSG_ERROR([CUB was asked for: $cub_summary])])
+AM_CONDITIONAL([HAVE_CUB], [test "x$have_cub" = xyes])
+])
