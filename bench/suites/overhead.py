@@ -12,7 +12,9 @@ SMALL_CASES = 300
 def time_runner(build: Path, arguments: list[str], **keys: str) -> tuple[float, str]:
     settings = [part for name, value in keys.items() for part in ("--set", f"{name}={value}")]
     start = time.perf_counter()
-    output = run_program([build / "runner", "run", "--set", "backend=cpu-omp", *settings, *arguments])
+    output = run_program(
+        [build / "runner", "run", "--set", "backend=cpu-omp", *settings, *arguments]
+    )
     return time.perf_counter() - start, output
 
 

@@ -12,7 +12,8 @@ const struct gpu_layer gpu_layer = {
 
 static const struct ks_option options[] = {
     {"work_group", "auto", 1, 8192, "auto", "threads in a block; auto is 256"},
-    {"library", "cub none", 0, 0, "cub", "for the primitives: CUB where it has one, or our kernels"},
+    {"library", "cub none", 0, 0, "cub",
+     "for the primitives: CUB where it has one, or our kernels"},
 };
 
 const struct ks_backend ksweep_backend = {

@@ -13,7 +13,7 @@ verify() {
 # choices ARGS...: the status and message of each row of a short run of copy.
 choices() {
     runner run -q --force -o rows.csv --set backend=cpu-omp --set workload=copy --set repeat=1 \
-        --set scale_repeat=no "$@" || true
+        --set scale_repeat=no "$@" >/dev/null || true
     cells rows.csv status message
 }
 

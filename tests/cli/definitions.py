@@ -92,7 +92,9 @@ def stencil2d(case):
     places = {(r, c): r * columns + c for r in range(rows) for c in range(columns)}
     if case.row["layout"] == "sparse":
         table, (_, width) = load(case.folder / "table.in.npy")
-        assert sum(leaf >= 0 for leaf in table) == max(1, len(table) * int(case.row["active"]) // 100)
+        assert sum(leaf >= 0 for leaf in table) == max(
+            1, len(table) * int(case.row["active"]) // 100
+        )
         leaves = {(r, c): table[r // 8 * width + c // 8] for r, c in places}
         places = {(r, c): n * 64 + r % 8 * 8 + c % 8 for (r, c), n in leaves.items() if n >= 0}
 

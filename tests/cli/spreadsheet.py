@@ -1,4 +1,4 @@
-"""Checks what LibreOffice Calc made of a result file: spreadsheet.py FILE.csv DELIMITER FILE.fods"""
+"""Checks what LibreOffice Calc made of a result: spreadsheet.py FILE.csv DELIMITER FILE.fods"""
 
 import csv
 import math
