@@ -14,6 +14,14 @@ KS_WORKLOAD(ks_lower_bounds)
 KS_WORKLOAD(ks_upper_bounds)
 KS_WORKLOAD(ks_sort)
 KS_WORKLOAD(ks_sort_by_key)
-#include "workloads/tiling/list.h"
-#include "workloads/grids/list.h"
-#include "workloads/fusion/list.h"
+KS_WORKLOAD(ks_stencil3d)
+KS_WORKLOAD(ks_pipeline)
+KS_WORKLOAD(ks_fill2d)
+KS_WORKLOAD(ks_sparse_stencil_reduce)
+KS_WORKLOAD(ks_sparse_saxpy)
+KS_WORKLOAD(ks_deep_hierarchy)
+KS_WORKLOAD(ks_multires)
+KS_WORKLOAD(ks_chain)
+KS_WORKLOAD(ks_increments)
+KS_WORKLOAD(ks_repeated_fill)
+KS_WORKLOAD(ks_autodiff)

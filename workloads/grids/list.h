@@ -1,5 +1,0 @@
-KS_WORKLOAD(ks_fill2d)
-KS_WORKLOAD(ks_sparse_stencil_reduce)
-KS_WORKLOAD(ks_sparse_saxpy)
-KS_WORKLOAD(ks_deep_hierarchy)
-KS_WORKLOAD(ks_multires)
