@@ -68,7 +68,7 @@ enum ks_dtype {
 
 #define KS_MAX_RANK 4
 
-/* Extents, slowest axis first, each at least 1. Their product fits an int64_t. */
+/* Extents, each at least 1, slowest axis first (but see stencil3d). Their product fits an int64_t. */
 struct ks_shape {
     uint64_t rank;
     uint64_t extent[KS_MAX_RANK];
@@ -195,25 +195,26 @@ extern __attribute__((visibility("default"))) const struct ks_backend ksweep_bac
 
 /* ---- The kernel catalogue ------------------------------------------------------------------
  *
- * Each entry gives the buffers in order, then the parameters, all of which are always passed.
+ * An entry is `kernel(buffers, in order; parameters)`. Each is always passed unless it is marked `?`.
  * A buffer holds n = `elements` values of the request's dtype unless a type or a length is given.
- * `in` buffers must not change; `out` buffers start with arbitrary bytes and are written whole;
- * `inout` buffers carry over from launch to launch; `scratch` buffers are not compared.
- * No two buffers of a request overlap. Any n from 1 up is valid.
+ * `in` buffers must not change; `out` buffers start with arbitrary bytes and are written whole,
+ * but for what an entry exempts; `inout` buffers carry over from launch to launch.
+ * No two buffers of a request overlap. Shapes are 1D unless said otherwise, and any n from 1 is valid.
+ * A parameter whose words are not listed is an integer, and may be negative.
  *
- * `container` = array | field. With `field` the extents are compile-time constants of the kernel;
+ * container = array | field. With `field` the extents are compile-time constants of the kernel;
  * a backend that compiles nothing at run time declines it.
  *
- * fill       out y                   value (an integer), container          y[i] = value
- * copy       in x, out y             container                              y[i] = x[i]
- * scale      inout x                 alpha (an integer), container          x[i] = alpha * x[i]
- * saxpy      in x, in y, out z       alpha (an integer), container          z[i] = alpha * x[i] + y[i]
- * reduce     in x, out total[1]      op, method, container
+ * fill(out y; value, container)                    y[i] = value
+ * copy(in x, out y; container)                     y[i] = x[i]
+ * scale(inout x; alpha, container)                 x[i] = alpha * x[i]
+ * saxpy(in x, in y, out z; alpha, container)       z[i] = alpha * x[i] + y[i]
+ * reduce(in x, out total[1]; op, method, container)
  *     total = x[0] op ... op x[n-1], in any order; op = add | min | max | and | or | xor.
  *     method = tree (any way) | atomic (total is set to the op's identity, then updated by one
  *     atomic operation per element).
  *
- * stencil2d  in x, y [, in table]    mode, layout, block_local, container
+ * stencil2d(in x, out|inout y, in i64 table?; mode, layout, block_local, container)
  *     Shape: rows x columns, row-major. Offsets o, as (row, column): (0,0) (0,-1) (0,1) (1,0).
  *     Outside the grid or in an inactive block, a read gives 0 and a write is dropped.
  *     mode = gather: y is out, y[p] = the sum of x[p+o].
@@ -221,45 +222,68 @@ extern __attribute__((visibility("default"))) const struct ks_backend ksweep_bac
  *         ownership; it is never rewritten as a gather.
  *     block_local = no | yes: a tile and its halo are staged in local memory, x when gathering
  *         and y when scattering.
- *     layout = dense | sparse. Sparse: `table` holds ceil(rows/8) x ceil(columns/8) i64 entries,
+ *     layout = dense | sparse. Sparse alone has `table`: ceil(rows/8) x ceil(columns/8) entries,
  *         row-major, each -1 or the index of that block's leaf. x and y are pools of leaves, in
  *         any order, each 8x8 cells, row-major. Cells of a leaf that lie beyond the grid are 0 in
  *         x, and may be left with any value in y.
  *
+ * stencil3d(in b, out a; layout, policy, tile?)
+ *     Shape: that of a, along i, j and k in either layout. b has two more cells along each axis.
+ *     a(i,j,k) = 0.25 * (b(i,j,k) + b(i+1,j,k) + b(i+2,j,k) + b(i,j+1,k) + b(i,j+2,k)
+ *                                 + b(i,j,k+1) + b(i,j,k+2)), summed in any order.
+ *     layout = right (k is contiguous and i slowest) | left (the reverse), for both arrays.
+ *     policy = auto (any way) | tiled | collapse2 (the two slow axes are one loop, which is shared
+ *         out) | collapse3 (all three are).
+ *     tile, with policy = tiled alone: auto, or AxBxC along i, j and k, where 0 is the whole extent.
+ *         Work is shared out by tiles, which need not divide the grid and may exceed it.
+ *
+ * pipeline(out out; stages, schedule, tile?, producer_tile?)
+ *     Shape: rows y by columns x, row-major. The producers f and g are defined outside it too.
+ *     stages = 3: f(x,y) = x + y; g(x,y) = f(x-1,y+1) + f(x+1,y-1) + x;
+ *                 out(x,y) = g(x+1,y-1) + g(x-1,y+1) + y.
+ *     stages = 2: f(x,y) = x + y; out(x,y) = f(x,y) + x.
+ *     schedule = tiled (for each tile of out, the last producer is stored in local memory, halo
+ *         included, and read back) | staged (each producer is stored whole, in memory that the
+ *         backend takes) | inline (none is stored).
+ *     With schedule = tiled alone, each auto or RxC (rows by columns, from 1, of any size):
+ *         tile, of out; producer_tile, the pieces in which loops or work-items cover its producer.
+ *
  * The primitives take every dtype and no parameter. In `y`, `out_keys` and `out_values`, what lies
  * beyond `count` may be left with any value. Float keys are finite, and never -0.
  *
- * scan_inclusive  in x, out y                                  y[i] = x[0] + ... + x[i]
- * scan_exclusive  in x, out y                                  y[i] = x[0] + ... + x[i-1]; y[0] = 0
- * copy_if         in x, in flags (i64), out y, out count[1] (i64)
+ * scan_inclusive(in x, out y)                      y[i] = x[0] + ... + x[i]
+ * scan_exclusive(in x, out y)                      y[i] = x[0] + ... + x[i-1]; y[0] = 0
+ * copy_if(in x, in i64 flags, out y, out i64 count[1])
  *     The x[i] with flags[i] != 0, in order.
- * unique          in x, out y, out count[1] (i64)
+ * unique(in x, out y, out i64 count[1])
  *     The first of each run of equal neighbours.
- * reduce_by_key   in keys (i64), in values, out out_keys (i64), out out_values, out count[1] (i64)
+ * reduce_by_key(in i64 keys, in values, out i64 out_keys, out out_values, out i64 count[1])
  *     For each run of equal neighbouring keys, the key and the sum of its values.
- * lower_bounds    in x, in queries[k], out index[k] (i64)      k is buffer_bytes[2] / 8
- * upper_bounds    likewise. x ascends; index[j] is the first i with x[i] >= queries[j] (lower) or
- *     x[i] > queries[j] (upper), or n if there is none.
- * sort            in x, out y                                  y = x, ascending
- * sort_by_key     in keys (i64, of any value), in values, out out_keys (i64), out out_values
- *     Ascending by key, and stable.
+ * lower_bounds(in x, in queries[k], out i64 index[k])
+ * upper_bounds(in x, in queries[k], out i64 index[k])
+ *     k is buffer_bytes[2] / 8. x ascends; index[j] is the first i with x[i] >= queries[j] (lower)
+ *     or x[i] > queries[j] (upper), or n if there is none.
+ * sort(in x, out y)                                y = x, ascending
+ * sort_by_key(in i64 keys, in values, out i64 out_keys, out out_values)
+ *     Ascending by key, and stable. Keys may have any value.
  *
- * Dense loops of the task workloads. Parameters are integers. A sum may be taken in any order.
+ * Dense loops of the task workloads. A sum may be taken in any order.
  *
- * add        in x, out y             value            y[i] = x[i] + value
- * add_into   in x, inout y                            y[i] += x[i]
- * sum_into   in x, inout total[1]                     total += x[0] + ... + x[n-1]
- * increment  inout x                 times            x[i] += 1, `times` times, in one pass
- * add_chain  in x, out y, out z      first, second    y[i] = x[i] + first; z[i] = y[i] + second
- * autodiff   in a, out grad, inout b, inout loss[1]   times
+ * add(in x, out y; value)                          y[i] = x[i] + value
+ * add_into(in x, inout y)                          y[i] += x[i]
+ * sum_into(in x, inout total[1])                   total += x[0] + ... + x[n-1]
+ * increment(inout x; times)                        x[i] += 1, `times` times, in one pass
+ * add_chain(in x, out y, out z; first, second)     y[i] = x[i] + first; z[i] = y[i] + second
+ * autodiff(in a, out grad, inout b, inout loss[1]; times)
  *     In one pass: loss += a[i]; grad[i] = 1; b[i] += grad[i], the last `times` times.
  *
- * Sparse grids. Every grid_ kernel takes the parameters `leaf`, `levels` and `fanout` besides its
- * own, and its shape is the grid's: 1D, or rows x columns.
+ * Sparse grids. GRID stands for the parameters `leaf`, `levels` and `fanout`. The shape is the
+ * grid's: 1D, or rows x columns. Buffers of the request's dtype are pools, unless a length is given.
  *     Blocks. The grid is cut into B blocks, numbered row-major, with `leaf` cells along each axis
  *         (a power of two, from 8 up). A *pool* holds one leaf for each active block, in any order,
  *         with its cells row-major; several pools may share a table. An inactive block reads as 0,
  *         and writes to it are dropped. Cells of a leaf beyond the grid hold 0, and loops keep that.
+ *         In an `out` pool they write that 0, and may leave the leaves that no block has.
  *     Nodes. Level L, from 0 to levels - 1, has ceil(B / fanout^(levels-1-L)) nodes, so those of
  *         the last level are the blocks. Node k has the children k * fanout + d, for d < fanout.
  *         `fanout` is a power of two, and 1 where there is one level.
@@ -271,18 +295,18 @@ extern __attribute__((visibility("default"))) const struct ks_backend ksweep_bac
  *         have been asked for, each less one. So a `fill` with -1 empties a grid.
  *         The sparse stencil2d's table is the case leaf = 8, levels = 1.
  *     list (i64). list[0] is a count of nodes, and list[1] is unused. A pair (number, place) follows
- *         for each, in any order. A list called `written` gives numbers alone, and its places are
- *         not used: the kernel finds them in the table.
+ *         for each, in any order; the rest of the buffer is unused. `parents` is a list. So is
+ *         `written`, but its places are not used: the kernel finds them in the table.
  *
  * These three have the dtype i64. A grid is listed or activated one level after the other.
  *
- * grid_list      out list, in table [, in parents]    level
+ * grid_list(out list, in table, in parents?; GRID, level)
  *     The active nodes of that level, for which `list` has room. From level 1 on, `parents` lists
  *     those of the level above.
- * grid_mark      in written, inout table              level, shift
+ * grid_mark(in written, inout table; GRID, level, shift)
  *     For each number m, the entry of node m >> shift of that level becomes -2 if it is -1. Many m
  *     may name one node. A node whose parent is inactive is passed over.
- * grid_allocate  inout table                          level, leaves
+ * grid_allocate(inout table; GRID, level, leaves)
  *     For each entry that is -2 (all are of that level), in any order, 1 is added to the counter
  *     of leaves (on the last level) or of tables. With its new value c, the entry becomes c for a
  *     leaf and R + c * fanout for a table, or -1 if the pool is full: it has room for `leaves`
@@ -292,35 +316,36 @@ extern __attribute__((visibility("default"))) const struct ks_backend ksweep_bac
  * `written` may be given blocks that activation found no room for.
  *
  * 1D, leaf = 1024:
- * grid_load      in written, in table, in src[n] (dense), out a          a[i] = src[i]
- * grid_stencil   in list, in table, in a, out b                          b[i] = a[i-1] + a[i] + a[i+1]
- * grid_sum       in list, in x, inout total[1]                           total += x[i]
- * grid_load_stencil_sum  in written, in table, in src[n], out a, out b, inout total[1]    times
+ * grid_load(in written, in table, in src[n], out a; GRID)      a[i] = src[i]
+ * grid_stencil(in list, in table, in a, out b; GRID)           b[i] = a[i-1] + a[i] + a[i+1]
+ * grid_sum(in list, in x, inout total[1]; GRID)                total += x[i]
+ * grid_load_stencil_sum(in written, in table, in src[n], out a, out b, inout total[1]; GRID, times)
  *     The three in one pass, with b's sum added `times` times. `written` has every active block.
  *
  * 2D, leaf = 32:
- * grid_ramp      in written, in table, out a, out b      a[i,j] = (i + j) mod 4096; b[i,j] = 0
- * grid_axpy      in list, in x, inout y    halves        y[i,j] += halves / 2.0 * x[i,j]
- * grid_ramp_axpys  in written, in table, out a, out b
+ * grid_ramp(in written, in table, out a, out b; GRID)          a[i,j] = (i + j) mod 4096; b[i,j] = 0
+ * grid_axpy(in list, in x, inout y; GRID, halves)              y[i,j] += halves / 2.0 * x[i,j]
+ * grid_ramp_axpys(in written, in table, out a, out b; GRID)
  *     In one pass: grid_ramp; b += 2 a; twice a += 1.5 b; three times b += 1.5 a.
  *
  * 1D, any leaf:
- * grid_pairs     in list, inout x    times         x[i] += x[i+1] for even i, `times` times
+ * grid_pairs(in list, inout x; GRID, times)                    x[i] += x[i+1], even i, `times` times
  *
  * 1D, leaf = 16, levels = 2, fanout = 16. The shape is that of x0, and each further grid has half
  * the cells of the one before, rounded up:
- * grid_halve     in list (x0's), in x0, in table1, inout x1              x1[i/2] = x0[i] for even i
- * grid_halve_thrice  in list (x3's), in table0, in x0, in table1, out x1, in table2, out x2, out x3
- *     x1[i] = x0[2i], x2[i] = x0[4i] and x3[i] = x0[8i], in every cell of their active leaves.
- *     Each active block of x1 and x2 lies over a listed one of x3.
+ * grid_halve(in list, in x0, in table1, inout x1; GRID)
+ *     `list` is that of x0. x1[i/2] = x0[i] for even i.
+ * grid_halve_thrice(in list, in table0, in x0, in table1, out x1, in table2, out x2, out x3; GRID)
+ *     `list` is that of x3. x1[i] = x0[2i], x2[i] = x0[4i] and x3[i] = x0[8i], in every cell of their
+ *     active leaves. Each active block of x1 and x2 lies over a listed one of x3.
  *
- * fill2d     out y [, in table | in list]     value, layout, leaf, order        y[i,j] = value
+ * fill2d(out y, in table|list?; value, layout, leaf, order)    y[i,j] = value
  *     Shape: rows x columns. layout = flat (row-major; leaf = 1) | blocked (a pool in which block b
  *     has leaf b) | sparse (a pool under `table`, of one level), with leaf = 8 | 16. Cells of a leaf
  *     beyond the grid may be left with any value.
  *     order = rows | columns: the loop, or neighbouring work-items, follow the logical rows or
  *     columns. blocks: each block is filled by one work-item. list: the blocks of `list`, which
- *     takes the table's place. The last two never come with layout = flat.
+ *     is passed in place of a table. The last two never come with layout = flat.
  */
 
 /* ---- Conveniences: inline, and no part of the binary interface ----------------------------- */
