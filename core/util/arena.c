@@ -11,6 +11,16 @@
 
 enum { CHUNK_BYTES = 64 * 1024 };
 
+/* To AddressSanitizer a chunk is one object, unless it is told of a gap behind each item. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes)
+enum { GAP_BYTES = 0 };
+#endif
+
 void ks_arena_init(struct ks_arena *arena)
 {
     obstack_begin(&arena->stack, CHUNK_BYTES);
@@ -29,7 +39,12 @@ void *ks_arena_array(struct ks_arena *arena, size_t count, size_t item_bytes)
     if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > INT_MAX / 2) {
         obstack_alloc_failed_handler();
     }
-    return memset(obstack_alloc(&arena->stack, (int)bytes), 0, bytes);
+
+    char *items = obstack_alloc(&arena->stack, (int)bytes + GAP_BYTES);
+
+    ASAN_UNPOISON_MEMORY_REGION(items, bytes);
+    ASAN_POISON_MEMORY_REGION(items + bytes, GAP_BYTES);
+    return memset(items, 0, bytes);
 }
 
 char *ks_arena_copy(struct ks_arena *arena, const char *text)

@@ -1,0 +1,19 @@
+#!/usr/bin/env bats
+# The seeds of `make fuzz`, and every input on which it has found a fault.
+load common
+
+replay() {
+    "$BUILD/tests/fuzz/$1" "$SOURCE/tests/fuzz/inputs/$1"/*
+}
+
+@test "the fuzzer's experiment files are refused with a reason, or give distinct cases" {
+    replay experiment
+}
+
+@test "the fuzzer's sizes and ranges stay within their bounds" {
+    replay quantity
+}
+
+@test "the fuzzer's result files are refused by name, or survive a merge unchanged" {
+    replay results
+}
