@@ -1,5 +1,6 @@
 /* runner: finds the command, parses its flags, runs it and prints its error. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -68,6 +69,16 @@ static enum ks_status dispatch(int count, char **arguments, struct ks_invocation
     return command->run(invocation, error);
 }
 
+/* A closed standard stream would lend its number to the CSV, and messages would land in that. */
+static void occupy_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", O_RDONLY);
+        }
+    }
+}
+
 int main(int count, char **arguments)
 {
     struct ks_arena arena;
@@ -84,6 +95,7 @@ int main(int count, char **arguments)
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
 
+    occupy_standard_streams();
     ks_arena_init(&arena);
 
     enum ks_status status = dispatch(count, arguments, &invocation, &error);

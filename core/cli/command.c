@@ -82,6 +82,12 @@ enum ks_status ks_command_parse(const struct ks_command *command, int count, cha
         if (flag == NULL) {
             return refuse(command, arguments[optind - 1], error);
         }
+
+        /* `-o $UNSET --force` must not write a file of that name. */
+        if (flag->argument != NULL && (*optarg == '\0' || (optarg == arguments[optind - 1] &&
+                                                           strncmp(optarg, "--", 2) == 0))) {
+            return ks_fail(error, "--%s needs a value", flag->name);
+        }
         *KS_APPEND(invocation->arena, invocation->flags, invocation->flag_count) =
             (struct ks_setting){flag->name, flag->argument != NULL ? optarg : ""};
     }

@@ -22,7 +22,7 @@ static const struct ks_flag flags[] = {
     {"csv-style", 0, "plain|semicolon", "semicolon: ';', decimal commas and a BOM"},
     {"dump", 0, "DIR", "write each buffer as DIR/ROW/BUFFER.in.npy and .out.npy"},
     KS_IN_PROCESS_FLAG,
-    {"quiet", 'q', NULL, "no progress and no summary"},
+    {"quiet", 'q', NULL, "print only failures and the CSV's path"},
 };
 
 static bool has(const struct ks_invocation *invocation, const char *flag)
@@ -71,9 +71,6 @@ static enum ks_status read_destination(const struct ks_invocation *invocation,
     if (has(invocation, "resume") &&
         (destination->pattern == NULL || is_stdout(destination->pattern))) {
         return ks_fail(error, "--resume needs -o FILE");
-    }
-    if (has(invocation, "dump") && *ks_flag_value(invocation, "dump") == '\0') {
-        return ks_fail(error, "--dump needs a folder");
     }
     if (has(invocation, "shard")) {
         return ks_shard_parse(ks_flag_value(invocation, "shard"), &destination->shard, error);

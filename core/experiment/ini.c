@@ -139,7 +139,8 @@ static enum ks_status start_section(struct reader *reader, char *header)
     reader->section = is_defaults
                           ? &source->defaults
                           : KS_APPEND(source->arena, source->sections, source->section_count);
-    *reader->section = (struct ks_section){.name = name, .line = reader->line};
+    *reader->section =
+        (struct ks_section){.name = name, .file = reader->file, .line = reader->line};
     reader->entry = NULL;
     reader->keys = (struct ks_map){0};
     return KS_OK;

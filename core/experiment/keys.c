@@ -1,5 +1,6 @@
 #include "core/experiment/keys.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <strings.h>
 
@@ -185,8 +186,27 @@ static enum ks_status expand_ranges(struct ks_arena *arena, struct ks_entry *ent
     return KS_OK;
 }
 
+/* `16,5KiB` is a valid list, but hardly the one that was meant. */
+static void warn_of_decimal_commas(const struct ks_entry *entry, FILE *notes)
+{
+    for (size_t index = 1; notes != NULL && index < entry->value_count; index++) {
+        const char *before = entry->values[index - 1].text;
+        const char *after = entry->values[index].text;
+        const size_t digits = strspn(before, "0123456789");
+        struct ks_message note;
+
+        if (digits <= 3 && before[digits] == '\0' &&
+            isalpha((unsigned char)after[strlen(after) - 1])) {
+            ks_say_at(&note, entry->file, entry->values[index].line,
+                      "'%s,%s' is read as %s bytes and %s; decimals take a point", before, after,
+                      before, after);
+            fprintf(notes, "runner: warning: %s\n", note.text);
+        }
+    }
+}
+
 static enum ks_status understand_section(struct ks_arena *arena, struct ks_section *section,
-                                         uint64_t *budget, struct ks_message *error)
+                                         uint64_t *budget, FILE *notes, struct ks_message *error)
 {
     const struct ks_entry *extent = ks_section_extent(section);
 
@@ -194,36 +214,41 @@ static enum ks_status understand_section(struct ks_arena *arena, struct ks_secti
         struct ks_entry *entry = &section->entries[index];
 
         KS_TRY(check_known(entry, error));
+        if (index == KS_MAX_KEYS) {
+            return ks_fail_at(error, entry, "'%s' is past the limit of 256 keys a section",
+                              entry->key);
+        }
         if (entry->value_count == 0) {
             return ks_fail_at(error, entry, "'%s' has no value", entry->key);
         }
         if (has_kind(entry, EXTENT) && entry != extent) {
             return ks_fail_at(error, entry,
-                              "'%s' and '%s' are both given; keep one of size, "
-                              "elements and shape",
+                              "'%s' and '%s' are both given; keep one of size, elements and shape",
                               extent->key, entry->key);
+        }
+        if (strcmp(entry->key, "size") == 0) {
+            warn_of_decimal_commas(entry, notes);
         }
         if (!has_kind(entry, WORDS)) {
             KS_TRY(expand_ranges(arena, entry, budget, error));
         }
         if (has_kind(entry, MEASURING) && entry->value_count > 1) {
             return ks_fail_at(error, entry,
-                              "'%s' takes one value, not a list; decimals take a "
-                              "point",
+                              "'%s' takes one value, not a list; decimals take a point",
                               entry->key);
         }
     }
     return KS_OK;
 }
 
-enum ks_status ks_keys_understand(struct ks_source *source, struct ks_message *error)
+enum ks_status ks_keys_understand(struct ks_source *source, FILE *notes, struct ks_message *error)
 {
     uint64_t budget = KS_MAX_ROWS;
 
-    KS_TRY(understand_section(source->arena, &source->overrides, &budget, error));
-    KS_TRY(understand_section(source->arena, &source->defaults, &budget, error));
+    KS_TRY(understand_section(source->arena, &source->overrides, &budget, notes, error));
+    KS_TRY(understand_section(source->arena, &source->defaults, &budget, notes, error));
     for (size_t index = 0; index < source->section_count; index++) {
-        KS_TRY(understand_section(source->arena, &source->sections[index], &budget, error));
+        KS_TRY(understand_section(source->arena, &source->sections[index], &budget, notes, error));
     }
     return KS_OK;
 }

@@ -15,8 +15,8 @@ struct ks_measuring {
 };
 
 /* Refuses unknown keys, keys without a value and lists where one value belongs, and replaces each
- * range by its values. */
-enum ks_status ks_keys_understand(struct ks_source *source, struct ks_message *error);
+ * range by its values. `notes` hears of a likely slip; it may be NULL. */
+enum ks_status ks_keys_understand(struct ks_source *source, FILE *notes, struct ks_message *error);
 
 /* Whether a known key is an option of a backend, such as `cpu-omp.threads`, or a parameter of some
  * workload. */

@@ -26,7 +26,8 @@ static const struct scale count_scales[] = {
     {"ki", 0x1p10}, {"mi", 0x1p20}, {"gi", 0x1p30}, {"ti", 0x1p40}, {NULL, 0},
 };
 static const struct scale second_scales[] = {
-    {" s sec", 1}, {"us", 1e-6L}, {"ms", 1e-3L}, {"min", 60}, {"h", 3600}, {NULL, 0},
+    {" s sec", 1}, {"us \u00B5s \u03BCs", 1e-6L}, {"ms", 1e-3L}, {"min", 60}, {"h", 3600},
+    {NULL, 0},
 };
 static const struct scale percent_scales[] = {{"%", 0.01L}, {NULL, 0}};
 static const struct scale no_scales[] = {{"", 1}, {NULL, 0}};
@@ -198,6 +199,9 @@ const char *ks_parse_range(const char *text, enum ks_unit unit, struct ks_range 
     }
     if (sign == NULL) {
         return "needs a step: A..B *FACTOR, or A..B +STEP";
+    }
+    if (dots[2] == '.') {
+        return "has three dots; write A..B";
     }
 
     const bool multiplies = *sign == '*';

@@ -1,6 +1,8 @@
 #include "core/experiment/source.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
+#include <strings.h>
 
 #include "core/util/text.h"
 
@@ -70,6 +72,28 @@ enum ks_status ks_source_override(struct ks_source *source, const char *assignme
     }
     entry->value_count = 0;
     ks_entry_add_list(source->arena, entry, list, 0);
+    return KS_OK;
+}
+
+enum ks_status ks_source_select(const struct ks_source *source, const char *pattern,
+                                bool *is_chosen, struct ks_message *error)
+{
+    struct ks_message names = {""};
+    bool has_match = false;
+
+    for (size_t index = 0; index < source->section_count; index++) {
+        const char *name = source->sections[index].name;
+
+        if (strcasecmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD) == 0) {
+            is_chosen[index] = has_match = true;
+        }
+        ks_append(names.text, sizeof names.text, " [%s]", name);
+    }
+    if (!has_match) {
+        return ks_fail(error, "--section '%s' matches no section; %s%.800s", pattern,
+                       source->file != NULL ? "there are" : "there is no file",
+                       source->file != NULL ? names.text : "");
+    }
     return KS_OK;
 }
 

@@ -8,7 +8,8 @@
 #include "core/util/arena.h"
 #include "core/util/error.h"
 
-enum { KS_MAX_ROWS = 1000000 };
+/* Planning is quadratic in a section's keys and in its backends, hence their limits. */
+enum { KS_MAX_ROWS = 1000000, KS_MAX_KEYS = 256, KS_MAX_BACKENDS = 256 };
 
 /* The flags are set while planning, so that a value which has no effect can be refused. */
 struct ks_value {
@@ -31,6 +32,7 @@ struct ks_entry {
 
 struct ks_section {
     const char *name;
+    const char *file;
     uint32_t line;
     struct ks_entry *entries;
     size_t entry_count;
@@ -59,6 +61,10 @@ void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const cha
 /* Takes the argument of one `--set`. A key that is set again replaces its earlier values. */
 enum ks_status ks_source_override(struct ks_source *source, const char *assignment,
                                   struct ks_message *error);
+
+/* Takes the argument of one `--section`, and sets the flag of each section that it matches. */
+enum ks_status ks_source_select(const struct ks_source *source, const char *pattern,
+                                bool *is_chosen, struct ks_message *error);
 
 /* Sets the message to `FILE:LINE: ...`, or to `--set: ...` if `file` is NULL. */
 __attribute__((format(printf, 4, 5))) void ks_say_at(struct ks_message *error, const char *file,

@@ -37,6 +37,16 @@ static struct ks_choices choose_from(const struct ks_rule *rule, const struct ks
     return choices;
 }
 
+/* Of a list that is overridden, as a long one in [defaults] may be by section after section. */
+static void validate(const struct ks_rule *rule, const struct ks_entry *entry)
+{
+    for (struct ks_value *value = entry->values; value < entry->values + entry->value_count;
+         value++) {
+        value->is_valid = value->is_valid ||
+                          rule->accept(rule, entry->key, value->text, &value->objection) != NULL;
+    }
+}
+
 struct ks_choices ks_choose(const struct ks_rule *rule,
                             struct ks_entry *const entries[KS_LAYER_COUNT],
                             const struct ks_setting *otherwise)
@@ -44,10 +54,10 @@ struct ks_choices ks_choose(const struct ks_rule *rule,
     struct ks_choices chosen = {0};
 
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
-        if (entries[layer] != NULL) {
-            const struct ks_choices choices = choose_from(rule, entries[layer]);
-
-            chosen = chosen.count > 0 ? chosen : choices;
+        if (entries[layer] != NULL && chosen.count > 0) {
+            validate(rule, entries[layer]);
+        } else if (entries[layer] != NULL) {
+            chosen = choose_from(rule, entries[layer]);
         }
     }
     if (chosen.count > 0 || otherwise == NULL) {

@@ -26,9 +26,13 @@ struct walk {
     uint64_t rows;         /* of all shards */
 };
 
-static enum ks_status refuse_size(struct ks_message *error)
+static enum ks_status refuse_size(const struct walk *walk)
 {
-    return ks_fail(error, "the plan is past the limit of 1,000,000 rows; narrow its lists");
+    const struct ks_sweep *sweep = walk->point.sweep;
+
+    return ks_fail_at(walk->error, sweep->section,
+                      "[%s] takes the plan past the limit of 1,000,000 rows; narrow the lists",
+                      sweep->experiment);
 }
 
 static bool is_met(const struct ks_problem *problem, const char *needs)
@@ -100,31 +104,23 @@ static void start_walk(struct walk *walk, const struct ks_sweep *sweep, size_t d
 
 static enum ks_status count_combination(struct walk *walk)
 {
-    return ++walk->combinations > KS_MAX_ROWS ? refuse_size(walk->error) : KS_OK;
+    return ++walk->combinations > KS_MAX_ROWS ? refuse_size(walk) : KS_OK;
 }
 
 /* Before anything is expanded. A tile search counts as one case here, and in full later. */
-static enum ks_status count_rows(struct walk *walk)
+static enum ks_status count_rows(struct walk *walk, const struct ks_sweep *sweep)
 {
-    uint64_t rows = 0;
+    const uint64_t factor = ks_times(ks_times(sweep->extents.count, sweep->caches.count),
+                                     ks_times(sweep->variants.count, sweep->measuring.rounds));
 
     walk->visit = count_combination;
-    for (size_t index = 0; index < walk->plan->sweeps.count; index++) {
-        const struct ks_sweep *sweep = &walk->plan->sweeps.items[index];
-        const uint64_t factor = ks_times(ks_times(sweep->extents.count, sweep->caches.count),
-                                         ks_times(sweep->variants.count, sweep->measuring.rounds));
-
-        walk->combinations = 0;
-        for (size_t dtype = 0; dtype < sweep->dtypes.count; dtype++) {
-            start_walk(walk, sweep, dtype);
-            KS_TRY(walk_from(walk, 0));
-        }
-        rows = ks_plus(rows, ks_times(walk->combinations, factor));
-        if (rows > KS_MAX_ROWS) {
-            return refuse_size(walk->error);
-        }
+    walk->combinations = 0;
+    for (size_t dtype = 0; dtype < sweep->dtypes.count; dtype++) {
+        start_walk(walk, sweep, dtype);
+        KS_TRY(walk_from(walk, 0));
     }
-    return KS_OK;
+    walk->rows = ks_plus(walk->rows, ks_times(walk->combinations, factor));
+    return walk->rows > KS_MAX_ROWS ? refuse_size(walk) : KS_OK;
 }
 
 /* Adds the walk's point on each variant whose device is of one of `kinds`, a set of bits. */
@@ -156,7 +152,7 @@ static enum ks_status add_cases(struct walk *walk, unsigned kinds)
             plan->row_count += sweep->measuring.rounds;
         }
     }
-    return walk->rows > KS_MAX_ROWS ? refuse_size(walk->error) : KS_OK;
+    return walk->rows > KS_MAX_ROWS ? refuse_size(walk) : KS_OK;
 }
 
 /* Replaces `search` in `slot` by `auto` and the tiles of each kind of device, less those that the
@@ -280,11 +276,36 @@ static enum ks_status add_sweep(struct walk *walk, const struct ks_sweep *sweep,
     return KS_OK;
 }
 
+/* Counts each section's rows before it takes up the next, whose lists may be as long again. */
+static enum ks_status choose_sweeps(struct walk *walk, struct ks_source *source,
+                                    struct ks_supervisor *supervisor,
+                                    const struct ks_plan_request *request)
+{
+    struct ks_target_search search = {.supervisor = supervisor, .notes = request->notes};
+    struct ks_sweeps *sweeps = &walk->plan->sweeps;
+    bool *is_chosen = KS_NEW(source->arena, bool, source->section_count);
+
+    for (size_t index = 0; index < request->section_count; index++) {
+        KS_TRY(ks_source_select(source, request->sections[index], is_chosen, walk->error));
+    }
+    KS_TRY(ks_keys_understand(source, request->notes, walk->error));
+
+    for (size_t index = 0, counted = 0; index < source->section_count; index++) {
+        const bool takes_all = request->section_count == 0;
+
+        KS_TRY(ks_sweeps_add(source, &search, &source->sections[index],
+                             takes_all || is_chosen[index], takes_all, sweeps, walk->error));
+        for (; counted < sweeps->count; counted++) {
+            KS_TRY(count_rows(walk, &sweeps->items[counted]));
+        }
+    }
+    return KS_OK;
+}
+
 enum ks_status ks_plan_make(struct ks_source *source, struct ks_supervisor *supervisor,
                             const struct ks_plan_request *request, struct ks_plan *plan,
                             struct ks_message *error)
 {
-    struct ks_target_search search = {.supervisor = supervisor, .notes = request->notes};
     struct walk walk = {
         .arena = source->arena,
         .plan = plan,
@@ -294,10 +315,9 @@ enum ks_status ks_plan_make(struct ks_source *source, struct ks_supervisor *supe
     uint64_t group = 0;
 
     *plan = (struct ks_plan){0};
-    KS_TRY(ks_sweeps_choose(source, &search, request->sections, request->section_count,
-                            &plan->sweeps, error));
-    KS_TRY(count_rows(&walk));
+    KS_TRY(choose_sweeps(&walk, source, supervisor, request));
 
+    walk.rows = 0;
     for (size_t index = 0; index < plan->sweeps.count; index++) {
         const struct ks_sweep *sweep = &plan->sweeps.items[index];
 

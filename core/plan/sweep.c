@@ -1,7 +1,5 @@
 #include "core/plan/sweep.h"
 
-#include <fnmatch.h>
-
 #include "core/plan/rules.h"
 #include "core/util/text.h"
 #include "workloads/registry.h"
@@ -53,10 +51,8 @@ static const char *accept_best_of(const struct ks_rule *rule, const char *key, c
         }
     }
 
-    *objection = ks_arena_format(rule->arena,
-                                 "that is neither a parameter of %s nor a "
-                                 "BACKEND.OPTION",
-                                 rule->owner);
+    *objection = ks_arena_format(
+        rule->arena, "that is neither a parameter of %s nor a BACKEND.OPTION", rule->owner);
     return NULL;
 }
 
@@ -221,8 +217,7 @@ static void check_as_written(struct ks_scope scope, bool is_left_out)
     }
 }
 
-static enum ks_status refuse_unknown_workloads(const struct ks_source *source,
-                                               const struct ks_scope *scope,
+static enum ks_status refuse_unknown_workloads(const struct ks_scope *scope,
                                                const struct ks_choices *workloads,
                                                const char *objection, struct ks_message *error)
 {
@@ -238,28 +233,30 @@ static enum ks_status refuse_unknown_workloads(const struct ks_source *source,
             }
         }
     }
-    if (workloads->count == 0) {
-        ks_say_at(error, source->file, section->line,
-                  "[%s] has no key 'workload', and its name "
-                  "is an %s",
-                  section->name, objection);
-        return KS_FAILED;
+    if (workloads->count > 0) {
+        return KS_OK;
     }
-    return KS_OK;
+
+    struct ks_nearest nearest = {.typed = ks_lower(ks_arena_copy(scope->arena, section->name))};
+
+    ks_nearest_offer(&nearest, "defaults");
+    return ks_fail_at(
+        error, section, "[%s] has no key 'workload', and its name is an %s", section->name,
+        nearest.best != NULL ? "unknown workload; did you mean [defaults]?" : objection);
 }
 
-static enum ks_status add_section(struct ks_source *source, struct ks_target_search *search,
-                                  const struct ks_section *section, bool is_chosen,
-                                  bool has_all_sections, struct ks_sweeps *sweeps,
-                                  struct ks_message *error)
+enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *search,
+                             const struct ks_section *section, bool is_chosen,
+                             bool has_all_sections, struct ks_sweeps *sweeps,
+                             struct ks_message *error)
 {
     const struct ks_scope scope = {source->arena, {&source->overrides, section, &source->defaults}};
     const bool sets_workload = ks_section_entry(&source->overrides, "workload") != NULL;
-    struct ks_sweep common = {.experiment = section->name};
+    struct ks_sweep common = {.section = section};
     const char *objection = NULL;
     const struct ks_choices workloads = choose_workloads(&scope, &objection);
 
-    KS_TRY(refuse_unknown_workloads(source, &scope, &workloads, objection, error));
+    KS_TRY(refuse_unknown_workloads(&scope, &workloads, objection, error));
     KS_TRY(ks_measuring_read(source, section, &common.measuring, error));
     if (sets_workload || !is_chosen) {
         check_as_written(scope, !is_chosen);
@@ -281,41 +278,6 @@ static enum ks_status add_section(struct ks_source *source, struct ks_target_sea
         choose_lists(&scope, sweep);
         KS_TRY(sets_workload ? KS_OK : check_section_is_heard(&scope, sweep, error));
         want_cases(&scope, sweep, has_all_sections);
-    }
-    return KS_OK;
-}
-
-static bool matches(const char *pattern, const struct ks_section *section)
-{
-    return strcasecmp(pattern, section->name) == 0 ||
-           fnmatch(pattern, section->name, FNM_CASEFOLD) == 0;
-}
-
-enum ks_status ks_sweeps_choose(struct ks_source *source, struct ks_target_search *search,
-                                const char *const *patterns, size_t pattern_count,
-                                struct ks_sweeps *sweeps, struct ks_message *error)
-{
-    bool *is_chosen = KS_NEW(source->arena, bool, source->section_count);
-
-    for (size_t pattern = 0; pattern < pattern_count; pattern++) {
-        bool has_match = false;
-
-        for (size_t index = 0; index < source->section_count; index++) {
-            if (matches(patterns[pattern], &source->sections[index])) {
-                is_chosen[index] = has_match = true;
-            }
-        }
-        if (!has_match) {
-            return ks_fail(error, "--section '%s' matches no section", patterns[pattern]);
-        }
-    }
-
-    *sweeps = (struct ks_sweeps){0};
-    KS_TRY(ks_keys_understand(source, error));
-    for (size_t index = 0; index < source->section_count; index++) {
-        KS_TRY(add_section(source, search, &source->sections[index],
-                           pattern_count == 0 || is_chosen[index], pattern_count == 0, sweeps,
-                           error));
     }
     return KS_OK;
 }

@@ -6,6 +6,7 @@
 #include "core/plan/variants.h"
 
 struct ks_sweep {
+    const struct ks_section *section;
     const char *experiment;
     const struct ks_workload *workload;
     struct ks_choices dtypes;
@@ -23,10 +24,11 @@ struct ks_sweeps {
     size_t count;
 };
 
-/* The sweeps of the sections that match one of `patterns`, or of all if there are none. The other
- * sections are still checked, but for their backends. */
-enum ks_status ks_sweeps_choose(struct ks_source *source, struct ks_target_search *search,
-                                const char *const *patterns, size_t pattern_count,
-                                struct ks_sweeps *sweeps, struct ks_message *error);
+/* Adds the sweeps of one section. One that is not chosen has none, but is still checked, except for
+ * its backends. */
+enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *search,
+                             const struct ks_section *section, bool is_chosen,
+                             bool has_all_sections, struct ks_sweeps *sweeps,
+                             struct ks_message *error);
 
 #endif

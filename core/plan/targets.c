@@ -227,6 +227,9 @@ enum ks_status ks_targets_choose(struct ks_target_search *search, const struct k
         *targets = search->all;
         return KS_OK;
     }
+    if (entry->value_count > KS_MAX_BACKENDS) {
+        return ks_fail_at(error, entry, "the list is past the limit of 256 backends a section");
+    }
     for (size_t index = 0; index < entry->value_count; index++) {
         KS_TRY(add_value(search, entry, &entry->values[index], targets, error));
     }

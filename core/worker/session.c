@@ -75,7 +75,12 @@ enum ks_status ks_session_load(struct ks_session *session, const char *path,
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 
     if (library == NULL) {
-        return ks_decline(message, "cannot load %s: %s", path, dlerror());
+        const char *cause = dlerror();
+
+        /* The cause begins with the file at fault, which may be one that this one needs. */
+        return strncmp(cause, path, strlen(path)) == 0
+                   ? ks_decline(message, "cannot load %s", cause)
+                   : ks_decline(message, "cannot load %s: %s", path, cause);
     }
 
     const struct ks_backend *table = dlsym(library, TABLE_SYMBOL);

@@ -12,7 +12,7 @@
     "none idle last short overrun input late crash exit hang error lost print slow_first "         \
     "millisecond fast_timer zero_timer lenient no_copy"
 
-enum { MOST_BUFFERS = 16, LARGEST_ELEMENT = 24 };
+enum { MOST_BUFFERS = 16 };
 
 struct ks_device {
     const struct ks_backend *inner;
@@ -28,6 +28,7 @@ struct ks_kernel {
     uint64_t buffer_bytes[MOST_BUFFERS];
     uint64_t buffer_count;
     uint64_t element_bytes;
+    bool builds_tables; /* or might: `last` spares i64, since a spoilt table is a crash */
 };
 
 static bool in_environment(const char *word)
@@ -186,6 +187,7 @@ static enum ks_status prepare(struct ks_device *device, const struct ks_request 
     *kernel = calloc(1, sizeof **kernel);
     (*kernel)->inner = status == KS_OK ? inner : NULL;
     (*kernel)->element_bytes = ks_dtype_describe(request->dtype).bytes;
+    (*kernel)->builds_tables = request->dtype == KS_I64;
     (*kernel)->buffer_count = request->buffer_count;
     for (uint64_t index = 0; index < request->buffer_count; index++) {
         (*kernel)->buffers[index] = request->buffers[index];
@@ -194,21 +196,41 @@ static enum ks_status prepare(struct ks_device *device, const struct ks_request 
     return KS_OK;
 }
 
-/* Runs the kernel, then puts back what the last element of each buffer was before. */
+static char *contents(struct ks_device *device, const struct ks_kernel *kernel, uint64_t index,
+                      struct ks_message *message)
+{
+    char *bytes = malloc(kernel->buffer_bytes[index]);
+
+    read_buffer(device, kernel->buffers[index], 0, kernel->buffer_bytes[index], bytes, message);
+    return bytes;
+}
+
+/* Runs the kernel, then puts back the last element that it changed in each buffer. */
 static enum ks_status launch_but_last(struct ks_device *device, const struct ks_kernel *kernel,
                                       struct ks_message *message)
 {
-    char before[MOST_BUFFERS][LARGEST_ELEMENT];
-    const uint64_t bytes = kernel->element_bytes;
+    const uint64_t count = kernel->buffer_count;
+    char *before[MOST_BUFFERS];
 
-    for (uint64_t index = 0; index < kernel->buffer_count; index++) {
-        read_buffer(device, kernel->buffers[index], kernel->buffer_bytes[index] - bytes, bytes,
-                    before[index], message);
+    for (uint64_t index = 0; index < count; index++) {
+        before[index] = contents(device, kernel, index, message);
     }
     device->inner->launch(device->device, kernel->inner, message);
-    for (uint64_t index = 0; index < kernel->buffer_count; index++) {
-        write_buffer(device, kernel->buffers[index], kernel->buffer_bytes[index] - bytes, bytes,
-                     before[index], message);
+
+    for (uint64_t index = 0; index < count; index++) {
+        char *after = contents(device, kernel, index, message);
+        uint64_t last = kernel->buffer_bytes[index] - 1;
+
+        while (last > 0 && after[last] == before[index][last]) {
+            last--;
+        }
+
+        const uint64_t start = last - last % kernel->element_bytes;
+
+        write_buffer(device, kernel->buffers[index], start, last + 1 - start, before[index] + start,
+                     message);
+        free(after);
+        free(before[index]);
     }
     return KS_OK;
 }
@@ -229,7 +251,7 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
                       getpid());
     } else if (has(device, "idle") || (has(device, "late") && !is_first)) {
         return KS_OK;
-    } else if (has(device, "last")) {
+    } else if (has(device, "last") && !kernel->builds_tables) {
         return launch_but_last(device, kernel, message);
     } else if (has(device, "print") && is_first) {
         puts("chatter,from,a,backend");

@@ -89,12 +89,13 @@ workload=stencil2d dtype=i64 size=1024 mode=scatter'
     FLAGS='--section S*y --section fill'
     equal "$(values workload '[copy]' '[saxpy]' '[scale]' '[fill]')" 'saxpy fill'
     refused 'in.ini:2: dtype = f16' '[copy]' 'dtype = f16' '[saxpy]' '[fill]'
-    refused "--section 'fill' matches no section" '[saxpy]'
+    refused "--section 'fill' matches no section; there are [saxpy]" '[saxpy]'
 }
 
 @test "unknown keys and values are refused with the line and the nearest name or allowed values" {
     refused "in.ini:3: unknown key 'dtpe'; did you mean 'dtype'?" '[copy]' '' 'dtpe = f32'
     refused "in.ini:1: [saxy] has no key 'workload', and its name is an unknown workload; did you mean 'saxpy'?" '[saxy]'
+    refused 'did you mean [defaults]?' '[Defualts]' 'size = 1M' '[copy]'
     refused "in.ini:2: workload = cpy: unknown workload; did you mean 'copy'?" '[fill]' 'workload = cpy'
     refused 'in.ini:3: mode = scater: stencil2d takes gather, scatter' '[stencil2d]' 'mode = gather' ' scater'
     refused 'in.ini:2: dtype = u8: saxpy takes f32, f64, i32, i64, or all' '[saxpy]' 'dtype = u8'
@@ -142,17 +143,34 @@ workload=stencil2d dtype=i64 size=1024 mode=scatter'
     refused 'is endless' '[copy]' 'size = 1M..2M *1'
     refused 'is endless' '[copy]' 'size = 1M..2M +0'
     refused 'overflows' '[copy]' 'size = 1M..2^64 *2'
+    refused 'has three dots' '[copy]' 'size = 1K...1M *2'
     refused 'needs a step' '[copy]' 'size = 1M..2M'
     refused 'too large' '[stencil2d]' 'shape = 2^40x2^40'
 }
 
 @test "each limit is refused by name" {
     refused 'limit of 1,000,000 rows' '[copy]' 'elements = 1..2^60 +1'
-    refused 'limit of 1,000,000 rows' '[copy]' 'elements = 1..50000 +1' 'dtype = all' 'rounds = 3'
+    refused 'in.ini:2: [copy] takes the plan past the limit of 1,000,000 rows' '[fill]' '[copy]' \
+        'elements = 1..50000 +1' 'dtype = all' 'rounds = 3'
+    refused "in.ini:258: 'a.k257' is past the limit of 256 keys" '[copy]' 'a.k'{1..257}'=1'
+    refused 'in.ini:2: the list is past the limit of 256 backends' '[copy]' 'backend =' ' cpu-omp:'{0..256}
     refused 'in.ini:2: the line is longer than the limit of 64 KiB' '[copy]' "size = $(seq -s , 20000)"
     seq -f '; %g' 200000 >big.ini
     run -2 runner big.ini
     contains "$output" 'limit of 1 MiB'
+}
+
+@test "long defaults over many sections are refused at the section that passes the limit" {
+    # The unknown workload shows that the later sections, and their lists, were never taken up.
+    refused 'in.ini:7: [b] takes the plan past the limit' '[defaults]' 'backend = cpu-omp' \
+        'workload = copy' 'elements = 1..1000 +1' 'rounds = 600' '[a]' '[b]' '[c]' 'workload = none'
+}
+
+@test "a decimal comma that gives a valid list is warned of" {
+    run -0 cases '[copy]' 'size = 16,5KiB, 4096, 1MiB'
+    equal "${lines[0]}" \
+        "runner: warning: in.ini:2: '16,5KiB' is read as 16 bytes and 5KiB; decimals take a point"
+    equal "${#lines[@]}" 5
 }
 
 @test "what is not a text file is refused with the cause" {

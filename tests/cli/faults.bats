@@ -160,9 +160,10 @@ start_hanging() {
     KSWEEP_PLUGIN_PATH=$BUILD/tests/backends OMP_WAIT_POLICY=active runner run -q -o out.csv \
         --set workload=copy --set size=400MiB --set backend=cpu-omp,faulty --set faulty.fault=hang \
         --set repeat=1 2>log 3>&- &
+    supervisor=$!
     eventually grep -q hanging log
-    read -r state kilobytes < <(ps -o stat=,rss= --ppid $! --sort=start_time,pid)
-    kill $!
+    read -r state kilobytes < <(ps -o stat=,rss= --ppid "$supervisor" --sort=start_time,pid)
+    kill "$supervisor"
     contains "$state" T
     [[ -n ${ASAN_OPTIONS:-} ]] || ((kilobytes < 50000))
 }

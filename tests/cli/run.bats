@@ -20,6 +20,10 @@ small=(--set workload=copy --set backend=cpu-omp --set elements=1000 --set repea
     contains "$output" 'did you mean --force?'
     run -2 runner run -o
     contains "$output" '--output needs a value'
+    for value in '' --force; do
+        run -2 runner run "${small[@]}" -o "$value"
+        contains "$output" '--output needs a value'
+    done
     run -2 runner lisst backends
     contains "$output" "did you mean 'list'?"
     run -2 runner run --set workload
@@ -94,6 +98,13 @@ assert "0.25s" in row["settings"], row'
     brief "${small[@]}" -n
     run -2 brief "${small[@]}" --set dtype=f16
     equal "$(<out.csv)" precious
+}
+
+@test "with standard streams closed, progress does not land in the CSV" {
+    runner run "${small[@]}" --in-process -o out.csv 2>&-
+    equal "$(column status)" ok
+    runner run "${small[@]}" --force -o out.csv <&- 2>&-
+    equal "$(column status)" ok
 }
 
 @test "%h and %s are the host and the shard, and folders are made" {
