@@ -6,7 +6,7 @@ load common
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     export KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
-    unset "${!SLURM_@}" "${!OMPI_@}" "${!PMI_@}"
+    unset "${!SLURM_@}" "${!OMPI_@}" "${!PMI_@}" "${!MV2_@}"
     printf '%s\n' '[defaults]' 'backend = faulty' 'repeat = 1' 'scale_repeat = no' \
         'elements = 1..5 +1' '[=a]' 'workload = copy, fill' 'dtype = f32, i64' '[saxpy]' \
         'faulty.spare = 1, 2' >in.ini
@@ -33,17 +33,29 @@ array() {
 @test "killed at 20 random moments and resumed, a sweep has every case exactly once" {
     slow=(--set faulty.fault=millisecond --set repeat=3 --set rounds=10)
     RANDOM=7
-    for _ in {1..20}; do
+    touch out.csv
+    for turn in {1..20}; do
+        rows=$(wc -l <out.csv)
         runner in.ini -q -o out.csv --resume "${slow[@]}" 3>&- &
-        sleep "0.$(printf %03d $((10 + RANDOM % 90)))"
+
+        # Every other kill waits for a new row, or a slow machine would test the start-up alone.
+        while ((turn % 2 == 0 && $(wc -l <out.csv) < rows + 2)) && kill -0 $!; do
+            sleep 0.005
+        done
+        sleep "0.$(printf %03d $((RANDOM % 40)))"
         kill -KILL $!
+        code=0
         wait $! || code=$?
         equal "$code" 137
     done
-    cp out.csv before.csv
+    head -n "$(wc -l <out.csv)" out.csv >before.csv
+    (($(wc -l <before.csv) >= 20))
+
     resume "${slow[@]}"
     runner in.ini -q -o whole.csv "${slow[@]}" --set repeat=1
     equal "$(identities out.csv)" "$(identities whole.csv)"
+    equal "$(identities out.csv | uniq | wc -l)" 300
+    holds 'status == "ok"'
     cmp -n "$(wc -c <before.csv)" before.csv out.csv
 }
 
@@ -98,6 +110,7 @@ array() {
 
 @test "shards of any count, merged, hold exactly the rows of one whole run" {
     runner in.ini -q -o whole.csv --set rounds=2
+    equal "$(identities whole.csv | uniq | wc -l)" 60
     for count in 1 2 3 7 27; do
         for ((shard = 1; shard <= count; shard++)); do
             runner in.ini -q -o "$count/%s.csv" --set rounds=2 --shard "$shard/$count"
@@ -122,6 +135,8 @@ array() {
     equal "$(array 2 1 2 1 2 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1)" '2 of 2'
     equal "$(shard_from SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=3 PMI_RANK=1 PMI_SIZE=3)" '2 of 3'
     equal "$(shard_from OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2)" '1 of 2'
+    equal "$(shard_from PMI_RANK=2 PMI_SIZE=3)" '3 of 3'
+    equal "$(shard_from MV2_COMM_WORLD_RANK=1 MV2_COMM_WORLD_SIZE=2)" '2 of 2'
 }
 
 @test "auto refuses what is absent or ambiguous, and K/N what is out of range" {
