@@ -71,6 +71,35 @@ CSV
     [[ ${lines[2]} == "saxpy "*" not measured" ]]
 }
 
+@test "bundle: gpu-trial holds our primitives against CUB, where that runs" {
+    use_stand_in
+    cp -R "$BUNDLE" own
+    cp "$BUILD/tests/cuda/cuda-fake-cub.so" own/libexec/backends/cuda.so
+    sed -i '/^verify$/d; /^measure_targets$/d; /^sanitize$/d; s/dtype=u8,u32.*f64/dtype=u32/' own/gpu-trial
+
+    BUNDLE=$PWD/own run -0 trial --workload sort --elements 999
+    [[ $output =~ verify-cub\ +[0-9]+\ s\ +ok ]]
+    [[ $output =~ sort\ +[0-9.]+\ GB/s\ +[0-9.]+x\ CUB\ +target\ 0.50x ]]
+
+    cp "$BUNDLE/libexec/backends/cuda.so" own/libexec/backends/
+    BUNDLE=$PWD/own run -0 trial --workload sort -o second
+    contains "$output" "CUB is not in use ("
+}
+
+@test "bundle: a row in which CUB gave way is not taken for CUB's" {
+    cat >rows.csv <<'CSV'
+workload,cuda.library,status,message,gb_per_s
+unique,cub,ok,library=cub,1000
+unique,none,ok,library=none,400
+sort,cub,ok,"library=none (CUB: a, b)",90
+sort,none,ok,library=none,90
+CSV
+    run -1 awk -v against=cub -f "$BUNDLE/trial/targets.awk" rows.csv
+
+    [[ ${lines[0]} == "unique "*" 0.400x CUB "*" MISSED" ]]
+    [[ ${lines[1]} == "sort "*" not measured" ]]
+}
+
 @test "bundle: gpu-trial fails on a faulty kernel, a sanitizer's finding or too little time" {
     use_stand_in
     fake_sanitizer 'echo "========= Invalid __global__ write"'

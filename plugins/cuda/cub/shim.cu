@@ -40,22 +40,23 @@ const char *outcome(cudaError_t error)
     return cudaGetErrorString(error);
 }
 
+/* Sums name their type. CUB's plain ones would add bytes as `int`, which overflows. */
 template <typename Type> const char *scan_inclusive(cub_call *call)
 {
     const arguments given{call};
 
-    return outcome(cub::DeviceScan::InclusiveSum(given.scratch(), call->scratch_bytes,
-                                                 given.in<Type>(0), given.out<Type>(1), call->count,
-                                                 call->stream));
+    return outcome(cub::DeviceScan::InclusiveScan(
+        given.scratch(), call->scratch_bytes, given.in<Type>(0), given.out<Type>(1),
+        cuda::std::plus<Type>{}, call->count, call->stream));
 }
 
 template <typename Type> const char *scan_exclusive(cub_call *call)
 {
     const arguments given{call};
 
-    return outcome(cub::DeviceScan::ExclusiveSum(given.scratch(), call->scratch_bytes,
-                                                 given.in<Type>(0), given.out<Type>(1), call->count,
-                                                 call->stream));
+    return outcome(cub::DeviceScan::ExclusiveScan(
+        given.scratch(), call->scratch_bytes, given.in<Type>(0), given.out<Type>(1),
+        cuda::std::plus<Type>{}, Type{0}, call->count, call->stream));
 }
 
 /* CUB's tunings are for flags of one byte. */
@@ -91,7 +92,7 @@ template <typename Type> const char *reduce_by_key(cub_call *call)
 
     return outcome(cub::DeviceReduce::ReduceByKey(
         given.scratch(), call->scratch_bytes, given.in<int64_t>(0), given.out<int64_t>(2),
-        given.in<Type>(1), given.out<Type>(3), given.out<int64_t>(4), cuda::std::plus<>{},
+        given.in<Type>(1), given.out<Type>(3), given.out<int64_t>(4), cuda::std::plus<Type>{},
         call->count, call->stream));
 }
 
