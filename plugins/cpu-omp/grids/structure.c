@@ -3,8 +3,42 @@
 #include "plugins/cpu-omp/grids/grids.h"
 #include "plugins/cpu-omp/template/simd.h"
 
-/* The root is listed in rows of this many entries, as if they were tables. */
-#define ROOT_ROW 16
+/* Entries are searched in rows of this many, a bit for each. So a thin grid costs a mispredicted
+ * branch for each row, and not for each active entry. */
+#define ROW 64
+
+INLINE uint64_t first_bits(unsigned width)
+{
+    return UINT64_MAX >> (ROW - width);
+}
+
+/* A bit for each of up to ROW entries that is below `limit`. Compilers do not vectorise this. */
+INLINE uint64_t entries_below(const int64_t *entries, unsigned width, int64_t limit)
+{
+    uint64_t bits = 0;
+    unsigned index = 0;
+
+#if VECTOR_BYTES >= 64
+#pragma GCC unroll 8
+    for (; index + 8 <= width; index += 8) {
+        const __m512i eight = _mm512_loadu_si512(entries + index);
+
+        bits |= (uint64_t)_mm512_cmplt_epi64_mask(eight, _mm512_set1_epi64(limit)) << index;
+    }
+#endif
+#if VECTOR_BYTES >= 32
+    for (; index + 4 <= width; index += 4) {
+        const __m256i four = _mm256_loadu_si256((const __m256i *)(entries + index));
+        const __m256i below = _mm256_cmpgt_epi64(_mm256_set1_epi64x(limit), four);
+
+        bits |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(below)) << index;
+    }
+#endif
+    for (; index < width; index++) {
+        bits |= (uint64_t)(entries[index] < limit) << index;
+    }
+    return bits;
+}
 
 /* Publishes this member's count, and returns the sum of those before it. */
 static uint64_t count_before(const struct grid_state *state, struct member member, uint64_t count)
@@ -21,42 +55,24 @@ static uint64_t count_before(const struct grid_state *state, struct member membe
 
 /* ---- List generation ----------------------------------------------------------------------- */
 
-/* A bit for each active entry. The sign bits are gathered directly, which compilers do not do. */
-INLINE unsigned active_among(const int64_t *entries, unsigned width)
-{
-    unsigned inactive = 0;
-    unsigned index = 0;
-
-#if VECTOR_BYTES >= 32
-    for (; index + 4 <= width; index += 4) {
-        inactive |= (unsigned)_mm256_movemask_pd(_mm256_loadu_pd((const double *)entries + index))
-                    << index;
-    }
-#endif
-    for (; index < width; index++) {
-        inactive |= (unsigned)(entries[index] < 0) << index;
-    }
-    return ~inactive & ((1U << width) - 1);
-}
-
 /* Returns how many of the entries are active, and lists them unless `items` is NULL. */
 INLINE uint64_t list_row(const int64_t *entries, unsigned width, uint64_t first_number,
                          struct listed *restrict items)
 {
-    const unsigned active = active_among(entries, width);
+    const uint64_t active = entries_below(entries, width, 0) ^ first_bits(width);
 
-    if (items != NULL && active == (1U << width) - 1) {
+    if (items != NULL && active == first_bits(width)) {
         for (uint64_t index = 0; index < width; index++) {
             items[index] = (struct listed){first_number + index, (uint64_t)entries[index]};
         }
     } else if (items != NULL) {
-        for (unsigned left = active; left != 0; left &= left - 1) {
-            const uint64_t index = (uint64_t)__builtin_ctz(left);
+        for (uint64_t left = active; left != 0; left &= left - 1) {
+            const uint64_t index = (uint64_t)__builtin_ctzll(left);
 
             *items++ = (struct listed){first_number + index, (uint64_t)entries[index]};
         }
     }
-    return (uint64_t)__builtin_popcount(active);
+    return (uint64_t)__builtin_popcountll(active);
 }
 
 INLINE uint64_t list_root(const int64_t *table, struct range share, struct listed *items)
@@ -64,8 +80,8 @@ INLINE uint64_t list_root(const int64_t *table, struct range share, struct liste
     uint64_t count = 0;
     uint64_t entry = share.begin;
 
-    for (; entry + ROOT_ROW <= share.end; entry += ROOT_ROW) {
-        count += list_row(table + entry, ROOT_ROW, entry, items != NULL ? items + count : NULL);
+    for (; entry + ROW <= share.end; entry += ROW) {
+        count += list_row(table + entry, ROW, entry, items != NULL ? items + count : NULL);
     }
     for (; entry < share.end; entry++) {
         count += list_row(table + entry, 1, entry, items != NULL ? items + count : NULL);
@@ -96,8 +112,7 @@ INLINE uint64_t list_share(const struct ks_kernel *kernel, struct member member,
     const unsigned fanout = 1U << state->grid.fanout_bits;
 
     if (state->level == 0) {
-        return list_root(table, team_share(member, sparse_grid_nodes(&state->grid, 0), ROOT_ROW),
-                         items);
+        return list_root(table, team_share(member, sparse_grid_nodes(&state->grid, 0), ROW), items);
     }
 
     const struct range share = team_share(member, parents->count, 1);
@@ -180,16 +195,36 @@ static uint64_t count_marks(const int64_t *entries, uint64_t count)
     return marks;
 }
 
+/* Gives the marked entries the children from `child` on, and returns the next one. */
+INLINE int64_t hand_out_row(int64_t *entries, unsigned width, struct allocation task, int64_t child)
+{
+    const uint64_t marked = entries_below(entries, width, INACTIVE);
+
+    if (marked == first_bits(width) && child + width * task.step <= task.end_child) {
+        for (unsigned index = 0; index < width; index++) {
+            entries[index] = child;
+            child += task.step;
+        }
+        return child;
+    }
+    for (uint64_t left = marked; left != 0; left &= left - 1) {
+        entries[__builtin_ctzll(left)] = child < task.end_child ? child : INACTIVE;
+        child += task.step;
+    }
+    return child;
+}
+
 /* `taken` children have been handed out before these. */
 static void hand_out(int64_t *entries, uint64_t count, struct allocation task, int64_t taken)
 {
     int64_t child = task.first_child + taken * task.step;
+    uint64_t index = 0;
 
-    for (uint64_t index = 0; index < count; index++) {
-        if (entries[index] == MARKED) {
-            entries[index] = child < task.end_child ? child : INACTIVE;
-            child += task.step;
-        }
+    for (; index + ROW <= count; index += ROW) {
+        child = hand_out_row(entries + index, ROW, task, child);
+    }
+    for (; index < count; index++) {
+        child = hand_out_row(entries + index, 1, task, child);
     }
 }
 
