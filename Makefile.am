@@ -8,7 +8,6 @@ AM_CFLAGS = -std=c11 $(WARNINGS)
 # A backend is linked as a program named NAME.so, so that the build tree holds the real file.
 BACKEND_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
 BACKEND_LINK_FLAGS = -shared -Wl,--version-script=$(srcdir)/plugins/exports.map
-backenddir = $(libdir)/ksweep
 BUNDLED_BACKENDS = cpu-omp opencl cuda
 
 backend_PROGRAMS =
@@ -17,12 +16,7 @@ EXTRA_PROGRAMS =
 noinst_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = README.md bootstrap docs plugins/exports.map
-
-pkginclude_HEADERS = include/ksweep/backend.h
-
-configsdir = $(pkgdatadir)/configs
-dist_configs_DATA = configs/stencil.ini configs/stream.ini configs/taichi-micro.ini
+EXTRA_DIST = .ci .clang-format .clang-tidy .shellcheckrc bootstrap plugins/exports.map pyproject.toml scripts
 
 include workloads/build.am
 include core/build.am
@@ -32,3 +26,4 @@ include plugins/opencl/build.am
 include plugins/cuda/build.am
 include tests/build.am
 include bench/build.am
+include packaging/build.am

@@ -20,14 +20,18 @@ AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_PROG_AWK
 PKG_PROG_PKG_CONFIG
+
+# The manual page is made from `runner --help`.
+AM_CONDITIONAL([CAN_RUN], [test "x$cross_compiling" != xyes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 WARNINGS="-Wall -Wextra"
 AS_IF([test "x$enable_werror" = xyes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
-PKG_CHECK_MODULES([INIH], [inih])
+PKG_CHECK_MODULES([INIH], [inih], [], [AC_MSG_ERROR([inih was not found (Debian: libinih-dev)])])
 AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
              [AC_MSG_ERROR([libcsv was not found (Debian: libcsv-dev)])])
 AC_SEARCH_LIBS([dlopen], [dl])

@@ -257,7 +257,7 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
         puts("chatter,from,a,backend");
     } else if (has(device, "slow_first") && is_first) {
         spin(0.5);
-    } else if (has(device, "millisecond") || has(device, "fast_timer")) {
+    } else if (has(device, "millisecond") || has(device, "fast_timer") || in_environment("slow")) {
         spin(1e-3);
     }
 

@@ -1,0 +1,458 @@
+/* The ksweep kernel ABI: the only project header that a backend needs.
+ *
+ * A backend is a shared object that exports one constant, `ksweep_backend`, and calls no symbol of
+ * the runner. The runner loads it in a worker process, calls it from one thread, and never unloads
+ * it. The order of calls is
+ *
+ *     count_devices, describe_device
+ *     open
+ *         configure                                         } once per case
+ *         allocate ...  prepare ...  write ...              }
+ *         launch ...  synchronize  read ...                 }
+ *         discard ...  release ...                          }
+ *     close
+ *
+ * Every pointer that the runner passes is valid during that call only: copy what you keep.
+ *
+ * Compatibility: a backend built against this header loads in every later runner. Structs that
+ * hold their own size grow only at the end; the others never change. A parameter added to a kernel
+ * later is passed only when it differs from its default.
+ */
+#ifndef KSWEEP_BACKEND_H
+#define KSWEEP_BACKEND_H
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define KS_ABI_MAGIC   UINT64_C(0x6b73776565704245) /* "ksweepBE" */
+#define KS_ABI_VERSION 1
+
+/* ---- Results of calls ---------------------------------------------------------------------- */
+
+enum ks_status {
+    KS_OK = 0,
+    KS_DECLINED = 1,   /* unknown, unsupported, past a limit or out of memory: a `skipped` row */
+    KS_FAILED = 2,     /* it should have worked: an `error` row */
+    KS_DEVICE_LOST = 3 /* the device is unusable in this process: a `crashed` row, a new worker */
+};
+
+/* Text for the row's `message`. Empty on entry; required with any status but KS_OK. */
+struct ks_message {
+    char text[1024];
+};
+
+/* ---- Data ---------------------------------------------------------------------------------- */
+
+/* Vectors are packed (f64x3 is 24 bytes), added by component and ordered lexicographically.
+ * Integer arithmetic wraps. Decline a value that you do not know: the list may grow. */
+enum ks_dtype {
+    KS_U8 = 0,
+    KS_U32 = 1,
+    KS_I32 = 2,
+    KS_I64 = 3,
+    KS_F32 = 4,
+    KS_F64 = 5,
+    KS_I32X2 = 6,
+    KS_U8X4 = 7,
+    KS_F64X3 = 8,
+    KS_F32X4 = 9
+};
+
+#define KS_MAX_RANK 4
+
+/* Extents, each at least 1, slowest axis first (but see stencil3d). Their product fits an int64_t. */
+struct ks_shape {
+    uint64_t rank;
+    uint64_t extent[KS_MAX_RANK];
+};
+
+/* A kernel's parameter or a backend's option, with its value: a lower-case word, a decimal integer
+ * or extents such as `8x8`. */
+struct ks_setting {
+    const char *name;
+    const char *value;
+};
+
+/* An option that a backend declares. Users sweep it as `BACKEND.NAME = ...`, and the runner
+ * refuses any value that is not one of `words` or an integer from `minimum` to `maximum`. */
+struct ks_option {
+    const char *name;
+    const char *words; /* separated by spaces; may be NULL */
+    int64_t minimum;
+    int64_t maximum; /* 0: no integers */
+    const char *default_value;
+    const char *help;
+};
+
+/* ---- Devices and kernels ------------------------------------------------------------------- */
+
+enum ks_device_kind { KS_DEVICE_CPU = 0, KS_DEVICE_GPU = 1, KS_DEVICE_OTHER = 2 };
+
+/* Zeroed by the runner, filled in by the backend. A size left at 0 means unknown. */
+struct ks_device_info {
+    uint64_t size; /* of this struct, set by the runner */
+    char name[256];
+    char driver[128];   /* with its version */
+    char compiler[128]; /* with its version */
+    enum ks_device_kind kind;
+    int32_t uses_host_memory; /* buffers count against the host's memory; implied for a CPU */
+    uint64_t memory_bytes;
+    uint64_t largest_buffer_bytes;
+    uint64_t cache_bytes; /* the last level, all instances together */
+};
+
+/* Defined by each backend as it likes; the runner only hands them back. */
+struct ks_device;
+struct ks_buffer;
+struct ks_kernel;
+
+/* One kernel of the catalogue below, bound to its buffers. */
+struct ks_request {
+    uint64_t size; /* of this struct */
+    const char *kernel;
+    enum ks_dtype dtype;
+    struct ks_shape shape;
+    uint64_t elements; /* the product of the extents */
+    const struct ks_setting *parameters;
+    uint64_t parameter_count;
+    struct ks_buffer *const *buffers; /* in the catalogue's order */
+    const uint64_t *buffer_bytes;     /* what the kernel may touch; a guard zone lies behind */
+    uint64_t buffer_count;
+};
+
+struct ks_backend {
+    uint64_t magic;       /* KS_ABI_MAGIC */
+    uint32_t abi_version; /* KS_ABI_VERSION */
+    uint32_t size;        /* sizeof(struct ks_backend) */
+
+    const char *name; /* what rows carry: lower-case letters, digits, `-` and `_` */
+    const char *description;
+    const struct ks_option *options; /* at most 16; NULL if there are none */
+    uint64_t option_count;
+
+    /* With no driver or no device, decline and say why in plain words. */
+    enum ks_status (*count_devices)(uint32_t *count, struct ks_message *message);
+    enum ks_status (*describe_device)(uint32_t index, struct ks_device_info *info,
+                                      struct ks_message *message);
+
+    /* A device stays open for many cases: keep compiled programs in it. */
+    enum ks_status (*open)(uint32_t index, struct ks_device **device, struct ks_message *message);
+    void (*close)(struct ks_device *device);
+
+    /* Starts a case, while no buffer or kernel exists, with a value for every declared option.
+     * May be NULL. */
+    enum ks_status (*configure)(struct ks_device *device, const struct ks_setting *options,
+                                uint64_t option_count, struct ks_message *message);
+
+    /* `bytes` is never 0. Decline when memory runs out. `write` and `read` come only when the
+     * device is synchronised, and return when the transfer is complete. */
+    enum ks_status (*allocate)(struct ks_device *device, uint64_t bytes, struct ks_buffer **buffer,
+                               struct ks_message *message);
+    enum ks_status (*write)(struct ks_device *device, struct ks_buffer *buffer, uint64_t offset,
+                            uint64_t bytes, const void *source, struct ks_message *message);
+    enum ks_status (*read)(struct ks_device *device, struct ks_buffer *buffer, uint64_t offset,
+                           uint64_t bytes, void *destination, struct ks_message *message);
+    void (*release)(struct ks_device *device, struct ks_buffer *buffer);
+
+    /* Compiles, and takes scratch memory. It never looks at the data, which are not there yet.
+     * Decline a kernel, dtype, parameter or value that you do not know; never ignore one.
+     * With KS_OK, text in `message` reaches the row: say there what `auto` chose. */
+    enum ks_status (*prepare)(struct ks_device *device, const struct ks_request *request,
+                              struct ks_kernel **kernel, struct ks_message *message);
+
+    /* Does the kernel's full work, every time, after all earlier launches. It may return before
+     * the work is done. */
+    enum ks_status (*launch)(struct ks_device *device, struct ks_kernel *kernel,
+                             struct ks_message *message);
+    void (*discard)(struct ks_device *device, struct ks_kernel *kernel);
+
+    /* Waits for all launches. May be NULL if `launch` itself waits. */
+    enum ks_status (*synchronize)(struct ks_device *device, struct ks_message *message);
+
+    /* The device's own clock; both may be NULL. At least one launch lies between the two calls.
+     * `stop_timer` waits for those launches and gives the time from first start to last end. */
+    enum ks_status (*start_timer)(struct ks_device *device, struct ks_message *message);
+    enum ks_status (*stop_timer)(struct ks_device *device, double *seconds,
+                                 struct ks_message *message);
+
+    /* For `cache = cold`: overwrites `bytes` of `buffer` (a multiple of 4096) with anything,
+     * through the caches of every core that kernels use. Ordered like a launch. If it is NULL, the
+     * runner overwrites the buffer with `write`. */
+    enum ks_status (*evict_caches)(struct ks_device *device, struct ks_buffer *buffer,
+                                   uint64_t bytes, struct ks_message *message);
+};
+
+/* The one symbol that a backend defines. */
+extern __attribute__((visibility("default"))) const struct ks_backend ksweep_backend;
+
+/* ---- The kernel catalogue ------------------------------------------------------------------
+ *
+ * An entry is `kernel(buffers, in order; parameters)`. Each is always passed unless it is marked `?`.
+ * A buffer holds n = `elements` values of the request's dtype unless a type or a length is given.
+ * `in` buffers must not change; `out` buffers start with arbitrary bytes and are written whole,
+ * but for what an entry exempts; `inout` buffers carry over from launch to launch.
+ * No two buffers of a request overlap. Shapes are 1D unless said otherwise, and any n from 1 is valid.
+ * A parameter whose words are not listed is an integer, and may be negative.
+ *
+ * container = array | field. With `field` the extents are compile-time constants of the kernel;
+ * a backend that compiles nothing at run time declines it.
+ *
+ * fill(out y; value, container)                    y[i] = value
+ * copy(in x, out y; container)                     y[i] = x[i]
+ * scale(inout x; alpha, container)                 x[i] = alpha * x[i]
+ * saxpy(in x, in y, out z; alpha, container)       z[i] = alpha * x[i] + y[i]
+ * reduce(in x, out total[1]; op, method, container)
+ *     total = x[0] op ... op x[n-1], in any order; op = add | min | max | and | or | xor.
+ *     method = tree (any way) | atomic (total is set to the op's identity, then updated by one
+ *     atomic operation per element).
+ *
+ * stencil2d(in x, out|inout y, in i64 table?; mode, layout, block_local, container)
+ *     Shape: rows x columns, row-major. Offsets o, as (row, column): (0,0) (0,-1) (0,1) (1,0).
+ *     Outside the grid or in an inactive block, a read gives 0 and a write is dropped.
+ *     mode = gather: y is out, y[p] = the sum of x[p+o].
+ *     mode = scatter: y is inout, y[p+o] += x[p]. Conflicts are settled by atomics or by
+ *         ownership; it is never rewritten as a gather.
+ *     block_local = no | yes: a tile and its halo are staged in local memory, x when gathering
+ *         and y when scattering.
+ *     layout = dense | sparse. Sparse alone has `table`: ceil(rows/8) x ceil(columns/8) entries,
+ *         row-major, each -1 or the index of that block's leaf. x and y are pools of leaves, in
+ *         any order, each 8x8 cells, row-major. Cells of a leaf that lie beyond the grid are 0 in
+ *         x, and may be left with any value in y.
+ *
+ * stencil3d(in b, out a; layout, policy, tile?)
+ *     Shape: that of a, along i, j and k in either layout. b has two more cells along each axis.
+ *     a(i,j,k) = 0.25 * (b(i,j,k) + b(i+1,j,k) + b(i+2,j,k) + b(i,j+1,k) + b(i,j+2,k)
+ *                                 + b(i,j,k+1) + b(i,j,k+2)), summed in any order.
+ *     layout = right (k is contiguous and i slowest) | left (the reverse), for both arrays.
+ *     policy = auto (any way) | tiled | collapse2 (the two slow axes are one loop, which is shared
+ *         out) | collapse3 (all three are).
+ *     tile, with policy = tiled alone: auto, or AxBxC along i, j and k, where 0 is the whole extent.
+ *         Work is shared out by tiles, which need not divide the grid and may exceed it.
+ *
+ * pipeline(out out; stages, schedule, tile?, producer_tile?)
+ *     Shape: rows y by columns x, row-major. The producers f and g are defined outside it too.
+ *     stages = 3: f(x,y) = x + y; g(x,y) = f(x-1,y+1) + f(x+1,y-1) + x;
+ *                 out(x,y) = g(x+1,y-1) + g(x-1,y+1) + y.
+ *     stages = 2: f(x,y) = x + y; out(x,y) = f(x,y) + x.
+ *     schedule = tiled (for each tile of out, the last producer is stored in local memory, halo
+ *         included, and read back) | staged (each producer is stored whole, in memory that the
+ *         backend takes) | inline (none is stored).
+ *     With schedule = tiled alone, each auto or RxC (rows by columns, from 1, of any size):
+ *         tile, of out; producer_tile, the pieces in which loops or work-items cover its producer.
+ *
+ * The primitives take every dtype and no parameter. In `y`, `out_keys` and `out_values`, what lies
+ * beyond `count` may be left with any value. Float keys are finite, and never -0.
+ *
+ * scan_inclusive(in x, out y)                      y[i] = x[0] + ... + x[i]
+ * scan_exclusive(in x, out y)                      y[i] = x[0] + ... + x[i-1]; y[0] = 0
+ * copy_if(in x, in i64 flags, out y, out i64 count[1])
+ *     The x[i] with flags[i] != 0, in order.
+ * unique(in x, out y, out i64 count[1])
+ *     The first of each run of equal neighbours.
+ * reduce_by_key(in i64 keys, in values, out i64 out_keys, out out_values, out i64 count[1])
+ *     For each run of equal neighbouring keys, the key and the sum of its values.
+ * lower_bounds(in x, in queries[k], out i64 index[k])
+ * upper_bounds(in x, in queries[k], out i64 index[k])
+ *     k is buffer_bytes[2] / 8. x ascends; index[j] is the first i with x[i] >= queries[j] (lower)
+ *     or x[i] > queries[j] (upper), or n if there is none.
+ * sort(in x, out y)                                y = x, ascending
+ * sort_by_key(in i64 keys, in values, out i64 out_keys, out out_values)
+ *     Ascending by key, and stable. Keys may have any value.
+ *
+ * Dense loops of the task workloads. A sum may be taken in any order.
+ *
+ * add(in x, out y; value)                          y[i] = x[i] + value
+ * add_into(in x, inout y)                          y[i] += x[i]
+ * sum_into(in x, inout total[1])                   total += x[0] + ... + x[n-1]
+ * increment(inout x; times)                        x[i] += 1, `times` times, in one pass
+ * add_chain(in x, out y, out z; first, second)     y[i] = x[i] + first; z[i] = y[i] + second
+ * autodiff(in a, out grad, inout b, inout loss[1]; times)
+ *     In one pass: loss += a[i]; grad[i] = 1; b[i] += grad[i], the last `times` times.
+ *
+ * Sparse grids. GRID stands for the parameters `leaf`, `levels` and `fanout`. The shape is the
+ * grid's: 1D, or rows x columns. Buffers of the request's dtype are pools, unless a length is given.
+ *     Blocks. The grid is cut into B blocks, numbered row-major, with `leaf` cells along each axis
+ *         (a power of two, from 8 up). A *pool* holds one leaf for each active block, in any order,
+ *         with its cells row-major; several pools may share a table. An inactive block reads as 0,
+ *         and writes to it are dropped. Cells of a leaf beyond the grid hold 0, and loops keep that.
+ *         In an `out` pool they write that 0, and may leave the leaves that no block has.
+ *     Nodes. Level L, from 0 to levels - 1, has ceil(B / fanout^(levels-1-L)) nodes, so those of
+ *         the last level are the blocks. Node k has the children k * fanout + d, for d < fanout.
+ *         `fanout` is a power of two, and 1 where there is one level.
+ *     table (i64). First the root: an entry for each of the R nodes of level 0. Then a pool of
+ *         tables with `fanout` entries each, in any order. A node's entry is -1 if it is inactive,
+ *         and otherwise its *place*: on the last level the index of its leaf, and above that the
+ *         index in `table` at which the entries of its children begin. Unused tables hold -1.
+ *         A table that is activated ends with two counters: how many tables, and how many leaves,
+ *         have been asked for, each less one. So a `fill` with -1 empties a grid.
+ *         The sparse stencil2d's table is the case leaf = 8, levels = 1.
+ *     list (i64). list[0] is a count of nodes, and list[1] is unused. A pair (number, place) follows
+ *         for each, in any order; the rest of the buffer is unused. `parents` is a list. So is
+ *         `written`, but its places are not used: the kernel finds them in the table.
+ *
+ * These three have the dtype i64. A grid is listed or activated one level after the other.
+ *
+ * grid_list(out list, in table, in parents?; GRID, level)
+ *     The active nodes of that level, for which `list` has room. From level 1 on, `parents` lists
+ *     those of the level above.
+ * grid_mark(in written, inout table; GRID, level, shift)
+ *     For each number m, the entry of node m >> shift of that level becomes -2 if it is -1. Many m
+ *     may name one node. A node whose parent is inactive is passed over.
+ * grid_allocate(inout table; GRID, level, leaves)
+ *     For each entry that is -2 (all are of that level), in any order, 1 is added to the counter
+ *     of leaves (on the last level) or of tables. With its new value c, the entry becomes c for a
+ *     leaf and R + c * fanout for a table, or -1 if the pool is full: it has room for `leaves`
+ *     leaves, and for the tables that fit in the buffer. No leaf is cleared.
+ *
+ * The loops visit every cell i of the blocks that their first buffer lists, on f32 or f64. Those on
+ * `written` may be given blocks that activation found no room for.
+ *
+ * 1D, leaf = 1024:
+ * grid_load(in written, in table, in src[n], out a; GRID)      a[i] = src[i]
+ * grid_stencil(in list, in table, in a, out b; GRID)           b[i] = a[i-1] + a[i] + a[i+1]
+ * grid_sum(in list, in x, inout total[1]; GRID)                total += x[i]
+ * grid_load_stencil_sum(in written, in table, in src[n], out a, out b, inout total[1]; GRID, times)
+ *     The three in one pass, with b's sum added `times` times. `written` has every active block.
+ *
+ * 2D, leaf = 32:
+ * grid_ramp(in written, in table, out a, out b; GRID)          a[i,j] = (i + j) mod 4096; b[i,j] = 0
+ * grid_axpy(in list, in x, inout y; GRID, halves)              y[i,j] += halves / 2.0 * x[i,j]
+ * grid_ramp_axpys(in written, in table, out a, out b; GRID)
+ *     In one pass: grid_ramp; b += 2 a; twice a += 1.5 b; three times b += 1.5 a.
+ *
+ * 1D, any leaf:
+ * grid_pairs(in list, inout x; GRID, times)                    x[i] += x[i+1], even i, `times` times
+ *
+ * 1D, leaf = 16, levels = 2, fanout = 16. The shape is that of x0, and each further grid has half
+ * the cells of the one before, rounded up:
+ * grid_halve(in list, in x0, in table1, inout x1; GRID)
+ *     `list` is that of x0. x1[i/2] = x0[i] for even i.
+ * grid_halve_thrice(in list, in table0, in x0, in table1, out x1, in table2, out x2, out x3; GRID)
+ *     `list` is that of x3. x1[i] = x0[2i], x2[i] = x0[4i] and x3[i] = x0[8i], in every cell of their
+ *     active leaves. Each active block of x1 and x2 lies over a listed one of x3.
+ *
+ * fill2d(out y, in table|list?; value, layout, leaf, order)    y[i,j] = value
+ *     Shape: rows x columns. layout = flat (row-major; leaf = 1) | blocked (a pool in which block b
+ *     has leaf b) | sparse (a pool under `table`, of one level), with leaf = 8 | 16. Cells of a leaf
+ *     beyond the grid may be left with any value.
+ *     order = rows | columns: the loop, or neighbouring work-items, follow the logical rows or
+ *     columns. blocks: each block is filled by one work-item. list: the blocks of `list`, which
+ *     is passed in place of a table. The last two never come with layout = flat.
+ */
+
+/* ---- Conveniences: inline, and no part of the binary interface ----------------------------- */
+
+/* Sets the message and returns `status`: `return ks_say(message, KS_DECLINED, "no %s", name);` */
+__attribute__((format(printf, 3, 4))) static inline enum ks_status
+ks_say(struct ks_message *message, enum ks_status status, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    (void)vsnprintf(message->text, sizeof message->text, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+struct ks_dtype_info {
+    const char *name;
+    uint32_t bytes;       /* of one element; 0 for a dtype that this header does not know */
+    uint32_t lanes;       /* components of one element */
+    enum ks_dtype scalar; /* the type of a component */
+};
+
+static inline struct ks_dtype_info ks_dtype_describe(enum ks_dtype dtype)
+{
+    static const struct ks_dtype_info known[] = {
+        {"u8", 1, 1, KS_U8},      {"u32", 4, 1, KS_U32}, {"i32", 4, 1, KS_I32},
+        {"i64", 8, 1, KS_I64},    {"f32", 4, 1, KS_F32}, {"f64", 8, 1, KS_F64},
+        {"i32x2", 8, 2, KS_I32},  {"u8x4", 4, 4, KS_U8}, {"f64x3", 24, 3, KS_F64},
+        {"f32x4", 16, 4, KS_F32},
+    };
+    const struct ks_dtype_info unknown = {"unknown", 0, 0, dtype};
+
+    return (size_t)dtype < sizeof known / sizeof *known ? known[dtype] : unknown;
+}
+
+/* The value of the setting called `name`, or "" if there is none. */
+static inline const char *ks_setting_value(const struct ks_setting *settings, uint64_t count,
+                                           const char *name)
+{
+    for (uint64_t index = 0; index < count; index++) {
+        if (strcmp(settings[index].name, name) == 0) {
+            return settings[index].value;
+        }
+    }
+    return "";
+}
+
+static inline const char *ks_parameter(const struct ks_request *request, const char *name)
+{
+    return ks_setting_value(request->parameters, request->parameter_count, name);
+}
+
+static inline int64_t ks_parameter_integer(const struct ks_request *request, const char *name)
+{
+    return strtoll(ks_parameter(request, name), NULL, 10);
+}
+
+/* The position of `word` among `words`, which `separator` separates, or -1. */
+static inline int ks_word_index(const char *words, char separator, const char *word)
+{
+    const size_t length = strlen(word);
+
+    for (int index = 0; words != NULL; index++) {
+        const char *end = strchr(words, separator);
+        const size_t span = end != NULL ? (size_t)(end - words) : strlen(words);
+
+        if (span == length && strncmp(words, word, length) == 0) {
+            return index;
+        }
+        words = end != NULL ? end + 1 : NULL;
+    }
+    return -1;
+}
+
+/* Declines the request unless each of its parameters is in `known`: a list such as
+ * "alpha container=array op=min|max", where a bare name accepts any value. */
+static inline enum ks_status ks_accept_parameters(const struct ks_request *request,
+                                                  const char *known, struct ks_message *message)
+{
+    for (uint64_t index = 0; index < request->parameter_count; index++) {
+        const struct ks_setting *given = &request->parameters[index];
+        const char *rest = known;
+        char entry[256];
+        int length = 0;
+        int accepted = 0;
+
+        while (!accepted && sscanf(rest, "%255s%n", entry, &length) == 1) {
+            char *values = strchr(entry, '=');
+
+            if (values != NULL) {
+                *values++ = '\0';
+            }
+            accepted = strcmp(entry, given->name) == 0 &&
+                       (values == NULL || ks_word_index(values, '|', given->value) >= 0);
+            rest += length;
+        }
+        if (!accepted) {
+            return ks_say(message, KS_DECLINED, "%s with %s = %s is not supported", request->kernel,
+                          given->name, given->value);
+        }
+    }
+    return KS_OK;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
