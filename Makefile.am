@@ -16,7 +16,7 @@ EXTRA_PROGRAMS =
 noinst_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = .ci .clang-format .clang-tidy .shellcheckrc bootstrap plugins/exports.map pyproject.toml scripts
+EXTRA_DIST = .ci/lint .ci/run .clang-format .clang-tidy .shellcheckrc bootstrap plugins/exports.map pyproject.toml scripts
 
 include workloads/build.am
 include core/build.am

@@ -19,7 +19,7 @@ PINNED = {"OMP_PROC_BIND": "spread", "OMP_PLACES": "cores"}
 
 
 class Unavailable(Exception):
-    """A figure that cannot be had on this machine, such as that of a peer which is not installed."""
+    """A figure that cannot be had on this machine, such as that of an absent peer."""
 
 
 class Failed(Exception):

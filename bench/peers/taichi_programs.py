@@ -5,6 +5,7 @@ Each function builds its fields and kernels for one case, and returns a run and 
 
 # Taichi fails on a kernel that is annotated `-> None`.
 # mypy: allow-untyped-defs, allow-untyped-decorators
+# ruff: noqa: ANN202
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -174,7 +175,7 @@ def stencil2d(case: Case) -> Program:
         visited.from_numpy(values)
 
     @ti.func
-    def apply(i, j):
+    def apply(i: ti.i32, j: ti.i32):
         total = ti.cast(0, case.dtype)
         for down, right in ti.static(OFFSETS):
             if margin == 1 or (i + down < rows and 0 <= j + right < columns):
@@ -209,7 +210,7 @@ def stencil2d(case: Case) -> Program:
 
 
 def fill2d(case: Case) -> Program:
-    """`list` and `storage` are one loop; `demote_dense_struct_fors` decides whether it has a list."""
+    """`list` and `storage` are one loop; `demote_dense_struct_fors` decides if it has a list."""
     rows, columns = case.shape
     layout, order = case.parameters["layout"], case.parameters["order"]
     side = int(case.parameters.get("block", 1))

@@ -21,8 +21,8 @@ def gate_fails(build: Path, backends: list[str], folder: str) -> bool:
     keys = ["workload=saxpy", "size=768KiB, 12MiB", "max_time=0.02s", "rounds=10"]
     keys.append(f"backend={', '.join(backends)}")
     run_program(
-        ["env", f"KSWEEP_SLOWED_BACKEND={build / BACKEND}", build / "runner", "run"]
-        + ["--quiet", "--force", "--output", results]
+        ["env", f"KSWEEP_SLOWED_BACKEND={build / BACKEND}", f"{build}/runner", "run"]
+        + ["--quiet", "--force", "--output", str(results)]
         + [f"--set={key}" for key in keys]
     )
 

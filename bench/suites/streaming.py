@@ -54,7 +54,7 @@ def likwid_variants(workload: str, size: int) -> list[Program]:
 
 
 def ours(workload: str, size: int = MEMORY, dtype: str = "f64", **keys: str) -> Case:
-    return case("cpu-omp", workload=workload, size=size, dtype=dtype, **keys)
+    return case("cpu-omp", None, None, workload=workload, size=size, dtype=dtype, **keys)
 
 
 def against_plain(backend: str, workload: str, target: float) -> Ratio:

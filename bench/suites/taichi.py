@@ -1,7 +1,7 @@
 """Taichi's benchmarks on cpu-omp, eager, against Taichi 1.7 on the CPU with as many threads.
 
-Taichi does the same work on the same shapes, is verified and warmed up, and is timed from Python, so
-each of its launches includes a call from there. bench/peers/taichi_programs.py has its kernels.
+Taichi does the same work on the same shapes, is verified and warmed up, and is timed from Python,
+so each of its launches includes a call from there. bench/peers/taichi_programs.py has its kernels.
 """
 
 import functools

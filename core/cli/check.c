@@ -221,7 +221,7 @@ static enum ks_status check_supervised(struct ks_invocation *invocation,
     KS_TRY(status);
 
     print_scores(&checking);
-    invocation->exit_code = ks_ledger_exit_code(&checking.ledger);
+    invocation->exit_code = ks_exit_code_of(&checking.ledger);
     return KS_OK;
 }
 

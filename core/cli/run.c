@@ -145,7 +145,7 @@ static enum ks_status measure(struct ks_invocation *invocation,
     if (!is_stdout(path)) {
         printf("%s\n", path);
     }
-    invocation->exit_code = has_failure ? KS_EXIT_FAILURES : ks_ledger_exit_code(execution->ledger);
+    invocation->exit_code = has_failure ? KS_EXIT_FAILURES : ks_exit_code_of(execution->ledger);
     return KS_OK;
 }
 

@@ -40,6 +40,15 @@ const char **ks_flag_values(const struct ks_invocation *invocation, const char *
     return values;
 }
 
+enum ks_exit ks_exit_code_of(const struct ks_ledger *ledger)
+{
+    if (ks_ledger_failures(ledger) > 0) {
+        return KS_EXIT_FAILURES;
+    }
+    return ledger->done > 0 && ledger->counts[KS_OUTCOME_OK] == 0 ? KS_EXIT_ALL_SKIPPED
+                                                                  : KS_EXIT_OK;
+}
+
 enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_source *source,
                                   struct ks_message *error)
 {

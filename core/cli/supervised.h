@@ -4,6 +4,7 @@
 
 #include "core/cli/command.h"
 #include "core/experiment/source.h"
+#include "core/run/ledger.h"
 #include "core/supervisor/supervisor.h"
 
 #define KS_IN_PROCESS_FLAG                                                                         \
@@ -18,6 +19,8 @@ typedef enum ks_status ks_supervised_work(struct ks_invocation *invocation,
 /* Calls `work`, then stops every worker. A stop signal becomes the exit code. */
 enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work *work,
                             struct ks_message *error);
+
+enum ks_exit ks_exit_code_of(const struct ks_ledger *ledger);
 
 /* Puts each `--set` into the source. */
 enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_source *source,

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/cli/command.h"
-
 enum { MOST_REASONS = 12 };
 
 void ks_ledger_init(struct ks_ledger *ledger, struct ks_arena *arena, const struct ks_plan *plan)
@@ -84,15 +82,6 @@ struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_ind
 uint64_t ks_ledger_failures(const struct ks_ledger *ledger)
 {
     return ledger->done - ledger->counts[KS_OUTCOME_OK] - ledger->counts[KS_OUTCOME_SKIPPED];
-}
-
-int ks_ledger_exit_code(const struct ks_ledger *ledger)
-{
-    if (ks_ledger_failures(ledger) > 0) {
-        return KS_EXIT_FAILURES;
-    }
-    return ledger->done > 0 && ledger->counts[KS_OUTCOME_OK] == 0 ? KS_EXIT_ALL_SKIPPED
-                                                                  : KS_EXIT_OK;
 }
 
 void ks_ledger_print_reasons(const struct ks_ledger *ledger, const char *verb)

@@ -43,9 +43,6 @@ struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_ind
 
 uint64_t ks_ledger_failures(const struct ks_ledger *ledger);
 
-/* An enum ks_exit. */
-int ks_ledger_exit_code(const struct ks_ledger *ledger);
-
 /* Prints the first few reasons for skips, with their counts. */
 void ks_ledger_print_reasons(const struct ks_ledger *ledger, const char *verb);
 

@@ -16,6 +16,13 @@ need_backend() {
     [[ -e $BUILD/backends/$1.so ]] || skip "$1 is not built"
 }
 
+# need_isa NAME: skips the test where cpu-omp declines that instruction set. A failure is no skip.
+need_isa() {
+    local status=0
+    brief --set backend=cpu-omp --set workload=copy --set elements=1 --set "cpu-omp.isa=$1" || status=$?
+    ((status != 3)) || skip "this CPU has no $1"
+}
+
 # need_program NAME
 need_program() {
     command -v "$1" >/dev/null || skip "$1 is not installed"

@@ -19,7 +19,7 @@ choices() {
 
 # verify_isa NAME: both kinds of store, alone and in a team that divides nothing evenly.
 verify_isa() {
-    [[ $(choices --set elements=1 --set "cpu-omp.isa=$1") == ok* ]] || skip "this CPU has no $1"
+    need_isa "$1"
     local stores=streaming
     [[ $(uname -m) == x86_64 ]] || stores=cached
 

@@ -93,8 +93,8 @@ blocks() {
     words() {
         tr -s ' \n' '\n' | grep .
     }
-    groff -man -Tascii -P-cbou -rLL=400n "$page" | sed -n '/^COMMANDS/,/^EXPERIMENT/{/^[A-Z]/!p}' >page
-    equal "$(words <page)" "$(runner --help | sed '1d; /^runner --help/,$d' | words)"
+    groff -man -Tascii -P-cbou -rLL=400n "$page" | sed -n '/^COMMANDS/,/^EXPERIMENT/{/^[A-Z]/!p}' >rendered
+    equal "$(words <rendered)" "$(runner --help | sed '1d; /^runner --help/,$d' | words)"
 }
 
 @test "install: bash completes commands, their flags, values and the right files" {

@@ -34,8 +34,7 @@ hand_made() {
 
 # verify_isa NAME 'DTYPE...': every dtype on seeded inputs, and those named on hand-made ones.
 verify_isa() {
-    brief --set backend=cpu-omp --set workload=copy --set elements=1 --set "cpu-omp.isa=$1" ||
-        skip "this CPU has no $1"
+    need_isa "$1"
 
     verify 1 "${ALL[@]}" --set "cpu-omp.isa=$1" --set percent=37 --set elements=1,25,63,64,65,1031
     verify 3 "${ALL[@]}" --set "cpu-omp.isa=$1" --set "cpu-omp.stores=$STREAMING" \

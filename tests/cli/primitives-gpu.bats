@@ -96,5 +96,6 @@ with_fake_cub() {
     measure --set backend=cuda --set cuda.library=cub --set workload=scan_inclusive,sort \
         --set dtype=f32 --set elements=999
 
-    equal "$(cells rows.csv status message | grep -cE '^ok\|library=none \(CUB: (not built|.*driver.*)\)')" 2
+    # The CUDA runtime's own words depend on whether the machine has a driver.
+    equal "$(cells rows.csv status message | grep -cE '^ok\|library=none \(CUB: (not built|.*(driver|device).*)\)')" 2
 }

@@ -48,6 +48,9 @@ CUresult stand_in_enter(const char *function)
     if (driver.current->references == 0) {
         return CUDA_ERROR_CONTEXT_IS_DESTROYED;
     }
+    if (stand_in_injected(function) == CUDA_ERROR_ILLEGAL_ADDRESS) {
+        driver.current->fault = CUDA_ERROR_ILLEGAL_ADDRESS; /* sticky, whichever call reports it */
+    }
     return driver.current->fault != CUDA_SUCCESS ? driver.current->fault
                                                  : stand_in_injected(function);
 }
