@@ -3,6 +3,7 @@
 import argparse
 import fnmatch
 import importlib
+import os
 import shlex
 import statistics
 import subprocess
@@ -30,30 +31,28 @@ def sources_of(comparisons: Sequence[Comparison], rounds: Rounds) -> list[Source
     return list(dict.fromkeys(source for each in comparisons for source in each.sources(rounds)))
 
 
-def build_peers(sources: Sequence[Source], make: str, build: Path) -> dict[Source, Outcome]:
-    """Returns the outcome of each source whose peer is missing."""
-    missing = set()
-    for target in sorted({target for source in sources for target in source.needs}):
-        if make:
-            command = [*shlex.split(make), "--no-print-directory", "-s", target]
-            done = subprocess.run(
-                command, cwd=build, stdout=sys.stderr, close_fds=False, check=False
-            )
-            if done.returncode != 0:
-                missing.add(target)
-        if not (build / target).exists():
-            missing.add(target)
-    return {
-        source: Unavailable(f"{target} is not built")
-        for source in sources
-        for target in missing.intersection(source.needs)
-    }
+def build_peers(comparisons: Sequence[Comparison], make: str, build: Path) -> set[str]:
+    """Builds all at once, since the C++ ones take minutes. Returns those that are missing."""
+    targets = sorted({target for source in sources_of(comparisons, []) for target in source.needs})
+
+    def succeeds(*arguments: str) -> bool:
+        command = [*shlex.split(make), "--no-print-directory", "-s", *arguments]
+        done = subprocess.run(command, cwd=build, stdout=sys.stderr, close_fds=False, check=False)
+        return done.returncode == 0
+
+    if make and targets and not succeeds("-k", f"-j{len(os.sched_getaffinity(0))}", *targets):
+        return {target for target in targets if not succeeds("-q", target)}
+    return {target for target in targets if not (build / target).exists()}
 
 
 def measure(
-    suite: str, comparisons: Sequence[Comparison], options: argparse.Namespace
+    suite: str, comparisons: Sequence[Comparison], missing: set[str], options: argparse.Namespace
 ) -> list[dict[Source, Outcome]]:
-    absent = build_peers(sources_of(comparisons, []), options.make, options.build)
+    absent: dict[Source, Outcome] = {
+        source: Unavailable(f"{target} is not built")
+        for source in sources_of(comparisons, [])
+        for target in missing.intersection(source.needs)
+    }
     rounds: list[dict[Source, Outcome]] = []
     for number in range(0 if options.build_only else options.rounds):
         print(f"{suite}: round {number + 1} of {options.rounds}", file=sys.stderr)
@@ -129,11 +128,16 @@ def main() -> int:
         print("no comparison matches; --list names them", file=sys.stderr)
         return 2
 
+    if options.list:
+        for suite, comparisons in chosen.items():
+            sys.stdout.writelines(f"{suite}: {each.work}\n" for each in comparisons)
+        return 0
+
+    everything = [each for comparisons in chosen.values() for each in comparisons]
+    missing = build_peers(everything, options.make, options.build)
     rows = []
     for suite, comparisons in chosen.items():
-        if options.list:
-            sys.stdout.writelines(f"{suite}: {each.work}\n" for each in comparisons)
-        elif comparisons and (rounds := measure(suite, comparisons, options)):
+        if comparisons and (rounds := measure(suite, comparisons, missing, options)):
             rows += [row_of(comparison, rounds) for comparison in comparisons]
 
     if rows:

@@ -134,9 +134,11 @@ template <void (*algorithm)(arguments &)> ks_status run(const boost_call *call, 
     }
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the name of a template takes none */
 #define FOR_SCALARS(name)                                                                          \
     run<name<cl_uchar>>, run<name<cl_uint>>, run<name<cl_int>>, run<name<cl_long>>,                \
         run<name<cl_float>>, run<name<cl_double>>
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 const struct {
     const char *kernel;

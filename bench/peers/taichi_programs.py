@@ -175,7 +175,7 @@ def stencil2d(case: Case) -> Program:
         visited.from_numpy(values)
 
     @ti.func
-    def apply(i: ti.i32, j: ti.i32):
+    def apply(i: ti.i32, j: ti.i32):  # type: ignore[no-untyped-def]
         total = ti.cast(0, case.dtype)
         for down, right in ti.static(OFFSETS):
             if margin == 1 or (i + down < rows and 0 <= j + right < columns):

@@ -40,7 +40,7 @@ const char **ks_flag_values(const struct ks_invocation *invocation, const char *
     return values;
 }
 
-enum ks_exit ks_exit_code_of(const struct ks_ledger *ledger)
+int ks_exit_code_of(const struct ks_ledger *ledger)
 {
     if (ks_ledger_failures(ledger) > 0) {
         return KS_EXIT_FAILURES;

@@ -20,7 +20,8 @@ typedef enum ks_status ks_supervised_work(struct ks_invocation *invocation,
 enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work *work,
                             struct ks_message *error);
 
-enum ks_exit ks_exit_code_of(const struct ks_ledger *ledger);
+/* An enum ks_exit. */
+int ks_exit_code_of(const struct ks_ledger *ledger);
 
 /* Puts each `--set` into the source. */
 enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_source *source,

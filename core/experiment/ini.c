@@ -246,7 +246,8 @@ static enum ks_status check_bytes(const char *file, const char *text, size_t byt
 
     for (size_t index = 0; index < bytes; index++) {
         /* The second byte of a UTF-16 character is NUL for all of ASCII. */
-        if ((unsigned char)text[index] < ' ' && !memchr("\t\r\n", text[index], 3)) {
+        if ((unsigned char)text[index] < ' ' && text[index] != '\t' && text[index] != '\r' &&
+            text[index] != '\n') {
             ks_say_at(error, file, line, "%s",
                       text[index] == '\0' ? "this is not UTF-8 text; save a UTF-16 file as UTF-8"
                                           : "the line holds a control character");

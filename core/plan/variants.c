@@ -138,6 +138,7 @@ static enum ks_status add_variants(const struct ks_scope *scope, struct ks_targe
 
         for (size_t index = axes.count; index-- > 0; rest /= axes.items[index].choices.count) {
             const struct axis *axis = &axes.items[index];
+            /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an empty axis makes `count` 0 */
             const struct ks_choice *choice = &axis->choices.items[rest % axis->choices.count];
 
             choice->value->is_used = true;

@@ -48,8 +48,7 @@ static size_t count_lines_of(const struct ks_chart *chart, size_t backend)
 
 static bool has_room(const struct ks_chart *chart, size_t backend)
 {
-    return chart != NULL && chart->line_count < KS_MOST_LINES &&
-           count_lines_of(chart, backend) < KS_LINE_STYLES;
+    return chart->line_count < KS_MOST_LINES && count_lines_of(chart, backend) < KS_LINE_STYLES;
 }
 
 static struct ks_line *add_line(struct ks_arena *arena, struct ks_chart *chart, size_t backend,
@@ -233,7 +232,7 @@ void ks_chart_threads(struct ks_charting *charting, size_t dimension)
             if (base == NULL) {
                 continue;
             }
-            if (!has_room(chart, base->backend)) {
+            if (chart == NULL || !has_room(chart, base->backend)) {
                 chart = ks_chart_add(charting, base, facets, "thread scaling");
                 chart->x_title = "threads";
                 chart->y_title =

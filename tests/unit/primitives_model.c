@@ -355,8 +355,8 @@ static void bounds(struct model *model, enum pattern pattern)
         uint64_t low = 0;
         uint64_t high = x->length;
 
-        if (query % 2 == 1) {
-            memcpy(at(queries, query), at(x, scramble(query) % x->length), bytes);
+        if (query % 2 == 1 && high > 0) {
+            memcpy(at(queries, query), at(x, scramble(query) % high), bytes);
         }
         while (low < high) {
             const uint64_t middle = (low + high) / 2;

@@ -185,7 +185,8 @@ static void sparse_saxpy_leaves_multiples_of_the_ramp_on_every_fourth_diagonal(v
     (void)state;
     for (uint64_t row = 0; row < 70; row += 3) {
         for (uint64_t column = 0; column < 4200; column++) {
-            const float ramp = (row / 32 + column / 32) % 4 == 0 ? (row + column) % 4096 : 0;
+            const float ramp =
+                (row / 32 + column / 32) % 4 == 0 ? (float)((row + column) % 4096) : 0;
 
             assert_true(cell_of(solution, &grid, "table", "a", row, column) == 7 * ramp);
             assert_true(cell_of(solution, &grid, "table", "b", row, column) == 33.5F * ramp);

@@ -37,8 +37,8 @@ static struct passes plan_passes(struct key_span span, uint64_t count)
 
 static inline void prefetch_to_l2(const void *address, uint64_t bytes)
 {
-    __builtin_prefetch((const void *)((uintptr_t)address + bytes), 0,
-                       2); /* NOLINT(performance-*) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array */
+    __builtin_prefetch((const void *)((uintptr_t)address + bytes), 0, 2);
 }
 
 static void counts_to_places(uint32_t *counters, unsigned bits)
