@@ -17,7 +17,7 @@ MI = 1 << 20
 
 
 def run_taichi(keys: dict[str, object], build: Path) -> Figures:
-    home = build / "bench" / "taichi"
+    home = build / "bench" / "taichi-venv"
     settings = [f"{name}={value}" for name, value in keys.items()]
     output = run_program([home / "bin/python", "-B", PEER, home / "cache", str(THREADS), *settings])
     return {"median_us": float(output.split()[-1])}
@@ -28,7 +28,7 @@ def against_taichi(workload: str, shape: int | str, dtype: str = "f32", **keys: 
     extent = {"shape" if isinstance(shape, str) else "elements": shape}
     ours = case("cpu-omp", {"threads": THREADS}, None, max_time="0.2s", **shared, **extent)
     measure = functools.partial(run_taichi, shared | {"shape": shape})
-    theirs = Program("Taichi", measure, ("bench/taichi/installed",))
+    theirs = Program("Taichi", measure, ("bench/taichi-venv/installed",))
     work = " ".join([workload, *(f"{name}={value}" for name, value in keys.items())])
     return Ratio(f"{work}, {shape} {dtype}", ours, "Taichi", [theirs], 1)
 
