@@ -2,6 +2,7 @@
  * block into its stage, learns from the reports where that belongs, and copies it there. */
 #include "plugins/cpu-omp/primitives/masks.h"
 #include "plugins/cpu-omp/primitives/rounds.h"
+#include "plugins/cpu-omp/primitives/shuffles.h"
 #include "plugins/cpu-omp/primitives/traffic.h"
 
 /* Packs what a block keeps, and returns how many elements that is. */

@@ -1,7 +1,5 @@
 /* The kernels that keep some of their input, a GROUP at a time and without a branch on the data. */
 
-#define ELEMENT_BYTES (SCALAR_BYTES * COMPONENTS)
-
 /* ---- copy_if and unique -------------------------------------------------------------------- */
 
 static uint64_t TYPED(pack_flagged)(const struct ks_kernel *kernel, struct range block, void *stage)
@@ -54,116 +52,7 @@ static void TYPED(unique)(const struct ks_kernel *kernel, struct member member)
 
 /* ---- reduce_by_key ------------------------------------------------------------------------- */
 
-/* Gives each of `count` values the sum of its run up to there. `open` is the sum of the run that
- * is under way, before and after. Sums stay in vector registers, where one AND clears them. */
-INLINE element TYPED(sum_runs)(const element *values, uint64_t count, uint64_t ends, element open,
-                               element *sums)
-{
-    typedef scalar quad __attribute__((vector_size(16)));
-    typedef uint64_t quad_bits __attribute__((vector_size(16)));
-    static const quad_bits survivors[2] = {{UINT64_MAX, UINT64_MAX}, {0, 0}};
-    uint64_t words[4] = {0};
-
-    memcpy(words, &open, sizeof open);
-    quad_bits low = {words[0], words[1]};
-    quad_bits high = {words[2], 0};
-
-    for (uint64_t index = 0; index < count; index++, ends >>= 1) {
-        uint64_t value[4] = {0};
-
-        memcpy(value, &values[index], sizeof(element));
-        low = (quad_bits)((quad)low + (quad)(quad_bits){value[0], value[1]});
-        high = (quad_bits)((quad)high + (quad)(quad_bits){value[2], 0});
-        memcpy(&sums[index], (uint64_t[]){low[0], low[1], high[0]}, sizeof(element));
-
-        low &= survivors[ends & 1];
-        high &= survivors[ends & 1];
-    }
-
-    memcpy(&open, (uint64_t[]){low[0], low[1], high[0]}, sizeof open);
-    return open;
-}
-
-#if defined(BUILD_AVX512) && ELEMENT_BYTES <= 8
-
-/* Bytes are widened to 32-bit lanes, whose other three bytes stay 0. */
-#define RUN_LANES (ELEMENT_BYTES == 8 ? 8 : 16)
-
-/* Lane i gets lane i - distance, or the last lane for a distance of 0, where `mask` has bit i. */
-INLINE vector TYPED(pull_lanes)(vector lanes, unsigned mask, int distance)
-{
-#if RUN_LANES == 8
-    const __v8di from = distance > 0 ? (__v8di){0, 1, 2, 3, 4, 5, 6, 7} - distance : ~(__v8di){0};
-
-    return (vector)_mm512_maskz_permutexvar_epi64((__mmask8)mask, (__m512i)from, (__m512i)lanes);
-#else
-    const __v16si own = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    const __v16si from = distance > 0 ? own - distance : ~(__v16si){0};
-
-    return (vector)_mm512_maskz_permutexvar_epi32((__mmask16)mask, (__m512i)from, (__m512i)lanes);
-#endif
-}
-
-/* sum_runs for a whole GROUP, as a segmented scan within each register. */
-INLINE element TYPED(sum_group_runs)(const element *values, uint64_t ends, element open,
-                                     element *sums)
-{
-    const uint64_t lane_zeros = UINT64_MAX / ((1U << RUN_LANES) - 1);
-    uint64_t bits = 0;
-    uint64_t joined[5] = {~(ends << 1)};
-
-    /* joined[s] marks the elements with no start of a run among the 2^s lanes up to their own. */
-#pragma GCC unroll 4
-    for (int step = 0; 1 << step < RUN_LANES; step++) {
-        const uint64_t low_lanes = lane_zeros * ((1U << (1 << step)) - 1);
-
-        joined[step + 1] = joined[step] & (joined[step] << (1 << step) | low_lanes);
-    }
-
-    memcpy(&bits, &open, sizeof open);
-    vector previous = RUN_LANES == 8 ? (vector)_mm512_set1_epi64((long long)bits)
-                                     : (vector)_mm512_set1_epi32((int)bits);
-
-#pragma GCC unroll 8
-    for (int index = 0; index < GROUP; index += RUN_LANES) {
-        const void *source = values + index;
-        vector lanes = ELEMENT_BYTES == 1 ? (vector)_mm512_cvtepu8_epi32(_mm_loadu_si128(source))
-                                          : vector_load(source);
-        int step = 0;
-
-#pragma GCC unroll 4
-        for (; 1 << step < RUN_LANES; step++) {
-            const unsigned mask = (unsigned)(joined[step] >> index) & ~0U << (1 << step);
-
-            lanes += TYPED(pull_lanes)(lanes, mask, 1 << step);
-        }
-        previous = lanes + TYPED(pull_lanes)(previous, (unsigned)(joined[step] >> index), 0);
-
-        if (ELEMENT_BYTES == 1) {
-            _mm_storeu_si128((void *)(sums + index), _mm512_cvtepi32_epi8((__m512i)previous));
-        } else {
-            vector_store((scalar *)(sums + index), previous);
-        }
-    }
-
-    bits = 0;
-    memcpy(&bits, &sums[GROUP - 1], sizeof open);
-    bits &= (ends >> (GROUP - 1)) - 1;
-    memcpy(&open, &bits, sizeof open);
-    return open;
-}
-
-#undef RUN_LANES
-
-#else
-
-INLINE element TYPED(sum_group_runs)(const element *values, uint64_t ends, element open,
-                                     element *sums)
-{
-    return TYPED(sum_runs)(values, GROUP, ends, open, sums);
-}
-
-#endif
+#include "plugins/cpu-omp/primitives/run_sums_tmpl.h"
 
 /* Packs the key and the sum of each run that ends in the block. The first sum lacks what earlier
  * blocks hold of its run; the report has what this block holds of a run that goes on. */
@@ -241,5 +130,3 @@ static void TYPED(reduce_by_key)(const struct ks_kernel *kernel, struct member m
 
 static const struct compaction_tasks TYPED(tasks) = {
     {[COPY_IF] = TYPED(copy_if), [UNIQUE] = TYPED(unique), [REDUCE_BY_KEY] = TYPED(reduce_by_key)}};
-
-#undef ELEMENT_BYTES

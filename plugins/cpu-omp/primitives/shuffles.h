@@ -20,6 +20,23 @@
 
 typedef unsigned char byte_vector __attribute__((vector_size(VECTOR_BYTES)));
 
+/* Fills element i, of `bytes` bytes, with bit i. */
+INLINE raw_vector spread_bits(uint64_t bits, unsigned bytes)
+{
+    byte_vector own_bit;
+    raw_vector copies;
+
+#pragma GCC unroll 64
+    for (unsigned index = 0; index < VECTOR_BYTES; index++) {
+        own_bit[index] = (unsigned char)(1U << index / bytes % 8);
+    }
+#pragma GCC unroll 8
+    for (unsigned word = 0; word < VECTOR_BYTES / 8; word++) {
+        copies[word] = (long long)((bits >> word / bytes * 8 & 0xff) * (UINT64_MAX / 0xff));
+    }
+    return (raw_vector)(((byte_vector)copies & own_bit) == own_bit);
+}
+
 /* Moves the bytes of each quad up by 1, 2, 4 or 8 places. Zeros come in. */
 INLINE raw_vector shift_within_quads(raw_vector value, unsigned bytes)
 {
