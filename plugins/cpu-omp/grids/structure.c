@@ -1,44 +1,7 @@
 /* List generation and activation, for one instruction set. Each thread first counts what it will
  * append or allocate, so that lists and pools keep the order of the tables. */
+#include "plugins/cpu-omp/grids/entries.h"
 #include "plugins/cpu-omp/grids/grids.h"
-#include "plugins/cpu-omp/template/simd.h"
-
-/* Entries are searched in rows of this many, a bit for each. So a thin grid costs a mispredicted
- * branch for each row, and not for each active entry. */
-#define ROW 64
-
-INLINE uint64_t first_bits(unsigned width)
-{
-    return UINT64_MAX >> (ROW - width);
-}
-
-/* A bit for each of up to ROW entries that is below `limit`. Compilers do not vectorise this. */
-INLINE uint64_t entries_below(const int64_t *entries, unsigned width, int64_t limit)
-{
-    uint64_t bits = 0;
-    unsigned index = 0;
-
-#if VECTOR_BYTES >= 64
-#pragma GCC unroll 8
-    for (; index + 8 <= width; index += 8) {
-        const __m512i eight = _mm512_loadu_si512(entries + index);
-
-        bits |= (uint64_t)_mm512_cmplt_epi64_mask(eight, _mm512_set1_epi64(limit)) << index;
-    }
-#endif
-#if VECTOR_BYTES >= 32
-    for (; index + 4 <= width; index += 4) {
-        const __m256i four = _mm256_loadu_si256((const __m256i *)(entries + index));
-        const __m256i below = _mm256_cmpgt_epi64(_mm256_set1_epi64x(limit), four);
-
-        bits |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(below)) << index;
-    }
-#endif
-    for (; index < width; index++) {
-        bits |= (uint64_t)(entries[index] < limit) << index;
-    }
-    return bits;
-}
 
 /* Publishes this member's count, and returns the sum of those before it. */
 static uint64_t count_before(const struct grid_state *state, struct member member, uint64_t count)
@@ -59,7 +22,7 @@ static uint64_t count_before(const struct grid_state *state, struct member membe
 INLINE uint64_t list_row(const int64_t *entries, unsigned width, uint64_t first_number,
                          struct listed *restrict items)
 {
-    const uint64_t active = entries_below(entries, width, 0) ^ first_bits(width);
+    const uint64_t active = active_entries(entries, width);
 
     if (items != NULL && active == first_bits(width)) {
         for (uint64_t index = 0; index < width; index++) {

@@ -1,6 +1,6 @@
 /* stencil2d for one instruction set, and the geometry that all its dtypes share. */
+#include "plugins/cpu-omp/grids/entries.h"
 #include "plugins/cpu-omp/stencil2d/stencil2d.h"
-#include "plugins/cpu-omp/template/simd.h"
 
 /* How far ahead a leading stream is prefetched: about one memory latency of streaming. */
 #define PREFETCH_BYTES 2048
@@ -52,6 +52,25 @@ static inline struct grid with_halo(struct grid grid)
         grid.end = smaller(grid.end + 1, grid.count);
     }
     return grid;
+}
+
+/* The first active block from `block` on, or `end`. */
+INLINE int64_t next_active(const int64_t *table, int64_t block, int64_t end)
+{
+    if (block == end || table[block] >= 0) {
+        return block;
+    }
+    for (; block + ROW <= end; block += ROW) {
+        const uint64_t active = active_entries(table + block, ROW);
+
+        if (active != 0) {
+            return block + __builtin_ctzll(active);
+        }
+    }
+    while (block < end && table[block] < 0) {
+        block++;
+    }
+    return block;
 }
 
 /* Where in the pool a block and its neighbours start; negative for those that are absent. */

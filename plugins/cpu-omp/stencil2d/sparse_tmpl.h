@@ -199,17 +199,17 @@ INLINE void TYPED(walk_blocks)(const struct ks_kernel *kernel, struct member mem
     const scalar *x = kernel->buffer[0];
     scalar *y = kernel->buffer[1];
     const int64_t *table = kernel->buffer[2];
-    int64_t column = walked.begin % walked.columns - 1;
+    int64_t row_begin = 0;
 
-    for (int64_t block = walked.begin; block < walked.end; block++) {
-        column = column + 1 < walked.columns ? column + 1 : 0;
-        if (table[block] < 0) {
-            continue;
+    for (int64_t block = next_active(table, walked.begin, walked.end); block < walked.end;
+         block = next_active(table, block + 1, walked.end)) {
+        if (block - row_begin >= walked.columns) {
+            row_begin = block - block % walked.columns;
         }
 
         const int64_t start = table[block] * LEAF_CELLS;
         const struct neighbourhood leaves =
-            find_leaves(table, scatters ? share : whole, block, column);
+            find_leaves(table, scatters ? share : whole, block, block - row_begin);
 
         TYPED(prefetch_run)(x + start, LEAF_CELLS, PREFETCH_BYTES);
         if (scatters) {
