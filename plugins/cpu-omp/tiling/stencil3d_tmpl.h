@@ -217,11 +217,9 @@ INLINE void TYPED(next_line)(const struct TYPED(arrays) * arrays, scalar *a,
     }
 }
 
-/* Does the same cells in `depth` planes; more than one only if planes are made of whole lines. */
 INLINE void TYPED(update_span)(const struct TYPED(arrays) * arrays, struct range span,
-                               uint64_t depth, bool streaming)
+                               bool streaming)
 {
-    const uint64_t plane_cells = arrays->grid.rows * arrays->grid.columns;
     struct TYPED(cursor) cursor = TYPED(cursor_at)(arrays, span.begin);
     uint64_t index = span.begin;
 
@@ -230,23 +228,12 @@ INLINE void TYPED(update_span)(const struct TYPED(arrays) * arrays, struct range
             smaller(cursor.columns_left, span.end - index) & -(uint64_t)LINE_LANES;
 
         for (uint64_t offset = 0; offset < whole; offset += LINE_LANES) {
-            for (uint64_t plane = 0; plane < depth; plane++) {
-                TYPED(one_line)
-                (arrays, arrays->a + plane * plane_cells + index + offset,
-                 cursor.b + plane * arrays->plane_stride + offset, streaming);
-            }
+            TYPED(one_line)(arrays, arrays->a + index + offset, cursor.b + offset, streaming);
         }
         TYPED(advance)(arrays, &cursor, whole);
         index += whole;
 
         if (whole == 0) {
-            for (uint64_t plane = 1; plane < depth; plane++) {
-                struct TYPED(cursor) behind = cursor;
-
-                behind.b += plane * arrays->plane_stride;
-                TYPED(next_line)
-                (arrays, arrays->a + plane * plane_cells + index, &behind, streaming);
-            }
             TYPED(next_line)(arrays, arrays->a + index, &cursor, streaming);
             index += LINE_LANES;
         }
@@ -258,23 +245,21 @@ INLINE void TYPED(update_span)(const struct TYPED(arrays) * arrays, struct range
     }
 }
 
-/* `span` begins on a cache line, unless it is empty. A pair of planes is always streamed. */
-static void TYPED(one_span)(const struct ks_kernel *kernel, struct range span, bool is_pair)
+/* `span` begins on a cache line, unless it is empty. */
+static void TYPED(one_span)(const struct ks_kernel *kernel, struct range span)
 {
     const struct TYPED(arrays) arrays = TYPED(arrays_of)(kernel);
 
-    if (is_pair) {
-        TYPED(update_span)(&arrays, span, 2, true);
-    } else if (kernel->streaming) {
-        TYPED(update_span)(&arrays, span, 1, true);
+    if (kernel->streaming) {
+        TYPED(update_span)(&arrays, span, true);
     } else {
-        TYPED(update_span)(&arrays, span, 1, false);
+        TYPED(update_span)(&arrays, span, false);
     }
 }
 
 static void TYPED(collapse3)(const struct ks_kernel *kernel, struct member member)
 {
-    TYPED(one_span)(kernel, team_share(member, kernel->elements, LINE_LANES), false);
+    TYPED(one_span)(kernel, team_share(member, kernel->elements, LINE_LANES));
 }
 
 /* The first cell on a line's start from this row on. */
@@ -284,7 +269,7 @@ INLINE uint64_t TYPED(line_at_row)(const struct ks_kernel *kernel, struct box gr
 }
 
 /* Goes through a slab band by band, and through a band plane by plane. Threads share those steps.
- * From memory, two planes at once are faster: they make two streams of misses. */
+ * Two planes at once would gain a few percent on Zen 4, but lose a quarter on Zen 3. */
 static void TYPED(banded)(const struct ks_kernel *kernel, struct member member)
 {
     const struct stencil3d_state *state = kernel->state;
@@ -292,26 +277,23 @@ static void TYPED(banded)(const struct ks_kernel *kernel, struct member member)
     const struct box tile = state->tile;
     const uint64_t bands = box_count(grid, tile).rows;
     const struct range share = team_share(member, bands * grid.planes, 1);
-    const bool can_pair = kernel->streaming && grid.rows * grid.columns % LINE_LANES == 0;
 
-    if (bands == 1 && !can_pair) {
+    if (bands == 1) {
         TYPED(collapse3)(kernel, member);
         return;
     }
 
-    for (uint64_t step = share.begin; step < share.end;) {
+    for (uint64_t step = share.begin; step < share.end; step++) {
         const uint64_t first_plane = step / (bands * tile.planes) * tile.planes;
         const uint64_t depth = smaller(tile.planes, grid.planes - first_plane);
         const uint64_t within = step - first_plane * bands;
         const uint64_t top = (first_plane + within % depth) * grid.rows;
         const uint64_t row = within / depth * tile.rows;
-        const bool is_pair = can_pair && within % depth + 1 < depth && step + 1 < share.end;
         const struct range span = {
             TYPED(line_at_row)(kernel, grid, top + row),
             TYPED(line_at_row)(kernel, grid, top + smaller(row + tile.rows, grid.rows))};
 
-        TYPED(one_span)(kernel, span, is_pair);
-        step += is_pair ? 2 : 1;
+        TYPED(one_span)(kernel, span);
     }
 }
 
