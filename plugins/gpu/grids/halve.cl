@@ -66,27 +66,36 @@ KERNEL void grid_halve(const GLOBAL i64 *restrict list, const GLOBAL scalar *res
     }
 }
 
-/* Half a leaf of x0 is one cell of x3. */
+/* Half a leaf of x0 is one cell of x3. A GPU's work-item takes one. A CPU's takes the four that share a
+ * leaf of x1, and so their look-ups. */
+#define CELLS_TOGETHER (TUNING_CPU ? 4 : 1)
+
 KERNEL void grid_halve_thrice(const GLOBAL i64 *restrict list, const GLOBAL i64 *restrict table0,
                               const GLOBAL scalar *restrict x0, const GLOBAL i64 *restrict table1,
                               GLOBAL scalar *restrict x1, const GLOBAL i64 *restrict table2,
                               GLOBAL scalar *restrict x2, GLOBAL scalar *restrict x3)
 {
-    const span mine = work_span(LIST_COUNT(list) * LEAF_CELLS);
+    const span mine = work_span(LIST_COUNT(list) * (LEAF_CELLS / CELLS_TOGETHER));
 
     for (i64 index = mine.first; index < mine.end; index += mine.step) {
-        const i64 item = (i64)((u64)index / LEAF_CELLS);
-        const i64 within = index & (LEAF_CELLS - 1);
-        const i64 cell = LIST_NUMBER(list, item) * LEAF_CELLS + within;
+        const u64 item = (u64)index / (LEAF_CELLS / CELLS_TOGETHER);
+        const u64 first = (u64)index % (LEAF_CELLS / CELLS_TOGETHER) * CELLS_TOGETHER;
+        const i64 cell = LIST_NUMBER(list, item) * LEAF_CELLS + (i64)first;
         const i64 place1 = locate(table1, 4 * cell);
         const i64 place2 = locate(table2, 2 * cell);
-        const samples even = sample(x0, leaf_of(table0, cell >> 1), cell & 1);
+        const i64 place3 = LIST_PLACE(list, item) * LEAF_CELLS + (i64)first;
 
-        store_run(x1, place1, even);
-        if (place2 >= 0) {
-            x2[place2] = even.cell[0];
-            x2[place2 + 1] = even.cell[2];
+        UNROLL
+        for (int next = 0; next < CELLS_TOGETHER; next++) {
+            const samples even =
+                sample(x0, leaf_of(table0, (cell >> 1) + next / 2), (i64)(first + next) & 1);
+
+            store_run(x1, place1 < 0 ? INACTIVE : place1 + 4 * next, even);
+            if (place2 >= 0) {
+                x2[place2 + 2 * next] = even.cell[0];
+                x2[place2 + 2 * next + 1] = even.cell[2];
+            }
+            x3[place3 + next] = even.cell[0];
         }
-        x3[LIST_PLACE(list, item) * LEAF_CELLS + within] = even.cell[0];
     }
 }
