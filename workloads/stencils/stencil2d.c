@@ -103,6 +103,7 @@ static inline void apply(const struct grid *grid, enum ks_dtype type, bool scatt
     const int64_t here = locate(grid, row, column);
     uint64_t sum = 0;
 
+#pragma GCC unroll 4
     for (size_t point = 0; point < sizeof offsets / sizeof *offsets; point++) {
         const int64_t there = locate(grid, row + offsets[point][0], column + offsets[point][1]);
 
@@ -119,16 +120,28 @@ static inline void apply(const struct grid *grid, enum ks_dtype type, bool scatt
     }
 }
 
-/* Applies the stencil to a rectangle of cells that exist, and returns their number. */
-static uint64_t apply_within(const struct ks_problem *problem, const struct grid *grid,
-                             struct ks_block area, void *const *data)
+static inline void apply_as(enum ks_dtype type, bool scatters, struct grid grid,
+                            struct ks_block area, void *const *data)
 {
-    const bool scatters = is_scatter(problem);
+    void *const arrays[] = {[X] = data[X], [Y] = data[Y]};
 
     for (uint64_t row = area.row; row < area.row + area.rows; row++) {
         for (uint64_t column = area.column; column < area.column + area.columns; column++) {
-            apply(grid, problem->dtype, scatters, (int64_t)row, (int64_t)column, data);
+            apply(&grid, type, scatters, (int64_t)row, (int64_t)column, arrays);
         }
+    }
+}
+
+/* Applies the stencil to a rectangle of cells that exist, and returns their number. This is most of
+ * what a large case takes, so the default dtype gets a loop of its own. */
+__attribute__((flatten)) static uint64_t apply_within(enum ks_dtype type, bool scatters,
+                                                      const struct grid *grid, struct ks_block area,
+                                                      void *const *data)
+{
+    if (type == KS_F32) {
+        apply_as(KS_F32, scatters, *grid, area, data);
+    } else {
+        apply_as(type, scatters, *grid, area, data);
     }
     return area.rows * area.columns;
 }
@@ -139,17 +152,20 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
     const struct ks_sparse sparse = sparse_grid_of(problem);
     const int64_t *table = is_sparse(problem) ? data[TABLE] : NULL;
     const struct grid grid = {(int64_t)extent[0], (int64_t)extent[1], sparse, table};
+    const bool scatters = is_scatter(problem);
     uint64_t cells = 0;
 
     if (table == NULL) {
-        cells = apply_within(problem, &grid, (struct ks_block){0, 0, extent[0], extent[1]}, data);
+        cells = apply_within(problem->dtype, scatters, &grid,
+                             (struct ks_block){0, 0, extent[0], extent[1]}, data);
     } else {
         for (uint64_t block = ks_sparse_next(&sparse, table, 0); block < sparse.blocks;
              block = ks_sparse_next(&sparse, table, block + 1)) {
-            cells += apply_within(problem, &grid, ks_sparse_block(&sparse, block), data);
+            cells += apply_within(problem->dtype, scatters, &grid, ks_sparse_block(&sparse, block),
+                                  data);
         }
     }
-    recipe->bytes_moved = cells * ks_element_bytes(problem) * (is_scatter(problem) ? 3 : 2);
+    recipe->bytes_moved = cells * ks_element_bytes(problem) * (scatters ? 3 : 2);
     return true;
 }
 
