@@ -6,6 +6,7 @@ import itertools
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +82,16 @@ def run_program(command: Sequence[str | Path]) -> str:
     if done.returncode != 0:
         raise Failed(f"{command[0]} exited with {done.returncode}: {done.stderr.strip()}")
     return done.stdout
+
+
+def cost_of(command: Sequence[str | Path]) -> tuple[float, float]:
+    """Its seconds, and the peak MiB of the largest of its processes."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        raise Failed(f"{command[0]} {command[1]} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def section_of(index: int, wanted: Case, build: Path) -> str:

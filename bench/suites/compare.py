@@ -1,15 +1,13 @@
 """`runner compare` as a gate on real kernels, and its time and memory on large files."""
 
-import os
 import random
 import subprocess
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 from comparisons import Comparison, Limit, Ratio
-from sources import Failed, Figures, Program, run_program
+from sources import Failed, Figures, Program, cost_of, run_program
 
 TRIALS = 10
 BACKEND = "backends/cpu-omp.so"
@@ -59,16 +57,8 @@ def cost(rows: int, build: Path) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.csv"
         write_large_file(path, rows, build)
-        start = time.perf_counter()
-        with subprocess.Popen(
-            [build / "runner", "compare", path, path], stdout=subprocess.DEVNULL
-        ) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-
-    if status != 0:
-        raise Failed(f"compare failed on {rows} rows")
-    return {"s": seconds, "MiB": usage.ru_maxrss / 1024, "us_a_row": seconds * 1e6 / rows}
+        seconds, mib = cost_of([build / "runner", "compare", path, path])
+    return {"s": seconds, "MiB": mib, "us_a_row": seconds * 1e6 / rows}
 
 
 UNCHANGED = Program("unchanged", partial(wrong_verdicts, BACKEND))

@@ -1,0 +1,26 @@
+#!/usr/bin/env bats
+# One worker serves 10,000 cases, and holds no more at the end than near the start.
+load common
+load gpu
+
+# stays_level ARGUMENT...: a leak of one descriptor, mapping or half a KiB a case would show.
+stays_level() {
+    local descriptors mappings kib
+    run -0 python3 "$BATS_TEST_DIRNAME/growth.py" 1000 10000 --set repeat=1 --set scale_repeat=no "$@"
+    read -r descriptors mappings kib <<<"${lines[-1]}"
+
+    equal "$descriptors" 0
+    # ASan holds freed memory back, and reports leaks itself.
+    [[ -n ${ASAN_OPTIONS:-} ]] || ((mappings < 100 && kib < 4500))
+}
+
+@test "leaks: cpu-omp, with scratch memory" {
+    stays_level --set backend=cpu-omp --set workload=sort_by_key --set dtype=all \
+        --set 'percent=1..80 +1' --set 'elements=101..113 +1'
+}
+
+@test "leaks: opencl" {
+    need_opencl
+    stays_level --set backend=opencl --set workload=copy_if --set dtype=u32 \
+        --set 'percent=1..80 +1' --set 'elements=101..230 +1'
+}
