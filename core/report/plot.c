@@ -19,7 +19,7 @@ enum {
     MOST_MARKERS = 24
 };
 
-static const double letter_width = 6.3;
+static const double letter_width = 7.0;
 static const double group_gap = 0.5; /* in bars */
 static const double widest_linear_range = 40;
 
@@ -127,7 +127,7 @@ static double place_entries(const struct frame *frame)
         }
         entry->x = x;
         entry->y = y;
-        x += width + 10;
+        x += width + 12;
     }
     return frame->entry_count > 0 ? y + LEGEND_ROW : 4;
 }
