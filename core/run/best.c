@@ -214,7 +214,7 @@ static void print_group(const struct study *study, const struct group *group)
     for (size_t index = 1; index < group->contender_count; index++) {
         is_tied |= ks_contest_is_tie(winner, &group->contenders[index], precision);
     }
-    printf("    %-8s %9s %s (of %zu)\n", is_tied ? "tie" : "fastest",
+    printf("    %-8s %9s%s (of %zu)\n", is_tied ? "tie" : "fastest",
            ks_format_seconds(ks_contender_seconds(winner)).text,
            settings_of(case_at(study, winner->case_index), true).text, group->entrant_count);
 
@@ -224,7 +224,7 @@ static void print_group(const struct study *study, const struct group *group)
         const bool is_tie = ks_contest_is_tie(winner, other, precision);
 
         if (is_tie || index == 1 || !is_represented(study, group, index, other->case_index)) {
-            printf("    %-8s %+8.1f%% %s\n", is_tie ? "tie" : "slower",
+            printf("    %-8s %+8.1f%%%s\n", is_tie ? "tie" : "slower",
                    100 * ks_contest_margin(winner, other),
                    settings_of(case_at(study, other->case_index), true).text);
         }

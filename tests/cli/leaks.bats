@@ -6,12 +6,12 @@ load gpu
 # stays_level ARGUMENT...: a leak of one descriptor, mapping or half a KiB a case would show.
 stays_level() {
     local descriptors mappings kib
+    [[ -z ${ASAN_OPTIONS:-} ]] || skip 'a sanitizer holds freed memory back'
     run -0 python3 "$BATS_TEST_DIRNAME/growth.py" 1000 10000 --set repeat=1 --set scale_repeat=no "$@"
     read -r descriptors mappings kib <<<"${lines[-1]}"
 
     equal "$descriptors" 0
-    # ASan holds freed memory back, and reports leaks itself.
-    [[ -n ${ASAN_OPTIONS:-} ]] || ((mappings < 100 && kib < 4500))
+    ((mappings < 100 && kib < 4500))
 }
 
 @test "leaks: cpu-omp, with scratch memory" {
