@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 
 from comparisons import Comparison, Limit, Rounds
 from sources import Failed, Outcome, Source, Unavailable, measure_round
@@ -18,8 +19,12 @@ SUITES = Path(__file__).parent / "suites"
 HEADER = ["work", "peer", "result", "spread", "target", "met", "measured"]
 
 
+def module_of(suite: str) -> ModuleType:
+    return importlib.import_module(f"suites.{suite}")
+
+
 def select(suite: str, patterns: Sequence[str]) -> list[Comparison]:
-    comparisons: list[Comparison] = importlib.import_module(f"suites.{suite}").COMPARISONS
+    comparisons: list[Comparison] = module_of(suite).COMPARISONS
     return [
         comparison
         for comparison in comparisons
@@ -54,8 +59,9 @@ def measure(
         for target in missing.intersection(source.needs)
     }
     rounds: list[dict[Source, Outcome]] = []
-    for number in range(0 if options.build_only else options.rounds):
-        print(f"{suite}: round {number + 1} of {options.rounds}", file=sys.stderr)
+    count = min(options.rounds, getattr(module_of(suite), "MOST_ROUNDS", options.rounds))
+    for number in range(0 if options.build_only else count):
+        print(f"{suite}: round {number + 1} of {count}", file=sys.stderr)
         sources = [source for source in sources_of(comparisons, rounds) if source not in absent]
 
         # Every other round runs backwards, so that a drift of the machine favours no side.

@@ -10,6 +10,7 @@ from comparisons import Comparison, Limit, Ratio
 from sources import Failed, Figures, Program, cost_of, run_program
 
 TRIALS = 10
+MOST_ROUNDS = 1  # each trial has rounds of its own
 BACKEND = "backends/cpu-omp.so"
 SLOWED = "bench/peers/slowed.so"
 

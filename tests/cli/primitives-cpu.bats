@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# cpu-omp's primitives. tests/unit/primitives_test.c has the default options on hand-made inputs.
+# cpu-omp's primitives. tests/unit/primitives_test.c has the default options on crafted inputs.
 load common
 
 COMPACTIONS=(--workload copy_if --workload unique --workload reduce_by_key)
@@ -32,7 +32,7 @@ hand_made() {
     contains "$output" "[       OK ] cpu-omp"
 }
 
-# verify_isa NAME 'DTYPE...': every dtype on seeded inputs, and those named on hand-made ones.
+# verify_isa NAME 'DTYPE...': every dtype on seeded inputs, and those named on crafted ones.
 verify_isa() {
     need_isa "$1"
 
@@ -91,7 +91,7 @@ verify_isa() {
 }
 
 # Skewed keys leave buckets that one thread, or the whole team, has to partition again.
-@test "primitives: hand-made inputs that are longer than a thread sorts in its cache" {
+@test "primitives: crafted inputs that are longer than a thread sorts in its cache" {
     hand_made f32 200003 threads 1 stores "$STREAMING"
     hand_made i64 200003 threads 3 stores "$STREAMING"
 }

@@ -27,7 +27,7 @@ ONE_INPUT=(--set percent=37 --set pattern=random)
         --set dtype=u8,f32,i32x2,f64x3,f32x4 --set elements=1,9001
 }
 
-@test "primitives: with warps, on hand-made inputs" {
+@test "primitives: with warps, on crafted inputs" {
     use_stand_in
     [[ -x $BUILD/tests/unit/primitives_test ]] || skip "the unit tests are not built"
 

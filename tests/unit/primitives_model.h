@@ -1,4 +1,4 @@
-/* Hand-made inputs for the primitives, and their results by serial code that shares nothing with the
+/* Crafted inputs for the primitives, and their results by serial code that shares nothing with the
  * workloads' references. */
 #ifndef KS_TESTS_PRIMITIVES_MODEL_H
 #define KS_TESTS_PRIMITIVES_MODEL_H
