@@ -32,15 +32,44 @@ INLINE element TYPED(sum_runs)(const element *values, uint64_t count, uint64_t e
     return open;
 }
 
-#if defined(BUILD_AVX512) && ELEMENT_BYTES <= 8
+#if (defined(BUILD_AVX512) && ELEMENT_BYTES <= 8) || (defined(BUILD_AVX2) && ELEMENT_BYTES == 8)
 
 /* Bytes are widened to 32-bit lanes, whose other three bytes stay 0. */
-#define RUN_LANES (ELEMENT_BYTES == 8 ? 8 : 16)
+#define RUN_LANES (VECTOR_BYTES / (ELEMENT_BYTES == 8 ? 8 : 4))
+
+INLINE vector TYPED(load_lanes)(const void *source)
+{
+#if ELEMENT_BYTES == 1
+    return (vector)_mm512_cvtepu8_epi32(_mm_loadu_si128(source));
+#else
+    return vector_load(source);
+#endif
+}
+
+INLINE void TYPED(store_lanes)(void *destination, vector lanes)
+{
+#if ELEMENT_BYTES == 1
+    _mm_storeu_si128(destination, _mm512_cvtepi32_epi8((__m512i)lanes));
+#else
+    vector_store(destination, lanes);
+#endif
+}
 
 /* Lane i gets lane i - distance, or the last lane for a distance of 0, where `mask` has bit i. */
 INLINE vector TYPED(pull_lanes)(vector lanes, unsigned mask, int distance)
 {
-#if RUN_LANES == 8
+#if RUN_LANES == 4
+    static const raw_vector masks[] = {
+        {0, 0, 0, 0},   {-1, 0, 0, 0},   {0, -1, 0, 0},   {-1, -1, 0, 0},
+        {0, 0, -1, 0},  {-1, 0, -1, 0},  {0, -1, -1, 0},  {-1, -1, -1, 0},
+        {0, 0, 0, -1},  {-1, 0, 0, -1},  {0, -1, 0, -1},  {-1, -1, 0, -1},
+        {0, 0, -1, -1}, {-1, 0, -1, -1}, {0, -1, -1, -1}, {-1, -1, -1, -1}};
+    const raw_vector pulled = distance == 0   ? _mm256_permute4x64_epi64((raw_vector)lanes, 0xff)
+                              : distance == 1 ? _mm256_permute4x64_epi64((raw_vector)lanes, 0x90)
+                                              : shift_quads((raw_vector)lanes, 1);
+
+    return (vector)(pulled & masks[mask % 16]);
+#elif RUN_LANES == 8
     const __v8di from = distance > 0 ? (__v8di){0, 1, 2, 3, 4, 5, 6, 7} - distance : ~(__v8di){0};
 
     return (vector)_mm512_maskz_permutexvar_epi64((__mmask8)mask, (__m512i)from, (__m512i)lanes);
@@ -69,14 +98,12 @@ INLINE element TYPED(sum_group_runs)(const element *values, uint64_t ends, eleme
     }
 
     memcpy(&bits, &open, sizeof open);
-    vector previous = RUN_LANES == 8 ? (vector)_mm512_set1_epi64((long long)bits)
-                                     : (vector)_mm512_set1_epi32((int)bits);
+    bits |= ELEMENT_BYTES < 8 ? bits << 32 : 0;
+    vector previous = (vector)((raw_vector){0} + (long long)bits);
 
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int index = 0; index < GROUP; index += RUN_LANES) {
-        const void *source = values + index;
-        vector lanes = ELEMENT_BYTES == 1 ? (vector)_mm512_cvtepu8_epi32(_mm_loadu_si128(source))
-                                          : vector_load(source);
+        vector lanes = TYPED(load_lanes)(values + index);
         int step = 0;
 
 #pragma GCC unroll 4
@@ -86,12 +113,7 @@ INLINE element TYPED(sum_group_runs)(const element *values, uint64_t ends, eleme
             lanes += TYPED(pull_lanes)(lanes, mask, 1 << step);
         }
         previous = lanes + TYPED(pull_lanes)(previous, (unsigned)(joined[step] >> index), 0);
-
-        if (ELEMENT_BYTES == 1) {
-            _mm_storeu_si128((void *)(sums + index), _mm512_cvtepi32_epi8((__m512i)previous));
-        } else {
-            vector_store((scalar *)(sums + index), previous);
-        }
+        TYPED(store_lanes)(sums + index, previous);
     }
 
     bits = 0;
@@ -105,7 +127,7 @@ INLINE element TYPED(sum_group_runs)(const element *values, uint64_t ends, eleme
 
 #elif COMPONENTS != 3 && VECTOR_BYTES <= 2 * QUAD_BYTES
 
-/* The same without mask registers. `starts` grows with `lanes`: it marks the elements whose sum
+/* The same where masks can be neither had nor looked up cheaply. `starts` grows with `lanes`: it marks the elements whose sum
  * has reached the start of their run. */
 INLINE element TYPED(sum_group_runs)(const element *values, uint64_t ends, element open,
                                      element *sums)
