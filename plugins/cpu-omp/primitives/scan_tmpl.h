@@ -1,9 +1,10 @@
 /* Prefix sums. A member adds up its next block, from memory, while it scans the present one, from
  * its cache. The exclusive scan is the inclusive scan of x delayed by one place. */
 
-/* A step is the fewest elements that fill whole registers. */
+/* A step is the fewest elements that fill whole registers, and a turn the fewest that fill lines. */
 #define STEP_VECTORS  (COMPONENTS == 3 ? 3 : 1)
 #define STEP_ELEMENTS (STEP_VECTORS * VECTOR_LANES / COMPONENTS)
+#define TURN_ELEMENTS (STEP_VECTORS * LINE_LANES / COMPONENTS)
 
 union TYPED(step) {
     vector vectors[STEP_VECTORS];
@@ -12,18 +13,22 @@ union TYPED(step) {
 
 #if COMPONENTS == 3
 
-/* Three components are three chains of additions, which keep up with memory as they are. */
+/* Three components are three chains of additions, which keep up with memory as they are. They are
+ * stored one by one: a vector made of them in memory would wait for each. */
 INLINE void TYPED(scan_step)(const element *x, element *y, union TYPED(step) * carry,
                              bool streaming)
 {
-    union TYPED(step) sums;
+    element sum = carry->elements[0];
 
 #pragma GCC unroll 8
     for (int index = 0; index < STEP_ELEMENTS; index++) {
-        carry->elements[0] = element_add(carry->elements[0], x[index]);
-        sums.elements[index] = carry->elements[0];
+#pragma GCC unroll 3
+        for (int part = 0; part < COMPONENTS; part++) {
+            sum.component[part] += x[index].component[part];
+            put_double(&y[index].component[part], sum.component[part], streaming);
+        }
     }
-    put_lines(y, &sums, sizeof sums, streaming);
+    carry->elements[0] = sum;
 }
 
 #else
@@ -41,7 +46,12 @@ INLINE void TYPED(scan_step)(const element *x, element *y, union TYPED(step) * c
 
     vector totals = (vector)spread_within_quads((raw_vector)sums, sizeof(element));
 
-#if VECTOR_BYTES > QUAD_BYTES
+#if VECTOR_BYTES == 2 * QUAD_BYTES
+    const vector lower = (vector)shift_quads((raw_vector)totals, 1);
+
+    totals += lower;
+    sums += lower;
+#elif VECTOR_BYTES > QUAD_BYTES
 #pragma GCC unroll 2
     for (unsigned quads = 1; quads < VECTOR_BYTES / QUAD_BYTES; quads *= 2) {
         totals += (vector)shift_quads((raw_vector)totals, quads);
@@ -107,8 +117,8 @@ static element TYPED(scan_singly)(struct TYPED(scan) scan, struct range range, e
 }
 
 /* Scans `block`, starting from `sum`, and returns the total of the inputs of `next`. */
-static element TYPED(scan_block)(struct TYPED(scan) scan, struct range block, element sum,
-                                 struct range next)
+INLINE element TYPED(scan_block_as)(struct TYPED(scan) scan, struct range block, element sum,
+                                    struct range next, bool streaming)
 {
     struct range ahead = TYPED(inputs_of)(scan, next);
     uint64_t index = block.begin < scan.delay ? smaller(GROUP, block.end) : block.begin;
@@ -120,17 +130,30 @@ static element TYPED(scan_block)(struct TYPED(scan) scan, struct range block, el
         carry.elements[lane] = sum;
     }
 
-    for (; index + STEP_ELEMENTS <= block.end; index += STEP_ELEMENTS) {
-        if (ahead.begin + STEP_ELEMENTS <= ahead.end) {
-            prefetch_beyond(scan.x + ahead.begin, sizeof totals);
+    for (uint64_t turns = smaller(block.end - index, range_length(ahead)) / TURN_ELEMENTS;
+         turns > 0; turns--) {
+        prefetch_beyond(scan.x + ahead.begin, TURN_ELEMENTS * sizeof(element));
+#pragma GCC unroll 4
+        for (int step = 0; step < TURN_ELEMENTS / STEP_ELEMENTS; step++) {
             TYPED(add_step)(scan.x + ahead.begin, &totals);
+            TYPED(scan_step)(scan.x + index - scan.delay, scan.y + index, &carry, streaming);
             ahead.begin += STEP_ELEMENTS;
+            index += STEP_ELEMENTS;
         }
-        TYPED(scan_step)(scan.x + index - scan.delay, scan.y + index, &carry, scan.streaming);
+    }
+    for (; index + STEP_ELEMENTS <= block.end; index += STEP_ELEMENTS) {
+        TYPED(scan_step)(scan.x + index - scan.delay, scan.y + index, &carry, streaming);
     }
 
     (void)TYPED(scan_singly)(scan, (struct range){index, block.end}, carry.elements[0]);
     return TYPED(add_up)(scan.x + ahead.begin, range_length(ahead), totals);
+}
+
+static element TYPED(scan_block)(struct TYPED(scan) scan, struct range block, element sum,
+                                 struct range next)
+{
+    return scan.streaming ? TYPED(scan_block_as)(scan, block, sum, next, true)
+                          : TYPED(scan_block_as)(scan, block, sum, next, false);
 }
 
 static void TYPED(scan_in_rounds)(const struct ks_kernel *kernel, struct member member,
@@ -182,3 +205,4 @@ static const struct scan_tasks TYPED(tasks) = {TYPED(scan_inclusive), TYPED(scan
 
 #undef STEP_VECTORS
 #undef STEP_ELEMENTS
+#undef TURN_ELEMENTS

@@ -34,6 +34,22 @@ INLINE void put_lines(void *destination, const void *source, uint64_t bytes, boo
     }
 }
 
+/* An ordinary store, or a streaming one under the rules of stream_raw. */
+INLINE void put_double(double *address, double value, bool streaming)
+{
+#ifdef __x86_64__
+    if (streaming) {
+        long long bits;
+
+        memcpy(&bits, &value, sizeof bits);
+        _mm_stream_si64((long long *)address, bits);
+        return;
+    }
+#endif
+    (void)streaming;
+    *address = value;
+}
+
 /* Like memcpy. With `streaming`, the whole lines of the destination go past the caches. */
 static inline void put_bytes(void *destination, const void *source, uint64_t bytes, bool streaming)
 {
