@@ -63,7 +63,11 @@ def points() -> list[tuple[str, str, str]]:
     distinct = [name for name in TARGETS if name not in ("scan_exclusive", "upper_bounds")]
     return [
         *((workload, dtype, SMALL) for workload in distinct for dtype in ("u32", "f64")),
-        *((workload, "u32", LARGE) for workload in ("scan_inclusive", "copy_if")),
+        ("scan_inclusive", "f64x3", SMALL),
+        ("reduce_by_key", "u8", SMALL),
+        ("sort", "f32x4", SMALL),
+        ("scan_inclusive", "u32", LARGE),
+        ("copy_if", "f64", LARGE),
     ]
 
 
