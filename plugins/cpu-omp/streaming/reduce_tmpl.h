@@ -144,8 +144,9 @@ static void TYPED(finish_tree)(const struct ks_kernel *kernel, struct member fir
 
 #if COMPONENTS == 1 && SCALAR_BYTES >= 4
 
-/* Always one successful atomic operation, also where it leaves the total as it was. */
-INLINE void TYPED(update)(enum operation operation, scalar *total, scalar value)
+/* Always one successful atomic operation, also where it leaves the total as it was. `seen` is
+ * what this thread last knew of the total: loading it afresh would move its line twice. */
+INLINE void TYPED(update)(enum operation operation, scalar *total, scalar value, scalar *seen)
 {
 #if !SCALAR_IS_FLOAT
     switch (operation) {
@@ -165,14 +166,13 @@ INLINE void TYPED(update)(enum operation operation, scalar *total, scalar value)
         break;
     }
 #endif
-    scalar seen;
     scalar wanted;
 
-    __atomic_load(total, &seen, __ATOMIC_RELAXED);
     do {
-        wanted = TYPED(combine)(operation, seen, value);
-    } while (!__atomic_compare_exchange(total, &seen, &wanted, true, __ATOMIC_RELAXED,
-                                        __ATOMIC_RELAXED));
+        wanted = TYPED(combine)(operation, *seen, value);
+    } while (
+        !__atomic_compare_exchange(total, seen, &wanted, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+    *seen = wanted;
 }
 
 static void TYPED(atomic)(const struct ks_kernel *kernel, struct member member)
@@ -181,6 +181,7 @@ static void TYPED(atomic)(const struct ks_kernel *kernel, struct member member)
     const struct range share = team_share(member, kernel->elements, LINE_LANES);
     const scalar *x = kernel->buffer[0];
     scalar *total = kernel->buffer[1];
+    scalar seen = TYPED(identity)(operation);
 
     if (member.index == 0) {
         *total = TYPED(identity)(operation);
@@ -188,7 +189,7 @@ static void TYPED(atomic)(const struct ks_kernel *kernel, struct member member)
     team_barrier(member);
 
     for (uint64_t index = share.begin; index < share.end; index++) {
-        TYPED(update)(operation, total, x[index]);
+        TYPED(update)(operation, total, x[index], &seen);
     }
 }
 
