@@ -79,6 +79,15 @@ INLINE void TYPED(fold)(enum operation operation, const vector *sums, scalar *to
     memcpy(total, lanes, sizeof(element));
 }
 
+INLINE void TYPED(accumulate)(enum operation operation, const scalar *x, vector *sums)
+{
+#pragma GCC unroll 8
+    for (uint64_t sum = 0; sum < ACCUMULATORS; sum++) {
+        sums[sum] =
+            TYPED(combine_vectors)(operation, sums[sum], vector_load(x + sum * VECTOR_LANES));
+    }
+}
+
 INLINE void TYPED(reduce_share)(enum operation operation, const struct ks_kernel *kernel,
                                 struct member member)
 {
@@ -93,12 +102,16 @@ INLINE void TYPED(reduce_share)(enum operation operation, const struct ks_kernel
     for (int sum = 0; sum < ACCUMULATORS; sum++) {
         sums[sum] = vector_splat(TYPED(identity)(operation));
     }
-    for (; index + step <= share.end; index += step) {
-#pragma GCC unroll 8
-        for (uint64_t sum = 0; sum < ACCUMULATORS; sum++) {
-            sums[sum] = TYPED(combine_vectors)(operation, sums[sum],
-                                               vector_load(x + index + sum * VECTOR_LANES));
-        }
+
+    /* Both halves at once: one stream leaves the hardware prefetcher short of the memory's rate. */
+    const uint64_t half = (share.end - share.begin) / (2 * step) * step;
+
+    for (; index < share.begin + half; index += step) {
+        TYPED(accumulate)(operation, x + index, sums);
+        TYPED(accumulate)(operation, x + index + half, sums);
+    }
+    for (index += half; index + step <= share.end; index += step) {
+        TYPED(accumulate)(operation, x + index, sums);
     }
 
     TYPED(fold)(operation, sums, total);
