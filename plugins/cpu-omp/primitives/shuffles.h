@@ -32,7 +32,9 @@ INLINE raw_vector spread_bits(uint64_t bits, unsigned bytes)
     }
 #pragma GCC unroll 8
     for (unsigned word = 0; word < VECTOR_BYTES / 8; word++) {
-        copies[word] = (long long)((bits >> word / bytes * 8 & 0xff) * (UINT64_MAX / 0xff));
+        const uint64_t eight_times = (bits >> word / bytes * 8 & 0xff) * (UINT64_MAX / 0xff);
+
+        copies[word] = (long long)eight_times;
     }
     return (raw_vector)(((byte_vector)copies & own_bit) == own_bit);
 }
