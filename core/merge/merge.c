@@ -10,7 +10,7 @@ static enum ks_status spell_row(struct ks_layout *layout, const struct ks_row *r
 
     for (size_t index = 0; index < ks_layout_width(layout); index++) {
         KS_TRY(ks_layout_cell(layout, row, index, &cell, error));
-        obstack_grow(text, cell.text, (int)strlen(cell.text));
+        obstack_grow(text, cell.identity, (int)strlen(cell.identity));
         obstack_1grow(text, '\x1f');
     }
     obstack_1grow(text, '\0');

@@ -63,12 +63,13 @@ bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *ta
 }
 
 /* In a column of the user's, a figure with a sign or decimals must stay a figure in the other
- * style. Its digits are kept, since it may as well be a version. */
+ * style. Its digits are kept, since it may as well be a version. One with the other style's mark
+ * stays text, and so is a figure once it is written in that style. */
 static void read_extra(const struct ks_row *row, struct ks_layout_cell *cell)
 {
     const char *figure = cell->text + (*cell->text == '-');
     const char *mark = figure + strspn(figure, "0123456789");
-    const bool has_mark = *mark != '\0' && *mark == row->table->decimal_mark;
+    const bool has_mark = *mark == '.' || *mark == ',';
     const char *end = has_mark ? mark + 1 + strspn(mark + 1, "0123456789") : mark;
 
     if (mark == figure || *end != '\0' || end == mark + 1 ||
@@ -80,8 +81,11 @@ static void read_extra(const struct ks_row *row, struct ks_layout_cell *cell)
     if (has_mark) {
         cell->digits.text[mark - cell->text] = '.';
     }
-    cell->text = cell->digits.text;
-    cell->is_number = true;
+    cell->identity = cell->digits.text;
+    cell->is_number = !has_mark || *mark == row->table->decimal_mark;
+    if (cell->is_number) {
+        cell->text = cell->digits.text;
+    }
 }
 
 enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row, size_t index,
@@ -99,15 +103,18 @@ enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row
 
     cell->text = ks_row_cell(row, layout->positions[index]);
     cell->is_number = column != KS_COLUMN_COUNT && ks_columns[column].is_number;
-    if (column == KS_COLUMN_COUNT) {
-        read_extra(row, cell);
-    } else if (column == KS_COLUMN_STATUS) {
+    if (column == KS_COLUMN_STATUS) {
         cell->text = ks_outcome_names[row->outcome];
     } else if (column == KS_COLUMN_STARTED) {
         cell->text = ks_row_started(row, &cell->digits);
     } else if (cell->is_number) {
         cell->text = cell->digits.text;
-        return ks_row_digits(row, column, &cell->digits, error);
+        KS_TRY(ks_row_digits(row, column, &cell->digits, error));
+    }
+
+    cell->identity = cell->text;
+    if (column == KS_COLUMN_COUNT) {
+        read_extra(row, cell);
     }
     return KS_OK;
 }

@@ -27,6 +27,7 @@ bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *ta
  * points into the row or into `digits`. A damaged number is refused. */
 struct ks_layout_cell {
     const char *text;
+    const char *identity; /* what tells cells apart: the same in a file of either style */
     bool is_number;
     struct ks_label digits;
 };

@@ -28,6 +28,17 @@ load results
     contains "$output" 'dropped 5 identical'
 }
 
+@test "text that is a figure in the other style does not double its row" {
+    printf '%s\n' 'experiment,case,status,median_us,note' 'e,size=1,ok,1.5,"2,5"' >plain.csv
+    printf '%s\n' 'experiment;case;status;median_us;note' 'e;size=2;ok;1,5;-2.5' >semicolon.csv
+    runner merge plain.csv -o was-plain.csv --csv-style semicolon
+    runner merge semicolon.csv -o was-semicolon.csv
+
+    run -0 runner merge plain.csv semicolon.csv was-plain.csv was-semicolon.csv -o all.csv
+    equal "$output" 'Merged 2 rows from 4 files into all.csv; dropped 2 identical.'
+    equal "$(cells all.csv note | tr '\n' ' ')" "2,5 '-2.5 "
+}
+
 @test "missing shards are named" {
     results 2.csv "size=2 shard='2 of 8'"
     results 3.csv "size=3 shard='3 of 8'"
