@@ -223,6 +223,17 @@ static enum ks_status check_row(struct ks_row *row, struct ks_message *error)
     return KS_OK;
 }
 
+/* For a column that has cells but no name. */
+static const char *invent_name(const struct reading *reading, size_t position)
+{
+    const char *name = ks_arena_format(reading->arena, "column_%zu", position + 1);
+
+    while (ks_table_find(reading->table, name) != KS_ABSENT) {
+        name = ks_arena_format(reading->arena, "%s_", name);
+    }
+    return name;
+}
+
 static enum ks_status take_row(struct reading *reading, const struct ks_record *record,
                                struct ks_message *error)
 {
@@ -236,7 +247,7 @@ static enum ks_status take_row(struct reading *reading, const struct ks_record *
 
         cells[position] = is_repeated ? above[position] : keep(reading, cell);
         if (*cell != '\0' && *table->names[position] == '\0') {
-            table->names[position] = ks_arena_format(reading->arena, "column_%zu", position + 1);
+            table->names[position] = invent_name(reading, position);
         }
     }
 

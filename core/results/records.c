@@ -1,6 +1,7 @@
 #include "core/results/records.h"
 
 #include <csv.h>
+#include <ctype.h>
 #include <errno.h>
 
 #include "core/results/table.h"
@@ -10,8 +11,6 @@ enum {
     LONGEST_RECORD = 1024 * 1024,
     HEADER_NAMES = 3 /* a line that names so many fixed columns is no title */
 };
-
-static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 struct splitter {
     struct ks_record_source *source;
@@ -24,6 +23,19 @@ struct splitter {
     char chunk[CHUNK_BYTES + 1];
 };
 
+/* The bytes of the byte order marks that `text` starts with. `cat` and `paste` leave them at the
+ * start of any row or cell. */
+static size_t bom_bytes(const char *text)
+{
+    static const char bom[] = "\xef\xbb\xbf";
+    size_t bytes = 0;
+
+    while (strncmp(text + bytes, bom, strlen(bom)) == 0) {
+        bytes += strlen(bom);
+    }
+    return bytes;
+}
+
 /* ---- Finding the header -------------------------------------------------------------------- */
 
 static size_t count_fixed_names(const char *line, char delimiter)
@@ -34,6 +46,7 @@ static size_t count_fixed_names(const char *line, char delimiter)
     do {
         char name[32] = "";
 
+        line += bom_bytes(line);
         line += strspn(line, "\" ");
 
         const size_t length = strcspn(line, ends);
@@ -51,9 +64,6 @@ static const char *find_header(struct splitter *splitter)
 {
     const char *line = splitter->chunk;
 
-    while (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0) {
-        line += strlen(byte_order_mark);
-    }
     for (splitter->record.number = 1; *line != '\0'; splitter->record.number++) {
         for (const char *delimiter = ",;\t"; *delimiter != '\0'; delimiter++) {
             if (count_fixed_names(line, *delimiter) >= HEADER_NAMES) {
@@ -83,8 +93,8 @@ static void take_cell(void *cell, size_t length, void *context)
 
     memcpy(copy, cell, length + 1);
     splitter->text_bytes += length + 1;
-    if (record->count == 0 && strncmp(copy, byte_order_mark, strlen(byte_order_mark)) == 0) {
-        copy += strlen(byte_order_mark);
+    while (isspace((unsigned char)*copy) || bom_bytes(copy) > 0) {
+        copy += isspace((unsigned char)*copy) ? 1 : bom_bytes(copy);
     }
     record->cells[record->count++] = ks_trim(copy);
 }
@@ -128,8 +138,10 @@ static enum ks_status feed(struct splitter *splitter, const char *text, struct k
     struct ks_record_source *source = splitter->source;
 
     while (*text != '\0') {
+        const bool is_between_records = splitter->record.start == source->bytes;
         const bool ends_last_line =
-            *text == '\n' && source->last_byte == '\r' && splitter->record.start == source->bytes;
+            *text == '\n' && source->last_byte == '\r' && is_between_records;
+        const size_t skipped = is_between_records ? bom_bytes(text) : 0; /* a quote may follow */
         size_t length = strcspn(text, "\r\n");
 
         length += text[length] != '\0';
@@ -139,8 +151,8 @@ static enum ks_status feed(struct splitter *splitter, const char *text, struct k
             splitter->record.start++;
         } else if (source->bytes - splitter->record.start > LONGEST_RECORD) {
             return refuse(splitter, " is longer than 1 MiB; is a quote left open?", error);
-        } else if (csv_parse(&splitter->parser, text, length, take_cell, take_end, splitter) !=
-                   length) {
+        } else if (csv_parse(&splitter->parser, text + skipped, length - skipped, take_cell,
+                             take_end, splitter) != length - skipped) {
             refuse(splitter, "", error);
             ks_append(error->text, sizeof error->text, ", column %zu: a quote is out of place",
                       splitter->record.count + 1);

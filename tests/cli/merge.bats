@@ -39,6 +39,26 @@ load results
     equal "$(cells all.csv note | tr '\n' ' ')" "2,5 '-2.5 "
 }
 
+@test "a BOM that paste or cat left inside a file changes nothing" {
+    printf '%b\n' 'case,status,experiment,note' 'size=1,ok,e,x' >clean.csv
+    printf '%b\n' 'case,status,\xef\xbb\xbfexperiment,\xef\xbb\xbfnote' \
+        'size=1,ok,\xef\xbb\xbf \xef\xbb\xbfe,\xef\xbb\xbfx' >pasted.csv
+    printf '%b\r\n' '\xef\xbb\xbf"case","status","experiment","note"' '"size=1","ok","e","x"' >quoted.csv
+    cat quoted.csv quoted.csv >joined.csv
+
+    run -0 runner merge pasted.csv joined.csv clean.csv -o all.csv
+    equal "$output" 'Merged 1 row from 3 files into all.csv; dropped 3 identical.'
+    runner merge clean.csv -o expected.csv
+    cmp all.csv expected.csv
+}
+
+@test "a column without a name is kept beside one that has the name it would get" {
+    printf '%s\n' 'experiment,case,status,column_5,' 'e,size=1,ok,named,nameless' >notes.csv
+    runner merge notes.csv -o all.csv
+    equal "$(cells all.csv column_5)" named
+    equal "$(cells all.csv column_5_)" nameless
+}
+
 @test "missing shards are named" {
     results 2.csv "size=2 shard='2 of 8'"
     results 3.csv "size=3 shard='3 of 8'"
