@@ -17,6 +17,12 @@ choices() {
     cells rows.csv status message
 }
 
+# verify_short ARGS...: every dtype, without the longest of the usual sizes, which takes most of the time.
+verify_short() {
+    verify "${STREAMING[@]}" --set elements=1,2,7,63,64,65,1023,1025,4097,65537 "$@"
+    verify --workload stencil2d --set shape=1x1,1x67,67x1,7x9,8x8,16x64,17x33,65x129,3x4099,43x1031 "$@"
+}
+
 # verify_isa NAME: both kinds of store, alone and in a team that divides nothing evenly.
 verify_isa() {
     need_isa "$1"
@@ -24,9 +30,9 @@ verify_isa() {
     [[ $(uname -m) == x86_64 ]] || stores=cached
 
     export OMP_WAIT_POLICY=passive
-    verify "${STREAMING[@]}" --workload stencil2d --set "cpu-omp.isa=$1" \
-        --set cpu-omp.stores=cached --set cpu-omp.threads=1
-    verify "${STREAMING[@]}" --workload stencil2d --set "cpu-omp.isa=$1" \
+    verify_short --set "cpu-omp.isa=$1" --set cpu-omp.stores=cached --set cpu-omp.threads=1
+    verify_short --set "cpu-omp.isa=$1" --set "cpu-omp.stores=$stores" --set cpu-omp.threads=3
+    verify "${STREAMING[@]}" --workload stencil2d --set "cpu-omp.isa=$1" --set dtype=f32 \
         --set "cpu-omp.stores=$stores" --set cpu-omp.threads=3
     verify --workload stencil2d --set "cpu-omp.isa=$1" --set "cpu-omp.stores=$stores" \
         --set cpu-omp.threads=7 --set dtype=f32,i64 \

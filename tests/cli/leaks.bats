@@ -20,6 +20,7 @@ stays_level() {
 }
 
 @test "leaks: opencl" {
+    export POCL_DEVICES=basic # on cases this small, PoCL's threads take three times the work
     need_opencl
     stays_level --set backend=opencl --set workload=copy_if --set dtype=u32 \
         --set 'percent=1..80 +1' --set 'elements=101..230 +1'

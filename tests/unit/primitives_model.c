@@ -215,12 +215,14 @@ static void fill(struct array *array, enum pattern pattern, uint64_t seed)
 {
     const struct ks_dtype_info type = ks_dtype_describe(array->dtype);
 
-    for (uint64_t index = 0; index < array->length * type.lanes; index++) {
-        const struct position place = {index / type.lanes, array->length,
-                                       scramble(index + (seed << 40)),
-                                       (index + 1) % type.lanes == 0};
+    for (uint64_t element = 0; element < array->length; element++) {
+        for (uint32_t lane = 0; lane < type.lanes; lane++) {
+            const uint64_t index = element * type.lanes + lane;
+            const struct position place = {element, array->length, scramble(index + (seed << 40)),
+                                           lane + 1 == type.lanes};
 
-        store(type.scalar, array->data, index, component(pattern, type.scalar, place));
+            store(type.scalar, array->data, index, component(pattern, type.scalar, place));
+        }
     }
     array->defined = array->length;
 }

@@ -20,11 +20,13 @@ struct target {
     struct ks_setting options[MOST_OPTIONS + 1];
 };
 
-/* PoCL takes seconds to compile for each dtype; tests/cli/primitives-gpu.bats covers the others. */
+/* A cpu-omp team's longest input is past a block of 128 KiB and past what one thread sorts whole.
+ * PoCL takes seconds to compile for each dtype; tests/cli/primitives-gpu.bats covers the others. */
 static const struct target default_targets[] = {
     {"cpu-omp, 1 thread", "cpu-omp", "u8 u32 i32 i64 f32 f64", 4097, {{"threads", "1"}}},
-    {"cpu-omp, 3 threads", "cpu-omp", "u8 i32 f64 i32x2 f32x4", 131075, {{"threads", "3"}}},
-    {"cpu-omp, 7 threads", "cpu-omp", "u32 i64 f32 u8x4 f64x3", 131075, {{"threads", "7"}}},
+    {"cpu-omp, 3 threads, bytes", "cpu-omp", "u8", 131075, {{"threads", "3"}}},
+    {"cpu-omp, 3 threads", "cpu-omp", "i32 f64 i32x2 f32x4", 49157, {{"threads", "3"}}},
+    {"cpu-omp, 7 threads", "cpu-omp", "u32 i64 f32 u8x4 f64x3", 49157, {{"threads", "7"}}},
     {"opencl, tuned for CPUs", "opencl", "u8 f32 f64x3", 70001, {{"tuning", "cpu"}}},
     {"opencl, tuned for GPUs", "opencl", "i64", 70001, {{"tuning", "gpu"}}},
 };
