@@ -23,6 +23,12 @@ need_isa() {
     ((status != 3)) || skip "this CPU has no $1"
 }
 
+# share_cores: for long checks, whose teams outnumber the cores. A spinning thread would hold up the one
+# that it waits for, and test files that run at once would all pin their first thread to one core.
+share_cores() {
+    export OMP_WAIT_POLICY=passive OMP_PROC_BIND=false
+}
+
 # need_program NAME
 need_program() {
     command -v "$1" >/dev/null || skip "$1 is not installed"

@@ -29,7 +29,7 @@ verify_isa() {
     local stores=streaming
     [[ $(uname -m) == x86_64 ]] || stores=cached
 
-    export OMP_WAIT_POLICY=passive
+    share_cores
     verify_short --set "cpu-omp.isa=$1" --set cpu-omp.stores=cached --set cpu-omp.threads=1
     verify_short --set "cpu-omp.isa=$1" --set "cpu-omp.stores=$stores" --set cpu-omp.threads=3
     verify "${STREAMING[@]}" --workload stencil2d --set "cpu-omp.isa=$1" --set dtype=f32 \

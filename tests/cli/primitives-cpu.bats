@@ -5,8 +5,7 @@ load common
 COMPACTIONS=(--workload copy_if --workload unique --workload reduce_by_key)
 ALL=(--workload 'scan_*' "${COMPACTIONS[@]}" --workload '*_bounds' --workload 'sort*')
 
-# Teams here outnumber the cores, and a spinning thread would hold up the one that it waits for.
-export OMP_WAIT_POLICY=passive
+share_cores
 
 STREAMING=streaming
 [[ $(uname -m) == x86_64 ]] || STREAMING=cached

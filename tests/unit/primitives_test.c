@@ -242,6 +242,10 @@ int main(int count, char **words)
 {
     struct CMUnitTest tests[COUNT(default_targets)];
 
+    /* As share_cores in tests/cli/common.bash. */
+    setenv("OMP_WAIT_POLICY", "passive", 0);
+    setenv("OMP_PROC_BIND", "false", 0);
+
     if (count > 3) {
         return test_chosen_target(count - 1, words + 1);
     }
