@@ -93,6 +93,7 @@ load common
 
 @test "2^31 + 1 bytes are copied and counted right; 2^62 elements are refused" {
     [[ -z ${ASAN_OPTIONS:-} ]] || skip 'it takes minutes under a sanitizer'
+    share_cores
     run brief --set backend=cpu-omp --set workload=copy --set dtype=u8 --set elements=2147483649
     [[ $(column message) != *'of host memory'* ]] || skip 'it needs 8 GiB of memory'
     equal "$(column status bytes_moved)" 'ok|4294967298'
