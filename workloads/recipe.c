@@ -44,6 +44,17 @@ bool ks_problem_has(const struct ks_problem *problem, const char *name, const ch
     return strcmp(ks_problem_text(problem, name), value) == 0;
 }
 
+enum ks_dtype ks_dtype_named(const char *name)
+{
+    enum ks_dtype dtype = 0;
+
+    while (dtype < KS_DTYPE_COUNT && strcmp(ks_dtype_describe(dtype).name, name) != 0 &&
+           ks_word_index(ks_dtype_describe(dtype).aliases, '|', name) < 0) {
+        dtype++;
+    }
+    return dtype;
+}
+
 uint64_t ks_element_bytes(const struct ks_problem *problem)
 {
     return ks_dtype_describe(problem->dtype).bytes;

@@ -21,6 +21,9 @@ const char *ks_problem_text(const struct ks_problem *problem, const char *name);
 uint64_t ks_problem_integer(const struct ks_problem *problem, const char *name);
 bool ks_problem_has(const struct ks_problem *problem, const char *name, const char *value);
 
+/* The dtype with this name or alias, in lower case; KS_DTYPE_COUNT if there is none. */
+enum ks_dtype ks_dtype_named(const char *name);
+
 /* The bytes of one element. */
 uint64_t ks_element_bytes(const struct ks_problem *problem);
 

@@ -8,7 +8,6 @@
 #include <ksweep/backend.h>
 
 enum {
-    KS_DTYPE_COUNT = KS_F32X4 + 1,
     KS_MAX_PARAMETERS = 8, /* of a workload, and of a step */
     KS_MAX_ARRAYS = 32,
     KS_MAX_STEPS = 128,

@@ -88,7 +88,7 @@ template <typename Kernel> void prepare(ks_kernel *kernel, const ks_request *)
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, -1);
 
-    kernel->run = kernel->dtype <= KS_F32X4 ? runs[kernel->dtype] : nullptr;
+    kernel->run = kernel->dtype < KS_CATALOGUE_DTYPES ? runs[kernel->dtype] : nullptr;
 }
 
 #endif

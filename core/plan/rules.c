@@ -52,31 +52,9 @@ struct ks_label ks_default_dtype(const struct ks_workload *workload)
     return name;
 }
 
-enum ks_dtype ks_dtype_named(const char *name)
-{
-    int dtype = 0;
-
-    while (dtype < KS_DTYPE_COUNT && strcmp(ks_dtype_describe(dtype).name, name) != 0) {
-        dtype++;
-    }
-    return (enum ks_dtype)dtype;
-}
-
 const char *ks_accept_dtype(const struct ks_rule *rule, const char *key, const char *text,
                             const char **objection)
 {
-    static const struct ks_setting aliases[] = {
-        {"f32", "float|float32|single|fp32"},
-        {"f64", "double|float64|fp64"},
-        {"i32", "int|int32|int32_t"},
-        {"i64", "long|long long|int64|int64_t"},
-        {"u32", "uint|unsigned|uint32|uint32_t"},
-        {"u8", "uchar|byte|uint8|uint8_t"},
-        {"i32x2", "int2"},
-        {"u8x4", "uchar4"},
-        {"f64x3", "double3"},
-        {"f32x4", "float4"},
-    };
     const char *name = lowered(rule, text);
 
     (void)key;
@@ -84,9 +62,7 @@ const char *ks_accept_dtype(const struct ks_rule *rule, const char *key, const c
         return rule->workload->dtypes;
     }
 
-    for (size_t index = 0; index < KS_COUNT(aliases); index++) {
-        name = ks_word_index(aliases[index].value, '|', name) >= 0 ? aliases[index].name : name;
-    }
+    name = ks_dtype_describe(ks_dtype_named(name)).name;
     if (ks_word_index(rule->workload->dtypes, ' ', name) >= 0) {
         return name;
     }

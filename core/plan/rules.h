@@ -20,7 +20,4 @@ const char *ks_allowed_values(struct ks_arena *arena, const struct ks_parameter_
 /* The first of a workload's dtypes. */
 struct ks_label ks_default_dtype(const struct ks_workload *workload);
 
-/* A name that ks_accept_dtype gave. */
-enum ks_dtype ks_dtype_named(const char *name);
-
 #endif

@@ -12,14 +12,13 @@ enum { HEADER_BYTES = 256, PREAMBLE_BYTES = 10 };
 
 static void make_header(const struct ks_array *array, char header[HEADER_BYTES + 1])
 {
-    static const char *const codes[] = {[KS_U8] = "u1",  [KS_U32] = "u4", [KS_I32] = "i4",
-                                        [KS_I64] = "i8", [KS_F32] = "f4", [KS_F64] = "f8"};
     const struct ks_dtype_info type = ks_dtype_describe(array->dtype);
     const char byte_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
     char dictionary[HEADER_BYTES - PREAMBLE_BYTES] = "";
 
-    ks_append(dictionary, sizeof dictionary, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-              byte_order, codes[type.scalar]);
+    ks_append(dictionary, sizeof dictionary,
+              "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (", byte_order,
+              type.scalar == KS_BF16 ? 'V' : type.kind, type.bytes / type.lanes);
     for (uint64_t axis = 0; axis < array->shape.rank; axis++) {
         ks_append(dictionary, sizeof dictionary, "%" PRIu64 ",", array->shape.extent[axis]);
     }

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-enum { UNKNOWN_DTYPE = 15 };
+enum { UNKNOWN_DTYPE = 31 };
 
 static enum ks_status expect_declined(const struct ks_trial *trial,
                                       const struct ks_request *request, const char *what,

@@ -7,7 +7,7 @@
  *     count_devices, describe_device
  *     open
  *         configure                                         } once per case
- *         allocate ...  prepare ...  write ...              }
+ *         allocate ...  prepare[_source] ...  write ...     }
  *         launch ...  synchronize  read ...                 }
  *         discard ...  release ...                          }
  *     close
@@ -63,8 +63,18 @@ enum ks_dtype {
     KS_I32X2 = 6,
     KS_U8X4 = 7,
     KS_F64X3 = 8,
-    KS_F32X4 = 9
+    KS_F32X4 = 9,
+    /* Only in kernel files, never in the catalogue. */
+    KS_I8 = 10,
+    KS_I16 = 11,
+    KS_U16 = 12,
+    KS_U64 = 13,
+    KS_F16 = 14,
+    KS_BF16 = 15
 };
+
+#define KS_CATALOGUE_DTYPES 10
+#define KS_DTYPE_COUNT      16
 
 #define KS_MAX_RANK 4
 
@@ -128,6 +138,67 @@ struct ks_request {
     uint64_t buffer_count;
 };
 
+/* ---- A user's own source, from a kernel file ------------------------------------------------ */
+
+/* C covers C++. */
+enum ks_language {
+    KS_LANGUAGE_NONE = 0,
+    KS_LANGUAGE_OPENCL = 1,
+    KS_LANGUAGE_CUDA = 2,
+    KS_LANGUAGE_C = 3
+};
+
+/* The part of a buffer that a source sees. Guard zones lie on both sides of it. */
+struct ks_view {
+    const char *name;
+    struct ks_buffer *buffer;
+    uint64_t offset; /* a multiple of 4096 */
+    uint64_t bytes;
+    int32_t is_input; /* only `write` changes it */
+};
+
+enum ks_argument_kind {
+    KS_ARGUMENT_BUFFER = 0,
+    KS_ARGUMENT_SCALAR = 1,
+    KS_ARGUMENT_LOCAL = 2 /* OpenCL's __local memory */
+};
+
+struct ks_argument {
+    const char *text; /* as the kernel file has it, for messages */
+    enum ks_argument_kind kind;
+    enum ks_dtype dtype; /* of a scalar, or of a buffer's elements */
+    uint64_t
+        value; /* a buffer's index in `views`, or the bytes of local memory; a scalar lies at its address */
+};
+
+/* One call of one function. C has no geometry: its function is called once. */
+struct ks_launch {
+    const char *function; /* may have template arguments, which may use the macros */
+    const struct ks_argument *arguments;
+    uint64_t argument_count;
+    uint64_t group[3];       /* work-items of a group, x first; all 0 if the backend is to choose */
+    uint64_t grid[3];        /* work-items in all, in whole groups */
+    uint64_t shared_bytes;   /* CUDA's dynamic shared memory */
+    const uint64_t *symbols; /* indices in `views`, for CUDA's __constant__ arrays of their names */
+    uint64_t symbol_count;
+};
+
+/* All the launches of one run, in order. */
+struct ks_source_request {
+    uint64_t size;    /* of this struct */
+    const char *path; /* of the user's file, which ends in .cl, .cu, .c or .cpp */
+    /* What to compile: macros, then an #include of `path`. The text differs whenever that file or
+     * one that it includes does, so it can key a cache. */
+    const char *text;
+    const char *const *flags; /* for the compiler, each one word */
+    uint64_t flag_count;
+    const struct ks_view *views;
+    uint64_t view_count;
+    const struct ks_launch *launches;
+    uint64_t launch_count;
+    FILE *log; /* takes all that the compiler said of a source that does not compile */
+};
+
 struct ks_backend {
     uint64_t magic;       /* KS_ABI_MAGIC */
     uint32_t abi_version; /* KS_ABI_VERSION */
@@ -188,6 +259,14 @@ struct ks_backend {
      * runner overwrites the buffer with `write`. */
     enum ks_status (*evict_caches)(struct ks_device *device, struct ks_buffer *buffer,
                                    uint64_t bytes, struct ks_message *message);
+
+    /* For kernel files; may be NULL. Like `prepare`, for a source in `language`. Each `launch` of the
+     * kernel makes all the request's launches. Fail on a compile error or an argument that does not
+     * fit, and decline what is past the device's limits. */
+    enum ks_status (*prepare_source)(struct ks_device *device,
+                                     const struct ks_source_request *request,
+                                     struct ks_kernel **kernel, struct ks_message *message);
+    enum ks_language language;
 };
 
 /* The one symbol that a backend defines. */
@@ -367,19 +446,36 @@ struct ks_dtype_info {
     uint32_t bytes;       /* of one element; 0 for a dtype that this header does not know */
     uint32_t lanes;       /* components of one element */
     enum ks_dtype scalar; /* the type of a component */
+    char kind;            /* of a component: 'i' signed, 'u' unsigned, 'f' floating */
+    const char *aliases;  /* further names that users may write, separated by | */
+    const char *in[KS_LANGUAGE_C + 1]; /* a scalar's type, by language */
 };
 
 static inline struct ks_dtype_info ks_dtype_describe(enum ks_dtype dtype)
 {
-    static const struct ks_dtype_info known[] = {
-        {"u8", 1, 1, KS_U8},      {"u32", 4, 1, KS_U32}, {"i32", 4, 1, KS_I32},
-        {"i64", 8, 1, KS_I64},    {"f32", 4, 1, KS_F32}, {"f64", 8, 1, KS_F64},
-        {"i32x2", 8, 2, KS_I32},  {"u8x4", 4, 4, KS_U8}, {"f64x3", 24, 3, KS_F64},
-        {"f32x4", 16, 4, KS_F32},
+    /* clang-format off */
+    static const struct ks_dtype_info known[KS_DTYPE_COUNT] = {
+        {"u8",    1,  1, KS_U8,   'u', "uchar|byte|uint8|uint8_t",      {"", "uchar", "unsigned char", "unsigned char"}},
+        {"u32",   4,  1, KS_U32,  'u', "uint|unsigned|uint32|uint32_t", {"", "uint", "unsigned", "unsigned"}},
+        {"i32",   4,  1, KS_I32,  'i', "int|int32|int32_t",             {"", "int", "int", "int"}},
+        {"i64",   8,  1, KS_I64,  'i', "long|long long|int64|int64_t",  {"", "long", "long long", "long"}},
+        {"f32",   4,  1, KS_F32,  'f', "float|float32|single|fp32",     {"", "float", "float", "float"}},
+        {"f64",   8,  1, KS_F64,  'f', "double|float64|fp64",           {"", "double", "double", "double"}},
+        {"i32x2", 8,  2, KS_I32,  'i', "int2",                          {""}},
+        {"u8x4",  4,  4, KS_U8,   'u', "uchar4",                        {""}},
+        {"f64x3", 24, 3, KS_F64,  'f', "double3",                       {""}},
+        {"f32x4", 16, 4, KS_F32,  'f', "float4",                        {""}},
+        {"i8",    1,  1, KS_I8,   'i', "char|int8|int8_t",              {"", "char", "signed char", "signed char"}},
+        {"i16",   2,  1, KS_I16,  'i', "short|int16|int16_t",           {"", "short", "short", "short"}},
+        {"u16",   2,  1, KS_U16,  'u', "ushort|uint16|uint16_t",        {"", "ushort", "unsigned short", "unsigned short"}},
+        {"u64",   8,  1, KS_U64,  'u', "ulong|size_t|uint64|uint64_t",  {"", "ulong", "unsigned long long", "unsigned long"}},
+        {"f16",   2,  1, KS_F16,  'f', "half|float16|fp16",             {"", "half", "__half", "_Float16"}},
+        {"bf16",  2,  1, KS_BF16, 'f', "bfloat16",                      {"", "ushort", "__nv_bfloat16", "unsigned short"}},
     };
-    const struct ks_dtype_info unknown = {"unknown", 0, 0, dtype};
+    /* clang-format on */
+    const struct ks_dtype_info unknown = {"unknown", 0, 0, dtype, 0, "", {""}};
 
-    return (size_t)dtype < sizeof known / sizeof *known ? known[dtype] : unknown;
+    return (size_t)dtype < KS_DTYPE_COUNT ? known[dtype] : unknown;
 }
 
 /* The value of the setting called `name`, or "" if there is none. */

@@ -9,7 +9,7 @@
 #include "plugins/cpu-omp/device/memory.h"
 #include "plugins/cpu-omp/device/team.h"
 
-#define DTYPE_COUNT  (KS_F32X4 + 1)
+#define DTYPE_COUNT  KS_CATALOGUE_DTYPES
 #define MOST_BUFFERS 32
 
 /* One thread's part of a launch. */

@@ -98,7 +98,8 @@ static void plan_request(struct gpu_plan *plan)
         gpu_decline(plan, "this backend has no kernel %s", request->kernel);
         return;
     }
-    if ((unsigned)request->dtype > KS_F32X4 || (entry->dtypes & GPU_DTYPE(request->dtype)) == 0) {
+    if ((unsigned)request->dtype >= KS_CATALOGUE_DTYPES ||
+        (entry->dtypes & GPU_DTYPE(request->dtype)) == 0) {
         gpu_decline(plan, "%s on %s is not supported", request->kernel, plan->dtype.name);
         return;
     }

@@ -206,7 +206,7 @@ static void test_target(void **state)
     MUST(&session, session.backend->open(0, &session.device, &session.message));
     configure(&session, target);
 
-    for (enum ks_dtype dtype = KS_U8; dtype <= KS_F32X4; dtype++) {
+    for (enum ks_dtype dtype = KS_U8; dtype < KS_CATALOGUE_DTYPES; dtype++) {
         if (ks_word_index(target->dtypes, ' ', ks_dtype_describe(dtype).name) < 0) {
             continue;
         }
