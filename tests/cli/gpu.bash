@@ -62,7 +62,7 @@ check_under_oclgrind() {
 # there by their source; the folder's name covers all else that they depend on.
 kernel_cache() {
     local tools
-    tools=$(cat "$SOURCE"/tests/cuda/{compile.sh,kernel.h,prelude.cu} "$BUILD"/tests/cuda/real-nvrtc | cksum)
+    tools=$(cat "$SOURCE"/tests/cuda/{*.{awk,cu,ld,sed,sh},kernel.h,include/*} "$BUILD"/tests/cuda/real-nvrtc | cksum)
     mkdir -p "$BUILD/tests/cuda/cache/${tools%% *}"
     echo "$BUILD/tests/cuda/cache/${tools%% *}"
 }

@@ -1,39 +1,59 @@
 #!/usr/bin/env bash
-# compile.sh SOURCE.cu OUTPUT.so: compiles CUDA C for the CPU, as the stand-in's NVRTC.
+# compile.sh SOURCE.cu OUTPUT.so: compiles CUDA C++ for the CPU, as the stand-in's NVRTC. The source
+# ends with its options and name expressions (nvrtc.c). OUTPUT.so.limits is described in limits.awk.
 set -euo pipefail
-here=$(dirname "$0")
+export LC_ALL=C
+here=${0%/*}
 draft=$2.$$
-trap 'rm -f "$draft"' EXIT
+trap 'rm -f "$draft"{,.limits,.log}' EXIT
 
-# A `struct stand_in_kernel` (kernel.h) for each kernel that survives the preprocessor.
-describe_kernels() {
-    local code waits=false
-    code=$(g++ -E -P -x c++ "$1")
-    [[ ! $code =~ __syncthreads|__syncwarp|__shfl|__ballot ]] || waits=true
+options=() names=()
+while read -r kind text; do
+    case $kind:$text in
+        //@option:-[DUI]*) options+=("$text") ;;
+        //@name:*) names+=("$text") ;;
+    esac
+done < <(grep '^//@' "$1")
 
-    grep -oP '__global__\s+(__launch_bounds__\([^)]*\)\s+)?void\s+\w+' <<<"${code//$'\n'/ }" |
-        while read -r declaration; do
-            local name=${declaration##* } threads=1024
-            [[ ! $declaration =~ \(([0-9]+) ]] || threads=${BASH_REMATCH[1]}
-            echo "extern \"C\" const stand_in_kernel stand_in_kernel_$name ="
-            echo "    stand_in::describe($name, $threads, $waits);"
-        done
+# Like NVRTC, it has no standard headers. The marks between @ are for translate.sed.
+preprocess() {
+    local index
+    for index in "${!names[@]}"; do
+        printf '#line 1 "__nv_name_map"\nSTAND_IN_EXPORT(lowered_%d, %s)\n' "$index" "${names[index]}"
+    done | g++ -E -x c++ -std=c++17 -w -nostdinc -I "$here/include" "${options[@]}" \
+        -D__CUDACC__ -D__CUDACC_RTC__ -D__CUDA_ARCH__=750 -D__shared__=@shared@ \
+        '-D__launch_bounds__(...)=@bounds __VA_ARGS__@' -include "$1" -
+}
+
+# Without name expressions, a program has its extern "C" kernels and needs no more than the dialect.
+export_plain_kernels() {
+    grep -oP 'extern\s+"C"\s+__global__\s+(@[^@]*@\s*)?void\s+(@[^@]*@\s*)?\K\w+' <<<"${1//$'\n'/ }" |
+        sed 's/.*/STAND_IN_EXPORT(&, &)/' || true
 }
 
 # A misaligned access, an index past a declared array and a signed overflow all trap.
-describe_kernels "$1" |
-    g++ -x c++ -std=c++17 -Og -pipe -w -fPIC -shared -nostdlib -fno-exceptions -fno-rtti \
-        -fno-strict-aliasing -fno-semantic-interposition -fno-asynchronous-unwind-tables \
-        -fsanitize=alignment,bounds,signed-integer-overflow -fsanitize-undefined-trap-on-error \
-        -include "$here/prelude.cu" -include "$1" - -o "$draft" -lgcc
+build() {
+    local code waits=false extras=(-include "$here/vocabulary.cu" -lm)
+    code=$(preprocess "$1") || return
+    [[ ! $code =~ __syncthreads|__syncwarp|__shfl|__ballot|__any_sync|__all_sync ]] || waits=true
+    if ((${#names[@]} == 0)); then
+        code+=$'\n'$(export_plain_kernels "$code")
+        extras=()
+    fi
 
-# A kernel's __shared__ arrays are its static variables, whose symbols start alike.
-nm --print-size --radix=d "$draft" | awk '
-    match($4, /^_ZZ[0-9]+/) {
-        kernel = substr($4, RLENGTH + 1, substr($4, 4, RLENGTH - 3) + 0)
-        if ((bytes[kernel] += $2) > 49152) {
-            print "Entry function " kernel " uses too much shared data"
-            exit 1
-        }
-    }'
+    sed -z -E -f "$here/translate.sed" <<<"$code" |
+        g++ -x c++ -std=c++17 -Og -pipe -w -fPIC -shared -nostdlib -fno-exceptions -fno-rtti \
+            -fno-strict-aliasing -fvisibility=hidden -fno-asynchronous-unwind-tables \
+            -fsanitize=alignment,bounds,signed-integer-overflow -fsanitize-undefined-trap-on-error \
+            -fdata-sections -T "$here/shared.ld" -DSTAND_IN_WAITS=$waits \
+            -include "$here/prelude.cu" - "${extras[@]}" -o "$draft" -lgcc
+}
+
+if ! build "$1" 2>"$draft.log"; then
+    # NVRTC writes a place as FILE(LINE).
+    sed -E 's/^([^ ].*):([0-9]+):[0-9]+: /\1(\2): /' "$draft.log"
+    exit 1
+fi
+nm --print-size --radix=d "$draft" | awk -f "$here/limits.awk" >"$draft.limits"
+mv "$draft.limits" "$2.limits"
 mv "$draft" "$2"

@@ -21,15 +21,21 @@ struct stand_in_program {
 
     char *shared_start;
     char *shared_end;
+    char *dynamic_shared;
 };
 
-/* And one for each kernel, as `stand_in_kernel_NAME`. Every parameter is a pointer or a 64-bit
- * integer. */
-struct stand_in_kernel {
-    void (*entry)(void);
+#define STAND_IN_MOST_PARAMETERS 64
+
+/* And one for each kernel or named variable, as `stand_in_symbol_NAME`. */
+struct stand_in_symbol {
+    const char *expression;
+    void *address;
+    unsigned long long bytes; /* of a variable */
+
+    /* Of a kernel. `arguments` holds the address of each, as for cuLaunchKernel. */
+    void (*call)(void *const *arguments);
     unsigned parameter_count;
-    unsigned pointer_mask;
-    unsigned most_threads;
+    unsigned long long pointer_mask;
     bool waits; /* it may reach a barrier or a warp operation */
 };
 

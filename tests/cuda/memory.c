@@ -6,9 +6,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define DEVICE_BIT (UINT64_C(1) << 62)
-#define ALIGNMENT  256
-#define FENCE      ((size_t)1 << 16) /* a multiple of every page size */
+#define DEVICE_BIT       (UINT64_C(1) << 62)
+#define ALIGNMENT        256
+#define SHARED_ALIGNMENT 16
+#define FENCE            ((size_t)1 << 16) /* a multiple of every page size */
 
 struct allocation {
     struct allocation *next;
@@ -16,6 +17,7 @@ struct allocation {
     size_t mapped_bytes;
     char *start;
     size_t bytes;
+    CUmodule module; /* that it is a variable of; then it has no mapping */
 };
 
 static struct allocation *allocations;
@@ -52,7 +54,8 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
     }
 
     char *start = mapping + FENCE + usable - round_up(bytesize, ALIGNMENT);
-    *allocation = (struct allocation){allocations, mapping, usable + 2 * FENCE, start, bytesize};
+    *allocation =
+        (struct allocation){allocations, mapping, usable + 2 * FENCE, start, bytesize, NULL};
     allocations = allocation;
     allocated_bytes += bytesize;
     stand_in_context()->resources++;
@@ -69,7 +72,7 @@ CUresult cuMemFree(CUdeviceptr dptr)
     for (struct allocation **link = &allocations; *link != NULL; link = &(*link)->next) {
         struct allocation *allocation = *link;
 
-        if (address_of(allocation) == dptr) {
+        if (address_of(allocation) == dptr && allocation->module == NULL) {
             *link = allocation->next;
             allocated_bytes -= allocation->bytes;
             stand_in_context()->resources--;
@@ -91,6 +94,49 @@ void *stand_in_translate(CUdeviceptr address, size_t bytes)
         }
     }
     return NULL;
+}
+
+CUresult stand_in_expose(CUmodule module, void *variable, size_t bytes, CUdeviceptr *address)
+{
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (allocation == NULL) {
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+
+    *allocation = (struct allocation){allocations, NULL, 0, variable, bytes, module};
+    allocations = allocation;
+    *address = address_of(allocation);
+    return CUDA_SUCCESS;
+}
+
+void stand_in_withdraw(CUmodule module)
+{
+    for (struct allocation **link = &allocations; *link != NULL;) {
+        struct allocation *allocation = *link;
+
+        if (allocation->module == module) {
+            *link = allocation->next;
+            free(allocation);
+        } else {
+            link = &allocation->next;
+        }
+    }
+}
+
+char *stand_in_dynamic_shared(size_t bytes)
+{
+    static char *end;
+
+    if (end == NULL) {
+        const size_t usable = round_up(STAND_IN_OPT_IN_BYTES, FENCE);
+        char *mapping = mmap(NULL, usable + FENCE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+        if (mapping == MAP_FAILED || mprotect(mapping, usable, PROT_READ | PROT_WRITE) != 0) {
+            return NULL;
+        }
+        end = mapping + usable;
+    }
+    return end - round_up(bytes, SHARED_ALIGNMENT);
 }
 
 static CUresult copy(void *destination, const void *source, size_t bytes, CUstream stream)

@@ -9,13 +9,16 @@
 struct CUmod_st {
     void *library; /* NULL when only recording */
     struct CUfunc_st *functions;
+    struct stand_in_image image;
 };
 
 struct CUfunc_st {
     struct CUfunc_st *next;
     struct stand_in_program *program;
-    const struct stand_in_kernel *kernel;
-    char name[128];
+    const struct stand_in_symbol *kernel; /* NULL when only recording */
+    int most_threads;
+    int shared_bytes;
+    int most_dynamic_bytes;
 };
 
 static bool runs_here(const struct stand_in_image *image)
@@ -47,6 +50,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
     (*module)->library = library;
+    (*module)->image = *given;
     stand_in_context()->resources++;
     return CUDA_SUCCESS;
 }
@@ -60,6 +64,7 @@ CUresult cuModuleUnload(CUmodule hmod)
         hmod->functions = function->next;
         free(function);
     }
+    stand_in_withdraw(hmod);
     if (hmod->library != NULL) {
         (void)dlclose(hmod->library);
     }
@@ -68,21 +73,61 @@ CUresult cuModuleUnload(CUmodule hmod)
     return CUDA_SUCCESS;
 }
 
+static const struct stand_in_symbol *find_symbol(CUmodule module, const char *name)
+{
+    char symbol[256];
+
+    (void)snprintf(symbol, sizeof symbol, "stand_in_symbol_%s", name);
+    return dlsym(module->library, symbol);
+}
+
+/* Finds the kernel's line among those that limits.awk wrote. */
+static bool read_limits(CUmodule module, CUfunction function)
+{
+    char path[sizeof module->image.path + 8];
+    char line[64];
+    Dl_info place;
+    bool is_found = false;
+
+    (void)snprintf(path, sizeof path, "%s.limits", module->image.path);
+    FILE *file = dladdr(function->kernel->address, &place) != 0 ? fopen(path, "r") : NULL;
+    if (file == NULL) {
+        return false;
+    }
+    while (!is_found && fgets(line, sizeof line, file) != NULL) {
+        char *rest = line;
+
+        is_found = (char *)place.dli_fbase + strtol(rest, &rest, 10) == function->kernel->address;
+        function->shared_bytes = (int)strtol(rest, &rest, 10);
+        function->most_threads = (int)strtol(rest, &rest, 10);
+    }
+    (void)fclose(file);
+    return is_found;
+}
+
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
 {
     STAND_IN_ENTER("cuModuleGetFunction");
-    struct CUfunc_st found = {.next = hmod->functions};
-    char symbol[256];
+    struct CUfunc_st found = {.next = hmod->functions, .most_threads = STAND_IN_MOST_THREADS};
 
-    (void)snprintf(found.name, sizeof found.name, "%s", name);
-    (void)snprintf(symbol, sizeof symbol, "stand_in_kernel_%s", name);
     if (hmod->library != NULL) {
         found.program = dlsym(hmod->library, "stand_in_program");
-        found.kernel = dlsym(hmod->library, symbol);
-        if (found.kernel == NULL) {
+        found.kernel = find_symbol(hmod, name);
+        if (found.kernel == NULL || found.kernel->call == NULL) {
             return CUDA_ERROR_NOT_FOUND;
         }
+
+        /* A kernel has one handle, which keeps its attributes. */
+        for (*hfunc = hmod->functions; *hfunc != NULL; *hfunc = (*hfunc)->next) {
+            if ((*hfunc)->kernel->address == found.kernel->address) {
+                return CUDA_SUCCESS;
+            }
+        }
+        if (!read_limits(hmod, &found)) {
+            return CUDA_ERROR_INVALID_IMAGE;
+        }
     }
+    found.most_dynamic_bytes = STAND_IN_SHARED_BYTES - found.shared_bytes;
 
     *hfunc = malloc(sizeof found);
     if (*hfunc == NULL) {
@@ -93,18 +138,47 @@ CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
     return CUDA_SUCCESS;
 }
 
-static unsigned most_threads(CUfunction function)
+CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name)
 {
-    return function->kernel != NULL ? function->kernel->most_threads : STAND_IN_MOST_THREADS;
+    STAND_IN_ENTER("cuModuleGetGlobal");
+    const struct stand_in_symbol *variable = hmod->library != NULL ? find_symbol(hmod, name) : NULL;
+    if (variable == NULL || variable->call != NULL) {
+        return CUDA_ERROR_NOT_FOUND;
+    }
+
+    if (bytes != NULL) {
+        *bytes = variable->bytes;
+    }
+    return dptr != NULL ? stand_in_expose(hmod, variable->address, variable->bytes, dptr)
+                        : CUDA_SUCCESS;
 }
 
 CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc)
 {
     STAND_IN_ENTER("cuFuncGetAttribute");
-    if (attrib != CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK) {
+    switch (attrib) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+        *pi = hfunc->most_threads;
+        return CUDA_SUCCESS;
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
+        *pi = hfunc->shared_bytes;
+        return CUDA_SUCCESS;
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+        *pi = hfunc->most_dynamic_bytes;
+        return CUDA_SUCCESS;
+    default:
         return CUDA_ERROR_INVALID_VALUE;
     }
-    *pi = (int)most_threads(hfunc);
+}
+
+CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value)
+{
+    STAND_IN_ENTER("cuFuncSetAttribute");
+    if (attrib != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || value < 0 ||
+        value > STAND_IN_OPT_IN_BYTES - hfunc->shared_bytes) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    hfunc->most_dynamic_bytes = value;
     return CUDA_SUCCESS;
 }
 
@@ -125,25 +199,31 @@ static bool is_within(struct stand_in_index size, CUdevice_attribute first_limit
 }
 
 /* A pointer to anything but device memory would fault as soon as the kernel followed it. */
-static CUresult run(CUfunction function, void **parameters)
+static CUresult run(CUfunction function, void **parameters, size_t dynamic_bytes)
 {
-    uint64_t arguments[STAND_IN_MOST_PARAMETERS] = {0};
+    const struct stand_in_symbol *kernel = function->kernel;
+    void *arguments[STAND_IN_MOST_PARAMETERS];
+    void *pointers[STAND_IN_MOST_PARAMETERS];
 
-    for (unsigned index = 0; index < function->kernel->parameter_count; index++) {
+    for (unsigned index = 0; index < kernel->parameter_count; index++) {
         if (parameters == NULL || parameters[index] == NULL) {
             return CUDA_ERROR_INVALID_VALUE;
         }
-        memcpy(&arguments[index], parameters[index], sizeof *arguments);
-        if (function->kernel->pointer_mask >> index & 1) {
-            arguments[index] = (uintptr_t)stand_in_translate(arguments[index], 1);
+        arguments[index] = parameters[index];
+        if (kernel->pointer_mask >> index & 1) {
+            CUdeviceptr address = 0;
+
+            memcpy(&address, parameters[index], sizeof address);
+            pointers[index] = stand_in_translate(address, 1);
+            arguments[index] = &pointers[index];
         }
     }
 
     /* As on a GPU, the launch succeeds and a later call reports its fault. */
-    const CUresult injected = stand_in_injected(function->name);
-    stand_in_context()->fault = injected != CUDA_SUCCESS
-                                    ? injected
-                                    : stand_in_run(function->program, function->kernel, arguments);
+    const CUresult injected = stand_in_injected(kernel->expression);
+    stand_in_context()->fault = injected != CUDA_SUCCESS ? injected
+                                                         : stand_in_run(function->program, kernel,
+                                                                        arguments, dynamic_bytes);
     return CUDA_SUCCESS;
 }
 
@@ -161,8 +241,8 @@ CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDi
     }
     if (!is_within(grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) ||
         !is_within(block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X) ||
-        block.x * block.y * block.z > most_threads(f) || sharedMemBytes > STAND_IN_SHARED_BYTES ||
-        extra != NULL) {
+        block.x * block.y * block.z > (unsigned)f->most_threads ||
+        sharedMemBytes > (unsigned)f->most_dynamic_bytes || extra != NULL) {
         return CUDA_ERROR_INVALID_VALUE;
     }
     if (f->kernel == NULL) {
@@ -171,5 +251,5 @@ CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDi
 
     f->program->grid_size = grid;
     f->program->block_size = block;
-    return run(f, kernelParams);
+    return run(f, kernelParams, sharedMemBytes);
 }

@@ -1,6 +1,12 @@
-/* The stand-in's NVRTC: keeps each source, and has compile.sh build it for the CPU once. */
+/* The stand-in's NVRTC: keeps each source, and has compile.sh build it for the CPU once.
+ *
+ * A kept source is the whole job, for compile.sh and real_nvrtc.c alike. It ends with a line
+ * `//@option TEXT` for each option but the architecture and the standard, and a line `//@name TEXT`
+ * for each name expression. The kernel or variable of the Nth of those is called lowered_N.
+ */
 #include "stand_in.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <nvrtc.h>
 #include <spawn.h>
@@ -10,9 +16,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define MOST_NAMES 128
+
+struct name {
+    char *expression;
+    char lowered[32];
+};
+
 struct _nvrtcProgram {
     char *source;
-    char log[8192];
+    struct name names[MOST_NAMES];
+    size_t name_count;
+    char *log; /* or NULL */
     bool is_compiled;
     struct stand_in_image image;
 };
@@ -63,15 +78,82 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram *prog)
 {
+    for (size_t index = 0; index < (*prog)->name_count; index++) {
+        free((*prog)->names[index].expression);
+    }
+    free((*prog)->log);
     free((*prog)->source);
     free(*prog);
     *prog = NULL;
     return NVRTC_SUCCESS;
 }
 
+/* ---- Name expressions ---------------------------------------------------------------------- */
+
+nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *const name_expression)
+{
+    if (prog->is_compiled) {
+        return NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION;
+    }
+    if (prog->name_count == MOST_NAMES) {
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    }
+
+    struct name *name = &prog->names[prog->name_count];
+    (void)snprintf(name->lowered, sizeof name->lowered, "lowered_%zu", prog->name_count);
+    name->expression = strdup(name_expression);
+    prog->name_count += name->expression != NULL;
+    return name->expression != NULL ? NVRTC_SUCCESS : NVRTC_ERROR_OUT_OF_MEMORY;
+}
+
+nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *const name_expression,
+                                const char **lowered_name)
+{
+    if (!prog->is_compiled) {
+        return NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION;
+    }
+    for (size_t index = 0; index < prog->name_count; index++) {
+        if (strcmp(prog->names[index].expression, name_expression) == 0) {
+            *lowered_name = prog->names[index].lowered;
+            return NVRTC_SUCCESS;
+        }
+    }
+    return NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID;
+}
+
 /* ---- Compiling ----------------------------------------------------------------------------- */
 
-/* It knows only the options that real_nvrtc.c also passes, so the two cannot drift apart. */
+/* Those of NVRTC's options that a kernel file may well have, as patterns. The first three reach the
+ * preprocessor, and the others change nothing here. */
+static bool is_further_option(const char *option)
+{
+    static const char *const known[] = {
+        "-D?*",
+        "-U?*",
+        "-I?*",
+        "?(-)-use_fast_math",
+        "?(-)-maxrregcount=+([0-9])",
+        "-lineinfo",
+        "--generate-line-info",
+        "?(-)-@(fmad|ftz|prec-div|prec-sqrt)=@(true|false)",
+        "?(-)-restrict",
+        "?(-)-extra-device-vectorization",
+        "-default-device",
+        "--device-as-default-execution-space",
+        "--ptxas-options=?*",
+        "-w",
+        "--disable-warnings",
+    };
+
+    for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
+        if (fnmatch(known[index], option, FNM_EXTMATCH) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* These are the options that real_nvrtc.c passes by itself. */
 static bool take_option(struct stand_in_image *image, const char *option)
 {
     for (size_t index = 0; index < 2 * ARCHITECTURE_COUNT; index++) {
@@ -135,54 +217,105 @@ static bool run_compiler(nvrtcProgram program, char *source_path)
     (void)posix_spawn_file_actions_destroy(&actions);
 
     rewind(log);
-    program->log[fread(program->log, 1, sizeof program->log - 1, log)] = '\0';
+    if (getdelim(&program->log, &(size_t){0}, '\0', log) < 0) {
+        free(program->log);
+        program->log = NULL;
+    }
     (void)fclose(log);
     return status == 0;
 }
 
-nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options)
+static nvrtcResult refuse(nvrtcProgram program, nvrtcResult result, const char *reason,
+                          const char *subject)
 {
-    const char *cache = getenv("KS_STAND_IN_CACHE");
-    const uint64_t key = hash(prog->source);
-    struct stand_in_image *image = &prog->image;
-    char source_path[sizeof image->path];
+    if (asprintf(&program->log, "%s %s", reason, subject) < 0) {
+        program->log = NULL;
+    }
+    return result;
+}
 
-    *image = (struct stand_in_image){.magic = STAND_IN_MAGIC, .is_ptx = true, .architecture = 75};
-    for (int index = 0; index < numOptions; index++) {
-        if (!take_option(image, options[index])) {
-            (void)snprintf(prog->log, sizeof prog->log, "unknown option %s", options[index]);
-            return NVRTC_ERROR_INVALID_OPTION;
+static nvrtcResult write_job(nvrtcProgram program, int option_count, const char *const *options,
+                             FILE *job)
+{
+    (void)fprintf(job, "%s\n", program->source);
+    for (int index = 0; index < option_count; index++) {
+        if (is_further_option(options[index])) {
+            (void)fprintf(job, "//@option %s\n", options[index]);
+        } else if (!take_option(&program->image, options[index])) {
+            return refuse(program, NVRTC_ERROR_INVALID_OPTION, "unknown option", options[index]);
         }
     }
+    for (size_t index = 0; index < program->name_count; index++) {
+        (void)fprintf(job, "//@name %s\n", program->names[index].expression);
+    }
+    return NVRTC_SUCCESS;
+}
+
+static nvrtcResult compile(nvrtcProgram program, const char *job)
+{
+    const char *cache = getenv("KS_STAND_IN_CACHE");
+    const uint64_t key = hash(job);
+    struct stand_in_image *image = &program->image;
+    char source_path[sizeof image->path];
 
     (void)snprintf(source_path, sizeof source_path, "%s/%016" PRIx64 ".cu",
                    cache != NULL ? cache : "", key);
-    if (cache == NULL || !keep_source(prog->source, source_path)) {
-        (void)snprintf(prog->log, sizeof prog->log, "KS_STAND_IN_CACHE must name a folder");
-        return NVRTC_ERROR_INTERNAL_ERROR;
+    if (cache == NULL || !keep_source(job, source_path)) {
+        return refuse(program, NVRTC_ERROR_INTERNAL_ERROR, "no folder is named by",
+                      "KS_STAND_IN_CACHE");
     }
 
     if (!stand_in_setting("KS_STAND_IN_RECORD_ONLY", 0)) {
         (void)snprintf(image->path, sizeof image->path, "%s/%016" PRIx64 ".so", cache, key);
-        if (access(image->path, F_OK) != 0 && !run_compiler(prog, source_path)) {
+        if (access(image->path, F_OK) != 0 && !run_compiler(program, source_path)) {
             return NVRTC_ERROR_COMPILATION;
         }
     }
-    prog->is_compiled = true;
     return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options)
+{
+    char *job = NULL;
+    size_t bytes = 0;
+
+    free(prog->log);
+    prog->log = NULL;
+    prog->image =
+        (struct stand_in_image){.magic = STAND_IN_MAGIC, .is_ptx = true, .architecture = 75};
+
+    FILE *stream = open_memstream(&job, &bytes);
+    if (stream == NULL) {
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    }
+    nvrtcResult result = write_job(prog, numOptions, options, stream);
+    if (fclose(stream) != 0) {
+        result = NVRTC_ERROR_OUT_OF_MEMORY;
+    }
+    if (result == NVRTC_SUCCESS) {
+        result = compile(prog, job);
+    }
+    free(job);
+    prog->is_compiled = result == NVRTC_SUCCESS;
+    return result;
 }
 
 /* ---- Results ------------------------------------------------------------------------------- */
 
+static const char *log_of(nvrtcProgram program)
+{
+    return program->log != NULL ? program->log : "";
+}
+
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram prog, size_t *logSizeRet)
 {
-    *logSizeRet = strlen(prog->log) + 1;
+    *logSizeRet = strlen(log_of(prog)) + 1;
     return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram prog, char *log)
 {
-    memcpy(log, prog->log, strlen(prog->log) + 1);
+    memcpy(log, log_of(prog), strlen(log_of(prog)) + 1);
     return NVRTC_SUCCESS;
 }
 

@@ -3,17 +3,30 @@
 #include "kernel.h"
 
 extern "C" {
-extern char __start_shared_memory[] __attribute__((weak, visibility("hidden")));
-extern char __stop_shared_memory[] __attribute__((weak, visibility("hidden")));
+extern char stand_in_shared_start[], stand_in_shared_end[];
 __attribute__((visibility("protected"))) struct stand_in_program stand_in_program = {
-    {}, {}, {}, {}, nullptr, nullptr, __start_shared_memory, __stop_shared_memory};
+    {}, {}, {}, {}, nullptr, nullptr, stand_in_shared_start, stand_in_shared_end, nullptr};
 }
 
+/* translate.sed deals with __shared__ and __launch_bounds__. */
 #define __global__
 #define __device__
-#define __forceinline__ inline
-#define __launch_bounds__(...)
-#define __shared__ static __attribute__((section("shared_memory")))
+#define __host__
+#define __constant__
+#define __noinline__
+#define __forceinline__  inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+#define STAND_IN_BOUNDS(...)                                                                       \
+    __attribute__((                                                                                \
+        used)) static const char stand_in_most_threads[stand_in::first(__VA_ARGS__)] = {};
+
+#define STAND_IN_EXPORT(name, ...)                                                                 \
+    extern "C" __attribute__((visibility("default")))                                              \
+    const stand_in_symbol stand_in_symbol_##name =                                                 \
+        stand_in::symbol<(__VA_ARGS__)>::describe(#__VA_ARGS__, __VA_ARGS__);
+
+typedef decltype(sizeof 0) size_t;
 
 #define threadIdx stand_in_program.thread
 #define blockIdx  stand_in_program.block
@@ -42,26 +55,52 @@ template <typename Type> struct exactly {
     using type = Type;
 };
 
-template <typename Type> constexpr unsigned is_pointer = 0;
-template <typename Type> constexpr unsigned is_pointer<Type *> = 1;
-
-template <typename... Parameters> constexpr unsigned pointer_mask()
+template <typename... Others> constexpr int first(int threads, Others...)
 {
-    unsigned mask = 0;
-    unsigned place = 0;
-
-    ((mask |= is_pointer<Parameters> << place++), ...);
-    return mask;
+    return threads;
 }
 
-template <typename... Parameters>
-stand_in_kernel describe(void (*kernel)(Parameters...), unsigned most_threads, bool waits)
-{
-    static_assert(((sizeof(Parameters) == 8 && !__is_same(Parameters, double)) && ...),
-                  "a kernel takes pointers and 64-bit integers");
-    return {(void (*)())kernel, sizeof...(Parameters), pointer_mask<Parameters...>(), most_threads,
-            waits};
-}
+/* A reference, so that an array declared outside a kernel follows each launch too. */
+struct dynamic_shared {
+    template <typename Type> operator Type * const &() const
+    {
+        return (Type *const &)stand_in_program.dynamic_shared;
+    }
+};
+
+template <typename Type> constexpr unsigned long long is_pointer = 0;
+template <typename Type> constexpr unsigned long long is_pointer<Type *> = 1;
+
+template <auto Address, typename... Parameters> struct caller {
+    template <int... Places> static void call(void *const *arguments)
+    {
+        Address(*(Parameters *)arguments[Places]...);
+    }
+
+    template <int... Places> static stand_in_symbol describe(const char *expression)
+    {
+        static_assert(sizeof...(Places) <= STAND_IN_MOST_PARAMETERS, "too many for the stand-in");
+        return {expression,      (void *)Address,   0,
+                call<Places...>, sizeof...(Places), (0 | ... | (is_pointer<Parameters> << Places)),
+                STAND_IN_WAITS};
+    }
+};
+
+template <auto Address> struct symbol {
+    template <typename... Parameters>
+    static stand_in_symbol describe(const char *expression, void (*)(Parameters...))
+    {
+        return caller<Address, Parameters...>::template describe<__integer_pack(
+            int(sizeof...(Parameters)))...>(expression);
+    }
+
+    template <typename Type> static stand_in_symbol describe(const char *expression, Type *variable)
+    {
+        static_assert(sizeof(Type) > 0,
+                      "a name expression is a kernel, or the address of a variable");
+        return {expression, (void *)variable, sizeof(Type)};
+    }
+};
 
 inline int own_lane()
 {
@@ -76,14 +115,15 @@ inline const unsigned long long *exchange(unsigned mask, unsigned long long valu
     return stand_in_program.exchange_in_warp(value);
 }
 
-/* A lane whose source is outside the warp keeps its own value. */
-template <typename Type> Type shuffle(unsigned mask, Type value, int source)
+/* A warp is cut into parts of `width` lanes. A lane whose source is outside its part keeps its value. */
+template <typename Type> Type shuffle(unsigned mask, Type value, int source, int width)
 {
+    const int first_lane = own_lane() & -width;
     unsigned long long bits = 0;
 
     __builtin_memcpy(&bits, &value, sizeof value);
     const unsigned long long *lanes = exchange(mask, bits);
-    if (source >= 0 && source < 32) {
+    if (source >= first_lane && source < first_lane + width) {
         __builtin_memcpy(&value, &lanes[source], sizeof value);
     }
     return value;
@@ -104,9 +144,9 @@ inline void __syncthreads()
     stand_in_program.wait_for_block();
 }
 
-inline void __syncwarp()
+inline void __syncwarp(unsigned mask = 0xffffffffU)
 {
-    stand_in::exchange(0xffffffffU, 0);
+    stand_in::exchange(mask, 0);
 }
 
 inline unsigned __ballot_sync(unsigned mask, int condition)
@@ -120,13 +160,17 @@ inline unsigned __ballot_sync(unsigned mask, int condition)
     return votes;
 }
 
-#define __shfl_sync(mask, value, lane) stand_in::shuffle(mask, value, (int)(31 & (lane)))
-#define __shfl_up_sync(mask, value, distance)                                                      \
-    stand_in::shuffle(mask, value, stand_in::own_lane() - (int)(distance))
-#define __shfl_down_sync(mask, value, distance)                                                    \
-    stand_in::shuffle(mask, value, stand_in::own_lane() + (int)(distance))
-#define __shfl_xor_sync(mask, value, flipped)                                                      \
-    stand_in::shuffle(mask, value, stand_in::own_lane() ^ (int)(flipped))
+#define STAND_IN_SHUFFLE(name, source)                                                             \
+    template <typename Type> Type name(unsigned mask, Type value, int operand, int width = 32)     \
+    {                                                                                              \
+        const int own = stand_in::own_lane();                                                      \
+        return stand_in::shuffle(mask, value, source, width);                                      \
+    }
+
+STAND_IN_SHUFFLE(__shfl_sync, (own & -width) | (operand & (width - 1)))
+STAND_IN_SHUFFLE(__shfl_up_sync, own - operand)
+STAND_IN_SHUFFLE(__shfl_down_sync, own + operand)
+STAND_IN_SHUFFLE(__shfl_xor_sync, own ^ operand)
 
 #define STAND_IN_ATOMIC(name, result)                                                              \
     template <typename Type> Type name(Type *target, typename stand_in::exactly<Type>::type value) \

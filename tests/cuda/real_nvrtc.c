@@ -2,7 +2,8 @@
  *
  * Compiles each source to a cubin with the toolkit's NVRTC, which needs no GPU, and leaves
  * FOLDER/SOURCE.cu.txt: ptxas's report, then the PTX. ARCHITECTURE is a number such as 90, or
- * `newest`. A source that has its result already is passed over.
+ * `newest`. A source that has its result already is passed over. A source may end with options and
+ * name expressions, as nvrtc.c writes them.
  */
 #include <nvrtc.h>
 #include <stdbool.h>
@@ -10,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define MOST_OPTIONS 64
 
 static int newest_architecture(void)
 {
@@ -65,9 +68,25 @@ static bool save_result(nvrtcProgram program, const char *source, const char *pa
     return fclose(out) == 0 && rename(draft, path) == 0;
 }
 
+/* Adds the names in `job` to the program, and its options to the `count` in `options`. Cuts it up. */
+static int read_job(nvrtcProgram program, char *job, const char **options, int count)
+{
+    static const char name[] = "//@name ";
+    static const char option[] = "//@option ";
+
+    for (const char *line = NULL; (line = strsep(&job, "\n")) != NULL;) {
+        if (strncmp(line, name, strlen(name)) == 0) {
+            (void)nvrtcAddNameExpression(program, line + strlen(name));
+        } else if (strncmp(line, option, strlen(option)) == 0 && count < MOST_OPTIONS) {
+            options[count++] = line + strlen(option);
+        }
+    }
+    return count;
+}
+
 static bool compile(const char *target, const char *source_path, const char *result_path)
 {
-    const char *const options[] = {target, "--std=c++17", "--ptxas-options=--verbose"};
+    const char *options[MOST_OPTIONS] = {target, "--std=c++17", "--ptxas-options=--verbose"};
     char *source = read_text(source_path);
     nvrtcProgram program = NULL;
     size_t cubin_bytes = 0;
@@ -78,10 +97,10 @@ static bool compile(const char *target, const char *source_path, const char *res
         return false;
     }
 
-    const bool is_done =
-        nvrtcCompileProgram(program, sizeof options / sizeof *options, options) == NVRTC_SUCCESS &&
-        nvrtcGetCUBINSize(program, &cubin_bytes) == NVRTC_SUCCESS && cubin_bytes > 0 &&
-        save_result(program, source, result_path);
+    const int count = read_job(program, source, options, 3);
+    const bool is_done = nvrtcCompileProgram(program, count, options) == NVRTC_SUCCESS &&
+                         nvrtcGetCUBINSize(program, &cubin_bytes) == NVRTC_SUCCESS &&
+                         cubin_bytes > 0 && save_result(program, source, result_path);
     if (!is_done) {
         (void)fprintf(stderr, "%s gave no cubin with %s\n", source_path, target);
         print_part(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog, stderr);

@@ -1,4 +1,4 @@
-/* A stand-in for the CUDA driver and NVRTC, for tests only. It runs CUDA C on one CPU core, and
+/* A stand-in for the CUDA driver and NVRTC, for tests only. It runs CUDA C++ on one CPU core, and
  * refuses what the driver refuses. Its times mean nothing.
  *
  * One library serves as both libcuda.so.1 and libnvrtc.so; tests/cli/gpu.bash sets that up. The
@@ -20,10 +20,10 @@
 
 #include "kernel.h"
 
-#define STAND_IN_MOST_THREADS    1024
-#define STAND_IN_MOST_PARAMETERS 16
-#define STAND_IN_SHARED_BYTES    49152
-#define STAND_IN_MEMORY_BYTES    (UINT64_C(4) << 30)
+#define STAND_IN_MOST_THREADS 1024
+#define STAND_IN_SHARED_BYTES 49152
+#define STAND_IN_OPT_IN_BYTES 232448 /* of shared memory, as on an H100 */
+#define STAND_IN_MEMORY_BYTES (UINT64_C(4) << 30)
 
 #define STAND_IN_MAGIC "stand-in"
 
@@ -59,12 +59,17 @@ long long stand_in_setting(const char *variable, long long fallback);
 
 /* memory.c: where `bytes` of device memory really lie, or NULL if no allocation holds them all. */
 void *stand_in_translate(CUdeviceptr address, size_t bytes);
+/* Makes a variable of `module` device memory, until the module's variables are withdrawn. */
+CUresult stand_in_expose(CUmodule module, void *variable, size_t bytes, CUdeviceptr *address);
+void stand_in_withdraw(CUmodule module);
+/* Room for a launch's dynamic shared memory, which ends at an inaccessible region; or NULL. */
+char *stand_in_dynamic_shared(size_t bytes);
 
 /* streams.c */
 bool stand_in_is_stream(CUstream stream);
 
 /* threads.c: runs the grid that `program` describes. Returns the fault, if there is one. */
-CUresult stand_in_run(struct stand_in_program *program, const struct stand_in_kernel *kernel,
-                      const uint64_t arguments[STAND_IN_MOST_PARAMETERS]);
+CUresult stand_in_run(struct stand_in_program *program, const struct stand_in_symbol *kernel,
+                      void *const *arguments, size_t dynamic_bytes);
 
 #endif

@@ -39,8 +39,9 @@ struct fiber {
 /* Kernels call back with no context, and so do signals. */
 static struct {
     struct stand_in_program *program;
-    const struct stand_in_kernel *kernel;
-    const uint64_t *arguments;
+    const struct stand_in_symbol *kernel;
+    void *const *arguments;
+    size_t dynamic_bytes;
 
     jump_buffer scheduler;
     jump_buffer on_fault;
@@ -72,19 +73,6 @@ static void fail(CUresult fault)
 
 /* ---- Inside a thread ----------------------------------------------------------------------- */
 
-/* On 64-bit Linux a function may be passed more integer arguments than it takes. */
-static void call_kernel(void)
-{
-    typedef void widest(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
-                        uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
-                        uint64_t, uint64_t);
-    const uint64_t *given = machine.arguments;
-
-    ((widest *)machine.kernel->entry)(given[0], given[1], given[2], given[3], given[4], given[5],
-                                      given[6], given[7], given[8], given[9], given[10], given[11],
-                                      given[12], given[13], given[14], given[15]);
-}
-
 static void yield(enum state state)
 {
     machine.running->state = state;
@@ -107,7 +95,7 @@ static const unsigned long long *exchange_in_warp(unsigned long long value)
 static void serve(void)
 {
     for (;;) {
-        call_kernel();
+        machine.kernel->call(machine.arguments);
         yield(FINISHED);
     }
 }
@@ -173,14 +161,13 @@ static void run_block(unsigned threads)
 {
     struct stand_in_program *program = machine.program;
 
-    if (program->shared_start != NULL) {
-        memset(program->shared_start, 0xa5, program->shared_end - program->shared_start);
-    }
+    memset(program->shared_start, 0xa5, program->shared_end - program->shared_start);
+    memset(program->dynamic_shared, 0xa5, machine.dynamic_bytes);
     for (unsigned thread = 0; thread < threads; thread++) {
         machine.fibers[thread].state = READY;
         if (!machine.kernel->waits) {
             program->thread = machine.fibers[thread].index;
-            call_kernel();
+            machine.kernel->call(machine.arguments);
         }
     }
 
@@ -234,18 +221,23 @@ OPAQUE static void run_until_fault(void)
     }
 }
 
-CUresult stand_in_run(struct stand_in_program *program, const struct stand_in_kernel *kernel,
-                      const uint64_t arguments[STAND_IN_MOST_PARAMETERS])
+CUresult stand_in_run(struct stand_in_program *program, const struct stand_in_symbol *kernel,
+                      void *const *arguments, size_t dynamic_bytes)
 {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE};
     const struct sigaction catching = {.sa_handler = on_signal, .sa_flags = SA_NODEFER};
     struct sigaction before[sizeof signals / sizeof *signals];
 
+    program->dynamic_shared = stand_in_dynamic_shared(dynamic_bytes);
+    if (program->dynamic_shared == NULL) {
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
     program->wait_for_block = wait_for_block;
     program->exchange_in_warp = exchange_in_warp;
     machine.program = program;
     machine.kernel = kernel;
     machine.arguments = arguments;
+    machine.dynamic_bytes = dynamic_bytes;
 
     for (size_t index = 0; index < sizeof signals / sizeof *signals; index++) {
         (void)sigaction(signals[index], &catching, &before[index]);
