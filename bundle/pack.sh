@@ -27,6 +27,8 @@ install "$source/bundle/runner.sh" "$root/runner"
 install "$source/bundle/gpu-trial" "$root/"
 install -m 644 "$source"/bundle/targets.{awk,ini} "$root/trial/"
 cp -R "$source"/{README.md,configs,docs} "$root/"
+mkdir "$root/examples"
+cp -R "$source/examples/kernels" "$root/examples/"
 chmod -R u+w "$root"
 
 tar -czf "$tarball" -C "$stage" --owner=0 --group=0 "$name"
