@@ -16,10 +16,11 @@ EXTRA_PROGRAMS =
 noinst_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = .ci/lint .ci/run .clang-format .clang-tidy .shellcheckrc bootstrap plugins/exports.map pyproject.toml scripts
+EXTRA_DIST = .ci/kernel-macros.awk .ci/lint .ci/run .clang-format .clang-tidy .shellcheckrc bootstrap plugins/exports.map pyproject.toml scripts
 
 include workloads/build.am
 include core/build.am
+include core/cli/starter/build.am
 include plugins/cpu-omp/build.am
 include plugins/gpu/build.am
 include plugins/opencl/build.am

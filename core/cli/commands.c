@@ -1,7 +1,9 @@
 #include "core/cli/commands.h"
 
+/* clang-format off */
 const struct ks_command *const ks_commands[] = {
     &ks_run_command,
+    &ks_new_command,
     &ks_list_command,
     &ks_check_command,
     &ks_compare_command,
@@ -9,3 +11,4 @@ const struct ks_command *const ks_commands[] = {
     &ks_merge_command,
     NULL,
 };
+/* clang-format on */

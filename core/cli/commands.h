@@ -8,6 +8,7 @@
 extern const struct ks_command *const ks_commands[];
 
 extern const struct ks_command ks_run_command;
+extern const struct ks_command ks_new_command;
 extern const struct ks_command ks_list_command;
 extern const struct ks_command ks_check_command;
 extern const struct ks_command ks_compare_command;

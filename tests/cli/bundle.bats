@@ -43,6 +43,15 @@ fake_sanitizer() {
     grep -qF "calling init: $BUNDLE/lib/libgomp" loader
 }
 
+@test "bundle: it has the example kernels, and writes a new one that runs" {
+    diff -r "$SOURCE/examples/kernels" "$BUNDLE/examples/kernels"
+
+    "$BUNDLE/runner" new blur
+    XDG_CACHE_HOME=$PWD/cache "$BUNDLE/runner" blur.kernel -q -o rows.csv --set backend=cpu-omp \
+        --set shape=33x65 --set repeat=1
+    equal "$(cells rows.csv workload status)" 'blur|ok'
+}
+
 @test "bundle: gpu-trial verifies, measures the targets and runs experiments" {
     use_stand_in
     fake_sanitizer true

@@ -8,7 +8,7 @@ in_build() {
 }
 
 setup_file() {
-    export ROOT=$BATS_FILE_TMPDIR/moved
+    export ROOT=$BATS_FILE_TMPDIR/moved XDG_CACHE_HOME=$BATS_FILE_TMPDIR/cache
     in_build install DESTDIR="$BATS_FILE_TMPDIR/staged" transform=s,x,x,
     mv "$BATS_FILE_TMPDIR/staged" "$ROOT"
 }
@@ -84,6 +84,15 @@ blocks() {
     equal "$(cells mine.csv backend status | sort -u | xargs)" 'cpu-omp|ok mine|ok'
 }
 
+@test "install: runner new writes a kernel file that runs, and an installed example runs too" {
+    runner new blur
+    brief blur.kernel --set shape=33x65 --set backend=cpu-omp
+    equal "$(column workload status)" 'blur|ok'
+
+    brief "$docs/examples/kernels/transpose.kernel" --set shape=33x65 --set backend=cpu-omp
+    equal "$(column workload status)" 'transpose|ok'
+}
+
 @test "install: the manual page is sound roff, and has every word of the commands' help" {
     need_program groff
     page=$(installed runner.1)
@@ -105,9 +114,10 @@ blocks() {
         _ksweep runner "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" || true
         printf '%s\n' "${COMPREPLY[@]}" | LC_ALL=C sort | paste -sd ' '
     }
-    touch 'a b.ini' a.csv a.so
+    touch 'a b.ini' a.csv a.kernel a.so
 
-    equal "$(offers '')" 'a b.ini check compare list merge report run'
+    equal "$(offers '')" 'a b.ini a.kernel check compare list merge new report run'
+    equal "$(offers new '')" ''
     equal "$(offers --ver)" --version
     equal "$(offers 'a b.ini' --s)" '--section --set --shard'
     equal "$(offers merge -)" '--csv-style --force --help --output'
