@@ -19,6 +19,7 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = .ci/lint .ci/run .clang-format .clang-tidy .shellcheckrc bootstrap plugins/exports.map pyproject.toml scripts
 
 include workloads/build.am
+include native/build.am
 include core/build.am
 include plugins/cpu-omp/build.am
 include plugins/gpu/build.am

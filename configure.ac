@@ -38,14 +38,17 @@ AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "x$have_cmocka" = xyes])
 
-# The way from bindir to the installed backends.
-BACKENDS_FROM_BIN=$(
+# The ways from the runner to its backends and bundled files, once installed and in the build tree.
+ks_from_bin() (
     test "x$prefix" != xNONE || prefix=$ac_default_prefix
     test "x$exec_prefix" != xNONE || exec_prefix=$prefix
-    eval "exec_prefix=\"$exec_prefix\""
-    eval "realpath -ms --relative-to=\"$bindir\" \"$libdir/ksweep\""
+    eval "exec_prefix=\"$exec_prefix\" datarootdir=\"$datarootdir\""
+    eval "realpath -ms --relative-to=\"$bindir\" \"$[]1\""
 )
-AC_SUBST([BACKENDS_FROM_BIN])
+AC_SUBST([BACKENDS_FROM_BIN], [$(ks_from_bin "$libdir/ksweep")])
+AC_SUBST([CONFIGS_FROM_BIN], [$(ks_from_bin "$datadir/ksweep/configs")])
+AC_SUBST([DOCS_FROM_BIN], [$(ks_from_bin "$docdir")])
+AC_SUBST([SOURCE_FROM_BUILD], [$(realpath --relative-to=. "$srcdir")])
 
 # Each sets a summary line, and the variables that its folder's build.am uses.
 KS_CPU_OMP

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <strings.h>
 
 uint64_t ks_plus(uint64_t left, uint64_t right)
 {
@@ -29,14 +30,67 @@ uint64_t ks_percent_of(uint64_t count, uint64_t percent)
     return share > 0 ? share : 1;
 }
 
+struct ks_given ks_given_of(const char *text)
+{
+    char *end = NULL;
+    const int64_t number = strtoll(text, &end, 10);
+    const uint64_t code = ks_hash(0, text, strlen(text)) | UINT64_C(1) << 63;
+
+    return (struct ks_given){text, *end == '\0' ? number : (int64_t)code};
+}
+
+bool ks_parameter_applies(const struct ks_parameter_info *parameter, enum ks_language language)
+{
+    return parameter->languages == 0 || (parameter->languages >> language & 1) != 0;
+}
+
+void ks_problem_take_defaults(struct ks_problem *problem, struct ks_given given[KS_MAX_PARAMETERS])
+{
+    for (size_t index = 0; index < problem->workload->parameter_count; index++) {
+        const struct ks_parameter_info *parameter = &problem->workload->parameters[index];
+
+        given[index] = ks_parameter_applies(parameter, problem->language)
+                           ? ks_given_of(parameter->default_value)
+                           : (struct ks_given){0};
+    }
+    problem->parameters = given;
+}
+
+const struct ks_parameter_info *ks_workload_parameter(const struct ks_workload *workload,
+                                                      const char *name)
+{
+    for (size_t index = 0; index < workload->parameter_count; index++) {
+        if (strcasecmp(workload->parameters[index].name, name) == 0) {
+            return &workload->parameters[index];
+        }
+    }
+    return NULL;
+}
+
+const char *ks_problem_lookup(const struct ks_problem *problem, const char *name)
+{
+    /* Tunables for different languages may share a name. */
+    for (size_t index = 0; index < problem->workload->parameter_count; index++) {
+        if (problem->parameters[index].text != NULL &&
+            strcasecmp(problem->workload->parameters[index].name, name) == 0) {
+            return problem->parameters[index].text;
+        }
+    }
+    return "";
+}
+
 const char *ks_problem_text(const struct ks_problem *problem, const char *name)
 {
-    return ks_setting_value(problem->parameters, problem->parameter_count, name);
+    assert(ks_workload_parameter(problem->workload, name) != NULL);
+    return ks_problem_lookup(problem, name);
 }
 
 uint64_t ks_problem_integer(const struct ks_problem *problem, const char *name)
 {
-    return strtoull(ks_problem_text(problem, name), NULL, 10);
+    const struct ks_given given = ks_given_of(ks_problem_text(problem, name));
+
+    assert(given.number >= 0);
+    return (uint64_t)given.number;
 }
 
 bool ks_problem_has(const struct ks_problem *problem, const char *name, const char *value)
@@ -65,18 +119,26 @@ struct ks_shape ks_line(uint64_t elements)
     return (struct ks_shape){.rank = elements > 0, .extent = {elements}};
 }
 
-static uint64_t cube_root(uint64_t elements)
+static struct ks_shape cube_within(uint64_t rank, uint64_t elements)
 {
     uint64_t side = 0;
 
     for (uint64_t bit = UINT64_C(1) << 21; bit > 0; bit /= 2) {
-        const uint64_t tried = side + bit;
+        const struct ks_shape tried = ks_cube(rank, side + bit);
 
-        if (tried * tried <= elements / tried) {
-            side = tried;
-        }
+        side += ks_shape_elements(&tried) <= elements ? bit : 0;
     }
-    return side;
+    return ks_cube(rank, side);
+}
+
+struct ks_shape ks_cube(uint64_t rank, uint64_t side)
+{
+    struct ks_shape cube = {.rank = side > 0 ? rank : 0};
+
+    for (uint64_t axis = 0; axis < cube.rank; axis++) {
+        cube.extent[axis] = side;
+    }
+    return cube;
 }
 
 struct ks_shape ks_shape_of(uint64_t rank, uint64_t elements)
@@ -90,9 +152,7 @@ struct ks_shape ks_shape_of(uint64_t rank, uint64_t elements)
         return (struct ks_shape){2, {rows, elements / rows}};
     }
 
-    const uint64_t side = cube_root(elements);
-
-    return (struct ks_shape){3, {side, side, side}};
+    return cube_within(rank, elements);
 }
 
 uint64_t ks_shape_elements(const struct ks_shape *shape)
@@ -105,13 +165,19 @@ uint64_t ks_shape_elements(const struct ks_shape *shape)
     return elements;
 }
 
-void ks_recipe_plan(struct ks_recipe *recipe, const struct ks_workload *workload,
-                    const struct ks_problem *problem)
+void ks_recipe_clear(struct ks_recipe *recipe)
 {
     /* The tables are large, and each entry is set whole when it is added. */
     memset(recipe, 0, offsetof(struct ks_recipe, arrays));
     recipe->loops = 1;
-    workload->plan(problem, recipe);
+    memset(&recipe->program, 0, offsetof(struct ks_program, macros) + 1);
+    recipe->fault.text[0] = '\0';
+}
+
+void ks_recipe_plan(struct ks_recipe *recipe, const struct ks_problem *problem)
+{
+    ks_recipe_clear(recipe);
+    problem->workload->plan(problem, recipe);
 }
 
 size_t ks_recipe_array(struct ks_recipe *recipe, const char *name, enum ks_role role,
@@ -165,7 +231,7 @@ void ks_step_array(struct ks_step *step, size_t array)
 
 void ks_step_text(struct ks_step *step, const char *name, const char *value)
 {
-    assert(step->parameter_count < KS_MAX_PARAMETERS);
+    assert(step->parameter_count < KS_MAX_STEP_PARAMETERS);
     step->parameters[step->parameter_count].name = name;
     snprintf(step->parameters[step->parameter_count++].value, KS_VALUE_BYTES, "%s", value);
 }
@@ -186,11 +252,11 @@ struct ks_step *ks_recipe_plain_step(struct ks_recipe *recipe, const char *kerne
     for (size_t array = 0; array < recipe->array_count; array++) {
         ks_step_array(step, array);
     }
-    for (size_t index = 0; index < problem->parameter_count; index++) {
-        const struct ks_setting *parameter = &problem->parameters[index];
+    for (size_t index = 0; index < problem->workload->parameter_count; index++) {
+        const char *name = problem->workload->parameters[index].name;
 
-        if (ks_word_index(passed, ' ', parameter->name) >= 0) {
-            ks_step_text(step, parameter->name, parameter->value);
+        if (problem->parameters[index].text != NULL && ks_word_index(passed, ' ', name) >= 0) {
+            ks_step_text(step, name, problem->parameters[index].text);
         }
     }
     return step;

@@ -16,7 +16,21 @@ uint64_t ks_divide_up(uint64_t value, uint64_t divisor);
 /* max(1, floor(count * percent / 100)), exactly. */
 uint64_t ks_percent_of(uint64_t count, uint64_t percent);
 
-/* A parameter's value: "" or 0 where it does not apply. */
+struct ks_given ks_given_of(const char *text);
+
+/* Gives each parameter its default, if it applies to the problem's language. */
+void ks_problem_take_defaults(struct ks_problem *problem, struct ks_given given[KS_MAX_PARAMETERS]);
+
+/* The parameter with this name in any letter case, or NULL. */
+const struct ks_parameter_info *ks_workload_parameter(const struct ks_workload *workload,
+                                                      const char *name);
+
+bool ks_parameter_applies(const struct ks_parameter_info *parameter, enum ks_language language);
+
+/* The value of any key, in any letter case: "" where it does not apply or is not the workload's. */
+const char *ks_problem_lookup(const struct ks_problem *problem, const char *name);
+
+/* The value of a parameter that the workload must have: "" or 0 where it does not apply. */
 const char *ks_problem_text(const struct ks_problem *problem, const char *name);
 uint64_t ks_problem_integer(const struct ks_problem *problem, const char *name);
 bool ks_problem_has(const struct ks_problem *problem, const char *name, const char *value);
@@ -28,14 +42,15 @@ enum ks_dtype ks_dtype_named(const char *name);
 uint64_t ks_element_bytes(const struct ks_problem *problem);
 
 /* A shape of at most `elements`: in 2D the rows are the largest power of two up to the square root,
- * in 3D it is a cube. Of rank 0 if `elements` is 0. */
+ * and above that all extents are equal. Of rank 0 if `elements` is 0. */
 struct ks_shape ks_shape_of(uint64_t rank, uint64_t elements);
 struct ks_shape ks_line(uint64_t elements);
+struct ks_shape ks_cube(uint64_t rank, uint64_t side);
 uint64_t ks_shape_elements(const struct ks_shape *shape);
 
 /* Runs the workload's `plan` on an empty recipe. */
-void ks_recipe_plan(struct ks_recipe *recipe, const struct ks_workload *workload,
-                    const struct ks_problem *problem);
+void ks_recipe_plan(struct ks_recipe *recipe, const struct ks_problem *problem);
+void ks_recipe_clear(struct ks_recipe *recipe);
 
 /* Arrays are numbered in the order in which they are added. */
 size_t ks_recipe_array(struct ks_recipe *recipe, const char *name, enum ks_role role,

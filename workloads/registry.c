@@ -20,17 +20,6 @@ const struct ks_workload *ks_workload_find(const char *name)
     return *workload;
 }
 
-const struct ks_parameter_info *ks_workload_parameter(const struct ks_workload *workload,
-                                                      const char *name)
-{
-    for (size_t index = 0; index < workload->parameter_count; index++) {
-        if (strcmp(workload->parameters[index].option.name, name) == 0) {
-            return &workload->parameters[index];
-        }
-    }
-    return NULL;
-}
-
 const struct ks_workload *ks_yardstick(void)
 {
     return &ks_copy;

@@ -1,5 +1,6 @@
 /* A workload says what is measured: its parameters, buffers, inputs, serial reference and bytes.
- * It is a plain table and a few pure functions, and knows neither the runner nor any backend. */
+ * It is an object with a few pure functions, and knows neither the runner nor any backend. The
+ * built-in ones are constant tables; core/kernel/ makes one of each kernel file. */
 #ifndef KS_WORKLOADS_WORKLOAD_H
 #define KS_WORKLOADS_WORKLOAD_H
 
@@ -8,25 +9,37 @@
 #include <ksweep/backend.h>
 
 enum {
-    KS_MAX_PARAMETERS = 8, /* of a workload, and of a step */
+    KS_MAX_PARAMETERS = 64,
+    KS_MAX_STEP_PARAMETERS = 8,
     KS_MAX_ARRAYS = 32,
     KS_MAX_STEPS = 128,
     KS_MAX_STEP_ARRAYS = 16,
-    KS_MAX_TILES = 4096, /* that one search may try */
-    KS_VALUE_BYTES = 96
+    KS_MAX_TILES = 4096,  /* that one search may try */
+    KS_MAX_LAUNCHES = 16, /* of a program */
+    KS_MAX_ARGUMENTS = 32,
+    KS_MAX_DEFINES = 64,
+    KS_VALUE_BYTES = 96,
+    KS_LANGUAGE_COUNT = KS_LANGUAGE_C + 1
 };
 
 #define KS_THE_FOUR "f32 f64 i32 i64"
 #define KS_ALL_TEN  KS_THE_FOUR " u8 u32 i32x2 u8x4 f64x3 f32x4"
 
-/* One point of a sweep. A parameter that does not apply to it is absent. */
+/* A parameter's value. */
+struct ks_given {
+    const char *text; /* NULL where the parameter does not apply */
+    int64_t number;   /* of an integer; for a word, a negative code of its own */
+};
+
+/* One point of a sweep. */
 struct ks_problem {
+    const struct ks_workload *workload;
     enum ks_dtype dtype;
     struct ks_shape shape;
     uint64_t elements; /* the product of the extents */
     uint64_t seed;
-    const struct ks_setting *parameters;
-    size_t parameter_count;
+    enum ks_language language;         /* whose source runs, if the workload has sources */
+    const struct ks_given *parameters; /* one for each of the workload's */
 };
 
 enum ks_role { KS_IN, KS_OUT, KS_INOUT, KS_SCRATCH };
@@ -40,6 +53,8 @@ struct ks_array {
     uint64_t count;        /* elements */
     uint64_t compared;     /* how many of them must match; `reference` may lower it */
     bool is_judged;        /* compared by the workload's `judge` instead */
+    bool is_zeroed;        /* scratch that starts as zeros, and not as poison */
+    double tolerance;      /* for floats that a program's reference gives; 0 is exact */
 };
 
 /* A kernel of the ABI's catalogue, launched `count` times in a row. */
@@ -53,26 +68,58 @@ struct ks_step {
     struct {
         const char *name;
         char value[KS_VALUE_BYTES];
-    } parameters[KS_MAX_PARAMETERS];
+    } parameters[KS_MAX_STEP_PARAMETERS];
     size_t parameter_count;
 };
 
-/* How a problem is run. One run is all the steps in order, `loops` times over. */
+/* A user's source file, and how it is compiled. */
+struct ks_code {
+    const char *path; /* absolute; NULL if there is none */
+    const char *const *flags;
+    size_t flag_count;
+    uint64_t digest; /* of the file and all that it includes */
+};
+
+/* Launches of a user's functions. A buffer's index is that of its array. */
+struct ks_program {
+    const struct ks_code *code; /* NULL if there is no program */
+    bool is_on_host;            /* C that the worker runs itself, and not its backend */
+    size_t launch_count;
+    char macros[(KS_MAX_PARAMETERS + KS_MAX_DEFINES + 2) * KS_VALUE_BYTES];
+    struct ks_launch launches[KS_MAX_LAUNCHES];
+    struct ks_argument arguments[KS_MAX_LAUNCHES][KS_MAX_ARGUMENTS];
+};
+
+/* How a problem is run. One run is all the steps in order, `loops` times over, or else the program. */
 struct ks_recipe {
     uint64_t bytes_moved;   /* the least traffic of one run; `reference` may refine it */
     uint64_t host_bytes;    /* what `seed`, `reference` and `judge` allocate for themselves */
     uint64_t scratch_bytes; /* what a backend is expected to take in `prepare` */
+    uint64_t flops;         /* of one run; 0 if the workload does not say */
     uint64_t loops;
     size_t array_count;
     size_t step_count;
     struct ks_array arrays[KS_MAX_ARRAYS];
     struct ks_step steps[KS_MAX_STEPS];
+    struct ks_program program;
+    struct ks_message fault; /* why the problem cannot be planned, or empty */
 };
 
+/* It takes its words, its integers and its tiles. */
 struct ks_parameter_info {
-    struct ks_option option;
-    /* Applies only where an earlier parameter has one of these values: "layout=blocked|sparse". */
-    const char *needs;
+    const char *name;
+    const char *help;
+    const char *default_value;
+    const char *words; /* separated by spaces; may be NULL */
+    int64_t minimum;
+    int64_t maximum; /* 0: no integers */
+
+    /* Applies only where an earlier parameter has one of these values: {"layout", "blocked|sparse"}. */
+    struct ks_setting needs;
+
+    /* A tunable applies to these languages, a bit for each, and takes `all`. 0 for any other parameter. */
+    unsigned languages;
+
     /* Above 0: also takes that many extents, such as 8x8, each at least `smallest_tile`. */
     uint64_t tile_rank;
     uint64_t smallest_tile;
@@ -83,7 +130,43 @@ struct ks_parameter_info {
     const char *checked;
 };
 
+/* What a workload with sources of its own has in place of `seed` and `reference`. Its reference is a
+ * program too, which the worker runs. */
+struct ks_sources {
+    const char *path;         /* of the kernel file, absolute */
+    const char *const *files; /* all that it reads, itself included */
+    size_t file_count;
+
+    /* By language: of the kernel file and all code that a case runs, or 0 where it has no source. */
+    uint64_t digests[KS_LANGUAGE_COUNT];
+    uint64_t data_digest; /* of its .npy files */
+
+    /* By language: the first that has the same tunables and conditions, and so shares its points. */
+    enum ks_language kin[KS_LANGUAGE_COUNT];
+
+    bool has_reference; /* without one, `plan_reference` gives the kernel itself */
+
+    /* Tries the conditions that the first `settled` parameters decide, and no fewer would. Declines
+     * with the name of one that does not hold in `refusal`. */
+    enum ks_status (*admits)(const struct ks_problem *problem, size_t settled, const char **refusal,
+                             struct ks_message *error);
+
+    /* Like `plan`. Each leaves the recipe without a program if there is nothing to run. */
+    void (*plan_setup)(const struct ks_problem *problem, struct ks_recipe *recipe);
+    void (*plan_reference)(const struct ks_problem *problem, struct ks_recipe *recipe);
+
+    /* Fill one array: an input, differently for each `set`, or an output that a file gives. */
+    enum ks_status (*fill_input)(const struct ks_problem *problem, const struct ks_recipe *recipe,
+                                 size_t array, uint64_t set, void *data, struct ks_message *error);
+    enum ks_status (*fill_expected)(const struct ks_problem *problem,
+                                    const struct ks_recipe *recipe, size_t array, void *data,
+                                    struct ks_message *error);
+};
+
 struct ks_workload {
+    const void *context;              /* its maker's own */
+    const struct ks_sources *sources; /* NULL for a built-in one */
+
     const char *name;
     const char *summary;
     const char *dtypes; /* separated by spaces, the default first */

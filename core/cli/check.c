@@ -46,13 +46,13 @@ static void add_section(struct ks_source *source, const struct ks_workload *work
 
     for (size_t index = 0; index < workload->parameter_count; index++) {
         const struct ks_parameter_info *parameter = &workload->parameters[index];
-        const char *words = parameter->option.words;
-        char *list = ks_arena_copy(arena, words != NULL ? words : parameter->option.default_value);
+        const char *words = parameter->words;
+        char *list = ks_arena_copy(arena, words != NULL ? words : parameter->default_value);
 
         for (char *space = strchr(list, ' '); space != NULL; space = strchr(space, ' ')) {
             *space = ',';
         }
-        add_list(arena, section, parameter->option.name,
+        add_list(arena, section, parameter->name,
                  parameter->checked != NULL ? parameter->checked : list);
     }
 }
@@ -109,9 +109,11 @@ static void print_failure(const struct ks_invocation *invocation, const struct k
            ks_dtype_describe(point->problem.dtype).name, point->sweep->extents.entry->key,
            point->extent->text, seed);
 
-    for (size_t index = 0; index < point->problem.parameter_count; index++) {
-        printf(" --set %s=%s", point->problem.parameters[index].name,
-               point->problem.parameters[index].value);
+    for (size_t index = 0; index < point->problem.workload->parameter_count; index++) {
+        if (point->problem.parameters[index].text != NULL) {
+            printf(" --set %s=%s", point->problem.workload->parameters[index].name,
+                   point->problem.parameters[index].text);
+        }
     }
     for (size_t index = 0; index < variant->option_count; index++) {
         if (!variant->options[index].is_default) {

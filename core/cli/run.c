@@ -1,9 +1,12 @@
 /* `runner run`: from an experiment file to a CSV and a summary. */
 #include <inttypes.h>
 
+#include "core/cli/bundled.h"
 #include "core/cli/commands.h"
 #include "core/cli/supervised.h"
 #include "core/experiment/ini.h"
+#include "core/kernel/file.h"
+#include "core/plan/workloads.h"
 #include "core/run/best.h"
 #include "core/run/destination.h"
 #include "core/run/dry_run.h"
@@ -45,15 +48,21 @@ static enum ks_status read_source(const struct ks_invocation *invocation, struct
     KS_TRY(ks_apply_overrides(invocation, source, error));
 
     if (invocation->operand_count == 1) {
-        source->file = invocation->operands[0];
-        return ks_ini_read(source, error);
-    }
-    if (ks_section_entry(&source->overrides, "workload") == NULL) {
-        return ks_fail(error, "give an experiment file, or --set workload=NAME");
+        source->file = ks_find_file(source->arena, invocation->operands[0]);
+        if (!ks_is_kernel_file(source->file)) {
+            return ks_ini_read(source, error);
+        }
+    } else if (ks_section_entry(&source->overrides, "workload") == NULL) {
+        return ks_fail(error, "give an experiment file, a kernel file, or --set workload=NAME");
     }
 
     /* A section without a name takes that of each workload. */
-    KS_APPEND(source->arena, source->sections, source->section_count)->name = "";
+    struct ks_section *section = KS_APPEND(source->arena, source->sections, source->section_count);
+
+    section->name = "";
+    if (source->file != NULL) {
+        ks_section_name_workload(source->arena, section, source->file);
+    }
     return KS_OK;
 }
 
@@ -190,8 +199,9 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
 
 const struct ks_command ks_run_command = {
     .name = "run",
-    .usage = "[FILE.ini] [options]",
-    .summary = "Measures the cases of an experiment file. The word 'run' may be left out.",
+    .usage = "[FILE.ini|FILE.kernel] [options]",
+    .summary =
+        "Measures the cases of an experiment, or a kernel of your own. 'run' may be left out.",
     .flags = flags,
     .flag_count = KS_COUNT(flags),
     .run = run,

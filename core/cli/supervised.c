@@ -1,7 +1,5 @@
 #include "core/cli/supervised.h"
 
-#include <ctype.h>
-
 #include "core/supervisor/signals.h"
 
 enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work *work,
@@ -59,24 +57,4 @@ enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct
         KS_TRY(ks_source_override(source, assignments[index], error));
     }
     return KS_OK;
-}
-
-const char *ks_shell_word(struct ks_arena *arena, const char *word)
-{
-    bool is_plain = *word != '\0';
-    const char *quoted = "";
-
-    for (const char *character = word; *character != '\0'; character++) {
-        is_plain &= isalnum((unsigned char)*character) || strchr("%+,-./:=_", *character) != NULL;
-    }
-    if (is_plain) {
-        return word;
-    }
-
-    for (char *rest = ks_arena_copy(arena, word); rest != NULL;) {
-        const char *piece = strsep(&rest, "'");
-
-        quoted = ks_arena_format(arena, "%s'%s'%s", quoted, piece, rest != NULL ? "\\'" : "");
-    }
-    return quoted;
 }

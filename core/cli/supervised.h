@@ -5,6 +5,7 @@
 #include "core/cli/command.h"
 #include "core/experiment/source.h"
 #include "core/run/ledger.h"
+#include "core/run/repeat.h"
 #include "core/supervisor/supervisor.h"
 
 #define KS_IN_PROCESS_FLAG                                                                         \
@@ -30,8 +31,5 @@ enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct
 /* Every value of a flag that may be repeated. */
 const char **ks_flag_values(const struct ks_invocation *invocation, const char *name,
                             size_t *count);
-
-/* A word as a shell would have to be given it. */
-const char *ks_shell_word(struct ks_arena *arena, const char *word);
 
 #endif

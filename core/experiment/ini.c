@@ -146,11 +146,32 @@ static enum ks_status start_section(struct reader *reader, char *header)
     return KS_OK;
 }
 
+/* In a kernel file, `==`, `<=` or the colon of `?:` may stand in a line that continues a value. */
+static bool starts_with_key(const char *text)
+{
+    const char *sign = text;
+
+    while (isalnum((unsigned char)*sign) || *sign == '_' || *sign == '.') {
+        sign++;
+    }
+
+    const bool has_name = sign > text && isalpha((unsigned char)*text);
+
+    sign += strspn(sign, " \t");
+    return has_name && (*sign == '=' || *sign == ':') && sign[1] != '=' && sign[1] != ':';
+}
+
 static bool is_key_line(const struct reader *reader, const char *text, bool is_indented)
 {
     const char *colon = strchr(text, ':');
 
-    return !is_indented || reader->entry == NULL || strchr(text, '=') != NULL ||
+    if (!is_indented || reader->entry == NULL) {
+        return true;
+    }
+    if (reader->source->is_kernel_file) {
+        return starts_with_key(text);
+    }
+    return strchr(text, '=') != NULL ||
            (colon != NULL && (colon[1] == '\0' || isspace((unsigned char)colon[1])));
 }
 
@@ -182,7 +203,8 @@ static enum ks_status take_line(struct reader *reader, const char **key)
         }
         if (reader->section == NULL) {
             return ks_fail_at(reader->error, reader,
-                              "'%s' stands before any section; put it under [defaults]", *key);
+                              "'%s' stands before any section; put it under [%s]", *key,
+                              reader->source->is_kernel_file ? "kernel" : "defaults");
         }
         KS_TRY(claim(reader, &reader->keys, *key, "key"));
     }
@@ -227,9 +249,18 @@ static int receive_piece(void *context, const char *section, const char *key, co
     for (piece++; *piece != EDGE[0]; piece++) {
         reader->value[reader->value_bytes++] = (char)(*piece == SEMICOLON ? ';' : *piece);
     }
-    if (reader->unsent[0] == '\0') {
-        reader->value[reader->value_bytes] = '\0';
-        reader->value_bytes = 0;
+    if (reader->unsent[0] != '\0') {
+        return 1;
+    }
+
+    reader->value[reader->value_bytes] = '\0';
+    reader->value_bytes = 0;
+    if (reader->source->is_kernel_file) {
+        *KS_APPEND(arena, reader->entry->values, reader->entry->value_count) =
+            (struct ks_value){.text = ks_trim(ks_arena_copy(arena, reader->value)),
+                              .file = reader->file,
+                              .line = reader->line};
+    } else {
         ks_entry_add_list(arena, reader->entry, reader->value, reader->line);
     }
     return 1;
@@ -277,7 +308,7 @@ enum ks_status ks_ini_parse(struct ks_source *source, const char *text, size_t b
     }
     KS_TRY(reader.status);
 
-    if (source->section_count == 0) {
+    if (source->section_count == 0 && !source->is_kernel_file) {
         return ks_fail(error, "%s:1: the file has no experiment; start one with a line such as %s",
                        source->file, "[copy]");
     }

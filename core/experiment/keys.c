@@ -6,7 +6,7 @@
 
 #include "core/experiment/quantity.h"
 #include "core/util/text.h"
-#include "workloads/registry.h"
+#include "workloads/workload.h"
 
 static const char *read_positive(const char *text, uint64_t most, uint64_t *count)
 {
@@ -125,16 +125,19 @@ struct ks_entry *ks_section_extent(const struct ks_section *section)
     return NULL;
 }
 
-static enum ks_status check_known(const struct ks_entry *entry, struct ks_message *error)
+static enum ks_status check_known(const struct ks_source *source, const struct ks_entry *entry,
+                                  struct ks_message *error)
 {
     struct ks_nearest nearest = {.typed = entry->key};
 
     for (size_t index = 0; index < KS_COUNT(keys); index++) {
         ks_nearest_offer(&nearest, keys[index].name);
     }
-    for (const struct ks_workload *const *workload = ks_workloads; *workload != NULL; workload++) {
-        for (size_t index = 0; index < (*workload)->parameter_count; index++) {
-            ks_nearest_offer(&nearest, (*workload)->parameters[index].option.name);
+    for (size_t place = 0; place < source->workload_count; place++) {
+        const struct ks_workload *workload = source->workloads[place];
+
+        for (size_t index = 0; index < workload->parameter_count; index++) {
+            ks_nearest_offer(&nearest, workload->parameters[index].name);
         }
     }
 
@@ -151,9 +154,8 @@ static enum ks_status check_known(const struct ks_entry *entry, struct ks_messag
                       entry->key, entry->key);
 }
 
-/* `budget` is how many more values ranges may give. */
-static enum ks_status expand_ranges(struct ks_arena *arena, struct ks_entry *entry,
-                                    uint64_t *budget, struct ks_message *error)
+enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *budget,
+                                struct ks_message *error)
 {
     const struct ks_entry typed = *entry;
     const enum ks_unit unit = strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS;
@@ -205,7 +207,7 @@ static void warn_of_decimal_commas(const struct ks_entry *entry, FILE *notes)
     }
 }
 
-static enum ks_status understand_section(struct ks_arena *arena, struct ks_section *section,
+static enum ks_status understand_section(const struct ks_source *source, struct ks_section *section,
                                          uint64_t *budget, FILE *notes, struct ks_message *error)
 {
     const struct ks_entry *extent = ks_section_extent(section);
@@ -213,7 +215,7 @@ static enum ks_status understand_section(struct ks_arena *arena, struct ks_secti
     for (size_t index = 0; index < section->entry_count; index++) {
         struct ks_entry *entry = &section->entries[index];
 
-        KS_TRY(check_known(entry, error));
+        KS_TRY(check_known(source, entry, error));
         if (index == KS_MAX_KEYS) {
             return ks_fail_at(error, entry, "'%s' is past the limit of 256 keys a section",
                               entry->key);
@@ -230,7 +232,7 @@ static enum ks_status understand_section(struct ks_arena *arena, struct ks_secti
             warn_of_decimal_commas(entry, notes);
         }
         if (!has_kind(entry, WORDS)) {
-            KS_TRY(expand_ranges(arena, entry, budget, error));
+            KS_TRY(ks_expand_ranges(source->arena, entry, budget, error));
         }
         if (has_kind(entry, MEASURING) && entry->value_count > 1) {
             return ks_fail_at(error, entry,
@@ -245,10 +247,10 @@ enum ks_status ks_keys_understand(struct ks_source *source, FILE *notes, struct 
 {
     uint64_t budget = KS_MAX_ROWS;
 
-    KS_TRY(understand_section(source->arena, &source->overrides, &budget, notes, error));
-    KS_TRY(understand_section(source->arena, &source->defaults, &budget, notes, error));
+    KS_TRY(understand_section(source, &source->overrides, &budget, notes, error));
+    KS_TRY(understand_section(source, &source->defaults, &budget, notes, error));
     for (size_t index = 0; index < source->section_count; index++) {
-        KS_TRY(understand_section(source->arena, &source->sections[index], &budget, notes, error));
+        KS_TRY(understand_section(source, &source->sections[index], &budget, notes, error));
     }
     return KS_OK;
 }

@@ -18,6 +18,10 @@ struct ks_measuring {
  * range by its values. `notes` hears of a likely slip; it may be NULL. */
 enum ks_status ks_keys_understand(struct ks_source *source, FILE *notes, struct ks_message *error);
 
+/* `budget` is how many more values ranges may give. */
+enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *budget,
+                                struct ks_message *error);
+
 /* Whether a known key is an option of a backend, such as `cpu-omp.threads`, or a parameter of some
  * workload. */
 bool ks_key_is_option(const char *key);

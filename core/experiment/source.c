@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <libgen.h>
 #include <strings.h>
 
 #include "core/util/text.h"
@@ -9,7 +10,7 @@
 struct ks_entry *ks_section_entry(const struct ks_section *section, const char *key)
 {
     for (size_t index = 0; index < section->entry_count; index++) {
-        if (strcmp(section->entries[index].key, key) == 0) {
+        if (strcasecmp(section->entries[index].key, key) == 0) {
             return &section->entries[index];
         }
     }
@@ -21,7 +22,8 @@ struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *secti
 {
     struct ks_entry *entry = KS_APPEND(arena, section->entries, section->entry_count);
 
-    *entry = (struct ks_entry){ks_lower(ks_arena_copy(arena, key)), file, line, NULL, 0};
+    *entry = (struct ks_entry){
+        ks_lower(ks_arena_copy(arena, key)), file, line, NULL, 0, ks_arena_copy(arena, key)};
     return entry;
 }
 
@@ -53,6 +55,14 @@ void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const cha
                 (struct ks_value){.text = text, .file = entry->file, .line = line};
         }
     }
+}
+
+const char *ks_locate(struct ks_arena *arena, const char *file, const char *path)
+{
+    if (path[0] == '/' || file == NULL) {
+        return path;
+    }
+    return ks_arena_format(arena, "%s/%s", dirname(ks_arena_copy(arena, file)), path);
 }
 
 enum ks_status ks_source_override(struct ks_source *source, const char *assignment,

@@ -28,6 +28,7 @@ struct ks_entry {
     uint32_t line;
     struct ks_value *values;
     size_t value_count;
+    const char *spelling; /* the key as it was typed */
 };
 
 struct ks_section {
@@ -45,9 +46,16 @@ struct ks_source {
     struct ks_section defaults;
     struct ks_section *sections;
     size_t section_count;
+
+    /* In a kernel file each line of a value is kept whole, since its commas may stand in parentheses. */
+    bool is_kernel_file;
+
+    /* What `workload` may name: the built-in ones and, once they are read, the kernel files. */
+    const struct ks_workload **workloads;
+    size_t workload_count;
 };
 
-/* The entry with this key, or NULL. */
+/* The entry with this key in any letter case, or NULL. */
 struct ks_entry *ks_section_entry(const struct ks_section *section, const char *key);
 
 /* Adds an empty entry, whose address holds until the section gets another. */
@@ -57,6 +65,9 @@ struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *secti
 /* Adds the values of a list with commas. */
 void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const char *list,
                        uint32_t line);
+
+/* `path` as it can be opened: one that stands in a file is relative to that file. */
+const char *ks_locate(struct ks_arena *arena, const char *file, const char *path);
 
 /* Takes the argument of one `--set`. A key that is set again replaces its earlier values. */
 enum ks_status ks_source_override(struct ks_source *source, const char *assignment,

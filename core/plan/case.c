@@ -1,8 +1,9 @@
 #include "core/plan/case.h"
 
+#include <inttypes.h>
+
 #include "core/util/text.h"
 #include "workloads/recipe.h"
-#include "workloads/registry.h"
 
 /* With `scale_repeat`, short runs are repeated more: those on a GPU, and those of a small size. */
 enum { REPEAT_SCALE = 10, SMALL_BYTES = 4 << 20 };
@@ -22,12 +23,12 @@ struct ks_case_text ks_case_text(const struct ks_case *subject)
     size_t count = point->is_cold;
     struct ks_case_text text;
 
-    for (size_t index = 0; index < point->problem.parameter_count; index++) {
-        const struct ks_setting *given = &point->problem.parameters[index];
+    for (size_t index = 0; index < workload->parameter_count; index++) {
+        const struct ks_parameter_info *parameter = &workload->parameters[index];
+        const char *given = point->problem.parameters[index].text;
 
-        if (strcmp(given->value,
-                   ks_workload_parameter(workload, given->name)->option.default_value) != 0) {
-            rest[count++] = *given;
+        if (given != NULL && strcmp(given, parameter->default_value) != 0) {
+            rest[count++] = (struct ks_setting){parameter->name, given};
         }
     }
     for (size_t index = 0; index < variant->option_count; index++) {
@@ -57,7 +58,43 @@ const char *ks_case_setting(const struct ks_case *subject, const char *key)
             return variant->options[index].value;
         }
     }
-    return ks_problem_text(&subject->point->problem, key);
+    return ks_problem_lookup(&subject->point->problem, key);
+}
+
+struct ks_problem ks_case_problem(const struct ks_case *subject)
+{
+    struct ks_problem problem = subject->point->problem;
+
+    problem.language = ks_sweep_language(subject->point->sweep, subject->variant);
+    return problem;
+}
+
+struct ks_label ks_case_source(const struct ks_case *subject)
+{
+    const struct ks_problem problem = ks_case_problem(subject);
+    const struct ks_sources *sources = problem.workload->sources;
+    struct ks_label term = {""};
+
+    if (sources != NULL) {
+        ks_append(
+            term.text, sizeof term.text, " source=%016" PRIx64,
+            ks_hash(sources->data_digest, &sources->digests[problem.language], sizeof(uint64_t)));
+    }
+    return term;
+}
+
+struct ks_case_text ks_case_settings(const struct ks_case *subject)
+{
+    const struct ks_sweep *sweep = subject->point->sweep;
+    struct ks_case_text text;
+
+    snprintf(text.text, sizeof text.text, "%s", sweep->settings);
+    for (size_t index = 0; index < sweep->best_of.count; index++) {
+        ks_append(text.text, sizeof text.text, "%s%s", index == 0 ? " best_of=" : "+",
+                  sweep->best_of.items[index].text);
+    }
+    ks_append(text.text, sizeof text.text, "%s", ks_case_source(subject).text);
+    return text;
 }
 
 static void set_value(struct ks_named_value *target, const char *name, const char *value)
@@ -70,6 +107,7 @@ void ks_case_job(const struct ks_case *subject, struct ks_job *job)
 {
     const struct ks_point *point = subject->point;
     const struct ks_problem *problem = &point->problem;
+    const struct ks_sources *sources = problem->workload->sources;
     const struct ks_measuring *measuring = &point->sweep->measuring;
     const struct ks_variant *variant = subject->variant;
 
@@ -77,16 +115,19 @@ void ks_case_job(const struct ks_case *subject, struct ks_job *job)
         .dtype = problem->dtype,
         .shape = problem->shape,
         .seed = problem->seed,
-        .parameter_count = problem->parameter_count,
         .option_count = variant->option_count,
         .is_cold = point->is_cold,
         .effort = {measuring->repeat, measuring->precision, measuring->max_time},
     };
-    snprintf(job->workload, sizeof job->workload, "%s", point->sweep->workload->name);
+    snprintf(job->workload, sizeof job->workload, "%s",
+             sources != NULL ? sources->path : problem->workload->name);
+    job->digest = sources != NULL ? sources->digests[variant->target->library->language] : 0;
 
-    for (size_t index = 0; index < problem->parameter_count; index++) {
-        set_value(&job->parameters[index], problem->parameters[index].name,
-                  problem->parameters[index].value);
+    for (size_t index = 0; index < problem->workload->parameter_count; index++) {
+        const char *text = problem->parameters[index].text;
+
+        snprintf(job->parameters[index], sizeof job->parameters[index], "%s",
+                 text != NULL ? text : "");
     }
     for (size_t index = 0; index < variant->option_count; index++) {
         set_value(&job->options[index], variant->options[index].name,

@@ -3,9 +3,10 @@
 #define KS_PLAN_CASE_H
 
 #include "core/plan/plan.h"
+#include "core/util/text.h"
 
 struct ks_case_text {
-    char text[4096];
+    char text[8192];
 };
 
 /* The `case` column, which with the experiment's name is a row's identity. */
@@ -13,6 +14,13 @@ struct ks_case_text ks_case_text(const struct ks_case *subject);
 
 /* Its value for a parameter or for the column of an option; "" if that does not apply. */
 const char *ks_case_setting(const struct ks_case *subject, const char *key);
+
+/* Its point's problem, in the language of its backend. */
+struct ks_problem ks_case_problem(const struct ks_case *subject);
+
+/* The `settings` column, and its last term: ` source=DIGEST` for a kernel file, and otherwise "". */
+struct ks_case_text ks_case_settings(const struct ks_case *subject);
+struct ks_label ks_case_source(const struct ks_case *subject);
 
 void ks_case_job(const struct ks_case *subject, struct ks_job *job);
 

@@ -1,6 +1,7 @@
 #include "core/plan/choices.h"
 
 #include "core/util/map.h"
+#include "workloads/recipe.h"
 
 void ks_scope_entries(const struct ks_scope *scope, const char *key,
                       struct ks_entry *entries[KS_LAYER_COUNT])
@@ -30,7 +31,7 @@ static struct ks_choices choose_from(const struct ks_rule *rule, const struct ks
             if (*slot == NULL) {
                 *slot = value;
                 *KS_APPEND(rule->arena, choices.items, choices.count) =
-                    (struct ks_choice){text, value};
+                    (struct ks_choice){text, value, ks_given_of(text).number};
             }
         }
     }
@@ -67,7 +68,7 @@ struct ks_choices ks_choose(const struct ks_rule *rule,
     /* An entry of no layer, so that a default needs no case of its own further on. */
     struct ks_entry *entry = KS_NEW(rule->arena, struct ks_entry, 1);
 
-    entry->key = otherwise->name;
+    entry->key = entry->spelling = otherwise->name;
     ks_entry_add_list(rule->arena, entry, otherwise->value, 0);
     return choose_from(rule, entry);
 }
@@ -89,7 +90,7 @@ void ks_entry_excuse(struct ks_entry *entry)
 enum ks_status ks_refuse_value(const struct ks_entry *entry, const struct ks_value *value,
                                struct ks_message *error)
 {
-    return ks_fail_at(error, value, "%s = %s: %s", entry->key, value->text,
+    return ks_fail_at(error, value, "%s = %s: %s", entry->spelling, value->text,
                       value->objection != NULL ? value->objection : "it applies to no case");
 }
 

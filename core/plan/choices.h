@@ -20,6 +20,7 @@ struct ks_scope {
 struct ks_choice {
     const char *text;       /* in its one spelling */
     struct ks_value *value; /* that it came from */
+    int64_t number;         /* as in struct ks_given */
 };
 
 struct ks_choices {

@@ -4,10 +4,11 @@
 
 #include "core/experiment/quantity.h"
 #include "core/plan/rules.h"
+#include "core/plan/workloads.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
-enum { ANY_KIND = -1 };
+enum { ANY_KIND = -1, MOST_COMBINATIONS = 1000000000 };
 
 /* A walk over the combinations of one sweep's parameters. */
 struct walk {
@@ -17,10 +18,9 @@ struct walk {
     struct ks_message *error;
     enum ks_status (*visit)(struct walk *walk);
 
-    struct ks_point point; /* its parameters are `settings` */
-    struct ks_setting settings[KS_MAX_PARAMETERS];
-    struct ks_value *values[KS_MAX_PARAMETERS];
-    size_t indices[KS_MAX_PARAMETERS]; /* of each setting among the workload's parameters */
+    struct ks_point point; /* its parameters are `given` */
+    struct ks_given given[KS_MAX_PARAMETERS];
+    struct ks_value *values[KS_MAX_PARAMETERS]; /* that each came from; NULL if it does not apply */
     bool is_in_shard;
     uint64_t combinations; /* that were visited */
     uint64_t rows;         /* of all shards */
@@ -35,16 +35,10 @@ static enum ks_status refuse_size(const struct walk *walk)
                       sweep->experiment);
 }
 
-static bool is_met(const struct ks_problem *problem, const char *needs)
+static bool is_met(const struct ks_problem *problem, const struct ks_setting *needs)
 {
-    const char *equals = needs != NULL ? strchr(needs, '=') : NULL;
-    char name[KS_NAME_BYTES];
-
-    if (equals == NULL) {
-        return true;
-    }
-    snprintf(name, sizeof name, "%.*s", (int)(equals - needs), needs);
-    return ks_word_index(equals + 1, '|', ks_problem_text(problem, name)) >= 0;
+    return needs->name == NULL ||
+           ks_word_index(needs->value, '|', ks_problem_text(problem, needs->name)) >= 0;
 }
 
 static enum ks_status visit_if_defined(struct walk *walk)
@@ -53,53 +47,115 @@ static enum ks_status visit_if_defined(struct walk *walk)
     const struct ks_problem *problem = &walk->point.problem;
     const char *objection = workload->undefined != NULL ? workload->undefined(problem) : NULL;
 
-    for (size_t index = 0; index < problem->parameter_count; index++) {
-        walk->values[index]->is_used |= objection == NULL;
-        walk->values[index]->objection = objection;
+    for (size_t index = 0; index < workload->parameter_count; index++) {
+        if (walk->values[index] != NULL) {
+            walk->values[index]->is_used |= objection == NULL;
+            walk->values[index]->objection = objection;
+        }
     }
     return objection == NULL ? walk->visit(walk) : KS_OK;
 }
 
-/* Tries each value of parameter `index` and, with each, all the later parameters. */
+/* Tells the values that lead to no case why, in case no other combination uses them. */
+static void object_to_all(const struct walk *walk, size_t settled, const char *refusal)
+{
+    const struct ks_sweep *sweep = walk->point.sweep;
+
+    walk->point.extent->value->objection = refusal;
+    for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
+        struct ks_value *value =
+            index < settled ? walk->values[index] : sweep->parameters[index].items[0].value;
+
+        if (value != NULL) {
+            value->objection = refusal;
+        }
+    }
+}
+
+/* Tries each value of parameter `index` and, with each, all the later parameters. A condition is
+ * tried as soon as its tunables have values, which cuts off all that would follow. */
 static enum ks_status walk_from(struct walk *walk, size_t index)
 {
     const struct ks_sweep *sweep = walk->point.sweep;
-    struct ks_problem *problem = &walk->point.problem;
+    const struct ks_sources *sources = sweep->workload->sources;
+    const struct ks_problem *problem = &walk->point.problem;
+    const char *refusal = NULL;
+    const enum ks_status status =
+        sources != NULL ? sources->admits(problem, index, &refusal, walk->error) : KS_OK;
 
+    if (status == KS_DECLINED) {
+        object_to_all(walk, index, refusal);
+        return KS_OK;
+    }
+    KS_TRY(status);
     if (index == sweep->workload->parameter_count) {
         return visit_if_defined(walk);
     }
 
     const struct ks_parameter_info *parameter = &sweep->workload->parameters[index];
     const struct ks_choices *choices = &sweep->parameters[index];
-    const size_t slot = problem->parameter_count;
 
-    if (!is_met(problem, parameter->needs)) {
+    walk->given[index] = (struct ks_given){0};
+    walk->values[index] = NULL;
+    if (!ks_parameter_applies(parameter, problem->language)) {
+        return walk_from(walk, index + 1);
+    }
+    if (!is_met(problem, &parameter->needs)) {
         if (choices->items[0].value->objection == NULL) {
             choices->items[0].value->objection =
-                ks_arena_format(walk->arena, "it applies only with %s", parameter->needs);
+                ks_arena_format(walk->arena, "it applies only with %s=%s", parameter->needs.name,
+                                parameter->needs.value);
         }
         return walk_from(walk, index + 1);
     }
 
-    for (size_t choice = 0; choice < choices->count; choice++) {
-        walk->settings[slot] =
-            (struct ks_setting){parameter->option.name, choices->items[choice].text};
-        walk->values[slot] = choices->items[choice].value;
-        walk->indices[slot] = index;
-        problem->parameter_count = slot + 1;
+    for (const struct ks_choice *choice = choices->items; choice < choices->items + choices->count;
+         choice++) {
+        walk->given[index] = (struct ks_given){choice->text, choice->number};
+        walk->values[index] = choice->value;
         KS_TRY(walk_from(walk, index + 1));
     }
-    problem->parameter_count = slot;
     return KS_OK;
 }
 
 static void start_walk(struct walk *walk, const struct ks_sweep *sweep, size_t dtype)
 {
     walk->point = (struct ks_point){.sweep = sweep};
+    walk->point.problem.workload = sweep->workload;
     walk->point.problem.dtype = ks_dtype_named(sweep->dtypes.items[dtype].text);
     walk->point.problem.seed = sweep->measuring.seed;
-    walk->point.problem.parameters = walk->settings;
+    walk->point.problem.parameters = walk->given;
+}
+
+/* The variants of languages that are kin share their points. */
+static enum ks_language kin_of(const struct ks_sweep *sweep, const struct ks_variant *variant)
+{
+    const struct ks_sources *sources = sweep->workload->sources;
+
+    return sources != NULL ? sources->kin[ks_sweep_language(sweep, variant)] : KS_LANGUAGE_NONE;
+}
+
+/* Conditions depend on the shape, so only the walk itself can count the rows that they leave. */
+static enum ks_status check_combinations(const struct walk *walk, const struct ks_sweep *sweep)
+{
+    for (size_t variant = 0; variant < sweep->variants.count; variant++) {
+        const enum ks_language language = ks_sweep_language(sweep, &sweep->variants.items[variant]);
+        uint64_t count =
+            ks_times(sweep->dtypes.count, ks_times(sweep->extents.count, sweep->caches.count));
+
+        for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
+            if (ks_parameter_applies(&sweep->workload->parameters[index], language)) {
+                count = ks_times(count, sweep->parameters[index].count);
+            }
+        }
+        if (count > MOST_COMBINATIONS) {
+            return ks_fail_at(
+                walk->error, sweep->section,
+                "[%s] is past the limit of 10^9 combinations before conditions; narrow the lists",
+                sweep->experiment);
+        }
+    }
+    return KS_OK;
 }
 
 static enum ks_status count_combination(struct walk *walk)
@@ -112,6 +168,10 @@ static enum ks_status count_rows(struct walk *walk, const struct ks_sweep *sweep
 {
     const uint64_t factor = ks_times(ks_times(sweep->extents.count, sweep->caches.count),
                                      ks_times(sweep->variants.count, sweep->measuring.rounds));
+
+    if (sweep->workload->sources != NULL) {
+        return check_combinations(walk, sweep);
+    }
 
     walk->visit = count_combination;
     walk->combinations = 0;
@@ -128,21 +188,22 @@ static enum ks_status add_cases(struct walk *walk, unsigned kinds)
 {
     struct ks_plan *plan = walk->plan;
     const struct ks_sweep *sweep = walk->point.sweep;
-    const size_t count = walk->point.problem.parameter_count;
+    const size_t count = sweep->workload->parameter_count;
     struct ks_point *point = NULL;
 
     if (walk->is_in_shard) {
         point = KS_NEW(walk->arena, struct ks_point, 1);
         *point = walk->point;
-        point->problem.parameters = memcpy(KS_NEW(walk->arena, struct ks_setting, count),
-                                           walk->settings, count * sizeof *walk->settings);
+        point->problem.parameters = memcpy(KS_NEW(walk->arena, struct ks_given, count), walk->given,
+                                           count * sizeof *walk->given);
     }
 
     for (size_t index = 0; index < sweep->variants.count; index++) {
         const struct ks_variant *variant = &sweep->variants.items[index];
         const bool is_cpu = variant->target->info->kind == KS_DEVICE_CPU;
 
-        if ((kinds & 1U << (is_cpu ? KS_DEVICE_CPU : KS_DEVICE_GPU)) == 0) {
+        if ((kinds & 1U << (is_cpu ? KS_DEVICE_CPU : KS_DEVICE_GPU)) == 0 ||
+            kin_of(sweep, variant) != walk->point.problem.language) {
             continue;
         }
         walk->rows += sweep->measuring.rounds;
@@ -160,15 +221,15 @@ static enum ks_status add_cases(struct walk *walk, unsigned kinds)
 static enum ks_status add_search(struct walk *walk, size_t slot)
 {
     const struct ks_sweep *sweep = walk->point.sweep;
-    const struct ks_choices *listed = &sweep->parameters[walk->indices[slot]];
+    const struct ks_choices *listed = &sweep->parameters[slot];
     struct ks_shape tiles[KS_MAX_TILES];
     struct ks_map kinds = {0}; /* by tile */
     const char **order = NULL;
     size_t count = 0;
 
     for (enum ks_device_kind kind = KS_DEVICE_CPU; kind <= KS_DEVICE_GPU; kind++) {
-        const size_t found = sweep->workload->parameters[walk->indices[slot]].search(
-            &walk->point.problem, kind, tiles);
+        const size_t found =
+            sweep->workload->parameters[slot].search(&walk->point.problem, kind, tiles);
 
         for (size_t index = 0; index <= found; index++) {
             const char *text = ks_arena_copy(
@@ -189,10 +250,10 @@ static enum ks_status add_search(struct walk *walk, size_t slot)
     for (size_t index = 0; index < count; index++) {
         const unsigned *bits = ks_map_get(&kinds, order[index]);
 
-        walk->settings[slot].value = order[index];
+        walk->given[slot] = ks_given_of(order[index]);
         KS_TRY(bits != NULL ? add_cases(walk, *bits) : KS_OK);
     }
-    walk->settings[slot].value = "search";
+    walk->given[slot] = ks_given_of("search");
     return KS_OK;
 }
 
@@ -209,6 +270,44 @@ static struct ks_shape shape_of(const struct ks_point *point)
                                         : ks_shape_of(workload->rank, ks_shape_elements(&asked));
 }
 
+/* Returns whether the extent gives one. */
+static bool take_shape(struct walk *walk)
+{
+    struct ks_problem *problem = &walk->point.problem;
+
+    problem->shape = shape_of(&walk->point);
+    problem->elements = ks_shape_elements(&problem->shape);
+    if (problem->shape.rank == 0) {
+        walk->point.extent->value->objection = ks_arena_format(
+            walk->arena, "that is below one element of %s as %s (decimals take a point)",
+            problem->workload->name, ks_dtype_describe(problem->dtype).name);
+    }
+    return problem->shape.rank > 0;
+}
+
+/* For each language that will run the point, so that no fault waits for a worker to find it. */
+static enum ks_status plan_recipes(struct walk *walk)
+{
+    const struct ks_sweep *sweep = walk->point.sweep;
+    struct ks_problem problem = walk->point.problem;
+    unsigned planned = 0;
+
+    for (const struct ks_variant *variant = sweep->variants.items;
+         variant < sweep->variants.items + sweep->variants.count; variant++) {
+        problem.language = ks_sweep_language(sweep, variant);
+        if (kin_of(sweep, variant) != walk->point.problem.language ||
+            (planned >> problem.language & 1) != 0) {
+            continue;
+        }
+        planned |= 1U << problem.language;
+        ks_recipe_plan(walk->recipe, &problem);
+        if (walk->recipe->fault.text[0] != '\0') {
+            return ks_fail(walk->error, "%s", walk->recipe->fault.text);
+        }
+    }
+    return KS_OK;
+}
+
 static enum ks_status add_point(struct walk *walk)
 {
     struct ks_point *point = &walk->point;
@@ -217,17 +316,12 @@ static enum ks_status add_point(struct walk *walk)
     const struct ks_entry *entry = point->sweep->extents.entry;
     struct ks_value *extent = point->extent->value;
 
-    problem->shape = shape_of(point);
-    problem->elements = ks_shape_elements(&problem->shape);
-    if (problem->shape.rank == 0) {
-        extent->objection = ks_arena_format(
-            walk->arena, "that is below one element of %s as %s (decimals take a point)",
-            workload->name, ks_dtype_describe(problem->dtype).name);
+    if (workload->sources == NULL && !take_shape(walk)) {
         return KS_OK;
     }
     extent->is_used = true;
 
-    ks_recipe_plan(walk->recipe, workload, problem);
+    KS_TRY(plan_recipes(walk));
     point->size_bytes = ks_recipe_bytes(walk->recipe);
     if (problem->elements > INT64_MAX || point->size_bytes > INT64_MAX) {
         extent->objection = "that is too large: its bytes overflow a 64-bit count";
@@ -237,13 +331,33 @@ static enum ks_status add_point(struct walk *walk)
         point->size_bytes = strtoull(point->extent->text, NULL, 10);
     }
 
-    for (size_t slot = 0; slot < problem->parameter_count; slot++) {
-        if (workload->parameters[walk->indices[slot]].search != NULL &&
-            strcmp(walk->settings[slot].value, "search") == 0) {
+    for (size_t slot = 0; slot < workload->parameter_count; slot++) {
+        if (workload->parameters[slot].search != NULL && walk->given[slot].text != NULL &&
+            strcmp(walk->given[slot].text, "search") == 0) {
             return add_search(walk, slot);
         }
     }
     return add_cases(walk, ANY_KIND);
+}
+
+/* A built-in workload's shape may depend on its parameters. A kernel file's does not, and its
+ * conditions need it first. */
+static enum ks_status add_points(struct walk *walk)
+{
+    const struct ks_sweep *sweep = walk->point.sweep;
+    unsigned walked = 0;
+
+    if (sweep->workload->sources != NULL && !take_shape(walk)) {
+        return KS_OK;
+    }
+    for (size_t index = 0; index < sweep->variants.count; index++) {
+        const enum ks_language kin = kin_of(sweep, &sweep->variants.items[index]);
+
+        walk->point.problem.language = kin;
+        KS_TRY((walked >> kin & 1) == 0 ? walk_from(walk, 0) : KS_OK);
+        walked |= 1U << kin;
+    }
+    return KS_OK;
 }
 
 static enum ks_status add_sweep(struct walk *walk, const struct ks_sweep *sweep,
@@ -254,8 +368,8 @@ static enum ks_status add_sweep(struct walk *walk, const struct ks_sweep *sweep,
     for (size_t dtype = 0; dtype < sweep->dtypes.count; dtype++) {
         start_walk(walk, sweep, dtype);
         walk->visit = count_combination;
-        walk->combinations = 0;
-        KS_TRY(walk_from(walk, 0));
+        walk->combinations = sweep->workload->sources != NULL;
+        KS_TRY(sweep->workload->sources != NULL ? KS_OK : walk_from(walk, 0));
         has_combinations |= walk->combinations > 0;
 
         walk->visit = add_point;
@@ -264,7 +378,7 @@ static enum ks_status add_sweep(struct walk *walk, const struct ks_sweep *sweep,
             walk->is_in_shard = ks_shard_takes(shard, (*group)++);
             for (size_t cache = 0; cache < sweep->caches.count; cache++) {
                 walk->point.is_cold = strcmp(sweep->caches.items[cache].text, "cold") == 0;
-                KS_TRY(walk_from(walk, 0));
+                KS_TRY(add_points(walk));
             }
         }
     }
@@ -288,6 +402,7 @@ static enum ks_status choose_sweeps(struct walk *walk, struct ks_source *source,
     for (size_t index = 0; index < request->section_count; index++) {
         KS_TRY(ks_source_select(source, request->sections[index], is_chosen, walk->error));
     }
+    KS_TRY(ks_workloads_gather(source, walk->error));
     KS_TRY(ks_keys_understand(source, request->notes, walk->error));
 
     for (size_t index = 0, counted = 0; index < source->section_count; index++) {
@@ -297,6 +412,21 @@ static enum ks_status choose_sweeps(struct walk *walk, struct ks_source *source,
                              takes_all || is_chosen[index], takes_all, sweeps, walk->error));
         for (; counted < sweeps->count; counted++) {
             KS_TRY(count_rows(walk, &sweeps->items[counted]));
+        }
+    }
+    return KS_OK;
+}
+
+/* A kernel file's own default extent stands in no layer, and its conditions may leave it no case. */
+static enum ks_status refuse_idle_defaults(const struct ks_plan *plan, struct ks_message *error)
+{
+    for (const struct ks_sweep *sweep = plan->sweeps.items;
+         sweep < plan->sweeps.items + plan->sweeps.count; sweep++) {
+        const struct ks_value *extent = sweep->extents.items[0].value;
+
+        if (sweep->workload->sources != NULL && !extent->is_used) {
+            return ks_fail(error, "%s: %s = %s: %s", sweep->workload->name,
+                           sweep->extents.entry->key, extent->text, extent->objection);
         }
     }
     return KS_OK;
@@ -326,6 +456,7 @@ enum ks_status ks_plan_make(struct ks_source *source, struct ks_supervisor *supe
             sweep->measuring.rounds > plan->rounds ? sweep->measuring.rounds : plan->rounds;
     }
     KS_TRY(ks_refuse_idle_values(source, error));
+    KS_TRY(refuse_idle_defaults(plan, error));
     return walk.rows > 0 ? KS_OK
                          : ks_fail(error, "no case is left: the workloads do not define these "
                                           "dtypes with these parameters");

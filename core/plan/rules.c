@@ -1,11 +1,11 @@
 #include "core/plan/rules.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "core/experiment/quantity.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
-#include "workloads/registry.h"
 
 static char *lowered(const struct ks_rule *rule, const char *text)
 {
@@ -14,32 +14,36 @@ static char *lowered(const struct ks_rule *rule, const char *text)
 
 static const char *with_commas(struct ks_arena *arena, const char *words)
 {
-    const char *list = "";
-
-    for (char *rest = ks_arena_copy(arena, words); rest != NULL;) {
-        list =
-            ks_arena_format(arena, "%s%s%s", list, *list != '\0' ? ", " : "", strsep(&rest, " "));
+    for (words += *words == ' '; *words != '\0'; words++) {
+        obstack_printf(&arena->stack, *words == ' ' ? ",%c" : "%c", *words);
     }
-    return list;
+    obstack_1grow(&arena->stack, '\0');
+    return obstack_finish(&arena->stack);
 }
 
 const char *ks_accept_workload(const struct ks_rule *rule, const char *key, const char *text,
                                const char **objection)
 {
+    const struct ks_source *source = rule->context;
     struct ks_nearest nearest = {.typed = lowered(rule, text)};
 
     (void)key;
-    if (ks_workload_find(nearest.typed) != NULL) {
-        return nearest.typed;
-    }
+    for (size_t index = 0; index < source->workload_count; index++) {
+        const struct ks_workload *workload = source->workloads[index];
 
-    for (const struct ks_workload *const *workload = ks_workloads; *workload != NULL; workload++) {
-        ks_nearest_offer(&nearest, (*workload)->name);
+        if (workload->sources != NULL ? strcmp(workload->sources->path, text) == 0
+                                      : strcmp(workload->name, nearest.typed) == 0) {
+            return ks_arena_format(rule->arena, "%zu", index);
+        }
+        if (workload->sources == NULL) {
+            ks_nearest_offer(&nearest, workload->name);
+        }
     }
     *objection =
         nearest.best != NULL
             ? ks_arena_format(rule->arena, "unknown workload; did you mean '%s'?", nearest.best)
-            : "unknown workload; 'runner list workloads' shows them";
+            : "unknown workload; 'runner list workloads' shows them, and a kernel file is named as "
+              "FILE.kernel";
     return NULL;
 }
 
@@ -94,7 +98,10 @@ const char *ks_accept_extent(const struct ks_rule *rule, const char *key, const 
     /* A one-dimensional workload takes any shape, as that many elements. */
     if (is_shape && rank > 1 && shape.rank != rank) {
         *objection = ks_arena_format(rule->arena, "%s takes %" PRIu64 " extents, such as %s",
-                                     rule->owner, rank, rank == 2 ? "512x512" : "64x64x64");
+                                     rule->owner, rank,
+                                     rank == 2   ? "512x512"
+                                     : rank == 3 ? "64x64x64"
+                                                 : "8x8x64x64");
         return NULL;
     }
     return ks_arena_copy(rule->arena, ks_format_shape(&shape).text);
@@ -102,12 +109,11 @@ const char *ks_accept_extent(const struct ks_rule *rule, const char *key, const 
 
 const char *ks_allowed_values(struct ks_arena *arena, const struct ks_parameter_info *parameter)
 {
-    const struct ks_option *option = &parameter->option;
-    const char *words = option->words != NULL ? option->words : "";
+    const char *words = parameter->words != NULL ? parameter->words : "";
 
-    if (option->maximum != 0) {
-        words = ks_arena_format(arena, "%s %" PRId64 "..%" PRId64, words, option->minimum,
-                                option->maximum);
+    if (parameter->maximum != 0) {
+        words = ks_arena_format(arena, "%s %" PRId64 "..%" PRId64, words, parameter->minimum,
+                                parameter->maximum);
     }
     if (parameter->tile_rank > 0) {
         words = ks_arena_format(arena, "%s %.*s", words, (int)(2 * parameter->tile_rank - 1),
@@ -139,27 +145,68 @@ static bool is_tile(const struct ks_parameter_info *parameter, const char *text,
     return fits;
 }
 
+/* One of its words, as the kernel file spells it. */
+static const char *accept_tunable(const struct ks_rule *rule, const char *text,
+                                  const char **objection)
+{
+    const char *words = rule->parameter->words;
+    int64_t number = 0;
+    const char *plain =
+        parse_integer(text, &number) ? ks_arena_format(rule->arena, "%" PRId64, number) : text;
+
+    if (strcasecmp(text, "all") == 0) {
+        return words;
+    }
+    for (const char *word = words; *word != '\0'; word += *word == ' ') {
+        const size_t length = strcspn(word, " ");
+
+        if ((strncasecmp(word, text, length) == 0 && text[length] == '\0') ||
+            (strncmp(word, plain, length) == 0 && plain[length] == '\0')) {
+            return ks_arena_copy_span(rule->arena, word, length);
+        }
+        word += length;
+    }
+    *objection = ks_arena_format(rule->arena, "%s declares %.600s; give one of those, or all",
+                                 rule->owner, with_commas(rule->arena, words));
+    return NULL;
+}
+
+struct ks_parameter_info ks_parameter_of_option(const struct ks_option *option)
+{
+    return (struct ks_parameter_info){
+        .name = option->name,
+        .help = option->help,
+        .default_value = option->default_value,
+        .words = option->words,
+        .minimum = option->minimum,
+        .maximum = option->maximum,
+    };
+}
+
 const char *ks_accept_parameter(const struct ks_rule *rule, const char *key, const char *text,
                                 const char **objection)
 {
-    const struct ks_option *option = &rule->parameter->option;
+    const struct ks_parameter_info *parameter = rule->parameter;
     const char *word = lowered(rule, text);
     struct ks_shape tile;
     int64_t number = 0;
 
     (void)key;
-    if (ks_word_index(option->words, ' ', word) >= 0 ||
-        (strcmp(word, option->default_value) == 0 && strchr(word, ' ') == NULL)) {
+    if (parameter->languages != 0) {
+        return accept_tunable(rule, text, objection);
+    }
+    if (ks_word_index(parameter->words, ' ', word) >= 0 ||
+        (strcmp(word, parameter->default_value) == 0 && strchr(word, ' ') == NULL)) {
         return word;
     }
-    if (ks_word_index(option->words, ' ', ks_plain_switch(word)) >= 0) {
+    if (ks_word_index(parameter->words, ' ', ks_plain_switch(word)) >= 0) {
         return ks_plain_switch(word);
     }
-    if (option->maximum != 0 && parse_integer(word, &number) && number >= option->minimum &&
-        number <= option->maximum) {
+    if (parameter->maximum != 0 && parse_integer(word, &number) && number >= parameter->minimum &&
+        number <= parameter->maximum) {
         return ks_arena_format(rule->arena, "%" PRId64, number);
     }
-    if (is_tile(rule->parameter, word, &tile)) {
+    if (is_tile(parameter, word, &tile)) {
         return ks_arena_copy(rule->arena, ks_format_shape(&tile).text);
     }
 

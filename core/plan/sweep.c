@@ -2,10 +2,10 @@
 
 #include "core/plan/rules.h"
 #include "core/util/text.h"
-#include "workloads/registry.h"
+#include "workloads/recipe.h"
 
 static const struct ks_parameter_info cache_key = {
-    .option = {"cache", "hot cold", 0, 0, "hot", NULL}};
+    .name = "cache", .words = "hot cold", .default_value = "hot"};
 
 static struct ks_choices choose_key(const struct ks_scope *scope, const struct ks_rule *rule,
                                     const char *key, const char *otherwise)
@@ -22,7 +22,7 @@ static struct ks_choices choose_parameter(const struct ks_scope *scope, const ch
 {
     const struct ks_rule rule = {ks_accept_parameter, scope->arena, owner, .parameter = parameter};
 
-    return choose_key(scope, &rule, parameter->option.name, parameter->option.default_value);
+    return choose_key(scope, &rule, parameter->name, parameter->default_value);
 }
 
 static const char *accept_best_of(const struct ks_rule *rule, const char *key, const char *text,
@@ -34,7 +34,7 @@ static const char *accept_best_of(const struct ks_rule *rule, const char *key, c
 
     (void)key;
     if (ks_workload_parameter(rule->workload, name) != NULL) {
-        return name;
+        return ks_workload_parameter(rule->workload, name)->name;
     }
 
     for (const struct ks_variant *variant = variants->items;
@@ -87,7 +87,7 @@ static void object_to_foreign_keys(const struct ks_scope *scope, const struct ks
             if (entry->values[0].objection == NULL && ks_key_is_parameter(entry->key) &&
                 ks_workload_parameter(workload, entry->key) == NULL) {
                 entry->values[0].objection = ks_arena_format(
-                    scope->arena, "%s has no parameter '%s'%s", workload->name, entry->key,
+                    scope->arena, "%s has no parameter '%s'%s", workload->name, entry->spelling,
                     layer == KS_LAYER_SECTION ? "" : ", nor has another workload here");
             }
         }
@@ -145,8 +145,11 @@ static enum ks_status check_section_is_heard(const struct ks_scope *scope,
     for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
         const struct ks_choices *choices = &sweep->parameters[index];
 
-        KS_TRY(refuse_passed_over(scope, choices, ks_section_entry(section, choices->entry->key),
-                                  error));
+        /* A tunable's values may be meant for its namesake in another language. */
+        if (sweep->workload->parameters[index].languages == 0) {
+            KS_TRY(refuse_passed_over(scope, choices,
+                                      ks_section_entry(section, choices->entry->key), error));
+        }
     }
     return KS_OK;
 }
@@ -165,6 +168,18 @@ static bool is_narrowed(const struct ks_section *overrides)
     return false;
 }
 
+/* Whether the parameter applies on some backend of the sweep. */
+static bool is_in_play(const struct ks_sweep *sweep, size_t parameter)
+{
+    for (size_t index = 0; index < sweep->variants.count; index++) {
+        if (ks_parameter_applies(&sweep->workload->parameters[parameter],
+                                 ks_sweep_language(sweep, &sweep->variants.items[index]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void want_cases(const struct ks_scope *scope, const struct ks_sweep *sweep,
                        bool has_all_sections)
 {
@@ -175,33 +190,38 @@ static void want_cases(const struct ks_scope *scope, const struct ks_sweep *swee
         const struct ks_entry *entry = sweep->parameters[index].entry;
         const bool is_own = entry == ks_section_entry(scope->layers[KS_LAYER_SECTION], entry->key);
 
-        if (entry == ks_section_entry(scope->layers[KS_LAYER_OVERRIDES], entry->key) ||
-            (is_as_written && (is_own || has_all_sections))) {
+        if ((entry == ks_section_entry(scope->layers[KS_LAYER_OVERRIDES], entry->key) ||
+             (is_as_written && (is_own || has_all_sections))) &&
+            is_in_play(sweep, index)) {
             ks_choices_want(&sweep->parameters[index]);
         }
     }
 }
 
 /* The workloads that the scope's `workload` key, or else the section's name, gives. */
-static struct ks_choices choose_workloads(const struct ks_scope *scope, const char **objection)
+static struct ks_choices choose_workloads(const struct ks_source *source,
+                                          const struct ks_scope *scope, const char **objection)
 {
-    const struct ks_rule rule = {.accept = ks_accept_workload, .arena = scope->arena};
+    const struct ks_rule rule = {
+        .accept = ks_accept_workload, .arena = scope->arena, .context = source};
     const char *name = scope->layers[KS_LAYER_SECTION]->name;
 
-    return choose_key(scope, &rule, "workload", ks_accept_workload(&rule, NULL, name, objection));
+    return choose_key(scope, &rule, "workload",
+                      ks_accept_workload(&rule, NULL, name, objection) != NULL ? name : NULL);
 }
 
 /* Checks what the file says against the file's own workloads, whatever the command line does. */
-static void check_as_written(struct ks_scope scope, bool is_left_out)
+static void check_as_written(const struct ks_source *source, struct ks_scope scope,
+                             bool is_left_out)
 {
     const char *objection = NULL;
 
     scope.layers[KS_LAYER_OVERRIDES] = NULL;
 
-    const struct ks_choices workloads = choose_workloads(&scope, &objection);
+    const struct ks_choices workloads = choose_workloads(source, &scope, &objection);
 
     for (size_t index = 0; index < workloads.count; index++) {
-        struct ks_sweep sweep = {.workload = ks_workload_find(workloads.items[index].text)};
+        struct ks_sweep sweep = {.workload = source->workloads[workloads.items[index].number]};
 
         choose_lists(&scope, &sweep);
     }
@@ -245,6 +265,63 @@ static enum ks_status refuse_unknown_workloads(const struct ks_scope *scope,
         nearest.best != NULL ? "unknown workload; did you mean [defaults]?" : objection);
 }
 
+/* A row tells its workload by the name alone. */
+static enum ks_status refuse_namesakes(const struct ks_source *source,
+                                       const struct ks_choices *workloads, struct ks_message *error)
+{
+    struct ks_map seen = {0};
+
+    for (const struct ks_choice *choice = workloads->items;
+         choice < workloads->items + workloads->count; choice++) {
+        const char *name = source->workloads[choice->number]->name;
+        void **slot =
+            ks_map_slot(source->arena, &seen, ks_lower(ks_arena_copy(source->arena, name)));
+
+        if (*slot != NULL) {
+            return ks_fail_at(
+                error, choice->value,
+                "two workloads of this list are called '%s'; give each a section of its own", name);
+        }
+        *slot = choice->value;
+    }
+    return KS_OK;
+}
+
+enum ks_language ks_sweep_language(const struct ks_sweep *sweep, const struct ks_variant *variant)
+{
+    const struct ks_sources *sources = sweep->workload->sources;
+    const enum ks_language language = variant->target->library->language;
+
+    return sources != NULL && sources->digests[language] != 0 ? language : KS_LANGUAGE_NONE;
+}
+
+/* Of the backends that `all` gave, keeps those that the workload has a source for. */
+static enum ks_status keep_able_variants(const struct ks_target_search *search,
+                                         struct ks_sweep *sweep, struct ks_message *error)
+{
+    const struct ks_variants offered = sweep->variants;
+
+    sweep->variants = (struct ks_variants){0};
+    for (const struct ks_variant *variant = offered.items; variant < offered.items + offered.count;
+         variant++) {
+        if (variant->is_named || ks_sweep_language(sweep, variant) != KS_LANGUAGE_NONE) {
+            *KS_APPEND(search->supervisor->arena, sweep->variants.items, sweep->variants.count) =
+                *variant;
+        } else if (search->notes != NULL &&
+                   (variant == offered.items || variant->target != variant[-1].target)) {
+            fprintf(search->notes, "passing over %s: %s has no source for it\n",
+                    variant->target->title, sweep->workload->name);
+        }
+    }
+    if (sweep->variants.count == 0 && offered.count > 0) {
+        return ks_fail(
+            error,
+            "%s has no source for any backend that opens here; 'runner list backends' shows them",
+            sweep->workload->sources->path);
+    }
+    return KS_OK;
+}
+
 enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *search,
                              const struct ks_section *section, bool is_chosen,
                              bool has_all_sections, struct ks_sweeps *sweeps,
@@ -254,12 +331,13 @@ enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *
     const bool sets_workload = ks_section_entry(&source->overrides, "workload") != NULL;
     struct ks_sweep common = {.section = section};
     const char *objection = NULL;
-    const struct ks_choices workloads = choose_workloads(&scope, &objection);
+    const struct ks_choices workloads = choose_workloads(source, &scope, &objection);
 
     KS_TRY(refuse_unknown_workloads(&scope, &workloads, objection, error));
+    KS_TRY(refuse_namesakes(source, &workloads, error));
     KS_TRY(ks_measuring_read(source, section, &common.measuring, error));
     if (sets_workload || !is_chosen) {
-        check_as_written(scope, !is_chosen);
+        check_as_written(source, scope, !is_chosen);
     }
     if (!is_chosen) {
         return KS_OK;
@@ -273,9 +351,10 @@ enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *
         struct ks_sweep *sweep = KS_APPEND(source->arena, sweeps->items, sweeps->count);
 
         *sweep = common;
-        sweep->workload = ks_workload_find(workloads.items[index].text);
+        sweep->workload = source->workloads[workloads.items[index].number];
         sweep->experiment = section->name[0] != '\0' ? section->name : sweep->workload->name;
         choose_lists(&scope, sweep);
+        KS_TRY(sweep->workload->sources != NULL ? keep_able_variants(search, sweep, error) : KS_OK);
         KS_TRY(sets_workload ? KS_OK : check_section_is_heard(&scope, sweep, error));
         want_cases(&scope, sweep, has_all_sections);
     }

@@ -24,6 +24,9 @@ struct ks_sweeps {
     size_t count;
 };
 
+/* The language of the source that this variant runs; KS_LANGUAGE_NONE if there is none for it. */
+enum ks_language ks_sweep_language(const struct ks_sweep *sweep, const struct ks_variant *variant);
+
 /* Adds the sweeps of one section. One that is not chosen has none, but is still checked, except for
  * its backends. */
 enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *search,

@@ -1,7 +1,6 @@
 #include "core/plan/targets.h"
 
 #include <ctype.h>
-#include <libgen.h>
 
 #include "core/util/text.h"
 
@@ -73,15 +72,6 @@ const char *ks_unknown_backend(struct ks_supervisor *supervisor, const char *nam
                            names);
 }
 
-/* A path in a file is relative to that file. */
-static const char *locate(struct ks_arena *arena, const struct ks_value *value, const char *path)
-{
-    if (path[0] == '/' || value->file == NULL) {
-        return path;
-    }
-    return ks_arena_format(arena, "%s/%s", dirname(ks_arena_copy(arena, value->file)), path);
-}
-
 /* Returns the target that already has this one's title, if it is another. */
 static const struct ks_target *add(struct ks_arena *arena, struct ks_targets *targets,
                                    struct ks_target *target)
@@ -95,8 +85,8 @@ static const struct ks_target *add(struct ks_arena *arena, struct ks_targets *ta
     return NULL;
 }
 
-static enum ks_status find_named(struct ks_target_search *search, struct ks_value *value,
-                                 struct ks_target **target, struct ks_message *error)
+enum ks_status ks_target_named(struct ks_target_search *search, struct ks_value *value,
+                               struct ks_target **target, struct ks_message *error)
 {
     struct ks_supervisor *supervisor = search->supervisor;
     const struct ks_library *library = NULL;
@@ -110,7 +100,7 @@ static enum ks_status find_named(struct ks_target_search *search, struct ks_valu
     }
 
     if (strchr(reference.file, '/') != NULL) {
-        by_path.path = locate(supervisor->arena, value, reference.file);
+        by_path.path = ks_locate(supervisor->arena, value->file, reference.file);
         by_path.name = ks_name_of_file(supervisor->arena, by_path.path);
     } else {
         file = ks_supervisor_find(supervisor, ks_lower(reference.file));
@@ -185,16 +175,17 @@ static enum ks_status add_value(struct ks_target_search *search, const struct ks
                                 struct ks_message *error)
 {
     struct ks_target *named = NULL;
-    struct ks_targets found = {&named, 1};
+    struct ks_targets found = {.items = &named, .count = 1};
 
     if (strcasecmp(value->text, "all") == 0) {
         KS_TRY(find_all(search, error));
         found = search->all;
     } else {
-        KS_TRY(find_named(search, value, &named, error));
+        KS_TRY(ks_target_named(search, value, &named, error));
         if (named == NULL) {
             return ks_refuse_value(entry, value, error);
         }
+        *KS_APPEND(search->supervisor->arena, targets->named, targets->named_count) = named;
     }
 
     for (size_t index = 0; index < found.count; index++) {

@@ -8,6 +8,8 @@
 struct ks_targets {
     struct ks_target **items; /* each once */
     size_t count;
+    struct ks_target **named; /* those that are not there through `all` alone */
+    size_t named_count;
 };
 
 /* `notes` hears, once, of what `all` passes over; it may be NULL. */
@@ -21,6 +23,10 @@ struct ks_target_search {
 
 enum ks_status ks_targets_choose(struct ks_target_search *search, const struct ks_scope *scope,
                                  struct ks_targets *targets, struct ks_message *error);
+
+/* The device that one value names. If there is none, `target` is left alone and the value has an objection. */
+enum ks_status ks_target_named(struct ks_target_search *search, struct ks_value *value,
+                               struct ks_target **target, struct ks_message *error);
 
 /* Why no backend has this name. */
 const char *ks_unknown_backend(struct ks_supervisor *supervisor, const char *name);

@@ -28,9 +28,9 @@ static const char *option_in(const char *key, const char *owner)
 static struct ks_choices choose_option(const struct ks_scope *scope, const struct ks_target *target,
                                        const char *name, const struct ks_option *declared)
 {
-    const struct ks_parameter_info parameter = {.option = declared != NULL ? *declared
-                                                                           : (struct ks_option){0}};
-    const struct ks_setting otherwise = {name, parameter.option.default_value};
+    const struct ks_parameter_info parameter =
+        declared != NULL ? ks_parameter_of_option(declared) : (struct ks_parameter_info){0};
+    const struct ks_setting otherwise = {name, parameter.default_value};
     const struct ks_rule rule = {
         .accept = declared != NULL ? ks_accept_parameter : ks_accept_anything,
         .arena = scope->arena,
@@ -107,7 +107,8 @@ static void choose_axes(const struct ks_scope *scope, const struct ks_target *ta
 }
 
 static enum ks_status add_variants(const struct ks_scope *scope, struct ks_target *target,
-                                   struct ks_variants *variants, struct ks_message *error)
+                                   bool is_named, struct ks_variants *variants,
+                                   struct ks_message *error)
 {
     struct ks_arena *arena = scope->arena;
     const char *columns[KS_MAX_OPTIONS];
@@ -147,7 +148,7 @@ static enum ks_status add_variants(const struct ks_scope *scope, struct ks_targe
                 strcmp(choice->text, axis->default_value) == 0, axis->choices.count > 1};
         }
         *KS_APPEND(arena, variants->items, variants->count) =
-            (struct ks_variant){target, options, axes.count};
+            (struct ks_variant){target, options, axes.count, is_named};
     }
     return KS_OK;
 }
@@ -214,6 +215,16 @@ static bool is_addressed(const struct ks_targets *targets, const char *key)
     return false;
 }
 
+static bool is_named(const struct ks_targets *targets, const struct ks_target *target)
+{
+    for (size_t index = 0; index < targets->named_count; index++) {
+        if (targets->named[index] == target) {
+            return true;
+        }
+    }
+    return false;
+}
+
 enum ks_status ks_variants_choose(struct ks_target_search *search, const struct ks_scope *scope,
                                   struct ks_variants *variants, struct ks_message *error)
 {
@@ -222,7 +233,8 @@ enum ks_status ks_variants_choose(struct ks_target_search *search, const struct 
     *variants = (struct ks_variants){0};
     KS_TRY(ks_targets_choose(search, scope, &targets, error));
     for (size_t index = 0; index < targets.count; index++) {
-        KS_TRY(add_variants(scope, targets.items[index], variants, error));
+        KS_TRY(add_variants(scope, targets.items[index], is_named(&targets, targets.items[index]),
+                            variants, error));
     }
 
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {

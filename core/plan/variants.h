@@ -16,6 +16,7 @@ struct ks_variant {
     struct ks_target *target;
     struct ks_variant_option *options;
     size_t option_count;
+    bool is_named; /* and not just one of `all` */
 };
 
 struct ks_variants {

@@ -1,13 +1,14 @@
 #include "core/run/best.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "core/plan/case.h"
 #include "core/run/contest.h"
 #include "core/run/progress.h"
 #include "core/run/summary.h"
 #include "core/util/text.h"
-#include "workloads/registry.h"
+#include "workloads/recipe.h"
 
 /* The rematch has the leaders, then the best of each value of the first key that they lack. */
 enum { LEADERS = 4, MOST_CONTENDERS = 10 };
@@ -40,13 +41,13 @@ struct study {
 static bool is_free(const struct ks_sweep *sweep, const char *key)
 {
     const struct ks_parameter_info *parameter = ks_workload_parameter(sweep->workload, key);
-    const char *needs = parameter != NULL && parameter->needs != NULL ? parameter->needs : "";
+    const char *needs =
+        parameter != NULL && parameter->needs.name != NULL ? parameter->needs.name : "";
 
     for (size_t index = 0; index < sweep->best_of.count; index++) {
         const char *named = sweep->best_of.items[index].text;
 
-        if (strcmp(named, key) == 0 ||
-            (strncmp(needs, named, strlen(named)) == 0 && needs[strlen(named)] == '=')) {
+        if (strcasecmp(named, key) == 0 || strcmp(named, needs) == 0) {
             return true;
         }
     }
@@ -62,11 +63,11 @@ static struct ks_case_text settings_of(const struct ks_case *subject, bool free_
 
     for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
         const struct ks_parameter_info *parameter = &sweep->workload->parameters[index];
-        const char *name = parameter->option.name;
-        const char *value = ks_case_setting(subject, name);
+        const char *name = parameter->name;
+        const char *value = subject->point->problem.parameters[index].text;
         const bool varies = sweep->parameters[index].count > 1 || parameter->search != NULL;
 
-        if (*value != '\0' && is_free(sweep, name) == free_ones && (free_ones || varies)) {
+        if (value != NULL && is_free(sweep, name) == free_ones && (free_ones || varies)) {
             ks_append(text.text, sizeof text.text, " %s=%s", name, value);
         }
     }
@@ -104,7 +105,7 @@ static void gather(struct study *study, size_t first, size_t end)
         }
         if (mark.outcome == KS_OUTCOME_OK) {
             *KS_APPEND(arena, group->entrants, group->entrant_count) =
-                (struct entrant){index, mark.figures.seconds};
+                (struct entrant){index, mark.figures[KS_KEPT_MICROSECONDS] / 1e6};
         }
     }
 }
@@ -165,7 +166,7 @@ static enum ks_status run_heat(struct study *study, struct ks_contender *contend
     KS_TRY(ks_supervisor_run(study->supervisor, subject->variant->target, &job,
                              study->sweep->measuring.timeout, &result, error));
 
-    contender->seconds[heat] = result.measurement.time.median;
+    contender->seconds[heat] = result.figures[KS_COLUMN_MEDIAN_US] / 1e6;
     if (result.outcome != KS_OUTCOME_OK) {
         contender->seconds[heat] = INFINITY;
         study->has_failure |= result.outcome != KS_OUTCOME_SKIPPED;

@@ -58,7 +58,7 @@ static enum ks_status open_new(const struct ks_destination *destination, struct 
     return KS_OK;
 }
 
-/* The experiment file and the backends: an output must be none of them. */
+/* The experiment file, the kernel files with their sources, and the backends: an output must be none of them. */
 static char **inputs_of(const struct ks_destination *destination, const struct ks_ledger *ledger,
                         size_t *count)
 {
@@ -70,6 +70,11 @@ static char **inputs_of(const struct ks_destination *destination, const struct k
         *KS_APPEND(ledger->arena, inputs, *count) = (char *)destination->experiment_file;
     }
     for (size_t sweep = 0; sweep < sweeps->count; sweep++) {
+        const struct ks_sources *sources = sweeps->items[sweep].workload->sources;
+
+        for (size_t index = 0; sources != NULL && index < sources->file_count; index++) {
+            *KS_APPEND(ledger->arena, inputs, *count) = (char *)sources->files[index];
+        }
         for (size_t index = 0; index < sweeps->items[sweep].variants.count; index++) {
             const struct ks_library *library =
                 sweeps->items[sweep].variants.items[index].target->library;

@@ -16,8 +16,9 @@ void ks_dry_run(struct ks_arena *arena, const struct ks_plan *plan, bool lists_c
     for (const struct ks_case *subject = plan->cases; subject < plan->cases + plan->case_count;
          subject++) {
         const struct ks_point *point = subject->point;
+        const struct ks_problem problem = ks_case_problem(subject);
 
-        ks_recipe_plan(recipe, point->sweep->workload, &point->problem);
+        ks_recipe_plan(recipe, &problem);
 
         const struct ks_memory_need need =
             ks_memory_need(recipe, subject->variant->target->info, point->is_cold);

@@ -4,6 +4,7 @@
 
 #include "core/plan/case.h"
 #include "core/run/progress.h"
+#include "core/run/repeat.h"
 #include "core/run/yardstick.h"
 
 struct round {
@@ -34,11 +35,12 @@ static enum ks_status measure(struct round *round, struct ks_row_facts *facts,
         return KS_OK;
     }
 
+    double *figures = result->figures;
+
     KS_TRY(ks_yardstick_rate(&round->yardsticks, execution->supervisor, subject, result,
-                             &facts->copy_gb_per_s, error));
-    facts->figures.seconds = result->measurement.time.median;
-    facts->figures.gb_per_s = ks_gb_per_s(&result->measurement);
-    facts->figures.pct_of_copy = 100 * facts->figures.gb_per_s / facts->copy_gb_per_s;
+                             &figures[KS_COLUMN_COPY_GB_PER_S], error));
+    figures[KS_COLUMN_PCT_OF_COPY] =
+        100 * figures[KS_COLUMN_GB_PER_S] / figures[KS_COLUMN_COPY_GB_PER_S];
     return KS_OK;
 }
 
@@ -62,13 +64,22 @@ static enum ks_status run_case(struct round *round, size_t index, struct ks_mess
     /* The CSV may be going to the same terminal. */
     ks_progress_clear(round->progress);
     KS_TRY(ks_rows_write(round->execution->rows, &facts, error));
-    ks_ledger_record(ledger, index, round->number,
-                     (struct ks_mark){.outcome = result.outcome, .figures = facts.figures},
-                     result.message.text);
 
-    if (result.outcome != KS_OUTCOME_OK && result.outcome != KS_OUTCOME_SKIPPED) {
+    struct ks_mark mark = {.outcome = result.outcome};
+
+    for (size_t figure = 0; figure < KS_KEPT_COUNT; figure++) {
+        mark.figures[figure] = result.figures[ks_kept_columns[figure]];
+    }
+    ks_ledger_record(ledger, index, round->number, mark, result.message.text);
+
+    const bool has_failed = result.outcome != KS_OUTCOME_OK && result.outcome != KS_OUTCOME_SKIPPED;
+
+    if (has_failed || result.is_suspect) {
         fprintf(stderr, "%s: [%s] %s: %s\n", ks_outcome_names[result.outcome], sweep->experiment,
                 identity.text, result.message.text);
+    }
+    if (has_failed && result.outcome != KS_OUTCOME_ERROR && sweep->workload->sources != NULL) {
+        ks_print_how_to_repeat(round->execution->supervisor, subject);
     }
     return KS_OK;
 }

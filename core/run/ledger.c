@@ -5,6 +5,13 @@
 
 enum { MOST_REASONS = 12 };
 
+const enum ks_column ks_kept_columns[KS_KEPT_COUNT] = {
+    [KS_KEPT_MICROSECONDS] = KS_COLUMN_MEDIAN_US,
+    [KS_KEPT_GB_PER_S] = KS_COLUMN_GB_PER_S,
+    [KS_KEPT_GFLOP_PER_S] = KS_COLUMN_GFLOP_PER_S,
+    [KS_KEPT_PCT_OF_COPY] = KS_COLUMN_PCT_OF_COPY,
+};
+
 void ks_ledger_init(struct ks_ledger *ledger, struct ks_arena *arena, const struct ks_plan *plan)
 {
     struct ks_mark *next = KS_NEW(arena, struct ks_mark, plan->row_count);
@@ -51,7 +58,6 @@ struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_ind
     const struct ks_mark *marks = ledger->marks[case_index];
     const size_t rounds = ledger->plan->cases[case_index].point->sweep->measuring.rounds;
     struct ks_mark overall = marks[0];
-    size_t percent_count = 0;
     struct ks_arena scratch;
 
     for (size_t round = 0; round < rounds; round++) {
@@ -62,19 +68,17 @@ struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_ind
 
     ks_arena_init(&scratch);
 
-    double *seconds = KS_NEW(&scratch, double, rounds);
-    double *rates = KS_NEW(&scratch, double, rounds);
-    double *percents = KS_NEW(&scratch, double, rounds);
+    double *values = KS_NEW(&scratch, double, rounds);
 
-    for (size_t round = 0; round < rounds; round++) {
-        seconds[round] = marks[round].figures.seconds;
-        rates[round] = marks[round].figures.gb_per_s;
-        percents[percent_count] = marks[round].figures.pct_of_copy;
-        percent_count += !isnan(percents[percent_count]);
+    for (size_t figure = 0; figure < KS_KEPT_COUNT; figure++) {
+        size_t count = 0;
+
+        for (size_t round = 0; round < rounds; round++) {
+            values[count] = marks[round].figures[figure];
+            count += !isnan(values[count]);
+        }
+        overall.figures[figure] = count > 0 ? ks_median(values, count) : NAN;
     }
-    overall.figures =
-        (struct ks_figures){ks_median(seconds, rounds), ks_median(rates, rounds),
-                            percent_count > 0 ? ks_median(percents, percent_count) : NAN};
     ks_arena_free(&scratch);
     return overall;
 }

@@ -4,16 +4,21 @@
 
 #include "core/plan/plan.h"
 
-struct ks_figures {
-    double seconds;
-    double gb_per_s;
-    double pct_of_copy; /* NAN if there is no yardstick */
+/* The few figures that the summary needs, since a ledger may hold a million rows. */
+enum ks_kept {
+    KS_KEPT_MICROSECONDS,
+    KS_KEPT_GB_PER_S,
+    KS_KEPT_GFLOP_PER_S,
+    KS_KEPT_PCT_OF_COPY,
+    KS_KEPT_COUNT
 };
+
+extern const enum ks_column ks_kept_columns[KS_KEPT_COUNT];
 
 struct ks_mark {
     bool is_done;
     enum ks_outcome outcome;
-    struct ks_figures figures; /* if it is ok */
+    double figures[KS_KEPT_COUNT]; /* if it is ok; NAN where it has none */
 };
 
 struct ks_reason {

@@ -12,13 +12,29 @@ static const char *identity(struct ks_arena *arena, const char *experiment, cons
     return ks_lower(ks_arena_format(arena, "%s\n%s", experiment, case_text));
 }
 
-static enum ks_status read_figures(const struct ks_row *row, struct ks_figures *figures,
-                                   struct ks_message *error)
+/* `best_of` bears on no figure, and older files do not have it. */
+static enum ks_status check_settings(const struct ks_row *row, const struct ks_case *subject,
+                                     struct ks_message *error)
 {
-    KS_TRY(ks_row_number(row, KS_COLUMN_MEDIAN_US, &figures->seconds, error));
-    figures->seconds /= 1e6;
-    KS_TRY(ks_row_number(row, KS_COLUMN_GB_PER_S, &figures->gb_per_s, error));
-    return ks_row_number(row, KS_COLUMN_PCT_OF_COPY, &figures->pct_of_copy, error);
+    const char *settings = ks_row_text(row, KS_COLUMN_SETTINGS);
+    const char *planned = subject->point->sweep->settings;
+    const char *source = strstr(settings, " source=");
+    const char *best_of = strstr(settings, " best_of=");
+    const char *end = best_of != NULL ? best_of : source != NULL ? source : strchr(settings, '\0');
+    const int length = (int)(end - settings);
+
+    if (strncmp(settings, planned, length) != 0 || planned[length] != '\0') {
+        return ks_fail(error, "cannot resume %s: its row %u has the settings '%.*s', not '%s'",
+                       row->table->path, row->number, length, settings, planned);
+    }
+    if (strcmp(source != NULL ? source : "", ks_case_source(subject).text) != 0) {
+        return ks_fail(
+            error,
+            "cannot resume %s: the source of %s has changed since its row %u was measured; "
+            "write a new file, and compare the two",
+            row->table->path, subject->point->sweep->workload->name, row->number);
+    }
+    return KS_OK;
 }
 
 static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *cases,
@@ -26,7 +42,6 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
 {
     const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
     const char *experiment = ks_row_text(row, KS_COLUMN_EXPERIMENT);
-    const char *settings = ks_row_text(row, KS_COLUMN_SETTINGS);
     const struct ks_case *subject =
         ks_map_get(cases, identity(ledger->arena, experiment, case_text));
     struct ks_mark mark = {.outcome = row->outcome};
@@ -37,10 +52,7 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
         return ks_fail(error, "cannot resume %s: the plan lacks its row %u ([%s] %s, round %u)",
                        row->table->path, row->number, experiment, case_text, round);
     }
-    if (strcmp(settings, subject->point->sweep->settings) != 0) {
-        return ks_fail(error, "cannot resume %s: its row %u has the settings '%s', not '%s'",
-                       row->table->path, row->number, settings, subject->point->sweep->settings);
-    }
+    KS_TRY(check_settings(row, subject, error));
 
     const size_t index = (size_t)(subject - ledger->plan->cases);
 
@@ -48,7 +60,9 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
         return ks_fail(error, "cannot resume %s: its row %u repeats a case and round",
                        row->table->path, row->number);
     }
-    KS_TRY(read_figures(row, &mark.figures, error));
+    for (size_t figure = 0; figure < KS_KEPT_COUNT; figure++) {
+        KS_TRY(ks_row_number(row, ks_kept_columns[figure], &mark.figures[figure], error));
+    }
     ks_ledger_record(ledger, index, round - 1, mark, ks_row_text(row, KS_COLUMN_MESSAGE));
     return KS_OK;
 }

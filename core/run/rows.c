@@ -1,6 +1,7 @@
 #include "core/run/rows.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "core/plan/case.h"
@@ -19,7 +20,7 @@ void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_
 
     for (const struct ks_sweep *sweep = sweeps; sweep < sweeps + plan->sweeps.count; sweep++) {
         for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
-            ks_layout_add(&rows->layout, sweep->workload->parameters[index].option.name);
+            ks_layout_add(&rows->layout, sweep->workload->parameters[index].name);
         }
     }
     for (const struct ks_sweep *sweep = sweeps; sweep < sweeps + plan->sweeps.count; sweep++) {
@@ -51,39 +52,19 @@ static void set_count(struct cells *cells, enum ks_column column, uint64_t count
     snprintf(cells->labels[column].text, sizeof cells->labels[column].text, "%" PRIu64, count);
 }
 
-static void set_figures(struct cells *cells, const struct ks_row_facts *facts)
+static void set_figures(struct cells *cells, const struct ks_result *result)
 {
-    const struct ks_measurement *measured = &facts->result->measurement;
-    const double elements = (double)facts->subject->point->problem.elements;
-    const struct {
-        enum ks_column column;
-        double value;
-    } figures[] = {
-        {KS_COLUMN_MEDIAN_US, 1e6 * measured->time.median},
-        {KS_COLUMN_GB_PER_S, facts->figures.gb_per_s},
-        {KS_COLUMN_MELEM_PER_S, elements / measured->time.median / 1e6},
-        {KS_COLUMN_PCT_OF_COPY, facts->figures.pct_of_copy},
-        {KS_COLUMN_COPY_GB_PER_S, facts->copy_gb_per_s},
-        {KS_COLUMN_MIN_US, 1e6 * measured->time.minimum},
-        {KS_COLUMN_MAX_US, 1e6 * measured->time.maximum},
-        {KS_COLUMN_MEAN_US, 1e6 * measured->time.mean},
-        {KS_COLUMN_STDDEV_US, 1e6 * measured->time.stddev},
-        {KS_COLUMN_MAD_US, 1e6 * measured->time.mad},
-        {KS_COLUMN_CI_LOW_US, 1e6 * measured->time.ci_low},
-        {KS_COLUMN_CI_HIGH_US, 1e6 * measured->time.ci_high},
-        {KS_COLUMN_WALL_US, 1e6 * measured->wall},
-        {KS_COLUMN_FIRST_US, 1e6 * measured->first},
-        {KS_COLUMN_SETUP_US, 1e6 * measured->setup},
-    };
+    static const char *const verified[] = {[KS_VERIFIED_EXACT] = "exact",
+                                           [KS_VERIFIED_TOLERANCE] = "tolerance",
+                                           [KS_VERIFIED_SELF] = "self"};
 
-    for (size_t index = 0; index < KS_COUNT(figures); index++) {
-        cells->labels[figures[index].column] =
-            ks_format_number(figures[index].value, KS_CSV_DIGITS);
+    /* A count is a whole number, and so keeps all its digits. */
+    for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
+        if (!isnan(result->figures[column])) {
+            cells->labels[column] = ks_format_number(result->figures[column], KS_CSV_DIGITS);
+        }
     }
-    set_count(cells, KS_COLUMN_BYTES_MOVED, measured->bytes_moved);
-    set_count(cells, KS_COLUMN_SAMPLES, measured->samples);
-    set_count(cells, KS_COLUMN_REPEATS, measured->repeats);
-    set_count(cells, KS_COLUMN_LAUNCHES, measured->launches);
+    cells->texts[KS_COLUMN_VERIFIED] = verified[result->verified];
 }
 
 /* A backend's text may be anything, and the file is UTF-8 with a row to a line. */
@@ -123,6 +104,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
     const struct ks_point *point = facts->subject->point;
     const struct ks_target *target = facts->subject->variant->target;
     const struct ks_case_text identity = ks_case_text(facts->subject);
+    const struct ks_case_text settings = ks_case_settings(facts->subject);
     struct ks_message message = facts->result->message;
     struct ks_message toolchain = ks_toolchain(target->info);
     struct ks_message device;
@@ -140,7 +122,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
                               [KS_COLUMN_STATUS] = ks_outcome_names[facts->result->outcome],
                               [KS_COLUMN_MESSAGE] = tamed(&message),
                               [KS_COLUMN_CASE] = identity.text,
-                              [KS_COLUMN_SETTINGS] = point->sweep->settings,
+                              [KS_COLUMN_SETTINGS] = settings.text,
                               [KS_COLUMN_SHARD] = rows->shard.text,
                               [KS_COLUMN_HOST] = rows->host,
                               [KS_COLUMN_TOOLCHAIN] = tamed(&toolchain),
@@ -155,7 +137,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
     strftime(cells.labels[KS_COLUMN_STARTED].text, sizeof cells.labels[0].text, "%FT%TZ",
              gmtime_r(&facts->started, &started));
     if (facts->result->outcome == KS_OUTCOME_OK) {
-        set_figures(&cells, facts);
+        set_figures(&cells, facts->result);
     }
     return write_cells(rows, facts->subject, &cells, error);
 }

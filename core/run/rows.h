@@ -20,8 +20,6 @@ struct ks_row_facts {
     uint64_t round; /* from 0 */
     time_t started;
     const struct ks_result *result;
-    struct ks_figures figures;
-    double copy_gb_per_s;
 };
 
 /* Everything but the output, which destination.h opens. */

@@ -22,6 +22,7 @@ struct table {
     const struct ks_sweep *sweep;
     struct lane *lanes;
     size_t lane_count;
+    bool has_flops;
 };
 
 const char *ks_extent_label(struct ks_arena *arena, const struct ks_point *point)
@@ -44,9 +45,8 @@ static bool is_shown(const struct ks_sweep *sweep, size_t parameter)
 {
     const struct ks_choices *choices = &sweep->parameters[parameter];
 
-    return choices->count > 1 ||
-           strcmp(choices->items[0].text,
-                  sweep->workload->parameters[parameter].option.default_value) != 0;
+    return choices->count > 1 || strcmp(choices->items[0].text,
+                                        sweep->workload->parameters[parameter].default_value) != 0;
 }
 
 /* The cells that say which point a line is about; with no point, their headings. */
@@ -62,10 +62,11 @@ static void add_point(struct table *table, const struct ks_point *point)
         ks_grid_add(grid, KS_LEFT, point == NULL ? "cache" : point->is_cold ? "cold" : "hot");
     }
     for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
-        const char *name = sweep->workload->parameters[index].option.name;
-
         if (is_shown(sweep, index)) {
-            ks_grid_add(grid, KS_LEFT, point ? ks_problem_text(&point->problem, name) : name);
+            const char *text = point ? point->problem.parameters[index].text
+                                     : sweep->workload->parameters[index].name;
+
+            ks_grid_add(grid, KS_LEFT, text != NULL ? text : "");
         }
     }
 }
@@ -101,17 +102,32 @@ static void add_result(struct table *table, const struct lane *lane, size_t inde
 {
     struct ks_arena *arena = table->grid.arena;
     const struct ks_mark mark = ks_ledger_overall(table->ledger, index);
-    const struct ks_figures *figures = &mark.figures;
+    const double rate = mark.figures[table->has_flops ? KS_KEPT_GFLOP_PER_S : KS_KEPT_GB_PER_S];
+    const double percent = mark.figures[KS_KEPT_PCT_OF_COPY];
     const char *options = swept_options(arena, table->ledger->plan->cases[index].variant);
 
     if (mark.outcome != KS_OUTCOME_OK) {
         add_lane(&table->grid, lane, options, ks_outcome_names[mark.outcome], "", "");
         return;
     }
-    add_lane(&table->grid, lane, options, ks_format_seconds(figures->seconds).text,
-             ks_arena_format(arena, figures->gb_per_s < 1 ? "%.3f" : "%.1f", figures->gb_per_s),
-             isnan(figures->pct_of_copy) ? ""
-                                         : ks_arena_format(arena, "%.0f%%", figures->pct_of_copy));
+    add_lane(&table->grid, lane, options,
+             ks_format_seconds(mark.figures[KS_KEPT_MICROSECONDS] / 1e6).text,
+             isnan(rate) ? "" : ks_arena_format(arena, rate < 1 ? "%.3f" : "%.1f", rate),
+             isnan(percent) ? "" : ks_arena_format(arena, "%.0f%%", percent));
+}
+
+/* Languages with tunables of their own have points of their own, which may still read alike. */
+static bool read_alike(const struct ks_point *first, const struct ks_point *second)
+{
+    bool are_alike = first->extent == second->extent && first->is_cold == second->is_cold &&
+                     first->problem.dtype == second->problem.dtype &&
+                     first->problem.language != second->problem.language;
+
+    for (size_t index = 0; are_alike && index < first->sweep->workload->parameter_count; index++) {
+        are_alike = !is_shown(first->sweep, index) ||
+                    first->problem.parameters[index].text == second->problem.parameters[index].text;
+    }
+    return first == second || are_alike;
 }
 
 /* Adds the lines of the point whose first case is `first`, and returns the first of the next. */
@@ -121,7 +137,7 @@ static size_t add_lines(struct table *table, size_t first, size_t end, size_t *l
     const struct ks_point *point = cases[first].point;
     size_t last = first;
 
-    while (last < end && cases[last].point == point) {
+    while (last < end && read_alike(point, cases[last].point)) {
         last++;
     }
     for (size_t lane = 0; lane < table->lane_count; lane++) {
@@ -159,7 +175,8 @@ static void add_heading(struct table *table)
             struct lane *lane = KS_APPEND(arena, table->lanes, table->lane_count);
 
             *lane = (struct lane){variant->target, *swept_options(arena, variant) != '\0', 0};
-            add_lane(&table->grid, lane, "", variant->target->title, "GB/s", "of copy");
+            add_lane(&table->grid, lane, "", variant->target->title,
+                     table->has_flops ? "GFLOP/s" : "GB/s", "of copy");
         }
     }
     ks_grid_end_row(&table->grid);
@@ -174,6 +191,10 @@ void ks_summary_print_sweep(const struct ks_ledger *ledger, size_t first, size_t
     };
     size_t line_count = 0;
 
+    for (size_t index = first; index < end; index++) {
+        table.has_flops |= ledger->marks[index]->outcome == KS_OUTCOME_OK &&
+                           ledger->marks[index]->figures[KS_KEPT_GFLOP_PER_S] > 0;
+    }
     add_heading(&table);
     while (first < end && line_count < MOST_LINES) {
         first = add_lines(&table, first, end, &line_count);
@@ -189,6 +210,19 @@ void ks_summary_print_sweep(const struct ks_ledger *ledger, size_t first, size_t
 
 void ks_summary_print_totals(const struct ks_ledger *ledger)
 {
+    const struct ks_sweeps *sweeps = &ledger->plan->sweeps;
+    struct ks_message unreferenced = {""};
+
+    for (const struct ks_sweep *sweep = sweeps->items; sweep < sweeps->items + sweeps->count;
+         sweep++) {
+        if (sweep->workload->sources != NULL && !sweep->workload->sources->has_reference) {
+            ks_note(&unreferenced, "%s has no [reference]", sweep->workload->name);
+        }
+    }
+    if (unreferenced.text[0] != '\0') {
+        printf("%s: verified = self proves only agreement with the default configuration\n",
+               unreferenced.text);
+    }
     ks_ledger_print_reasons(ledger, "skipped");
     printf("%" PRIu64 " row%s", ledger->done, ledger->done == 1 ? "" : "s");
     for (size_t outcome = 0, shown = 0; outcome < KS_OUTCOME_COUNT; outcome++) {

@@ -14,11 +14,6 @@ struct yardstick {
     const char *trouble; /* why there is none */
 };
 
-double ks_gb_per_s(const struct ks_measurement *measured)
-{
-    return (double)measured->bytes_moved / measured->time.median / 1e9;
-}
-
 /* The dtype is left out: a copy moves bytes. */
 static struct ks_case_text key_of(const struct ks_case *subject)
 {
@@ -39,9 +34,8 @@ static bool is_plain_copy(const struct ks_point *point)
     bool is_plain = point->sweep->workload == copy;
 
     for (size_t index = 0; is_plain && index < copy->parameter_count; index++) {
-        const struct ks_option *option = &copy->parameters[index].option;
-
-        is_plain = ks_problem_has(&point->problem, option->name, option->default_value);
+        is_plain = ks_problem_has(&point->problem, copy->parameters[index].name,
+                                  copy->parameters[index].default_value);
     }
     return is_plain;
 }
@@ -50,23 +44,17 @@ static enum ks_status run_copy(struct ks_supervisor *supervisor, const struct ks
                                enum ks_dtype dtype, struct ks_result *result,
                                struct ks_message *error)
 {
-    struct ks_setting defaults[KS_MAX_PARAMETERS];
+    struct ks_given defaults[KS_MAX_PARAMETERS];
     struct ks_sweep sweep = *subject->point->sweep;
     struct ks_point point = *subject->point;
     const struct ks_case copy = {&point, subject->variant};
     struct ks_job job;
 
     sweep.workload = ks_yardstick();
-    for (size_t index = 0; index < sweep.workload->parameter_count; index++) {
-        const struct ks_option *option = &sweep.workload->parameters[index].option;
-
-        defaults[index] = (struct ks_setting){option->name, option->default_value};
-    }
-
     point.sweep = &sweep;
     point.problem.dtype = dtype;
-    point.problem.parameters = defaults;
-    point.problem.parameter_count = sweep.workload->parameter_count;
+    point.problem.workload = sweep.workload;
+    ks_problem_take_defaults(&point.problem, defaults);
     point.problem.shape = sweep.workload->shape_for_size(&point.problem, point.size_bytes);
     if (point.problem.shape.rank == 0) {
         point.problem.shape = ks_line(1);
@@ -86,12 +74,12 @@ static enum ks_status measure(struct ks_arena *arena, struct ks_supervisor *supe
     struct ks_result result;
 
     KS_TRY(run_copy(supervisor, subject, usual, &result, error));
-    if (result.outcome == KS_OUTCOME_SKIPPED && own != usual) {
+    if (result.outcome == KS_OUTCOME_SKIPPED && own != usual && own < KS_CATALOGUE_DTYPES) {
         KS_TRY(run_copy(supervisor, subject, own, &result, error));
     }
 
     if (result.outcome == KS_OUTCOME_OK) {
-        yardstick->gb_per_s = ks_gb_per_s(&result.measurement);
+        yardstick->gb_per_s = result.figures[KS_COLUMN_GB_PER_S];
     } else {
         yardstick->gb_per_s = NAN;
         yardstick->trouble = ks_arena_format(arena, "no pct_of_copy: copy gave %s (%s)",
@@ -110,7 +98,7 @@ enum ks_status ks_yardstick_rate(struct ks_yardsticks *yardsticks, struct ks_sup
 
     *slot = yardstick;
     if (is_plain_copy(subject->point)) {
-        *gb_per_s = ks_gb_per_s(&result->measurement);
+        *gb_per_s = result->figures[KS_COLUMN_GB_PER_S];
         yardstick->gb_per_s = is_new ? *gb_per_s : yardstick->gb_per_s;
         return KS_OK;
     }

@@ -15,6 +15,4 @@ enum ks_status ks_yardstick_rate(struct ks_yardsticks *yardsticks, struct ks_sup
                                  const struct ks_case *subject, struct ks_result *result,
                                  double *gb_per_s, struct ks_message *error);
 
-double ks_gb_per_s(const struct ks_measurement *measured);
-
 #endif

@@ -53,26 +53,33 @@ static void search_folder(struct search *search, const char *folder)
     free(files);
 }
 
+const char *ks_own_folder(struct ks_arena *arena, bool *is_installed)
+{
+    char executable[PATH_MAX] = "";
+
+    (void)!readlink("/proc/self/exe", executable, sizeof executable - 1);
+
+    const char *folder = ks_arena_copy(arena, dirname(executable));
+
+    /* A build tree never borrows from an installation beside it. */
+    *is_installed = access(ks_arena_format(arena, "%s/backends", folder), F_OK) != 0;
+    return folder;
+}
+
 struct ks_found *ks_discover(struct ks_arena *arena, size_t *count)
 {
     struct search search = {.arena = arena};
     const char *variable = getenv("KSWEEP_PLUGIN_PATH");
-    char executable[PATH_MAX] = "";
+    bool is_installed = false;
+    const char *folder = ks_own_folder(arena, &is_installed);
 
     /* An empty entry names no folder, unlike one in PATH. */
     for (char *rest = ks_arena_copy(arena, variable != NULL ? variable : ""); rest != NULL;) {
         search_folder(&search, strsep(&rest, ":"));
     }
 
-    if (readlink("/proc/self/exe", executable, sizeof executable - 1) > 0) {
-        const char *folder = dirname(executable);
-        const char *built = ks_arena_format(arena, "%s/backends", folder);
-
-        /* A build tree never borrows from an installation beside it. */
-        search_folder(&search, access(built, F_OK) == 0
-                                   ? built
-                                   : ks_arena_format(arena, "%s/" KS_BACKENDS_FROM_BIN, folder));
-    }
+    search_folder(&search, ks_arena_format(arena, "%s/%s", folder,
+                                           is_installed ? KS_BACKENDS_FROM_BIN : "backends"));
 
     for (char *rest = ks_arena_copy(arena, KS_BUNDLED_BACKENDS); rest != NULL;) {
         add(&search, strsep(&rest, " "), NULL);

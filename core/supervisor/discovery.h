@@ -19,4 +19,7 @@ struct ks_found *ks_discover(struct ks_arena *arena, size_t *count);
 /* The name that a file's own name suggests: `mine` for `a/libMine.so`. */
 const char *ks_name_of_file(struct ks_arena *arena, const char *path);
 
+/* The folder of this program. Installed files are found from there, so that a prefix can be moved. */
+const char *ks_own_folder(struct ks_arena *arena, bool *is_installed);
+
 #endif

@@ -52,6 +52,7 @@ static enum ks_status describe(const struct ks_supervisor *supervisor, struct ks
     library->verdict = reply.result;
     *description = reply.description;
     library->name = description->is_loaded ? description->name : library->name;
+    library->language = description->is_loaded ? description->language : library->language;
     for (size_t index = 0; index < description->option_count; index++) {
         library->options[index] = (struct ks_option){
             description->options[index].name,          description->options[index].words,
@@ -80,6 +81,9 @@ enum ks_status ks_supervisor_library(struct ks_supervisor *supervisor, const str
 
     *library = *slot = added;
     added->name = file->name;
+
+    /* So that a machine without a bundled backend plans the same rows for it. */
+    added->language = ks_word_index("opencl cuda cpu-omp", ' ', file->name) + 1;
     if (path == NULL) {
         added->verdict.outcome = KS_OUTCOME_SKIPPED;
         return ks_say(&added->verdict.message, KS_OK, "%s was not built or installed here",
@@ -160,7 +164,7 @@ enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_tar
                                  const struct ks_job *job, double timeout, struct ks_result *result,
                                  struct ks_message *error)
 {
-    const struct ks_order order = {.kind = KS_ORDER_RUN, .job = *job};
+    struct ks_order order = {.kind = KS_ORDER_RUN, .job = *job};
     struct ks_reply reply;
 
     KS_TRY(activate(supervisor, target, timeout, error));
@@ -169,8 +173,13 @@ enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_tar
         return KS_OK;
     }
 
+    memcpy(order.job.shown_errors, supervisor->shown_errors, sizeof order.job.shown_errors);
     KS_TRY(ks_worker_ask(&target->worker, &order, timeout, &reply, error));
     *result = reply.result;
+    if (result->outcome == KS_OUTCOME_ERROR) {
+        supervisor->shown_errors[supervisor->error_count++ % KS_SHOWN_ERRORS] =
+            ks_hash(0, result->message.text, strlen(result->message.text));
+    }
 
     /* A lost device needs a new process, and a wrong kernel may have damaged more than its output. */
     if (result->outcome == KS_OUTCOME_CRASHED || result->outcome == KS_OUTCOME_WRONG) {

@@ -9,8 +9,9 @@
 
 /* A shared object, as a worker described it. */
 struct ks_library {
-    const char *name; /* the one that it declares or, failing that, its file's */
-    const char *path; /* NULL if it is absent */
+    const char *name;          /* the one that it declares or, failing that, its file's */
+    const char *path;          /* NULL if it is absent */
+    enum ks_language language; /* of the sources that it takes */
     struct ks_result verdict;
     struct ks_description description;
     struct ks_option options[KS_MAX_OPTIONS]; /* views of the description's */
@@ -38,6 +39,9 @@ struct ks_supervisor {
     struct ks_target **targets;
     size_t target_count;
     struct ks_target *active; /* the one whose worker is not suspended */
+
+    uint64_t shown_errors[KS_SHOWN_ERRORS]; /* as in struct ks_job; a ring */
+    size_t error_count;
 };
 
 /* Fills in `found`, once. */

@@ -116,7 +116,7 @@ enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *or
                              struct ks_reply *reply, struct ks_message *error)
 {
     double left = timeout;
-    bool is_paused = false;
+    enum ks_reply_kind phase = KS_REPLY_RESUME;
 
     if (worker->is_local) {
         serve_locally(worker, order, reply);
@@ -128,6 +128,7 @@ enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *or
     send(worker->socket, order, sizeof *order, MSG_NOSIGNAL);
 
     do {
+        const bool is_paused = phase == KS_REPLY_PAUSE;
         const double start = ks_now();
         const bool has_news = ks_wait_readable(worker->socket, is_paused ? INT_MAX : left);
 
@@ -139,14 +140,16 @@ enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *or
         if (!has_news) {
             kill_and_reap(worker);
             reply->result.outcome = KS_OUTCOME_TIMEOUT;
-            return ks_say(&reply->result.message, KS_OK, "not finished within the timeout of %s",
-                          ks_format_seconds(timeout).text);
+            return ks_say(&reply->result.message, KS_OK, "not finished within the timeout of %s%s",
+                          ks_format_seconds(timeout).text, ks_phase_remark(phase));
         }
         if (recv(worker->socket, reply, sizeof *reply, 0) <= 0) {
             report_death(worker, &reply->result);
+            ks_append(reply->result.message.text, sizeof reply->result.message.text, "%s",
+                      ks_phase_remark(phase));
             return KS_OK;
         }
-        is_paused = reply->kind == KS_REPLY_PAUSE;
+        phase = reply->kind;
     } while (reply->kind != KS_REPLY_DONE);
     return KS_OK;
 }

@@ -1,21 +1,17 @@
 #include "core/util/map.h"
 
-#include <stdint.h>
-#include <string.h>
+#include <ksweep/backend.h>
 
 struct ks_map_entry {
     const char *key;
     void *value;
 };
 
-/* FNV-1a, with the high half folded into the low bits that index the table. */
+/* With the high half folded into the low bits that index the table. */
 static uint64_t hash(const char *key)
 {
-    uint64_t value = UINT64_C(0xcbf29ce484222325);
+    const uint64_t value = ks_hash(0, key, strlen(key));
 
-    for (; *key != '\0'; key++) {
-        value = (value ^ (unsigned char)*key) * UINT64_C(0x100000001b3);
-    }
     return value ^ (value >> 32);
 }
 

@@ -132,6 +132,12 @@ const char *ks_plain_switch(const char *text)
     return text;
 }
 
+bool ks_ends_with(const char *text, const char *ending)
+{
+    return strlen(text) >= strlen(ending) &&
+           strcasecmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
 char *ks_trim(char *text)
 {
     size_t length = strlen(text);
@@ -178,7 +184,8 @@ static size_t edit_distance(const char *left, const char *right)
         size_t diagonal = row[0]++;
 
         for (size_t column = 1; column <= length; column++) {
-            const size_t replace = diagonal + (*left != right[column - 1]);
+            const size_t replace = diagonal + (tolower((unsigned char)*left) !=
+                                               tolower((unsigned char)right[column - 1]));
             const size_t gap = 1 + (row[column] < row[column - 1] ? row[column] : row[column - 1]);
 
             diagonal = row[column];

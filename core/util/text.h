@@ -32,6 +32,9 @@ __attribute__((format(printf, 2, 3))) void ks_note(struct ks_message *notes, con
 /* "yes" for yes, true or on, "no" for no, false or off, in any letter case; otherwise `text`. */
 const char *ks_plain_switch(const char *text);
 
+/* In any letter case. */
+bool ks_ends_with(const char *text, const char *ending);
+
 /* Both work in place; ks_trim returns the new start. */
 char *ks_trim(char *text);
 char *ks_lower(char *text);
@@ -41,7 +44,7 @@ __attribute__((format(printf, 3, 4))) void ks_append(char *buffer, size_t capaci
                                                      const char *format, ...);
 
 /* Finds the name that a mistyped one was meant to be. Start with `{.typed = text}`, offer each
- * candidate, and read `best`, which stays NULL if none is close. */
+ * candidate, and read `best`, which stays NULL if none is close. Letter case makes no difference. */
 struct ks_nearest {
     const char *typed;
     const char *best;

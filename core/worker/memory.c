@@ -8,6 +8,11 @@
 /* Left for the backend's compiler and the runner's own small allocations. */
 enum { HOST_RESERVE_BYTES = 32 << 20 };
 
+uint64_t ks_lead_bytes(const struct ks_recipe *recipe)
+{
+    return recipe->program.code != NULL ? KS_GUARD_BYTES : 0;
+}
+
 uint64_t ks_eviction_bytes(const struct ks_device_info *device)
 {
     return ks_times(ks_divide_up(device->cache_bytes, 4096), 2 * 4096);
@@ -24,7 +29,8 @@ struct ks_memory_need ks_memory_need(const struct ks_recipe *recipe,
     };
 
     for (size_t index = 0; index < recipe->array_count; index++) {
-        const uint64_t bytes = ks_plus(ks_array_bytes(&recipe->arrays[index]), KS_GUARD_BYTES);
+        const uint64_t bytes =
+            ks_plus(ks_array_bytes(&recipe->arrays[index]), ks_lead_bytes(recipe) + KS_GUARD_BYTES);
 
         need.device = ks_plus(need.device, bytes);
         need.host = ks_plus(need.host, recipe->arrays[index].is_judged ? bytes : 0);

@@ -6,7 +6,7 @@
 #include "workloads/workload.h"
 
 enum {
-    KS_GUARD_BYTES = 4096, /* behind each buffer */
+    KS_GUARD_BYTES = 4096, /* behind each buffer, and before it too where a user's code runs */
     /* Transfers go in pieces of this size: whole elements of every dtype, and small enough for
      * the comparison to find them in the cache. */
     KS_CHUNK_BYTES = 3 << 18
@@ -17,6 +17,9 @@ struct ks_memory_need {
     uint64_t device;
     uint64_t largest_buffer;
 };
+
+/* The guard zone before each of the recipe's buffers, which the catalogue's kernels have no room for. */
+uint64_t ks_lead_bytes(const struct ks_recipe *recipe);
 
 /* The size of the buffer that is overwritten for `cache = cold`. */
 uint64_t ks_eviction_bytes(const struct ks_device_info *device);

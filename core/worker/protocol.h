@@ -13,7 +13,7 @@
 #define KS_WORKER_FLAG "--worker"
 enum { KS_WORKER_SOCKET = 3 };
 
-enum { KS_MAX_OPTIONS = 16, KS_MAX_DEVICES = 64, KS_NAME_BYTES = 64 };
+enum { KS_MAX_OPTIONS = 16, KS_MAX_DEVICES = 64, KS_NAME_BYTES = 64, KS_SHOWN_ERRORS = 64 };
 
 struct ks_named_value {
     char name[KS_NAME_BYTES];
@@ -28,18 +28,22 @@ struct ks_effort {
 };
 
 struct ks_job {
-    char workload[KS_NAME_BYTES];
+    char workload[PATH_MAX]; /* a name, or the absolute path of a kernel file */
+    uint64_t digest;         /* that the plan found for that file, in the backend's language */
     enum ks_dtype dtype;
     struct ks_shape shape;
     uint64_t seed;
-    struct ks_named_value parameters[KS_MAX_PARAMETERS];
-    size_t parameter_count;
+    char parameters[KS_MAX_PARAMETERS]
+                   [KS_VALUE_BYTES]; /* in the workload's order; "" if one does not apply */
     struct ks_named_value options[KS_MAX_OPTIONS];
     size_t option_count;
     bool is_cold;
     bool is_check; /* nothing is timed, and the ABI's rules are tried as well */
     struct ks_effort effort;
     char dump_folder[PATH_MAX]; /* or "" */
+
+    /* Hashes of the messages of the latest `error` rows, whose compile logs have been shown. */
+    uint64_t shown_errors[KS_SHOWN_ERRORS];
 };
 
 struct ks_order {
@@ -49,22 +53,11 @@ struct ks_order {
     struct ks_job job;   /* to run */
 };
 
-/* Times are in seconds, for one run. */
-struct ks_measurement {
-    struct ks_spread time;
-    double wall;
-    double first;
-    double setup;
-    uint64_t samples;
-    uint64_t repeats;
-    uint64_t launches;
-    uint64_t bytes_moved;
-};
-
 struct ks_description {
     bool is_loaded; /* the table is sound, even if there is no device */
     char name[KS_NAME_BYTES];
     char summary[256];
+    enum ks_language language; /* of the kernel files' sources that it takes */
     struct {
         char name[KS_NAME_BYTES];
         char words[512];
@@ -78,19 +71,41 @@ struct ks_description {
     uint32_t device_count;
 };
 
+enum ks_verified { KS_VERIFIED_EXACT, KS_VERIFIED_TOLERANCE, KS_VERIFIED_SELF };
+
 struct ks_result {
     enum ks_outcome outcome;
     bool is_output_failure; /* a dump could not be written, which ends the whole run */
     struct ks_message message;
-    struct ks_measurement measurement;
+    bool is_suspect; /* it is ok, but its message holds a warning that people must see */
+    enum ks_verified verified;
+    double
+        figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit; NAN where there is none */
 };
 
 struct ks_reply {
-    /* The first two bracket the runner's own work, which `timeout` leaves out. They are sent
-     * without the rest of the struct, and `description` only when it was asked for. */
-    enum ks_reply_kind { KS_REPLY_PAUSE, KS_REPLY_RESUME, KS_REPLY_DONE } kind;
+    /* All but the last say what the worker turns to, and are sent without the rest of the struct.
+     * `description` is sent only when it was asked for. */
+    enum ks_reply_kind {
+        KS_REPLY_RESUME, /* the case itself */
+        KS_REPLY_PAUSE,  /* the runner's own work, which `timeout` leaves out */
+        KS_REPLY_SETUP,  /* a kernel file's code, under `timeout` like the case */
+        KS_REPLY_REFERENCE,
+        KS_REPLY_DEFAULT_CONFIGURATION,
+        KS_REPLY_DONE
+    } kind;
     struct ks_result result;
     struct ks_description description;
 };
+
+/* What a message about a failure in that phase ends with. */
+static inline const char *ks_phase_remark(enum ks_reply_kind phase)
+{
+    static const char *const remarks[KS_REPLY_DONE] = {
+        "", "", " (in the setup)", " (in the reference)",
+        " (in the default configuration, which is the reference)"};
+
+    return phase < KS_REPLY_DONE ? remarks[phase] : "";
+}
 
 #endif

@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 #include <sys/socket.h>
 
+#include "core/worker/answers.h"
+#include "core/worker/host.h"
+
 #define TABLE_SYMBOL "ksweep_backend"
 
 /* The table of ABI version 1 ends with this member; later ones are optional. */
@@ -103,6 +106,10 @@ enum ks_status ks_session_load(struct ks_session *session, const char *path,
     }
 
     memcpy(&session->backend, table, table->size < sizeof *table ? table->size : sizeof *table);
+    if (session->backend.prepare_source == NULL ||
+        (unsigned)session->backend.language >= KS_LANGUAGE_COUNT) {
+        session->backend.language = KS_LANGUAGE_NONE;
+    }
     KS_TRY(check_functions(&session->backend, path, message));
     return check_names(&session->backend, path, message);
 }
@@ -129,6 +136,7 @@ enum ks_status ks_session_describe(const struct ks_session *session,
     uint32_t count = 0;
 
     description->is_loaded = true;
+    description->language = backend->language;
     COPY_TEXT(description->name, backend->name);
     COPY_TEXT(description->summary, backend->description);
 
@@ -174,6 +182,11 @@ enum ks_status ks_session_open(struct ks_session *session, uint32_t device,
 
 void ks_session_close(struct ks_session *session)
 {
+    ks_answers_forget(session);
+    if (session->host != NULL) {
+        ks_host_backend.close(session->host);
+        session->host = NULL;
+    }
     if (session->is_open) {
         session->backend.close(session->device);
         session->is_open = false;

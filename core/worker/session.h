@@ -12,6 +12,10 @@ struct ks_session {
     struct ks_device *device;
     bool is_open;
     struct ks_device_info info;
+
+    /* For kernel files: what runs their C helpers, and the answers to the latest problem. */
+    struct ks_device *host;
+    struct ks_answers *answers;
 };
 
 /* Declines if the system cannot load the file, and fails if it is no sound backend. */
@@ -23,7 +27,7 @@ enum ks_status ks_session_open(struct ks_session *session, uint32_t device,
                                struct ks_message *message);
 void ks_session_close(struct ks_session *session);
 
-/* Stops or restarts the supervisor's clock for `timeout`. */
+/* Tells the supervisor what the worker turns to. */
 void ks_session_notify(const struct ks_session *session, enum ks_reply_kind kind);
 
 #endif

@@ -96,19 +96,18 @@ static enum ks_status warm_up(const struct ks_trial *trial, struct ks_sampler *s
     return KS_OK;
 }
 
-static void warn(struct ks_trial *trial, const struct ks_sampler *sampler)
+static void warn(struct ks_trial *trial, const struct ks_sampler *sampler, double median,
+                 double wall)
 {
-    const struct ks_measurement *measured = &trial->result->measurement;
     const double batch = trial->job->is_cold ? 1 : (double)sampler->runs / (double)sampler->count;
-    const double ratio = measured->time.median / measured->wall;
+    const double ratio = median / wall;
     const double precision = ks_sampler_precision(sampler);
 
-    if (measured->wall * batch >= LONG_BATCH_SECONDS && (ratio < 0.5 || ratio > 1.1)) {
+    if (wall * batch >= LONG_BATCH_SECONDS && (ratio < 0.5 || ratio > 1.1)) {
         ks_note(&trial->notes, "warning: the device timer gives %s a run and the wall clock %s",
-                ks_format_seconds(measured->time.median).text,
-                ks_format_seconds(measured->wall).text);
+                ks_format_seconds(median).text, ks_format_seconds(wall).text);
     }
-    if (measured->wall * batch < SHORT_BATCH_SECONDS) {
+    if (wall * batch < SHORT_BATCH_SECONDS) {
         ks_note(&trial->notes, "warning: samples under 1 us include the cost of the clock");
     }
 
@@ -123,9 +122,24 @@ static void warn(struct ks_trial *trial, const struct ks_sampler *sampler)
     }
 }
 
+static void record(double *figures, const struct ks_sampler *sampler, const struct ks_spread *time,
+                   double wall)
+{
+    figures[KS_COLUMN_SAMPLES] = (double)sampler->count;
+    figures[KS_COLUMN_REPEATS] = (double)sampler->runs;
+    figures[KS_COLUMN_WALL_US] = 1e6 * wall;
+    figures[KS_COLUMN_MEDIAN_US] = 1e6 * time->median;
+    figures[KS_COLUMN_MIN_US] = 1e6 * time->minimum;
+    figures[KS_COLUMN_MAX_US] = 1e6 * time->maximum;
+    figures[KS_COLUMN_MEAN_US] = 1e6 * time->mean;
+    figures[KS_COLUMN_STDDEV_US] = 1e6 * time->stddev;
+    figures[KS_COLUMN_MAD_US] = 1e6 * time->mad;
+    figures[KS_COLUMN_CI_LOW_US] = 1e6 * time->ci_low;
+    figures[KS_COLUMN_CI_HIGH_US] = 1e6 * time->ci_high;
+}
+
 enum ks_status ks_time_trial(struct ks_trial *trial)
 {
-    struct ks_measurement *measured = &trial->result->measurement;
     struct ks_sampler sampler;
     double walls[KS_MAX_SAMPLES];
     double times[KS_MAX_SAMPLES];
@@ -145,17 +159,17 @@ enum ks_status ks_time_trial(struct ks_trial *trial)
         ks_sampler_add(&sampler, is_timer_sound ? mean.device : mean.wall, ks_now() - start);
     }
 
-    measured->samples = sampler.count;
-    measured->repeats = sampler.runs;
-    measured->wall = ks_median(walls, sampler.count);
-    measured->time = ks_spread_of(is_timer_sound ? times : walls, sampler.count);
-    if (!(measured->time.minimum > 0)) {
+    const double wall = ks_median(walls, sampler.count);
+    const struct ks_spread time = ks_spread_of(is_timer_sound ? times : walls, sampler.count);
+
+    if (!(time.minimum > 0)) {
         return ks_fail(trial->message, "a sample was shorter than a tick of the clock; "
                                        "raise repeat, or set it to auto");
     }
     if (!is_timer_sound) {
         ks_note(&trial->notes, "warning: the device timer gave no time; these are wall times");
     }
-    warn(trial, &sampler);
+    warn(trial, &sampler, time.median, wall);
+    record(trial->result->figures, &sampler, &time, wall);
     return KS_OK;
 }

@@ -6,8 +6,8 @@
 
 #include "core/util/text.h"
 #include "core/worker/memory.h"
+#include "core/worker/program.h"
 #include "workloads/recipe.h"
-#include "workloads/registry.h"
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
@@ -44,7 +44,7 @@ static enum ks_status allocate_on_device(struct ks_trial *trial)
     for (size_t index = 0; index < trial->recipe.array_count; index++) {
         const uint64_t bytes = ks_array_bytes(&trial->recipe.arrays[index]);
 
-        KS_TRY(allocate_buffer(trial, bytes + KS_GUARD_BYTES));
+        KS_TRY(allocate_buffer(trial, ks_lead_bytes(&trial->recipe) + bytes + KS_GUARD_BYTES));
     }
     if (!trial->job->is_cold) {
         return KS_OK;
@@ -56,7 +56,7 @@ static enum ks_status allocate_on_device(struct ks_trial *trial)
     return allocate_buffer(trial, ks_eviction_bytes(&trial->session->info));
 }
 
-static enum ks_status allocate_zeroed(const struct ks_trial *trial, uint64_t bytes, void **memory)
+enum ks_status ks_trial_allocate(const struct ks_trial *trial, uint64_t bytes, void **memory)
 {
     const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
 
@@ -78,11 +78,11 @@ static enum ks_status allocate_on_host(struct ks_trial *trial)
     for (size_t index = 0; index < trial->recipe.array_count; index++) {
         const struct ks_array *array = &trial->recipe.arrays[index];
 
-        if (array->role != KS_SCRATCH) {
-            KS_TRY(allocate_zeroed(trial, ks_array_bytes(array), &trial->host[index]));
+        if (array->role != KS_SCRATCH && trial->recipe.program.code == NULL) {
+            KS_TRY(ks_trial_allocate(trial, ks_array_bytes(array), &trial->host[index]));
         }
         if (array->is_judged) {
-            KS_TRY(allocate_zeroed(trial, ks_array_bytes(array), &trial->judged[index]));
+            KS_TRY(ks_trial_allocate(trial, ks_array_bytes(array), &trial->judged[index]));
         }
     }
     trial->chunk = malloc(KS_CHUNK_BYTES);
@@ -117,6 +117,11 @@ void ks_trial_bind(const struct ks_trial *trial, const struct ks_step *step,
 
 static enum ks_status prepare(struct ks_trial *trial)
 {
+    if (trial->recipe.program.code != NULL) {
+        KS_TRY(ks_program_prepare(trial, &trial->kernels[0]));
+        trial->kernel_count++;
+        ks_note(&trial->notes, "%s", trial->message->text);
+    }
     for (size_t index = 0; index < trial->recipe.step_count; index++) {
         struct ks_bound_request bound;
 
@@ -131,31 +136,8 @@ static enum ks_status prepare(struct ks_trial *trial)
     return KS_OK;
 }
 
-enum ks_status ks_trial_open(struct ks_trial *trial, const struct ks_session *session,
-                             const struct ks_job *job, struct ks_result *result)
+enum ks_status ks_trial_open(struct ks_trial *trial)
 {
-    trial->session = session;
-    trial->backend = &session->backend;
-    trial->device = session->device;
-    trial->job = job;
-    trial->result = result;
-    trial->message = &result->message;
-
-    view_settings(job->parameters, job->parameter_count, trial->parameters);
-    trial->workload = ks_workload_find(job->workload);
-    trial->problem = (struct ks_problem){
-        .dtype = job->dtype,
-        .shape = job->shape,
-        .elements = ks_shape_elements(&job->shape),
-        .seed = job->seed,
-        .parameters = trial->parameters,
-        .parameter_count = job->parameter_count,
-    };
-    ks_recipe_plan(&trial->recipe, trial->workload, &trial->problem);
-
-    const struct ks_memory_need need = ks_memory_need(&trial->recipe, &session->info, job->is_cold);
-
-    KS_TRY(ks_memory_admit(&need, &session->info, trial->message));
     KS_TRY(configure(trial));
     KS_TRY(allocate_on_device(trial));
     KS_TRY(prepare(trial));
@@ -185,6 +167,9 @@ enum ks_status ks_trial_launch(const struct ks_trial *trial, uint64_t runs)
     const struct ks_recipe *recipe = &trial->recipe;
 
     for (uint64_t loop = ks_times(runs, recipe->loops); loop > 0; loop--) {
+        if (recipe->program.code != NULL) {
+            KS_TRY(trial->backend->launch(trial->device, trial->kernels[0], trial->message));
+        }
         for (size_t step = 0; step < recipe->step_count; step++) {
             for (uint64_t count = recipe->steps[step].count; count > 0; count--) {
                 KS_TRY(trial->backend->launch(trial->device, trial->kernels[step], trial->message));
@@ -226,9 +211,24 @@ enum ks_status ks_trial_evict(const struct ks_trial *trial)
     return KS_OK;
 }
 
+enum ks_status ks_trial_write(const struct ks_trial *trial, size_t array, int64_t offset,
+                              uint64_t bytes, const void *source)
+{
+    return trial->backend->write(trial->device, trial->buffers[array],
+                                 ks_lead_bytes(&trial->recipe) + offset, bytes, source,
+                                 trial->message);
+}
+
+enum ks_status ks_trial_read_into(const struct ks_trial *trial, size_t array, int64_t offset,
+                                  uint64_t bytes, void *destination)
+{
+    return trial->backend->read(trial->device, trial->buffers[array],
+                                ks_lead_bytes(&trial->recipe) + offset, bytes, destination,
+                                trial->message);
+}
+
 enum ks_status ks_trial_read(const struct ks_trial *trial, size_t array, uint64_t offset,
                              uint64_t bytes)
 {
-    return trial->backend->read(trial->device, trial->buffers[array], offset, bytes, trial->chunk,
-                                trial->message);
+    return ks_trial_read_into(trial, array, (int64_t)offset, bytes, trial->chunk);
 }

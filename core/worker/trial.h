@@ -5,7 +5,7 @@
 #include "core/worker/session.h"
 
 struct ks_trial {
-    const struct ks_session *session;
+    struct ks_session *session;
     const struct ks_backend *backend;
     struct ks_device *device;
     const struct ks_job *job;
@@ -13,14 +13,16 @@ struct ks_trial {
     struct ks_message *message; /* the result's: the reason for any status but KS_OK */
     struct ks_message notes;    /* what an `ok` row will say */
 
-    const struct ks_workload *workload;
-    struct ks_setting parameters[KS_MAX_PARAMETERS];
+    FILE *log; /* for all that a compiler says */
+
+    struct ks_given parameters[KS_MAX_PARAMETERS];
     struct ks_problem problem;
     struct ks_recipe recipe;
 
-    void *host[KS_MAX_ARRAYS];
-    void *judged[KS_MAX_ARRAYS]; /* what came back, for the arrays that the workload judges */
-    unsigned char *chunk;        /* KS_CHUNK_BYTES */
+    const struct ks_answer *answer; /* of a kernel file, for the pass in hand */
+    void *host[KS_MAX_ARRAYS];      /* a built-in workload's inputs, and then what it expects */
+    void *judged[KS_MAX_ARRAYS];    /* what came back, for the arrays that the workload judges */
+    unsigned char *chunk;           /* KS_CHUNK_BYTES */
 
     /* One for each array, then the one that evicts the caches, if any. */
     struct ks_buffer *buffers[KS_MAX_ARRAYS + 1];
@@ -32,15 +34,14 @@ struct ks_trial {
 /* A step as the ABI wants it, with the storage that `request` points into. */
 struct ks_bound_request {
     struct ks_request request;
-    struct ks_setting parameters[KS_MAX_PARAMETERS + 1];
+    struct ks_setting parameters[KS_MAX_STEP_PARAMETERS + 1];
     struct ks_buffer *buffers[KS_MAX_STEP_ARRAYS];
     uint64_t buffer_bytes[KS_MAX_STEP_ARRAYS];
 };
 
-/* Fills a zeroed trial, or declines what does not fit or what the backend declines. Close it
- * whatever the status. */
-enum ks_status ks_trial_open(struct ks_trial *trial, const struct ks_session *session,
-                             const struct ks_job *job, struct ks_result *result);
+/* Takes memory and prepares the kernels, for a trial that is zero after its recipe. Declines what the
+ * backend declines. Close it whatever the status. */
+enum ks_status ks_trial_open(struct ks_trial *trial);
 void ks_trial_close(struct ks_trial *trial);
 
 void ks_trial_bind(const struct ks_trial *trial, const struct ks_step *step,
@@ -55,6 +56,15 @@ enum ks_status ks_trial_evict(const struct ks_trial *trial);
 
 /* The length of the chunk at `offset` of `bytes`. */
 uint64_t ks_chunk_length(uint64_t offset, uint64_t bytes);
+
+/* Zeroed memory of the host, which the caller frees. */
+enum ks_status ks_trial_allocate(const struct ks_trial *trial, uint64_t bytes, void **memory);
+
+/* Offsets count from the array's first element, so those of the guard zone before it are negative. */
+enum ks_status ks_trial_write(const struct ks_trial *trial, size_t array, int64_t offset,
+                              uint64_t bytes, const void *source);
+enum ks_status ks_trial_read_into(const struct ks_trial *trial, size_t array, int64_t offset,
+                                  uint64_t bytes, void *destination);
 
 /* Reads at most a chunk of an array into `trial->chunk`. */
 enum ks_status ks_trial_read(const struct ks_trial *trial, size_t array, uint64_t offset,

@@ -1,17 +1,13 @@
-/* Exact verification: what goes onto the device before a run, and what must be there after it. */
+/* What must be on the device after a verified run. A mismatch fails, with the result marked `wrong`. */
 #ifndef KS_WORKER_VERIFY_H
 #define KS_WORKER_VERIFY_H
 
 #include "core/worker/trial.h"
 
-enum ks_pass { KS_PASS_FIRST, KS_PASS_LAST };
-
-/* Seeds the inputs, works out the expected values, and poisons outputs, scratch and guard zones.
- * The last pass leaves `in` buffers and guard zones alone, so that damage done meanwhile shows.
- * Adds the time that the inputs took to upload to `seconds`. */
-enum ks_status ks_verify_stage(struct ks_trial *trial, enum ks_pass pass, double *seconds);
-
-/* Compares every buffer and guard zone. A mismatch fails, with the result marked `wrong`. */
+/* Compares every buffer and guard zone, and raises the figure `max_error`. */
 enum ks_status ks_verify_compare(struct ks_trial *trial);
+
+/* Compares only what no run may write: the `in` buffers and the guard zones. */
+enum ks_status ks_verify_untouched(const struct ks_trial *trial);
 
 #endif

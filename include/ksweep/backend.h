@@ -478,6 +478,16 @@ static inline struct ks_dtype_info ks_dtype_describe(enum ks_dtype dtype)
     return (size_t)dtype < KS_DTYPE_COUNT ? known[dtype] : unknown;
 }
 
+/* FNV-1a, for cache keys. `hash` is 0, or that of what came before. */
+static inline uint64_t ks_hash(uint64_t hash, const void *data, size_t bytes)
+{
+    hash ^= UINT64_C(0xcbf29ce484222325);
+    for (size_t index = 0; index < bytes; index++) {
+        hash = (hash ^ ((const unsigned char *)data)[index]) * UINT64_C(0x100000001b3);
+    }
+    return hash;
+}
+
 /* The value of the setting called `name`, or "" if there is none. */
 static inline const char *ks_setting_value(const struct ks_setting *settings, uint64_t count,
                                            const char *name)

@@ -4,6 +4,7 @@
 
 #include "plugins/cpu-omp/device/topology.h"
 #include "plugins/cpu-omp/queue.h"
+#include "plugins/cpu-omp/source.h"
 
 #define BIND_WORDS   "spread close none"     /* in the order of enum binding */
 #define STORES_WORDS "auto cached streaming" /* in the order of enum stores */
@@ -19,6 +20,7 @@ struct ks_device {
     struct configuration configuration;
     struct queue queue;
     unsigned buffer_count;
+    struct native_compiler compiler;
 };
 
 static const struct ks_option options[] = {
@@ -132,7 +134,10 @@ static enum ks_status configure(struct ks_device *device, const struct ks_settin
         return ks_say(message, KS_DECLINED, "streaming stores are built for x86-64 only");
     }
 
-    return choose_isa(ks_setting_value(settings, count, "isa"), &configuration->isa, message);
+    const char *isa = ks_setting_value(settings, count, "isa");
+
+    configuration->isa_is_auto = strcmp(isa, "auto") == 0;
+    return choose_isa(isa, &configuration->isa, message);
 }
 
 /* Pages are left untouched until `prepare` knows which threads will use them. */
@@ -184,11 +189,23 @@ static enum ks_status prepare(struct ks_device *device, const struct ks_request 
     return kernel_create(&device->configuration, request, kernel, message);
 }
 
+static enum ks_status prepare_source(struct ks_device *device,
+                                     const struct ks_source_request *request,
+                                     struct ks_kernel **kernel, struct ks_message *message)
+{
+    return source_create(&device->configuration, &device->compiler, request, kernel, message);
+}
+
 static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
                              struct ks_message *message)
 {
     (void)message;
-    queue_launch(&device->queue, kernel);
+    if (kernel->program != NULL) {
+        queue_drain(&device->queue);
+        source_run(kernel);
+    } else {
+        queue_launch(&device->queue, kernel);
+    }
     return KS_OK;
 }
 
@@ -236,4 +253,6 @@ const struct ks_backend ksweep_backend = {
     .discard = discard,
     .synchronize = synchronize,
     .evict_caches = evict_caches,
+    .prepare_source = prepare_source,
+    .language = KS_LANGUAGE_C,
 };

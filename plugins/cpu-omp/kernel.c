@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "native/native.h"
+
 /* Stands in where the system reports no cache, as some virtual machines do. */
 #define ASSUMED_CACHE_BYTES (UINT64_C(32) << 20)
 
@@ -140,6 +142,9 @@ enum ks_status kernel_create(struct configuration *configuration, const struct k
 
 void kernel_destroy(struct ks_kernel *kernel)
 {
+    if (kernel->program != NULL) {
+        native_unload(kernel->program);
+    }
     while (kernel->scratch != NULL) {
         struct ks_buffer *scratch = kernel->scratch;
 

@@ -51,6 +51,7 @@ struct ks_kernel {
     const struct team *team; /* NULL: the calling thread alone */
     struct ks_buffer *scratch;
     unsigned buffers_made;
+    struct native_program *program; /* a user's own, in place of a family's tasks (source.h) */
 };
 
 /* A row of a family's table. The table ends with a row of zeros. */
@@ -76,6 +77,7 @@ void *kernel_scratch(struct ks_kernel *kernel, uint64_t count, uint64_t item_byt
 struct configuration {
     struct team team;
     enum isa isa;
+    bool isa_is_auto;
     enum stores stores;
 };
 

@@ -6,6 +6,8 @@
 
 const struct gpu_layer gpu_layer = {
     CUDA_LAYER_FUNCTIONS,
+    .compile_source = cuda_compile_source,
+    .add_source_call = cuda_add_source_call,
     .configure = cuda_choose_library,
     .take_over = cuda_offer_to_library,
 };
@@ -24,4 +26,6 @@ const struct ks_backend ksweep_backend = {
     .option_count = sizeof options / sizeof *options,
     .count_devices = cuda_count_devices,
     .describe_device = cuda_describe_device,
+    .prepare_source = gpu_abi_prepare_source,
+    .language = KS_LANGUAGE_CUDA,
 };

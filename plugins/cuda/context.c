@@ -122,6 +122,7 @@ enum ks_status cuda_write(struct gpu_context *context, struct ks_buffer *buffer,
     const CUresult result =
         context->api.cuMemcpyHtoDAsync(buffer->address + offset, source, bytes, context->stream);
 
+    context->writes++;
     return finish_transfer(context, result, "copying to the GPU", message);
 }
 

@@ -9,6 +9,25 @@ struct ks_buffer {
     CUdeviceptr address;
 };
 
+struct gpu_module {
+    CUmodule handle;
+    size_t name_count;
+    struct {
+        char *asked;
+        char *lowered;
+    } names[];
+};
+
+#define CUDA_MOST_ARGUMENTS 32
+
+struct cuda_launch {
+    CUfunction function;
+    struct gpu_grid grid;
+    unsigned shared_bytes;
+    uint64_t values[CUDA_MOST_ARGUMENTS]; /* a narrower scalar lies at the start of its own */
+    void *pointers[CUDA_MOST_ARGUMENTS];  /* to the values */
+};
+
 /* The device's primary context is current from open to close, so the CUDA runtime shares it. */
 struct gpu_context {
     struct cuda_api api;
@@ -23,7 +42,8 @@ struct gpu_context {
     int architecture;
     bool compiles_to_ptx;
 
-    bool wants_cub; /* the option `library` */
+    bool wants_cub;  /* the option `library` */
+    uint64_t writes; /* from the host, so far */
 };
 
 /* devices.c */
@@ -50,12 +70,32 @@ enum ks_status cuda_read(struct gpu_context *context, struct ks_buffer *buffer, 
 void cuda_release(struct gpu_context *context, struct ks_buffer *buffer);
 
 /* compile.c */
+struct cuda_compilation {
+    const char *text;
+    const struct ks_source_request *source; /* NULL but for a kernel file: its flags and its log */
+    const char *const *names;               /* C++ expressions, for cuda_lowered_name */
+    size_t name_count;
+};
+
+enum ks_status cuda_build(struct gpu_context *context, const struct cuda_compilation *compilation,
+                          struct gpu_module **module, struct ks_message *message);
+const char *cuda_lowered_name(const struct gpu_module *module, const char *asked);
 enum ks_status cuda_choose_architecture(struct gpu_context *context, struct ks_message *message);
 enum ks_status cuda_compile(struct gpu_context *context, const char *source,
                             struct gpu_module **module, struct ks_message *message);
 void cuda_unload(struct gpu_context *context, struct gpu_module *module);
 
-/* launch.c */
+/* source.c */
+enum ks_status cuda_compile_source(struct gpu_context *context,
+                                   const struct ks_source_request *source,
+                                   struct gpu_module **module, struct ks_message *message);
+void cuda_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
+                          struct gpu_module *module, const struct gpu_source_call *call);
+
+/* launch.c. The first finds `name` for a launch that has all else but its pointers, and makes a step of a copy. */
+enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_module *module,
+                                const char *name, struct cuda_launch *launch, struct gpu_step *step,
+                                struct ks_message *message);
 enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
                          const struct gpu_call *call, struct gpu_step *step,
                          struct ks_message *message);

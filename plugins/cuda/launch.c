@@ -1,13 +1,6 @@
 /* Launches kernels on the context's stream, and times them with events. */
 #include "cuda_layer.h"
 
-struct cuda_launch {
-    CUfunction function;
-    struct gpu_grid grid;
-    uint64_t values[GPU_MAX_ARGUMENTS]; /* a device pointer and an i64 are both 64 bits */
-    void *pointers[GPU_MAX_ARGUMENTS];  /* to the values */
-};
-
 static enum ks_status enqueue(struct gpu_context *context, void *state, struct ks_message *message)
 {
     struct cuda_launch *launch = state;
@@ -15,7 +8,7 @@ static enum ks_status enqueue(struct gpu_context *context, void *state, struct k
     const uint32_t *threads = launch->grid.items;
     const CUresult result = context->api.cuLaunchKernel(
         launch->function, (unsigned)blocks[0], (unsigned)blocks[1], (unsigned)blocks[2], threads[0],
-        threads[1], threads[2], 0, context->stream, launch->pointers, NULL);
+        threads[1], threads[2], launch->shared_bytes, context->stream, launch->pointers, NULL);
 
     return cuda_check(context, result, "launching a kernel", message);
 }
@@ -49,38 +42,46 @@ static enum ks_status check_limits(struct gpu_context *context, CUfunction funct
     return cuda_check(context, result, "cuFuncGetAttribute", message);
 }
 
-enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
-                         const struct gpu_call *call, struct gpu_step *step,
-                         struct ks_message *message)
+enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_module *module,
+                                const char *name, struct cuda_launch *launch, struct gpu_step *step,
+                                struct ks_message *message)
 {
-    CUfunction function = NULL;
     const CUresult result =
-        context->api.cuModuleGetFunction(&function, (CUmodule)module, call->function);
+        context->api.cuModuleGetFunction(&launch->function, module->handle, name);
 
-    enum ks_status status = cuda_check(context, result, call->function, message);
+    enum ks_status status = cuda_check(context, result, name, message);
     if (status == KS_OK) {
-        status = check_limits(context, function, call->grid.items, message);
+        status = check_limits(context, launch->function, launch->grid.items, message);
     }
     if (status != KS_OK) {
         return status;
     }
 
-    struct cuda_launch *launch = calloc(1, sizeof *launch);
-    if (launch == NULL) {
+    struct cuda_launch *kept = malloc(sizeof *kept);
+    if (kept == NULL) {
         return gpu_out_of_host_memory(message);
     }
-    launch->function = function;
-    launch->grid = call->grid;
+    *kept = *launch;
+    for (size_t index = 0; index < CUDA_MOST_ARGUMENTS; index++) {
+        kept->pointers[index] = &kept->values[index];
+    }
+    *step = (struct gpu_step){enqueue, free, kept};
+    return KS_OK;
+}
+
+enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
+                         const struct gpu_call *call, struct gpu_step *step,
+                         struct ks_message *message)
+{
+    struct cuda_launch launch = {.grid = call->grid};
+
     for (size_t index = 0; index < call->argument_count; index++) {
         const struct gpu_argument *argument = &call->arguments[index];
 
-        launch->values[index] =
+        launch.values[index] =
             argument->buffer != NULL ? argument->buffer->address : (uint64_t)argument->integer;
-        launch->pointers[index] = &launch->values[index];
     }
-
-    *step = (struct gpu_step){enqueue, free, launch};
-    return KS_OK;
+    return cuda_make_launch(context, module, call->function, &launch, step, message);
 }
 
 enum ks_status cuda_synchronize(struct gpu_context *context, struct ks_message *message)

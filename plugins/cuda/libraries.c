@@ -1,7 +1,6 @@
 #include "libraries.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 
 #define CUDA_MAJOR (CUDA_VERSION / 1000)
 
@@ -87,9 +86,9 @@ static enum ks_status load_driver(struct cuda_api *api, struct ks_message *messa
 
 /* NVRTC asks for its builtins by name alone, and need not look in its own folder. Once they are
  * loaded from there, the name finds them. If they lie elsewhere, its own search decides. */
-static void load_builtins(void *nvrtc, const struct cuda_api *api)
+static void load_builtins(void *nvrtc, struct cuda_api *api)
 {
-    char folder[PATH_MAX];
+    char *folder = api->nvrtc_folder;
     char path[PATH_MAX + 64];
     int major = 0;
     int minor = 0;

@@ -4,6 +4,7 @@
 
 #include <cuda.h>
 #include <ksweep/backend.h>
+#include <limits.h>
 #include <nvrtc.h>
 
 /* cuda.h turns some of these names into versioned ones, as members and as symbols alike. */
@@ -23,6 +24,7 @@
     EACH(cuEventRecord)                                                                            \
     EACH(cuEventSynchronize)                                                                       \
     EACH(cuFuncGetAttribute)                                                                       \
+    EACH(cuFuncSetAttribute)                                                                       \
     EACH(cuGetErrorName)                                                                           \
     EACH(cuGetErrorString)                                                                         \
     EACH(cuInit)                                                                                   \
@@ -33,6 +35,7 @@
     EACH(cuMemcpyDtoHAsync)                                                                        \
     EACH(cuMemcpyHtoDAsync)                                                                        \
     EACH(cuModuleGetFunction)                                                                      \
+    EACH(cuModuleGetGlobal)                                                                        \
     EACH(cuModuleLoadData)                                                                         \
     EACH(cuModuleUnload)                                                                           \
     EACH(cuStreamCreate)                                                                           \
@@ -40,12 +43,14 @@
     EACH(cuStreamSynchronize)
 
 #define CUDA_NVRTC_FUNCTIONS(EACH)                                                                 \
+    EACH(nvrtcAddNameExpression)                                                                   \
     EACH(nvrtcCompileProgram)                                                                      \
     EACH(nvrtcCreateProgram)                                                                       \
     EACH(nvrtcDestroyProgram)                                                                      \
     EACH(nvrtcGetCUBIN)                                                                            \
     EACH(nvrtcGetCUBINSize)                                                                        \
     EACH(nvrtcGetErrorString)                                                                      \
+    EACH(nvrtcGetLoweredName)                                                                      \
     EACH(nvrtcGetNumSupportedArchs)                                                                \
     EACH(nvrtcGetPTX)                                                                              \
     EACH(nvrtcGetPTXSize)                                                                          \
@@ -59,6 +64,8 @@ struct cuda_api {
     CUDA_DRIVER_FUNCTIONS(CUDA_POINTER_TO)
     CUDA_NVRTC_FUNCTIONS(CUDA_POINTER_TO)
 #undef CUDA_POINTER_TO
+
+    char nvrtc_folder[PATH_MAX];
 };
 
 /* Loads both libraries for good and initialises the driver, or declines in plain words. */

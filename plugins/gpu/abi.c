@@ -123,7 +123,8 @@ static void plan_request(struct gpu_plan *plan)
 enum ks_status gpu_abi_prepare(struct ks_device *device, const struct ks_request *request,
                                struct ks_kernel **kernel, struct ks_message *message)
 {
-    return gpu_kernel_build(device, request, plan_request, kernel, message);
+    return gpu_kernel_build(device, (struct gpu_plan){.request = request, .message = message},
+                            plan_request, kernel);
 }
 
 enum ks_status gpu_abi_launch(struct ks_device *device, struct ks_kernel *kernel,
@@ -189,7 +190,8 @@ enum ks_status gpu_abi_evict_caches(struct ks_device *device, struct ks_buffer *
 
         forget_eviction(device);
         const enum ks_status status =
-            gpu_kernel_build(device, &request, plan_eviction, &device->eviction, message);
+            gpu_kernel_build(device, (struct gpu_plan){.request = &request, .message = message},
+                             plan_eviction, &device->eviction);
         if (status != KS_OK) {
             return status;
         }

@@ -17,6 +17,9 @@ enum ks_status gpu_abi_read(struct ks_device *device, struct ks_buffer *buffer, 
 void gpu_abi_release(struct ks_device *device, struct ks_buffer *buffer);
 enum ks_status gpu_abi_prepare(struct ks_device *device, const struct ks_request *request,
                                struct ks_kernel **kernel, struct ks_message *message);
+enum ks_status gpu_abi_prepare_source(struct ks_device *device,
+                                      const struct ks_source_request *request,
+                                      struct ks_kernel **kernel, struct ks_message *message);
 enum ks_status gpu_abi_launch(struct ks_device *device, struct ks_kernel *kernel,
                               struct ks_message *message);
 void gpu_abi_discard(struct ks_device *device, struct ks_kernel *kernel);
@@ -27,7 +30,7 @@ enum ks_status gpu_abi_stop_timer(struct ks_device *device, double *seconds,
 enum ks_status gpu_abi_evict_caches(struct ks_device *device, struct ks_buffer *buffer,
                                     uint64_t bytes, struct ks_message *message);
 
-/* All of a `struct ks_backend` but its name, description, options and the listing of devices. */
+/* All of a `struct ks_backend` but its name, description, options, the listing of devices and kernel files. */
 #define GPU_ABI_FUNCTIONS                                                                          \
     .magic = KS_ABI_MAGIC, .abi_version = KS_ABI_VERSION, .size = sizeof(struct ks_backend),       \
     .open = gpu_abi_open, .close = gpu_abi_close, .configure = gpu_abi_configure,                  \

@@ -29,10 +29,10 @@ struct ks_kernel {
     uint32_t largest_group; /* of its launches; 0 if it has none of its own */
 };
 
-/* Lets `planner` build a kernel for the request. On failure nothing is left to free. */
-enum ks_status gpu_kernel_build(struct ks_device *device, const struct ks_request *request,
-                                void (*planner)(struct gpu_plan *plan), struct ks_kernel **kernel,
-                                struct ks_message *message);
+/* Lets `planner` build a kernel, from a plan that has only its message and its request or source. On
+ * failure nothing is left to free. */
+enum ks_status gpu_kernel_build(struct ks_device *device, struct gpu_plan plan,
+                                void (*planner)(struct gpu_plan *plan), struct ks_kernel **kernel);
 void gpu_kernel_free(struct ks_device *device, struct ks_kernel *kernel);
 
 #endif

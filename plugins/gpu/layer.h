@@ -49,6 +49,14 @@ struct gpu_call {
     size_t argument_count;
 };
 
+/* One launch of a kernel file. */
+struct gpu_source_call {
+    const struct ks_source_request *source;
+    const struct ks_launch *launch;
+    struct gpu_grid grid;
+    bool driver_chooses_group; /* then the grid has groups of one work-item */
+};
+
 /* One step of a prepared kernel, which owns `state`. `enqueue` need not wait for the work. */
 struct gpu_step {
     enum ks_status (*enqueue)(struct gpu_context *context, void *state, struct ks_message *message);
@@ -79,6 +87,14 @@ struct gpu_layer {
     enum ks_status (*bind)(struct gpu_context *context, struct gpu_module *module,
                            const struct gpu_call *call, struct gpu_step *step,
                            struct ks_message *message);
+
+    /* The same two for a kernel file. The second adds its steps, or its failure, to the plan. */
+    enum ks_status (*compile_source)(struct gpu_context *context,
+                                     const struct ks_source_request *source,
+                                     struct gpu_module **module, struct ks_message *message);
+    void (*add_source_call)(struct gpu_context *context, struct gpu_plan *plan,
+                            struct gpu_module *module, const struct gpu_source_call *call);
+    bool can_choose_groups;
 
     enum ks_status (*synchronize)(struct gpu_context *context, struct ks_message *message);
     enum ks_status (*start_timer)(struct gpu_context *context, struct ks_message *message);

@@ -95,8 +95,7 @@ struct gpu_grid gpu_resident_grid(const struct gpu_plan *plan, uint64_t count, u
     return gpu_grid(plan, gpu_smaller(groups, resident_groups(plan)));
 }
 
-/* Gives each extent of 0 its meaning, and returns the size of a group. */
-static uint32_t settle_grid(struct gpu_plan *plan, struct gpu_grid *grid)
+uint32_t gpu_settle_grid(struct gpu_plan *plan, struct gpu_grid *grid)
 {
     const struct gpu_traits *device = plan->device;
     uint64_t group_size = 1;
@@ -170,7 +169,7 @@ void gpu_add_launch(const struct gpu_program *program, const char *function, str
 {
     struct gpu_plan *plan = program->plan;
     struct ks_device *device = plan->owner;
-    const uint32_t group_size = settle_grid(plan, &grid);
+    const uint32_t group_size = gpu_settle_grid(plan, &grid);
     const struct gpu_call call = {function, grid, arguments, argument_count};
     struct gpu_module *module = NULL;
     struct gpu_step step = {0};
@@ -204,23 +203,18 @@ static uint32_t group_size_for(const struct ks_device *device)
     return (uint32_t)gpu_smaller(GPU_GROUP_SIZE, device->traits.largest_group);
 }
 
-enum ks_status gpu_kernel_build(struct ks_device *device, const struct ks_request *request,
-                                void (*planner)(struct gpu_plan *plan), struct ks_kernel **kernel,
-                                struct ks_message *message)
+enum ks_status gpu_kernel_build(struct ks_device *device, struct gpu_plan plan,
+                                void (*planner)(struct gpu_plan *plan), struct ks_kernel **kernel)
 {
-    struct gpu_plan plan = {
-        .request = request,
-        .dtype = ks_dtype_describe(request->dtype),
-        .device = &device->traits,
-        .tuning = device->tuning,
-        .group_size = group_size_for(device),
-        .group_size_is_auto = device->work_group == 0,
-        .message = message,
-        .owner = device,
-        .kernel = calloc(1, sizeof(struct ks_kernel)),
-    };
+    plan.dtype = ks_dtype_describe(plan.request != NULL ? plan.request->dtype : KS_DTYPE_COUNT);
+    plan.device = &device->traits;
+    plan.tuning = device->tuning;
+    plan.group_size = group_size_for(device);
+    plan.group_size_is_auto = device->work_group == 0;
+    plan.owner = device;
+    plan.kernel = calloc(1, sizeof(struct ks_kernel));
     if (plan.kernel == NULL) {
-        return gpu_out_of_host_memory(message);
+        return gpu_out_of_host_memory(plan.message);
     }
 
     planner(&plan);

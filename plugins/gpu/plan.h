@@ -17,7 +17,8 @@ enum gpu_tuning {
 
 struct gpu_plan {
     const struct ks_request *request;
-    struct ks_dtype_info dtype; /* the request's */
+    struct ks_dtype_info dtype;             /* the request's */
+    const struct ks_source_request *source; /* for a kernel file, in place of those two */
     const struct gpu_traits *device;
     enum gpu_tuning tuning;
 
@@ -120,6 +121,9 @@ struct gpu_grid gpu_span_grid(const struct gpu_plan *plan, uint64_t count, uint3
 /* The same, but never more groups than the device runs at once: for kernels that leave a result for
  * each group, or whose real count is known only on the device and at most `count`. */
 struct gpu_grid gpu_resident_grid(const struct gpu_plan *plan, uint64_t count, uint32_t batch);
+
+/* Gives each extent of 0 its meaning, declines what is past the device's limits, and returns the size of a group. */
+uint32_t gpu_settle_grid(struct gpu_plan *plan, struct gpu_grid *grid);
 
 /* Appends a launch of `function`, compiling the program unless the device has it already:
  * GPU_LAUNCH(&program, "fill", grid, gpu_operand(plan, 0), gpu_integer(count)); */

@@ -14,7 +14,7 @@ struct gpu_compiled {
 
 /* ---- Sources ------------------------------------------------------------------------------- */
 
-static const char *find_file(const char *name)
+const char *gpu_embedded_file(const char *name)
 {
     for (const struct gpu_file *file = gpu_files; file->name != NULL; file++) {
         if (strcmp(file->name, name) == 0) {
@@ -28,7 +28,7 @@ static const char *find_file(const char *name)
 static enum ks_status write_file(FILE *source, const char *name, int depth,
                                  struct ks_message *message)
 {
-    const char *line = find_file(name);
+    const char *line = gpu_embedded_file(name);
     enum ks_status status = KS_OK;
 
     if (line == NULL) {
@@ -100,7 +100,10 @@ enum ks_status gpu_programs_get(struct gpu_programs *programs, struct gpu_contex
     if (compiled == NULL) {
         return gpu_out_of_host_memory(message);
     }
-    const enum ks_status status = compile(context, program, module, message);
+    const struct ks_source_request *source = program->plan->source;
+    const enum ks_status status = source != NULL
+                                      ? gpu_layer.compile_source(context, source, module, message)
+                                      : compile(context, program, module, message);
     if (status != KS_OK) {
         free(compiled);
         return status;

@@ -13,6 +13,9 @@ struct gpu_file {
 extern const struct gpu_file gpu_files[];
 
 /* Empty when zeroed. */
+/* Its text, or NULL. */
+const char *gpu_embedded_file(const char *name);
+
 struct gpu_programs {
     struct gpu_compiled *newest;
     size_t count;

@@ -14,6 +14,9 @@ const struct gpu_layer gpu_layer = {
     .compile = opencl_compile,
     .unload = opencl_unload,
     .bind = opencl_bind,
+    .compile_source = opencl_compile_source,
+    .add_source_call = opencl_add_source_call,
+    .can_choose_groups = true,
     .synchronize = opencl_synchronize,
     .start_timer = opencl_start_timer,
     .stop_timer = opencl_stop_timer,
@@ -34,4 +37,6 @@ const struct ks_backend ksweep_backend = {
     .option_count = sizeof options / sizeof *options,
     .count_devices = opencl_count_devices,
     .describe_device = opencl_describe_device,
+    .prepare_source = gpu_abi_prepare_source,
+    .language = KS_LANGUAGE_OPENCL,
 };

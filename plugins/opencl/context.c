@@ -104,6 +104,7 @@ enum ks_status opencl_allocate(struct gpu_context *context, uint64_t bytes,
     if (buffer == NULL) {
         return gpu_out_of_host_memory(message);
     }
+    *buffer = (struct ks_buffer){.bytes = bytes};
     buffer->memory = context->is_cpu && bytes >= HUGE_PAGE_BYTES
                          ? create_on_huge_pages(context, bytes, &error)
                          : clCreateBuffer(context->context, CL_MEM_READ_WRITE, bytes, NULL, &error);
@@ -141,6 +142,9 @@ enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer
 void opencl_release(struct gpu_context *context, struct ks_buffer *buffer)
 {
     context->buffer_count--;
+    if (buffer->view != NULL) {
+        (void)clReleaseMemObject(buffer->view);
+    }
     (void)clReleaseMemObject(buffer->memory);
     free(buffer);
 }

@@ -6,11 +6,13 @@ struct opencl_launch {
     cl_kernel kernel;
     size_t global_size[3];
     size_t local_size[3];
+    bool driver_chooses_group;
 };
 
 /* ---- Programs ------------------------------------------------------------------------------ */
 
 static enum ks_status report_build_log(struct gpu_context *context, cl_program program,
+                                       const struct ks_source_request *source,
                                        struct ks_message *message)
 {
     size_t bytes = 0;
@@ -22,32 +24,45 @@ static enum ks_status report_build_log(struct gpu_context *context, cl_program p
     }
     (void)clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
 
-    const enum ks_status status = ks_say(message, KS_FAILED, "a kernel did not compile: %s", log);
+    if (source != NULL) {
+        (void)fputs(log, source->log);
+        (void)ks_say(message, KS_FAILED, "%s did not compile", basename(source->path));
+    } else {
+        (void)ks_say(message, KS_FAILED, "a kernel did not compile: %s", log);
+    }
     free(log);
+    return KS_FAILED;
+}
+
+enum ks_status opencl_build(struct gpu_context *context, const char *text, const char *options,
+                            const struct ks_source_request *source, struct gpu_module **module,
+                            struct ks_message *message)
+{
+    cl_int error = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(context->context, 1, &text, NULL, &error);
+    if (error != CL_SUCCESS) {
+        return opencl_check(error, "clCreateProgramWithSource", message);
+    }
+
+    error = clBuildProgram(program, 1, &context->device, options, NULL, NULL);
+    if (error == CL_SUCCESS) {
+        *module = (struct gpu_module *)program;
+        return KS_OK;
+    }
+
+    const enum ks_status status =
+        error == CL_BUILD_PROGRAM_FAILURE || error == CL_INVALID_BUILD_OPTIONS
+            ? report_build_log(context, program, source, message)
+            : opencl_check(error, "clBuildProgram", message);
+    (void)clReleaseProgram(program);
     return status;
 }
 
 enum ks_status opencl_compile(struct gpu_context *context, const char *source,
                               struct gpu_module **module, struct ks_message *message)
 {
-    cl_int error = CL_SUCCESS;
-    cl_program program = clCreateProgramWithSource(context->context, 1, &source, NULL, &error);
-    if (error != CL_SUCCESS) {
-        return opencl_check(error, "clCreateProgramWithSource", message);
-    }
-
     /* Without -w, PoCL prints a count of warnings among the runner's output. */
-    error = clBuildProgram(program, 1, &context->device, "-cl-std=CL1.2 -w", NULL, NULL);
-    if (error == CL_SUCCESS) {
-        *module = (struct gpu_module *)program;
-        return KS_OK;
-    }
-
-    const enum ks_status status = error == CL_BUILD_PROGRAM_FAILURE
-                                      ? report_build_log(context, program, message)
-                                      : opencl_check(error, "clBuildProgram", message);
-    (void)clReleaseProgram(program);
-    return status;
+    return opencl_build(context, source, "-cl-std=CL1.2 -w", NULL, module, message);
 }
 
 void opencl_unload(struct gpu_context *context, struct gpu_module *module)
@@ -61,10 +76,11 @@ void opencl_unload(struct gpu_context *context, struct gpu_module *module)
 static enum ks_status submit(struct gpu_context *context, const struct opencl_launch *launch,
                              cl_event *event, struct ks_message *message)
 {
-    return opencl_check(clEnqueueNDRangeKernel(context->queue, launch->kernel, 3, NULL,
-                                               launch->global_size, launch->local_size, 0, NULL,
-                                               event),
-                        "clEnqueueNDRangeKernel", message);
+    return opencl_check(
+        clEnqueueNDRangeKernel(context->queue, launch->kernel, 3, NULL, launch->global_size,
+                               launch->driver_chooses_group ? NULL : launch->local_size, 0, NULL,
+                               event),
+        "clEnqueueNDRangeKernel", message);
 }
 
 static enum ks_status submit_held_back(struct gpu_context *context, cl_event *event,
@@ -116,10 +132,9 @@ static enum ks_status set_arguments(cl_kernel kernel, const struct gpu_call *cal
 }
 
 /* A kernel's limits can be below the device's. */
-static enum ks_status check_limits(cl_device_id device, cl_kernel kernel,
-                                   const struct gpu_call *call, struct ks_message *message)
+static enum ks_status check_limits(cl_device_id device, cl_kernel kernel, const uint32_t items[3],
+                                   struct ks_message *message)
 {
-    const uint32_t *items = call->grid.items;
     const size_t group_size = (size_t)items[0] * items[1] * items[2];
     size_t largest_group = SIZE_MAX;
     cl_ulong local_bytes = 0;
@@ -144,37 +159,40 @@ static enum ks_status check_limits(cl_device_id device, cl_kernel kernel,
     return KS_OK;
 }
 
+enum ks_status opencl_make_launch(struct gpu_context *context, cl_kernel kernel,
+                                  enum ks_status status, const struct gpu_grid *grid,
+                                  bool driver_chooses_group, struct gpu_step *step,
+                                  struct ks_message *message)
+{
+    status = status == KS_OK ? check_limits(context->device, kernel, grid->items, message) : status;
+
+    struct opencl_launch *launch = status == KS_OK ? malloc(sizeof *launch) : NULL;
+    if (launch == NULL) {
+        (void)clReleaseKernel(kernel);
+        return status == KS_OK ? gpu_out_of_host_memory(message) : status;
+    }
+
+    *launch = (struct opencl_launch){kernel, .driver_chooses_group = driver_chooses_group};
+    for (int axis = 0; axis < 3; axis++) {
+        launch->local_size[axis] = grid->items[axis];
+        launch->global_size[axis] = grid->items[axis] * grid->groups[axis];
+    }
+    *step = (struct gpu_step){enqueue, discard, launch};
+    return KS_OK;
+}
+
 enum ks_status opencl_bind(struct gpu_context *context, struct gpu_module *module,
                            const struct gpu_call *call, struct gpu_step *step,
                            struct ks_message *message)
 {
-    struct opencl_launch *launch = malloc(sizeof *launch);
     cl_int error = CL_SUCCESS;
+    cl_kernel kernel = clCreateKernel((cl_program)module, call->function, &error);
 
-    if (launch == NULL) {
-        return gpu_out_of_host_memory(message);
-    }
-    launch->kernel = clCreateKernel((cl_program)module, call->function, &error);
     if (error != CL_SUCCESS) {
-        free(launch);
         return opencl_check(error, call->function, message);
     }
-
-    enum ks_status status = set_arguments(launch->kernel, call, message);
-    if (status == KS_OK) {
-        status = check_limits(context->device, launch->kernel, call, message);
-    }
-    if (status != KS_OK) {
-        discard(launch);
-        return status;
-    }
-
-    for (int axis = 0; axis < 3; axis++) {
-        launch->local_size[axis] = call->grid.items[axis];
-        launch->global_size[axis] = call->grid.items[axis] * call->grid.groups[axis];
-    }
-    *step = (struct gpu_step){enqueue, discard, launch};
-    return KS_OK;
+    return opencl_make_launch(context, kernel, set_arguments(kernel, call, message), &call->grid,
+                              false, step, message);
 }
 
 /* ---- Waiting and timing -------------------------------------------------------------------- */

@@ -9,6 +9,8 @@
 
 struct ks_buffer {
     cl_mem memory;
+    uint64_t bytes;
+    cl_mem view; /* what a kernel file sees of it, or NULL */
 };
 
 struct gpu_context {
@@ -46,7 +48,23 @@ enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer
                            uint64_t bytes, void *destination, struct ks_message *message);
 void opencl_release(struct gpu_context *context, struct ks_buffer *buffer);
 
-/* launch.c */
+/* source.c */
+enum ks_status opencl_compile_source(struct gpu_context *context,
+                                     const struct ks_source_request *source,
+                                     struct gpu_module **module, struct ks_message *message);
+void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
+                            struct gpu_module *module, const struct gpu_source_call *call);
+
+/* launch.c. `source` is NULL but for a kernel file, whose log then takes the compiler's. */
+enum ks_status opencl_build(struct gpu_context *context, const char *text, const char *options,
+                            const struct ks_source_request *source, struct gpu_module **module,
+                            struct ks_message *message);
+
+/* Takes `kernel` over, and releases it on any failure: `status` is that of setting its arguments. */
+enum ks_status opencl_make_launch(struct gpu_context *context, cl_kernel kernel,
+                                  enum ks_status status, const struct gpu_grid *grid,
+                                  bool driver_chooses_group, struct gpu_step *step,
+                                  struct ks_message *message);
 enum ks_status opencl_compile(struct gpu_context *context, const char *source,
                               struct gpu_module **module, struct ks_message *message);
 void opencl_unload(struct gpu_context *context, struct gpu_module *module);

@@ -134,11 +134,16 @@ struct solution {
 static struct solution *solve(const char *name, struct ks_shape shape, const char *active)
 {
     const struct ks_workload *workload = ks_workload_find(name);
-    const struct ks_setting parameters[] = {{"schedule", "eager"}, {"active", active}};
-    const struct ks_problem problem = {KS_F32, shape, ks_shape_elements(&shape), 1, parameters, 2};
+    const struct ks_parameter_info *share = ks_workload_parameter(workload, "active");
+    struct ks_problem problem = {workload, KS_F32, shape, ks_shape_elements(&shape), .seed = 1};
+    struct ks_given given[KS_MAX_PARAMETERS];
     struct solution *solution = test_calloc(1, sizeof *solution);
 
-    ks_recipe_plan(&solution->recipe, workload, &problem);
+    ks_problem_take_defaults(&problem, given);
+    if (share != NULL) {
+        given[share - workload->parameters] = ks_given_of(active);
+    }
+    ks_recipe_plan(&solution->recipe, &problem);
     for (size_t array = 0; array < solution->recipe.array_count; array++) {
         solution->data[array] = test_calloc(1, ks_array_bytes(&solution->recipe.arrays[array]));
     }

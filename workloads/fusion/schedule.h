@@ -5,7 +5,8 @@
 #include "workloads/recipe.h"
 
 #define KS_SCHEDULE_OPTION                                                                         \
-    .option = {"schedule", "eager fused", 0, 0, "eager", "launch every step, or fuse by hand"}
+    .name = "schedule", .words = "eager fused", .default_value = "eager",                          \
+    .help = "launch every step, or fuse by hand"
 
 static inline bool ks_is_fused(const struct ks_problem *problem)
 {

@@ -11,7 +11,11 @@ enum { MOST_TIMES = 1000000 };
 /* `chain` takes the first alone. */
 static const struct ks_parameter_info parameters[] = {
     {KS_SCHEDULE_OPTION},
-    {.option = {"times", NULL, 1, MOST_TIMES, "10", "how often one run repeats the steps"},
+    {.name = "times",
+     .minimum = 1,
+     .maximum = MOST_TIMES,
+     .default_value = "10",
+     .help = "how often one run repeats the steps",
      .checked = "1, 10"},
 };
 

@@ -9,7 +9,11 @@ enum { FANOUT = 4, SMALLEST_LEAF = 8, PASSES = 5 };
 
 static const struct ks_parameter_info parameters[] = {
     {KS_SCHEDULE_OPTION},
-    {.option = {"levels", NULL, 1, 24, "8", "tables of fan-out 4 above the leaves"},
+    {.name = "levels",
+     .minimum = 1,
+     .maximum = 24,
+     .default_value = "8",
+     .help = "tables of fan-out 4 above the leaves",
      .checked = "1, 3, 8"},
     {KS_ACTIVE_OPTION, .checked = "100, 40, 1"},
 };

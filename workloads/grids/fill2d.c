@@ -8,12 +8,19 @@ enum { FILL_VALUE = 2 };
 enum { TABLE, POOL, WRITTEN };
 
 static const struct ks_parameter_info parameters[] = {
-    {.option = {"layout", "flat blocked sparse", 0, 0, "flat",
-                "row-major; square blocks; blocks behind a table"}},
-    {.option = {"block", "8 16", 0, 0, "8", "the side of a block"},
-     .needs = "layout=blocked|sparse"},
-    {.option = {"order", "storage rows columns blocks list", 0, 0, "storage",
-                "of the loop; blocks and list need blocks"}},
+    {.name = "layout",
+     .words = "flat blocked sparse",
+     .default_value = "flat",
+     .help = "row-major; square blocks; blocks behind a table"},
+    {.name = "block",
+     .words = "8 16",
+     .default_value = "8",
+     .help = "the side of a block",
+     .needs = {"layout", "blocked|sparse"}},
+    {.name = "order",
+     .words = "storage rows columns blocks list",
+     .default_value = "storage",
+     .help = "of the loop; blocks and list need blocks"},
 };
 
 static bool has_layout(const struct ks_problem *problem, const char *layout)

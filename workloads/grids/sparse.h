@@ -7,7 +7,9 @@
 
 enum { KS_INACTIVE = -1 };
 
-#define KS_ACTIVE_OPTION .option = {"active", NULL, 1, 100, "100", "percent of the blocks"}
+#define KS_ACTIVE_OPTION                                                                           \
+    .name = "active", .minimum = 1, .maximum = 100, .default_value = "100",                        \
+    .help = "percent of the blocks"
 
 /* A grid's geometry. Its table and its pools are arrays of the recipe. */
 struct ks_sparse {

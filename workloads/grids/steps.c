@@ -26,7 +26,7 @@ struct ks_shape ks_sparse_shape_for_size(const struct ks_workload *workload,
     for (uint64_t bit = (UINT64_C(1) << 62) / leaf_cells; bit > 0; bit /= 2) {
         tried.shape = shape_of_blocks(workload->rank, blocks + bit, leaf);
         tried.elements = ks_shape_elements(&tried.shape);
-        ks_recipe_plan(&recipe, workload, &tried);
+        ks_recipe_plan(&recipe, &tried);
         blocks += ks_recipe_bytes(&recipe) <= bytes ? bit : 0;
     }
     return shape_of_blocks(workload->rank, blocks > 0 ? blocks : 1, leaf);

@@ -1,9 +1,16 @@
 #include "workloads/primitives/primitives.h"
 
 const struct ks_parameter_info ks_share_parameters[2] = {
-    {.option = {"percent", NULL, 1, 100, "10", "k, as a share of the elements"},
+    {.name = "percent",
+     .minimum = 1,
+     .maximum = 100,
+     .default_value = "10",
+     .help = "k, as a share of the elements",
      .checked = "1, 37, 100"},
-    {.option = {"pattern", "random regular", 0, 0, "random", "how the k are spread"}},
+    {.name = "pattern",
+     .words = "random regular",
+     .default_value = "random",
+     .help = "how the k are spread"},
 };
 
 uint64_t ks_share(const struct ks_problem *problem)

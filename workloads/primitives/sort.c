@@ -34,7 +34,10 @@ static void store_ranks(const struct ks_problem *problem, const struct ks_ranked
 }
 
 static const struct ks_parameter_info sort_parameters[] = {
-    {.option = {"pattern", "random sorted reversed", 0, 0, "random", "the order of the input"}},
+    {.name = "pattern",
+     .words = "random sorted reversed",
+     .default_value = "random",
+     .help = "the order of the input"},
 };
 
 static void plan_sort(const struct ks_problem *problem, struct ks_recipe *recipe)

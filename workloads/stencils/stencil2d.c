@@ -10,10 +10,19 @@ enum { BLOCK = 8, LEAF_CELLS = BLOCK * BLOCK, NOWHERE = -1 };
 static const int64_t offsets[][2] = {{0, 0}, {0, -1}, {0, 1}, {1, 0}};
 
 static const struct ks_parameter_info parameters[] = {
-    {.option = {"mode", "gather scatter", 0, 0, "gather", "read the neighbours, or add to them"}},
-    {.option = {"layout", "dense sparse", 0, 0, "dense", "sparse: a table of 8x8 blocks"}},
-    {KS_ACTIVE_OPTION, .needs = "layout=sparse", .checked = "100, 40"},
-    {.option = {"block_local", "no yes", 0, 0, "no", "stage each tile in local memory"}},
+    {.name = "mode",
+     .words = "gather scatter",
+     .default_value = "gather",
+     .help = "read the neighbours, or add to them"},
+    {.name = "layout",
+     .words = "dense sparse",
+     .default_value = "dense",
+     .help = "sparse: a table of 8x8 blocks"},
+    {KS_ACTIVE_OPTION, .needs = {"layout", "sparse"}, .checked = "100, 40"},
+    {.name = "block_local",
+     .words = "no yes",
+     .default_value = "no",
+     .help = "stage each tile in local memory"},
     {KS_CONTAINER_OPTION},
 };
 

@@ -10,8 +10,14 @@ enum { X, TOTAL };
 enum { PLACES = 3 };
 
 static const struct ks_parameter_info parameters[] = {
-    {.option = {"op", OPERATIONS, 0, 0, "add", "and, or and xor take integers"}},
-    {.option = {"method", "tree atomic", 0, 0, "tree", "atomic: one atomic update per element"}},
+    {.name = "op",
+     .words = OPERATIONS,
+     .default_value = "add",
+     .help = "and, or and xor take integers"},
+    {.name = "method",
+     .words = "tree atomic",
+     .default_value = "tree",
+     .help = "atomic: one atomic update per element"},
     {KS_CONTAINER_OPTION},
 };
 

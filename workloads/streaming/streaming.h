@@ -8,7 +8,7 @@
 #define KS_STREAMING_EXTENT .default_extent = {"size", "256MiB"}
 
 #define KS_CONTAINER_OPTION                                                                        \
-    .option = {"container", "array field", 0,                                                      \
-               0,           "array",       "extents as arguments, or as compile-time constants"}
+    .name = "container", .words = "array field", .default_value = "array",                         \
+    .help = "extents as arguments, or as compile-time constants"
 
 #endif

@@ -1,0 +1,14 @@
+/* The experiments and example kernels that come with ksweep. */
+#ifndef KS_CLI_BUNDLED_H
+#define KS_CLI_BUNDLED_H
+
+#include "core/util/arena.h"
+#include "core/util/error.h"
+
+/* The bundled file, if `name` has no folder and the current one has no such file; otherwise `name`. */
+const char *ks_find_file(struct ks_arena *arena, const char *name);
+
+/* Prints each one's name and the first sentence of its opening comment. */
+enum ks_status ks_list_bundled(struct ks_arena *arena, struct ks_message *error);
+
+#endif

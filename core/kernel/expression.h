@@ -1,0 +1,43 @@
+/* The expressions of a kernel file: C's, on checked 64-bit integers. */
+#ifndef KS_KERNEL_EXPRESSION_H
+#define KS_KERNEL_EXPRESSION_H
+
+#include "core/experiment/source.h"
+#include "workloads/workload.h"
+
+enum { KS_MAX_EXPRESSION_NODES = 1000, KS_MAX_EXPRESSION_DEPTH = 64 };
+
+/* What an expression can name, besides `elements`. */
+struct ks_names {
+    const char *axes[KS_MAX_RANK];
+    size_t axis_count;
+    struct ks_parameter_info tunables[KS_MAX_PARAMETERS];
+    size_t tunable_count;
+};
+
+struct ks_expression {
+    const char *text; /* NULL for one that was not given */
+    const char *file;
+    uint32_t line;
+    uint64_t tunables; /* a bit for each that it reads */
+    const struct ks_node *root;
+    const struct ks_names *names;
+};
+
+/* The arena owns the expression, which keeps pointing to `names`. */
+enum ks_status ks_expression_parse(struct ks_arena *arena, const struct ks_names *names,
+                                   const struct ks_value *value, struct ks_expression *expression,
+                                   struct ks_message *error);
+
+/* A tunable that does not apply to the problem has its default. Fails on an overflow or a division
+ * by zero. */
+enum ks_status ks_expression_value(const struct ks_expression *expression,
+                                   const struct ks_problem *problem, int64_t *value,
+                                   struct ks_message *error);
+
+/* Fails with `FILE:LINE: 'TEXT' COMPLAINT, with NAME = VALUE, ...`. */
+enum ks_status ks_expression_fail(const struct ks_expression *expression,
+                                  const struct ks_problem *problem, const char *complaint,
+                                  struct ks_message *error);
+
+#endif

@@ -1,0 +1,13 @@
+/* Command lines for people to paste. */
+#ifndef KS_RUN_REPEAT_H
+#define KS_RUN_REPEAT_H
+
+#include "core/plan/plan.h"
+
+/* A word as a shell would have to be given it. */
+const char *ks_shell_word(struct ks_arena *arena, const char *word);
+
+/* Prints on stderr the command that runs one case of a kernel file with no worker, as under gdb. */
+void ks_print_how_to_repeat(struct ks_supervisor *supervisor, const struct ks_case *subject);
+
+#endif

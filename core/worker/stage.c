@@ -1,0 +1,162 @@
+#include "core/worker/stage.h"
+
+#include "core/util/clock.h"
+#include "core/worker/answers.h"
+#include "core/worker/memory.h"
+#include "workloads/recipe.h"
+#include "workloads/scalars.h"
+
+/* A built-in workload's output starts as its expected bytes XOR one of these: never right, and not the same twice. */
+static const unsigned char poisons[] = {[KS_PASS_FIRST] = 0xff, [KS_PASS_LAST] = 0x5a};
+
+unsigned char ks_guard_byte(size_t array, size_t offset)
+{
+    /* Different for each array, or a copy that runs past both ends would change nothing. */
+    return (unsigned char)(0xa5 + 37 * array + 3 * offset);
+}
+
+static enum ks_status write_guards(const struct ks_trial *trial, size_t array)
+{
+    const uint64_t lead = ks_lead_bytes(&trial->recipe);
+    unsigned char guard[KS_GUARD_BYTES];
+
+    for (size_t offset = 0; offset < sizeof guard; offset++) {
+        guard[offset] = ks_guard_byte(array, offset);
+    }
+    KS_TRY(lead > 0 ? ks_trial_write(trial, array, -KS_GUARD_BYTES, lead, guard) : KS_OK);
+    return ks_trial_write(trial, array, (int64_t)ks_array_bytes(&trial->recipe.arrays[array]),
+                          sizeof guard, guard);
+}
+
+/* Arithmetic changes a signalling NaN, so even `y[i] += 0` shows as a write. */
+uint64_t ks_poison(enum ks_dtype scalar, enum ks_pass pass)
+{
+    const struct ks_dtype_info type = ks_dtype_describe(scalar);
+    const uint64_t bits =
+        type.kind == 'f'
+            ? ks_float_traits_of(scalar).signalling_nan ^ (pass == KS_PASS_LAST ? 0xf : 0)
+            : (pass == KS_PASS_LAST ? 0xda : 0xa5) * UINT64_C(0x0101010101010101);
+    uint64_t word = 0;
+
+    for (uint32_t byte = 0; byte < sizeof word; byte += type.bytes) {
+        word |= bits << 8 * byte;
+    }
+    return word;
+}
+
+static void fill_words(unsigned char *chunk, uint64_t bytes, uint64_t word)
+{
+    for (uint64_t offset = 0; offset < bytes; offset += sizeof word) {
+        memcpy(chunk + offset, &word, sizeof word);
+    }
+}
+
+/* A word at a time; the chunk has room to round up. */
+static void spoil(unsigned char *chunk, uint64_t bytes, unsigned char poison)
+{
+    for (uint64_t offset = 0; offset < bytes; offset += sizeof(uint64_t)) {
+        uint64_t word = 0;
+
+        memcpy(&word, chunk + offset, sizeof word);
+        word ^= poison * UINT64_C(0x0101010101010101);
+        memcpy(chunk + offset, &word, sizeof word);
+    }
+}
+
+static enum ks_status write_poison(const struct ks_trial *trial, size_t index, enum ks_pass pass)
+{
+    const struct ks_array *array = &trial->recipe.arrays[index];
+    const uint64_t bytes = ks_array_bytes(array);
+    const unsigned char *expected = trial->host[index];
+
+    for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
+        const uint64_t length = ks_chunk_length(offset, bytes);
+
+        if (trial->answer != NULL) {
+            fill_words(trial->chunk, length, array->is_zeroed ? 0 : ks_poison(array->dtype, pass));
+        } else if (expected != NULL) {
+            memcpy(trial->chunk, expected + offset, length);
+            spoil(trial->chunk, length, poisons[pass]);
+        } else {
+            memset(trial->chunk, poisons[pass], length);
+        }
+        KS_TRY(ks_trial_write(trial, index, (int64_t)offset, length, trial->chunk));
+    }
+    return KS_OK;
+}
+
+static enum ks_status seed_host(struct ks_trial *trial, enum ks_pass pass)
+{
+    const struct ks_recipe *recipe = &trial->recipe;
+
+    ks_session_notify(trial->session, KS_REPLY_PAUSE);
+    for (size_t array = 0; pass == KS_PASS_LAST && array < recipe->array_count; array++) {
+        if (trial->host[array] != NULL) {
+            memset(trial->host[array], 0, ks_array_bytes(&recipe->arrays[array]));
+        }
+    }
+
+    const bool is_seeded = trial->problem.workload->seed == NULL ||
+                           trial->problem.workload->seed(&trial->problem, recipe, trial->host);
+
+    ks_session_notify(trial->session, KS_REPLY_RESUME);
+    return is_seeded ? KS_OK : ks_decline(trial->message, "out of host memory for the inputs");
+}
+
+static enum ks_status run_reference(struct ks_trial *trial)
+{
+    ks_session_notify(trial->session, KS_REPLY_PAUSE);
+
+    const bool is_done =
+        trial->problem.workload->reference(&trial->problem, &trial->recipe, trial->host);
+
+    ks_session_notify(trial->session, KS_REPLY_RESUME);
+    return is_done ? KS_OK : ks_decline(trial->message, "out of host memory for the reference");
+}
+
+/* A built-in workload's `in` arrays are the same in both passes. */
+static enum ks_status upload_inputs(const struct ks_trial *trial, enum ks_pass pass,
+                                    double *seconds)
+{
+    void *const *inputs = trial->answer != NULL ? trial->answer->inputs : trial->host;
+    const bool are_new = pass == KS_PASS_FIRST || trial->answer != NULL;
+    const double start = ks_now();
+
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        const struct ks_array *array = &trial->recipe.arrays[index];
+
+        if (array->role == KS_INOUT || (array->role == KS_IN && are_new)) {
+            KS_TRY(ks_trial_write(trial, index, 0, ks_array_bytes(array), inputs[index]));
+        }
+    }
+    *seconds += ks_now() - start;
+    return KS_OK;
+}
+
+enum ks_status ks_stage(struct ks_trial *trial, enum ks_pass pass, double *seconds)
+{
+    const struct ks_recipe *recipe = &trial->recipe;
+    bool needs_inputs = pass == KS_PASS_FIRST;
+
+    /* The reference works in place. Seeding again costs time, where a copy would cost memory. */
+    for (size_t array = 0; array < recipe->array_count; array++) {
+        needs_inputs |= recipe->arrays[array].role == KS_INOUT;
+    }
+    if (trial->answer != NULL) {
+        KS_TRY(upload_inputs(trial, pass, seconds));
+    } else if (needs_inputs) {
+        KS_TRY(seed_host(trial, pass));
+        KS_TRY(upload_inputs(trial, pass, seconds));
+        KS_TRY(run_reference(trial));
+    }
+
+    for (size_t array = 0; array < recipe->array_count; array++) {
+        if (recipe->arrays[array].role == KS_OUT || recipe->arrays[array].role == KS_SCRATCH) {
+            KS_TRY(write_poison(trial, array, pass));
+        }
+        if (pass == KS_PASS_FIRST) {
+            KS_TRY(write_guards(trial, array));
+        }
+    }
+    return KS_OK;
+}

@@ -1,0 +1,25 @@
+/* Compiles a user's C or C++ with the system's compiler, loads it into this process and calls it. */
+#ifndef KS_NATIVE_NATIVE_H
+#define KS_NATIVE_NATIVE_H
+
+#include <ksweep/backend.h>
+
+/* What is known of $CC and $CXX, so that each is asked only once. Start with zeros. */
+struct native_compiler {
+    uint64_t identities[2];
+};
+
+struct native_program;
+
+/* `last_flag`, which may be NULL, comes after the request's own. `address_of` gives a buffer's memory. */
+enum ks_status native_load(struct native_compiler *compiler,
+                           const struct ks_source_request *request, const char *last_flag,
+                           unsigned char *(*address_of)(struct ks_buffer *buffer),
+                           struct native_program **loaded, struct ks_message *message);
+
+/* Makes the request's launches, on the calling thread. */
+void native_run(const struct native_program *program);
+
+void native_unload(struct native_program *program);
+
+#endif

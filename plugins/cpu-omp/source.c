@@ -1,0 +1,54 @@
+#include "plugins/cpu-omp/source.h"
+
+#include <omp.h>
+
+static unsigned char *address_of(struct ks_buffer *buffer)
+{
+    return buffer->data;
+}
+
+enum ks_status source_create(struct configuration *configuration, struct native_compiler *compiler,
+                             const struct ks_source_request *request, struct ks_kernel **created,
+                             struct ks_message *message)
+{
+    struct team *team = &configuration->team;
+
+    if (!configuration->isa_is_auto || configuration->stores != STORES_AUTO) {
+        return ks_say(message, KS_DECLINED,
+                      "isa and stores are for the built-in kernels; give a kernel file flags.c");
+    }
+
+    struct ks_kernel *kernel = calloc(1, sizeof *kernel);
+    if (kernel == NULL) {
+        return ks_say(message, KS_DECLINED, "out of memory");
+    }
+
+    /* Before this thread is bound: the compiler, and a library's own threads, would inherit its one core. */
+    const enum ks_status status =
+        native_load(compiler, request, NULL, address_of, &kernel->program, message);
+    if (status != KS_OK) {
+        free(kernel);
+        return status;
+    }
+
+    /* Nothing is known of its work, so `auto` is the whole team. */
+    (void)team_grow(team, UINT64_MAX);
+    kernel->team = team;
+    for (uint64_t index = 0; index < request->view_count; index++) {
+        buffer_place(request->views[index].buffer, team);
+    }
+
+    *created = kernel;
+    return ks_say(message, KS_OK, "%d thread%s%s", team->granted, team->granted == 1 ? "" : "s",
+                  team->bound_by_user ? " placed by OpenMP" : "");
+}
+
+/* A region of the team's size gets the team's own threads, which are bound already. */
+void source_run(const struct ks_kernel *kernel)
+{
+    const int usual = omp_get_max_threads();
+
+    omp_set_num_threads(kernel->team->size);
+    native_run(kernel->program);
+    omp_set_num_threads(usual);
+}

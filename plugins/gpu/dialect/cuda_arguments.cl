@@ -1,0 +1,51 @@
+/* Follows a user's CUDA source, whose launches are then checked by static_assert. The user's macros are
+ * still defined, so every name here has a prefix. */
+
+/* 'f' for a float, 'i' for an integer, and 0 for whatever may hold anything: vectors, structs, void. */
+template <typename ks_type> constexpr char ks_kind = 0;
+template <typename ks_type> constexpr char ks_kind<const ks_type> = ks_kind<ks_type>;
+template <> constexpr char ks_kind<float> = 'f';
+template <> constexpr char ks_kind<double> = 'f';
+template <> constexpr char ks_kind<short> = 'i';
+template <> constexpr char ks_kind<unsigned short> = 'i';
+template <> constexpr char ks_kind<int> = 'i';
+template <> constexpr char ks_kind<unsigned> = 'i';
+template <> constexpr char ks_kind<long> = 'i';
+template <> constexpr char ks_kind<unsigned long> = 'i';
+template <> constexpr char ks_kind<long long> = 'i';
+template <> constexpr char ks_kind<unsigned long long> = 'i';
+
+template <typename ks_type> struct ks_parameter {
+    static constexpr bool ks_takes(bool ks_is_buffer, char ks_given, unsigned ks_bytes)
+    {
+        return !ks_is_buffer && sizeof(ks_type) == ks_bytes &&
+               (ks_kind<ks_type> == 0 || ks_kind<ks_type> == ks_given);
+    }
+};
+
+template <typename ks_type> struct ks_parameter<ks_type *> {
+    static constexpr bool ks_takes(bool ks_is_buffer, char ks_given, unsigned ks_bytes)
+    {
+        if constexpr (ks_kind<ks_type> == 0) {
+            return ks_is_buffer;
+        } else {
+            return ks_is_buffer && ks_parameter<ks_type>::ks_takes(false, ks_given, ks_bytes);
+        }
+    }
+};
+
+template <typename ks_function> struct ks_signature;
+
+template <typename... ks_types> struct ks_signature<void (*)(ks_types...)> {
+    static constexpr unsigned ks_count = sizeof...(ks_types);
+
+    /* An argument too many is left to the check of the count. */
+    static constexpr bool ks_takes(unsigned ks_index, bool ks_is_buffer, char ks_given,
+                                   unsigned ks_bytes)
+    {
+        const bool ks_answers[] = {
+            ks_parameter<ks_types>::ks_takes(ks_is_buffer, ks_given, ks_bytes)..., true};
+
+        return ks_answers[ks_index < ks_count ? ks_index : ks_count];
+    }
+};

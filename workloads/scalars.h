@@ -1,0 +1,28 @@
+/* Any scalar dtype as a number, for data that a user's own code reads and writes. */
+#ifndef KS_WORKLOADS_SCALARS_H
+#define KS_WORKLOADS_SCALARS_H
+
+#include "workloads/workload.h"
+
+/* Holds every value of every integer dtype. */
+typedef __int128 ks_integer;
+
+/* For the float dtypes. Storing rounds to the nearest. */
+double ks_load_float(enum ks_dtype scalar, const void *data, uint64_t index);
+void ks_store_float(enum ks_dtype scalar, void *data, uint64_t index, double value);
+
+struct ks_float_traits {
+    double smallest_normal;
+    double largest;
+    double usual_tolerance; /* for a result that took some thousand roundings */
+    uint64_t signalling_nan;
+};
+
+struct ks_float_traits ks_float_traits_of(enum ks_dtype scalar);
+
+/* For the integer dtypes. Storing wraps. */
+ks_integer ks_load_integer(enum ks_dtype scalar, const void *data, uint64_t index);
+void ks_store_integer(enum ks_dtype scalar, void *data, uint64_t index, ks_integer value);
+bool ks_integer_fits(enum ks_dtype scalar, ks_integer value);
+
+#endif
