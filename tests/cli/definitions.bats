@@ -25,6 +25,22 @@ agrees() {
         --set workload=scan_inclusive,scan_exclusive,copy_if,unique,reduce_by_key,lower_bounds,upper_bounds,sort,sort_by_key
 }
 
+@test "the dense fusion workloads are what their definitions say, eager and fused" {
+    agrees 48 --set workload=chain,increments,repeated_fill,autodiff --set elements=1025 \
+        --set schedule=eager,fused --set times=1,7
+}
+
+@test "one wrong element in any output of a fusion workload breaks its definition" {
+    local place
+    for place in chain/y chain/z increments/x repeated_fill/y autodiff/grad autodiff/b autodiff/loss; do
+        agrees 1 --set "workload=${place%/*}" --set dtype=f32 --set elements=65
+        truncate -s -4 "dump/1/${place#*/}.out.npy"
+        printf '\x00\x00\x00\x3f' >>"dump/1/${place#*/}.out.npy" # 0.5, among whole numbers
+        run -1 python3 "$BATS_TEST_DIRNAME/definitions.py" out.csv dump
+        contains "$output" "workload=${place%/*}"
+    done
+}
+
 @test "inputs follow the seed, and nothing else" {
     input() {
         brief --set workload=saxpy --set elements=100 --dump dump "$@" >/dev/null

@@ -164,6 +164,38 @@ def sort_by_key(case):
     assert list(zip(case.flat("out_keys.out"), case.elements("out_values.out"))) == pairs
 
 
+def chain(case):
+    x = case.flat("x.in")
+    assert len(set(x)) > 1, "the inputs are not varied"
+    y = [case.wrap(value + 1) for value in x]
+    assert case.flat("y.out") == y
+    assert case.flat("z.out") == [case.wrap(value + 4) for value in y]
+
+
+def increments(case):
+    x = case.flat("x.in")
+    assert len(set(x)) > 1, "the inputs are not varied"
+    for _ in range(int(case.row["times"])):
+        x = [case.wrap(value + 1) for value in x]
+    assert case.flat("x.out") == x
+
+
+repeated_fill = fill
+
+
+def autodiff(case):
+    """Every step of every pass, where the reference has only their outcome."""
+    a, b = case.flat("a.in"), case.flat("b.in")
+    assert a != b and sum(a) not in (0, sum(a[:-1])), "a loss that misses elements would pass"
+    for _ in range(int(case.row["times"])):
+        grad, loss = [0] * case.n, 0
+        for index, value in enumerate(a):
+            loss += value
+            grad[index] += 1
+        b = [value + slope for value, slope in zip(b, grad)]
+    assert (case.flat("grad.out"), case.flat("loss.out"), case.flat("b.out")) == (grad, [loss], b)
+
+
 def main():
     with open(sys.argv[1], newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
