@@ -1,19 +1,17 @@
 /* Pairs the series of one file that differ in one key.
  *
- * Some keys come and go with it: `tile` applies only under `policy=tiled`, and an option only to
- * its backend. Those are *dependent*. The other keys must agree; among the baseline's series that
+ * Some keys come and go with it: `tile` applies only under `policy=tiled`, an option only to
+ * its backend, and a tunable only to some languages. Those are *dependent*. The other keys must agree; among the baseline's series that
  * remain, the partner is the one with the same dependent keys, or else the one that leaves them at
  * their defaults, or else the first. */
 #include <strings.h>
 
 #include "core/compare/comparison.h"
 
-enum { MASK_BITS = 64 };
-
 /* The series of one experiment and workload that have one value of the key. */
 struct side {
     const char *value;
-    uint64_t filled; /* a bit for each of the table's own columns that some series fills */
+    bool *is_filled; /* for each of the matcher's columns: whether some series has a value */
     bool has_times;
 };
 
@@ -22,7 +20,8 @@ struct family {
     size_t side_count;
     struct ks_map by_value;
     const struct side *baseline; /* NULL if the family lacks the one that was named */
-    uint64_t dependent;
+    const char **dependent_keys;
+    size_t dependent_count;
     bool is_settled;
 };
 
@@ -41,7 +40,7 @@ struct matcher {
     struct ks_arena *arena;
     const char *key;
     bool is_backend;
-    size_t columns[MASK_BITS]; /* the positions of parameters and options */
+    size_t *columns; /* the positions of parameters and options */
     size_t column_count;
     struct member *members;
     size_t member_count;
@@ -72,14 +71,15 @@ static enum ks_status check_key(struct matcher *matcher, const struct ks_table *
         if (is_comparable(name)) {
             ks_append(names.text, sizeof names.text, "%s%s", *names.text != '\0' ? ", " : "", name);
         }
-        if (ks_column_named(name) == KS_COLUMN_COUNT && matcher->column_count < MASK_BITS) {
-            matcher->columns[matcher->column_count++] = position;
+        if (ks_column_named(name) == KS_COLUMN_COUNT) {
+            *KS_APPEND(matcher->arena, matcher->columns, matcher->column_count) = position;
         }
     }
     if (found == KS_ABSENT || !is_comparable(matcher->key)) {
         return ks_fail(error, "%.200s: cannot compare by '%.100s'; --by takes %.600s", table->path,
                        matcher->key, names.text);
     }
+    matcher->key = matcher->comparison->key = table->names[found];
     return KS_OK;
 }
 
@@ -106,22 +106,36 @@ static void enrol(struct matcher *matcher, const struct ks_series *series, const
 
     if (side->value == NULL) {
         side->value = value;
+        side->is_filled = KS_NEW(arena, bool, matcher->column_count);
         *KS_APPEND(arena, family->sides, family->side_count) = side;
     }
     side->has_times |= series->count > 0;
-    for (size_t bit = 0; bit < matcher->column_count; bit++) {
-        side->filled |= (uint64_t)(*series->row->cells[matcher->columns[bit]] != '\0') << bit;
+    for (size_t column = 0; column < matcher->column_count; column++) {
+        side->is_filled[column] |= *series->row->cells[matcher->columns[column]] != '\0';
     }
     matcher->members[matcher->member_count++] =
         (struct member){.series = series, .family = family, .side = side};
 }
 
+static void find_dependent_keys(const struct matcher *matcher, struct family *family,
+                                const struct ks_table *table)
+{
+    for (size_t column = 0; column < matcher->column_count; column++) {
+        size_t filled = 0;
+
+        for (size_t index = 0; index < family->side_count; index++) {
+            filled += family->sides[index]->is_filled[column];
+        }
+        if (filled > 0 && filled < family->side_count) {
+            *KS_APPEND(matcher->arena, family->dependent_keys, family->dependent_count) =
+                table->names[matcher->columns[column]];
+        }
+    }
+}
+
 /* Unless it was named, a family without the file's baseline takes its own first value. */
 static void settle_family(struct family *family, const char *baseline, bool is_named)
 {
-    uint64_t everywhere = UINT64_MAX;
-    uint64_t somewhere = 0;
-
     for (size_t index = 0; index < family->side_count; index++) {
         const struct side *side = family->sides[index];
         const bool is_wanted = strcasecmp(side->value, baseline) == 0;
@@ -129,10 +143,7 @@ static void settle_family(struct family *family, const char *baseline, bool is_n
         if (is_named ? is_wanted : side->has_times && (is_wanted || family->baseline == NULL)) {
             family->baseline = side;
         }
-        everywhere &= side->filled;
-        somewhere |= side->filled;
     }
-    family->dependent = somewhere & ~everywhere;
     family->is_settled = true;
 }
 
@@ -168,11 +179,8 @@ static enum ks_status choose_baseline(const struct matcher *matcher, const char 
 static bool is_dependent(const struct matcher *matcher, const struct member *member,
                          const struct ks_term *term)
 {
-    const struct ks_table *table = member->series->row->table;
-
-    for (size_t bit = 0; bit < matcher->column_count; bit++) {
-        if ((member->family->dependent >> bit & 1) != 0 &&
-            ks_term_has_key(term, table->names[matcher->columns[bit]])) {
+    for (size_t index = 0; index < member->family->dependent_count; index++) {
+        if (ks_term_has_key(term, member->family->dependent_keys[index])) {
             return true;
         }
     }
@@ -195,13 +203,13 @@ static char *select_terms(const struct matcher *matcher, const struct member *me
         }
     }
     obstack_1grow(text, '\0');
-    return ks_lower(obstack_finish(text));
+    return obstack_finish(text);
 }
 
 static const char *exact_key(const struct matcher *matcher, const struct member *member,
                              const char *dependents)
 {
-    return ks_arena_format(matcher->arena, "%s\n%s", member->point, dependents);
+    return ks_lower(ks_arena_format(matcher->arena, "%s\n%s", member->point, dependents));
 }
 
 static void place(struct matcher *matcher, struct member *member)
@@ -210,7 +218,7 @@ static void place(struct matcher *matcher, struct member *member)
     const char *start =
         ks_arena_format(matcher->arena, "%s\n%s\n", series->on[KS_ON_HOST], series->experiment);
 
-    member->point = select_terms(matcher, member, start, false);
+    member->point = ks_lower(select_terms(matcher, member, start, false));
     member->dependents = select_terms(matcher, member, "", true);
     if (member->side != member->family->baseline) {
         return;
@@ -306,7 +314,6 @@ enum ks_status ks_match_by_key(struct ks_comparison *comparison, const struct ks
         .members = KS_NEW(comparison->arena, struct member, set->count),
     };
 
-    comparison->key = key;
     comparison->is_by_round = true;
     comparison->is_gate = baseline != NULL;
     KS_TRY(check_key(&matcher, table, error));
@@ -324,6 +331,7 @@ enum ks_status ks_match_by_key(struct ks_comparison *comparison, const struct ks
     for (size_t index = 0; index < matcher.member_count; index++) {
         if (!matcher.members[index].family->is_settled) {
             settle_family(matcher.members[index].family, baseline, comparison->is_gate);
+            find_dependent_keys(&matcher, matcher.members[index].family, table);
         }
         place(&matcher, &matcher.members[index]);
     }

@@ -1,4 +1,4 @@
-/* Says what changed between the sides of a comparison besides the kernels. */
+/* Says what changed between the sides of a comparison besides the times. */
 #include <math.h>
 #include <strings.h>
 
@@ -55,6 +55,108 @@ static void print_changes(const struct ks_comparison *comparison, enum ks_circum
                                           name, change->before, change->after, cases)
                         : ks_arena_format(grid->arena, "Note: %s changed in other ways too (%s).",
                                           name, cases));
+        ks_grid_end_row(grid);
+    }
+}
+
+/* ---- Sources ------------------------------------------------------------------------------- */
+
+/* What is said once for a workload, and of how many cases. */
+struct remark {
+    const char *text;
+    size_t count;
+};
+
+struct remarks {
+    struct ks_arena *arena;
+    struct ks_map by_text;
+    struct remark **items;
+    size_t count;
+};
+
+static void add_remark(struct remarks *remarks, const char *text)
+{
+    void **slot = ks_map_slot(remarks->arena, &remarks->by_text, text);
+    struct remark *remark = *slot;
+
+    if (remark == NULL) {
+        *slot = remark = KS_NEW(remarks->arena, struct remark, 1);
+        remark->text = text;
+        *KS_APPEND(remarks->arena, remarks->items, remarks->count) = remark;
+    }
+    remark->count++;
+}
+
+static const char *term_of(struct ks_arena *arena, const struct ks_series *series, const char *key)
+{
+    const char *value = ks_case_value(arena, series->case_text, key);
+
+    return value != NULL ? value : "?";
+}
+
+static void remark_on_change(struct remarks *remarks, const struct ks_pair *pair)
+{
+    struct ks_arena *arena = remarks->arena;
+    const struct ks_series *before = pair->before;
+    const struct ks_series *after = pair->after;
+
+    /* Two backends may take two languages, and so two sources. */
+    if (!is_matched(pair) || strcasecmp(before->source, after->source) == 0 ||
+        strcasecmp(term_of(arena, before, "backend"), term_of(arena, after, "backend")) != 0) {
+        return;
+    }
+
+    const char *how = *before->source == '\0'  ? " from the built-in workload to a kernel file"
+                      : *after->source == '\0' ? " from a kernel file to the built-in workload"
+                                               : "";
+
+    add_remark(remarks, ks_arena_format(arena, "The source of %s changed%s",
+                                        term_of(arena, after, "workload"), how));
+}
+
+/* A baseline stands in many pairs, and `seen` has it counted once. */
+static void remark_on_versions(struct remarks *remarks, struct ks_map *seen,
+                               const struct ks_series *series, const char *place)
+{
+    struct ks_arena *arena = remarks->arena;
+
+    if (series == NULL || series->superseded_count == 0) {
+        return;
+    }
+
+    void **slot = ks_map_slot(arena, seen, ks_arena_format(arena, "%p", (const void *)series));
+
+    if (*slot == NULL) {
+        *slot = seen;
+        add_remark(remarks, ks_arena_format(arena,
+                                            "Note: %s has rounds of %s from different sources; "
+                                            "only those of the latest count",
+                                            place, term_of(arena, series, "workload")));
+    }
+}
+
+static void print_sources(const struct ks_comparison *comparison, struct ks_grid *grid)
+{
+    struct remarks remarks = {.arena = grid->arena};
+    struct ks_map seen = {0};
+    const bool is_one_file = comparison->key != NULL;
+
+    for (size_t index = 0; index < comparison->pair_count; index++) {
+        const struct ks_pair *pair = &comparison->pairs[index];
+
+        remark_on_change(&remarks, pair);
+        remark_on_versions(&remarks, &seen, pair->before,
+                           is_one_file ? "the file" : pair->before_label);
+        remark_on_versions(&remarks, &seen, pair->after,
+                           is_one_file ? "the file" : pair->after_label);
+    }
+
+    for (size_t index = 0; index < remarks.count; index++) {
+        const struct remark *remark = remarks.items[index];
+
+        ks_grid_add(grid, KS_LEFT,
+                    ks_arena_format(grid->arena, "%s (%zu %s).", remark->text, remark->count,
+                                    remark->count == 1 ? "case" : "cases"));
         ks_grid_end_row(grid);
     }
 }
@@ -121,6 +223,8 @@ void ks_print_circumstances(const struct ks_comparison *comparison, FILE *stream
     struct ks_grid grid = {.arena = comparison->arena};
     const bool is_by_host =
         comparison->key != NULL && ks_column_named(comparison->key) == KS_COLUMN_HOST;
+
+    print_sources(comparison, &grid);
 
     /* What --by varies is expected to differ, and with a backend its device and toolchain. */
     if (comparison->key == NULL) {

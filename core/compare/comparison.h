@@ -66,7 +66,7 @@ size_t ks_regression_count(const struct ks_comparison *comparison);
 /* Why a pair has no times, such as `crashed: SIGSEGV`; or "". */
 const char *ks_pair_remark(struct ks_arena *arena, const struct ks_pair *pair);
 
-/* What changed besides the kernels: hosts, devices, toolchains, settings, the rate of a copy. */
+/* What changed besides the times: sources, hosts, devices, toolchains, settings, the rate of a copy. */
 void ks_print_circumstances(const struct ks_comparison *comparison, FILE *stream);
 
 /* Those, then the worst changes, then the verdict in one line. */

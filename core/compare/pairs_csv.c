@@ -32,6 +32,10 @@ static enum ks_status write_pair(struct ks_arena *arena, const struct ks_pair *p
     ks_csv_text(writer, after != NULL ? after->on[KS_ON_HOST] : "");
     ks_csv_text(writer, before != NULL ? before->case_text : "");
     ks_csv_text(writer, ks_pair_remark(arena, pair));
+    for (enum ks_unit unit = 0; unit < KS_UNIT_COUNT; unit++) {
+        ks_csv_number(writer, ks_series_rate(before, unit));
+        ks_csv_number(writer, ks_series_rate(after, unit));
+    }
     return ks_csv_end_row(writer, error);
 }
 
@@ -39,8 +43,10 @@ enum ks_status ks_pairs_write(const struct ks_comparison *comparison, struct ks_
                               struct ks_message *error)
 {
     static const char *const names[] = {
-        "experiment", "case", "old_us", "new_us",   "speedup",  "verdict",  "p_value", "old_rounds",
-        "new_rounds", "old",  "new",    "old_host", "new_host", "old_case", "message",
+        "experiment",   "case",         "old_us",          "new_us",          "speedup",
+        "verdict",      "p_value",      "old_rounds",      "new_rounds",      "old",
+        "new",          "old_host",     "new_host",        "old_case",        "message",
+        "old_gb_per_s", "new_gb_per_s", "old_gflop_per_s", "new_gflop_per_s",
     };
 
     for (size_t index = 0; index < KS_COUNT(names); index++) {

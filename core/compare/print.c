@@ -67,6 +67,27 @@ static struct ks_label spell_time(const struct ks_series *series)
                                                : (struct ks_label){""};
 }
 
+static bool lacks_flops(const struct ks_series *series)
+{
+    return series != NULL && series->count > 0 && ks_series_unit(series) != KS_GFLOP_PER_S;
+}
+
+/* `12.3 -> 15.1 GFLOP/s`. Both sides have one unit, so flops on one side alone give GB/s. */
+static const char *spell_rates(struct ks_arena *arena, const struct ks_pair *pair)
+{
+    const enum ks_unit unit =
+        lacks_flops(pair->before) || lacks_flops(pair->after) ? KS_GB_PER_S : KS_GFLOP_PER_S;
+    const struct ks_label before = ks_format_number(ks_series_rate(pair->before, unit), 3);
+    const struct ks_label after = ks_format_number(ks_series_rate(pair->after, unit), 3);
+
+    if (*before.text == '\0' && *after.text == '\0') {
+        return "";
+    }
+    return ks_arena_format(arena, "%s%s%s %s", before.text,
+                           *before.text != '\0' && *after.text != '\0' ? " -> " : "", after.text,
+                           ks_unit_names[unit]);
+}
+
 /* ---- The values of --by -------------------------------------------------------------------- */
 
 static int by_worst_side(const void *left, const void *right)
@@ -195,6 +216,7 @@ static void add_change(struct ks_grid *grid, const struct ks_comparison *compari
     ks_grid_add(grid, KS_RIGHT, spell_speedup(grid->arena, pair->speedup));
     ks_grid_add(grid, KS_RIGHT, spell_time(pair->before).text);
     ks_grid_add(grid, KS_RIGHT, spell_time(pair->after).text);
+    ks_grid_add(grid, KS_RIGHT, spell_rates(grid->arena, pair));
     ks_grid_add(grid, KS_LEFT, (pair->after != NULL ? pair->after : pair->before)->experiment);
     ks_grid_add(grid, KS_LEFT, spell_case(comparison, pair));
 }
@@ -223,6 +245,7 @@ static size_t print_changes(const struct ks_comparison *comparison, FILE *stream
     ks_grid_add(&grid, KS_RIGHT, "speedup");
     ks_grid_add(&grid, KS_RIGHT, comparison->key != NULL ? "baseline" : "old");
     ks_grid_add(&grid, KS_RIGHT, comparison->key != NULL ? "this" : "new");
+    ks_grid_add(&grid, KS_RIGHT, "rate");
     ks_grid_add(&grid, KS_LEFT, "experiment");
     ks_grid_add(&grid, KS_LEFT, "case");
     for (size_t index = 0; index < count; index++) {

@@ -12,6 +12,22 @@ const enum ks_column ks_circumstance_columns[KS_ON_COUNT] = {
     [KS_ON_SETTINGS] = KS_COLUMN_SETTINGS,
 };
 
+const char *const ks_unit_names[KS_UNIT_COUNT] = {
+    [KS_GB_PER_S] = "GB/s",
+    [KS_GFLOP_PER_S] = "GFLOP/s",
+};
+
+/* Bytes or flops in a microsecond, at a rate of 1 in either unit. */
+static const double work_per_microsecond = 1e3;
+
+/* The parts of a `settings` cell. */
+struct settings {
+    const char *cell;
+    const char *measuring;
+    const char *best_of;
+    const char *source;
+};
+
 /* One copy of each text, which outlives the table. */
 static const char *shared(struct ks_series_set *set, const char *text)
 {
@@ -23,8 +39,36 @@ static const char *shared(struct ks_series_set *set, const char *text)
     return *slot;
 }
 
-static struct ks_series *add_series(struct ks_series_set *set, const struct ks_row *row,
-                                    const struct ks_series *first, const char *identity)
+static struct settings read_settings(struct ks_series_set *set, const struct ks_row *row,
+                                     struct ks_arena *scratch)
+{
+    const char *cell = ks_row_text(row, KS_COLUMN_SETTINGS);
+    char *measuring = KS_NEW(scratch, char, strlen(cell) + 1);
+    const char *best_of = ks_case_value(scratch, cell, "best_of");
+    const char *source = ks_case_value(scratch, cell, "source");
+    char *end = measuring;
+    struct ks_term term;
+
+    for (const char *rest = cell; ks_term_next(&rest, &term);) {
+        if (!ks_term_has_key(&term, "best_of") && !ks_term_has_key(&term, "source")) {
+            end = mempcpy(end > measuring ? stpcpy(end, " ") : end, term.text, term.length);
+        }
+    }
+
+    const struct settings settings = {
+        .cell = cell,
+        .measuring = shared(set, measuring),
+        .best_of = shared(set, best_of != NULL ? best_of : ""),
+        .source = shared(set, source != NULL ? source : ""),
+    };
+
+    obstack_free(&scratch->stack, measuring);
+    return settings;
+}
+
+static struct ks_series *new_series(struct ks_series_set *set, const struct ks_row *row,
+                                    const struct settings *settings, const struct ks_series *first,
+                                    const char *identity)
 {
     struct ks_series *series = KS_NEW(set->arena, struct ks_series, 1);
     const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
@@ -36,16 +80,22 @@ static struct ks_series *add_series(struct ks_series_set *set, const struct ks_r
         series->case_text = ks_arena_copy(set->arena, case_text);
     }
     for (size_t index = 0; index < KS_ON_COUNT; index++) {
-        series->on[index] = shared(set, ks_row_text(row, ks_circumstance_columns[index]));
+        series->on[index] = index == KS_ON_SETTINGS
+                                ? settings->measuring
+                                : shared(set, ks_row_text(row, ks_circumstance_columns[index]));
     }
+    series->best_of = settings->best_of;
+    series->source = settings->source;
+    series->last_started = "";
 
     series->outcome = KS_OUTCOME_SKIPPED;
     series->reason = shared(set, ks_row_text(row, KS_COLUMN_MESSAGE));
     series->is_first_host = first == NULL;
     series->median = NAN;
     series->copy_rate = NAN;
+    series->bytes = NAN;
+    series->flops = NAN;
     series->row = row;
-    *KS_APPEND(set->arena, set->series, set->count) = series;
     return series;
 }
 
@@ -58,8 +108,30 @@ static char *join(struct ks_arena *scratch, const char *first, const char *secon
     return ks_lower(obstack_finish(&scratch->stack));
 }
 
+/* The version of `listed` that has the row's source. */
+static struct ks_series *version_of(struct ks_series_set *set, struct ks_series *listed,
+                                    const struct ks_row *row, const struct settings *settings,
+                                    struct ks_arena *scratch)
+{
+    if (listed->source == settings->source) {
+        return listed;
+    }
+
+    char *place = join(scratch, listed->identity, listed->on[KS_ON_HOST]);
+    void **slot = ks_map_slot(set->arena, &set->by_source, join(scratch, place, settings->source));
+
+    if (*slot == NULL) {
+        struct ks_series *version = new_series(set, row, settings, listed, listed->identity);
+
+        version->other_source = listed->other_source;
+        *slot = listed->other_source = version;
+    }
+    obstack_free(&scratch->stack, place);
+    return *slot;
+}
+
 static struct ks_series *series_of(struct ks_series_set *set, const struct ks_row *row,
-                                   struct ks_arena *scratch)
+                                   const struct settings *settings, struct ks_arena *scratch)
 {
     const char *host = ks_row_text(row, KS_COLUMN_HOST);
     char *identity =
@@ -71,16 +143,36 @@ static struct ks_series *series_of(struct ks_series_set *set, const struct ks_ro
         slot = ks_map_slot(set->arena, &set->by_host, join(scratch, identity, host));
     }
     if (*slot == NULL) {
-        struct ks_series *series = add_series(set, row, first, identity);
+        struct ks_series *series = new_series(set, row, settings, first, identity);
 
-        *slot = series;
+        *slot = *KS_APPEND(set->arena, set->series, set->count) = series;
         if (first != NULL) {
             series->other_host = first->other_host;
             first->other_host = series;
         }
     }
     obstack_free(&scratch->stack, identity);
-    return *slot;
+    return version_of(set, *slot, row, settings, scratch);
+}
+
+/* NAN unless the cell is a number above 0. No verdict rests on a rate, so nothing is refused. */
+static double amount_in(const struct ks_row *row, enum ks_column column)
+{
+    struct ks_message ignored;
+    double value = NAN;
+
+    return ks_row_number(row, column, &value, &ignored) == KS_OK && value > 0 ? value : NAN;
+}
+
+static void read_work(struct ks_series *series, const struct ks_row *row)
+{
+    const double scale = amount_in(row, KS_COLUMN_MEDIAN_US) * work_per_microsecond;
+
+    series->bytes = amount_in(row, KS_COLUMN_GB_PER_S) * scale;
+    series->flops = amount_in(row, KS_COLUMN_FLOPS);
+    if (isnan(series->flops)) {
+        series->flops = amount_in(row, KS_COLUMN_GFLOP_PER_S) * scale;
+    }
 }
 
 static enum ks_status observe(const struct ks_row *row, struct ks_observation *observation,
@@ -99,7 +191,13 @@ static enum ks_status add_row(struct ks_series_set *set, struct ks_series *serie
                               const struct ks_row *row, struct ks_message *error)
 {
     const bool has_failed = series->outcome > KS_OUTCOME_SKIPPED;
+    struct ks_label spelling;
+    const char *started = ks_arena_copy(set->arena, ks_row_started(row, &spelling));
 
+    series->row_count++;
+    if (strcmp(started, series->last_started) > 0) {
+        series->last_started = started;
+    }
     if (row->outcome != KS_OUTCOME_SKIPPED && !has_failed) {
         series->outcome = row->outcome;
         series->reason =
@@ -110,12 +208,13 @@ static enum ks_status add_row(struct ks_series_set *set, struct ks_series *serie
     }
     if (series->count == 0) {
         series->row = row;
+        read_work(series, row);
     }
+    series->is_self_verified |= strcasecmp(ks_row_text(row, KS_COLUMN_VERIFIED), "self") == 0;
 
-    struct ks_label started;
     struct ks_observation *observation = KS_APPEND(set->arena, series->observations, series->count);
 
-    observation->started = ks_arena_copy(set->arena, ks_row_started(row, &started));
+    observation->started = started;
     return observe(row, observation, error);
 }
 
@@ -166,12 +265,34 @@ static void settle(struct ks_series *series, struct ks_arena *scratch)
     obstack_free(&scratch->stack, times);
 }
 
+/* Of versions that were last run at the same time, the one that appeared later wins. */
+static void keep_latest_source(struct ks_series *listed)
+{
+    const struct ks_series *latest = listed->other_source;
+    size_t row_count = listed->row_count;
+
+    for (const struct ks_series *other = latest; other != NULL; other = other->other_source) {
+        latest = strcmp(other->last_started, latest->last_started) > 0 ? other : latest;
+        row_count += other->row_count;
+    }
+    if (latest != NULL && strcmp(latest->last_started, listed->last_started) >= 0) {
+        const struct ks_series place = *listed;
+
+        *listed = *latest;
+        listed->other_host = place.other_host;
+        listed->is_first_host = place.is_first_host;
+    }
+    listed->superseded_count = row_count - listed->row_count;
+    listed->other_source = NULL;
+}
+
 void ks_series_finish(struct ks_series_set *set)
 {
     struct ks_arena scratch;
 
     ks_arena_init(&scratch);
     for (size_t index = 0; index < set->count; index++) {
+        keep_latest_source(set->series[index]);
         if (set->series[index]->count > 0) {
             settle(set->series[index], &scratch);
         }
@@ -183,6 +304,7 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
                                  struct ks_message *error)
 {
     struct ks_arena scratch;
+    struct settings settings = {0};
     enum ks_status status = KS_OK;
 
     KS_TRY(ks_table_require(table, KS_COLUMN_MEDIAN_US, error));
@@ -191,7 +313,17 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
     for (size_t index = 0; index < table->row_count && status == KS_OK; index++) {
         const struct ks_row *row = &table->rows[index];
 
-        status = add_row(set, series_of(set, row, &scratch), row, error);
+        /* Most rows repeat the cell above, and then share its text. */
+        if (index == 0 || settings.cell != ks_row_text(row, KS_COLUMN_SETTINGS)) {
+            settings = read_settings(set, row, &scratch);
+        }
+
+        struct ks_series *series = series_of(set, row, &settings, &scratch);
+
+        if (*settings.best_of != '\0') {
+            series->best_of = settings.best_of;
+        }
+        status = add_row(set, series, row, error);
     }
     ks_arena_free(&scratch);
     return status;
@@ -211,6 +343,20 @@ const struct ks_series *ks_series_find(const struct ks_series_set *set, const ch
     series = ks_map_get(&set->by_host, key);
     obstack_free(&set->arena->stack, key);
     return series;
+}
+
+enum ks_unit ks_series_unit(const struct ks_series *series)
+{
+    return isnan(series->flops) ? KS_GB_PER_S : KS_GFLOP_PER_S;
+}
+
+double ks_series_rate(const struct ks_series *series, enum ks_unit unit)
+{
+    if (series == NULL) {
+        return NAN;
+    }
+    return (unit == KS_GFLOP_PER_S ? series->flops : series->bytes) / series->median /
+           work_per_microsecond;
 }
 
 bool ks_term_next(const char **rest, struct ks_term *term)

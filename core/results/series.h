@@ -1,4 +1,5 @@
-/* A series: the rounds of one case on one host. One round's median is one observation. */
+/* A series: the rounds of one case on one host, from one version of its source. One round's median
+ * is one observation. */
 #ifndef KS_RESULTS_SERIES_H
 #define KS_RESULTS_SERIES_H
 
@@ -21,14 +22,25 @@ struct ks_series {
     const char *identity; /* the experiment and the case, in lower case */
     const char *experiment;
     const char *case_text;
-    const char *on[KS_ON_COUNT];
+    const char *on[KS_ON_COUNT];  /* the settings lack the terms `best_of` and `source` */
+    const char *best_of;          /* `KEY+KEY`, or "" */
     struct ks_series *other_host; /* the next series with this identity */
     bool is_first_host;
+
+    /* Of a case that ran from several versions of its source, only the latest is kept. */
+    const char *source; /* a kernel file's digest; "" for a built-in workload */
+    const char *last_started;
+    size_t row_count;
+    size_t superseded_count;        /* the rows of the other versions */
+    struct ks_series *other_source; /* those versions, until the set is finished */
 
     struct ks_observation *observations; /* the `ok` rows, by round */
     size_t count;
     double median;    /* of their times; NAN if there are none */
     double copy_rate; /* the median, or NAN */
+    double bytes;     /* the work of one run; each is NAN unless the rows give it */
+    double flops;
+    bool is_self_verified; /* some round was held only against the kernel's own default */
 
     /* KS_OUTCOME_OK if there are observations and no round failed. Otherwise the first failure,
      * or else `skipped`, with that row's message. */
@@ -46,6 +58,7 @@ struct ks_series_set {
     size_t count;
     struct ks_map by_identity; /* gives the first host's series */
     struct ks_map by_host;     /* the other hosts' */
+    struct ks_map by_source;   /* the other versions' */
     struct ks_map texts;
 };
 
@@ -53,15 +66,25 @@ struct ks_series_set {
 enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_table *table,
                                  struct ks_message *error);
 
-/* After the last table: orders the rounds, and counts once a row that repeats another one's round,
- * start and time. */
+/* After the last table: keeps each case's latest source, orders the rounds, and counts once a row
+ * that repeats another one's round, start and time. */
 void ks_series_finish(struct ks_series_set *set);
 
 /* The series with this identity on this host, or NULL. */
 const struct ks_series *ks_series_find(const struct ks_series_set *set, const char *identity,
                                        const char *host);
 
-/* One `key=value` of a case. */
+enum ks_unit { KS_GB_PER_S, KS_GFLOP_PER_S, KS_UNIT_COUNT };
+
+extern const char *const ks_unit_names[KS_UNIT_COUNT];
+
+/* GFLOP/s where its rows have flops, and otherwise GB/s. */
+enum ks_unit ks_series_unit(const struct ks_series *series);
+
+/* At the median time. NAN for NULL, and where the time or the work is not known. */
+double ks_series_rate(const struct ks_series *series, enum ks_unit unit);
+
+/* One `key=value` of a case, or of its settings. */
 struct ks_term {
     const char *text; /* the key's start; not ended by a NUL */
     size_t key_length;

@@ -70,6 +70,75 @@ load results
     contains "${lines[4]}" 'copy_gb_per_s of a fell by 25%'
 }
 
+@test "rates are in GFLOP/s where both sides have flops, and otherwise in GB/s" {
+    results old.csv 'size=1000 flops=50000 times=10' 'size=2000 times=10' 'size=3000 times=10' \
+        'size=4000 flops=70000'
+    results new.csv 'size=1000 flops=50000 times=5' 'size=2000 times=4' 'size=3000 flops=6000 times=3'
+    run -1 runner compare old.csv new.csv -o pairs.csv
+    contains "$(grep size=1000 <<<"$output")" ' 5 -> 10 GFLOP/s '
+    contains "$(grep size=2000 <<<"$output")" ' 0.2 -> 0.5 GB/s '
+    contains "$(grep size=3000 <<<"$output")" ' 0.3 -> 1 GB/s '
+    contains "$(grep size=4000 <<<"$output")" ' 7 GFLOP/s '
+    equal "$(cells pairs.csv {old,new}_gb_per_s {old,new}_gflop_per_s | xargs)" \
+        '0.1|0.2|5|10 0.2|0.5|| 0.3|1||2 0.4||7|'
+}
+
+@test "a changed source is paired and named, and neither it nor best_of is a changed setting" {
+    results old.csv "workload=blur source=aa times=10,10.1,9.9 BX="{16,64} 'workload=copy' \
+        'workload=kept source=cc'
+    results new.csv "workload=blur best_of=BX source=bb times=8,8.1,7.9 BX="{16,64} \
+        'workload=copy source=dd' 'workload=kept source=cc best_of=BX'
+    run -0 runner compare old.csv new.csv
+    equal "${lines[0]}" 'The source of blur changed (2 cases).'
+    equal "${lines[1]}" 'The source of copy changed from the built-in workload to a kernel file (1 case).'
+    contains "${lines[2]}" 'verdict'
+    contains "${lines[-1]}" 'No regression: 2 faster, 2 same;'
+
+    results seeded.csv 'workload=kept source=cc best_of=BX settings=seed=2'
+    run -1 runner compare new.csv seeded.csv
+    equal "${lines[0]}" "Note: settings changed from 'repeat=auto seed=1' to 'seed=2' (1 case)."
+}
+
+@test "of one case's rounds from several sources only the latest count, in any order of rows" {
+    results before.csv 'source=aa times=40,40,crashed'
+    results after.csv 'source=bb times=10,10 started=2024-05-07T00:00:00Z'
+    for files in 'before.csv after.csv' 'after.csv before.csv'; do
+        # shellcheck disable=SC2086 # two names
+        runner merge $files -o both.csv --force
+        run -0 runner compare after.csv both.csv -o pairs.csv
+        equal "${lines[0]}" \
+            'Note: both.csv has rounds of w from different sources; only those of the latest count (1 case).'
+        equal "$(cells pairs.csv new_us new_rounds verdict)" '10|2|same'
+    done
+}
+
+@test "--by a tunable takes any letter case, and notices a source that changed between its values" {
+    results run.csv 'source=aa BX=32* times=10' 'source=aa BX=64 times=5' 'backend=b source=bb'
+    for key in BX bx; do
+        run -0 runner compare run.csv --by "$key" -o pairs.csv
+        equal "$(cells pairs.csv old new speedup)" '32|64|2'
+        contains "${lines[0]}" 'verdict'
+        contains "${lines[2]}" 'BX  against'
+    done
+
+    results edited.csv 'source=aa BX=32*' 'source=cc BX=64'
+    run -0 runner compare edited.csv --by BX
+    equal "${lines[0]}" 'The source of w changed (1 case).'
+}
+
+@test "--by backend pairs across sources, and where only one backend has the tunables" {
+    local defaults
+    defaults=$(printf 'T%02d=1* ' {1..63})
+    results run.csv 'backend=cpu source=aa times=20' "backend=gpu source=bb $defaults Zx=32* times=10" \
+        "backend=gpu source=bb $defaults Zx=Wide times=5" 'experiment=other A=1 B=1 C=1'
+    run -0 runner compare run.csv --by backend -o pairs.csv
+    equal "$(cells pairs.csv old new speedup)" $'cpu|gpu|2\ncpu|gpu Zx=Wide|4'
+    contains "${lines[0]}" 'verdict'
+
+    run -1 runner compare run.csv --by backend --baseline gpu -o pairs.csv
+    equal "$(cells pairs.csv old new speedup)" $'gpu|cpu|0.5\ngpu|gpu Zx=Wide|2'
+}
+
 @test "a comparison of nothing does not pass" {
     results one.csv 'size=1'
     results other.csv 'size=2'

@@ -12,6 +12,16 @@ load results
     contains "$(head -1 all.csv)" 'shape,mode,a.threads,cache'
 }
 
+@test "a file from before the columns of kernel files merges with one that has them" {
+    printf '%s\n' 'experiment,case,status,median_us' 'e,size=1,ok,1.5' >early.csv
+    results late.csv 'flops=5000 verified=tolerance max_error=0.125 BX=16 times=2'
+    runner merge early.csv late.csv -o semicolon.csv --csv-style semicolon
+    contains "$(cat semicolon.csv)" ';tolerance;0,125;'
+    runner merge semicolon.csv -o all.csv
+    equal "$(cells all.csv median_us flops gflop_per_s verified max_error BX | xargs)" \
+        '1.5||||| 2|5000|2.5|tolerance|0.125|16'
+}
+
 @test "names and figures survive both styles" {
     # shellcheck disable=SC2016 # backticks, on purpose
     results run.csv 'experiment==1+1 times=1.234' "experiment='a,\"b\";c' offset=-1.50" \

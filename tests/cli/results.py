@@ -3,6 +3,7 @@
     backend=a size=1024 mode=scatter layout=dense* times=10,11,crashed host=n1
 
 `times` gives a round each, in microseconds or as a status. A fixed column's name sets that cell.
+`best_of` and `source` go into the settings, and `bytes` is a run's traffic (default: its size).
 Any other key is a parameter or an option; a star marks its default, which `case` leaves out.
 """
 
@@ -11,9 +12,10 @@ import shlex
 import sys
 
 COLUMNS = """experiment workload backend device_index device dtype size_bytes elements shape |
-    cache round status message median_us gb_per_s melem_per_s pct_of_copy copy_gb_per_s bytes_moved
-    min_us max_us mean_us stddev_us mad_us ci_low_us ci_high_us wall_us first_us setup_us samples
-    repeats launches case settings shard host started toolchain runner_version"""
+    cache round status message median_us gb_per_s melem_per_s gflop_per_s pct_of_copy copy_gb_per_s
+    bytes_moved flops min_us max_us mean_us stddev_us mad_us ci_low_us ci_high_us wall_us first_us
+    setup_us samples repeats launches verified max_error case settings shard host started toolchain
+    runner_version"""
 BEFORE, AFTER = (part.split() for part in COLUMNS.split("|"))
 DEFAULTS = {
     "experiment": "e",
@@ -39,14 +41,14 @@ def number(value: float) -> str:
     return f"{value:.6f}".rstrip("0").rstrip(".")
 
 
-def figures(time: float, size: int, copy_rate: float) -> dict[str, str]:
-    rate = size / time / 1000
+def figures(time: float, size: int, traffic: int, copy_rate: float) -> dict[str, str]:
+    rate = traffic / time / 1000
     values = {
         "median_us": time,
         "gb_per_s": rate,
         "melem_per_s": size / 4 / time,
         "pct_of_copy": 100 * rate / copy_rate,
-        "bytes_moved": size,
+        "bytes_moved": traffic,
         "min_us": time * 0.9,
         "max_us": time * 1.25,
         "samples": 10,
@@ -58,6 +60,10 @@ def rows_of(line: str) -> list[dict[str, str]]:
     given = DEFAULTS | dict(word.split("=", 1) for word in shlex.split(line))
     times = given.pop("times").split(",")
     size = int(given.pop("size"))
+    traffic = int(given.pop("bytes", size))
+    for key in ("best_of", "source"):
+        if key in given:
+            given["settings"] += f" {key}={given.pop(key)}"
     terms = [f"workload={given['workload']} dtype={given['dtype']} size={size}"]
     terms.append(f"backend={given['backend']}")
     for key in sorted(set(given) - {*BEFORE, *AFTER}):
@@ -70,7 +76,9 @@ def rows_of(line: str) -> list[dict[str, str]]:
     for index, time in enumerate(times):
         row = given | {"round": str(index + 1), "status": "ok"}
         if time[0].isdigit():
-            row |= figures(float(time), size, float(given["copy_gb_per_s"]))
+            row |= figures(float(time), size, traffic, float(given["copy_gb_per_s"]))
+            if "flops" in given:
+                row["gflop_per_s"] = number(float(given["flops"]) / float(time) / 1000)
         else:
             row |= {"status": time, "copy_gb_per_s": ""}
         rows.append(
