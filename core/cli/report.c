@@ -28,6 +28,21 @@ static enum ks_status write_page(struct ks_report *report, const char *chart_fai
     return status;
 }
 
+static void warn_of_sources(const struct ks_series_set *set)
+{
+    size_t count = 0;
+
+    for (size_t index = 0; index < set->count; index++) {
+        count += set->series[index]->superseded_count > 0;
+    }
+    if (count > 0) {
+        fprintf(stderr,
+                "runner: warning: %zu %s rounds from different sources, and only those of the "
+                "latest count; 'runner compare' holds two versions against each other\n",
+                count, count == 1 ? "case has" : "cases have");
+    }
+}
+
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
 {
     struct ks_report report = {.arena = invocation->arena,
@@ -48,6 +63,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     KS_TRY(ks_output_close(
         &output, write_page(&report, has_charts ? NULL : failure.text, &output, error), error));
 
+    warn_of_sources(&report.set);
     if (!has_charts) {
         fprintf(stderr, "runner: warning: the report has tables but no charts: %s\n", failure.text);
     }

@@ -7,7 +7,9 @@
 enum {
     KS_MOST_LINES = 6,  /* in a chart, references aside */
     KS_LINE_STYLES = 4, /* so many lines of one colour can be told apart */
-    KS_MOST_BARS = 24
+    KS_MOST_BARS = 24,
+    KS_FEW_RIVALS = 12,         /* a ranking of so many is shown whole */
+    KS_LEAST_RATED_BYTES = 1024 /* below this a run measures latency, and its rate means nothing */
 };
 
 #define KS_NO_BACKEND SIZE_MAX
@@ -62,13 +64,18 @@ struct ks_chart {
     const char *svg; /* NULL until it is drawn */
 };
 
-/* The block that charts are being made for. */
+/* The points of a block that charts are being made for. */
 struct ks_charting {
     struct ks_arena *arena;
     struct ks_experiment *experiment;
     struct ks_block *block;
-    struct ks_points points; /* those that are ok */
-    size_t room;             /* for more charts of this kind */
+    struct ks_points points; /* all ok, and all with their rates in `unit` */
+    enum ks_unit unit;
+    ks_dimensions varying; /* the block's, and its options, but for those that a ranking settled */
+    ks_dimensions options;
+    bool are_winners; /* the points are the fastest of their rankings */
+    bool is_by_time;  /* they do the same work in unlike steps, so their rates cannot be compared */
+    size_t room;      /* for more charts of this kind */
 };
 
 /* Chooses and fills in the charts of every experiment. */
@@ -82,11 +89,15 @@ struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_poin
 /* The point's rate, with its spread. */
 struct ks_value ks_point_rate(const struct ks_point *point);
 
-/* The kinds of chart. `ranked` and `schedules` are the dimensions that the bars run over. */
+/* The bar holds until the chart gets another. */
+struct ks_bar *ks_chart_add_bar(struct ks_arena *arena, struct ks_chart *chart,
+                                const struct ks_point *point, const char *label, bool is_time);
+void ks_bar_add_launches(struct ks_arena *arena, struct ks_bar *bar, const struct ks_point *point);
+
+/* The kinds of chart. `schedules` are the dimensions that the bars run over. */
 void ks_chart_sizes(struct ks_charting *charting);
 void ks_chart_threads(struct ks_charting *charting, size_t dimension);
 void ks_chart_rates(struct ks_charting *charting);
-void ks_chart_ranking(struct ks_charting *charting, ks_dimensions ranked, size_t tile);
 void ks_chart_schedules(struct ks_charting *charting, ks_dimensions schedules);
 
 #endif

@@ -5,7 +5,7 @@
 
 enum { MOST_FOLDED_LINES = 4 };
 
-/* A kernel within this of the copy at every size is the copy, and needs no reference. */
+/* A built-in workload within this of the copy at every size is the copy, and needs no reference. */
 static const double same_rate = 1e-3;
 
 static int by_x(const void *left, const void *right)
@@ -73,14 +73,14 @@ static void add_vertex(struct ks_arena *arena, struct ks_line *line, double x, s
 static ks_dimensions choose_lines(const struct ks_charting *charting)
 {
     const struct ks_block *block = charting->block;
-    const ks_dimensions lines = KS_BIT(KS_BY_BACKEND) | block->options;
+    const ks_dimensions lines = KS_BIT(KS_BY_BACKEND) | charting->options;
 
     /* The key that came last is the outermost of the sweep, which its author wrote first. */
     for (size_t dimension = block->dimension_count; dimension-- > 0;) {
         const ks_dimensions folded = lines | KS_BIT(dimension);
 
         if (folded != lines && dimension != KS_BY_EXTENT &&
-            (block->varying & KS_BIT(dimension)) != 0 &&
+            (charting->varying & KS_BIT(dimension)) != 0 &&
             ks_group_by(charting->arena, charting->points, folded).count <= MOST_FOLDED_LINES) {
             return folded;
         }
@@ -104,7 +104,8 @@ static void add_references(struct ks_arena *arena, struct ks_chart *chart, struc
 
             if (!isnan(rate)) {
                 add_vertex(arena, &copy, point->size_bytes, (struct ks_value){rate, rate, rate});
-                differs = differs || fabs(point->gb_per_s / rate - 1) > same_rate;
+                differs = differs || *point->series->source != '\0' ||
+                          fabs(point->gb_per_s / rate - 1) > same_rate;
             }
         }
         if (differs) {
@@ -124,7 +125,7 @@ static size_t chart_some_lines(struct ks_charting *charting, struct ks_groups li
     struct ks_points shown = {0};
 
     chart->x_title = "size";
-    chart->y_title = "GB/s";
+    chart->y_title = ks_unit_names[charting->unit];
     chart->x_is_bytes = true;
     for (; first < lines.count && has_room(chart, lines.items[first]->items[0]->backend); first++) {
         const struct ks_points *points = lines.items[first];
@@ -140,14 +141,16 @@ static size_t chart_some_lines(struct ks_charting *charting, struct ks_groups li
         }
         tidy(line);
     }
-    add_references(arena, chart, shown);
+    if (charting->unit == KS_GB_PER_S) {
+        add_references(arena, chart, shown);
+    }
     return first;
 }
 
 void ks_chart_sizes(struct ks_charting *charting)
 {
     const ks_dimensions by_line = choose_lines(charting);
-    const ks_dimensions facets = charting->block->varying & ~by_line & ~KS_BIT(KS_BY_EXTENT);
+    const ks_dimensions facets = charting->varying & ~by_line & ~KS_BIT(KS_BY_EXTENT);
     const struct ks_groups charts = ks_group_by(charting->arena, charting->points, facets);
 
     for (size_t index = 0; index < charts.count; index++) {
@@ -218,8 +221,9 @@ void ks_chart_threads(struct ks_charting *charting, size_t dimension)
     struct ks_arena *arena = charting->arena;
     const struct ks_block *block = charting->block;
     const size_t first_chart = charting->experiment->chart_count;
-    const ks_dimensions by_line = KS_BIT(KS_BY_BACKEND) | (block->varying & KS_BIT(KS_BY_EXTENT));
-    const ks_dimensions facets = block->varying & ~by_line & ~KS_BIT(dimension);
+    const ks_dimensions by_line =
+        KS_BIT(KS_BY_BACKEND) | (charting->varying & KS_BIT(KS_BY_EXTENT));
+    const ks_dimensions facets = charting->varying & ~by_line & ~KS_BIT(dimension);
     const struct ks_groups charts = ks_group_by(arena, charting->points, facets);
 
     for (size_t index = 0; index < charts.count; index++) {

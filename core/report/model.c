@@ -6,26 +6,44 @@
 
 static const char *const extent_keys[] = {"size", "elements", "shape"};
 
+/* Work is known from a rate and a time, both of them rounded. */
+static const double same_work = 1e-3;
+
 /* ---- Groups and labels --------------------------------------------------------------------- */
+
+/* These two build a text of any length on top of an arena. */
+static void grow(struct ks_arena *arena, const char *text)
+{
+    obstack_grow(&arena->stack, text, (int)strlen(text));
+}
+
+static char *finish(struct ks_arena *arena)
+{
+    obstack_1grow(&arena->stack, '\0');
+    return obstack_finish(&arena->stack);
+}
 
 struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_points points,
                              ks_dimensions dimensions)
 {
     struct ks_groups groups = {0};
     struct ks_map by_values = {0};
+    struct ks_arena scratch;
 
+    ks_arena_init(&scratch);
     for (size_t index = 0; index < points.count; index++) {
-        struct ks_message key = {""};
-
-        for (size_t dimension = 0; dimension < KS_MOST_DIMENSIONS; dimension++) {
+        for (size_t dimension = 0; dimension < KS_MOST_DIMENSIONS && dimensions >> dimension != 0;
+             dimension++) {
             if ((dimensions & KS_BIT(dimension)) != 0) {
-                ks_append(key.text, sizeof key.text, "%s\n",
-                          points.items[index]->values[dimension]);
+                grow(&scratch, points.items[index]->values[dimension]);
+                grow(&scratch, "\n");
             }
         }
 
-        void **slot = ks_map_slot(arena, &by_values, ks_lower(key.text));
+        char *key = finish(&scratch);
+        void **slot = ks_map_slot(arena, &by_values, ks_lower(key));
 
+        obstack_free(&scratch.stack, key);
         if (*slot == NULL) {
             *slot = KS_NEW(arena, struct ks_points, 1);
             *KS_APPEND(arena, groups.items, groups.count) = *slot;
@@ -35,7 +53,62 @@ struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_points points,
 
         *KS_APPEND(arena, group->items, group->count) = points.items[index];
     }
+    ks_arena_free(&scratch);
     return groups;
+}
+
+size_t ks_largest_group(struct ks_groups groups)
+{
+    size_t most = 0;
+
+    for (size_t index = 0; index < groups.count; index++) {
+        most = groups.items[index]->count > most ? groups.items[index]->count : most;
+    }
+    return most;
+}
+
+ks_dimensions ks_varying(const struct ks_block *block, struct ks_points points)
+{
+    ks_dimensions varying = 0;
+
+    for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
+        const char *seen = "";
+
+        for (size_t index = 0; index < points.count; index++) {
+            const char *value = points.items[index]->values[dimension];
+
+            if (*value != '\0' && *seen != '\0' && strcasecmp(value, seen) != 0) {
+                varying |= KS_BIT(dimension);
+            }
+            seen = *value != '\0' ? value : seen;
+        }
+    }
+    return varying;
+}
+
+ks_dimensions ks_point_choices(const struct ks_block *block, const struct ks_point *point)
+{
+    ks_dimensions choices = 0;
+    struct ks_term term;
+
+    for (const char *rest = point->series->case_text; ks_term_next(&rest, &term);) {
+        for (size_t dimension = KS_BY_FIRST_KEY; dimension < block->dimension_count; dimension++) {
+            choices |= ks_term_has_key(&term, block->keys[dimension]) ? KS_BIT(dimension) : 0;
+        }
+    }
+    return choices;
+}
+
+bool ks_work_differs(const struct ks_point *first, const struct ks_point *second)
+{
+    const double ratio = first->rate * first->microseconds / (second->rate * second->microseconds);
+
+    return fabs(ratio - 1) > same_work;
+}
+
+bool ks_is_numeric(const char *value)
+{
+    return isdigit((unsigned char)value[*value == '-']);
 }
 
 struct ks_points ks_ok_points(struct ks_arena *arena, struct ks_points points)
@@ -53,14 +126,15 @@ struct ks_points ks_ok_points(struct ks_arena *arena, struct ks_points points)
 /* Whether a value can be understood without its key. */
 static bool speaks_for_itself(const char *value)
 {
-    return ks_word_index("yes no auto none", ' ', value) < 0 && !isdigit((unsigned char)*value);
+    return ks_word_index("yes no true false on off auto none", ' ', value) < 0 &&
+           !ks_is_numeric(value);
 }
 
 const char *ks_point_label(struct ks_arena *arena, const struct ks_block *block,
                            const struct ks_point *point, ks_dimensions dimensions,
                            enum ks_wording wording)
 {
-    struct ks_message label = {""};
+    const char *separator = "";
 
     for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
         const char *value = point->values[dimension];
@@ -70,15 +144,16 @@ const char *ks_point_label(struct ks_arena *arena, const struct ks_block *block,
         if ((dimensions & KS_BIT(dimension)) == 0 || *value == '\0') {
             continue;
         }
-        ks_append(label.text, sizeof label.text, "%s", *label.text != '\0' ? ", " : "");
+        grow(arena, separator);
+        separator = ", ";
         if (dimension >= KS_BY_FIRST_KEY &&
             (wording == KS_FULL || is_option || !speaks_for_itself(value))) {
-            ks_append(label.text, sizeof label.text,
-                      "%s=", wording == KS_BRIEF && is_option ? strchr(key, '.') + 1 : key);
+            grow(arena, wording == KS_BRIEF && is_option ? strchr(key, '.') + 1 : key);
+            grow(arena, "=");
         }
-        ks_append(label.text, sizeof label.text, "%s", value);
+        grow(arena, value);
     }
-    return ks_arena_copy(arena, label.text);
+    return finish(arena);
 }
 
 /* ---- Figures ------------------------------------------------------------------------------- */
@@ -116,6 +191,18 @@ static enum ks_status read_positive(const struct ks_row *row, enum ks_column col
                       : ks_row_fail(row, column, "is not above 0, but the status is ok", error);
 }
 
+/* The series has the rates. Here their cells are checked, since a chart cannot do without them. */
+static enum ks_status check_rates(const struct ks_series *series, struct ks_message *error)
+{
+    double value = 0;
+
+    KS_TRY(ks_row_number(series->row, KS_COLUMN_FLOPS, &value, error));
+    KS_TRY(ks_row_number(series->row, KS_COLUMN_GFLOP_PER_S, &value, error));
+    return ks_series_unit(series) == KS_GFLOP_PER_S
+               ? ks_row_number(series->row, KS_COLUMN_GB_PER_S, &value, error)
+               : read_positive(series->row, KS_COLUMN_GB_PER_S, &value, error);
+}
+
 static enum ks_status read_figures(struct ks_point *point, struct ks_message *error)
 {
     const struct ks_row *row = point->series->row;
@@ -123,19 +210,22 @@ static enum ks_status read_figures(struct ks_point *point, struct ks_message *er
 
     point->size_bytes = point->microseconds = point->gb_per_s = point->melem_per_s = NAN;
     point->low_microseconds = point->high_microseconds = point->launches = NAN;
+    point->rate = point->max_error = NAN;
     if (point->series->outcome != KS_OUTCOME_OK) {
         return KS_OK;
     }
 
     KS_TRY(read_positive(row, KS_COLUMN_SIZE_BYTES, &point->size_bytes, error));
-    KS_TRY(read_positive(row, KS_COLUMN_GB_PER_S, &point->gb_per_s, error));
+    KS_TRY(check_rates(point->series, error));
     KS_TRY(ks_row_number(row, KS_COLUMN_MEDIAN_US, &row_microseconds, error));
     KS_TRY(ks_row_number(row, KS_COLUMN_MELEM_PER_S, &point->melem_per_s, error));
     KS_TRY(ks_row_number(row, KS_COLUMN_LAUNCHES, &point->launches, error));
+    KS_TRY(ks_row_number(row, KS_COLUMN_MAX_ERROR, &point->max_error, error));
 
     /* One round's rates, scaled to the median round's time. */
     point->microseconds = point->series->median;
-    point->gb_per_s *= row_microseconds / point->microseconds;
+    point->rate = ks_series_rate(point->series, ks_series_unit(point->series));
+    point->gb_per_s = ks_series_rate(point->series, KS_GB_PER_S);
     point->melem_per_s *= row_microseconds / point->microseconds;
     return read_spread(point, error);
 }
@@ -172,16 +262,38 @@ static bool is_known_key(const struct ks_block *block, const struct ks_term *ter
 }
 
 /* A key is a dimension once some case names it. One that all leave at its default says nothing. */
-static void add_keys(struct ks_arena *arena, struct ks_block *block, const char *case_text)
+static void add_keys(struct ks_arena *arena, struct ks_block *block, const struct ks_series *series)
 {
+    const struct ks_table *table = series->row->table;
     struct ks_term term;
 
-    for (const char *rest = case_text; ks_term_next(&rest, &term);) {
+    for (const char *rest = series->case_text; ks_term_next(&rest, &term);) {
         if (!is_known_key(block, &term) && block->dimension_count < KS_MOST_DIMENSIONS) {
-            block->options |= ks_term_is_option(&term) ? KS_BIT(block->dimension_count) : 0;
+            const char *key = ks_arena_copy_span(arena, term.text, term.key_length);
+            const size_t position = ks_table_find(table, key);
+
             block->keys[block->dimension_count++] =
-                ks_lower(ks_arena_copy_span(arena, term.text, term.key_length));
+                position != KS_ABSENT ? table->names[position] : key;
         }
+    }
+}
+
+static int by_column(const void *left, const void *right, void *table)
+{
+    const size_t first = ks_table_find(table, *(const char *const *)left);
+    const size_t second = ks_table_find(table, *(const char *const *)right);
+
+    return (first > second) - (first < second);
+}
+
+/* A search meets its tunables in any order, so they take that of their columns. */
+static void order_keys(struct ks_block *block)
+{
+    const struct ks_series *series = block->points.items[0]->series;
+
+    if (*series->source != '\0') {
+        qsort_r(block->keys + KS_BY_FIRST_KEY, block->dimension_count - KS_BY_FIRST_KEY,
+                sizeof *block->keys, by_column, (void *)series->row->table);
     }
 }
 
@@ -225,24 +337,30 @@ static void find_varying(struct ks_arena *arena, struct ks_block *block)
     const struct ks_points points = ks_ok_points(arena, block->points);
     bool is_repeated_on_hosts = false;
 
-    for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
-        const char *seen = "";
-
-        for (size_t index = 0; index < points.count; index++) {
-            const char *value = points.items[index]->values[dimension];
-
-            if (*value != '\0' && *seen != '\0' && strcasecmp(value, seen) != 0) {
-                block->varying |= KS_BIT(dimension);
-            }
-            seen = *value != '\0' ? value : seen;
-        }
-    }
+    block->varying = ks_varying(block, points);
 
     /* Shards put each size on another host, and must still give one line. */
     for (size_t index = 0; index < points.count; index++) {
         is_repeated_on_hosts |= !points.items[index]->series->is_first_host;
     }
     block->varying &= is_repeated_on_hosts ? ~(ks_dimensions)0 : ~KS_BIT(KS_BY_HOST);
+}
+
+static void find_best_of(struct ks_arena *arena, struct ks_block *block)
+{
+    const char *previous = "";
+
+    for (size_t index = 0; index < block->points.count; index++) {
+        const char *names = block->points.items[index]->series->best_of;
+        char *rest = strcmp(names, previous) != 0 ? ks_arena_copy(arena, names) : NULL;
+
+        for (const char *name; (name = strsep(&rest, "+")) != NULL;) {
+            for (size_t key = KS_BY_FIRST_KEY; key < block->dimension_count; key++) {
+                block->best_of |= strcasecmp(block->keys[key], name) == 0 ? KS_BIT(key) : 0;
+            }
+        }
+        previous = names;
+    }
 }
 
 /* ---- The report ---------------------------------------------------------------------------- */
@@ -294,11 +412,16 @@ static struct ks_block *block_of(struct ks_report *report, struct ks_map *by_nam
 
 static void finish_block(struct ks_report *report, struct ks_block *block)
 {
+    order_keys(block);
+    for (size_t key = KS_BY_FIRST_KEY; key < block->dimension_count; key++) {
+        block->options |= strchr(block->keys[key], '.') != NULL ? KS_BIT(key) : 0;
+    }
     for (size_t index = 0; index < block->points.count; index++) {
         fill_values(report, block, block->points.items[index]);
     }
     separate_sizes(report->arena, block);
     find_varying(report->arena, block);
+    find_best_of(report->arena, block);
 }
 
 enum ks_status ks_report_arrange(struct ks_report *report, struct ks_message *error)
@@ -319,7 +442,7 @@ enum ks_status ks_report_arrange(struct ks_report *report, struct ks_message *er
 
         point->series = series;
         KS_TRY(read_figures(point, error));
-        add_keys(arena, block, series->case_text);
+        add_keys(arena, block, series);
         *KS_APPEND(arena, block->points.items, block->points.count) = point;
     }
 

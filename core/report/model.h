@@ -12,26 +12,28 @@ enum {
     KS_BY_DTYPE,
     KS_BY_EXTENT,
     KS_BY_FIRST_KEY,
-    KS_MOST_DIMENSIONS = 64
+    KS_MOST_DIMENSIONS = 128 /* a kernel file's 64 tunables, and every backend's options */
 };
 
-typedef uint64_t ks_dimensions; /* a bit for each */
+typedef unsigned __int128 ks_dimensions; /* a bit for each */
 #define KS_BIT(dimension) ((ks_dimensions)1 << (dimension))
 
 struct ks_point {
     const struct ks_series *series;
     const char **values; /* by dimension; "" where one does not apply */
     size_t backend;      /* its position in the report's list */
-    size_t rank;         /* in a tile search, from 1; otherwise 0 */
+    size_t rank;         /* among those it was ranked with, from 1; otherwise 0 */
 
     /* Figures are NAN unless the series is ok. */
     double size_bytes;
     double microseconds;
     double low_microseconds; /* the spread */
     double high_microseconds;
+    double rate; /* in the series' unit */
     double gb_per_s;
     double melem_per_s;
     double launches;
+    double max_error;
 };
 
 struct ks_points {
@@ -42,10 +44,11 @@ struct ks_points {
 struct ks_block {
     const char *workload;
     struct ks_points points;
-    const char *keys[KS_MOST_DIMENSIONS];
+    const char *keys[KS_MOST_DIMENSIONS]; /* as their columns spell them */
     size_t dimension_count;
     ks_dimensions varying; /* among the points that are ok */
     ks_dimensions options; /* those that belong to a backend */
+    ks_dimensions best_of; /* those that the settings of some point name */
 };
 
 struct ks_experiment {
@@ -86,6 +89,21 @@ struct ks_groups {
 
 struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_points points,
                              ks_dimensions dimensions);
+
+/* The number of points in the largest. */
+size_t ks_largest_group(struct ks_groups groups);
+
+/* The dimensions in which these points have more than one value. */
+ks_dimensions ks_varying(const struct ks_block *block, struct ks_points points);
+
+/* The dimensions that the point's case names, since they are not at their defaults. */
+ks_dimensions ks_point_choices(const struct ks_block *block, const struct ks_point *point);
+
+/* Whether two points with one unit count different bytes, or different flops. */
+bool ks_work_differs(const struct ks_point *first, const struct ks_point *second);
+
+/* Whether a value begins as a number or a shape does, and not as a word. */
+bool ks_is_numeric(const char *value);
 
 struct ks_points ks_ok_points(struct ks_arena *arena, struct ks_points points);
 

@@ -23,6 +23,7 @@ static const char style[] =
     "nav { display: flex; flex-wrap: wrap; gap: 2px 18px; margin: 12px 0 }\n"
     ".aside { color: #59616b; font-size: 13px; font-weight: normal }\n"
     ".failed { color: #b3261e; font-weight: 600 }\n"
+    ".caveat { padding-left: 8px; border-left: 3px solid #e69f00 }\n"
     ".charts { display: grid; gap: 22px 28px; margin: 14px 0;\n"
     "          grid-template-columns: repeat(auto-fill, minmax(min(360px, 100%), 1fr)) }\n"
     "figure { margin: 0; break-inside: avoid }\n"
@@ -92,8 +93,8 @@ static void write_introduction(const struct ks_report *report, const char *chart
     fputs("<p class=\"aside\">Each figure is the median of a case's rounds. Its spread (bands and "
           "whiskers) runs from the fastest round to the slowest; for a single round it is the 95% "
           "interval of the median, or the range of a few samples. GB/s counts the least traffic "
-          "that the work needs, and <i>copy</i> is the same backend's plain copy at the same size."
-          "</p>\n",
+          "that the work needs, and <i>copy</i> is the same backend's plain copy at the same size. "
+          "A workload that declares its flops is charted in GFLOP/s.</p>\n",
           page);
     if (chart_failure != NULL) {
         ks_html(page, "<p class=\"failed\">This page has no charts: %s.</p>\n", chart_failure);
@@ -159,6 +160,9 @@ static void write_experiment(const struct ks_report *report, size_t position, bo
     ks_html(page, "%s</h2>\n", experiment->name);
     write_circumstance(report, experiment, KS_ON_SETTINGS, 1, "Settings:", page);
     write_circumstance(report, experiment, KS_ON_HOST, 2, "Measured on several hosts:", page);
+    for (size_t index = 0; index < experiment->block_count; index++) {
+        ks_write_caveats(report, experiment->blocks[index], page);
+    }
 
     fputs("<div class=\"charts\">\n", page);
     for (size_t index = 0; index < experiment->chart_count; index++) {

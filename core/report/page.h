@@ -10,6 +10,9 @@
 /* `chart_failure` says why the charts were not drawn, or is NULL. */
 void ks_page_write(struct ks_report *report, const char *chart_failure, FILE *page);
 
+/* Paragraphs on how a block was verified, and on sources that were mixed; mostly none. */
+void ks_write_caveats(const struct ks_report *report, const struct ks_block *block, FILE *page);
+
 /* Its tables. */
 void ks_write_machines(struct ks_report *report, FILE *page);
 void ks_write_problems(struct ks_report *report, FILE *page);

@@ -1,5 +1,6 @@
 #include "core/report/plot.h"
 
+#include <ctype.h>
 #include <math.h>
 
 /* Lengths are in pixels of the SVG, which the page scales. */
@@ -20,7 +21,8 @@ enum {
 };
 
 static const double letter_width = 7.0;
-static const double group_gap = 0.5; /* in bars */
+static const double capital_excess = 0.35; /* in letters */
+static const double group_gap = 0.5;       /* in bars */
 static const double widest_linear_range = 40;
 
 /* A reference this many times the longest bar would squeeze the bars, and is left out. */
@@ -63,9 +65,11 @@ static double text_width(const char *text)
 {
     double letters = 0;
 
-    /* Characters of three bytes or more are mostly East Asian, and twice as wide. */
+    /* Characters of three bytes or more are mostly East Asian, and twice as wide. Capitals, of which
+     * tunables' names are made, are wider too. */
     for (size_t index = shown_length(text); index-- > 0;) {
         letters += starts_character(text[index]) + ((unsigned char)text[index] >= 0xe0);
+        letters += isupper((unsigned char)text[index]) || text[index] == '=' ? capital_excess : 0;
     }
     return letters * letter_width;
 }

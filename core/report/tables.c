@@ -1,9 +1,13 @@
 /* The page's tables. */
 #include <math.h>
+#include <strings.h>
 
 #include "core/report/html.h"
 #include "core/report/page.h"
 #include "core/report/plot.h"
+
+/* A sweep can fail in thousands of ways, which must not bury the charts. */
+enum { MOST_OPEN_PROBLEMS = 20 };
 
 static void start_table(FILE *page)
 {
@@ -136,9 +140,16 @@ static struct problem **gather_problems(struct ks_report *report, size_t *count)
     return problems;
 }
 
+static void start_problems(FILE *page)
+{
+    start_table(page);
+    fputs("<th>status</th><th>backend</th><th>reason</th><th>cases</th></tr>\n", page);
+}
+
 void ks_write_problems(struct ks_report *report, FILE *page)
 {
     size_t count = 0;
+    size_t written = 0;
     struct problem **problems = gather_problems(report, &count);
 
     if (count == 0) {
@@ -146,16 +157,22 @@ void ks_write_problems(struct ks_report *report, FILE *page)
     }
 
     fputs("<h2>Failed or skipped</h2>\n", page);
-    start_table(page);
-    fputs("<th>status</th><th>backend</th><th>reason</th><th>cases</th></tr>\n", page);
+    start_problems(page);
     for (enum ks_outcome outcome = KS_OUTCOME_COUNT - 1; outcome > KS_OUTCOME_OK; outcome--) {
         for (size_t index = 0; index < count; index++) {
-            if (problems[index]->series[0]->outcome == outcome) {
-                write_problem(report, problems[index], page);
+            if (problems[index]->series[0]->outcome != outcome) {
+                continue;
             }
+            if (written++ == MOST_OPEN_PROBLEMS) {
+                end_table(page);
+                fprintf(page, "<details><summary>%zu more</summary>\n", count - MOST_OPEN_PROBLEMS);
+                start_problems(page);
+            }
+            write_problem(report, problems[index], page);
         }
     }
     end_table(page);
+    fputs(count > MOST_OPEN_PROBLEMS ? "</details>\n" : "", page);
 }
 
 /* ---- Points -------------------------------------------------------------------------------- */
@@ -165,24 +182,76 @@ static void write_number(double value, FILE *page)
     fprintf(page, "<td class=\"number\">%s</td>", ks_format_number(value, 3).text);
 }
 
-static void write_figures(const struct ks_point *point, FILE *page)
+/* The columns that a table has only where some point gives them a meaning. */
+struct extras {
+    bool has_flops;
+    bool has_checks; /* some point was not verified exactly */
+};
+
+static struct extras choose_extras(const struct ks_points *points)
+{
+    struct extras extras = {0};
+
+    for (size_t index = 0; index < points->count; index++) {
+        const struct ks_series *series = points->items[index]->series;
+        const char *verified = ks_row_text(series->row, KS_COLUMN_VERIFIED);
+
+        extras.has_flops |= ks_series_unit(series) == KS_GFLOP_PER_S;
+        extras.has_checks |= series->is_self_verified || strcasecmp(verified, "tolerance") == 0;
+    }
+    return extras;
+}
+
+/* Returns their number. */
+static size_t write_figure_names(struct extras extras, FILE *page)
+{
+    const struct {
+        const char *name;
+        bool is_shown;
+    } figures[] = {
+        {"time", true},
+        {"spread", true},
+        {"GFLOP/s", extras.has_flops},
+        {"GB/s", true},
+        {"% of copy", true},
+        {"Melem/s", true},
+        {"launches", true},
+        {"rounds", true},
+        {"verified", extras.has_checks},
+        {"max error", extras.has_checks},
+    };
+    size_t count = 0;
+
+    for (size_t index = 0; index < KS_COUNT(figures); index++) {
+        if (figures[index].is_shown) {
+            ks_html(page, "<th class=\"number\">%s</th>", figures[index].name);
+            count++;
+        }
+    }
+    return count;
+}
+
+static void write_figures(const struct ks_point *point, struct extras extras, FILE *page)
 {
     const struct ks_series *series = point->series;
-
-    if (series->outcome != KS_OUTCOME_OK) {
-        fputs("<td colspan=\"7\"></td>", page);
-        return;
-    }
 
     fprintf(page, "<td class=\"number\">%s</td><td class=\"number\">%+.1f%% to %+.1f%%</td>",
             ks_format_seconds(point->microseconds / 1e6).text,
             100 * (point->low_microseconds / point->microseconds - 1),
             100 * (point->high_microseconds / point->microseconds - 1));
+    if (extras.has_flops) {
+        write_number(ks_series_rate(series, KS_GFLOP_PER_S), page);
+    }
     write_number(point->gb_per_s, page);
     write_number(round(100 * point->gb_per_s / series->copy_rate * 10) / 10, page);
     write_number(point->melem_per_s, page);
     write_number(point->launches, page);
     write_number((double)series->count, page);
+    if (extras.has_checks) {
+        ks_html(page, "<td class=\"number\">%s</td>",
+                series->is_self_verified ? "self" : ks_row_text(series->row, KS_COLUMN_VERIFIED));
+        write_number(point->max_error, page);
+    }
 }
 
 static bool has_several_hosts(const struct ks_points *points)
@@ -198,8 +267,7 @@ static bool has_several_hosts(const struct ks_points *points)
 
 void ks_write_points(const struct ks_report *report, const struct ks_block *block, FILE *page)
 {
-    static const char *const figures[] = {"time",    "spread",   "GB/s",  "% of copy",
-                                          "Melem/s", "launches", "rounds"};
+    const struct extras extras = choose_extras(&block->points);
     const size_t first = has_several_hosts(&block->points) ? KS_BY_HOST : KS_BY_DTYPE;
     const bool is_ranked = block->points.items[0]->rank > 0;
 
@@ -208,9 +276,9 @@ void ks_write_points(const struct ks_report *report, const struct ks_block *bloc
         ks_html(page, "<th>%s</th>", block->keys[dimension]);
     }
     fprintf(page, "<th>backend</th>%s", is_ranked ? "<th class=\"number\">rank</th>" : "");
-    for (size_t index = 0; index < KS_COUNT(figures); index++) {
-        ks_html(page, "<th class=\"number\">%s</th>", figures[index]);
-    }
+
+    const size_t figure_count = write_figure_names(extras, page);
+
     fputs("<th>status</th><th>message</th></tr>\n", page);
 
     for (size_t index = 0; index < block->points.count; index++) {
@@ -225,7 +293,11 @@ void ks_write_points(const struct ks_report *report, const struct ks_block *bloc
         if (is_ranked) {
             write_number(point->rank > 0 ? (double)point->rank : NAN, page);
         }
-        write_figures(point, page);
+        if (series->outcome == KS_OUTCOME_OK) {
+            write_figures(point, extras, page);
+        } else {
+            fprintf(page, "<td colspan=\"%zu\"></td>", figure_count);
+        }
         write_outcome(series->outcome, page);
         ks_html(page, "<td class=\"prose\">%s</td></tr>\n",
                 series->outcome == KS_OUTCOME_OK ? ks_row_text(series->row, KS_COLUMN_MESSAGE)

@@ -64,13 +64,143 @@ fake_gnuplot() {
 @test "a tile search is ranked, and eager is held against fused" {
     results run.csv 'policy=tiled tile=8x8 times=20,21' 'policy=tiled tile=8x16 times=10,10.4' \
         'policy=tiled tile=auto* times=10.3,10.7' 'policy=flat times=30,31' \
-        'experiment=fusion schedule=eager* times=30' 'experiment=fusion schedule=fused times=10'
+        'experiment=fusion schedule=eager* launches=2 bytes=2048 times=30' 'experiment=fusion schedule=fused times=10'
     runner report run.csv -o page.html
     contains "$(text_of page.html p)" \
         'Fastest of 4: policy=tiled, tile=8x16, 2.9% ahead of the next. 1 other is within the noise.'
     contains "$(text_of page.html p)" 'a: fused is 3.00x faster than eager.'
     equal "$(text_of page.html tr | grep -oE '(tiled|flat)\|[^|]*\|a\|[0-9]' | xargs)" \
         'tiled|8x16|a|1 tiled|auto|a|2 tiled|8x8|a|3 flat||a|4'
+}
+
+@test "charts follow what a key does, whatever its name" {
+    results run.csv 'way=cut piece='{1,2,3}' side='{l,r} 'way=whole side='{l,r} \
+        'experiment=steps plan=long launches=9 bytes=9000 times=30' 'experiment=steps plan=short times=10' \
+        'experiment=names tile='{2x2,4x4,8x8,9x9}' schedule='{eager,fused} \
+        'experiment=work depth=2 launches=2' 'experiment=work depth=4 launches=4 bytes=4000' \
+        'experiment=work workload=v kind=dense' 'experiment=work workload=v kind=thin '{'share=1 bytes=1','share=2 bytes=2','share=3 bytes=3'}
+    runner report run.csv -o page.html
+    run -0 grep -E 'Fastest|than|noise' <(text_of page.html p)
+    equal "${#lines[@]}" 3
+    contains "${lines[0]}" 'Fastest of 4: piece=1, way=cut,'
+    contains "${lines[1]}" 'Fastest of 4: piece=1, way=cut,'
+    equal "${lines[2]}" 'a: short is 3.00x faster than long.'
+}
+
+@test "best_of ranks its keys and those that come with them, for each value of the others" {
+    results run.csv 'best_of=way '{'side=l','side=r'}' '{'way=whole times=30','way=cut P=1 times=20','way=cut P=2 times=10'}
+    runner report run.csv -o page.html
+    equal "$(text_of page.html p | grep -c '^Fastest of 3: way=cut, P=2, 100.0% ahead')" 2
+    contains "$(text_of page.html figcaption)" 'side=r'
+    run -1 grep best_of page.html
+}
+
+@test "best_of over many counts of threads keeps their scaling" {
+    need_program gnuplot
+    results run.csv 'best_of=a.threads a.threads='{1..16}
+    runner report run.csv -o page.html
+    contains "$(text_of page.html svg)" 'ideal speedup over 1 thread'
+    contains "$(text_of page.html p)" 'Fastest of 16: a.threads=1,'
+}
+
+@test "rivals that count different bytes are ranked by time" {
+    need_program gnuplot
+    results run.csv 'best_of=K size=4096 K=1 bytes=9000 times=3' 'best_of=K size=4096 K=2 times=2'
+    runner report run.csv -o page.html
+    contains "$(text_of page.html svg)" '1. K=2 2 us, 1 launch 2. K=1 3 us'
+}
+
+@test "flops give GFLOP/s, on an axis of their own and without the copy" {
+    need_program gnuplot
+    results run.csv 'workload=gemm flops=9000000 size='{1024,2048} 'workload=gemm backend=b size='{1024,2048} \
+        'experiment=bars size=4096 flops=50000'
+    runner report run.csv -o page.html
+    run -0 text_of page.html svg
+    equal "${#lines[@]}" 3
+    contains "${lines[0]}" ' 10 1 KiB 2 KiB b copy GB/s'
+    contains "${lines[1]}" '800 900 1 KiB 2 KiB a GFLOP/s size'
+    equal "${lines[2]}" 'a a 5'
+    contains "$(text_of page.html figcaption)" '4 KiB GFLOP/s'
+    contains "$(text_of page.html tr)" 'spread GFLOP/s GB/s'
+    contains "$(text_of page.html tr)" 'a|10 us|-10.0% to +25.0%|900|0.102|'
+}
+
+@test "a kernel file that is as fast as the copy is still held against it" {
+    need_program gnuplot
+    local sizes=('size=200000 times=10' 'size=400000 times=20')
+    results run.csv "${sizes[@]/#/workload=copy }" "${sizes[@]/#/experiment=mine workload=copy source=aa }"
+    runner report run.csv -o page.html
+    run -0 text_of page.html svg
+    contains "${lines[0]}" 'a GB/s'
+    contains "${lines[1]}" 'a copy GB/s'
+}
+
+@test "rows that were verified only against themselves are named" {
+    results run.csv 'workload=blur verified=self max_error=0.25 BX='{1,2} 'workload=gemm verified=tolerance' \
+        'workload=copy verified=exact'
+    runner report run.csv -o page.html
+    run -0 grep itself <(text_of page.html p)
+    equal "${#lines[@]}" 1
+    contains "$output" 'blur was verified only against itself (2 cases).'
+    contains "$(text_of page.html tr)" '|self|0.25|ok|'
+    equal "$(text_of page.html tr | grep -c 'verified max error')" 2
+}
+
+@test "sources may differ between backends, but one backend's are never mixed in silence" {
+    results first.csv 'source=aa times=40,40' 'source=aa size=2048' 'backend=b source=bb'
+    run -0 --separate-stderr runner report first.csv -o page.html
+    equal "$stderr" ''
+    run -1 grep source page.html
+
+    results second.csv 'source=cc times=8 started=2024-05-07T00:00:00Z'
+    run -0 --separate-stderr runner report second.csv first.csv -o page.html
+    contains "$stderr" '1 case has rounds from different sources'
+    contains "$(text_of page.html p)" 'w has rounds from different sources; only those of the latest count (1 case).'
+    contains "$(text_of page.html p)" 'The cases of w on a did not all run from the same source.'
+    contains "$(text_of page.html tr)" '1 KiB|a|8 us|'
+}
+
+@test "a thousand configurations give a few charts, with or without best_of" {
+    need_program gnuplot
+    local common='source=aa flops=100000 size=4096' named
+    for named in best_of=BX+BY+Mode ''; do
+        results run.csv "backend=cpu $common $named times=50" \
+            "$common $named BX="{1..25}' BY='{1..20}' Mode='{row,column}' times=20' \
+            "$common $named BX=32* BY=1 Mode=row times=40" "$common $named BX=64 BY=2 Mode=row times=10" \
+            "$common $named BY=1 Mode=row times=error "'BX='{100..130}
+        runner report run.csv -o page.html
+        contains "$(text_of page.html p)" 'Fastest of 1002: BX=64, BY=2, Mode=row, 100.0% ahead'
+        run -0 text_of page.html svg
+        equal "${#lines[@]}" 3
+        contains "${lines[0]}" 'cpu 2 a 10'
+        contains "${lines[1]}" '1. BX=64, BY=2, row 10 2.'
+        contains "${lines[1]}" '1002. BX=32, BY=1, row 2.5'
+        contains "${lines[2]}" 'BY=1 5 BY=2 10 BY=3 5'
+    done
+}
+
+@test "64 tunables are all told apart, and bars are labelled by what differs" {
+    need_program gnuplot
+    local all
+    all=$(printf 'Tunable%02d=a_rather_long_word_as_a_value ' {1..63})
+    results run.csv "source=aa $all Z="{1..13}' times=20' "source=aa $all Z=14 times=10" \
+        "source=aa ${all//value/choice} "{'Z=1 times=15','Z=2 times=30'}
+    runner report run.csv -o page.html
+    contains "$(text_of page.html p)" 'Tunable63=a_rather_long_word_as_a_value, Z=14, 50.0% ahead'
+    run -0 text_of page.html svg
+    contains "${lines[0]}" '1. the fastest 0.102 2. differs in 64 keys 0.0683 3. Z=1 '
+    contains "${lines[0]}" '16. the slowest'
+}
+
+@test "many reasons for failure are folded away, and all kept" {
+    local cases=() number
+    for number in {1..25}; do
+        cases+=("BX=$number times=error message=reason$number")
+    done
+    results run.csv "${cases[@]}"
+    runner report run.csv -o page.html
+    contains "$(text_of page.html summary)" '5 more'
+    equal "$(text_of page.html tr | grep -c '^error|a|reason')" 25
 }
 
 @test "machines, failures and skips are listed, and a case that failed once has no figures" {
@@ -90,6 +220,7 @@ fake_gnuplot() {
     local names=('=1+1' 'a,"b"' '<script>' '`touch${IFS}pwned`' '行列' '&amp;@0@%s') cases=() name
     for name in "${names[@]}"; do
         cases+=("experiment='$name' backend='$name' device='$name'")
+        cases+=("experiment='$name' workload='$name' verified=self best_of=K source=aa K="{1,"'$name'"})
     done
     results run.csv "${cases[@]}"
     fake_gnuplot "tee script.gp | $(command -v gnuplot) \"\$@\""
