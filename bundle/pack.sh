@@ -29,6 +29,7 @@ install -m 644 "$source"/bundle/targets.{awk,ini} "$root/trial/"
 cp -R "$source"/{README.md,configs,docs} "$root/"
 mkdir "$root/examples"
 cp -R "$source/examples/kernels" "$root/examples/"
+ln -s ../configs ../examples "$root/libexec/" # where the runner finds them by name
 chmod -R u+w "$root"
 
 tar -czf "$tarball" -C "$stage" --owner=0 --group=0 "$name"

@@ -69,7 +69,7 @@ enum ks_status ks_source_override(struct ks_source *source, const char *assignme
                                   struct ks_message *error)
 {
     char *list = ks_arena_copy(source->arena, assignment);
-    const char *key = ks_lower(ks_trim(strsep(&list, "=")));
+    const char *key = ks_trim(strsep(&list, "="));
 
     if (list == NULL || key[0] == '\0') {
         return ks_fail(error, "--set takes KEY=VALUE, not '%s'", assignment);

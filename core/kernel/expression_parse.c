@@ -132,7 +132,7 @@ static const struct ks_node *parse_number(struct parser *parser, const char *wor
     }
 
     /* Elsewhere in these files, 2^20 is a power. */
-    if (sees(parser, "^")) {
+    if ((number == 2 || number == 10) && sees(parser, "^")) {
         return complain(parser, "here ^ would be C's exclusive or; write a power of two as 1 << N");
     }
     return constant(parser, number);

@@ -103,3 +103,6 @@ eventually() {
     echo "never true: $*" >&2
     return 1
 }
+
+# Compiled C programs stay out of the user's own cache.
+export XDG_CACHE_HOME=${BATS_FILE_TMPDIR:-/tmp}/cache

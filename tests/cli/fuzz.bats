@@ -17,3 +17,15 @@ replay() {
 @test "the fuzzer's result files are refused by name, or survive a merge unchanged" {
     replay results
 }
+
+@test "the fuzzer's kernel files are refused with a reason, or give sound recipes" {
+    replay kernel
+}
+
+@test "the fuzzer's expressions are refused with a reason, or mean the same in parentheses" {
+    replay expression
+}
+
+@test "the fuzzer's .npy files are refused by name, or read whole" {
+    replay npy
+}

@@ -19,4 +19,5 @@ used_by() {
 @test "layers: workloads and plugins see neither the runner nor each other" {
     equal "$(used_by workloads)" ''
     equal "$(used_by plugins)" ''
+    equal "$(used_by native)" ''
 }

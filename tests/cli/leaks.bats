@@ -2,6 +2,7 @@
 # One worker serves 10,000 cases, and holds no more at the end than near the start.
 load common
 load gpu
+load kernels
 
 # stays_level ARGUMENT...: a leak of one descriptor, mapping or half a KiB a case would show.
 stays_level() {
@@ -24,4 +25,9 @@ stays_level() {
     need_opencl
     stays_level --set backend=opencl --set workload=copy_if --set dtype=u32 \
         --set 'percent=1..80 +1' --set 'elements=101..230 +1'
+}
+
+@test "leaks: a kernel file, whose program is loaded and whose reference is run for every case" {
+    SECTIONS=$'[tunables]\nA = 1, 2' write_c "$EACH y[i] = x[i];" "$EACH y[i] = x[i];"
+    stays_level k.kernel --set backend=cpu-omp --set A=all --set 'elements=101..5300 +1'
 }

@@ -14,4 +14,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes);
          ? (void)0                                                                                 \
          : (fprintf(stderr, "%s:%d: not so: %s\n", __FILE__, __LINE__, #condition), abort()))
 
+/* For a reader that takes a path. */
+static inline void write_file(const char *path, const void *data, size_t bytes)
+{
+    FILE *file = fopen(path, "w");
+
+    EXPECT(file != NULL && fwrite(data, 1, bytes, file) == bytes && fclose(file) == 0);
+}
+
 #endif

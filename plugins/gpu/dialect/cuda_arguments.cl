@@ -16,7 +16,7 @@ template <> constexpr char ks_kind<long long> = 'i';
 template <> constexpr char ks_kind<unsigned long long> = 'i';
 
 template <typename ks_type> struct ks_parameter {
-    static constexpr bool ks_takes(bool ks_is_buffer, char ks_given, unsigned ks_bytes)
+    __device__ static constexpr bool ks_takes(bool ks_is_buffer, char ks_given, unsigned ks_bytes)
     {
         return !ks_is_buffer && sizeof(ks_type) == ks_bytes &&
                (ks_kind<ks_type> == 0 || ks_kind<ks_type> == ks_given);
@@ -24,7 +24,7 @@ template <typename ks_type> struct ks_parameter {
 };
 
 template <typename ks_type> struct ks_parameter<ks_type *> {
-    static constexpr bool ks_takes(bool ks_is_buffer, char ks_given, unsigned ks_bytes)
+    __device__ static constexpr bool ks_takes(bool ks_is_buffer, char ks_given, unsigned ks_bytes)
     {
         if constexpr (ks_kind<ks_type> == 0) {
             return ks_is_buffer;
@@ -40,8 +40,8 @@ template <typename... ks_types> struct ks_signature<void (*)(ks_types...)> {
     static constexpr unsigned ks_count = sizeof...(ks_types);
 
     /* An argument too many is left to the check of the count. */
-    static constexpr bool ks_takes(unsigned ks_index, bool ks_is_buffer, char ks_given,
-                                   unsigned ks_bytes)
+    __device__ static constexpr bool ks_takes(unsigned ks_index, bool ks_is_buffer, char ks_given,
+                                              unsigned ks_bytes)
     {
         const bool ks_answers[] = {
             ks_parameter<ks_types>::ks_takes(ks_is_buffer, ks_given, ks_bytes)..., true};
