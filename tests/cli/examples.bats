@@ -63,7 +63,7 @@ on_gpu() {
     KS_STAND_IN_CACHE=$PWD/programs on_gpu cuda
 
     real_nvrtc 90 programs/*.cu
-    equal "$(grep -l 'Compiling entry function' nvrtc/*.txt | wc -l)" 11
+    equal "$(grep -lE 'entry function .*(transpose|convolution|matmul|spmv|sum)' nvrtc/*.txt | wc -l)" 11
     nothing_spills
 }
 
