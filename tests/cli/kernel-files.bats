@@ -312,6 +312,15 @@ KERNEL
     equal "$(column case flops bytes_moved)" "$(cut -d '|' -f 1,3,4 <<<"$clean")"
 }
 
+@test "kernel file: the one in the docs runs on the sources of runner new" {
+    need_opencl
+    runner new blur
+    # shellcheck disable=SC2016 # Markdown's fences
+    sed -n '/^```ini$/,/^```$/{/^```/!p}' "$SOURCE/docs/kernel-files.md" >blur.kernel
+    brief blur.kernel --set shape=34x65 --set STRIP=2
+    holds 'status == "ok" and verified == "tolerance"'
+}
+
 @test "list: a kernel file, a backend by its path, and the bundled files, which are found by name" {
     write_twice
     run -0 runner list workloads twice.kernel saxpy
