@@ -124,7 +124,7 @@ blocks() {
     equal "$(offers compare '')" a.csv
     equal "$(offers run --csv-style = s)" semicolon
     equal "$(offers run --set a)" ''
-    equal "$(offers list '')" 'backends workloads'
+    equal "$(offers list '')" 'backends experiments workloads'
     equal "$(offers check '')" 'a.so cpu-omp cuda opencl'
     equal "$(offers check cpu-omp --workload sort)" 'sort sort_by_key'
 }

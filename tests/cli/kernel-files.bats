@@ -226,7 +226,7 @@ KERNEL
     printf '[mine]\nworkload = ../kernels/k.kernel, fill\nbackend = cpu-omp\nelements = 64, 256\nrepeat = 2\ntile = all\nbest_of = tile\n' >experiments/e.ini
     run -0 runner experiments/e.ini -o out.csv
     [[ $output =~ (fastest|tie).*TILE=[124] ]]
-    holds '"best_of=" in settings and status == "ok"'
+    holds '("best_of=TILE source=" in settings) == (workload == "k") and status == "ok"'
 
     runner experiments/e.ini -q -o 1.csv --shard 1/2
     runner experiments/e.ini -q -o 2.csv --shard 2/2
