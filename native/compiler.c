@@ -17,7 +17,7 @@
  * the linker's error. */
 #define LINK_FLAGS "-g -fPIC -fno-semantic-interposition -shared -Wl,-Bsymbolic -Wl,-z,defs"
 
-enum { MOST_WORDS = 512 };
+enum { MOST_WORDS = 2048 };
 
 struct command {
     const char *words[MOST_WORDS + 1];
@@ -44,6 +44,22 @@ static void start_command(struct command *command, bool is_cxx, const char *flag
                    is_cxx ? "c++" : "c");
     for (char *rest = command->fixed, *word = NULL; (word = strtok_r(rest, " ", &rest)) != NULL;) {
         add_word(command, word);
+    }
+}
+
+/* -w would hide arguments that do not fit, and a kernel in C++ may have its reference in C. A library is
+ * loaded from where it was linked. */
+static void add_flag(struct command *command, const char *flag, bool is_cxx)
+{
+    if (strcmp(flag, "-w") == 0 ||
+        (strncmp(flag, "-std=", strlen("-std=")) == 0 && (strstr(flag, "++") != NULL) != is_cxx)) {
+        return;
+    }
+    add_word(command, flag);
+    if (strncmp(flag, "-L", 2) == 0) {
+        add_word(command, "-Wl,-rpath");
+        add_word(command, "-Xlinker");
+        add_word(command, flag + 2);
     }
 }
 
@@ -174,8 +190,8 @@ static enum ks_status build(struct command *command, const struct ks_source_requ
 }
 
 enum ks_status native_compile(struct native_compiler *compiler,
-                              const struct ks_source_request *request, const char *text,
-                              const char *last_flag, char path[PATH_MAX],
+                              const struct ks_source_request *request, const char *key_text,
+                              const char *text, const char *last_flag, char path[PATH_MAX],
                               struct ks_message *message)
 {
     const bool is_cxx = strcasecmp(strrchr(request->path, '.'), ".c") != 0;
@@ -190,12 +206,12 @@ enum ks_status native_compile(struct native_compiler *compiler,
 
     start_command(&command, is_cxx, LINK_FLAGS);
     for (size_t index = 0; index < request->flag_count; index++) {
-        add_word(&command, request->flags[index]);
+        add_flag(&command, request->flags[index], is_cxx);
     }
     add_word(&command, last_flag);
     add_word(&command, "-lm");
 
-    uint64_t key = ks_hash(*identity, text, strlen(text));
+    uint64_t key = ks_hash(*identity, key_text, strlen(key_text));
 
     for (size_t index = 0; index < command.count; index++) {
         key = ks_hash(key, command.words[index], strlen(command.words[index]) + 1);

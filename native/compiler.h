@@ -7,10 +7,11 @@
 
 #include "native/native.h"
 
-/* `text` stands in for the request's. What the compiler says of a failure goes to the request's log. */
+/* Compiles `text`, in place of the request's, unless the cache has a program for `key_text`. What the
+ * compiler says of a failure goes to the request's log. */
 enum ks_status native_compile(struct native_compiler *compiler,
-                              const struct ks_source_request *request, const char *text,
-                              const char *last_flag, char path[PATH_MAX],
+                              const struct ks_source_request *request, const char *key_text,
+                              const char *text, const char *last_flag, char path[PATH_MAX],
                               struct ks_message *message);
 
 #endif

@@ -102,3 +102,12 @@ bool ks_integer_fits(enum ks_dtype scalar, ks_integer value)
     ks_store_integer(scalar, &room, 0, value);
     return ks_load_integer(scalar, &room, 0) == value;
 }
+
+bool ks_scalar_holds(enum ks_dtype scalar, long double value)
+{
+    if (ks_dtype_describe(scalar).kind == 'f') {
+        return fabsl(value) <= ks_float_traits_of(scalar).largest;
+    }
+    return value == floorl(value) && fabsl(value) < 0x1p64L &&
+           ks_integer_fits(scalar, (ks_integer)value);
+}

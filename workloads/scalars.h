@@ -25,4 +25,7 @@ ks_integer ks_load_integer(enum ks_dtype scalar, const void *data, uint64_t inde
 void ks_store_integer(enum ks_dtype scalar, void *data, uint64_t index, ks_integer value);
 bool ks_integer_fits(enum ks_dtype scalar, ks_integer value);
 
+/* Whether a float dtype reaches that far, or an integer dtype has exactly that value. */
+bool ks_scalar_holds(enum ks_dtype scalar, long double value);
+
 #endif

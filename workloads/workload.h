@@ -44,6 +44,16 @@ struct ks_problem {
 
 enum ks_role { KS_IN, KS_OUT, KS_INOUT, KS_SCRATCH };
 
+static inline bool ks_is_input(enum ks_role role)
+{
+    return role == KS_IN || role == KS_INOUT;
+}
+
+static inline bool ks_is_output(enum ks_role role)
+{
+    return role == KS_OUT || role == KS_INOUT;
+}
+
 /* A buffer on the device. All but scratch have a twin on the host, for inputs and expected values. */
 struct ks_array {
     char name[32];

@@ -98,6 +98,10 @@ static enum ks_status read_buffer(struct ks_reader *reader, const struct ks_entr
     if (*value.text != '[' || closing == NULL) {
         return ks_refuse(reader, entry, "%s has no [COUNT]; " FORM, entry->spelling);
     }
+    if (closing[1 + strspn(closing + 1, " \t")] == '[') {
+        return ks_refuse(reader, entry,
+                         "a buffer has one count; multiply its extents, as in [rows * columns]");
+    }
     buffer->name = entry->spelling;
     buffer->role = (enum ks_role)found;
 
@@ -129,7 +133,7 @@ enum ks_status ks_read_buffers(struct ks_reader *reader, const struct ks_section
         struct ks_buffer_spec *buffer = &kernel->buffers[kernel->buffer_count];
 
         KS_TRY(read_buffer(reader, &section->entries[kernel->buffer_count], buffer));
-        has_output |= buffer->role == KS_OUT || buffer->role == KS_INOUT;
+        has_output |= ks_is_output(buffer->role);
     }
     return has_output ? KS_OK
                       : ks_refuse(reader, section,

@@ -1,6 +1,5 @@
 /* [launch], [reference] and [setup]: a function, its arguments and its geometry. */
 #include <ctype.h>
-#include <math.h>
 
 #include "core/kernel/reader.h"
 #include "core/util/text.h"
@@ -8,16 +7,6 @@
 #define CALL_KEYS "function arguments group grid groups shared symbols"
 
 enum { MOST_LAUNCH_SECTIONS = 3 * KS_MAX_LAUNCHES };
-
-/* A literal such as 0.5, 1e-3 or 2.0f. Anything else is an expression. */
-static bool read_fraction(const char *text, double *fraction)
-{
-    char *end = NULL;
-
-    *fraction = strtod(text, &end);
-    return end != text && strpbrk(text, ".eE") != NULL && strpbrk(text, "xX") == NULL &&
-           isfinite(*fraction) && end[tolower((unsigned char)*end) == 'f'] == '\0';
-}
 
 static enum ks_status read_argument(struct ks_reader *reader, struct ks_value value,
                                     struct ks_argument_spec *argument)
@@ -40,13 +29,9 @@ static enum ks_status read_argument(struct ks_reader *reader, struct ks_value va
             "the argument '%s' is no buffer; a scalar is TYPE VALUE, as in i32 n or f32 0.5",
             argument->text);
     }
-    if (argument->kind == KS_ARGUMENT_SCALAR && read_fraction(value.text, &argument->fraction)) {
-        argument->value =
-            (struct ks_expression){value.text, value.file, value.line, .names = &kernel->names};
-        return KS_OK;
-    }
-    return ks_expression_parse(reader->arena, &kernel->names, &value, &argument->value,
-                               reader->error);
+    return (argument->kind == KS_ARGUMENT_SCALAR ? ks_expression_parse_scalar
+                                                 : ks_expression_parse)(
+        reader->arena, &kernel->names, &value, &argument->value, reader->error);
 }
 
 /* The list of a key that may be absent. */
@@ -170,11 +155,6 @@ enum ks_status ks_read_launch(struct ks_reader *reader, const struct ks_section 
 
 /* ---- The reference and the setup ----------------------------------------------------------- */
 
-static bool is_output(const struct ks_buffer_spec *buffer)
-{
-    return buffer->role == KS_OUT || buffer->role == KS_INOUT;
-}
-
 static enum ks_status read_expected(struct ks_reader *reader, const struct ks_section *section)
 {
     struct ks_kernel_file *kernel = reader->kernel;
@@ -184,7 +164,7 @@ static enum ks_status read_expected(struct ks_reader *reader, const struct ks_se
         const size_t found = ks_find_buffer(kernel, entry->key);
         struct ks_value value;
 
-        if (found == kernel->buffer_count || !is_output(&kernel->buffers[found])) {
+        if (found == kernel->buffer_count || !ks_is_output(kernel->buffers[found].role)) {
             return ks_refuse(reader, entry,
                              "'%s' is no output; a reference is either a function, or BUFFER = "
                              "FILE.npy for each output",
@@ -195,7 +175,7 @@ static enum ks_status read_expected(struct ks_reader *reader, const struct ks_se
     }
 
     for (size_t index = 0; index < kernel->buffer_count; index++) {
-        if (is_output(&kernel->buffers[index]) && kernel->buffers[index].expected == NULL) {
+        if (ks_is_output(kernel->buffers[index].role) && kernel->buffers[index].expected == NULL) {
             return ks_refuse(reader, section, "the reference has no file for the output %s",
                              kernel->buffers[index].name);
         }

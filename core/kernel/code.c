@@ -1,5 +1,5 @@
 /* The files that a kernel file names, and their digests. A source's digest covers what it includes,
- * as far as that lies beside it or in a folder of -I. */
+ * as far as that lies beside it or in a folder that its flags name. */
 #include <errno.h>
 #include <glob.h>
 #include <limits.h>
@@ -19,6 +19,20 @@ struct digestion {
     size_t count;
     uint64_t digest;
 };
+
+/* The flags that take a folder. All but the last are searched for headers. */
+static const char *const folder_flags[] = {"-I", "-isystem", "-iquote", "-idirafter", "-L"};
+
+/* What follows such a flag in `word`, or NULL. */
+static const char *folder_in(const char *word)
+{
+    for (size_t index = 0; index < KS_COUNT(folder_flags); index++) {
+        if (strncmp(word, folder_flags[index], strlen(folder_flags[index])) == 0) {
+            return word + strlen(folder_flags[index]);
+        }
+    }
+    return NULL;
+}
 
 static bool is_file(const char *path)
 {
@@ -61,14 +75,14 @@ static uint64_t hash_file(uint64_t hash, const char *path)
 
 /* ---- Includes ------------------------------------------------------------------------------ */
 
-/* Returns whether there is such a file. */
-static bool add_path(struct digestion *digestion, const char *path)
+/* Passes over a path that names no file. */
+static void add_path(struct digestion *digestion, const char *path)
 {
     struct ks_reader *reader = digestion->reader;
     char real[PATH_MAX];
 
     if (!is_file(path) || realpath(path, real) == NULL) {
-        return false;
+        return;
     }
 
     void **slot = ks_map_slot(reader->arena, &digestion->seen, real);
@@ -78,7 +92,6 @@ static bool add_path(struct digestion *digestion, const char *path)
         *KS_APPEND(reader->arena, digestion->paths, digestion->count) = *slot;
         *KS_APPEND(reader->arena, reader->files, reader->file_count) = *slot;
     }
-    return true;
 }
 
 /* For an #include of a macro, which could name any of them. */
@@ -99,28 +112,55 @@ static void add_neighbours(struct digestion *digestion, const char *includer)
     globfree(&found);
 }
 
-static void follow_line(struct digestion *digestion, const char *includer, const char *line)
+static void add_header(struct digestion *digestion, const char *includer, const char *name)
 {
     struct ks_arena *arena = digestion->reader->arena;
     const struct ks_code *code = digestion->code;
+
+    add_path(digestion, ks_locate(arena, includer, name));
+    for (size_t index = 0; index < code->flag_count; index++) {
+        if (folder_in(code->flags[index]) != NULL) {
+            add_path(digestion,
+                     ks_arena_format(arena, "%s/%s", folder_in(code->flags[index]), name));
+        }
+    }
+}
+
+/* A macro that spells a file's name may be included too. */
+static void follow_line(struct digestion *digestion, const char *includer, const char *line)
+{
     const char *sign = strchr(line, '#');
-    char name[PATH_MAX] = "";
+    char name[PATH_MAX];
     char opening = 0;
 
-    if (sign == NULL || sscanf(sign, "# include %c%4095[^\">]", &opening, name) < 1) {
+    if (sign == NULL) {
         return;
     }
-    if (opening != '"' && opening != '<') {
+    if (sscanf(sign, "# include %*1[\"<]%4095[^\">]", name) == 1 ||
+        sscanf(sign, "# define %*s %*1[\"<]%4095[^\">]", name) == 1) {
+        add_header(digestion, includer, name);
+    } else if (sscanf(sign, "# include %c", &opening) == 1) {
         add_neighbours(digestion, includer);
-        return;
     }
+}
 
-    bool is_found = opening == '"' && add_path(digestion, ks_locate(arena, includer, name));
+/* By its size and time, since it may be large. */
+static void digest_library(struct digestion *digestion, const char *name)
+{
+    const struct ks_code *code = digestion->code;
 
-    for (size_t index = 0; !is_found && index < code->flag_count; index++) {
-        is_found =
-            strncmp(code->flags[index], "-I", 2) == 0 &&
-            add_path(digestion, ks_arena_format(arena, "%s/%s", code->flags[index] + 2, name));
+    for (size_t index = 0; index < 2 * code->flag_count; index++) {
+        const char *flag = code->flags[index / 2];
+        struct stat status;
+
+        if (strncmp(flag, "-L", 2) == 0 &&
+            stat(ks_arena_format(digestion->reader->arena, "%s/lib%s.%s", flag + 2, name,
+                                 index % 2 == 0 ? "so" : "a"),
+                 &status) == 0) {
+            const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+
+            digestion->digest = ks_hash(digestion->digest, facts, sizeof facts);
+        }
     }
 }
 
@@ -149,6 +189,8 @@ static uint64_t digest_of(struct ks_reader *reader, const struct ks_code *code)
     for (size_t index = 0; index < code->flag_count; index++) {
         if (code->flags[index][0] == '/') {
             add_path(&digestion, code->flags[index]);
+        } else if (strncmp(code->flags[index], "-l", 2) == 0) {
+            digest_library(&digestion, code->flags[index] + 2);
         }
     }
     for (size_t index = 0; index < digestion.count; index++) {
@@ -179,14 +221,16 @@ enum ks_status ks_read_flags(struct ks_reader *reader, const struct ks_entry *en
         }
 
         /* Paths among them are relative to the kernel file, like all others. */
-        if (strncmp(word, "-I", 2) == 0 || strncmp(word, "-L", 2) == 0) {
-            const char *folder = word[2] != '\0' ? word + 2 : strtok_r(rest, " \t", &rest);
+        if (folder_in(word) != NULL) {
+            const int length = (int)(folder_in(word) - word);
+            const char *folder =
+                word[length] != '\0' ? word + length : strtok_r(rest, " \t", &rest);
 
             if (folder == NULL) {
                 return ks_refuse(reader, entry, "%s needs a folder", word);
             }
-            word =
-                ks_arena_format(reader->arena, "%.2s%s", word, beside_kernel_file(reader, folder));
+            word = ks_arena_format(reader->arena, "%.*s%s", length, word,
+                                   beside_kernel_file(reader, folder));
         } else if (word[0] != '-' && is_file(beside_kernel_file(reader, word))) {
             word = beside_kernel_file(reader, word);
         }

@@ -35,6 +35,16 @@ enum ks_status ks_expression_value(const struct ks_expression *expression,
                                    const struct ks_problem *problem, int64_t *value,
                                    struct ks_message *error);
 
+/* The same two for a scalar argument, which as in C may have fractions. For a float dtype, a division of
+ * integers that leaves a remainder is refused, since 1/3 was hardly meant to be 0. */
+enum ks_status ks_expression_parse_scalar(struct ks_arena *arena, const struct ks_names *names,
+                                          const struct ks_value *value,
+                                          struct ks_expression *expression,
+                                          struct ks_message *error);
+enum ks_status ks_expression_store(const struct ks_expression *expression,
+                                   const struct ks_problem *problem, enum ks_dtype dtype,
+                                   void *scalar, struct ks_message *error);
+
 /* Fails with `FILE:LINE: 'TEXT' COMPLAINT, with NAME = VALUE, ...`. */
 enum ks_status ks_expression_fail(const struct ks_expression *expression,
                                   const struct ks_problem *problem, const char *complaint,

@@ -14,6 +14,7 @@ struct parser {
     size_t node_count;
     size_t depth;
     const char *complaint;
+    bool takes_fractions;
 };
 
 /* A sign comes before any that it starts with. */
@@ -88,6 +89,13 @@ static const struct ks_node *make(struct parser *parser, struct ks_node node)
     for (size_t index = 0; index < 3 && node.operation != KS_EQUAL && node.operation != KS_UNEQUAL;
          index++) {
         refuse_word(parser, node.operands[index]);
+    }
+    for (size_t index = 0; index < 3 && node.operands[index] != NULL; index++) {
+        node.is_real |= node.operands[index]->is_real;
+    }
+    if (node.is_real && node.operation != KS_NUMBER &&
+        (node.operation < KS_ADD || node.operation > KS_DIVIDE)) {
+        return complain(parser, "only + - * and / take a fraction");
     }
     return memcpy(KS_NEW(parser->arena, struct ks_node, 1), &node, sizeof node);
 }
@@ -182,11 +190,10 @@ static bool has_words(const struct ks_parameter_info *tunable)
 }
 
 /* Leaves `node` a KS_NUMBER if nothing has this name. */
-static void look_up(const struct ks_names *names, const char *name,
-                    int (*compare)(const char *, const char *), struct ks_node *node)
+static void look_up(const struct ks_names *names, const char *name, struct ks_node *node)
 {
     for (size_t index = 0; index < names->axis_count; index++) {
-        if (compare(names->axes[index], name) == 0) {
+        if (strcmp(names->axes[index], name) == 0) {
             *node = (struct ks_node){KS_AXIS, .number = (int64_t)index};
             return;
         }
@@ -194,14 +201,14 @@ static void look_up(const struct ks_names *names, const char *name,
     for (size_t index = names->tunable_count; index-- > 0;) {
         const struct ks_parameter_info *tunable = &names->tunables[index];
 
-        if (compare(tunable->name, name) == 0) {
+        if (strcmp(tunable->name, name) == 0) {
             node->operation = KS_TUNABLE;
             node->number = ks_given_of(tunable->default_value).number;
             node->tunables |= UINT64_C(1) << index;
             node->word = has_words(tunable) ? tunable->name : node->word;
         }
     }
-    if (compare("elements", name) == 0) {
+    if (strcmp("elements", name) == 0) {
         node->operation = KS_ELEMENTS;
     }
 }
@@ -212,16 +219,12 @@ static const struct ks_node *parse_name(struct parser *parser, const char *name)
     struct ks_node node = {.operation = KS_NUMBER};
     const char *known = "";
 
-    /* The exact spelling first, so that an axis k and a tunable K are two. */
-    look_up(names, name, strcmp, &node);
+    look_up(names, name, &node);
     for (size_t index = 0; node.operation == KS_NUMBER && index < names->tunable_count; index++) {
         if (ks_word_index(names->tunables[index].words, ' ', name) >= 0) {
             return make(parser,
                         (struct ks_node){KS_NUMBER, ks_given_of(name).number, .word = name});
         }
-    }
-    if (node.operation == KS_NUMBER) {
-        look_up(names, name, strcasecmp, &node);
     }
     if (node.operation != KS_NUMBER) {
         parser->expression->tunables |= node.tunables;
@@ -239,6 +242,26 @@ static const struct ks_node *parse_name(struct parser *parser, const char *name)
         ks_arena_format(parser->arena, "unknown name '%.40s'; there are %selements", name, known));
 }
 
+/* Such as 0.5, 1e-3 or 2.0f. NULL if something else comes next. */
+static const struct ks_node *parse_fraction(struct parser *parser)
+{
+    const size_t digits = strspn(parser->rest, "0123456789");
+    char *end = NULL;
+
+    if (parser->rest[digits] != '.' &&
+        (digits == 0 || tolower((unsigned char)parser->rest[digits]) != 'e')) {
+        return NULL;
+    }
+
+    const double fraction = strtod(parser->rest, &end);
+
+    if (end <= parser->rest + digits) {
+        return NULL;
+    }
+    parser->rest = end + (tolower((unsigned char)*end) == 'f');
+    return make(parser, (struct ks_node){KS_NUMBER, .is_real = true, .fraction = fraction});
+}
+
 static const struct ks_node *parse_primary(struct parser *parser)
 {
     if (takes(parser, "(")) {
@@ -246,6 +269,12 @@ static const struct ks_node *parse_primary(struct parser *parser)
 
         demand(parser, ")");
         return inner;
+    }
+
+    const struct ks_node *fraction = parser->takes_fractions ? parse_fraction(parser) : NULL;
+
+    if (fraction != NULL) {
+        return fraction;
     }
 
     char *word = take_word(parser);
@@ -319,11 +348,12 @@ static const struct ks_node *parse_choice(struct parser *parser)
     return make(parser, choice);
 }
 
-enum ks_status ks_expression_parse(struct ks_arena *arena, const struct ks_names *names,
-                                   const struct ks_value *value, struct ks_expression *expression,
-                                   struct ks_message *error)
+static enum ks_status parse(struct ks_arena *arena, const struct ks_names *names,
+                            const struct ks_value *value, bool takes_fractions,
+                            struct ks_expression *expression, struct ks_message *error)
 {
-    struct parser parser = {arena, expression, .rest = value->text};
+    struct parser parser = {arena, expression, .rest = value->text,
+                            .takes_fractions = takes_fractions};
 
     *expression = (struct ks_expression){value->text, value->file, value->line, .names = names};
     expression->root = parse_choice(&parser);
@@ -334,4 +364,19 @@ enum ks_status ks_expression_parse(struct ks_arena *arena, const struct ks_names
     return parser.complaint == NULL
                ? KS_OK
                : ks_fail_at(error, value, "in '%.200s': %s", value->text, parser.complaint);
+}
+
+enum ks_status ks_expression_parse(struct ks_arena *arena, const struct ks_names *names,
+                                   const struct ks_value *value, struct ks_expression *expression,
+                                   struct ks_message *error)
+{
+    return parse(arena, names, value, false, expression, error);
+}
+
+enum ks_status ks_expression_parse_scalar(struct ks_arena *arena, const struct ks_names *names,
+                                          const struct ks_value *value,
+                                          struct ks_expression *expression,
+                                          struct ks_message *error)
+{
+    return parse(arena, names, value, true, expression, error);
 }

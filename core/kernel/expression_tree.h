@@ -47,6 +47,8 @@ struct ks_node {
     const char
         *word; /* the name of a word, or of a tunable that has words: only == and != take it */
     const struct ks_node *operands[3];
+    bool is_real;    /* it is a fraction, or has one among its operands */
+    double fraction; /* in place of `number` */
 };
 
 #endif

@@ -3,6 +3,7 @@
 #include "core/kernel/expression_tree.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
+#include "workloads/scalars.h"
 
 static const char *const OVERFLOWS = "overflows 64 bits";
 
@@ -10,6 +11,7 @@ static const char *const OVERFLOWS = "overflows 64 bits";
 struct evaluation {
     const struct ks_problem *problem;
     const char *fault;
+    bool wants_exact; /* divisions */
 };
 
 static int64_t unless(struct evaluation *state, bool is_faulty, const char *fault, int64_t value)
@@ -26,6 +28,8 @@ static int64_t divide(struct evaluation *state, enum ks_operation operation, int
     if (right == 0 || (left == INT64_MIN && right == -1)) {
         return unless(state, true, right == 0 ? "divides by zero" : OVERFLOWS, 0);
     }
+    unless(state, state->wants_exact && operation == KS_DIVIDE && left % right != 0,
+           "drops a remainder, as C's division of integers does; write a fraction such as 1.0", 0);
     if (operation == KS_REMAINDER) {
         return left % right;
     }
@@ -137,9 +141,52 @@ enum ks_status ks_expression_value(const struct ks_expression *expression,
                                    const struct ks_problem *problem, int64_t *value,
                                    struct ks_message *error)
 {
-    struct evaluation state = {problem, NULL};
+    struct evaluation state = {.problem = problem};
 
     *value = evaluate(&state, expression->root);
+    return state.fault == NULL ? KS_OK
+                               : ks_expression_fail(expression, problem, state.fault, error);
+}
+
+/* A long double holds every integer exactly. */
+static long double evaluate_real(struct evaluation *state, const struct ks_node *node)
+{
+    if (!node->is_real || node->operation == KS_NUMBER) {
+        return node->is_real ? (long double)node->fraction : (long double)evaluate(state, node);
+    }
+
+    const double left = (double)evaluate_real(state, node->operands[0]);
+    const double right = (double)evaluate_real(state, node->operands[1]);
+
+    switch (node->operation) {
+    case KS_ADD:
+        return left + right;
+    case KS_SUBTRACT:
+        return left - right;
+    case KS_MULTIPLY:
+        return left * right;
+    default:
+        return left / right;
+    }
+}
+
+enum ks_status ks_expression_store(const struct ks_expression *expression,
+                                   const struct ks_problem *problem, enum ks_dtype dtype,
+                                   void *scalar, struct ks_message *error)
+{
+    const struct ks_dtype_info type = ks_dtype_describe(dtype);
+    struct evaluation state = {problem, .wants_exact = type.kind == 'f'};
+    const long double value = evaluate_real(&state, expression->root);
+    struct ks_label misfit = {"does not fit "};
+
+    ks_append(misfit.text, sizeof misfit.text, "%s", type.name);
+    if (!ks_scalar_holds(dtype, value)) {
+        unless(&state, true, misfit.text, 0);
+    } else if (type.kind == 'f') {
+        ks_store_float(dtype, scalar, 0, (double)value);
+    } else {
+        ks_store_integer(dtype, scalar, 0, (ks_integer)value);
+    }
     return state.fault == NULL ? KS_OK
                                : ks_expression_fail(expression, problem, state.fault, error);
 }

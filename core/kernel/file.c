@@ -279,7 +279,7 @@ static enum ks_status check_inputs_are_fixed(struct ks_reader *reader)
 
     for (const struct ks_buffer_spec *buffer = kernel->buffers;
          buffer < kernel->buffers + kernel->buffer_count; buffer++) {
-        if ((buffer->role == KS_IN || buffer->role == KS_INOUT) && buffer->fill <= KS_FILL_RANDOM) {
+        if (ks_is_input(buffer->role) && buffer->fill <= KS_FILL_RANDOM) {
             return ks_refuse(
                 reader, &buffer->count,
                 "%s is random, but the expected values are in files; fill it with 'from FILE.npy'",

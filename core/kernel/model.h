@@ -36,8 +36,7 @@ struct ks_argument_spec {
     enum ks_argument_kind kind;
     enum ks_dtype dtype; /* of a scalar */
     size_t buffer;
-    struct ks_expression value; /* with no root if the scalar is `fraction` */
-    double fraction;
+    struct ks_expression value;
 };
 
 struct ks_extents_spec {

@@ -133,19 +133,18 @@ static bool convert(enum ks_dtype from, const void *element, enum ks_dtype to, v
                     uint64_t place)
 {
     const bool is_float = ks_dtype_describe(from).kind == 'f';
-    ks_integer whole = is_float ? 0 : ks_load_integer(from, element, 0);
-    const double real = is_float ? ks_load_float(from, element, 0) : (double)whole;
+    const long double value = is_float ? (long double)ks_load_float(from, element, 0)
+                                       : (long double)ks_load_integer(from, element, 0);
 
     if (ks_dtype_describe(to).kind == 'f') {
-        ks_store_float(to, data, place, real);
-        return !isfinite(real) || isfinite(ks_load_float(to, data, place));
+        ks_store_float(to, data, place, (double)value);
+        return !isfinite(value) || ks_scalar_holds(to, value);
     }
-    if (is_float && !(real == floor(real) && fabs(real) < 0x1p64)) {
+    if (!ks_scalar_holds(to, value)) {
         return false;
     }
-    whole = is_float ? (ks_integer)real : whole;
-    ks_store_integer(to, data, place, whole);
-    return ks_integer_fits(to, whole);
+    ks_store_integer(to, data, place, (ks_integer)value);
+    return true;
 }
 
 static enum ks_status read_elements(FILE *file, const struct ks_npy *npy, enum ks_dtype dtype,

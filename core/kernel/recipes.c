@@ -1,6 +1,5 @@
 /* A kernel file's recipes: its expressions, worked out for one problem. */
 #include <inttypes.h>
-#include <math.h>
 
 #include "core/kernel/model.h"
 #include "core/util/text.h"
@@ -65,11 +64,8 @@ static enum ks_status check_range(const struct planning *planning,
 
     for (size_t index = 0; buffer->fill == KS_FILL_RANDOM && index < KS_COUNT(bounds); index++) {
         const long double bound = bounds[index];
-        const bool fits = type.kind == 'f' ? fabsl(bound) <= ks_float_traits_of(dtype).largest
-                                           : bound == floorl(bound) && fabsl(bound) < 0x1p64L &&
-                                                 ks_integer_fits(dtype, (ks_integer)bound);
 
-        if (!fits) {
+        if (!ks_scalar_holds(dtype, bound)) {
             return ks_fail_at(&planning->recipe->fault, &buffer->count,
                               "the random range of %s ends at %Lg, which %s cannot hold",
                               buffer->name, bound, type.name);
@@ -98,8 +94,7 @@ static enum ks_status add_array(const struct planning *planning,
     const uint64_t passes = buffer->role == KS_INOUT ? 2 : buffer->role != KS_SCRATCH;
 
     array->is_zeroed = buffer->fill == KS_FILL_ZEROS;
-    if (ks_dtype_describe(dtype).kind == 'f' &&
-        (buffer->role == KS_OUT || buffer->role == KS_INOUT)) {
+    if (ks_dtype_describe(dtype).kind == 'f' && ks_is_output(buffer->role)) {
         array->tolerance = planning->kernel->tolerance >= 0
                                ? planning->kernel->tolerance
                                : ks_float_traits_of(dtype).usual_tolerance;
@@ -109,40 +104,6 @@ static enum ks_status add_array(const struct planning *planning,
 }
 
 /* ---- Programs ------------------------------------------------------------------------------ */
-
-static enum ks_status store_scalar(const struct planning *planning,
-                                   const struct ks_argument_spec *spec,
-                                   struct ks_argument *argument)
-{
-    const struct ks_dtype_info type = ks_dtype_describe(argument->dtype);
-    struct ks_message *fault = &planning->recipe->fault;
-    const bool is_fraction = spec->value.root == NULL;
-    int64_t whole = 0;
-    bool fits = false;
-
-    KS_TRY(is_fraction ? KS_OK
-                       : ks_expression_value(&spec->value, planning->problem, &whole, fault));
-    if (type.kind == 'f') {
-        ks_store_float(argument->dtype, &argument->value, 0,
-                       is_fraction ? spec->fraction : (double)whole);
-        fits = isfinite(ks_load_float(argument->dtype, &argument->value, 0));
-    } else {
-        const bool is_whole =
-            spec->fraction == floor(spec->fraction) && fabs(spec->fraction) < 0x1p63;
-
-        whole = is_fraction && is_whole ? (int64_t)spec->fraction : whole;
-        ks_store_integer(argument->dtype, &argument->value, 0, whole);
-        fits = (!is_fraction || is_whole) && ks_integer_fits(argument->dtype, whole);
-    }
-    if (fits) {
-        return KS_OK;
-    }
-
-    struct ks_label complaint;
-
-    snprintf(complaint.text, sizeof complaint.text, "does not fit %s", type.name);
-    return ks_expression_fail(&spec->value, planning->problem, complaint.text, fault);
-}
 
 static enum ks_status add_arguments(const struct planning *planning,
                                     const struct ks_call_spec *call, enum ks_language language,
@@ -165,7 +126,8 @@ static enum ks_status add_arguments(const struct planning *planning,
         } else if (spec->kind == KS_ARGUMENT_LOCAL) {
             KS_TRY(count_from(planning, &spec->value, 1, &argument->value));
         } else {
-            KS_TRY(store_scalar(planning, spec, argument));
+            KS_TRY(ks_expression_store(&spec->value, planning->problem, argument->dtype,
+                                       &argument->value, &planning->recipe->fault));
         }
     }
     return KS_OK;

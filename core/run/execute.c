@@ -12,7 +12,35 @@ struct round {
     uint64_t number; /* from 0 */
     struct ks_yardsticks yardsticks;
     struct ks_progress *progress;
+    struct ks_map
+        hopeless; /* by problem and device: the result that all its configurations would get */
 };
+
+static enum ks_status run_job(struct round *round, const struct ks_case *subject,
+                              const struct ks_job *job, struct ks_result *result,
+                              struct ks_message *error)
+{
+    struct ks_supervisor *supervisor = round->execution->supervisor;
+    const struct ks_point *point = subject->point;
+    char key[256];
+
+    snprintf(key, sizeof key, "%p %p %d", (void *)subject->variant, (const void *)point->extent,
+             (int)job->dtype);
+
+    const struct ks_result *known = ks_map_get(&round->hopeless, key);
+
+    if (known != NULL) {
+        *result = *known;
+        return KS_OK;
+    }
+    KS_TRY(ks_supervisor_run(supervisor, subject->variant->target, job,
+                             point->sweep->measuring.timeout, result, error));
+    if (result->is_problems_fault) {
+        *ks_map_slot(supervisor->arena, &round->hopeless, key) =
+            memcpy(KS_NEW(supervisor->arena, struct ks_result, 1), result, sizeof *result);
+    }
+    return KS_OK;
+}
 
 static enum ks_status measure(struct round *round, struct ks_row_facts *facts,
                               struct ks_result *result, struct ks_message *error)
@@ -26,8 +54,7 @@ static enum ks_status measure(struct round *round, struct ks_row_facts *facts,
         snprintf(job.dump_folder, sizeof job.dump_folder, "%s/%" PRIu64, execution->dump_folder,
                  execution->ledger->done + 1);
     }
-    KS_TRY(ks_supervisor_run(execution->supervisor, subject->variant->target, &job,
-                             subject->point->sweep->measuring.timeout, result, error));
+    KS_TRY(run_job(round, subject, &job, result, error));
     if (result->is_output_failure) {
         return ks_fail(error, "%s", result->message.text);
     }
@@ -108,7 +135,7 @@ enum ks_status ks_execute(const struct ks_execution *execution, struct ks_messag
 
     ks_progress_start(&progress, ledger->plan->row_count - ledger->done, execution->is_quiet);
     for (uint64_t number = 0; status == KS_OK && number < ledger->plan->rounds; number++) {
-        struct round round = {execution, number, {.arena = ledger->arena}, &progress};
+        struct round round = {execution, number, {.arena = ledger->arena}, .progress = &progress};
 
         status = run_round(&round, error);
         ks_supervisor_dismiss(execution->supervisor);

@@ -137,6 +137,7 @@ enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *or
             kill_and_reap(worker);
             return ks_fail(error, "stopped by a signal");
         }
+        reply->result.is_problems_fault = phase >= KS_REPLY_SETUP;
         if (!has_news) {
             kill_and_reap(worker);
             reply->result.outcome = KS_OUTCOME_TIMEOUT;

@@ -1,31 +1,10 @@
 #include "core/worker/answers.h"
 
-#include <math.h>
-
 #include "core/util/text.h"
 #include "core/worker/host.h"
+#include "core/worker/tolerance.h"
 #include "core/worker/verify.h"
 #include "workloads/recipe.h"
-#include "workloads/scalars.h"
-
-static bool is_input(const struct ks_array *array)
-{
-    return array->role == KS_IN || array->role == KS_INOUT;
-}
-
-static bool is_output(const struct ks_array *array)
-{
-    return array->role == KS_OUT || array->role == KS_INOUT;
-}
-
-double ks_error_share(double tolerance, double rms, double expected, double got)
-{
-    if (!isfinite(expected) || !isfinite(got)) {
-        return INFINITY;
-    }
-    return got == expected ? 0
-                           : fabs(got - expected) / (tolerance * fabs(expected) + tolerance * rms);
-}
 
 /* ---- The session's memory of them ---------------------------------------------------------- */
 
@@ -72,17 +51,18 @@ static enum ks_status fill_inputs(const struct ks_trial *trial, struct ks_answer
     for (size_t index = 0; index < trial->recipe.array_count; index++) {
         const struct ks_array *array = &trial->recipe.arrays[index];
 
-        if (is_input(array)) {
+        if (ks_is_input(array->role)) {
             KS_TRY(ks_trial_allocate(trial, ks_array_bytes(array), &answer->inputs[index]));
             KS_TRY(trial->problem.workload->sources->fill_input(&trial->problem, &trial->recipe,
                                                                 index, pass, answer->inputs[index],
                                                                 trial->message));
             answer->expected[index] = answer->inputs[index];
         }
-        if (is_output(array)) {
+        if (ks_is_output(array->role)) {
             KS_TRY(ks_trial_allocate(trial, ks_array_bytes(array), &answer->expected[index]));
         }
-        answers->bytes += (is_input(array) + is_output(array)) * ks_array_bytes(array);
+        answers->bytes +=
+            (ks_is_input(array->role) + ks_is_output(array->role)) * ks_array_bytes(array);
     }
     return KS_OK;
 }
@@ -102,7 +82,7 @@ static enum ks_status run_pass(struct ks_trial *helper, const struct ks_answer *
     for (size_t index = 0; index < helper->recipe.array_count; index++) {
         const struct ks_array *array = &helper->recipe.arrays[index];
 
-        if (is_setup ? is_input(array) : is_output(array)) {
+        if (is_setup ? ks_is_input(array->role) : ks_is_output(array->role)) {
             KS_TRY(ks_trial_read_into(helper, index, 0, ks_array_bytes(array),
                                       (is_setup ? answer->inputs : answer->expected)[index]));
         }
@@ -113,7 +93,7 @@ static enum ks_status run_pass(struct ks_trial *helper, const struct ks_answer *
 static enum ks_status read_expected(const struct ks_trial *trial, const struct ks_answer *answer)
 {
     for (size_t index = 0; index < trial->recipe.array_count; index++) {
-        if (is_output(&trial->recipe.arrays[index])) {
+        if (ks_is_output(trial->recipe.arrays[index].role)) {
             KS_TRY(trial->problem.workload->sources->fill_expected(
                 &trial->problem, &trial->recipe, index, answer->expected[index], trial->message));
         }
@@ -143,7 +123,7 @@ static enum ks_status run_passes(const struct ks_trial *trial, struct ks_trial *
     }
     for (size_t index = 0; is_setup && index < recipe->array_count; index++) {
         recipe->arrays[index].role =
-            is_input(&recipe->arrays[index]) ? KS_INOUT : recipe->arrays[index].role;
+            ks_is_input(recipe->arrays[index].role) ? KS_INOUT : recipe->arrays[index].role;
     }
 
     KS_TRY(ks_trial_open(helper));
@@ -177,97 +157,6 @@ static enum ks_status run_helper(const struct ks_trial *trial, enum ks_reply_kin
     return status;
 }
 
-/* ---- Checks that cannot fail --------------------------------------------------------------- */
-
-static double root_mean_square(const struct ks_array *array, const void *values)
-{
-    long double sum = 0;
-    uint64_t count = 0;
-
-    for (uint64_t index = 0; index < array->count; index++) {
-        const double value = ks_load_float(array->dtype, values, index);
-
-        if (isfinite(value)) {
-            sum += (long double)value * value;
-            count++;
-        }
-    }
-    return count > 0 ? (double)sqrtl(sum / count) : 0;
-}
-
-/* What one output tells apart. */
-struct evidence {
-    bool has_numbers; /* that are neither zero nor NaN */
-    bool fails_zeros;
-    bool fails_idleness; /* an `inout` array that is left as it was */
-};
-
-static struct evidence evidence_of(const struct ks_answer *answer, const struct ks_array *array,
-                                   size_t index)
-{
-    const struct ks_dtype_info type = ks_dtype_describe(array->dtype);
-    const uint64_t poison = ks_poison(array->dtype, answer->pass);
-    const void *before = answer->inputs[index];
-    struct evidence found = {false, false, false};
-
-    for (uint64_t place = 0; place < array->count && !(found.fails_zeros && found.fails_idleness);
-         place++) {
-        if (type.kind == 'f') {
-            const double value = ks_load_float(array->dtype, answer->expected[index], place);
-            const double old = before != NULL ? ks_load_float(array->dtype, before, place) : NAN;
-
-            found.has_numbers |= value != 0 && isfinite(value);
-            found.fails_zeros |= isfinite(value) &&
-                                 ks_error_share(array->tolerance, answer->rms[index], value, 0) > 1;
-            found.fails_idleness |=
-                isfinite(value) &&
-                ks_error_share(array->tolerance, answer->rms[index], value, old) > 1;
-        } else {
-            const ks_integer value = ks_load_integer(array->dtype, answer->expected[index], place);
-            const ks_integer old = before != NULL ? ks_load_integer(array->dtype, before, place)
-                                                  : ks_load_integer(array->dtype, &poison, 0);
-
-            found.fails_zeros |= value != 0 && (before != NULL || value != old);
-            found.fails_idleness |= value != old;
-        }
-    }
-    return found;
-}
-
-/* A small output may be zero, or equal its poison, by chance: one pass that can fail is enough. */
-static enum ks_status refuse_toothless(const struct ks_trial *trial,
-                                       const struct ks_answers *answers)
-{
-    const char *who = trial->problem.workload->sources->has_reference ? "the reference"
-                                                                      : "the default configuration";
-    bool can_fail = false;
-    bool is_idle = true;
-
-    for (size_t index = 0; index < trial->recipe.array_count; index++) {
-        const struct ks_array *array = &trial->recipe.arrays[index];
-
-        for (size_t pass = 0; is_output(array) && pass < KS_PASS_COUNT; pass++) {
-            const struct evidence found = evidence_of(&answers->passes[pass], array, index);
-
-            if (found.has_numbers && !found.fails_zeros) {
-                return ks_fail(trial->message,
-                               "the check cannot fail: zeros in %s would meet tolerance = %g",
-                               array->name, array->tolerance);
-            }
-            can_fail |= found.fails_zeros && found.fails_idleness;
-            is_idle &= !found.fails_idleness;
-        }
-    }
-    if (can_fail) {
-        return KS_OK;
-    }
-    return ks_fail(trial->message,
-                   is_idle ? "the check cannot fail: %s writes nothing, only NaNs, or only changes "
-                             "within the tolerance (an output that it reads must be inout)"
-                           : "the check cannot fail: %s writes only zeros",
-                   who);
-}
-
 static enum ks_status work_out(const struct ks_trial *trial, struct ks_answers *answers)
 {
     const struct ks_sources *sources = trial->problem.workload->sources;
@@ -282,15 +171,7 @@ static enum ks_status work_out(const struct ks_trial *trial, struct ks_answers *
                       sources->plan_reference));
 
     ks_session_notify(trial->session, KS_REPLY_PAUSE);
-    for (size_t index = 0; index < trial->recipe.array_count; index++) {
-        const struct ks_array *array = &trial->recipe.arrays[index];
-
-        for (size_t pass = 0; array->tolerance > 0 && pass < KS_PASS_COUNT; pass++) {
-            answers->passes[pass].rms[index] =
-                root_mean_square(array, answers->passes[pass].expected[index]);
-        }
-    }
-    return refuse_toothless(trial, answers);
+    return ks_weigh_answers(trial, answers);
 }
 
 enum ks_status ks_answers_find(const struct ks_trial *trial)

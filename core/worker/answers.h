@@ -15,7 +15,8 @@ struct ks_answer {
 
 struct ks_answers {
     uint64_t key;
-    uint64_t bytes; /* of all its data */
+    uint64_t bytes;            /* of all its data */
+    struct ks_message warning; /* for every row that is held against them, or empty */
     struct ks_answer passes[KS_PASS_COUNT];
 };
 
@@ -26,8 +27,5 @@ void ks_answers_forget(struct ks_session *session);
 /* Runs the setup and the reference, unless the session has answers. The trial is planned, and not yet
  * open. Refuses answers that a kernel could meet without doing the work. */
 enum ks_status ks_answers_find(const struct ks_trial *trial);
-
-/* The error as a share of what `tolerance` allows; infinite unless both values are finite. */
-double ks_error_share(double tolerance, double rms, double expected, double got);
 
 #endif

@@ -8,6 +8,10 @@
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
+/* A single run also pays for cold caches, for waking threads and for a launch's latency. */
+static const double FRESH_RUN_FACTOR = 10;
+static const double FRESH_RUN_MICROSECONDS = 500;
+
 struct census {
     uint64_t abnormal; /* infinite, NaN or denormal */
     uint64_t nonzero;
@@ -45,11 +49,13 @@ static enum ks_status look_at(struct ks_trial *trial, size_t index)
     /* Values that have decayed to zero were denormal on the way. A few of them say nothing. */
     if (now.abnormal > once.abnormal + array->count / 100 ||
         now.nonzero < once.nonzero - once.nonzero / 2) {
-        ks_note(&trial->notes,
-                "warning: repeated runs drove %s to infinity, NaN, denormals or zero, which may "
-                "change the time",
-                array->name);
-        trial->result->is_suspect = true;
+        struct ks_message warning;
+
+        ks_say(
+            &warning, KS_OK,
+            "repeated runs drove %s to infinity, NaN, denormals or zero, which may change the time",
+            array->name);
+        ks_trial_warn(trial, warning.text);
     }
     return KS_OK;
 }
@@ -64,4 +70,22 @@ enum ks_status ks_warn_of_drift(struct ks_trial *trial)
         }
     }
     return KS_OK;
+}
+
+void ks_warn_of_easy_runs(struct ks_trial *trial, double last_microseconds)
+{
+    const double *figures = trial->result->figures;
+    const double fresh = fmin(figures[KS_COLUMN_FIRST_US], last_microseconds);
+    struct ks_message warning = {""};
+
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        if (trial->recipe.arrays[index].role == KS_INOUT &&
+            fresh > FRESH_RUN_FACTOR * figures[KS_COLUMN_WALL_US] + FRESH_RUN_MICROSECONDS) {
+            ks_say(&warning, KS_OK,
+                   "a run on fresh inout data takes %s, so the timed runs, which reuse them, may "
+                   "have had less to do",
+                   ks_format_seconds(fresh / 1e6).text);
+        }
+    }
+    ks_trial_warn(trial, warning.text);
 }

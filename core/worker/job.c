@@ -91,16 +91,20 @@ static enum ks_status stage(struct ks_trial *trial, enum ks_pass pass, double *s
     return ks_stage(trial, pass, seconds);
 }
 
-static enum ks_status run_once(const struct ks_trial *trial)
+static enum ks_status run_once(const struct ks_trial *trial, double *microseconds)
 {
+    const double start = ks_now();
+
     KS_TRY(ks_trial_launch(trial, 1));
-    return ks_trial_wait(trial);
+    KS_TRY(ks_trial_wait(trial));
+    *microseconds = 1e6 * (ks_now() - start);
+    return KS_OK;
 }
 
 static enum ks_status first_run(struct ks_trial *trial)
 {
     double *figures = trial->result->figures;
-    double start = ks_now();
+    const double start = ks_now();
 
     KS_TRY(ks_trial_open(trial));
 
@@ -109,11 +113,7 @@ static enum ks_status first_run(struct ks_trial *trial)
     KS_TRY(stage(trial, KS_PASS_FIRST, &setup_seconds));
     figures[KS_COLUMN_SETUP_US] = 1e6 * setup_seconds;
     KS_TRY(ks_dump(trial, KS_IN));
-
-    start = ks_now();
-    KS_TRY(run_once(trial));
-    figures[KS_COLUMN_FIRST_US] = 1e6 * (ks_now() - start);
-
+    KS_TRY(run_once(trial, &figures[KS_COLUMN_FIRST_US]));
     KS_TRY(ks_dump(trial, KS_OUT));
     return ks_verify_compare(trial);
 }
@@ -121,14 +121,20 @@ static enum ks_status first_run(struct ks_trial *trial)
 static enum ks_status last_run(struct ks_trial *trial)
 {
     double unreported = 0;
+    double microseconds = 0;
 
     /* A kernel file's inputs are about to be replaced, and with them any damage. */
     if (trial->answer != NULL) {
         KS_TRY(ks_verify_untouched(trial));
         KS_TRY(ks_warn_of_drift(trial));
+        trial->is_worn = true;
     }
     KS_TRY(stage(trial, KS_PASS_LAST, &unreported));
-    KS_TRY(run_once(trial));
+    KS_TRY(run_once(trial, &microseconds));
+    if (trial->answer != NULL) {
+        ks_warn_of_easy_runs(trial, microseconds);
+        ks_trial_warn(trial, trial->session->answers->warning.text);
+    }
     return ks_verify_compare(trial);
 }
 

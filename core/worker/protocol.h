@@ -77,6 +77,8 @@ struct ks_result {
     enum ks_outcome outcome;
     bool is_output_failure; /* a dump could not be written, which ends the whole run */
     struct ks_message message;
+    bool
+        is_problems_fault; /* the setup or the reference hung or crashed, as it would for every configuration */
     bool is_suspect; /* it is ok, but its message holds a warning that people must see */
     enum ks_verified verified;
     double

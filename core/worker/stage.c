@@ -151,7 +151,8 @@ enum ks_status ks_stage(struct ks_trial *trial, enum ks_pass pass, double *secon
     }
 
     for (size_t array = 0; array < recipe->array_count; array++) {
-        if (recipe->arrays[array].role == KS_OUT || recipe->arrays[array].role == KS_SCRATCH) {
+        if (recipe->arrays[array].role == KS_OUT ||
+            (recipe->arrays[array].role == KS_SCRATCH && !trial->is_worn)) {
             KS_TRY(write_poison(trial, array, pass));
         }
         if (pass == KS_PASS_FIRST) {

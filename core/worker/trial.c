@@ -1,5 +1,6 @@
 #include "core/worker/trial.h"
 
+#include <fenv.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -157,9 +158,18 @@ void ks_trial_close(struct ks_trial *trial)
         free(trial->judged[index]);
     }
     free(trial->chunk);
+    fesetenv(FE_DFL_ENV);
 
     /* malloc keeps freed blocks of up to 32 MiB, and an idle worker should hold none. */
     malloc_trim(0);
+}
+
+void ks_trial_warn(struct ks_trial *trial, const char *warning)
+{
+    if (warning[0] != '\0') {
+        ks_note(&trial->notes, "warning: %s", warning);
+        trial->result->is_suspect = true;
+    }
 }
 
 enum ks_status ks_trial_launch(const struct ks_trial *trial, uint64_t runs)

@@ -22,7 +22,8 @@ struct ks_trial {
     const struct ks_answer *answer; /* of a kernel file, for the pass in hand */
     void *host[KS_MAX_ARRAYS];      /* a built-in workload's inputs, and then what it expects */
     void *judged[KS_MAX_ARRAYS];    /* what came back, for the arrays that the workload judges */
-    unsigned char *chunk;           /* KS_CHUNK_BYTES */
+    bool is_worn; /* it has been timed: a kernel file's scratch stays as those runs left it */
+    unsigned char *chunk; /* KS_CHUNK_BYTES */
 
     /* One for each array, then the one that evicts the caches, if any. */
     struct ks_buffer *buffers[KS_MAX_ARRAYS + 1];
@@ -46,6 +47,9 @@ void ks_trial_close(struct ks_trial *trial);
 
 void ks_trial_bind(const struct ks_trial *trial, const struct ks_step *step,
                    struct ks_bound_request *bound);
+
+/* Adds a warning, unless it is empty, to the row and for the terminal. */
+void ks_trial_warn(struct ks_trial *trial, const char *warning);
 
 /* Launches `runs` runs without waiting. */
 enum ks_status ks_trial_launch(const struct ks_trial *trial, uint64_t runs);

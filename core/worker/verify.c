@@ -1,11 +1,12 @@
 #include "core/worker/verify.h"
 
+#include <fenv.h>
 #include <inttypes.h>
 #include <math.h>
 
 #include "core/util/text.h"
-#include "core/worker/answers.h"
 #include "core/worker/memory.h"
+#include "core/worker/tolerance.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
@@ -182,6 +183,9 @@ static enum ks_status compare_guard(const struct ks_trial *trial, size_t index, 
 
 static enum ks_status compare_arrays(const struct ks_trial *trial, bool with_outputs)
 {
+    /* A kernel may have told this thread to take denormals for zero. */
+    fesetenv(FE_DFL_ENV);
+
     for (size_t index = 0; index < trial->recipe.array_count; index++) {
         const struct ks_array *array = &trial->recipe.arrays[index];
 

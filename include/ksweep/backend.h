@@ -183,7 +183,7 @@ struct ks_launch {
     uint64_t symbol_count;
 };
 
-/* All the launches of one run, in order. */
+/* All the launches of one run, in order: at most 16, with at most 32 arguments each. */
 struct ks_source_request {
     uint64_t size;    /* of this struct */
     const char *path; /* of the user's file, which ends in .cl, .cu, .c or .cpp */

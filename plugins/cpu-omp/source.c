@@ -1,10 +1,18 @@
 #include "plugins/cpu-omp/source.h"
 
+#include <fenv.h>
 #include <omp.h>
 
 static unsigned char *address_of(struct ks_buffer *buffer)
 {
     return buffer->data;
+}
+
+/* An earlier kernel may have changed how the team's threads round, or treat denormals. */
+static void reset_arithmetic(const void *context, struct member member)
+{
+    (void)context, (void)member;
+    (void)fesetenv(FE_DFL_ENV);
 }
 
 enum ks_status source_create(struct configuration *configuration, struct native_compiler *compiler,
@@ -33,6 +41,7 @@ enum ks_status source_create(struct configuration *configuration, struct native_
 
     /* Nothing is known of its work, so `auto` is the whole team. */
     (void)team_grow(team, UINT64_MAX);
+    (void)team_run(team, reset_arithmetic, NULL);
     kernel->team = team;
     for (uint64_t index = 0; index < request->view_count; index++) {
         buffer_place(request->views[index].buffer, team);

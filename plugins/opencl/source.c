@@ -146,6 +146,26 @@ static enum ks_status set_arguments(const struct gpu_plan *plan, cl_kernel kerne
     return status;
 }
 
+/* A kernel with reqd_work_group_size runs in no other group. */
+static enum ks_status obey_required_group(const struct gpu_context *context, cl_kernel kernel,
+                                          struct gpu_source_call *call, struct ks_message *message)
+{
+    size_t required[3] = {0};
+
+    (void)clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                   sizeof required, required, NULL);
+    for (int axis = 0; axis < 3 && required[0] > 0; axis++) {
+        if (!call->driver_chooses_group && call->grid.items[axis] != required[axis]) {
+            return ks_say(message, KS_FAILED, "%s requires group = %zu, %zu, %zu",
+                          call->launch->function, required[0], required[1], required[2]);
+        }
+        call->grid.items[axis] = (uint32_t)required[axis];
+        call->grid.groups[axis] = gpu_divide_up(call->launch->grid[axis], required[axis]);
+    }
+    call->driver_chooses_group &= required[0] == 0;
+    return KS_OK;
+}
+
 void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
                             struct gpu_module *module, const struct gpu_source_call *call)
 {
@@ -168,9 +188,12 @@ void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
 
     plan->status = opencl_check(error, launch->function, plan->message);
     if (plan->status == KS_OK) {
-        plan->status =
-            opencl_make_launch(context, kernel, set_arguments(plan, kernel, call), &call->grid,
-                               call->driver_chooses_group, &step, plan->message);
+        struct gpu_source_call settled = *call;
+        enum ks_status status = obey_required_group(context, kernel, &settled, plan->message);
+
+        status = status == KS_OK ? set_arguments(plan, kernel, call) : status;
+        plan->status = opencl_make_launch(context, kernel, status, &settled.grid,
+                                          settled.driver_chooses_group, &step, plan->message);
     }
     if (plan->status == KS_OK) {
         gpu_add_step(plan, step);

@@ -103,6 +103,70 @@ arguments_are_checked() {
     holds 'status == "wrong" and "a later one was not" in message'
 }
 
+@test "faults: a scratch counter that the kernel does not reset fails, since timed runs would do nothing" {
+    write_queue() {
+        SECTIONS=$'[reference]\nfunction = reference\narguments = y, x, i64 n' write_c ''
+        sed -i 's/^x = .*/&\nnext = scratch i64[1] zeros/; 0,/i64 n/s//i64 n, next/' k.kernel
+        echo "void k(float *y, float *x, long n, long *next) { for (; *next < n; ++*next) y[*next] = x[*next]; $1 }
+            void reference(float *y, float *x, long n) { $EACH y[i] = x[i]; }" >k.c
+    }
+    write_queue '*next = 0;'
+    on_cpu k.kernel
+    write_queue ''
+    run -1 on_cpu k.kernel
+    holds 'status == "wrong" and "got no write" in message and "a later one was not" in message'
+}
+
+@test "faults: timed runs that find their inout data already done are warned of" {
+    KEYS='dtype = i32' Y='inout dtype[n]' write_c "if (y[0] < 100) for (double start = omp_get_wtime(); omp_get_wtime() < start + 0.3;) {} y[0] = 100;" 'y[0] = 100;'
+    run -0 on_cpu k.kernel --set repeat=20
+    contains "$output" 'warning: a run on fresh inout data takes'
+}
+
+@test "faults: a kernel that flushes denormals changes neither the verdict nor the next row" {
+    [[ $(uname -m) == x86_64 ]] || skip 'the kernel is for x86-64'
+    X='in dtype[n] random 1e-40..2e-40' SECTIONS=$'[tunables]\nA = 1, 2, 3' write_c \
+        "$EACH y[i] = A == 2 ? 0 : x[i] + x[i]; __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);" "$EACH y[i] = 2 * x[i];"
+    run -1 on_cpu k.kernel --set A=all
+    equal "$(column status)" 'ok wrong ok'
+}
+
+@test "faults: a sentinel that swamps the tolerance is warned of" {
+    write_c "$EACH y[i] = x[i]; y[0] = 1e30f;" "$EACH y[i] = x[i]; y[0] = 1e30f;"
+    run -0 on_cpu k.kernel
+    contains "$output" 'warning: a few large values in y'
+}
+
+@test "faults: a reference that hangs is run once for all configurations" {
+    SECTIONS=$'[tunables]\nA = 1..4 +1' write_c "$EACH y[i] = x[i];" "$EACH y[i] = x[i]; if (n == 7) { fputs(\"<reference>\", stderr); for (;;) {} }"
+    on_cpu k.kernel
+    run -1 on_cpu k.kernel --set A=all --set elements=7 --set timeout=2s
+    equal "$(column status) $(grep -c '<reference>' <<<"$output")" 'timeout timeout timeout timeout 1'
+}
+
+@test "faults: an edit is seen behind -isystem, a macro, or a library's name" {
+    mkdir -p kernel/inc
+    for way in '-isystem inc|#include <f.h>' '-w|#define H "inc/f.h"\n#include H' '-L inc -lf|float f(void);'; do
+        (cd kernel && KEYS="flags.c = ${way%|*}" write_c "$EACH y[i] = f() * x[i];" "$EACH y[i] = 2 * x[i];" && sed -i "1i ${way#*|}" k.c)
+        for outcome in 2:ok 3:wrong; do
+            echo "float f(void) { return ${outcome%:*}; }" >kernel/inc/f.h
+            [[ $way != -L* ]] || cc -shared -fPIC -xc kernel/inc/f.h -o kernel/inc/libf.so
+            run on_cpu kernel/k.kernel
+            equal "$(column status)" "${outcome#*:}"
+        done
+    done
+}
+
+@test "faults: OpenCL's required group is used, and another is an error" {
+    need_opencl
+    write_twice
+    sed -i 's/^kernel/kernel __attribute__((reqd_work_group_size(32, 1, 1)))/' twice.cl
+    run -1 brief twice.kernel --set backend=opencl
+    equal "$(column status message)" 'error|twice requires group = 32, 1, 1'
+    sed -i '/^group/d' twice.kernel
+    brief twice.kernel --set backend=opencl
+}
+
 @test "faults: an input that only the timed runs change is noticed" {
     write_c "static int runs; $EACH y[i] = x[i]; if (++runs == 2) x[3] = 7;" "$EACH y[i] = x[i];"
     run -1 on_cpu k.kernel
@@ -146,6 +210,8 @@ arguments_are_checked() {
     refused "$EACH y[i] = 0;" 'only zeros'
     refused "$EACH y[i] = NAN;" 'only NaNs'
     refused "$EACH y[i] += x[i];" 'must be inout'
+    refused "$EACH y[i] = i < 50 ? x[i] : y[i] - x[i];" 'must be inout'
+    KEYS='dtype = i32' refused "$EACH y[x[i]]++;" 'must be inout'
     KEYS='dtype = i32' refused '' 'writes nothing'
     KEYS='dtype = u8' refused "$EACH y[i] = 0;" 'only zeros'
     KEYS='tolerance = 0.9' refused "$EACH y[i] = x[i];" 'zeros in y would meet'

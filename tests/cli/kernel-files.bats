@@ -110,6 +110,34 @@ KERNEL
     run -1 on_cpu twice.kernel
 }
 
+@test "kernel file: a buffer fits any parameter with its elements, and no other, even under -w" {
+    need_program c++
+    fits() {
+        KEYS=$'flags.c = -w -std=c++17\ndtype = '$2 write_c ''
+        sed -i "s/k\.c$/k.$1/; s/y, x, i64 n/i64 n, y, x/" k.kernel
+        echo "void k(long n, $3, const void *x) { ((char *)y)[0] = 1; ((char *)y)[1] = 2; ((short *)y)[1] = 256; }" >"k.$1"
+        on_cpu k.kernel 2>/dev/null
+    }
+    fits c i64 'long long *y'
+    fits c u64 'unsigned long long *restrict y'
+    fits c f32 'float y[n][n]'
+    fits c i32 'int y[n][2][n]'
+    fits cpp i8 'char *y'
+    fits cpp i32 'unsigned *y'
+    run -1 fits c f64 'float y[n][n]'
+    contains "$(column message)" 'argument 2 of k (y)'
+    run -1 fits cpp i32 'long *y'
+    contains "$(column message)" 'argument 2 of k (y)'
+}
+
+@test "kernel file: a scalar may have fractions, as in C" {
+    write_c ''
+    sed -i 's|i64 n|f32 -1.0f / n * 2, f64 1e-3 + n / 50, i64 (1 << 62) + 1, dtype .5|' k.kernel
+    printf '#include <stdio.h>\nvoid k(float *y, float *x, float a, double b, long c, float d) { *y = 1; fprintf(stderr, "<%%g %%g %%ld %%g>", a, b, c, d); }' >k.c
+    run -0 on_cpu k.kernel
+    contains "$output" '<-0.02 2.001 4611686018427387905 0.5>'
+}
+
 @test "kernel file: the reference runs once for each set of inputs, and a compiled program is kept" {
     printf '#!/bin/sh\necho "$*" >>calls\nexec cc "$@"\n' >mycc
     chmod +x mycc
@@ -270,6 +298,9 @@ KERNEL
     refused 's/^flops.*/tolerance = 1/' 'an output of zeros would meet it'
     refused 's/i32 n/i8 n/' "bad.kernel:15: 'n' does not fit i8"
     refused 's/i32 n/i32 0.5/' "'0.5' does not fit i32"
+    refused 's/i32 n/f32 1\/3/' "'1/3' drops a remainder"
+    refused 's/^flops.*/flops = N/' "unknown name 'N'"
+    refused 's/out dtype\[n\]/&[n]/' 'a buffer has one count'
     refused 's/i32 n/n/' "the argument 'n' is no buffer"
     refused '/^grid/d' "bad.kernel:14: [launch twice] needs 'grid' or 'groups'"
     refused 's/^FAULT/SIZE/' 'call the tunable MY_SIZE, and write SIZE = MY_SIZE under [defines]'

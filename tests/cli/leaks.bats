@@ -29,5 +29,5 @@ stays_level() {
 
 @test "leaks: a kernel file, whose program is loaded and whose reference is run for every case" {
     SECTIONS=$'[tunables]\nA = 1, 2' write_c "$EACH y[i] = x[i];" "$EACH y[i] = x[i];"
-    stays_level k.kernel --set backend=cpu-omp --set A=all --set 'elements=101..5300 +1'
+    stays_level k.kernel --set backend=cpu-omp --set A=all --set 'elements=101..5300 +1' --set cpu-omp.threads=1
 }

@@ -1,6 +1,8 @@
 /* Expressions: each is refused with a reason, or has the same outcome with parentheses around it. */
 #include "core/kernel/expression.h"
 
+#include <math.h>
+
 #include "tests/fuzz/fuzz.h"
 #include "workloads/recipe.h"
 
@@ -21,6 +23,12 @@ static enum ks_status value_of(struct ks_arena *arena, const char *text, int64_t
     const struct ks_value typed = {.text = text, .file = "fuzz.kernel", .line = 1};
     struct ks_expression expression;
 
+    float scalar = 0;
+
+    if (ks_expression_parse_scalar(arena, &names, &typed, &expression, error) == KS_OK &&
+        ks_expression_store(&expression, &problem, KS_F32, &scalar, error) == KS_OK) {
+        EXPECT(isfinite(scalar));
+    }
     KS_TRY(ks_expression_parse(arena, &names, &typed, &expression, error));
     return ks_expression_value(&expression, &problem, value, error);
 }
