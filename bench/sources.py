@@ -85,13 +85,14 @@ def run_program(command: Sequence[str | Path]) -> str:
 
 
 def cost_of(command: Sequence[str | Path]) -> tuple[float, float]:
-    """Its seconds, and the peak MiB of the largest of its processes."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        raise Failed(f"{command[0]} {command[1]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    """Its seconds, and the peak MiB of the largest of its processes.
+
+    A process inherits its parent's peak, so the parent is GNU time, which is far smaller than Python.
+    """
+    with tempfile.NamedTemporaryFile("r") as peak:
+        start = time.perf_counter()
+        run_program(["time", "--format=%M", f"--output={peak.name}", *command])
+        return time.perf_counter() - start, int(peak.read()) / 1024
 
 
 def section_of(index: int, wanted: Case, build: Path) -> str:

@@ -40,11 +40,13 @@ def growth(build: Path) -> Figures:
 
 
 def same_loop(size: str) -> Ratio:
+    """A kernel file's buffers are on huge pages, so the peer is tried with them and without."""
+    keys = {"workload": "saxpy", "dtype": "f64", "size": size}
     return Ratio(
         f"a kernel file's saxpy, {size}",
         case("cpu-omp", environment=PINNED, workload=SAXPY, size=size),
         "the same loop as a backend",
-        [case("bench/peers/plain.so", environment=PINNED, workload="saxpy", dtype="f64", size=size)],
+        [case("bench/peers/plain.so", {"pages": p}, PINNED, **keys) for p in ("system", "huge")],
         0.97,
     )
 

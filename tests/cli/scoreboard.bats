@@ -51,6 +51,16 @@ END
     contains "$(cat table.md)" "| FAILED | false exited with 1"
 }
 
+@test "scoreboard: a program's peak memory is its own, however much the scoreboard holds" {
+    [[ -x /usr/bin/time ]] || skip 'GNU time is not installed'
+    PYTHONPATH=$SOURCE/bench python3 -B - <<'END'
+from sources import cost_of
+held = b"x" * (100 << 20)
+assert cost_of(["true"])[1] < 10
+assert 40 < cost_of(["dd", "if=/dev/zero", "of=/dev/null", "bs=40M", "count=1"])[1] < 50
+END
+}
+
 @test "scoreboard: every bundled suite loads" {
     run -0 python3 -B "$SOURCE/bench/scoreboard.py" --list
     contains "$output" "streaming: cpu-omp copy, 768 MiB"
