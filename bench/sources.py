@@ -87,7 +87,7 @@ def run_program(command: Sequence[str | Path]) -> str:
 def cost_of(command: Sequence[str | Path]) -> tuple[float, float]:
     """Its seconds, and the peak MiB of the largest of its processes.
 
-    A process inherits its parent's peak, so the parent is GNU time, which is far smaller than Python.
+    A process inherits its parent's peak, so the parent is GNU time, which is very small.
     """
     with tempfile.NamedTemporaryFile("r") as peak:
         start = time.perf_counter()
