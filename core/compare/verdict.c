@@ -87,7 +87,7 @@ static void measure(struct ks_pair *pair, bool is_by_round, struct ks_arena *scr
         pair->test = ks_test_unpaired(logarithms(scratch, pair->before), pair->before->count,
                                       logarithms(scratch, pair->after), pair->after->count);
     }
-    obstack_free(&scratch->stack, differences);
+    ks_arena_rewind(scratch, differences);
 }
 
 /* How many times as long the fastest round of `slow` took as the slowest of `fast`. */

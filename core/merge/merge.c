@@ -35,7 +35,7 @@ static enum ks_status add_rows(struct ks_merge *merge, const struct ks_table *ta
             merge->identical_count++;
         }
         *slot = &table->rows[index];
-        obstack_free(&scratch->stack, text);
+        ks_arena_rewind(scratch, text);
     }
     merge->empty_count += table->row_count == 0;
     return KS_OK;

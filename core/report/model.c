@@ -43,7 +43,7 @@ struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_points points,
         char *key = finish(&scratch);
         void **slot = ks_map_slot(arena, &by_values, ks_lower(key));
 
-        obstack_free(&scratch.stack, key);
+        ks_arena_rewind(&scratch, key);
         if (*slot == NULL) {
             *slot = KS_NEW(arena, struct ks_points, 1);
             *KS_APPEND(arena, groups.items, groups.count) = *slot;

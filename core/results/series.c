@@ -62,7 +62,7 @@ static struct settings read_settings(struct ks_series_set *set, const struct ks_
         .source = shared(set, source != NULL ? source : ""),
     };
 
-    obstack_free(&scratch->stack, measuring);
+    ks_arena_rewind(scratch, measuring);
     return settings;
 }
 
@@ -126,7 +126,7 @@ static struct ks_series *version_of(struct ks_series_set *set, struct ks_series 
         version->other_source = listed->other_source;
         *slot = listed->other_source = version;
     }
-    obstack_free(&scratch->stack, place);
+    ks_arena_rewind(scratch, place);
     return *slot;
 }
 
@@ -151,7 +151,7 @@ static struct ks_series *series_of(struct ks_series_set *set, const struct ks_ro
             first->other_host = series;
         }
     }
-    obstack_free(&scratch->stack, identity);
+    ks_arena_rewind(scratch, identity);
     return version_of(set, *slot, row, settings, scratch);
 }
 
@@ -262,7 +262,7 @@ static void settle(struct ks_series *series, struct ks_arena *scratch)
     series->count = kept;
     series->median = ks_median(times, kept);
     series->copy_rate = median_copy_rate(series, times);
-    obstack_free(&scratch->stack, times);
+    ks_arena_rewind(scratch, times);
 }
 
 /* Of versions that were last run at the same time, the one that appeared later wins. */
@@ -341,7 +341,7 @@ const struct ks_series *ks_series_find(const struct ks_series_set *set, const ch
     char *key = join(set->arena, identity, host);
 
     series = ks_map_get(&set->by_host, key);
-    obstack_free(&set->arena->stack, key);
+    ks_arena_rewind(set->arena, key);
     return series;
 }
 

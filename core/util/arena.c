@@ -31,6 +31,12 @@ void ks_arena_free(struct ks_arena *arena)
     obstack_free(&arena->stack, NULL);
 }
 
+void ks_arena_rewind(struct ks_arena *arena, void *item)
+{
+    obstack_free(&arena->stack, item);
+    ASAN_UNPOISON_MEMORY_REGION(item, obstack_room(&arena->stack));
+}
+
 void *ks_arena_array(struct ks_arena *arena, size_t count, size_t item_bytes)
 {
     size_t bytes = 0;

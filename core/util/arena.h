@@ -13,6 +13,9 @@ struct ks_arena {
 void ks_arena_init(struct ks_arena *arena);
 void ks_arena_free(struct ks_arena *arena);
 
+/* Frees this item and all that came after it. */
+void ks_arena_rewind(struct ks_arena *arena, void *item);
+
 /* `count` zeroed items. */
 __attribute__((returns_nonnull)) void *ks_arena_array(struct ks_arena *arena, size_t count,
                                                       size_t item_bytes);

@@ -5,12 +5,16 @@
 
 enum { ALIGNMENT = 4096 };
 
-/* A device is a native_compiler, a buffer its memory, and a kernel a native_program. */
+/* A buffer is its memory, and a kernel is a native_program. */
+struct ks_device {
+    struct native_compiler compiler;
+};
+
 static enum ks_status open_host(uint32_t index, struct ks_device **device,
                                 struct ks_message *message)
 {
     (void)index;
-    *device = calloc(1, sizeof(struct native_compiler));
+    *device = calloc(1, sizeof **device);
     return *device != NULL ? KS_OK : ks_decline(message, "out of host memory");
 }
 
@@ -62,7 +66,7 @@ static enum ks_status prepare_source(struct ks_device *device,
                                      struct ks_kernel **kernel, struct ks_message *message)
 {
     /* A reference keeps to IEEE arithmetic, whatever the kernel's flags are. */
-    return native_load((struct native_compiler *)device, request, "-fno-fast-math", address_of,
+    return native_load(&device->compiler, request, "-fno-fast-math", address_of,
                        (struct native_program **)kernel, message);
 }
 

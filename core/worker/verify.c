@@ -77,7 +77,7 @@ static double error_share(const struct ks_trial *trial, size_t index, const void
         }
         if (wanted != found) {
             const double share =
-                array->tolerance > 0
+                trial->answer != NULL && array->tolerance > 0
                     ? ks_error_share(array->tolerance, trial->answer->rms[index], wanted, found)
                     : INFINITY;
 
@@ -119,7 +119,8 @@ static enum ks_status compare_elements(const struct ks_trial *trial, size_t inde
     const uint32_t element_bytes = ks_dtype_describe(array->dtype).bytes;
     double *worst = &trial->result->figures[KS_COLUMN_MAX_ERROR];
 
-    for (uint64_t place = 0; place < bytes; place += element_bytes) {
+    for (uint64_t place = 0, element = offset / element_bytes; place < bytes;
+         place += element_bytes, element++) {
         const unsigned char *expected = (unsigned char *)expected_of(trial)[index] + offset + place;
         const unsigned char *got = trial->chunk + place;
         const double share = memcmp(expected, got, element_bytes) == 0
@@ -130,9 +131,6 @@ static enum ks_status compare_elements(const struct ks_trial *trial, size_t inde
             *worst = share > *worst ? share : *worst;
             continue;
         }
-
-        const uint64_t element = (offset + place) / element_bytes;
-
         if (array->role == KS_IN || workload->is_unspecified == NULL ||
             !workload->is_unspecified(&trial->problem, trial->host, index, element)) {
             return report_element(trial, index, element, expected, got);
