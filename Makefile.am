@@ -20,6 +20,7 @@ EXTRA_DIST = .ci/kernel-macros.awk .ci/lint .ci/run .clang-format .clang-tidy .s
 
 include workloads/build.am
 include native/build.am
+include system/build.am
 include core/build.am
 include core/cli/starter/build.am
 include plugins/cpu-omp/build.am

@@ -1,8 +1,8 @@
 #include "core/worker/memory.h"
 
-#include <limits.h>
-
 #include "core/util/text.h"
+#include "system/cgroup.h"
+#include "system/files.h"
 #include "workloads/recipe.h"
 
 /* Left for the backend's compiler and the runner's own small allocations. */
@@ -40,99 +40,13 @@ struct ks_memory_need ks_memory_need(const struct ks_recipe *recipe,
     return need;
 }
 
-/* The number after `label` on the first line of the file that starts with it, or `otherwise`. */
-static uint64_t read_number(const char *folder, const char *name, const char *label,
-                            uint64_t otherwise)
-{
-    char path[2 * PATH_MAX];
-    char line[256];
-    uint64_t number = otherwise;
-
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-
-    FILE *file = fopen(path, "re");
-
-    while (file != NULL && fgets(line, sizeof line, file) != NULL) {
-        if (strncmp(line, label, strlen(label)) == 0) {
-            char *end = NULL;
-            const uint64_t parsed = strtoull(line + strlen(label), &end, 10);
-
-            number = end != line + strlen(label) ? parsed : otherwise;
-            break;
-        }
-    }
-    if (file != NULL) {
-        fclose(file);
-    }
-    return number;
-}
-
-static const struct cgroup_version {
-    const char *controller; /* as /proc/self/cgroup names it */
-    const char *mount;
-    const char *limit;
-    const char *usage;
-    const char *file_cache[2];
-} cgroup_versions[] = {
-    {"", "/sys/fs/cgroup", "memory.max", "memory.current", {"inactive_file ", "active_file "}},
-    {"memory",
-     "/sys/fs/cgroup/memory",
-     "memory.limit_in_bytes",
-     "memory.usage_in_bytes",
-     {"total_inactive_file ", "total_active_file "}},
-};
-
-/* Lowers `room` to that of the group and of each group above it. Cuts `group` up as it goes. */
-static uint64_t cgroup_room(const char *root, const struct cgroup_version *version, char *group,
-                            uint64_t room)
-{
-    for (char *end = group + strlen(group); end != NULL; end = strrchr(group, '/')) {
-        char folder[PATH_MAX];
-
-        *end = '\0';
-        snprintf(folder, sizeof folder, "%s%s%s", root, version->mount, group);
-
-        uint64_t limit = read_number(folder, version->limit, "", UINT64_MAX);
-
-        if (limit < INT64_MAX / 2) {
-            const uint64_t usage = read_number(folder, version->usage, "", 0);
-
-            limit += read_number(folder, "memory.stat", version->file_cache[0], 0);
-            limit += read_number(folder, "memory.stat", version->file_cache[1], 0);
-            limit = limit > usage ? limit - usage : 0;
-            room = limit < room ? limit : room;
-        }
-    }
-    return room;
-}
-
 uint64_t ks_available_host_memory(const char *root)
 {
-    uint64_t room = ks_times(read_number(root, "proc/meminfo", "MemAvailable:", UINT64_MAX), 1024);
-    char line[PATH_MAX];
+    const uint64_t available =
+        ks_times(system_number(root, "proc/meminfo", "MemAvailable:", UINT64_MAX), 1024);
+    const uint64_t room = cgroup_memory_room(root);
 
-    snprintf(line, sizeof line, "%s/proc/self/cgroup", root);
-
-    FILE *file = fopen(line, "re");
-
-    /* Each line is ID:CONTROLLERS:GROUP. */
-    while (file != NULL && fgets(line, sizeof line, file) != NULL) {
-        char *group = ks_trim(line);
-
-        strsep(&group, ":");
-
-        const char *controllers = strsep(&group, ":");
-
-        for (size_t index = 0; group != NULL && index < KS_COUNT(cgroup_versions); index++) {
-            if (ks_word_index(controllers, ',', cgroup_versions[index].controller) >= 0) {
-                room = cgroup_room(root, &cgroup_versions[index], group, room);
-            }
-        }
-    }
-    if (file != NULL) {
-        fclose(file);
-    }
-    return room;
+    return room < available ? room : available;
 }
 
 enum ks_status ks_memory_admit(const struct ks_memory_need *need,

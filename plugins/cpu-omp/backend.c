@@ -8,6 +8,7 @@
 
 #define BIND_WORDS   "spread close none"     /* in the order of enum binding */
 #define STORES_WORDS "auto cached streaming" /* in the order of enum stores */
+#define PAGES_WORDS  "auto huge small"       /* in the order of enum pages */
 
 #ifdef __clang__
 #define COMPILER __VERSION__
@@ -25,13 +26,15 @@ struct ks_device {
 
 static const struct ks_option options[] = {
     {"threads", "auto", 1, 4096, "auto",
-     "auto: one a core, or OMP_NUM_THREADS; fewer for a small case"},
+     "auto: one a core within the CPU quota, or OMP_NUM_THREADS; fewer for a small case"},
     {"bind", BIND_WORDS, 0, 0, "spread",
      "where threads go in the inherited CPU mask; OMP_PROC_BIND and OMP_PLACES override it"},
     {"isa", "auto avx512 avx2 portable", 0, 0, "auto",
      "the instruction set; auto: the widest that the CPU has"},
     {"stores", STORES_WORDS, 0, 0, "auto",
      "streaming stores bypass the caches; auto: when the data outgrow the last one"},
+    {"pages", PAGES_WORDS, 0, 0, "auto",
+     "which pages buffers ask for; auto: huge ones from 64 KiB"},
 };
 
 static enum ks_status count_devices(uint32_t *count, struct ks_message *message)
@@ -134,6 +137,10 @@ static enum ks_status configure(struct ks_device *device, const struct ks_settin
         return ks_say(message, KS_DECLINED, "streaming stores are built for x86-64 only");
     }
 
+    configuration->pages =
+        ks_word_index(PAGES_WORDS, ' ', ks_setting_value(settings, count, "pages"));
+    configuration->page_tally = (struct page_tally){0, 0};
+
     const char *isa = ks_setting_value(settings, count, "isa");
 
     configuration->isa_is_auto = strcmp(isa, "auto") == 0;
@@ -144,7 +151,7 @@ static enum ks_status configure(struct ks_device *device, const struct ks_settin
 static enum ks_status allocate(struct ks_device *device, uint64_t bytes, struct ks_buffer **buffer,
                                struct ks_message *message)
 {
-    *buffer = buffer_create(bytes, device->buffer_count);
+    *buffer = buffer_create(bytes, device->buffer_count, device->configuration.pages);
     if (*buffer == NULL) {
         return ks_say(message, KS_DECLINED, "no memory for a buffer of %" PRIu64 " bytes", bytes);
     }

@@ -13,7 +13,8 @@ void *kernel_scratch(struct ks_kernel *kernel, uint64_t count, uint64_t item_byt
 {
     uint64_t bytes = 0;
     const bool overflows = __builtin_mul_overflow(count, item_bytes, &bytes);
-    struct ks_buffer *scratch = overflows ? NULL : buffer_create(bytes, kernel->buffers_made++);
+    struct ks_buffer *scratch =
+        overflows ? NULL : buffer_create(bytes, kernel->buffers_made++, kernel->pages);
 
     if (scratch == NULL) {
         (void)ks_say(message, KS_DECLINED,
@@ -31,6 +32,7 @@ static void bind_request(struct ks_kernel *kernel, const struct configuration *c
 {
     kernel->dtype = request->dtype;
     kernel->isa = configuration->isa;
+    kernel->pages = configuration->pages;
     kernel->shape = request->shape;
     kernel->elements = request->elements;
     kernel->most_threads = configuration->team.limit;
@@ -65,15 +67,17 @@ static enum ks_status prepare_in_family(const struct kernel_type *type, struct k
     return status == KS_OK && kernel->task == NULL ? decline_dtype(request, message) : status;
 }
 
-static void assign_threads(struct ks_kernel *kernel, struct team *team,
+static void assign_threads(struct ks_kernel *kernel, struct configuration *configuration,
                            const struct ks_request *request)
 {
+    struct team *team = &configuration->team;
+
     if (team_grow(team, kernel->work_bytes > 0 ? kernel->work_bytes : kernel->footprint_bytes)) {
         kernel->team = team;
     }
 
     for (uint64_t index = 0; index < request->buffer_count; index++) {
-        buffer_place(request->buffers[index], team);
+        buffer_place_counting(request->buffers[index], team, &configuration->page_tally);
     }
 }
 
@@ -133,9 +137,10 @@ enum ks_status kernel_create(struct configuration *configuration, const struct k
         return status;
     }
 
-    assign_threads(kernel, &configuration->team, request);
+    assign_threads(kernel, configuration, request);
     kernel->streaming = should_stream(kernel, configuration);
     describe_choices(kernel, &configuration->team, message);
+    describe_pages(&configuration->page_tally, message);
     *created = kernel;
     return KS_OK;
 }

@@ -51,6 +51,7 @@ struct ks_kernel {
     const struct team *team; /* NULL: the calling thread alone */
     struct ks_buffer *scratch;
     unsigned buffers_made;
+    enum pages pages;
     struct native_program *program; /* a user's own, in place of a family's tasks (source.h) */
 };
 
@@ -79,6 +80,8 @@ struct configuration {
     enum isa isa;
     bool isa_is_auto;
     enum stores stores;
+    enum pages pages;
+    struct page_tally page_tally;
 };
 
 /* NULL if no family has that kernel. */

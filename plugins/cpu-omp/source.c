@@ -44,12 +44,14 @@ enum ks_status source_create(struct configuration *configuration, struct native_
     (void)team_run(team, reset_arithmetic, NULL);
     kernel->team = team;
     for (uint64_t index = 0; index < request->view_count; index++) {
-        buffer_place(request->views[index].buffer, team);
+        buffer_place_counting(request->views[index].buffer, team, &configuration->page_tally);
     }
 
     *created = kernel;
-    return ks_say(message, KS_OK, "%d thread%s%s", team->granted, team->granted == 1 ? "" : "s",
-                  team->bound_by_user ? " placed by OpenMP" : "");
+    (void)ks_say(message, KS_OK, "%d thread%s%s", team->granted, team->granted == 1 ? "" : "s",
+                 team->bound_by_user ? " placed by OpenMP" : "");
+    describe_pages(&configuration->page_tally, message);
+    return KS_OK;
 }
 
 /* A region of the team's size gets the team's own threads, which are bound already. */

@@ -38,6 +38,13 @@ static const struct ks_parameter_info sort_parameters[] = {
      .words = "random sorted reversed",
      .default_value = "random",
      .help = "the order of the input"},
+    {.name = "distinct",
+     .words = "any",
+     .minimum = 1,
+     .maximum = INT64_MAX,
+     .default_value = "any",
+     .help = "how many different keys there are",
+     .checked = "any, 3"},
 };
 
 static void plan_sort(const struct ks_problem *problem, struct ks_recipe *recipe)
@@ -60,21 +67,38 @@ static void plant_ties(const struct ks_problem *problem, char *x)
     }
 }
 
+/* Each rung in turn, under Fisher and Yates's shuffle. */
+static void shuffle_rungs(const struct ks_problem *problem, const struct ks_ladder *ladder, char *x)
+{
+    const uint64_t stream = ks_stream(problem, "x");
+    const uint64_t bytes = ladder->type.bytes;
+
+    for (uint64_t index = 0; index < problem->elements; index++) {
+        const uint64_t place = ks_draw_up_to(stream, index, index);
+
+        memmove(x + index * bytes, x + place * bytes, bytes);
+        ks_ladder_store(ladder, x, place, index % ladder->rungs);
+    }
+}
+
 static bool seed_sort(const struct ks_problem *problem, const struct ks_recipe *recipe,
                       void *const *data)
 {
     const uint64_t count = problem->elements;
+    const bool is_random = ks_problem_has(problem, "pattern", "random");
+    const bool is_reversed = ks_problem_has(problem, "pattern", "reversed");
+    const bool takes_any = ks_problem_has(problem, "distinct", "any");
+    const uint64_t distinct = takes_any ? count : ks_problem_integer(problem, "distinct");
+    const struct ks_ladder ladder =
+        ks_ladder_of(problem, problem->dtype, distinct < count ? distinct : count);
 
-    if (ks_problem_has(problem, "pattern", "random")) {
+    if (is_random && takes_any) {
         ks_seed_keys(problem, &recipe->arrays[X], data[X]);
         plant_ties(problem, data[X]);
-        return true;
+    } else if (is_random) {
+        shuffle_rungs(problem, &ladder, data[X]);
     }
-
-    const struct ks_ladder ladder = ks_ladder_of(problem, problem->dtype, count);
-    const bool is_reversed = ks_problem_has(problem, "pattern", "reversed");
-
-    for (uint64_t index = 0; index < count; index++) {
+    for (uint64_t index = 0; !is_random && index < count; index++) {
         ks_ladder_store(&ladder, data[X], is_reversed ? count - 1 - index : index,
                         (uint64_t)((unsigned __int128)index * ladder.rungs / count));
     }

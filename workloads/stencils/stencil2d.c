@@ -106,51 +106,78 @@ static inline int64_t locate(const struct grid *grid, int64_t row, int64_t colum
     return leaf == KS_INACTIVE ? NOWHERE : leaf * LEAF_CELLS + row % BLOCK * BLOCK + column % BLOCK;
 }
 
-static inline void apply(const struct grid *grid, enum ks_dtype type, bool scatters, int64_t row,
-                         int64_t column, void *const *data)
+/* How many cells, from this one on, are stored next to each other or are all nowhere. */
+static inline int64_t stretch_from(const struct grid *grid, int64_t column)
 {
-    const int64_t here = locate(grid, row, column);
-    uint64_t sum = 0;
+    const int64_t to_edge = grid->columns - column;
+    const int64_t to_block = BLOCK - column % BLOCK;
+
+    if (column < 0 || to_edge <= 0) {
+        return 1;
+    }
+    return grid->table != NULL && to_block < to_edge ? to_block : to_edge;
+}
+
+static inline void add_cells(enum ks_dtype type, void *y, int64_t to, const void *x, int64_t from,
+                             int64_t count)
+{
+    for (int64_t cell = 0; cell < count; cell++) {
+        ks_store_whole(type, y, to + cell,
+                       ks_load_whole(type, y, to + cell) + ks_load_whole(type, x, from + cell));
+    }
+}
+
+/* One offset at a time, for `count` cells of a row that are stored next to each other. A gather
+ * finds y at zero. */
+static inline void apply(const struct grid *grid, enum ks_dtype type, bool scatters, int64_t row,
+                         int64_t first, int64_t count, void *const *data)
+{
+    const int64_t start = locate(grid, row, first);
 
 #pragma GCC unroll 4
     for (size_t point = 0; point < sizeof offsets / sizeof *offsets; point++) {
-        const int64_t there = locate(grid, row + offsets[point][0], column + offsets[point][1]);
+        for (int64_t done = 0, length = 0; done < count; done += length) {
+            const int64_t column = first + done + offsets[point][1];
+            const int64_t here = start + done;
+            const int64_t there = locate(grid, row + offsets[point][0], column);
 
-        if (there != NOWHERE && scatters) {
-            const uint64_t old = ks_load_whole(type, data[Y], there);
-
-            ks_store_whole(type, data[Y], there, old + ks_load_whole(type, data[X], here));
-        } else if (there != NOWHERE) {
-            sum += ks_load_whole(type, data[X], there);
+            length = stretch_from(grid, column);
+            length = length < count - done ? length : count - done;
+            if (there != NOWHERE) {
+                add_cells(type, data[Y], scatters ? there : here, data[X], scatters ? here : there,
+                          length);
+            }
         }
-    }
-    if (!scatters) {
-        ks_store_whole(type, data[Y], here, sum);
     }
 }
 
 static inline void apply_as(enum ks_dtype type, bool scatters, struct grid grid,
                             struct ks_block area, void *const *data)
 {
-    void *const arrays[] = {[X] = data[X], [Y] = data[Y]};
-
     for (uint64_t row = area.row; row < area.row + area.rows; row++) {
-        for (uint64_t column = area.column; column < area.column + area.columns; column++) {
-            apply(&grid, type, scatters, (int64_t)row, (int64_t)column, arrays);
-        }
+        apply(&grid, type, scatters, (int64_t)row, (int64_t)area.column, (int64_t)area.columns,
+              data);
     }
 }
 
 /* Applies the stencil to a rectangle of cells that exist, and returns their number. This is most of
- * what a large case takes, so the default dtype gets a loop of its own. */
+ * what a large case takes, so each dtype gets a loop of its own. */
 __attribute__((flatten)) static uint64_t apply_within(enum ks_dtype type, bool scatters,
                                                       const struct grid *grid, struct ks_block area,
                                                       void *const *data)
 {
-    if (type == KS_F32) {
+    switch (type) {
+    case KS_F32:
         apply_as(KS_F32, scatters, *grid, area, data);
-    } else {
-        apply_as(type, scatters, *grid, area, data);
+        break;
+    case KS_F64:
+        apply_as(KS_F64, scatters, *grid, area, data);
+        break;
+    case KS_I32:
+        apply_as(KS_I32, scatters, *grid, area, data);
+        break;
+    default:
+        apply_as(KS_I64, scatters, *grid, area, data);
     }
     return area.rows * area.columns;
 }

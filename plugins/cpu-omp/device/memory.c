@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "system/files.h"
+
 #define PAGE_BYTES      UINT64_C(4096)
 #define HUGE_PAGE_BYTES (UINT64_C(2) << 20)
 
@@ -26,7 +28,7 @@ static uint64_t round_up(uint64_t value, uint64_t unit)
     return (value + unit - 1) / unit * unit;
 }
 
-struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal)
+struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal, enum pages pages)
 {
     struct ks_buffer *buffer = bytes <= PTRDIFF_MAX ? calloc(1, sizeof *buffer) : NULL;
 
@@ -34,7 +36,7 @@ struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal)
         return NULL;
     }
 
-    const bool huge = bytes >= LEAST_HUGE_BYTES;
+    const bool huge = pages == PAGES_HUGE || (pages != PAGES_SMALL && bytes >= LEAST_HUGE_BYTES);
     const uint64_t page = huge ? HUGE_PAGE_BYTES : PAGE_BYTES;
     const uint64_t skew = huge ? ordinal % SKEW_PLACES * SKEW_BYTES : 0;
     const uint64_t stagger = skew + PAGE_BYTES - (1 + ordinal % STAGGER_PLACES) * STAGGER_BYTES;
@@ -52,9 +54,8 @@ struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal)
     const uintptr_t address = (uintptr_t)buffer->mapping;
     unsigned char *start = (unsigned char *)buffer->mapping + (round_up(address, page) - address);
 
-    if (huge) {
-        (void)madvise(start, used, MADV_HUGEPAGE);
-    }
+    (void)madvise(start, used, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    buffer->wants_huge_pages = huge;
     buffer->data = start + stagger;
     buffer->bytes = bytes;
     return buffer;
@@ -81,6 +82,42 @@ void buffer_place(struct ks_buffer *buffer, const struct team *team)
     if (!buffer->placed) {
         (void)team_run(team, touch_share, buffer);
         buffer->placed = true;
+    }
+}
+
+static uint64_t huge_bytes_of_process(void)
+{
+    return 1024 * system_number("/proc/self", "smaps_rollup", "AnonHugePages:", 0);
+}
+
+/* Asking is no promise: the system may have huge pages turned off, or none free. */
+void buffer_place_counting(struct ks_buffer *buffer, const struct team *team,
+                           struct page_tally *tally)
+{
+    if (buffer->placed) {
+        return;
+    }
+
+    const uint64_t before = buffer->wants_huge_pages ? huge_bytes_of_process() : 0;
+
+    buffer_place(buffer, team);
+
+    const uint64_t after = buffer->wants_huge_pages ? huge_bytes_of_process() : 0;
+    const uint64_t gained = after > before ? after - before : 0;
+
+    tally->bytes += buffer->bytes;
+    tally->huge_bytes += gained < buffer->bytes ? gained : buffer->bytes;
+}
+
+void describe_pages(const struct page_tally *tally, struct ks_message *message)
+{
+    const struct ks_message start = *message;
+    const double percent = 100 * (double)tally->huge_bytes / (double)tally->bytes;
+
+    if (percent > 5 && percent < 95) {
+        (void)ks_say(message, KS_OK, "%s, %.0f%% huge pages", start.text, percent);
+    } else {
+        (void)ks_say(message, KS_OK, "%s, %s pages", start.text, percent > 5 ? "huge" : "small");
     }
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "plugins/cpu-omp/device/topology.h"
+#include "system/cgroup.h"
 
 /* About a microsecond of streaming from a core's own caches, which is what a parallel region
  * costs: a thread with less to do slows the team down. */
@@ -16,9 +17,18 @@ static bool is_set(const char *variable)
     return value != NULL && *value != '\0';
 }
 
+/* More threads than the cgroup's quota would all be stopped for a part of each period. */
+static int affordable_cores(const struct topology *topology)
+{
+    const double quota = cgroup_cpu_quota("");
+
+    return quota >= topology->cores ? topology->cores : quota >= 1 ? (int)quota : 1;
+}
+
 struct team team_plan(const struct topology *topology, int threads, int binding)
 {
-    const int usual = is_set("OMP_NUM_THREADS") ? omp_get_max_threads() : topology->cores;
+    const int usual =
+        is_set("OMP_NUM_THREADS") ? omp_get_max_threads() : affordable_cores(topology);
     const int wanted = threads > 0 ? threads : usual;
 
     return (struct team){
@@ -63,6 +73,11 @@ bool team_grow(struct team *team, uint64_t bytes)
         /* New threads inherit the caller's mask, and would start by queueing for its core. */
         if (team->size > 0) {
             unbind_caller(team);
+        }
+
+        /* An earlier case's threads would spin for some milliseconds beside this one. */
+        if (wanted == 1) {
+            (void)omp_pause_resource_all(omp_pause_soft);
         }
         team->size = wanted;
         team->granted = team_run(team, bind_member, team);
