@@ -17,7 +17,7 @@ static void print_help(struct ks_arena *arena)
     }
     printf("runner --help | --version\n\n"
            "Exit codes: 0 fine; 1 a case failed, or a regression; 2 a bad command line, input or\n"
-           "output; 3 every case was skipped; 128+N stopped by signal N.\n");
+           "output, or no memory; 3 every case was skipped; 128+N stopped by signal N.\n");
 }
 
 /* Finds the command that `word` names, or leaves NULL if it is the first argument of `run`. */
@@ -85,6 +85,7 @@ int main(int count, char **arguments)
     struct ks_message error = {""};
     struct ks_invocation invocation = {.arena = &arena, .words = arguments};
 
+    ks_keep_plain_locale();
     if (count == 2 && strcmp(arguments[1], KS_WORKER_FLAG) == 0) {
         return ks_serve();
     }
@@ -105,7 +106,7 @@ int main(int count, char **arguments)
         status = ks_fail(&error, "cannot write to standard output: %s", strerror(errno));
     }
     if (status != KS_OK) {
-        fprintf(stderr, "runner: %s\n", error.text);
+        fprintf(stderr, "runner: %s\n", ks_tame(error.text, "\t\n"));
         return KS_EXIT_USAGE;
     }
     return invocation.exit_code;

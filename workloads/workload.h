@@ -18,6 +18,7 @@ enum {
     KS_MAX_LAUNCHES = 16, /* of a program */
     KS_MAX_ARGUMENTS = 32,
     KS_MAX_DEFINES = 64,
+    KS_MAX_INPUTS = 256, /* sets of them, which the timed runs of a case take in turn */
     KS_VALUE_BYTES = 96,
     KS_LANGUAGE_COUNT = KS_LANGUAGE_C + 1
 };

@@ -136,6 +136,7 @@ struct checking {
     struct ks_progress progress;
     struct score *scores; /* by sweep */
     bool varies_seed;
+    bool has_blamed_timer;
 };
 
 static enum ks_status check_case(struct checking *checking, size_t index, struct ks_message *error)
@@ -157,6 +158,12 @@ static enum ks_status check_case(struct checking *checking, size_t index, struct
     ks_progress_step(&checking->progress, ks_case_text(subject).text);
     KS_TRY(ks_supervisor_run(checking->supervisor, subject->variant->target, &job,
                              sweep->measuring.timeout, &result, error));
+
+    /* A bad timer is one failure. The other cases still say whether the kernels are right. */
+    if ((result.warnings & KS_TIMER) != 0 && !checking->has_blamed_timer) {
+        checking->has_blamed_timer = true;
+        result.outcome = KS_OUTCOME_ERROR;
+    }
     ks_ledger_record(&checking->ledger, index, 0, (struct ks_mark){.outcome = result.outcome},
                      result.message.text);
 
@@ -235,7 +242,7 @@ static enum ks_status check(struct ks_invocation *invocation, struct ks_message 
 const struct ks_command ks_check_command = {
     .name = "check",
     .usage = "BACKEND [options]",
-    .summary = "Verifies every kernel that a backend accepts, at awkward sizes; times nothing.",
+    .summary = "Verifies every kernel that a backend accepts, at awkward sizes, and its timer.",
     .flags = flags,
     .flag_count = KS_COUNT(flags),
     .run = check,

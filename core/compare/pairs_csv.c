@@ -36,6 +36,8 @@ static enum ks_status write_pair(struct ks_arena *arena, const struct ks_pair *p
         ks_csv_number(writer, ks_series_rate(before, unit));
         ks_csv_number(writer, ks_series_rate(after, unit));
     }
+    ks_csv_text(writer, ks_warnings_text(before != NULL ? before->warnings : 0).text);
+    ks_csv_text(writer, ks_warnings_text(after != NULL ? after->warnings : 0).text);
     return ks_csv_end_row(writer, error);
 }
 
@@ -46,7 +48,8 @@ enum ks_status ks_pairs_write(const struct ks_comparison *comparison, struct ks_
         "experiment",   "case",         "old_us",          "new_us",          "speedup",
         "verdict",      "p_value",      "old_rounds",      "new_rounds",      "old",
         "new",          "old_host",     "new_host",        "old_case",        "message",
-        "old_gb_per_s", "new_gb_per_s", "old_gflop_per_s", "new_gflop_per_s",
+        "old_gb_per_s", "new_gb_per_s", "old_gflop_per_s", "new_gflop_per_s", "old_warnings",
+        "new_warnings",
     };
 
     for (size_t index = 0; index < KS_COUNT(names); index++) {

@@ -61,10 +61,20 @@ static const char *spell_speedup(struct ks_arena *arena, double speedup)
                           : ks_arena_format(arena, "%sx", ks_format_number(speedup, 2).text);
 }
 
-static struct ks_label spell_time(const struct ks_series *series)
+static unsigned warnings_of(const struct ks_series *series)
 {
-    return series != NULL && series->count > 0 ? ks_format_seconds(series->median / 1e6)
-                                               : (struct ks_label){""};
+    return series != NULL ? series->warnings : 0;
+}
+
+/* The marks go first, so that the times stay aligned. */
+static const char *spell_time(struct ks_arena *arena, const struct ks_series *series)
+{
+    if (series == NULL || series->count == 0) {
+        return "";
+    }
+    return ks_arena_format(arena, "%s%s%s", ks_warnings_marks(series->warnings).text,
+                           series->warnings != 0 ? " " : "",
+                           ks_format_seconds(series->median / 1e6).text);
 }
 
 static bool lacks_flops(const struct ks_series *series)
@@ -214,8 +224,8 @@ static void add_change(struct ks_grid *grid, const struct ks_comparison *compari
     ks_grid_end_row(grid);
     ks_grid_add(grid, KS_LEFT, ks_verdict_names[pair->verdict]);
     ks_grid_add(grid, KS_RIGHT, spell_speedup(grid->arena, pair->speedup));
-    ks_grid_add(grid, KS_RIGHT, spell_time(pair->before).text);
-    ks_grid_add(grid, KS_RIGHT, spell_time(pair->after).text);
+    ks_grid_add(grid, KS_RIGHT, spell_time(grid->arena, pair->before));
+    ks_grid_add(grid, KS_RIGHT, spell_time(grid->arena, pair->after));
     ks_grid_add(grid, KS_RIGHT, spell_rates(grid->arena, pair));
     ks_grid_add(grid, KS_LEFT, (pair->after != NULL ? pair->after : pair->before)->experiment);
     ks_grid_add(grid, KS_LEFT, spell_case(comparison, pair));
@@ -230,6 +240,7 @@ static size_t print_changes(const struct ks_comparison *comparison, FILE *stream
     size_t shown[KS_VERDICT_COUNT] = {0};
     size_t count = 0;
     size_t hidden = 0;
+    unsigned warnings = 0;
 
     for (size_t index = 0; index < comparison->pair_count; index++) {
         if (comparison->pairs[index].verdict != KS_VERDICT_SAME) {
@@ -254,11 +265,13 @@ static size_t print_changes(const struct ks_comparison *comparison, FILE *stream
 
         if (shown[verdict]++ < (is_declined ? MOST_DECLINED : MOST_PER_VERDICT)) {
             add_change(&grid, comparison, changes[index]);
+            warnings |= warnings_of(changes[index]->before) | warnings_of(changes[index]->after);
         } else {
             hidden++;
         }
     }
     ks_grid_print(&grid, "", stream);
+    ks_warnings_explain(warnings, "", stream);
     fputc('\n', stream);
     return hidden;
 }
@@ -297,6 +310,45 @@ static void print_advice(const struct ks_comparison *comparison, FILE *stream)
     }
 }
 
+/* With --by, a baseline stands in many pairs, and `seen` has it counted once. */
+static void count_warnings(struct ks_arena *arena, struct ks_map *seen,
+                           const struct ks_series *series, struct ks_warning_tally *tally)
+{
+    if (warnings_of(series) == 0) {
+        return;
+    }
+
+    void **slot = ks_map_slot(arena, seen, ks_arena_format(arena, "%p", (const void *)series));
+
+    if (*slot == NULL) {
+        *slot = seen;
+        ks_series_count_warnings(series, tally);
+    }
+}
+
+static void print_warnings(const struct ks_comparison *comparison, FILE *stream)
+{
+    enum { OLD, NEW, ONE_FILE };
+    static const char *const names[] = {"Old rows", "New rows", "Rows"};
+    const bool is_one_file = comparison->key != NULL;
+    struct ks_warning_tally tallies[KS_COUNT(names)] = {{0}};
+    struct ks_map seen = {0};
+
+    for (size_t index = 0; index < comparison->pair_count; index++) {
+        const struct ks_pair *pair = &comparison->pairs[index];
+
+        count_warnings(comparison->arena, &seen, pair->before,
+                       &tallies[is_one_file ? ONE_FILE : OLD]);
+        count_warnings(comparison->arena, &seen, pair->after,
+                       &tallies[is_one_file ? ONE_FILE : NEW]);
+    }
+    for (size_t index = 0; index < KS_COUNT(names); index++) {
+        if (tallies[index].warned > 0) {
+            fprintf(stream, "%s: %s.\n", names[index], ks_warnings_summary(&tallies[index]).text);
+        }
+    }
+}
+
 static void print_verdict(const struct ks_comparison *comparison, FILE *stream)
 {
     struct tally all = {0};
@@ -328,5 +380,6 @@ void ks_comparison_print(const struct ks_comparison *comparison, FILE *stream)
         fprintf(stream, "%zu more not shown: -o FILE writes every pair.\n", hidden);
     }
     print_advice(comparison, stream);
+    print_warnings(comparison, stream);
     print_verdict(comparison, stream);
 }

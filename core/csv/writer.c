@@ -1,9 +1,9 @@
 #include "core/csv/writer.h"
 
 #include <csv.h>
-#include <obstack.h>
 #include <strings.h>
 
+#include "core/util/arena.h"
 #include "core/util/text.h"
 
 enum ks_status ks_csv_style_parse(const char *name, enum ks_csv_style *style,
@@ -34,7 +34,7 @@ static void start_cell(struct ks_csv_writer *writer)
 
     writer->row = open_memstream(&writer->row_text, &writer->row_bytes);
     if (writer->row == NULL) {
-        obstack_alloc_failed_handler();
+        ks_out_of_memory();
     }
     if (writer->style == KS_CSV_SEMICOLON && !writer->has_rows) {
         fputs("\xef\xbb\xbf", writer->row);
@@ -48,7 +48,7 @@ void ks_csv_text(struct ks_csv_writer *writer, const char *text)
     start_cell(writer);
     if (ks_csv_is_guarded(text)) {
         if (asprintf(&guarded, "'%s", text) < 0) {
-            obstack_alloc_failed_handler();
+            ks_out_of_memory();
         }
         text = guarded;
     }

@@ -62,6 +62,24 @@ static const char *read_seed(const char *text, struct ks_measuring *measuring)
     return ks_parse_amount(text, KS_COUNTS, &measuring->seed);
 }
 
+static const char *read_warmup(const char *text, struct ks_measuring *measuring)
+{
+    measuring->warmup = strcasecmp(text, "auto") == 0 ? -1 : 0;
+    if (measuring->warmup < 0 || ks_is_no_time(text)) {
+        return NULL;
+    }
+    return ks_parse_seconds(text, &measuring->warmup) == NULL
+               ? NULL
+               : "is neither auto nor a time, such as 0, 200ms or 2s";
+}
+
+static const char *read_inputs(const char *text, struct ks_measuring *measuring)
+{
+    return read_positive(text, KS_MAX_INPUTS, &measuring->inputs) == NULL
+               ? NULL
+               : "is not a count from 1 to the limit of 256";
+}
+
 enum kind { WORDS, EXTENT, MEASURING };
 
 static const struct key {
@@ -85,6 +103,8 @@ static const struct key {
     {"timeout", MEASURING, "120s", read_timeout},
     {"rounds", MEASURING, "1", read_rounds},
     {"seed", MEASURING, "1", read_seed},
+    {"warmup", MEASURING, "auto", read_warmup},
+    {"inputs", MEASURING, "1", read_inputs},
 };
 
 /* NULL for a workload's parameter or a backend's option. */
@@ -287,10 +307,20 @@ enum ks_status ks_measuring_read(const struct ks_source *source, const struct ks
 
 const char *ks_measuring_text(struct ks_arena *arena, const struct ks_measuring *measuring)
 {
-    return ks_arena_format(
+    const char *text = ks_arena_format(
         arena, "max_time=%ss precision=%s%% repeat=%s scale_repeat=%s seed=%" PRIu64,
         ks_format_number(measuring->max_time, 9).text,
         ks_format_number(100 * measuring->precision, 9).text,
         measuring->repeat == 0 ? "auto" : ks_arena_format(arena, "%" PRIu64, measuring->repeat),
         measuring->scale_repeat ? "yes" : "no", measuring->seed);
+
+    /* These two are left out at their defaults, so that files without them still resume. */
+    if (measuring->inputs > 1) {
+        text = ks_arena_format(arena, "%s inputs=%" PRIu64, text, measuring->inputs);
+    }
+    if (measuring->warmup >= 0) {
+        text = ks_arena_format(arena, "%s warmup=%ss", text,
+                               ks_format_number(measuring->warmup, 9).text);
+    }
+    return text;
 }

@@ -12,6 +12,8 @@ struct ks_measuring {
     double timeout;
     uint64_t rounds;
     uint64_t seed;
+    double warmup; /* seconds; below 0: auto */
+    uint64_t inputs;
 };
 
 /* Refuses unknown keys, keys without a value and lists where one value belongs, and replaces each

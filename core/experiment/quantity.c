@@ -120,6 +120,15 @@ const char *ks_parse_seconds(const char *text, double *seconds)
                : "is not a time above 0, such as 0.25s, 50ms or 2min";
 }
 
+bool ks_is_no_time(const char *text)
+{
+    char squeezed[LONGEST_TEXT + 1];
+    long double parsed = 0;
+
+    squeeze(text, squeezed);
+    return parse_scaled(squeezed, second_scales, &parsed) && parsed == 0;
+}
+
 const char *ks_parse_percent(const char *text, double *fraction)
 {
     return parse_bounded(text, percent_scales, 1e-9, 1, fraction)

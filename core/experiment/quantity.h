@@ -18,6 +18,9 @@ const char *ks_parse_amount(const char *text, enum ks_unit unit, uint64_t *amoun
 /* `0.25s`, `250ms`, `2min`; a bare number is seconds. Above 0. */
 const char *ks_parse_seconds(const char *text, double *seconds);
 
+/* Whether it is a time of 0, such as `0` or `0ms`. */
+bool ks_is_no_time(const char *text);
+
 /* `1%` gives 0.01. */
 const char *ks_parse_percent(const char *text, double *fraction);
 

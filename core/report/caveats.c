@@ -1,4 +1,4 @@
-/* What a reader must know before trusting a block's figures. */
+/* What a reader must know before trusting the figures. */
 #include "core/report/html.h"
 #include "core/report/page.h"
 
@@ -30,8 +30,26 @@ static void write_mixed_sources(struct ks_arena *arena, const struct ks_block *b
     }
 }
 
+void ks_write_warnings(const struct ks_warning_tally *tally, FILE *page)
+{
+    if (tally->warned == 0) {
+        return;
+    }
+
+    ks_html(page, "<p class=\"caveat\">Rows: %s. The charts include them.",
+            ks_warnings_summary(tally).text);
+    for (size_t index = 0; index < KS_WARNING_COUNT; index++) {
+        if (tally->counts[index] > 0) {
+            ks_html(page, "<br><span class=\"warned\">%s</span>: %s.", ks_warnings[index].name,
+                    ks_warnings[index].meaning);
+        }
+    }
+    fputs("</p>\n", page);
+}
+
 void ks_write_caveats(const struct ks_report *report, const struct ks_block *block, FILE *page)
 {
+    struct ks_warning_tally warnings = {0};
     size_t self_verified = 0;
     size_t superseded = 0;
 
@@ -40,8 +58,13 @@ void ks_write_caveats(const struct ks_report *report, const struct ks_block *blo
 
         self_verified += series->outcome == KS_OUTCOME_OK && series->is_self_verified;
         superseded += series->superseded_count > 0;
+        ks_series_count_warnings(series, &warnings);
     }
 
+    if (warnings.warned > 0) {
+        ks_html(page, "<p class=\"caveat\">Rows of %s: %s. Its table names them.</p>\n",
+                block->workload, ks_warnings_summary(&warnings).text);
+    }
     if (self_verified > 0) {
         ks_html(page,
                 "<p class=\"caveat\">%s was verified only against itself (%s). That shows that its "

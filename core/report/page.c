@@ -23,6 +23,7 @@ static const char style[] =
     "nav { display: flex; flex-wrap: wrap; gap: 2px 18px; margin: 12px 0 }\n"
     ".aside { color: #59616b; font-size: 13px; font-weight: normal }\n"
     ".failed { color: #b3261e; font-weight: 600 }\n"
+    ".warned { color: #8a5a00; font-weight: 600 }\n"
     ".caveat { padding-left: 8px; border-left: 3px solid #e69f00 }\n"
     ".charts { display: grid; gap: 22px 28px; margin: 14px 0;\n"
     "          grid-template-columns: repeat(auto-fill, minmax(min(360px, 100%), 1fr)) }\n"
@@ -61,12 +62,14 @@ static const char *name_files(const struct ks_report *report)
 static void write_summary(const struct ks_report *report, FILE *page)
 {
     size_t counts[KS_OUTCOME_COUNT] = {0};
+    struct ks_warning_tally warnings = {0};
     const char *started = "";
 
     for (size_t index = 0; index < report->set.count; index++) {
         const struct ks_series *series = report->set.series[index];
 
         counts[series->outcome]++;
+        ks_series_count_warnings(series, &warnings);
         if (*started == '\0' && series->count > 0) {
             started = series->observations[0].started;
         }
@@ -83,6 +86,7 @@ static void write_summary(const struct ks_report *report, FILE *page)
     }
     ks_html(page, ". %s%s%s</p>\n", *started != '\0' ? "Started " : "", started,
             *started != '\0' ? "." : "");
+    ks_write_warnings(&warnings, page);
 }
 
 static void write_introduction(const struct ks_report *report, const char *chart_failure,

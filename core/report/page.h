@@ -18,4 +18,7 @@ void ks_write_machines(struct ks_report *report, FILE *page);
 void ks_write_problems(struct ks_report *report, FILE *page);
 void ks_write_points(const struct ks_report *report, const struct ks_block *block, FILE *page);
 
+/* Counts the rows with warnings, and explains each word. Writes nothing if there are none. */
+void ks_write_warnings(const struct ks_warning_tally *tally, FILE *page);
+
 #endif

@@ -186,6 +186,7 @@ static void write_number(double value, FILE *page)
 struct extras {
     bool has_flops;
     bool has_checks; /* some point was not verified exactly */
+    bool has_warnings;
 };
 
 static struct extras choose_extras(const struct ks_points *points)
@@ -197,6 +198,7 @@ static struct extras choose_extras(const struct ks_points *points)
         const char *verified = ks_row_text(series->row, KS_COLUMN_VERIFIED);
 
         extras.has_flops |= ks_series_unit(series) == KS_GFLOP_PER_S;
+        extras.has_warnings |= series->warnings != 0;
         extras.has_checks |= series->is_self_verified || strcasecmp(verified, "tolerance") == 0;
     }
     return extras;
@@ -279,7 +281,8 @@ void ks_write_points(const struct ks_report *report, const struct ks_block *bloc
 
     const size_t figure_count = write_figure_names(extras, page);
 
-    fputs("<th>status</th><th>message</th></tr>\n", page);
+    fprintf(page, "<th>status</th>%s<th>message</th></tr>\n",
+            extras.has_warnings ? "<th>warnings</th>" : "");
 
     for (size_t index = 0; index < block->points.count; index++) {
         const struct ks_point *point = block->points.items[index];
@@ -299,6 +302,9 @@ void ks_write_points(const struct ks_report *report, const struct ks_block *bloc
             fprintf(page, "<td colspan=\"%zu\"></td>", figure_count);
         }
         write_outcome(series->outcome, page);
+        if (extras.has_warnings) {
+            ks_html(page, "<td class=\"warned\">%s</td>", ks_warnings_text(series->warnings).text);
+        }
         ks_html(page, "<td class=\"prose\">%s</td></tr>\n",
                 series->outcome == KS_OUTCOME_OK ? ks_row_text(series->row, KS_COLUMN_MESSAGE)
                                                  : series->reason);

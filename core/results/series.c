@@ -215,6 +215,8 @@ static enum ks_status add_row(struct ks_series_set *set, struct ks_series *serie
     struct ks_observation *observation = KS_APPEND(set->arena, series->observations, series->count);
 
     observation->started = started;
+    observation->warnings = ks_row_warnings(row);
+    series->warnings |= observation->warnings;
     return observe(row, observation, error);
 }
 
@@ -343,6 +345,13 @@ const struct ks_series *ks_series_find(const struct ks_series_set *set, const ch
     series = ks_map_get(&set->by_host, key);
     ks_arena_rewind(set->arena, key);
     return series;
+}
+
+void ks_series_count_warnings(const struct ks_series *series, struct ks_warning_tally *tally)
+{
+    for (size_t index = 0; index < series->count; index++) {
+        ks_warnings_count(tally, series->observations[index].warnings);
+    }
 }
 
 enum ks_unit ks_series_unit(const struct ks_series *series)

@@ -11,6 +11,7 @@ struct ks_observation {
     double copy_rate; /* NAN if the row has none */
     const char *started;
     uint32_t round;
+    unsigned warnings;
 };
 
 /* What must be alike for times to be comparable. */
@@ -40,6 +41,7 @@ struct ks_series {
     double copy_rate; /* the median, or NAN */
     double bytes;     /* the work of one run; each is NAN unless the rows give it */
     double flops;
+    unsigned warnings;     /* of any round */
     bool is_self_verified; /* some round was held only against the kernel's own default */
 
     /* KS_OUTCOME_OK if there are observations and no round failed. Otherwise the first failure,
@@ -73,6 +75,9 @@ void ks_series_finish(struct ks_series_set *set);
 /* The series with this identity on this host, or NULL. */
 const struct ks_series *ks_series_find(const struct ks_series_set *set, const char *identity,
                                        const char *host);
+
+/* Adds its rows' warnings to the tally. */
+void ks_series_count_warnings(const struct ks_series *series, struct ks_warning_tally *tally);
 
 enum ks_unit { KS_GB_PER_S, KS_GFLOP_PER_S, KS_UNIT_COUNT };
 

@@ -110,6 +110,12 @@ const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling)
     return spelling->text;
 }
 
+unsigned ks_row_warnings(const struct ks_row *row)
+{
+    return row->outcome == KS_OUTCOME_OK ? ks_warnings_parse(ks_row_text(row, KS_COLUMN_WARNINGS))
+                                         : 0;
+}
+
 enum ks_status ks_row_round(const struct ks_row *row, uint32_t *round, struct ks_message *error)
 {
     double value = 1;

@@ -3,6 +3,7 @@
 #define KS_RESULTS_TABLE_H
 
 #include "core/csv/columns.h"
+#include "core/csv/warnings.h"
 #include "core/csv/writer.h"
 #include "core/util/arena.h"
 #include "core/util/text.h"
@@ -59,6 +60,9 @@ enum ks_status ks_row_number(const struct ks_row *row, enum ks_column column, do
 /* `started` as the runner spells it, if it is any ISO 8601 time with seconds; or else the cell.
  * Points into the row or into `spelling`. */
 const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling);
+
+/* A set of enum ks_warning; empty unless the row is ok. */
+unsigned ks_row_warnings(const struct ks_row *row);
 
 /* The row's round, from 1; 1 if the table has no such column. */
 enum ks_status ks_row_round(const struct ks_row *row, uint32_t *round, struct ks_message *error);

@@ -35,6 +35,7 @@ struct study {
     size_t group_count;
     struct ks_progress progress;
     bool has_failure;
+    unsigned warnings; /* of the lines that were printed */
 };
 
 /* A parameter that hangs on a free one, as `tile` does on `policy`, is free as well. */
@@ -167,6 +168,7 @@ static enum ks_status run_heat(struct study *study, struct ks_contender *contend
                              study->sweep->measuring.timeout, &result, error));
 
     contender->seconds[heat] = result.figures[KS_COLUMN_MEDIAN_US] / 1e6;
+    contender->warnings |= result.warnings;
     if (result.outcome != KS_OUTCOME_OK) {
         contender->seconds[heat] = INFINITY;
         study->has_failure |= result.outcome != KS_OUTCOME_SKIPPED;
@@ -200,7 +202,15 @@ static enum ks_status rematch(struct study *study, struct group *group, struct k
     return KS_OK;
 }
 
-static void print_group(const struct study *study, const struct group *group)
+/* Ends a contender's line. */
+static void print_marks(struct study *study, const struct ks_contender *contender)
+{
+    study->warnings |= contender->warnings;
+    printf("%s%s\n", contender->warnings != 0 ? "  " : "",
+           ks_warnings_marks(contender->warnings).text);
+}
+
+static void print_group(struct study *study, const struct group *group)
 {
     const struct ks_contender *winner = &group->contenders[0];
     const double precision = study->sweep->measuring.precision;
@@ -215,9 +225,10 @@ static void print_group(const struct study *study, const struct group *group)
     for (size_t index = 1; index < group->contender_count; index++) {
         is_tied |= ks_contest_is_tie(winner, &group->contenders[index], precision);
     }
-    printf("    %-8s %9s%s (of %zu)\n", is_tied ? "tie" : "fastest",
+    printf("    %-8s %9s%s (of %zu)", is_tied ? "tie" : "fastest",
            ks_format_seconds(ks_contender_seconds(winner)).text,
            settings_of(case_at(study, winner->case_index), true).text, group->entrant_count);
+    print_marks(study, winner);
 
     /* Every tie is shown, so is the runner-up, and so is the best of each other first value. */
     for (size_t index = 1; index < group->contender_count; index++) {
@@ -225,9 +236,10 @@ static void print_group(const struct study *study, const struct group *group)
         const bool is_tie = ks_contest_is_tie(winner, other, precision);
 
         if (is_tie || index == 1 || !is_represented(study, group, index, other->case_index)) {
-            printf("    %-8s %+8.1f%%%s\n", is_tie ? "tie" : "slower",
+            printf("    %-8s %+8.1f%%%s", is_tie ? "tie" : "slower",
                    100 * ks_contest_margin(winner, other),
                    settings_of(case_at(study, other->case_index), true).text);
+            print_marks(study, other);
         }
     }
 }
@@ -267,6 +279,7 @@ enum ks_status ks_best_print(struct ks_supervisor *supervisor, const struct ks_l
     for (size_t index = 0; index < study.group_count; index++) {
         print_group(&study, study.groups[index]);
     }
+    ks_warnings_explain(study.warnings, "  ", stdout);
     putchar('\n');
     return KS_OK;
 }

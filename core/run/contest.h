@@ -12,6 +12,7 @@ enum { KS_HEATS = 6 };
 struct ks_contender {
     size_t case_index;
     double seconds[KS_HEATS];
+    unsigned warnings; /* of any heat */
 };
 
 double ks_contender_seconds(const struct ks_contender *contender);

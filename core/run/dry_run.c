@@ -20,8 +20,8 @@ void ks_dry_run(struct ks_arena *arena, const struct ks_plan *plan, bool lists_c
 
         ks_recipe_plan(recipe, &problem);
 
-        const struct ks_memory_need need =
-            ks_memory_need(recipe, subject->variant->target->info, point->is_cold);
+        const struct ks_memory_need need = ks_memory_need(
+            recipe, subject->variant->target->info, point->is_cold, point->sweep->measuring.inputs);
 
         most_host = need.host > most_host ? need.host : most_host;
         most_device = need.device > most_device ? need.device : most_device;

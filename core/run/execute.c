@@ -92,7 +92,7 @@ static enum ks_status run_case(struct round *round, size_t index, struct ks_mess
     ks_progress_clear(round->progress);
     KS_TRY(ks_rows_write(round->execution->rows, &facts, error));
 
-    struct ks_mark mark = {.outcome = result.outcome};
+    struct ks_mark mark = {.outcome = result.outcome, .warnings = result.warnings};
 
     for (size_t figure = 0; figure < KS_KEPT_COUNT; figure++) {
         mark.figures[figure] = result.figures[ks_kept_columns[figure]];

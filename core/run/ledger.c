@@ -48,6 +48,7 @@ void ks_ledger_record(struct ks_ledger *ledger, size_t case_index, uint64_t roun
     ledger->marks[case_index][round] = mark;
     ledger->done++;
     ledger->counts[mark.outcome]++;
+    ks_warnings_count(&ledger->warnings, mark.warnings);
     if (mark.outcome == KS_OUTCOME_SKIPPED) {
         count_reason(ledger, ledger->plan->cases[case_index].variant->target->title, message);
     }
@@ -64,6 +65,7 @@ struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_ind
         if (marks[round].outcome != KS_OUTCOME_OK || rounds == 1) {
             return marks[round];
         }
+        overall.warnings |= marks[round].warnings;
     }
 
     ks_arena_init(&scratch);

@@ -18,6 +18,7 @@ extern const enum ks_column ks_kept_columns[KS_KEPT_COUNT];
 struct ks_mark {
     bool is_done;
     enum ks_outcome outcome;
+    unsigned warnings;
     double figures[KS_KEPT_COUNT]; /* if it is ok; NAN where it has none */
 };
 
@@ -32,6 +33,7 @@ struct ks_ledger {
     struct ks_mark **marks; /* by case, then by round */
     uint64_t done;
     uint64_t counts[KS_OUTCOME_COUNT];
+    struct ks_warning_tally warnings;
     struct ks_reason **reasons; /* for skips, in the order in which they came */
     size_t reason_count;
     struct ks_map reasons_by_text;
@@ -43,7 +45,8 @@ void ks_ledger_init(struct ks_ledger *ledger, struct ks_arena *arena, const stru
 void ks_ledger_record(struct ks_ledger *ledger, size_t case_index, uint64_t round,
                       struct ks_mark mark, const char *message);
 
-/* A case over all its rounds: the outcome of the first that was not ok, or else the medians. */
+/* A case over all its rounds: the outcome of the first that was not ok, or else the medians,
+ * with the warnings of any round. */
 struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_index);
 
 uint64_t ks_ledger_failures(const struct ks_ledger *ledger);

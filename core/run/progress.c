@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/util/clock.h"
+#include "core/util/terminal.h"
 #include "core/util/text.h"
 
 enum { BAR_WIDTH = 20, LOG_INTERVAL_SECONDS = 10 };
@@ -14,7 +15,7 @@ void ks_progress_start(struct ks_progress *progress, uint64_t total, bool is_qui
 {
     *progress = (struct ks_progress){
         .is_quiet = is_quiet,
-        .is_terminal = isatty(STDERR_FILENO),
+        .is_terminal = ks_stderr_takes_escapes(),
         .total = total,
         .start = ks_now(),
     };
@@ -55,6 +56,6 @@ void ks_progress_step(struct ks_progress *progress, const char *what)
 void ks_progress_clear(const struct ks_progress *progress)
 {
     if (progress->is_terminal && !progress->is_quiet) {
-        fputs("\r\033[K", stderr);
+        fputs(KS_CLEAR_LINE, stderr);
     }
 }

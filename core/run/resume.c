@@ -44,7 +44,7 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
     const char *experiment = ks_row_text(row, KS_COLUMN_EXPERIMENT);
     const struct ks_case *subject =
         ks_map_get(cases, identity(ledger->arena, experiment, case_text));
-    struct ks_mark mark = {.outcome = row->outcome};
+    struct ks_mark mark = {.outcome = row->outcome, .warnings = ks_row_warnings(row)};
     uint32_t round = 0;
 
     KS_TRY(ks_row_round(row, &round, error));

@@ -64,17 +64,8 @@ static void set_figures(struct cells *cells, const struct ks_result *result)
             cells->labels[column] = ks_format_number(result->figures[column], KS_CSV_DIGITS);
         }
     }
+    cells->labels[KS_COLUMN_WARNINGS] = ks_warnings_text(result->warnings);
     cells->texts[KS_COLUMN_VERIFIED] = verified[result->verified];
-}
-
-/* A backend's text may be anything, and the file is UTF-8 with a row to a line. */
-static const char *tamed(struct ks_message *text)
-{
-    for (char *character = text->text; *character != '\0'; character++) {
-        *character = (char)((unsigned char)*character < ' ' ? ' ' : *character);
-    }
-    ks_repair_utf8(text->text);
-    return ks_trim(text->text);
 }
 
 static enum ks_status write_cells(struct ks_rows *rows, const struct ks_case *subject,
@@ -116,16 +107,16 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
                               [KS_COLUMN_EXPERIMENT] = point->sweep->experiment,
                               [KS_COLUMN_WORKLOAD] = point->sweep->workload->name,
                               [KS_COLUMN_BACKEND] = target->label,
-                              [KS_COLUMN_DEVICE] = tamed(&device),
+                              [KS_COLUMN_DEVICE] = ks_trim(device.text),
                               [KS_COLUMN_DTYPE] = ks_dtype_describe(point->problem.dtype).name,
                               [KS_COLUMN_CACHE] = point->is_cold ? "cold" : "hot",
                               [KS_COLUMN_STATUS] = ks_outcome_names[facts->result->outcome],
-                              [KS_COLUMN_MESSAGE] = tamed(&message),
+                              [KS_COLUMN_MESSAGE] = ks_trim(message.text),
                               [KS_COLUMN_CASE] = identity.text,
                               [KS_COLUMN_SETTINGS] = settings.text,
                               [KS_COLUMN_SHARD] = rows->shard.text,
                               [KS_COLUMN_HOST] = rows->host,
-                              [KS_COLUMN_TOOLCHAIN] = tamed(&toolchain),
+                              [KS_COLUMN_TOOLCHAIN] = ks_trim(toolchain.text),
                               [KS_COLUMN_RUNNER_VERSION] = PACKAGE_VERSION,
                           }};
 

@@ -9,10 +9,35 @@
 #include "workloads/recipe.h"
 #include "workloads/registry.h"
 
+/* A disturbed copy is measured again for later cases, up to this many times in all. */
+enum { MOST_TRIES = 3 };
+
 struct yardstick {
     double gb_per_s;
     const char *trouble; /* why there is none */
+    int tries_left;
 };
+
+/* A copy that had to wait for CPUs is too slow, and would flatter every row that is held against it. */
+static void take_result(struct ks_arena *arena, const struct ks_result *copy,
+                        struct yardstick *yardstick)
+{
+    const unsigned slowing = copy->warnings & (KS_DISTURBED | KS_OVERSUBSCRIBED);
+
+    yardstick->gb_per_s = NAN;
+    yardstick->trouble = NULL;
+    yardstick->tries_left = slowing == KS_DISTURBED ? yardstick->tries_left - 1 : 0;
+    if (copy->outcome != KS_OUTCOME_OK) {
+        yardstick->trouble = ks_arena_format(arena, "no pct_of_copy: copy gave %s (%s)",
+                                             ks_outcome_names[copy->outcome], copy->message.text);
+    } else if (slowing != 0) {
+        yardstick->trouble =
+            ks_arena_format(arena, "no pct_of_copy: copy was %s",
+                            slowing == KS_DISTURBED ? "disturbed" : "oversubscribed");
+    } else {
+        yardstick->gb_per_s = copy->figures[KS_COLUMN_GB_PER_S];
+    }
+}
 
 /* The dtype is left out: a copy moves bytes. */
 static struct ks_case_text key_of(const struct ks_case *subject)
@@ -77,14 +102,7 @@ static enum ks_status measure(struct ks_arena *arena, struct ks_supervisor *supe
     if (result.outcome == KS_OUTCOME_SKIPPED && own != usual && own < KS_CATALOGUE_DTYPES) {
         KS_TRY(run_copy(supervisor, subject, own, &result, error));
     }
-
-    if (result.outcome == KS_OUTCOME_OK) {
-        yardstick->gb_per_s = result.figures[KS_COLUMN_GB_PER_S];
-    } else {
-        yardstick->gb_per_s = NAN;
-        yardstick->trouble = ks_arena_format(arena, "no pct_of_copy: copy gave %s (%s)",
-                                             ks_outcome_names[result.outcome], result.message.text);
-    }
+    take_result(arena, &result, yardstick);
     return KS_OK;
 }
 
@@ -93,17 +111,22 @@ enum ks_status ks_yardstick_rate(struct ks_yardsticks *yardsticks, struct ks_sup
                                  double *gb_per_s, struct ks_message *error)
 {
     void **slot = ks_map_slot(yardsticks->arena, &yardsticks->known, key_of(subject).text);
-    const bool is_new = *slot == NULL;
-    struct yardstick *yardstick = is_new ? KS_NEW(yardsticks->arena, struct yardstick, 1) : *slot;
+    struct yardstick *yardstick = *slot;
+    struct yardstick own = {.tries_left = MOST_TRIES};
 
-    *slot = yardstick;
-    if (is_plain_copy(subject->point)) {
-        *gb_per_s = result->figures[KS_COLUMN_GB_PER_S];
-        yardstick->gb_per_s = is_new ? *gb_per_s : yardstick->gb_per_s;
-        return KS_OK;
+    if (yardstick == NULL) {
+        *slot = yardstick = KS_NEW(yardsticks->arena, struct yardstick, 1);
+        *yardstick = own;
     }
 
-    KS_TRY(is_new ? measure(yardsticks->arena, supervisor, subject, yardstick, error) : KS_OK);
+    if (is_plain_copy(subject->point)) {
+        take_result(yardsticks->arena, result, &own);
+        *yardstick = yardstick->tries_left > 0 ? own : *yardstick;
+        yardstick = &own;
+    } else if (yardstick->tries_left > 0) {
+        KS_TRY(measure(yardsticks->arena, supervisor, subject, yardstick, error));
+    }
+
     if (yardstick->trouble != NULL) {
         ks_note(&result->message, "%s", yardstick->trouble);
     }

@@ -1,5 +1,5 @@
 /* `copy_gb_per_s`: the same backend's copy at the same size, options and cache mode. Each is
- * measured once a round, when a case first needs it. Start a round with `{.arena = arena}`. */
+ * measured once a round, when a case first needs it, or again if it was disturbed. Start a round with `{.arena = arena}`. */
 #ifndef KS_RUN_YARDSTICK_H
 #define KS_RUN_YARDSTICK_H
 

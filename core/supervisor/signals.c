@@ -1,8 +1,6 @@
 #include "core/supervisor/signals.h"
 
-#include <poll.h>
 #include <signal.h>
-#include <stddef.h>
 
 static volatile sig_atomic_t stop_signal;
 
@@ -24,9 +22,8 @@ int ks_stop_signal(void)
     return stop_signal;
 }
 
-bool ks_wait_readable(int descriptor, double seconds)
+void ks_poll(struct pollfd *descriptors, size_t count, double seconds)
 {
-    struct pollfd wanted = {.fd = descriptor, .events = POLLIN};
     struct timespec limit = {0, 0};
     sigset_t stops;
     sigset_t before;
@@ -41,9 +38,8 @@ bool ks_wait_readable(int descriptor, double seconds)
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGTERM);
     sigprocmask(SIG_BLOCK, &stops, &before);
-
-    const bool is_readable = stop_signal == 0 && ppoll(&wanted, 1, &limit, &before) > 0;
-
+    if (stop_signal == 0) {
+        ppoll(descriptors, count, &limit, &before);
+    }
     sigprocmask(SIG_SETMASK, &before, NULL);
-    return is_readable;
 }

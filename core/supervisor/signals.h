@@ -2,15 +2,15 @@
 #ifndef KS_SUPERVISOR_SIGNALS_H
 #define KS_SUPERVISOR_SIGNALS_H
 
-#include <stdbool.h>
+#include <poll.h>
+#include <stddef.h>
 
 void ks_catch_stop_signals(void);
 
 /* The signal that has come, or 0. */
 int ks_stop_signal(void);
 
-/* Waits until `descriptor` can be read, `seconds` have passed or a stop signal has come, and says
- * whether it was the first. */
-bool ks_wait_readable(int descriptor, double seconds);
+/* Like poll, but it also returns, with no event, if a stop signal has come or comes. */
+void ks_poll(struct pollfd *descriptors, size_t count, double seconds);
 
 #endif

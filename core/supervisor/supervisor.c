@@ -21,11 +21,16 @@ const struct ks_found *ks_supervisor_find(struct ks_supervisor *supervisor, cons
 }
 
 /* Starts a worker and gives it its first order. */
-static enum ks_status introduce(const struct ks_supervisor *supervisor, struct ks_worker *worker,
+static enum ks_status introduce(struct ks_supervisor *supervisor, struct ks_worker *worker,
                                 struct ks_order *order, const char *path, double timeout,
                                 struct ks_reply *reply, struct ks_message *error)
 {
     struct ks_result *result = &reply->result;
+
+    if (!supervisor->in_process && !supervisor->has_had_workers) {
+        ks_strays_adopt(&supervisor->strays, supervisor->arena);
+        supervisor->has_had_workers = true;
+    }
 
     snprintf(order->path, sizeof order->path, "%s", path);
     KS_TRY(ks_worker_start(worker, supervisor->in_process, error));
@@ -38,7 +43,7 @@ static enum ks_status introduce(const struct ks_supervisor *supervisor, struct k
     return KS_OK;
 }
 
-static enum ks_status describe(const struct ks_supervisor *supervisor, struct ks_library *library,
+static enum ks_status describe(struct ks_supervisor *supervisor, struct ks_library *library,
                                double timeout, struct ks_message *error)
 {
     struct ks_description *description = &library->description;
@@ -194,4 +199,7 @@ void ks_supervisor_dismiss(struct ks_supervisor *supervisor)
         ks_worker_stop(&supervisor->targets[index]->worker);
     }
     supervisor->active = NULL;
+    if (supervisor->has_had_workers) {
+        ks_strays_end(&supervisor->strays, supervisor->arena);
+    }
 }

@@ -4,6 +4,7 @@
 #define KS_SUPERVISOR_SUPERVISOR_H
 
 #include "core/supervisor/discovery.h"
+#include "core/supervisor/strays.h"
 #include "core/supervisor/worker.h"
 #include "core/util/map.h"
 
@@ -32,6 +33,9 @@ struct ks_target {
 struct ks_supervisor {
     struct ks_arena *arena;
     bool in_process;
+
+    bool has_had_workers;
+    struct ks_strays strays;
 
     struct ks_found *found;
     size_t found_count;
@@ -70,7 +74,7 @@ enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_tar
                                  const struct ks_job *job, double timeout, struct ks_result *result,
                                  struct ks_message *error);
 
-/* Stops every worker. Later jobs get new ones. */
+/* Stops every worker, and all that they started. Later jobs get new ones. */
 void ks_supervisor_dismiss(struct ks_supervisor *supervisor);
 
 #endif

@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/supervisor/relay.h"
 #include "core/supervisor/signals.h"
 #include "core/util/clock.h"
 #include "core/util/text.h"
@@ -16,9 +18,24 @@
 /* Enough for a driver, a profiler or a sanitizer to wind up. */
 static const double EXIT_SECONDS = 5;
 
-enum { CANNOT_EXECUTE = 127 };
+/* The supervisor waits in slices. After each it looks whether the worker has ended, which the socket
+ * does not show while a forked child holds it open. A slice that lasts far longer was a suspension. */
+static const double SLICE_SECONDS = 0.1;
+static const double SUSPENSION_SECONDS = 0.5;
 
-__attribute__((noreturn)) static void become_worker(pid_t supervisor, int socket)
+enum { CANNOT_EXECUTE = 127, MOST_LAST_WORDS = 16 };
+
+/* ---- Starting and ending ------------------------------------------------------------------- */
+
+/* What connects the two processes. The worker holds the first end of the lifeline, and the second of
+ * the others. */
+struct links {
+    int socket[2];
+    int output[2];
+    int lifeline[2];
+};
+
+__attribute__((noreturn)) static void become_worker(pid_t supervisor, const struct links *links)
 {
     /* It dies with the supervisor, and only so: a signal meant for the whole job must not look
      * like a crash. A group of its own lets the supervisor reach whatever the backend starts. */
@@ -28,10 +45,18 @@ __attribute__((noreturn)) static void become_worker(pid_t supervisor, int socket
     signal(SIGTERM, SIG_IGN);
     signal(SIGTTOU, SIG_IGN);
 
-    /* Whatever a backend prints goes to stderr, never into a CSV on stdout. */
-    dup2(socket, KS_WORKER_SOCKET);
+    /* A supervisor that is killed cannot end that group, so the closing of its pipe does. */
+    const int lifeline = fcntl(links->lifeline[0], F_DUPFD, KS_WORKER_SOCKET + 1);
+
+    fcntl(lifeline, F_SETOWN, -getpid());
+    fcntl(lifeline, F_SETSIG, SIGKILL);
+    fcntl(lifeline, F_SETFL, O_ASYNC);
+
+    /* Whatever a backend prints is relayed to stderr, and never lands in a CSV on stdout. */
+    dup2(links->output[1], STDOUT_FILENO);
+    dup2(links->output[1], STDERR_FILENO);
+    dup2(links->socket[1], KS_WORKER_SOCKET);
     fcntl(KS_WORKER_SOCKET, F_SETFD, 0);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 
     if (getppid() == supervisor) {
@@ -40,33 +65,46 @@ __attribute__((noreturn)) static void become_worker(pid_t supervisor, int socket
     _exit(CANNOT_EXECUTE);
 }
 
+static void close_links(struct ks_worker *worker)
+{
+    close(worker->socket);
+    close(worker->output);
+    close(worker->lifeline);
+}
+
 enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, struct ks_message *error)
 {
     const pid_t supervisor = getpid();
-    int ends[2];
+    struct links links = {{-1, -1}, {-1, -1}, {-1, -1}};
 
     *worker = (struct ks_worker){.is_running = is_local, .is_local = is_local};
     if (is_local) {
         worker->session.socket = -1;
         return KS_OK;
     }
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
-        return ks_fail(error, "cannot start a worker: %s", strerror(errno));
-    }
 
-    worker->socket = ends[0];
-    worker->process = fork();
+    const bool is_linked =
+        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, links.socket) == 0 &&
+        pipe2(links.output, O_CLOEXEC) == 0 && pipe2(links.lifeline, O_CLOEXEC) == 0;
+
+    worker->process = is_linked ? fork() : -1;
     if (worker->process == 0) {
-        become_worker(supervisor, ends[1]);
+        become_worker(supervisor, &links);
     }
 
     const int cause = errno;
 
-    close(ends[1]);
+    worker->socket = links.socket[0];
+    worker->output = links.output[0];
+    worker->lifeline = links.lifeline[1];
+    close(links.socket[1]);
+    close(links.output[1]);
+    close(links.lifeline[0]);
     if (worker->process < 0) {
-        close(ends[0]);
+        close_links(worker);
         return ks_fail(error, "cannot start a worker: %s", strerror(cause));
     }
+    fcntl(worker->output, F_SETFL, O_NONBLOCK);
     setpgid(worker->process, 0); /* whichever of the two comes first */
     worker->is_running = true;
     return KS_OK;
@@ -80,9 +118,57 @@ static int kill_and_reap(struct ks_worker *worker)
     kill(-worker->process, SIGKILL);
     while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR) {
     }
-    close(worker->socket);
+    while (waitpid(-worker->process, NULL, 0) > 0) { /* its children, which are ours by now */
+    }
+    for (int count = 0; count < MOST_LAST_WORDS && ks_relay(worker->output); count++) {
+    }
+    close_links(worker);
     worker->is_running = false;
     return status;
+}
+
+/* ---- Waiting ------------------------------------------------------------------------------- */
+
+static bool has_ended(const struct ks_worker *worker)
+{
+    siginfo_t ending = {0};
+
+    return waitid(P_PID, (id_t)worker->process, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           ending.si_pid != 0;
+}
+
+/* Relays the worker's output until it replies or ends, a stop signal comes, or `left` seconds have
+ * run out. Says whether it was one of the first two. */
+static bool await_news(const struct ks_worker *worker, double *left)
+{
+    enum { SOCKET, OUTPUT };
+    int output = worker->output;
+
+    while (ks_stop_signal() == 0) {
+        struct pollfd links[] = {
+            [SOCKET] = {worker->socket, POLLIN, 0}, [OUTPUT] = {output, POLLIN, 0}};
+        const double start = ks_now();
+
+        ks_poll(links, KS_COUNT(links), fmin(*left, SLICE_SECONDS));
+        if (links[OUTPUT].revents != 0 && !ks_relay(output)) {
+            output = -1; /* the backend has closed it */
+        }
+
+        const double waited = ks_now() - start;
+
+        /* A cgroup's freezer sends no SIGCONT, which is how a worker learns of a suspension. */
+        if (waited > SUSPENSION_SECONDS) {
+            kill(worker->process, SIGCONT);
+        }
+        *left -= waited > SUSPENSION_SECONDS ? SLICE_SECONDS : waited;
+        if (links[SOCKET].revents != 0 || has_ended(worker)) {
+            return true;
+        }
+        if (*left <= 0) {
+            break;
+        }
+    }
+    return false;
 }
 
 static void report_death(struct ks_worker *worker, struct ks_result *result)
@@ -128,11 +214,9 @@ enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *or
     send(worker->socket, order, sizeof *order, MSG_NOSIGNAL);
 
     do {
-        const bool is_paused = phase == KS_REPLY_PAUSE;
-        const double start = ks_now();
-        const bool has_news = ks_wait_readable(worker->socket, is_paused ? INT_MAX : left);
+        double endless = INFINITY;
+        const bool has_news = await_news(worker, phase == KS_REPLY_PAUSE ? &endless : &left);
 
-        left -= is_paused ? 0 : ks_now() - start;
         if (ks_stop_signal() != 0) {
             kill_and_reap(worker);
             return ks_fail(error, "stopped by a signal");
@@ -144,13 +228,14 @@ enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *or
             return ks_say(&reply->result.message, KS_OK, "not finished within the timeout of %s%s",
                           ks_format_seconds(timeout).text, ks_phase_remark(phase));
         }
-        if (recv(worker->socket, reply, sizeof *reply, 0) <= 0) {
+        if (recv(worker->socket, reply, sizeof *reply, MSG_DONTWAIT) <= 0) {
             report_death(worker, &reply->result);
             ks_append(reply->result.message.text, sizeof reply->result.message.text, "%s",
                       ks_phase_remark(phase));
             return KS_OK;
         }
         phase = reply->kind;
+        left = phase == KS_REPLY_AGAIN ? timeout : left;
     } while (reply->kind != KS_REPLY_DONE);
     return KS_OK;
 }
@@ -175,6 +260,6 @@ void ks_worker_stop(struct ks_worker *worker)
 
     kill(-worker->process, SIGCONT);
     shutdown(worker->socket, SHUT_WR);
-    ks_wait_readable(worker->socket, EXIT_SECONDS);
+    await_news(worker, &(double){EXIT_SECONDS});
     kill_and_reap(worker);
 }

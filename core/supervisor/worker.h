@@ -12,13 +12,15 @@ struct ks_worker {
     bool is_local; /* `--in-process`: there is a session here instead of a process */
     pid_t process;
     int socket;
+    int output;   /* the pipe that is its stdout and stderr */
+    int lifeline; /* when this closes, its process group is killed */
     struct ks_session session;
 };
 
 enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, struct ks_message *error);
 
 /* A crash, an exit or `timeout` seconds of the backend's time is a reply like any other, after
- * which the worker is not running. Fails only on a stop signal. */
+ * which the worker is not running. Time in which the whole job was suspended does not count. Fails only on a stop signal. */
 enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *order, double timeout,
                              struct ks_reply *reply, struct ks_message *error);
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define obstack_chunk_alloc malloc
 #define obstack_chunk_free  free
@@ -21,8 +22,16 @@ enum { GAP_BYTES = 16 };
 enum { GAP_BYTES = 0 };
 #endif
 
+/* Left to itself an obstack exits with 1, which means a failed case or a regression. */
+void ks_out_of_memory(void)
+{
+    fputs("runner: out of memory\n", stderr);
+    _exit(2);
+}
+
 void ks_arena_init(struct ks_arena *arena)
 {
+    obstack_alloc_failed_handler = ks_out_of_memory;
     obstack_begin(&arena->stack, CHUNK_BYTES);
 }
 
@@ -43,7 +52,7 @@ void *ks_arena_array(struct ks_arena *arena, size_t count, size_t item_bytes)
 
     /* An obstack counts in int. */
     if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > INT_MAX / 2) {
-        obstack_alloc_failed_handler();
+        ks_out_of_memory();
     }
 
     char *items = obstack_alloc(&arena->stack, (int)bytes + GAP_BYTES);

@@ -10,6 +10,9 @@ struct ks_arena {
     struct obstack stack;
 };
 
+/* Says so, and ends the process with exit code 2. Arenas call it. */
+__attribute__((noreturn)) void ks_out_of_memory(void);
+
 void ks_arena_init(struct ks_arena *arena);
 void ks_arena_free(struct ks_arena *arena);
 

@@ -3,13 +3,23 @@
 #include <ctype.h>
 #include <iconv.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
+#include "core/util/arena.h"
 #include "core/util/error.h"
+
+void ks_keep_plain_locale(void)
+{
+    static locale_t plain;
+
+    plain = plain != NULL ? plain : newlocale(LC_ALL_MASK, "C", NULL);
+    uselocale(plain);
+}
 
 struct ks_label ks_format_number(double value, int digits)
 {
@@ -88,6 +98,9 @@ bool ks_repair_utf8(char *text)
     size_t left = strlen(text);
     bool was_valid = true;
 
+    if (decoder == (iconv_t)-1) { // NOLINT(performance-no-int-to-ptr): iconv's own way to fail
+        ks_out_of_memory();
+    }
     while (left > 0) {
         wchar_t characters[256];
         char *end = (char *)characters;
@@ -103,6 +116,40 @@ bool ks_repair_utf8(char *text)
     }
     iconv_close(decoder);
     return was_valid;
+}
+
+/* The length of the sequence that starts with this ESC: ECMA-48's `ESC [ parameters letter`, as for
+ * colours. Any other is harmless text without its ESC. */
+static size_t escape_length(const char *text)
+{
+    const size_t opening = text[1] == '[' ? 2 + strspn(text + 2, "0123456789:;<=>?") : 1;
+
+    return opening + (opening > 1 && text[opening] >= '@' && text[opening] <= '~');
+}
+
+char *ks_tame(char *text, const char *kept)
+{
+    char *end = text;
+
+    for (const char *next = text; *next != '\0';) {
+        if (*next == '\033') {
+            next += escape_length(next);
+        } else {
+            *end++ =
+                (char)(iscntrl((unsigned char)*next) && strchr(kept, *next) == NULL ? ' ' : *next);
+            next++;
+        }
+    }
+    *end = '\0';
+    ks_repair_utf8(text);
+
+    /* U+0080 to U+009F are control characters too. */
+    for (char *lead = text; (lead = strchr(lead, '\xc2')) != NULL; lead++) {
+        if ((unsigned char)lead[1] < 0xa0) {
+            lead[0] = lead[1] = ' ';
+        }
+    }
+    return text;
 }
 
 void ks_note(struct ks_message *notes, const char *format, ...)

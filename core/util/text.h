@@ -8,6 +8,9 @@
 
 #include <ksweep/backend.h>
 
+/* Holds this thread to the C locale, whatever a backend has set or will set for the process. */
+void ks_keep_plain_locale(void);
+
 /* Short text returned by value: `printf("%s", ks_format_bytes(size).text)`. */
 struct ks_label {
     char text[96];
@@ -24,6 +27,10 @@ struct ks_label ks_format_shape(const struct ks_shape *shape);
 
 /* Replaces each byte that is not UTF-8 with `?`, and says whether there was none. */
 bool ks_repair_utf8(char *text);
+
+/* Makes someone else's text fit for a terminal or a cell, in place: escape sequences go, control
+ * characters that are not in `kept` become spaces, and it is repaired as above. */
+char *ks_tame(char *text, const char *kept);
 
 /* Adds a remark to `notes`, after a semicolon, unless it is empty or already there. */
 __attribute__((format(printf, 2, 3))) void ks_note(struct ks_message *notes, const char *format,

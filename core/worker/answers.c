@@ -10,17 +10,17 @@
 
 static uint64_t key_of(const struct ks_job *job)
 {
-    const uint64_t numbers[] = {job->digest, job->dtype, job->seed};
+    const uint64_t numbers[] = {job->digest, job->dtype, job->seed, job->inputs};
     const uint64_t hash =
         ks_hash(ks_hash(0, numbers, sizeof numbers), &job->shape, sizeof job->shape);
 
     return ks_hash(hash, job->workload, strlen(job->workload));
 }
 
-void ks_answers_forget(struct ks_session *session)
+static void forget_set(struct ks_session *session, size_t set)
 {
-    for (size_t pass = 0; session->answers != NULL && pass < KS_PASS_COUNT; pass++) {
-        struct ks_answer *answer = &session->answers->passes[pass];
+    for (size_t pass = 0; session->answers[set] != NULL && pass < KS_PASS_COUNT; pass++) {
+        struct ks_answer *answer = &session->answers[set]->passes[pass];
 
         for (size_t array = 0; array < KS_MAX_ARRAYS; array++) {
             if (answer->expected[array] != answer->inputs[array]) {
@@ -29,15 +29,36 @@ void ks_answers_forget(struct ks_session *session)
             free(answer->inputs[array]);
         }
     }
-    free(session->answers);
-    session->answers = NULL;
+    free(session->answers[set]);
+    session->answers[set] = NULL;
 }
 
-void ks_answers_keep_if_for(const struct ks_trial *trial)
+void ks_answers_forget(struct ks_session *session)
 {
-    if (trial->session->answers != NULL && trial->session->answers->key != key_of(trial->job)) {
-        ks_answers_forget(trial->session);
+    for (size_t set = 0; set < KS_MAX_INPUTS; set++) {
+        forget_set(session, set);
     }
+}
+
+uint64_t ks_answers_keep_if_for(struct ks_session *session, const struct ks_job *job)
+{
+    uint64_t bytes = 0;
+
+    if (session->answers[0] != NULL && session->answers[0]->key != key_of(job)) {
+        ks_answers_forget(session);
+    }
+    for (size_t set = 0; set < KS_MAX_INPUTS && session->answers[set] != NULL; set++) {
+        bytes += session->answers[set]->bytes;
+    }
+    return bytes;
+}
+
+enum ks_status ks_stage_case(struct ks_trial *trial, enum ks_pass pass, double *seconds)
+{
+    if (trial->recipe.program.code != NULL) {
+        trial->answer = &trial->session->answers[trial->set]->passes[pass];
+    }
+    return ks_stage(trial, pass, seconds);
 }
 
 /* ---- Running the setup and the reference --------------------------------------------------- */
@@ -75,8 +96,7 @@ static enum ks_status run_pass(struct ks_trial *helper, const struct ks_answer *
 
     helper->answer = answer;
     KS_TRY(ks_stage(helper, answer->pass, &unreported));
-    KS_TRY(ks_trial_launch(helper, 1));
-    KS_TRY(ks_trial_wait(helper));
+    KS_TRY(ks_trial_run(helper, &unreported));
     KS_TRY(ks_verify_untouched(helper));
 
     for (size_t index = 0; index < helper->recipe.array_count; index++) {
@@ -106,7 +126,7 @@ static enum ks_status run_passes(const struct ks_trial *trial, struct ks_trial *
 {
     struct ks_session *session = trial->session;
     struct ks_recipe *recipe = &helper->recipe;
-    const struct ks_answer *passes = session->answers->passes;
+    const struct ks_answer *passes = session->answers[trial->set]->passes;
 
     if (recipe->fault.text[0] != '\0') {
         return ks_fail(trial->message, "%s", recipe->fault.text);
@@ -126,7 +146,7 @@ static enum ks_status run_passes(const struct ks_trial *trial, struct ks_trial *
             ks_is_input(recipe->arrays[index].role) ? KS_INOUT : recipe->arrays[index].role;
     }
 
-    KS_TRY(ks_trial_open(helper));
+    KS_TRY(ks_trials_open(helper, 1));
     KS_TRY(run_pass(helper, &passes[KS_PASS_FIRST], is_setup));
     return run_pass(helper, &passes[KS_PASS_LAST], is_setup);
 }
@@ -136,12 +156,14 @@ static enum ks_status run_helper(const struct ks_trial *trial, enum ks_reply_kin
                                  void (*plan)(const struct ks_problem *, struct ks_recipe *))
 {
     struct ks_job hot = *trial->job;
+    struct ks_message unreported = {""};
     struct ks_trial *helper = NULL;
 
     KS_TRY(ks_trial_allocate(trial, sizeof *helper, (void **)&helper));
     memcpy(helper, trial, offsetof(struct ks_trial, recipe));
     hot.is_cold = false;
     helper->job = &hot;
+    helper->notes = &unreported;
     ks_recipe_clear(&helper->recipe);
     plan(&helper->problem, &helper->recipe);
 
@@ -152,7 +174,7 @@ static enum ks_status run_helper(const struct ks_trial *trial, enum ks_reply_kin
     if (status != KS_OK) {
         ks_append(trial->message->text, sizeof trial->message->text, "%s", ks_phase_remark(phase));
     }
-    ks_trial_close(helper);
+    ks_trials_close(helper, 1);
     free(helper);
     return status;
 }
@@ -177,13 +199,14 @@ static enum ks_status work_out(const struct ks_trial *trial, struct ks_answers *
 enum ks_status ks_answers_find(const struct ks_trial *trial)
 {
     struct ks_session *session = trial->session;
+    struct ks_answers **answers = &session->answers[trial->set];
 
-    if (session->answers != NULL) {
+    if (*answers != NULL) {
         return KS_OK;
     }
-    KS_TRY(ks_trial_allocate(trial, sizeof *session->answers, (void **)&session->answers));
+    KS_TRY(ks_trial_allocate(trial, sizeof **answers, (void **)answers));
 
-    const enum ks_status status = work_out(trial, session->answers);
+    const enum ks_status status = work_out(trial, *answers);
 
     ks_session_notify(session, KS_REPLY_RESUME);
     if (status != KS_OK) {

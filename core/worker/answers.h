@@ -20,11 +20,15 @@ struct ks_answers {
     struct ks_answer passes[KS_PASS_COUNT];
 };
 
-/* Forgets the session's answers unless they are to this trial's problem. */
-void ks_answers_keep_if_for(const struct ks_trial *trial);
+/* Forgets the session's answers unless they are to this job's problem. Returns the bytes of those that
+ * it keeps. */
+uint64_t ks_answers_keep_if_for(struct ks_session *session, const struct ks_job *job);
 void ks_answers_forget(struct ks_session *session);
 
-/* Runs the setup and the reference, unless the session has answers. The trial is planned, and not yet
+/* Stages the trial for that pass, with its answers if it is a kernel file's; see ks_stage. */
+enum ks_status ks_stage_case(struct ks_trial *trial, enum ks_pass pass, double *seconds);
+
+/* Runs the setup and the reference, unless the session has answers for its set. The trial is planned, and not yet
  * open. Refuses answers that a kernel could meet without doing the work. */
 enum ks_status ks_answers_find(const struct ks_trial *trial);
 

@@ -1,16 +1,18 @@
 #include "core/worker/job.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "core/kernel/file.h"
 #include "core/util/clock.h"
 #include "core/util/text.h"
 #include "core/worker/answers.h"
-#include "core/worker/drift.h"
+#include "core/worker/decay.h"
 #include "core/worker/dump.h"
 #include "core/worker/memory.h"
 #include "core/worker/program.h"
 #include "core/worker/rules.h"
+#include "core/worker/shortcut.h"
 #include "core/worker/timing.h"
 #include "core/worker/verify.h"
 #include "workloads/recipe.h"
@@ -43,10 +45,10 @@ static enum ks_status read_kernel_file(struct ks_trial *trial, struct ks_arena *
     return KS_OK;
 }
 
-static enum ks_status plan_trial(struct ks_trial *trial, struct ks_arena *arena)
+static enum ks_status plan_first(struct ks_trial *trial, struct ks_arena *arena)
 {
     const struct ks_job *job = trial->job;
-    const struct ks_session *session = trial->session;
+    struct ks_session *session = trial->session;
 
     trial->problem = (struct ks_problem){
         .workload = ks_workload_find(job->workload),
@@ -68,90 +70,107 @@ static enum ks_status plan_trial(struct ks_trial *trial, struct ks_arena *arena)
         return ks_fail(trial->message, "%s", trial->recipe.fault.text);
     }
 
+    struct ks_memory_need need =
+        ks_memory_need(&trial->recipe, &session->info, job->is_cold, job->inputs);
+
     /* The yardstick comes between two configurations that share their answers. */
     if (trial->problem.workload != ks_yardstick()) {
-        ks_answers_keep_if_for(trial);
+        need.host -= ks_answers_keep_if_for(session, job);
     }
-
-    struct ks_memory_need need = ks_memory_need(&trial->recipe, &session->info, job->is_cold);
-
-    need.host -= trial->recipe.program.code != NULL && session->answers != NULL
-                     ? session->answers->bytes
-                     : 0;
     return ks_memory_admit(&need, &session->info, trial->message);
+}
+
+/* The other sets of inputs differ from the first only in their seeds. */
+static enum ks_status plan_trials(struct ks_rotation *rotation, struct ks_arena *arena)
+{
+    struct ks_trial *trials = rotation->trials;
+
+    KS_TRY(plan_first(trials, arena));
+    for (size_t set = 1; set < rotation->count; set++) {
+        memcpy(&trials[set], trials, offsetof(struct ks_trial, recipe));
+        trials[set].set = set;
+        trials[set].problem.seed += set;
+        ks_recipe_plan(&trials[set].recipe, &trials[set].problem);
+    }
+    for (size_t set = 0; set < rotation->count && trials->recipe.program.code != NULL; set++) {
+        KS_TRY(ks_answers_find(&trials[set]));
+    }
+    return KS_OK;
 }
 
 /* ---- Its runs ------------------------------------------------------------------------------ */
 
-static enum ks_status stage(struct ks_trial *trial, enum ks_pass pass, double *seconds)
+static enum ks_status verify(struct ks_trial *trial)
 {
-    if (trial->recipe.program.code != NULL) {
-        trial->answer = &trial->session->answers->passes[pass];
+    const enum ks_status status = ks_verify_compare(trial);
+
+    if (status != KS_OK && trial->set > 0) {
+        ks_note(trial->message, "those inputs have seed = %" PRIu64, trial->problem.seed);
     }
-    return ks_stage(trial, pass, seconds);
+    return status;
 }
 
-static enum ks_status run_once(const struct ks_trial *trial, double *microseconds)
+static enum ks_status first_runs(const struct ks_rotation *rotation)
 {
+    double *figures = rotation->trials->result->figures;
     const double start = ks_now();
 
-    KS_TRY(ks_trial_launch(trial, 1));
-    KS_TRY(ks_trial_wait(trial));
-    *microseconds = 1e6 * (ks_now() - start);
-    return KS_OK;
-}
-
-static enum ks_status first_run(struct ks_trial *trial)
-{
-    double *figures = trial->result->figures;
-    const double start = ks_now();
-
-    KS_TRY(ks_trial_open(trial));
+    KS_TRY(ks_trials_open(rotation->trials, rotation->count));
 
     double setup_seconds = ks_now() - start;
 
-    KS_TRY(stage(trial, KS_PASS_FIRST, &setup_seconds));
+    for (size_t set = 0; set < rotation->count; set++) {
+        struct ks_trial *trial = &rotation->trials[set];
+        double seconds = 0;
+
+        KS_TRY(ks_stage_case(trial, KS_PASS_FIRST, &setup_seconds));
+        KS_TRY(set == 0 ? ks_dump(trial, KS_IN) : KS_OK);
+        KS_TRY(ks_trial_run(trial, &seconds));
+        KS_TRY(set == 0 ? ks_dump(trial, KS_OUT) : KS_OK);
+        KS_TRY(verify(trial));
+        figures[KS_COLUMN_FIRST_US] = set == 0 ? 1e6 * seconds : figures[KS_COLUMN_FIRST_US];
+    }
     figures[KS_COLUMN_SETUP_US] = 1e6 * setup_seconds;
-    KS_TRY(ks_dump(trial, KS_IN));
-    KS_TRY(run_once(trial, &figures[KS_COLUMN_FIRST_US]));
-    KS_TRY(ks_dump(trial, KS_OUT));
-    return ks_verify_compare(trial);
+    return KS_OK;
 }
 
-static enum ks_status last_run(struct ks_trial *trial)
+/* Lowers `fastest` to this run's time. */
+static enum ks_status last_run(struct ks_trial *trial, double *fastest)
 {
-    double unreported = 0;
-    double microseconds = 0;
+    double seconds = 0;
 
     /* A kernel file's inputs are about to be replaced, and with them any damage. */
     if (trial->answer != NULL) {
         KS_TRY(ks_verify_untouched(trial));
-        KS_TRY(ks_warn_of_drift(trial));
+        KS_TRY(ks_warn_of_decay(trial));
+        ks_trial_warn(trial, trial->session->answers[trial->set]->warning.text);
         trial->is_worn = true;
     }
-    KS_TRY(stage(trial, KS_PASS_LAST, &unreported));
-    KS_TRY(run_once(trial, &microseconds));
-    if (trial->answer != NULL) {
-        ks_warn_of_easy_runs(trial, microseconds);
-        ks_trial_warn(trial, trial->session->answers->warning.text);
-    }
-    return ks_verify_compare(trial);
+    KS_TRY(ks_stage_case(trial, KS_PASS_LAST, &seconds));
+    KS_TRY(ks_trial_run(trial, &seconds));
+    *fastest = fmin(*fastest, seconds);
+    return verify(trial);
 }
 
-static void record_work(const struct ks_trial *trial)
+static void record_work(const struct ks_rotation *rotation)
 {
+    const struct ks_trial *trial = rotation->trials;
     const struct ks_recipe *recipe = &trial->recipe;
     const struct ks_sources *sources = trial->problem.workload->sources;
     struct ks_result *result = trial->result;
     double *figures = result->figures;
     const double microseconds = figures[KS_COLUMN_MEDIAN_US];
     uint64_t launches = recipe->program.launch_count;
+    double bytes = 0;
 
+    for (size_t set = 0; set < rotation->count; set++) {
+        bytes += (double)rotation->trials[set].recipe.bytes_moved;
+    }
     for (size_t step = 0; step < recipe->step_count; step++) {
         launches += recipe->loops * recipe->steps[step].count;
     }
     figures[KS_COLUMN_LAUNCHES] = (double)launches;
-    figures[KS_COLUMN_BYTES_MOVED] = (double)recipe->bytes_moved;
+    figures[KS_COLUMN_BYTES_MOVED] = round(bytes / (double)rotation->count);
     figures[KS_COLUMN_FLOPS] = recipe->flops > 0 ? (double)recipe->flops : NAN;
     figures[KS_COLUMN_GB_PER_S] = figures[KS_COLUMN_BYTES_MOVED] / microseconds / 1e3;
     figures[KS_COLUMN_GFLOP_PER_S] = figures[KS_COLUMN_FLOPS] / microseconds / 1e3;
@@ -165,28 +184,35 @@ static void record_work(const struct ks_trial *trial)
         sources != NULL && !sources->has_reference ? KS_VERIFIED_SELF : result->verified;
 }
 
-static enum ks_status run_trial(struct ks_trial *trial, struct ks_arena *arena)
+static enum ks_status run_trials(struct ks_rotation *rotation, struct ks_arena *arena)
 {
-    struct ks_result *result = trial->result;
+    struct ks_trial *first = rotation->trials;
+    struct ks_result *result = first->result;
+    enum ks_status status = KS_OK;
+    double timed = 0;
 
     for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
         result->figures[column] = column == KS_COLUMN_MAX_ERROR ? 0 : NAN;
     }
 
-    KS_TRY(plan_trial(trial, arena));
-    KS_TRY(trial->recipe.program.code != NULL ? ks_answers_find(trial) : KS_OK);
-    KS_TRY(first_run(trial));
-    KS_TRY(trial->job->is_check ? ks_check_rules(trial) : ks_time_trial(trial));
+    KS_TRY(plan_trials(rotation, arena));
+    KS_TRY(first_runs(rotation));
+    KS_TRY(first->job->is_check ? ks_check_rules(first) : KS_OK);
+    KS_TRY(ks_time_trials(rotation, &timed));
 
-    const enum ks_status status = last_run(trial);
+    double fresh = result->figures[KS_COLUMN_FIRST_US] / 1e6;
 
+    for (size_t set = 0; set < rotation->count && status == KS_OK; set++) {
+        status = last_run(&rotation->trials[set], &fresh);
+    }
     if (result->outcome == KS_OUTCOME_WRONG) {
-        ks_note(trial->message, "the first run was right, a later one was not");
+        ks_note(first->message, "the first run was right, a later one was not");
     }
     KS_TRY(status);
+    KS_TRY(ks_refuse_shortcuts(first, timed, fresh));
 
-    record_work(trial);
-    result->message = trial->notes;
+    record_work(rotation);
+    result->message = *first->notes;
     return KS_OK;
 }
 
@@ -195,37 +221,41 @@ enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *job,
 {
     char *log = NULL;
     size_t log_bytes = 0;
+    FILE *log_stream = open_memstream(&log, &log_bytes);
+    struct ks_rotation rotation = {calloc(job->inputs, sizeof *rotation.trials), job->inputs, 0};
+    struct ks_trial *first = rotation.trials;
+    struct ks_message notes = {""};
     struct ks_arena arena;
-    struct ks_trial trial = {
-        .session = session,
-        .backend = &session->backend,
-        .device = session->device,
-        .job = job,
-        .result = result,
-        .message = &result->message,
-        .log = open_memstream(&log, &log_bytes),
-    };
+    enum ks_status status = KS_OK;
 
-    if (trial.log == NULL) {
-        return ks_decline(&result->message, "out of host memory");
+    if (first == NULL || log_stream == NULL) {
+        status = ks_decline(&result->message, "out of host memory");
+    } else {
+        first->session = session;
+        first->backend = &session->backend;
+        first->device = session->device;
+        first->job = job;
+        first->result = result;
+        first->message = &result->message;
+        first->notes = &notes;
+        first->log = log_stream;
+
+        ks_arena_init(&arena);
+        status = run_trials(&rotation, &arena);
+
+        /* After a failed launch, earlier ones may still be using the buffers. */
+        if (status != KS_OK && first->kernel_count > 0) {
+            first->message = &notes;
+            ks_trial_wait(first);
+        }
+        ks_arena_free(&arena);
+        ks_trials_close(rotation.trials, rotation.count);
     }
-    ks_arena_init(&arena);
 
-    const enum ks_status status = run_trial(&trial, &arena);
-
-    /* After a failed launch, earlier ones may still be using the buffers. */
-    if (status != KS_OK && trial.kernel_count > 0) {
-        struct ks_message unreported = {""};
-
-        trial.message = &unreported;
-        ks_trial_wait(&trial);
-    }
-    ks_arena_free(&arena);
-    ks_trial_close(&trial);
-
-    if (fclose(trial.log) == 0 && status == KS_FAILED && log_bytes > 0) {
+    if (log_stream != NULL && fclose(log_stream) == 0 && status == KS_FAILED && log_bytes > 0) {
         ks_program_report(job, log, &result->message);
     }
     free(log);
+    free(first);
     return status;
 }

@@ -19,12 +19,13 @@ uint64_t ks_eviction_bytes(const struct ks_device_info *device)
 }
 
 struct ks_memory_need ks_memory_need(const struct ks_recipe *recipe,
-                                     const struct ks_device_info *device, bool is_cold)
+                                     const struct ks_device_info *device, bool is_cold,
+                                     uint64_t inputs)
 {
     const uint64_t eviction = is_cold ? ks_eviction_bytes(device) : 0;
     struct ks_memory_need need = {
         .host = ks_plus(recipe->host_bytes, ks_recipe_bytes(recipe)),
-        .device = ks_plus(recipe->scratch_bytes, eviction),
+        .device = recipe->scratch_bytes,
         .largest_buffer = eviction,
     };
 
@@ -36,6 +37,8 @@ struct ks_memory_need ks_memory_need(const struct ks_recipe *recipe,
         need.host = ks_plus(need.host, recipe->arrays[index].is_judged ? bytes : 0);
         need.largest_buffer = bytes > need.largest_buffer ? bytes : need.largest_buffer;
     }
+    need.device = ks_plus(ks_times(need.device, inputs), eviction);
+    need.host = ks_plus(ks_times(need.host, inputs), (inputs - 1) * KS_CHUNK_BYTES);
     need.host = ks_plus(need.host, device->uses_host_memory ? need.device : 0);
     return need;
 }

@@ -24,8 +24,10 @@ uint64_t ks_lead_bytes(const struct ks_recipe *recipe);
 /* The size of the buffer that is overwritten for `cache = cold`. */
 uint64_t ks_eviction_bytes(const struct ks_device_info *device);
 
+/* For `inputs` trials with this recipe. */
 struct ks_memory_need ks_memory_need(const struct ks_recipe *recipe,
-                                     const struct ks_device_info *device, bool is_cold);
+                                     const struct ks_device_info *device, bool is_cold,
+                                     uint64_t inputs);
 
 /* What this process can still take without swapping or passing a cgroup's limit. `root` is put
  * before /proc and /sys: "" but in tests. */

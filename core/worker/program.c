@@ -1,8 +1,8 @@
 #include "core/worker/program.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
+#include "core/util/terminal.h"
 #include "core/util/text.h"
 #include "core/worker/memory.h"
 #include "workloads/recipe.h"
@@ -79,7 +79,7 @@ static const char *first_error(const char *log)
 
 void ks_program_report(const struct ks_job *job, char *log, struct ks_message *message)
 {
-    const char *error = first_error(log = ks_trim(log));
+    const char *error = first_error(log = ks_trim(ks_tame(log, "\t\n")));
 
     ks_append(message->text, sizeof message->text, ": %.*s", (int)strcspn(error, "\n"), error);
 
@@ -91,6 +91,6 @@ void ks_program_report(const struct ks_job *job, char *log, struct ks_message *m
         }
     }
 
-    /* A terminal may be showing the bar of progress. */
-    fprintf(stderr, "%s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", log);
+    /* With --in-process, a terminal may be showing the bar of progress. */
+    fprintf(stderr, "%s%s\n", ks_stderr_takes_escapes() ? KS_CLEAR_LINE : "", log);
 }

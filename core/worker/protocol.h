@@ -6,6 +6,7 @@
 #include <limits.h>
 
 #include "core/csv/columns.h"
+#include "core/csv/warnings.h"
 #include "core/util/statistics.h"
 #include "workloads/workload.h"
 
@@ -25,6 +26,7 @@ struct ks_effort {
     uint64_t runs; /* 0: until `precision` or `max_seconds` is reached */
     double precision;
     double max_seconds;
+    double warm_up_seconds; /* below 0: auto */
 };
 
 struct ks_job {
@@ -33,12 +35,13 @@ struct ks_job {
     enum ks_dtype dtype;
     struct ks_shape shape;
     uint64_t seed;
+    uint64_t inputs; /* how many sets of them, with the seeds from `seed` up */
     char parameters[KS_MAX_PARAMETERS]
                    [KS_VALUE_BYTES]; /* in the workload's order; "" if one does not apply */
     struct ks_named_value options[KS_MAX_OPTIONS];
     size_t option_count;
     bool is_cold;
-    bool is_check; /* nothing is timed, and the ABI's rules are tried as well */
+    bool is_check; /* no samples are taken, and the ABI's rules are tried as well */
     struct ks_effort effort;
     char dump_folder[PATH_MAX]; /* or "" */
 
@@ -79,7 +82,8 @@ struct ks_result {
     struct ks_message message;
     bool
         is_problems_fault; /* the setup or the reference hung or crashed, as it would for every configuration */
-    bool is_suspect; /* it is ok, but its message holds a warning that people must see */
+    bool is_suspect;   /* it is ok, but its message holds a warning that people must see */
+    unsigned warnings; /* a set of enum ks_warning */
     enum ks_verified verified;
     double
         figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit; NAN where there is none */
@@ -90,6 +94,7 @@ struct ks_reply {
      * `description` is sent only when it was asked for. */
     enum ks_reply_kind {
         KS_REPLY_RESUME, /* the case itself */
+        KS_REPLY_AGAIN,  /* the case once more, for which `timeout` starts anew */
         KS_REPLY_PAUSE,  /* the runner's own work, which `timeout` leaves out */
         KS_REPLY_SETUP,  /* a kernel file's code, under `timeout` like the case */
         KS_REPLY_REFERENCE,
@@ -104,7 +109,11 @@ struct ks_reply {
 static inline const char *ks_phase_remark(enum ks_reply_kind phase)
 {
     static const char *const remarks[KS_REPLY_DONE] = {
-        "", "", " (in the setup)", " (in the reference)",
+        "",
+        "",
+        "",
+        " (in the setup)",
+        " (in the reference)",
         " (in the default configuration, which is the reference)"};
 
     return phase < KS_REPLY_DONE ? remarks[phase] : "";

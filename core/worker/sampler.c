@@ -6,26 +6,32 @@ enum {
     AUTO_SAMPLES = 10,
     AUTO_SAMPLES_OF_LONG_RUNS = 3,
     MOST_FIXED_SAMPLES = 30,
-    FEWEST_FIXED_SAMPLES = 6 /* the fewest that give an interval */
+    FEWEST_FIXED_SAMPLES = 10 /* with these, one outlier does not widen the interval */
 };
 
 static const double SHORTEST_SAMPLE = 50e-6; /* a thousand readings of the wall clock */
 
+/* A clock that is still rising can hold one step for tens of milliseconds, and look steady. */
+static const double SETTLING_SECONDS = 0.11;
+
+/* A trend must be this strong, as Kendall's tau, and this many standard deviations from chance. */
+static const double TREND_TAU = 0.5;
+static const double TREND_DEVIATIONS = 3;
+
 double ks_sample_seconds(const struct ks_effort *effort, double overhead)
 {
-    const double swamping = fmax(100 * overhead, SHORTEST_SAMPLE);
-
+    /* A fixed count is soon used up, and few samples give a wide interval. */
     if (effort->runs > 0) {
-        return swamping;
+        return fmax(30 * overhead, SHORTEST_SAMPLE / 10);
     }
 
     /* Ten samples must fit in max_time, even at the price of a little more overhead. */
-    return fmax(fmin(swamping, effort->max_seconds / AUTO_SAMPLES),
+    return fmax(fmin(100 * overhead, effort->max_seconds / AUTO_SAMPLES),
                 fmax(effort->max_seconds / 100, SHORTEST_SAMPLE));
 }
 
 void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort,
-                      double run_seconds, double sample_seconds)
+                      double run_seconds, double sample_seconds, double warm_seconds)
 {
     const double batch = fmax(1, ceil(sample_seconds / fmax(run_seconds, 1e-10)));
 
@@ -34,6 +40,7 @@ void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort
     sampler->count = 0;
     sampler->runs = 0;
     sampler->elapsed = 0;
+    sampler->least_seconds = SETTLING_SECONDS - warm_seconds;
 
     if (effort->runs == 0) {
         sampler->least_samples =
@@ -70,7 +77,8 @@ uint64_t ks_sampler_next(const struct ks_sampler *sampler)
     }
     if (effort->runs > 0 || sampler->count == KS_MAX_SAMPLES ||
         sampler->elapsed >= effort->max_seconds ||
-        ks_sampler_precision(sampler) <= effort->precision) {
+        (sampler->elapsed >= sampler->least_seconds &&
+         ks_sampler_precision(sampler) <= effort->precision)) {
         return 0;
     }
     return sampler->batch;
@@ -85,6 +93,41 @@ void ks_sampler_add(struct ks_sampler *sampler, double run_seconds, double elaps
         sampler->sorted[place] = sampler->sorted[place - 1];
     }
     sampler->sorted[place] = run_seconds;
-    sampler->count++;
+    sampler->in_order[sampler->count++] = run_seconds;
     sampler->elapsed = elapsed;
+}
+
+void ks_sampler_replace(struct ks_sampler *sampler, const double *run_seconds)
+{
+    memcpy(sampler->in_order, run_seconds, sampler->count * sizeof *run_seconds);
+    memcpy(sampler->sorted, run_seconds, sampler->count * sizeof *run_seconds);
+    ks_sort_numbers(sampler->sorted, sampler->count);
+}
+
+static double median_of(const double *values, size_t count)
+{
+    double copy[KS_MAX_SAMPLES];
+
+    return ks_median(memcpy(copy, values, count * sizeof *values), count);
+}
+
+/* Mann and Kendall's test: it counts the pairs of samples that rise, less those that fall. */
+double ks_sampler_trend(const struct ks_sampler *sampler)
+{
+    const double *times = sampler->in_order;
+    const size_t third = sampler->count / 3;
+    const double count = (double)sampler->count;
+    const double pairs = count * (count - 1) / 2;
+    double balance = 0;
+
+    for (size_t later = 0; later < sampler->count; later++) {
+        for (size_t earlier = 0; earlier < later; earlier++) {
+            balance += (times[later] > times[earlier]) - (times[later] < times[earlier]);
+        }
+    }
+    if (fabs(balance) <= TREND_TAU * pairs ||
+        fabs(balance) <= TREND_DEVIATIONS * sqrt(pairs * (2 * count + 5) / 9)) {
+        return 0;
+    }
+    return median_of(times + sampler->count - third, third) / median_of(times, third) - 1;
 }

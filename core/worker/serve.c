@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
+#include "core/util/text.h"
 #include "core/worker/job.h"
 
 static enum ks_status carry_out(struct ks_session *session, const struct ks_order *order,
@@ -38,13 +39,18 @@ void ks_serve_order(struct ks_session *session, const struct ks_order *order,
 
     const size_t status = carry_out(session, order, reply);
 
+    ks_keep_plain_locale();
     if (result->outcome == KS_OUTCOME_OK) {
         result->outcome = status < KS_COUNT(outcomes) ? outcomes[status] : KS_OUTCOME_ERROR;
     }
+    result->warnings = result->outcome == KS_OUTCOME_OK ? result->warnings : 0;
     result->message.text[sizeof result->message.text - 1] = '\0';
     if (status != KS_OK && result->message.text[0] == '\0') {
         ks_say(&result->message, KS_OK, "the backend gave status %zu and no reason", status);
     }
+
+    /* A backend's text may be anything, and goes into a terminal and a cell. */
+    ks_tame(result->message.text, "");
     fflush(stdout);
 }
 
@@ -55,6 +61,7 @@ int ks_serve(void)
     struct ks_reply reply;
 
     prctl(PR_SET_NAME, "runner");
+    setvbuf(stdout, NULL, _IOLBF, 0); /* it is a pipe, and the lines before a crash matter */
     fcntl(session.socket, F_SETFD, FD_CLOEXEC);
 
     while (recv(session.socket, &order, sizeof order, 0) == sizeof order) {

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <sys/socket.h>
 
+#include "core/util/text.h"
+#include "core/worker/accounts.h"
 #include "core/worker/answers.h"
 #include "core/worker/host.h"
 
@@ -74,6 +76,8 @@ static enum ks_status check_names(const struct ks_backend *backend, const char *
 enum ks_status ks_session_load(struct ks_session *session, const char *path,
                                struct ks_message *message)
 {
+    ks_accounts_watch_for_suspension();
+
     /* Never closed: unloading libgomp after a parallel region crashes. */
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 
@@ -114,7 +118,13 @@ enum ks_status ks_session_load(struct ks_session *session, const char *path,
     return check_names(&session->backend, path, message);
 }
 
-#define COPY_TEXT(field, text) snprintf(field, sizeof(field), "%s", (text) != NULL ? (text) : "")
+static void copy_text(char *field, size_t capacity, const char *text)
+{
+    snprintf(field, capacity, "%s", text != NULL ? text : "");
+    ks_tame(field, "");
+}
+
+#define COPY_TEXT(field, text) copy_text(field, sizeof(field), text)
 
 static enum ks_status describe_device(const struct ks_backend *backend, uint32_t index,
                                       struct ks_device_info *info, struct ks_message *message)
@@ -125,6 +135,9 @@ static enum ks_status describe_device(const struct ks_backend *backend, uint32_t
     info->name[sizeof info->name - 1] = '\0';
     info->driver[sizeof info->driver - 1] = '\0';
     info->compiler[sizeof info->compiler - 1] = '\0';
+    ks_tame(info->name, "");
+    ks_tame(info->driver, "");
+    ks_tame(info->compiler, "");
     info->uses_host_memory |= info->kind == KS_DEVICE_CPU;
     return KS_OK;
 }

@@ -13,9 +13,12 @@ struct ks_session {
     bool is_open;
     struct ks_device_info info;
 
-    /* For kernel files: what runs their C helpers, and the answers to the latest problem. */
+    /* For kernel files: what runs their C helpers, and the answers to the latest problem, by set of inputs. */
     struct ks_device *host;
-    struct ks_answers *answers;
+    struct ks_answers *answers[KS_MAX_INPUTS];
+
+    double last_timed;  /* when the latest samples ended */
+    bool timer_was_off; /* in the latest case */
 };
 
 /* Declines if the system cannot load the file, and fails if it is no sound backend. */

@@ -4,172 +4,289 @@
 
 #include "core/util/clock.h"
 #include "core/util/text.h"
+#include "core/worker/accounts.h"
 #include "core/worker/sampler.h"
+#include "core/worker/warm_up.h"
+#include "system/cgroup.h"
 
-/* A batch this long hides the launch latency of any real device, so its two clocks should agree. */
-static const double LONG_BATCH_SECONDS = 1e-3;
+enum { MOST_ATTEMPTS = 3 };
+static const double PAUSE_SECONDS = 0.02; /* between them */
+
+/* The shares past which a row gets a warning. A stall by a quota has a low one, since it is too
+ * rare to move the median, and never ends. */
+static const double MOST_WAITING = 0.15;
+static const double MOST_THROTTLING = 0.03;
+static const double MOST_TREND = 0.1;
+static const double WIDEST_INTERVAL = 0.1;
+
 /* In a batch shorter than this, reading the wall clock is several percent of the time. */
 static const double SHORT_BATCH_SECONDS = 1e-6;
-/* With a fixed count the user has asked for so many runs, and the warm-up stays small beside them. */
-static const double FIXED_WARM_UP_SECONDS = 0.5e-3;
 
-struct span {
-    double wall;
-    double device; /* the wall's, where there is no device timer */
-};
-
-static enum ks_status time_batch(const struct ks_trial *trial, uint64_t runs, struct span *span)
-{
-    const struct ks_backend *backend = trial->backend;
-    const bool has_timer = backend->start_timer != NULL;
-    const double start = ks_now();
-
-    if (has_timer) {
-        KS_TRY(backend->start_timer(trial->device, trial->message));
-    }
-    KS_TRY(ks_trial_launch(trial, runs));
-    if (has_timer) {
-        KS_TRY(backend->stop_timer(trial->device, &span->device, trial->message));
-    }
-    KS_TRY(ks_trial_wait(trial));
-
-    span->wall = ks_now() - start;
-    span->device = has_timer ? span->device : span->wall;
-    return KS_OK;
-}
-
-/* The mean over `runs`: of one batch or, when cold, of single runs with an eviction before each. */
-static enum ks_status time_sample(const struct ks_trial *trial, uint64_t runs, struct span *mean)
-{
-    const uint64_t batch = trial->job->is_cold ? 1 : runs;
-
-    *mean = (struct span){0, 0};
-    for (uint64_t done = 0; done < runs; done += batch) {
-        struct span span = {0, 0};
-
-        if (trial->job->is_cold) {
-            KS_TRY(ks_trial_evict(trial));
-        }
-        KS_TRY(time_batch(trial, batch, &span));
-        mean->wall += span.wall / (double)runs;
-        mean->device += span.device / (double)runs;
-    }
-    return KS_OK;
-}
-
-/* Doubles the batch until it is as long as a sample. What a single run takes beyond its share of
- * the last batch is the cost of timing and synchronising, which a sample has to swamp. */
-static enum ks_status warm_up(const struct ks_trial *trial, struct ks_sampler *sampler)
-{
-    const struct ks_effort *effort = &trial->job->effort;
-    struct span single = {0, 0};
-
-    KS_TRY(time_sample(trial, 1, &single));
-    if (trial->job->is_cold) {
-        ks_sampler_start(sampler, effort, single.wall, 0);
-        return KS_OK;
-    }
-
-    double fastest = single.wall;
-    double wanted = ks_sample_seconds(effort, 0);
-    double lasted = single.wall;
-
-    /* A second look, so that one interrupted run does not pass for a slow kernel. */
-    if (single.wall < effort->max_seconds / 10) {
-        struct span again = {0, 0};
-
-        KS_TRY(time_sample(trial, 1, &again));
-        single.wall = fmin(single.wall, again.wall);
-        lasted = fastest = single.wall;
-    }
-
-    for (uint64_t runs = 2; lasted < (effort->runs > 0 ? FIXED_WARM_UP_SECONDS : wanted);
-         runs *= 2) {
-        struct span mean = {0, 0};
-
-        KS_TRY(time_sample(trial, runs, &mean));
-        fastest = fmin(fastest, mean.wall);
-        lasted = mean.wall * (double)runs;
-        wanted = ks_sample_seconds(effort, single.wall - fastest);
-    }
-    ks_sampler_start(sampler, effort, fastest, wanted);
-    return KS_OK;
-}
-
-static void warn(struct ks_trial *trial, const struct ks_sampler *sampler, double median,
-                 double wall)
-{
-    const double batch = trial->job->is_cold ? 1 : (double)sampler->runs / (double)sampler->count;
-    const double ratio = median / wall;
-    const double precision = ks_sampler_precision(sampler);
-
-    if (wall * batch >= LONG_BATCH_SECONDS && (ratio < 0.5 || ratio > 1.1)) {
-        ks_note(&trial->notes, "warning: the device timer gives %s a run and the wall clock %s",
-                ks_format_seconds(median).text, ks_format_seconds(wall).text);
-    }
-    if (wall * batch < SHORT_BATCH_SECONDS) {
-        ks_note(&trial->notes, "warning: samples under 1 us include the cost of the clock");
-    }
-
-    if (sampler->effort.runs > 0 || precision <= sampler->effort.precision) {
-        return;
-    }
-    if (isfinite(precision)) {
-        ks_note(&trial->notes, "precision not met: %s%% after max_time",
-                ks_format_number(100 * precision, 2).text);
-    } else {
-        ks_note(&trial->notes, "precision not met: a run outlasts max_time");
-    }
-}
-
-static void record(double *figures, const struct ks_sampler *sampler, const struct ks_spread *time,
-                   double wall)
-{
-    figures[KS_COLUMN_SAMPLES] = (double)sampler->count;
-    figures[KS_COLUMN_REPEATS] = (double)sampler->runs;
-    figures[KS_COLUMN_WALL_US] = 1e6 * wall;
-    figures[KS_COLUMN_MEDIAN_US] = 1e6 * time->median;
-    figures[KS_COLUMN_MIN_US] = 1e6 * time->minimum;
-    figures[KS_COLUMN_MAX_US] = 1e6 * time->maximum;
-    figures[KS_COLUMN_MEAN_US] = 1e6 * time->mean;
-    figures[KS_COLUMN_STDDEV_US] = 1e6 * time->stddev;
-    figures[KS_COLUMN_MAD_US] = 1e6 * time->mad;
-    figures[KS_COLUMN_CI_LOW_US] = 1e6 * time->ci_low;
-    figures[KS_COLUMN_CI_HIGH_US] = 1e6 * time->ci_high;
-}
-
-enum ks_status ks_time_trial(struct ks_trial *trial)
-{
+/* One set of samples. A row has those of one attempt, all of them. */
+struct attempt {
+    struct ks_pace pace;
     struct ks_sampler sampler;
     double walls[KS_MAX_SAMPLES];
-    double times[KS_MAX_SAMPLES];
-    bool is_timer_sound = true;
+    struct ks_usage usage;
 
-    KS_TRY(warm_up(trial, &sampler));
+    /* The share of the time that a cgroup's quota took. The warm-up counts too, since a few samples
+     * can fall between two stalls. */
+    double throttling;
+};
+
+/* ---- One attempt --------------------------------------------------------------------------- */
+
+static enum ks_status start_sampler(struct ks_rotation *rotation, double warm_up_seconds,
+                                    struct attempt *attempt)
+{
+    const struct ks_job *job = rotation->trials->job;
+    const double start = ks_now();
+
+    KS_TRY(ks_warm_up(rotation, warm_up_seconds, &attempt->pace));
+
+    struct ks_span run = {attempt->pace.run_seconds, 0};
+
+    KS_TRY(job->is_cold ? ks_time_sample(rotation, 1, &run) : KS_OK);
+    ks_sampler_start(&attempt->sampler, &job->effort, run.wall,
+                     job->is_cold ? 0 : attempt->pace.sample_seconds, ks_now() - start);
+    return KS_OK;
+}
+
+static enum ks_status take_samples(struct ks_rotation *rotation, struct attempt *attempt)
+{
+    struct ks_sampler *sampler = &attempt->sampler;
+    struct ks_span mean = {0, 0};
+
+    /* Reading the accounts has cooled the first caches, and let threads fall asleep. */
+    if (attempt->pace.run_seconds < KS_LONG_BATCH_SECONDS) {
+        KS_TRY(ks_time_batch(rotation, rotation->count, &mean));
+    }
 
     const double start = ks_now();
 
-    for (uint64_t runs = 0; (runs = ks_sampler_next(&sampler)) > 0;) {
-        struct span mean = {0, 0};
+    for (uint64_t runs = 0; (runs = ks_sampler_next(sampler)) > 0;) {
+        KS_TRY(ks_time_sample(rotation, runs, &mean));
+        attempt->walls[sampler->count] = mean.wall;
+        ks_sampler_add(sampler, attempt->pace.is_timer_off ? mean.wall : mean.device,
+                       ks_now() - start);
+    }
+    return KS_OK;
+}
 
-        KS_TRY(time_sample(trial, runs, &mean));
-        is_timer_sound &= isfinite(mean.device) && mean.device > 0;
-        walls[sampler.count] = mean.wall;
-        times[sampler.count] = mean.device;
-        ks_sampler_add(&sampler, is_timer_sound ? mean.device : mean.wall, ks_now() - start);
+static double batch_of(const struct ks_trial *trial, const struct ks_sampler *sampler)
+{
+    return trial->job->is_cold ? 1 : (double)sampler->runs / (double)sampler->count;
+}
+
+/* A timer that was right on one batch may still be wrong on the samples, as a constant would be. They
+ * are then replaced by their wall times. */
+static void judge_sampled_timer(const struct ks_trial *trial, struct attempt *attempt)
+{
+    struct ks_sampler *sampler = &attempt->sampler;
+    const double batch = batch_of(trial, sampler);
+    const size_t count = sampler->count;
+    size_t disagreements = 0;
+    bool has_no_time = false;
+
+    if (attempt->pace.is_timer_off || trial->backend->start_timer == NULL) {
+        return;
+    }
+    for (size_t index = 0; index < count; index++) {
+        const struct ks_span whole = {batch * attempt->walls[index],
+                                      batch * sampler->in_order[index]};
+        const bool is_no_time = !(isfinite(whole.device) && whole.device > 0);
+
+        /* Too little time is no proof, since the wall clock's reading may have been held up. */
+        if (is_no_time || (whole.device > whole.wall && !ks_clocks_agree(whole))) {
+            attempt->pace.judged = whole;
+            disagreements++;
+        }
+        has_no_time |= is_no_time;
     }
 
-    const double wall = ks_median(walls, sampler.count);
-    const struct ks_spread time = ks_spread_of(is_timer_sound ? times : walls, sampler.count);
+    attempt->pace.is_timer_off = has_no_time || disagreements > count / 2;
+    if (attempt->pace.is_timer_off) {
+        ks_sampler_replace(sampler, attempt->walls);
+    }
+}
+
+static enum ks_status make_attempt(struct ks_rotation *rotation, double warm_up_seconds,
+                                   struct attempt *attempt)
+{
+    const double start = ks_now();
+    const double throttled = cgroup_throttled_seconds("");
+    struct ks_accounts accounts;
+    struct ks_arena arena;
+
+    KS_TRY(start_sampler(rotation, warm_up_seconds, attempt));
+
+    ks_arena_init(&arena);
+    ks_accounts_open(&arena, &accounts);
+
+    const enum ks_status status = take_samples(rotation, attempt);
+
+    attempt->usage = ks_accounts_close(&arena, &accounts);
+    ks_arena_free(&arena);
+    KS_TRY(status);
+
+    const double cpus = fmax(1, fmin((double)attempt->usage.threads, (double)attempt->usage.cpus));
+
+    attempt->throttling = (cgroup_throttled_seconds("") - throttled) / cpus / (ks_now() - start);
+    judge_sampled_timer(rotation->trials, attempt);
+    return KS_OK;
+}
+
+/* ---- Its warnings -------------------------------------------------------------------------- */
+
+/* A backend with a timer of its own may have one thread more: the one that only launches. */
+static bool is_oversubscribed(const struct ks_trial *trial, const struct ks_usage *usage)
+{
+    return trial->session->info.kind == KS_DEVICE_CPU &&
+           usage->threads > usage->cpus + (trial->backend->start_timer != NULL);
+}
+
+static double waiting_share(const struct ks_usage *usage)
+{
+    return (usage->queued + usage->stolen) / usage->seconds;
+}
+
+/* Above 1 if the attempt is `disturbed`. */
+static double disturbance_of(const struct attempt *attempt)
+{
+    return attempt->usage.was_suspended ? INFINITY
+                                        : fmax(waiting_share(&attempt->usage) / MOST_WAITING,
+                                               attempt->throttling / MOST_THROTTLING);
+}
+
+static void warn_of_waiting(const struct ks_trial *trial, const struct attempt *attempt)
+{
+    const struct ks_usage *usage = &attempt->usage;
+
+    if (is_oversubscribed(trial, usage)) {
+        trial->result->warnings |= KS_OVERSUBSCRIBED;
+        ks_note(trial->notes, "%zu threads shared %zu CPU%s", usage->threads, usage->cpus,
+                usage->cpus == 1 ? "" : "s");
+    }
+
+    trial->result->warnings |= disturbance_of(attempt) > 1 ? KS_DISTURBED : 0;
+    if (usage->was_suspended) {
+        ks_note(trial->notes, "the job was suspended during the samples");
+    } else if (attempt->throttling > MOST_THROTTLING) {
+        ks_note(trial->notes, "the cgroup's CPU quota stopped it for %.0f%% of the time",
+                100 * fmin(attempt->throttling, 1));
+    } else if (waiting_share(usage) > MOST_WAITING) {
+        ks_note(trial->notes, "a thread waited for %s for %.0f%% of the time",
+                usage->stolen > usage->queued ? "the hypervisor" : "a CPU",
+                100 * fmin(waiting_share(usage), 1));
+    }
+}
+
+static void warn_of_timer(const struct ks_trial *trial, const struct ks_pace *pace)
+{
+    const double device = pace->judged.device;
+
+    if (pace->is_timer_off) {
+        trial->result->warnings |= KS_TIMER;
+        ks_note(trial->notes, "the device timer gave %s for a batch that took %s by the wall clock",
+                isfinite(device) && device > 0 ? ks_format_seconds(device).text : "no time",
+                ks_format_seconds(pace->judged.wall).text);
+    }
+}
+
+static void warn_of_samples(const struct ks_trial *trial, const struct ks_sampler *sampler)
+{
+    const double *figures = trial->result->figures;
+    const double trend = ks_sampler_trend(sampler);
+
+    if (fabs(trend) > MOST_TREND) {
+        trial->result->warnings |= KS_DRIFT;
+        ks_note(trial->notes, "the samples %s by %.0f%%", trend > 0 ? "rose" : "fell",
+                100 * fabs(trend));
+    }
+    if (figures[KS_COLUMN_PRECISION_PCT] > 100 * WIDEST_INTERVAL) {
+        trial->result->warnings |= KS_IMPRECISE;
+    }
+    if (figures[KS_COLUMN_WALL_US] * batch_of(trial, sampler) < 1e6 * SHORT_BATCH_SECONDS) {
+        ks_note(trial->notes, "warning: samples under 1 us include the cost of the clock");
+    }
+}
+
+/* ---- The row ------------------------------------------------------------------------------- */
+
+static enum ks_status record(const struct ks_trial *trial, struct attempt *attempt)
+{
+    const struct ks_sampler *sampler = &attempt->sampler;
+    const double precision = ks_sampler_precision(sampler);
+    const bool has_threads =
+        trial->session->info.kind == KS_DEVICE_CPU && attempt->usage.threads > 0;
+    double *figures = trial->result->figures;
+    double times[KS_MAX_SAMPLES];
+    const struct ks_spread time = ks_spread_of(
+        memcpy(times, sampler->sorted, sampler->count * sizeof *times), sampler->count);
 
     if (!(time.minimum > 0)) {
         return ks_fail(trial->message, "a sample was shorter than a tick of the clock; "
                                        "raise repeat, or set it to auto");
     }
-    if (!is_timer_sound) {
-        ks_note(&trial->notes, "warning: the device timer gave no time; these are wall times");
+
+    figures[KS_COLUMN_SAMPLES] = (double)sampler->count;
+    figures[KS_COLUMN_REPEATS] = (double)sampler->runs;
+    figures[KS_COLUMN_WALL_US] = 1e6 * ks_median(attempt->walls, sampler->count);
+    figures[KS_COLUMN_MEDIAN_US] = 1e6 * time.median;
+    figures[KS_COLUMN_MIN_US] = 1e6 * time.minimum;
+    figures[KS_COLUMN_MAX_US] = 1e6 * time.maximum;
+    figures[KS_COLUMN_MEAN_US] = 1e6 * time.mean;
+    figures[KS_COLUMN_STDDEV_US] = 1e6 * time.stddev;
+    figures[KS_COLUMN_MAD_US] = 1e6 * time.mad;
+    figures[KS_COLUMN_CI_LOW_US] = 1e6 * time.ci_low;
+    figures[KS_COLUMN_CI_HIGH_US] = 1e6 * time.ci_high;
+    figures[KS_COLUMN_PRECISION_PCT] = isfinite(precision) ? 100 * precision : NAN;
+    figures[KS_COLUMN_THREADS_USED] = has_threads ? (double)attempt->usage.threads : NAN;
+
+    warn_of_waiting(trial, attempt);
+    warn_of_timer(trial, &attempt->pace);
+    warn_of_samples(trial, sampler);
+    return KS_OK;
+}
+
+/* Which attempt counts is decided by the accounts, and never by its times. */
+static enum ks_status measure(struct ks_rotation *rotation, struct attempt *kept)
+{
+    const struct ks_trial *trial = rotation->trials;
+    const double warm_up_seconds = ks_warm_up_seconds(trial);
+    struct attempt other;
+
+    KS_TRY(make_attempt(rotation, warm_up_seconds, kept));
+    for (int count = 1; count < MOST_ATTEMPTS && disturbance_of(kept) > 1 &&
+                        !is_oversubscribed(trial, &kept->usage);
+         count++) {
+        /* The device is warm, and a short warm-up lets a disturbance pass. A quota shows only in a
+         * whole one. */
+        const bool is_throttled = kept->throttling > MOST_THROTTLING;
+
+        ks_session_notify(trial->session, KS_REPLY_AGAIN);
+        KS_TRY(make_attempt(rotation,
+                            is_throttled ? warm_up_seconds : fmin(warm_up_seconds, PAUSE_SECONDS),
+                            &other));
+        if (disturbance_of(&other) < disturbance_of(kept)) {
+            *kept = other;
+        }
     }
-    warn(trial, &sampler, time.median, wall);
-    record(trial->result->figures, &sampler, &time, wall);
+    trial->session->last_timed = ks_now();
+    return record(trial, kept);
+}
+
+enum ks_status ks_time_trials(struct ks_rotation *rotation, double *run_seconds)
+{
+    struct attempt attempt;
+
+    if (rotation->trials->job->is_check) {
+        KS_TRY(ks_warm_up(rotation, 0, &attempt.pace));
+        warn_of_timer(rotation->trials, &attempt.pace);
+    } else {
+        KS_TRY(measure(rotation, &attempt));
+    }
+    *run_seconds =
+        fmin(attempt.pace.run_seconds, rotation->trials->result->figures[KS_COLUMN_WALL_US] / 1e6);
     return KS_OK;
 }

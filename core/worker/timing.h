@@ -1,10 +1,12 @@
-/* Warming up, and timing samples. */
+/* Taking a case's samples, and deciding how far they can be trusted. */
 #ifndef KS_WORKER_TIMING_H
 #define KS_WORKER_TIMING_H
 
 #include "core/worker/trial.h"
 
-/* Fills in the result's times and counts, and adds any warning to the trial's notes. */
-enum ks_status ks_time_trial(struct ks_trial *trial);
+/* Fills in the result's times, counts and warnings, and explains those in the trials' notes. A check
+ * takes no samples, and can only get the warning `timer`. Either way, `run_seconds` is the least that
+ * one of many runs in a row took, by the wall clock. */
+enum ks_status ks_time_trials(struct ks_rotation *rotation, double *run_seconds);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/util/clock.h"
 #include "core/util/text.h"
 #include "core/worker/memory.h"
 #include "core/worker/program.h"
@@ -47,7 +48,7 @@ static enum ks_status allocate_on_device(struct ks_trial *trial)
 
         KS_TRY(allocate_buffer(trial, ks_lead_bytes(&trial->recipe) + bytes + KS_GUARD_BYTES));
     }
-    if (!trial->job->is_cold) {
+    if (!trial->job->is_cold || trial->set > 0) {
         return KS_OK;
     }
     if (trial->session->info.cache_bytes == 0) {
@@ -121,7 +122,7 @@ static enum ks_status prepare(struct ks_trial *trial)
     if (trial->recipe.program.code != NULL) {
         KS_TRY(ks_program_prepare(trial, &trial->kernels[0]));
         trial->kernel_count++;
-        ks_note(&trial->notes, "%s", trial->message->text);
+        ks_note(trial->notes, "%s", trial->message->text);
     }
     for (size_t index = 0; index < trial->recipe.step_count; index++) {
         struct ks_bound_request bound;
@@ -131,25 +132,27 @@ static enum ks_status prepare(struct ks_trial *trial)
         KS_TRY(trial->backend->prepare(trial->device, &bound.request, &trial->kernels[index],
                                        trial->message));
         trial->kernel_count++;
-        ks_note(&trial->notes, "%s", trial->message->text);
+        ks_note(trial->notes, "%s", trial->message->text);
     }
     trial->message->text[0] = '\0';
     return KS_OK;
 }
 
-enum ks_status ks_trial_open(struct ks_trial *trial)
+enum ks_status ks_trials_open(struct ks_trial *trials, size_t count)
 {
-    KS_TRY(configure(trial));
-    KS_TRY(allocate_on_device(trial));
-    KS_TRY(prepare(trial));
-    return allocate_on_host(trial);
+    KS_TRY(configure(trials));
+    for (size_t set = 0; set < count; set++) {
+        KS_TRY(allocate_on_device(&trials[set]));
+    }
+    for (size_t set = 0; set < count; set++) {
+        KS_TRY(prepare(&trials[set]));
+        KS_TRY(allocate_on_host(&trials[set]));
+    }
+    return KS_OK;
 }
 
-void ks_trial_close(struct ks_trial *trial)
+static void release(struct ks_trial *trial)
 {
-    for (size_t index = 0; index < trial->kernel_count; index++) {
-        trial->backend->discard(trial->device, trial->kernels[index]);
-    }
     for (size_t index = 0; index < trial->buffer_count; index++) {
         trial->backend->release(trial->device, trial->buffers[index]);
     }
@@ -158,6 +161,18 @@ void ks_trial_close(struct ks_trial *trial)
         free(trial->judged[index]);
     }
     free(trial->chunk);
+}
+
+void ks_trials_close(struct ks_trial *trials, size_t count)
+{
+    for (const struct ks_trial *trial = trials; trial < trials + count; trial++) {
+        for (size_t index = 0; index < trial->kernel_count; index++) {
+            trial->backend->discard(trial->device, trial->kernels[index]);
+        }
+    }
+    for (size_t set = 0; set < count; set++) {
+        release(&trials[set]);
+    }
     fesetenv(FE_DFL_ENV);
 
     /* malloc keeps freed blocks of up to 32 MiB, and an idle worker should hold none. */
@@ -167,16 +182,16 @@ void ks_trial_close(struct ks_trial *trial)
 void ks_trial_warn(struct ks_trial *trial, const char *warning)
 {
     if (warning[0] != '\0') {
-        ks_note(&trial->notes, "warning: %s", warning);
+        ks_note(trial->notes, "warning: %s", warning);
         trial->result->is_suspect = true;
     }
 }
 
-enum ks_status ks_trial_launch(const struct ks_trial *trial, uint64_t runs)
+enum ks_status ks_trial_launch(const struct ks_trial *trial)
 {
     const struct ks_recipe *recipe = &trial->recipe;
 
-    for (uint64_t loop = ks_times(runs, recipe->loops); loop > 0; loop--) {
+    for (uint64_t loop = recipe->loops; loop > 0; loop--) {
         if (recipe->program.code != NULL) {
             KS_TRY(trial->backend->launch(trial->device, trial->kernels[0], trial->message));
         }
@@ -195,6 +210,16 @@ enum ks_status ks_trial_wait(const struct ks_trial *trial)
         return KS_OK;
     }
     return trial->backend->synchronize(trial->device, trial->message);
+}
+
+enum ks_status ks_trial_run(const struct ks_trial *trial, double *seconds)
+{
+    const double start = ks_now();
+
+    KS_TRY(ks_trial_launch(trial));
+    KS_TRY(ks_trial_wait(trial));
+    *seconds = ks_now() - start;
+    return KS_OK;
 }
 
 uint64_t ks_chunk_length(uint64_t offset, uint64_t bytes)

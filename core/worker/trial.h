@@ -1,4 +1,5 @@
-/* A case set up on a device: its buffers, their twins on the host, and its prepared kernels. */
+/* A case set up on a device: its buffers, their twins on the host, and its prepared kernels. With
+ * `inputs = N` a case has N trials, each with its own seed and buffers. */
 #ifndef KS_WORKER_TRIAL_H
 #define KS_WORKER_TRIAL_H
 
@@ -11,7 +12,9 @@ struct ks_trial {
     const struct ks_job *job;
     struct ks_result *result;
     struct ks_message *message; /* the result's: the reason for any status but KS_OK */
-    struct ks_message notes;    /* what an `ok` row will say */
+    struct ks_message *notes;   /* what an `ok` row will say */
+
+    size_t set; /* of inputs, from 0 */
 
     FILE *log; /* for all that a compiler says */
 
@@ -25,11 +28,18 @@ struct ks_trial {
     bool is_worn; /* it has been timed: a kernel file's scratch stays as those runs left it */
     unsigned char *chunk; /* KS_CHUNK_BYTES */
 
-    /* One for each array, then the one that evicts the caches, if any. */
+    /* One for each array, then the one that evicts the caches, if any; only set 0 has that. */
     struct ks_buffer *buffers[KS_MAX_ARRAYS + 1];
     size_t buffer_count;
     struct ks_kernel *kernels[KS_MAX_STEPS];
     size_t kernel_count;
+};
+
+/* The trials of a case, which its runs take in turn. */
+struct ks_rotation {
+    struct ks_trial *trials;
+    size_t count;
+    size_t next;
 };
 
 /* A step as the ABI wants it, with the storage that `request` points into. */
@@ -40,10 +50,10 @@ struct ks_bound_request {
     uint64_t buffer_bytes[KS_MAX_STEP_ARRAYS];
 };
 
-/* Takes memory and prepares the kernels, for a trial that is zero after its recipe. Declines what the
- * backend declines. Close it whatever the status. */
-enum ks_status ks_trial_open(struct ks_trial *trial);
-void ks_trial_close(struct ks_trial *trial);
+/* Takes memory and prepares the kernels, for trials that are zero after their recipes. Declines what
+ * the backend declines. Close them whatever the status. */
+enum ks_status ks_trials_open(struct ks_trial *trials, size_t count);
+void ks_trials_close(struct ks_trial *trials, size_t count);
 
 void ks_trial_bind(const struct ks_trial *trial, const struct ks_step *step,
                    struct ks_bound_request *bound);
@@ -51,9 +61,12 @@ void ks_trial_bind(const struct ks_trial *trial, const struct ks_step *step,
 /* Adds a warning, unless it is empty, to the row and for the terminal. */
 void ks_trial_warn(struct ks_trial *trial, const char *warning);
 
-/* Launches `runs` runs without waiting. */
-enum ks_status ks_trial_launch(const struct ks_trial *trial, uint64_t runs);
+/* Launches one run without waiting. */
+enum ks_status ks_trial_launch(const struct ks_trial *trial);
 enum ks_status ks_trial_wait(const struct ks_trial *trial);
+
+/* Does both, and gives the time by the wall clock. */
+enum ks_status ks_trial_run(const struct ks_trial *trial, double *seconds);
 
 /* Overwrites twice the device's cache, and waits. */
 enum ks_status ks_trial_evict(const struct ks_trial *trial);

@@ -10,7 +10,7 @@
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
-static enum ks_status mark_wrong(const struct ks_trial *trial)
+enum ks_status ks_mark_wrong(const struct ks_trial *trial)
 {
     trial->result->outcome = KS_OUTCOME_WRONG;
     return KS_FAILED;
@@ -107,7 +107,7 @@ static enum ks_status report_element(const struct ks_trial *trial, size_t index,
         ks_append(trial->message->text, sizeof trial->message->text,
                   ", which is off by %s times the tolerance", ks_format_number(share, 3).text);
     }
-    return mark_wrong(trial);
+    return ks_mark_wrong(trial);
 }
 
 /* Looks through a chunk whose bytes differ for an element that matters. */
@@ -173,7 +173,7 @@ static enum ks_status compare_guard(const struct ks_trial *trial, size_t index, 
             ks_say(trial->message, KS_FAILED, "%s[%" PRId64 "] was written, %s of %s", array->name,
                    start / element_bytes + offset / element_bytes,
                    start < 0 ? "before the start" : "past the end", array->name);
-            return mark_wrong(trial);
+            return ks_mark_wrong(trial);
         }
     }
     return KS_OK;
@@ -220,5 +220,5 @@ enum ks_status ks_verify_compare(struct ks_trial *trial)
         &trial->problem, &trial->recipe, trial->host, trial->judged, trial->message);
 
     ks_session_notify(trial->session, KS_REPLY_RESUME);
-    return is_right ? KS_OK : mark_wrong(trial);
+    return is_right ? KS_OK : ks_mark_wrong(trial);
 }

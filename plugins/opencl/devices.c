@@ -2,6 +2,8 @@
 #include "opencl.h"
 
 #include <CL/cl_ext.h>
+#include <sched.h>
+#include <unistd.h>
 
 #define MOST_PLATFORMS 32
 #define MOST_DEVICES   256
@@ -64,8 +66,24 @@ static void move_gpus_first(struct device_list *list)
     }
 }
 
+/* Left to the scheduler, two of PoCL's threads often wake on one CPU and take twice the time. PoCL can
+ * bind its n-th thread to the n-th CPU, which is right only where there is a thread for each CPU of the
+ * machine, and this process may use them all. */
+static void bind_pocl_threads(void)
+{
+    cpu_set_t cpus;
+
+    if (sched_getaffinity(0, sizeof cpus, &cpus) == 0 &&
+        CPU_COUNT(&cpus) == sysconf(_SC_NPROCESSORS_ONLN) &&
+        getenv("POCL_MAX_PTHREAD_COUNT") == NULL && getenv("POCL_CPU_MAX_CU_COUNT") == NULL) {
+        (void)setenv("POCL_AFFINITY", "1", 0);
+    }
+}
+
 static enum ks_status list_devices(struct device_list *list, struct ks_message *message)
 {
+    bind_pocl_threads();
+
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint platform_count = 0;
     const cl_int error = clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count);

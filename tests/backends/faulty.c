@@ -10,7 +10,8 @@
 
 #define FAULTS                                                                                     \
     "none idle last short overrun input late crash exit hang error lost print slow_first "         \
-    "millisecond fast_timer zero_timer lenient no_copy"
+    "millisecond fast_timer zero_timer slow_timer constant_timer lenient no_copy "                 \
+    "lazy once escapes"
 
 enum { MOST_BUFFERS = 16 };
 
@@ -20,6 +21,8 @@ struct ks_device {
     char fault[32];
     uint64_t launches; /* of this case */
     double timer_start;
+    bool is_written;           /* since the last launch */
+    struct ks_kernel *put_off; /* by `lazy`, until the next read */
 };
 
 struct ks_kernel {
@@ -149,6 +152,7 @@ static enum ks_status write_buffer(struct ks_device *device, struct ks_buffer *b
                                    uint64_t offset, uint64_t bytes, const void *source,
                                    struct ks_message *message)
 {
+    device->is_written = true;
     return device->inner->write(device->device, buffer, offset, bytes, source, message);
 }
 
@@ -156,6 +160,10 @@ static enum ks_status read_buffer(struct ks_device *device, struct ks_buffer *bu
                                   uint64_t offset, uint64_t bytes, void *destination,
                                   struct ks_message *message)
 {
+    if (device->put_off != NULL) {
+        device->inner->launch(device->device, device->put_off, message);
+        device->put_off = NULL;
+    }
     return device->inner->read(device->device, buffer, offset, bytes, destination, message);
 }
 
@@ -239,6 +247,19 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
                              struct ks_message *message)
 {
     const bool is_first = device->launches++ == 0;
+    const bool is_written = device->is_written;
+
+    device->is_written = false;
+    if (has(device, "lazy")) {
+        device->put_off = kernel->inner;
+        return KS_OK;
+    }
+    if (has(device, "escapes")) {
+        fputs("\033[31mred\033[0m \033]0;title\a\n", stderr);
+        return ks_say(message, KS_FAILED,
+                      "\033[2Jwiped\r\xc2\x9b"
+                      "2J");
+    }
 
     if (has(device, "crash")) {
         raise(SIGSEGV);
@@ -249,7 +270,8 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
     } else if (has(device, "error") || has(device, "lost")) {
         return ks_say(message, has(device, "lost") ? KS_DEVICE_LOST : KS_FAILED, "it broke in %d",
                       getpid());
-    } else if (has(device, "idle") || (has(device, "late") && !is_first)) {
+    } else if (has(device, "idle") || (has(device, "late") && !is_first) ||
+               (has(device, "once") && !is_written)) {
         return KS_OK;
     } else if (has(device, "last") && !kernel->builds_tables) {
         return launch_but_last(device, kernel, message);
@@ -257,8 +279,8 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
         puts("chatter,from,a,backend");
     } else if (has(device, "slow_first") && is_first) {
         spin(0.5);
-    } else if (has(device, "millisecond") || has(device, "fast_timer") || in_environment("slow")) {
-        spin(1e-3);
+    } else if (has(device, "millisecond") || has(device, "once") || in_environment("slow")) {
+        spin(has(device, "once") ? 5e-3 : 1e-3);
     }
 
     const enum ks_status status = device->inner->launch(device->device, kernel->inner, message);
@@ -269,6 +291,7 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
 
 static void discard(struct ks_device *device, struct ks_kernel *kernel)
 {
+    device->put_off = NULL;
     if (kernel->inner != NULL) {
         device->inner->discard(device->device, kernel->inner);
     }
@@ -287,7 +310,8 @@ static enum ks_status stop_timer(struct ks_device *device, double *seconds,
 {
     (void)message;
     *seconds = now() - device->timer_start;
-    *seconds *= has(device, "fast_timer") ? 0.01 : has(device, "zero_timer") ? 0 : 1;
+    *seconds *= has(device, "fast_timer") ? 1e-3 : has(device, "slow_timer") ? 1e3 : 1;
+    *seconds = has(device, "zero_timer") ? 0 : has(device, "constant_timer") ? 1.1e-3 : *seconds;
     return KS_OK;
 }
 
@@ -310,7 +334,7 @@ const struct ks_backend ksweep_backend = {
     .abi_version = KS_ABI_VERSION,
     .size = sizeof(struct ks_backend),
     .name = "faulty",
-    .description = "for tests",
+    .description = "for \033[1mtests",
     .options = options,
     .option_count = sizeof options / sizeof *options,
     .count_devices = count_devices,

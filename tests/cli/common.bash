@@ -61,7 +61,7 @@ equal() {
 
 # brief ARGUMENT...: a quiet run into a fresh out.csv that times each case once.
 brief() {
-    runner run --set repeat=1 --set scale_repeat=no -q --force -o out.csv "$@"
+    runner run --set repeat=1 --set scale_repeat=no --set warmup=0 -q --force -o out.csv "$@"
 }
 
 # faulty FAULTS ARGUMENT...: a brief, small saxpy on the faulty test backend.

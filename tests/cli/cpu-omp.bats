@@ -76,6 +76,20 @@ verify_isa() {
     contains "$(choices "${arguments[@]}" --set cpu-omp.bind=close --set workload=scale)" "cached stores"
 }
 
+@test "cpu-omp: the row says which pages it got" {
+    contains "$(choices --set size=8MiB --set cpu-omp.pages=small)" ', small pages'
+    contains "$(choices --set size=16KiB)" ', small pages'
+
+    grep -qsE '\[(always|madvise)\]' /sys/kernel/mm/transparent_hugepage/enabled || skip 'no huge pages here'
+    contains "$(choices --set size=8MiB)" 'huge pages'
+    contains "$(choices --set size=16KiB --set cpu-omp.pages=huge)" 'huge pages'
+
+    # PR_SET_THP_DISABLE: it asks in vain.
+    python3 -c 'import ctypes, os, sys; ctypes.CDLL(None).prctl(41, 1, 0, 0, 0); os.execvp("runner", sys.argv)' \
+        -q -o out.csv --set backend=cpu-omp --set workload=copy --set size=8MiB --set repeat=1 --set cpu-omp.pages=huge
+    contains "$(column message)" ', small pages'
+}
+
 @test "cpu-omp: it keeps to the inherited CPU mask" {
     need_program taskset
     local cpu

@@ -71,7 +71,7 @@ blocks() {
     contains "${lines[-1]}" '66 passed, 0 failed'
 
     brief example.ini --set size=96KiB
-    holds 'status == "ok" and pct_of_copy > 0'
+    holds 'status == "ok" and (pct_of_copy != "" or "copy was" in message)'
     equal "$(cells out.csv backend example.threads | sort | uniq -c | xargs)" \
         '3 cpu-omp| 3 example|1 3 example|2'
 }

@@ -117,12 +117,6 @@ arguments_are_checked() {
     holds 'status == "wrong" and "got no write" in message and "a later one was not" in message'
 }
 
-@test "faults: timed runs that find their inout data already done are warned of" {
-    KEYS='dtype = i32' Y='inout dtype[n]' write_c "if (y[0] < 100) for (double start = omp_get_wtime(); omp_get_wtime() < start + 0.3;) {} y[0] = 100;" 'y[0] = 100;'
-    run -0 on_cpu k.kernel --set repeat=20
-    contains "$output" 'warning: a run on fresh inout data takes'
-}
-
 @test "faults: a kernel that flushes denormals changes neither the verdict nor the next row" {
     [[ $(uname -m) == x86_64 ]] || skip 'the kernel is for x86-64'
     X='in dtype[n] random 1e-40..2e-40' SECTIONS=$'[tunables]\nA = 1, 2, 3' write_c \

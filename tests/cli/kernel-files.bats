@@ -23,7 +23,7 @@ refused() {
     [[ $output =~ cpu-omp\ +GFLOP/s.*cuda\ +GFLOP/s.*opencl\ +GFLOP/s ]]
     equal "$(column status | wc -w)" 9
     holds 'status == "ok" and workload == experiment == "twice" and FAULT == "NONE" and launches == 1'
-    holds 'flops == 1000 and near(gflop_per_s, flops / median_us / 1e3) and pct_of_copy > 0'
+    holds 'flops == 1000 and near(gflop_per_s, flops / median_us / 1e3) and (pct_of_copy != "" or "copy was" in message)'
     holds 'bytes_moved == size_bytes == 2000 * (8 if dtype == "f64" else 4)'
     holds 'verified == ("exact" if dtype == "i32" else "tolerance") and max_error == 0'
 }

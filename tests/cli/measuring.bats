@@ -10,9 +10,10 @@ load common
     holds 'status == "ok" and size_bytes == 49152'
     holds 'bytes_moved == 49152 * {"scale": 2, "stencil2d": 1.5 if mode == "scatter" else 1}.get(workload, 1)'
     holds 'near(gb_per_s, bytes_moved / median_us / 1e3) and near(melem_per_s, elements / median_us)'
-    holds 'near(pct_of_copy, 100 * gb_per_s / copy_gb_per_s)'
+    holds '"copy was disturbed" in message or near(pct_of_copy, 100 * gb_per_s / copy_gb_per_s)'
+    holds 'abs(precision_pct - 100 * (ci_high_us - ci_low_us) / median_us) < 0.01 + precision_pct / 1e4'
     holds 'min_us <= ci_low_us <= median_us <= ci_high_us <= max_us and min_us <= mean_us <= max_us'
-    holds 'workload != "copy" or pct_of_copy == 100'
+    holds 'workload != "copy" or pct_of_copy == ("" if "disturbed" in warnings else 100)'
 }
 
 @test "only active cells of a sparse grid count as bytes, and size counts pools and tables" {
@@ -39,7 +40,7 @@ load common
     faulty none --set repeat=auto --set precision=100% --set max_time=1s
     holds 'samples >= 10 and repeats > samples'
     faulty millisecond --set repeat=auto --set max_time=0.1ms
-    holds 'samples == 3 and repeats == 3 and ci_low_us == "" and "precision not met" in message'
+    holds 'samples == 3 and repeats == 3 and ci_low_us == "" and precision_pct == ""'
 }
 
 @test "a 500 ms first launch is in first_us and in no sample" {
@@ -54,15 +55,9 @@ load common
     done
 }
 
-@test "a device timer far from the wall clock gives a warning" {
-    faulty fast_timer,millisecond --set workload=copy --set repeat=10
-    holds '("warning: the device timer" in message) == (faulty_fault == "fast_timer")'
-    holds 'wall_us >= 1000'
-}
-
 @test "one element, or a timer that reads zero, gives no inf, nan or 0" {
     faulty none,zero_timer --set workload=fill,copy,reduce --set elements=1 --set repeat=10
-    holds 'all(0 < x < 1e12 for x in (median_us, gb_per_s, melem_per_s, pct_of_copy, min_us))'
+    holds 'all(0 < x < 1e12 for x in (median_us, gb_per_s, melem_per_s, pct_of_copy or 1, min_us))'
     holds '("gave no time" in message) == (faulty_fault == "zero_timer")'
     run -1 grep -E ',-?(inf|nan)|[0-9]e[-+][0-9]' out.csv
 }

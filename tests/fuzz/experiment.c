@@ -114,7 +114,7 @@ static void check_plan(struct ks_arena *arena, const struct ks_plan *plan)
         ks_case_job(subject, &job);
         ks_recipe_plan(recipe, &point->problem);
         EXPECT(recipe->step_count > 0 && recipe->step_count <= KS_MAX_STEPS);
-        EXPECT(ks_memory_need(recipe, subject->variant->target->info, point->is_cold).device >=
+        EXPECT(ks_memory_need(recipe, subject->variant->target->info, point->is_cold, 1).device >=
                ks_recipe_bytes(recipe));
     }
 }

@@ -38,8 +38,8 @@ static void equals_tie_and_a_real_lead_wins_on_a_drifting_machine(void **state)
 
 static void a_steady_lead_within_the_precision_is_a_tie(void **state)
 {
-    const struct ks_contender leader = {0, {1, 1, 1, 1, 1, 1}};
-    const struct ks_contender other = {1, {1.02, 1.02, 1.02, 1.02, 1.02, 1.5}};
+    const struct ks_contender leader = {0, .seconds = {1, 1, 1, 1, 1, 1}};
+    const struct ks_contender other = {1, .seconds = {1.02, 1.02, 1.02, 1.02, 1.02, 1.5}};
 
     (void)state;
     assert_float_equal(ks_contest_margin(&leader, &other), 0.02, 1e-6);

@@ -1,9 +1,11 @@
 #include "tests/unit/unit.h"
 
 #include <ftw.h>
+#include <math.h>
 
 #include "core/csv/output.h"
 #include "core/worker/memory.h"
+#include "system/cgroup.h"
 
 static int make_root(void **state)
 {
@@ -65,6 +67,34 @@ static void a_version_1_limit_counts_and_never_goes_below_zero(void **state)
     assert_int_equal(ks_available_host_memory(*state), 0);
 }
 
+static void the_tightest_cpu_quota_counts_and_throttling_adds_up(void **state)
+{
+    put(*state, "proc/self/cgroup", "0::/job/step\n");
+    put(*state, "sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+    assert_true(isinf(cgroup_cpu_quota(*state)));
+
+    put(*state, "sys/fs/cgroup/job/cpu.max", "125000 50000\n");
+    put(*state, "sys/fs/cgroup/job/cpu.stat", "nr_throttled 7\nthrottled_usec 1500000\n");
+    put(*state, "sys/fs/cgroup/cpu.max", "800000 100000\n");
+    put(*state, "sys/fs/cgroup/cpu.stat", "throttled_usec 500000\n");
+    assert_true(cgroup_cpu_quota(*state) == 2.5);
+    assert_float_equal(cgroup_throttled_seconds(*state), 2, 1e-6);
+}
+
+/* A container sees its own group as the top one. */
+static void a_version_1_quota_at_the_top_counts_once(void **state)
+{
+    put(*state, "proc/self/cgroup", "4:cpuset:/other\n3:cpu,cpuacct:/\n");
+    put(*state, "sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+    put(*state, "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    assert_true(isinf(cgroup_cpu_quota(*state)));
+
+    put(*state, "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
+    put(*state, "sys/fs/cgroup/cpu/cpu.stat", "throttled_time 3000000000\n");
+    assert_true(cgroup_cpu_quota(*state) == 0.5);
+    assert_float_equal(cgroup_throttled_seconds(*state), 3, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -72,6 +102,10 @@ int main(void)
                                         make_root, remove_root),
         cmocka_unit_test_setup_teardown(a_version_1_limit_counts_and_never_goes_below_zero,
                                         make_root, remove_root),
+        cmocka_unit_test_setup_teardown(the_tightest_cpu_quota_counts_and_throttling_adds_up,
+                                        make_root, remove_root),
+        cmocka_unit_test_setup_teardown(a_version_1_quota_at_the_top_counts_once, make_root,
+                                        remove_root),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

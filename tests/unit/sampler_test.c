@@ -10,7 +10,7 @@ static void drive(struct ks_sampler *sampler, struct ks_effort effort, double se
 {
     double elapsed = 0;
 
-    ks_sampler_start(sampler, &effort, seconds, ks_sample_seconds(&effort, 0));
+    ks_sampler_start(sampler, &effort, seconds, ks_sample_seconds(&effort, 0), 1);
     for (uint64_t runs = 0; (runs = ks_sampler_next(sampler)) > 0;) {
         const double time =
             seconds * (1 + noise * (double)ks_draw_up_to(5, sampler->count, 999) / 999);
@@ -26,20 +26,20 @@ static void a_fixed_count_is_exact_in_at_most_thirty_samples(void **state)
 
     (void)state;
     for (uint64_t runs = 1; runs < 5000; runs += 1 + runs / 20) {
-        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25}, 1e-3, 0.5);
+        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25, 0}, 1e-3, 0.5);
         assert_int_equal(sampler.runs, runs);
         assert_int_equal(sampler.count, runs < 30 ? runs : 30);
 
         /* Short runs go into fewer, longer samples. */
-        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25}, 1e-8, 0.5);
+        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25, 0}, 1e-8, 0.5);
         assert_int_equal(sampler.runs, runs);
-        assert_int_equal(sampler.count, runs < 6 ? runs : 6);
+        assert_int_equal(sampler.count, runs < 10 ? runs : 10);
     }
 }
 
 static void auto_stops_at_precision_or_at_max_time(void **state)
 {
-    const struct ks_effort effort = {0, 0.01, 0.25};
+    const struct ks_effort effort = {0, 0.01, 0.25, 0};
     struct ks_sampler sampler;
 
     (void)state;
@@ -61,10 +61,55 @@ static void auto_takes_ten_samples_or_three_long_ones(void **state)
     struct ks_sampler sampler;
 
     (void)state;
-    drive(&sampler, (struct ks_effort){0, 0.01, 0.25}, 0.2, 0.1);
+    drive(&sampler, (struct ks_effort){0, 0.01, 0.25, 0}, 0.2, 0.1);
     assert_int_equal(sampler.count, 10);
-    drive(&sampler, (struct ks_effort){0, 0.01, 0.25}, 0.3, 0.1);
+    drive(&sampler, (struct ks_effort){0, 0.01, 0.25, 0}, 0.3, 0.1);
     assert_int_equal(sampler.count, 3);
+}
+
+static void a_rising_clock_is_not_taken_for_convergence(void **state)
+{
+    const struct ks_effort effort = {0, 0.01, 0.25, 0};
+    struct ks_sampler sampler;
+    double elapsed = 0;
+
+    (void)state;
+    ks_sampler_start(&sampler, &effort, 2e-3, ks_sample_seconds(&effort, 0), 0);
+    for (uint64_t runs = 0; (runs = ks_sampler_next(&sampler)) > 0;) {
+        const double time = elapsed < 0.06 ? 2e-3 : 1e-3;
+
+        elapsed += time * (double)runs;
+        ks_sampler_add(&sampler, time, elapsed);
+    }
+    assert_true(ks_median(sampler.sorted, sampler.count) == 1e-3);
+}
+
+/* Of `count` samples that change by `slope` in all, under 20% of noise from that stream. */
+static double trend_of(uint64_t count, double slope, uint64_t stream)
+{
+    struct ks_sampler sampler;
+
+    ks_sampler_start(&sampler, &(struct ks_effort){count, 0.01, 0.25, 0}, 1, 0, 0);
+    for (uint64_t index = 0; index < count; index++) {
+        const double noise = 0.2 * (double)ks_draw_up_to(stream, index, 999) / 999;
+
+        ks_sampler_add(&sampler, 1 + noise + slope * (double)index / (double)count, 0);
+    }
+    return ks_sampler_trend(&sampler);
+}
+
+static void a_trend_is_told_from_noise(void **state)
+{
+    int false_trends = 0;
+
+    (void)state;
+    for (uint64_t stream = 0; stream < 500; stream++) {
+        false_trends += (trend_of(10, 0, stream) != 0) + (trend_of(30, 0, stream) != 0);
+        assert_true(trend_of(30, 0.6, stream) > 0.2);
+        assert_true(trend_of(30, -0.6, stream) < -0.2);
+    }
+    assert_in_range(false_trends, 0, 5);
+    assert_true(trend_of(3, 5, 0) == 0);
 }
 
 static void the_interval_has_the_ranks_of_the_sign_test(void **state)
@@ -98,6 +143,8 @@ int main(void)
         cmocka_unit_test(a_fixed_count_is_exact_in_at_most_thirty_samples),
         cmocka_unit_test(auto_stops_at_precision_or_at_max_time),
         cmocka_unit_test(auto_takes_ten_samples_or_three_long_ones),
+        cmocka_unit_test(a_rising_clock_is_not_taken_for_convergence),
+        cmocka_unit_test(a_trend_is_told_from_noise),
         cmocka_unit_test(the_interval_has_the_ranks_of_the_sign_test),
         cmocka_unit_test(no_sample_is_dropped_from_the_spread),
     };

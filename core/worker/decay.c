@@ -1,16 +1,11 @@
-#include "core/worker/drift.h"
+#include "core/worker/decay.h"
 
 #include <math.h>
 
-#include "core/util/text.h"
 #include "core/worker/answers.h"
 #include "core/worker/memory.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
-
-/* A single run also pays for cold caches, for waking threads and for a launch's latency. */
-static const double FRESH_RUN_FACTOR = 10;
-static const double FRESH_RUN_MICROSECONDS = 500;
 
 struct census {
     uint64_t abnormal; /* infinite, NaN or denormal */
@@ -60,7 +55,7 @@ static enum ks_status look_at(struct ks_trial *trial, size_t index)
     return KS_OK;
 }
 
-enum ks_status ks_warn_of_drift(struct ks_trial *trial)
+enum ks_status ks_warn_of_decay(struct ks_trial *trial)
 {
     for (size_t index = 0; index < trial->recipe.array_count; index++) {
         const struct ks_array *array = &trial->recipe.arrays[index];
@@ -70,22 +65,4 @@ enum ks_status ks_warn_of_drift(struct ks_trial *trial)
         }
     }
     return KS_OK;
-}
-
-void ks_warn_of_easy_runs(struct ks_trial *trial, double last_microseconds)
-{
-    const double *figures = trial->result->figures;
-    const double fresh = fmin(figures[KS_COLUMN_FIRST_US], last_microseconds);
-    struct ks_message warning = {""};
-
-    for (size_t index = 0; index < trial->recipe.array_count; index++) {
-        if (trial->recipe.arrays[index].role == KS_INOUT &&
-            fresh > FRESH_RUN_FACTOR * figures[KS_COLUMN_WALL_US] + FRESH_RUN_MICROSECONDS) {
-            ks_say(&warning, KS_OK,
-                   "a run on fresh inout data takes %s, so the timed runs, which reuse them, may "
-                   "have had less to do",
-                   ks_format_seconds(fresh / 1e6).text);
-        }
-    }
-    ks_trial_warn(trial, warning.text);
 }

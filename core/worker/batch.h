@@ -1,0 +1,25 @@
+/* Timing some runs in a row, by the wall clock and by the device's timer. */
+#ifndef KS_WORKER_BATCH_H
+#define KS_WORKER_BATCH_H
+
+#include "core/worker/trial.h"
+
+/* Seconds. */
+struct ks_span {
+    double wall;
+    double device; /* the wall's, where there is no device timer */
+};
+
+/* The mean over `runs` runs, which are launched together and waited for once. */
+enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean);
+
+/* The same, or with `cache = cold` the mean of single runs with an eviction before each. */
+enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean);
+
+/* For the whole time of a batch: whether the device's timer can be right. */
+bool ks_clocks_agree(struct ks_span batch);
+
+/* A batch this long hides the launch latency of any real device, so its two clocks should agree. */
+#define KS_LONG_BATCH_SECONDS 1e-3
+
+#endif

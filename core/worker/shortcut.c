@@ -1,0 +1,177 @@
+#include "core/worker/shortcut.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "core/util/clock.h"
+#include "core/util/text.h"
+#include "core/worker/accounts.h"
+#include "core/worker/answers.h"
+#include "core/worker/memory.h"
+#include "core/worker/verify.h"
+#include "workloads/recipe.h"
+
+/* Bytes a second. A core that moves three lines of its first cache in each cycle, at 6 GHz, reaches
+ * about half of the first; all the first caches of a large GPU together, under half of the second. */
+static const double FASTEST_CPU = 2e12;
+static const double FASTEST_DEVICE = 100e12;
+
+/* Far slower is this many times, and so much more. */
+static const double FAR = 10;
+static const double JITTER_SECONDS = 20e-6;
+
+/* Fresh data may lie in another core's cache or in memory, and arrive as slowly as this. */
+static const double SLOWEST_MEMORY = 1e9;
+
+/* A kernel is wrong after this many probes that say so, or the fewest once they have taken so long.
+ * One probe clears it, or several if their runs had to wait for a CPU. */
+enum { MOST_PROBES = 7, FEWEST_PROBES = 3, UNCLEAR_PROBES = 5 };
+static const double PROBING_SECONDS = 1;
+
+/* After a pause this long, the threads of any runtime have stopped spinning. */
+static const double LONGEST_PAUSE_SECONDS = 0.25;
+
+static enum ks_status refuse_impossible_rate(const struct ks_trial *trial, double timed)
+{
+    const uint64_t bytes = trial->recipe.bytes_moved;
+    const double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
+    const double limit =
+        trial->session->info.kind == KS_DEVICE_CPU ? FASTEST_CPU * cpus : FASTEST_DEVICE;
+
+    if ((double)bytes <= limit * timed) {
+        return KS_OK;
+    }
+    ks_say(
+        trial->message, KS_FAILED, "the timed runs skip work: %s in %s is faster than any memory%s",
+        ks_format_bytes(bytes).text, ks_format_seconds(timed).text,
+        trial->answer != NULL ? "; if a run really touches less, say so with the key bytes" : "");
+    return ks_mark_wrong(trial);
+}
+
+/* ---- Single runs, compared -----------------------------------------------------------------
+ * An honest run on fresh data can take a hundred times as long as one of a batch, since it wakes
+ * threads, finds cold caches and waits for a launch. So it is held against single runs that pay those
+ * costs too, and differ only in finding their work done. */
+
+enum start {
+    FRESH,
+    REWRITTEN, /* every buffer is written with what it holds, so the caches are as cold */
+    UNTOUCHED, /* for a backend that does the work again after any `write` */
+    START_COUNT
+};
+
+/* A run from each start. */
+struct probe {
+    double seconds[START_COUNT]; /* less any wait for a CPU */
+    double waited;
+};
+
+static enum ks_status rewrite(const struct ks_trial *trial)
+{
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        const uint64_t bytes = ks_array_bytes(&trial->recipe.arrays[index]);
+
+        for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
+            const uint64_t length = ks_chunk_length(offset, bytes);
+
+            KS_TRY(ks_trial_read(trial, index, offset, length));
+            KS_TRY(ks_trial_write(trial, index, (int64_t)offset, length, trial->chunk));
+        }
+    }
+    return KS_OK;
+}
+
+static enum ks_status time_run(const struct ks_trial *trial, enum start kind, struct probe *probe)
+{
+    double seconds = 0;
+    struct ks_accounts accounts;
+    struct ks_arena arena;
+
+    ks_arena_init(&arena);
+    ks_accounts_open(&arena, &accounts);
+
+    const enum ks_status status = ks_trial_run(trial, &seconds);
+    const struct ks_usage usage = ks_accounts_close(&arena, &accounts);
+
+    ks_arena_free(&arena);
+    probe->seconds[kind] = fmax(0, seconds - usage.queued);
+    probe->waited += usage.queued;
+    return status;
+}
+
+/* Each run comes after as long a pause. A kernel file's two sets of inputs take turns,
+ * so that a kept result does not serve. */
+static enum ks_status make_probe(struct ks_trial *trial, size_t number, struct probe *probe)
+{
+    const bool takes_first = trial->answer != NULL && number % 2 == 0;
+    double unreported = 0;
+    double start = ks_now();
+
+    ks_session_notify(trial->session, KS_REPLY_AGAIN);
+    KS_TRY(ks_stage_case(trial, takes_first ? KS_PASS_FIRST : KS_PASS_LAST, &unreported));
+
+    const double pause = ks_now() - start;
+
+    KS_TRY(time_run(trial, FRESH, probe));
+    KS_TRY(ks_verify_compare(trial));
+    for (enum start kind = REWRITTEN; kind < START_COUNT; kind++) {
+        start = ks_now();
+        KS_TRY(kind == REWRITTEN ? rewrite(trial) : KS_OK);
+        while (ks_now() < start + fmin(pause, LONGEST_PAUSE_SECONDS)) {
+        }
+        KS_TRY(time_run(trial, kind, probe));
+    }
+    return KS_OK;
+}
+
+static bool is_far_slower(double seconds, double other)
+{
+    return seconds > FAR * other + JITTER_SECONDS;
+}
+
+static bool shows_shortcut(const struct ks_trial *trial, const struct probe *probe, double timed)
+{
+    const double fetching = (double)ks_recipe_bytes(&trial->recipe) / SLOWEST_MEMORY;
+    const double fresh = probe->seconds[FRESH];
+
+    return is_far_slower(fresh, timed) &&
+           (is_far_slower(fresh, probe->seconds[REWRITTEN]) ||
+            is_far_slower(fresh - fetching, probe->seconds[UNTOUCHED]));
+}
+
+static enum ks_status refuse(const struct ks_trial *trial, double timed, double fresh)
+{
+    bool has_inout = false;
+
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        has_inout |= trial->answer != NULL && trial->recipe.arrays[index].role == KS_INOUT;
+    }
+    ks_say(trial->message, KS_FAILED,
+           "the timed runs skip work: each takes %s, and a run on fresh data %s%s",
+           ks_format_seconds(timed).text, ks_format_seconds(fresh).text,
+           has_inout ? "; they reuse inout data, so copy from an in buffer in each run" : "");
+    return ks_mark_wrong(trial);
+}
+
+enum ks_status ks_refuse_shortcuts(struct ks_trial *trial, double timed, double fresh)
+{
+    const double end = ks_now() + PROBING_SECONDS;
+    size_t against = 0;
+
+    KS_TRY(refuse_impossible_rate(trial, timed));
+    for (size_t count = 0; is_far_slower(fresh, timed) && count - against < UNCLEAR_PROBES;
+         count++) {
+        struct probe probe = {{0}, 0};
+
+        KS_TRY(make_probe(trial, count, &probe));
+        if (shows_shortcut(trial, &probe, timed)) {
+            against++;
+        } else if (probe.waited < fresh / FAR) {
+            break;
+        }
+        if (against >= (ks_now() < end ? MOST_PROBES : FEWEST_PROBES)) {
+            return refuse(trial, timed, fresh);
+        }
+    }
+    return KS_OK;
+}

@@ -1,0 +1,127 @@
+#include "core/worker/warm_up.h"
+
+#include <math.h>
+
+#include "core/util/clock.h"
+#include "core/worker/sampler.h"
+
+/* Governors of CPUs and GPUs raise the clock within some tens of milliseconds, and lower it again
+ * after about as long an idle time. */
+static const double AUTO_SECONDS = 0.08;
+static const double IDLE_SECONDS = 0.02;
+
+/* With a fixed count, batches grow only to this length in the search for a run's time. */
+static const double FIXED_BATCH_SECONDS = 0.5e-3;
+
+/* No wait for a CPU, between the device's end and the wall clock's, is half as long as this. */
+static const double CONCLUSIVE_BATCH_SECONDS = 0.04;
+
+enum { MOST_LOOKS = 4 };
+
+struct batch {
+    uint64_t runs;
+    struct ks_span whole;
+};
+
+double ks_warm_up_seconds(const struct ks_trial *trial)
+{
+    const struct ks_effort *effort = &trial->job->effort;
+
+    if (effort->warm_up_seconds >= 0) {
+        return effort->warm_up_seconds;
+    }
+
+    /* Otherwise a sweep of quick cases with a fixed count would be nearly all warm-up. */
+    if (effort->runs > 0 && ks_now() - trial->session->last_timed < IDLE_SECONDS) {
+        return 0;
+    }
+    return fmin(AUTO_SECONDS, effort->max_seconds / 3);
+}
+
+static enum ks_status run_batch(struct ks_rotation *rotation, uint64_t runs, struct batch *batch,
+                                struct ks_pace *pace)
+{
+    struct ks_span mean = {0, 0};
+
+    KS_TRY(ks_time_batch(rotation, runs, &mean));
+    *batch = (struct batch){runs, {mean.wall * (double)runs, mean.device * (double)runs}};
+    pace->run_seconds = fmin(pace->run_seconds, mean.wall);
+    return KS_OK;
+}
+
+/* Doubles the batch until it is as long as a sample. What a single run takes beyond its share of
+ * a batch is the cost of timing and synchronising, which a sample has to swamp. */
+static enum ks_status size_samples(struct ks_rotation *rotation, struct batch *batch,
+                                   struct ks_pace *pace)
+{
+    const struct ks_job *job = rotation->trials->job;
+    const struct ks_effort *effort = &job->effort;
+    double single = batch->runs == 1 ? batch->whole.wall : INFINITY;
+    const int looks =
+        job->is_check ? 0 : (int)fmin(MOST_LOOKS, effort->max_seconds / 10 / pace->run_seconds);
+
+    /* More looks, so that one interrupted run does not pass for a slow kernel. */
+    for (int look = 0; look < looks; look++) {
+        KS_TRY(run_batch(rotation, 1, batch, pace));
+        single = fmin(single, batch->whole.wall);
+    }
+
+    for (;;) {
+        const double overhead = isfinite(single) ? single - pace->run_seconds : 0;
+
+        pace->sample_seconds = ks_sample_seconds(effort, overhead);
+        if (batch->whole.wall >=
+            (effort->runs > 0 || job->is_check ? FIXED_BATCH_SECONDS : pace->sample_seconds)) {
+            return KS_OK;
+        }
+        KS_TRY(run_batch(rotation, 2 * batch->runs, batch, pace));
+    }
+}
+
+/* One long batch on which the clocks agree clears the timer. One on which they differ may have been
+ * interrupted, so longer ones follow, unless the timer was off in the case before as well. A
+ * timer that reads a constant could agree by chance, so it must also have moved since the first run. */
+static enum ks_status judge_timer(struct ks_rotation *rotation, double first_reading,
+                                  struct batch *batch, struct ks_pace *pace)
+{
+    struct ks_session *session = rotation->trials->session;
+
+    for (int doubts = 0;;) {
+        const bool is_conclusive = batch->whole.wall >= CONCLUSIVE_BATCH_SECONDS;
+
+        if (batch->whole.wall >= KS_LONG_BATCH_SECONDS) {
+            pace->is_timer_off = !ks_clocks_agree(batch->whole) ||
+                                 (batch->runs > 1 && batch->whole.device == first_reading);
+            if (!pace->is_timer_off || (doubts++ > 0 && is_conclusive) ||
+                (doubts > 2 && session->timer_was_off)) {
+                break;
+            }
+        }
+        KS_TRY(run_batch(rotation, is_conclusive ? batch->runs : 2 * batch->runs, batch, pace));
+    }
+    pace->judged = batch->whole;
+    session->timer_was_off = pace->is_timer_off;
+    return KS_OK;
+}
+
+enum ks_status ks_warm_up(struct ks_rotation *rotation, double seconds, struct ks_pace *pace)
+{
+    const double end = ks_now() + seconds;
+    struct batch batch;
+
+    *pace = (struct ks_pace){.run_seconds = INFINITY};
+    KS_TRY(run_batch(rotation, 1, &batch, pace));
+
+    const double first_reading = batch.whole.device;
+
+    while (ks_now() < end) {
+        const bool is_long = batch.whole.wall >= KS_LONG_BATCH_SECONDS;
+
+        KS_TRY(run_batch(rotation, is_long ? batch.runs : 2 * batch.runs, &batch, pace));
+    }
+
+    KS_TRY(size_samples(rotation, &batch, pace));
+    return rotation->trials->backend->start_timer != NULL
+               ? judge_timer(rotation, first_reading, &batch, pace)
+               : KS_OK;
+}
