@@ -71,20 +71,31 @@ void ks_seed_keys(const struct ks_problem *problem, const struct ks_array *array
     }
 }
 
-void ks_seed_addends(const struct ks_problem *problem, const struct ks_array *array, void *data)
+static inline void draw_addends(enum ks_dtype scalar, uint64_t stream, uint64_t count, void *data)
+{
+    /* Floats are drawn from -bound to bound; integers from their whole range. Both step over 0. */
+    const uint64_t bound = scalar == KS_F32 ? 31 : scalar == KS_F64 ? 1 << 30 : 0;
+    const uint64_t last = bound > 0 ? 2 * bound - 1 : ks_last_key(scalar) - 1;
+
+    for (uint64_t index = 0; index < count; index++) {
+        const uint64_t draw = ks_draw_up_to(stream, index, last);
+
+        ks_store_whole(scalar, data, index, draw - bound + (draw >= bound));
+    }
+}
+
+/* Seeding is a good part of a large case, so the default dtype gets a loop of its own. */
+__attribute__((flatten)) void ks_seed_addends(const struct ks_problem *problem,
+                                              const struct ks_array *array, void *data)
 {
     const struct ks_dtype_info type = ks_dtype_describe(array->dtype);
     const uint64_t stream = ks_stream(problem, array->name);
     const uint64_t scalars = array->count * type.lanes;
 
-    /* Floats are drawn from -bound to bound; integers from their whole range. Both step over 0. */
-    const uint64_t bound = type.scalar == KS_F32 ? 31 : type.scalar == KS_F64 ? 1 << 30 : 0;
-    const uint64_t last = bound > 0 ? 2 * bound - 1 : ks_last_key(type.scalar) - 1;
-
-    for (uint64_t index = 0; index < scalars; index++) {
-        const uint64_t draw = ks_draw_up_to(stream, index, last);
-
-        ks_store_whole(type.scalar, data, index, draw - bound + (draw >= bound));
+    if (type.scalar == KS_F32) {
+        draw_addends(KS_F32, stream, scalars, data);
+    } else {
+        draw_addends(type.scalar, stream, scalars, data);
     }
 }
 

@@ -66,15 +66,11 @@ static unsigned warnings_of(const struct ks_series *series)
     return series != NULL ? series->warnings : 0;
 }
 
-/* The marks go first, so that the times stay aligned. */
-static const char *spell_time(struct ks_arena *arena, const struct ks_series *series)
+static struct ks_label spell_time(const struct ks_series *series)
 {
-    if (series == NULL || series->count == 0) {
-        return "";
-    }
-    return ks_arena_format(arena, "%s%s%s", ks_warnings_marks(series->warnings).text,
-                           series->warnings != 0 ? " " : "",
-                           ks_format_seconds(series->median / 1e6).text);
+    return series != NULL && series->count > 0
+               ? ks_warnings_mark(series->warnings, ks_format_seconds(series->median / 1e6).text)
+               : (struct ks_label){""};
 }
 
 static bool lacks_flops(const struct ks_series *series)
@@ -224,8 +220,8 @@ static void add_change(struct ks_grid *grid, const struct ks_comparison *compari
     ks_grid_end_row(grid);
     ks_grid_add(grid, KS_LEFT, ks_verdict_names[pair->verdict]);
     ks_grid_add(grid, KS_RIGHT, spell_speedup(grid->arena, pair->speedup));
-    ks_grid_add(grid, KS_RIGHT, spell_time(grid->arena, pair->before));
-    ks_grid_add(grid, KS_RIGHT, spell_time(grid->arena, pair->after));
+    ks_grid_add(grid, KS_RIGHT, spell_time(pair->before).text);
+    ks_grid_add(grid, KS_RIGHT, spell_time(pair->after).text);
     ks_grid_add(grid, KS_RIGHT, spell_rates(grid->arena, pair));
     ks_grid_add(grid, KS_LEFT, (pair->after != NULL ? pair->after : pair->before)->experiment);
     ks_grid_add(grid, KS_LEFT, spell_case(comparison, pair));

@@ -30,7 +30,7 @@ struct ks_label ks_warnings_text(unsigned warnings)
     return label;
 }
 
-struct ks_label ks_warnings_marks(unsigned warnings)
+struct ks_label ks_warnings_mark(unsigned warnings, const char *figure)
 {
     struct ks_label label = {""};
 
@@ -39,6 +39,7 @@ struct ks_label ks_warnings_marks(unsigned warnings)
             ks_append(label.text, sizeof label.text, "%s", ks_warnings[index].mark);
         }
     }
+    ks_append(label.text, sizeof label.text, "%s%s", warnings != 0 ? " " : "", figure);
     return label;
 }
 

@@ -24,9 +24,11 @@ struct ks_warning_info {
 /* In the order of their bits. */
 extern const struct ks_warning_info ks_warnings[KS_WARNING_COUNT];
 
-/* `disturbed drift`, and `!~`. */
+/* `disturbed drift`. */
 struct ks_label ks_warnings_text(unsigned warnings);
-struct ks_label ks_warnings_marks(unsigned warnings);
+
+/* `!~ 12 us`. The marks go first, so that a column of figures stays aligned. */
+struct ks_label ks_warnings_mark(unsigned warnings, const char *figure);
 
 /* Reads a cell. Words that it does not know, such as a later release's, are passed over. */
 unsigned ks_warnings_parse(const char *cell);

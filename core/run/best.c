@@ -202,12 +202,11 @@ static enum ks_status rematch(struct study *study, struct group *group, struct k
     return KS_OK;
 }
 
-/* Ends a contender's line. */
-static void print_marks(struct study *study, const struct ks_contender *contender)
+static struct ks_label marked(struct study *study, const struct ks_contender *contender,
+                              const char *figure)
 {
     study->warnings |= contender->warnings;
-    printf("%s%s\n", contender->warnings != 0 ? "  " : "",
-           ks_warnings_marks(contender->warnings).text);
+    return ks_warnings_mark(contender->warnings, figure);
 }
 
 static void print_group(struct study *study, const struct group *group)
@@ -225,10 +224,9 @@ static void print_group(struct study *study, const struct group *group)
     for (size_t index = 1; index < group->contender_count; index++) {
         is_tied |= ks_contest_is_tie(winner, &group->contenders[index], precision);
     }
-    printf("    %-8s %9s%s (of %zu)", is_tied ? "tie" : "fastest",
-           ks_format_seconds(ks_contender_seconds(winner)).text,
+    printf("    %-7s %10s%s (of %zu)\n", is_tied ? "tie" : "fastest",
+           marked(study, winner, ks_format_seconds(ks_contender_seconds(winner)).text).text,
            settings_of(case_at(study, winner->case_index), true).text, group->entrant_count);
-    print_marks(study, winner);
 
     /* Every tie is shown, so is the runner-up, and so is the best of each other first value. */
     for (size_t index = 1; index < group->contender_count; index++) {
@@ -236,10 +234,12 @@ static void print_group(struct study *study, const struct group *group)
         const bool is_tie = ks_contest_is_tie(winner, other, precision);
 
         if (is_tie || index == 1 || !is_represented(study, group, index, other->case_index)) {
-            printf("    %-8s %+8.1f%%%s", is_tie ? "tie" : "slower",
-                   100 * ks_contest_margin(winner, other),
+            const char *margin = ks_arena_format(study->ledger->arena, "%+.1f%%",
+                                                 100 * ks_contest_margin(winner, other));
+
+            printf("    %-7s %10s%s\n", is_tie ? "tie" : "slower",
+                   marked(study, other, margin).text,
                    settings_of(case_at(study, other->case_index), true).text);
-            print_marks(study, other);
         }
     }
 }

@@ -13,7 +13,6 @@ enum { MOST_LINES = 200 };
 struct lane {
     const struct ks_target *target;
     bool has_options;
-    bool has_marks;
     size_t next; /* case */
 };
 
@@ -89,16 +88,13 @@ static const char *swept_options(struct ks_arena *arena, const struct ks_variant
 }
 
 static void add_lane(struct ks_grid *grid, const struct lane *lane, const char *options,
-                     const char *time, unsigned warnings, const char *rate, const char *percent)
+                     const char *time, const char *rate, const char *percent)
 {
     ks_grid_add(grid, KS_LEFT, "|");
     if (lane->has_options) {
         ks_grid_add(grid, KS_LEFT, options);
     }
     ks_grid_add(grid, KS_RIGHT, time);
-    if (lane->has_marks) {
-        ks_grid_add(grid, KS_LEFT, ks_warnings_marks(warnings).text);
-    }
     ks_grid_add(grid, KS_RIGHT, rate);
     ks_grid_add(grid, KS_RIGHT, percent);
 }
@@ -112,12 +108,14 @@ static void add_result(struct table *table, const struct lane *lane, size_t inde
     const char *options = swept_options(arena, table->ledger->plan->cases[index].variant);
 
     if (mark.outcome != KS_OUTCOME_OK) {
-        add_lane(&table->grid, lane, options, ks_outcome_names[mark.outcome], 0, "", "");
+        add_lane(&table->grid, lane, options, ks_outcome_names[mark.outcome], "", "");
         return;
     }
+
+    const struct ks_label time = ks_format_seconds(mark.figures[KS_KEPT_MICROSECONDS] / 1e6);
+
     table->warnings |= mark.warnings;
-    add_lane(&table->grid, lane, options,
-             ks_format_seconds(mark.figures[KS_KEPT_MICROSECONDS] / 1e6).text, mark.warnings,
+    add_lane(&table->grid, lane, options, ks_warnings_mark(mark.warnings, time.text).text,
              isnan(rate) ? "" : ks_arena_format(arena, rate < 1 ? "%.3f" : "%.1f", rate),
              isnan(percent) ? "" : ks_arena_format(arena, "%.0f%%", percent));
 }
@@ -160,7 +158,7 @@ static size_t add_lines(struct table *table, size_t first, size_t end, size_t *l
                 add_result(table, lane, lane->next++);
                 left--;
             } else {
-                add_lane(&table->grid, lane, "", "", 0, "", "");
+                add_lane(&table->grid, lane, "", "", "", "");
             }
         }
         ks_grid_end_row(&table->grid);
@@ -168,19 +166,7 @@ static size_t add_lines(struct table *table, size_t first, size_t end, size_t *l
     return last;
 }
 
-static bool has_marks(const struct ks_ledger *ledger, const struct ks_target *target, size_t first,
-                      size_t end)
-{
-    for (size_t index = first; index < end; index++) {
-        if (ledger->plan->cases[index].variant->target == target &&
-            ks_ledger_overall(ledger, index).warnings != 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void add_heading(struct table *table, size_t first, size_t end)
+static void add_heading(struct table *table)
 {
     const struct ks_variants *variants = &table->sweep->variants;
     struct ks_arena *arena = table->grid.arena;
@@ -192,9 +178,8 @@ static void add_heading(struct table *table, size_t first, size_t end)
         if (index == 0 || variant->target != variant[-1].target) {
             struct lane *lane = KS_APPEND(arena, table->lanes, table->lane_count);
 
-            *lane = (struct lane){variant->target, *swept_options(arena, variant) != '\0',
-                                  has_marks(table->ledger, variant->target, first, end), 0};
-            add_lane(&table->grid, lane, "", variant->target->title, 0,
+            *lane = (struct lane){variant->target, *swept_options(arena, variant) != '\0', 0};
+            add_lane(&table->grid, lane, "", variant->target->title,
                      table->has_flops ? "GFLOP/s" : "GB/s", "of copy");
         }
     }
@@ -214,7 +199,7 @@ void ks_summary_print_sweep(const struct ks_ledger *ledger, size_t first, size_t
         table.has_flops |= ledger->marks[index]->outcome == KS_OUTCOME_OK &&
                            ledger->marks[index]->figures[KS_KEPT_GFLOP_PER_S] > 0;
     }
-    add_heading(&table, first, end);
+    add_heading(&table);
     while (first < end && line_count < MOST_LINES) {
         first = add_lines(&table, first, end, &line_count);
     }

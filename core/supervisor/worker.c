@@ -118,8 +118,6 @@ static int kill_and_reap(struct ks_worker *worker)
     kill(-worker->process, SIGKILL);
     while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR) {
     }
-    while (waitpid(-worker->process, NULL, 0) > 0) { /* its children, which are ours by now */
-    }
     for (int count = 0; count < MOST_LAST_WORDS && ks_relay(worker->output); count++) {
     }
     close_links(worker);

@@ -16,6 +16,8 @@ static const double FIXED_BATCH_SECONDS = 0.5e-3;
 /* No wait for a CPU, between the device's end and the wall clock's, is half as long as this. */
 static const double CONCLUSIVE_BATCH_SECONDS = 0.04;
 
+static const double RENEWAL_SECONDS = 0.025;
+
 enum { MOST_LOOKS = 4 };
 
 struct batch {
@@ -104,8 +106,25 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
     return KS_OK;
 }
 
+/* The time that this takes is the runner's choice, so `timeout` keeps starting anew. */
+static enum ks_status keep_busy(struct ks_rotation *rotation, double end, struct batch *batch,
+                                struct ks_pace *pace)
+{
+    for (double renewed = ks_now(); ks_now() < end;) {
+        const bool is_long = batch->whole.wall >= KS_LONG_BATCH_SECONDS;
+
+        KS_TRY(run_batch(rotation, is_long ? batch->runs : 2 * batch->runs, batch, pace));
+        if (ks_now() > renewed + RENEWAL_SECONDS) {
+            ks_session_notify(rotation->trials->session, KS_REPLY_AGAIN);
+            renewed = ks_now();
+        }
+    }
+    return KS_OK;
+}
+
 enum ks_status ks_warm_up(struct ks_rotation *rotation, double seconds, struct ks_pace *pace)
 {
+    const bool has_timer = rotation->trials->backend->start_timer != NULL;
     const double end = ks_now() + seconds;
     struct batch batch;
 
@@ -114,14 +133,7 @@ enum ks_status ks_warm_up(struct ks_rotation *rotation, double seconds, struct k
 
     const double first_reading = batch.whole.device;
 
-    while (ks_now() < end) {
-        const bool is_long = batch.whole.wall >= KS_LONG_BATCH_SECONDS;
-
-        KS_TRY(run_batch(rotation, is_long ? batch.runs : 2 * batch.runs, &batch, pace));
-    }
-
+    KS_TRY(keep_busy(rotation, end, &batch, pace));
     KS_TRY(size_samples(rotation, &batch, pace));
-    return rotation->trials->backend->start_timer != NULL
-               ? judge_timer(rotation, first_reading, &batch, pace)
-               : KS_OK;
+    return has_timer ? judge_timer(rotation, first_reading, &batch, pace) : KS_OK;
 }

@@ -260,7 +260,7 @@ arguments_are_checked() {
     write_twice
     on_cpu twice.kernel --set FAULT=NONE
     cp out.csv old.csv
-    resume() { runner twice.kernel --set backend=cpu-omp --set repeat=1 --set scale_repeat=no -q -o old.csv --resume "$@"; }
+    resume() { runner twice.kernel --set backend=cpu-omp --set repeat=1 --set scale_repeat=no --set warmup=0 -q -o old.csv --resume "$@"; }
 
     echo '; a comment' >>twice.kernel
     echo '/* another language */' >>twice.cu

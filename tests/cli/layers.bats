@@ -20,4 +20,5 @@ used_by() {
     equal "$(used_by workloads)" ''
     equal "$(used_by plugins)" ''
     equal "$(used_by native)" ''
+    equal "$(used_by system)" ''
 }

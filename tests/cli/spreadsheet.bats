@@ -37,7 +37,7 @@ END
 
     calc "$3" "$filter" --convert-to "csv:Text - txt - csv (StarCalc):$filter" --outdir saved run.csv
     run -0 runner compare run.csv saved/run.csv --threshold 0
-    equal "$output" "No regression: 6 same, 1 ok on neither side; geometric mean speedup 1.00x \
+    equal "${lines[-1]}" "No regression: 6 same, 1 ok on neither side; geometric mean speedup 1.00x \
 over 6 pairs (threshold 0%)."
     run -0 runner merge run.csv saved/run.csv -o both.csv
     contains "$output" 'Merged 14 rows from 2 files into both.csv; dropped 14 identical.'

@@ -97,11 +97,11 @@ for size in range(60000):
 @test "supervisor: ours do not reach a dumb one" {
     write_c 'no C'
     TERM=xterm on_terminal runner k.kernel -o smart.csv >smart
-    TERM=dumb on_terminal runner k.kernel -o dumb.csv >dumb
+    TERM=dumb on_terminal runner k.kernel -o dumb.csv >plain
     grep -q $'\033' smart
-    contains "$(<dumb)" '1/1'
-    contains "$(<dumb)" 'k.c:'
-    run -1 grep $'\033' dumb
+    contains "$(<plain)" '1/1'
+    contains "$(<plain)" 'k.c:'
+    run -1 grep $'\033' plain
 }
 
 @test "supervisor: numbers do not follow a locale that a kernel sets" {

@@ -29,7 +29,7 @@ teardown() {
         --set workload=copy,saxpy --set size=12MiB --set precision=1e-6% --set max_time=0.1s
     holds 'status == "ok" and "disturbed" in warnings.split() and "oversubscribed" not in warnings'
     holds 'pct_of_copy == "" and copy_gb_per_s == "" and "copy was disturbed" in message'
-    grep -qE '^ +f32 .* [mu]s +!' <<<"$output"
+    grep -qE '^ +f32 .* ![~?]* [0-9.]+ [mu]s ' <<<"$output"
     contains "$output" '  ! disturbed: its threads waited for a CPU'
     contains "$output" '2 rows: 2 ok; 2 with warnings (2 disturbed'
 }
@@ -129,10 +129,12 @@ teardown() {
     done
 }
 
-@test "warm-up: warmup is a time, and is recorded" {
+@test "warm-up: warmup is a time, is recorded, and is outside the timeout" {
     timed_kernel 'age < 400 ? 20 : 1'
     on_cpu k.kernel --set repeat=3 --set 'warmup=450 ms' --set cpu-omp.bind=none
     holds 'min_us < 15000 and " warmup=0.45s" in settings'
+
+    on_cpu k.kernel --set warmup=2.5s --set timeout=2s
 
     for value in -1 soon '1s, 2s'; do
         run -2 on_cpu k.kernel --set "warmup=$value"
@@ -147,9 +149,9 @@ teardown() {
     runner run "${settings[@]}" --set faulty.fault=zero_timer -q
     run -0 runner run "${settings[@]}" --set faulty.fault=zero_timer,slow_timer --resume
     contains "$output" '2 timer'
-    equal "$(grep -cE 's +!?@' <<<"$output")" 2
+    equal "$(grep -cE '@[~?]* [0-9.]+ [num]s' <<<"$output")" 2
     run -0 runner run "${settings[@]}" --set faulty.fault=zero_timer,none --set best_of=faulty.fault --force
-    grep -qE 'fault=zero_timer.*  !?@' <<<"$output"
+    grep -qE '@.* fault=zero_timer' <<<"$output"
 }
 
 @test "warnings: compare and report count them, in any letter case, and pass over unknown words" {
