@@ -199,6 +199,9 @@ static enum ks_status run_trials(struct ks_rotation *rotation, struct ks_arena *
     KS_TRY(first_runs(rotation));
     KS_TRY(first->job->is_check ? ks_check_rules(first) : KS_OK);
     KS_TRY(ks_time_trials(rotation, &timed));
+    for (size_t set = 0; set < rotation->count; set++) {
+        KS_TRY(ks_refuse_late_work(&rotation->trials[set]));
+    }
 
     double fresh = result->figures[KS_COLUMN_FIRST_US] / 1e6;
 

@@ -17,8 +17,8 @@ struct ks_session {
     struct ks_device *host;
     struct ks_answers *answers[KS_MAX_INPUTS];
 
-    double last_timed;  /* when the latest samples ended */
-    bool timer_was_off; /* in the latest case */
+    double last_timed; /* when the latest samples ended */
+    enum { KS_TIMER_UNTRIED, KS_TIMER_WAS_SOUND, KS_TIMER_WAS_OFF } timer; /* in the latest case */
 };
 
 /* Declines if the system cannot load the file, and fails if it is no sound backend. */

@@ -31,6 +31,36 @@ static const double PROBING_SECONDS = 1;
 /* After a pause this long, the threads of any runtime have stopped spinning. */
 static const double LONGEST_PAUSE_SECONDS = 0.25;
 
+enum { MARKER_BYTES = 4096 };
+
+/* A marker that is written over the start of an output must still be there when it is read. A kernel
+ * file's `inout` data are left alone, since they are yet to be examined. */
+enum ks_status ks_refuse_late_work(const struct ks_trial *trial)
+{
+    unsigned char marker[MARKER_BYTES];
+
+    memset(marker, 0x3c, sizeof marker);
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        const struct ks_array *array = &trial->recipe.arrays[index];
+        const uint64_t bytes =
+            ks_array_bytes(array) < sizeof marker ? ks_array_bytes(array) : sizeof marker;
+
+        if (array->role != KS_OUT && (array->role != KS_INOUT || trial->answer != NULL)) {
+            continue;
+        }
+        KS_TRY(ks_trial_write(trial, index, 0, bytes, marker));
+        KS_TRY(ks_trial_read(trial, index, 0, bytes));
+        if (memcmp(trial->chunk, marker, bytes) != 0) {
+            ks_say(
+                trial->message, KS_FAILED,
+                "the timed runs skip work: %s was computed after they had ended, when it was read",
+                array->name);
+            return ks_mark_wrong(trial);
+        }
+    }
+    return KS_OK;
+}
+
 static enum ks_status refuse_impossible_rate(const struct ks_trial *trial, double timed)
 {
     const uint64_t bytes = trial->recipe.bytes_moved;

@@ -34,6 +34,19 @@ struct attempt {
     double throttling;
 };
 
+static double waiting_share(const struct ks_usage *usage)
+{
+    return (usage->queued + usage->stolen) / usage->seconds;
+}
+
+/* Above 1 if the attempt is `disturbed`. */
+static double disturbance_of(const struct attempt *attempt)
+{
+    return attempt->usage.was_suspended ? INFINITY
+                                        : fmax(waiting_share(&attempt->usage) / MOST_WAITING,
+                                               attempt->throttling / MOST_THROTTLING);
+}
+
 /* ---- One attempt --------------------------------------------------------------------------- */
 
 static enum ks_status start_sampler(struct ks_rotation *rotation, double warm_up_seconds,
@@ -85,6 +98,7 @@ static void judge_sampled_timer(const struct ks_trial *trial, struct attempt *at
     struct ks_sampler *sampler = &attempt->sampler;
     const double batch = batch_of(trial, sampler);
     const size_t count = sampler->count;
+    const bool is_quiet = count >= 3 && disturbance_of(attempt) <= 1;
     size_t disagreements = 0;
     bool has_no_time = false;
 
@@ -96,8 +110,8 @@ static void judge_sampled_timer(const struct ks_trial *trial, struct attempt *at
                                       batch * sampler->in_order[index]};
         const bool is_no_time = !(isfinite(whole.device) && whole.device > 0);
 
-        /* Too little time is no proof, since the wall clock's reading may have been held up. */
-        if (is_no_time || (whole.device > whole.wall && !ks_clocks_agree(whole))) {
+        /* Too little time proves nothing if the wall clock's reading may have been held up. */
+        if (is_no_time || (!ks_clocks_agree(whole) && (whole.device > whole.wall || is_quiet))) {
             attempt->pace.judged = whole;
             disagreements++;
         }
@@ -143,19 +157,6 @@ static bool is_oversubscribed(const struct ks_trial *trial, const struct ks_usag
 {
     return trial->session->info.kind == KS_DEVICE_CPU &&
            usage->threads > usage->cpus + (trial->backend->start_timer != NULL);
-}
-
-static double waiting_share(const struct ks_usage *usage)
-{
-    return (usage->queued + usage->stolen) / usage->seconds;
-}
-
-/* Above 1 if the attempt is `disturbed`. */
-static double disturbance_of(const struct attempt *attempt)
-{
-    return attempt->usage.was_suspended ? INFINITY
-                                        : fmax(waiting_share(&attempt->usage) / MOST_WAITING,
-                                               attempt->throttling / MOST_THROTTLING);
 }
 
 static void warn_of_waiting(const struct ks_trial *trial, const struct attempt *attempt)

@@ -9,6 +9,7 @@
  * after about as long an idle time. */
 static const double AUTO_SECONDS = 0.08;
 static const double IDLE_SECONDS = 0.02;
+static const double QUICK_CASE_SECONDS = 0.01;
 
 /* With a fixed count, batches grow only to this length in the search for a run's time. */
 static const double FIXED_BATCH_SECONDS = 0.5e-3;
@@ -18,7 +19,7 @@ static const double CONCLUSIVE_BATCH_SECONDS = 0.04;
 
 static const double RENEWAL_SECONDS = 0.025;
 
-enum { MOST_LOOKS = 4 };
+enum { MOST_LOOKS = 4, SEVERAL_RUNS = 4 };
 
 struct batch {
     uint64_t runs;
@@ -34,7 +35,10 @@ double ks_warm_up_seconds(const struct ks_trial *trial)
     }
 
     /* Otherwise a sweep of quick cases with a fixed count would be nearly all warm-up. */
-    if (effort->runs > 0 && ks_now() - trial->session->last_timed < IDLE_SECONDS) {
+    const double timed = (double)effort->runs * trial->result->figures[KS_COLUMN_FIRST_US] / 1e6;
+
+    if (effort->runs > 0 && timed < QUICK_CASE_SECONDS &&
+        ks_now() - trial->session->last_timed < IDLE_SECONDS) {
         return 0;
     }
     return fmin(AUTO_SECONDS, effort->max_seconds / 3);
@@ -88,21 +92,25 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
 {
     struct ks_session *session = rotation->trials->session;
 
+    /* A timer that sees only one launch of a batch shows in a batch of several. */
+    const uint64_t least_runs = session->timer == KS_TIMER_WAS_SOUND ? 1 : SEVERAL_RUNS;
+
     for (int doubts = 0;;) {
         const bool is_conclusive = batch->whole.wall >= CONCLUSIVE_BATCH_SECONDS;
 
-        if (batch->whole.wall >= KS_LONG_BATCH_SECONDS) {
+        if (is_conclusive ||
+            (batch->whole.wall >= KS_LONG_BATCH_SECONDS && batch->runs >= least_runs)) {
             pace->is_timer_off = !ks_clocks_agree(batch->whole) ||
                                  (batch->runs > 1 && batch->whole.device == first_reading);
             if (!pace->is_timer_off || (doubts++ > 0 && is_conclusive) ||
-                (doubts > 2 && session->timer_was_off)) {
+                (doubts > 2 && session->timer == KS_TIMER_WAS_OFF)) {
                 break;
             }
         }
         KS_TRY(run_batch(rotation, is_conclusive ? batch->runs : 2 * batch->runs, batch, pace));
     }
     pace->judged = batch->whole;
-    session->timer_was_off = pace->is_timer_off;
+    session->timer = pace->is_timer_off ? KS_TIMER_WAS_OFF : KS_TIMER_WAS_SOUND;
     return KS_OK;
 }
 

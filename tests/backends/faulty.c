@@ -10,7 +10,7 @@
 
 #define FAULTS                                                                                     \
     "none idle last short overrun input late crash exit hang error lost print slow_first "         \
-    "millisecond fast_timer zero_timer slow_timer constant_timer lenient no_copy "                 \
+    "millisecond fast_timer zero_timer slow_timer constant_timer last_timer lenient no_copy "      \
     "lazy once escapes"
 
 enum { MOST_BUFFERS = 16 };
@@ -250,8 +250,10 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
     const bool is_written = device->is_written;
 
     device->is_written = false;
+    device->timer_start = has(device, "last_timer") ? now() : device->timer_start;
     if (has(device, "lazy")) {
         device->put_off = kernel->inner;
+        spin(5e-6);
         return KS_OK;
     }
     if (has(device, "escapes")) {

@@ -14,6 +14,8 @@ SPIN='for (double end = omp_get_wtime() + 0.01; omp_get_wtime() < end;) {}'
     done
 
     # Too small to outrun any memory.
+    run -1 faulty lazy --set elements=10 --set workload=saxpy,scale,fill
+    holds 'status == "wrong" and "when it was read" in message'
     run -1 faulty once --set elements=10 --set cache=hot,cold
     holds 'status == "wrong" and "a run on fresh data" in message'
 }

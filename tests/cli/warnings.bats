@@ -101,6 +101,13 @@ teardown() {
     done
 }
 
+@test "warnings: so does one that sees only the last launch, even of a slow kernel" {
+    export FAULTY=slow
+    KSWEEP_PLUGIN_PATH=$BUILD/tests/backends run -1 runner check faulty -q --workload copy \
+        --set dtype=f32 --set container=array --set elements=1 --set faulty.fault=last_timer
+    contains "$output" 'the device timer gave'
+}
+
 @test "warnings: rusticl's constant timestamps are not believed" {
     need_backend opencl
     [[ -e /etc/OpenCL/vendors/rusticl.icd ]] || skip 'rusticl is not installed'
@@ -127,6 +134,14 @@ teardown() {
             --set scale_repeat=no --set "$settings"
         holds '1000 <= min_us < 6000'
     done
+}
+
+@test "warm-up: so does each case of a sweep with a fixed repeat" {
+    SECTIONS=$'[tunables]\nA = 1, 2' timed_kernel 'age < 60 ? 8 : 1'
+    for _ in compile measure; do
+        on_cpu k.kernel --set A=all --set warmup=auto --set repeat=5 --set cpu-omp.bind=none
+    done
+    holds 'min_us < 6000'
 }
 
 @test "warm-up: warmup is a time, is recorded, and is outside the timeout" {
