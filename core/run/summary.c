@@ -23,7 +23,10 @@ struct table {
     struct lane *lanes;
     size_t lane_count;
     bool has_flops;
-    unsigned warnings; /* of the lines so far */
+
+    /* Of the lines so far. */
+    unsigned warnings;
+    bool lacks_copy;
 };
 
 const char *ks_extent_label(struct ks_arena *arena, const struct ks_point *point)
@@ -115,6 +118,7 @@ static void add_result(struct table *table, const struct lane *lane, size_t inde
     const struct ks_label time = ks_format_seconds(mark.figures[KS_KEPT_MICROSECONDS] / 1e6);
 
     table->warnings |= mark.warnings;
+    table->lacks_copy |= isnan(percent);
     add_lane(&table->grid, lane, options, ks_warnings_mark(mark.warnings, time.text).text,
              isnan(rate) ? "" : ks_arena_format(arena, rate < 1 ? "%.3f" : "%.1f", rate),
              isnan(percent) ? "" : ks_arena_format(arena, "%.0f%%", percent));
@@ -210,6 +214,9 @@ void ks_summary_print_sweep(const struct ks_ledger *ledger, size_t first, size_t
         printf("  ... and %zu more cases in the CSV\n", end - first);
     }
     ks_warnings_explain(table.warnings, "  ", stdout);
+    if (table.lacks_copy) {
+        printf("  of copy is empty where copy was disturbed, oversubscribed or not ok\n");
+    }
     putchar('\n');
 }
 

@@ -31,6 +31,7 @@ teardown() {
     holds 'pct_of_copy == "" and copy_gb_per_s == "" and "copy was disturbed" in message'
     grep -qE '^ +f32 .* ![~?]* [0-9.]+ [mu]s ' <<<"$output"
     contains "$output" '  ! disturbed: its threads waited for a CPU'
+    contains "$output" 'of copy is empty where copy was disturbed'
     contains "$output" '2 rows: 2 ok; 2 with warnings (2 disturbed'
 }
 
