@@ -27,11 +27,12 @@ struct attempt {
     struct ks_pace pace;
     struct ks_sampler sampler;
     double walls[KS_MAX_SAMPLES];
-    struct ks_usage usage;
+    struct ks_usage usage; /* during the samples */
 
-    /* The share of the time that a cgroup's quota took. The warm-up counts too, since a few samples
-     * can fall between two stalls. */
-    double throttling;
+    /* The warm-up counts for these two, since a few short samples can fall between two stalls, and
+     * still find cold caches or threads out of place. */
+    struct ks_usage waits; /* of the warm-up or of the samples, whichever waited more */
+    double throttling;     /* the share of the time that a cgroup's quota took */
 };
 
 static double waiting_share(const struct ks_usage *usage)
@@ -43,7 +44,7 @@ static double waiting_share(const struct ks_usage *usage)
 static double disturbance_of(const struct attempt *attempt)
 {
     return attempt->usage.was_suspended ? INFINITY
-                                        : fmax(waiting_share(&attempt->usage) / MOST_WAITING,
+                                        : fmax(waiting_share(&attempt->waits) / MOST_WAITING,
                                                attempt->throttling / MOST_THROTTLING);
 }
 
@@ -124,22 +125,40 @@ static void judge_sampled_timer(const struct ks_trial *trial, struct attempt *at
     }
 }
 
+static enum ks_status run_with_accounts(struct ks_rotation *rotation, double warm_up_seconds,
+                                        struct ks_arena *arena, struct attempt *attempt)
+{
+    const bool warms_up = warm_up_seconds > 0;
+    struct ks_accounts accounts;
+
+    if (warms_up) {
+        ks_accounts_open(arena, &accounts);
+    }
+    KS_TRY(start_sampler(rotation, warm_up_seconds, attempt));
+    if (warms_up) {
+        attempt->waits = ks_accounts_close(arena, &accounts);
+    }
+
+    ks_accounts_open(arena, &accounts);
+    KS_TRY(take_samples(rotation, attempt));
+    attempt->usage = ks_accounts_close(arena, &accounts);
+    if (!warms_up || waiting_share(&attempt->usage) > waiting_share(&attempt->waits)) {
+        attempt->waits = attempt->usage;
+    }
+    return KS_OK;
+}
+
 static enum ks_status make_attempt(struct ks_rotation *rotation, double warm_up_seconds,
                                    struct attempt *attempt)
 {
     const double start = ks_now();
     const double throttled = cgroup_throttled_seconds("");
-    struct ks_accounts accounts;
     struct ks_arena arena;
 
-    KS_TRY(start_sampler(rotation, warm_up_seconds, attempt));
-
     ks_arena_init(&arena);
-    ks_accounts_open(&arena, &accounts);
 
-    const enum ks_status status = take_samples(rotation, attempt);
+    const enum ks_status status = run_with_accounts(rotation, warm_up_seconds, &arena, attempt);
 
-    attempt->usage = ks_accounts_close(&arena, &accounts);
     ks_arena_free(&arena);
     KS_TRY(status);
 
@@ -162,6 +181,7 @@ static bool is_oversubscribed(const struct ks_trial *trial, const struct ks_usag
 static void warn_of_waiting(const struct ks_trial *trial, const struct attempt *attempt)
 {
     const struct ks_usage *usage = &attempt->usage;
+    const struct ks_usage *waits = &attempt->waits;
 
     if (is_oversubscribed(trial, usage)) {
         trial->result->warnings |= KS_OVERSUBSCRIBED;
@@ -175,10 +195,10 @@ static void warn_of_waiting(const struct ks_trial *trial, const struct attempt *
     } else if (attempt->throttling > MOST_THROTTLING) {
         ks_note(trial->notes, "the cgroup's CPU quota stopped it for %.0f%% of the time",
                 100 * fmin(attempt->throttling, 1));
-    } else if (waiting_share(usage) > MOST_WAITING) {
+    } else if (waiting_share(waits) > MOST_WAITING) {
         ks_note(trial->notes, "a thread waited for %s for %.0f%% of the time",
-                usage->stolen > usage->queued ? "the hypervisor" : "a CPU",
-                100 * fmin(waiting_share(usage), 1));
+                waits->stolen > waits->queued ? "the hypervisor" : "a CPU",
+                100 * fmin(waiting_share(waits), 1));
     }
 }
 

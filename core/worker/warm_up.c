@@ -12,7 +12,7 @@ static const double IDLE_SECONDS = 0.02;
 static const double QUICK_CASE_SECONDS = 0.01;
 
 /* With a fixed count, batches grow only to this length in the search for a run's time. */
-static const double FIXED_BATCH_SECONDS = 0.5e-3;
+static const double FIXED_BATCH_SECONDS = 0.2e-3;
 
 /* No wait for a CPU, between the device's end and the wall clock's, is half as long as this. */
 static const double CONCLUSIVE_BATCH_SECONDS = 0.04;
