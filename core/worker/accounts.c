@@ -55,14 +55,6 @@ static bool take_sigcont(void)
     return sigtimedwait(&set, NULL, &(struct timespec){0, 0}) == SIGCONT;
 }
 
-static double seconds_on(clockid_t clock)
-{
-    struct timespec time = {0, 0};
-
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* What pthread_getcpuclockid gives, for a thread of which only the id is known. Unlike the time in
  * `schedstat`, this clock is exact between the scheduler's ticks. */
 static clockid_t clock_of(pid_t thread)
@@ -107,7 +99,7 @@ static void book_waits_in_progress(struct ks_accounts *end)
     for (size_t index = 0; index < end->thread_count; index++) {
         const struct ks_thread_account *thread = &end->threads[index];
 
-        while (seconds_on(clock_of(thread->id)) == thread->ran && is_runnable(thread->id) &&
+        while (ks_seconds_on(clock_of(thread->id)) == thread->ran && is_runnable(thread->id) &&
                ks_now() < end->time + LONGEST_SLICE_SECONDS) {
             nanosleep(&(struct timespec){0, 50000}, NULL);
             has_slept = true;
@@ -135,7 +127,7 @@ static void read_threads(struct ks_arena *arena, struct ks_accounts *accounts)
             struct ks_thread_account *thread =
                 KS_APPEND(arena, accounts->threads, accounts->thread_count);
 
-            *thread = (struct ks_thread_account){.id = id, .ran = seconds_on(clock_of(id))};
+            *thread = (struct ks_thread_account){.id = id, .ran = ks_seconds_on(clock_of(id))};
             read_queueing(thread);
         }
     }
@@ -171,7 +163,7 @@ void ks_accounts_open(struct ks_arena *arena, struct ks_accounts *start)
     read_steal(start);
     start->time = ks_now();
     read_threads(arena, start);
-    start->ran = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    start->ran = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 /* Leaves in each of the end's threads what it has added since the start. */
@@ -208,7 +200,7 @@ static double most_stolen(const struct ks_accounts *start, const struct ks_accou
 
 struct ks_usage ks_accounts_close(struct ks_arena *arena, const struct ks_accounts *start)
 {
-    struct ks_accounts end = {.ran = seconds_on(CLOCK_PROCESS_CPUTIME_ID)};
+    struct ks_accounts end = {.ran = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID)};
     double busiest = 0;
     double unexplained = end.ran - start->ran;
     cpu_set_t cpus;
