@@ -103,6 +103,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
 
     ks_say(&device, KS_OK, "%s", target->info->name);
 
+    /* The message has grown since the worker tamed it, and may be cut inside a character. */
     struct cells cells = {.texts = {
                               [KS_COLUMN_EXPERIMENT] = point->sweep->experiment,
                               [KS_COLUMN_WORKLOAD] = point->sweep->workload->name,
@@ -111,7 +112,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
                               [KS_COLUMN_DTYPE] = ks_dtype_describe(point->problem.dtype).name,
                               [KS_COLUMN_CACHE] = point->is_cold ? "cold" : "hot",
                               [KS_COLUMN_STATUS] = ks_outcome_names[facts->result->outcome],
-                              [KS_COLUMN_MESSAGE] = ks_trim(message.text),
+                              [KS_COLUMN_MESSAGE] = ks_trim(ks_tame(message.text, "")),
                               [KS_COLUMN_CASE] = identity.text,
                               [KS_COLUMN_SETTINGS] = settings.text,
                               [KS_COLUMN_SHARD] = rows->shard.text,
