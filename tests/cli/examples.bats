@@ -55,6 +55,8 @@ on_gpu() {
 @test "examples: they verify in OpenCL" {
     need_opencl
     on_gpu opencl
+    verifies opencl matmul "$MATMUL" SOLO=1 BM=64 BN=128 BK=128 TM=6 TN=64
+    verifies opencl matmul "$MATMUL" dtype=f64 SOLO=1 BM=128 BN=64 BK=16 TM=4 TN=8
 }
 
 @test "examples: they verify in CUDA, and real NVRTC compiles them without spills" {
