@@ -32,6 +32,7 @@ AS_IF([test "x$enable_werror" = xyes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
 PKG_CHECK_MODULES([INIH], [inih], [], [AC_MSG_ERROR([inih was not found (Debian: libinih-dev)])])
+PKG_CHECK_MODULES([JANSSON], [jansson], [], [AC_MSG_ERROR([jansson was not found (Debian: libjansson-dev)])])
 AC_CHECK_LIB([csv], [csv_init], [AC_SUBST([CSV_LIBS], [-lcsv])],
              [AC_MSG_ERROR([libcsv was not found (Debian: libcsv-dev)])])
 AC_SEARCH_LIBS([dlopen], [dl])

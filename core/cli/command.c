@@ -74,6 +74,7 @@ enum ks_status ks_command_parse(const struct ks_command *command, int count, cha
         }
     }
 
+    invocation->command = command;
     opterr = 0;
     optind = 0;
     while ((code = getopt_long(count, arguments, letters, options, NULL)) != -1) {
@@ -105,6 +106,19 @@ const char *ks_flag_value(const struct ks_invocation *invocation, const char *na
         }
     }
     return NULL;
+}
+
+const char **ks_flag_values(const struct ks_invocation *invocation, const char *name, size_t *count)
+{
+    const char **values = NULL;
+
+    *count = 0;
+    for (size_t index = 0; index < invocation->flag_count; index++) {
+        if (strcmp(invocation->flags[index].name, name) == 0) {
+            *KS_APPEND(invocation->arena, values, *count) = invocation->flags[index].value;
+        }
+    }
+    return values;
 }
 
 void ks_command_print_help(const struct ks_command *command, struct ks_arena *arena)

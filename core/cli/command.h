@@ -25,6 +25,7 @@ struct ks_flag {
 /* A parsed command line. The arena is freed when the command has returned. */
 struct ks_invocation {
     struct ks_arena *arena;
+    const struct ks_command *command;
     char **words; /* the whole command line, ending in NULL */
     char **operands;
     size_t operand_count;
@@ -49,6 +50,10 @@ enum ks_status ks_command_parse(const struct ks_command *command, int count, cha
 
 /* The flag's last value, or NULL if it was not given. */
 const char *ks_flag_value(const struct ks_invocation *invocation, const char *name);
+
+/* Every value of a flag that may be repeated. */
+const char **ks_flag_values(const struct ks_invocation *invocation, const char *name,
+                            size_t *count);
 
 void ks_command_print_help(const struct ks_command *command, struct ks_arena *arena);
 

@@ -3,6 +3,8 @@
 /* clang-format off */
 const struct ks_command *const ks_commands[] = {
     &ks_run_command,
+    &ks_tune_command,
+    &ks_best_command,
     &ks_new_command,
     &ks_list_command,
     &ks_check_command,

@@ -1,20 +1,23 @@
-/* `runner run`: from an experiment file to a CSV and a summary. */
+/* `runner run` and `runner tune`: from an experiment file to a CSV and a summary. */
 #include <inttypes.h>
 
+#include "core/best/formats.h"
 #include "core/cli/bundled.h"
 #include "core/cli/commands.h"
 #include "core/cli/supervised.h"
 #include "core/experiment/ini.h"
 #include "core/kernel/file.h"
 #include "core/plan/workloads.h"
-#include "core/run/best.h"
+#include "core/results/reader.h"
 #include "core/run/destination.h"
 #include "core/run/dry_run.h"
 #include "core/run/execute.h"
 #include "core/run/summary.h"
 #include "core/supervisor/signals.h"
 
+/* The first is for `tune` alone. */
 static const struct ks_flag flags[] = {
+    {"budget", 0, "COUNT|TIME", "for each verdict, as in 200 or 5min; default: try all"},
     {"output", 'o', "FILE", "default: a new file in results/; - is stdout; %h host, %s shard"},
     {"set", 0, "KEY=VALUE", "overrides the key in every section; may be repeated"},
     {"section", 0, "GLOB", "only these sections; may be repeated"},
@@ -25,12 +28,17 @@ static const struct ks_flag flags[] = {
     {"csv-style", 0, "plain|semicolon", "semicolon: ';', decimal commas and a BOM"},
     {"dump", 0, "DIR", "write each buffer as DIR/ROW/BUFFER.in.npy and .out.npy"},
     KS_IN_PROCESS_FLAG,
-    {"quiet", 'q', NULL, "print only failures and the CSV's path"},
+    {"quiet", 'q', NULL, "print only failures, winners and the CSV's path"},
 };
 
 static bool has(const struct ks_invocation *invocation, const char *flag)
 {
     return ks_flag_value(invocation, flag) != NULL;
+}
+
+static bool is_tuning(const struct ks_invocation *invocation)
+{
+    return invocation->command == &ks_tune_command;
 }
 
 static bool is_stdout(const char *path)
@@ -42,10 +50,16 @@ static enum ks_status read_source(const struct ks_invocation *invocation, struct
                                   struct ks_message *error)
 {
     if (invocation->operand_count > 1) {
-        return ks_fail(error, "run takes one experiment file, but '%s' follows '%s'",
-                       invocation->operands[1], invocation->operands[0]);
+        return ks_fail(error, "%s takes one experiment file, but '%s' follows '%s'",
+                       invocation->command->name, invocation->operands[1], invocation->operands[0]);
     }
     KS_TRY(ks_apply_overrides(invocation, source, error));
+    if (has(invocation, "budget")) {
+        KS_TRY(ks_source_override(
+            source,
+            ks_arena_format(source->arena, "budget=%s", ks_flag_value(invocation, "budget")),
+            error));
+    }
 
     if (invocation->operand_count == 1) {
         source->file = ks_find_file(source->arena, invocation->operands[0]);
@@ -87,20 +101,34 @@ static enum ks_status read_destination(const struct ks_invocation *invocation,
     return KS_OK;
 }
 
+static bool has_best_of(const struct ks_plan *plan)
+{
+    for (size_t index = 0; index < plan->sweeps.count; index++) {
+        if (plan->sweeps.items[index].best_of.count > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void print_how_to_resume(const struct ks_invocation *invocation, const struct ks_rows *rows,
                                 const struct ks_ledger *ledger)
 {
     struct ks_arena *arena = invocation->arena;
     const char *pattern = ks_flag_value(invocation, "output");
 
-    fprintf(stderr, "stopped after %" PRIu64 " of %" PRIu64 " rows", ledger->done,
-            ledger->plan->row_count);
+    fprintf(stderr, "stopped after %" PRIu64, ledger->done);
+    if (!has_best_of(ledger->plan)) {
+        fprintf(stderr, " of %" PRIu64, ledger->plan->row_count);
+    }
+    fputs(" rows", stderr);
     if (!rows->output.is_file) {
         fputc('\n', stderr);
         return;
     }
 
-    fprintf(stderr, "; to go on:\n  %s run", ks_shell_word(arena, invocation->words[0]));
+    fprintf(stderr, "; to go on:\n  %s %s", ks_shell_word(arena, invocation->words[0]),
+            invocation->command->name);
     for (size_t index = 0; index < invocation->operand_count; index++) {
         fprintf(stderr, " %s", ks_shell_word(arena, invocation->operands[index]));
     }
@@ -115,46 +143,68 @@ static void print_how_to_resume(const struct ks_invocation *invocation, const st
             ks_shell_word(arena, pattern != NULL ? pattern : rows->output.path));
 }
 
-static enum ks_status summarise(struct ks_supervisor *supervisor, const struct ks_ledger *ledger,
-                                bool *has_failure, struct ks_message *error)
+/* The verdicts come from the CSV, as they do for `best` and `report`. */
+static enum ks_status read_contests(struct ks_arena *arena, const struct ks_output *output,
+                                    struct ks_contests *contests, struct ks_message *error)
 {
-    const struct ks_plan *plan = ledger->plan;
+    struct ks_series_set set = {.arena = arena};
+    struct ks_table *table = NULL;
 
-    for (size_t first = 0, end = 0; first < plan->case_count; first = end) {
-        const struct ks_sweep *sweep = plan->cases[first].point->sweep;
+    if (output->copy != NULL) {
+        rewind(output->copy);
+    }
+    KS_TRY(output->copy != NULL
+               ? ks_table_read_stream(arena, output->copy, output->path, stderr, &table, error)
+               : ks_table_read(arena, output->path, &table, error));
+    KS_TRY(ks_series_collect(&set, table, error));
+    ks_series_finish(&set);
+    *contests = ks_contests_find(&set);
+    return KS_OK;
+}
 
-        while (end < plan->case_count && plan->cases[end].point->sweep == sweep) {
-            end++;
-        }
-        if (sweep->best_of.count > 0) {
-            KS_TRY(ks_best_print(supervisor, ledger, first, end, has_failure, error));
-        } else {
-            ks_summary_print_sweep(ledger, first, end);
+/* A search expects failures. But a wrong result is a bug, and so is a contest that all have failed. */
+static int exit_code_of_tuning(const struct ks_ledger *ledger, struct ks_contests contests)
+{
+    for (size_t index = 0; index < contests.count; index++) {
+        const struct ks_contest *contest = contests.items[index];
+
+        if (contest->places == NULL &&
+            contest->counts[KS_OUTCOME_SKIPPED] < contest->entrant_count) {
+            return KS_EXIT_FAILURES;
         }
     }
-    ks_summary_print_totals(ledger);
-    return KS_OK;
+    return ledger->counts[KS_OUTCOME_WRONG] == 0 && ledger->counts[KS_OUTCOME_OK] > 0
+               ? KS_EXIT_OK
+               : ks_exit_code_of(ledger);
 }
 
 static enum ks_status measure(struct ks_invocation *invocation,
                               const struct ks_execution *execution, struct ks_message *error)
 {
-    const char *path = execution->rows->output.path;
+    const struct ks_ledger *ledger = execution->ledger;
+    struct ks_output *output = &execution->rows->output;
     const enum ks_status status = ks_execute(execution, error);
-    bool has_failure = false;
+    struct ks_contests contests = {0};
 
     if (ks_stop_signal() != 0) {
-        print_how_to_resume(invocation, execution->rows, execution->ledger);
+        print_how_to_resume(invocation, execution->rows, ledger);
     }
-    KS_TRY(ks_output_close(&execution->rows->output, status, error));
+    KS_TRY(ks_output_close(output, status, error));
+    KS_TRY(has_best_of(ledger->plan) ? read_contests(invocation->arena, output, &contests, error)
+                                     : KS_OK);
 
-    if (!is_stdout(path) && !execution->is_quiet) {
-        KS_TRY(summarise(execution->supervisor, execution->ledger, &has_failure, error));
+    /* Scripts take the standard output of `run -q` for the path. */
+    if (is_stdout(output->path) || execution->is_quiet) {
+        ks_best_print_winners(invocation->arena, contests,
+                              is_tuning(invocation) && !is_stdout(output->path) ? stdout : stderr);
+    } else {
+        ks_summary_print(ledger, contests);
     }
-    if (!is_stdout(path)) {
-        printf("%s\n", path);
+    if (!is_stdout(output->path)) {
+        printf("%s\n", output->path);
     }
-    invocation->exit_code = has_failure ? KS_EXIT_FAILURES : ks_exit_code_of(execution->ledger);
+    invocation->exit_code =
+        is_tuning(invocation) ? exit_code_of_tuning(ledger, contests) : ks_exit_code_of(ledger);
     return KS_OK;
 }
 
@@ -162,7 +212,7 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
                                      struct ks_supervisor *supervisor, struct ks_message *error)
 {
     const bool is_quiet = has(invocation, "quiet");
-    struct ks_source source = {.arena = invocation->arena};
+    struct ks_source source = {.arena = invocation->arena, .is_tuning = is_tuning(invocation)};
     struct ks_destination destination = {0};
     struct ks_plan_request request = {.notes = is_quiet ? NULL : stderr};
     enum ks_csv_style style = KS_CSV_PLAIN;
@@ -188,8 +238,15 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
     ks_ledger_init(&ledger, invocation->arena, &plan);
     ks_rows_init(&rows, invocation->arena, &plan, &destination.shard, style);
     destination.experiment_file = source.file;
-    KS_TRY(ks_destination_open(&destination, &rows, &ledger, error));
-    return measure(invocation, &execution, error);
+    destination.wants_copy = has_best_of(&plan);
+
+    enum ks_status status = ks_destination_open(&destination, &rows, &ledger, error);
+
+    status = status == KS_OK ? measure(invocation, &execution, error) : status;
+    if (rows.output.copy != NULL) {
+        fclose(rows.output.copy);
+    }
+    return status;
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
@@ -202,6 +259,15 @@ const struct ks_command ks_run_command = {
     .usage = "[FILE.ini|FILE.kernel] [options]",
     .summary =
         "Measures the cases of an experiment, or a kernel of your own. 'run' may be left out.",
+    .flags = flags + 1,
+    .flag_count = KS_COUNT(flags) - 1,
+    .run = run,
+};
+
+const struct ks_command ks_tune_command = {
+    .name = "tune",
+    .usage = "FILE.kernel [options]",
+    .summary = "Searches the values of a kernel's tunables for the fastest configuration.",
     .flags = flags,
     .flag_count = KS_COUNT(flags),
     .run = run,

@@ -25,19 +25,6 @@ enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work
     return status;
 }
 
-const char **ks_flag_values(const struct ks_invocation *invocation, const char *name, size_t *count)
-{
-    const char **values = NULL;
-
-    *count = 0;
-    for (size_t index = 0; index < invocation->flag_count; index++) {
-        if (strcmp(invocation->flags[index].name, name) == 0) {
-            *KS_APPEND(invocation->arena, values, *count) = invocation->flags[index].value;
-        }
-    }
-    return values;
-}
-
 int ks_exit_code_of(const struct ks_ledger *ledger)
 {
     if (ks_ledger_failures(ledger) > 0) {

@@ -28,8 +28,4 @@ int ks_exit_code_of(const struct ks_ledger *ledger);
 enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_source *source,
                                   struct ks_message *error);
 
-/* Every value of a flag that may be repeated. */
-const char **ks_flag_values(const struct ks_invocation *invocation, const char *name,
-                            size_t *count);
-
 #endif

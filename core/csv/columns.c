@@ -34,6 +34,7 @@ const struct ks_column_info ks_columns[KS_COLUMN_COUNT] = {
     [KS_COLUMN_WALL_US] = {"wall_us", true},
     [KS_COLUMN_FIRST_US] = {"first_us", true},
     [KS_COLUMN_SETUP_US] = {"setup_us", true},
+    [KS_COLUMN_SEARCH_S] = {"search_s", true},
     [KS_COLUMN_SAMPLES] = {"samples", true},
     [KS_COLUMN_REPEATS] = {"repeats", true},
     [KS_COLUMN_LAUNCHES] = {"launches", true},

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/util/arena.h"
+
 enum ks_status ks_make_parents(const char *path, struct ks_message *error)
 {
     char folder[PATH_MAX];
@@ -107,6 +109,9 @@ enum ks_status ks_output_write(struct ks_output *output, const char *record, siz
             }
             return status;
         }
+    }
+    if (output->copy != NULL && fwrite(record, 1, bytes, output->copy) != bytes) {
+        ks_out_of_memory();
     }
     return KS_OK;
 }

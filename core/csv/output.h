@@ -4,6 +4,7 @@
 #define KS_CSV_OUTPUT_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "core/util/error.h"
 
@@ -17,6 +18,7 @@ struct ks_output {
     const char *path; /* borrowed; "-" is stdout */
     int descriptor;
     bool is_file; /* a regular file, as opposed to stdout, a pipe or a device */
+    FILE *copy;   /* gets every record too; opening leaves it NULL, and closing leaves it open */
 };
 
 /* Creates missing folders. On failure there is nothing to close, and no file has changed. */

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <strings.h>
 
 #include "core/experiment/quantity.h"
@@ -80,6 +81,26 @@ static const char *read_inputs(const char *text, struct ks_measuring *measuring)
                : "is not a count from 1 to the limit of 256";
 }
 
+/* `5m` would be a count of millions, which is past the limit and so is not taken for one. */
+static const char *read_budget(const char *text, struct ks_measuring *measuring)
+{
+    struct ks_budget *budget = &measuring->budget;
+
+    *budget = (struct ks_budget){strcasecmp(text, "none") != 0, UINT64_MAX, INFINITY};
+    if (!budget->is_set || strcasecmp(text, "all") == 0 ||
+        read_positive(text, KS_MAX_ROWS - 1, &budget->count) == NULL) {
+        return NULL;
+    }
+    budget->count = UINT64_MAX;
+    return isalpha((unsigned char)text[strlen(text) - 1]) &&
+                   ks_parse_seconds(text, &budget->seconds) == NULL
+               ? NULL
+               : "is not a count from 1 to 999999, a time such as 90s, 5min or 2h, all or none";
+}
+
+/* A search needs many brief looks. Its finals are what add up to a precise figure. */
+static const char TUNING_MAX_TIME[] = "0.05s";
+
 enum kind { WORDS, EXTENT, MEASURING };
 
 static const struct key {
@@ -105,6 +126,7 @@ static const struct key {
     {"seed", MEASURING, "1", read_seed},
     {"warmup", MEASURING, "auto", read_warmup},
     {"inputs", MEASURING, "1", read_inputs},
+    {"budget", MEASURING, "none", read_budget},
 };
 
 /* NULL for a workload's parameter or a backend's option. */
@@ -178,7 +200,7 @@ enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, 
                                 struct ks_message *error)
 {
     const struct ks_entry typed = *entry;
-    const enum ks_unit unit = strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS;
+    const enum ks_quantity unit = strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS;
 
     entry->value_count = 0;
     for (const struct ks_value *value = typed.values; value < typed.values + typed.value_count;
@@ -285,7 +307,9 @@ enum ks_status ks_measuring_read(const struct ks_source *source, const struct ks
             continue;
         }
 
-        key->read(key->default_value, measuring);
+        key->read(source->is_tuning && key->read == read_max_time ? TUNING_MAX_TIME
+                                                                  : key->default_value,
+                  measuring);
         for (size_t layer = 0; layer < KS_COUNT(weakest_first); layer++) {
             const struct ks_entry *entry = ks_section_entry(weakest_first[layer], key->name);
 

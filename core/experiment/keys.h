@@ -4,6 +4,13 @@
 
 #include "core/experiment/source.h"
 
+/* What a search may spend on each verdict. */
+struct ks_budget {
+    bool is_set;    /* otherwise there is no search: every case is measured in full, in order */
+    uint64_t count; /* of configurations, or UINT64_MAX */
+    double seconds; /* or INFINITY */
+};
+
 struct ks_measuring {
     uint64_t repeat; /* 0: auto */
     bool scale_repeat;
@@ -14,6 +21,7 @@ struct ks_measuring {
     uint64_t seed;
     double warmup; /* seconds; below 0: auto */
     uint64_t inputs;
+    struct ks_budget budget;
 };
 
 /* Refuses unknown keys, keys without a value and lists where one value belongs, and replaces each

@@ -75,7 +75,7 @@ static bool parse_scaled(const char *text, const struct scale *scales, long doub
     return false;
 }
 
-const char *ks_parse_amount(const char *text, enum ks_unit unit, uint64_t *amount)
+const char *ks_parse_amount(const char *text, enum ks_quantity unit, uint64_t *amount)
 {
     char squeezed[LONGEST_TEXT + 1];
     long double value = 0;
@@ -160,7 +160,7 @@ bool ks_is_range(const char *text)
     return strstr(text, "..") != NULL;
 }
 
-static const char *count_by_step(const char *step, enum ks_unit unit, struct ks_range *range)
+static const char *count_by_step(const char *step, enum ks_quantity unit, struct ks_range *range)
 {
     if (ks_parse_amount(step, unit, &range->step) != NULL) {
         return "has a step that is not a whole amount";
@@ -194,7 +194,7 @@ static const char *count_by_factor(const char *factor, struct ks_range *range)
     return NULL;
 }
 
-const char *ks_parse_range(const char *text, enum ks_unit unit, struct ks_range *range)
+const char *ks_parse_range(const char *text, enum ks_quantity unit, struct ks_range *range)
 {
     char first[LONGEST_TEXT + 1];
 

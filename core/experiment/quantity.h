@@ -7,13 +7,13 @@
 
 #include <ksweep/backend.h>
 
-enum ks_unit {
+enum ks_quantity {
     KS_BYTES, /* `4KiB` and `4K` are binary, `4kB` decimal */
     KS_COUNTS /* `4Ki` is binary, `4K` decimal */
 };
 
 /* Also `2^21` and `1e6`. The result is at most INT64_MAX. */
-const char *ks_parse_amount(const char *text, enum ks_unit unit, uint64_t *amount);
+const char *ks_parse_amount(const char *text, enum ks_quantity unit, uint64_t *amount);
 
 /* `0.25s`, `250ms`, `2min`; a bare number is seconds. Above 0. */
 const char *ks_parse_seconds(const char *text, double *seconds);
@@ -37,7 +37,7 @@ struct ks_range {
 };
 
 bool ks_is_range(const char *text);
-const char *ks_parse_range(const char *text, enum ks_unit unit, struct ks_range *range);
+const char *ks_parse_range(const char *text, enum ks_quantity unit, struct ks_range *range);
 uint64_t ks_range_at(const struct ks_range *range, uint64_t index);
 
 #endif

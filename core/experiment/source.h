@@ -50,6 +50,9 @@ struct ks_source {
     /* In a kernel file each line of a value is kept whole, since its commas may stand in parentheses. */
     bool is_kernel_file;
 
+    /* For `runner tune`: every tunable is in `best_of`, and is `all` unless it is given. */
+    bool is_tuning;
+
     /* What `workload` may name: the built-in ones and, once they are read, the kernel files. */
     const struct ks_workload **workloads;
     size_t workload_count;

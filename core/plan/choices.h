@@ -15,6 +15,7 @@ enum { KS_LAYER_OVERRIDES, KS_LAYER_SECTION, KS_LAYER_DEFAULTS, KS_LAYER_COUNT }
 struct ks_scope {
     struct ks_arena *arena;
     const struct ks_section *layers[KS_LAYER_COUNT];
+    bool is_tuning; /* as in the source */
 };
 
 struct ks_choice {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/experiment/quantity.h"
+#include "core/plan/best_of.h"
 #include "core/plan/rules.h"
 #include "core/plan/workloads.h"
 #include "core/util/text.h"
@@ -24,6 +25,11 @@ struct walk {
     bool is_in_shard;
     uint64_t combinations; /* that were visited */
     uint64_t rows;         /* of all shards */
+
+    /* Of a space that is sampled. */
+    uint64_t unseen;
+    uint64_t wanted;
+    unsigned short random[3];
 };
 
 static enum ks_status refuse_size(const struct walk *walk)
@@ -31,8 +37,12 @@ static enum ks_status refuse_size(const struct walk *walk)
     const struct ks_sweep *sweep = walk->point.sweep;
 
     return ks_fail_at(walk->error, sweep->section,
-                      "[%s] takes the plan past the limit of 1,000,000 rows; narrow the lists",
-                      sweep->experiment);
+                      "[%s] takes the plan past the limit of 1,000,000 rows; narrow the lists%s",
+                      sweep->experiment,
+                      sweep->best_of.count > 0 && sweep->workload->sources != NULL &&
+                              !ks_best_of_may_sample(sweep)
+                          ? ", or set a budget"
+                          : "");
 }
 
 static bool is_met(const struct ks_problem *problem, const struct ks_setting *needs)
@@ -340,6 +350,39 @@ static enum ks_status add_point(struct walk *walk)
     return add_cases(walk, ANY_KIND);
 }
 
+static enum ks_status count_unseen(struct walk *walk)
+{
+    walk->unseen++;
+    return KS_OK;
+}
+
+/* Each has the same chance, but for the first, which is the default configuration if that is valid. */
+static enum ks_status sample_point(struct walk *walk)
+{
+    const bool is_taken = walk->wanted == KS_MOST_SEARCHED ||
+                          erand48(walk->random) * (double)walk->unseen < (double)walk->wanted;
+
+    walk->unseen--;
+    walk->wanted -= is_taken;
+    return is_taken ? add_point(walk) : KS_OK;
+}
+
+static enum ks_status add_space(struct walk *walk)
+{
+    const uint64_t seed = ks_hash(0, &walk->point.problem.seed, sizeof(uint64_t));
+
+    walk->visit = add_point;
+    if (ks_best_of_may_sample(walk->point.sweep)) {
+        walk->visit = count_unseen;
+        walk->unseen = 0;
+        KS_TRY(walk_from(walk, 0));
+        walk->visit = sample_point;
+        walk->wanted = KS_MOST_SEARCHED;
+        memcpy(walk->random, &seed, sizeof walk->random);
+    }
+    return walk_from(walk, 0);
+}
+
 /* A built-in workload's shape may depend on its parameters. A kernel file's does not, and its
  * conditions need it first. */
 static enum ks_status add_points(struct walk *walk)
@@ -354,7 +397,7 @@ static enum ks_status add_points(struct walk *walk)
         const enum ks_language kin = kin_of(sweep, &sweep->variants.items[index]);
 
         walk->point.problem.language = kin;
-        KS_TRY((walked >> kin & 1) == 0 ? walk_from(walk, 0) : KS_OK);
+        KS_TRY((walked >> kin & 1) == 0 ? add_space(walk) : KS_OK);
         walked |= 1U << kin;
     }
     return KS_OK;
@@ -372,7 +415,6 @@ static enum ks_status add_sweep(struct walk *walk, const struct ks_sweep *sweep,
         KS_TRY(sweep->workload->sources != NULL ? KS_OK : walk_from(walk, 0));
         has_combinations |= walk->combinations > 0;
 
-        walk->visit = add_point;
         for (size_t extent = 0; walk->combinations > 0 && extent < sweep->extents.count; extent++) {
             walk->point.extent = &sweep->extents.items[extent];
             walk->is_in_shard = ks_shard_takes(shard, (*group)++);

@@ -1,5 +1,6 @@
 #include "core/plan/sweep.h"
 
+#include "core/plan/best_of.h"
 #include "core/plan/rules.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
@@ -21,58 +22,9 @@ static struct ks_choices choose_parameter(const struct ks_scope *scope, const ch
                                           const struct ks_parameter_info *parameter)
 {
     const struct ks_rule rule = {ks_accept_parameter, scope->arena, owner, .parameter = parameter};
+    const bool takes_all = scope->is_tuning && parameter->languages != 0;
 
-    return choose_key(scope, &rule, parameter->name, parameter->default_value);
-}
-
-static const char *accept_best_of(const struct ks_rule *rule, const char *key, const char *text,
-                                  const char **objection)
-{
-    const struct ks_variants *variants = rule->context;
-    const char *name = ks_lower(ks_arena_copy(rule->arena, text));
-    const char *dot = strchr(name, '.');
-
-    (void)key;
-    if (ks_workload_parameter(rule->workload, name) != NULL) {
-        return ks_workload_parameter(rule->workload, name)->name;
-    }
-
-    for (const struct ks_variant *variant = variants->items;
-         variant < variants->items + variants->count; variant++) {
-        for (size_t index = 0; index < variant->option_count; index++) {
-            const struct ks_variant_option *option = &variant->options[index];
-            const char *label = variant->target->label;
-
-            if (strcmp(option->column, name) == 0 ||
-                (dot != NULL && strcmp(option->name, dot + 1) == 0 &&
-                 strlen(label) == (size_t)(dot - name) && strncmp(label, name, dot - name) == 0)) {
-                return option->column;
-            }
-        }
-    }
-
-    *objection = ks_arena_format(
-        rule->arena, "that is neither a parameter of %s nor a BACKEND.OPTION", rule->owner);
-    return NULL;
-}
-
-/* Lets `best_of` name an option that is given in this scope, for a backend that does not run. */
-static void excuse_best_of_options(const struct ks_scope *scope)
-{
-    struct ks_entry *entries[KS_LAYER_COUNT];
-    struct ks_entry *named[KS_LAYER_COUNT];
-
-    ks_scope_entries(scope, "best_of", entries);
-    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
-        for (size_t index = 0; entries[layer] != NULL && index < entries[layer]->value_count;
-             index++) {
-            struct ks_value *value = &entries[layer]->values[index];
-            const char *key = ks_lower(ks_arena_copy(scope->arena, value->text));
-
-            ks_scope_entries(scope, key, named);
-            value->is_valid |= ks_key_is_option(key) && (named[0] || named[1] || named[2]);
-        }
-    }
+    return choose_key(scope, &rule, parameter->name, takes_all ? "all" : parameter->default_value);
 }
 
 /* Tells the values of parameters that this workload lacks why they are not valid for it. */
@@ -97,8 +49,7 @@ static void object_to_foreign_keys(const struct ks_scope *scope, const struct ks
 static void choose_lists(const struct ks_scope *scope, struct ks_sweep *sweep)
 {
     const struct ks_workload *workload = sweep->workload;
-    struct ks_rule rule = {ks_accept_dtype, scope->arena, workload->name, workload,
-                           .context = &sweep->variants};
+    struct ks_rule rule = {ks_accept_dtype, scope->arena, workload->name, workload, NULL, NULL};
     struct ks_entry *extents[KS_LAYER_COUNT];
 
     sweep->dtypes = choose_key(scope, &rule, "dtype", ks_default_dtype(workload).text);
@@ -109,16 +60,13 @@ static void choose_lists(const struct ks_scope *scope, struct ks_sweep *sweep)
     rule.accept = ks_accept_extent;
     sweep->extents = ks_choose(&rule, extents, &workload->default_extent);
 
-    rule.accept = accept_best_of;
-    sweep->best_of = choose_key(scope, &rule, "best_of", NULL);
-    excuse_best_of_options(scope);
-
     sweep->caches = choose_parameter(scope, "cache", &cache_key);
     for (size_t index = 0; index < workload->parameter_count; index++) {
         sweep->parameters[index] =
             choose_parameter(scope, workload->name, &workload->parameters[index]);
     }
     object_to_foreign_keys(scope, workload);
+    ks_best_of_choose(scope, sweep);
 }
 
 /* What a section itself asks of one of its workloads is never swapped for a default in silence. */
@@ -327,7 +275,8 @@ enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *
                              bool has_all_sections, struct ks_sweeps *sweeps,
                              struct ks_message *error)
 {
-    const struct ks_scope scope = {source->arena, {&source->overrides, section, &source->defaults}};
+    const struct ks_scope scope = {
+        source->arena, {&source->overrides, section, &source->defaults}, source->is_tuning};
     const bool sets_workload = ks_section_entry(&source->overrides, "workload") != NULL;
     struct ks_sweep common = {.section = section};
     const char *objection = NULL;
@@ -356,6 +305,7 @@ enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *
         choose_lists(&scope, sweep);
         KS_TRY(sweep->workload->sources != NULL ? keep_able_variants(search, sweep, error) : KS_OK);
         KS_TRY(sets_workload ? KS_OK : check_section_is_heard(&scope, sweep, error));
+        KS_TRY(ks_best_of_settle_budget(&scope, sweep, has_all_sections, error));
         want_cases(&scope, sweep, has_all_sections);
     }
     return KS_OK;

@@ -137,7 +137,8 @@ static void chart_each_unit(struct ks_charting charting)
 /* `unit` is that of a chart against size, or NULL for one against threads. */
 static bool is_on_axis(const struct ks_chart *chart, const char *unit)
 {
-    return chart->x_is_bytes ? unit != NULL && strcmp(chart->y_title, unit) == 0 : unit == NULL;
+    return chart->x_is_bytes ? unit != NULL && strcmp(chart->y_title, unit) == 0
+                             : unit == NULL && !chart->has_own_range;
 }
 
 /* Gives an experiment's like charts one vertical range. */

@@ -44,7 +44,20 @@ struct ks_bar {
     bool is_pale;
 };
 
-/* It has lines or bars. */
+struct ks_axis {
+    const char *title;
+    const char **values;
+    size_t count;
+};
+
+struct ks_heat_map {
+    struct ks_axis across;
+    struct ks_axis down;
+    double *ratios; /* of times to the winner's, row by row; 0 for a blank */
+    size_t backend;
+};
+
+/* It has lines, bars or a heat map. */
 struct ks_chart {
     const char *title;
     const char *subtitle;
@@ -57,9 +70,12 @@ struct ks_chart {
     bool x_is_bytes;
     double y_least; /* of the values in the experiment's like charts, which share an axis */
     double y_most;
+    bool has_own_range; /* which is not shared */
 
     struct ks_bar *bars;
     size_t bar_count;
+
+    const struct ks_heat_map *heat_map;
 
     const char *svg; /* NULL until it is drawn */
 };

@@ -3,7 +3,7 @@
 #ifndef KS_REPORT_MODEL_H
 #define KS_REPORT_MODEL_H
 
-#include "core/results/series.h"
+#include "core/best/ranking.h"
 
 /* What tells a block's points apart. The keys of their cases follow these. */
 enum {
@@ -20,9 +20,10 @@ typedef unsigned __int128 ks_dimensions; /* a bit for each */
 
 struct ks_point {
     const struct ks_series *series;
-    const char **values; /* by dimension; "" where one does not apply */
-    size_t backend;      /* its position in the report's list */
-    size_t rank;         /* among those it was ranked with, from 1; otherwise 0 */
+    const char **values;          /* by dimension; "" where one does not apply */
+    size_t backend;               /* its position in the report's list */
+    size_t rank;                  /* among those it was ranked with, from 1; otherwise 0 */
+    const struct ks_place *place; /* or NULL */
 
     /* Figures are NAN unless the series is ok. */
     double size_bytes;

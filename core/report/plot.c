@@ -14,6 +14,8 @@ enum {
     LEGEND_SAMPLE = 36,
     BAR_PITCH = 16,
     LEAST_BAR_ROOM = 150,
+    CELL_WIDTH = 36,
+    CELL_HEIGHT = 24,
     LONGEST_LABEL = 48, /* characters */
     MOST_X_TICS = 6,
     MOST_VERTICES = 1000, /* of one line: several to a pixel, and gnuplot slows down beyond */
@@ -441,7 +443,79 @@ static void plot_bars(struct ks_plot *plot, const struct ks_chart *chart)
             end * 1.001, y + 0.5);
 }
 
+/* ---- Heat maps ----------------------------------------------------------------------------- */
+
+static double widest_value(const struct ks_axis *axis)
+{
+    double widest = 0;
+
+    for (size_t index = 0; index < axis->count; index++) {
+        widest = fmax(widest, text_width(axis->values[index]));
+    }
+    return widest;
+}
+
+static void put_values(struct ks_plot *plot, char name, const struct ks_axis *axis)
+{
+    fprintf(plot->script, "set %ctics scale 0 (", name);
+    for (size_t index = 0; index < axis->count; index++) {
+        fputs(index > 0 ? ", " : "", plot->script);
+        put_text(plot, axis->values[index]);
+        fprintf(plot->script, " %zu", index);
+    }
+    fputs(")\n", plot->script);
+}
+
+/* The faster, the darker. The figure in the cell spares it a scale. */
+static void put_cell(struct ks_plot *plot, const struct ks_heat_map *map, size_t column, size_t row)
+{
+    const double ratio = map->ratios[row * map->across.count + column];
+    const double x = (double)column;
+    const double y = (double)row;
+
+    if (ratio > 0) {
+        const double opacity = fmin(1, 0.06 + 0.94 / (ratio * ratio));
+
+        fprintf(plot->script,
+                "set object rectangle from %f,%f to %f,%f back fillcolor rgb '%s' "
+                "fillstyle transparent solid %.2f noborder\n",
+                x - 0.48, y - 0.46, x + 0.48, y + 0.46, ks_backend_colour(map->backend), opacity);
+        put_label(plot, ks_arena_format(plot->report->arena, "%.*f", (ratio < 10) + (ratio < 100),
+                                        ratio));
+        fprintf(plot->script, " at %f,%f center front textcolor rgb '%s'\n", x, y,
+                opacity > 0.65 ? "#ffffff" : "#000000");
+    }
+}
+
+static void plot_heat_map(struct ks_plot *plot, const struct ks_heat_map *map)
+{
+    const double cell_width = fmax(CELL_WIDTH, widest_value(&map->across) + 6);
+    struct frame frame = {
+        .left = widest_value(&map->down) + 34,
+        .right = 4,
+        .bottom = BOTTOM_MARGIN,
+        .plot_height = fmax(CELL_HEIGHT * (double)map->down.count, text_width(map->down.title))};
+
+    frame.width =
+        ceil(fmax(WIDTH, frame.left + cell_width * (double)map->across.count + frame.right));
+    start_chart(plot, &frame);
+    put_values(plot, 'x', &map->across);
+    put_values(plot, 'y', &map->down);
+    for (size_t cell = 0; cell < map->across.count * map->down.count; cell++) {
+        put_cell(plot, map, cell % map->across.count, cell / map->across.count);
+    }
+    put_label(plot, map->down.title);
+    fputs(" at screen 0.02, graph 0.5 center rotate by 90\nset xlabel ", plot->script);
+    put_text(plot, map->across.title);
+    fprintf(plot->script, " offset 0,0.7\nunset border\nplot [-0.5:%f] [%f:-0.5] -1 with dots\n",
+            (double)map->across.count - 0.5, (double)map->down.count - 0.5);
+}
+
 void ks_plot_chart(struct ks_plot *plot, const struct ks_chart *chart)
 {
-    (chart->line_count > 0 ? plot_lines : plot_bars)(plot, chart);
+    if (chart->heat_map != NULL) {
+        plot_heat_map(plot, chart->heat_map);
+    } else {
+        (chart->line_count > 0 ? plot_lines : plot_bars)(plot, chart);
+    }
 }

@@ -8,16 +8,6 @@ enum {
     LONGEST_NAME = 40, /* of a configuration, if it is to fit beside its bar */
 };
 
-/* One ranking, as it is being charted. */
-struct ranking {
-    const struct ks_points *points;
-    ks_dimensions keys;     /* the ranked ones that tell its points apart */
-    ks_dimensions searched; /* a point that sets none of these is always shown, in a pale bar */
-    ks_dimensions facets;
-    bool is_time;
-    const char *measure;
-};
-
 static ks_dimensions facets_of(const struct ks_charting *charting, ks_dimensions ranked)
 {
     return (charting->varying & ~ranked) | KS_BIT(KS_BY_BACKEND);
@@ -25,15 +15,23 @@ static ks_dimensions facets_of(const struct ks_charting *charting, ks_dimensions
 
 /* ---- Ranks --------------------------------------------------------------------------------- */
 
-static int by_time(const void *left, const void *right)
+static void put_in_order(struct ks_arena *arena, struct ks_points *ranking)
 {
-    const struct ks_point *first = *(const struct ks_point *const *)left;
-    const struct ks_point *second = *(const struct ks_point *const *)right;
+    const struct ks_series **rivals = KS_NEW(arena, const struct ks_series *, ranking->count);
+    struct ks_point **ordered = KS_NEW(arena, struct ks_point *, ranking->count);
 
-    if (first->microseconds != second->microseconds) {
-        return first->microseconds < second->microseconds ? -1 : 1;
+    for (size_t index = 0; index < ranking->count; index++) {
+        rivals[index] = ranking->items[index]->series;
     }
-    return strcmp(first->series->identity, second->series->identity);
+
+    const struct ks_place *places = ks_rank_rivals(arena, rivals, ranking->count);
+
+    for (size_t index = 0; index < ranking->count; index++) {
+        ordered[index] = ranking->items[places[index].rival];
+        ordered[index]->rank = index + 1;
+        ordered[index]->place = &places[index];
+    }
+    memcpy(ranking->items, ordered, ranking->count * sizeof *ordered);
 }
 
 struct ks_groups ks_rank(const struct ks_charting *charting, ks_dimensions ranked)
@@ -47,9 +45,8 @@ struct ks_groups ks_rank(const struct ks_charting *charting, ks_dimensions ranke
     for (size_t index = 0; index < rankings.count; index++) {
         struct ks_points *ranking = rankings.items[index];
 
-        qsort(ranking->items, ranking->count, sizeof *ranking->items, by_time);
+        put_in_order(arena, ranking);
         for (size_t place = 0; place < ranking->count; place++) {
-            ranking->items[place]->rank = place + 1;
             *KS_APPEND(arena, ordered.items, ordered.count) = ranking->items[place];
         }
     }
@@ -68,31 +65,32 @@ struct ks_groups ks_rank(const struct ks_charting *charting, ks_dimensions ranke
 
 /* ---- The leaders --------------------------------------------------------------------------- */
 
+static const char *others_are(struct ks_arena *arena, size_t count, const char *what)
+{
+    return count == 0 ? ""
+                      : ks_arena_format(arena, " %zu %s %s.", count,
+                                        count == 1 ? "other is" : "others are", what);
+}
+
 static const char *name_winner(const struct ks_charting *charting, const struct ks_points *ranking,
                                ks_dimensions ranked)
 {
+    struct ks_arena *arena = charting->arena;
     const struct ks_point *best = ranking->items[0];
-    const char *name = ks_point_label(charting->arena, charting->block, best, ranked, KS_FULL);
-    size_t close = 0;
+    const char *name = ks_point_label(arena, charting->block, best, ranked, KS_FULL);
+    size_t counts[KS_STANDING_COUNT] = {0};
 
     for (size_t index = 1; index < ranking->count; index++) {
-        close += ranking->items[index]->low_microseconds <= best->high_microseconds;
+        counts[ranking->items[index]->place->standing]++;
     }
-
-    const char *lead = ks_arena_format(
-        charting->arena, "Fastest of %zu: %s, %.1f%% ahead of the next.", ranking->count, name,
-        100 * (ranking->items[1]->microseconds / best->microseconds - 1));
-
-    if (close > 0) {
-        return ks_arena_format(charting->arena, "%s %zu %s within the noise.", lead, close,
-                               close == 1 ? "other is" : "others are");
-    }
-    return best->series->count > 1
-               ? lead
-               : ks_arena_format(charting->arena, "%s One round: more would confirm it.", lead);
+    return ks_arena_format(arena, "Fastest of %zu: %s, %.1f%% ahead of the next.%s%s%s",
+                           ranking->count, name, 100 * (ranking->items[1]->place->ratio - 1),
+                           others_are(arena, counts[KS_TIE], "shown to be within 5%"),
+                           others_are(arena, counts[KS_UNSURE], "within the noise"),
+                           best->series->count > 1 ? "" : " One round: more would confirm it.");
 }
 
-static bool is_pale(const struct ks_block *block, const struct ranking *ranking,
+static bool is_pale(const struct ks_block *block, const struct ks_ranking *ranking,
                     const struct ks_point *point)
 {
     return (ks_point_choices(block, point) & ranking->searched) == 0;
@@ -100,7 +98,7 @@ static bool is_pale(const struct ks_block *block, const struct ranking *ranking,
 
 /* All of a short ranking. Of a long one the leaders, the pale ones and the last. */
 static struct ks_points choose_shown(const struct ks_charting *charting,
-                                     const struct ranking *ranking)
+                                     const struct ks_ranking *ranking)
 {
     const size_t count = ranking->points->count;
     struct ks_points shown = {0};
@@ -116,7 +114,7 @@ static struct ks_points choose_shown(const struct ks_charting *charting,
     return shown;
 }
 
-static bool has_long_names(const struct ks_charting *charting, const struct ranking *ranking,
+static bool has_long_names(const struct ks_charting *charting, const struct ks_ranking *ranking,
                            struct ks_points shown)
 {
     for (size_t index = 0; index < shown.count; index++) {
@@ -129,7 +127,7 @@ static bool has_long_names(const struct ks_charting *charting, const struct rank
 }
 
 /* A point by what sets it apart from the winner, whom the chart's finding names in full. */
-static const char *short_name(const struct ks_charting *charting, const struct ranking *ranking,
+static const char *short_name(const struct ks_charting *charting, const struct ks_ranking *ranking,
                               const struct ks_point *point)
 {
     const struct ks_block *block = charting->block;
@@ -161,7 +159,7 @@ static const char *short_name(const struct ks_charting *charting, const struct r
                                                           count, count == 1 ? "key" : "keys");
 }
 
-static void chart_leaders(struct ks_charting *charting, const struct ranking *ranking)
+static void chart_leaders(struct ks_charting *charting, const struct ks_ranking *ranking)
 {
     struct ks_arena *arena = charting->arena;
     const struct ks_block *block = charting->block;
@@ -199,90 +197,12 @@ static void chart_leaders(struct ks_charting *charting, const struct ranking *ra
                         is_abridged ? "; labels say what differs from the fastest" : "");
 }
 
-/* ---- What each key is worth ---------------------------------------------------------------- */
+/* ---- All ----------------------------------------------------------------------------------- */
 
-struct champion {
-    const char *value;
-    const struct ks_point *point; /* the fastest that has it */
-};
-
-static int by_value(const void *left, const void *right)
+static struct ks_ranking describe(const struct ks_charting *charting, const struct ks_roles *roles,
+                                  const struct ks_points *points)
 {
-    const char *first = ((const struct champion *)left)->value;
-    const char *second = ((const struct champion *)right)->value;
-    const double first_number = ks_is_numeric(first) ? (double)strtoll(first, NULL, 10) : INFINITY;
-    const double second_number =
-        ks_is_numeric(second) ? (double)strtoll(second, NULL, 10) : INFINITY;
-
-    if (first_number != second_number) {
-        return first_number < second_number ? -1 : 1;
-    }
-    return strverscmp(first, second);
-}
-
-/* One for each value of the key, in the order of the values. Returns 0 if they do not fit. */
-static size_t find_champions(const struct ks_points *ranking, size_t key,
-                             struct champion champions[KS_MOST_BARS])
-{
-    size_t count = 0;
-
-    for (size_t index = 0; index < ranking->count; index++) {
-        const char *value = ranking->items[index]->values[key];
-        bool is_new = *value != '\0';
-
-        for (size_t seen = 0; seen < count && is_new; seen++) {
-            is_new = strcasecmp(champions[seen].value, value) != 0;
-        }
-        if (is_new && count == KS_MOST_BARS) {
-            return 0;
-        }
-        if (is_new) {
-            champions[count++] = (struct champion){value, ranking->items[index]};
-        }
-    }
-    qsort(champions, count, sizeof *champions, by_value);
-    return count;
-}
-
-static void chart_keys(struct ks_charting *charting, const struct ranking *ranking)
-{
-    struct ks_arena *arena = charting->arena;
-    const char *subject =
-        ks_arena_format(arena, "the best %s that each value reaches; the winner's values are dark",
-                        ranking->measure);
-    struct ks_chart *chart = NULL;
-
-    for (size_t key = 0; key < charting->block->dimension_count; key++) {
-        struct champion champions[KS_MOST_BARS];
-        const size_t count = (ranking->keys & KS_BIT(key)) != 0
-                                 ? find_champions(ranking->points, key, champions)
-                                 : 0;
-
-        for (size_t index = 0; index < count; index++) {
-            const struct ks_point *point = champions[index].point;
-
-            if (chart == NULL || (index == 0 && chart->bar_count + count > KS_MOST_BARS)) {
-                chart = ks_chart_add(charting, point, ranking->facets, subject);
-            }
-
-            struct ks_bar *bar = ks_chart_add_bar(
-                arena, chart, point,
-                ks_point_label(arena, charting->block, point, KS_BIT(key), KS_FULL),
-                ranking->is_time);
-
-            bar->starts_group = index == 0;
-            bar->is_pale = point->rank > 1;
-            bar->reference = NAN;
-        }
-    }
-}
-
-/* ---- Both ---------------------------------------------------------------------------------- */
-
-static struct ranking describe(const struct ks_charting *charting, const struct ks_roles *roles,
-                               const struct ks_points *points)
-{
-    struct ranking ranking = {
+    struct ks_ranking ranking = {
         .points = points,
         .keys = ks_varying(charting->block, *points) & roles->ranked,
         .facets = facets_of(charting, roles->ranked),
@@ -304,17 +224,26 @@ void ks_chart_rankings(const struct ks_charting *charting, const struct ks_roles
 {
     struct ks_charting leaders = *charting;
     struct ks_charting keys = *charting;
+    struct ks_charting searches = *charting;
+    const struct ks_groups tried =
+        ks_group_by(charting->arena, charting->block->points, facets_of(charting, roles->ranked));
 
     for (size_t index = 0; index < rankings.count; index++) {
-        const struct ranking ranking = describe(charting, roles, rankings.items[index]);
+        const struct ks_ranking ranking = describe(charting, roles, rankings.items[index]);
 
         if (ranking.points->count > 1) {
             chart_leaders(&leaders, &ranking);
         }
 
+        const bool is_search = ks_chart_trials(&searches, &ranking, tried);
+
+        if (is_search || (ranking.points->count > KS_FEW_RIVALS && roles->nested == 0)) {
+            ks_chart_importance(&searches, &ranking);
+        }
+
         /* The pale bars of a nested search already say what its outer key is worth. */
         if (ranking.points->count > KS_FEW_RIVALS && roles->nested == 0) {
-            chart_keys(&keys, &ranking);
+            ks_chart_values(&keys, &ranking);
         }
     }
 }

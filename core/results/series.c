@@ -95,6 +95,7 @@ static struct ks_series *new_series(struct ks_series_set *set, const struct ks_r
     series->copy_rate = NAN;
     series->bytes = NAN;
     series->flops = NAN;
+    series->search_seconds = NAN;
     series->row = row;
     return series;
 }
@@ -195,6 +196,7 @@ static enum ks_status add_row(struct ks_series_set *set, struct ks_series *serie
     const char *started = ks_arena_copy(set->arena, ks_row_started(row, &spelling));
 
     series->row_count++;
+    series->search_seconds = fmin(series->search_seconds, amount_in(row, KS_COLUMN_SEARCH_S));
     if (strcmp(started, series->last_started) > 0) {
         series->last_started = started;
     }

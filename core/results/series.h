@@ -41,6 +41,7 @@ struct ks_series {
     double copy_rate; /* the median, or NAN */
     double bytes;     /* the work of one run; each is NAN unless the rows give it */
     double flops;
+    double search_seconds; /* how long a search had run when it tried this case; or NAN */
     unsigned warnings;     /* of any round */
     bool is_self_verified; /* some round was held only against the kernel's own default */
 

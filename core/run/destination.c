@@ -1,6 +1,7 @@
 #include "core/run/destination.h"
 
 #include <inttypes.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/run/resume.h"
@@ -102,6 +103,13 @@ enum ks_status ks_destination_open(const struct ks_destination *destination, str
         char **inputs = inputs_of(destination, ledger, &input_count);
 
         KS_TRY(ks_output_open(output, path, destination->existing, inputs, input_count, error));
+    }
+
+    if (destination->wants_copy && !output->is_file) {
+        output->copy = fdopen(memfd_create("results", MFD_CLOEXEC), "w+");
+        if (output->copy == NULL) {
+            ks_out_of_memory();
+        }
     }
 
     const bool has_content = output->is_file && lseek(output->descriptor, 0, SEEK_END) > 0;

@@ -1,4 +1,4 @@
-/* Runs every row of the plan that the ledger lacks, round by round. */
+/* Runs every row of the plan that the ledger lacks, round by round, and then the searches and finals. */
 #ifndef KS_RUN_EXECUTE_H
 #define KS_RUN_EXECUTE_H
 

@@ -6,22 +6,22 @@
 enum { MOST_REASONS = 12 };
 
 const enum ks_column ks_kept_columns[KS_KEPT_COUNT] = {
-    [KS_KEPT_MICROSECONDS] = KS_COLUMN_MEDIAN_US,
-    [KS_KEPT_GB_PER_S] = KS_COLUMN_GB_PER_S,
-    [KS_KEPT_GFLOP_PER_S] = KS_COLUMN_GFLOP_PER_S,
-    [KS_KEPT_PCT_OF_COPY] = KS_COLUMN_PCT_OF_COPY,
+    [KS_KEPT_MICROSECONDS] = KS_COLUMN_MEDIAN_US,  [KS_KEPT_GB_PER_S] = KS_COLUMN_GB_PER_S,
+    [KS_KEPT_GFLOP_PER_S] = KS_COLUMN_GFLOP_PER_S, [KS_KEPT_PCT_OF_COPY] = KS_COLUMN_PCT_OF_COPY,
+    [KS_KEPT_SEARCH_SECONDS] = KS_COLUMN_SEARCH_S,
 };
 
 void ks_ledger_init(struct ks_ledger *ledger, struct ks_arena *arena, const struct ks_plan *plan)
 {
-    struct ks_mark *next = KS_NEW(arena, struct ks_mark, plan->row_count);
-
     *ledger = (struct ks_ledger){.arena = arena, .plan = plan};
-    ledger->marks = KS_NEW(arena, struct ks_mark *, plan->case_count);
-    for (size_t index = 0; index < plan->case_count; index++) {
-        ledger->marks[index] = next;
-        next += plan->cases[index].point->sweep->measuring.rounds;
-    }
+    ledger->marks = KS_NEW(arena, struct ks_marks, plan->case_count);
+}
+
+struct ks_mark ks_ledger_mark(const struct ks_ledger *ledger, size_t case_index, uint64_t round)
+{
+    const struct ks_marks *marks = &ledger->marks[case_index];
+
+    return round < marks->count ? marks->items[round] : (struct ks_mark){0};
 }
 
 static void count_reason(struct ks_ledger *ledger, const char *backend, const char *message)
@@ -44,8 +44,13 @@ static void count_reason(struct ks_ledger *ledger, const char *backend, const ch
 void ks_ledger_record(struct ks_ledger *ledger, size_t case_index, uint64_t round,
                       struct ks_mark mark, const char *message)
 {
+    struct ks_marks *marks = &ledger->marks[case_index];
+
+    while (marks->count <= round) {
+        *KS_APPEND(ledger->arena, marks->items, marks->count) = (struct ks_mark){0};
+    }
     mark.is_done = true;
-    ledger->marks[case_index][round] = mark;
+    marks->items[round] = mark;
     ledger->done++;
     ledger->counts[mark.outcome]++;
     ks_warnings_count(&ledger->warnings, mark.warnings);
@@ -56,7 +61,7 @@ void ks_ledger_record(struct ks_ledger *ledger, size_t case_index, uint64_t roun
 
 struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_index)
 {
-    const struct ks_mark *marks = ledger->marks[case_index];
+    const struct ks_mark *marks = ledger->marks[case_index].items;
     const size_t rounds = ledger->plan->cases[case_index].point->sweep->measuring.rounds;
     struct ks_mark overall = marks[0];
     struct ks_arena scratch;

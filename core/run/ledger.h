@@ -4,12 +4,16 @@
 
 #include "core/plan/plan.h"
 
-/* The few figures that the summary needs, since a ledger may hold a million rows. */
+/* Finals add rounds to those of `rounds`. */
+enum { KS_MOST_FINAL_ROUNDS = 1000 };
+
+/* The few figures that the summary and a search need, since a ledger may hold a million rows. */
 enum ks_kept {
     KS_KEPT_MICROSECONDS,
     KS_KEPT_GB_PER_S,
     KS_KEPT_GFLOP_PER_S,
     KS_KEPT_PCT_OF_COPY,
+    KS_KEPT_SEARCH_SECONDS,
     KS_KEPT_COUNT
 };
 
@@ -22,6 +26,12 @@ struct ks_mark {
     double figures[KS_KEPT_COUNT]; /* if it is ok; NAN where it has none */
 };
 
+/* Of one case, by round, up to the last that is done. */
+struct ks_marks {
+    struct ks_mark *items;
+    size_t count;
+};
+
 struct ks_reason {
     const char *text; /* `BACKEND: MESSAGE` */
     uint64_t count;
@@ -30,7 +40,7 @@ struct ks_reason {
 struct ks_ledger {
     struct ks_arena *arena;
     const struct ks_plan *plan;
-    struct ks_mark **marks; /* by case, then by round */
+    struct ks_marks *marks; /* by case */
     uint64_t done;
     uint64_t counts[KS_OUTCOME_COUNT];
     struct ks_warning_tally warnings;
@@ -45,7 +55,10 @@ void ks_ledger_init(struct ks_ledger *ledger, struct ks_arena *arena, const stru
 void ks_ledger_record(struct ks_ledger *ledger, size_t case_index, uint64_t round,
                       struct ks_mark mark, const char *message);
 
-/* A case over all its rounds: the outcome of the first that was not ok, or else the medians,
+/* All zero if that row is not done. */
+struct ks_mark ks_ledger_mark(const struct ks_ledger *ledger, size_t case_index, uint64_t round);
+
+/* A case over its `rounds`, which are all done unless one failed: the outcome of the first that was not ok, or else the medians,
  * with the warnings of any round. */
 struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_index);
 

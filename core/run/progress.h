@@ -9,12 +9,21 @@ struct ks_progress {
     bool is_quiet;
     bool is_terminal;
     uint64_t total;
+    const char *stage; /* or "" */
     uint64_t begun;
+    uint64_t kept; /* of those, the ones from before the start */
     double start;
+    double deadline; /* or INFINITY */
     double last_shown;
 };
 
 void ks_progress_start(struct ks_progress *progress, uint64_t total, bool is_quiet);
+
+/* For work of which some is done, and that ends at the deadline at the latest. */
+void ks_progress_resume(struct ks_progress *progress, uint64_t done, double deadline);
+
+/* Gives the next step a line in a log, however recent the last one is. */
+void ks_progress_show_next(struct ks_progress *progress);
 
 /* Call it as each step begins. */
 void ks_progress_step(struct ks_progress *progress, const char *what);

@@ -45,10 +45,12 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
     const struct ks_case *subject =
         ks_map_get(cases, identity(ledger->arena, experiment, case_text));
     struct ks_mark mark = {.outcome = row->outcome, .warnings = ks_row_warnings(row)};
+    const bool may_be_final = strstr(ks_row_text(row, KS_COLUMN_SETTINGS), " best_of=") != NULL;
+    const uint64_t final_rounds = may_be_final ? KS_MOST_FINAL_ROUNDS : 0;
     uint32_t round = 0;
 
     KS_TRY(ks_row_round(row, &round, error));
-    if (subject == NULL || round > subject->point->sweep->measuring.rounds) {
+    if (subject == NULL || round > subject->point->sweep->measuring.rounds + final_rounds) {
         return ks_fail(error, "cannot resume %s: the plan lacks its row %u ([%s] %s, round %u)",
                        row->table->path, row->number, experiment, case_text, round);
     }
@@ -56,7 +58,7 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
 
     const size_t index = (size_t)(subject - ledger->plan->cases);
 
-    if (ledger->marks[index][round - 1].is_done) {
+    if (ks_ledger_mark(ledger, index, round - 1).is_done) {
         return ks_fail(error, "cannot resume %s: its row %u repeats a case and round",
                        row->table->path, row->number);
     }

@@ -19,7 +19,8 @@ struct ks_row_facts {
     const struct ks_case *subject;
     uint64_t round; /* from 0 */
     time_t started;
-    const struct ks_result *result;
+    struct ks_result *result;
+    double search_seconds; /* NAN outside a search */
 };
 
 /* Everything but the output, which destination.h opens. */

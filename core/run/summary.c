@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "core/best/formats.h"
 #include "core/util/grid.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
@@ -35,14 +36,6 @@ const char *ks_extent_label(struct ks_arena *arena, const struct ks_point *point
         return ks_arena_copy(arena, ks_format_bytes(point->size_bytes).text);
     }
     return point->extent->text;
-}
-
-void ks_summary_print_title(const struct ks_sweep *sweep)
-{
-    const bool is_named = strcasecmp(sweep->experiment, sweep->workload->name) != 0;
-
-    printf("[%s]%s%s\n", sweep->experiment, is_named ? " " : "",
-           is_named ? sweep->workload->name : "");
 }
 
 static bool is_shown(const struct ks_sweep *sweep, size_t parameter)
@@ -190,7 +183,7 @@ static void add_heading(struct table *table)
     ks_grid_end_row(&table->grid);
 }
 
-void ks_summary_print_sweep(const struct ks_ledger *ledger, size_t first, size_t end)
+static void print_sweep(const struct ks_ledger *ledger, size_t first, size_t end)
 {
     struct table table = {
         .grid = {.arena = ledger->arena},
@@ -200,15 +193,16 @@ void ks_summary_print_sweep(const struct ks_ledger *ledger, size_t first, size_t
     size_t line_count = 0;
 
     for (size_t index = first; index < end; index++) {
-        table.has_flops |= ledger->marks[index]->outcome == KS_OUTCOME_OK &&
-                           ledger->marks[index]->figures[KS_KEPT_GFLOP_PER_S] > 0;
+        const struct ks_mark mark = ks_ledger_mark(ledger, index, 0);
+
+        table.has_flops |= mark.outcome == KS_OUTCOME_OK && mark.figures[KS_KEPT_GFLOP_PER_S] > 0;
     }
     add_heading(&table);
     while (first < end && line_count < MOST_LINES) {
         first = add_lines(&table, first, end, &line_count);
     }
 
-    ks_summary_print_title(table.sweep);
+    ks_print_title(ledger->arena, table.sweep->experiment, table.sweep->workload->name, stdout);
     ks_grid_print(&table.grid, "  ", stdout);
     if (first < end) {
         printf("  ... and %zu more cases in the CSV\n", end - first);
@@ -220,7 +214,7 @@ void ks_summary_print_sweep(const struct ks_ledger *ledger, size_t first, size_t
     putchar('\n');
 }
 
-void ks_summary_print_totals(const struct ks_ledger *ledger)
+static void print_totals(const struct ks_ledger *ledger)
 {
     const struct ks_sweeps *sweeps = &ledger->plan->sweeps;
     struct ks_message unreferenced = {""};
@@ -245,4 +239,37 @@ void ks_summary_print_totals(const struct ks_ledger *ledger)
     }
     printf("%s%s\n", ledger->warnings.warned > 0 ? "; " : "",
            ks_warnings_summary(&ledger->warnings).text);
+}
+
+static struct ks_contests contests_of(struct ks_arena *arena, struct ks_contests all,
+                                      const struct ks_sweep *sweep)
+{
+    struct ks_contests own = {0};
+
+    for (size_t index = 0; index < all.count && sweep->best_of.count > 0; index++) {
+        if (strcasecmp(all.items[index]->experiment, sweep->experiment) == 0 &&
+            strcasecmp(all.items[index]->workload, sweep->workload->name) == 0) {
+            *KS_APPEND(arena, own.items, own.count) = all.items[index];
+        }
+    }
+    return own;
+}
+
+void ks_summary_print(const struct ks_ledger *ledger, struct ks_contests contests)
+{
+    const struct ks_plan *plan = ledger->plan;
+
+    for (size_t first = 0, end = 0; first < plan->case_count; first = end) {
+        const struct ks_sweep *sweep = plan->cases[first].point->sweep;
+        const struct ks_contests own = contests_of(ledger->arena, contests, sweep);
+
+        while (end < plan->case_count && plan->cases[end].point->sweep == sweep) {
+            end++;
+        }
+        ks_best_print_table(ledger->arena, own, stdout);
+        if (own.count == 0 && !sweep->measuring.budget.is_set) {
+            print_sweep(ledger, first, end);
+        }
+    }
+    print_totals(ledger);
 }

@@ -134,13 +134,24 @@ struct ks_target *ks_supervisor_target(struct ks_supervisor *supervisor,
     return target;
 }
 
-/* Makes the target's worker the one that runs, with its device open, or records why not. */
-static enum ks_status activate(struct ks_supervisor *supervisor, struct ks_target *target,
-                               double timeout, struct ks_message *error)
+enum ks_status ks_supervisor_open(struct ks_supervisor *supervisor, const struct ks_target *target,
+                                  struct ks_worker *worker, double timeout,
+                                  struct ks_result *verdict, struct ks_message *error)
 {
     struct ks_order order = {.kind = KS_ORDER_OPEN, .device = target->index};
     struct ks_reply reply;
 
+    KS_TRY(introduce(supervisor, worker, &order, target->library->path, timeout, &reply, error));
+    *verdict = reply.result;
+    if (verdict->outcome != KS_OUTCOME_OK) {
+        ks_worker_stop(worker);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_supervisor_activate(struct ks_supervisor *supervisor, struct ks_target *target,
+                                      double timeout, struct ks_message *error)
+{
     if (supervisor->active != NULL && supervisor->active != target) {
         ks_worker_suspend(&supervisor->active->worker);
     }
@@ -148,49 +159,45 @@ static enum ks_status activate(struct ks_supervisor *supervisor, struct ks_targe
     if (target->verdict.outcome != KS_OUTCOME_OK || target->worker.is_running) {
         return KS_OK;
     }
-
-    KS_TRY(introduce(supervisor, &target->worker, &order, target->library->path, timeout, &reply,
-                     error));
     target->was_opened = true;
-    target->verdict = reply.result;
-    if (target->verdict.outcome != KS_OUTCOME_OK) {
-        ks_worker_stop(&target->worker);
-    }
-    return KS_OK;
+    return ks_supervisor_open(supervisor, target, &target->worker, timeout, &target->verdict,
+                              error);
 }
 
 enum ks_status ks_supervisor_try(struct ks_supervisor *supervisor, struct ks_target *target,
                                  double timeout, struct ks_message *error)
 {
-    return target->was_opened ? KS_OK : activate(supervisor, target, timeout, error);
+    return target->was_opened ? KS_OK : ks_supervisor_activate(supervisor, target, timeout, error);
+}
+
+enum ks_status ks_supervisor_order(struct ks_supervisor *supervisor, struct ks_worker *worker,
+                                   const struct ks_job *job, double timeout,
+                                   struct ks_result *result, struct ks_message *error)
+{
+    struct ks_order order = {.kind = KS_ORDER_RUN, .job = *job};
+    struct ks_reply reply;
+
+    memcpy(order.job.shown_errors, supervisor->shown_errors, sizeof order.job.shown_errors);
+    KS_TRY(ks_worker_ask(worker, &order, timeout, &reply, error));
+    *result = reply.result;
+    if (result->outcome == KS_OUTCOME_ERROR) {
+        supervisor->shown_errors[supervisor->error_count++ % KS_SHOWN_ERRORS] =
+            ks_hash(0, result->message.text, strlen(result->message.text));
+    }
+    ks_worker_stop_if_unsound(worker, result);
+    return KS_OK;
 }
 
 enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_target *target,
                                  const struct ks_job *job, double timeout, struct ks_result *result,
                                  struct ks_message *error)
 {
-    struct ks_order order = {.kind = KS_ORDER_RUN, .job = *job};
-    struct ks_reply reply;
-
-    KS_TRY(activate(supervisor, target, timeout, error));
+    KS_TRY(ks_supervisor_activate(supervisor, target, timeout, error));
     if (target->verdict.outcome != KS_OUTCOME_OK) {
         *result = target->verdict;
         return KS_OK;
     }
-
-    memcpy(order.job.shown_errors, supervisor->shown_errors, sizeof order.job.shown_errors);
-    KS_TRY(ks_worker_ask(&target->worker, &order, timeout, &reply, error));
-    *result = reply.result;
-    if (result->outcome == KS_OUTCOME_ERROR) {
-        supervisor->shown_errors[supervisor->error_count++ % KS_SHOWN_ERRORS] =
-            ks_hash(0, result->message.text, strlen(result->message.text));
-    }
-
-    /* A lost device needs a new process, and a wrong kernel may have damaged more than its output. */
-    if (result->outcome == KS_OUTCOME_CRASHED || result->outcome == KS_OUTCOME_WRONG) {
-        ks_worker_stop(&target->worker);
-    }
-    return KS_OK;
+    return ks_supervisor_order(supervisor, &target->worker, job, timeout, result, error);
 }
 
 void ks_supervisor_dismiss(struct ks_supervisor *supervisor)

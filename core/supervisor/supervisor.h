@@ -74,6 +74,17 @@ enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_tar
                                  const struct ks_job *job, double timeout, struct ks_result *result,
                                  struct ks_message *error);
 
+/* The steps of that, for a crew. The first suspends the other targets' workers and opens this one's, or
+ * leaves the reason in its verdict. The second starts one more worker for it. */
+enum ks_status ks_supervisor_activate(struct ks_supervisor *supervisor, struct ks_target *target,
+                                      double timeout, struct ks_message *error);
+enum ks_status ks_supervisor_open(struct ks_supervisor *supervisor, const struct ks_target *target,
+                                  struct ks_worker *worker, double timeout,
+                                  struct ks_result *verdict, struct ks_message *error);
+enum ks_status ks_supervisor_order(struct ks_supervisor *supervisor, struct ks_worker *worker,
+                                   const struct ks_job *job, double timeout,
+                                   struct ks_result *result, struct ks_message *error);
+
 /* Stops every worker, and all that they started. Later jobs get new ones. */
 void ks_supervisor_dismiss(struct ks_supervisor *supervisor);
 

@@ -196,24 +196,38 @@ static void serve_locally(struct ks_worker *worker, const struct ks_order *order
     close(saved);
 }
 
-enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *order, double timeout,
-                             struct ks_reply *reply, struct ks_message *error)
+void ks_worker_send(const struct ks_worker *worker, const struct ks_order *order)
 {
-    double left = timeout;
-    enum ks_reply_kind phase = KS_REPLY_RESUME;
-
-    if (worker->is_local) {
-        serve_locally(worker, order, reply);
-        return KS_OK;
-    }
-
-    memset(reply, 0, sizeof *reply);
     kill(-worker->process, SIGCONT);
     send(worker->socket, order, sizeof *order, MSG_NOSIGNAL);
+}
 
-    do {
-        double endless = INFINITY;
-        const bool has_news = await_news(worker, phase == KS_REPLY_PAUSE ? &endless : &left);
+static void report_silence(struct ks_worker *worker, enum ks_reply_kind phase, bool lost_race,
+                           double seconds, struct ks_result *result)
+{
+    kill_and_reap(worker);
+    result->outcome = KS_OUTCOME_TIMEOUT;
+    if (lost_race) {
+        ks_say(&result->message, KS_OK,
+               "stopped after %s: its first run outlasted the leader's a hundredfold",
+               ks_format_seconds(seconds).text);
+    } else {
+        ks_say(&result->message, KS_OK, "not finished within the timeout of %s%s",
+               ks_format_seconds(seconds).text, ks_phase_remark(phase));
+    }
+}
+
+enum ks_status ks_worker_await(struct ks_worker *worker, double timeout, struct ks_reply *reply,
+                               struct ks_message *error)
+{
+    double left = timeout;
+
+    memset(reply, 0, sizeof *reply);
+    while (reply->kind != KS_REPLY_DONE && reply->kind != KS_REPLY_READY) {
+        const enum ks_reply_kind phase = reply->kind;
+        const bool races = phase == KS_REPLY_RACING && reply->allowance < left;
+        double apart = races ? reply->allowance : INFINITY;
+        const bool has_news = await_news(worker, races || phase == KS_REPLY_PAUSE ? &apart : &left);
 
         if (ks_stop_signal() != 0) {
             kill_and_reap(worker);
@@ -221,21 +235,29 @@ enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *or
         }
         reply->result.is_problems_fault = phase >= KS_REPLY_SETUP;
         if (!has_news) {
-            kill_and_reap(worker);
-            reply->result.outcome = KS_OUTCOME_TIMEOUT;
-            return ks_say(&reply->result.message, KS_OK, "not finished within the timeout of %s%s",
-                          ks_format_seconds(timeout).text, ks_phase_remark(phase));
-        }
-        if (recv(worker->socket, reply, sizeof *reply, MSG_DONTWAIT) <= 0) {
+            report_silence(worker, phase, races, races ? reply->allowance : timeout,
+                           &reply->result);
+            reply->kind = KS_REPLY_DONE;
+        } else if (recv(worker->socket, reply, sizeof *reply, MSG_DONTWAIT) <= 0) {
             report_death(worker, &reply->result);
             ks_append(reply->result.message.text, sizeof reply->result.message.text, "%s",
                       ks_phase_remark(phase));
-            return KS_OK;
+            reply->kind = KS_REPLY_DONE;
         }
-        phase = reply->kind;
-        left = phase == KS_REPLY_AGAIN ? timeout : left;
-    } while (reply->kind != KS_REPLY_DONE);
+        left = reply->kind == KS_REPLY_AGAIN ? timeout : left;
+    }
     return KS_OK;
+}
+
+enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *order, double timeout,
+                             struct ks_reply *reply, struct ks_message *error)
+{
+    if (worker->is_local) {
+        serve_locally(worker, order, reply);
+        return KS_OK;
+    }
+    ks_worker_send(worker, order);
+    return ks_worker_await(worker, timeout, reply, error);
 }
 
 void ks_worker_suspend(const struct ks_worker *worker)
@@ -260,4 +282,11 @@ void ks_worker_stop(struct ks_worker *worker)
     shutdown(worker->socket, SHUT_WR);
     await_news(worker, &(double){EXIT_SECONDS});
     kill_and_reap(worker);
+}
+
+void ks_worker_stop_if_unsound(struct ks_worker *worker, const struct ks_result *result)
+{
+    if (result->outcome == KS_OUTCOME_CRASHED || result->outcome == KS_OUTCOME_WRONG) {
+        ks_worker_stop(worker);
+    }
 }

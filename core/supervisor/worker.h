@@ -24,10 +24,18 @@ enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, struct k
 enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *order, double timeout,
                              struct ks_reply *reply, struct ks_message *error);
 
+/* The two halves of that, for a worker that is a process. The wait also ends with KS_REPLY_READY. */
+void ks_worker_send(const struct ks_worker *worker, const struct ks_order *order);
+enum ks_status ks_worker_await(struct ks_worker *worker, double timeout, struct ks_reply *reply,
+                               struct ks_message *error);
+
 /* Stops the worker's threads until the next order, since many runtimes spin while they wait. */
 void ks_worker_suspend(const struct ks_worker *worker);
 
 /* Lets a running worker close its device and exit, kills it if it will not, and reaps it. */
 void ks_worker_stop(struct ks_worker *worker);
+
+/* A lost device needs a new process, and a wrong kernel may have damaged more than its output. */
+void ks_worker_stop_if_unsound(struct ks_worker *worker, const struct ks_result *result);
 
 #endif

@@ -11,6 +11,7 @@
 #include "core/worker/dump.h"
 #include "core/worker/memory.h"
 #include "core/worker/program.h"
+#include "core/worker/race.h"
 #include "core/worker/rules.h"
 #include "core/worker/shortcut.h"
 #include "core/worker/timing.h"
@@ -110,28 +111,42 @@ static enum ks_status verify(struct ks_trial *trial)
     return status;
 }
 
-static enum ks_status first_runs(const struct ks_rotation *rotation)
+static enum ks_status open_trials(const struct ks_rotation *rotation, double *compile_seconds)
 {
-    double *figures = rotation->trials->result->figures;
     const double start = ks_now();
+    const double worked = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 
     KS_TRY(ks_trials_open(rotation->trials, rotation->count));
+    rotation->trials->result->figures[KS_COLUMN_SETUP_US] = 1e6 * (ks_now() - start);
+    *compile_seconds = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID) - worked;
+    return KS_OK;
+}
 
-    double setup_seconds = ks_now() - start;
+static enum ks_status first_runs(const struct ks_rotation *rotation, double compile_seconds)
+{
+    double *figures = rotation->trials->result->figures;
+    double upload_seconds = 0;
 
     for (size_t set = 0; set < rotation->count; set++) {
         struct ks_trial *trial = &rotation->trials[set];
         double seconds = 0;
 
-        KS_TRY(ks_stage_case(trial, KS_PASS_FIRST, &setup_seconds));
+        KS_TRY(ks_stage_case(trial, KS_PASS_FIRST, &upload_seconds));
         KS_TRY(set == 0 ? ks_dump(trial, KS_IN) : KS_OK);
-        KS_TRY(ks_trial_run(trial, &seconds));
+        KS_TRY(ks_race_first_run(trial, compile_seconds, &seconds));
         KS_TRY(set == 0 ? ks_dump(trial, KS_OUT) : KS_OK);
         KS_TRY(verify(trial));
         figures[KS_COLUMN_FIRST_US] = set == 0 ? 1e6 * seconds : figures[KS_COLUMN_FIRST_US];
     }
-    figures[KS_COLUMN_SETUP_US] = 1e6 * setup_seconds;
+    figures[KS_COLUMN_SETUP_US] += 1e6 * upload_seconds;
     return KS_OK;
+}
+
+/* OpenCL for CPUs finishes compiling at the first launch, so that too is done beside the other workers.
+ * On a GPU, one endless kernel would hold up them all. */
+static bool runs_ahead(const struct ks_session *session)
+{
+    return session->backend.language == KS_LANGUAGE_OPENCL && session->info.kind == KS_DEVICE_CPU;
 }
 
 /* Lowers `fastest` to this run's time. */
@@ -184,11 +199,13 @@ static void record_work(const struct ks_rotation *rotation)
         sources != NULL && !sources->has_reference ? KS_VERIFIED_SELF : result->verified;
 }
 
-static enum ks_status run_trials(struct ks_rotation *rotation, struct ks_arena *arena)
+static enum ks_status run_trials(struct ks_rotation *rotation, struct ks_job *job,
+                                 struct ks_arena *arena)
 {
     struct ks_trial *first = rotation->trials;
     struct ks_result *result = first->result;
     enum ks_status status = KS_OK;
+    double compile_seconds = 0;
     double timed = 0;
 
     for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
@@ -196,8 +213,11 @@ static enum ks_status run_trials(struct ks_rotation *rotation, struct ks_arena *
     }
 
     KS_TRY(plan_trials(rotation, arena));
-    KS_TRY(first_runs(rotation));
-    KS_TRY(first->job->is_check ? ks_check_rules(first) : KS_OK);
+    KS_TRY(open_trials(rotation, &compile_seconds));
+    KS_TRY(runs_ahead(first->session) ? KS_OK : ks_session_await_turn(first->session, job));
+    KS_TRY(first_runs(rotation, compile_seconds));
+    KS_TRY(ks_session_await_turn(first->session, job));
+    KS_TRY(job->is_check ? ks_check_rules(first) : KS_OK);
     KS_TRY(ks_time_trials(rotation, &timed));
     for (size_t set = 0; set < rotation->count; set++) {
         KS_TRY(ks_refuse_late_work(&rotation->trials[set]));
@@ -219,13 +239,14 @@ static enum ks_status run_trials(struct ks_rotation *rotation, struct ks_arena *
     return KS_OK;
 }
 
-enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *job,
+enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *ordered,
                           struct ks_result *result)
 {
+    struct ks_job job = *ordered;
     char *log = NULL;
     size_t log_bytes = 0;
     FILE *log_stream = open_memstream(&log, &log_bytes);
-    struct ks_rotation rotation = {calloc(job->inputs, sizeof *rotation.trials), job->inputs, 0};
+    struct ks_rotation rotation = {calloc(job.inputs, sizeof *rotation.trials), job.inputs, 0};
     struct ks_trial *first = rotation.trials;
     struct ks_message notes = {""};
     struct ks_arena arena;
@@ -237,14 +258,14 @@ enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *job,
         first->session = session;
         first->backend = &session->backend;
         first->device = session->device;
-        first->job = job;
+        first->job = &job;
         first->result = result;
         first->message = &result->message;
         first->notes = &notes;
         first->log = log_stream;
 
         ks_arena_init(&arena);
-        status = run_trials(&rotation, &arena);
+        status = run_trials(&rotation, &job, &arena);
 
         /* After a failed launch, earlier ones may still be using the buffers. */
         if (status != KS_OK && first->kernel_count > 0) {
@@ -255,8 +276,10 @@ enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *job,
         ks_trials_close(rotation.trials, rotation.count);
     }
 
-    if (log_stream != NULL && fclose(log_stream) == 0 && status == KS_FAILED && log_bytes > 0) {
-        ks_program_report(job, log, &result->message);
+    /* Only its turn tells it which logs the jobs before it have shown. */
+    if (log_stream != NULL && fclose(log_stream) == 0 && status == KS_FAILED && log_bytes > 0 &&
+        ks_session_await_turn(session, &job) == KS_OK) {
+        ks_program_report(&job, log, &result->message);
     }
     free(log);
     free(first);

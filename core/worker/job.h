@@ -6,7 +6,7 @@
 
 /* Fills in a zeroed `result`, but for an outcome that the status implies. Nothing of the case is
  * held afterwards. */
-enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *job,
+enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *ordered,
                           struct ks_result *result);
 
 #endif

@@ -27,6 +27,7 @@ struct ks_effort {
     double precision;
     double max_seconds;
     double warm_up_seconds; /* below 0: auto */
+    double leader_seconds;  /* in a search, the best run so far; otherwise 0 */
 };
 
 struct ks_job {
@@ -42,6 +43,7 @@ struct ks_job {
     size_t option_count;
     bool is_cold;
     bool is_check; /* no samples are taken, and the ABI's rules are tried as well */
+    bool is_ahead; /* others are compiling too, so it must wait for its turn before it is timed */
     struct ks_effort effort;
     char dump_folder[PATH_MAX]; /* or "" */
 
@@ -49,6 +51,7 @@ struct ks_job {
     uint64_t shown_errors[KS_SHOWN_ERRORS];
 };
 
+/* A job that is ahead gets its turn by a second order to run it. */
 struct ks_order {
     enum { KS_ORDER_DESCRIBE, KS_ORDER_OPEN, KS_ORDER_RUN } kind;
     char path[PATH_MAX]; /* of the backend, to describe or open */
@@ -90,17 +93,20 @@ struct ks_result {
 };
 
 struct ks_reply {
-    /* All but the last say what the worker turns to, and are sent without the rest of the struct.
+    /* All but the last say what the worker turns to, and are sent without the result.
      * `description` is sent only when it was asked for. */
     enum ks_reply_kind {
         KS_REPLY_RESUME, /* the case itself */
         KS_REPLY_AGAIN,  /* the case once more, for which `timeout` starts anew */
         KS_REPLY_PAUSE,  /* the runner's own work, which `timeout` leaves out */
+        KS_REPLY_RACING, /* a first run, which is stopped after `allowance` */
+        KS_REPLY_READY,  /* a job that is ahead waits for its turn */
         KS_REPLY_SETUP,  /* a kernel file's code, under `timeout` like the case */
         KS_REPLY_REFERENCE,
         KS_REPLY_DEFAULT_CONFIGURATION,
         KS_REPLY_DONE
     } kind;
+    double allowance; /* in seconds */
     struct ks_result result;
     struct ks_description description;
 };
@@ -109,14 +115,13 @@ struct ks_reply {
 static inline const char *ks_phase_remark(enum ks_reply_kind phase)
 {
     static const char *const remarks[KS_REPLY_DONE] = {
-        "",
-        "",
-        "",
-        " (in the setup)",
-        " (in the reference)",
-        " (in the default configuration, which is the reference)"};
+        [KS_REPLY_SETUP] = " (in the setup)",
+        [KS_REPLY_REFERENCE] = " (in the reference)",
+        [KS_REPLY_DEFAULT_CONFIGURATION] =
+            " (in the default configuration, which is the reference)",
+    };
 
-    return phase < KS_REPLY_DONE ? remarks[phase] : "";
+    return phase >= KS_REPLY_SETUP && phase < KS_REPLY_DONE ? remarks[phase] : "";
 }
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "core/worker/race.h"
+
 enum {
     AUTO_SAMPLES = 10,
     AUTO_SAMPLES_OF_LONG_RUNS = 3,
@@ -40,6 +42,7 @@ void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort
     sampler->count = 0;
     sampler->runs = 0;
     sampler->elapsed = 0;
+    sampler->fastest = run_seconds;
     sampler->least_seconds = SETTLING_SECONDS - warm_seconds;
 
     if (effort->runs == 0) {
@@ -66,10 +69,19 @@ double ks_sampler_precision(const struct ks_sampler *sampler)
            ((sorted[(sampler->count - 1) / 2] + sorted[sampler->count / 2]) / 2);
 }
 
+bool ks_sampler_is_pruned(const struct ks_sampler *sampler)
+{
+    return sampler->count > 0 &&
+           ks_race_is_lost(&sampler->effort, sampler->fastest, sampler->count);
+}
+
 uint64_t ks_sampler_next(const struct ks_sampler *sampler)
 {
     const struct ks_effort *effort = &sampler->effort;
 
+    if (ks_sampler_is_pruned(sampler)) {
+        return 0;
+    }
     if (sampler->count < sampler->least_samples) {
         return effort->runs == 0
                    ? sampler->batch
@@ -95,6 +107,7 @@ void ks_sampler_add(struct ks_sampler *sampler, double run_seconds, double elaps
     sampler->sorted[place] = run_seconds;
     sampler->in_order[sampler->count++] = run_seconds;
     sampler->elapsed = elapsed;
+    sampler->fastest = fmin(sampler->fastest, run_seconds);
 }
 
 void ks_sampler_replace(struct ks_sampler *sampler, const double *run_seconds)

@@ -15,6 +15,7 @@ struct ks_sampler {
     size_t count;         /* samples so far */
     uint64_t runs;        /* in them */
     double elapsed;       /* since the first began */
+    double fastest;       /* run, of the warm-up or a sample */
     double least_seconds; /* `auto`: before which no precision counts as reached */
     double in_order[KS_MAX_SAMPLES];
     double sorted[KS_MAX_SAMPLES];
@@ -26,6 +27,9 @@ double ks_sample_seconds(const struct ks_effort *effort, double overhead);
 /* `run_seconds` is what the warm-up found one run to take, and `warm_seconds` how long it lasted. */
 void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort,
                       double run_seconds, double sample_seconds, double warm_seconds);
+
+/* Whether it stops because it is too far behind a search's leader. */
+bool ks_sampler_is_pruned(const struct ks_sampler *sampler);
 
 /* The runs of the next sample; 0 when it is time to stop. */
 uint64_t ks_sampler_next(const struct ks_sampler *sampler);

@@ -1,7 +1,9 @@
 #include "core/worker/session.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "core/util/text.h"
 #include "core/worker/accounts.h"
@@ -206,9 +208,39 @@ void ks_session_close(struct ks_session *session)
     }
 }
 
+static void send_news(const struct ks_session *session, enum ks_reply_kind kind, double allowance)
+{
+    unsigned char news[offsetof(struct ks_reply, result)] = {0};
+
+    memcpy(news + offsetof(struct ks_reply, kind), &kind, sizeof kind);
+    memcpy(news + offsetof(struct ks_reply, allowance), &allowance, sizeof allowance);
+    if (session->socket >= 0) {
+        send(session->socket, news, sizeof news, MSG_NOSIGNAL);
+    }
+}
+
 void ks_session_notify(const struct ks_session *session, enum ks_reply_kind kind)
 {
-    if (session->socket >= 0) {
-        send(session->socket, &kind, sizeof kind, MSG_NOSIGNAL);
+    send_news(session, kind, 0);
+}
+
+void ks_session_race(const struct ks_session *session, double allowance)
+{
+    send_news(session, KS_REPLY_RACING, allowance);
+}
+
+enum ks_status ks_session_await_turn(const struct ks_session *session, struct ks_job *job)
+{
+    struct ks_order order;
+
+    if (!job->is_ahead) {
+        return KS_OK;
     }
+    job->is_ahead = false;
+    ks_session_notify(session, KS_REPLY_READY);
+    if (TEMP_FAILURE_RETRY(recv(session->socket, &order, sizeof order, 0)) != sizeof order) {
+        return KS_DECLINED;
+    }
+    *job = order.job;
+    return KS_OK;
 }

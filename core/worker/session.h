@@ -33,4 +33,11 @@ void ks_session_close(struct ks_session *session);
 /* Tells the supervisor what the worker turns to. */
 void ks_session_notify(const struct ks_session *session, enum ks_reply_kind kind);
 
+/* Asks to be stopped unless there is other news within so many seconds. */
+void ks_session_race(const struct ks_session *session, double allowance);
+
+/* If the job is ahead, waits until no other worker is running, and takes the job as it then stands.
+ * Declines if it is no longer wanted. */
+enum ks_status ks_session_await_turn(const struct ks_session *session, struct ks_job *job);
+
 #endif

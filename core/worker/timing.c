@@ -219,6 +219,11 @@ static void warn_of_samples(const struct ks_trial *trial, const struct ks_sample
     const double *figures = trial->result->figures;
     const double trend = ks_sampler_trend(sampler);
 
+    if (ks_sampler_is_pruned(sampler)) {
+        ks_note(trial->notes, "pruned after %zu sample%s: %.1f times the leader's time",
+                sampler->count, sampler->count == 1 ? "" : "s",
+                figures[KS_COLUMN_MEDIAN_US] / 1e6 / sampler->effort.leader_seconds);
+    }
     if (fabs(trend) > MOST_TREND) {
         trial->result->warnings |= KS_DRIFT;
         ks_note(trial->notes, "the samples %s by %.0f%%", trend > 0 ? "rose" : "fell",

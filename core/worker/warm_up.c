@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/util/clock.h"
+#include "core/worker/race.h"
 #include "core/worker/sampler.h"
 
 /* Governors of CPUs and GPUs raise the clock within some tens of milliseconds, and lower it again
@@ -121,6 +122,9 @@ static enum ks_status keep_busy(struct ks_rotation *rotation, double end, struct
     for (double renewed = ks_now(); ks_now() < end;) {
         const bool is_long = batch->whole.wall >= KS_LONG_BATCH_SECONDS;
 
+        if (is_long && ks_race_is_lost(&rotation->trials->job->effort, pace->run_seconds, 0)) {
+            break;
+        }
         KS_TRY(run_batch(rotation, is_long ? batch->runs : 2 * batch->runs, batch, pace));
         if (ks_now() > renewed + RENEWAL_SECONDS) {
             ks_session_notify(rotation->trials->session, KS_REPLY_AGAIN);

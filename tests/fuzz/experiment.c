@@ -79,7 +79,7 @@ static bool has_long_range(const struct ks_section *section)
 {
     for (const struct ks_entry *entry = section->entries;
          entry != NULL && entry < section->entries + section->entry_count; entry++) {
-        const enum ks_unit unit = strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS;
+        const enum ks_quantity unit = strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS;
         struct ks_range range;
 
         for (size_t index = 0; index < entry->value_count; index++) {

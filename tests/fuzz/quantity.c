@@ -7,7 +7,7 @@
 #include "core/util/text.h"
 #include "tests/fuzz/fuzz.h"
 
-static void try_amount(const char *text, const char *capitals, enum ks_unit unit)
+static void try_amount(const char *text, const char *capitals, enum ks_quantity unit)
 {
     uint64_t amount = 0;
     uint64_t again = 0;
@@ -24,7 +24,7 @@ static void try_amount(const char *text, const char *capitals, enum ks_unit unit
     EXPECT(ks_parse_amount(digits, unit, &again) == NULL && again == amount);
 }
 
-static void try_range(const char *text, enum ks_unit unit)
+static void try_range(const char *text, enum ks_quantity unit)
 {
     struct ks_range range;
 
@@ -67,7 +67,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         *letter = (char)toupper((unsigned char)*letter);
     }
 
-    for (enum ks_unit unit = KS_BYTES; unit <= KS_COUNTS; unit++) {
+    for (enum ks_quantity unit = KS_BYTES; unit <= KS_COUNTS; unit++) {
         try_amount(text, capitals, unit);
         try_range(text, unit);
     }

@@ -1,0 +1,25 @@
+/* Names the fastest of some rivals, for the finals, the terminal, `runner best` and the report
+ * alike. docs/tuning.md gives the method. */
+#ifndef KS_BEST_RANKING_H
+#define KS_BEST_RANKING_H
+
+#include "core/results/series.h"
+
+enum ks_standing { KS_FASTEST, KS_TIE, KS_UNSURE, KS_SLOWER, KS_STANDING_COUNT };
+
+extern const char *const ks_standing_names[KS_STANDING_COUNT];
+
+struct ks_place {
+    const struct ks_series *series;
+    size_t rival; /* its position among those that were given */
+    enum ks_standing standing;
+    double ratio;      /* of its time to the winner's, in the rounds that both ran */
+    bool is_contender; /* it stayed in to the last rounds, as the winner must */
+};
+
+/* A place for each rival, the winner's first. The rivals are ok, and there is at least one. Only
+ * their identities, observations, medians and warnings are read. */
+struct ks_place *ks_rank_rivals(struct ks_arena *arena, const struct ks_series *const *rivals,
+                                size_t count);
+
+#endif

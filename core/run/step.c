@@ -1,0 +1,114 @@
+#include "core/run/step.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/plan/case.h"
+#include "core/run/repeat.h"
+
+void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
+                 struct ks_job *job)
+{
+    const struct ks_execution *execution = steps->execution;
+
+    ks_case_job(subject, job);
+    if (execution->dump_folder != NULL) {
+        snprintf(job->dump_folder, sizeof job->dump_folder, "%s/%" PRIu64, execution->dump_folder,
+                 execution->ledger->done + rows_before + 1);
+    }
+}
+
+static void tell_of_trouble(const struct ks_steps *steps, const struct ks_case *subject,
+                            const struct ks_result *result)
+{
+    const struct ks_sweep *sweep = subject->point->sweep;
+    const bool has_failed =
+        result->outcome > KS_OUTCOME_SKIPPED && (steps->silenced >> result->outcome & 1) == 0;
+
+    if (has_failed || result->is_suspect) {
+        fprintf(stderr, "%s: [%s] %s: %s\n", ks_outcome_names[result->outcome], sweep->experiment,
+                ks_case_text(subject).text, result->message.text);
+    }
+    if (has_failed && result->outcome != KS_OUTCOME_ERROR && sweep->workload->sources != NULL) {
+        ks_print_how_to_repeat(steps->execution->supervisor, subject);
+    }
+}
+
+enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts *facts,
+                              struct ks_message *error)
+{
+    const struct ks_execution *execution = steps->execution;
+    struct ks_ledger *ledger = execution->ledger;
+    struct ks_result *result = facts->result;
+    double *figures = result->figures;
+
+    if (result->is_output_failure) {
+        return ks_fail(error, "%s", result->message.text);
+    }
+    if (result->outcome == KS_OUTCOME_OK) {
+        KS_TRY(ks_yardstick_rate(&steps->yardsticks, execution->supervisor, facts->subject, result,
+                                 &figures[KS_COLUMN_COPY_GB_PER_S], error));
+        figures[KS_COLUMN_PCT_OF_COPY] =
+            100 * figures[KS_COLUMN_GB_PER_S] / figures[KS_COLUMN_COPY_GB_PER_S];
+    }
+    figures[KS_COLUMN_SEARCH_S] = facts->search_seconds;
+
+    /* The CSV may be going to the same terminal. */
+    ks_progress_clear(&steps->progress);
+    KS_TRY(ks_rows_write(execution->rows, facts, error));
+
+    struct ks_mark mark = {.outcome = result->outcome, .warnings = result->warnings};
+
+    for (size_t figure = 0; figure < KS_KEPT_COUNT; figure++) {
+        mark.figures[figure] = figures[ks_kept_columns[figure]];
+    }
+    ks_ledger_record(ledger, (size_t)(facts->subject - ledger->plan->cases), facts->round, mark,
+                     result->message.text);
+    tell_of_trouble(steps, facts->subject, result);
+    return KS_OK;
+}
+
+static enum ks_status run_job(struct ks_steps *steps, const struct ks_case *subject,
+                              const struct ks_job *job, struct ks_result *result,
+                              struct ks_message *error)
+{
+    struct ks_supervisor *supervisor = steps->execution->supervisor;
+    const struct ks_point *point = subject->point;
+    char key[256];
+
+    snprintf(key, sizeof key, "%p %p %d", (void *)subject->variant, (const void *)point->extent,
+             (int)job->dtype);
+
+    const struct ks_result *known = ks_map_get(&steps->hopeless, key);
+
+    if (known != NULL) {
+        *result = *known;
+        return KS_OK;
+    }
+    KS_TRY(ks_supervisor_run(supervisor, subject->variant->target, job,
+                             point->sweep->measuring.timeout, result, error));
+    if (result->is_problems_fault) {
+        *ks_map_slot(supervisor->arena, &steps->hopeless, key) =
+            memcpy(KS_NEW(supervisor->arena, struct ks_result, 1), result, sizeof *result);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t round,
+                           double leader_seconds, struct ks_message *error)
+{
+    const struct ks_ledger *ledger = steps->execution->ledger;
+    const struct ks_case *subject = &ledger->plan->cases[case_index];
+    struct ks_result result;
+    const struct ks_row_facts facts = {subject, round, time(NULL), &result, NAN};
+    struct ks_job job;
+
+    if (ks_ledger_mark(ledger, case_index, round).is_done) {
+        return KS_OK;
+    }
+    ks_progress_step(&steps->progress, ks_case_text(subject).text);
+    ks_step_job(steps, subject, 0, &job);
+    job.effort.leader_seconds = leader_seconds;
+    KS_TRY(run_job(steps, subject, &job, &result, error));
+    return ks_step_record(steps, &facts, error);
+}

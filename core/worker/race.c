@@ -1,0 +1,38 @@
+#include "core/worker/race.h"
+
+/* Times the leader's. */
+static const double FAR_BEHIND = 3;
+static const double BEHIND = 1.25;
+static const double HOPELESS = 100;
+
+enum { SAMPLES_WHEN_BEHIND = 3 };
+
+/* A first run also wakes threads, faults pages in and loads code. A driver that compiles in this
+ * process may do the larger part of that work only now, and it grows with the part that is done. */
+static const double STARTING_SECONDS = 1;
+static const double LATE_COMPILING = 20;
+
+bool ks_race_is_lost(const struct ks_effort *effort, double fastest, size_t samples)
+{
+    return effort->leader_seconds > 0 &&
+           fastest > effort->leader_seconds * (samples < SAMPLES_WHEN_BEHIND ? FAR_BEHIND : BEHIND);
+}
+
+enum ks_status ks_race_first_run(const struct ks_trial *trial, double compile_seconds,
+                                 double *seconds)
+{
+    const double leader = trial->job->effort.leader_seconds;
+    const bool may_compile = trial->backend->language == KS_LANGUAGE_OPENCL ||
+                             trial->backend->language == KS_LANGUAGE_NONE;
+
+    if (leader == 0) {
+        return ks_trial_run(trial, seconds);
+    }
+    ks_session_race(trial->session, HOPELESS * leader + STARTING_SECONDS +
+                                        (may_compile ? LATE_COMPILING * compile_seconds : 0));
+
+    const enum ks_status status = ks_trial_run(trial, seconds);
+
+    ks_session_notify(trial->session, KS_REPLY_RESUME);
+    return status;
+}
