@@ -14,10 +14,6 @@ static const double IDENTITY_WEIGHT = 0.1;
 static const double SWITCH_WEIGHT = 0.2;
 static const double SIZE_WEIGHT = 0.3;
 static const double POWER_OF_TWO_WEIGHT = 0.1;
-static const double ALIGNMENT_WEIGHT = 0;
-static const double PRODUCT_WEIGHT = 0;
-static const double LOG_SHARE = 0;
-static const double REACH = 1;
 
 /* Numbers have coordinates from 0 to 1, so this is as far as can be from all of them. */
 static const float NOT_A_NUMBER = 2;
@@ -29,8 +25,10 @@ struct axis {
     double *numbers; /* by level; NAN where the value has no such number */
     double *sorted;  /* the distinct numbers */
     size_t distinct;
-    bool is_whole_key; /* no two levels have the same number */
 };
+
+/* Gives one of an axis's numbers a coordinate from 0 to 1. */
+typedef float measure(const struct axis *axis, double number);
 
 struct builder {
     struct ks_arena *arena;
@@ -80,24 +78,12 @@ static struct axis axis_of(struct ks_arena *arena, const struct ks_levels *level
             axis.sorted[axis.distinct++] = axis.sorted[index];
         }
     }
-    axis.is_whole_key = axis.distinct == axis.count;
     return axis;
 }
 
 /* ---- Coordinates --------------------------------------------------------------------------- */
 
-/* How many times the smallest number doubles to give this one. Both are positive. */
-static double doublings(const struct axis *axis, double number)
-{
-    return log2(number / axis->sorted[0]);
-}
-
-static double span_of(const struct axis *axis)
-{
-    return doublings(axis, axis->sorted[axis->distinct - 1]);
-}
-
-static double rank_of(const struct axis *axis, double number)
+static float rank_of(const struct axis *axis, double number)
 {
     size_t low = 0;
 
@@ -110,36 +96,26 @@ static double rank_of(const struct axis *axis, double number)
             high = middle;
         }
     }
-    const double rank = (double)low / (double)(axis->distinct - 1);
-    return axis->sorted[0] > 0
-               ? rank * (1 - LOG_SHARE) + LOG_SHARE * doublings(axis, number) / span_of(axis)
-               : rank;
+    return (float)low / (float)(axis->distinct - 1);
 }
 
-static double is_power_of_two(const struct axis *axis, double number)
+static float is_power_of_two(const struct axis *axis, double number)
 {
     const uint64_t size = (uint64_t)fabs(number);
 
     (void)axis;
-    return (size & (size - 1)) == 0;
-}
-
-static double alignment(const struct axis *axis, double number)
-{
-    return axis->sorted[0] > 0 && axis->distinct > 4
-               ? __builtin_ctzll((uint64_t)number) / span_of(axis)
-               : 0;
+    return (size & (size - 1)) == 0 ? 1 : 0;
 }
 
 static float *coordinates_of(struct ks_arena *arena, const struct axis *axis,
-                             double (*measure)(const struct axis *, double), double scale)
+                             measure *coordinate_of)
 {
     float *coordinates = KS_NEW(arena, float, axis->count);
 
     for (size_t level = 0; level < axis->count; level++) {
         const double number = axis->numbers[level];
 
-        coordinates[level] = isnan(number) ? NOT_A_NUMBER : (float)(scale * measure(axis, number));
+        coordinates[level] = isnan(number) ? NOT_A_NUMBER : coordinate_of(axis, number);
     }
     return coordinates;
 }
@@ -148,7 +124,7 @@ static float *coordinates_of(struct ks_arena *arena, const struct axis *axis,
 
 static void add(struct builder *builder, struct ks_feature feature)
 {
-    if (builder->features->count < KS_MOST_FEATURES && feature.usual_weight > 0) {
+    if (builder->features->count < KS_MOST_FEATURES) {
         builder->features->items[builder->features->count++] = feature;
     }
 }
@@ -169,49 +145,25 @@ static void add_identity(struct builder *builder, size_t key, size_t level_count
 }
 
 /* Adds the measure of each axis that it tells something about. */
-static void add_measure(struct builder *builder, double (*measure)(const struct axis *, double),
-                        double usual_weight)
+static void add_measure(struct builder *builder, measure *coordinate_of, double usual_weight)
 {
     for (size_t index = 0; index < builder->axis_count; index++) {
         const struct axis *axis = &builder->axes[index];
         bool varies = false;
 
         for (size_t place = 1; place < axis->distinct; place++) {
-            varies |= measure(axis, axis->sorted[place]) != measure(axis, axis->sorted[0]);
-        }
-        if (measure == alignment) {
-            bool odd = false;
-            for (size_t place = 0; place < axis->distinct; place++)
-                odd |= !is_power_of_two(axis, axis->sorted[place]);
-            varies &= odd;
+            varies |=
+                coordinate_of(axis, axis->sorted[place]) != coordinate_of(axis, axis->sorted[0]);
         }
         /* With two levels, the key's identity says all that there is to say. */
         if (varies && axis->count > 2) {
             add(builder, (struct ks_feature){
                              .key = axis->key,
-                             .coordinates = coordinates_of(builder->arena, axis, measure, 1),
+                             .coordinates = coordinates_of(builder->arena, axis, coordinate_of),
                              .usual_weight = usual_weight,
                          });
         }
     }
-}
-
-/* Sizes often act through their product, as a block's sides do through its count of threads. */
-static void add_product(struct builder *builder, const struct axis *one, const struct axis *other)
-{
-    if (one->sorted[0] <= 0 || other->sorted[0] <= 0) {
-        return;
-    }
-
-    const double scale = 1 / (span_of(one) + span_of(other));
-
-    add(builder, (struct ks_feature){
-                     .key = one->key,
-                     .coordinates = coordinates_of(builder->arena, one, doublings, scale),
-                     .other_key = other->key,
-                     .other_coordinates = coordinates_of(builder->arena, other, doublings, scale),
-                     .usual_weight = PRODUCT_WEIGHT,
-                 });
 }
 
 const struct ks_features *ks_features_of(struct ks_arena *arena, const struct ks_levels *levels)
@@ -231,12 +183,6 @@ const struct ks_features *ks_features_of(struct ks_arena *arena, const struct ks
 
     add_measure(&builder, rank_of, SIZE_WEIGHT);
     add_measure(&builder, is_power_of_two, POWER_OF_TWO_WEIGHT);
-    add_measure(&builder, alignment, ALIGNMENT_WEIGHT);
-    for (size_t gap = 1; gap <= (size_t)REACH; gap++) {
-        for (size_t index = gap; index < builder.axis_count; index++) {
-            add_product(&builder, &builder.axes[index - gap], &builder.axes[index]);
-        }
-    }
     return builder.features;
 }
 
@@ -246,8 +192,5 @@ void ks_features_place(const struct ks_features *features, const uint16_t *row, 
         const struct ks_feature *feature = &features->items[index];
 
         point[index] = feature->coordinates[row[feature->key]];
-        if (feature->other_coordinates != NULL) {
-            point[index] += feature->other_coordinates[row[feature->other_key]];
-        }
     }
 }

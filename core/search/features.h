@@ -12,9 +12,7 @@ enum { KS_MOST_FEATURES = 192 };
 struct ks_feature {
     size_t key;
     const float *coordinates; /* by the key's level */
-    size_t other_key;
-    const float *other_coordinates; /* added to them, unless NULL */
-    double usual_weight;            /* what is assumed before there are times */
+    double usual_weight;      /* what is assumed before there are times */
 };
 
 struct ks_features {

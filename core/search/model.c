@@ -1,6 +1,7 @@
 #include "core/search/model.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/search/vectors.h"
 
@@ -13,9 +14,12 @@ static const double LEAST_NOISE = 0.002;
 /* The standard deviation of a parameter's logarithm, before there are costs. */
 static const double PRIOR_DEVIATION = 1;
 
-/* The bounds of one step of learning, in a parameter's logarithm. */
+/* The bounds of one step of learning, in a parameter's logarithm, and how a step's length changes
+ * when it keeps its direction and when it turns back. */
 static const double SHORTEST_STEP = 0.03;
 static const double LONGEST_STEP = 0.4;
+static const double STEP_GROWTH = 1.3;
+static const double STEP_SHRINKAGE = 0.5;
 
 struct parameter {
     float value;
@@ -67,18 +71,6 @@ static ks_floats distances_to(const struct ks_model *model, size_t first, const 
                      ks_gaps(&model->coordinates[feature][first], point[feature]);
     }
     return distances;
-}
-
-double ks_model_likeness(const struct ks_model *model, const float *point, const float *other)
-{
-    float distance = 0;
-
-    for (size_t feature = 0; feature < model->feature_count; feature++) {
-        const float gap = fabsf(point[feature] - other[feature]);
-
-        distance += model->weights[feature].value * (gap < 1 ? gap : 1);
-    }
-    return likeness_at((ks_floats){distance})[0];
 }
 
 /* ---- Points -------------------------------------------------------------------------------- */
@@ -182,7 +174,8 @@ static void climb(struct parameter *parameter, double slope)
     const double value = parameter->value;
     const double ascent =
         slope * value - log(value / parameter->usual) / (PRIOR_DEVIATION * PRIOR_DEVIATION);
-    const double length = fabs(parameter->step) * (ascent * parameter->step > 0 ? 1.3 : 0.5);
+    const double length =
+        fabs(parameter->step) * (ascent * parameter->step > 0 ? STEP_GROWTH : STEP_SHRINKAGE);
 
     parameter->step = copysign(fmin(fmax(length, SHORTEST_STEP), LONGEST_STEP), ascent);
     parameter->value = (float)(value * exp(parameter->step));

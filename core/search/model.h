@@ -34,7 +34,4 @@ void ks_model_learn(struct ks_model *model);
 
 struct ks_prediction ks_model_predict(const struct ks_model *model, const float *point);
 
-/* From 1 for equal points down towards 0. */
-double ks_model_likeness(const struct ks_model *model, const float *point, const float *other);
-
 #endif

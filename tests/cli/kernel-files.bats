@@ -259,7 +259,7 @@ KERNEL
     runner experiments/e.ini -q -o 1.csv --shard 1/2
     runner experiments/e.ini -q -o 2.csv --shard 2/2
     runner merge 1.csv 2.csv -o merged.csv
-    equal "$(cells merged.csv case | sort)" "$(cells out.csv case | sort)"
+    equal "$(cells merged.csv case | sort -u)" "$(cells out.csv case | sort -u)"
     on_cpu kernels/k.kernel --set cache=cold
 
     need_program gnuplot

@@ -109,18 +109,17 @@ assert 400 < peak < 2.2 * 400 + 100, peak' runner run -q --force -o out.csv --se
     done
 }
 
-@test "best_of names the fastest with its margin, and keeps one row per case and round" {
-    KSWEEP_PLUGIN_PATH=$BUILD/tests/backends run -0 runner run -o out.csv --set workload=copy \
-        --set elements=10,20 --set backend=faulty --set faulty.fault=millisecond,none \
-        --set best_of=faulty.fault --set repeat=2 --set rounds=2
-    equal "$(grep -cE '^ +fastest .* fault=none \(of 2\)$' <<<"$output")" 2
-    equal "$(grep -cE '^ +slower .*\+[0-9.]+% fault=millisecond$' <<<"$output")" 2
-    equal "$(cells out.csv status | wc -l)" 8
-}
+@test "best_of names the fastest with its margin, and saves the finals as further rounds" {
+    local settings=(-o out.csv --set workload=copy --set 'elements=10,20' --set backend=faulty --set rounds=2
+        --set 'faulty.fault=millisecond,none' --set best_of=faulty.fault --set repeat=2)
+    export KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
+    run -0 runner run "${settings[@]}"
+    equal "$(grep -cE '^ +fastest .* faulty.fault=none \(of 2\)$' <<<"$output")" 2
+    equal "$(grep -cE '^ +slower .*\+[0-9.]+% faulty.fault=millisecond$' <<<"$output")" 2
+    equal "$(cells out.csv round | sort -n | uniq -c | head -n 5 | xargs)" '4 1 4 2 4 3 4 4 4 5'
 
-@test "best_of calls a tie a tie" {
-    KSWEEP_PLUGIN_PATH=$BUILD/tests/backends run -0 runner run -o out.csv --set workload=copy \
-        --set elements=10 --set backend=faulty --set faulty.fault=millisecond --set repeat=1 \
-        --set faulty.spare=1,2,3 --set best_of=faulty.spare --set precision=100%
-    equal "$(grep -cE '^ +tie ' <<<"$output")" 3
+    run -0 --separate-stderr runner run "${settings[@]}" -q --force
+    equal "$output $(grep -c '^fastest .* faulty.fault=none for ' <<<"$stderr")" 'out.csv 2'
+    run -0 --separate-stderr runner run "${settings[@]}" -q -o -
+    equal "${lines[0]%%,*} $(grep -c '^fastest .* faulty.fault=none for ' <<<"$stderr")" 'experiment 2'
 }

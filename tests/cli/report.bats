@@ -171,12 +171,29 @@ fake_gnuplot() {
         runner report run.csv -o page.html
         contains "$(text_of page.html p)" 'Fastest of 1002: BX=64, BY=2, Mode=row, 100.0% ahead'
         run -0 text_of page.html svg
-        equal "${#lines[@]}" 3
+        equal "${#lines[@]}" 5
         contains "${lines[0]}" 'cpu 2 a 10'
         contains "${lines[1]}" '1. BX=64, BY=2, row 10 2.'
         contains "${lines[1]}" '1002. BX=32, BY=1, row 2.5'
-        contains "${lines[2]}" 'BY=1 5 BY=2 10 BY=3 5'
+        contains "${lines[4]}" 'BY=1 5 BY=2 10 BY=3 5'
     done
+}
+
+@test "a search shows its course, how much each key matters, and a heat map of the top two" {
+    need_program gnuplot
+    local cases=() a b c
+    # The time is A x B, whatever C is. Slow ones come first, and before all a crash.
+    for a in 1 4 16; do for b in 1 2; do for c in 1 2; do
+        cases+=("source=aa best_of=A+B+C A=$a B=$b C=$c times=$((a * b)) search_s=$((100 - 2 * a * b + c))")
+    done; done; done
+    results run.csv "${cases[@]}" 'source=aa best_of=A+B+C A=64 B=1 C=1 times=crashed search_s=1'
+    runner report run.csv -o page.html
+    contains "$(text_of page.html p)" 'The winner was trial 12 of 13, after'
+    run -0 text_of page.html svg
+    contains "${lines[1]}" 'configurations tried'
+    contains "${lines[2]}" 'A 91% B 9% C 0% interplay and noise 0%'
+    contains "${lines[3]}" '1.00 2.00 4.00 8.00 16.0 32.0'
+    contains "$(text_of page.html figcaption)" 'heat map of A and B'
 }
 
 @test "64 tunables are all told apart, and bars are labelled by what differs" {

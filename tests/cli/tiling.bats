@@ -83,7 +83,7 @@ searched() {
 @test "best_of names the best tile, and each other policy" {
     run -0 runner "$SOURCE/configs/mdrange.ini" -o out.csv --set backend=cpu-omp \
         --set shape=16x16x16 --set layout=right --set repeat=1
-    equal "$(cells out.csv status | uniq -c | xargs)" "7 ok"
+    equal "$(cells out.csv round status | grep '^1|' | uniq -c | xargs)" "7 1|ok"
     for part in "(of 7)" policy=auto "policy=tiled tile=" policy=collapse2 policy=collapse3; do
         contains "$output" "$part"
     done
@@ -91,7 +91,7 @@ searched() {
 
 @test "the bundled pipeline experiment runs" {
     runner "$SOURCE/configs/pipeline.ini" -q -o out.csv --set backend=cpu-omp --set repeat=1
-    equal "$(cells out.csv status | uniq -c | xargs)" "5 ok"
+    equal "$(cells out.csv round status | grep '^1|' | uniq -c | xargs)" "5 1|ok"
 }
 
 # check_on_cpu ARGS...: under each instruction set that this CPU has, and both kinds of store.

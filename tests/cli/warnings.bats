@@ -167,7 +167,7 @@ teardown() {
     contains "$output" '2 timer'
     equal "$(grep -cE '@[~?]* [0-9.]+ [num]s' <<<"$output")" 2
     run -0 runner run "${settings[@]}" --set faulty.fault=zero_timer,none --set best_of=faulty.fault --force
-    grep -qE '@.* fault=zero_timer' <<<"$output"
+    grep -qE '@.* faulty.fault=zero_timer' <<<"$output"
 }
 
 @test "warnings: compare and report count them, in any letter case, and pass over unknown words" {

@@ -73,6 +73,12 @@ void ks_worker_stop(struct ks_worker *worker)
     worker->is_running = false;
 }
 
+void ks_worker_stop_if_unsound(struct ks_worker *worker, const struct ks_result *result)
+{
+    (void)worker;
+    (void)result;
+}
+
 /* ---- The target ---------------------------------------------------------------------------- */
 
 static bool has_long_range(const struct ks_section *section)

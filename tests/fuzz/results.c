@@ -2,6 +2,7 @@
  * writes must read back as the same rows, and no file is a regression against itself. */
 #include <sys/mman.h>
 
+#include "core/best/formats.h"
 #include "core/compare/comparison.h"
 #include "core/merge/merge.h"
 #include "core/report/page.h"
@@ -76,6 +77,7 @@ static void try_table(struct ks_arena *arena, struct ks_table *table, FILE *sink
         return;
     }
     try_report(&report, sink);
+    ks_best_print_table(arena, ks_contests_find(&report.set), sink);
     for (size_t index = 0; index < KS_COUNT(keys); index++) {
         try_compare(arena, &report.set, keys[index], sink);
     }

@@ -26,12 +26,12 @@ static void a_fixed_count_is_exact_in_at_most_thirty_samples(void **state)
 
     (void)state;
     for (uint64_t runs = 1; runs < 5000; runs += 1 + runs / 20) {
-        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25, 0}, 1e-3, 0.5);
+        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25, 0, 0}, 1e-3, 0.5);
         assert_int_equal(sampler.runs, runs);
         assert_int_equal(sampler.count, runs < 30 ? runs : 30);
 
         /* Short runs go into fewer, longer samples. */
-        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25, 0}, 1e-8, 0.5);
+        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25, 0, 0}, 1e-8, 0.5);
         assert_int_equal(sampler.runs, runs);
         assert_int_equal(sampler.count, runs < 10 ? runs : 10);
     }
@@ -39,7 +39,7 @@ static void a_fixed_count_is_exact_in_at_most_thirty_samples(void **state)
 
 static void auto_stops_at_precision_or_at_max_time(void **state)
 {
-    const struct ks_effort effort = {0, 0.01, 0.25, 0};
+    const struct ks_effort effort = {0, 0.01, 0.25, 0, 0};
     struct ks_sampler sampler;
 
     (void)state;
@@ -61,15 +61,31 @@ static void auto_takes_ten_samples_or_three_long_ones(void **state)
     struct ks_sampler sampler;
 
     (void)state;
-    drive(&sampler, (struct ks_effort){0, 0.01, 0.25, 0}, 0.2, 0.1);
+    drive(&sampler, (struct ks_effort){0, 0.01, 0.25, 0, 0}, 0.2, 0.1);
     assert_int_equal(sampler.count, 10);
-    drive(&sampler, (struct ks_effort){0, 0.01, 0.25, 0}, 0.3, 0.1);
+    drive(&sampler, (struct ks_effort){0, 0.01, 0.25, 0, 0}, 0.3, 0.1);
     assert_int_equal(sampler.count, 3);
+}
+
+static void the_further_behind_the_leader_the_fewer_the_samples(void **state)
+{
+    const struct ks_effort effort = {20, 0.01, 0.25, 0, .leader_seconds = 0.01};
+    struct ks_sampler sampler;
+
+    (void)state;
+    drive(&sampler, effort, 0.04, 0);
+    assert_int_equal(sampler.count, 1);
+    drive(&sampler, effort, 0.02, 0);
+    assert_int_equal(sampler.count, 3);
+    assert_true(ks_sampler_is_pruned(&sampler));
+    drive(&sampler, effort, 0.012, 0);
+    assert_int_equal(sampler.count, 20);
+    assert_false(ks_sampler_is_pruned(&sampler));
 }
 
 static void a_rising_clock_is_not_taken_for_convergence(void **state)
 {
-    const struct ks_effort effort = {0, 0.01, 0.25, 0};
+    const struct ks_effort effort = {0, 0.01, 0.25, 0, 0};
     struct ks_sampler sampler;
     double elapsed = 0;
 
@@ -89,7 +105,7 @@ static double trend_of(uint64_t count, double slope, uint64_t stream)
 {
     struct ks_sampler sampler;
 
-    ks_sampler_start(&sampler, &(struct ks_effort){count, 0.01, 0.25, 0}, 1, 0, 0);
+    ks_sampler_start(&sampler, &(struct ks_effort){count, 0.01, 0.25, 0, 0}, 1, 0, 0);
     for (uint64_t index = 0; index < count; index++) {
         const double noise = 0.2 * (double)ks_draw_up_to(stream, index, 999) / 999;
 
@@ -143,6 +159,7 @@ int main(void)
         cmocka_unit_test(a_fixed_count_is_exact_in_at_most_thirty_samples),
         cmocka_unit_test(auto_stops_at_precision_or_at_max_time),
         cmocka_unit_test(auto_takes_ten_samples_or_three_long_ones),
+        cmocka_unit_test(the_further_behind_the_leader_the_fewer_the_samples),
         cmocka_unit_test(a_rising_clock_is_not_taken_for_convergence),
         cmocka_unit_test(a_trend_is_told_from_noise),
         cmocka_unit_test(the_interval_has_the_ranks_of_the_sign_test),

@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# runner best.
+load common
+load results
+
+# A=1 was lucky in the search. The finals show A=2 ahead, A=3 level with it and A=4 too noisy to tell.
+write_search() {
+    results run.csv 'source=aa best_of=A+Mode Z=7* '{'A=1 Mode=row times=8,12,12,12.1,12','A=2 Mode=col times=10,10,10,10.1,10',\
+'A=3 Mode=row times=10,10.1,10.1,10.3,10.1','A=4 Mode=row times=10,7,14,9,13','A=5* Mode=row* times=35',\
+'A=6 Mode=row times=wrong','A=7 Mode=row times=1,crashed','A=8 Mode=row times=crashed'} "$@"
+}
+
+@test "best: the table has the winner, its ties, its gain and the failures" {
+    write_search
+    run -0 runner best run.csv
+    equal "$output" '[e] w
+  f32 1 KiB on a
+    fastest      10 us A=2 Mode=col (of 5)
+    tie          +1.2% A=3 Mode=row
+    unsure       +7.6% A=4 Mode=row
+    and 2 more slower
+    the fastest reaches 0.102 GB/s; 3.50x the speed of the default (35 us)
+    3 of 8 were not ok: 1 wrong, 2 crashed'
+    runner report run.csv -o page.html
+    contains "$(cat page.html)" 'Fastest of 5: A=2, Mode=col, 1.2% ahead of the next. 1 other is shown to be within 5%. 1 other is within the noise.'
+}
+
+@test "best: the order of the rows and the style of the file make no difference" {
+    write_search
+    { head -n 1 run.csv; tail -n +2 run.csv | tac; } >reversed.csv
+    runner merge run.csv -o semicolon.csv --csv-style semicolon
+    for file in reversed.csv semicolon.csv; do
+        equal "$(runner best "$file")" "$(runner best run.csv)"
+    done
+}
+
+@test "best: json has an object for each verdict with a winner" {
+    write_search "experiment='\"é\\\\' best_of=a.way a.way="{'up times=3','down times=4'} 'experiment=none best_of=K K=1 times=error'
+    runner best run.csv --format json | python3 -c '
+import json, sys
+first, second = json.load(sys.stdin)
+expected = dict(experiment="e", workload="w", backend="a", dtype="f32", shape="", median_us=10, best={"A": 2, "Mode": "col"})
+assert expected.items() <= first.items(), first
+assert (second["experiment"], second["best"]) == ("\"é\\\\", {"a.way": "up"}), second'
+}
+
+@test "best: a header and flags give every tunable to the user's own build" {
+    results run.csv "workload='*/x' device='??/ \\' source=aa best_of=A+a.size Z=-7* "{'A=1 a.size=8 times=20','A=2 a.size=16'}
+    runner best run.csv --format header >best.h
+    echo '_Static_assert(A == 2 && Z == -7 && KS_BEST_A_SIZE == 16, "");' >use.c
+    cc -std=c11 -Wall -Werror -fsyntax-only -include best.h use.c
+    equal "$(runner best run.csv --format flags)" '-DA=2 -DZ=-7 -DKS_BEST_A_SIZE=16'
+
+    results run.csv "source=aa A='\$(reboot)'"
+    for format in header flags; do
+        run -2 runner best run.csv --format "$format"
+        contains "$output" 'cannot be a macro'
+    done
+}
+
+@test "best: header and flags say how to choose among verdicts" {
+    results run.csv 'source=aa best_of=A backend='{a,b}' side=l A=1 times=5' 'source=aa best_of=A backend='{a,b}' side='{l,r}' A=2'
+    run -2 runner best run.csv --format flags
+    contains "$output" 'there are 4; choose one, as with --where backend=a --where side=l'
+    equal "$(runner best run.csv --format flags --where backend=a --where side=l)" '-DA=1 -Dside=l'
+    equal "$(runner best run.csv --format flags --where 'Backend = B' --where side=r --where size=1KiB)" '-DA=2 -Dside=r'
+    run -2 runner best run.csv --where backend=c
+    contains "$output" 'no verdict has backend=c'
+}
+
+@test "best: what it cannot use is refused" {
+    results run.csv 'mode='{a,b}
+    run -2 runner best run.csv
+    contains "$output" 'run.csv has no rows with best_of or tunables'
+    run -2 runner best run.csv --format yaml
+    contains "$output" "not 'yaml'"
+    run -2 runner best
+    contains "$output" 'best needs a file'
+}
