@@ -8,6 +8,7 @@ import csv
 import functools
 import json
 import os
+import re
 import statistics
 import tempfile
 import time
@@ -74,10 +75,11 @@ def backend_for(language: str, build: Path) -> str:
     """PoCL's device is not the first where there is a GPU."""
     if language == "C++":
         return "cpu-omp"
-    for line in run_program([build / "runner", "list", "backends"]).splitlines():
-        if line.strip().startswith("opencl:") and ("pthread-" in line or "cpu-" in line):
-            return line.split()[0]
-    raise Unavailable("the opencl backend has no device of PoCL")
+    listing = run_program([build / "runner", "list", "backends"])
+    device = re.search(r"device (\d+): .*\n +Portable Computing Language", listing)
+    if device is None:
+        raise Unavailable("the opencl backend has no device of PoCL")
+    return f"opencl:{device[1]}"
 
 
 def tune(

@@ -117,7 +117,8 @@ void ks_case_job(const struct ks_case *subject, struct ks_job *job)
         .seed = problem->seed,
         .option_count = variant->option_count,
         .is_cold = point->is_cold,
-        .effort = {measuring->repeat, measuring->precision, measuring->max_time, measuring->warmup},
+        .effort = {measuring->repeat, measuring->precision, measuring->max_time, measuring->warmup,
+                   .is_brief = measuring->budget.is_set},
         .inputs = measuring->inputs,
     };
     snprintf(job->workload, sizeof job->workload, "%s",

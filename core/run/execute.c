@@ -25,8 +25,7 @@ static enum ks_status run_round(struct ks_steps *steps, uint64_t round, struct k
         for (size_t step = 0; step < end - first; step++) {
             const size_t index = round % 2 == 0 ? first + step : end - 1 - step;
 
-            KS_TRY(is_due(ledger, index, round) ? ks_step_run(steps, index, round, 0, error)
-                                                : KS_OK);
+            KS_TRY(is_due(ledger, index, round) ? ks_step_run(steps, index, round, error) : KS_OK);
         }
     }
     return KS_OK;

@@ -5,7 +5,7 @@
 
 /* A final is a block of so many rounds, its heats. A few leaders always take part, and more if
  * they are near. */
-enum { HEATS = 8, SURE_FINALISTS = 3, NEAR_FINALISTS = 8, MOST_FINALISTS = 10 };
+enum { HEATS = 8, SURE_FINALISTS = 3, NEAR_FINALISTS = 6, MOST_FINALISTS = 10 };
 
 /* Times the leader's. What is far behind is not worth the time that it would take. */
 static const double NEAR = 1.25;
@@ -128,11 +128,13 @@ static const struct ks_series *series_of(const struct final *final, size_t case_
     return series;
 }
 
-static void drop_the_slower(struct final *final, uint64_t end)
+/* Returns whether any that remains is unsure. */
+static bool drop_the_slower(struct final *final, uint64_t end)
 {
     const struct ks_series *series[MOST_FINALISTS];
     bool stays[MOST_FINALISTS] = {false};
     const size_t count = final->count;
+    bool is_open = false;
 
     for (size_t index = 0; index < count; index++) {
         series[index] = series_of(final, final->cases[index], end);
@@ -142,12 +144,14 @@ static void drop_the_slower(struct final *final, uint64_t end)
 
     for (size_t index = 0; index < count; index++) {
         stays[places[index].rival] = places[index].standing != KS_SLOWER;
+        is_open |= places[index].standing == KS_UNSURE;
     }
     final->count = 0;
     for (size_t index = 0; index < count; index++) {
         final->cases[final->count] = final->cases[index];
         final->count += stays[index];
     }
+    return is_open;
 }
 
 /* A finalist that fails spoils the final, and another takes its place. */
@@ -164,14 +168,14 @@ static enum ks_status run_heats(struct final *final, bool *is_spoilt, struct ks_
         for (size_t turn = 0; turn < final->count; turn++) {
             const size_t case_index = final->cases[heat % 2 == 0 ? turn : final->count - 1 - turn];
 
-            KS_TRY(ks_step_run(steps, case_index, round, 0, error));
+            KS_TRY(ks_step_run(steps, case_index, round, error));
             *is_spoilt = has_failed(final, case_index);
             if (*is_spoilt) {
                 return KS_OK;
             }
         }
-        if (heat + 1 >= KS_LEAST_ROUNDS) {
-            drop_the_slower(final, round + 1);
+        if (heat + 1 >= KS_LEAST_ROUNDS && !drop_the_slower(final, round + 1)) {
+            break;
         }
     }
     return KS_OK;

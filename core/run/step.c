@@ -5,6 +5,7 @@
 
 #include "core/plan/case.h"
 #include "core/run/repeat.h"
+#include "core/run/rivals.h"
 
 void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
                  struct ks_job *job)
@@ -95,7 +96,7 @@ static enum ks_status run_job(struct ks_steps *steps, const struct ks_case *subj
 }
 
 enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t round,
-                           double leader_seconds, struct ks_message *error)
+                           struct ks_message *error)
 {
     const struct ks_ledger *ledger = steps->execution->ledger;
     const struct ks_case *subject = &ledger->plan->cases[case_index];
@@ -106,9 +107,10 @@ enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t r
     if (ks_ledger_mark(ledger, case_index, round).is_done) {
         return KS_OK;
     }
-    ks_progress_step(&steps->progress, ks_case_text(subject).text);
+    ks_progress_step(&steps->progress, subject->point->sweep->measuring.budget.is_set
+                                           ? ks_rival_text(subject).text
+                                           : ks_case_text(subject).text);
     ks_step_job(steps, subject, 0, &job);
-    job.effort.leader_seconds = leader_seconds;
     KS_TRY(run_job(steps, subject, &job, &result, error));
     return ks_step_record(steps, &facts, error);
 }

@@ -24,8 +24,8 @@ void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, si
 enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts *facts,
                               struct ks_message *error);
 
-/* Measures and records, unless the ledger has that row. `leader_seconds` is as in struct ks_effort. */
+/* Measures and records, unless the ledger has that row. */
 enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t round,
-                           double leader_seconds, struct ks_message *error);
+                           struct ks_message *error);
 
 #endif

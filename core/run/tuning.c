@@ -119,13 +119,22 @@ static enum ks_status finish(struct tuning *tuning, size_t seat, size_t rival,
     return KS_OK;
 }
 
-/* The default goes first, so that the gain over it is known. Until there is a leader to hold them
- * against, a batch of endless kernels could not be stopped early, so they go one at a time. */
-static enum ks_status try_batch(struct tuning *tuning, size_t seats, struct ks_message *error)
+/* The default goes first, so that the gain over it is known. */
+static size_t choose(struct tuning *tuning, size_t seat)
 {
     const size_t standard = tuning->rivals->standard;
-    const bool takes_standard = standard != SIZE_MAX && !mark_of(tuning, standard).is_done;
-    size_t count = tuning->leader_seconds == 0 || takes_standard ? 1 : seats;
+
+    if (seat == 0 && standard != SIZE_MAX && !mark_of(tuning, standard).is_done) {
+        return standard;
+    }
+
+    const size_t rival = ks_search_next(tuning->search);
+
+    return rival != standard ? rival : ks_search_next(tuning->search);
+}
+
+static enum ks_status try_batch(struct tuning *tuning, size_t count, struct ks_message *error)
+{
     size_t batch[KS_MOST_SEATS];
 
     count = count < tuning->most - tuning->tried ? count : tuning->most - tuning->tried;
@@ -133,7 +142,7 @@ static enum ks_status try_batch(struct tuning *tuning, size_t seats, struct ks_m
     for (size_t seat = 0; seat < count; seat++) {
         struct ks_job *job = &tuning->crew->seats[seat].job;
 
-        batch[seat] = takes_standard ? standard : ks_search_next(tuning->search);
+        batch[seat] = choose(tuning, seat);
         ks_step_job(tuning->steps, case_of(tuning, batch[seat]), seat, job);
         job->effort.leader_seconds = tuning->leader_seconds;
     }
@@ -194,7 +203,7 @@ static enum ks_status run_again(struct tuning *tuning, uint64_t round, struct ks
     ks_progress_start(&steps->progress, due, steps->execution->is_quiet);
     for (size_t rival = 0; rival < rivals->count; rival++) {
         KS_TRY(lacks_round(tuning, rival, round)
-                   ? ks_step_run(steps, rivals->cases[rival], round, 0, error)
+                   ? ks_step_run(steps, rivals->cases[rival], round, error)
                    : KS_OK);
     }
     return KS_OK;

@@ -5,9 +5,6 @@
 
 #include "system/cgroup.h"
 
-/* With two jobs for each CPU, none stands idle for long while the slowest one is awaited. */
-enum { SEATS_PER_CPU = 2 };
-
 static size_t count_cpus(void)
 {
     cpu_set_t allowed;
@@ -24,8 +21,7 @@ void ks_crew_init(struct ks_crew *crew, struct ks_supervisor *supervisor, struct
     crew->supervisor = supervisor;
     crew->target = target;
     crew->timeout = timeout;
-    crew->cpus = count_cpus();
-    crew->capacity = supervisor->in_process || crew->cpus == 1 ? 1 : SEATS_PER_CPU * crew->cpus;
+    crew->capacity = supervisor->in_process ? 1 : count_cpus();
     crew->capacity = crew->capacity < KS_MOST_SEATS ? crew->capacity : KS_MOST_SEATS;
 }
 
@@ -57,8 +53,6 @@ enum ks_status ks_crew_muster(struct ks_crew *crew, size_t *count, struct ks_mes
 
 enum ks_status ks_crew_prepare(struct ks_crew *crew, size_t count, struct ks_message *error)
 {
-    const double timeout = crew->timeout * (count > crew->cpus ? SEATS_PER_CPU : 1);
-
     crew->seats[0].is_done = false;
     for (size_t seat = 0; seat < count && count > 1; seat++) {
         struct ks_order order = {.kind = KS_ORDER_RUN, .job = crew->seats[seat].job};
@@ -69,7 +63,7 @@ enum ks_status ks_crew_prepare(struct ks_crew *crew, size_t count, struct ks_mes
     for (size_t seat = 0; seat < count && count > 1; seat++) {
         struct ks_reply reply;
 
-        KS_TRY(ks_worker_await(worker_of(crew, seat), timeout, &reply, error));
+        KS_TRY(ks_worker_await(worker_of(crew, seat), crew->timeout, &reply, error));
         crew->seats[seat].is_done = reply.kind == KS_REPLY_DONE;
         crew->seats[seat].result = reply.result;
         ks_worker_stop_if_unsound(worker_of(crew, seat), &reply.result);

@@ -18,7 +18,6 @@ struct ks_crew {
     struct ks_supervisor *supervisor;
     struct ks_target *target;
     double timeout;
-    size_t cpus;
     size_t capacity;
     struct ks_seat seats[KS_MOST_SEATS];
 };

@@ -15,6 +15,7 @@
 #include "core/worker/rules.h"
 #include "core/worker/shortcut.h"
 #include "core/worker/timing.h"
+#include "core/worker/unbind.h"
 #include "core/worker/verify.h"
 #include "workloads/recipe.h"
 #include "workloads/registry.h"
@@ -143,10 +144,25 @@ static enum ks_status first_runs(const struct ks_rotation *rotation, double comp
 }
 
 /* OpenCL for CPUs finishes compiling at the first launch, so that too is done beside the other workers.
- * On a GPU, one endless kernel would hold up them all. */
-static bool runs_ahead(const struct ks_session *session)
+ * On a GPU, one endless kernel would hold up them all, as it would without a leader to stop it by. */
+static enum ks_status run_first_and_await_turn(const struct ks_rotation *rotation,
+                                               struct ks_job *job, double compile_seconds,
+                                               struct ks_arena *arena)
 {
-    return session->backend.language == KS_LANGUAGE_OPENCL && session->info.kind == KS_DEVICE_CPU;
+    const struct ks_session *session = rotation->trials->session;
+
+    if (!job->is_ahead || job->effort.leader_seconds == 0 ||
+        session->backend.language != KS_LANGUAGE_OPENCL || session->info.kind != KS_DEVICE_CPU) {
+        KS_TRY(ks_session_await_turn(session, job));
+        return first_runs(rotation, compile_seconds);
+    }
+
+    const struct ks_bindings bindings = ks_unbind_threads(arena);
+    const enum ks_status status = first_runs(rotation, compile_seconds);
+
+    ks_rebind_threads(bindings);
+    KS_TRY(status);
+    return ks_session_await_turn(session, job);
 }
 
 /* Lowers `fastest` to this run's time. */
@@ -214,9 +230,7 @@ static enum ks_status run_trials(struct ks_rotation *rotation, struct ks_job *jo
 
     KS_TRY(plan_trials(rotation, arena));
     KS_TRY(open_trials(rotation, &compile_seconds));
-    KS_TRY(runs_ahead(first->session) ? KS_OK : ks_session_await_turn(first->session, job));
-    KS_TRY(first_runs(rotation, compile_seconds));
-    KS_TRY(ks_session_await_turn(first->session, job));
+    KS_TRY(run_first_and_await_turn(rotation, job, compile_seconds, arena));
     KS_TRY(job->is_check ? ks_check_rules(first) : KS_OK);
     KS_TRY(ks_time_trials(rotation, &timed));
     for (size_t set = 0; set < rotation->count; set++) {

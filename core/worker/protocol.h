@@ -28,6 +28,7 @@ struct ks_effort {
     double max_seconds;
     double warm_up_seconds; /* below 0: auto */
     double leader_seconds;  /* in a search, the best run so far; otherwise 0 */
+    bool is_brief;          /* of a search or its finals: `max_seconds` may cut the samples short */
 };
 
 struct ks_job {

@@ -1,11 +1,8 @@
 #include "core/worker/race.h"
 
-/* Times the leader's. */
-static const double FAR_BEHIND = 3;
-static const double BEHIND = 1.25;
+/* Times the leader's. The first are by the count of samples, from none in the warm-up. */
+static const double BEHIND[] = {3, 1.5, 1.25, 1.1};
 static const double HOPELESS = 100;
-
-enum { SAMPLES_WHEN_BEHIND = 3 };
 
 /* A first run also wakes threads, faults pages in and loads code. A driver that compiles in this
  * process may do the larger part of that work only now, and it grows with the part that is done. */
@@ -14,8 +11,10 @@ static const double LATE_COMPILING = 20;
 
 bool ks_race_is_lost(const struct ks_effort *effort, double fastest, size_t samples)
 {
+    const size_t last = KS_COUNT(BEHIND) - 1;
+
     return effort->leader_seconds > 0 &&
-           fastest > effort->leader_seconds * (samples < SAMPLES_WHEN_BEHIND ? FAR_BEHIND : BEHIND);
+           fastest > effort->leader_seconds * BEHIND[samples < last ? samples : last];
 }
 
 enum ks_status ks_race_first_run(const struct ks_trial *trial, double compile_seconds,

@@ -46,8 +46,9 @@ void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort
     sampler->least_seconds = SETTLING_SECONDS - warm_seconds;
 
     if (effort->runs == 0) {
-        sampler->least_samples =
-            run_seconds > effort->max_seconds ? AUTO_SAMPLES_OF_LONG_RUNS : AUTO_SAMPLES;
+        sampler->least_samples = effort->is_brief || run_seconds > effort->max_seconds
+                                     ? AUTO_SAMPLES_OF_LONG_RUNS
+                                     : AUTO_SAMPLES;
         return;
     }
 
@@ -89,7 +90,7 @@ uint64_t ks_sampler_next(const struct ks_sampler *sampler)
     }
     if (effort->runs > 0 || sampler->count == KS_MAX_SAMPLES ||
         sampler->elapsed >= effort->max_seconds ||
-        (sampler->elapsed >= sampler->least_seconds &&
+        (sampler->elapsed >= sampler->least_seconds && sampler->count >= AUTO_SAMPLES &&
          ks_sampler_precision(sampler) <= effort->precision)) {
         return 0;
     }

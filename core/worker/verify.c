@@ -119,6 +119,12 @@ static enum ks_status compare_elements(const struct ks_trial *trial, size_t inde
     const uint32_t element_bytes = ks_dtype_describe(array->dtype).bytes;
     double *worst = &trial->result->figures[KS_COLUMN_MAX_ERROR];
 
+    if (trial->answer != NULL && array->tolerance > 0 &&
+        ks_surely_within(ks_dtype_describe(array->dtype).scalar, array->tolerance,
+                         trial->answer->rms[index], (char *)expected_of(trial)[index] + offset,
+                         trial->chunk, bytes, worst)) {
+        return KS_OK;
+    }
     for (uint64_t place = 0, element = offset / element_bytes; place < bytes;
          place += element_bytes, element++) {
         const unsigned char *expected = (unsigned char *)expected_of(trial)[index] + offset + place;

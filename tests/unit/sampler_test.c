@@ -5,6 +5,11 @@
 #include "core/worker/sampler.h"
 #include "workloads/data.h"
 
+static struct ks_effort effort_of(uint64_t runs)
+{
+    return (struct ks_effort){runs, .precision = 0.01, .max_seconds = 0.25};
+}
+
 /* Samples runs of `seconds`, with that much uniform noise, on a clock that only they advance. */
 static void drive(struct ks_sampler *sampler, struct ks_effort effort, double seconds, double noise)
 {
@@ -26,12 +31,12 @@ static void a_fixed_count_is_exact_in_at_most_thirty_samples(void **state)
 
     (void)state;
     for (uint64_t runs = 1; runs < 5000; runs += 1 + runs / 20) {
-        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25, 0, 0}, 1e-3, 0.5);
+        drive(&sampler, effort_of(runs), 1e-3, 0.5);
         assert_int_equal(sampler.runs, runs);
         assert_int_equal(sampler.count, runs < 30 ? runs : 30);
 
         /* Short runs go into fewer, longer samples. */
-        drive(&sampler, (struct ks_effort){runs, 0.01, 0.25, 0, 0}, 1e-8, 0.5);
+        drive(&sampler, effort_of(runs), 1e-8, 0.5);
         assert_int_equal(sampler.runs, runs);
         assert_int_equal(sampler.count, runs < 10 ? runs : 10);
     }
@@ -39,7 +44,7 @@ static void a_fixed_count_is_exact_in_at_most_thirty_samples(void **state)
 
 static void auto_stops_at_precision_or_at_max_time(void **state)
 {
-    const struct ks_effort effort = {0, 0.01, 0.25, 0, 0};
+    const struct ks_effort effort = effort_of(0);
     struct ks_sampler sampler;
 
     (void)state;
@@ -61,9 +66,15 @@ static void auto_takes_ten_samples_or_three_long_ones(void **state)
     struct ks_sampler sampler;
 
     (void)state;
-    drive(&sampler, (struct ks_effort){0, 0.01, 0.25, 0, 0}, 0.2, 0.1);
+    drive(&sampler, effort_of(0), 0.2, 0.1);
     assert_int_equal(sampler.count, 10);
-    drive(&sampler, (struct ks_effort){0, 0.01, 0.25, 0, 0}, 0.3, 0.1);
+    drive(&sampler, effort_of(0), 0.3, 0.1);
+    assert_int_equal(sampler.count, 3);
+
+    /* In a search, max_time holds from the third on. */
+    drive(&sampler, (struct ks_effort){.max_seconds = 0.25, .is_brief = true}, 0.06, 0);
+    assert_int_equal(sampler.count, 5);
+    drive(&sampler, (struct ks_effort){.max_seconds = 0.25, .is_brief = true}, 0.2, 0);
     assert_int_equal(sampler.count, 3);
 }
 
@@ -75,17 +86,19 @@ static void the_further_behind_the_leader_the_fewer_the_samples(void **state)
     (void)state;
     drive(&sampler, effort, 0.04, 0);
     assert_int_equal(sampler.count, 1);
-    drive(&sampler, effort, 0.02, 0);
+    drive(&sampler, effort, 0.013, 0);
+    assert_int_equal(sampler.count, 2);
+    drive(&sampler, effort, 0.012, 0);
     assert_int_equal(sampler.count, 3);
     assert_true(ks_sampler_is_pruned(&sampler));
-    drive(&sampler, effort, 0.012, 0);
+    drive(&sampler, effort, 0.0105, 0);
     assert_int_equal(sampler.count, 20);
     assert_false(ks_sampler_is_pruned(&sampler));
 }
 
 static void a_rising_clock_is_not_taken_for_convergence(void **state)
 {
-    const struct ks_effort effort = {0, 0.01, 0.25, 0, 0};
+    const struct ks_effort effort = effort_of(0);
     struct ks_sampler sampler;
     double elapsed = 0;
 
@@ -103,9 +116,10 @@ static void a_rising_clock_is_not_taken_for_convergence(void **state)
 /* Of `count` samples that change by `slope` in all, under 20% of noise from that stream. */
 static double trend_of(uint64_t count, double slope, uint64_t stream)
 {
+    const struct ks_effort effort = effort_of(count);
     struct ks_sampler sampler;
 
-    ks_sampler_start(&sampler, &(struct ks_effort){count, 0.01, 0.25, 0, 0}, 1, 0, 0);
+    ks_sampler_start(&sampler, &effort, 1, 0, 0);
     for (uint64_t index = 0; index < count; index++) {
         const double noise = 0.2 * (double)ks_draw_up_to(stream, index, 999) / 999;
 
