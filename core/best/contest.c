@@ -235,5 +235,5 @@ const char *ks_contest_configuration(struct ks_arena *arena, const struct ks_con
                                    contest->keys[index], value);
         }
     }
-    return ks_tame(text, "");
+    return *text != '\0' ? ks_tame(text, "") : "with nothing to choose";
 }

@@ -153,6 +153,9 @@ static int by_place(const void *left, const void *right)
     const struct ks_place *first = left;
     const struct ks_place *second = right;
 
+    if ((first->standing == KS_SLOWER) != (second->standing == KS_SLOWER)) {
+        return first->standing == KS_SLOWER ? 1 : -1;
+    }
     if (first->is_contender != second->is_contender) {
         return first->is_contender ? -1 : 1;
     }

@@ -268,8 +268,8 @@ static void put_y_axis(struct ks_plot *plot, const struct ks_chart *chart)
     FILE *script = plot->script;
 
     /* Against threads, two logarithmic axes keep the ideal straight. */
-    const bool is_logarithmic =
-        !chart->x_is_bytes || chart->y_most > widest_linear_range * chart->y_least;
+    const bool is_logarithmic = (!chart->x_is_bytes && !chart->has_own_range) ||
+                                chart->y_most > widest_linear_range * chart->y_least;
 
     if (is_logarithmic) {
         fprintf(script, "set logscale y\nset yrange [%e:%e]\n", chart->y_least / 1.4,

@@ -175,7 +175,7 @@ has_grown_or_ended() {
     run -2 runner tune k.kernel --set backend=cpu-omp -n -q
     contains "$output" 'narrow the lists, or set a budget'
     run -0 runner tune k.kernel --set backend=cpu-omp -n -q --budget 50
-    contains "$output" '100000 cases'
+    contains "$output" '100000 cases, of which a search tries what its budget allows'
 }
 
 @test "budget: what makes no sense is refused" {
