@@ -63,7 +63,9 @@ static enum ks_status gather(struct ks_arena *arena, const struct ks_contest *co
 static const char *comment_text(char *text)
 {
     for (char *letter = ks_tame(text, ""); *letter != '\0'; letter++) {
-        *letter = strchr("*\\?", *letter) != NULL ? '_' : *letter;
+        if (strchr("*\\?", *letter) != NULL) {
+            *letter = '_';
+        }
     }
     return text;
 }

@@ -179,7 +179,7 @@ struct ks_place *ks_rank_rivals(struct ks_arena *arena, const struct ks_series *
 
     /* A run that was stopped may have left the last round to only some of them. */
     for (size_t index = 0; index < count; index++) {
-        places[index] = (struct ks_place){rivals[index], index, KS_FASTEST, 1,
+        places[index] = (struct ks_place){rivals[index], index, 1, KS_FASTEST,
                                           last_round(rivals[index]) >= last - 1};
         contenders += places[index].is_contender;
     }

@@ -12,8 +12,8 @@ extern const char *const ks_standing_names[KS_STANDING_COUNT];
 struct ks_place {
     const struct ks_series *series;
     size_t rival; /* its position among those that were given */
+    double ratio; /* of its time to the winner's, in the rounds that both ran */
     enum ks_standing standing;
-    double ratio;      /* of its time to the winner's, in the rounds that both ran */
     bool is_contender; /* it stayed in to the last rounds, as the winner must */
 };
 

@@ -81,6 +81,7 @@ bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *rank
         }
         if (time < best) {
             best = time;
+            chart->y_most = fmax(chart->y_most, time);
             add_vertex(arena, line, trial, best);
         }
         if (series == winner->series) {
@@ -94,6 +95,5 @@ bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *rank
     chart->y_title = is_long ? "ms" : "us";
     chart->has_own_range = true;
     chart->y_least = best;
-    chart->y_most = line->vertices->y.middle;
     return true;
 }

@@ -26,7 +26,6 @@ struct ks_series {
     const char *on[KS_ON_COUNT];  /* the settings lack the terms `best_of` and `source` */
     const char *best_of;          /* `KEY+KEY`, or "" */
     struct ks_series *other_host; /* the next series with this identity */
-    bool is_first_host;
 
     /* Of a case that ran from several versions of its source, only the latest is kept. */
     const char *source; /* a kernel file's digest; "" for a built-in workload */
@@ -44,6 +43,7 @@ struct ks_series {
     double search_seconds; /* how long a search had run when it tried this case; or NAN */
     unsigned warnings;     /* of any round */
     bool is_self_verified; /* some round was held only against the kernel's own default */
+    bool is_first_host;
 
     /* KS_OUTCOME_OK if there are observations and no round failed. Otherwise the first failure,
      * or else `skipped`, with that row's message. */

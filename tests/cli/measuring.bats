@@ -2,6 +2,7 @@
 # What is in a sample, how many there are, and what the figures of a row mean. Noise only ever makes
 # a run longer, so a time is bounded by the fastest sample, and widely.
 
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr
 load common
 
 @test "bytes and rates follow their definitions on every row" {

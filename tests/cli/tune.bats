@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # runner tune, and the key budget.
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr
 load common
 load gpu
 load kernels
@@ -143,6 +144,7 @@ has_grown_or_ended() {
         log = log ? log : fopen("runs", "a");
         fprintf(log, "%d %d\n", A, B);
         fflush(log);'
+    # shellcheck disable=SC2016 # the script's own variables
     printf '#!/bin/sh\necho start >>runs\ncc "$@"\nstatus=$?\necho end >>runs\nexit $status\n' >logging-cc
     chmod +x logging-cc
     CC=$PWD/logging-cc runner tune k.kernel "${QUICK[@]}" --budget 9 -q
