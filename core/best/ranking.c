@@ -148,52 +148,94 @@ static void judge(struct ks_arena *scratch, const struct ks_place *winner, struc
     ks_arena_rewind(scratch, rounds.numbers);
 }
 
-static int by_place(const void *left, const void *right)
+static int by_ratio(const struct ks_place *first, double first_ratio, const struct ks_place *second,
+                    double second_ratio)
 {
-    const struct ks_place *first = left;
-    const struct ks_place *second = right;
-
-    if ((first->standing == KS_SLOWER) != (second->standing == KS_SLOWER)) {
-        return first->standing == KS_SLOWER ? 1 : -1;
-    }
-    if (first->is_contender != second->is_contender) {
-        return first->is_contender ? -1 : 1;
-    }
-    if (first->ratio != second->ratio) {
-        return first->ratio < second->ratio ? -1 : 1;
+    if (first_ratio != second_ratio) {
+        return first_ratio < second_ratio ? -1 : 1;
     }
     return strcmp(first->series->identity, second->series->identity);
 }
 
-struct ks_place *ks_rank_rivals(struct ks_arena *arena, const struct ks_series *const *rivals,
-                                size_t count)
+static int by_score(const void *left, const void *right)
 {
-    struct ks_place *places = KS_NEW(arena, struct ks_place, count);
+    const struct ks_place *first = left;
+    const struct ks_place *second = right;
+
+    if (first->is_contender != second->is_contender) {
+        return first->is_contender ? -1 : 1;
+    }
+    return by_ratio(first, first->ratio, second, second->ratio);
+}
+
+/* One that was no finalist may have had a better first round than the winner. */
+static int by_nearness(const void *left, const void *right)
+{
+    const struct ks_place *first = left;
+    const struct ks_place *second = right;
+
+    return by_ratio(first, fabs(log(first->ratio)), second, fabs(log(second->ratio)));
+}
+
+/* The contenders are those that reach `last` or the round before, since a run that was stopped may
+ * have left the last round to only some of them. */
+static void rank(struct ks_place *places, size_t count, uint32_t last)
+{
     struct ks_arena scratch;
     size_t contenders = 0;
-    uint32_t last = 0;
 
-    for (size_t index = 0; index < count; index++) {
-        last = last_round(rivals[index]) > last ? last_round(rivals[index]) : last;
+    for (struct ks_place *place = places; place < places + count; place++) {
+        *place = (struct ks_place){place->series, place->rival, 1, KS_FASTEST,
+                                   last_round(place->series) >= last - 1};
+        contenders += place->is_contender;
     }
-
-    /* A run that was stopped may have left the last round to only some of them. */
-    for (size_t index = 0; index < count; index++) {
-        places[index] = (struct ks_place){rivals[index], index, 1, KS_FASTEST,
-                                          last_round(rivals[index]) >= last - 1};
-        contenders += places[index].is_contender;
-    }
-    qsort(places, count, sizeof *places, by_place);
+    qsort(places, count, sizeof *places, by_score);
 
     ks_arena_init(&scratch);
     score_contenders(&scratch, places, contenders);
-    qsort(places, contenders, sizeof *places, by_place);
+    qsort(places, contenders, sizeof *places, by_score);
     for (size_t index = 1; index < count; index++) {
         judge(&scratch, places, &places[index]);
     }
     ks_arena_free(&scratch);
 
     places->ratio = 1;
-    qsort(places + 1, count - 1, sizeof *places, by_place);
+    qsort(places + 1, count - 1, sizeof *places, by_nearness);
+}
+
+/* Finals always take the leader. If it leads by every measure and was not in them, they were held
+ * before it was tried, or in another file. */
+static const struct ks_place *leader_left_out(const struct ks_place *places, size_t count)
+{
+    const struct ks_place *at_first = places;
+    const struct ks_place *overall = places;
+
+    for (const struct ks_place *place = places; place < places + count; place++) {
+        if (place->series->observations->microseconds <
+            at_first->series->observations->microseconds) {
+            at_first = place;
+        }
+        overall = place->series->median < overall->series->median ? place : overall;
+    }
+    return at_first == overall && !overall->is_contender && overall->ratio < 1 ? overall : NULL;
+}
+
+struct ks_place *ks_rank_rivals(struct ks_arena *arena, const struct ks_series *const *rivals,
+                                size_t count)
+{
+    struct ks_place *places = KS_NEW(arena, struct ks_place, count);
+    uint32_t last = 0;
+
+    for (size_t index = 0; index < count; index++) {
+        places[index] = (struct ks_place){rivals[index], .rival = index};
+        last = last_round(rivals[index]) > last ? last_round(rivals[index]) : last;
+    }
+    rank(places, count, last);
+
+    const struct ks_place *leader = leader_left_out(places, count);
+
+    if (leader != NULL) {
+        rank(places, count, last_round(leader->series));
+    }
     return places;
 }

@@ -101,35 +101,38 @@ static enum ks_status narrow(struct ks_arena *arena, struct ks_contests *contest
     return kept > 0 ? KS_OK : ks_fail(error, "no verdict has %s", condition);
 }
 
-static struct ks_contests with_winners(struct ks_arena *arena, struct ks_contests contests)
+static struct ks_contests with_winners(struct ks_arena *arena, struct ks_contests contests,
+                                       bool names_the_rest)
 {
     struct ks_contests decided = {0};
 
     for (size_t index = 0; index < contests.count; index++) {
-        if (contests.items[index]->places != NULL) {
+        const struct ks_contest *contest = contests.items[index];
+
+        if (contest->places != NULL) {
             *KS_APPEND(arena, decided.items, decided.count) = contests.items[index];
+        } else if (names_the_rest && contests.count > 1) {
+            fprintf(stderr, "warning: no configuration was ok for %s\n", contest->label);
         }
     }
     return decided;
 }
 
-/* Adds the `--where` that picks the first contest, if the key tells it from another. */
-static void suggest(struct ks_arena *arena, struct ks_contests contests, const char *key,
-                    struct ks_message *hint)
+/* Adds the `--where` that keeps the chosen contest, if the key tells it from another, and drops those. */
+static void suggest(struct ks_arena *arena, const struct ks_contest *chosen,
+                    struct ks_contests *contests, const char *key, struct ks_message *hint)
 {
-    const struct ks_contest *first = contests.items[0];
-    const char *value = value_in(arena, first, key);
-    bool differs = false;
+    const char *condition = ks_arena_format(arena, "%s=%s", key, value_in(arena, chosen, key));
+    const size_t before = contests->count;
+    struct ks_message unused;
 
-    for (size_t index = 1; index < contests.count; index++) {
-        differs |= strcasecmp(value_in(arena, contests.items[index], key), value) != 0;
+    for (size_t index = 0; index < chosen->key_count; index++) {
+        if (strcasecmp(chosen->keys[index], key) == 0) {
+            return;
+        }
     }
-    for (size_t index = 0; index < first->key_count; index++) {
-        differs &= strcasecmp(first->keys[index], key) != 0;
-    }
-    if (differs) {
-        ks_append(hint->text, sizeof hint->text, " --where %s",
-                  ks_shell_word(arena, ks_arena_format(arena, "%s=%s", key, value)));
+    if (narrow(arena, contests, condition, &unused) == KS_OK && contests->count < before) {
+        ks_append(hint->text, sizeof hint->text, " --where %s", ks_shell_word(arena, condition));
     }
 }
 
@@ -138,20 +141,29 @@ static enum ks_status refuse_several(struct ks_arena *arena, struct ks_contests 
 {
     static const char *const keys[] = {"experiment", "workload", "backend", "dtype",
                                        "shape",      "cache",    "host"};
-    const struct ks_table *table = contests.items[0]->entrants[0]->row->table;
+    const size_t count = contests.count;
+    const struct ks_contest *chosen = contests.items[0];
     struct ks_message hint = {""};
 
+    for (size_t index = 1; index < count; index++) {
+        chosen = contests.items[index]->entrant_count > chosen->entrant_count
+                     ? contests.items[index]
+                     : chosen;
+    }
+
+    const struct ks_table *table = chosen->entrants[0]->row->table;
+
     for (size_t index = 0; index < KS_COUNT(keys); index++) {
-        suggest(arena, contests, keys[index], &hint);
+        suggest(arena, chosen, &contests, keys[index], &hint);
     }
     for (size_t position = table->positions[KS_COLUMN_SHAPE] + 1;
          position < table->positions[KS_COLUMN_CACHE] && position < table->column_count;
          position++) {
-        suggest(arena, contests, table->names[position], &hint);
+        suggest(arena, chosen, &contests, table->names[position], &hint);
     }
     return ks_fail(error,
                    "--format %s needs a single verdict, and there are %zu; choose one, as with%s",
-                   format, contests.count, hint.text[0] != '\0' ? hint.text : " --where KEY=VALUE");
+                   format, count, hint.text[0] != '\0' ? hint.text : " --where KEY=VALUE");
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
@@ -168,7 +180,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
         KS_TRY(narrow(arena, &contests, conditions[index], error));
     }
 
-    const struct ks_contests decided = with_winners(arena, contests);
+    const struct ks_contests decided = with_winners(arena, contests, format->takes != ANY);
 
     if (format->takes == ONE_WINNER && decided.count > 1) {
         return refuse_several(arena, decided, format->name, error);

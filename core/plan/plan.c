@@ -41,7 +41,7 @@ static enum ks_status refuse_size(const struct walk *walk)
                       sweep->experiment,
                       sweep->best_of.count > 0 && sweep->workload->sources != NULL &&
                               !ks_best_of_may_sample(sweep)
-                          ? ", or set a budget"
+                          ? ", or set a budget of a time, or of up to 100000"
                           : "");
 }
 

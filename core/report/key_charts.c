@@ -9,7 +9,7 @@ enum { MOST_COLUMNS = 10, MOST_ROWS = 16 }; /* of a heat map */
 
 struct champion {
     const char *value;
-    const struct ks_point *point; /* the fastest that has it */
+    const struct ks_point *point; /* the winner if it has it, or else the fastest that does */
 };
 
 static int by_value(const void *left, const void *right)
@@ -32,15 +32,19 @@ static size_t find_champions(const struct ks_points *ranking, size_t key, size_t
 {
     size_t count = 0;
 
-    for (size_t index = 0; index < ranking->count && count < most; index++) {
-        const char *value = ranking->items[index]->values[key];
-        bool is_new = *value != '\0';
+    for (size_t index = 0; index < ranking->count; index++) {
+        const struct ks_point *point = ranking->items[index];
+        const char *value = point->values[key];
+        size_t seen = 0;
 
-        for (size_t seen = 0; seen < count && is_new; seen++) {
-            is_new = strcasecmp(champions[seen].value, value) != 0;
+        while (seen < count && strcasecmp(champions[seen].value, value) != 0) {
+            seen++;
         }
-        if (is_new) {
-            champions[count++] = (struct champion){value, ranking->items[index]};
+        if (seen == count ? *value != '\0' && count < most
+                          : champions[seen].point->rank > 1 &&
+                                point->microseconds < champions[seen].point->microseconds) {
+            champions[seen] = (struct champion){value, point};
+            count += seen == count;
         }
     }
     qsort(champions, count, sizeof *champions, by_value);

@@ -79,12 +79,16 @@ static const char *name_winner(const struct ks_charting *charting, const struct 
     const struct ks_point *best = ranking->items[0];
     const char *name = ks_point_label(arena, charting->block, best, ranked, KS_FULL);
     size_t counts[KS_STANDING_COUNT] = {0};
+    double next = 1; /* the nearest that is behind */
 
-    for (size_t index = 1; index < ranking->count; index++) {
-        counts[ranking->items[index]->place->standing]++;
+    for (size_t index = ranking->count - 1; index > 0; index--) {
+        const struct ks_place *place = ranking->items[index]->place;
+
+        counts[place->standing]++;
+        next = place->ratio >= 1 ? place->ratio : next;
     }
     return ks_arena_format(arena, "Fastest of %zu: %s, %.1f%% ahead of the next.%s%s%s",
-                           ranking->count, name, 100 * (ranking->items[1]->place->ratio - 1),
+                           ranking->count, name, 100 * (next - 1),
                            others_are(arena, counts[KS_TIE], "shown to be within 5%"),
                            others_are(arena, counts[KS_UNSURE], "within the noise"),
                            best->series->count > 1 ? "" : " One round: more would confirm it.");

@@ -176,6 +176,11 @@ static enum ks_status search(struct tuning *tuning, struct ks_message *error)
     while (status == KS_OK && !is_over(tuning)) {
         status = try_batch(tuning, seats, error);
     }
+    if (tuning->is_hopeless && tuning->tried < tuning->most) {
+        fprintf(stderr,
+                "%s: the search gives up, since that fault would meet every configuration\n",
+                rivals->label);
+    }
     ks_crew_dismiss(tuning->crew);
     tuning->steps->silenced = 0;
     return status;

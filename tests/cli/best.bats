@@ -77,3 +77,14 @@ assert (second["experiment"], second["best"]) == ("\"é\\\\", {"a.way": "up"}), 
     run -2 runner best
     contains "$output" 'best needs a file'
 }
+
+@test "best: a faster configuration that the finals have not met wins" {
+    write_search 'source=aa best_of=A+Mode Z=7* A=9 Mode=row times=4'
+    equal "$(runner best run.csv --format flags)" '-DA=9 -DMode=row -DZ=7'
+}
+
+@test "best: a verdict without a winner is named beside the macros of another" {
+    results run.csv 'source=aa best_of=A A=1 dtype='{f32,'f64 times=error'}
+    run -0 runner best run.csv --format flags
+    equal "$output" $'warning: no configuration was ok for f64 1 KiB on a\n-DA=1'
+}

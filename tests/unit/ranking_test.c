@@ -104,6 +104,28 @@ static void a_lucky_first_round_does_not_win(void **state)
     assert_int_equal(places[3].standing, KS_SLOWER);
 }
 
+static void finals_without_the_leader_do_not_count(void **state)
+{
+    rounds times[] = {{10, 10, 10, 10}, {11, 11, 11, 11}, {5}};
+    struct ks_place places[3];
+
+    (void)state;
+    rank(times, 3, 0, places);
+    assert_int_equal(places[0].rival, 2);
+    assert_int_equal(places[1].standing, KS_SLOWER);
+    assert_float_equal(places[1].ratio, 2, 1e-6);
+}
+
+static void finals_on_a_slower_machine_still_count(void **state)
+{
+    rounds times[] = {{9, 22, 22, 22}, {11, 20, 20, 20}, {10.5}};
+    struct ks_place places[3];
+
+    (void)state;
+    rank(times, 3, 0, places);
+    assert_int_equal(places[0].rival, 1);
+}
+
 static void a_single_round_shows_only_large_differences(void **state)
 {
     rounds times[] = {{10}, {10}, {20}, {40}};
@@ -125,6 +147,8 @@ int main(void)
         cmocka_unit_test(the_slower_is_no_tie),
         cmocka_unit_test(one_stumble_of_the_winner_makes_no_tie),
         cmocka_unit_test(a_lucky_first_round_does_not_win),
+        cmocka_unit_test(finals_without_the_leader_do_not_count),
+        cmocka_unit_test(finals_on_a_slower_machine_still_count),
         cmocka_unit_test(a_single_round_shows_only_large_differences),
     };
 
