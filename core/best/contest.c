@@ -36,10 +36,11 @@ const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *seri
         const char *name = table->names[position];
         const bool is_in_place = position > table->positions[KS_COLUMN_SHAPE] &&
                                  position < table->positions[KS_COLUMN_CACHE];
+        const bool competes = ks_word_index(series->best_of, '+', name) >= 0;
 
         /* A user may have moved columns, or added some. */
         if (ks_column_named(name) == KS_COLUMN_COUNT && strchr(name, '.') == NULL &&
-            ((is_in_place && *ks_row_cell(series->row, position) != '\0') ||
+            (((is_in_place || competes) && *ks_row_cell(series->row, position) != '\0') ||
              (strcasecmp(name, "size") != 0 &&
               ks_case_value(arena, series->case_text, name) != NULL))) {
             *KS_APPEND(arena, names, *count) = name;

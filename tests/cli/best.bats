@@ -34,6 +34,14 @@ write_search() {
     done
 }
 
+@test "best: a tunable that competed keeps its name when its column is moved" {
+    results run.csv 'source=aa best_of=A+B B=1* '{'A=1* times=5','A=2 times=9'}
+    python3 -c '
+import csv, sys
+csv.writer(sys.stdout).writerows(row[::-1] for row in csv.reader(open("run.csv")))' >moved.csv
+    equal "$(runner best moved.csv --format flags)" '-DB=1 -DA=1'
+}
+
 @test "best: json has an object for each verdict with a winner" {
     write_search "experiment='\"é\\\\' best_of=a.way a.way="{'up times=3','down times=4'} 'experiment=none best_of=K K=1 times=error'
     runner best run.csv --format json | python3 -c '

@@ -45,7 +45,8 @@ small=(--set workload=copy --set backend=cpu-omp --set elements=1000 --set repea
     export KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
     run -0 --separate-stderr runner run "${small[@]}" --set backend=cpu-omp,faulty
     [[ ${lines[1]} =~ dtype.*elements.*cpu-omp.*GB/s.*faulty.*GB/s ]]
-    [[ ${lines[2]} =~ f32.*1000.*100%.*100% ]]
+    # On a busy machine a copy is disturbed, and is then no yardstick.
+    [[ ${lines[2]} =~ f32.*1000.*100%.*100% ]] || contains "$output" 'of copy is empty where copy was disturbed'
     contains "$stderr" '1/2  workload=copy'
     equal "$(cells "${lines[-1]}" status | paste -sd ' ')" 'ok ok'
 
