@@ -131,6 +131,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
     if (facts->result->outcome == KS_OUTCOME_OK) {
         set_figures(&cells, facts->result);
     }
-    cells.labels[KS_COLUMN_SEARCH_S] = ks_format_number(facts->search_seconds, KS_CSV_DIGITS);
+    cells.labels[KS_COLUMN_SEARCH_S] =
+        ks_format_number(facts->result->figures[KS_COLUMN_SEARCH_S], KS_CSV_DIGITS);
     return write_cells(rows, facts->subject, &cells, error);
 }

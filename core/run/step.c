@@ -6,6 +6,7 @@
 #include "core/plan/case.h"
 #include "core/run/repeat.h"
 #include "core/run/rivals.h"
+#include "core/util/clock.h"
 
 void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
                  struct ks_job *job)
@@ -52,7 +53,7 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
         figures[KS_COLUMN_PCT_OF_COPY] =
             100 * figures[KS_COLUMN_GB_PER_S] / figures[KS_COLUMN_COPY_GB_PER_S];
     }
-    figures[KS_COLUMN_SEARCH_S] = facts->search_seconds;
+    figures[KS_COLUMN_SEARCH_S] = ks_now() - facts->search_start;
 
     /* The CSV may be going to the same terminal. */
     ks_progress_clear(&steps->progress);

@@ -18,6 +18,7 @@ struct tuning {
 
     uint64_t most; /* configurations to try */
     uint64_t tried;
+    double spent; /* the latest search_s */
     double start; /* as if it had never been stopped */
     bool is_hopeless;
 
@@ -58,7 +59,7 @@ static void learn(struct tuning *tuning, size_t rival)
         mark.outcome == KS_OUTCOME_OK ? mark.figures[KS_KEPT_MICROSECONDS] / 1e6 : NAN;
 
     tuning->tried++;
-    tuning->start = fmin(tuning->start, ks_now() - mark.figures[KS_KEPT_SEARCH_SECONDS]);
+    tuning->spent = fmax(tuning->spent, mark.figures[KS_KEPT_SEARCH_SECONDS]);
     ks_search_tell(tuning->search, rival, seconds > 0 ? seconds : NAN);
     if (seconds > 0 && (tuning->leader_seconds == 0 || seconds < tuning->leader_seconds)) {
         tuning->leader_seconds = seconds;
@@ -69,12 +70,11 @@ static void learn(struct tuning *tuning, size_t rival)
     }
 }
 
-/* However short the time, one configuration is tried. */
+/* The rows decide, and not the clock, so that a resume comes to the same end. */
 static bool is_over(const struct tuning *tuning)
 {
     return tuning->is_hopeless || tuning->tried >= tuning->most ||
-           (tuning->tried > 0 &&
-            ks_now() - tuning->start >= tuning->rivals->sweep->measuring.budget.seconds);
+           tuning->spent >= tuning->rivals->sweep->measuring.budget.seconds;
 }
 
 /* More workers pay only where each configuration is compiled. They may take half the memory. */
@@ -105,11 +105,10 @@ static enum ks_status finish(struct tuning *tuning, size_t seat, size_t rival,
     const struct ks_case *subject = case_of(tuning, rival);
     struct ks_steps *steps = tuning->steps;
     struct ks_result result;
-    struct ks_row_facts facts = {subject, 0, time(NULL), .result = &result};
+    const struct ks_row_facts facts = {subject, 0, time(NULL), &result, tuning->start};
 
     tuning->crew->seats[seat].job.effort.leader_seconds = tuning->leader_seconds;
     KS_TRY(ks_crew_finish(tuning->crew, seat, &result, error));
-    facts.search_seconds = ks_now() - tuning->start;
     KS_TRY(ks_step_record(steps, &facts, error));
 
     steps->silenced |= 1U << result.outcome;
@@ -164,6 +163,7 @@ static enum ks_status search(struct tuning *tuning, struct ks_message *error)
     const size_t seats = count_seats(tuning);
     enum ks_status status = KS_OK;
 
+    tuning->start = ks_now() - tuning->spent;
     ks_progress_start(progress, tuning->most, execution->is_quiet);
     ks_progress_resume(progress, tuning->tried, tuning->start + measuring->budget.seconds);
     if (!execution->is_quiet) {
@@ -219,7 +219,7 @@ enum ks_status ks_tune(struct ks_steps *steps, const struct ks_rivals *rivals,
 {
     const struct ks_measuring *measuring = &rivals->sweep->measuring;
     struct ks_arena arena;
-    struct tuning tuning = {steps, rivals, &arena, .start = ks_now()};
+    struct tuning tuning = {steps, rivals, .arena = &arena};
 
     ks_arena_init(&arena);
     tuning.most = measuring->budget.count < rivals->count ? measuring->budget.count : rivals->count;

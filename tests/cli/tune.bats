@@ -69,10 +69,21 @@ tried() {
     runner tune k.kernel "${QUICK[@]}" --budget 1ms -q --resume
     equal "$(tried)" '1|1'
 
-    # Each takes 50 ms or more, so not all fit. Only the last may end past the budget.
-    runner tune k.kernel "${QUICK[@]}" --set warmup=50ms --set A=1,2,4,5,6 --budget 0.6s -q --force
-    equal "$(cells out.csv search_s | awk '$1 >= 0.6' | wc -l)" 1
-    (($(tried | wc -l) < 20))
+    # Each takes 50 ms or more, so not all fit. The shorter budgets tend to run out while copy is measured.
+    local options=("${QUICK[@]}" --set warmup=50ms --set 'A=1,2,4,5,6' -q)
+    for seconds in 0.6 0.1 0.15 0.2; do
+        runner tune k.kernel "${options[@]}" --budget "${seconds}s" --force
+        equal "$(cells out.csv search_s | awk -v most="$seconds" '$1 >= most' | wc -l)" 1
+        (($(tried | wc -l) < 20))
+
+        cp out.csv before.csv
+        runner tune k.kernel "${options[@]}" --budget "${seconds}s" --resume
+        cmp before.csv out.csv
+    done
+
+    runner tune k.kernel "${options[@]}" --budget 0.7s --resume
+    cells out.csv search_s | grep . | sort -c -g
+    equal "$(cells out.csv search_s | awk '$1 >= 0.7' | wc -l)" 1
 }
 
 @test "tune: a space of which a third crashes, hangs, is wrong or does not compile yields its winner" {
