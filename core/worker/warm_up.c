@@ -20,7 +20,7 @@ static const double CONCLUSIVE_BATCH_SECONDS = 0.04;
 
 static const double RENEWAL_SECONDS = 0.025;
 
-enum { MOST_LOOKS = 4, SEVERAL_RUNS = 4 };
+enum { MOST_LOOKS = 4, SEVERAL_RUNS = 4, SEVERAL_BATCHES = 3 };
 
 struct batch {
     uint64_t runs;
@@ -93,18 +93,24 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
 {
     struct ks_session *session = rotation->trials->session;
 
-    /* A timer that sees only one launch of a batch shows in a batch of several. */
-    const uint64_t least_runs = session->timer == KS_TIMER_WAS_SOUND ? 1 : SEVERAL_RUNS;
+    /* A timer that sees only one launch of a batch shows in a batch of several, unless just that launch
+     * is interrupted. A check has no samples to show it later, so it takes several batches. */
+    const bool is_known = session->timer == KS_TIMER_WAS_SOUND;
+    const uint64_t least_runs = is_known ? 1 : SEVERAL_RUNS;
+    const int least_agreements = !is_known && rotation->trials->job->is_check ? SEVERAL_BATCHES : 1;
 
-    for (int doubts = 0;;) {
+    for (int doubts = 0, agreements = 0;;) {
         const bool is_conclusive = batch->whole.wall >= CONCLUSIVE_BATCH_SECONDS;
 
         if (is_conclusive ||
             (batch->whole.wall >= KS_LONG_BATCH_SECONDS && batch->runs >= least_runs)) {
             pace->is_timer_off = !ks_clocks_agree(batch->whole) ||
                                  (batch->runs > 1 && batch->whole.device == first_reading);
-            if (!pace->is_timer_off || (doubts++ > 0 && is_conclusive) ||
-                (doubts > 2 && session->timer == KS_TIMER_WAS_OFF)) {
+            agreements = pace->is_timer_off ? 0 : agreements + 1;
+            doubts += pace->is_timer_off;
+            if (pace->is_timer_off ? (doubts > 1 && is_conclusive) ||
+                                         (doubts > 2 && session->timer == KS_TIMER_WAS_OFF)
+                                   : agreements == least_agreements) {
                 break;
             }
         }
