@@ -20,7 +20,6 @@ struct ks_row_facts {
     uint64_t round; /* from 0 */
     time_t started;
     struct ks_result *result;
-    double search_start; /* by ks_now; NAN outside a search */
 };
 
 /* Everything but the output, which destination.h opens. */

@@ -37,7 +37,7 @@ static void tell_of_trouble(const struct ks_steps *steps, const struct ks_case *
 }
 
 enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts *facts,
-                              struct ks_message *error)
+                              double search_start, struct ks_message *error)
 {
     const struct ks_execution *execution = steps->execution;
     struct ks_ledger *ledger = execution->ledger;
@@ -53,7 +53,7 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
         figures[KS_COLUMN_PCT_OF_COPY] =
             100 * figures[KS_COLUMN_GB_PER_S] / figures[KS_COLUMN_COPY_GB_PER_S];
     }
-    figures[KS_COLUMN_SEARCH_S] = ks_now() - facts->search_start;
+    figures[KS_COLUMN_SEARCH_S] = ks_now() - search_start;
 
     /* The CSV may be going to the same terminal. */
     ks_progress_clear(&steps->progress);
@@ -102,7 +102,7 @@ enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t r
     const struct ks_ledger *ledger = steps->execution->ledger;
     const struct ks_case *subject = &ledger->plan->cases[case_index];
     struct ks_result result;
-    const struct ks_row_facts facts = {subject, round, time(NULL), &result, NAN};
+    const struct ks_row_facts facts = {subject, round, time(NULL), &result};
     struct ks_job job;
 
     if (ks_ledger_mark(ledger, case_index, round).is_done) {
@@ -113,5 +113,5 @@ enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t r
                                            : ks_case_text(subject).text);
     ks_step_job(steps, subject, 0, &job);
     KS_TRY(run_job(steps, subject, &job, &result, error));
-    return ks_step_record(steps, &facts, error);
+    return ks_step_record(steps, &facts, NAN, error);
 }

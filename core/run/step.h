@@ -20,9 +20,10 @@ struct ks_steps {
 void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
                  struct ks_job *job);
 
-/* Holds a result against the yardstick, writes its row, and tells of a failure. */
+/* Holds a result against the yardstick, writes its row, and tells of a failure. `search_start` is
+ * by ks_now, or NAN outside a search. */
 enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts *facts,
-                              struct ks_message *error);
+                              double search_start, struct ks_message *error);
 
 /* Measures and records, unless the ledger has that row. */
 enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t round,

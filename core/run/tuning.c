@@ -105,11 +105,11 @@ static enum ks_status finish(struct tuning *tuning, size_t seat, size_t rival,
     const struct ks_case *subject = case_of(tuning, rival);
     struct ks_steps *steps = tuning->steps;
     struct ks_result result;
-    const struct ks_row_facts facts = {subject, 0, time(NULL), &result, tuning->start};
+    const struct ks_row_facts facts = {subject, 0, time(NULL), &result};
 
     tuning->crew->seats[seat].job.effort.leader_seconds = tuning->leader_seconds;
     KS_TRY(ks_crew_finish(tuning->crew, seat, &result, error));
-    KS_TRY(ks_step_record(steps, &facts, error));
+    KS_TRY(ks_step_record(steps, &facts, tuning->start, error));
 
     steps->silenced |= 1U << result.outcome;
     tuning->is_hopeless =

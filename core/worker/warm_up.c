@@ -85,7 +85,7 @@ static enum ks_status size_samples(struct ks_rotation *rotation, struct batch *b
     }
 }
 
-/* One long batch on which the clocks agree clears the timer. One on which they differ may have been
+/* Long batches on which the clocks agree clear the timer. One on which they differ may have been
  * interrupted, so longer ones follow, unless the timer was off in the case before as well. A
  * timer that reads a constant could agree by chance, so it must also have moved since the first run. */
 static enum ks_status judge_timer(struct ks_rotation *rotation, double first_reading,
@@ -108,9 +108,12 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
                                  (batch->runs > 1 && batch->whole.device == first_reading);
             agreements = pace->is_timer_off ? 0 : agreements + 1;
             doubts += pace->is_timer_off;
-            if (pace->is_timer_off ? (doubts > 1 && is_conclusive) ||
-                                         (doubts > 2 && session->timer == KS_TIMER_WAS_OFF)
-                                   : agreements == least_agreements) {
+
+            const bool is_blamed =
+                pace->is_timer_off && ((doubts > 1 && is_conclusive) ||
+                                       (doubts > 2 && session->timer == KS_TIMER_WAS_OFF));
+
+            if (is_blamed || agreements == least_agreements) {
                 break;
             }
         }
