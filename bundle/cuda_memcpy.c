@@ -46,8 +46,7 @@ const struct gpu_layer gpu_layer = {
 
 const struct ks_backend ksweep_backend = {
     GPU_ABI_FUNCTIONS,
+    CUDA_ABI_FUNCTIONS,
     .name = "cuda-memcpy",
     .description = "copy alone, by cuMemcpyDtoDAsync",
-    .count_devices = cuda_count_devices,
-    .describe_device = cuda_describe_device,
 };

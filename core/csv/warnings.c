@@ -10,6 +10,7 @@ const struct ks_warning_info ks_warnings[KS_WARNING_COUNT] = {
     {"drift", "~", "the samples rose or fell by over 10%; try a longer warmup"},
     {"imprecise", "?",
      "the median's 95% interval is wider than 10%; try a larger repeat or max_time"},
+    {"throttled", "^", "the device lowered its clocks, for its power limit or its temperature"},
 };
 
 static bool has(unsigned warnings, size_t index)

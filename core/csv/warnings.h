@@ -10,10 +10,11 @@ enum ks_warning {
     KS_OVERSUBSCRIBED = 1 << 1,
     KS_TIMER = 1 << 2,
     KS_DRIFT = 1 << 3,
-    KS_IMPRECISE = 1 << 4
+    KS_IMPRECISE = 1 << 4,
+    KS_THROTTLED = 1 << 5
 };
 
-enum { KS_WARNING_COUNT = 5 };
+enum { KS_WARNING_COUNT = 6 };
 
 struct ks_warning_info {
     const char *name;

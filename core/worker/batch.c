@@ -21,6 +21,9 @@ enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs, struct
         KS_TRY(ks_trial_launch(&rotation->trials[rotation->next]));
         rotation->next = rotation->next + 1 < rotation->count ? rotation->next + 1 : 0;
     }
+
+    const double held = first->backend->holds_launches ? ks_now() - start : 0;
+
     if (has_timer) {
         KS_TRY(first->backend->stop_timer(first->device, &device, first->message));
     }
@@ -28,7 +31,8 @@ enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs, struct
 
     const double wall = ks_now() - start;
 
-    *mean = (struct ks_span){wall / (double)runs, (has_timer ? device : wall) / (double)runs};
+    *mean =
+        ks_span_times((struct ks_span){wall, has_timer ? device : wall, held}, 1 / (double)runs);
     return KS_OK;
 }
 
@@ -38,21 +42,23 @@ enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs, struc
         return ks_time_batch(rotation, runs, mean);
     }
 
-    *mean = (struct ks_span){0, 0};
+    *mean = (struct ks_span){0};
     for (uint64_t run = 0; run < runs; run++) {
-        struct ks_span single = {0, 0};
+        struct ks_span single = {0};
 
         KS_TRY(ks_trial_evict(rotation->trials));
         KS_TRY(ks_time_batch(rotation, 1, &single));
         mean->wall += single.wall / (double)runs;
         mean->device += single.device / (double)runs;
+        mean->held += single.held / (double)runs;
     }
     return KS_OK;
 }
 
 bool ks_clocks_agree(struct ks_span batch)
 {
-    const double least = batch.wall >= KS_LONG_BATCH_SECONDS ? LEAST_DEVICE_SHARE * batch.wall : 0;
+    const double least =
+        batch.wall >= KS_LONG_BATCH_SECONDS ? LEAST_DEVICE_SHARE * (batch.wall - batch.held) : 0;
 
     return batch.device > least &&
            batch.device <= MOST_DEVICE_SHARE * batch.wall + TIMER_TICK_SECONDS;

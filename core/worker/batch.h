@@ -8,7 +8,13 @@
 struct ks_span {
     double wall;
     double device; /* the wall's, where there is no device timer */
+    double held;   /* of the wall's: what a backend that holds its launches spent in making them */
 };
+
+static inline struct ks_span ks_span_times(struct ks_span span, double factor)
+{
+    return (struct ks_span){span.wall * factor, span.device * factor, span.held * factor};
+}
 
 /* The mean over `runs` runs, which are launched together and waited for once. */
 enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean);

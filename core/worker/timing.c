@@ -27,7 +27,9 @@ struct attempt {
     struct ks_pace pace;
     struct ks_sampler sampler;
     double walls[KS_MAX_SAMPLES];
-    struct ks_usage usage; /* during the samples */
+    double helds[KS_MAX_SAMPLES];
+    struct ks_sensors sensors; /* after the last sample */
+    struct ks_usage usage;     /* during the samples */
 
     /* The warm-up counts for these two, since a few short samples can fall between two stalls, and
      * still find cold caches or threads out of place. */
@@ -58,7 +60,7 @@ static enum ks_status start_sampler(struct ks_rotation *rotation, double warm_up
 
     KS_TRY(ks_warm_up(rotation, warm_up_seconds, &attempt->pace));
 
-    struct ks_span run = {attempt->pace.run_seconds, 0};
+    struct ks_span run = {.wall = attempt->pace.run_seconds};
 
     KS_TRY(job->is_cold ? ks_time_sample(rotation, 1, &run) : KS_OK);
     ks_sampler_start(&attempt->sampler, &job->effort, run.wall,
@@ -69,7 +71,7 @@ static enum ks_status start_sampler(struct ks_rotation *rotation, double warm_up
 static enum ks_status take_samples(struct ks_rotation *rotation, struct attempt *attempt)
 {
     struct ks_sampler *sampler = &attempt->sampler;
-    struct ks_span mean = {0, 0};
+    struct ks_span mean = {0};
 
     /* Reading the accounts has cooled the first caches, and let threads fall asleep. */
     if (attempt->pace.run_seconds < KS_LONG_BATCH_SECONDS) {
@@ -81,9 +83,11 @@ static enum ks_status take_samples(struct ks_rotation *rotation, struct attempt 
     for (uint64_t runs = 0; (runs = ks_sampler_next(sampler)) > 0;) {
         KS_TRY(ks_time_sample(rotation, runs, &mean));
         attempt->walls[sampler->count] = mean.wall;
+        attempt->helds[sampler->count] = mean.held;
         ks_sampler_add(sampler, attempt->pace.is_timer_off ? mean.wall : mean.device,
                        ks_now() - start);
     }
+    attempt->sensors = ks_trial_sense(rotation->trials);
     return KS_OK;
 }
 
@@ -107,8 +111,10 @@ static void judge_sampled_timer(const struct ks_trial *trial, struct attempt *at
         return;
     }
     for (size_t index = 0; index < count; index++) {
-        const struct ks_span whole = {batch * attempt->walls[index],
-                                      batch * sampler->in_order[index]};
+        const struct ks_span whole =
+            ks_span_times((struct ks_span){attempt->walls[index], sampler->in_order[index],
+                                           attempt->helds[index]},
+                          batch);
         const bool is_no_time = !(isfinite(whole.device) && whole.device > 0);
 
         /* Too little time proves nothing if the wall clock's reading may have been held up. */
@@ -214,6 +220,17 @@ static void warn_of_timer(const struct ks_trial *trial, const struct ks_pace *pa
     }
 }
 
+static void warn_of_throttling(const struct ks_trial *trial, const struct attempt *attempt)
+{
+    const struct ks_sensors *sensors =
+        attempt->sensors.throttled_by != NULL ? &attempt->sensors : &attempt->pace.sensors;
+
+    if (sensors->throttled_by != NULL) {
+        trial->result->warnings |= KS_THROTTLED;
+        ks_note(trial->notes, "the device's clocks were held down by %s", sensors->throttled_by);
+    }
+}
+
 static void warn_of_samples(const struct ks_trial *trial, const struct ks_sampler *sampler)
 {
     const double *figures = trial->result->figures;
@@ -268,9 +285,14 @@ static enum ks_status record(const struct ks_trial *trial, struct attempt *attem
     figures[KS_COLUMN_CI_HIGH_US] = 1e6 * time.ci_high;
     figures[KS_COLUMN_PRECISION_PCT] = isfinite(precision) ? 100 * precision : NAN;
     figures[KS_COLUMN_THREADS_USED] = has_threads ? (double)attempt->usage.threads : NAN;
+    figures[KS_COLUMN_SM_CLOCK_MHZ] = attempt->sensors.core_mhz;
+    figures[KS_COLUMN_MEMORY_CLOCK_MHZ] = attempt->sensors.memory_mhz;
+    figures[KS_COLUMN_TEMPERATURE_C] = attempt->sensors.celsius;
+    figures[KS_COLUMN_POWER_W] = attempt->sensors.watts;
 
     warn_of_waiting(trial, attempt);
     warn_of_timer(trial, &attempt->pace);
+    warn_of_throttling(trial, attempt);
     warn_of_samples(trial, sampler);
     return KS_OK;
 }

@@ -2,6 +2,7 @@
 
 #include <fenv.h>
 #include <malloc.h>
+#include <math.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -244,6 +245,16 @@ enum ks_status ks_trial_evict(const struct ks_trial *trial)
                                      trial->chunk, trial->message));
     }
     return KS_OK;
+}
+
+struct ks_sensors ks_trial_sense(const struct ks_trial *trial)
+{
+    struct ks_sensors sensors = {sizeof sensors, NAN, NAN, NAN, NAN, NULL};
+
+    if (trial->backend->read_sensors != NULL && !trial->job->is_check) {
+        trial->backend->read_sensors(trial->device, &sensors);
+    }
+    return sensors;
 }
 
 enum ks_status ks_trial_write(const struct ks_trial *trial, size_t array, int64_t offset,

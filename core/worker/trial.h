@@ -71,6 +71,9 @@ enum ks_status ks_trial_run(const struct ks_trial *trial, double *seconds);
 /* Overwrites twice the device's cache, and waits. */
 enum ks_status ks_trial_evict(const struct ks_trial *trial);
 
+/* All NaN for a backend without sensors, and in a check. */
+struct ks_sensors ks_trial_sense(const struct ks_trial *trial);
+
 /* The length of the chunk at `offset` of `bytes`. */
 uint64_t ks_chunk_length(uint64_t offset, uint64_t bytes);
 

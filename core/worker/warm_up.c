@@ -12,6 +12,10 @@ static const double AUTO_SECONDS = 0.08;
 static const double IDLE_SECONDS = 0.02;
 static const double QUICK_CASE_SECONDS = 0.01;
 
+/* A GPU that was idle can take longer. Where its sensors show that, the warm-up is repeated. */
+static const double CLOCK_RISE = 1.02;
+enum { MOST_WARM_UPS = 12 };
+
 /* With a fixed count, batches grow only to this length in the search for a run's time. */
 static const double FIXED_BATCH_SECONDS = 0.2e-3;
 
@@ -48,10 +52,10 @@ double ks_warm_up_seconds(const struct ks_trial *trial)
 static enum ks_status run_batch(struct ks_rotation *rotation, uint64_t runs, struct batch *batch,
                                 struct ks_pace *pace)
 {
-    struct ks_span mean = {0, 0};
+    struct ks_span mean = {0};
 
     KS_TRY(ks_time_batch(rotation, runs, &mean));
-    *batch = (struct batch){runs, {mean.wall * (double)runs, mean.device * (double)runs}};
+    *batch = (struct batch){runs, ks_span_times(mean, (double)runs)};
     pace->run_seconds = fmin(pace->run_seconds, mean.wall);
     return KS_OK;
 }
@@ -143,18 +147,40 @@ static enum ks_status keep_busy(struct ks_rotation *rotation, double end, struct
     return KS_OK;
 }
 
+static enum ks_status raise_clocks(struct ks_rotation *rotation, double end, double seconds,
+                                   struct batch *batch, struct ks_pace *pace)
+{
+    const struct ks_trial *trial = rotation->trials;
+    const bool may_repeat = seconds > 0 && trial->job->effort.warm_up_seconds < 0;
+
+    for (int count = 1;; count++) {
+        const struct ks_sensors before = pace->sensors;
+
+        KS_TRY(keep_busy(rotation, end, batch, pace));
+        pace->sensors = ks_trial_sense(trial);
+
+        const bool is_rising = pace->sensors.core_mhz > CLOCK_RISE * before.core_mhz ||
+                               pace->sensors.memory_mhz > CLOCK_RISE * before.memory_mhz;
+
+        if (!is_rising || !may_repeat || count == MOST_WARM_UPS) {
+            return KS_OK;
+        }
+        end = ks_now() + seconds;
+    }
+}
+
 enum ks_status ks_warm_up(struct ks_rotation *rotation, double seconds, struct ks_pace *pace)
 {
     const bool has_timer = rotation->trials->backend->start_timer != NULL;
     const double end = ks_now() + seconds;
     struct batch batch;
 
-    *pace = (struct ks_pace){.run_seconds = INFINITY};
+    *pace = (struct ks_pace){.run_seconds = INFINITY, .sensors = ks_trial_sense(rotation->trials)};
     KS_TRY(run_batch(rotation, 1, &batch, pace));
 
     const double first_reading = batch.whole.device;
 
-    KS_TRY(keep_busy(rotation, end, &batch, pace));
+    KS_TRY(raise_clocks(rotation, end, seconds, &batch, pace));
     KS_TRY(size_samples(rotation, &batch, pace));
     return has_timer ? judge_timer(rotation, first_reading, &batch, pace) : KS_OK;
 }

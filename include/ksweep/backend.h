@@ -199,6 +199,16 @@ struct ks_source_request {
     FILE *log; /* takes all that the compiler said of a source that does not compile */
 };
 
+/* A device's state at one moment. The figures are NaN on entry: leave those that you cannot read. */
+struct ks_sensors {
+    uint64_t size; /* of this struct */
+    double core_mhz;
+    double memory_mhz;
+    double celsius;
+    double watts;
+    const char *throttled_by; /* NULL, or a constant that says what holds its clocks down */
+};
+
 struct ks_backend {
     uint64_t magic;       /* KS_ABI_MAGIC */
     uint32_t abi_version; /* KS_ABI_VERSION */
@@ -267,6 +277,13 @@ struct ks_backend {
                                      const struct ks_source_request *request,
                                      struct ks_kernel **kernel, struct ks_message *message);
     enum ks_language language;
+
+    /* 1 if timed launches are held back until several are queued, so that the timer leaves out the
+     * time that the host spends in `launch`. */
+    uint32_t holds_launches;
+
+    /* May be NULL. Is called around a case's samples, while the device is synchronised. */
+    void (*read_sensors)(struct ks_device *device, struct ks_sensors *sensors);
 };
 
 /* The one symbol that a backend defines. */

@@ -20,12 +20,11 @@ static const struct ks_option options[] = {
 
 const struct ks_backend ksweep_backend = {
     GPU_ABI_FUNCTIONS,
+    CUDA_ABI_FUNCTIONS,
     .name = "cuda",
     .description = "NVIDIA GPUs, through the driver API and NVRTC",
     .options = options,
     .option_count = sizeof options / sizeof *options,
-    .count_devices = cuda_count_devices,
-    .describe_device = cuda_describe_device,
     .prepare_source = gpu_abi_prepare_source,
     .language = KS_LANGUAGE_CUDA,
 };

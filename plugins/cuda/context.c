@@ -35,10 +35,7 @@ static CUresult create_stream(struct gpu_context *context)
         result = api->cuStreamCreate(&context->stream, CU_STREAM_NON_BLOCKING);
     }
     if (result == CUDA_SUCCESS) {
-        result = api->cuEventCreate(&context->started, CU_EVENT_DEFAULT);
-    }
-    if (result == CUDA_SUCCESS) {
-        result = api->cuEventCreate(&context->stopped, CU_EVENT_DEFAULT);
+        result = cuda_create_timer(context);
     }
     return result;
 }
@@ -63,6 +60,7 @@ enum ks_status cuda_open(uint32_t index, struct gpu_context **opened, struct gpu
         return status;
     }
 
+    cuda_open_sensors(context);
     cuda_read_traits(&context->api, context->device, traits);
     *opened = context;
     return KS_OK;
@@ -72,11 +70,9 @@ void cuda_close(struct gpu_context *context)
 {
     const struct cuda_api *api = &context->api;
 
-    if (context->stopped != NULL) {
-        (void)api->cuEventDestroy(context->stopped);
-    }
-    if (context->started != NULL) {
-        (void)api->cuEventDestroy(context->started);
+    cuda_close_sensors(context);
+    if (context->timer != NULL) {
+        cuda_destroy_timer(context);
     }
     if (context->stream != NULL) {
         (void)api->cuStreamDestroy(context->stream);

@@ -34,8 +34,10 @@ struct gpu_context {
     CUdevice device;
     CUcontext primary;
     CUstream stream;
-    CUevent started;
-    CUevent stopped;
+    struct cuda_timer *timer;
+
+    struct cuda_nvml nvml;
+    struct nvmlDevice_st *monitored; /* NULL without NVML */
 
     /* What NVRTC compiles for, as 90 for compute capability 9.0. Where it does not know the device
      * itself, it gives PTX for an older one, which the driver translates. */
@@ -100,16 +102,34 @@ enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
                          const struct gpu_call *call, struct gpu_step *step,
                          struct ks_message *message);
 enum ks_status cuda_synchronize(struct gpu_context *context, struct ks_message *message);
+
+/* timer.c. Destroy a timer even if its creation failed. */
+CUresult cuda_create_timer(struct gpu_context *context);
+void cuda_destroy_timer(struct gpu_context *context);
 enum ks_status cuda_start_timer(struct gpu_context *context, struct ks_message *message);
+enum ks_status cuda_before_step(struct gpu_context *context, struct ks_message *message);
 enum ks_status cuda_stop_timer(struct gpu_context *context, double *seconds,
                                struct ks_message *message);
+/* Lets the stream go on, after a failure between the start and the stop. */
+void cuda_abandon_timer(struct gpu_context *context);
 
-/* All of a `struct gpu_layer` but its optional hooks. */
+/* sensors.c */
+void cuda_open_sensors(struct gpu_context *context);
+void cuda_close_sensors(struct gpu_context *context);
+void cuda_read_sensors(struct gpu_context *context, struct ks_sensors *sensors);
+
+/* All of a `struct gpu_layer` but its hooks for kernel files and libraries. */
 #define CUDA_LAYER_FUNCTIONS                                                                       \
     .dialect = "dialect/cuda.cl", .open = cuda_open, .close = cuda_close,                          \
     .allocate = cuda_allocate, .write = cuda_write, .read = cuda_read, .release = cuda_release,    \
     .compile = cuda_compile, .unload = cuda_unload, .bind = cuda_bind,                             \
     .synchronize = cuda_synchronize, .start_timer = cuda_start_timer,                              \
-    .stop_timer = cuda_stop_timer
+    .before_step = cuda_before_step, .stop_timer = cuda_stop_timer,                                \
+    .read_sensors = cuda_read_sensors
+
+/* What a `struct ks_backend` over this layer has beside GPU_ABI_FUNCTIONS. */
+#define CUDA_ABI_FUNCTIONS                                                                         \
+    .count_devices = cuda_count_devices, .describe_device = cuda_describe_device,                  \
+    .holds_launches = 1, .read_sensors = gpu_abi_read_sensors
 
 #endif

@@ -1,4 +1,4 @@
-/* Launches kernels on the context's stream, and times them with events. */
+/* Launches kernels on the context's stream. */
 #include "cuda_layer.h"
 
 static enum ks_status enqueue(struct gpu_context *context, void *state, struct ks_message *message)
@@ -86,30 +86,7 @@ enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
 
 enum ks_status cuda_synchronize(struct gpu_context *context, struct ks_message *message)
 {
+    cuda_abandon_timer(context);
     return cuda_check(context, context->api.cuStreamSynchronize(context->stream),
                       "running a kernel", message);
-}
-
-enum ks_status cuda_start_timer(struct gpu_context *context, struct ks_message *message)
-{
-    return cuda_check(context, context->api.cuEventRecord(context->started, context->stream),
-                      "starting the timer", message);
-}
-
-enum ks_status cuda_stop_timer(struct gpu_context *context, double *seconds,
-                               struct ks_message *message)
-{
-    const struct cuda_api *api = &context->api;
-    float milliseconds = 0;
-
-    CUresult result = api->cuEventRecord(context->stopped, context->stream);
-    if (result == CUDA_SUCCESS) {
-        result = api->cuEventSynchronize(context->stopped);
-    }
-    if (result == CUDA_SUCCESS) {
-        result = api->cuEventElapsedTime(&milliseconds, context->started, context->stopped);
-    }
-
-    *seconds = milliseconds * 1e-3;
-    return cuda_check(context, result, "timing a kernel", message);
 }

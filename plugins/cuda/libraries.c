@@ -15,15 +15,31 @@ struct symbol {
 static const struct symbol driver_symbols[] = {CUDA_DRIVER_FUNCTIONS(SYMBOL){NULL, 0}};
 static const struct symbol nvrtc_symbols[] = {CUDA_NVRTC_FUNCTIONS(SYMBOL){NULL, 0}};
 
+#define NVML_SYMBOL(function)                                                                      \
+    {                                                                                              \
+#function, offsetof(struct cuda_nvml, function)                                            \
+    }
+
+static const struct symbol nvml_symbols[] = {
+    NVML_SYMBOL(nvmlInit_v2),
+    NVML_SYMBOL(nvmlShutdown),
+    NVML_SYMBOL(nvmlDeviceGetHandleByPciBusId_v2),
+    NVML_SYMBOL(nvmlDeviceGetClockInfo),
+    NVML_SYMBOL(nvmlDeviceGetTemperature),
+    NVML_SYMBOL(nvmlDeviceGetFieldValues),
+    NVML_SYMBOL(nvmlDeviceGetCurrentClocksThrottleReasons),
+    {NULL, 0},
+};
+
 /* Returns the name of a symbol that the library lacks, or NULL. */
-static const char *resolve(void *library, const struct symbol *symbols, struct cuda_api *api)
+static const char *resolve(void *library, const struct symbol *symbols, void *table)
 {
     const char *missing = NULL;
 
     for (; symbols->name != NULL; symbols++) {
         void *address = dlsym(library, symbols->name);
 
-        memcpy((char *)api + symbols->offset, &address, sizeof address);
+        memcpy((char *)table + symbols->offset, &address, sizeof address);
         missing = address == NULL ? symbols->name : missing;
     }
     return missing;
@@ -126,4 +142,11 @@ enum ks_status cuda_load(struct cuda_api *api, struct ks_message *message)
     const enum ks_status status = load_driver(api, message);
 
     return status != KS_OK ? status : load_nvrtc(api, message);
+}
+
+bool cuda_load_nvml(struct cuda_nvml *nvml)
+{
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+
+    return library != NULL && resolve(library, nvml_symbols, nvml) == NULL;
 }

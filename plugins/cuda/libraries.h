@@ -6,6 +6,9 @@
 #include <ksweep/backend.h>
 #include <limits.h>
 #include <nvrtc.h>
+#include <stdbool.h>
+
+#include "nvml_api.h"
 
 /* cuda.h turns some of these names into versioned ones, as members and as symbols alike. */
 #define CUDA_DRIVER_FUNCTIONS(EACH)                                                                \
@@ -14,6 +17,7 @@
     EACH(cuDeviceGetAttribute)                                                                     \
     EACH(cuDeviceGetCount)                                                                         \
     EACH(cuDeviceGetName)                                                                          \
+    EACH(cuDeviceGetPCIBusId)                                                                      \
     EACH(cuDevicePrimaryCtxRelease)                                                                \
     EACH(cuDevicePrimaryCtxRetain)                                                                 \
     EACH(cuDeviceTotalMem)                                                                         \
@@ -31,6 +35,9 @@
     EACH(cuLaunchKernel)                                                                           \
     EACH(cuMemAlloc)                                                                               \
     EACH(cuMemFree)                                                                                \
+    EACH(cuMemFreeHost)                                                                            \
+    EACH(cuMemHostAlloc)                                                                           \
+    EACH(cuMemHostGetDevicePointer)                                                                \
     EACH(cuMemcpyDtoDAsync)                                                                        \
     EACH(cuMemcpyDtoHAsync)                                                                        \
     EACH(cuMemcpyHtoDAsync)                                                                        \
@@ -40,7 +47,8 @@
     EACH(cuModuleUnload)                                                                           \
     EACH(cuStreamCreate)                                                                           \
     EACH(cuStreamDestroy)                                                                          \
-    EACH(cuStreamSynchronize)
+    EACH(cuStreamSynchronize)                                                                      \
+    EACH(cuStreamWaitValue32)
 
 #define CUDA_NVRTC_FUNCTIONS(EACH)                                                                 \
     EACH(nvrtcAddNameExpression)                                                                   \
@@ -70,6 +78,9 @@ struct cuda_api {
 
 /* Loads both libraries for good and initialises the driver, or declines in plain words. */
 enum ks_status cuda_load(struct cuda_api *api, struct ks_message *message);
+
+/* Loads NVML for good. False where it is not installed. */
+bool cuda_load_nvml(struct cuda_nvml *nvml);
 
 /* Returns `status`, with the driver's own words for `result` after `what`. */
 enum ks_status cuda_say(const struct cuda_api *api, enum ks_status status, const char *what,

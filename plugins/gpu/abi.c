@@ -135,7 +135,12 @@ enum ks_status gpu_abi_launch(struct ks_device *device, struct ks_kernel *kernel
     for (size_t index = 0; index < kernel->step_count && status == KS_OK; index++) {
         const struct gpu_step *step = &kernel->steps[index];
 
-        status = step->enqueue(device->context, step->state, message);
+        if (gpu_layer.before_step != NULL) {
+            status = gpu_layer.before_step(device->context, message);
+        }
+        if (status == KS_OK) {
+            status = step->enqueue(device->context, step->state, message);
+        }
     }
     return status;
 }
@@ -165,6 +170,11 @@ enum ks_status gpu_abi_stop_timer(struct ks_device *device, double *seconds,
     return gpu_layer.stop_timer(device->context, seconds, message);
 }
 
+void gpu_abi_read_sensors(struct ks_device *device, struct ks_sensors *sensors)
+{
+    gpu_layer.read_sensors(device->context, sensors);
+}
+
 /* ---- Cold caches --------------------------------------------------------------------------- */
 
 static void plan_eviction(struct gpu_plan *plan)
@@ -174,6 +184,10 @@ static void plan_eviction(struct gpu_plan *plan)
 
     GPU_LAUNCH(&program, "evict", gpu_span_grid(plan, words, 1), gpu_operand(plan, 0),
                gpu_integer((int64_t)words));
+    if (plan->tuning == GPU_TUNING_GPU) {
+        GPU_LAUNCH(&program, "clean", gpu_span_grid(plan, words, 1), gpu_operand(plan, 0),
+                   gpu_integer((int64_t)words));
+    }
 }
 
 enum ks_status gpu_abi_evict_caches(struct ks_device *device, struct ks_buffer *buffer,

@@ -29,8 +29,9 @@ enum ks_status gpu_abi_stop_timer(struct ks_device *device, double *seconds,
                                   struct ks_message *message);
 enum ks_status gpu_abi_evict_caches(struct ks_device *device, struct ks_buffer *buffer,
                                     uint64_t bytes, struct ks_message *message);
+void gpu_abi_read_sensors(struct ks_device *device, struct ks_sensors *sensors);
 
-/* All of a `struct ks_backend` but its name, description, options, the listing of devices and kernel files. */
+/* All of a `struct ks_backend` but its name, description, options, the listing of devices, kernel files and sensors. */
 #define GPU_ABI_FUNCTIONS                                                                          \
     .magic = KS_ABI_MAGIC, .abi_version = KS_ABI_VERSION, .size = sizeof(struct ks_backend),       \
     .open = gpu_abi_open, .close = gpu_abi_close, .configure = gpu_abi_configure,                  \

@@ -101,6 +101,10 @@ struct gpu_layer {
     enum ks_status (*stop_timer)(struct gpu_context *context, double *seconds,
                                  struct ks_message *message);
 
+    /* Both may be NULL. The first is called before each step is enqueued. */
+    enum ks_status (*before_step)(struct gpu_context *context, struct ks_message *message);
+    void (*read_sensors)(struct gpu_context *context, struct ks_sensors *sensors);
+
     /* May be NULL. Sees all options of a case, to pick out those that are the layer's own. */
     void (*configure)(struct gpu_context *context, const struct ks_setting *options,
                       uint64_t option_count);

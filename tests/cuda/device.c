@@ -125,6 +125,12 @@ CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
     return result;
 }
 
+CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice dev)
+{
+    (void)snprintf(pciBusId, len, "0000:%02x:00.0", MOST_DEVICES - 1 - dev);
+    return check_device(dev);
+}
+
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
 {
     *bytes = STAND_IN_MEMORY_BYTES;

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #define DEVICE_BIT       (UINT64_C(1) << 62)
+#define MAPPED_BIT       (UINT64_C(1) << 61)
 #define ALIGNMENT        256
 #define SHARED_ALIGNMENT 16
 #define FENCE            ((size_t)1 << 16) /* a multiple of every page size */
@@ -137,6 +138,45 @@ char *stand_in_dynamic_shared(size_t bytes)
         end = mapping + usable;
     }
     return end - round_up(bytes, SHARED_ALIGNMENT);
+}
+
+/* There is room for one such allocation at a time. */
+static struct {
+    _Atomic uint32_t word;
+    bool is_taken;
+} mapped;
+
+CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned int Flags)
+{
+    STAND_IN_ENTER("cuMemHostAlloc");
+    if (mapped.is_taken || bytesize > sizeof mapped.word || Flags != CU_MEMHOSTALLOC_DEVICEMAP) {
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    mapped.is_taken = true;
+    mapped.word = 0xa5a5a5a5;
+    stand_in_context()->resources++;
+    *pp = (void *)&mapped.word;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned int Flags)
+{
+    STAND_IN_ENTER("cuMemHostGetDevicePointer");
+    *pdptr = MAPPED_BIT;
+    return p == &mapped.word && Flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemFreeHost(void *p)
+{
+    mapped.is_taken = false;
+    STAND_IN_ENTER("cuMemFreeHost");
+    stand_in_context()->resources--;
+    return p == &mapped.word ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+_Atomic uint32_t *stand_in_mapped_word(CUdeviceptr address)
+{
+    return mapped.is_taken && address == MAPPED_BIT ? &mapped.word : NULL;
 }
 
 static CUresult copy(void *destination, const void *source, size_t bytes, CUstream stream)

@@ -245,6 +245,7 @@ CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDi
         sharedMemBytes > (unsigned)f->most_dynamic_bytes || extra != NULL) {
         return CUDA_ERROR_INVALID_VALUE;
     }
+    stand_in_enqueue((struct stand_in_operation){.is_launch = true});
     if (f->kernel == NULL) {
         return CUDA_SUCCESS;
     }

@@ -1,5 +1,5 @@
 /* A stand-in for the CUDA driver and NVRTC, for tests only. It runs CUDA C++ on one CPU core, and
- * refuses what the driver refuses. Its times mean nothing.
+ * refuses what the driver refuses. Its times are no GPU's.
  *
  * One library serves as both libcuda.so.1 and libnvrtc.so; tests/cli/gpu.bash sets that up. The
  * environment steers it:
@@ -10,6 +10,7 @@
  *     KS_STAND_IN_MEMORY=BYTES    how much can be allocated, of the 4 GiB that a device reports
  *     KS_STAND_IN_DRIVER=12020    the driver's version
  *     KS_STAND_IN_FAIL=WHERE=CODE that driver function, or the kernel of that name, fails with CODE
+ *     KS_STAND_IN_KERNEL_NS=1000  every kernel takes this long, on an asynchronous device (timeline.c)
  */
 #ifndef KSWEEP_TESTS_CUDA_STAND_IN_H
 #define KSWEEP_TESTS_CUDA_STAND_IN_H
@@ -64,6 +65,23 @@ CUresult stand_in_expose(CUmodule module, void *variable, size_t bytes, CUdevice
 void stand_in_withdraw(CUmodule module);
 /* Room for a launch's dynamic shared memory, which ends at an inaccessible region; or NULL. */
 char *stand_in_dynamic_shared(size_t bytes);
+
+/* The host's side of a word that cuMemHostAlloc gave, or NULL. */
+_Atomic uint32_t *stand_in_mapped_word(CUdeviceptr address);
+
+/* timeline.c. An operation is a launch, an event that takes its `moment`, or a wait for a `word`. */
+struct stand_in_operation {
+    bool is_launch;
+    double *moment;
+    _Atomic uint32_t *word;
+    uint32_t value;
+    double ready_at;
+    double seconds;
+};
+
+void stand_in_enqueue(struct stand_in_operation operation);
+/* Waits for the event with this moment, or for everything. */
+void stand_in_wait(const double *moment);
 
 /* streams.c */
 bool stand_in_is_stream(CUstream stream);

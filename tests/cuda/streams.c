@@ -3,7 +3,6 @@
 #include "stand_in.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 struct CUstream_st {
     CUcontext context;
@@ -11,7 +10,7 @@ struct CUstream_st {
 
 struct CUevent_st {
     enum { NEVER_RECORDED, PENDING, COMPLETE } state;
-    struct timespec time;
+    double moment;
 };
 
 static CUresult count_created(const void *resource)
@@ -58,7 +57,21 @@ CUresult cuStreamDestroy(CUstream hStream)
 CUresult cuStreamSynchronize(CUstream hStream)
 {
     STAND_IN_ENTER("cuStreamSynchronize");
+    stand_in_wait(NULL);
     return stand_in_is_stream(hStream) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value,
+                             unsigned int flags)
+{
+    STAND_IN_ENTER("cuStreamWaitValue32");
+    _Atomic uint32_t *word = stand_in_mapped_word(addr);
+
+    if (word == NULL || flags != CU_STREAM_WAIT_VALUE_GEQ || !stand_in_is_stream(stream)) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    stand_in_enqueue((struct stand_in_operation){.word = word, .value = value});
+    return CUDA_SUCCESS;
 }
 
 CUresult cuEventCreate(CUevent *phEvent, unsigned int Flags)
@@ -86,7 +99,7 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
     }
 
     hEvent->state = PENDING;
-    (void)clock_gettime(CLOCK_MONOTONIC, &hEvent->time);
+    stand_in_enqueue((struct stand_in_operation){.moment = &hEvent->moment});
     return CUDA_SUCCESS;
 }
 
@@ -94,6 +107,7 @@ CUresult cuEventSynchronize(CUevent hEvent)
 {
     STAND_IN_ENTER("cuEventSynchronize");
     if (hEvent->state == PENDING) {
+        stand_in_wait(&hEvent->moment);
         hEvent->state = COMPLETE;
     }
     return CUDA_SUCCESS;
@@ -109,7 +123,6 @@ CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)
         return CUDA_ERROR_NOT_READY;
     }
 
-    *pMilliseconds = (float)((double)(hEnd->time.tv_sec - hStart->time.tv_sec) * 1e3 +
-                             (double)(hEnd->time.tv_nsec - hStart->time.tv_nsec) * 1e-6);
+    *pMilliseconds = (float)((hEnd->moment - hStart->moment) * 1e3);
     return CUDA_SUCCESS;
 }
