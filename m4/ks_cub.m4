@@ -3,8 +3,8 @@
 AC_DEFUN([KS_CUB], [
 AC_ARG_WITH([cub],
             [AS_HELP_STRING([--with-cub=LIST],
-                            [the GPUs that CUB is compiled for, such as 80,90 (default: 90);
-                             --without-cub leaves it out])],
+                            [the GPUs that CUB is compiled for, such as 80,90 (default: all,
+                             tuned for 90); --without-cub leaves it out])],
             [], [with_cub=check])
 AC_ARG_VAR([NVCCFLAGS], [further flags for nvcc, such as -ccbin g++-12])
 AC_SUBST([NVCC], [$CUDA_ROOT/bin/nvcc])
@@ -17,6 +17,19 @@ for ks_number in $ks_architectures; do
     CUB_ARCHITECTURE_FLAGS="$CUB_ARCHITECTURE_FLAGS -gencode arch=compute_$ks_number,code=sm_$ks_number"
     CUB_ARCHITECTURE_FLAGS="$CUB_ARCHITECTURE_FLAGS -gencode arch=compute_$ks_number,code=compute_$ks_number"
 done
+
+# By default the older GPUs share one pass of the compiler, for the oldest that the backend serves. Its
+# PTX is assembled for the first GPU of each generation, since a driver older than nvcc refuses PTX.
+AS_CASE([$with_cub], [yes | check], [
+    ks_older=$("$NVCC" --list-gpu-arch 2>&AS_MESSAGE_LOG_FD |
+        sed -n 's/^compute_\(@<:@678@:>@.\)$/\1/p' | sort | uniq -w 1)
+    ks_architectures=$(echo $ks_older 90 | cut -d ' ' -f 1)
+    ks_codes=compute_$ks_architectures
+    for ks_number in $ks_older; do
+        ks_codes=$ks_codes,sm_$ks_number
+    done
+    CUB_ARCHITECTURE_FLAGS="$CUB_ARCHITECTURE_FLAGS -arch=compute_$ks_architectures -code=$ks_codes"
+    CUB_ARCHITECTURE_FLAGS="$CUB_ARCHITECTURE_FLAGS -Wno-deprecated-gpu-targets"])
 AC_SUBST([CUB_ARCHITECTURE_FLAGS])
 
 have_cub=no
