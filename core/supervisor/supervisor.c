@@ -134,18 +134,41 @@ struct ks_target *ks_supervisor_target(struct ks_supervisor *supervisor,
     return target;
 }
 
+/* Says whether there was one. */
+static bool stop_other_workers(struct ks_supervisor *supervisor, const struct ks_target *target)
+{
+    bool has_stopped = false;
+
+    for (size_t index = 0; index < supervisor->target_count; index++) {
+        struct ks_target *other = supervisor->targets[index];
+
+        if (other != target && other->worker.is_running) {
+            ks_worker_stop(&other->worker);
+            has_stopped = true;
+        }
+    }
+    return has_stopped;
+}
+
 enum ks_status ks_supervisor_open(struct ks_supervisor *supervisor, const struct ks_target *target,
                                   struct ks_worker *worker, double timeout,
                                   struct ks_result *verdict, struct ks_message *error)
 {
     struct ks_order order = {.kind = KS_ORDER_OPEN, .device = target->index};
     struct ks_reply reply;
+    bool was_refused = false;
 
-    KS_TRY(introduce(supervisor, worker, &order, target->library->path, timeout, &reply, error));
-    *verdict = reply.result;
-    if (verdict->outcome != KS_OUTCOME_OK) {
-        ks_worker_stop(worker);
-    }
+    /* A GPU in exclusive mode serves one process, which may be an idle worker of ours. Drivers have
+     * no one error for that, so any answer counts, but not a crash or a hang. */
+    do {
+        KS_TRY(
+            introduce(supervisor, worker, &order, target->library->path, timeout, &reply, error));
+        *verdict = reply.result;
+        was_refused = verdict->outcome != KS_OUTCOME_OK && worker->is_running;
+        if (was_refused) {
+            ks_worker_stop(worker);
+        }
+    } while (was_refused && stop_other_workers(supervisor, target));
     return KS_OK;
 }
 

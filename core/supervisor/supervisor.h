@@ -75,7 +75,8 @@ enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_tar
                                  struct ks_message *error);
 
 /* The steps of that, for a crew. The first suspends the other targets' workers and opens this one's, or
- * leaves the reason in its verdict. The second starts one more worker for it. */
+ * leaves the reason in its verdict. The second starts one more worker for it. Where the device
+ * refuses, both stop the other targets' workers and try again. */
 enum ks_status ks_supervisor_activate(struct ks_supervisor *supervisor, struct ks_target *target,
                                       double timeout, struct ks_message *error);
 enum ks_status ks_supervisor_open(struct ks_supervisor *supervisor, const struct ks_target *target,

@@ -23,24 +23,49 @@ fake_sanitizer() {
     PATH=$PWD/bin:$PATH
 }
 
+# outdate LIBRARY...: puts a version of each that has no symbols in node/.
+outdate() {
+    local library
+    mkdir -p node
+    for library; do
+        cc -shared -nostdlib -x c /dev/null -o "node/${library##*/}"
+    done
+}
+
 @test "bundle: it is small, and needs only glibc of the node" {
     (($(stat -c %s "$BATS_FILE_TMPDIR/bundle.tar.gz") < 40 << 20))
 
-    LD_LIBRARY_PATH=$BUNDLE/lib ldd "$BUNDLE"/libexec/runner "$BUNDLE"/libexec/backends/*.so >libraries
+    LD_LIBRARY_PATH=$(printf %s: "$BUNDLE"/lib/*) ldd "$BUNDLE"/libexec/{runner,backends/*.so} >libraries
     grep -qF "=> $BUNDLE/lib/libinih" libraries
     equal "$(grep '=>' libraries | grep -vF "=> $BUNDLE/lib/" | grep -vE 'lib(c|m|dl|rt|pthread)\.so')" ""
-    run ! compgen -G "$BUNDLE/lib/lib[cm].so*"
+    run ! compgen -G "$BUNDLE/lib/*/lib[cm].so*"
 }
 
-@test "bundle: it runs its own backends and libraries, through a link too" {
+@test "bundle: on an older node it runs its own backends and libraries, through a link too" {
     need_backend cpu-omp
     ln -s "$BUNDLE/runner" linked
+    outdate "$BUNDLE"/lib/*/lib{gomp,hwloc,inih,OpenCL,stdc++}.so*
 
-    contains "$(./linked list backends)" "$BUNDLE/libexec/backends/cpu-omp.so"
-    LD_DEBUG=libs ./linked "$BUNDLE/configs/stream.ini" -q -o rows.csv --set backend=cpu-omp \
-        --set size=16KiB --set repeat=1 2>loader
+    LD_LIBRARY_PATH=$PWD/node run -0 ./linked list backends
+    contains "$output" "$BUNDLE/libexec/backends/cpu-omp.so"
+    [[ $output != *'cannot load'* ]]
+    LD_LIBRARY_PATH=$PWD/node LD_DEBUG=libs ./linked "$BUNDLE/configs/stream.ini" -q -o rows.csv \
+        --set backend=cpu-omp --set size=16KiB --set repeat=1 2>loader
     equal "$(cells rows.csv status | sort -u)" ok
     grep -qF "calling init: $BUNDLE/lib/libgomp" loader
+}
+
+@test "bundle: its libraries hide none of the node's that serves, from a backend or from the compiler" {
+    need_backend cpu-omp
+    outdate "$BUNDLE"/lib/*/libinih*
+    printf '#!/bin/sh\nprintenv LD_LIBRARY_PATH >"%s/inherited"\nexec cc "$@"\n' "$PWD" >compiler
+    chmod +x compiler
+    runner new blur
+
+    CC=$PWD/compiler XDG_CACHE_HOME=$PWD/cache LD_LIBRARY_PATH=$PWD/node LD_DEBUG=libs "$BUNDLE/runner" \
+        blur.kernel -q -o rows.csv --set shape=8x8 --set repeat=1 2>loader
+    equal "$(grep -F "calling init: $BUNDLE/lib/" loader | grep -v libinih)" ''
+    equal "$(cat inherited)" "$BUNDLE/lib/libinih:$PWD/node"
 }
 
 @test "bundle: it has the example kernels, and writes a new one that runs" {
@@ -52,10 +77,10 @@ fake_sanitizer() {
     equal "$(cells rows.csv workload status)" 'blur|ok'
 }
 
-@test "bundle: gpu-trial verifies, measures the targets and runs experiments" {
+@test "bundle: gpu-trial verifies, measures the targets and runs experiments, on a GPU in exclusive mode" {
     use_stand_in
     fake_sanitizer true
-    run -0 trial
+    KS_STAND_IN_EXCLUSIVE=$PWD/gpu run -0 trial
 
     contains "$(cat out/verify.log)" "44 passed, 0 failed"
     contains "$(cat out/racecheck.log)" "2 passed, 0 failed"

@@ -1,9 +1,11 @@
 /* The stand-in's devices, contexts and errors. */
 #include "stand_in.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MOST_DEVICES 8
 
@@ -173,12 +175,25 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
 
 /* ---- Contexts ------------------------------------------------------------------------------ */
 
+/* The lock lasts as long as the process. */
+static CUresult claim_if_exclusive(void)
+{
+    const char *path = getenv("KS_STAND_IN_EXCLUSIVE");
+
+    return path == NULL || lockf(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600), F_TLOCK, 0) == 0
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_DEVICE_UNAVAILABLE;
+}
+
 CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
     CUresult result = check_device(dev);
 
     if (result == CUDA_SUCCESS) {
         result = stand_in_injected("cuDevicePrimaryCtxRetain");
+    }
+    if (result == CUDA_SUCCESS) {
+        result = claim_if_exclusive();
     }
     if (result == CUDA_SUCCESS) {
         *pctx = &driver.primary[dev];

@@ -9,6 +9,7 @@
  *     KS_STAND_IN_DEVICES="90 75" the GPUs, by compute capability; the default is "90"
  *     KS_STAND_IN_MEMORY=BYTES    how much can be allocated, of the 4 GiB that a device reports
  *     KS_STAND_IN_DRIVER=12020    the driver's version
+ *     KS_STAND_IN_EXCLUSIVE=FILE  only the process that has locked this file gets a context
  *     KS_STAND_IN_FAIL=WHERE=CODE that driver function, or the kernel of that name, fails with CODE
  *     KS_STAND_IN_KERNEL_NS=1000  every kernel takes this long, on an asynchronous device (timeline.c)
  */
