@@ -6,6 +6,9 @@
 typedef struct {
     i64 heads;
     element sum;
+#if !DIALECT_CUDA && LANES * SCALAR_BYTES < 8
+    u8 padding[8 - sizeof(element)]; /* Mesa 22.3 garbles this struct if the padding is implicit */
+#endif
 } partial;
 
 DEVICE partial partial_none(void)
