@@ -97,10 +97,9 @@ void cuda_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
 /* launch.c. The first finds `name` for a launch that has all else but its pointers, and makes a step of a copy. */
 enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_module *module,
                                 const char *name, struct cuda_launch *launch, struct gpu_step *step,
-                                struct ks_message *message);
+                                struct gpu_plan *plan);
 enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
-                         const struct gpu_call *call, struct gpu_step *step,
-                         struct ks_message *message);
+                         const struct gpu_call *call, struct gpu_step *step, struct gpu_plan *plan);
 enum ks_status cuda_synchronize(struct gpu_context *context, struct ks_message *message);
 
 /* timer.c. Destroy a timer even if its creation failed. */

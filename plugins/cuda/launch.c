@@ -15,7 +15,7 @@ static enum ks_status enqueue(struct gpu_context *context, void *state, struct k
 
 /* A kernel that needs many registers allows fewer threads than the device. */
 static enum ks_status check_limits(struct gpu_context *context, CUfunction function,
-                                   const uint32_t threads[3], struct ks_message *message)
+                                   const uint32_t threads[3], struct gpu_plan *plan)
 {
     static const CUdevice_attribute limits[] = {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
                                                 CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
@@ -27,7 +27,7 @@ static enum ks_status check_limits(struct gpu_context *context, CUfunction funct
     for (int axis = 0; axis < 3; axis++) {
         limit = cuda_attribute(api, context->device, limits[axis]);
         if (threads[axis] > (uint32_t)limit) {
-            return ks_say(message, KS_DECLINED,
+            return ks_say(plan->message, KS_DECLINED,
                           "a work-group of %u along %c is past the device's limit of %d",
                           threads[axis], 'x' + axis, limit);
         }
@@ -35,23 +35,21 @@ static enum ks_status check_limits(struct gpu_context *context, CUfunction funct
 
     const CUresult result =
         api->cuFuncGetAttribute(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
-    if (result == CUDA_SUCCESS && block_size > (uint32_t)limit) {
-        return ks_say(message, KS_DECLINED, "a work-group of %u is past this kernel's limit of %d",
-                      block_size, limit);
-    }
-    return cuda_check(context, result, "cuFuncGetAttribute", message);
+    return result == CUDA_SUCCESS
+               ? gpu_admit_group(plan, block_size, (uint64_t)limit)
+               : cuda_check(context, result, "cuFuncGetAttribute", plan->message);
 }
 
 enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_module *module,
                                 const char *name, struct cuda_launch *launch, struct gpu_step *step,
-                                struct ks_message *message)
+                                struct gpu_plan *plan)
 {
     const CUresult result =
         context->api.cuModuleGetFunction(&launch->function, module->handle, name);
 
-    enum ks_status status = cuda_check(context, result, name, message);
+    enum ks_status status = cuda_check(context, result, name, plan->message);
     if (status == KS_OK) {
-        status = check_limits(context, launch->function, launch->grid.items, message);
+        status = check_limits(context, launch->function, launch->grid.items, plan);
     }
     if (status != KS_OK) {
         return status;
@@ -59,7 +57,7 @@ enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_mo
 
     struct cuda_launch *kept = malloc(sizeof *kept);
     if (kept == NULL) {
-        return gpu_out_of_host_memory(message);
+        return gpu_out_of_host_memory(plan->message);
     }
     *kept = *launch;
     for (size_t index = 0; index < CUDA_MOST_ARGUMENTS; index++) {
@@ -70,8 +68,7 @@ enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_mo
 }
 
 enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
-                         const struct gpu_call *call, struct gpu_step *step,
-                         struct ks_message *message)
+                         const struct gpu_call *call, struct gpu_step *step, struct gpu_plan *plan)
 {
     struct cuda_launch launch = {.grid = call->grid};
 
@@ -81,7 +78,7 @@ enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
         launch.values[index] =
             argument->buffer != NULL ? argument->buffer->address : (uint64_t)argument->integer;
     }
-    return cuda_make_launch(context, module, call->function, &launch, step, message);
+    return cuda_make_launch(context, module, call->function, &launch, step, plan);
 }
 
 enum ks_status cuda_synchronize(struct gpu_context *context, struct ks_message *message)

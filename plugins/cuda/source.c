@@ -205,9 +205,8 @@ void cuda_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
         plan->status = add_symbol(context, plan, module, &views[launch->symbols[index]]);
     }
     if (plan->status == KS_OK) {
-        plan->status =
-            cuda_make_launch(context, module, cuda_lowered_name(module, launch->function), &made,
-                             &step, plan->message);
+        plan->status = cuda_make_launch(
+            context, module, cuda_lowered_name(module, launch->function), &made, &step, plan);
     }
     if (plan->status == KS_OK) {
         gpu_add_step(plan, step);

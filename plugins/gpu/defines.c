@@ -57,7 +57,7 @@ struct gpu_program gpu_program_for_any_group(struct gpu_plan *plan, const char *
     struct gpu_program program = {.plan = plan, .file = file};
 
     if (element.scalar == KS_F64 && !plan->device->has_f64) {
-        gpu_decline(plan, "the device has no double precision");
+        gpu_decline(plan, "the device has no double precision; try dtype = f32");
     }
 
     gpu_define(&program, "TUNING_CPU", plan->tuning == GPU_TUNING_CPU);
@@ -76,6 +76,19 @@ struct gpu_program gpu_program(struct gpu_plan *plan, const char *file, enum ks_
 
     gpu_define(&program, "GROUP_SIZE", plan->group_size);
     return program;
+}
+
+struct gpu_program gpu_program_for_shape(const struct gpu_program *program, const uint32_t items[3])
+{
+    const uint32_t plain = program->plan->device->largest_plain_group;
+    struct gpu_program shaped = *program;
+    char shape[48];
+
+    if (plain > 0 && (uint64_t)items[0] * items[1] * items[2] > plain) {
+        (void)snprintf(shape, sizeof shape, "%u, %u, %u", items[0], items[1], items[2]);
+        gpu_define_text(&shaped, "GROUP_SHAPE", shape);
+    }
+    return shaped;
 }
 
 uint32_t gpu_pack_lanes(const struct gpu_plan *plan, enum ks_dtype dtype)

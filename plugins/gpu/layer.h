@@ -19,7 +19,8 @@ struct gpu_traits {
     uint32_t compute_units;
     uint32_t resident_items; /* work-items that one compute unit of a GPU keeps in flight */
     uint32_t largest_group;
-    uint64_t local_memory_bytes; /* that one work-group may declare */
+    uint32_t largest_plain_group; /* a larger one is compiled for, as GROUP_SHAPE; 0: none is */
+    uint64_t local_memory_bytes;  /* that one work-group may declare */
     uint64_t cache_bytes;
     uint64_t largest_group_count[3];
     bool has_f64;
@@ -83,10 +84,11 @@ struct gpu_layer {
                               struct gpu_module **module, struct ks_message *message);
     void (*unload)(struct gpu_context *context, struct gpu_module *module);
 
-    /* Makes a step of a call, copying what it needs. Declines what is past the function's limits. */
+    /* Makes a step of a call, copying what it needs. Declines what is past the function's limits,
+     * with the plan's message, and a group through gpu_admit_group (plan.h). */
     enum ks_status (*bind)(struct gpu_context *context, struct gpu_module *module,
                            const struct gpu_call *call, struct gpu_step *step,
-                           struct ks_message *message);
+                           struct gpu_plan *plan);
 
     /* The same two for a kernel file. The second adds its steps, or its failure, to the plan. */
     enum ks_status (*compile_source)(struct gpu_context *context,

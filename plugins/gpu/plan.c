@@ -48,7 +48,7 @@ void gpu_need_local_memory(struct gpu_plan *plan, uint64_t bytes)
     if (bytes > plan->device->local_memory_bytes) {
         gpu_decline(plan,
                     "a work-group needs %" PRIu64 " bytes of local memory, past the device's limit "
-                    "of %" PRIu64,
+                    "of %" PRIu64 GPU_TRY_SMALLER_GROUP,
                     bytes, plan->device->local_memory_bytes);
     }
 }
@@ -56,8 +56,20 @@ void gpu_need_local_memory(struct gpu_plan *plan, uint64_t bytes)
 void gpu_need_atomics(struct gpu_plan *plan, uint32_t operand_bytes)
 {
     if (operand_bytes == 8 && !plan->device->has_atomics64) {
-        gpu_decline(plan, "the device has no 64-bit atomics");
+        gpu_decline(plan, "the device has no 64-bit atomics; try a dtype of 4 bytes");
     }
+}
+
+enum ks_status gpu_admit_group(struct gpu_plan *plan, uint64_t group_size, uint64_t limit)
+{
+    if (group_size <= limit) {
+        return KS_OK;
+    }
+    plan->exceeded_limit = (uint32_t)limit;
+    return ks_say(plan->message, KS_DECLINED,
+                  "a work-group of %" PRIu64
+                  " is past this kernel's limit of %" PRIu64 GPU_TRY_SMALLER_GROUP,
+                  group_size, limit);
 }
 
 /* ---- Grids --------------------------------------------------------------------------------- */
@@ -171,6 +183,7 @@ void gpu_add_launch(const struct gpu_program *program, const char *function, str
     struct ks_device *device = plan->owner;
     const uint32_t group_size = gpu_settle_grid(plan, &grid);
     const struct gpu_call call = {function, grid, arguments, argument_count};
+    const struct gpu_program shaped = gpu_program_for_shape(program, grid.items);
     struct gpu_module *module = NULL;
     struct gpu_step step = {0};
 
@@ -179,10 +192,10 @@ void gpu_add_launch(const struct gpu_program *program, const char *function, str
     }
     if (plan->status == KS_OK) {
         plan->status =
-            gpu_programs_get(&device->programs, device->context, program, &module, plan->message);
+            gpu_programs_get(&device->programs, device->context, &shaped, &module, plan->message);
     }
     if (plan->status == KS_OK) {
-        plan->status = gpu_layer.bind(device->context, module, &call, &step, plan->message);
+        plan->status = gpu_layer.bind(device->context, module, &call, &step, plan);
     }
     if (plan->status == KS_OK) {
         gpu_add_step(plan, step);
@@ -203,6 +216,22 @@ static uint32_t group_size_for(const struct ks_device *device)
     return (uint32_t)gpu_smaller(GPU_GROUP_SIZE, device->traits.largest_group);
 }
 
+static struct gpu_plan attempt(struct gpu_plan plan, void (*planner)(struct gpu_plan *plan))
+{
+    plan.message->text[0] = '\0';
+    plan.kernel = calloc(1, sizeof(struct ks_kernel));
+    if (plan.kernel == NULL) {
+        plan.status = gpu_out_of_host_memory(plan.message);
+        return plan;
+    }
+
+    planner(&plan);
+    if (plan.status != KS_OK) {
+        gpu_kernel_free(plan.owner, plan.kernel);
+    }
+    return plan;
+}
+
 enum ks_status gpu_kernel_build(struct ks_device *device, struct gpu_plan plan,
                                 void (*planner)(struct gpu_plan *plan), struct ks_kernel **kernel)
 {
@@ -212,18 +241,19 @@ enum ks_status gpu_kernel_build(struct ks_device *device, struct gpu_plan plan,
     plan.group_size = group_size_for(device);
     plan.group_size_is_auto = device->work_group == 0;
     plan.owner = device;
-    plan.kernel = calloc(1, sizeof(struct ks_kernel));
-    if (plan.kernel == NULL) {
-        return gpu_out_of_host_memory(plan.message);
-    }
 
-    planner(&plan);
-    if (plan.status != KS_OK) {
-        gpu_kernel_free(device, plan.kernel);
-        return plan.status;
+    /* A kernel's own limit shows only once it is compiled. */
+    struct gpu_plan made = attempt(plan, planner);
+
+    while (plan.group_size_is_auto && made.exceeded_limit > 0 &&
+           made.exceeded_limit < plan.group_size) {
+        plan.group_size = made.exceeded_limit;
+        made = attempt(plan, planner);
     }
-    *kernel = plan.kernel;
-    return KS_OK;
+    if (made.status == KS_OK) {
+        *kernel = made.kernel;
+    }
+    return made.status;
 }
 
 void gpu_kernel_free(struct ks_device *device, struct ks_kernel *kernel)

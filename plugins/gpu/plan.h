@@ -22,11 +22,12 @@ struct gpu_plan {
     const struct gpu_traits *device;
     enum gpu_tuning tuning;
 
-    /* The option `work_group`, any number from 1 up; for `auto`, 256, or 1 under the CPU tuning.
-     * Launch logic may change it before making a program if it is auto; otherwise it honours it or
-     * declines. */
+    /* The option `work_group`, any number from 1 up; for `auto`, 256 or a kernel's lower limit, or 1
+     * under the CPU tuning. Launch logic may change it before making a program if it is auto;
+     * otherwise it honours it or declines. */
     uint32_t group_size;
     bool group_size_is_auto;
+    uint32_t exceeded_limit; /* of the kernel whose group was declined, or 0 */
 
     enum ks_status status;
     struct ks_message *message;
@@ -49,9 +50,15 @@ __attribute__((format(printf, 2, 3))) void gpu_decline(struct gpu_plan *plan, co
 /* Adds a word such as "stores=streaming" to the row's message. */
 __attribute__((format(printf, 2, 3))) void gpu_note(struct gpu_plan *plan, const char *format, ...);
 
+#define GPU_TRY_SMALLER_GROUP "; try a smaller work_group or tile"
+
 /* These decline where the device falls short. */
 void gpu_need_local_memory(struct gpu_plan *plan, uint64_t bytes);
 void gpu_need_atomics(struct gpu_plan *plan, uint32_t operand_bytes);
+
+/* For a device layer: declines a group that is past its kernel's own limit. An `auto` plan is then made
+ * again within that limit. */
+enum ks_status gpu_admit_group(struct gpu_plan *plan, uint64_t group_size, uint64_t limit);
 
 static inline enum ks_status gpu_out_of_host_memory(struct ks_message *message)
 {
@@ -73,6 +80,10 @@ struct gpu_program gpu_program(struct gpu_plan *plan, const char *file, enum ks_
 /* The same with no GROUP_SIZE: one program for groups of any shape. */
 struct gpu_program gpu_program_for_any_group(struct gpu_plan *plan, const char *file,
                                              enum ks_dtype dtype);
+
+/* For gpu_add_launch: a copy, with GROUP_SHAPE if the device must be told of groups that large. */
+struct gpu_program gpu_program_for_shape(const struct gpu_program *program,
+                                         const uint32_t items[3]);
 
 /* Each distinct set of macros costs a compilation: pass sizes as arguments where that is as fast. */
 void gpu_define(struct gpu_program *program, const char *name, int64_t value);

@@ -128,15 +128,15 @@ enum ks_status opencl_write(struct gpu_context *context, struct ks_buffer *buffe
     if (error == CL_SUCCESS) {
         error = clFinish(context->queue);
     }
-    return opencl_check(error, "clEnqueueWriteBuffer", message);
+    return opencl_check_wait(error, "clEnqueueWriteBuffer", message);
 }
 
 enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
                            uint64_t bytes, void *destination, struct ks_message *message)
 {
-    return opencl_check(clEnqueueReadBuffer(context->queue, buffer->memory, CL_TRUE, offset, bytes,
-                                            destination, 0, NULL, NULL),
-                        "clEnqueueReadBuffer", message);
+    return opencl_check_wait(clEnqueueReadBuffer(context->queue, buffer->memory, CL_TRUE, offset,
+                                                 bytes, destination, 0, NULL, NULL),
+                             "clEnqueueReadBuffer", message);
 }
 
 void opencl_release(struct gpu_context *context, struct ks_buffer *buffer)

@@ -5,11 +5,19 @@
 #include <sched.h>
 #include <unistd.h>
 
+/* Older headers and NVIDIA's lack it. */
+#ifndef CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD
+#define CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD 0x4031
+#endif
+
 #define MOST_PLATFORMS 32
 #define MOST_DEVICES   256
 
 /* OpenCL has no query for it. NVIDIA's multiprocessors hold 1024 to 2048, AMD's units 2048 or more. */
 #define RESIDENT_ITEMS 2048
+
+/* ROCm compiles a kernel for groups of at most this size, unless it has reqd_work_group_size. */
+#define LARGEST_PLAIN_GROUP 256
 
 struct device_list {
     cl_device_id devices[MOST_DEVICES];
@@ -87,6 +95,7 @@ static enum ks_status list_devices(struct device_list *list, struct ks_message *
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint platform_count = 0;
     const cl_int error = clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count);
+    bool has_rusticl = false;
 
     list->count = 0;
     if (error == CL_PLATFORM_NOT_FOUND_KHR || (error == CL_SUCCESS && platform_count == 0)) {
@@ -101,14 +110,20 @@ static enum ks_status list_devices(struct device_list *list, struct ks_message *
     for (cl_uint index = 0; index < platform_count && index < MOST_PLATFORMS; index++) {
         const cl_uint room = MOST_DEVICES - list->count;
         cl_uint found = 0;
+        char name[256] = "";
 
+        (void)clGetPlatformInfo(platforms[index], CL_PLATFORM_NAME, sizeof name, name, NULL);
+        has_rusticl |= strcmp(name, "rusticl") == 0;
         if (clGetDeviceIDs(platforms[index], CL_DEVICE_TYPE_ALL, room, list->devices + list->count,
                            &found) == CL_SUCCESS) {
             list->count += (uint32_t)gpu_smaller(found, room);
         }
     }
     if (list->count == 0) {
-        return ks_say(message, KS_DECLINED, "the installed OpenCL drivers found no device");
+        return ks_say(message, KS_DECLINED, "the installed OpenCL drivers found no device%s",
+                      has_rusticl ? "; Mesa's rusticl shows only those that RUSTICL_ENABLE names, "
+                                    "such as radeonsi, iris or llvmpipe"
+                                  : "");
     }
 
     move_gpus_first(list);
@@ -170,6 +185,16 @@ enum ks_status opencl_describe_device(uint32_t index, struct ks_device_info *inf
     return KS_OK;
 }
 
+/* AMD's drivers answer the standard query with their preferred size, and the limit is another. */
+static uint32_t largest_group(cl_device_id device, const char *extensions)
+{
+    const bool is_amd = ks_word_index(extensions, ' ', "cl_amd_device_attribute_query") >= 0;
+
+    return (uint32_t)gpu_larger(device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                                is_amd ? device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD)
+                                       : 0);
+}
+
 void opencl_read_traits(cl_device_id device, struct gpu_traits *traits)
 {
     char extensions[16384];
@@ -179,7 +204,8 @@ void opencl_read_traits(cl_device_id device, struct gpu_traits *traits)
         .kind = device_kind(device),
         .compute_units = (uint32_t)device_number(device, CL_DEVICE_MAX_COMPUTE_UNITS),
         .resident_items = RESIDENT_ITEMS,
-        .largest_group = (uint32_t)device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+        .largest_group = largest_group(device, extensions),
+        .largest_plain_group = LARGEST_PLAIN_GROUP,
         .local_memory_bytes = device_number(device, CL_DEVICE_LOCAL_MEM_SIZE),
         .cache_bytes = device_number(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
         .largest_group_count = {INT32_MAX, INT32_MAX, INT32_MAX},

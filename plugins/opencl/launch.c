@@ -133,27 +133,25 @@ static enum ks_status set_arguments(cl_kernel kernel, const struct gpu_call *cal
 
 /* A kernel's limits can be below the device's. */
 static enum ks_status check_limits(cl_device_id device, cl_kernel kernel, const uint32_t items[3],
-                                   struct ks_message *message)
+                                   struct gpu_plan *plan)
 {
-    const size_t group_size = (size_t)items[0] * items[1] * items[2];
     size_t largest_group = SIZE_MAX;
     cl_ulong local_bytes = 0;
     cl_ulong local_limit = CL_ULONG_MAX;
 
     (void)clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof largest_group,
                                    &largest_group, NULL);
-    if (group_size > largest_group) {
-        return ks_say(message, KS_DECLINED,
-                      "a work-group of %zu is past this kernel's limit of %zu", group_size,
-                      largest_group);
+    if (gpu_admit_group(plan, (uint64_t)items[0] * items[1] * items[2], largest_group) != KS_OK) {
+        return KS_DECLINED;
     }
 
     (void)clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
                                    &local_bytes, NULL);
     (void)clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_limit, &local_limit, NULL);
     if (local_bytes > local_limit) {
-        return ks_say(message, KS_DECLINED,
-                      "the kernel needs %zu bytes of local memory, past the device's limit of %zu",
+        return ks_say(plan->message, KS_DECLINED,
+                      "the kernel needs %zu bytes of local memory, past the device's limit of "
+                      "%zu" GPU_TRY_SMALLER_GROUP,
                       (size_t)local_bytes, (size_t)local_limit);
     }
     return KS_OK;
@@ -162,14 +160,14 @@ static enum ks_status check_limits(cl_device_id device, cl_kernel kernel, const 
 enum ks_status opencl_make_launch(struct gpu_context *context, cl_kernel kernel,
                                   enum ks_status status, const struct gpu_grid *grid,
                                   bool driver_chooses_group, struct gpu_step *step,
-                                  struct ks_message *message)
+                                  struct gpu_plan *plan)
 {
-    status = status == KS_OK ? check_limits(context->device, kernel, grid->items, message) : status;
+    status = status == KS_OK ? check_limits(context->device, kernel, grid->items, plan) : status;
 
     struct opencl_launch *launch = status == KS_OK ? malloc(sizeof *launch) : NULL;
     if (launch == NULL) {
         (void)clReleaseKernel(kernel);
-        return status == KS_OK ? gpu_out_of_host_memory(message) : status;
+        return status == KS_OK ? gpu_out_of_host_memory(plan->message) : status;
     }
 
     *launch = (struct opencl_launch){kernel, .driver_chooses_group = driver_chooses_group};
@@ -183,16 +181,16 @@ enum ks_status opencl_make_launch(struct gpu_context *context, cl_kernel kernel,
 
 enum ks_status opencl_bind(struct gpu_context *context, struct gpu_module *module,
                            const struct gpu_call *call, struct gpu_step *step,
-                           struct ks_message *message)
+                           struct gpu_plan *plan)
 {
     cl_int error = CL_SUCCESS;
     cl_kernel kernel = clCreateKernel((cl_program)module, call->function, &error);
 
     if (error != CL_SUCCESS) {
-        return opencl_check(error, call->function, message);
+        return opencl_check(error, call->function, plan->message);
     }
-    return opencl_make_launch(context, kernel, set_arguments(kernel, call, message), &call->grid,
-                              false, step, message);
+    return opencl_make_launch(context, kernel, set_arguments(kernel, call, plan->message),
+                              &call->grid, false, step, plan);
 }
 
 /* ---- Waiting and timing -------------------------------------------------------------------- */
@@ -213,7 +211,7 @@ enum ks_status opencl_synchronize(struct gpu_context *context, struct ks_message
     const cl_int error = clFinish(context->queue);
 
     reset_timer(context);
-    return status != KS_OK ? status : opencl_check(error, "clFinish", message);
+    return status != KS_OK ? status : opencl_check_wait(error, "clFinish", message);
 }
 
 enum ks_status opencl_start_timer(struct gpu_context *context, struct ks_message *message)
@@ -230,10 +228,11 @@ static enum ks_status time_between(cl_event first, cl_event last, double *second
     cl_ulong end = 0;
 
     cl_int error = clWaitForEvents(1, &last);
-    if (error == CL_SUCCESS) {
-        error =
-            clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+    if (error != CL_SUCCESS) {
+        return opencl_check_wait(error, "clWaitForEvents", message);
     }
+
+    error = clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
     if (error == CL_SUCCESS) {
         error = clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
     }

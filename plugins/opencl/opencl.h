@@ -29,6 +29,9 @@ struct gpu_context {
 /* errors.c: the status that an OpenCL error means, with a message that names `call`. */
 enum ks_status opencl_check(cl_int error, const char *call, struct ks_message *message);
 
+/* The same for a call that waits for the device, where an unknown error means that it is lost. */
+enum ks_status opencl_check_wait(cl_int error, const char *call, struct ks_message *message);
+
 /* devices.c. Devices are numbered across all platforms, GPUs first. */
 enum ks_status opencl_count_devices(uint32_t *count, struct ks_message *message);
 enum ks_status opencl_describe_device(uint32_t index, struct ks_device_info *info,
@@ -64,13 +67,13 @@ enum ks_status opencl_build(struct gpu_context *context, const char *text, const
 enum ks_status opencl_make_launch(struct gpu_context *context, cl_kernel kernel,
                                   enum ks_status status, const struct gpu_grid *grid,
                                   bool driver_chooses_group, struct gpu_step *step,
-                                  struct ks_message *message);
+                                  struct gpu_plan *plan);
 enum ks_status opencl_compile(struct gpu_context *context, const char *source,
                               struct gpu_module **module, struct ks_message *message);
 void opencl_unload(struct gpu_context *context, struct gpu_module *module);
 enum ks_status opencl_bind(struct gpu_context *context, struct gpu_module *module,
                            const struct gpu_call *call, struct gpu_step *step,
-                           struct ks_message *message);
+                           struct gpu_plan *plan);
 enum ks_status opencl_synchronize(struct gpu_context *context, struct ks_message *message);
 enum ks_status opencl_start_timer(struct gpu_context *context, struct ks_message *message);
 enum ks_status opencl_stop_timer(struct gpu_context *context, double *seconds,

@@ -193,7 +193,7 @@ void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
 
         status = status == KS_OK ? set_arguments(plan, kernel, call) : status;
         plan->status = opencl_make_launch(context, kernel, status, &settled.grid,
-                                          settled.driver_chooses_group, &step, plan->message);
+                                          settled.driver_chooses_group, &step, plan);
     }
     if (plan->status == KS_OK) {
         gpu_add_step(plan, step);

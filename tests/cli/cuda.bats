@@ -2,6 +2,7 @@
 # The cuda backend's devices, limits and faults, on the stand-in.
 load common
 load gpu
+load kernels
 
 measure_cuda() {
     measure --set backend=cuda --set dtype=f32 --set elements=999 "$@"
@@ -51,6 +52,49 @@ emulated sm_90 (not a GPU)|ok emulated sm_150 (not a GPU)|ok emulated sm_52 (not
 
     KS_STAND_IN_FAIL=cuLaunchKernel=701 run -3 measure_cuda --set workload=copy
     contains "$(cells rows.csv message)" CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES
+}
+
+@test "cuda: two backends take turns on a GPU in exclusive mode" {
+    use_stand_in
+    export KS_STAND_IN_EXCLUSIVE=$PWD/gpu
+    measure_cuda --set workload=copy --set elements=999,1000 --set "backend=cuda,$BUILD/bundle/cuda-memcpy.so"
+    equal "$(cells rows.csv backend status | xargs)" "cuda|ok cuda-memcpy|ok cuda|ok cuda-memcpy|ok"
+
+    run -0 runner list backends cuda "$BUILD/bundle/cuda-memcpy.so"
+    [[ $output != *'does not open'* ]]
+}
+
+@test "cuda: work_group = auto keeps within a kernel's limit, and a number past it is skipped" {
+    use_stand_in
+    write_twice
+    sed -i '/^group/d' twice.kernel
+    sed -i 's/^__global__ void/& __launch_bounds__(96)/' twice.cu
+    measure_cuda twice.kernel --set FAULT=NONE --set cuda.work_group=auto,128
+
+    equal "$(cells rows.csv status | xargs)" "ok skipped"
+    contains "$(cells rows.csv message)" "this kernel's limit of 96; try a smaller work_group"
+}
+
+@test "cuda: by default CUB has native code for sm_90 and sm_80, and PTX for the oldest GPU of the toolkit" {
+    need_program nvcc
+    [[ -e $BUILD/plugins/cuda/cub/shim.o ]] || skip 'CUB is not built'
+    [[ $("$BUILD/config.status" --config) != *--with-cub=[0-9s]* ]] || skip 'configure was given a list'
+    oldest=$(nvcc --list-gpu-arch | tr -cd '0-9\n' | sort -n | awk '$1 >= 60 && !seen++')
+
+    # A fat binary is a header and then images, each with its kind, its sizes and its architecture.
+    run -0 python3 -c '
+import struct, sys
+data = open(sys.argv[1], "rb").read()
+place = data.index(struct.pack("<IHH", 0xBA55ED50, 1, 16)) + 16
+end = place + struct.unpack_from("<Q", data, place - 8)[0]
+while place < end:
+    kind, header, size, architecture = struct.unpack_from("<H2xIQ12xI", data, place)
+    print({1: "compute", 2: "sm"}[kind], architecture, sep="_")
+    place += header + size' "$BUILD/plugins/cuda/cub/shim.o"
+    contains "$output" sm_90
+    contains "$output" compute_90
+    contains "$output" "compute_$oldest"
+    contains "$output" sm_80
 }
 
 @test "cuda: an illegal access costs one row, and a new worker takes the next" {

@@ -32,6 +32,19 @@ need_opencl() {
     [[ $listed != *'no OpenCL driver'* && $listed != *'found no device'* ]] || skip "there is no OpenCL device"
 }
 
+# use_driver rusticl|intel: for the rest of this test, that is the only OpenCL driver. Intel's is the one
+# that .ci/run installs.
+use_driver() {
+    local library=$SOURCE/.ci/venv/lib/libintelocl.so
+    need_backend opencl
+    [[ $1 == intel ]] || library=libRusticlOpenCL.so.1
+
+    mkdir vendors
+    echo "$library" >vendors/driver.icd
+    export OCL_ICD_VENDORS=$PWD/vendors RUSTICL_ENABLE=llvmpipe
+    [[ $(runner list backends opencl) == *'device 0:'* ]] || skip "the OpenCL driver $1 is not installed"
+}
+
 # check_on_opencl cpu|gpu ARGS...: on the first OpenCL device, under that tuning.
 check_on_opencl() {
     need_opencl

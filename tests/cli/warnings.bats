@@ -2,6 +2,7 @@
 # Times that cannot be trusted get a warning, and it is shown. Other tests run beside these and may
 # disturb them too, so none asserts that a row has no `disturbed`, `drift` or `imprecise`.
 load common
+load gpu
 load kernels
 load results
 
@@ -110,11 +111,8 @@ teardown() {
 }
 
 @test "warnings: rusticl's constant timestamps are not believed" {
-    need_backend opencl
-    [[ -e /etc/OpenCL/vendors/rusticl.icd ]] || skip 'rusticl is not installed'
-    mkdir vendors && cp /etc/OpenCL/vendors/rusticl.icd vendors
-    OCL_ICD_VENDORS=$PWD/vendors RUSTICL_ENABLE=llvmpipe brief --set backend=opencl \
-        --set workload=copy --set size=1MiB --set repeat=10
+    use_driver rusticl
+    brief --set backend=opencl --set workload=copy --set size=1MiB --set repeat=10
     holds 'status == "ok" and ("timer" in warnings) == (median_us == wall_us) and gb_per_s < 2000'
 }
 

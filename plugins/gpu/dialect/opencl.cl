@@ -24,7 +24,11 @@ typedef ulong u64;
 typedef long i64;
 typedef float f32;
 
-#define KERNEL  __kernel
+#ifdef GROUP_SHAPE
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SHAPE)))
+#else
+#define KERNEL __kernel
+#endif
 #define DEVICE  static inline __attribute__((always_inline))
 #define GLOBAL  __global
 #define LOCAL   __local

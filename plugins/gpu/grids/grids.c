@@ -24,9 +24,13 @@ static struct gpu_argument integer_parameter(const struct gpu_plan *plan, const 
 
 /* ---- A grid's structure -------------------------------------------------------------------- */
 
-static struct gpu_program structure_program(struct gpu_plan *plan)
+/* No count or entry is larger than the table, which has an entry for every leaf. */
+static struct gpu_program structure_program(struct gpu_plan *plan, int table)
 {
-    gpu_need_atomics(plan, sizeof(int64_t));
+    if (!plan->device->has_atomics64 &&
+        plan->request->buffer_bytes[table] / sizeof(int64_t) > INT32_MAX) {
+        gpu_decline(plan, "a table of 2^31 entries needs 64-bit atomics; try a smaller size");
+    }
     return gpu_program(plan, "grids/structure.cl", KS_I64);
 }
 
@@ -52,7 +56,7 @@ static void plan_list(struct gpu_plan *plan)
     const struct sparse_grid grid = sparse_grid_of(plan->request);
     const unsigned level = (unsigned)ks_parameter_integer(plan->request, "level");
     const uint64_t candidates = most_candidates(plan->request, &grid, level);
-    const struct gpu_program program = structure_program(plan);
+    const struct gpu_program program = structure_program(plan, 1);
     const struct gpu_grid one_item = {{1}, {1}};
 
     /* One entry for each of a GPU's work-items keeps a group's part of the list in order. */
@@ -69,7 +73,7 @@ static void plan_list(struct gpu_plan *plan)
 static void plan_mark(struct gpu_plan *plan)
 {
     const uint64_t most = sparse_grid_most_listed(plan->request, 0, UINT64_MAX);
-    const struct gpu_program program = structure_program(plan);
+    const struct gpu_program program = structure_program(plan, 1);
 
     GPU_LAUNCH(&program, "grid_mark", grid_for_entries(plan, most, 1), gpu_operand(plan, 0),
                gpu_operand(plan, 1), gpu_integer(sparse_grid_of(plan->request).fanout_bits),
@@ -79,7 +83,7 @@ static void plan_mark(struct gpu_plan *plan)
 static void plan_allocate(struct gpu_plan *plan)
 {
     const struct allocation task = allocation_of(plan->request);
-    const struct gpu_program program = structure_program(plan);
+    const struct gpu_program program = structure_program(plan, 0);
 
     GPU_LAUNCH(&program, "grid_allocate", grid_for_entries(plan, (uint64_t)task.count, 1),
                gpu_operand(plan, 0), gpu_integer(task.begin), gpu_integer(task.count),

@@ -2,12 +2,39 @@
  * one launch, and its entry has a single owner in the next. */
 #include "grids/sparse.cl"
 
+#if HAS_ATOMICS64
+#define count_up(counter, amount) ((i64)atomic64_add(counter, amount))
+#define mark(entry)               atomic64_compare_exchange(entry, INACTIVE, MARKED)
+#else
+/* The launch logic keeps every count and entry within an i32, so the low half says it all. */
+#ifdef __ENDIAN_LITTLE__
+#define LOW_HALF 0
+#else
+#define LOW_HALF 1
+#endif
+
+DEVICE i64 count_up(GLOBAL i64 *counter, i64 amount)
+{
+    GLOBAL i32 *halves = (GLOBAL i32 *)counter;
+    const i32 before = atomic32_add(halves + LOW_HALF, (i32)amount);
+
+    /* A pool's counter starts at -1. */
+    if (before < 0) {
+        atomic32_exchange(halves + 1 - LOW_HALF, 0);
+    }
+    return before;
+}
+
+#define mark(entry)                                                                                \
+    atomic32_compare_exchange((GLOBAL i32 *)(entry) + LOW_HALF, (i32)INACTIVE, (i32)MARKED)
+#endif
+
 /* Takes `mine` numbers from the counter and returns the first, with one global atomic a group. Every
  * work-item of the group calls it, once. */
 DEVICE i64 reserve(GLOBAL i64 *counter, i64 mine, LOCAL u32 *wanted, LOCAL i64 *first)
 {
 #if GROUP_SIZE == 1
-    return mine > 0 ? (i64)atomic64_add(counter, mine) : 0;
+    return mine > 0 ? count_up(counter, mine) : 0;
 #else
     if (local_id(0) == 0) {
         *wanted = 0;
@@ -18,7 +45,7 @@ DEVICE i64 reserve(GLOBAL i64 *counter, i64 mine, LOCAL u32 *wanted, LOCAL i64 *
 
     local_barrier();
     if (local_id(0) == 0) {
-        *first = *wanted > 0 ? (i64)atomic64_add(counter, (i64)*wanted) : 0;
+        *first = *wanted > 0 ? count_up(counter, (i64)*wanted) : 0;
     }
     local_barrier();
     return *first + before;
@@ -106,7 +133,7 @@ KERNEL void grid_mark(const GLOBAL i64 *restrict written, GLOBAL i64 *table, i64
         const i64 entry = table_entry(table, (int)fanout_bits, (int)level, node);
 
         if (entry >= 0 && may_be_inactive(table + entry)) {
-            atomic64_compare_exchange(table + entry, INACTIVE, MARKED);
+            mark(table + entry);
         }
     }
 }

@@ -89,6 +89,11 @@ static void plan_saxpy(struct gpu_plan *plan)
 
 /* ---- Reductions ---------------------------------------------------------------------------- */
 
+/* A GPU that drives a display is reset after a launch of a second or two. These make one of about a
+ * tenth, at 2 ns for an atomic on one address and 2 us for a contended loop of exchanges. */
+#define ATOMICS_PER_LAUNCH   (UINT64_C(1) << 26)
+#define EXCHANGES_PER_LAUNCH (UINT64_C(1) << 16)
+
 static bool is_float(const struct gpu_plan *plan)
 {
     return plan->dtype.scalar == KS_F32 || plan->dtype.scalar == KS_F64;
@@ -109,12 +114,14 @@ static void plan_atomic_reduction(struct gpu_plan *plan)
     const struct gpu_program program = reduction(plan, "streaming/reduce_atomic.cl");
     const struct gpu_grid one_item = {{1}, {1}};
     struct gpu_grid grid = gpu_resident_grid(plan, count, 1);
+    uint64_t portion = plan->tuning == GPU_TUNING_GPU ? ATOMICS_PER_LAUNCH : count;
 
     /* Of all the exchanges in flight on one address only one succeeds, and it queues behind the rest:
      * more work-items only make it slower. */
     if (plan->tuning == GPU_TUNING_GPU && is_float(plan) && gpu_parameter_is(plan, "op", "add") &&
         !plan->device->has_float_atomics) {
         grid.groups[0] = gpu_smaller(grid.groups[0], 2);
+        portion = EXCHANGES_PER_LAUNCH;
     }
 
     if (plan->dtype.lanes > 1 || plan->dtype.bytes < 4) {
@@ -123,8 +130,11 @@ static void plan_atomic_reduction(struct gpu_plan *plan)
     gpu_need_atomics(plan, plan->dtype.bytes);
 
     GPU_LAUNCH(&program, "start_total", one_item, gpu_operand(plan, 1));
-    GPU_LAUNCH(&program, "update_total", grid, gpu_operand(plan, 0), gpu_operand(plan, 1),
-               gpu_integer((int64_t)count));
+    for (uint64_t first = 0; first < count && plan->status == KS_OK; first += portion) {
+        GPU_LAUNCH(&program, "update_total", grid, gpu_operand(plan, 0), gpu_operand(plan, 1),
+                   gpu_integer((int64_t)count), gpu_integer((int64_t)first),
+                   gpu_integer((int64_t)portion));
+    }
 }
 
 static void plan_tree_reduction(struct gpu_plan *plan)
