@@ -20,8 +20,8 @@ agrees() {
 }
 
 @test "the primitives are what their definitions say" {
-    agrees 290 --set elements=1031 --set percent=7,100 \
-        --set pattern=random,regular,sorted,reversed \
+    agrees 310 --set elements=1031 --set percent=7,100 \
+        --set pattern=random,regular,sorted,reversed,wide \
         --set workload=scan_inclusive,scan_exclusive,copy_if,unique,reduce_by_key,lower_bounds,upper_bounds,sort,sort_by_key
 }
 

@@ -158,7 +158,11 @@ def sort(case):
 
 def sort_by_key(case):
     keys = case.flat("keys.in")
-    assert set(keys) == set(range(case.k))
+    if case.row["pattern"] == "wide":
+        assert len(set(keys)) == case.k
+        assert all(len({key >> shift & 255 for key in keys}) > 1 for shift in range(0, 64, 8))
+    else:
+        assert set(keys) == set(range(case.k))
     assert (keys == [i % case.k for i in range(case.n)]) == (case.row["pattern"] == "regular")
     pairs = sorted(zip(keys, case.elements("values.in")), key=lambda pair: pair[0])
     assert list(zip(case.flat("out_keys.out"), case.elements("out_values.out"))) == pairs

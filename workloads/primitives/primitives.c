@@ -1,12 +1,7 @@
 #include "workloads/primitives/primitives.h"
 
 const struct ks_parameter_info ks_share_parameters[2] = {
-    {.name = "percent",
-     .minimum = 1,
-     .maximum = 100,
-     .default_value = "10",
-     .help = "k, as a share of the elements",
-     .checked = "1, 37, 100"},
+    KS_PERCENT_PARAMETER,
     {.name = "pattern",
      .words = "random regular",
      .default_value = "random",

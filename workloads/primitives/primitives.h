@@ -10,6 +10,12 @@
     .default_extent = {"elements", "2^21"},                                                        \
     .checked_shapes = "1, 2, 7, 63, 64, 65, 1023, 1025, 4097, 32769, 200003"
 
+#define KS_PERCENT_PARAMETER                                                                       \
+    {                                                                                              \
+        .name = "percent", .minimum = 1, .maximum = 100, .default_value = "10",                    \
+        .help = "k, as a share of the elements", .checked = "1, 37, 100"                           \
+    }
+
 /* `percent` and `pattern`. */
 extern const struct ks_parameter_info ks_share_parameters[2];
 

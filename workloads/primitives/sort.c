@@ -133,6 +133,14 @@ const struct ks_workload ks_sort = {
     .reference = sort,
 };
 
+static const struct ks_parameter_info by_key_parameters[] = {
+    KS_PERCENT_PARAMETER,
+    {.name = "pattern",
+     .words = "random regular wide",
+     .default_value = "random",
+     .help = "keys below k, shuffled or in turn; wide: shuffled, with all 64 bits in use"},
+};
+
 static void plan_sort_by_key(const struct ks_problem *problem, struct ks_recipe *recipe)
 {
     ks_add_pairs(problem, recipe);
@@ -144,7 +152,10 @@ static bool seed_sort_by_key(const struct ks_problem *problem, const struct ks_r
 {
     const uint64_t distinct = ks_share(problem);
     const uint64_t stream = ks_stream(problem, "keys");
-    const bool shuffles = ks_problem_has(problem, "pattern", "random");
+    const bool shuffles = !ks_problem_has(problem, "pattern", "regular");
+
+    /* An odd factor keeps different keys different. */
+    const uint64_t factor = ks_problem_has(problem, "pattern", "wide") ? 0x9e3779b97f4a7c15 : 1;
     uint64_t *keys = data[KEYS];
 
     /* Fisher and Yates's shuffle, from the inside out. */
@@ -152,7 +163,7 @@ static bool seed_sort_by_key(const struct ks_problem *problem, const struct ks_r
         const uint64_t place = shuffles ? ks_draw_up_to(stream, index, index) : index;
 
         keys[index] = keys[place];
-        keys[place] = index % distinct;
+        keys[place] = index % distinct * factor;
     }
     ks_seed_keys(problem, &recipe->arrays[VALUES], data[VALUES]);
     return true;
@@ -177,7 +188,7 @@ const struct ks_workload ks_sort_by_key = {
     .name = "sort_by_key",
     .summary = "pairs in the stable order of their keys, of which k are distinct",
     KS_PRIMITIVE,
-    KS_PARAMETERS(ks_share_parameters),
+    KS_PARAMETERS(by_key_parameters),
     .shape_for_size = ks_pairs_for_size,
     .plan = plan_sort_by_key,
     .seed = seed_sort_by_key,
