@@ -26,7 +26,7 @@ done
 
 install "$source/bundle/runner.sh" "$root/runner"
 install "$source/bundle/gpu-trial" "$root/"
-install -m 644 "$source"/bundle/targets.{awk,ini} "$root/trial/"
+install -m 644 "$source"/bundle/{carries.ini,targets.awk,targets.ini} "$root/trial/"
 cp -R "$source"/{README.md,configs,docs} "$root/"
 mkdir "$root/examples"
 cp -R "$source/examples/kernels" "$root/examples/"

@@ -84,6 +84,7 @@ outdate() {
 
     contains "$(cat out/verify.log)" "44 passed, 0 failed"
     contains "$(cat out/racecheck.log)" "2 passed, 0 failed"
+    contains "$(cat out/synccheck.log)" "2 passed, 0 failed"
     equal "$(grep -cE 'GB/s +[0-9.]+x .* (met|MISSED)$' out/summary.txt)" 5
     contains "$(cells out/targets.csv backend workload status)" "cuda-memcpy|copy|ok"
     equal "$(cells out/run-small.csv backend status)" "cuda|ok"
@@ -116,8 +117,23 @@ CSV
     [[ $output =~ sort\ +[0-9.]+\ GB/s\ +[0-9.]+x\ CUB\ +target\ 0.50x ]]
 
     cp "$BUNDLE/libexec/backends/cuda.so" own/libexec/backends/
-    BUNDLE=$PWD/own run -0 trial --workload sort -o second
+    BUNDLE=$PWD/own run -0 trial --workload sort --elements 999 -o second
     contains "$output" "CUB is not in use ("
+}
+
+@test "bundle: gpu-trial verifies carries, sorts keys of 64 bits, and runs the example kernel files" {
+    use_stand_in
+    cp -R "$BUNDLE" own
+    rm own/configs/*
+    printf '[saxpy]\nelements = 999\nrepeat = 1\n' >own/configs/small.ini
+    rm own/examples/kernels/{convolution,matmul,spmv,sum}.cu
+    sed -i 's/^shape .*/shape = 33x65/' own/examples/kernels/transpose.kernel
+    sed -i '/^verify$/d; /^measure_targets$/d; /^sanitize$/d' own/gpu-trial
+
+    run -0 own/gpu-trial -o out --workload sort_by_key --elements 2001
+    equal "$(cells out/carries.csv pattern elements cuda.work_group status | xargs)" "wide|2001|auto|ok wide|2001|48|ok"
+    equal "$(cells out/run-transpose.csv backend workload status | sort -u)" "cuda|transpose|ok"
+    [[ -e out/run-small.csv ]]
 }
 
 @test "bundle: a row in which CUB gave way is not taken for CUB's" {
@@ -142,6 +158,10 @@ CSV
 
     run -1 trial -o second --size 1B
     contains "$output" "memcheck found errors"
+
+    fake_sanitizer 'echo "========= Barrier error detected. Divergent thread(s) in warp."'
+    run -1 trial -o fourth --size 1B
+    contains "$output" "synccheck found errors"
 
     run -1 trial -o third --seconds 1
     contains "$output" UNFINISHED

@@ -16,6 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cache.h"
+
 #define MOST_NAMES 128
 
 struct name {
@@ -171,31 +173,6 @@ static bool take_option(struct stand_in_image *image, const char *option)
     return strcmp(option, "--std=c++17") == 0;
 }
 
-/* FNV-1a. */
-static uint64_t hash(const char *text)
-{
-    uint64_t value = UINT64_C(0xcbf29ce484222325);
-
-    for (; *text != '\0'; text++) {
-        value = (value ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
-    }
-    return value;
-}
-
-/* Test files run side by side on one cache, so a file appears there whole or not at all. */
-static bool keep_source(const char *source, const char *path)
-{
-    char draft[4200];
-
-    (void)snprintf(draft, sizeof draft, "%s.%d", path, (int)getpid());
-    FILE *file = fopen(draft, "w");
-    if (file == NULL) {
-        return false;
-    }
-    (void)fputs(source, file);
-    return fclose(file) == 0 && rename(draft, path) == 0;
-}
-
 static bool run_compiler(nvrtcProgram program, char *source_path)
 {
     char *const arguments[] = {STAND_IN_FOLDER "/compile.sh", source_path, program->image.path,
@@ -254,13 +231,13 @@ static nvrtcResult write_job(nvrtcProgram program, int option_count, const char 
 static nvrtcResult compile(nvrtcProgram program, const char *job)
 {
     const char *cache = getenv("KS_STAND_IN_CACHE");
-    const uint64_t key = hash(job);
+    const uint64_t key = cache_key(job);
     struct stand_in_image *image = &program->image;
     char source_path[sizeof image->path];
 
     (void)snprintf(source_path, sizeof source_path, "%s/%016" PRIx64 ".cu",
                    cache != NULL ? cache : "", key);
-    if (cache == NULL || !keep_source(job, source_path)) {
+    if (cache == NULL || !cache_keep(job, source_path)) {
         return refuse(program, NVRTC_ERROR_INTERNAL_ERROR, "no folder is named by",
                       "KS_STAND_IN_CACHE");
     }

@@ -2,6 +2,11 @@
 #define DIALECT_CUDA  1
 #define HAS_ATOMICS64 1
 
+/* The tests also build these kernels with a compiler that takes no inline PTX. */
+#ifdef __CUDACC_VER_MAJOR__
+#define HAS_PTX 1
+#endif
+
 typedef unsigned char u8;
 typedef unsigned short u16;
 typedef unsigned int u32;
@@ -84,6 +89,29 @@ DEVICE u64 *atomic64_word(i64 *target)
 #define warp_shuffle_xor(value, mask)      __shfl_xor_sync(WHOLE_WARP, value, mask)
 #define warp_ballot(condition)             __ballot_sync(WHOLE_WARP, condition)
 #define warp_barrier()                     __syncwarp()
+
+/* The lanes whose `value` has the same lowest byte as this one's, one bit each. */
+DEVICE u32 warp_match_byte(u32 value)
+{
+    u32 matching = WHOLE_WARP;
+
+    UNROLL
+    for (u32 bit = 1; bit < 256; bit *= 2) {
+        u32 alike = 0;
+
+#if HAS_PTX
+        /* From C, the compiler tests each bit twice and selects, which takes twice the instructions. */
+        asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                     "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+                     : "=r"(alike)
+                     : "r"(value), "r"(bit));
+#else
+        alike = warp_ballot(value & bit) ^ (value & bit ? 0 : WHOLE_WARP);
+#endif
+        matching &= alike;
+    }
+    return matching;
+}
 #else
 #define HAS_WARPS 0
 #endif

@@ -39,7 +39,16 @@ DEVICE pack pack_load(const scalar *source)
 
 DEVICE void pack_store(scalar *target, pack values)
 {
+#if PACK_BYTES == 16 && HAS_PTX
+    /* NVRTC 13 splits some plain stores of a pack in four. */
+    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};"
+                 :
+                 : "l"(__cvta_generic_to_global(target)), "r"(values.x), "r"(values.y),
+                   "r"(values.z), "r"(values.w)
+                 : "memory");
+#else
     *(pack *)target = values;
+#endif
 }
 
 DEVICE pack pack_splat(scalar value)

@@ -49,15 +49,7 @@ DEVICE i32 place_in_tile(int item)
 DEVICE u32 find_holders(LOCAL workspace *work, u32 digit)
 {
 #if HAS_WARPS
-    u32 holders = ~0U;
-
-    UNROLL
-    for (int bit = 1; bit < DIGITS; bit *= 2) {
-        const u32 with_bit = warp_ballot((digit & bit) != 0);
-
-        holders &= (digit & bit) != 0 ? with_bit : ~with_bit;
-    }
-    return holders;
+    return warp_match_byte(digit);
 #else
     atomic32_or(&work->holders[own_row()][digit], 1U << (local_id(0) % ROW));
     local_barrier();
