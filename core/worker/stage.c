@@ -138,6 +138,11 @@ enum ks_status ks_stage(struct ks_trial *trial, enum ks_pass pass, double *secon
     const struct ks_recipe *recipe = &trial->recipe;
     bool needs_inputs = pass == KS_PASS_FIRST;
 
+    /* The guards go first, so that a backend which cannot write fails before the seeding. */
+    for (size_t array = 0; pass == KS_PASS_FIRST && array < recipe->array_count; array++) {
+        KS_TRY(write_guards(trial, array));
+    }
+
     /* The reference works in place. Seeding again costs time, where a copy would cost memory. */
     for (size_t array = 0; array < recipe->array_count; array++) {
         needs_inputs |= recipe->arrays[array].role == KS_INOUT;
@@ -154,9 +159,6 @@ enum ks_status ks_stage(struct ks_trial *trial, enum ks_pass pass, double *secon
         if (recipe->arrays[array].role == KS_OUT ||
             (recipe->arrays[array].role == KS_SCRATCH && !trial->is_worn)) {
             KS_TRY(write_poison(trial, array, pass));
-        }
-        if (pass == KS_PASS_FIRST) {
-            KS_TRY(write_guards(trial, array));
         }
     }
     return KS_OK;

@@ -40,6 +40,18 @@ static enum ks_status check_limits(struct gpu_context *context, CUfunction funct
                : cuda_check(context, result, "cuFuncGetAttribute", plan->message);
 }
 
+static enum ks_status check_occupancy(struct gpu_context *context, const struct cuda_launch *launch,
+                                      struct gpu_plan *plan)
+{
+    int blocks = 0;
+    const CUresult result = context->api.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        &blocks, launch->function, (int)launch->grid.items[0], launch->shared_bytes);
+
+    return result == CUDA_SUCCESS
+               ? gpu_admit_grid(plan, &launch->grid, (uint64_t)blocks)
+               : cuda_check(context, result, "asking for a kernel's occupancy", plan->message);
+}
+
 enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_module *module,
                                 const char *name, struct cuda_launch *launch, struct gpu_step *step,
                                 struct gpu_plan *plan)
@@ -50,6 +62,9 @@ enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_mo
     enum ks_status status = cuda_check(context, result, name, plan->message);
     if (status == KS_OK) {
         status = check_limits(context, launch->function, launch->grid.items, plan);
+    }
+    if (status == KS_OK && launch->grid.is_one_wave) {
+        status = check_occupancy(context, launch, plan);
     }
     if (status != KS_OK) {
         return status;

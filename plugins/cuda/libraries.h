@@ -45,6 +45,7 @@
     EACH(cuModuleGetGlobal)                                                                        \
     EACH(cuModuleLoadData)                                                                         \
     EACH(cuModuleUnload)                                                                           \
+    EACH(cuOccupancyMaxActiveBlocksPerMultiprocessor)                                              \
     EACH(cuStreamCreate)                                                                           \
     EACH(cuStreamDestroy)                                                                          \
     EACH(cuStreamSynchronize)                                                                      \

@@ -9,6 +9,8 @@
 #define CPU_PACK_BYTES 64
 #define WIDEST_VECTOR  16 /* lanes, in OpenCL C */
 
+#define MOST_RESIDENT_GROUPS 16 /* on sm_75 */
+
 void gpu_define_text(struct gpu_program *program, const char *name, const char *text)
 {
     const size_t used = strlen(program->defines);
@@ -89,6 +91,14 @@ struct gpu_program gpu_program_for_shape(const struct gpu_program *program, cons
         gpu_define_text(&shaped, "GROUP_SHAPE", shape);
     }
     return shaped;
+}
+
+uint64_t gpu_define_resident_items(struct gpu_program *program, uint32_t items)
+{
+    const uint64_t groups = gpu_larger(items / program->plan->group_size, 1);
+
+    gpu_define(program, "RESIDENT_GROUPS", (int64_t)gpu_smaller(groups, MOST_RESIDENT_GROUPS));
+    return groups;
 }
 
 uint32_t gpu_pack_lanes(const struct gpu_plan *plan, enum ks_dtype dtype)

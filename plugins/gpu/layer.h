@@ -32,6 +32,7 @@ struct gpu_traits {
 struct gpu_grid {
     uint64_t groups[3];
     uint32_t items[3];
+    bool is_one_wave; /* it is sized so that all its groups run at once */
 };
 
 #define GPU_MAX_ARGUMENTS 16
@@ -85,7 +86,7 @@ struct gpu_layer {
     void (*unload)(struct gpu_context *context, struct gpu_module *module);
 
     /* Makes a step of a call, copying what it needs. Declines what is past the function's limits,
-     * with the plan's message, and a group through gpu_admit_group (plan.h). */
+     * with the plan's message, and a group through gpu_admit_group and gpu_admit_grid (plan.h). */
     enum ks_status (*bind)(struct gpu_context *context, struct gpu_module *module,
                            const struct gpu_call *call, struct gpu_step *step,
                            struct gpu_plan *plan);

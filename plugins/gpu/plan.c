@@ -72,18 +72,33 @@ enum ks_status gpu_admit_group(struct gpu_plan *plan, uint64_t group_size, uint6
                   group_size, limit);
 }
 
+enum ks_status gpu_admit_grid(struct gpu_plan *plan, const struct gpu_grid *grid,
+                              uint64_t groups_per_unit)
+{
+    const uint64_t items = groups_per_unit * grid->items[0];
+
+    if (!grid->is_one_wave || items == 0 || items >= plan->resident_items ||
+        grid->groups[0] <= groups_per_unit * plan->device->compute_units) {
+        return KS_OK;
+    }
+    plan->resident_items = (uint32_t)items;
+    plan->overflows_wave = true;
+    return ks_say(plan->message, KS_DECLINED, "the grid is more than one wave");
+}
+
 /* ---- Grids --------------------------------------------------------------------------------- */
 
 struct gpu_grid gpu_grid(const struct gpu_plan *plan, uint64_t groups)
 {
-    return (struct gpu_grid){{gpu_larger(groups, 1), 1, 1}, {plan->group_size, 1, 1}};
+    return (struct gpu_grid){.groups = {gpu_larger(groups, 1), 1, 1},
+                             .items = {plan->group_size, 1, 1}};
 }
 
 static uint64_t resident_groups(const struct gpu_plan *plan)
 {
     const uint64_t per_unit = plan->tuning == GPU_TUNING_CPU
                                   ? CPU_GROUPS_PER_UNIT
-                                  : gpu_larger(plan->device->resident_items / plan->group_size, 1);
+                                  : gpu_larger(plan->resident_items / plan->group_size, 1);
 
     return per_unit * plan->device->compute_units;
 }
@@ -97,14 +112,21 @@ struct gpu_grid gpu_span_grid(const struct gpu_plan *plan, uint64_t count, uint3
     if (plan->tuning == GPU_TUNING_GPU) {
         groups = gpu_larger(groups, gpu_divide_up(one_each, batch));
     }
-    return gpu_grid(plan, gpu_smaller(groups, plan->device->largest_group_count[0]));
+
+    struct gpu_grid grid =
+        gpu_grid(plan, gpu_smaller(groups, plan->device->largest_group_count[0]));
+
+    grid.is_one_wave = groups <= resident_groups(plan);
+    return grid;
 }
 
 struct gpu_grid gpu_resident_grid(const struct gpu_plan *plan, uint64_t count, uint32_t batch)
 {
     const uint64_t groups = gpu_divide_up(count, (uint64_t)plan->group_size * batch);
+    struct gpu_grid grid = gpu_grid(plan, gpu_smaller(groups, resident_groups(plan)));
 
-    return gpu_grid(plan, gpu_smaller(groups, resident_groups(plan)));
+    grid.is_one_wave = true;
+    return grid;
 }
 
 uint32_t gpu_settle_grid(struct gpu_plan *plan, struct gpu_grid *grid)
@@ -240,15 +262,21 @@ enum ks_status gpu_kernel_build(struct ks_device *device, struct gpu_plan plan,
     plan.tuning = device->tuning;
     plan.group_size = group_size_for(device);
     plan.group_size_is_auto = device->work_group == 0;
+    plan.resident_items = device->traits.resident_items;
     plan.owner = device;
 
-    /* A kernel's own limit shows only once it is compiled. */
+    /* A kernel's own limits show only once it is compiled. */
     struct gpu_plan made = attempt(plan, planner);
 
-    while (plan.group_size_is_auto && made.exceeded_limit > 0 &&
-           made.exceeded_limit < plan.group_size) {
-        plan.group_size = made.exceeded_limit;
-        made = attempt(plan, planner);
+    for (;; made = attempt(plan, planner)) {
+        if (made.overflows_wave) {
+            plan.resident_items = made.resident_items;
+        } else if (plan.group_size_is_auto && made.exceeded_limit > 0 &&
+                   made.exceeded_limit < plan.group_size) {
+            plan.group_size = made.exceeded_limit;
+        } else {
+            break;
+        }
     }
     if (made.status == KS_OK) {
         *kernel = made.kernel;

@@ -29,6 +29,11 @@ struct gpu_plan {
     bool group_size_is_auto;
     uint32_t exceeded_limit; /* of the kernel whose group was declined, or 0 */
 
+    /* The work-items that a GPU's compute unit runs at once: the device's limit, or fewer where a
+     * kernel's registers or local memory do not allow that. */
+    uint32_t resident_items;
+    bool overflows_wave;
+
     enum ks_status status;
     struct ks_message *message;
     struct ks_device *owner;
@@ -59,6 +64,11 @@ void gpu_need_atomics(struct gpu_plan *plan, uint32_t operand_bytes);
 /* For a device layer: declines a group that is past its kernel's own limit. An `auto` plan is then made
  * again within that limit. */
 enum ks_status gpu_admit_group(struct gpu_plan *plan, uint64_t group_size, uint64_t limit);
+
+/* For a layer that knows how many groups of a kernel a compute unit holds: declines a grid that was
+ * meant as one wave and is more. The plan is then made again for that occupancy. */
+enum ks_status gpu_admit_grid(struct gpu_plan *plan, const struct gpu_grid *grid,
+                              uint64_t groups_per_unit);
 
 static inline enum ks_status gpu_out_of_host_memory(struct ks_message *message)
 {
@@ -96,6 +106,10 @@ void gpu_define_parameter(struct gpu_program *program, const char *name);
  * the name under which the kernel receives that value. */
 void gpu_define_extent(struct gpu_program *program, const char *name, const char *argument,
                        uint64_t value);
+
+/* For a program with GROUP_SIZE: has CUDA's compiler use just so many registers that `items` work-items
+ * share a compute unit, rather than spill to make room for more. Returns the groups that those are. */
+uint64_t gpu_define_resident_items(struct gpu_program *program, uint32_t items);
 
 /* How many scalars of `dtype` make the widest access: 16 bytes on a GPU, a cache line on a CPU. */
 uint32_t gpu_pack_lanes(const struct gpu_plan *plan, enum ks_dtype dtype);

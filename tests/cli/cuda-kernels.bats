@@ -22,3 +22,11 @@ load gpu
         --set dtype=i32 --set op=add --set method=tree --set layout=sparse --set block_local=yes \
         --set container=array --set elements=20011
 }
+
+@test "cuda on the stand-in: a grid of one wave is as large as its kernel's occupancy allows" {
+    local sums=(--workload reduce --set dtype=i32 --set op=add --set container=array --set elements=65537)
+    export KS_STAND_IN_LARGEST_GRID=2
+
+    KS_STAND_IN_BLOCKS=1 check_on_stand_in "${sums[@]}"
+    KS_STAND_IN_BLOCKS=2 run ! check_on_stand_in "${sums[@]}"
+}

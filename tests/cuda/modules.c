@@ -182,6 +182,17 @@ CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int v
     return CUDA_SUCCESS;
 }
 
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int blockSize,
+                                                     size_t dynamicSMemSize)
+{
+    STAND_IN_ENTER("cuOccupancyMaxActiveBlocksPerMultiprocessor");
+    if (func == NULL || blockSize <= 0 || dynamicSMemSize > (size_t)func->most_dynamic_bytes) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    *numBlocks = (int)stand_in_setting("KS_STAND_IN_BLOCKS", STAND_IN_MOST_THREADS / blockSize);
+    return CUDA_SUCCESS;
+}
+
 /* `first_limit` is the attribute for x; those for y and z follow it. */
 static bool is_within(struct stand_in_index size, CUdevice_attribute first_limit)
 {
@@ -243,6 +254,9 @@ CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDi
         !is_within(block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X) ||
         block.x * block.y * block.z > (unsigned)f->most_threads ||
         sharedMemBytes > (unsigned)f->most_dynamic_bytes || extra != NULL) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    if (grid.x > stand_in_setting("KS_STAND_IN_LARGEST_GRID", INT32_MAX)) {
         return CUDA_ERROR_INVALID_VALUE;
     }
     stand_in_enqueue((struct stand_in_operation){.is_launch = true});

@@ -11,6 +11,8 @@
  *     KS_STAND_IN_DRIVER=12020    the driver's version
  *     KS_STAND_IN_EXCLUSIVE=FILE  only the process that has locked this file gets a context
  *     KS_STAND_IN_FAIL=WHERE=CODE that driver function, or the kernel of that name, fails with CODE
+ *     KS_STAND_IN_BLOCKS=1        the blocks of any kernel that a multiprocessor holds
+ *     KS_STAND_IN_LARGEST_GRID=2  a launch of more blocks along x fails
  *     KS_STAND_IN_KERNEL_NS=1000  every kernel takes this long, on an asynchronous device (timeline.c)
  */
 #ifndef KSWEEP_TESTS_CUDA_STAND_IN_H

@@ -57,7 +57,7 @@ static void plan_list(struct gpu_plan *plan)
     const unsigned level = (unsigned)ks_parameter_integer(plan->request, "level");
     const uint64_t candidates = most_candidates(plan->request, &grid, level);
     const struct gpu_program program = structure_program(plan, 1);
-    const struct gpu_grid one_item = {{1}, {1}};
+    const struct gpu_grid one_item = {.groups = {1}, .items = {1}};
 
     /* One entry for each of a GPU's work-items keeps a group's part of the list in order. */
     const struct gpu_grid groups = grid_for_entries(plan, candidates, 1);

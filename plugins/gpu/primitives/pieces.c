@@ -33,7 +33,7 @@ struct gpu_pieces gpu_cut_into_pieces(struct gpu_plan *plan, uint32_t items)
 
     if (!for_cpu) {
         number = gpu_divide_up(count, share);
-        grid = gpu_grid(plan, number);
+        grid.groups[0] = number;
 
         if (plan->group_size > GPU_MOST_ITEMS) {
             gpu_decline(plan, "%s takes a work_group of at most %d", plan->request->kernel,

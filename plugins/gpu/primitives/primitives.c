@@ -8,6 +8,8 @@
 #define CPU_SEARCHES 32
 #define GPU_SEARCHES 2
 
+#define U8X4_SCANNING_ITEMS 512
+
 static bool for_cpu(const struct gpu_plan *plan)
 {
     return plan->tuning == GPU_TUNING_CPU;
@@ -26,6 +28,11 @@ static struct gpu_program scan_program(struct gpu_plan *plan)
         gpu_stream_stores_if_large(&program);
     } else {
         gpu_define_batch(&program, dtype, gpu_batch_chunks(dtype));
+
+        /* Its sixteen sums in a chunk take a register each, which the compiler would rather spill. */
+        if (dtype == KS_U8X4) {
+            (void)gpu_define_resident_items(&program, U8X4_SCANNING_ITEMS);
+        }
         gpu_need_local_memory(
             plan, gpu_group_scan_bytes(plan, gpu_batch_chunks(dtype) * plan->dtype.bytes));
     }

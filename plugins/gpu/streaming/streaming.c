@@ -8,8 +8,7 @@
 
 /* Work-items of a reduction on each compute unit of a GPU. They fit at up to 64 registers each, so
  * all groups run at once and none is left for a second, nearly empty wave. */
-#define REDUCING_ITEMS       1024
-#define MOST_RESIDENT_GROUPS 16 /* on sm_75 */
+#define REDUCING_ITEMS 1024
 
 /* ---- Elementwise kernels ------------------------------------------------------------------- */
 
@@ -112,7 +111,7 @@ static void plan_atomic_reduction(struct gpu_plan *plan)
 {
     const uint64_t count = plan->request->elements;
     const struct gpu_program program = reduction(plan, "streaming/reduce_atomic.cl");
-    const struct gpu_grid one_item = {{1}, {1}};
+    const struct gpu_grid one_item = {.groups = {1}, .items = {1}};
     struct gpu_grid grid = gpu_resident_grid(plan, count, 1);
     uint64_t portion = plan->tuning == GPU_TUNING_GPU ? ATOMICS_PER_LAUNCH : count;
 
@@ -146,10 +145,8 @@ static void plan_tree_reduction(struct gpu_plan *plan)
     struct gpu_program program = reduction(plan, "streaming/reduce_tree.cl");
 
     if (plan->tuning == GPU_TUNING_GPU) {
-        const uint64_t per_unit = gpu_larger(REDUCING_ITEMS / plan->group_size, 1);
+        const uint64_t per_unit = gpu_define_resident_items(&program, REDUCING_ITEMS);
 
-        gpu_define(&program, "RESIDENT_GROUPS",
-                   (int64_t)gpu_smaller(per_unit, MOST_RESIDENT_GROUPS));
         grid.groups[0] = gpu_smaller(grid.groups[0], per_unit * plan->device->compute_units);
     }
 

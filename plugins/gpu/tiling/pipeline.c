@@ -101,8 +101,9 @@ static void plan_tiles_for_gpu(struct gpu_plan *plan, struct box grid)
     gpu_need_local_memory(plan, box_cells(producer) * sizeof(int32_t));
 
     struct gpu_program program = make_program(plan, "tiling/pipeline_gpu_tiled.cl", 1);
-    const struct gpu_grid groups = {{count.columns, gpu_divide_up(count.rows, layers), layers},
-                                    {plan->group_size}};
+    const struct gpu_grid groups = {
+        .groups = {count.columns, gpu_divide_up(count.rows, layers), layers},
+        .items = {plan->group_size}};
 
     gpu_define(&program, "TILE_ROWS", (int64_t)tile.rows);
     gpu_define(&program, "TILE_COLUMNS", (int64_t)tile.columns);

@@ -9,6 +9,9 @@
 #define FEWEST_PLANES 4
 #define MOST_PLANES   16
 
+/* On each compute unit, which leaves each 64 registers. */
+#define MARCHING_ITEMS 1024
+
 static void launch(struct gpu_program *program, const char *function, struct gpu_grid groups,
                    struct box tile)
 {
@@ -54,8 +57,8 @@ static struct gpu_grid groups_over(const struct gpu_plan *plan, struct box items
         box_clipped(box_count(items, group), (struct box){most[2], most[1], most[0]});
 
     return (struct gpu_grid){
-        {count.columns, count.rows, count.planes},
-        {(uint32_t)group.columns, (uint32_t)group.rows, (uint32_t)group.planes},
+        .groups = {count.columns, count.rows, count.planes},
+        .items = {(uint32_t)group.columns, (uint32_t)group.rows, (uint32_t)group.planes},
     };
 }
 
@@ -95,6 +98,8 @@ static void plan_for_gpu(struct gpu_plan *plan, struct box grid, enum policy pol
         while (strip.planes < MOST_PLANES && box_cells(box_count(grid, strip)) >= 4 * resident) {
             strip.planes *= 2;
         }
+        gpu_define(&program, "GROUP_SIZE", plan->group_size);
+        gpu_define_resident_items(&program, MARCHING_ITEMS);
         launch(&program, "march", groups_over(plan, box_count(grid, strip), group), strip);
     } else if (policy == POLICY_TILED) {
         group = gpu_read_tile(plan, "tile", group);
