@@ -114,7 +114,8 @@ def parse_launch(line: str) -> Launch:
 def variant_of(launch: Launch, siblings: list[Launch]) -> str:
     """The macros in which its program differs from others of the same kernel and dtype."""
     return " ".join(
-        name if value == "1" and any(name not in macros_of(s.result) for s in siblings)
+        name
+        if value == "1" and any(name not in macros_of(s.result) for s in siblings)
         else f"{name}={value}"
         for name, value in macros_of(launch.result).items()
         if any(macros_of(sibling.result).get(name) != value for sibling in siblings)

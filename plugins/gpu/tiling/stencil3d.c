@@ -5,7 +5,7 @@
 #define ITEMS_ACROSS 32
 
 /* The planes that a GPU's work-item marches through with policy = auto, of which it reads two more.
- * Four are loaded at a time; more than that only once the device is full. */
+ * Four are loaded at a time, or two of 16-byte packs. It takes more than four once the device is full. */
 #define FEWEST_PLANES 4
 #define MOST_PLANES   16
 
@@ -79,7 +79,7 @@ static struct gpu_program program_for_gpu(struct gpu_plan *plan, uint64_t lanes)
         gpu_program_for_any_group(plan, "tiling/stencil3d_gpu.cl", plan->request->dtype);
 
     gpu_define(&program, "PACK_LANES", (int64_t)lanes);
-    gpu_define(&program, "BATCH_PLANES", FEWEST_PLANES);
+    gpu_define(&program, "BATCH_PLANES", lanes * plan->dtype.bytes > 8 ? 2 : FEWEST_PLANES);
     return program;
 }
 

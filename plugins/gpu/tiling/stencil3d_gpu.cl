@@ -29,6 +29,7 @@ DEVICE void march_through(grid cells, const GLOBAL scalar *restrict corner,
     queue[0] = pack_load(corner);
     queue[1] = pack_load(corner + cells.plane_stride);
 
+    NO_UNROLL
     for (; count >= BATCH_PLANES; count -= BATCH_PLANES) {
         UNROLL
         for (int plane = HALO; plane < BATCH_PLANES + HALO; plane++) {
@@ -46,6 +47,7 @@ DEVICE void march_through(grid cells, const GLOBAL scalar *restrict corner,
         queue[1] = queue[BATCH_PLANES + 1];
     }
 
+    NO_UNROLL
     for (; count > 0; count--) {
         queue[2] = pack_load(corner + HALO * cells.plane_stride);
         pack_store(target, one_pack(cells, corner, queue[0], queue[1], queue[2]));
