@@ -1,4 +1,4 @@
-"""What NVRTC makes of every CUDA kernel, and how it would fill an A100 and an H100. Needs no GPU."""
+"""What NVRTC makes of every CUDA kernel, and how it would fill an A100 and an H100."""
 
 import argparse
 import os

@@ -8,7 +8,9 @@
 #define CPU_SEARCHES 32
 #define GPU_SEARCHES 2
 
+/* Work-items on each compute unit, for kernels that would spill to make room for more. */
 #define U8X4_SCANNING_ITEMS 512
+#define COMPACTING_ITEMS    1536
 
 static bool for_cpu(const struct gpu_plan *plan)
 {
@@ -28,8 +30,6 @@ static struct gpu_program scan_program(struct gpu_plan *plan)
         gpu_stream_stores_if_large(&program);
     } else {
         gpu_define_batch(&program, dtype, gpu_batch_chunks(dtype));
-
-        /* Its sixteen sums in a chunk take a register each, which the compiler would rather spill. */
         if (dtype == KS_U8X4) {
             (void)gpu_define_resident_items(&program, U8X4_SCANNING_ITEMS);
         }
@@ -81,6 +81,9 @@ static struct gpu_program compaction(struct gpu_plan *plan, enum ks_dtype dtype,
     gpu_define(&program, "MARK_BITS", mark_bits(plan));
     gpu_define(&program, "MARK_FLAGS", marking == MARK_FLAGS);
     if (!for_cpu(plan)) {
+        if (ks_dtype_describe(dtype).bytes <= sizeof(int64_t)) {
+            (void)gpu_define_resident_items(&program, COMPACTING_ITEMS);
+        }
         gpu_need_local_memory(plan, gpu_group_scan_bytes(plan, sizeof(int64_t)) +
                                         sizeof(uint16_t) * mark_bits(plan) * plan->group_size);
     }

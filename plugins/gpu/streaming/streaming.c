@@ -10,6 +10,9 @@
  * all groups run at once and none is left for a second, nearly empty wave. */
 #define REDUCING_ITEMS 1024
 
+/* The same for scale, whose f64 would otherwise spill on an A100. */
+#define SCALING_ITEMS 1536
+
 /* ---- Elementwise kernels ------------------------------------------------------------------- */
 
 struct elementwise {
@@ -71,8 +74,9 @@ static void plan_copy(struct gpu_plan *plan)
 
 static void plan_scale(struct gpu_plan *plan)
 {
-    const struct elementwise scale = elementwise(plan, "SCALE");
+    struct elementwise scale = elementwise(plan, "SCALE");
 
+    (void)gpu_define_resident_items(&scale.program, SCALING_ITEMS);
     GPU_LAUNCH(&scale.program, "scale", scale.grid, gpu_operand(plan, 0), scale.count,
                integer_parameter(plan, "alpha"));
 }
