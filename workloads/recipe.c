@@ -211,6 +211,14 @@ uint64_t ks_recipe_bytes(const struct ks_recipe *recipe)
     return bytes;
 }
 
+void ks_recipe_flops(struct ks_recipe *recipe, const struct ks_problem *problem,
+                     uint64_t operations)
+{
+    const struct ks_dtype_info type = ks_dtype_describe(problem->dtype);
+
+    recipe->flops = type.kind == 'f' ? ks_times(operations, type.lanes) : 0;
+}
+
 struct ks_step *ks_recipe_step(struct ks_recipe *recipe, const char *kernel,
                                const struct ks_problem *problem)
 {

@@ -61,6 +61,10 @@ uint64_t ks_array_bytes(const struct ks_array *array);
 /* The bytes of all inputs and outputs together. */
 uint64_t ks_recipe_bytes(const struct ks_recipe *recipe);
 
+/* Declares the operations of one run, on whole elements. They are flops only if the dtype is a float. */
+void ks_recipe_flops(struct ks_recipe *recipe, const struct ks_problem *problem,
+                     uint64_t operations);
+
 /* Adds one launch of `kernel`, with the problem's dtype and shape and as yet no arrays. */
 struct ks_step *ks_recipe_step(struct ks_recipe *recipe, const char *kernel,
                                const struct ks_problem *problem);

@@ -55,10 +55,13 @@ static inline bool ks_is_output(enum ks_role role)
     return role == KS_OUT || role == KS_INOUT;
 }
 
+enum ks_residence { KS_ON_THE_DEVICE, KS_IN_PAGEABLE_MEMORY, KS_IN_PINNED_MEMORY };
+
 /* A buffer on the device. All but scratch have a twin on the host, for inputs and expected values. */
 struct ks_array {
     char name[32];
     enum ks_role role;
+    enum ks_residence place; /* but for one side of a transfer, the device */
     enum ks_dtype dtype;
     struct ks_shape shape; /* as it lies in memory, slowest axis first */
     uint64_t count;        /* elements */
@@ -107,6 +110,10 @@ struct ks_recipe {
     uint64_t host_bytes;    /* what `seed`, `reference` and `judge` allocate for themselves */
     uint64_t scratch_bytes; /* what a backend is expected to take in `prepare` */
     uint64_t flops;         /* of one run; 0 if the workload does not say */
+    uint64_t delays;        /* in one run, one after the other, which gives `latency_ns`; or 0 */
+    bool is_unlike_copy;    /* a copy of its size says nothing of it, so it has no `pct_of_copy` */
+    bool is_awaited;  /* each run ends before the next begins, and is timed by the wall clock */
+    bool is_transfer; /* a run copies the first array to the second, and has no steps */
     uint64_t loops;
     size_t array_count;
     size_t step_count;

@@ -7,6 +7,9 @@
 /* Lines of a verdict: so many leaders are shown unless they are slower, and no more ties than fit. */
 enum { LEADERS = 8, MOST_LINES = 16 };
 
+/* The yardsticks themselves vary by the rest. */
+static const double NEAR_ROOF = 0.95;
+
 struct listing {
     struct ks_arena *arena;
     FILE *stream;
@@ -119,6 +122,21 @@ static void print_gain(const struct listing *listing)
     }
 }
 
+static void print_roof(const struct listing *listing)
+{
+    const struct ks_roof roof = ks_series_roof(listing->contest->places->series);
+
+    if (isfinite(roof.share)) {
+        fprintf(
+            listing->stream, "    it is bound by %s, at %.0f%% of the roof: %s\n",
+            ks_bound_name(roof.is_arithmetic), 100 * roof.share,
+            roof.share >= NEAR_ROOF
+                ? "little is left to gain"
+                : ks_arena_format(listing->arena, "up to %sx is left to gain",
+                                  ks_format_number(1 / roof.share, roof.share > 0.5 ? 3 : 2).text));
+    }
+}
+
 static void print_failures(const struct listing *listing)
 {
     const struct ks_contest *contest = listing->contest;
@@ -160,6 +178,7 @@ void ks_best_print_table(struct ks_arena *arena, struct ks_contests contests, FI
         if (contest->places != NULL) {
             print_places(&listing);
             print_gain(&listing);
+            print_roof(&listing);
         }
         print_failures(&listing);
 

@@ -50,6 +50,11 @@ const char *ks_find_file(struct ks_arena *arena, const char *name)
     return name;
 }
 
+const char *ks_bundled_experiment(struct ks_arena *arena, const char *name)
+{
+    return ks_arena_format(arena, "%s/%s", folder_of(arena, shelves), name);
+}
+
 static struct ks_message first_sentence(const char *path)
 {
     struct ks_message text = {""};

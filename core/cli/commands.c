@@ -5,6 +5,7 @@ const struct ks_command *const ks_commands[] = {
     &ks_run_command,
     &ks_tune_command,
     &ks_best_command,
+    &ks_machine_command,
     &ks_new_command,
     &ks_list_command,
     &ks_check_command,

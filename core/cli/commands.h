@@ -10,6 +10,7 @@ extern const struct ks_command *const ks_commands[];
 extern const struct ks_command ks_run_command;
 extern const struct ks_command ks_tune_command;
 extern const struct ks_command ks_best_command;
+extern const struct ks_command ks_machine_command;
 extern const struct ks_command ks_new_command;
 extern const struct ks_command ks_list_command;
 extern const struct ks_command ks_check_command;

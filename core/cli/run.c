@@ -1,4 +1,4 @@
-/* `runner run` and `runner tune`: from an experiment file to a CSV and a summary. */
+/* `runner run`, `tune` and `machine`: from an experiment file to a CSV and a summary. */
 #include <inttypes.h>
 
 #include "core/best/formats.h"
@@ -7,6 +7,8 @@
 #include "core/cli/supervised.h"
 #include "core/experiment/ini.h"
 #include "core/kernel/file.h"
+#include "core/machine/card.h"
+#include "core/plan/machine.h"
 #include "core/plan/workloads.h"
 #include "core/results/reader.h"
 #include "core/run/destination.h"
@@ -39,6 +41,11 @@ static bool has(const struct ks_invocation *invocation, const char *flag)
 static bool is_tuning(const struct ks_invocation *invocation)
 {
     return invocation->command == &ks_tune_command;
+}
+
+static bool is_survey(const struct ks_invocation *invocation)
+{
+    return invocation->command == &ks_machine_command;
 }
 
 static bool is_stdout(const char *path)
@@ -78,6 +85,21 @@ static enum ks_status read_source(const struct ks_invocation *invocation, struct
         ks_section_name_workload(source->arena, section, source->file);
     }
     return KS_OK;
+}
+
+static enum ks_status read_machine(const struct ks_invocation *invocation,
+                                   struct ks_supervisor *supervisor, FILE *notes,
+                                   struct ks_source *source, struct ks_message *error)
+{
+    if (invocation->operand_count > 0) {
+        return ks_fail(error,
+                       "machine takes no file, but '%s' follows it; the output is named with -o",
+                       invocation->operands[0]);
+    }
+    source->file = ks_bundled_experiment(source->arena, "machine.ini");
+    KS_TRY(ks_apply_overrides(invocation, source, error));
+    KS_TRY(ks_ini_read(source, error));
+    return ks_machine_tailor(source, supervisor, notes, error);
 }
 
 static enum ks_status read_destination(const struct ks_invocation *invocation,
@@ -143,11 +165,11 @@ static void print_how_to_resume(const struct ks_invocation *invocation, const st
             ks_shell_word(arena, pattern != NULL ? pattern : rows->output.path));
 }
 
-/* The verdicts come from the CSV, as they do for `best` and `report`. */
-static enum ks_status read_contests(struct ks_arena *arena, const struct ks_output *output,
-                                    struct ks_contests *contests, struct ks_message *error)
+/* Verdicts and cards come from the CSV, as they do for `best` and `report`. */
+static enum ks_status read_back(const struct ks_output *output, struct ks_series_set *set,
+                                struct ks_message *error)
 {
-    struct ks_series_set set = {.arena = arena};
+    struct ks_arena *arena = set->arena;
     struct ks_table *table = NULL;
 
     if (output->copy != NULL) {
@@ -156,10 +178,19 @@ static enum ks_status read_contests(struct ks_arena *arena, const struct ks_outp
     KS_TRY(output->copy != NULL
                ? ks_table_read_stream(arena, output->copy, output->path, stderr, &table, error)
                : ks_table_read(arena, output->path, &table, error));
-    KS_TRY(ks_series_collect(&set, table, error));
-    ks_series_finish(&set);
-    *contests = ks_contests_find(&set);
+    KS_TRY(ks_series_collect(set, table, error));
+    ks_series_finish(set);
     return KS_OK;
+}
+
+static void print_cards(const struct ks_series_set *set, FILE *stream)
+{
+    const struct ks_surveys surveys = ks_surveys_of(set);
+
+    for (size_t index = 0; index < surveys.count; index++) {
+        ks_card_print(set->arena, surveys.items[index], stream);
+        fputc('\n', stream);
+    }
 }
 
 /* A search expects failures. But a wrong result is a bug, and so is a contest that all have failed. */
@@ -184,19 +215,28 @@ static enum ks_status measure(struct ks_invocation *invocation,
     const struct ks_ledger *ledger = execution->ledger;
     struct ks_output *output = &execution->rows->output;
     const enum ks_status status = ks_execute(execution, error);
-    struct ks_contests contests = {0};
+    struct ks_series_set set = {.arena = invocation->arena};
 
     if (ks_stop_signal() != 0) {
         print_how_to_resume(invocation, execution->rows, ledger);
     }
     KS_TRY(ks_output_close(output, status, error));
-    KS_TRY(has_best_of(ledger->plan) ? read_contests(invocation->arena, output, &contests, error)
-                                     : KS_OK);
+    KS_TRY(has_best_of(ledger->plan) || is_survey(invocation) ? read_back(output, &set, error)
+                                                              : KS_OK);
+
+    const struct ks_contests contests =
+        has_best_of(ledger->plan) ? ks_contests_find(&set) : (struct ks_contests){0};
+
+    if (is_survey(invocation) && !execution->is_quiet) {
+        print_cards(&set, is_stdout(output->path) ? stderr : stdout);
+    }
 
     /* Scripts take the standard output of `run -q` for the path. */
     if (is_stdout(output->path) || execution->is_quiet) {
         ks_best_print_winners(invocation->arena, contests,
                               is_tuning(invocation) && !is_stdout(output->path) ? stdout : stderr);
+    } else if (is_survey(invocation)) {
+        ks_summary_print_totals(ledger);
     } else {
         ks_summary_print(ledger, contests);
     }
@@ -220,7 +260,9 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
 
     KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &style, error));
     KS_TRY(read_destination(invocation, &destination, error));
-    KS_TRY(read_source(invocation, &source, error));
+    KS_TRY(is_survey(invocation)
+               ? read_machine(invocation, supervisor, request.notes, &source, error)
+               : read_source(invocation, &source, error));
 
     request.sections = ks_flag_values(invocation, "section", &request.section_count);
     request.shard = destination.shard;
@@ -238,7 +280,7 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
     ks_ledger_init(&ledger, invocation->arena, &plan);
     ks_rows_init(&rows, invocation->arena, &plan, &destination.shard, style);
     destination.experiment_file = source.file;
-    destination.wants_copy = has_best_of(&plan);
+    destination.wants_copy = has_best_of(&plan) || is_survey(invocation);
 
     enum ks_status status = ks_destination_open(&destination, &rows, &ledger, error);
 
@@ -270,5 +312,15 @@ const struct ks_command ks_tune_command = {
     .summary = "Searches the values of a kernel's tunables for the fastest configuration.",
     .flags = flags,
     .flag_count = KS_COUNT(flags),
+    .run = run,
+};
+
+const struct ks_command ks_machine_command = {
+    .name = "machine",
+    .usage = "[options]",
+    .summary =
+        "Measures what each device can do: bandwidth, latency, peak flops, transfers and launches.",
+    .flags = flags + 1,
+    .flag_count = KS_COUNT(flags) - 1,
     .run = run,
 };

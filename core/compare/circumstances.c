@@ -22,6 +22,23 @@ static bool is_matched(const struct ks_pair *pair)
     return pair->before != NULL && pair->after != NULL;
 }
 
+/* Of a machine's many terms, those that the other lacks. */
+static const char *spell_side(struct ks_arena *arena, enum ks_circumstance kind, const char *text,
+                              const char *other)
+{
+    const char *own = "";
+    struct ks_term term;
+
+    for (const char *rest = text; kind == KS_ON_MACHINE && ks_term_next(&rest, &term);) {
+        const char *word = ks_arena_copy_span(arena, term.text, term.length);
+
+        if (ks_word_index(other, ' ', word) < 0) {
+            own = ks_arena_format(arena, "%s%s%s", own, *own != '\0' ? " " : "", word);
+        }
+    }
+    return kind == KS_ON_MACHINE ? own : text;
+}
+
 static void print_changes(const struct ks_comparison *comparison, enum ks_circumstance kind,
                           struct ks_grid *grid)
 {
@@ -51,8 +68,10 @@ static void print_changes(const struct ks_comparison *comparison, enum ks_circum
 
         ks_grid_add(grid, KS_LEFT,
                     index < MOST_CHANGES
-                        ? ks_arena_format(grid->arena, "Note: %s changed from '%s' to '%s' (%s).",
-                                          name, change->before, change->after, cases)
+                        ? ks_arena_format(
+                              grid->arena, "Note: %s changed from '%s' to '%s' (%s).", name,
+                              spell_side(grid->arena, kind, change->before, change->after),
+                              spell_side(grid->arena, kind, change->after, change->before), cases)
                         : ks_arena_format(grid->arena, "Note: %s changed in other ways too (%s).",
                                           name, cases));
         ks_grid_end_row(grid);
@@ -233,6 +252,7 @@ void ks_print_circumstances(const struct ks_comparison *comparison, FILE *stream
     if (comparison->key == NULL || is_by_host) {
         print_changes(comparison, KS_ON_DEVICE, &grid);
         print_changes(comparison, KS_ON_TOOLCHAIN, &grid);
+        print_changes(comparison, KS_ON_MACHINE, &grid);
     }
     print_changes(comparison, KS_ON_SETTINGS, &grid);
     if (comparison->key == NULL) {

@@ -32,7 +32,7 @@ static enum ks_status write_pair(struct ks_arena *arena, const struct ks_pair *p
     ks_csv_text(writer, after != NULL ? after->on[KS_ON_HOST] : "");
     ks_csv_text(writer, before != NULL ? before->case_text : "");
     ks_csv_text(writer, ks_pair_remark(arena, pair));
-    for (enum ks_unit unit = 0; unit < KS_UNIT_COUNT; unit++) {
+    for (enum ks_unit unit = 0; unit <= KS_GFLOP_PER_S; unit++) {
         ks_csv_number(writer, ks_series_rate(before, unit));
         ks_csv_number(writer, ks_series_rate(after, unit));
     }

@@ -73,16 +73,18 @@ static struct ks_label spell_time(const struct ks_series *series)
                : (struct ks_label){""};
 }
 
-static bool lacks_flops(const struct ks_series *series)
+static enum ks_unit unit_of(const struct ks_series *series, const struct ks_series *other)
 {
-    return series != NULL && series->count > 0 && ks_series_unit(series) != KS_GFLOP_PER_S;
+    const struct ks_series *timed = series != NULL && series->count > 0 ? series : other;
+
+    return timed != NULL ? ks_series_unit(timed) : KS_GB_PER_S;
 }
 
 /* `12.3 -> 15.1 GFLOP/s`. Both sides have one unit, so flops on one side alone give GB/s. */
 static const char *spell_rates(struct ks_arena *arena, const struct ks_pair *pair)
 {
-    const enum ks_unit unit =
-        lacks_flops(pair->before) || lacks_flops(pair->after) ? KS_GB_PER_S : KS_GFLOP_PER_S;
+    const enum ks_unit first = unit_of(pair->before, pair->after);
+    const enum ks_unit unit = first == unit_of(pair->after, pair->before) ? first : KS_GB_PER_S;
     const struct ks_label before = ks_format_number(ks_series_rate(pair->before, unit), 3);
     const struct ks_label after = ks_format_number(ks_series_rate(pair->after, unit), 3);
 

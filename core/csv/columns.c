@@ -19,8 +19,11 @@ const struct ks_column_info ks_columns[KS_COLUMN_COUNT] = {
     [KS_COLUMN_GB_PER_S] = {"gb_per_s", true},
     [KS_COLUMN_MELEM_PER_S] = {"melem_per_s", true},
     [KS_COLUMN_GFLOP_PER_S] = {"gflop_per_s", true},
+    [KS_COLUMN_LATENCY_NS] = {"latency_ns", true},
     [KS_COLUMN_PCT_OF_COPY] = {"pct_of_copy", true},
     [KS_COLUMN_COPY_GB_PER_S] = {"copy_gb_per_s", true},
+    [KS_COLUMN_PCT_OF_ROOF] = {"pct_of_roof", true},
+    [KS_COLUMN_PEAK_GFLOP_PER_S] = {"peak_gflop_per_s", true},
     [KS_COLUMN_BYTES_MOVED] = {"bytes_moved", true},
     [KS_COLUMN_FLOPS] = {"flops", true},
     [KS_COLUMN_MIN_US] = {"min_us", true},
@@ -51,6 +54,7 @@ const struct ks_column_info ks_columns[KS_COLUMN_COUNT] = {
     [KS_COLUMN_HOST] = {"host", false},
     [KS_COLUMN_STARTED] = {"started", false},
     [KS_COLUMN_TOOLCHAIN] = {"toolchain", false},
+    [KS_COLUMN_MACHINE] = {"machine", false},
     [KS_COLUMN_RUNNER_VERSION] = {"runner_version", false},
 };
 

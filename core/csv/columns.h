@@ -24,8 +24,11 @@ enum ks_column {
     KS_COLUMN_GB_PER_S,
     KS_COLUMN_MELEM_PER_S,
     KS_COLUMN_GFLOP_PER_S,
+    KS_COLUMN_LATENCY_NS,
     KS_COLUMN_PCT_OF_COPY,
     KS_COLUMN_COPY_GB_PER_S,
+    KS_COLUMN_PCT_OF_ROOF,
+    KS_COLUMN_PEAK_GFLOP_PER_S,
     KS_COLUMN_BYTES_MOVED,
     KS_COLUMN_FLOPS,
     KS_COLUMN_MIN_US,
@@ -56,9 +59,13 @@ enum ks_column {
     KS_COLUMN_HOST,
     KS_COLUMN_STARTED,
     KS_COLUMN_TOOLCHAIN,
+    KS_COLUMN_MACHINE,
     KS_COLUMN_RUNNER_VERSION,
     KS_COLUMN_COUNT
 };
+
+/* The workload that gives `peak_gflop_per_s`. */
+#define KS_PEAK_WORKLOAD "fma"
 
 struct ks_column_info {
     const char *name;

@@ -14,7 +14,12 @@ enum {
 struct ks_value ks_point_rate(const struct ks_point *point)
 {
     const double volume = point->rate * point->microseconds;
+    const double scale = point->rate / point->microseconds;
 
+    if (ks_series_unit(point->series) == KS_NANOSECONDS) {
+        return (struct ks_value){point->rate, scale * point->low_microseconds,
+                                 scale * point->high_microseconds};
+    }
     return (struct ks_value){point->rate, volume / point->high_microseconds,
                              volume / point->low_microseconds};
 }
@@ -115,7 +120,7 @@ static void chart_block(const struct ks_charting *charting)
     ks_chart_rankings(charting, &roles, rankings);
 }
 
-/* GB/s and GFLOP/s never meet in a chart. */
+/* Two units never meet in a chart. */
 static void chart_each_unit(struct ks_charting charting)
 {
     const struct ks_points points = ks_ok_points(charting.arena, charting.block->points);
@@ -190,4 +195,5 @@ void ks_report_plan_charts(struct ks_report *report)
         share_axis(experiment, NULL);
         total += experiment->chart_count;
     }
+    ks_chart_rooflines(report);
 }

@@ -30,6 +30,8 @@ struct ks_line {
     size_t backend; /* gives the colour */
     size_t style;   /* below KS_LINE_STYLES */
     bool is_reference;
+    bool is_scattered;          /* it has only markers */
+    bool is_ceiling;            /* it has none */
     struct ks_vertex *vertices; /* by x */
     size_t vertex_count;
 };
@@ -42,6 +44,12 @@ struct ks_bar {
     double reference; /* or NAN */
     bool starts_group;
     bool is_pale;
+};
+
+/* A place on the axis of sizes. */
+struct ks_landmark {
+    const char *label;
+    double x;
 };
 
 struct ks_axis {
@@ -68,6 +76,9 @@ struct ks_chart {
     const char *x_title;
     const char *y_title;
     bool x_is_bytes;
+    bool is_roofline;
+    struct ks_landmark *landmarks;
+    size_t landmark_count;
     double y_least; /* of the values in the experiment's like charts, which share an axis */
     double y_most;
     bool has_own_range; /* which is not shared */
@@ -113,6 +124,7 @@ void ks_bar_add_launches(struct ks_arena *arena, struct ks_bar *bar, const struc
 /* The kinds of chart. `schedules` are the dimensions that the bars run over. */
 void ks_chart_sizes(struct ks_charting *charting);
 void ks_chart_threads(struct ks_charting *charting, size_t dimension);
+void ks_chart_rooflines(struct ks_report *report);
 void ks_chart_rates(struct ks_charting *charting);
 void ks_chart_schedules(struct ks_charting *charting, ks_dimensions schedules);
 

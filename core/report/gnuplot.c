@@ -157,8 +157,9 @@ enum ks_status ks_report_draw(struct ks_report *report, struct ks_message *error
 {
     struct drawing drawing = {.plot = {.report = report}};
 
-    for (size_t index = 0; index < report->experiment_count; index++) {
-        const struct ks_experiment *experiment = report->experiments[index];
+    for (size_t index = 0; index <= report->experiment_count; index++) {
+        const struct ks_experiment *experiment =
+            index < report->experiment_count ? report->experiments[index] : &report->rooflines;
 
         for (size_t chart = 0; chart < experiment->chart_count; chart++) {
             *KS_APPEND(report->arena, drawing.charts, drawing.chart_count) =

@@ -3,7 +3,7 @@
 
 #include "core/report/chart.h"
 
-enum { MOST_FOLDED_LINES = 4 };
+enum { MOST_FOLDED_LINES = 4, MOST_LANDMARKS = 5 };
 
 /* A built-in workload within this of the copy at every size is the copy, and needs no reference. */
 static const double same_rate = 1e-3;
@@ -116,6 +116,46 @@ static void add_references(struct ks_arena *arena, struct ks_chart *chart, struc
     }
 }
 
+static void add_landmark(struct ks_arena *arena, struct ks_chart *chart,
+                         struct ks_landmark landmark)
+{
+    bool is_new = chart->landmark_count < MOST_LANDMARKS;
+
+    for (size_t index = 0; index < chart->landmark_count; index++) {
+        is_new &= chart->landmarks[index].x != landmark.x;
+    }
+    if (is_new) {
+        *KS_APPEND(arena, chart->landmarks, chart->landmark_count) = landmark;
+    }
+}
+
+/* The caches of all cores together, but for a latency those of one. */
+static void mark_caches(const struct ks_charting *charting, struct ks_chart *chart,
+                        struct ks_points shown)
+{
+    struct ks_arena *arena = charting->arena;
+
+    for (size_t index = 0; index < shown.count; index++) {
+        const char *record = shown.items[index]->series->on[KS_ON_MACHINE];
+
+        if (index > 0 && record == shown.items[index - 1]->series->on[KS_ON_MACHINE]) {
+            continue;
+        }
+
+        const struct ks_hierarchy levels = ks_hierarchy_of(arena, record);
+
+        for (const struct ks_memory_level *level = levels.items;
+             level < levels.items + levels.count - 1; level++) {
+            add_landmark(
+                arena, chart,
+                (struct ks_landmark){
+                    levels.is_cpu ? level->name : ks_arena_format(arena, "GPU %s", level->name),
+                    (double)(charting->unit == KS_NANOSECONDS ? level->bytes
+                                                              : level->total_bytes)});
+        }
+    }
+}
+
 /* Charts as many of `lines` as can be read, from `first` on, and returns where it stopped. */
 static size_t chart_some_lines(struct ks_charting *charting, struct ks_groups lines, size_t first,
                                ks_dimensions by_line, ks_dimensions facets)
@@ -141,6 +181,7 @@ static size_t chart_some_lines(struct ks_charting *charting, struct ks_groups li
         }
         tidy(line);
     }
+    mark_caches(charting, chart, shown);
     if (charting->unit == KS_GB_PER_S) {
         add_references(arena, chart, shown);
     }

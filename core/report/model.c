@@ -101,6 +101,10 @@ ks_dimensions ks_point_choices(const struct ks_block *block, const struct ks_poi
 
 bool ks_work_differs(const struct ks_point *first, const struct ks_point *second)
 {
+    if (ks_series_unit(first->series) == KS_NANOSECONDS) {
+        return true;
+    }
+
     const double ratio = first->rate * first->microseconds / (second->rate * second->microseconds);
 
     return fabs(ratio - 1) > same_work;
@@ -434,6 +438,7 @@ enum ks_status ks_report_arrange(struct ks_report *report, struct ks_message *er
         KS_TRY(ks_series_collect(&report->set, report->tables[index], error));
     }
     ks_series_finish(&report->set);
+    report->surveys = ks_surveys_of(&report->set);
 
     for (size_t index = 0; index < report->set.count; index++) {
         const struct ks_series *series = report->set.series[index];

@@ -4,6 +4,7 @@
 #define KS_REPORT_MODEL_H
 
 #include "core/best/ranking.h"
+#include "core/machine/survey.h"
 
 /* What tells a block's points apart. The keys of their cases follow these. */
 enum {
@@ -71,6 +72,8 @@ struct ks_report {
 
     struct ks_experiment **experiments;
     size_t experiment_count;
+    struct ks_surveys surveys;
+    struct ks_experiment rooflines; /* which has only charts */
     const char **backends;
     size_t backend_count;
     struct ks_map by_backend;
@@ -100,7 +103,8 @@ ks_dimensions ks_varying(const struct ks_block *block, struct ks_points points);
 /* The dimensions that the point's case names, since they are not at their defaults. */
 ks_dimensions ks_point_choices(const struct ks_block *block, const struct ks_point *point);
 
-/* Whether two points with one unit count different bytes, or different flops. */
+/* Whether two points with one unit count different bytes, or different flops. Latencies have no rate, and so
+ * always differ. */
 bool ks_work_differs(const struct ks_point *first, const struct ks_point *second);
 
 /* Whether a value begins as a number or a shape does, and not as a word. */

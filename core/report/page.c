@@ -1,7 +1,10 @@
 #include "core/report/page.h"
 
+#include "core/machine/card.h"
 #include "core/report/html.h"
 #include "core/report/plot.h"
+
+enum { MOST_CARDS = 24 };
 
 /* The policy lets a browser fetch and run nothing, whatever the page should hold. */
 static const char head[] =
@@ -31,6 +34,7 @@ static const char style[] =
     "figcaption { font-size: 14px; font-weight: 600; margin-bottom: 4px }\n"
     "figure p { font-size: 13px; white-space: pre-line }\n"
     "figure svg { display: block; width: 100%; height: auto }\n"
+    "pre { font-size: 13px; overflow-x: auto }\n"
     "summary { cursor: pointer; color: #005a8d }\n"
     ".scroll { overflow-x: auto; margin: 6px 0 }\n"
     "table { border-collapse: collapse; font-size: 13px; overflow-wrap: normal }\n"
@@ -98,7 +102,7 @@ static void write_introduction(const struct ks_report *report, const char *chart
           "whiskers) runs from the fastest round to the slowest; for a single round it is the 95% "
           "interval of the median, or the range of a few samples. GB/s counts the least traffic "
           "that the work needs, and <i>copy</i> is the same backend's plain copy at the same size. "
-          "A workload that declares its flops is charted in GFLOP/s.</p>\n",
+          "A kernel file that declares its flops is charted in GFLOP/s.</p>\n",
           page);
     if (chart_failure != NULL) {
         ks_html(page, "<p class=\"failed\">This page has no charts: %s.</p>\n", chart_failure);
@@ -155,6 +159,46 @@ static void write_figure(const struct ks_chart *chart, FILE *page)
     fputs("</figure>\n", page);
 }
 
+static void write_charts(const struct ks_report *report, const struct ks_experiment *experiment,
+                         bool has_charts, FILE *page)
+{
+    fputs("<div class=\"charts\">\n", page);
+    for (size_t index = 0; index < experiment->chart_count; index++) {
+        write_figure(experiment->charts[index], page);
+    }
+    fputs("</div>\n", page);
+    if (has_charts && experiment->omitted_chart_count > 0) {
+        ks_html(page, "<p>%s left out; the tables hold every case.</p>\n",
+                count_of(report->arena, experiment->omitted_chart_count, "more chart"));
+    }
+}
+
+static void write_cards(const struct ks_report *report, FILE *page)
+{
+    for (size_t index = 0; index < report->surveys.count && index < MOST_CARDS; index++) {
+        char *text = NULL;
+        size_t bytes = 0;
+        FILE *card = open_memstream(&text, &bytes);
+
+        if (card != NULL) {
+            ks_card_print(report->arena, report->surveys.items[index], card);
+            if (fclose(card) == 0) {
+                ks_html(page, "<pre>%s</pre>\n", text);
+            }
+            free(text);
+        }
+    }
+}
+
+static void write_rooflines(const struct ks_report *report, FILE *page)
+{
+    fputs(
+        "<h2>Roofline</h2>\n<p class=\"aside\">Each point is a case. One under a slope is bound by "
+        "memory, and one under the flat part by arithmetic.</p>\n",
+        page);
+    write_charts(report, &report->rooflines, true, page);
+}
+
 static void write_experiment(const struct ks_report *report, size_t position, bool has_charts,
                              FILE *page)
 {
@@ -168,15 +212,7 @@ static void write_experiment(const struct ks_report *report, size_t position, bo
         ks_write_caveats(report, experiment->blocks[index], page);
     }
 
-    fputs("<div class=\"charts\">\n", page);
-    for (size_t index = 0; index < experiment->chart_count; index++) {
-        write_figure(experiment->charts[index], page);
-    }
-    fputs("</div>\n", page);
-    if (has_charts && experiment->omitted_chart_count > 0) {
-        ks_html(page, "<p>%s left out; the tables hold every case.</p>\n",
-                count_of(report->arena, experiment->omitted_chart_count, "more chart"));
-    }
+    write_charts(report, experiment, has_charts, page);
 
     for (size_t index = 0; index < experiment->block_count; index++) {
         const struct ks_block *block = experiment->blocks[index];
@@ -198,9 +234,13 @@ void ks_page_write(struct ks_report *report, const char *chart_failure, FILE *pa
 
     write_introduction(report, chart_failure, page);
     ks_write_machines(report, page);
+    write_cards(report, page);
     ks_write_problems(report, page);
     for (size_t index = 0; index < report->experiment_count; index++) {
         write_experiment(report, index, chart_failure == NULL, page);
+    }
+    if (chart_failure == NULL && report->rooflines.chart_count > 0) {
+        write_rooflines(report, page);
     }
     fputs("</body>\n</html>\n", page);
 }

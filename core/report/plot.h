@@ -17,6 +17,8 @@ struct ks_plot {
 /* Adds the commands that write one SVG document to gnuplot's standard output. */
 void ks_plot_chart(struct ks_plot *plot, const struct ks_chart *chart);
 
+void ks_plot_lines(struct ks_plot *plot, const struct ks_chart *chart);
+
 /* `#rrggbb` */
 const char *ks_backend_colour(size_t backend);
 

@@ -44,9 +44,9 @@ static size_t backend_of(struct ks_report *report, const struct ks_row *row)
 static void write_machine(struct ks_report *report, struct ks_map *seen, const struct ks_row *row,
                           FILE *page)
 {
-    static const enum ks_column columns[] = {KS_COLUMN_HOST,      KS_COLUMN_BACKEND,
-                                             KS_COLUMN_DEVICE,    KS_COLUMN_DEVICE_INDEX,
-                                             KS_COLUMN_TOOLCHAIN, KS_COLUMN_RUNNER_VERSION};
+    static const enum ks_column columns[] = {
+        KS_COLUMN_HOST,      KS_COLUMN_BACKEND, KS_COLUMN_DEVICE,        KS_COLUMN_DEVICE_INDEX,
+        KS_COLUMN_TOOLCHAIN, KS_COLUMN_MACHINE, KS_COLUMN_RUNNER_VERSION};
     struct ks_message key = {""};
 
     for (size_t index = 0; index < KS_COUNT(columns); index++) {
@@ -62,9 +62,10 @@ static void write_machine(struct ks_report *report, struct ks_map *seen, const s
 
     ks_html(page, "<tr><td>%s</td>", ks_row_text(row, KS_COLUMN_HOST));
     write_backend(report, backend_of(report, row), page);
-    ks_html(page, "<td class=\"prose\">%s</td><td class=\"prose\">%s</td><td>%s</td></tr>\n",
-            ks_row_text(row, KS_COLUMN_DEVICE), ks_row_text(row, KS_COLUMN_TOOLCHAIN),
-            ks_row_text(row, KS_COLUMN_RUNNER_VERSION));
+    ks_html(page, "<td class=\"prose\">%s</td><td class=\"prose\">%s</td>",
+            ks_row_text(row, KS_COLUMN_DEVICE), ks_row_text(row, KS_COLUMN_MACHINE));
+    ks_html(page, "<td class=\"prose\">%s</td><td>%s</td></tr>\n",
+            ks_row_text(row, KS_COLUMN_TOOLCHAIN), ks_row_text(row, KS_COLUMN_RUNNER_VERSION));
 }
 
 void ks_write_machines(struct ks_report *report, FILE *page)
@@ -73,7 +74,8 @@ void ks_write_machines(struct ks_report *report, FILE *page)
 
     fputs("<h2>Machines</h2>\n", page);
     start_table(page);
-    fputs("<th>host</th><th>backend</th><th>device</th><th>toolchain</th><th>runner</th></tr>\n",
+    fputs("<th>host</th><th>backend</th><th>device</th><th>machine</th>"
+          "<th>toolchain</th><th>runner</th></tr>\n",
           page);
     for (size_t index = 0; index < report->table_count; index++) {
         for (size_t row = 0; row < report->tables[index]->row_count; row++) {
@@ -185,6 +187,8 @@ static void write_number(double value, FILE *page)
 /* The columns that a table has only where some point gives them a meaning. */
 struct extras {
     bool has_flops;
+    bool has_latency;
+    bool has_roof;
     bool has_checks; /* some point was not verified exactly */
     bool has_warnings;
 };
@@ -197,7 +201,9 @@ static struct extras choose_extras(const struct ks_points *points)
         const struct ks_series *series = points->items[index]->series;
         const char *verified = ks_row_text(series->row, KS_COLUMN_VERIFIED);
 
-        extras.has_flops |= ks_series_unit(series) == KS_GFLOP_PER_S;
+        extras.has_flops |= series->flops > 0;
+        extras.has_latency |= ks_series_unit(series) == KS_NANOSECONDS;
+        extras.has_roof |= isfinite(ks_series_roof(series).share);
         extras.has_warnings |= series->warnings != 0;
         extras.has_checks |= series->is_self_verified || strcasecmp(verified, "tolerance") == 0;
     }
@@ -213,9 +219,12 @@ static size_t write_figure_names(struct extras extras, FILE *page)
     } figures[] = {
         {"time", true},
         {"spread", true},
+        {"latency, ns", extras.has_latency},
         {"GFLOP/s", extras.has_flops},
         {"GB/s", true},
         {"% of copy", true},
+        {"% of roof", extras.has_roof},
+        {"bound by", extras.has_roof},
         {"Melem/s", true},
         {"launches", true},
         {"rounds", true},
@@ -241,11 +250,21 @@ static void write_figures(const struct ks_point *point, struct extras extras, FI
             ks_format_seconds(point->microseconds / 1e6).text,
             100 * (point->low_microseconds / point->microseconds - 1),
             100 * (point->high_microseconds / point->microseconds - 1));
+    if (extras.has_latency) {
+        write_number(ks_series_rate(series, KS_NANOSECONDS), page);
+    }
     if (extras.has_flops) {
         write_number(ks_series_rate(series, KS_GFLOP_PER_S), page);
     }
     write_number(point->gb_per_s, page);
     write_number(round(100 * point->gb_per_s / series->copy_rate * 10) / 10, page);
+    if (extras.has_roof) {
+        const struct ks_roof roof = ks_series_roof(series);
+
+        write_number(round(1000 * roof.share) / 10, page);
+        fprintf(page, "<td class=\"number\">%s</td>",
+                isfinite(roof.share) ? ks_bound_name(roof.is_arithmetic) : "");
+    }
     write_number(point->melem_per_s, page);
     write_number(point->launches, page);
     write_number((double)series->count, page);

@@ -6,15 +6,15 @@
 #include "core/util/statistics.h"
 
 const enum ks_column ks_circumstance_columns[KS_ON_COUNT] = {
-    [KS_ON_HOST] = KS_COLUMN_HOST,
-    [KS_ON_DEVICE] = KS_COLUMN_DEVICE,
-    [KS_ON_TOOLCHAIN] = KS_COLUMN_TOOLCHAIN,
+    [KS_ON_HOST] = KS_COLUMN_HOST,           [KS_ON_DEVICE] = KS_COLUMN_DEVICE,
+    [KS_ON_TOOLCHAIN] = KS_COLUMN_TOOLCHAIN, [KS_ON_MACHINE] = KS_COLUMN_MACHINE,
     [KS_ON_SETTINGS] = KS_COLUMN_SETTINGS,
 };
 
 const char *const ks_unit_names[KS_UNIT_COUNT] = {
     [KS_GB_PER_S] = "GB/s",
     [KS_GFLOP_PER_S] = "GFLOP/s",
+    [KS_NANOSECONDS] = "ns",
 };
 
 /* Bytes or flops in a microsecond, at a rate of 1 in either unit. */
@@ -95,6 +95,8 @@ static struct ks_series *new_series(struct ks_series_set *set, const struct ks_r
     series->copy_rate = NAN;
     series->bytes = NAN;
     series->flops = NAN;
+    series->delays = NAN;
+    series->peak_rate = NAN;
     series->search_seconds = NAN;
     series->row = row;
     return series;
@@ -174,6 +176,15 @@ static void read_work(struct ks_series *series, const struct ks_row *row)
     if (isnan(series->flops)) {
         series->flops = amount_in(row, KS_COLUMN_GFLOP_PER_S) * scale;
     }
+    series->delays = scale / amount_in(row, KS_COLUMN_LATENCY_NS);
+
+    /* The other built-in workloads are about memory, and are best seen beside their copy. */
+    const bool is_built_in =
+        *series->source == '\0' && *ks_row_text(row, KS_COLUMN_MACHINE) != '\0';
+
+    series->is_in_flops =
+        !isnan(series->flops) &&
+        (!is_built_in || strcasecmp(ks_row_text(row, KS_COLUMN_WORKLOAD), KS_PEAK_WORKLOAD) == 0);
 }
 
 static enum ks_status observe(const struct ks_row *row, struct ks_observation *observation,
@@ -185,6 +196,7 @@ static enum ks_status observe(const struct ks_row *row, struct ks_observation *o
         return ks_row_fail(row, KS_COLUMN_MEDIAN_US, "is no time above 0, but the status is ok",
                            error);
     }
+    observation->peak_rate = amount_in(row, KS_COLUMN_PEAK_GFLOP_PER_S);
     return ks_row_number(row, KS_COLUMN_COPY_GB_PER_S, &observation->copy_rate, error);
 }
 
@@ -238,14 +250,15 @@ static int by_round(const void *left, const void *right)
     return order != 0 ? order : order_of(first->microseconds, second->microseconds);
 }
 
-static double median_copy_rate(const struct ks_series *series, double *room)
+static double median_yardstick(const struct ks_series *series, bool is_peak, double *room)
 {
     size_t count = 0;
 
     for (size_t index = 0; index < series->count; index++) {
-        if (series->observations[index].copy_rate > 0) {
-            room[count++] = series->observations[index].copy_rate;
-        }
+        const struct ks_observation *observation = &series->observations[index];
+
+        room[count] = is_peak ? observation->peak_rate : observation->copy_rate;
+        count += room[count] > 0;
     }
     return count > 0 ? ks_median(room, count) : NAN;
 }
@@ -265,7 +278,8 @@ static void settle(struct ks_series *series, struct ks_arena *scratch)
     }
     series->count = kept;
     series->median = ks_median(times, kept);
-    series->copy_rate = median_copy_rate(series, times);
+    series->copy_rate = median_yardstick(series, false, times);
+    series->peak_rate = median_yardstick(series, true, times);
     ks_arena_rewind(scratch, times);
 }
 
@@ -358,7 +372,7 @@ void ks_series_count_warnings(const struct ks_series *series, struct ks_warning_
 
 enum ks_unit ks_series_unit(const struct ks_series *series)
 {
-    return isnan(series->flops) ? KS_GB_PER_S : KS_GFLOP_PER_S;
+    return series->delays > 0 ? KS_NANOSECONDS : series->is_in_flops ? KS_GFLOP_PER_S : KS_GB_PER_S;
 }
 
 double ks_series_rate(const struct ks_series *series, enum ks_unit unit)
@@ -366,8 +380,25 @@ double ks_series_rate(const struct ks_series *series, enum ks_unit unit)
     if (series == NULL) {
         return NAN;
     }
+    if (unit == KS_NANOSECONDS) {
+        return 1e3 * series->median / series->delays;
+    }
     return (unit == KS_GFLOP_PER_S ? series->flops : series->bytes) / series->median /
            work_per_microsecond;
+}
+
+/* Intensity times copy is a rate of flops, and a kernel's share of it is its share of that copy. */
+struct ks_roof ks_roof_of(double share_of_peak, double share_of_copy)
+{
+    return (struct ks_roof){
+        isnan(share_of_peak + share_of_copy) ? NAN : fmax(share_of_peak, share_of_copy),
+        share_of_peak > share_of_copy};
+}
+
+struct ks_roof ks_series_roof(const struct ks_series *series)
+{
+    return ks_roof_of(ks_series_rate(series, KS_GFLOP_PER_S) / series->peak_rate,
+                      ks_series_rate(series, KS_GB_PER_S) / series->copy_rate);
 }
 
 bool ks_term_next(const char **rest, struct ks_term *term)

@@ -8,14 +8,22 @@
 
 struct ks_observation {
     double microseconds;
-    double copy_rate; /* NAN if the row has none */
+    double copy_rate; /* each is NAN if the row has none */
+    double peak_rate;
     const char *started;
     uint32_t round;
     unsigned warnings;
 };
 
 /* What must be alike for times to be comparable. */
-enum ks_circumstance { KS_ON_HOST, KS_ON_DEVICE, KS_ON_TOOLCHAIN, KS_ON_SETTINGS, KS_ON_COUNT };
+enum ks_circumstance {
+    KS_ON_HOST,
+    KS_ON_DEVICE,
+    KS_ON_TOOLCHAIN,
+    KS_ON_MACHINE,
+    KS_ON_SETTINGS,
+    KS_ON_COUNT
+};
 
 extern const enum ks_column ks_circumstance_columns[KS_ON_COUNT];
 
@@ -40,6 +48,9 @@ struct ks_series {
     double copy_rate; /* the median, or NAN */
     double bytes;     /* the work of one run; each is NAN unless the rows give it */
     double flops;
+    double delays;
+    double peak_rate;      /* the median, or NAN */
+    bool is_in_flops;      /* it is known for its arithmetic, and not for its traffic */
     double search_seconds; /* how long a search had run when it tried this case; or NAN */
     unsigned warnings;     /* of any round */
     bool is_self_verified; /* some round was held only against the kernel's own default */
@@ -80,15 +91,29 @@ const struct ks_series *ks_series_find(const struct ks_series_set *set, const ch
 /* Adds its rows' warnings to the tally. */
 void ks_series_count_warnings(const struct ks_series *series, struct ks_warning_tally *tally);
 
-enum ks_unit { KS_GB_PER_S, KS_GFLOP_PER_S, KS_UNIT_COUNT };
+enum ks_unit { KS_GB_PER_S, KS_GFLOP_PER_S, KS_NANOSECONDS, KS_UNIT_COUNT };
 
 extern const char *const ks_unit_names[KS_UNIT_COUNT];
 
-/* GFLOP/s where its rows have flops, and otherwise GB/s. */
+/* Nanoseconds for a latency. GFLOP/s for a kernel file with flops, and for the peak. Otherwise GB/s. */
 enum ks_unit ks_series_unit(const struct ks_series *series);
 
 /* At the median time. NAN for NULL, and where the time or the work is not known. */
 double ks_series_rate(const struct ks_series *series, enum ks_unit unit);
+
+/* How near a kernel is to the lesser of its two limits. */
+struct ks_roof {
+    double share; /* NAN unless both limits are known */
+    bool is_arithmetic;
+};
+
+struct ks_roof ks_roof_of(double share_of_peak, double share_of_copy);
+struct ks_roof ks_series_roof(const struct ks_series *series);
+
+static inline const char *ks_bound_name(bool is_arithmetic)
+{
+    return is_arithmetic ? "arithmetic" : "memory";
+}
 
 /* One `key=value` of a case, or of its settings. */
 struct ks_term {

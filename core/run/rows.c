@@ -13,6 +13,7 @@ void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_
 
     *rows = (struct ks_rows){.writer = {&rows->output, style}, .layout = {.arena = arena}};
     gethostname(rows->host, sizeof rows->host - 1);
+    ks_host_read(&rows->machine);
     if (shard->count > 0) {
         ks_append(rows->shard.text, sizeof rows->shard.text, "%" PRIu64 " of %" PRIu64,
                   shard->number, shard->count);
@@ -98,6 +99,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
     const struct ks_case_text settings = ks_case_settings(facts->subject);
     struct ks_message message = facts->result->message;
     struct ks_message toolchain = ks_toolchain(target->info);
+    const struct ks_message machine = ks_machine_record(&rows->machine, target->info);
     struct ks_message device;
     struct tm started;
 
@@ -118,6 +120,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
                               [KS_COLUMN_SHARD] = rows->shard.text,
                               [KS_COLUMN_HOST] = rows->host,
                               [KS_COLUMN_TOOLCHAIN] = ks_trim(toolchain.text),
+                              [KS_COLUMN_MACHINE] = machine.text,
                               [KS_COLUMN_RUNNER_VERSION] = PACKAGE_VERSION,
                           }};
 

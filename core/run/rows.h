@@ -4,6 +4,7 @@
 
 #include <time.h>
 
+#include "core/machine/record.h"
 #include "core/results/layout.h"
 #include "core/run/ledger.h"
 
@@ -13,6 +14,7 @@ struct ks_rows {
     struct ks_layout layout;
     struct ks_label shard;
     char host[HOST_NAME_MAX + 1];
+    struct ks_host machine;
 };
 
 struct ks_row_facts {

@@ -6,6 +6,7 @@
 #include "core/plan/case.h"
 #include "core/run/repeat.h"
 #include "core/run/rivals.h"
+#include "core/run/roof.h"
 #include "core/util/clock.h"
 
 void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
@@ -36,6 +37,29 @@ static void tell_of_trouble(const struct ks_steps *steps, const struct ks_case *
     }
 }
 
+static enum ks_status hold_against_yardsticks(struct ks_steps *steps, const struct ks_case *subject,
+                                              struct ks_result *result, struct ks_message *error)
+{
+    struct ks_supervisor *supervisor = steps->execution->supervisor;
+    double *figures = result->figures;
+
+    KS_TRY(ks_yardstick_rate(&steps->yardsticks, supervisor, subject, result,
+                             &figures[KS_COLUMN_COPY_GB_PER_S], error));
+    figures[KS_COLUMN_PCT_OF_COPY] =
+        100 * figures[KS_COLUMN_GB_PER_S] / figures[KS_COLUMN_COPY_GB_PER_S];
+    if (isnan(figures[KS_COLUMN_FLOPS])) {
+        return KS_OK;
+    }
+
+    KS_TRY(ks_roof_peak(&steps->yardsticks, supervisor, subject, result,
+                        &figures[KS_COLUMN_PEAK_GFLOP_PER_S], error));
+    figures[KS_COLUMN_PCT_OF_ROOF] =
+        100 * ks_roof_of(figures[KS_COLUMN_GFLOP_PER_S] / figures[KS_COLUMN_PEAK_GFLOP_PER_S],
+                         figures[KS_COLUMN_PCT_OF_COPY] / 100)
+                  .share;
+    return KS_OK;
+}
+
 enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts *facts,
                               double search_start, struct ks_message *error)
 {
@@ -47,11 +71,8 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
     if (result->is_output_failure) {
         return ks_fail(error, "%s", result->message.text);
     }
-    if (result->outcome == KS_OUTCOME_OK) {
-        KS_TRY(ks_yardstick_rate(&steps->yardsticks, execution->supervisor, facts->subject, result,
-                                 &figures[KS_COLUMN_COPY_GB_PER_S], error));
-        figures[KS_COLUMN_PCT_OF_COPY] =
-            100 * figures[KS_COLUMN_GB_PER_S] / figures[KS_COLUMN_COPY_GB_PER_S];
+    if (result->outcome == KS_OUTCOME_OK && !result->is_unlike_copy) {
+        KS_TRY(hold_against_yardsticks(steps, facts->subject, result, error));
     }
     figures[KS_COLUMN_SEARCH_S] = ks_now() - search_start;
 

@@ -10,6 +10,9 @@
 
 enum { MOST_LINES = 200 };
 
+/* Percentages that a resumed file gives are rounded. */
+static const double SAME_PERCENT = 1.001;
+
 /* The columns of one target. Its n-th variant of a point is on that point's n-th line. */
 struct lane {
     const struct ks_target *target;
@@ -23,7 +26,9 @@ struct table {
     const struct ks_sweep *sweep;
     struct lane *lanes;
     size_t lane_count;
-    bool has_flops;
+    enum ks_unit unit;
+    bool has_copy;
+    bool is_bound_by[2]; /* some case is, by memory and by arithmetic */
 
     /* Of the lines so far. */
     unsigned warnings;
@@ -83,38 +88,87 @@ static const char *swept_options(struct ks_arena *arena, const struct ks_variant
     return text;
 }
 
-static void add_lane(struct ks_grid *grid, const struct lane *lane, const char *options,
-                     const char *time, const char *rate, const char *percent)
+struct cells {
+    const char *options;
+    const char *time;
+    const char *rate;
+    const char *of_copy;
+    const char *of_roof;
+};
+
+static void add_cell(struct ks_grid *grid, enum ks_alignment alignment, const char *text)
 {
+    ks_grid_add(grid, alignment, text != NULL ? text : "");
+}
+
+/* Where all are bound by memory, the share of the roof is that of copy. */
+static void add_lane(struct table *table, const struct lane *lane, struct cells cells)
+{
+    struct ks_grid *grid = &table->grid;
+
     ks_grid_add(grid, KS_LEFT, "|");
     if (lane->has_options) {
-        ks_grid_add(grid, KS_LEFT, options);
+        add_cell(grid, KS_LEFT, cells.options);
     }
-    ks_grid_add(grid, KS_RIGHT, time);
-    ks_grid_add(grid, KS_RIGHT, rate);
-    ks_grid_add(grid, KS_RIGHT, percent);
+    add_cell(grid, KS_RIGHT, cells.time);
+    add_cell(grid, KS_RIGHT, cells.rate);
+    if (table->has_copy) {
+        add_cell(grid, KS_RIGHT, cells.of_copy);
+    }
+    if (table->is_bound_by[true]) {
+        add_cell(grid, KS_RIGHT, cells.of_roof);
+    }
+}
+
+static bool is_bound_by_arithmetic(const struct ks_mark *mark)
+{
+    return mark->figures[KS_KEPT_PCT_OF_ROOF] > SAME_PERCENT * mark->figures[KS_KEPT_PCT_OF_COPY];
+}
+
+static bool is_like_copy(const struct ks_point *point)
+{
+    struct ks_recipe recipe;
+
+    if (point->sweep->workload->sources != NULL) {
+        return true;
+    }
+    ks_recipe_plan(&recipe, &point->problem);
+    return !recipe.is_unlike_copy;
 }
 
 static void add_result(struct table *table, const struct lane *lane, size_t index)
 {
+    static const enum ks_kept rates[KS_UNIT_COUNT] = {[KS_GB_PER_S] = KS_KEPT_GB_PER_S,
+                                                      [KS_GFLOP_PER_S] = KS_KEPT_GFLOP_PER_S,
+                                                      [KS_NANOSECONDS] = KS_KEPT_LATENCY_NS};
     struct ks_arena *arena = table->grid.arena;
+    const struct ks_case *subject = &table->ledger->plan->cases[index];
     const struct ks_mark mark = ks_ledger_overall(table->ledger, index);
-    const double rate = mark.figures[table->has_flops ? KS_KEPT_GFLOP_PER_S : KS_KEPT_GB_PER_S];
-    const double percent = mark.figures[KS_KEPT_PCT_OF_COPY];
-    const char *options = swept_options(arena, table->ledger->plan->cases[index].variant);
+    const double rate = mark.figures[rates[table->unit]];
+    const double of_copy = mark.figures[KS_KEPT_PCT_OF_COPY];
+    const double of_roof = mark.figures[KS_KEPT_PCT_OF_ROOF];
+    const char *options = swept_options(arena, subject->variant);
 
     if (mark.outcome != KS_OUTCOME_OK) {
-        add_lane(&table->grid, lane, options, ks_outcome_names[mark.outcome], "", "");
+        add_lane(table, lane,
+                 (struct cells){.options = options, .time = ks_outcome_names[mark.outcome]});
         return;
     }
 
     const struct ks_label time = ks_format_seconds(mark.figures[KS_KEPT_MICROSECONDS] / 1e6);
 
     table->warnings |= mark.warnings;
-    table->lacks_copy |= isnan(percent);
-    add_lane(&table->grid, lane, options, ks_warnings_mark(mark.warnings, time.text).text,
-             isnan(rate) ? "" : ks_arena_format(arena, rate < 1 ? "%.3f" : "%.1f", rate),
-             isnan(percent) ? "" : ks_arena_format(arena, "%.0f%%", percent));
+    table->lacks_copy |= isnan(of_copy) && is_like_copy(subject->point);
+    add_lane(table, lane,
+             (struct cells){
+                 options,
+                 ks_warnings_mark(mark.warnings, time.text).text,
+                 isnan(rate) ? NULL : ks_arena_format(arena, rate < 1 ? "%.3f" : "%.1f", rate),
+                 isnan(of_copy) ? NULL : ks_arena_format(arena, "%.0f%%", of_copy),
+                 isnan(of_roof) ? NULL
+                                : ks_arena_format(arena, "%.0f%% %10s", of_roof,
+                                                  ks_bound_name(is_bound_by_arithmetic(&mark))),
+             });
 }
 
 /* Languages with tunables of their own have points of their own, which may still read alike. */
@@ -155,7 +209,7 @@ static size_t add_lines(struct table *table, size_t first, size_t end, size_t *l
                 add_result(table, lane, lane->next++);
                 left--;
             } else {
-                add_lane(&table->grid, lane, "", "", "", "");
+                add_lane(table, lane, (struct cells){0});
             }
         }
         ks_grid_end_row(&table->grid);
@@ -176,11 +230,33 @@ static void add_heading(struct table *table)
             struct lane *lane = KS_APPEND(arena, table->lanes, table->lane_count);
 
             *lane = (struct lane){variant->target, *swept_options(arena, variant) != '\0', 0};
-            add_lane(&table->grid, lane, "", variant->target->title,
-                     table->has_flops ? "GFLOP/s" : "GB/s", "of copy");
+            add_lane(table, lane,
+                     (struct cells){NULL, variant->target->title, ks_unit_names[table->unit],
+                                    "of copy", "of roof, bound by"});
         }
     }
     ks_grid_end_row(&table->grid);
+}
+
+/* As ks_series_unit has it. */
+static void choose_columns(struct table *table, size_t first, size_t end)
+{
+    const struct ks_workload *workload = table->sweep->workload;
+    const bool prefers_flops =
+        workload->sources != NULL || strcmp(workload->name, KS_PEAK_WORKLOAD) == 0;
+
+    for (size_t index = first; index < end; index++) {
+        const struct ks_mark mark = ks_ledger_overall(table->ledger, index);
+
+        table->has_copy = table->has_copy || is_like_copy(table->ledger->plan->cases[index].point);
+        if (mark.outcome != KS_OUTCOME_OK) {
+            continue;
+        }
+        table->unit = mark.figures[KS_KEPT_LATENCY_NS] > 0                     ? KS_NANOSECONDS
+                      : mark.figures[KS_KEPT_GFLOP_PER_S] > 0 && prefers_flops ? KS_GFLOP_PER_S
+                                                                               : table->unit;
+        table->is_bound_by[is_bound_by_arithmetic(&mark)] |= mark.figures[KS_KEPT_PCT_OF_ROOF] > 0;
+    }
 }
 
 static void print_sweep(const struct ks_ledger *ledger, size_t first, size_t end)
@@ -192,11 +268,7 @@ static void print_sweep(const struct ks_ledger *ledger, size_t first, size_t end
     };
     size_t line_count = 0;
 
-    for (size_t index = first; index < end; index++) {
-        const struct ks_mark mark = ks_ledger_mark(ledger, index, 0);
-
-        table.has_flops |= mark.outcome == KS_OUTCOME_OK && mark.figures[KS_KEPT_GFLOP_PER_S] > 0;
-    }
+    choose_columns(&table, first, end);
     add_heading(&table);
     while (first < end && line_count < MOST_LINES) {
         first = add_lines(&table, first, end, &line_count);
@@ -208,13 +280,16 @@ static void print_sweep(const struct ks_ledger *ledger, size_t first, size_t end
         printf("  ... and %zu more cases in the CSV\n", end - first);
     }
     ks_warnings_explain(table.warnings, "  ", stdout);
+    if (table.is_bound_by[false] && !table.is_bound_by[true]) {
+        printf("  bound by memory, and not by arithmetic: of copy is also the share of the roof\n");
+    }
     if (table.lacks_copy) {
         printf("  of copy is empty where copy was disturbed, oversubscribed or not ok\n");
     }
     putchar('\n');
 }
 
-static void print_totals(const struct ks_ledger *ledger)
+void ks_summary_print_totals(const struct ks_ledger *ledger)
 {
     const struct ks_sweeps *sweeps = &ledger->plan->sweeps;
     struct ks_message unreferenced = {""};
@@ -271,5 +346,5 @@ void ks_summary_print(const struct ks_ledger *ledger, struct ks_contests contest
             print_sweep(ledger, first, end);
         }
     }
-    print_totals(ledger);
+    ks_summary_print_totals(ledger);
 }

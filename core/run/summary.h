@@ -12,4 +12,7 @@ void ks_summary_print(const struct ks_ledger *ledger, struct ks_contests contest
 /* A point's extent as it was asked for, for people. */
 const char *ks_extent_label(struct ks_arena *arena, const struct ks_point *point);
 
+/* Its last lines alone: the reasons for skips, and the count of rows. */
+void ks_summary_print_totals(const struct ks_ledger *ledger);
+
 #endif

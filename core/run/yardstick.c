@@ -9,48 +9,49 @@
 #include "workloads/recipe.h"
 #include "workloads/registry.h"
 
-/* A disturbed copy is measured again for later cases, up to this many times in all. */
+/* A disturbed one is measured again for later cases, up to this many times in all. */
 enum { MOST_TRIES = 3 };
 
-struct yardstick {
-    double gb_per_s;
-    const char *trouble; /* why there is none */
-    int tries_left;
-};
-
-/* A copy that had to wait for CPUs is too slow, and would flatter every row that is held against it. */
-static void take_result(struct ks_arena *arena, const struct ks_result *copy,
-                        struct yardstick *yardstick)
+/* One that had to wait for CPUs is too slow, and would flatter every row that is held against it. */
+void ks_yardstick_take(struct ks_arena *arena, const struct ks_result *result,
+                       enum ks_column column, struct ks_yardstick *yardstick)
 {
-    const unsigned slowing = copy->warnings & (KS_DISTURBED | KS_OVERSUBSCRIBED);
+    const unsigned slowing = result->warnings & (KS_DISTURBED | KS_OVERSUBSCRIBED);
 
-    yardstick->gb_per_s = NAN;
+    yardstick->rate = NAN;
     yardstick->trouble = NULL;
     yardstick->tries_left = slowing == KS_DISTURBED ? yardstick->tries_left - 1 : 0;
-    if (copy->outcome != KS_OUTCOME_OK) {
-        yardstick->trouble = ks_arena_format(arena, "no pct_of_copy: copy gave %s (%s)",
-                                             ks_outcome_names[copy->outcome], copy->message.text);
+    if (result->outcome != KS_OUTCOME_OK) {
+        yardstick->trouble = ks_arena_format(
+            arena, "gave %s (%s)", ks_outcome_names[result->outcome], result->message.text);
     } else if (slowing != 0) {
-        yardstick->trouble =
-            ks_arena_format(arena, "no pct_of_copy: copy was %s",
-                            slowing == KS_DISTURBED ? "disturbed" : "oversubscribed");
+        yardstick->trouble = slowing == KS_DISTURBED ? "was disturbed" : "was oversubscribed";
     } else {
-        yardstick->gb_per_s = copy->figures[KS_COLUMN_GB_PER_S];
+        yardstick->rate = result->figures[column];
     }
 }
 
-/* The dtype is left out: a copy moves bytes. */
-static struct ks_case_text key_of(const struct ks_case *subject)
+struct ks_yardstick *ks_yardstick_find(struct ks_yardsticks *yardsticks,
+                                       const struct ks_case *subject, const char *kind)
 {
     const struct ks_variant *variant = subject->variant;
     struct ks_case_text key;
 
-    snprintf(key.text, sizeof key.text, "%p %" PRIu64 " %d %s", (void *)variant->target,
-             subject->point->size_bytes, subject->point->is_cold, subject->point->sweep->settings);
+    snprintf(key.text, sizeof key.text, "%p %s %s", (void *)variant->target, kind,
+             subject->point->sweep->settings);
     for (size_t index = 0; index < variant->option_count; index++) {
         ks_append(key.text, sizeof key.text, " %s", variant->options[index].value);
     }
-    return key;
+
+    void **slot = ks_map_slot(yardsticks->arena, &yardsticks->known, key.text);
+
+    if (*slot == NULL) {
+        struct ks_yardstick *added = KS_NEW(yardsticks->arena, struct ks_yardstick, 1);
+
+        added->tries_left = MOST_TRIES;
+        *slot = added;
+    }
+    return *slot;
 }
 
 static bool is_plain_copy(const struct ks_point *point)
@@ -86,12 +87,13 @@ static enum ks_status run_copy(struct ks_supervisor *supervisor, const struct ks
     }
 
     ks_case_job(&copy, &job);
+    job.is_yardstick = true;
     return ks_supervisor_run(supervisor, subject->variant->target, &job, sweep.measuring.timeout,
                              result, error);
 }
 
 static enum ks_status measure(struct ks_arena *arena, struct ks_supervisor *supervisor,
-                              const struct ks_case *subject, struct yardstick *yardstick,
+                              const struct ks_case *subject, struct ks_yardstick *yardstick,
                               struct ks_message *error)
 {
     const enum ks_dtype usual = ks_dtype_named(ks_default_dtype(ks_yardstick()).text);
@@ -102,7 +104,7 @@ static enum ks_status measure(struct ks_arena *arena, struct ks_supervisor *supe
     if (result.outcome == KS_OUTCOME_SKIPPED && own != usual && own < KS_CATALOGUE_DTYPES) {
         KS_TRY(run_copy(supervisor, subject, own, &result, error));
     }
-    take_result(arena, &result, yardstick);
+    ks_yardstick_take(arena, &result, KS_COLUMN_GB_PER_S, yardstick);
     return KS_OK;
 }
 
@@ -110,17 +112,17 @@ enum ks_status ks_yardstick_rate(struct ks_yardsticks *yardsticks, struct ks_sup
                                  const struct ks_case *subject, struct ks_result *result,
                                  double *gb_per_s, struct ks_message *error)
 {
-    void **slot = ks_map_slot(yardsticks->arena, &yardsticks->known, key_of(subject).text);
-    struct yardstick *yardstick = *slot;
-    struct yardstick own = {.tries_left = MOST_TRIES};
+    struct ks_yardstick own = {.tries_left = MOST_TRIES};
+    struct ks_label kind;
 
-    if (yardstick == NULL) {
-        *slot = yardstick = KS_NEW(yardsticks->arena, struct yardstick, 1);
-        *yardstick = own;
-    }
+    /* The dtype is left out: a copy moves bytes. */
+    snprintf(kind.text, sizeof kind.text, "%" PRIu64 " %d", subject->point->size_bytes,
+             subject->point->is_cold);
+
+    struct ks_yardstick *yardstick = ks_yardstick_find(yardsticks, subject, kind.text);
 
     if (is_plain_copy(subject->point)) {
-        take_result(yardsticks->arena, result, &own);
+        ks_yardstick_take(yardsticks->arena, result, KS_COLUMN_GB_PER_S, &own);
         *yardstick = yardstick->tries_left > 0 ? own : *yardstick;
         yardstick = &own;
     } else if (yardstick->tries_left > 0) {
@@ -128,8 +130,8 @@ enum ks_status ks_yardstick_rate(struct ks_yardsticks *yardsticks, struct ks_sup
     }
 
     if (yardstick->trouble != NULL) {
-        ks_note(&result->message, "%s", yardstick->trouble);
+        ks_note(&result->message, "no pct_of_copy: copy %s", yardstick->trouble);
     }
-    *gb_per_s = yardstick->gb_per_s;
+    *gb_per_s = yardstick->rate;
     return KS_OK;
 }

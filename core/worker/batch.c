@@ -10,7 +10,7 @@ static const double TIMER_TICK_SECONDS = 2e-6;
 enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean)
 {
     const struct ks_trial *first = rotation->trials;
-    const bool has_timer = first->backend->start_timer != NULL;
+    const bool has_timer = ks_trial_has_timer(first);
     double device = 0;
     const double start = ks_now();
 

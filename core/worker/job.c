@@ -75,8 +75,8 @@ static enum ks_status plan_first(struct ks_trial *trial, struct ks_arena *arena)
     struct ks_memory_need need =
         ks_memory_need(&trial->recipe, &session->info, job->is_cold, job->inputs);
 
-    /* The yardstick comes between two configurations that share their answers. */
-    if (trial->problem.workload != ks_yardstick()) {
+    /* A yardstick comes between two configurations that share their answers. */
+    if (!job->is_yardstick) {
         need.host -= ks_answers_keep_if_for(session, job);
     }
     return ks_memory_admit(&need, &session->info, trial->message);
@@ -206,6 +206,9 @@ static void record_work(const struct ks_rotation *rotation)
     figures[KS_COLUMN_GB_PER_S] = figures[KS_COLUMN_BYTES_MOVED] / microseconds / 1e3;
     figures[KS_COLUMN_GFLOP_PER_S] = figures[KS_COLUMN_FLOPS] / microseconds / 1e3;
     figures[KS_COLUMN_MELEM_PER_S] = (double)trial->problem.elements / microseconds;
+    figures[KS_COLUMN_LATENCY_NS] =
+        recipe->delays > 0 ? 1e3 * microseconds / (double)recipe->delays : NAN;
+    result->is_unlike_copy = recipe->is_unlike_copy;
 
     for (size_t index = 0; index < recipe->array_count; index++) {
         result->verified =

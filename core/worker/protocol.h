@@ -43,7 +43,8 @@ struct ks_job {
     struct ks_named_value options[KS_MAX_OPTIONS];
     size_t option_count;
     bool is_cold;
-    bool is_check; /* no samples are taken, and the ABI's rules are tried as well */
+    bool is_check;     /* no samples are taken, and the ABI's rules are tried as well */
+    bool is_yardstick; /* it comes between two cases, and has no row */
     bool is_ahead; /* others are compiling too, so it must wait for its turn before it is timed */
     struct ks_effort effort;
     char dump_folder[PATH_MAX]; /* or "" */
@@ -86,8 +87,9 @@ struct ks_result {
     struct ks_message message;
     bool
         is_problems_fault; /* the setup or the reference hung or crashed, as it would for every configuration */
-    bool is_suspect;   /* it is ok, but its message holds a warning that people must see */
-    unsigned warnings; /* a set of enum ks_warning */
+    bool is_suspect;     /* it is ok, but its message holds a warning that people must see */
+    bool is_unlike_copy; /* as its recipe says */
+    unsigned warnings;   /* a set of enum ks_warning */
     enum ks_verified verified;
     double
         figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit; NAN where there is none */

@@ -107,7 +107,7 @@ static void judge_sampled_timer(const struct ks_trial *trial, struct attempt *at
     size_t disagreements = 0;
     bool has_no_time = false;
 
-    if (attempt->pace.is_timer_off || trial->backend->start_timer == NULL) {
+    if (attempt->pace.is_timer_off || !ks_trial_has_timer(trial)) {
         return;
     }
     for (size_t index = 0; index < count; index++) {

@@ -10,6 +10,7 @@
 #include "core/util/text.h"
 #include "core/worker/memory.h"
 #include "core/worker/program.h"
+#include "core/worker/transfer.h"
 #include "workloads/recipe.h"
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
@@ -34,10 +35,20 @@ static enum ks_status configure(const struct ks_trial *trial)
                                      trial->message);
 }
 
+static bool is_hosted(const struct ks_trial *trial, size_t array)
+{
+    return array < trial->recipe.array_count &&
+           trial->recipe.arrays[array].place != KS_ON_THE_DEVICE;
+}
+
 static enum ks_status allocate_buffer(struct ks_trial *trial, uint64_t bytes)
 {
-    KS_TRY(trial->backend->allocate(trial->device, bytes, &trial->buffers[trial->buffer_count],
-                                    trial->message));
+    const size_t index = trial->buffer_count;
+
+    KS_TRY(is_hosted(trial, index)
+               ? ks_transfer_allocate(trial, index, bytes)
+               : trial->backend->allocate(trial->device, bytes, &trial->buffers[index],
+                                          trial->message));
     trial->buffer_count++;
     return KS_OK;
 }
@@ -155,7 +166,11 @@ enum ks_status ks_trials_open(struct ks_trial *trials, size_t count)
 static void release(struct ks_trial *trial)
 {
     for (size_t index = 0; index < trial->buffer_count; index++) {
-        trial->backend->release(trial->device, trial->buffers[index]);
+        if (is_hosted(trial, index) && trial->recipe.arrays[index].place == KS_IN_PAGEABLE_MEMORY) {
+            free(trial->hosted);
+        } else {
+            trial->backend->release(trial->device, trial->buffers[index]);
+        }
     }
     for (size_t index = 0; index < KS_MAX_ARRAYS; index++) {
         free(trial->host[index]);
@@ -192,6 +207,9 @@ enum ks_status ks_trial_launch(const struct ks_trial *trial)
 {
     const struct ks_recipe *recipe = &trial->recipe;
 
+    if (recipe->is_transfer) {
+        return ks_transfer_run(trial);
+    }
     for (uint64_t loop = recipe->loops; loop > 0; loop--) {
         if (recipe->program.code != NULL) {
             KS_TRY(trial->backend->launch(trial->device, trial->kernels[0], trial->message));
@@ -202,7 +220,12 @@ enum ks_status ks_trial_launch(const struct ks_trial *trial)
             }
         }
     }
-    return KS_OK;
+    return recipe->is_awaited ? ks_trial_wait(trial) : KS_OK;
+}
+
+bool ks_trial_has_timer(const struct ks_trial *trial)
+{
+    return trial->backend->start_timer != NULL && !trial->recipe.is_awaited;
 }
 
 enum ks_status ks_trial_wait(const struct ks_trial *trial)
@@ -260,6 +283,10 @@ struct ks_sensors ks_trial_sense(const struct ks_trial *trial)
 enum ks_status ks_trial_write(const struct ks_trial *trial, size_t array, int64_t offset,
                               uint64_t bytes, const void *source)
 {
+    if (is_hosted(trial, array)) {
+        memcpy((char *)trial->hosted + offset, source, bytes);
+        return KS_OK;
+    }
     return trial->backend->write(trial->device, trial->buffers[array],
                                  ks_lead_bytes(&trial->recipe) + offset, bytes, source,
                                  trial->message);
@@ -268,6 +295,10 @@ enum ks_status ks_trial_write(const struct ks_trial *trial, size_t array, int64_
 enum ks_status ks_trial_read_into(const struct ks_trial *trial, size_t array, int64_t offset,
                                   uint64_t bytes, void *destination)
 {
+    if (is_hosted(trial, array)) {
+        memcpy(destination, (char *)trial->hosted + offset, bytes);
+        return KS_OK;
+    }
     return trial->backend->read(trial->device, trial->buffers[array],
                                 ks_lead_bytes(&trial->recipe) + offset, bytes, destination,
                                 trial->message);

@@ -31,6 +31,8 @@ struct ks_trial {
     /* One for each array, then the one that evicts the caches, if any; only set 0 has that. */
     struct ks_buffer *buffers[KS_MAX_ARRAYS + 1];
     size_t buffer_count;
+    void *
+        hosted; /* a transfer's array in the host's memory; if it is pageable, its buffer is NULL */
     struct ks_kernel *kernels[KS_MAX_STEPS];
     size_t kernel_count;
 };
@@ -64,6 +66,9 @@ void ks_trial_warn(struct ks_trial *trial, const char *warning);
 /* Launches one run without waiting. */
 enum ks_status ks_trial_launch(const struct ks_trial *trial);
 enum ks_status ks_trial_wait(const struct ks_trial *trial);
+
+/* Whether its runs are timed by the device's own clock. */
+bool ks_trial_has_timer(const struct ks_trial *trial);
 
 /* Does both, and gives the time by the wall clock. */
 enum ks_status ks_trial_run(const struct ks_trial *trial, double *seconds);

@@ -171,7 +171,7 @@ static enum ks_status raise_clocks(struct ks_rotation *rotation, double end, dou
 
 enum ks_status ks_warm_up(struct ks_rotation *rotation, double seconds, struct ks_pace *pace)
 {
-    const bool has_timer = rotation->trials->backend->start_timer != NULL;
+    const bool has_timer = ks_trial_has_timer(rotation->trials);
     const double end = ks_now() + seconds;
     struct batch batch;
 

@@ -284,6 +284,12 @@ struct ks_backend {
 
     /* May be NULL. Is called around a case's samples, while the device is synchronised. */
     void (*read_sensors)(struct ks_device *device, struct ks_sensors *sensors);
+
+    /* For the workload `transfer`; may be NULL. Gives host memory at `address` that is locked, so that
+     * `write` and `read` move it at their fastest. `buffer` goes only to `release`, which frees it. */
+    enum ks_status (*allocate_pinned)(struct ks_device *device, uint64_t bytes,
+                                      struct ks_buffer **buffer, void **address,
+                                      struct ks_message *message);
 };
 
 /* The one symbol that a backend defines. */
@@ -305,10 +311,18 @@ extern __attribute__((visibility("default"))) const struct ks_backend ksweep_bac
  * copy(in x, out y; container)                     y[i] = x[i]
  * scale(inout x; alpha, container)                 x[i] = alpha * x[i]
  * saxpy(in x, in y, out z; alpha, container)       z[i] = alpha * x[i] + y[i]
- * reduce(in x, out total[1]; op, method, container)
+ * reduce(in x, out total[1]; op, method, container, passes?)
  *     total = x[0] op ... op x[n-1], in any order; op = add | min | max | and | or | xor.
  *     method = tree (any way) | atomic (total is set to the op's identity, then updated by one
  *     atomic operation per element).
+ *     passes, from 2, with add and tree on integers: x is read and added that many times over.
+ *
+ * fma(in x, out y; times, alpha, first, second)
+ *     v = x[i]; then `times` times, v = alpha * v + first and v = alpha * v + second; y[i] = v.
+ * chase(in i64 next, inout i64 at[1], out i64 sum[1]; loads)
+ *     sum = 0; then `loads` times, at = next[at] and sum += at.
+ * launch(inout i64 count[1])
+ *     Starts every thread or compute unit, and does nothing but count += 1.
  *
  * stencil2d(in x, out|inout y, in i64 table?; mode, layout, block_local, container)
  *     Shape: rows x columns, row-major. Offsets o, as (row, column): (0,0) (0,-1) (0,1) (1,0).

@@ -1,6 +1,7 @@
 /* The cpu-omp backend's side of the ABI: one device, its options and its buffers. */
 #include <inttypes.h>
 #include <omp.h>
+#include <sys/mman.h>
 
 #include "plugins/cpu-omp/device/topology.h"
 #include "plugins/cpu-omp/queue.h"
@@ -18,6 +19,8 @@
 
 struct ks_device {
     struct topology topology;
+    struct topology node; /* the part of it that `cpu_node` names; without `machine` for any */
+    int memory_node;      /* -1 for any */
     struct configuration configuration;
     struct queue queue;
     unsigned buffer_count;
@@ -35,6 +38,9 @@ static const struct ks_option options[] = {
      "streaming stores bypass the caches; auto: when the data outgrow the last one"},
     {"pages", PAGES_WORDS, 0, 0, "auto",
      "which pages buffers ask for; auto: huge ones from 64 KiB"},
+    {"cpu_node", "any", 0, 1023, "any", "the NUMA node whose cores are used"},
+    {"memory_node", "any", 0, 1023, "any",
+     "the NUMA node of the buffers; any: that of the thread which uses each part"},
 };
 
 static enum ks_status count_devices(uint32_t *count, struct ks_message *message)
@@ -94,9 +100,32 @@ static enum ks_status open_device(uint32_t index, struct ks_device **opened,
     return KS_OK;
 }
 
+/* The calling thread gets all its CPUs back, and not only those of one node. */
+static void dismiss_team(struct ks_device *device)
+{
+    device->configuration.team.topology = &device->topology;
+    team_dismiss(&device->configuration.team);
+}
+
+static void leave_node(struct ks_device *device)
+{
+    dismiss_team(device);
+    if (device->node.machine != NULL) {
+        topology_destroy(&device->node);
+        device->node.machine = NULL;
+    }
+}
+
+static int node_named(const struct ks_setting *settings, uint64_t count, const char *option)
+{
+    const char *value = ks_setting_value(settings, count, option);
+
+    return *value >= '0' && *value <= '9' ? (int)strtol(value, NULL, 10) : -1;
+}
+
 static void close_device(struct ks_device *device)
 {
-    team_dismiss(&device->configuration.team);
+    leave_node(device);
     topology_destroy(&device->topology);
     free(device);
 }
@@ -123,9 +152,20 @@ static enum ks_status configure(struct ks_device *device, const struct ks_settin
     struct configuration *configuration = &device->configuration;
     const int threads = (int)strtol(ks_setting_value(settings, count, "threads"), NULL, 10);
     const int binding = ks_word_index(BIND_WORDS, ' ', ks_setting_value(settings, count, "bind"));
+    const int cpu_node = node_named(settings, count, "cpu_node");
 
-    team_dismiss(&configuration->team);
-    configuration->team = team_plan(&device->topology, threads, binding);
+    leave_node(device);
+    if (cpu_node >= 0 && !topology_of_node(&device->topology, cpu_node, &device->node)) {
+        return ks_say(message, KS_DECLINED, "NUMA node %d has no CPU that this process may use",
+                      cpu_node);
+    }
+    device->memory_node = node_named(settings, count, "memory_node");
+    configuration->team =
+        team_plan(cpu_node >= 0 ? &device->node : &device->topology, threads, binding);
+    if (cpu_node >= 0 && configuration->team.bound_by_user) {
+        return ks_say(message, KS_DECLINED,
+                      "cpu_node cannot be kept while OMP_PROC_BIND or its kin places the threads");
+    }
     if (threads > configuration->team.limit) {
         return ks_say(message, KS_DECLINED, "OMP_THREAD_LIMIT is %d, below threads = %d",
                       configuration->team.limit, threads);
@@ -154,6 +194,13 @@ static enum ks_status allocate(struct ks_device *device, uint64_t bytes, struct 
     *buffer = buffer_create(bytes, device->buffer_count, device->configuration.pages);
     if (*buffer == NULL) {
         return ks_say(message, KS_DECLINED, "no memory for a buffer of %" PRIu64 " bytes", bytes);
+    }
+    if (device->memory_node >= 0 &&
+        !topology_bind_memory(&device->topology, device->memory_node, (*buffer)->mapping,
+                              (*buffer)->mapping_bytes)) {
+        buffer_destroy(*buffer);
+        return ks_say(message, KS_DECLINED, "memory cannot be bound to NUMA node %d",
+                      device->memory_node);
     }
 
     device->buffer_count++;
@@ -186,8 +233,24 @@ static void release(struct ks_device *device, struct ks_buffer *buffer)
 
     /* With --in-process, other backends' threads would inherit this one's single core. */
     if (--device->buffer_count == 0) {
-        team_dismiss(&device->configuration.team);
+        dismiss_team(device);
     }
+}
+
+static enum ks_status allocate_pinned(struct ks_device *device, uint64_t bytes,
+                                      struct ks_buffer **buffer, void **address,
+                                      struct ks_message *message)
+{
+    if (allocate(device, bytes, buffer, message) != KS_OK) {
+        return KS_DECLINED;
+    }
+    if (mlock((*buffer)->data, bytes) != 0) {
+        release(device, *buffer);
+        return ks_say(message, KS_DECLINED,
+                      "cannot lock %" PRIu64 " bytes of memory: see ulimit -l", bytes);
+    }
+    *address = (*buffer)->data;
+    return KS_OK;
 }
 
 static enum ks_status prepare(struct ks_device *device, const struct ks_request *request,
@@ -262,4 +325,5 @@ const struct ks_backend ksweep_backend = {
     .evict_caches = evict_caches,
     .prepare_source = prepare_source,
     .language = KS_LANGUAGE_C,
+    .allocate_pinned = allocate_pinned,
 };

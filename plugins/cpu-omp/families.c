@@ -4,6 +4,7 @@
 /* One line for each family: the name of its table. */
 /* clang-format off */
 #define EACH_FAMILY(entry) \
+    entry(probes_kernels) \
     entry(primitives_kernels) \
     entry(tiling_kernels) \
     entry(grids_kernels) \

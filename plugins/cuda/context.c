@@ -87,7 +87,7 @@ void cuda_close(struct gpu_context *context)
 enum ks_status cuda_allocate(struct gpu_context *context, uint64_t bytes,
                              struct ks_buffer **allocated, struct ks_message *message)
 {
-    struct ks_buffer *buffer = malloc(sizeof *buffer);
+    struct ks_buffer *buffer = calloc(1, sizeof *buffer);
     if (buffer == NULL) {
         return gpu_out_of_host_memory(message);
     }
@@ -98,6 +98,25 @@ enum ks_status cuda_allocate(struct gpu_context *context, uint64_t bytes,
         return cuda_check(context, result, "allocating GPU memory", message);
     }
     *allocated = buffer;
+    return KS_OK;
+}
+
+enum ks_status cuda_allocate_pinned(struct gpu_context *context, uint64_t bytes,
+                                    struct ks_buffer **allocated, void **address,
+                                    struct ks_message *message)
+{
+    struct ks_buffer *buffer = calloc(1, sizeof *buffer);
+    if (buffer == NULL) {
+        return gpu_out_of_host_memory(message);
+    }
+
+    const CUresult result = context->api.cuMemHostAlloc(&buffer->pinned, bytes, 0);
+    if (result != CUDA_SUCCESS) {
+        free(buffer);
+        return cuda_check(context, result, "allocating pinned memory", message);
+    }
+    *allocated = buffer;
+    *address = buffer->pinned;
     return KS_OK;
 }
 
@@ -133,6 +152,10 @@ enum ks_status cuda_read(struct gpu_context *context, struct ks_buffer *buffer, 
 
 void cuda_release(struct gpu_context *context, struct ks_buffer *buffer)
 {
-    (void)context->api.cuMemFree(buffer->address);
+    if (buffer->pinned != NULL) {
+        (void)context->api.cuMemFreeHost(buffer->pinned);
+    } else {
+        (void)context->api.cuMemFree(buffer->address);
+    }
     free(buffer);
 }

@@ -7,6 +7,7 @@
 
 struct ks_buffer {
     CUdeviceptr address;
+    void *pinned; /* host memory, in place of that */
 };
 
 struct gpu_module {
@@ -65,6 +66,9 @@ enum ks_status cuda_open(uint32_t index, struct gpu_context **opened, struct gpu
 void cuda_close(struct gpu_context *context);
 enum ks_status cuda_allocate(struct gpu_context *context, uint64_t bytes,
                              struct ks_buffer **allocated, struct ks_message *message);
+enum ks_status cuda_allocate_pinned(struct gpu_context *context, uint64_t bytes,
+                                    struct ks_buffer **allocated, void **address,
+                                    struct ks_message *message);
 enum ks_status cuda_write(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
                           uint64_t bytes, const void *source, struct ks_message *message);
 enum ks_status cuda_read(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
@@ -120,9 +124,9 @@ void cuda_read_sensors(struct gpu_context *context, struct ks_sensors *sensors);
 /* All of a `struct gpu_layer` but its hooks for kernel files and libraries. */
 #define CUDA_LAYER_FUNCTIONS                                                                       \
     .dialect = "dialect/cuda.cl", .open = cuda_open, .close = cuda_close,                          \
-    .allocate = cuda_allocate, .write = cuda_write, .read = cuda_read, .release = cuda_release,    \
-    .compile = cuda_compile, .unload = cuda_unload, .bind = cuda_bind,                             \
-    .synchronize = cuda_synchronize, .start_timer = cuda_start_timer,                              \
+    .allocate = cuda_allocate, .allocate_pinned = cuda_allocate_pinned, .write = cuda_write,       \
+    .read = cuda_read, .release = cuda_release, .compile = cuda_compile, .unload = cuda_unload,    \
+    .bind = cuda_bind, .synchronize = cuda_synchronize, .start_timer = cuda_start_timer,           \
     .before_step = cuda_before_step, .stop_timer = cuda_stop_timer,                                \
     .read_sensors = cuda_read_sensors
 

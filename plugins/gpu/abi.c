@@ -58,6 +58,13 @@ enum ks_status gpu_abi_allocate(struct ks_device *device, uint64_t bytes, struct
     return gpu_layer.allocate(device->context, bytes, buffer, message);
 }
 
+enum ks_status gpu_abi_allocate_pinned(struct ks_device *device, uint64_t bytes,
+                                       struct ks_buffer **buffer, void **address,
+                                       struct ks_message *message)
+{
+    return gpu_layer.allocate_pinned(device->context, bytes, buffer, address, message);
+}
+
 enum ks_status gpu_abi_write(struct ks_device *device, struct ks_buffer *buffer, uint64_t offset,
                              uint64_t bytes, const void *source, struct ks_message *message)
 {

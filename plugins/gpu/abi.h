@@ -10,6 +10,9 @@ enum ks_status gpu_abi_configure(struct ks_device *device, const struct ks_setti
                                  uint64_t option_count, struct ks_message *message);
 enum ks_status gpu_abi_allocate(struct ks_device *device, uint64_t bytes, struct ks_buffer **buffer,
                                 struct ks_message *message);
+enum ks_status gpu_abi_allocate_pinned(struct ks_device *device, uint64_t bytes,
+                                       struct ks_buffer **buffer, void **address,
+                                       struct ks_message *message);
 enum ks_status gpu_abi_write(struct ks_device *device, struct ks_buffer *buffer, uint64_t offset,
                              uint64_t bytes, const void *source, struct ks_message *message);
 enum ks_status gpu_abi_read(struct ks_device *device, struct ks_buffer *buffer, uint64_t offset,
@@ -39,6 +42,6 @@ void gpu_abi_read_sensors(struct ks_device *device, struct ks_sensors *sensors);
     .release = gpu_abi_release, .prepare = gpu_abi_prepare, .launch = gpu_abi_launch,              \
     .discard = gpu_abi_discard, .synchronize = gpu_abi_synchronize,                                \
     .start_timer = gpu_abi_start_timer, .stop_timer = gpu_abi_stop_timer,                          \
-    .evict_caches = gpu_abi_evict_caches
+    .evict_caches = gpu_abi_evict_caches, .allocate_pinned = gpu_abi_allocate_pinned
 
 #endif

@@ -18,6 +18,7 @@ struct gpu_traits {
     enum ks_device_kind kind;
     uint32_t compute_units;
     uint32_t resident_items; /* work-items that one compute unit of a GPU keeps in flight */
+    uint32_t vector_bytes;   /* of a CPU's registers; 0 on a GPU */
     uint32_t largest_group;
     uint32_t largest_plain_group; /* a larger one is compiled for, as GROUP_SHAPE; 0: none is */
     uint64_t local_memory_bytes;  /* that one work-group may declare */
@@ -79,6 +80,9 @@ struct gpu_layer {
                             uint64_t bytes, const void *source, struct ks_message *message);
     enum ks_status (*read)(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
                            uint64_t bytes, void *destination, struct ks_message *message);
+    enum ks_status (*allocate_pinned)(struct gpu_context *context, uint64_t bytes,
+                                      struct ks_buffer **buffer, void **address,
+                                      struct ks_message *message);
     void (*release)(struct gpu_context *context, struct ks_buffer *buffer);
 
     enum ks_status (*compile)(struct gpu_context *context, const char *source,

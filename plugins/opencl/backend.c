@@ -8,6 +8,7 @@ const struct gpu_layer gpu_layer = {
     .open = opencl_open,
     .close = opencl_close,
     .allocate = opencl_allocate,
+    .allocate_pinned = opencl_allocate_pinned,
     .write = opencl_write,
     .read = opencl_read,
     .release = opencl_release,

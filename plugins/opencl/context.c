@@ -118,6 +118,37 @@ enum ks_status opencl_allocate(struct gpu_context *context, uint64_t bytes,
     return KS_OK;
 }
 
+/* OpenCL has no word for it, but this is what the drivers of GPUs pin. */
+enum ks_status opencl_allocate_pinned(struct gpu_context *context, uint64_t bytes,
+                                      struct ks_buffer **allocated, void **address,
+                                      struct ks_message *message)
+{
+    struct ks_buffer *buffer = calloc(1, sizeof *buffer);
+    cl_int error = CL_SUCCESS;
+
+    if (buffer == NULL) {
+        return gpu_out_of_host_memory(message);
+    }
+    buffer->memory = clCreateBuffer(context->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                                    bytes, NULL, &error);
+    if (error != CL_SUCCESS) {
+        free(buffer);
+        return opencl_check(error, "clCreateBuffer", message);
+    }
+
+    context->buffer_count++;
+    buffer->mapped =
+        clEnqueueMapBuffer(context->queue, buffer->memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                           bytes, 0, NULL, NULL, &error);
+    if (error != CL_SUCCESS) {
+        opencl_release(context, buffer);
+        return opencl_check(error, "clEnqueueMapBuffer", message);
+    }
+    *allocated = buffer;
+    *address = buffer->mapped;
+    return KS_OK;
+}
+
 enum ks_status opencl_write(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
                             uint64_t bytes, const void *source, struct ks_message *message)
 {
@@ -142,6 +173,11 @@ enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer
 void opencl_release(struct gpu_context *context, struct ks_buffer *buffer)
 {
     context->buffer_count--;
+    if (buffer->mapped != NULL) {
+        (void)clEnqueueUnmapMemObject(context->queue, buffer->memory, buffer->mapped, 0, NULL,
+                                      NULL);
+        (void)clFinish(context->queue);
+    }
     if (buffer->view != NULL) {
         (void)clReleaseMemObject(buffer->view);
     }

@@ -195,6 +195,14 @@ static uint32_t largest_group(cl_device_id device, const char *extensions)
                                        : 0);
 }
 
+/* A power of two, and no wider than the dialect's packs. */
+static uint32_t vector_bytes(cl_device_id device)
+{
+    const uint64_t floats = device_number(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+
+    return floats >= 16 ? 64 : floats >= 8 ? 32 : 16;
+}
+
 void opencl_read_traits(cl_device_id device, struct gpu_traits *traits)
 {
     char extensions[16384];
@@ -204,6 +212,7 @@ void opencl_read_traits(cl_device_id device, struct gpu_traits *traits)
         .kind = device_kind(device),
         .compute_units = (uint32_t)device_number(device, CL_DEVICE_MAX_COMPUTE_UNITS),
         .resident_items = RESIDENT_ITEMS,
+        .vector_bytes = device_kind(device) == KS_DEVICE_CPU ? vector_bytes(device) : 0,
         .largest_group = largest_group(device, extensions),
         .largest_plain_group = LARGEST_PLAIN_GROUP,
         .local_memory_bytes = device_number(device, CL_DEVICE_LOCAL_MEM_SIZE),

@@ -10,7 +10,8 @@
 struct ks_buffer {
     cl_mem memory;
     uint64_t bytes;
-    cl_mem view; /* what a kernel file sees of it, or NULL */
+    cl_mem view;  /* what a kernel file sees of it, or NULL */
+    void *mapped; /* where the host has it, if it is pinned */
 };
 
 struct gpu_context {
@@ -45,6 +46,9 @@ enum ks_status opencl_open(uint32_t index, struct gpu_context **opened, struct g
 void opencl_close(struct gpu_context *context);
 enum ks_status opencl_allocate(struct gpu_context *context, uint64_t bytes,
                                struct ks_buffer **allocated, struct ks_message *message);
+enum ks_status opencl_allocate_pinned(struct gpu_context *context, uint64_t bytes,
+                                      struct ks_buffer **allocated, void **address,
+                                      struct ks_message *message);
 enum ks_status opencl_write(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
                             uint64_t bytes, const void *source, struct ks_message *message);
 enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,

@@ -140,43 +140,44 @@ char *stand_in_dynamic_shared(size_t bytes)
     return end - round_up(bytes, SHARED_ALIGNMENT);
 }
 
-/* There is room for one such allocation at a time. */
-static struct {
-    _Atomic uint32_t word;
-    bool is_taken;
-} mapped;
-
 CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned int Flags)
 {
     STAND_IN_ENTER("cuMemHostAlloc");
-    if (mapped.is_taken || bytesize > sizeof mapped.word || Flags != CU_MEMHOSTALLOC_DEVICEMAP) {
+    if ((Flags & ~(unsigned)CU_MEMHOSTALLOC_DEVICEMAP) != 0) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    *pp = malloc(bytesize);
+    if (*pp == NULL) {
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
-    mapped.is_taken = true;
-    mapped.word = 0xa5a5a5a5;
+    memset(*pp, 0xa5, bytesize);
     stand_in_context()->resources++;
-    *pp = (void *)&mapped.word;
     return CUDA_SUCCESS;
 }
+
+/* The one word of the host's that the device has been given. */
+static _Atomic uint32_t *mapped_word;
 
 CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned int Flags)
 {
     STAND_IN_ENTER("cuMemHostGetDevicePointer");
+    mapped_word = p;
     *pdptr = MAPPED_BIT;
-    return p == &mapped.word && Flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return Flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuMemFreeHost(void *p)
 {
-    mapped.is_taken = false;
     STAND_IN_ENTER("cuMemFreeHost");
+    mapped_word = p == (void *)mapped_word ? NULL : mapped_word;
     stand_in_context()->resources--;
-    return p == &mapped.word ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    free(p);
+    return CUDA_SUCCESS;
 }
 
 _Atomic uint32_t *stand_in_mapped_word(CUdeviceptr address)
 {
-    return mapped.is_taken && address == MAPPED_BIT ? &mapped.word : NULL;
+    return address == MAPPED_BIT ? mapped_word : NULL;
 }
 
 static CUresult copy(void *destination, const void *source, size_t bytes, CUstream stream)

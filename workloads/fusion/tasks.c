@@ -61,6 +61,7 @@ static void plan_chain(const struct ks_problem *problem, struct ks_recipe *recip
     ks_recipe_array(recipe, "y", KS_OUT, problem->dtype, problem->shape);
     ks_recipe_array(recipe, "z", KS_OUT, problem->dtype, problem->shape);
     recipe->bytes_moved = traffic(problem, ks_is_fused(problem) ? 3 : 4);
+    ks_recipe_flops(recipe, problem, ks_times(2, problem->elements));
 
     if (ks_is_fused(problem)) {
         struct ks_step *both = KS_ON(ks_recipe_step(recipe, "add_chain", problem), X, Y, Z);
@@ -107,6 +108,7 @@ static void plan_increments(const struct ks_problem *problem, struct ks_recipe *
     step->count = ks_is_fused(problem) ? 1 : times_of(problem);
     ks_step_integer(step, "times", (int64_t)(times_of(problem) / step->count));
     recipe->bytes_moved = traffic(problem, 2 * step->count);
+    ks_recipe_flops(recipe, problem, ks_times(problem->elements, times_of(problem)));
 }
 
 static bool increments(const struct ks_problem *problem, struct ks_recipe *recipe,
@@ -182,6 +184,7 @@ static void plan_autodiff(const struct ks_problem *problem, struct ks_recipe *re
         ks_recipe_fill(recipe, LOSS, 0);
         ks_recipe_plain_step(recipe, "autodiff", problem, "times");
         recipe->bytes_moved = traffic(problem, 4);
+        ks_recipe_flops(recipe, problem, ks_times(problem->elements, 1 + times_of(problem)));
         return;
     }
 
@@ -192,6 +195,7 @@ static void plan_autodiff(const struct ks_problem *problem, struct ks_recipe *re
     KS_ON(ks_recipe_step(recipe, "add_into", problem), GRAD, B);
     recipe->loops = times_of(problem);
     recipe->bytes_moved = traffic(problem, (1 + 1 + 2 + 3) * recipe->loops);
+    ks_recipe_flops(recipe, problem, ks_times(problem->elements, 3 * recipe->loops));
 }
 
 static bool autodiff(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)

@@ -92,6 +92,7 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
         cells += inside;
     }
     recipe->bytes_moved = traffic(problem, cells);
+    ks_recipe_flops(recipe, problem, cells / 2 * PASSES);
     return true;
 }
 

@@ -131,6 +131,7 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
         cells += inside.rows * inside.columns;
     }
     recipe->bytes_moved = traffic(problem, cells);
+    ks_recipe_flops(recipe, problem, cells * 6 * 2);
     return true;
 }
 

@@ -73,6 +73,8 @@ static void plan(const struct ks_problem *problem, struct ks_recipe *recipe)
     (ks_is_fused(problem) ? plan_fused : plan_eager)(recipe, problem->dtype, &grid);
     recipe->bytes_moved =
         ks_times(active_cells(problem, &grid), passes * ks_element_bytes(problem));
+    ks_recipe_flops(recipe, problem,
+                    ks_times(active_cells(problem, &grid), ks_is_fused(problem) ? 3 : 3 * ROUNDS));
 }
 
 static bool seed(const struct ks_problem *problem, const struct ks_recipe *recipe,

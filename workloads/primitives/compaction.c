@@ -127,6 +127,7 @@ static void plan_reduce_by_key(const struct ks_problem *problem, struct ks_recip
 {
     ks_add_pairs(problem, recipe);
     finish_plan(problem, recipe, "reduce_by_key");
+    ks_recipe_flops(recipe, problem, problem->elements);
 }
 
 static bool seed_reduce_by_key(const struct ks_problem *problem, const struct ks_recipe *recipe,

@@ -9,6 +9,7 @@ static void plan(const struct ks_problem *problem, struct ks_recipe *recipe, con
     ks_recipe_array(recipe, "y", KS_OUT, problem->dtype, problem->shape);
     ks_recipe_plain_step(recipe, kernel, problem, "");
     recipe->bytes_moved = ks_recipe_bytes(recipe);
+    ks_recipe_flops(recipe, problem, problem->elements);
 }
 
 static void plan_inclusive(const struct ks_problem *problem, struct ks_recipe *recipe)

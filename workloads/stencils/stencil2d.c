@@ -202,6 +202,7 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
         }
     }
     recipe->bytes_moved = cells * ks_element_bytes(problem) * (scatters ? 3 : 2);
+    ks_recipe_flops(recipe, problem, cells * (scatters ? 4 : 3));
     return true;
 }
 

@@ -41,7 +41,7 @@ static bool fill(const struct ks_problem *problem, struct ks_recipe *recipe, voi
 
 const struct ks_workload ks_fill = {
     .name = "fill",
-    .summary = "y = 2; on one element, the launch latency",
+    .summary = "y = 2",
     .dtypes = KS_THE_FOUR,
     .rank = 1,
     KS_STREAMING_EXTENT,
@@ -92,6 +92,7 @@ static void plan_scale(const struct ks_problem *problem, struct ks_recipe *recip
     ks_step_integer(ks_recipe_plain_step(recipe, "scale", problem, "container"), "alpha",
                     SCALE_ALPHA);
     recipe->bytes_moved = ks_times(2, ks_recipe_bytes(recipe));
+    ks_recipe_flops(recipe, problem, problem->elements);
 }
 
 static bool scale(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
@@ -126,6 +127,7 @@ static void plan_saxpy(const struct ks_problem *problem, struct ks_recipe *recip
     ks_step_integer(ks_recipe_plain_step(recipe, "saxpy", problem, "container"), "alpha",
                     SAXPY_ALPHA);
     recipe->bytes_moved = ks_recipe_bytes(recipe);
+    ks_recipe_flops(recipe, problem, ks_times(2, problem->elements));
 }
 
 static bool saxpy(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)

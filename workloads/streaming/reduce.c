@@ -9,6 +9,9 @@ enum operation { ADD, MIN, MAX, AND, OR, XOR };
 enum { X, TOTAL };
 enum { PLACES = 3 };
 
+/* With `passes = auto`, a run reads about so many bytes, which takes far longer than a launch. */
+enum { MOST_PASSES = 65536, AUTO_BYTES = 256 << 20 };
+
 static const struct ks_parameter_info parameters[] = {
     {.name = "op",
      .words = OPERATIONS,
@@ -19,6 +22,13 @@ static const struct ks_parameter_info parameters[] = {
      .default_value = "tree",
      .help = "atomic: one atomic update per element"},
     {KS_CONTAINER_OPTION},
+    {.name = "passes",
+     .words = "auto",
+     .minimum = 1,
+     .maximum = MOST_PASSES,
+     .default_value = "1",
+     .help = "over x in one launch, for a cache's bandwidth; auto reads 256 MiB",
+     .checked = "1, 3"},
 };
 
 static enum operation operation_of(const struct ks_problem *problem)
@@ -40,7 +50,22 @@ static const char *undefined(const struct ks_problem *problem)
     if (ks_problem_has(problem, "method", "atomic") && (type.lanes > 1 || type.bytes < 4)) {
         return "method = atomic takes scalars of 4 or 8 bytes";
     }
+    if (!ks_problem_has(problem, "passes", "1") &&
+        (operation != ADD || !ks_problem_has(problem, "method", "tree") ||
+         (problem->dtype != KS_I32 && problem->dtype != KS_I64))) {
+        return "several passes take op = add and method = tree, on i32 or i64";
+    }
     return NULL;
+}
+
+static uint64_t passes_of(const struct ks_problem *problem)
+{
+    const uint64_t wanted =
+        ks_problem_has(problem, "passes", "auto")
+            ? ks_divide_up(AUTO_BYTES, ks_times(problem->elements, ks_element_bytes(problem)))
+            : ks_problem_integer(problem, "passes");
+
+    return wanted < MOST_PASSES ? wanted : MOST_PASSES;
 }
 
 /* `total` is left out, so that a round size is a round number of elements. */
@@ -53,8 +78,16 @@ static void plan(const struct ks_problem *problem, struct ks_recipe *recipe)
 {
     ks_recipe_array(recipe, "x", KS_IN, problem->dtype, problem->shape);
     ks_recipe_array(recipe, "total", KS_OUT, problem->dtype, ks_line(1));
-    ks_recipe_plain_step(recipe, "reduce", problem, "op method container");
-    recipe->bytes_moved = ks_array_bytes(&recipe->arrays[X]);
+
+    struct ks_step *step = ks_recipe_plain_step(recipe, "reduce", problem, "op method container");
+    const uint64_t passes = passes_of(problem);
+
+    if (passes > 1) {
+        ks_step_integer(step, "passes", (int64_t)passes);
+    }
+    recipe->is_unlike_copy = !ks_problem_has(problem, "passes", "1");
+    recipe->bytes_moved = ks_times(passes, ks_array_bytes(&recipe->arrays[X]));
+    ks_recipe_flops(recipe, problem, operation_of(problem) == ADD ? problem->elements : 0);
 }
 
 /* Where deciding values are planted, so that a part that a kernel skips shows. */
@@ -151,7 +184,8 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
                             on_keys ? ks_load_key(type.scalar, data[X], index)
                                     : ks_load_whole(type.scalar, data[X], index));
         }
-        (on_keys ? ks_store_key : ks_store_whole)(type.scalar, data[TOTAL], lane, total);
+        (on_keys ? ks_store_key : ks_store_whole)(type.scalar, data[TOTAL], lane,
+                                                  total * passes_of(problem));
     }
     return true;
 }

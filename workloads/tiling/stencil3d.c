@@ -126,6 +126,7 @@ static void plan(const struct ks_problem *problem, struct ks_recipe *recipe)
     ks_recipe_array(recipe, "a", KS_OUT, problem->dtype, stored);
     ks_recipe_plain_step(recipe, "stencil3d", problem, "layout policy tile");
     recipe->bytes_moved = ks_recipe_bytes(recipe);
+    ks_recipe_flops(recipe, problem, ks_times(7, problem->elements));
 }
 
 /* The stencil treats its three axes alike, so it can be applied in the order of memory. */

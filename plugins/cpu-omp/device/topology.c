@@ -43,6 +43,14 @@ static bool restrict_to_inherited_mask(hwloc_topology_t machine)
     return done;
 }
 
+static void count_cpus(struct topology *topology)
+{
+    const int core_depth = hwloc_get_type_or_below_depth(topology->machine, HWLOC_OBJ_CORE);
+
+    topology->cores = (int)hwloc_get_nbobjs_by_depth(topology->machine, core_depth);
+    topology->hardware_threads = hwloc_get_nbobjs_by_type(topology->machine, HWLOC_OBJ_PU);
+}
+
 bool topology_load(struct topology *topology)
 {
     if (hwloc_topology_init(&topology->machine) != 0) {
@@ -56,11 +64,34 @@ bool topology_load(struct topology *topology)
         return false;
     }
 
-    const int core_depth = hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE);
-
-    topology->cores = (int)hwloc_get_nbobjs_by_depth(machine, core_depth);
-    topology->hardware_threads = hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_PU);
+    count_cpus(topology);
     return true;
+}
+
+bool topology_of_node(const struct topology *whole, int node, struct topology *part)
+{
+    hwloc_obj_t found = hwloc_get_numanode_obj_by_os_index(whole->machine, (unsigned)node);
+    hwloc_topology_t machine = NULL;
+
+    if (found == NULL || hwloc_topology_dup(&machine, whole->machine) != 0) {
+        return false;
+    }
+    if (hwloc_topology_restrict(machine, found->cpuset, 0) != 0) {
+        hwloc_topology_destroy(machine);
+        return false;
+    }
+    part->machine = machine;
+    count_cpus(part);
+    return true;
+}
+
+bool topology_bind_memory(const struct topology *topology, int node, void *start, size_t bytes)
+{
+    hwloc_obj_t found = hwloc_get_numanode_obj_by_os_index(topology->machine, (unsigned)node);
+
+    return found != NULL && hwloc_set_area_membind(
+                                topology->machine, start, bytes, found->nodeset, HWLOC_MEMBIND_BIND,
+                                HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_STRICT) == 0;
 }
 
 void topology_destroy(struct topology *topology)

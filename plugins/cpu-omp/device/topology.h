@@ -18,6 +18,13 @@ struct topology {
 bool topology_load(struct topology *topology);
 void topology_destroy(struct topology *topology);
 
+/* The part of `whole` that a NUMA node's CPUs are, by the system's number for the node. Returns false,
+ * with nothing to destroy, if it has none of them. */
+bool topology_of_node(const struct topology *whole, int node, struct topology *part);
+
+/* For pages that are yet to be touched. Returns false if there is no such node, or the system refuses. */
+bool topology_bind_memory(const struct topology *topology, int node, void *start, size_t bytes);
+
 /* The CPUs on which thread `index` of `count` may run; the topology owns the set. Every core gets
  * a thread before any gets two, and neighbouring threads get neighbouring cores. */
 hwloc_const_cpuset_t topology_place(const struct topology *topology, enum binding binding,

@@ -1,9 +1,9 @@
 /* reduce for one instruction set. */
 #include "plugins/cpu-omp/streaming/streaming.h"
 
-/* Enough to hide the latency of a floating-point add. A multiple of 3, so that each lane meets
- * one component of an f64x3 only. */
-#define ACCUMULATORS 6
+/* Enough to hide the latency of a floating-point add on two units. For f64x3 a multiple of 3, so that
+ * each lane meets one component only. */
+#define ACCUMULATORS (COMPONENTS == 3 ? 6 : 8)
 
 #define TEMPLATE        "plugins/cpu-omp/streaming/reduce_tmpl.h"
 #define TEMPLATE_DTYPES THE_TEN

@@ -88,37 +88,57 @@ INLINE void TYPED(accumulate)(enum operation operation, const scalar *x, vector 
     }
 }
 
+/* Accumulates `steps` times ACCUMULATORS vectors. It reads both halves at once, since one stream leaves
+ * the hardware prefetcher short of the memory's rate. */
+INLINE void TYPED(accumulate_all)(enum operation operation, const scalar *x, uint64_t steps,
+                                  vector *sums)
+{
+    const uint64_t step = ACCUMULATORS * VECTOR_LANES;
+    const uint64_t half = steps / 2 * step;
+
+    for (uint64_t index = 0; index < half; index += step) {
+        TYPED(accumulate)(operation, x + index, sums);
+        TYPED(accumulate)(operation, x + index + half, sums);
+    }
+    if (steps % 2 != 0) {
+        TYPED(accumulate)(operation, x + 2 * half, sums);
+    }
+}
+
 INLINE void TYPED(reduce_share)(enum operation operation, const struct ks_kernel *kernel,
                                 struct member member)
 {
     const struct reduce_state *state = kernel->state;
-    const scalar *x = kernel->buffer[0];
     const uint64_t step = ACCUMULATORS * VECTOR_LANES;
     const struct range share = team_share(member, kernel->elements * COMPONENTS, step);
-    uint64_t index = share.begin;
+    const uint64_t count = share.end - share.begin;
+    const scalar *x = (const scalar *)kernel->buffer[0] + share.begin;
     vector sums[ACCUMULATORS];
     scalar total[COMPONENTS];
+    scalar rest[COMPONENTS];
 
     for (int sum = 0; sum < ACCUMULATORS; sum++) {
         sums[sum] = vector_splat(TYPED(identity)(operation));
     }
-
-    /* Both halves at once: one stream leaves the hardware prefetcher short of the memory's rate. */
-    const uint64_t half = (share.end - share.begin) / (2 * step) * step;
-
-    for (; index < share.begin + half; index += step) {
-        TYPED(accumulate)(operation, x + index, sums);
-        TYPED(accumulate)(operation, x + index + half, sums);
+    for (int component = 0; component < COMPONENTS; component++) {
+        rest[component] = TYPED(identity)(operation);
     }
-    for (index += half; index + step <= share.end; index += step) {
-        TYPED(accumulate)(operation, x + index, sums);
+
+    for (uint64_t pass = 0; pass < state->passes; pass++) {
+        /* The compiler must not find that all passes are alike, and make only one. */
+        __asm__ volatile("" : "+r"(x));
+        TYPED(accumulate_all)(operation, x, count / step, sums);
+
+        for (uint64_t index = count / step * step; index < count; index += COMPONENTS) {
+            for (uint64_t component = 0; component < COMPONENTS; component++) {
+                rest[component] = TYPED(combine)(operation, rest[component], x[index + component]);
+            }
+        }
     }
 
     TYPED(fold)(operation, sums, total);
-    for (; index < share.end; index += COMPONENTS) {
-        for (uint64_t component = 0; component < COMPONENTS; component++) {
-            total[component] = TYPED(combine)(operation, total[component], x[index + component]);
-        }
+    for (int component = 0; component < COMPONENTS; component++) {
+        total[component] = TYPED(combine)(operation, total[component], rest[component]);
     }
     memcpy(state->partials + (size_t)member.index * CACHE_LINE_BYTES, total, sizeof total);
 }

@@ -61,6 +61,17 @@ static enum ks_status prepare_reduce(struct ks_kernel *kernel, const struct ks_r
                       method, ks_dtype_describe(kernel->dtype).name);
     }
 
+    state->passes = (uint64_t)ks_parameter_integer(request, "passes");
+    if (state->passes > 1 && (atomic || state->operation != OP_ADD)) {
+        return ks_say(message, KS_DECLINED, "several passes take op = add and method = tree");
+    }
+    if (state->passes <= 1) {
+        state->passes = 1;
+    } else if (__builtin_mul_overflow(kernel->footprint_bytes, state->passes,
+                                      &kernel->work_bytes)) {
+        kernel->work_bytes = UINT64_MAX;
+    }
+
     if (atomic) {
         kernel->task = tasks->atomic;
         kernel->work_bytes = kernel->elements * BYTES_PER_ATOMIC;
@@ -79,7 +90,7 @@ const struct kernel_type streaming_kernels[] = {
     {"copy", "container=array", sizeof(struct map_state), prepare_copy},
     {"scale", "alpha container=array", sizeof(struct map_state), prepare_scale},
     {"saxpy", "alpha container=array", sizeof(struct map_state), prepare_saxpy},
-    {"reduce", "op=" OPERATOR_WORDS " method=tree|atomic container=array",
+    {"reduce", "op=" OPERATOR_WORDS " method=tree|atomic container=array passes",
      sizeof(struct reduce_state), prepare_reduce},
     {0},
 };

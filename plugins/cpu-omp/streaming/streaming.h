@@ -27,6 +27,7 @@ enum operation { OP_ADD, OP_MIN, OP_MAX, OP_AND, OP_OR, OP_XOR };
 
 struct reduce_state {
     enum operation operation;
+    uint64_t passes;
     unsigned char *partials; /* a cache line for each thread */
 };
 

@@ -140,23 +140,40 @@ static void plan_atomic_reduction(struct gpu_plan *plan)
     }
 }
 
+/* Returns the loads that a work-item has in flight. */
+static uint32_t specialise_tree(struct gpu_program *program)
+{
+    const struct gpu_plan *plan = program->plan;
+    const uint32_t batch = plan->dtype.lanes == 3 ? 3 : BATCH;
+
+    gpu_define(program, "PACK_LANES", gpu_pack_lanes(plan, plan->request->dtype));
+    gpu_define(program, "BATCH", batch);
+    gpu_define_parameter(program, "container");
+    return batch;
+}
+
+static void reduce_totals(const struct gpu_program *tree, struct ks_buffer *totals, uint64_t count)
+{
+    struct gpu_plan *plan = tree->plan;
+
+    GPU_LAUNCH(tree, gpu_parameter_is(plan, "container", "field") ? "reduce_any_count" : "reduce",
+               gpu_grid(plan, 1), gpu_buffer(totals), gpu_operand(plan, 1),
+               gpu_integer((int64_t)count));
+}
+
 static void plan_tree_reduction(struct gpu_plan *plan)
 {
     const uint64_t count = plan->request->elements;
     const uint32_t lanes = gpu_pack_lanes(plan, plan->request->dtype);
-    const uint32_t batch = plan->dtype.lanes == 3 ? 3 : BATCH;
-    struct gpu_grid grid = gpu_resident_grid(plan, count * plan->dtype.lanes / lanes, batch);
     struct gpu_program program = reduction(plan, "streaming/reduce_tree.cl");
+    const uint32_t batch = specialise_tree(&program);
+    struct gpu_grid grid = gpu_resident_grid(plan, count * plan->dtype.lanes / lanes, batch);
 
     if (plan->tuning == GPU_TUNING_GPU) {
         const uint64_t per_unit = gpu_define_resident_items(&program, REDUCING_ITEMS);
 
         grid.groups[0] = gpu_smaller(grid.groups[0], per_unit * plan->device->compute_units);
     }
-
-    gpu_define(&program, "PACK_LANES", lanes);
-    gpu_define(&program, "BATCH", batch);
-    gpu_define_parameter(&program, "container");
 
     if (grid.groups[0] == 1) {
         GPU_LAUNCH(&program, "reduce", grid, gpu_operand(plan, 0), gpu_operand(plan, 1),
@@ -165,21 +182,56 @@ static void plan_tree_reduction(struct gpu_plan *plan)
     }
 
     struct ks_buffer *totals = gpu_scratch(plan, grid.groups[0] * plan->dtype.bytes);
-    const bool is_field = gpu_parameter_is(plan, "container", "field");
 
     GPU_LAUNCH(&program, "reduce", grid, gpu_operand(plan, 0), gpu_buffer(totals),
                gpu_integer((int64_t)count));
-    GPU_LAUNCH(&program, is_field ? "reduce_any_count" : "reduce", gpu_grid(plan, 1),
-               gpu_buffer(totals), gpu_operand(plan, 1), gpu_integer((int64_t)grid.groups[0]));
+    reduce_totals(&program, totals, grid.groups[0]);
+}
+
+/* On a CPU each core has one share, which stays in its own caches from pass to pass. */
+static void plan_passes(struct gpu_plan *plan, int64_t passes)
+{
+    const uint64_t count = plan->request->elements;
+    const uint32_t lanes = gpu_pack_lanes(plan, plan->request->dtype);
+    const bool is_cpu = plan->tuning == GPU_TUNING_CPU;
+    struct gpu_program program =
+        gpu_program(plan, "streaming/reduce_passes.cl", plan->request->dtype);
+    struct gpu_program last = reduction(plan, "streaming/reduce_tree.cl");
+    struct gpu_grid grid = gpu_resident_grid(plan, count / lanes, BATCH);
+
+    if (is_cpu) {
+        grid.groups[0] = gpu_smaller(grid.groups[0], plan->device->compute_units);
+    }
+
+    struct ks_buffer *totals = gpu_scratch(plan, grid.groups[0] * plan->dtype.bytes);
+
+    gpu_define_parameter(&program, "op");
+    gpu_define(&program, "PACK_LANES", lanes);
+    gpu_define(&program, "BATCH", BATCH);
+    GPU_LAUNCH(&program, "reduce_passes", grid, gpu_operand(plan, 0), gpu_buffer(totals),
+               gpu_integer((int64_t)count), gpu_integer(passes),
+               gpu_integer(is_cpu ? 0 : plan->group_size));
+
+    (void)specialise_tree(&last);
+    if (!is_cpu) {
+        (void)gpu_define_resident_items(&last, REDUCING_ITEMS);
+    }
+    reduce_totals(&last, totals, grid.groups[0]);
 }
 
 static void plan_reduce(struct gpu_plan *plan)
 {
     const char *op = ks_parameter(plan->request, "op");
     const bool is_bitwise = ks_word_index("and or xor", ' ', op) >= 0;
+    const int64_t passes = ks_parameter_integer(plan->request, "passes");
 
     if ((is_float(plan) && is_bitwise) || (plan->dtype.lanes > 1 && strcmp(op, "add") != 0)) {
         gpu_decline(plan, "reduce with op = %s on %s is not supported", op, plan->dtype.name);
+    } else if (passes > 1 && (strcmp(op, "add") != 0 || plan->dtype.lanes > 1 ||
+                              gpu_parameter_is(plan, "method", "atomic"))) {
+        gpu_decline(plan, "several passes take op = add and method = tree, on scalars");
+    } else if (passes > 1) {
+        plan_passes(plan, passes);
     } else if (gpu_parameter_is(plan, "method", "atomic")) {
         plan_atomic_reduction(plan);
     } else {
@@ -192,7 +244,7 @@ const struct gpu_entry gpu_streaming_family[] = {
     {"copy", GPU_ALL_DTYPES, "container=array|field", plan_copy},
     {"scale", GPU_THE_FOUR, "alpha container=array|field", plan_scale},
     {"saxpy", GPU_THE_FOUR, "alpha container=array|field", plan_saxpy},
-    {"reduce", GPU_ALL_DTYPES, "op=add|min|max|and|or|xor method=tree|atomic container=array|field",
-     plan_reduce},
+    {"reduce", GPU_ALL_DTYPES,
+     "op=add|min|max|and|or|xor method=tree|atomic container=array|field passes", plan_reduce},
     {NULL},
 };
