@@ -5,51 +5,28 @@ The plain loops are built with -O3 -march=native. Their memory is what BabelStre
 are pinned. likwid-bench pins its own, and has no barrier between iterations; ours has one.
 """
 
-import functools
-import os
-import re
-from pathlib import Path
-
+import likwid
 from comparisons import Comparison, Ratio
-from sources import PINNED, Case, Failed, Figures, Program, Unavailable, case, run_program
+from sources import PINNED, Case, Program, case
 
 MEMORY = 768 << 20
 CACHE = 768 << 10
 SIZE_NAMES = {MEMORY: "768 MiB", CACHE: "768 KiB"}
 
-# likwid-bench's name for each workload, and the CPU flag that each of its vector variants needs.
+# likwid-bench's name for each workload.
 LIKWID_KERNELS = {"copy": "copy", "fill": "store", "reduce": "sum"}
-LIKWID_VECTORS = {"avx512": "avx512f", "avx": "avx", "sse": "sse2"}
 
 # About a quarter of a second, as the runner takes.
 LIKWID_ITERATIONS = {MEMORY: 12, CACHE: 50000}
-
-
-def run_likwid(kernel: str, vectors: str, size: int, _build: Path) -> Figures:
-    if LIKWID_VECTORS[vectors] not in Path("/proc/cpuinfo").read_text(encoding="utf-8").split():
-        raise Unavailable(f"this CPU does not have {vectors}")
-
-    siblings = "/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list"
-    cpus = os.sched_getaffinity(0)
-    cores = len({Path(siblings.format(cpu)).read_text(encoding="utf-8") for cpu in cpus})
-    group = f"N:{size}B:{cores}:1:{len(cpus) // cores}"
-    iterations = str(LIKWID_ITERATIONS[size])
-    output = run_program(["likwid-bench", "-t", kernel, "-w", group, "-i", iterations])
-
-    rate = re.search(r"^MByte/s:\s*([\d.]+)", output, re.MULTILINE)
-    if rate is None:
-        raise Failed(f"likwid-bench printed no rate for {kernel}")
-    return {"gb_per_s": float(rate[1]) / 1000}
 
 
 def likwid_variants(workload: str, size: int) -> list[Program]:
     """Its variants with streaming stores are called _mem. They never lead in a cache."""
     stores = ["", "_mem"] if size == MEMORY and workload != "reduce" else [""]
     return [
-        Program(kernel, functools.partial(run_likwid, kernel, vectors, size))
+        program
         for store in stores
-        for vectors in LIKWID_VECTORS
-        for kernel in [f"{LIKWID_KERNELS[workload]}{store}_{vectors}"]
+        for program in likwid.variants(f"{LIKWID_KERNELS[workload]}{store}_{{}}", size, LIKWID_ITERATIONS[size])
     ]
 
 

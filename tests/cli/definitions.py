@@ -200,6 +200,33 @@ def autodiff(case):
     assert (case.flat("grad.out"), case.flat("loss.out"), case.flat("b.out")) == (grad, [loss], b)
 
 
+def fma(case):
+    y = case.flat("x.in")
+    for _ in range(int(case.row["times"])):
+        y = [-(-value + 2) + 3 for value in y]
+    assert case.flat("y.out") == y
+
+
+def chase(case):
+    following, (at,) = case.flat("next.in"), case.flat("at.in")
+    stops = [at]
+    for _ in range(max(int(case.row["loads"]), case.n)):
+        stops.append(following[stops[-1]])
+    lines = range(0, case.n, 8)
+    assert sorted(stops[: len(lines)]) == list(lines), "no single cycle through every line"
+    assert len({b - a for a, b in itertools.pairwise(stops)}) > len(lines) / 3, "a pattern"
+    visited = stops[1 : int(case.row["loads"]) + 1]
+    assert (case.flat("at.out"), case.flat("sum.out")) == ([visited[-1]], [sum(visited)])
+
+
+def transfer(case):
+    assert case.flat("y.out") == case.flat("x.in")
+
+
+def launch(case):
+    assert case.flat("count.out") == [case.wrap(case.flat("count.in")[0] + 1)]
+
+
 def main():
     with open(sys.argv[1], newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))

@@ -12,11 +12,12 @@ import shlex
 import sys
 
 COLUMNS = """experiment workload backend device_index device dtype size_bytes elements shape |
-    cache round status message warnings median_us gb_per_s melem_per_s gflop_per_s pct_of_copy
-    copy_gb_per_s bytes_moved flops min_us max_us mean_us stddev_us mad_us ci_low_us ci_high_us
+    cache round status message warnings median_us gb_per_s melem_per_s gflop_per_s latency_ns
+    pct_of_copy copy_gb_per_s pct_of_roof peak_gflop_per_s
+    bytes_moved flops min_us max_us mean_us stddev_us mad_us ci_low_us ci_high_us
     precision_pct wall_us first_us setup_us search_s samples repeats launches threads_used
     sm_clock_mhz memory_clock_mhz temperature_c power_w verified
-    max_error case settings shard host started toolchain runner_version"""
+    max_error case settings shard host started toolchain machine runner_version"""
 BEFORE, AFTER = (part.split() for part in COLUMNS.split("|"))
 DEFAULTS = {
     "experiment": "e",

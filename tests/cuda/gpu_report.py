@@ -172,11 +172,11 @@ def main() -> int:
     parser.add_argument("--budgets", type=Path, default=Path(__file__).with_name("budgets.txt"))
     parser.add_argument("--gpu", action="append", choices=GPUS)
     parser.add_argument("--set", action="append", default=[], help="as for `runner check`")
-    parser.add_argument("workloads", nargs="*", help="default: all")
+    parser.add_argument("workloads", nargs="*", help="default: all that have kernels")
     options = parser.parse_args()
 
     listed = subprocess.check_output([options.build / "runner", "list", "workloads"], text=True)
-    workloads = options.workloads or re.findall(r"^(\w+):", listed, re.M)
+    workloads = options.workloads or re.findall(r"^(?!transfer)(\w+):", listed, re.M)
     lines = [line.split("#")[0].split() for line in options.budgets.read_text().splitlines()]
     budgets = {words[0]: Budget(*map(float, words[1:])) for words in lines if words}
     problems: set[str] = set()
