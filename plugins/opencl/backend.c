@@ -39,4 +39,5 @@ const struct ks_backend ksweep_backend = {
     .describe_device = opencl_describe_device,
     .prepare_source = gpu_abi_prepare_source,
     .language = KS_LANGUAGE_OPENCL,
+    .holds_launches = 1, /* a driver need not start any before the queue is flushed */
 };

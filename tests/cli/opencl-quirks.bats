@@ -43,6 +43,11 @@ measure_as_gpu() {
     done
 }
 
+@test "quirks: a timer is not blamed because the driver starts no launch until it is waited for" {
+    use_quirks
+    KS_QUIRK_LAZY=1 check_on_opencl cpu --workload copy --set dtype=f32 --set container=array --set elements=1
+}
+
 @test "quirks: no launch has so many exchanges on one address that a watchdog would end it" {
     use_quirks
     KS_QUIRK_TRACE=1 check_on_opencl gpu --workload reduce --set method=atomic --set op=add --set dtype=f32 \

@@ -2,6 +2,7 @@
  *
  *     KS_QUIRK_ROCM=1             limits of work-groups as ROCm has them
  *     KS_QUIRK_FAULT=CALL=CODE    once the kernel `scale` is launched, CALL fails for good with CODE
+ *     KS_QUIRK_LAZY=1             a launch takes 1 ms to enqueue, and 0.3 ms to run once it is waited for
  *     KS_QUIRK_TRACE=1            each launch prints its kernel's name
  */
 #define CL_TARGET_OPENCL_VERSION 120
@@ -11,6 +12,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#include "core/util/clock.h"
 
 #define REAL(function)                                                                             \
     ((__typeof__(&(function)))dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #function))
@@ -18,6 +22,12 @@
 enum { AMD_LIMIT_QUERY = 0x4031, ROCM_USUAL_LIMIT = 256, ROCM_LIMIT = 1024 };
 
 static bool has_faulted;
+
+static struct {
+    unsigned queued;
+    double start;
+    double end;
+} lazy;
 
 static cl_int outcome(const char *call, cl_int real)
 {
@@ -91,6 +101,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
 
     (void)REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
     has_faulted |= strcmp(name, "scale") == 0;
+    if (getenv("KS_QUIRK_LAZY") != NULL) {
+        lazy.queued++;
+        usleep(1000);
+    }
     if (getenv("KS_QUIRK_TRACE") != NULL) {
         (void)fprintf(stderr, "launch %s\n", name);
     }
@@ -103,12 +117,32 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
 
 cl_int clFinish(cl_command_queue command_queue)
 {
+    lazy.queued = 0;
     return outcome(__func__, REAL(clFinish)(command_queue));
 }
 
 cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
 {
-    return outcome(__func__, REAL(clWaitForEvents)(num_events, event_list));
+    lazy.start = ks_now();
+    usleep(300 * lazy.queued);
+
+    const cl_int error = REAL(clWaitForEvents)(num_events, event_list);
+
+    lazy.end = ks_now();
+    return outcome(__func__, error);
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
+                               size_t param_value_size, void *param_value,
+                               size_t *param_value_size_ret)
+{
+    const cl_ulong moment =
+        (cl_ulong)(1e9 * (param_name == CL_PROFILING_COMMAND_END ? lazy.end : lazy.start));
+
+    return getenv("KS_QUIRK_LAZY") != NULL
+               ? answer(&moment, sizeof moment, param_value_size, param_value, param_value_size_ret)
+               : REAL(clGetEventProfilingInfo)(event, param_name, param_value_size, param_value,
+                                               param_value_size_ret);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
