@@ -55,7 +55,7 @@ __attribute__((format(printf, 2, 3))) void gpu_decline(struct gpu_plan *plan, co
 /* Adds a word such as "stores=streaming" to the row's message. */
 __attribute__((format(printf, 2, 3))) void gpu_note(struct gpu_plan *plan, const char *format, ...);
 
-#define GPU_TRY_SMALLER_GROUP "; try a smaller work_group or tile"
+#define GPU_TRY_SMALLER_GROUP "; try a smaller work_group, tile, or a kernel file's group"
 
 /* These decline where the device falls short. */
 void gpu_need_local_memory(struct gpu_plan *plan, uint64_t bytes);
