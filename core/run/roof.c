@@ -12,8 +12,9 @@
  * the work grows until a run takes this long. */
 static const double LONG_MICROSECONDS = 500;
 
-/* For each rung: the peak is steady, and many may be needed. */
+/* The most for one rung. The peak is steady, and a `repeat` that suits a small case would take minutes. */
 static const double BRIEF_SECONDS = 0.05;
+enum { MOST_RUNS = 10 };
 
 static const struct rung {
     uint64_t elements;
@@ -47,6 +48,8 @@ static enum ks_status run_rung(struct ks_supervisor *supervisor, const struct ks
     ks_case_job(&peak, &job);
     job.is_yardstick = true;
     job.effort.max_seconds = fmin(job.effort.max_seconds, BRIEF_SECONDS);
+    job.effort.warm_up_seconds = fmin(job.effort.warm_up_seconds, BRIEF_SECONDS);
+    job.effort.runs = job.effort.runs < MOST_RUNS ? job.effort.runs : MOST_RUNS;
     return ks_supervisor_run(supervisor, subject->variant->target, &job, sweep.measuring.timeout,
                              result, error);
 }

@@ -278,8 +278,8 @@ struct ks_backend {
                                      struct ks_kernel **kernel, struct ks_message *message);
     enum ks_language language;
 
-    /* 1 if timed launches are held back until several are queued, so that the timer leaves out the
-     * time that the host spends in `launch`. */
+    /* 1 if timed launches may be held back until several are queued, so that the timer need not
+     * include the time that the host spends in `launch`. */
     uint32_t holds_launches;
 
     /* May be NULL. Is called around a case's samples, while the device is synchronised. */

@@ -11,7 +11,7 @@
 #define FAULTS                                                                                     \
     "none idle last short overrun input late crash exit hang error lost print slow_first "         \
     "millisecond fast_timer zero_timer slow_timer constant_timer last_timer lenient no_copy "      \
-    "lazy once escapes"
+    "lazy once escapes no_fma short_write"
 
 enum { MOST_BUFFERS = 16 };
 
@@ -21,6 +21,7 @@ struct ks_device {
     char fault[32];
     uint64_t launches; /* of this case */
     double timer_start;
+    uint64_t writes;           /* long ones */
     bool is_written;           /* since the last launch */
     struct ks_kernel *put_off; /* by `lazy`, until the next read */
 };
@@ -153,6 +154,7 @@ static enum ks_status write_buffer(struct ks_device *device, struct ks_buffer *b
                                    struct ks_message *message)
 {
     device->is_written = true;
+    bytes -= has(device, "short_write") && bytes > 4096 && offset == 0 && ++device->writes > 1;
     return device->inner->write(device->device, buffer, offset, bytes, source, message);
 }
 
@@ -181,6 +183,9 @@ static enum ks_status prepare(struct ks_device *device, const struct ks_request 
     if (has(device, "no_copy") && strcmp(request->kernel, "copy") == 0) {
         return ks_say(message, KS_DECLINED, "no copy here");
     }
+    if (has(device, "no_fma") && strcmp(request->kernel, "fma") == 0) {
+        return ks_say(message, KS_DECLINED, "no fma here");
+    }
     if (has(device, "short") || has(device, "overrun")) {
         changed.elements += has(device, "short") ? -1 : 1;
         changed.shape.extent[0] = changed.elements;
@@ -195,7 +200,8 @@ static enum ks_status prepare(struct ks_device *device, const struct ks_request 
     *kernel = calloc(1, sizeof **kernel);
     (*kernel)->inner = status == KS_OK ? inner : NULL;
     (*kernel)->element_bytes = ks_dtype_describe(request->dtype).bytes;
-    (*kernel)->builds_tables = request->dtype == KS_I64;
+    (*kernel)->builds_tables =
+        strncmp(request->kernel, "grid_", 5) == 0 && request->dtype == KS_I64;
     (*kernel)->buffer_count = request->buffer_count;
     for (uint64_t index = 0; index < request->buffer_count; index++) {
         (*kernel)->buffers[index] = request->buffers[index];

@@ -27,7 +27,11 @@ start_hanging() {
 
 @test "a backend that does nothing, or misses the last element, is wrong on every workload" {
     run -1 faulty 'none, idle, last' --set "workload=$(every_workload)" --set elements=4096
-    holds 'status == ("ok" if faulty_fault == "none" else "wrong")'
+    holds 'status == ("ok" if faulty_fault == "none" or workload == "transfer" else "wrong")'
+
+    # A transfer launches nothing.
+    run -1 faulty short_write --set workload=transfer --set elements=4096
+    holds 'status == "wrong" and message.startswith("y[4095]")'
 }
 
 @test "one lost input element shows in a sum of millions, for every dtype" {

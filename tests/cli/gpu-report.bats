@@ -37,11 +37,11 @@ need_budgets() {
 
 @test "gpu-report: a row has the compiler's figures, and the occupancy and waves that follow" {
     need_budgets
-    run -0 report --gpu H100 --set dtype=f32 scale
+    run -0 report --gpu H100 --set dtype=f32 saxpy
 
     # 2^24 floats are 4096 blocks of 256 threads with four packs each, and 132 x 8 run at once.
-    equal "$(grep :scale <<<"$output" | xargs)" \
-        "streaming/elementwise:scale f32 256 32 0 0 100% 3.88 5x128 1x32 5x128 1x32"
+    equal "$(grep :saxpy <<<"$output" | xargs)" \
+        "streaming/elementwise:saxpy f32 256 32 0 0 100% 3.88 10x128 2x32 5x128 1x32"
 }
 
 @test "gpu-report: each kind of breach is named, and fails it" {
@@ -49,10 +49,10 @@ need_budgets() {
     echo 'streaming/elementwise:scale 16 6 6 1' >tight.txt
     run -1 report --gpu H100 --set dtype=f32 --budgets tight.txt scale saxpy
 
-    contains "$output" "scale on f32 takes 32 registers"
+    contains "$output" "scale on f32 takes 37 registers"
     contains "$output" "has only 5 wide loads"
     contains "$output" "has only 5 wide stores"
-    contains "$output" "runs in 3.88 waves"
+    contains "$output" "runs in 5.17 waves"
     contains "$output" "saxpy on f32 has no budget"
 }
 

@@ -116,7 +116,7 @@ blocks() {
     }
     touch 'a b.ini' a.csv a.kernel a.so
 
-    equal "$(offers '')" 'a b.ini a.kernel best check compare list merge new report run tune'
+    equal "$(offers '')" 'a b.ini a.kernel best check compare list machine merge new report run tune'
     equal "$(offers new '')" ''
     equal "$(offers --ver)" --version
     equal "$(offers 'a b.ini' --s)" '--section --set --shard'

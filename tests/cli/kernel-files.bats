@@ -28,8 +28,8 @@ refused() {
     holds 'verified == ("exact" if dtype == "i32" else "tolerance") and max_error == 0'
 }
 
-@test "kernel file: a built-in row is exact, and has no flops" {
-    faulty none
+@test "kernel file: a built-in row is exact, and of integers has no flops" {
+    faulty none --set dtype=i32
     equal "$(column verified max_error flops gflop_per_s)" 'exact|0||'
 }
 

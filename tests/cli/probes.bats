@@ -77,8 +77,13 @@ PASSES=(--workload reduce --set 'passes=2,7' --set container=array --set 'elemen
         100 * gflop_per_s / min(peak_gflop_per_s, flops / bytes_moved * copy_gb_per_s))'
 }
 
+@test "roof: the peak does not take the repeat count of a small case" {
+    brief --set backend=cpu-omp --set workload=scale --set elements=8 --set repeat=3000000 --set timeout=20s
+    holds '"timeout" not in message'
+}
+
 @test "roof: a backend without fma has no peak, and no complaint" {
-    faulty none
+    faulty no_fma
     holds 'flops == 2000 and peak_gflop_per_s == pct_of_roof == "" and "roof" not in message'
 }
 

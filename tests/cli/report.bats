@@ -225,7 +225,7 @@ fake_gnuplot() {
     results two.csv 'host=node2 toolchain=icx size=8'
     runner report one.csv two.csv -o page.html
     run -0 text_of page.html tr
-    contains "$output" 'node2|a|Some CPU|icx|0.1.0|'
+    contains "$output" 'node2|a|Some CPU||icx|0.1.0|'
     contains "$output" 'wrong|a|mismatch|e: workload=w dtype=f32 size=1024 backend=a on node1, in some'
     contains "$output" 'skipped|c|absent|2 cases'
     contains "$output" 'node1|f32|1 KiB|a||wrong|mismatch|'

@@ -91,7 +91,7 @@ searched() {
 
 @test "the bundled pipeline experiment runs" {
     runner "$SOURCE/configs/pipeline.ini" -q -o out.csv --set backend=cpu-omp --set repeat=1
-    equal "$(cells out.csv round status | grep '^1|' | uniq -c | xargs)" "5 1|ok"
+    equal "$(cells out.csv round status | grep '^1|' | uniq -c | xargs)" "6 1|ok"
 }
 
 # check_on_cpu ARGS...: under each instruction set that this CPU has, and both kinds of store.

@@ -7,11 +7,12 @@ enum { NEXT, AT, SUM };
 /* The cycle has one stop in each cache line, so that no load finds a line that another has fetched. */
 enum { STOP_ELEMENTS = 8 };
 
+/* The default is a prime, so that a run does not end where it began. */
 static const struct ks_parameter_info parameters[] = {
     {.name = "loads",
      .minimum = 1,
      .maximum = INT32_MAX,
-     .default_value = "262144",
+     .default_value = "250007",
      .help = "in one run, which goes on where the last one stopped",
      .checked = "1, 1000"},
 };
