@@ -78,6 +78,10 @@ enum ks_status ks_roof_peak(struct ks_yardsticks *yardsticks, struct ks_supervis
         struct ks_result measured;
 
         KS_TRY(measure(supervisor, subject, peak, &measured, error));
+
+        /* A limit is what the device did at its best. */
+        measured.figures[KS_COLUMN_GFLOP_PER_S] *=
+            measured.figures[KS_COLUMN_MEDIAN_US] / measured.figures[KS_COLUMN_MIN_US];
         ks_yardstick_take(yardsticks->arena, &measured, KS_COLUMN_GFLOP_PER_S, peak);
         peak->trouble = measured.outcome == KS_OUTCOME_SKIPPED ? NULL : peak->trouble;
     }

@@ -43,9 +43,13 @@ INLINE vector TYPED(combine_vectors)(enum operation operation, vector left, vect
         return left + right;
     }
 
-    /* C has no minimum of vectors, but the compiler makes one instruction of this loop. */
-    vector result;
+    /* C has no minimum of vectors, but the compiler makes one instruction of this loop. For floats it
+     * must be told to, and for 64-bit integers without AVX2 telling it costs a factor of ten. */
+    vector result = {0};
 
+#if SCALAR_IS_FLOAT
+#pragma omp simd
+#endif
     for (int lane = 0; lane < VECTOR_LANES; lane++) {
         result[lane] = TYPED(combine)(operation, left[lane], right[lane]);
     }
