@@ -1,7 +1,7 @@
 """The workloads that measure the machine itself, and the time that `runner machine` takes.
 
-likwid-bench repeats its loop within one parallel region, as `passes` does. A plain `reduce` also pays
-for a launch and its final sum, and on several cores for a barrier.
+likwid-bench repeats its loop within one parallel region, as `passes` does. A plain `reduce` also
+pays for a launch and its final sum, and on several cores for a barrier.
 """
 
 import functools

@@ -26,7 +26,9 @@ def likwid_variants(workload: str, size: int) -> list[Program]:
     return [
         program
         for store in stores
-        for program in likwid.variants(f"{LIKWID_KERNELS[workload]}{store}_{{}}", size, LIKWID_ITERATIONS[size])
+        for program in likwid.variants(
+            f"{LIKWID_KERNELS[workload]}{store}_{{}}", size, LIKWID_ITERATIONS[size]
+        )
     ]
 
 

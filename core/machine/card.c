@@ -134,7 +134,7 @@ static bool is_on_line(const struct card *card, const struct line *line,
 
 static void print_line(struct card *card, const struct line *line)
 {
-    const struct ks_series **best = NULL;
+    const struct ks_series *best[MOST_FIGURES];
     size_t count = 0;
     struct ks_message figures = {""};
 
@@ -147,10 +147,12 @@ static void print_line(struct card *card, const struct line *line)
                                        value_of(card, series, line->key)) != 0) {
             place++;
         }
-        if (is_on_line(card, line, series) && place == count) {
-            *KS_APPEND(card->arena, best, count) = series;
-        } else if (is_on_line(card, line, series) &&
-                   ks_series_rate(series, unit) > ks_series_rate(best[place], unit)) {
+        if (!is_on_line(card, line, series)) {
+            continue;
+        }
+        if (place == count) {
+            best[count++] = series;
+        } else if (ks_series_rate(series, unit) > ks_series_rate(best[place], unit)) {
             best[place] = series;
         }
     }

@@ -168,6 +168,7 @@ static void release(struct ks_trial *trial)
     for (size_t index = 0; index < trial->buffer_count; index++) {
         if (is_hosted(trial, index) && trial->recipe.arrays[index].place == KS_IN_PAGEABLE_MEMORY) {
             free(trial->hosted);
+            trial->hosted = NULL;
         } else {
             trial->backend->release(trial->device, trial->buffers[index]);
         }

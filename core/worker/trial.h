@@ -31,8 +31,7 @@ struct ks_trial {
     /* One for each array, then the one that evicts the caches, if any; only set 0 has that. */
     struct ks_buffer *buffers[KS_MAX_ARRAYS + 1];
     size_t buffer_count;
-    void *
-        hosted; /* a transfer's array in the host's memory; if it is pageable, its buffer is NULL */
+    void *hosted; /* a transfer's array on the host; if it is pageable, its buffer is NULL */
     struct ks_kernel *kernels[KS_MAX_STEPS];
     size_t kernel_count;
 };

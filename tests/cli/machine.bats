@@ -144,7 +144,7 @@ card() {
 
 @test "card: a damaged or hostile record leaves the report sound" {
     local record
-    for record in 'l1=0x0KiB l2=x l3=99999999999999999999x9TiB memory=-1' 'l1=1x1B+ l2=+' '<script>`id`'; do
+    for record in 'l1=0x0KiB l2=x l3=99999999999999999999x9TiB memory=-1' 'l1=1x1B+ l2=+' '<script>x</script>'; do
         results made.csv "machine='$record' workload=chase latency_ns=5 size="{4096,8192}
         runner report made.csv -o page.html
         run -1 grep -F '<script' page.html

@@ -43,17 +43,29 @@ INLINE vector TYPED(combine_vectors)(enum operation operation, vector left, vect
         return left + right;
     }
 
-    /* C has no minimum of vectors, but the compiler makes one instruction of this loop. For floats it
-     * must be told to, and for 64-bit integers without AVX2 telling it costs a factor of ten. */
-    vector result = {0};
-
+    /* C has no minimum of vectors, but the compiler makes one instruction of either form. */
 #if SCALAR_IS_FLOAT
+    scalar lanes[VECTOR_LANES];
+
 #pragma omp simd
-#endif
     for (int lane = 0; lane < VECTOR_LANES; lane++) {
-        result[lane] = TYPED(combine)(operation, left[lane], right[lane]);
+        lanes[lane] = TYPED(combine)(operation, left[lane], right[lane]);
     }
-    return result;
+    return vector_load(lanes);
+#else
+    const vector takes_left = (vector)(operation == OP_MIN ? left < right : left > right);
+
+    switch (operation) {
+    case OP_AND:
+        return left & right;
+    case OP_OR:
+        return left | right;
+    case OP_XOR:
+        return left ^ right;
+    default:
+        return (left & takes_left) | (right & ~takes_left);
+    }
+#endif
 }
 
 /* ---- method = tree ------------------------------------------------------------------------- */
