@@ -183,7 +183,8 @@ static enum ks_status read_back(const struct ks_output *output, struct ks_series
     return KS_OK;
 }
 
-static void print_cards(const struct ks_series_set *set, FILE *stream)
+/* False if no row belongs on a card. */
+static bool print_cards(const struct ks_series_set *set, FILE *stream)
 {
     const struct ks_surveys surveys = ks_surveys_of(set);
 
@@ -191,6 +192,7 @@ static void print_cards(const struct ks_series_set *set, FILE *stream)
         ks_card_print(set->arena, surveys.items[index], stream);
         fputc('\n', stream);
     }
+    return surveys.count > 0;
 }
 
 /* A search expects failures. But a wrong result is a bug, and so is a contest that all have failed. */
@@ -227,15 +229,14 @@ static enum ks_status measure(struct ks_invocation *invocation,
     const struct ks_contests contests =
         has_best_of(ledger->plan) ? ks_contests_find(&set) : (struct ks_contests){0};
 
-    if (is_survey(invocation) && !execution->is_quiet) {
-        print_cards(&set, is_stdout(output->path) ? stderr : stdout);
-    }
+    const bool has_cards = is_survey(invocation) && !execution->is_quiet &&
+                           print_cards(&set, is_stdout(output->path) ? stderr : stdout);
 
     /* Scripts take the standard output of `run -q` for the path. */
     if (is_stdout(output->path) || execution->is_quiet) {
         ks_best_print_winners(invocation->arena, contests,
                               is_tuning(invocation) && !is_stdout(output->path) ? stdout : stderr);
-    } else if (is_survey(invocation)) {
+    } else if (has_cards) {
         ks_summary_print_totals(ledger);
     } else {
         ks_summary_print(ledger, contests);

@@ -115,8 +115,8 @@ static const char *spell_launch(struct card *card, const struct ks_series *serie
                                                                                : "the last");
 }
 
-/* Of the samples that have one value of `key`, the line shows the one with the highest rate. If there is
- * a direction, it has only the samples in that. */
+/* Of the samples that have one value of `key`, the line shows the one with the highest rate. A line of
+ * transfers has only the samples in its direction, and of those the largest. */
 struct line {
     const char *title;
     const struct ks_samples *samples;
@@ -132,6 +132,17 @@ static bool is_on_line(const struct card *card, const struct line *line,
            strcmp(value_of(card, series, "direction"), line->direction) == 0;
 }
 
+static bool is_better(const struct line *line, const struct ks_series *series,
+                      const struct ks_series *best)
+{
+    const enum ks_unit unit = isnan(series->flops) ? KS_GB_PER_S : KS_GFLOP_PER_S;
+
+    if (line->direction != NULL && series->bytes != best->bytes) {
+        return series->bytes > best->bytes;
+    }
+    return ks_series_rate(series, unit) > ks_series_rate(best, unit);
+}
+
 static void print_line(struct card *card, const struct line *line)
 {
     const struct ks_series *best[MOST_FIGURES];
@@ -140,7 +151,6 @@ static void print_line(struct card *card, const struct line *line)
 
     for (size_t index = 0; index < line->samples->count && count < MOST_FIGURES; index++) {
         const struct ks_series *series = line->samples->items[index].series;
-        const enum ks_unit unit = isnan(series->flops) ? KS_GB_PER_S : KS_GFLOP_PER_S;
         size_t place = 0;
 
         while (place < count && strcmp(value_of(card, best[place], line->key),
@@ -152,7 +162,7 @@ static void print_line(struct card *card, const struct line *line)
         }
         if (place == count) {
             best[count++] = series;
-        } else if (ks_series_rate(series, unit) > ks_series_rate(best[place], unit)) {
+        } else if (is_better(line, series, best[place])) {
             best[place] = series;
         }
     }

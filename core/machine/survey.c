@@ -30,6 +30,13 @@ static const char *option_of(struct ks_arena *arena, const struct ks_series *ser
     return NULL;
 }
 
+/* A user's own `chase` or `reduce` may have any size and options, so it does not stand for a level. */
+static bool is_probe_section(const char *name)
+{
+    return strcmp(name, "latency") == 0 || strcmp(name, "bandwidth") == 0 ||
+           strcmp(name, "one core") == 0 || strncmp(name, "numa ", strlen("numa ")) == 0;
+}
+
 /* Where the survey keeps such a series, or NULL if it says nothing of the machine. */
 static struct ks_samples *place_for(struct ks_arena *arena, struct ks_survey *survey,
                                     const struct ks_sample *sample)
@@ -43,10 +50,10 @@ static struct ks_samples *place_for(struct ks_arena *arena, struct ks_survey *su
     if (!has_nodes && (sample->cpu_node != NULL || sample->memory_node != NULL)) {
         return NULL;
     }
-    if (strcasecmp(workload, "chase") == 0) {
+    if (is_probe_section(series->experiment) && strcasecmp(workload, "chase") == 0) {
         return &probes[KS_LATENCY];
     }
-    if (strcasecmp(workload, "reduce") == 0 &&
+    if (is_probe_section(series->experiment) && strcasecmp(workload, "reduce") == 0 &&
         ks_case_value(arena, series->case_text, "passes") != NULL) {
         return &probes[threads != NULL && strcmp(threads, "1") == 0 ? KS_ONE_CORE : KS_ALL_CORES];
     }
@@ -164,6 +171,7 @@ const char *ks_survey_doubt(struct ks_arena *arena, const struct ks_survey *surv
         ks_series_rate(ks_survey_level(survey, level + 1, KS_LATENCY), KS_NANOSECONDS);
     const struct ks_label reported = ks_format_bytes(cache->bytes);
     uint64_t last_inside = 0;
+    uint64_t first_beyond = 0;
 
     if (isnan(inside) || isnan(beyond)) {
         return NULL;
@@ -174,15 +182,17 @@ const char *ks_survey_doubt(struct ks_arena *arena, const struct ks_survey *surv
                                cache->name, reported.text, cache[1].name);
     }
 
-    for (size_t index = 0; index < steps->count; index++) {
+    for (size_t index = 0; index + 1 < steps->count; index++) {
         if (ks_series_rate(steps->items[index].series, KS_NANOSECONDS) < sqrt(inside * beyond)) {
             last_inside = steps->items[index].bytes;
+            first_beyond = steps->items[index + 1].bytes;
         }
     }
 
     const double share = (double)last_inside / (double)cache->bytes;
 
-    return share > 1 / FAR && share < FAR
+    /* Where the sizes are far apart, the step may be anywhere between two of them. */
+    return (share > 1 / FAR || first_beyond >= cache->bytes) && share < FAR
                ? NULL
                : ks_arena_format(arena, "%s is reported as %s, but the latency steps up after %s.",
                                  cache->name, reported.text, ks_format_bytes(last_inside).text);

@@ -1,5 +1,5 @@
-/* What the rows of a result file say about each device itself. They are known by their workloads, so
- * any file serves, and the one from `runner machine` has them all. */
+/* What the rows of a result file say about each device itself. They are known by their workloads, and
+ * those for the levels of memory also by the names of `runner machine`'s sections. */
 #ifndef KS_MACHINE_SURVEY_H
 #define KS_MACHINE_SURVEY_H
 

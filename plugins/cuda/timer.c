@@ -104,6 +104,10 @@ static CUresult begin_stretch(struct gpu_context *context)
         result = api->cuStreamWaitValue32(context->stream, timer->gate_on_device, ++timer->latest,
                                           CU_STREAM_WAIT_VALUE_GEQ);
     }
+    if (result == CUDA_ERROR_NOT_SUPPORTED) {
+        open_gate(timer, timer->latest);
+        result = CUDA_SUCCESS;
+    }
     if (result == CUDA_SUCCESS) {
         result = api->cuEventRecord(stretch->started, context->stream);
     }
@@ -138,7 +142,9 @@ enum ks_status cuda_before_step(struct gpu_context *context, struct ks_message *
     struct cuda_timer *timer = context->timer;
     CUresult result = CUDA_SUCCESS;
 
-    if (timer->is_running && timer->has_step && now() > timer->first_step + STRETCH_SECONDS) {
+    /* If the watcher has had to open the gate, each further stretch of this sample would wait for it too. */
+    if (timer->is_running && timer->has_step && *timer->gate != timer->latest &&
+        now() > timer->first_step + STRETCH_SECONDS) {
         result = end_stretch(context);
         if (result == CUDA_SUCCESS) {
             result = begin_stretch(context);

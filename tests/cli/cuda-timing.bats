@@ -40,6 +40,17 @@ use_nvml_stand_in() {
     use_stand_in
     KS_STAND_IN_KERNEL_NS=1000 CUDA_LAUNCH_BLOCKING=1 fill --set repeat=10 --set timeout=30s
     holds 'status == "ok"'
+
+    # If each of these launches waited 5 ms for the gate, the case would run out of time.
+    KS_STAND_IN_KERNEL_NS=1000 CUDA_LAUNCH_BLOCKING=1 fill --set workload=repeated_fill --set times=3000 \
+        --set repeat=3 --set timeout=30s
+    holds 'status == "ok"'
+}
+
+@test "cuda timing: a driver that cannot hold a stream still gives times" {
+    use_stand_in
+    KS_STAND_IN_FAIL=cuStreamWaitValue32=801 fill
+    holds 'status == "ok" and median_us > 0'
 }
 
 @test "cuda timing: a row has its own GPU's clocks, temperature and power, or empty cells" {

@@ -22,7 +22,7 @@ on() {
 staircase() {
     local size=4096 time
     for time; do
-        echo "workload=chase size=$size times=$time latency_ns=$time"
+        echo "experiment=latency workload=chase size=$size times=$time latency_ns=$time"
         size=$((4 * size))
     done
 }
@@ -89,6 +89,11 @@ card() {
     equal "$(grep -cE '^  cores of node [01]( .* GB/s, .* ns){2}$' <<<"$output")" 2
 }
 
+@test "machine: rows that belong on no card get the usual summary" {
+    run -0 --separate-stderr survey --section launch --set cache=cold
+    contains "$output" "[launch]"
+}
+
 @test "machine: a NUMA node that is not there is a skipped row" {
     run -3 brief --set backend=cpu-omp --set workload=copy --set elements=8 --set cpu-omp.cpu_node=999
     holds '"NUMA node 999 has no CPU" in message'
@@ -110,9 +115,11 @@ card() {
     local steps
     mapfile -t steps < <(staircase 1 1 3 4 6 12 14 80 90)
     on "${steps[@]}" \
-        'workload=reduce passes=auto size='{'32768 bytes=400000','262144 bytes=200000','8388608 bytes=90000','268435456 bytes=20000'}' times=1' \
-        'workload=reduce passes=auto a.threads=1 size=16384 bytes=210000 times=1' \
-        'workload=reduce size=268435456 bytes=999000 times=1' \
+        'experiment=bandwidth workload=reduce passes=auto size='{'32768 bytes=400000','262144 bytes=200000','8388608 bytes=90000','268435456 bytes=20000'}' times=1' \
+        'experiment=bandwidth workload=reduce passes=auto a.threads=1 size=16384 bytes=210000 times=1' \
+        'experiment=bandwidth workload=reduce size=268435456 bytes=999000 times=1' \
+        'experiment=mine workload='{'reduce passes=2 bytes=1000','chase latency_ns=7'}' size=536870912 times=1' \
+        'workload=transfer direction=to_device memory=pinned size=64 bytes=64 times=0.001' \
         'workload=fma flops='{'100000 times=1','100000 dtype=f64 times=2'} \
         'workload=transfer direction='{'to_device* bytes=8000','from_device bytes=7000'}' memory=pinned times=1' \
         'workload=launch wait='{'each* times=5','last times=0.25'}
@@ -140,12 +147,15 @@ card() {
     mapfile -t steps < <(staircase 1 1 3 4 6 85 88 89 90)
     on "${steps[@]}"
     contains "$(card)" "L3 is reported as 32 MiB, but the latency shows no step from it to memory."
+
+    on 'experiment=latency workload=chase '{'size=4096 latency_ns=1','size=65536 latency_ns=4','size=8388608 latency_ns=12'}
+    [[ $(card) == *"4 ns"* && $(card) != *"is reported"* ]]
 }
 
 @test "card: a damaged or hostile record leaves the report sound" {
     local record
     for record in 'l1=0x0KiB l2=x l3=99999999999999999999x9TiB memory=-1' 'l1=1x1B+ l2=+' '<script>x</script>'; do
-        results made.csv "machine='$record' workload=chase latency_ns=5 size="{4096,8192}
+        results made.csv "machine='$record' experiment=latency workload=chase latency_ns=5 size="{4096,8192}
         runner report made.csv -o page.html
         run -1 grep -F '<script' page.html
     done
@@ -172,10 +182,10 @@ card() {
         runner report made.csv -o - | sed -n '/<h2>Roofline/,$p' | sed 's/<[^>]*>/\n/g' | grep -E 'GB/s|mine|peak' | paste -sd '|'
     }
 
-    on "$kernel"
+    on "$kernel" 'experiment=mine workload=reduce passes=2 size=64 bytes=128 times=1'
     equal "$(roofline)" 'on node1; the peak is 100 GFLOP/s|mine|copy of 1 KiB: 20 GB/s'
 
-    on "$kernel" 'workload=reduce passes=auto size='{'32768 bytes=400000','268435456 bytes=20000'}' times=1'
+    on "$kernel" 'experiment=bandwidth workload=reduce passes=auto size='{'32768 bytes=400000','268435456 bytes=20000'}' times=1'
     equal "$(roofline)" 'on node1; the peak is 100 GFLOP/s|mine|L1: 400 GB/s|memory: 20 GB/s'
 }
 
