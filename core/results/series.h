@@ -50,9 +50,9 @@ struct ks_series {
     double flops;
     double delays;
     double peak_rate;      /* the median, or NAN */
-    bool is_in_flops;      /* it is known for its arithmetic, and not for its traffic */
     double search_seconds; /* how long a search had run when it tried this case; or NAN */
     unsigned warnings;     /* of any round */
+    bool is_in_flops;      /* it is known for its arithmetic, and not for its traffic */
     bool is_self_verified; /* some round was held only against the kernel's own default */
     bool is_first_host;
 
