@@ -71,6 +71,11 @@ struct ks_array {
     double tolerance;      /* for floats that a program's reference gives; 0 is exact */
 };
 
+static inline bool ks_is_hosted(const struct ks_array *array)
+{
+    return array->place != KS_ON_THE_DEVICE;
+}
+
 /* A kernel of the ABI's catalogue, launched `count` times in a row. */
 struct ks_step {
     const char *kernel;

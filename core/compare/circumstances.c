@@ -23,20 +23,31 @@ static bool is_matched(const struct ks_pair *pair)
 }
 
 /* Of a machine's many terms, those that the other lacks. */
-static const char *spell_side(struct ks_arena *arena, enum ks_circumstance kind, const char *text,
-                              const char *other)
+static const char *own_terms(struct ks_arena *arena, const char *text, const char *other)
 {
     const char *own = "";
     struct ks_term term;
 
-    for (const char *rest = text; kind == KS_ON_MACHINE && ks_term_next(&rest, &term);) {
+    for (const char *rest = text; ks_term_next(&rest, &term);) {
         const char *word = ks_arena_copy_span(arena, term.text, term.length);
 
         if (ks_word_index(other, ' ', word) < 0) {
             own = ks_arena_format(arena, "%s%s%s", own, *own != '\0' ? " " : "", word);
         }
     }
-    return kind == KS_ON_MACHINE ? own : text;
+    return own;
+}
+
+/* Where one machine only has further terms, both are given whole. */
+static const char *spell_change(struct ks_arena *arena, enum ks_circumstance kind,
+                                const struct change *change)
+{
+    const char *before = own_terms(arena, change->before, change->after);
+    const char *after = own_terms(arena, change->after, change->before);
+    const bool is_brief = kind == KS_ON_MACHINE && *before != '\0' && *after != '\0';
+
+    return ks_arena_format(arena, "from '%s' to '%s'", is_brief ? before : change->before,
+                           is_brief ? after : change->after);
 }
 
 static void print_changes(const struct ks_comparison *comparison, enum ks_circumstance kind,
@@ -68,10 +79,8 @@ static void print_changes(const struct ks_comparison *comparison, enum ks_circum
 
         ks_grid_add(grid, KS_LEFT,
                     index < MOST_CHANGES
-                        ? ks_arena_format(
-                              grid->arena, "Note: %s changed from '%s' to '%s' (%s).", name,
-                              spell_side(grid->arena, kind, change->before, change->after),
-                              spell_side(grid->arena, kind, change->after, change->before), cases)
+                        ? ks_arena_format(grid->arena, "Note: %s changed %s (%s).", name,
+                                          spell_change(grid->arena, kind, change), cases)
                         : ks_arena_format(grid->arena, "Note: %s changed in other ways too (%s).",
                                           name, cases));
         ks_grid_end_row(grid);

@@ -97,7 +97,13 @@ enum ks_status ks_source_select(const struct ks_source *source, const char *patt
         if (strcasecmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD) == 0) {
             is_chosen[index] = has_match = true;
         }
-        ks_append(names.text, sizeof names.text, " [%s]", name);
+
+        /* `runner machine` repeats its sections for each device. */
+        const char *listed = ks_arena_format(source->arena, " [%s]", name);
+
+        if (strstr(names.text, listed) == NULL) {
+            ks_append(names.text, sizeof names.text, "%s", listed);
+        }
     }
     if (!has_match) {
         return ks_fail(error, "--section '%s' matches no section; %s%.800s", pattern,

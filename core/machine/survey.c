@@ -33,8 +33,9 @@ static const char *option_of(struct ks_arena *arena, const struct ks_series *ser
 /* A user's own `chase` or `reduce` may have any size and options, so it does not stand for a level. */
 static bool is_probe_section(const char *name)
 {
-    return strcmp(name, "latency") == 0 || strcmp(name, "bandwidth") == 0 ||
-           strcmp(name, "one core") == 0 || strncmp(name, "numa ", strlen("numa ")) == 0;
+    return strcmp(name, KS_LATENCY_SECTION) == 0 || strcmp(name, KS_BANDWIDTH_SECTION) == 0 ||
+           strcmp(name, KS_ONE_CORE_SECTION) == 0 ||
+           strncmp(name, KS_NUMA_SECTION_PREFIX, strlen(KS_NUMA_SECTION_PREFIX)) == 0;
 }
 
 /* Where the survey keeps such a series, or NULL if it says nothing of the machine. */

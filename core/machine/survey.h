@@ -11,6 +11,12 @@
 #define KS_CPU_NODE_OPTION    "cpu_node"
 #define KS_MEMORY_NODE_OPTION "memory_node"
 
+/* The sections of `runner machine` that measure the levels. The first two are in machine.ini. */
+#define KS_LATENCY_SECTION     "latency"
+#define KS_BANDWIDTH_SECTION   "bandwidth"
+#define KS_ONE_CORE_SECTION    "one core"
+#define KS_NUMA_SECTION_PREFIX "numa "
+
 struct ks_sample {
     const struct ks_series *series;
     uint64_t bytes;

@@ -128,8 +128,8 @@ static void add_nodes(const struct tailoring *tailoring, const struct ks_section
 {
     struct ks_arena *arena = tailoring->source->arena;
     const struct ks_host *host = tailoring->host;
-    struct ks_section *section =
-        copy_section(tailoring, pattern, ks_arena_format(arena, "numa %s", pattern->name));
+    struct ks_section *section = copy_section(
+        tailoring, pattern, ks_arena_format(arena, KS_NUMA_SECTION_PREFIX "%s", pattern->name));
 
     add_number(arena, replace_entry(arena, section, "size"), memory_bytes(tailoring, probe));
 
@@ -146,17 +146,17 @@ static void add_nodes(const struct tailoring *tailoring, const struct ks_section
 
 static void add_sections(const struct tailoring *tailoring, const struct ks_section *pattern)
 {
-    const bool is_latency = strcmp(pattern->name, "latency") == 0;
+    const bool is_latency = strcmp(pattern->name, KS_LATENCY_SECTION) == 0;
     const enum ks_probe probe = is_latency ? KS_LATENCY : KS_ALL_CORES;
     struct ks_section *section = copy_section(tailoring, pattern, pattern->name);
 
-    if (!is_latency && strcmp(pattern->name, "bandwidth") != 0) {
+    if (!is_latency && strcmp(pattern->name, KS_BANDWIDTH_SECTION) != 0) {
         return;
     }
     set_sizes(tailoring, section, probe);
 
     if (!is_latency && has_option(tailoring, KS_THREADS_OPTION)) {
-        section = copy_section(tailoring, pattern, "one core");
+        section = copy_section(tailoring, pattern, KS_ONE_CORE_SECTION);
         set_sizes(tailoring, section, KS_ONE_CORE);
         add_number(tailoring->source->arena, option_entry(tailoring, section, KS_THREADS_OPTION),
                    1);

@@ -32,7 +32,7 @@ struct ks_memory_need ks_memory_need(const struct ks_recipe *recipe,
     for (size_t index = 0; index < recipe->array_count; index++) {
         const uint64_t bytes =
             ks_plus(ks_array_bytes(&recipe->arrays[index]), ks_lead_bytes(recipe) + KS_GUARD_BYTES);
-        const bool is_hosted = recipe->arrays[index].place != KS_ON_THE_DEVICE;
+        const bool is_hosted = ks_is_hosted(&recipe->arrays[index]);
 
         need.device = ks_plus(need.device, is_hosted ? 0 : bytes);
         need.host = ks_plus(need.host, recipe->arrays[index].is_judged || is_hosted ? bytes : 0);

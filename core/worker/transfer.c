@@ -21,7 +21,7 @@ enum ks_status ks_transfer_run(const struct ks_trial *trial)
 {
     const struct ks_array *source = trial->recipe.arrays;
 
-    if (source->place == KS_ON_THE_DEVICE) {
+    if (!ks_is_hosted(source)) {
         return trial->backend->read(trial->device, trial->buffers[0], 0, ks_array_bytes(source),
                                     trial->hosted, trial->message);
     }

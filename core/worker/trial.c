@@ -37,8 +37,7 @@ static enum ks_status configure(const struct ks_trial *trial)
 
 static bool is_hosted(const struct ks_trial *trial, size_t array)
 {
-    return array < trial->recipe.array_count &&
-           trial->recipe.arrays[array].place != KS_ON_THE_DEVICE;
+    return array < trial->recipe.array_count && ks_is_hosted(&trial->recipe.arrays[array]);
 }
 
 static enum ks_status allocate_buffer(struct ks_trial *trial, uint64_t bytes)

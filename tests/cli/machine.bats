@@ -106,6 +106,10 @@ card() {
     contains "$output" "the output is named with -o"
     run -2 runner machine --set backend=cpu-mop
     contains "$output" "did you mean 'cpu-omp'"
+    run -2 runner machine --set backend=
+    contains "$output" "'backend' has no value"
+    run -2 runner machine --set 'backend=cpu-omp, cpu-omp as twin' --section typo
+    [[ $output == *"there are [latency] [bandwidth] [one core] [peak] [transfer] [launch]" ]]
 
     echo broken >machine.ini
     runner machine -n --set backend=cpu-omp
@@ -196,6 +200,10 @@ card() {
     run runner compare old.csv new.csv
     contains "$output" "machine changed from 'kernel=6.1 governor=none' to 'kernel=6.8 governor=powersave'"
     contains "$output" "5 -> 10 ns"
+
+    results more.csv "machine='$RECORD device_cache=1MiB' workload=chase latency_ns=5 times=10"
+    run runner compare old.csv more.csv
+    contains "$output" "machine changed from '$RECORD' to '$RECORD device_cache=1MiB'"
 
     run runner compare old.csv old.csv
     [[ $output != *"machine changed"* ]]
