@@ -42,9 +42,10 @@ static const char *own_terms(struct ks_arena *arena, const char *text, const cha
 static const char *spell_change(struct ks_arena *arena, enum ks_circumstance kind,
                                 const struct change *change)
 {
-    const char *before = own_terms(arena, change->before, change->after);
-    const char *after = own_terms(arena, change->after, change->before);
-    const bool is_brief = kind == KS_ON_MACHINE && *before != '\0' && *after != '\0';
+    const bool has_terms = kind == KS_ON_MACHINE;
+    const char *before = has_terms ? own_terms(arena, change->before, change->after) : "";
+    const char *after = has_terms ? own_terms(arena, change->after, change->before) : "";
+    const bool is_brief = *before != '\0' && *after != '\0';
 
     return ks_arena_format(arena, "from '%s' to '%s'", is_brief ? before : change->before,
                            is_brief ? after : change->after);

@@ -262,9 +262,7 @@ static enum ks_status understand_section(const struct ks_source *source, struct 
             return ks_fail_at(error, entry, "'%s' is past the limit of 256 keys a section",
                               entry->key);
         }
-        if (entry->value_count == 0) {
-            return ks_fail_at(error, entry, "'%s' has no value", entry->key);
-        }
+        KS_TRY(ks_entry_need_value(entry, error));
         if (has_kind(entry, EXTENT) && entry != extent) {
             return ks_fail_at(error, entry,
                               "'%s' and '%s' are both given; keep one of size, elements and shape",

@@ -85,10 +85,30 @@ enum ks_status ks_source_override(struct ks_source *source, const char *assignme
     return KS_OK;
 }
 
+enum ks_status ks_entry_need_value(const struct ks_entry *entry, struct ks_message *error)
+{
+    return entry->value_count > 0 ? KS_OK
+                                  : ks_fail_at(error, entry, "'%s' has no value", entry->key);
+}
+
+/* Each name once: `runner machine` repeats its sections for each device. */
+static struct ks_message list_sections(const struct ks_source *source)
+{
+    struct ks_message names = {""};
+
+    for (size_t index = 0; index < source->section_count; index++) {
+        const char *name = ks_arena_format(source->arena, " [%s]", source->sections[index].name);
+
+        if (strstr(names.text, name) == NULL) {
+            ks_append(names.text, sizeof names.text, "%s", name);
+        }
+    }
+    return names;
+}
+
 enum ks_status ks_source_select(const struct ks_source *source, const char *pattern,
                                 bool *is_chosen, struct ks_message *error)
 {
-    struct ks_message names = {""};
     bool has_match = false;
 
     for (size_t index = 0; index < source->section_count; index++) {
@@ -97,15 +117,10 @@ enum ks_status ks_source_select(const struct ks_source *source, const char *patt
         if (strcasecmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD) == 0) {
             is_chosen[index] = has_match = true;
         }
-
-        /* `runner machine` repeats its sections for each device. */
-        const char *listed = ks_arena_format(source->arena, " [%s]", name);
-
-        if (strstr(names.text, listed) == NULL) {
-            ks_append(names.text, sizeof names.text, "%s", listed);
-        }
     }
     if (!has_match) {
+        const struct ks_message names = list_sections(source);
+
         return ks_fail(error, "--section '%s' matches no section; %s%.800s", pattern,
                        source->file != NULL ? "there are" : "there is no file",
                        source->file != NULL ? names.text : "");

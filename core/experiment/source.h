@@ -69,6 +69,9 @@ struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *secti
 void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const char *list,
                        uint32_t line);
 
+/* Fails if the entry's list is empty. */
+enum ks_status ks_entry_need_value(const struct ks_entry *entry, struct ks_message *error);
+
 /* `path` as it can be opened: one that stands in a file is relative to that file. */
 const char *ks_locate(struct ks_arena *arena, const char *file, const char *path);
 

@@ -218,9 +218,7 @@ enum ks_status ks_targets_choose(struct ks_target_search *search, const struct k
         *targets = search->all;
         return KS_OK;
     }
-    if (entry->value_count == 0) {
-        return ks_fail_at(error, entry, "'backend' has no value");
-    }
+    KS_TRY(ks_entry_need_value(entry, error));
     if (entry->value_count > KS_MAX_BACKENDS) {
         return ks_fail_at(error, entry, "the list is past the limit of 256 backends a section");
     }
