@@ -1,5 +1,6 @@
 #include "core/cli/derived.h"
 
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "core/results/reader.h"
@@ -51,6 +52,22 @@ enum ks_status ks_derived_open(struct ks_output *output, const struct ks_invocat
 
     return ks_output_open(output, path, may_replace ? KS_EXISTING_REPLACE : KS_EXISTING_REFUSE,
                           invocation->operands, invocation->operand_count, error);
+}
+
+bool ks_derived_is_named(const struct ks_invocation *invocation, const char *ending)
+{
+    const char *dot = strrchr(ks_flag_value(invocation, "output"), '.');
+
+    return dot != NULL && strcasecmp(dot, ending) == 0;
+}
+
+enum ks_status ks_derived_write(const struct ks_invocation *invocation, const char *signature,
+                                const char *content, size_t bytes, struct ks_message *error)
+{
+    struct ks_output output;
+
+    KS_TRY(ks_derived_open(&output, invocation, signature, error));
+    return ks_output_close(&output, ks_output_write(&output, content, bytes, error), error);
 }
 
 FILE *ks_derived_messages(const struct ks_invocation *invocation)

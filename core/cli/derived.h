@@ -16,6 +16,14 @@ enum ks_status ks_derived_read(const struct ks_invocation *invocation,
 enum ks_status ks_derived_open(struct ks_output *output, const struct ks_invocation *invocation,
                                const char *signature, struct ks_message *error);
 
+/* Whether the name of `--output` ends in `ending`, such as ".md", in any letter case. */
+bool ks_derived_is_named(const struct ks_invocation *invocation, const char *ending);
+
+/* Makes `content` the file of `--output`, under the rules of ks_derived_open. A failure leaves an
+ * earlier file as it was. */
+enum ks_status ks_derived_write(const struct ks_invocation *invocation, const char *signature,
+                                const char *content, size_t bytes, struct ks_message *error);
+
 /* Where messages go that would otherwise go to stdout. */
 FILE *ks_derived_messages(const struct ks_invocation *invocation);
 

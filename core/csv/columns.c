@@ -50,10 +50,12 @@ const struct ks_column_info ks_columns[KS_COLUMN_COUNT] = {
     [KS_COLUMN_MAX_ERROR] = {"max_error", true},
     [KS_COLUMN_CASE] = {"case", false},
     [KS_COLUMN_SETTINGS] = {"settings", false},
+    [KS_COLUMN_TAGS] = {"tags", false},
     [KS_COLUMN_SHARD] = {"shard", false},
     [KS_COLUMN_HOST] = {"host", false},
     [KS_COLUMN_STARTED] = {"started", false},
     [KS_COLUMN_TOOLCHAIN] = {"toolchain", false},
+    [KS_COLUMN_BACKEND_BUILD] = {"backend_build", false},
     [KS_COLUMN_MACHINE] = {"machine", false},
     [KS_COLUMN_RUNNER_VERSION] = {"runner_version", false},
 };

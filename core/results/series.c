@@ -84,6 +84,9 @@ static struct ks_series *new_series(struct ks_series_set *set, const struct ks_r
                                 ? settings->measuring
                                 : shared(set, ks_row_text(row, ks_circumstance_columns[index]));
     }
+    series->place = series->on[KS_ON_HOST];
+    series->build = shared(set, ks_row_text(row, KS_COLUMN_BACKEND_BUILD));
+    series->tags = shared(set, ks_row_text(row, KS_COLUMN_TAGS));
     series->best_of = settings->best_of;
     series->source = settings->source;
     series->last_started = "";

@@ -33,6 +33,9 @@ struct ks_series {
     const char *case_text;
     const char *on[KS_ON_COUNT];  /* the settings lack the terms `best_of` and `source` */
     const char *best_of;          /* `KEY+KEY`, or "" */
+    const char *place;            /* the host; with the device, where that alone tells two apart */
+    const char *build;            /* of the backend; "" if the rows do not say */
+    const char *tags;             /* `KEY=VALUE KEY=VALUE`, or "" */
     struct ks_series *other_host; /* the next series with this identity */
 
     /* Of a case that ran from several versions of its source, only the latest is kept. */
