@@ -1,7 +1,10 @@
 #include "core/cli/derived.h"
 
-#include <strings.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/results/reader.h"
 
@@ -28,7 +31,8 @@ enum ks_status ks_derived_read(const struct ks_invocation *invocation,
 static bool is_earlier_output(const char *path, const char *signature)
 {
     struct stat status;
-    char start[SIGNATURE_SPAN + 1] = "";
+    char start[SIGNATURE_SPAN];
+    size_t bytes = 0;
 
     if (signature == NULL || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         return false;
@@ -37,37 +41,87 @@ static bool is_earlier_output(const char *path, const char *signature)
     FILE *file = fopen(path, "re");
 
     if (file != NULL) {
-        start[fread(start, 1, SIGNATURE_SPAN, file)] = '\0';
+        bytes = fread(start, 1, sizeof start, file);
         fclose(file);
     }
-    return strstr(start, signature) != NULL;
-}
-
-enum ks_status ks_derived_open(struct ks_output *output, const struct ks_invocation *invocation,
-                               const char *signature, struct ks_message *error)
-{
-    const char *path = ks_flag_value(invocation, "output");
-    const bool may_replace =
-        ks_flag_value(invocation, "force") != NULL || is_earlier_output(path, signature);
-
-    return ks_output_open(output, path, may_replace ? KS_EXISTING_REPLACE : KS_EXISTING_REFUSE,
-                          invocation->operands, invocation->operand_count, error);
+    return memmem(start, bytes, signature, strlen(signature)) != NULL;
 }
 
 bool ks_derived_is_named(const struct ks_invocation *invocation, const char *ending)
 {
-    const char *dot = strrchr(ks_flag_value(invocation, "output"), '.');
+    return ks_ends_with(ks_flag_value(invocation, "output"), ending);
+}
 
-    return dot != NULL && strcasecmp(dot, ending) == 0;
+static enum ks_status cannot_write(const char *path, struct ks_message *error)
+{
+    return ks_fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+/* Writes a draft beside the file that `output` has open, or that it links to, and names it. */
+static enum ks_status write_draft(const struct ks_output *output, const char *content, size_t bytes,
+                                  char *draft, struct ks_message *error)
+{
+    const int descriptor = mkostemp(draft, O_CLOEXEC);
+    FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
+    struct stat old;
+
+    if (file == NULL) {
+        return cannot_write(output->path, error);
+    }
+
+    const bool is_written = fwrite(content, 1, bytes, file) == bytes && fflush(file) == 0 &&
+                            fstat(output->descriptor, &old) == 0 &&
+                            fchmod(descriptor, old.st_mode) == 0;
+    const enum ks_status status = is_written ? KS_OK : cannot_write(output->path, error);
+
+    return fclose(file) != 0 && is_written ? cannot_write(output->path, error) : status;
+}
+
+static enum ks_status replace(struct ks_arena *arena, struct ks_output *output, const char *content,
+                              size_t bytes, struct ks_message *error)
+{
+    char path[PATH_MAX];
+
+    if (realpath(output->path, path) == NULL) {
+        return ks_output_close(output, cannot_write(output->path, error), error);
+    }
+
+    char *draft = ks_arena_format(arena, "%.*s.ksweep-XXXXXX", (int)(basename(path) - path), path);
+    enum ks_status status =
+        ks_output_close(output, write_draft(output, content, bytes, draft, error), error);
+
+    if (status == KS_OK && rename(draft, path) != 0) {
+        status = cannot_write(output->path, error);
+    }
+    if (status != KS_OK) {
+        unlink(draft);
+    }
+    return status;
 }
 
 enum ks_status ks_derived_write(const struct ks_invocation *invocation, const char *signature,
                                 const char *content, size_t bytes, struct ks_message *error)
 {
+    const char *path = ks_flag_value(invocation, "output");
+    const bool may_replace =
+        ks_flag_value(invocation, "force") != NULL || is_earlier_output(path, signature);
+    struct stat old;
+    const bool is_new = lstat(path, &old) != 0;
     struct ks_output output;
 
-    KS_TRY(ks_derived_open(&output, invocation, signature, error));
-    return ks_output_close(&output, ks_output_write(&output, content, bytes, error), error);
+    KS_TRY(ks_output_open(&output, path, may_replace ? KS_EXISTING_KEEP : KS_EXISTING_REFUSE,
+                          invocation->operands, invocation->operand_count, error));
+    if (output.is_file && !is_new) {
+        return replace(invocation->arena, &output, content, bytes, error);
+    }
+
+    const enum ks_status status =
+        ks_output_close(&output, ks_output_write(&output, content, bytes, error), error);
+
+    if (status != KS_OK && output.is_file) {
+        unlink(path);
+    }
+    return status;
 }
 
 FILE *ks_derived_messages(const struct ks_invocation *invocation)

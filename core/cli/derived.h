@@ -10,17 +10,13 @@ enum ks_status ks_derived_read(const struct ks_invocation *invocation,
                                const struct ks_command *command, struct ks_table ***tables,
                                struct ks_message *error);
 
-/* Opens the file of `--output`, which may be none of the operands. An existing one is replaced with
- * `--force`, or if `signature` stands in its first bytes: it is then an earlier output of the same
- * command, which can be made again. `signature` may be NULL. */
-enum ks_status ks_derived_open(struct ks_output *output, const struct ks_invocation *invocation,
-                               const char *signature, struct ks_message *error);
-
 /* Whether the name of `--output` ends in `ending`, such as ".md", in any letter case. */
 bool ks_derived_is_named(const struct ks_invocation *invocation, const char *ending);
 
-/* Makes `content` the file of `--output`, under the rules of ks_derived_open. A failure leaves an
- * earlier file as it was. */
+/* Makes `content` the file of `--output`, which may be none of the operands. An existing one is
+ * replaced with `--force`, or if `signature` stands in its first bytes: it is then an earlier output
+ * of the same command, which can be made again. `signature` may be NULL. A failure leaves an
+ * existing file as it was. */
 enum ks_status ks_derived_write(const struct ks_invocation *invocation, const char *signature,
                                 const char *content, size_t bytes, struct ks_message *error);
 

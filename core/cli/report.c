@@ -1,82 +1,92 @@
 /* runner report */
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
+#include "core/export/export.h"
 #include "core/report/page.h"
 #include "core/report/plot.h"
+#include "core/results/doubts.h"
+#include "core/util/memory_file.h"
+#include "core/workbook/workbook.h"
 
 static const struct ks_flag flags[] = {
-    {"output", 'o', "FILE", "the page; - is stdout"},
+    {"output", 'o', "FILE", "its name chooses: .xlsx, .md, .json, .svg, .png, or else a page"},
     {"force", 0, NULL, "overwrite an output that is not an earlier report"},
 };
 
-static enum ks_status write_page(struct ks_report *report, const char *chart_failure,
-                                 struct ks_output *output, struct ks_message *error)
+static enum ks_status write_page(struct ks_report *report, FILE *page, struct ks_message *error)
 {
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *page = open_memstream(&text, &bytes);
+    const bool has_charts = ks_report_draw(report, error) == KS_OK;
 
-    if (page == NULL) {
-        return ks_fail(error, "out of memory");
+    if (!has_charts) {
+        fprintf(stderr, "runner: warning: the report has tables but no charts: %s\n", error->text);
     }
-    ks_page_write(report, chart_failure, page);
-
-    const enum ks_status status = fclose(page) == 0 ? ks_output_write(output, text, bytes, error)
-                                                    : ks_fail(error, "out of memory");
-
-    free(text);
-    return status;
+    ks_page_write(report, has_charts ? NULL : error->text, page);
+    return KS_OK;
 }
 
-static void warn_of_sources(const struct ks_series_set *set)
-{
-    size_t count = 0;
+/* The last fits every name. */
+static const struct form {
+    const char *ending;
+    const char *signature;
+    bool needs_charts;
+    enum ks_status (*write)(struct ks_report *report, FILE *stream, struct ks_message *error);
+} forms[] = {
+    {".xlsx", NULL, false, ks_workbook_write},
+    {".md", KS_MARKDOWN_SIGNATURE, true, ks_export_markdown},
+    {".json", KS_JSON_SIGNATURE, false, ks_export_json},
+    {".svg", KS_PICTURE_SIGNATURE, true, ks_export_svg},
+    {".png", KS_PICTURE_SIGNATURE, true, ks_export_png},
+    {"", KS_PAGE_SIGNATURE, true, write_page},
+};
 
-    for (size_t index = 0; index < set->count; index++) {
-        count += set->series[index]->superseded_count > 0;
+static enum ks_status write_form(const struct ks_invocation *invocation, struct ks_report *report,
+                                 struct ks_message *error)
+{
+    const struct form *form = forms;
+    struct ks_memory_file file;
+
+    while (!ks_derived_is_named(invocation, form->ending)) {
+        form++;
     }
-    if (count > 0) {
-        fprintf(stderr,
-                "runner: warning: %zu %s rounds from different sources, and only those of the "
-                "latest count; 'runner compare' holds two versions against each other\n",
-                count, count == 1 ? "case has" : "cases have");
+    if (form->needs_charts) {
+        ks_report_plan_charts(report);
     }
+
+    ks_memory_open(&file);
+
+    enum ks_status status = form->write(report, file.stream, error);
+
+    ks_memory_close(&file);
+    if (status == KS_OK) {
+        status = ks_derived_write(invocation, form->signature, file.content, file.bytes, error);
+    }
+    free(file.content);
+    return status;
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
 {
     struct ks_report report = {.arena = invocation->arena,
                                .table_count = invocation->operand_count};
-    struct ks_message failure = {""};
-    struct ks_output output;
 
     KS_TRY(ks_derived_read(invocation, &ks_report_command, &report.tables, error));
     KS_TRY(ks_report_arrange(&report, error));
     if (report.set.count == 0) {
         return ks_fail(error, "%s has no rows", invocation->operands[0]);
     }
-    ks_report_plan_charts(&report);
+    KS_TRY(write_form(invocation, &report, error));
 
-    const bool has_charts = ks_report_draw(&report, &failure) == KS_OK;
-
-    KS_TRY(ks_derived_open(&output, invocation, KS_PAGE_SIGNATURE, error));
-    KS_TRY(ks_output_close(
-        &output, write_page(&report, has_charts ? NULL : failure.text, &output, error), error));
-
-    warn_of_sources(&report.set);
-    if (!has_charts) {
-        fprintf(stderr, "runner: warning: the report has tables but no charts: %s\n", failure.text);
-    }
-    if (strcmp(output.path, "-") != 0) {
-        printf("Wrote %s\n", output.path);
+    ks_results_warn(report.tables, report.table_count, &report.set, stderr);
+    if (ks_derived_messages(invocation) == stdout) {
+        printf("Wrote %s\n", ks_flag_value(invocation, "output"));
     }
     return KS_OK;
 }
 
 const struct ks_command ks_report_command = {
     .name = "report",
-    .usage = "FILE.csv... -o FILE.html",
-    .summary = "Makes one self-contained page of charts and tables.",
+    .usage = "FILE.csv... -o FILE",
+    .summary = "Makes a page of charts and tables, or a workbook, Markdown, JSON or a picture.",
     .flags = flags,
     .flag_count = KS_COUNT(flags),
     .run = run,

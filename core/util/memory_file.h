@@ -1,0 +1,33 @@
+/* A stream that writes to memory. Running out of it ends the program, as with an arena. */
+#ifndef KS_UTIL_MEMORY_FILE_H
+#define KS_UTIL_MEMORY_FILE_H
+
+#include <stdio.h>
+
+#include "core/util/arena.h"
+
+struct ks_memory_file {
+    FILE *stream;
+    char *content; /* after closing: ended by a NUL, and the caller's to free */
+    size_t bytes;
+};
+
+static inline void ks_memory_open(struct ks_memory_file *file)
+{
+    *file = (struct ks_memory_file){0};
+    file->stream = open_memstream(&file->content, &file->bytes);
+    if (file->stream == NULL) {
+        ks_out_of_memory();
+    }
+}
+
+static inline void ks_memory_close(struct ks_memory_file *file)
+{
+    const int has_failed = ferror(file->stream);
+
+    if (fclose(file->stream) != 0 || has_failed != 0) {
+        ks_out_of_memory();
+    }
+}
+
+#endif
