@@ -113,6 +113,12 @@ static char *fixed_terms(struct ks_arena *arena, const struct block *block,
     return text;
 }
 
+/* Shards on several hosts make one contest, but two devices under one index never do. */
+static const char *place_of(const struct block *block, const struct ks_series *series)
+{
+    return block->is_repeated_on_hosts || series->shares_index ? series->place : "";
+}
+
 static const char *label_of(struct ks_arena *arena, const struct block *block,
                             const struct ks_series *series)
 {
@@ -126,18 +132,18 @@ static const char *label_of(struct ks_arena *arena, const struct block *block,
             : elements != NULL ? elements
                                : ks_series_value(arena, series, "shape"),
             fixed_terms(arena, block, series, "workload dtype size elements shape backend"),
-            ks_series_value(arena, series, "backend"), block->is_repeated_on_hosts ? " of " : "",
-            block->is_repeated_on_hosts ? series->on[KS_ON_HOST] : ""),
+            ks_series_value(arena, series, "backend"),
+            *place_of(block, series) != '\0' ? " of " : "", place_of(block, series)),
         "");
 }
 
 static void enter(struct ks_arena *arena, struct ks_contests *contests, struct block *block,
                   const struct ks_series *series)
 {
-    void **slot = ks_map_slot(
-        arena, &block->contests,
-        ks_lower(ks_arena_format(arena, "%s\n%s", fixed_terms(arena, block, series, ""),
-                                 block->is_repeated_on_hosts ? series->on[KS_ON_HOST] : "")));
+    void **slot =
+        ks_map_slot(arena, &block->contests,
+                    ks_lower(ks_arena_format(arena, "%s\n%s", fixed_terms(arena, block, series, ""),
+                                             place_of(block, series))));
     struct ks_contest *contest = *slot;
 
     if (contest == NULL) {

@@ -54,6 +54,7 @@ static json_t *verdict_of(struct ks_arena *arena, const struct ks_contest *conte
     set(arena, verdict, "best", best);
     set(arena, verdict, "case", text_value(arena, winner->case_text));
     set(arena, verdict, "host", text_value(arena, winner->on[KS_ON_HOST]));
+    set(arena, verdict, "device", text_value(arena, winner->on[KS_ON_DEVICE]));
     set(arena, verdict, "warnings", json_string(ks_warnings_text(winner->warnings).text));
     return verdict;
 }

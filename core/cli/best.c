@@ -140,7 +140,7 @@ static enum ks_status refuse_several(struct ks_arena *arena, struct ks_contests 
                                      const char *format, struct ks_message *error)
 {
     static const char *const keys[] = {"experiment", "workload", "backend", "dtype",
-                                       "shape",      "cache",    "host"};
+                                       "shape",      "cache",    "host",    "device"};
     const size_t count = contests.count;
     const struct ks_contest *chosen = contests.items[0];
     struct ks_message hint = {""};

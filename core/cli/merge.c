@@ -2,6 +2,7 @@
 #include "core/merge/merge.h"
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
+#include "core/results/doubts.h"
 
 static const struct ks_flag flags[] = {
     {"output", 'o', "FILE", "the merged file; - is stdout"},
@@ -9,26 +10,55 @@ static const struct ks_flag flags[] = {
     {"force", 0, NULL, "overwrite the output"},
 };
 
+/* The text is whole before the output is touched. */
+static enum ks_status write_merged(const struct ks_invocation *invocation, struct ks_merge *merge,
+                                   enum ks_csv_style style, struct ks_message *error)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    struct ks_output sink;
+    struct ks_csv_writer writer = {.output = &sink, .style = style};
+
+    KS_TRY(ks_output_open(&sink, "/dev/null", KS_EXISTING_KEEP, NULL, 0, error));
+    sink.copy = open_memstream(&text, &bytes);
+    if (sink.copy == NULL) {
+        ks_out_of_memory();
+    }
+
+    enum ks_status status = ks_output_close(&sink, ks_merge_write(merge, &writer, error), error);
+
+    if (fclose(sink.copy) != 0) {
+        ks_out_of_memory();
+    }
+    if (status == KS_OK) {
+        status = ks_derived_write(invocation, NULL, text, bytes, error);
+    }
+    free(text);
+    return status;
+}
+
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
 {
     struct ks_merge merge = {.layout = {.arena = invocation->arena}};
-    struct ks_output output;
-    struct ks_csv_writer writer = {.output = &output};
+    const char *path = ks_flag_value(invocation, "output");
+    FILE *messages = ks_derived_messages(invocation);
+    enum ks_csv_style style = KS_CSV_PLAIN;
     struct ks_table **tables = NULL;
 
-    KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &writer.style, error));
+    KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &style, error));
     KS_TRY(ks_derived_read(invocation, &ks_merge_command, &tables, error));
     KS_TRY(ks_merge_tables(&merge, tables, invocation->operand_count, error));
+    KS_TRY(write_merged(invocation, &merge, style, error));
 
-    KS_TRY(ks_derived_open(&output, invocation, NULL, error));
-    KS_TRY(ks_output_close(&output, ks_merge_write(&merge, &writer, error), error));
-
-    ks_merge_warn_of_shards(&merge, stderr);
-    fprintf(ks_derived_messages(invocation),
-            "Merged %zu %s from %zu %s into %s; dropped %zu identical.\n", merge.row_count,
+    ks_results_warn(tables, invocation->operand_count, NULL, stderr);
+    fprintf(messages, "Merged %zu %s from %zu %s into %s; dropped %zu identical", merge.row_count,
             merge.row_count == 1 ? "row" : "rows", invocation->operand_count,
             invocation->operand_count == 1 ? "file" : "files",
-            strcmp(output.path, "-") == 0 ? "standard output" : output.path, merge.identical_count);
+            strcmp(path, "-") == 0 ? "standard output" : path, merge.identical_count);
+    if (merge.repeated_count > 0) {
+        fprintf(messages, " and %zu respelled", merge.repeated_count);
+    }
+    fputs(".\n", messages);
     return KS_OK;
 }
 

@@ -10,8 +10,8 @@ static const double FAR = 4;
 
 static const char *device_key(struct ks_arena *arena, const struct ks_series *series)
 {
-    return ks_lower(ks_arena_format(arena, "%s\n%s", series->on[KS_ON_HOST],
-                                    ks_series_value(arena, series, "backend")));
+    return ks_lower(
+        ks_arena_format(arena, "%s\n%s", series->place, ks_series_value(arena, series, "backend")));
 }
 
 /* The value of an option, under any backend's name, or NULL if it is at its default. */

@@ -9,7 +9,7 @@ struct ks_merge {
     const struct ks_row **rows; /* in the order of the files */
     size_t row_count;
     size_t identical_count; /* rows dropped because an earlier one has the same cells */
-    size_t empty_count;     /* files with a header alone */
+    size_t repeated_count;  /* rows dropped because they spell another's measurement differently */
 };
 
 /* Rows are identical whatever their files' styles and columns. A damaged number is refused. */
@@ -18,8 +18,5 @@ enum ks_status ks_merge_tables(struct ks_merge *merge, struct ks_table *const *t
 
 enum ks_status ks_merge_write(struct ks_merge *merge, struct ks_csv_writer *writer,
                               struct ks_message *error);
-
-/* Names the shards that no row comes from. */
-void ks_merge_warn_of_shards(const struct ks_merge *merge, FILE *stream);
 
 #endif

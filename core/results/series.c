@@ -3,6 +3,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "core/results/repeats.h"
 #include "core/util/statistics.h"
 
 const enum ks_column ks_circumstance_columns[KS_ON_COUNT] = {
@@ -28,6 +29,12 @@ struct settings {
     const char *source;
 };
 
+/* A row that waits for the set to be finished. */
+struct ks_member {
+    const struct ks_row *row;
+    const struct settings *settings;
+};
+
 /* One copy of each text, which outlives the table. */
 static const char *shared(struct ks_series_set *set, const char *text)
 {
@@ -39,8 +46,8 @@ static const char *shared(struct ks_series_set *set, const char *text)
     return *slot;
 }
 
-static struct settings read_settings(struct ks_series_set *set, const struct ks_row *row,
-                                     struct ks_arena *scratch)
+static const struct settings *read_settings(struct ks_series_set *set, const struct ks_row *row,
+                                            struct ks_arena *scratch)
 {
     const char *cell = ks_row_text(row, KS_COLUMN_SETTINGS);
     char *measuring = KS_NEW(scratch, char, strlen(cell) + 1);
@@ -55,7 +62,9 @@ static struct settings read_settings(struct ks_series_set *set, const struct ks_
         }
     }
 
-    const struct settings settings = {
+    struct settings *settings = KS_NEW(set->arena, struct settings, 1);
+
+    *settings = (struct settings){
         .cell = cell,
         .measuring = shared(set, measuring),
         .best_of = shared(set, best_of != NULL ? best_of : ""),
@@ -64,45 +73,6 @@ static struct settings read_settings(struct ks_series_set *set, const struct ks_
 
     ks_arena_rewind(scratch, measuring);
     return settings;
-}
-
-static struct ks_series *new_series(struct ks_series_set *set, const struct ks_row *row,
-                                    const struct settings *settings, const struct ks_series *first,
-                                    const char *identity)
-{
-    struct ks_series *series = KS_NEW(set->arena, struct ks_series, 1);
-    const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
-
-    series->identity = first != NULL ? first->identity : ks_arena_copy(set->arena, identity);
-    series->experiment = shared(set, ks_row_text(row, KS_COLUMN_EXPERIMENT));
-    series->case_text = series->identity + strlen(series->experiment) + 1;
-    if (strcmp(series->case_text, case_text) != 0) {
-        series->case_text = ks_arena_copy(set->arena, case_text);
-    }
-    for (size_t index = 0; index < KS_ON_COUNT; index++) {
-        series->on[index] = index == KS_ON_SETTINGS
-                                ? settings->measuring
-                                : shared(set, ks_row_text(row, ks_circumstance_columns[index]));
-    }
-    series->place = series->on[KS_ON_HOST];
-    series->build = shared(set, ks_row_text(row, KS_COLUMN_BACKEND_BUILD));
-    series->tags = shared(set, ks_row_text(row, KS_COLUMN_TAGS));
-    series->best_of = settings->best_of;
-    series->source = settings->source;
-    series->last_started = "";
-
-    series->outcome = KS_OUTCOME_SKIPPED;
-    series->reason = shared(set, ks_row_text(row, KS_COLUMN_MESSAGE));
-    series->is_first_host = first == NULL;
-    series->median = NAN;
-    series->copy_rate = NAN;
-    series->bytes = NAN;
-    series->flops = NAN;
-    series->delays = NAN;
-    series->peak_rate = NAN;
-    series->search_seconds = NAN;
-    series->row = row;
-    return series;
 }
 
 /* Two texts as one key in lower case, on top of `scratch`. */
@@ -114,32 +84,38 @@ static char *join(struct ks_arena *scratch, const char *first, const char *secon
     return ks_lower(obstack_finish(&scratch->stack));
 }
 
-/* The version of `listed` that has the row's source. */
-static struct ks_series *version_of(struct ks_series_set *set, struct ks_series *listed,
-                                    const struct ks_row *row, const struct settings *settings,
-                                    struct ks_arena *scratch)
+static struct ks_series *new_series(struct ks_series_set *set, const struct ks_row *row,
+                                    struct ks_series *first, const char *identity)
 {
-    if (listed->source == settings->source) {
-        return listed;
+    struct ks_series *series = KS_NEW(set->arena, struct ks_series, 1);
+
+    *series = (struct ks_series){
+        .identity = first != NULL ? first->identity : ks_arena_copy(set->arena, identity),
+        .on = {[KS_ON_HOST] = shared(set, ks_row_text(row, KS_COLUMN_HOST)), [KS_ON_DEVICE] = ""},
+        .other_host = first != NULL ? first->other_host : NULL,
+        .is_first_host = first == NULL,
+        .outcome = KS_OUTCOME_SKIPPED,
+        .median = NAN,
+        .copy_rate = NAN,
+        .bytes = NAN,
+        .flops = NAN,
+        .delays = NAN,
+        .peak_rate = NAN,
+        .search_seconds = NAN,
+    };
+    if (first != NULL) {
+        first->other_host = series;
     }
-
-    char *place = join(scratch, listed->identity, listed->on[KS_ON_HOST]);
-    void **slot = ks_map_slot(set->arena, &set->by_source, join(scratch, place, settings->source));
-
-    if (*slot == NULL) {
-        struct ks_series *version = new_series(set, row, settings, listed, listed->identity);
-
-        version->other_source = listed->other_source;
-        *slot = listed->other_source = version;
-    }
-    ks_arena_rewind(scratch, place);
-    return *slot;
+    *KS_APPEND(set->arena, set->series, set->count) = series;
+    return series;
 }
 
+/* A row that names no device belongs with the first one of its host. */
 static struct ks_series *series_of(struct ks_series_set *set, const struct ks_row *row,
-                                   const struct settings *settings, struct ks_arena *scratch)
+                                   struct ks_arena *scratch)
 {
     const char *host = ks_row_text(row, KS_COLUMN_HOST);
+    const char *device = ks_row_text(row, KS_COLUMN_DEVICE);
     char *identity =
         join(scratch, ks_row_text(row, KS_COLUMN_EXPERIMENT), ks_row_text(row, KS_COLUMN_CASE));
     void **slot = ks_map_slot(set->arena, &set->by_identity, identity);
@@ -148,17 +124,28 @@ static struct ks_series *series_of(struct ks_series_set *set, const struct ks_ro
     if (first != NULL && strcasecmp(first->on[KS_ON_HOST], host) != 0) {
         slot = ks_map_slot(set->arena, &set->by_host, join(scratch, identity, host));
     }
-    if (*slot == NULL) {
-        struct ks_series *series = new_series(set, row, settings, first, identity);
 
-        *slot = *KS_APPEND(set->arena, set->series, set->count) = series;
-        if (first != NULL) {
-            series->other_host = first->other_host;
-            first->other_host = series;
-        }
+    struct ks_series *neighbour = *slot;
+    const bool is_other_device = neighbour != NULL && *neighbour->on[KS_ON_DEVICE] != '\0' &&
+                                 *device != '\0' &&
+                                 strcasecmp(neighbour->on[KS_ON_DEVICE], device) != 0;
+
+    if (is_other_device) {
+        slot = ks_map_slot(set->arena, &set->by_host,
+                           join(scratch, join(scratch, identity, host), device));
+    }
+
+    struct ks_series *series = *slot =
+        *slot != NULL ? *slot : new_series(set, row, first, identity);
+
+    if (is_other_device) {
+        series->shares_index = neighbour->shares_index = true;
+    }
+    if (*series->on[KS_ON_DEVICE] == '\0') {
+        series->on[KS_ON_DEVICE] = shared(set, device);
     }
     ks_arena_rewind(scratch, identity);
-    return version_of(set, *slot, row, settings, scratch);
+    return series;
 }
 
 /* NAN unless the cell is a number above 0. No verdict rests on a rate, so nothing is refused. */
@@ -203,14 +190,45 @@ static enum ks_status observe(const struct ks_row *row, struct ks_observation *o
     return ks_row_number(row, KS_COLUMN_COPY_GB_PER_S, &observation->copy_rate, error);
 }
 
-static enum ks_status add_row(struct ks_series_set *set, struct ks_series *series,
-                              const struct ks_row *row, struct ks_message *error)
+/* What a series takes from its first row that counts. */
+static void describe(struct ks_series_set *set, struct ks_series *series,
+                     const struct ks_member *member)
 {
+    const struct ks_row *row = member->row;
+    const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
+
+    series->experiment = shared(set, ks_row_text(row, KS_COLUMN_EXPERIMENT));
+    series->case_text = series->identity + strlen(series->experiment) + 1;
+    if (strcmp(series->case_text, case_text) != 0) {
+        series->case_text = ks_arena_copy(set->arena, case_text);
+    }
+    series->on[KS_ON_TOOLCHAIN] = shared(set, ks_row_text(row, KS_COLUMN_TOOLCHAIN));
+    series->on[KS_ON_MACHINE] = shared(set, ks_row_text(row, KS_COLUMN_MACHINE));
+    series->on[KS_ON_SETTINGS] = member->settings->measuring;
+    series->source = member->settings->source;
+    series->best_of = series->build = series->tags = series->last_started = "";
+    series->reason = shared(set, ks_row_text(row, KS_COLUMN_MESSAGE));
+    series->row = row;
+}
+
+static void add_row(struct ks_series_set *set, struct ks_series *series,
+                    const struct ks_member *member)
+{
+    const struct ks_row *row = member->row;
     const bool has_failed = series->outcome > KS_OUTCOME_SKIPPED;
     struct ks_label spelling;
+    struct ks_message ignored;
     const char *started = ks_arena_copy(set->arena, ks_row_started(row, &spelling));
 
-    series->row_count++;
+    if (series->row_count++ == 0) {
+        describe(set, series, member);
+    }
+    if (*member->settings->best_of != '\0') {
+        series->best_of = member->settings->best_of;
+    }
+    if (*series->build == '\0') {
+        series->build = shared(set, ks_row_text(row, KS_COLUMN_BACKEND_BUILD));
+    }
     series->search_seconds = fmin(series->search_seconds, amount_in(row, KS_COLUMN_SEARCH_S));
     if (strcmp(started, series->last_started) > 0) {
         series->last_started = started;
@@ -221,7 +239,7 @@ static enum ks_status add_row(struct ks_series_set *set, struct ks_series *serie
             row->outcome == KS_OUTCOME_OK ? "" : shared(set, ks_row_text(row, KS_COLUMN_MESSAGE));
     }
     if (row->outcome != KS_OUTCOME_OK) {
-        return KS_OK;
+        return;
     }
     if (series->count == 0) {
         series->row = row;
@@ -234,7 +252,7 @@ static enum ks_status add_row(struct ks_series_set *set, struct ks_series *serie
     observation->started = started;
     observation->warnings = ks_row_warnings(row);
     series->warnings |= observation->warnings;
-    return observe(row, observation, error);
+    (void)observe(row, observation, &ignored); /* ks_series_collect has checked the row */
 }
 
 static int order_of(double first, double second)
@@ -269,42 +287,183 @@ static double median_yardstick(const struct ks_series *series, bool is_peak, dou
 static void settle(struct ks_series *series, struct ks_arena *scratch)
 {
     double *times = KS_NEW(scratch, double, series->count);
-    struct ks_observation *observations = series->observations;
-    size_t kept = 0;
 
-    qsort(observations, series->count, sizeof *observations, by_round);
+    qsort(series->observations, series->count, sizeof *series->observations, by_round);
     for (size_t index = 0; index < series->count; index++) {
-        if (kept == 0 || by_round(&observations[kept - 1], &observations[index]) != 0) {
-            times[kept] = observations[index].microseconds;
-            observations[kept++] = observations[index];
-        }
+        times[index] = series->observations[index].microseconds;
     }
-    series->count = kept;
-    series->median = ks_median(times, kept);
+    series->median = ks_median(times, series->count);
     series->copy_rate = median_yardstick(series, false, times);
     series->peak_rate = median_yardstick(series, true, times);
-    ks_arena_rewind(scratch, times);
 }
 
-/* Of versions that were last run at the same time, the one that appeared later wins. */
-static void keep_latest_source(struct ks_series *listed)
+static void drop_repeats(struct ks_series *series, struct ks_arena *scratch)
 {
-    const struct ks_series *latest = listed->other_source;
-    size_t row_count = listed->row_count;
+    const struct ks_row **rows = KS_NEW(scratch, const struct ks_row *, series->member_count);
+    size_t kept = 0;
 
-    for (const struct ks_series *other = latest; other != NULL; other = other->other_source) {
-        latest = strcmp(other->last_started, latest->last_started) > 0 ? other : latest;
-        row_count += other->row_count;
+    for (size_t index = 0; index < series->member_count; index++) {
+        rows[index] = series->members[index].row;
     }
-    if (latest != NULL && strcmp(latest->last_started, listed->last_started) >= 0) {
-        const struct ks_series place = *listed;
+    ks_drop_repeats(rows, series->member_count);
+    for (size_t index = 0; index < series->member_count; index++) {
+        if (rows[index] != NULL) {
+            series->members[kept++] = series->members[index];
+        }
+    }
+    series->member_count = kept;
+}
 
-        *listed = *latest;
-        listed->other_host = place.other_host;
-        listed->is_first_host = place.is_first_host;
+/* Of rows that started at the same time, or at none that can be read, the last one. */
+static struct ks_member latest_member(const struct ks_series *series)
+{
+    struct ks_member latest = series->members[0];
+
+    for (size_t index = 1; index < series->member_count; index++) {
+        struct ks_label spellings[2];
+
+        if (strcmp(ks_row_instant(series->members[index].row, &spellings[0]),
+                   ks_row_instant(latest.row, &spellings[1])) >= 0) {
+            latest = series->members[index];
+        }
     }
-    listed->superseded_count = row_count - listed->row_count;
-    listed->other_source = NULL;
+    return latest;
+}
+
+static bool has_several_builds(const struct ks_series *series, const char *source)
+{
+    const char *known = "";
+
+    for (size_t index = 0; index < series->member_count; index++) {
+        const char *build = ks_row_text(series->members[index].row, KS_COLUMN_BACKEND_BUILD);
+
+        if (series->members[index].settings->source == source && *build != '\0') {
+            if (*known != '\0' && strcasecmp(known, build) != 0) {
+                return true;
+            }
+            known = build;
+        }
+    }
+    return false;
+}
+
+/* Rows that name no build, as an earlier release wrote them, count with the only known one. */
+static void keep_latest_version(struct ks_series *series)
+{
+    const struct ks_member latest = latest_member(series);
+    const char *build = ks_row_text(latest.row, KS_COLUMN_BACKEND_BUILD);
+    const bool is_any_build = !has_several_builds(series, latest.settings->source);
+    size_t kept = 0;
+
+    for (size_t index = 0; index < series->member_count; index++) {
+        const struct ks_member member = series->members[index];
+
+        if (member.settings->source != latest.settings->source) {
+            series->has_other_source = true;
+        } else if (is_any_build ||
+                   strcasecmp(ks_row_text(member.row, KS_COLUMN_BACKEND_BUILD), build) == 0) {
+            series->members[kept++] = member;
+        }
+    }
+    series->superseded_count = series->member_count - kept;
+    series->member_count = kept;
+}
+
+static const char *distinct_tags(struct ks_series_set *set, const struct ks_series *series,
+                                 struct ks_arena *scratch)
+{
+    struct ks_map seen = {0};
+    struct ks_term term;
+    size_t room = 1;
+
+    for (size_t index = 0; index < series->member_count; index++) {
+        room += strlen(ks_row_text(series->members[index].row, KS_COLUMN_TAGS)) + 1;
+    }
+
+    char *tags = KS_NEW(scratch, char, room);
+    char *end = tags;
+
+    for (size_t index = 0; index < series->member_count; index++) {
+        const char *rest = ks_row_text(series->members[index].row, KS_COLUMN_TAGS);
+
+        while (ks_term_next(&rest, &term)) {
+            void **slot =
+                ks_map_slot(scratch, &seen, ks_arena_copy_span(scratch, term.text, term.length));
+
+            if (*slot == NULL) {
+                *slot = end = mempcpy(end > tags ? stpcpy(end, " ") : end, term.text, term.length);
+            }
+        }
+    }
+    return shared(set, tags);
+}
+
+static void finish_series(struct ks_series_set *set, struct ks_series *series,
+                          struct ks_arena *scratch)
+{
+    char *start = KS_NEW(scratch, char, 1);
+
+    if (series->member_count > 1) {
+        drop_repeats(series, scratch);
+        keep_latest_version(series);
+    }
+    for (size_t index = 0; index < series->member_count; index++) {
+        add_row(set, series, &series->members[index]);
+    }
+    series->tags = distinct_tags(set, series, scratch);
+    if (series->count > 0) {
+        settle(series, scratch);
+    }
+    ks_arena_rewind(scratch, start);
+}
+
+/* What a series' host, backend and device index have been seen to stand for. */
+struct bay {
+    const char *device;
+    bool has_several;
+};
+
+static struct bay *bay_of(struct ks_arena *arena, struct ks_map *bays,
+                          const struct ks_series *series)
+{
+    char *key =
+        join(arena, join(arena, series->on[KS_ON_HOST], ks_series_value(arena, series, "backend")),
+             ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX));
+    void **slot = ks_map_slot(arena, bays, key);
+
+    *slot = *slot != NULL ? *slot : KS_NEW(arena, struct bay, 1);
+    return *slot;
+}
+
+static void name_places(struct ks_series_set *set, struct ks_arena *scratch)
+{
+    struct bay **bays = KS_NEW(scratch, struct bay *, set->count);
+    struct ks_map by_name = {0};
+
+    for (size_t index = 0; index < set->count; index++) {
+        const char *device = set->series[index]->on[KS_ON_DEVICE];
+        struct bay *bay = bays[index] = bay_of(scratch, &by_name, set->series[index]);
+
+        if (*device != '\0') {
+            bay->has_several |= set->series[index]->shares_index ||
+                                (bay->device != NULL && strcasecmp(bay->device, device) != 0);
+            bay->device = device;
+        }
+    }
+    for (size_t index = 0; index < set->count; index++) {
+        struct ks_series *series = set->series[index];
+
+        series->place = series->on[KS_ON_HOST];
+        series->shares_index = bays[index]->has_several && *series->on[KS_ON_DEVICE] != '\0';
+        if (series->shares_index) {
+            series->place = shared(
+                set, ks_arena_format(scratch, "%s (%s)", series->place, series->on[KS_ON_DEVICE]));
+        }
+        if (!series->is_first_host) {
+            *ks_map_slot(set->arena, &set->by_place,
+                         join(scratch, series->identity, series->place)) = series;
+        }
+    }
 }
 
 void ks_series_finish(struct ks_series_set *set)
@@ -313,11 +472,9 @@ void ks_series_finish(struct ks_series_set *set)
 
     ks_arena_init(&scratch);
     for (size_t index = 0; index < set->count; index++) {
-        keep_latest_source(set->series[index]);
-        if (set->series[index]->count > 0) {
-            settle(set->series[index], &scratch);
-        }
+        finish_series(set, set->series[index], &scratch);
     }
+    name_places(set, &scratch);
     ks_arena_free(&scratch);
 }
 
@@ -325,7 +482,7 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
                                  struct ks_message *error)
 {
     struct ks_arena scratch;
-    struct settings settings = {0};
+    const struct settings *settings = NULL;
     enum ks_status status = KS_OK;
 
     KS_TRY(ks_table_require(table, KS_COLUMN_MEDIAN_US, error));
@@ -333,35 +490,33 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
     ks_arena_init(&scratch);
     for (size_t index = 0; index < table->row_count && status == KS_OK; index++) {
         const struct ks_row *row = &table->rows[index];
+        struct ks_series *series = series_of(set, row, &scratch);
+        struct ks_observation observation;
 
         /* Most rows repeat the cell above, and then share its text. */
-        if (index == 0 || settings.cell != ks_row_text(row, KS_COLUMN_SETTINGS)) {
+        if (settings == NULL || settings->cell != ks_row_text(row, KS_COLUMN_SETTINGS)) {
             settings = read_settings(set, row, &scratch);
         }
-
-        struct ks_series *series = series_of(set, row, &settings, &scratch);
-
-        if (*settings.best_of != '\0') {
-            series->best_of = settings.best_of;
-        }
-        status = add_row(set, series, row, error);
+        *KS_APPEND(set->arena, series->members, series->member_count) =
+            (struct ks_member){row, settings};
+        status = row->outcome == KS_OUTCOME_OK ? observe(row, &observation, error) : KS_OK;
     }
     ks_arena_free(&scratch);
     return status;
 }
 
 const struct ks_series *ks_series_find(const struct ks_series_set *set, const char *identity,
-                                       const char *host)
+                                       const char *place)
 {
     const struct ks_series *series = ks_map_get(&set->by_identity, identity);
 
-    if (series == NULL || strcasecmp(series->on[KS_ON_HOST], host) == 0) {
+    if (series == NULL || strcasecmp(series->place, place) == 0) {
         return series;
     }
 
-    char *key = join(set->arena, identity, host);
+    char *key = join(set->arena, identity, place);
 
-    series = ks_map_get(&set->by_host, key);
+    series = ks_map_get(&set->by_place, key);
     ks_arena_rewind(set->arena, key);
     return series;
 }
@@ -402,38 +557,6 @@ struct ks_roof ks_series_roof(const struct ks_series *series)
 {
     return ks_roof_of(ks_series_rate(series, KS_GFLOP_PER_S) / series->peak_rate,
                       ks_series_rate(series, KS_GB_PER_S) / series->copy_rate);
-}
-
-bool ks_term_next(const char **rest, struct ks_term *term)
-{
-    term->text = *rest + strspn(*rest, " ");
-    term->length = strcspn(term->text, " ");
-    term->key_length = strcspn(term->text, "= ");
-    *rest = term->text + term->length;
-    return term->length > 0;
-}
-
-bool ks_term_has_key(const struct ks_term *term, const char *key)
-{
-    return strncasecmp(term->text, key, term->key_length) == 0 && key[term->key_length] == '\0';
-}
-
-bool ks_term_is_option(const struct ks_term *term)
-{
-    return memchr(term->text, '.', term->key_length) != NULL;
-}
-
-const char *ks_case_value(struct ks_arena *arena, const char *case_text, const char *key)
-{
-    struct ks_term term;
-
-    for (const char *rest = case_text; ks_term_next(&rest, &term);) {
-        if (ks_term_has_key(&term, key) && term.length > term.key_length) {
-            return ks_arena_copy_span(arena, term.text + term.key_length + 1,
-                                      term.length - term.key_length - 1);
-        }
-    }
-    return NULL;
 }
 
 const char *ks_series_value(struct ks_arena *arena, const struct ks_series *series, const char *key)

@@ -1,9 +1,10 @@
-/* A series: the rounds of one case on one host, from one version of its source. One round's median
- * is one observation. */
+/* A series: the rounds of one case on one device of one host, from one version of its source and
+ * one build of its backend. One round's median is one observation. */
 #ifndef KS_RESULTS_SERIES_H
 #define KS_RESULTS_SERIES_H
 
 #include "core/results/table.h"
+#include "core/results/terms.h"
 #include "core/util/map.h"
 
 struct ks_observation {
@@ -33,17 +34,18 @@ struct ks_series {
     const char *case_text;
     const char *on[KS_ON_COUNT];  /* the settings lack the terms `best_of` and `source` */
     const char *best_of;          /* `KEY+KEY`, or "" */
-    const char *place;            /* the host; with the device, where that alone tells two apart */
+    const char *place;            /* `HOST`, or `HOST (DEVICE)` if `shares_index` */
     const char *build;            /* of the backend; "" if the rows do not say */
     const char *tags;             /* `KEY=VALUE KEY=VALUE`, or "" */
     struct ks_series *other_host; /* the next series with this identity */
 
-    /* Of a case that ran from several versions of its source, only the latest is kept. */
+    /* Of a case that ran from several sources or builds, only the latest is kept. */
     const char *source; /* a kernel file's digest; "" for a built-in workload */
     const char *last_started;
     size_t row_count;
-    size_t superseded_count;        /* the rows of the other versions */
-    struct ks_series *other_source; /* those versions, until the set is finished */
+    size_t superseded_count;   /* the rows of the other versions */
+    struct ks_member *members; /* its rows, for series.c alone */
+    size_t member_count;
 
     struct ks_observation *observations; /* the `ok` rows, by round */
     size_t count;
@@ -58,6 +60,8 @@ struct ks_series {
     bool is_in_flops;      /* it is known for its arithmetic, and not for its traffic */
     bool is_self_verified; /* some round was held only against the kernel's own default */
     bool is_first_host;
+    bool shares_index;     /* another device ran under its host, backend and device index */
+    bool has_other_source; /* some superseded rows differ in their source, not just their build */
 
     /* KS_OUTCOME_OK if there are observations and no round failed. Otherwise the first failure,
      * or else `skipped`, with that row's message. */
@@ -74,22 +78,22 @@ struct ks_series_set {
     struct ks_series **series; /* in the order of their first rows */
     size_t count;
     struct ks_map by_identity; /* gives the first host's series */
-    struct ks_map by_host;     /* the other hosts' */
-    struct ks_map by_source;   /* the other versions' */
+    struct ks_map by_host;     /* the other hosts' and devices', while rows are added */
+    struct ks_map by_place;    /* the same, once the set is finished */
     struct ks_map texts;
 };
 
-/* Adds a table's rows. A damaged cell is refused. */
+/* Adds a table's rows. A damaged cell is refused. The table must last until the set is finished. */
 enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_table *table,
                                  struct ks_message *error);
 
-/* After the last table: keeps each case's latest source, orders the rounds, and counts once a row
- * that repeats another one's round, start and time. */
+/* After the last table, and before a series is read: counts a repeated measurement once, keeps each
+ * case's latest source and build, orders the rounds, and names the places. */
 void ks_series_finish(struct ks_series_set *set);
 
-/* The series with this identity on this host, or NULL. */
+/* The series with this identity at this place, or NULL. */
 const struct ks_series *ks_series_find(const struct ks_series_set *set, const char *identity,
-                                       const char *host);
+                                       const char *place);
 
 /* Adds its rows' warnings to the tally. */
 void ks_series_count_warnings(const struct ks_series *series, struct ks_warning_tally *tally);
@@ -118,25 +122,9 @@ static inline const char *ks_bound_name(bool is_arithmetic)
     return is_arithmetic ? "arithmetic" : "memory";
 }
 
-/* One `key=value` of a case, or of its settings. */
-struct ks_term {
-    const char *text; /* the key's start; not ended by a NUL */
-    size_t key_length;
-    size_t length;
-};
-
-/* Steps through the terms of a case: `for (const char *rest = text; ks_term_next(&rest, &term);)`. */
-bool ks_term_next(const char **rest, struct ks_term *term);
-bool ks_term_has_key(const struct ks_term *term, const char *key);
-/* Whether it sets a backend's option, such as `cpu-omp.threads`. */
-bool ks_term_is_option(const struct ks_term *term);
-
 /* The value that a series has for a key: from its case, or else, since a case leaves defaults out,
  * from the column. "" where the key does not apply. Needs the table. */
 const char *ks_series_value(struct ks_arena *arena, const struct ks_series *series,
                             const char *key);
-
-/* The value in the case alone, or NULL. */
-const char *ks_case_value(struct ks_arena *arena, const char *case_text, const char *key);
 
 #endif

@@ -1,0 +1,119 @@
+#include "core/results/doubts.h"
+
+#include <strings.h>
+
+#include "core/results/repeats.h"
+#include "core/results/shards.h"
+
+static void warn_of_repeats(struct ks_arena *arena, struct ks_table *const *tables, size_t count,
+                            FILE *stream)
+{
+    const struct ks_row **rows = NULL;
+    size_t row_count = 0;
+
+    for (size_t table = 0; table < count; table++) {
+        for (size_t index = 0; index < tables[table]->row_count; index++) {
+            if (tables[table]->rows[index].outcome == KS_OUTCOME_OK) {
+                *KS_APPEND(arena, rows, row_count) = &tables[table]->rows[index];
+            }
+        }
+    }
+    if (row_count == 0) {
+        return;
+    }
+
+    const size_t bytes = row_count * sizeof(const struct ks_row *);
+    const struct ks_row **kept = memcpy(ks_arena_array(arena, bytes, 1), rows, bytes);
+    const size_t repeated = ks_drop_repeats(kept, row_count);
+
+    for (size_t index = 0; index < row_count; index++) {
+        if (kept[index] == NULL) {
+            fprintf(stream,
+                    "runner: warning: %zu %s of other rows, and each measurement counts once; "
+                    "the first is row %u of %s\n",
+                    repeated, repeated == 1 ? "row is a copy" : "rows are copies",
+                    rows[index]->number, rows[index]->table->path);
+            return;
+        }
+    }
+}
+
+/* The first device under one host, backend and index. */
+struct bay {
+    const char *device;
+    bool is_reported;
+};
+
+static void check_device(struct ks_arena *arena, struct ks_map *bays, const struct ks_row *row,
+                         FILE *stream)
+{
+    const char *device = ks_row_text(row, KS_COLUMN_DEVICE);
+    struct ks_message name;
+
+    ks_say(&name, KS_OK, "%s:%s on %s", ks_row_text(row, KS_COLUMN_BACKEND),
+           ks_row_text(row, KS_COLUMN_DEVICE_INDEX), ks_row_text(row, KS_COLUMN_HOST));
+
+    struct ks_message key = name;
+    void **slot = ks_map_slot(arena, bays, ks_lower(key.text));
+    struct bay *bay = *slot = *slot != NULL ? *slot : KS_NEW(arena, struct bay, 1);
+
+    if (bay->device == NULL) {
+        bay->device = device;
+    } else if (!bay->is_reported && strcasecmp(bay->device, device) != 0) {
+        bay->is_reported = true;
+        fprintf(stream, "runner: warning: %s; their rounds are kept apart\n",
+                ks_tame(ks_arena_format(arena, "%s is more than one device: '%s' and '%s'",
+                                        name.text, bay->device, device),
+                        ""));
+    }
+}
+
+static void warn_of_devices(struct ks_arena *arena, struct ks_table *const *tables, size_t count,
+                            FILE *stream)
+{
+    struct ks_map bays = {0};
+
+    for (size_t table = 0; table < count; table++) {
+        for (size_t index = 0; index < tables[table]->row_count; index++) {
+            const struct ks_row *row = &tables[table]->rows[index];
+
+            if (*ks_row_text(row, KS_COLUMN_DEVICE) != '\0') {
+                check_device(arena, &bays, row, stream);
+            }
+        }
+    }
+}
+
+static void warn_of_versions(const struct ks_series_set *set, bool of_source, FILE *stream)
+{
+    size_t count = 0;
+
+    for (size_t index = 0; index < set->count; index++) {
+        const struct ks_series *series = set->series[index];
+
+        count += series->superseded_count > 0 && series->has_other_source == of_source;
+    }
+    if (count > 0) {
+        fprintf(stream,
+                "runner: warning: %zu %s rounds from different %s, and only those of the "
+                "latest count; 'runner compare' holds two versions against each other\n",
+                count, count == 1 ? "case has" : "cases have",
+                of_source ? "sources" : "builds of a backend");
+    }
+}
+
+void ks_results_warn(struct ks_table *const *tables, size_t count, const struct ks_series_set *set,
+                     FILE *stream)
+{
+    struct ks_arena arena;
+
+    ks_arena_init(&arena);
+    ks_shards_warn(tables, count, stream);
+    warn_of_repeats(&arena, tables, count, stream);
+    warn_of_devices(&arena, tables, count, stream);
+    ks_arena_free(&arena);
+    if (set != NULL) {
+        warn_of_versions(set, true, stream);
+        warn_of_versions(set, false, stream);
+    }
+}

@@ -1,0 +1,13 @@
+/* What a user should know before trusting several rows as one result. */
+#ifndef KS_RESULTS_DOUBTS_H
+#define KS_RESULTS_DOUBTS_H
+
+#include "core/results/series.h"
+
+/* Prints a `runner: warning:` line for each doubt: shards that do not add up, measurements that are
+ * repeated, two devices under one index, and rounds that a later source or build superseded. The
+ * last needs `set`, the finished series of these tables, which may be NULL. */
+void ks_results_warn(struct ks_table *const *tables, size_t count, const struct ks_series_set *set,
+                     FILE *stream);
+
+#endif

@@ -1,0 +1,36 @@
+#include "core/results/terms.h"
+
+#include <string.h>
+#include <strings.h>
+
+bool ks_term_next(const char **rest, struct ks_term *term)
+{
+    term->text = *rest + strspn(*rest, " ");
+    term->length = strcspn(term->text, " ");
+    term->key_length = strcspn(term->text, "= ");
+    *rest = term->text + term->length;
+    return term->length > 0;
+}
+
+bool ks_term_has_key(const struct ks_term *term, const char *key)
+{
+    return strncasecmp(term->text, key, term->key_length) == 0 && key[term->key_length] == '\0';
+}
+
+bool ks_term_is_option(const struct ks_term *term)
+{
+    return memchr(term->text, '.', term->key_length) != NULL;
+}
+
+const char *ks_case_value(struct ks_arena *arena, const char *case_text, const char *key)
+{
+    struct ks_term term;
+
+    for (const char *rest = case_text; ks_term_next(&rest, &term);) {
+        if (ks_term_has_key(&term, key) && term.length > term.key_length) {
+            return ks_arena_copy_span(arena, term.text + term.key_length + 1,
+                                      term.length - term.key_length - 1);
+        }
+    }
+    return NULL;
+}
