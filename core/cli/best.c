@@ -4,6 +4,7 @@
 #include "core/best/formats.h"
 #include "core/cli/commands.h"
 #include "core/experiment/quantity.h"
+#include "core/results/doubts.h"
 #include "core/results/reader.h"
 #include "core/run/repeat.h"
 
@@ -47,17 +48,17 @@ static enum ks_status read_contests(const struct ks_invocation *invocation,
                                     struct ks_contests *contests, struct ks_message *error)
 {
     struct ks_series_set set = {.arena = invocation->arena};
+    struct ks_table **tables = KS_NEW(set.arena, struct ks_table *, invocation->operand_count);
 
     if (invocation->operand_count == 0) {
         return ks_fail(error, "best needs a file to read: runner best %s", ks_best_command.usage);
     }
     for (size_t index = 0; index < invocation->operand_count; index++) {
-        struct ks_table *table = NULL;
-
-        KS_TRY(ks_table_read(set.arena, invocation->operands[index], &table, error));
-        KS_TRY(ks_series_collect(&set, table, error));
+        KS_TRY(ks_table_read(set.arena, invocation->operands[index], &tables[index], error));
+        KS_TRY(ks_series_collect(&set, tables[index], error));
     }
     ks_series_finish(&set);
+    ks_results_warn(tables, invocation->operand_count, &set, stderr);
     *contests = ks_contests_find(&set);
     return contests->count > 0
                ? KS_OK

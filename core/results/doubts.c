@@ -29,9 +29,10 @@ static void warn_of_repeats(struct ks_arena *arena, struct ks_table *const *tabl
     for (size_t index = 0; index < row_count; index++) {
         if (kept[index] == NULL) {
             fprintf(stream,
-                    "runner: warning: %zu %s of other rows, and each measurement counts once; "
+                    "runner: warning: %zu %s, and each measurement counts once; "
                     "the first is row %u of %s\n",
-                    repeated, repeated == 1 ? "row is a copy" : "rows are copies",
+                    repeated,
+                    repeated == 1 ? "row is a copy of another" : "rows are copies of others",
                     rows[index]->number, rows[index]->table->path);
             return;
         }
@@ -102,6 +103,32 @@ static void warn_of_versions(const struct ks_series_set *set, bool of_source, FI
     }
 }
 
+/* A build supersedes another only case by case, so cases that did not run again keep the old one. */
+static void warn_of_mixed_builds(struct ks_arena *arena, const struct ks_series_set *set,
+                                 FILE *stream)
+{
+    struct ks_map builds = {0};
+
+    for (size_t index = 0; index < set->count; index++) {
+        struct ks_series *series = set->series[index];
+        const char *backend = ks_case_value(arena, series->case_text, "backend");
+
+        if (*series->build == '\0' || backend == NULL) {
+            continue;
+        }
+
+        char *name = ks_tame(ks_arena_format(arena, "%s on %s", backend, series->place), "");
+        void **slot = ks_map_slot(arena, &builds, name);
+        const struct ks_series *first = *slot = *slot != NULL ? *slot : series;
+
+        if (strcasecmp(first->build, series->build) != 0) {
+            fprintf(stream, "runner: warning: the cases of %s come from different builds of it\n",
+                    name);
+            return;
+        }
+    }
+}
+
 void ks_results_warn(struct ks_table *const *tables, size_t count, const struct ks_series_set *set,
                      FILE *stream)
 {
@@ -111,9 +138,10 @@ void ks_results_warn(struct ks_table *const *tables, size_t count, const struct 
     ks_shards_warn(tables, count, stream);
     warn_of_repeats(&arena, tables, count, stream);
     warn_of_devices(&arena, tables, count, stream);
-    ks_arena_free(&arena);
     if (set != NULL) {
         warn_of_versions(set, true, stream);
         warn_of_versions(set, false, stream);
+        warn_of_mixed_builds(&arena, set, stream);
     }
+    ks_arena_free(&arena);
 }

@@ -165,6 +165,7 @@ static size_t drop_from_list(const struct link *list, struct ks_arena *scratch)
 {
     size_t count = 0;
     size_t kept = 0;
+    size_t dropped = 0;
 
     for (const struct link *link = list; link != NULL; link = link->next) {
         count++;
@@ -178,21 +179,23 @@ static size_t drop_from_list(const struct link *list, struct ks_arena *scratch)
     qsort(readings, count, sizeof *readings, by_figures);
 
     for (size_t index = 0; index < count; index++) {
-        const struct reading *copy = NULL;
-        size_t other = kept;
+        const struct reading reading = readings[index];
 
-        while (copy == NULL && other > 0 && kept - other < NEIGHBOURS) {
-            copy = copy_among(&readings[--other], &readings[index]);
+        for (size_t back = 1; back <= kept && back <= NEIGHBOURS && *reading.row != NULL; back++) {
+            const struct reading *other = &readings[kept - back];
+            const struct reading *copy = *other->row != NULL ? copy_among(other, &reading) : NULL;
+
+            if (copy != NULL) {
+                *copy->row = NULL;
+                dropped++;
+            }
         }
-        if (copy != NULL) {
-            *copy->row = NULL;
-        }
-        if (copy != &readings[index]) {
-            readings[copy != NULL ? other : kept++] = readings[index];
+        if (*reading.row != NULL) {
+            readings[kept++] = reading;
         }
     }
     ks_arena_rewind(scratch, readings);
-    return count - kept;
+    return dropped;
 }
 
 size_t ks_drop_repeats(const struct ks_row **rows, size_t count)

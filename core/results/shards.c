@@ -1,8 +1,57 @@
 #include "core/results/shards.h"
 
+#include <stdarg.h>
+
+#include "core/results/terms.h"
+#include "core/util/map.h"
+
 struct shard {
     unsigned long long part;
     unsigned long long count;
+    const struct ks_table *table; /* the first that has it */
+    const struct ks_table *other_table;
+    const struct ks_row *first; /* a case and round that it has twice, or NULL */
+    const struct ks_row *again;
+};
+
+/* What all shards of one plan have in common, wherever they have rows of the same scope. */
+enum trait { SETTINGS, BACKENDS, SOURCES, OPTIONS, PARAMETERS, ROUNDS, TRAIT_COUNT };
+
+static const struct {
+    const char *name;
+    enum { EXPERIMENT, WORKLOAD, DTYPE } scope;
+    const char *other_cause;
+} traits[TRAIT_COUNT] = {
+    [SETTINGS] = {"settings", EXPERIMENT, ""},
+    [BACKENDS] = {"backends", WORKLOAD, ", or from different kinds of node"},
+    [SOURCES] = {"sources", WORKLOAD, ", or from different kinds of node"},
+    [OPTIONS] = {"variants", WORKLOAD, ", or one was cut short"},
+    [PARAMETERS] = {"parameters", DTYPE, ", or one was cut short"},
+    [ROUNDS] = {"rounds", EXPERIMENT, ", or one was cut short"},
+};
+
+/* The values that one shard has for one trait in one scope. */
+struct profile {
+    const struct shard *shard;
+    const char *experiment;
+    enum trait trait;
+    struct ks_map values;
+    uint64_t digest;             /* of the values, in any order */
+    const struct profile *model; /* the first shard's */
+};
+
+struct audit {
+    struct ks_arena arena;
+    struct ks_arena scratch;
+    struct ks_map seen; /* each kind of key has its own first word */
+    struct shard **shards;
+    size_t shard_count;
+    struct profile **profiles;
+    size_t profile_count;
+
+    /* The first group of cases that two shards of one count both have. */
+    const char *group;
+    const struct shard *owners[2];
 };
 
 static bool parse_shard(const char *text, struct shard *shard)
@@ -17,10 +66,174 @@ static bool parse_shard(const char *text, struct shard *shard)
     return shard->part >= 1 && shard->part <= shard->count && shard->count <= UINT32_MAX;
 }
 
+/* The slot of `seen` for a key in any letter case. */
+__attribute__((format(printf, 2, 3))) static void **slot_for(struct audit *audit,
+                                                             const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    obstack_vprintf(&audit->scratch.stack, format, arguments);
+    va_end(arguments);
+    obstack_1grow(&audit->scratch.stack, '\0');
+    return ks_map_slot(&audit->arena, &audit->seen,
+                       ks_lower(obstack_finish(&audit->scratch.stack)));
+}
+
+static struct shard *shard_of(struct audit *audit, const struct ks_row *row)
+{
+    struct shard parsed = {.table = row->table};
+
+    if (!parse_shard(ks_row_text(row, KS_COLUMN_SHARD), &parsed)) {
+        return NULL;
+    }
+
+    void **slot = slot_for(audit, "shard %llu %llu", parsed.part, parsed.count);
+    struct shard *shard = *slot;
+
+    if (shard == NULL) {
+        *slot = shard = KS_NEW(&audit->arena, struct shard, 1);
+        *shard = parsed;
+        *KS_APPEND(&audit->arena, audit->shards, audit->shard_count) = shard;
+    } else if (shard->table != row->table) {
+        shard->other_table = row->table;
+    }
+    return shard;
+}
+
+static void note_case(struct audit *audit, struct shard *shard, const struct ks_row *row,
+                      uint32_t round)
+{
+    void **slot =
+        slot_for(audit, "case %llu %llu %u %s\n%s", shard->part, shard->count, round,
+                 ks_row_text(row, KS_COLUMN_EXPERIMENT), ks_row_text(row, KS_COLUMN_CASE));
+
+    if (*slot == NULL) {
+        *slot = (void *)row;
+    } else if (shard->again == NULL) {
+        shard->first = *slot;
+        shard->again = row;
+    }
+}
+
+/* A plan deals out groups: the terms of a case that come before its backend. */
+static void note_group(struct audit *audit, struct shard *shard, const struct ks_row *row,
+                       size_t length)
+{
+    const char *group =
+        ks_arena_format(&audit->scratch, "[%s] %.*s", ks_row_text(row, KS_COLUMN_EXPERIMENT),
+                        (int)length, ks_row_text(row, KS_COLUMN_CASE));
+    void **slot = slot_for(audit, "group %llu %s", shard->count, group);
+
+    if (*slot == NULL) {
+        *slot = shard;
+    } else if (*slot != shard && audit->group == NULL) {
+        audit->group = ks_tame(ks_arena_copy(&audit->arena, group), "");
+        audit->owners[0] = *slot;
+        audit->owners[1] = shard;
+    }
+}
+
+static struct profile *profile_of(struct audit *audit, const struct shard *shard,
+                                  const struct ks_row *row, enum trait trait)
+{
+    const char *experiment = ks_row_text(row, KS_COLUMN_EXPERIMENT);
+    const char *scope =
+        ks_arena_format(&audit->scratch, "%d %llu %s\n%s\n%s", trait, shard->count, experiment,
+                        traits[trait].scope >= WORKLOAD ? ks_row_text(row, KS_COLUMN_WORKLOAD) : "",
+                        traits[trait].scope >= DTYPE ? ks_row_text(row, KS_COLUMN_DTYPE) : "");
+    void **slot = slot_for(audit, "profile %llu %s", shard->part, scope);
+    struct profile *profile = *slot;
+
+    if (profile == NULL) {
+        *slot = profile = KS_NEW(&audit->arena, struct profile, 1);
+        slot = slot_for(audit, "model %s", scope);
+        *slot = *slot != NULL ? *slot : profile;
+        *profile = (struct profile){shard, experiment, trait, .model = *slot};
+        *KS_APPEND(&audit->arena, audit->profiles, audit->profile_count) = profile;
+    }
+    return profile;
+}
+
+static void note_value(struct audit *audit, struct profile *profile, const char *text,
+                       size_t length)
+{
+    const char *value = ks_lower(ks_arena_copy_span(&audit->scratch, text, length));
+    void **slot = ks_map_slot(&audit->arena, &profile->values, value);
+
+    profile->digest += *slot == NULL ? ks_hash(0, value, length) : 0;
+    *slot = profile;
+}
+
+/* Which numbers and shapes a parameter takes may depend on the size, as with `tile = search`. */
+static bool is_word(const struct ks_term *term)
+{
+    return term->length > term->key_length + 1 &&
+           strchr("0123456789", term->text[term->key_length + 1]) == NULL;
+}
+
+static void note_row(struct audit *audit, struct shard *shard, const struct ks_row *row,
+                     uint32_t round)
+{
+    const char *settings = ks_row_text(row, KS_COLUMN_SETTINGS);
+    const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
+    const char *backend = strcasestr(case_text, " backend=");
+    struct profile *profiles[TRAIT_COUNT];
+    struct ks_term term;
+
+    /* Searches and finals choose their own cases and rounds, and so do a kernel file's conditions. */
+    const bool is_contest = ks_case_value(&audit->scratch, settings, "best_of") != NULL;
+    const bool is_built_in = ks_case_value(&audit->scratch, settings, "source") == NULL;
+
+    note_case(audit, shard, row, round);
+    note_group(audit, shard, row,
+               backend != NULL ? (size_t)(backend - case_text) : strlen(case_text));
+    for (enum trait trait = 0; trait < (is_contest ? OPTIONS : TRAIT_COUNT); trait++) {
+        profiles[trait] = profile_of(audit, shard, row, trait);
+    }
+
+    for (const char *rest = settings; ks_term_next(&rest, &term);) {
+        if (!ks_term_has_key(&term, "best_of")) {
+            note_value(audit, profiles[ks_term_has_key(&term, "source") ? SOURCES : SETTINGS],
+                       term.text, term.length);
+        }
+    }
+    for (const char *rest = backend != NULL ? backend : ""; ks_term_next(&rest, &term);) {
+        const bool is_option = ks_term_is_option(&term) || ks_term_has_key(&term, "cache");
+
+        if (ks_term_has_key(&term, "backend")) {
+            note_value(audit, profiles[BACKENDS], term.text, term.length);
+        } else if (!is_contest && (is_option || (is_built_in && is_word(&term)))) {
+            note_value(audit, profiles[is_option ? OPTIONS : PARAMETERS], term.text, term.length);
+        }
+    }
+    if (!is_contest) {
+        const char *number = ks_arena_format(&audit->scratch, "%u", round);
+
+        note_value(audit, profiles[ROUNDS], number, strlen(number));
+    }
+}
+
+static void note_table(struct audit *audit, const struct ks_table *table)
+{
+    for (size_t index = 0; index < table->row_count; index++) {
+        const struct ks_row *row = &table->rows[index];
+        char *start = KS_NEW(&audit->scratch, char, 1);
+        struct shard *shard = shard_of(audit, row);
+        struct ks_message ignored;
+        uint32_t round = 0;
+
+        if (shard != NULL && ks_row_round(row, &round, &ignored) == KS_OK) {
+            note_row(audit, shard, row, round);
+        }
+        ks_arena_rewind(&audit->scratch, start);
+    }
+}
+
 static int by_count_and_part(const void *left, const void *right)
 {
-    const struct shard *first = left;
-    const struct shard *second = right;
+    const struct shard *first = *(struct shard *const *)left;
+    const struct shard *second = *(struct shard *const *)right;
 
     if (first->count != second->count) {
         return first->count < second->count ? -1 : 1;
@@ -29,14 +242,15 @@ static int by_count_and_part(const void *left, const void *right)
 }
 
 /* `shards` are sorted, and all have the same count. */
-static void warn_of_gaps(const struct shard *shards, size_t count, size_t empty_count, FILE *stream)
+static void warn_of_gaps(struct shard *const *shards, size_t count, size_t empty_count,
+                         FILE *stream)
 {
     struct ks_message gaps = {""};
     unsigned long long missing = 0;
     unsigned long long next = 1;
 
     for (size_t index = 0; index <= count; index++) {
-        const unsigned long long part = index < count ? shards[index].part : shards->count + 1;
+        const unsigned long long part = index < count ? shards[index]->part : shards[0]->count + 1;
 
         if (part > next) {
             ks_append(gaps.text, sizeof gaps.text, "%s%llu", missing > 0 ? ", " : "", next);
@@ -54,39 +268,99 @@ static void warn_of_gaps(const struct shard *shards, size_t count, size_t empty_
         return;
     }
     fprintf(stream, "runner: warning: %s %s of %llu %s missing", missing == 1 ? "shard" : "shards",
-            gaps.text, shards->count, missing == 1 ? "is" : "are");
+            gaps.text, shards[0]->count, missing == 1 ? "is" : "are");
     if (empty_count > 0) {
         fprintf(stream, ", but for %zu that had nothing to do", empty_count);
     }
     fputc('\n', stream);
 }
 
-void ks_shards_warn(struct ks_table *const *tables, size_t table_count, FILE *stream)
+static void warn_of_counts(const struct audit *audit, size_t empty_count, FILE *stream)
 {
-    struct ks_arena arena;
-    struct shard *shards = NULL;
-    size_t count = 0;
-    size_t empty_count = 0;
+    struct shard *const *shards = audit->shards;
+    const size_t count = audit->shard_count;
 
-    ks_arena_init(&arena);
-    for (size_t table = 0; table < table_count; table++) {
-        empty_count += tables[table]->row_count == 0;
-        for (size_t index = 0; index < tables[table]->row_count; index++) {
-            struct shard shard;
-
-            if (parse_shard(ks_row_text(&tables[table]->rows[index], KS_COLUMN_SHARD), &shard)) {
-                *KS_APPEND(&arena, shards, count) = shard;
-            }
-        }
-    }
-    if (count > 0) {
-        qsort(shards, count, sizeof *shards, by_count_and_part);
+    if (shards[0]->count != shards[count - 1]->count) {
+        fprintf(stream,
+                "runner: warning: shards of %llu are mixed with shards of %llu, and each count "
+                "deals the cases differently\n",
+                shards[0]->count, shards[count - 1]->count);
     }
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && shards[end].count == shards[first].count) {
+        while (end < count && shards[end]->count == shards[first]->count) {
             end++;
         }
         warn_of_gaps(shards + first, end - first, empty_count, stream);
     }
-    ks_arena_free(&arena);
+}
+
+static void warn_of_doubles(const struct audit *audit, FILE *stream)
+{
+    for (size_t index = 0; index < audit->shard_count; index++) {
+        const struct shard *shard = audit->shards[index];
+
+        if (shard->again != NULL) {
+            fprintf(stream,
+                    "runner: warning: shard %llu of %llu is given twice: row %u of %s has the case "
+                    "and round of row %u of %s\n",
+                    shard->part, shard->count, shard->again->number, shard->again->table->path,
+                    shard->first->number, shard->first->table->path);
+        } else if (shard->other_table != NULL) {
+            fprintf(stream,
+                    "runner: warning: %s and %s are both shard %llu of %llu, with different cases, "
+                    "so they come from different plans\n",
+                    shard->table->path, shard->other_table->path, shard->part, shard->count);
+        }
+    }
+}
+
+/* One difference brings others with it, so only the first by the order of the traits is named. */
+static void warn_of_plans(struct audit *audit, FILE *stream)
+{
+    const struct profile *odd = NULL;
+
+    if (audit->group != NULL) {
+        fprintf(stream,
+                "runner: warning: shards %llu and %llu of %llu both have %s, so they come from "
+                "different plans\n",
+                audit->owners[0]->part, audit->owners[1]->part, audit->owners[0]->count,
+                audit->group);
+    }
+    for (size_t index = 0; index < audit->profile_count; index++) {
+        const struct profile *profile = audit->profiles[index];
+
+        if (profile->digest != profile->model->digest &&
+            (odd == NULL || profile->trait < odd->trait)) {
+            odd = profile;
+        }
+    }
+    if (odd != NULL) {
+        fprintf(stream,
+                "runner: warning: shards %llu and %llu of %llu differ in the %s of [%s], so they "
+                "come from different plans%s\n",
+                odd->model->shard->part, odd->shard->part, odd->shard->count,
+                traits[odd->trait].name, ks_tame(ks_arena_copy(&audit->arena, odd->experiment), ""),
+                traits[odd->trait].other_cause);
+    }
+}
+
+void ks_shards_warn(struct ks_table *const *tables, size_t count, FILE *stream)
+{
+    struct audit audit = {0};
+    size_t empty_count = 0;
+
+    ks_arena_init(&audit.arena);
+    ks_arena_init(&audit.scratch);
+    for (size_t index = 0; index < count; index++) {
+        empty_count += tables[index]->row_count == 0;
+        note_table(&audit, tables[index]);
+    }
+    if (audit.shard_count > 0) {
+        qsort(audit.shards, audit.shard_count, sizeof(struct shard *), by_count_and_part);
+        warn_of_counts(&audit, empty_count, stream);
+        warn_of_doubles(&audit, stream);
+        warn_of_plans(&audit, stream);
+    }
+    ks_arena_free(&audit.scratch);
+    ks_arena_free(&audit.arena);
 }

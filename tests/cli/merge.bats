@@ -6,7 +6,7 @@ load results
 @test "merge unites columns and drops only identical rows" {
     results one.csv 'mode=scatter times=1.5' 'size=2 times=7'
     results two.csv 'a.threads=2 times=3' 'size=2 times=7' 'size=2 times=8'
-    run -0 runner merge one.csv two.csv -o all.csv
+    run -0 --separate-stderr runner merge one.csv two.csv -o all.csv
     equal "$output" 'Merged 4 rows from 2 files into all.csv; dropped 1 identical.'
     equal "$(cells all.csv mode a.threads median_us | xargs)" 'scatter||1.5 ||7 |2|3 ||8'
     contains "$(head -1 all.csv)" 'shape,mode,a.threads,cache'
@@ -44,7 +44,7 @@ load results
     runner merge plain.csv -o was-plain.csv --csv-style semicolon
     runner merge semicolon.csv -o was-semicolon.csv
 
-    run -0 runner merge plain.csv semicolon.csv was-plain.csv was-semicolon.csv -o all.csv
+    run -0 --separate-stderr runner merge plain.csv semicolon.csv was-plain.csv was-semicolon.csv -o all.csv
     equal "$output" 'Merged 2 rows from 4 files into all.csv; dropped 2 identical.'
     equal "$(cells all.csv note | tr '\n' ' ')" "2,5 '-2.5 "
 }
