@@ -4,10 +4,12 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/util/arena.h"
+#include "core/util/text.h"
 
 enum ks_status ks_make_parents(const char *path, struct ks_message *error)
 {
@@ -29,6 +31,89 @@ static enum ks_status cannot_write(const struct ks_output *output, struct ks_mes
     return ks_fail(error, "cannot write %s: %s", name, strerror(errno));
 }
 
+static bool is_same_file(const struct stat *first, const struct stat *second)
+{
+    return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
+}
+
+/* Copies a file that has lost its last name, and would vanish on closing. `path` is a template for
+ * mkstemp. */
+static bool rescue(const struct ks_output *output, const struct stat *file, char *path)
+{
+    struct ks_message ignored;
+    char link[64];
+    off_t done = 0;
+
+    snprintf(link, sizeof link, "/proc/self/fd/%d", output->descriptor);
+
+    const int source = open(link, O_RDONLY | O_CLOEXEC);
+
+    if (source < 0) {
+        return false;
+    }
+
+    const int copy = ks_make_parents(path, &ignored) == KS_OK ? mkostemp(path, O_CLOEXEC) : -1;
+    bool is_saved = copy >= 0;
+
+    while (is_saved && done < file->st_size) {
+        is_saved = sendfile(copy, source, &done, (size_t)(file->st_size - done)) > 0;
+    }
+    if (copy >= 0) {
+        fchmod(copy, file->st_mode);
+        is_saved = close(copy) == 0 && is_saved;
+        if (!is_saved) {
+            unlink(path);
+        }
+    }
+    close(source);
+    return is_saved;
+}
+
+static enum ks_status tell_of_loss(const struct ks_output *output, const struct stat *file,
+                                   const char *fate, struct ks_message *error)
+{
+    char saved[PATH_MAX];
+
+    snprintf(saved, sizeof saved, "%s.rescued-XXXXXX", output->path);
+    ks_say(error, KS_FAILED, "%s was %s while the runner was writing it", output->path, fate);
+    if (file->st_nlink == 0 && file->st_size > 0 && rescue(output, file, saved)) {
+        ks_append(error->text, sizeof error->text, "; what had been written is saved in %s", saved);
+    }
+    if (output->can_resume) {
+        ks_append(error->text, sizeof error->text,
+                  "; to go on, give --resume and -o with the file that has the rows to keep");
+    }
+    return KS_FAILED;
+}
+
+/* A file that has grown counts as changed too: an editor may have saved an older state with a long
+ * note in it. */
+static enum ks_status check_file(const struct ks_output *output, struct ks_message *error)
+{
+    struct stat file;
+    struct stat named;
+
+    if (!output->is_file) {
+        return KS_OK;
+    }
+    if (fstat(output->descriptor, &file) != 0) {
+        return cannot_write(output, error);
+    }
+    if (stat(output->path, &named) != 0) {
+        return errno == ENOENT || errno == ENOTDIR
+                   ? tell_of_loss(output, &file, file.st_nlink == 0 ? "deleted" : "moved away", error)
+                   : cannot_write(output, error);
+    }
+    if (!is_same_file(&file, &named)) {
+        return tell_of_loss(output, &file, "replaced", error);
+    }
+    if (file.st_size != output->bytes) {
+        return tell_of_loss(output, &file, file.st_size < output->bytes ? "truncated" : "changed",
+                            error);
+    }
+    return KS_OK;
+}
+
 /* Everything that must hold before the first byte of an open file may change. */
 static enum ks_status claim(struct ks_output *output, bool existed, enum ks_existing existing,
                             char *const *inputs, size_t input_count, struct ks_message *error)
@@ -45,8 +130,7 @@ static enum ks_status claim(struct ks_output *output, bool existed, enum ks_exis
     }
 
     for (size_t index = 0; index < input_count; index++) {
-        if (stat(inputs[index], &input) == 0 && input.st_dev == file.st_dev &&
-            input.st_ino == file.st_ino) {
+        if (stat(inputs[index], &input) == 0 && is_same_file(&input, &file)) {
             return ks_fail(error, "the output %s is also an input", output->path);
         }
     }
@@ -62,7 +146,8 @@ static enum ks_status claim(struct ks_output *output, bool existed, enum ks_exis
     if (existing == KS_EXISTING_REPLACE && ftruncate(output->descriptor, 0) != 0) {
         return cannot_write(output, error);
     }
-    return KS_OK;
+    output->bytes = lseek(output->descriptor, 0, SEEK_END);
+    return output->bytes >= 0 ? KS_OK : cannot_write(output, error);
 }
 
 enum ks_status ks_output_open(struct ks_output *output, const char *path, enum ks_existing existing,
@@ -95,6 +180,7 @@ enum ks_status ks_output_open(struct ks_output *output, const char *path, enum k
 enum ks_status ks_output_write(struct ks_output *output, const char *record, size_t bytes,
                                struct ks_message *error)
 {
+    KS_TRY(check_file(output, error));
     for (size_t done = 0; done < bytes;) {
         const ssize_t written = write(output->descriptor, record + done, bytes - done);
 
@@ -110,15 +196,44 @@ enum ks_status ks_output_write(struct ks_output *output, const char *record, siz
             return status;
         }
     }
+    output->bytes += (off_t)bytes;
     if (output->copy != NULL && fwrite(record, 1, bytes, output->copy) != bytes) {
         ks_out_of_memory();
     }
     return KS_OK;
 }
 
+enum ks_status ks_output_cut(struct ks_output *output, off_t bytes, struct ks_message *error)
+{
+    KS_TRY(check_file(output, error));
+    if (ftruncate(output->descriptor, bytes) != 0) {
+        return cannot_write(output, error);
+    }
+    output->bytes = bytes;
+    return KS_OK;
+}
+
+enum ks_status ks_output_replace(struct ks_output *output, const struct ks_output *draft,
+                                 const char *target, struct ks_message *error)
+{
+    struct stat old;
+
+    KS_TRY(check_file(output, error));
+    if (fstat(output->descriptor, &old) != 0 || fchmod(draft->descriptor, old.st_mode) != 0 ||
+        fsync(draft->descriptor) != 0 || rename(draft->path, target) != 0) {
+        return cannot_write(output, error);
+    }
+
+    close(output->descriptor);
+    output->descriptor = draft->descriptor;
+    output->bytes = draft->bytes;
+    return KS_OK;
+}
+
 enum ks_status ks_output_close(struct ks_output *output, enum ks_status status,
                                struct ks_message *error)
 {
+    status = status == KS_OK ? check_file(output, error) : status;
     if (strcmp(output->path, "-") != 0 && close(output->descriptor) != 0 && status == KS_OK) {
         return cannot_write(output, error);
     }

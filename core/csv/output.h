@@ -1,10 +1,12 @@
 /* A file that results go to. It is locked against other runners, never one of the inputs, and
- * holds only whole records. */
+ * holds only whole records. If another program deletes, replaces or resizes it, the next write or
+ * the close fails. */
 #ifndef KS_CSV_OUTPUT_H
 #define KS_CSV_OUTPUT_H
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "core/util/error.h"
 
@@ -19,6 +21,8 @@ struct ks_output {
     int descriptor;
     bool is_file; /* a regular file, as opposed to stdout, a pipe or a device */
     FILE *copy;   /* gets every record too; opening leaves it NULL, and closing leaves it open */
+    off_t bytes;  /* the size that a file must have */
+    bool can_resume; /* whether a message may recommend --resume */
 };
 
 /* Creates missing folders. On failure there is nothing to close, and no file has changed. */
@@ -29,7 +33,15 @@ enum ks_status ks_output_open(struct ks_output *output, const char *path, enum k
 enum ks_status ks_output_write(struct ks_output *output, const char *record, size_t bytes,
                                struct ks_message *error);
 
-/* Closes, and returns `status` unless that is KS_OK and closing fails. */
+/* Shortens a file. */
+enum ks_status ks_output_cut(struct ks_output *output, off_t bytes, struct ks_message *error);
+
+/* Gives `draft` the mode and the name of the output's file, whose real path is `target`. The output
+ * then writes to the draft's file, and the draft must not be closed. A failure changes neither. */
+enum ks_status ks_output_replace(struct ks_output *output, const struct ks_output *draft,
+                                 const char *target, struct ks_message *error);
+
+/* Closes, and returns `status` unless that is KS_OK and the file is lost or closing fails. */
 enum ks_status ks_output_close(struct ks_output *output, enum ks_status status,
                                struct ks_message *error);
 

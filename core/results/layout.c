@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "core/results/records.h"
+
 enum { FIRST_EXTRA = KS_COLUMN_SHAPE + 1 };
 
 void ks_layout_add(struct ks_layout *layout, const char *name)
@@ -29,6 +31,21 @@ void ks_layout_add_table(struct ks_layout *layout, const struct ks_table *table)
 size_t ks_layout_width(const struct ks_layout *layout)
 {
     return KS_COLUMN_COUNT + layout->extra_count;
+}
+
+static enum ks_status check_width(size_t width, struct ks_message *error)
+{
+    if (width > KS_MAX_RESULT_COLUMNS) {
+        return ks_fail(error,
+                       "the output would have %zu columns, but a result file may have 1,024 at most",
+                       width);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_layout_check_width(const struct ks_layout *layout, struct ks_message *error)
+{
+    return check_width(ks_layout_width(layout), error);
 }
 
 /* KS_COLUMN_COUNT for one of the extras. */
@@ -65,7 +82,7 @@ bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *ta
 /* In a column of the user's, a figure with a sign or decimals must stay a figure in the other
  * style. Its digits are kept, since it may as well be a version. One with the other style's mark
  * stays text, and so is a figure once it is written in that style. */
-static void read_extra(const struct ks_row *row, struct ks_layout_cell *cell)
+static void read_extra(const struct ks_table *table, struct ks_layout_cell *cell)
 {
     const char *figure = cell->text + (*cell->text == '-');
     const char *mark = figure + strspn(figure, "0123456789");
@@ -82,7 +99,7 @@ static void read_extra(const struct ks_row *row, struct ks_layout_cell *cell)
         cell->digits.text[mark - cell->text] = '.';
     }
     cell->identity = cell->digits.text;
-    cell->is_number = !has_mark || *mark == row->table->decimal_mark;
+    cell->is_number = !has_mark || *mark == table->decimal_mark;
     if (cell->is_number) {
         cell->text = cell->digits.text;
     }
@@ -114,7 +131,7 @@ enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row
 
     cell->identity = cell->text;
     if (column == KS_COLUMN_COUNT) {
-        read_extra(row, cell);
+        read_extra(row->table, cell);
     }
     return KS_OK;
 }
@@ -122,6 +139,7 @@ enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row
 enum ks_status ks_layout_write_header(const struct ks_layout *layout, struct ks_csv_writer *writer,
                                       struct ks_message *error)
 {
+    KS_TRY(ks_layout_check_width(layout, error));
     for (size_t index = 0; index < ks_layout_width(layout); index++) {
         ks_csv_text(writer, name_at(layout, index));
     }
@@ -139,6 +157,37 @@ enum ks_status ks_layout_write_row(struct ks_layout *layout, const struct ks_row
     }
     for (size_t index = 0; index < ks_layout_width(layout); index++) {
         KS_TRY(ks_layout_cell(layout, row, index, &cell, error));
+        (cell.is_number ? ks_csv_decimal : ks_csv_text)(writer, cell.text);
+    }
+    return ks_csv_end_row(writer, error);
+}
+
+enum ks_status ks_layout_write_remark(const struct ks_layout *layout, const struct ks_table *table,
+                                      const struct ks_remark *remark, struct ks_csv_writer *writer,
+                                      struct ks_message *error)
+{
+    const char *texts[2 * KS_MAX_RESULT_COLUMNS] = {NULL};
+    size_t width = ks_layout_width(layout);
+
+    KS_TRY(check_width(width, error));
+    for (size_t position = 0; position < remark->cell_count; position++) {
+        const char *name = position < table->column_count ? table->names[position] : "";
+        size_t index = 0;
+
+        if (*remark->cells[position] == '\0') {
+            continue;
+        }
+        while (index < ks_layout_width(layout) && strcasecmp(name_at(layout, index), name) != 0) {
+            index++;
+        }
+        texts[index < ks_layout_width(layout) ? index : width++] = remark->cells[position];
+    }
+
+    KS_TRY(check_width(width, error));
+    for (size_t index = 0; index < width; index++) {
+        struct ks_layout_cell cell = {.text = texts[index] != NULL ? texts[index] : ""};
+
+        read_extra(table, &cell);
         (cell.is_number ? ks_csv_decimal : ks_csv_text)(writer, cell.text);
     }
     return ks_csv_end_row(writer, error);

@@ -20,6 +20,9 @@ void ks_layout_add_table(struct ks_layout *layout, const struct ks_table *table)
 
 size_t ks_layout_width(const struct ks_layout *layout);
 
+/* Refuses more columns than a reader takes. Call it before the output is opened. */
+enum ks_status ks_layout_check_width(const struct ks_layout *layout, struct ks_message *error);
+
 /* Whether rows in this layout and the table's style can be added to the table's file as it is. */
 bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *table);
 
@@ -41,5 +44,10 @@ enum ks_status ks_layout_write_header(const struct ks_layout *layout, struct ks_
 /* Writes nothing if a number in the row is damaged. */
 enum ks_status ks_layout_write_row(struct ks_layout *layout, const struct ks_row *row,
                                    struct ks_csv_writer *writer, struct ks_message *error);
+
+/* Each cell stays in its column. Those that had none follow the last one. */
+enum ks_status ks_layout_write_remark(const struct ks_layout *layout, const struct ks_table *table,
+                                      const struct ks_remark *remark, struct ks_csv_writer *writer,
+                                      struct ks_message *error);
 
 #endif

@@ -46,6 +46,46 @@ static const char *keep(struct reading *reading, const char *text)
     return copy;
 }
 
+/* ---- The encoding -------------------------------------------------------------------------- */
+
+/* Spares nearly every cell the decoder. */
+static bool is_ascii(const char *text)
+{
+    while (*text != '\0' && (unsigned char)*text < 0x80) {
+        text++;
+    }
+    return *text == '\0';
+}
+
+static enum ks_status check_title(const struct reading *reading, struct ks_message *error)
+{
+    const char *title = reading->source.title;
+    char *repaired = ks_arena_copy(reading->arena, title);
+    unsigned row = 1;
+
+    if (ks_repair_utf8(repaired)) {
+        return KS_OK;
+    }
+    for (; *title == *repaired; title++, repaired++) {
+        row += *title == '\n' || (*title == '\r' && title[1] != '\n');
+    }
+    return ks_fail(error, "%s: row %u is not UTF-8; " KS_SAVE_AS_UTF8, reading->table->path, row);
+}
+
+static enum ks_status check_encoding(const struct ks_table *table, const struct ks_record *record,
+                                     struct ks_message *error)
+{
+    for (size_t position = 0; position < record->count; position++) {
+        char *cell = record->cells[position];
+
+        if (!is_ascii(cell) && !ks_repair_utf8(cell)) {
+            return ks_fail(error, "%s: row %u, column %zu: '%.80s' is not UTF-8; " KS_SAVE_AS_UTF8,
+                           table->path, (unsigned)record->number, position + 1, cell);
+        }
+    }
+    return KS_OK;
+}
+
 /* ---- The header ---------------------------------------------------------------------------- */
 
 /* `Median US` is `median_us`. */
@@ -65,6 +105,10 @@ static enum ks_status take_header(struct reading *reading, const struct ks_recor
 {
     struct ks_table *table = reading->table;
 
+    KS_TRY(check_title(reading, error));
+    KS_TRY(check_encoding(table, record, error));
+
+    table->title = reading->source.title;
     table->names = KS_NEW(reading->arena, const char *, record->count);
     for (size_t position = 0; position < record->count; position++) {
         const char *name = unguarded(record->cells[position]);
@@ -258,6 +302,21 @@ static enum ks_status take_row(struct reading *reading, const struct ks_record *
     return check_row(row, error);
 }
 
+static struct ks_remark keep_remark(struct reading *reading, const struct ks_record *record)
+{
+    struct ks_remark remark = {.cell_count = record->count,
+                               .rows_above = reading->table->row_count};
+
+    while (remark.cell_count > 0 && *record->cells[remark.cell_count - 1] == '\0') {
+        remark.cell_count--;
+    }
+    remark.cells = KS_NEW(reading->arena, const char *, remark.cell_count);
+    for (size_t position = 0; position < remark.cell_count; position++) {
+        remark.cells[position] = keep(reading, unguarded(record->cells[position]));
+    }
+    return remark;
+}
+
 static enum ks_status leave_out(const struct reading *reading, const struct ks_record *record,
                                 const char *reason)
 {
@@ -291,12 +350,18 @@ static enum ks_status take_record(void *context, const struct ks_record *record,
     if (record->end != KS_RECORD_LINE_END && is_torn(reading, record)) {
         table->torn_row = (uint32_t)record->number;
         table->whole_bytes = record->start;
+        if (is_note(table, record) && !is_header(table, record)) {
+            table->torn_remark = keep_remark(reading, record);
+        }
         return leave_out(reading, record, "is a torn last line");
     }
+    KS_TRY(check_encoding(table, record, error));
     if (is_header(table, record)) {
         return check_later_header(table, record, error);
     }
     if (is_note(table, record)) {
+        *KS_APPEND(reading->arena, table->remarks, table->remark_count) =
+            keep_remark(reading, record);
         return leave_out(reading, record, "holds no result");
     }
     KS_TRY(check_width(reading, record, error));
@@ -352,7 +417,7 @@ enum ks_status ks_table_read_stream(struct ks_arena *arena, FILE *stream, const 
     struct reading reading = {
         .arena = arena,
         .table = KS_NEW(arena, struct ks_table, 1),
-        .source = {.stream = stream, .path = path, .context = &reading, .receive = take_record},
+        .source = {.arena = arena, .stream = stream, .path = path, .context = &reading, .receive = take_record},
         .warnings = warnings,
     };
 
@@ -362,7 +427,15 @@ enum ks_status ks_table_read_stream(struct ks_arena *arena, FILE *stream, const 
         reading.table->positions[column] = KS_ABSENT;
     }
 
-    KS_TRY(ks_records_read(&reading.source, error));
+    const enum ks_status status = ks_records_read(&reading.source, error);
+
+    reading.table->is_blank = reading.source.is_blank;
+    KS_TRY(status);
+    if (reading.source.nul_bytes > 0 && warnings != NULL) {
+        fprintf(warnings,
+                "runner: warning: %s ends in NUL bytes, as after a crash; rows may be missing\n",
+                path);
+    }
     describe_file(&reading);
     return KS_OK;
 }

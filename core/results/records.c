@@ -9,6 +9,7 @@
 enum {
     CHUNK_BYTES = 256 * 1024, /* the header starts within the first chunk */
     LONGEST_RECORD = 1024 * 1024,
+    LONGEST_NUL_TAIL = 256 * 1024 * 1024, /* so that reading /dev/zero ends */
     HEADER_NAMES = 3 /* a line that names so many fixed columns is no title */
 };
 
@@ -180,16 +181,27 @@ static enum ks_status finish(struct splitter *splitter, struct ks_message *error
 
 static enum ks_status read_chunk(struct splitter *splitter, struct ks_message *error)
 {
-    const struct ks_record_source *source = splitter->source;
+    struct ks_record_source *source = splitter->source;
     const size_t length = fread(splitter->chunk, 1, CHUNK_BYTES, source->stream);
+    int next = 0;
+
+    splitter->chunk[length] = '\0';
+
+    /* After one NUL, only more of them may follow. */
+    for (size_t index = strlen(splitter->chunk); index < length && next == 0; index++) {
+        next = (unsigned char)splitter->chunk[index];
+        source->nul_bytes++;
+    }
+    while (next == 0 && source->nul_bytes > 0 && source->nul_bytes < LONGEST_NUL_TAIL) {
+        next = getc_unlocked(source->stream);
+        source->nul_bytes += next == 0;
+    }
 
     if (ferror(source->stream)) {
         return ks_fail(error, "cannot read %s: %s", source->path, strerror(errno));
     }
-    splitter->chunk[length] = '\0';
-    if (strlen(splitter->chunk) != length) {
-        return ks_fail(error, "%s is not UTF-8 text; from a spreadsheet, save it as CSV in UTF-8",
-                       source->path);
+    if (source->nul_bytes > 0 && next != EOF) {
+        return ks_fail(error, "%s is not UTF-8 text; " KS_SAVE_AS_UTF8, source->path);
     }
     return KS_OK;
 }
@@ -200,7 +212,9 @@ static enum ks_status split(struct splitter *splitter, struct ks_message *error)
 
     KS_TRY(read_chunk(splitter, error));
     if (splitter->chunk[0] == '\0') {
-        return ks_fail(error, "%s is empty", source->path);
+        source->is_blank = true;
+        return ks_fail(error, "%s %s", source->path,
+                       source->nul_bytes > 0 ? "holds nothing but NUL bytes" : "is empty");
     }
 
     const char *text = find_header(splitter);
@@ -211,6 +225,10 @@ static enum ks_status split(struct splitter *splitter, struct ks_message *error)
                        "experiment, case and status, separated by commas, semicolons or tabs",
                        source->path);
     }
+
+    const char *title = text > splitter->chunk ? splitter->chunk + bom_bytes(splitter->chunk) : text;
+
+    source->title = ks_arena_copy_span(source->arena, title, (size_t)(text - title));
     source->bytes = (uint64_t)(text - splitter->chunk);
     splitter->record.start = source->bytes;
     csv_set_delim(&splitter->parser, (unsigned char)source->delimiter);

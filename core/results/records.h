@@ -3,10 +3,14 @@
 #define KS_RESULTS_RECORDS_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
+#include "core/util/arena.h"
 #include "core/util/error.h"
 
 enum { KS_MAX_RESULT_COLUMNS = 1024 };
+
+#define KS_SAVE_AS_UTF8 "from a spreadsheet, save it as CSV in UTF-8"
 
 enum ks_record_end {
     KS_RECORD_LINE_END,
@@ -24,15 +28,19 @@ struct ks_record {
 };
 
 struct ks_record_source {
+    struct ks_arena *arena;
     FILE *stream;
     const char *path;
     void *context;
     enum ks_status (*receive)(void *context, const struct ks_record *record,
                               struct ks_message *error);
 
-    char delimiter; /* set before the first record */
-    uint64_t bytes; /* read so far */
+    char delimiter;    /* set before the first record */
+    const char *title; /* likewise: the lines above the header, without a BOM, in the arena */
+    uint64_t bytes;     /* read so far, without `nul_bytes` */
+    uint64_t nul_bytes; /* at the end, where a crash kept the last writes from the disk */
     char last_byte;
+    bool is_blank; /* refused for holding nothing, or only NUL bytes */
 };
 
 /* Hands over the header and every later record, the empty ones too. */

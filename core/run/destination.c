@@ -94,6 +94,7 @@ enum ks_status ks_destination_open(const struct ks_destination *destination, str
 {
     struct ks_output *output = &rows->output;
 
+    KS_TRY(ks_layout_check_width(&rows->layout, error));
     if (destination->pattern == NULL) {
         KS_TRY(open_new(destination, rows, ledger->arena, error));
     } else {
@@ -112,8 +113,9 @@ enum ks_status ks_destination_open(const struct ks_destination *destination, str
         }
     }
 
-    const bool has_content = output->is_file && lseek(output->descriptor, 0, SEEK_END) > 0;
-    const enum ks_status status = has_content
+    output->can_resume = true;
+
+    const enum ks_status status = output->bytes > 0
                                       ? ks_resume(rows, ledger, error)
                                       : ks_layout_write_header(&rows->layout, &rows->writer, error);
 

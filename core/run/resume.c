@@ -1,11 +1,11 @@
 #include "core/run/resume.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/plan/case.h"
 #include "core/results/reader.h"
+#include "core/results/records.h"
 
 static const char *identity(struct ks_arena *arena, const char *experiment, const char *case_text)
 {
@@ -37,8 +37,29 @@ static enum ks_status check_settings(const struct ks_row *row, const struct ks_c
     return KS_OK;
 }
 
+/* The row's case fixes its backend and its device's index. A device that did not open has no name. */
+static enum ks_status check_device(const struct ks_row *row, const struct ks_target *target,
+                                   const char *host, struct ks_message *error)
+{
+    const char *measured = ks_row_text(row, KS_COLUMN_DEVICE);
+    struct ks_message name;
+
+    ks_say(&name, KS_OK, "%s", target->info->name);
+
+    const char *present = ks_trim(name.text);
+
+    if (strcmp(ks_row_text(row, KS_COLUMN_HOST), host) != 0 || *measured == '\0' ||
+        *present == '\0' || strcmp(measured, present) == 0) {
+        return KS_OK;
+    }
+    return ks_fail(error,
+                   "cannot resume %s: its row %u was measured on '%s', but %s on %s is now '%s'; "
+                   "write a new file, and compare the two",
+                   row->table->path, row->number, measured, target->title, host, present);
+}
+
 static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *cases,
-                               const struct ks_row *row, struct ks_message *error)
+                               const char *host, const struct ks_row *row, struct ks_message *error)
 {
     const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
     const char *experiment = ks_row_text(row, KS_COLUMN_EXPERIMENT);
@@ -55,6 +76,7 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
                        row->table->path, row->number, experiment, case_text, round);
     }
     KS_TRY(check_settings(row, subject, error));
+    KS_TRY(check_device(row, subject->variant->target, host, error));
 
     const size_t index = (size_t)(subject - ledger->plan->cases);
 
@@ -69,25 +91,68 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
     return KS_OK;
 }
 
-static enum ks_status system_error(const char *path, struct ks_message *error)
+/* A row starts with the name of its experiment. A last line that does not was typed, and only lacks
+ * its line end. */
+static bool is_typed(const struct ks_remark *line, const struct ks_plan *plan)
 {
-    return ks_fail(error, "cannot write %s: %s", path, strerror(errno));
-}
-
-static enum ks_status copy_rows(struct ks_rows *rows, const struct ks_table *table,
-                                struct ks_output *draft, const char *path, struct ks_message *error)
-{
-    struct ks_csv_writer writer = {.output = draft, .style = table->style};
-    struct stat old;
-
-    KS_TRY(ks_layout_write_header(&rows->layout, &writer, error));
-    for (size_t index = 0; index < table->row_count; index++) {
-        KS_TRY(ks_layout_write_row(&rows->layout, &table->rows[index], &writer, error));
+    if (line->cell_count == 0) {
+        return false;
     }
 
-    if (fstat(rows->output.descriptor, &old) != 0 || fchmod(draft->descriptor, old.st_mode) != 0 ||
-        fsync(draft->descriptor) != 0 || rename(draft->path, path) != 0) {
-        return system_error(path, error);
+    const char *start = line->cells[0] + strspn(line->cells[0], "'");
+
+    for (size_t index = 0; *line->cells[0] != '\0' && index < plan->sweeps.count; index++) {
+        const char *name = plan->sweeps.items[index].experiment;
+
+        if (strncmp(name + strspn(name, "'"), start, strlen(start)) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static enum ks_status adopt_torn_remark(struct ks_arena *arena, struct ks_table *table,
+                                        struct ks_message *error)
+{
+    for (size_t position = 0; position < table->torn_remark.cell_count; position++) {
+        if (!ks_repair_utf8(ks_arena_copy(arena, table->torn_remark.cells[position]))) {
+            return ks_fail(error, "%s: row %u is not UTF-8; " KS_SAVE_AS_UTF8, table->path,
+                           table->torn_row);
+        }
+    }
+    *KS_APPEND(arena, table->remarks, table->remark_count) = table->torn_remark;
+    return KS_OK;
+}
+
+/* The title follows the BOM. A file with tabs gets commas. */
+static enum ks_status copy_title(struct ks_arena *arena, const struct ks_table *table,
+                                 struct ks_csv_writer *writer, struct ks_message *error)
+{
+    char *title = ks_arena_format(arena, "%s%s",
+                                  table->style == KS_CSV_SEMICOLON ? "\xef\xbb\xbf" : "", table->title);
+
+    for (char *tab = title; table->delimiter == '\t' && (tab = strchr(tab, '\t')) != NULL;) {
+        *tab = ',';
+    }
+    writer->has_rows = true;
+    return ks_output_write(writer->output, title, strlen(title), error);
+}
+
+static enum ks_status copy_table(struct ks_layout *layout, const struct ks_table *table,
+                                 struct ks_output *draft, struct ks_message *error)
+{
+    struct ks_csv_writer writer = {.output = draft, .style = table->style};
+    size_t remark = 0;
+
+    KS_TRY(copy_title(layout->arena, table, &writer, error));
+    KS_TRY(ks_layout_write_header(layout, &writer, error));
+    for (size_t row = 0; row <= table->row_count; row++) {
+        for (; remark < table->remark_count && table->remarks[remark].rows_above == row; remark++) {
+            KS_TRY(ks_layout_write_remark(layout, table, &table->remarks[remark], &writer, error));
+        }
+        if (row < table->row_count) {
+            KS_TRY(ks_layout_write_row(layout, &table->rows[row], &writer, error));
+        }
     }
     return KS_OK;
 }
@@ -100,19 +165,27 @@ static enum ks_status rewrite(struct ks_rows *rows, const struct ks_table *table
     struct ks_output draft;
     char path[PATH_MAX];
 
+    KS_TRY(ks_layout_check_width(&rows->layout, error));
     if (realpath(rows->output.path, path) == NULL) {
-        return system_error(rows->output.path, error);
+        return ks_fail(error, "cannot write %s: %s", rows->output.path, strerror(errno));
     }
     KS_TRY(ks_output_open(&draft, ks_arena_format(rows->layout.arena, "%s.resuming", path),
                           KS_EXISTING_REPLACE, NULL, 0, error));
-    if (copy_rows(rows, table, &draft, path, error) != KS_OK) {
+    if (copy_table(&rows->layout, table, &draft, error) != KS_OK ||
+        ks_output_replace(&rows->output, &draft, path, error) != KS_OK) {
         unlink(draft.path);
         return ks_output_close(&draft, KS_FAILED, error);
     }
-
-    close(rows->output.descriptor);
-    rows->output.descriptor = draft.descriptor;
     return KS_OK;
+}
+
+/* For a file of which a crash has left nothing but its length. */
+static enum ks_status start_afresh(struct ks_rows *rows, struct ks_message *error)
+{
+    fprintf(stderr, "runner: warning: %s holds nothing but NUL bytes, and is started afresh\n",
+            rows->output.path);
+    KS_TRY(ks_output_cut(&rows->output, 0, error));
+    return ks_layout_write_header(&rows->layout, &rows->writer, error);
 }
 
 enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct ks_message *error)
@@ -122,7 +195,9 @@ enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct 
     struct ks_table *table = NULL;
     struct ks_map cases = {0};
 
-    KS_TRY(ks_table_read(arena, output->path, &table, error));
+    if (ks_table_read(arena, output->path, &table, error) != KS_OK) {
+        return table != NULL && table->is_blank ? start_afresh(rows, error) : KS_FAILED;
+    }
     for (size_t index = 0; index < ledger->plan->case_count; index++) {
         struct ks_case *subject = &ledger->plan->cases[index];
         const char *experiment = subject->point->sweep->experiment;
@@ -131,17 +206,19 @@ enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct 
             subject;
     }
     for (size_t index = 0; index < table->row_count; index++) {
-        KS_TRY(keep_row(ledger, &cases, &table->rows[index], error));
+        KS_TRY(keep_row(ledger, &cases, rows->host, &table->rows[index], error));
     }
 
     rows->writer.style = table->style;
     rows->writer.has_rows = true;
     ks_layout_add_table(&rows->layout, table);
+    if (is_typed(&table->torn_remark, ledger->plan)) {
+        KS_TRY(adopt_torn_remark(arena, table, error));
+        return rewrite(rows, table, error);
+    }
     if (!ks_layout_matches(&rows->layout, table)) {
         return rewrite(rows, table, error);
     }
-    if (ftruncate(output->descriptor, (off_t)table->whole_bytes) != 0) {
-        return system_error(output->path, error);
-    }
+    KS_TRY(ks_output_cut(output, (off_t)table->whole_bytes, error));
     return ks_output_write(output, table->owed_line_end, strlen(table->owed_line_end), error);
 }

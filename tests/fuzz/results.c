@@ -18,7 +18,8 @@ static void try_merge(struct ks_arena *arena, struct ks_table *table, enum ks_cs
     struct ks_table *tables[2] = {table, NULL};
     struct ks_message error;
 
-    if (ks_merge_tables(&merge, tables, 1, &error) != KS_OK) {
+    if (ks_merge_tables(&merge, tables, 1, &error) != KS_OK ||
+        ks_layout_check_width(&merge.layout, &error) != KS_OK) {
         return;
     }
     ks_merge_warn_of_shards(&merge, sink);
