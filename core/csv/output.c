@@ -101,7 +101,8 @@ static enum ks_status check_file(const struct ks_output *output, struct ks_messa
     }
     if (stat(output->path, &named) != 0) {
         return errno == ENOENT || errno == ENOTDIR
-                   ? tell_of_loss(output, &file, file.st_nlink == 0 ? "deleted" : "moved away", error)
+                   ? tell_of_loss(output, &file, file.st_nlink == 0 ? "deleted" : "moved away",
+                                  error)
                    : cannot_write(output, error);
     }
     if (!is_same_file(&file, &named)) {

@@ -19,9 +19,9 @@ enum ks_existing {
 struct ks_output {
     const char *path; /* borrowed; "-" is stdout */
     int descriptor;
-    bool is_file; /* a regular file, as opposed to stdout, a pipe or a device */
-    FILE *copy;   /* gets every record too; opening leaves it NULL, and closing leaves it open */
-    off_t bytes;  /* the size that a file must have */
+    bool is_file;    /* a regular file, as opposed to stdout, a pipe or a device */
+    FILE *copy;      /* gets every record too; opening leaves it NULL, and closing leaves it open */
+    off_t bytes;     /* the size that a file must have */
     bool can_resume; /* whether a message may recommend --resume */
 };
 

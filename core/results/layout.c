@@ -36,9 +36,9 @@ size_t ks_layout_width(const struct ks_layout *layout)
 static enum ks_status check_width(size_t width, struct ks_message *error)
 {
     if (width > KS_MAX_RESULT_COLUMNS) {
-        return ks_fail(error,
-                       "the output would have %zu columns, but a result file may have 1,024 at most",
-                       width);
+        return ks_fail(
+            error, "the output would have %zu columns, but a result file may have 1,024 at most",
+            width);
     }
     return KS_OK;
 }

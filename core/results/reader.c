@@ -72,13 +72,24 @@ static enum ks_status check_title(const struct reading *reading, struct ks_messa
     return ks_fail(error, "%s: row %u is not UTF-8; " KS_SAVE_AS_UTF8, reading->table->path, row);
 }
 
+/* The runner writes the host's name as the system gives it, and may have cut a message of full
+ * length inside a character. Neither says how the file was saved. */
+static bool may_be_repaired(const struct ks_table *table, size_t position, const char *cell)
+{
+    enum { LONGEST_CHARACTER = 4 };
+
+    return position == table->positions[KS_COLUMN_HOST] ||
+           (position == table->positions[KS_COLUMN_MESSAGE] &&
+            strlen(cell) + LONGEST_CHARACTER >= sizeof(struct ks_message));
+}
+
 static enum ks_status check_encoding(const struct ks_table *table, const struct ks_record *record,
                                      struct ks_message *error)
 {
     for (size_t position = 0; position < record->count; position++) {
         char *cell = record->cells[position];
 
-        if (!is_ascii(cell) && !ks_repair_utf8(cell)) {
+        if (!is_ascii(cell) && !ks_repair_utf8(cell) && !may_be_repaired(table, position, cell)) {
             return ks_fail(error, "%s: row %u, column %zu: '%.80s' is not UTF-8; " KS_SAVE_AS_UTF8,
                            table->path, (unsigned)record->number, position + 1, cell);
         }
@@ -417,7 +428,11 @@ enum ks_status ks_table_read_stream(struct ks_arena *arena, FILE *stream, const 
     struct reading reading = {
         .arena = arena,
         .table = KS_NEW(arena, struct ks_table, 1),
-        .source = {.arena = arena, .stream = stream, .path = path, .context = &reading, .receive = take_record},
+        .source = {.arena = arena,
+                   .stream = stream,
+                   .path = path,
+                   .context = &reading,
+                   .receive = take_record},
         .warnings = warnings,
     };
 

@@ -10,7 +10,7 @@ enum {
     CHUNK_BYTES = 256 * 1024, /* the header starts within the first chunk */
     LONGEST_RECORD = 1024 * 1024,
     LONGEST_NUL_TAIL = 256 * 1024 * 1024, /* so that reading /dev/zero ends */
-    HEADER_NAMES = 3 /* a line that names so many fixed columns is no title */
+    HEADER_NAMES = 3                      /* a line that names so many fixed columns is no title */
 };
 
 struct splitter {
@@ -226,7 +226,8 @@ static enum ks_status split(struct splitter *splitter, struct ks_message *error)
                        source->path);
     }
 
-    const char *title = text > splitter->chunk ? splitter->chunk + bom_bytes(splitter->chunk) : text;
+    const char *title =
+        text > splitter->chunk ? splitter->chunk + bom_bytes(splitter->chunk) : text;
 
     source->title = ks_arena_copy_span(source->arena, title, (size_t)(text - title));
     source->bytes = (uint64_t)(text - splitter->chunk);

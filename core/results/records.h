@@ -35,8 +35,8 @@ struct ks_record_source {
     enum ks_status (*receive)(void *context, const struct ks_record *record,
                               struct ks_message *error);
 
-    char delimiter;    /* set before the first record */
-    const char *title; /* likewise: the lines above the header, without a BOM, in the arena */
+    char delimiter;     /* set before the first record */
+    const char *title;  /* likewise: the lines above the header, without a BOM, in the arena */
     uint64_t bytes;     /* read so far, without `nul_bytes` */
     uint64_t nul_bytes; /* at the end, where a crash kept the last writes from the disk */
     char last_byte;

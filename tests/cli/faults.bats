@@ -180,6 +180,54 @@ start_hanging() {
     equal "$(column workload)" copy
 }
 
+# lose_output COMMAND...: runs it between the two rows of a run into out.csv, which must exit 2.
+lose_output() {
+    local code=0
+    rm -f log
+    start_hanging --force -o out.csv
+    "$@"
+    kill -KILL "$worker"
+    wait "$supervisor" || code=$?
+    equal "$code" 2
+}
+
+@test "an output that is deleted or replaced stops the run, and its rows are saved" {
+    lose_output rm out.csv
+    contains "$(<log)" 'out.csv was deleted while the runner was writing it; what had been written is saved in out.csv.rescued-'
+    equal "$(cells out.csv.rescued-* status)" ok
+    rm out.csv.rescued-*
+
+    lose_output sed -i s/hot/hot/ out.csv
+    contains "$(<log)" 'out.csv was replaced while'
+    contains "$(<log)" 'to go on, give --resume'
+    cmp out.csv out.csv.rescued-*
+}
+
+@test "an output that is moved, truncated or added to stops the run, and gets no further row" {
+    lose_output mv out.csv moved.csv
+    contains "$(<log)" 'out.csv was moved away while'
+    equal "$(cells moved.csv status)" ok
+
+    lose_output truncate -s 0 out.csv
+    contains "$(<log)" 'out.csv was truncated while'
+    [[ ! -s out.csv ]]
+
+    lose_output truncate -s +1 out.csv
+    contains "$(<log)" 'out.csv was changed while'
+    equal "$(echo out.csv*)" out.csv
+}
+
+@test "an output may be a symbolic link, as long as it leads to the same file" {
+    ln -s real.csv out.csv
+    faulty none
+    equal "$(cells real.csv status)" ok
+
+    touch other.csv
+    lose_output ln -sf other.csv out.csv
+    contains "$(<log)" 'out.csv was replaced while'
+    equal "$(cells real.csv status)" ok
+}
+
 @test "a full disk stops the run at the last whole row, and names the cause" {
     run -2 faulty none -o /dev/full
     contains "$output" 'No space left on device'

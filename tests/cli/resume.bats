@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Long sweeps: --resume and --shard lose nothing and repeat nothing.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load common
 
@@ -68,6 +69,125 @@ array() {
         equal "$(identities out.csv)" "$(identities whole.csv)"
         holds 'runner_version.count(".") == 2'
     done
+}
+
+@test "NUL bytes that a crash left at the end are a torn tail" {
+    resume
+    cp out.csv whole.csv
+    for cut in 0 1 150 1000; do
+        { head -c "-$cut" whole.csv && head -c 5000 /dev/zero; } >out.csv
+        run -0 runner merge out.csv -o merged.csv --force
+        contains "$output" 'warning: out.csv ends in NUL bytes'
+        resume
+        equal "$(identities out.csv)" "$(identities whole.csv)"
+        equal "$(tr -cd '\0' <out.csv | wc -c)" 0
+    done
+
+    head -c 5000 /dev/zero >out.csv
+    run -2 runner merge out.csv -o -
+    contains "$output" 'out.csv holds nothing but NUL bytes'
+    run -0 resume
+    contains "$output" 'is started afresh'
+    equal "$(identities out.csv)" "$(identities whole.csv)"
+}
+
+@test "a file in Windows-1252 or UTF-16 is refused, and one torn inside a character is not" {
+    sed -i 's/^\[saxpy\]/[größer]\nworkload = saxpy/' in.ini
+    resume
+    cp out.csv whole.csv
+    for encoding in "WINDOWS-1252:row 22, column 1: 'gr??er' is not UTF-8" 'UTF-16:not UTF-8 text'; do
+        iconv -f UTF-8 -t "${encoding%%:*}" whole.csv | tee before.csv >out.csv
+        run -2 resume
+        contains "$output" "${encoding#*:}"
+        cmp before.csv out.csv
+    done
+
+    { head -n -1 whole.csv && printf 'gr\xc3'; } >out.csv
+    resume
+    equal "$(identities out.csv)" "$(identities whole.csv)"
+}
+
+@test "a rewritten file keeps its title, and its notes at their rows and under their columns" {
+    for style in 'plain ,' 'semicolon ;'; do
+        read -r name mark <<<"$style"
+        rm -f out.csv
+        runner in.ini -q -o rows.csv --force --set elements=1 --section saxpy --csv-style "$name"
+        python3 -c '
+import csv, sys
+header, *rows = csv.reader(open("rows.csv", newline="", encoding="utf-8-sig"), delimiter=sys.argv[1])
+total = [{"experiment": "Total", "median_us": "-12"}.get(name, "") for name in header]
+with open("out.csv", "w", newline="", encoding="utf-8-sig") as file:
+    csv.writer(file, delimiter=sys.argv[1]).writerows(
+        [["Größen, \"Mai\"", "2"], [], header, ["first"], rows[0], ["a; b, c"], rows[1], total + ["far"]])
+' "$mark"
+        printf '%s\n' '[stencil2d]' 'mode = scatter' | cat in.ini - >wider.ini
+        runner wider.ini -q -o out.csv --resume --set elements=1 --section saxpy --section stencil2d
+        python3 -c '
+import csv, sys
+assert open("out.csv", "rb").read().count(b"\xef\xbb\xbf") == (sys.argv[1] == ";")
+title, gap, header, *rows = csv.reader(open("out.csv", newline="", encoding="utf-8-sig"), delimiter=sys.argv[1])
+assert (title, gap) == (["Größen, \"Mai\"", "2"], []) and "mode" in header
+assert [row[0] for row in rows] == ["first", "saxpy", "a; b, c", "saxpy", "Total", "stencil2d"], rows
+assert rows[4][header.index("median_us")] == "-12" and rows[4][len(header):] == ["far"], rows[4]
+' "$mark"
+    done
+}
+
+@test "a last note without a line end is kept, unlike the start of a row" {
+    resume --set elements=1
+    cp out.csv before.csv
+    printf 'the fan was off' >>out.csv
+    resume --set elements=1,2
+    equal "$(sed -n 8p out.csv | tr -d '",\r')" 'the fan was off'
+    equal "$(wc -l <out.csv)" 14
+
+    for start in sax "'" "'=a,co"; do
+        { cat before.csv && printf %s "$start"; } >out.csv
+        resume --set elements=1
+        cmp before.csv out.csv
+    done
+}
+
+@test "a rewrite through a symbolic link keeps the link and the file's mode" {
+    runner in.ini -q -o real.csv --section '=a'
+    chmod 640 real.csv
+    ln -s real.csv out.csv
+    printf '%s\n' '[stencil2d]' 'mode = scatter' >>in.ini
+    resume
+    [[ -L out.csv ]]
+    equal "$(stat -c %a real.csv) $(identities real.csv | wc -l)" '640 35'
+}
+
+@test "rows from another device of this host are refused, and those of another host are not" {
+    resume --set elements=1
+    sed -i 's/=faulty/=older/' out.csv
+    cp out.csv before.csv
+    run -2 resume
+    contains "$output" "its row 2 was measured on '=older \"0\" ?', but faulty on $(uname -n) is now '=faulty \"0\" ?'"
+    cmp before.csv out.csv
+
+    sed -i -E 's/,[^,]*(,[0-9-]{10}T)/,elsewhere\1/' out.csv
+    resume
+    equal "$(cells out.csv host | grep -cx elsewhere) $(identities out.csv | wc -l)" '6 30'
+}
+
+@test "neither --resume nor merge writes more columns than can be read" {
+    resume --section '=a'
+    cp out.csv narrow.csv
+    width=$(head -n 1 out.csv | tr , '\n' | wc -l)
+    sed -i "1s/\r/,$(seq -s , -f 'c%g' $((1024 - width)))\r/" out.csv
+    resume --section '=a'
+    cp out.csv before.csv
+
+    printf '%s\n' '[stencil2d]' 'mode = scatter' >>in.ini
+    run -2 resume
+    contains "$output" 'columns, but a result file may have 1,024 at most'
+    cmp before.csv out.csv
+
+    sed -i '1s/\r/,mine\r/' narrow.csv
+    run -2 --separate-stderr runner merge out.csv narrow.csv -o -
+    contains "$stderr" 'the output would have 1025 columns'
+    equal "$output" ''
 }
 
 @test "failed rows are kept and count in the exit code" {

@@ -1,5 +1,7 @@
-/* The reader of result files. */
+/* The reader of result files, and what their writer notices too late for a test of a run. */
 #include "tests/unit/unit.h"
+
+#include <unistd.h>
 
 #include "core/results/number.h"
 #include "core/results/reader.h"
@@ -155,6 +157,12 @@ static void faults_are_named(void **state)
         {HEADER "a,ok,5\" disk,1,k=v,1\r\n", "row 2, column 3: a quote is out of place"},
         {HEADER "a,ok,\"x,1,k=v,1\na,ok,,1,k=v,1\n", "row 2, column 3: a quote is never closed"},
         {HEADER ROW "experiment,status,case\r\n", "row 3 is a second header"},
+        {HEADER ROW "gr\xf6\xdfter,ok,,1,k=v,1\r\n",
+         "f.csv: row 3, column 1: 'gr??ter' is not UTF-8"},
+        {HEADER "a,ok,caf\xe9,1,k=v,1.0.0", "row 2, column 3: 'caf?' is not UTF-8"},
+        {HEADER ROW "caf\xe9\r\n", "row 3, column 1: 'caf?' is not UTF-8"},
+        {"experiment,status,case,\xb5s\n", "row 1, column 4: '?s' is not UTF-8"},
+        {"Runs\r\n\r\nM\xe4rz\r\n" HEADER ROW, "f.csv: row 3 is not UTF-8"},
     };
     struct fixture *fixture = *state;
 
@@ -171,9 +179,9 @@ static void faults_are_named(void **state)
 /* Cuts `start` followed by a row at every byte of that row. */
 static void cut_everywhere(struct fixture *fixture, const char *start, size_t rows_before)
 {
-    const char *file =
-        ks_arena_format(&fixture->arena, "%s\"b, c\",ok,\"x,\n\"\"y\"\"\",2.5,\"k=v l=w\",%s\r\n",
-                        start, PACKAGE_VERSION);
+    const char *file = ks_arena_format(
+        &fixture->arena, "%s\"b\u20ac, c\",ok,\"x\u00e9,\n\"\"y\"\"\",2.5,\"k=v l=w\",%s\r\n",
+        start, PACKAGE_VERSION);
     const size_t length = strlen(file);
 
     for (size_t bytes = strlen(start) + 1; bytes <= length; bytes++) {
@@ -191,6 +199,40 @@ static void a_cut_row_is_torn_and_a_whole_one_is_kept(void **state)
 {
     cut_everywhere(*state, HEADER, 0);
     cut_everywhere(*state, HEADER ROW, 1);
+}
+
+static void what_the_runner_wrote_raw_is_repaired(void **state)
+{
+    struct fixture *fixture = *state;
+    const char *file = ks_arena_format(
+        &fixture->arena, "experiment,status,case,host,message\na,ok,k=v,n\xe9,%01022d\xc3\n", 0);
+
+    assert_int_equal(read_bytes(fixture, file, strlen(file)), KS_OK);
+    assert_string_equal(ks_row_text(fixture->table->rows, KS_COLUMN_HOST), "n?");
+    assert_string_equal(ks_row_text(fixture->table->rows, KS_COLUMN_MESSAGE) + 1021, "0?");
+}
+
+static void nul_bytes_are_passed_over_at_the_end_alone(void **state)
+{
+    static const char *const endings[] = {"", "a,ok,\"x"};
+    static const size_t counts[] = {1, 4096, 600000}; /* the last spans three chunks */
+    struct fixture *fixture = *state;
+
+    for (size_t index = 0; index < KS_COUNT(endings) * KS_COUNT(counts); index++) {
+        const char *ending = endings[index % KS_COUNT(endings)];
+        const size_t bytes =
+            strlen(HEADER ROW) + strlen(ending) + counts[index / KS_COUNT(endings)];
+        char *file = KS_NEW(&fixture->arena, char, bytes + 1);
+
+        snprintf(file, bytes, "%s%s", HEADER ROW, ending);
+        assert_int_equal(read_bytes(fixture, file, bytes), KS_OK);
+        assert_int_equal(fixture->table->row_count, 1);
+        assert_int_equal(fixture->table->whole_bytes, strlen(HEADER ROW));
+
+        file[bytes] = '\n';
+        assert_int_equal(read_bytes(fixture, file, bytes + 1), KS_FAILED);
+        assert_non_null(strstr(fixture->error.text, "f.csv is not UTF-8 text"));
+    }
 }
 
 static void mutated_files_are_read_or_refused(void **state)
@@ -216,6 +258,24 @@ static void mutated_files_are_read_or_refused(void **state)
     assert_in_range(refused, 1, 499);
 }
 
+static void closing_notices_a_file_that_lost_its_last_row(void **state)
+{
+    struct ks_message *error = &((struct fixture *)*state)->error;
+    char path[] = "/tmp/ksweep-output-XXXXXX";
+    struct ks_output output;
+
+    assert_int_equal(close(mkstemp(path)), 0);
+    assert_int_equal(ks_output_open(&output, path, KS_EXISTING_KEEP, NULL, 0, error), KS_OK);
+    assert_int_equal(ks_output_write(&output, HEADER ROW, strlen(HEADER ROW), error), KS_OK);
+    assert_int_equal(truncate(path, strlen(HEADER)), 0);
+
+    const enum ks_status status = ks_output_close(&output, KS_OK, error);
+
+    unlink(path);
+    assert_int_equal(status, KS_FAILED);
+    assert_non_null(strstr(error->text, "was truncated while the runner was writing it"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,7 +284,10 @@ int main(void)
         cmocka_unit_test(a_column_settles_its_own_decimal_mark),
         cmocka_unit_test(faults_are_named),
         cmocka_unit_test(a_cut_row_is_torn_and_a_whole_one_is_kept),
+        cmocka_unit_test(what_the_runner_wrote_raw_is_repaired),
+        cmocka_unit_test(nul_bytes_are_passed_over_at_the_end_alone),
         cmocka_unit_test(mutated_files_are_read_or_refused),
+        cmocka_unit_test(closing_notices_a_file_that_lost_its_last_row),
     };
 
     return cmocka_run_group_tests(tests, set_up, tear_down);
