@@ -15,6 +15,7 @@
 #include "core/run/dry_run.h"
 #include "core/run/execute.h"
 #include "core/run/summary.h"
+#include "core/run/tags.h"
 #include "core/supervisor/signals.h"
 
 /* The first is for `tune` alone. */
@@ -28,6 +29,8 @@ static const struct ks_flag flags[] = {
     {"resume", 0, NULL, "keep the output's rows and run what is missing"},
     {"shard", 0, "K/N|auto", "this part of the plan, K from 1; auto asks Slurm or MPI"},
     {"csv-style", 0, "plain|semicolon", "semicolon: ';', decimal commas and a BOM"},
+    {"tag", 0, "KEY=VALUE", "a note for the column tags of every row; may be repeated"},
+    {"samples", 0, "FILE", "also write a CSV with a row for each timed sample; %h and %s too"},
     {"dump", 0, "DIR", "write each buffer as DIR/ROW/BUFFER.in.npy and .out.npy"},
     KS_IN_PROCESS_FLAG,
     {"quiet", 'q', NULL, "print only failures, winners and the CSV's path"},
@@ -117,6 +120,9 @@ static enum ks_status read_destination(const struct ks_invocation *invocation,
         (destination->pattern == NULL || is_stdout(destination->pattern))) {
         return ks_fail(error, "--resume needs -o FILE");
     }
+    if (is_stdout(ks_flag_value(invocation, "samples"))) {
+        return ks_fail(error, "--samples takes a file; only -o can be standard output");
+    }
     if (has(invocation, "shard")) {
         return ks_shard_parse(ks_flag_value(invocation, "shard"), &destination->shard, error);
     }
@@ -152,17 +158,30 @@ static void print_how_to_resume(const struct ks_invocation *invocation, const st
     fprintf(stderr, "; to go on:\n  %s %s", ks_shell_word(arena, invocation->words[0]),
             invocation->command->name);
     for (size_t index = 0; index < invocation->operand_count; index++) {
-        fprintf(stderr, " %s", ks_shell_word(arena, invocation->operands[index]));
+        fprintf(stderr, " %s", ks_shell_path(arena, invocation->operands[index]));
     }
     for (const struct ks_setting *flag = invocation->flags;
          flag < invocation->flags + invocation->flag_count; flag++) {
         if (ks_word_index("output force resume", ' ', flag->name) < 0) {
-            fprintf(stderr, " --%s%s%s", flag->name, *flag->value != '\0' ? " " : "",
+            /* A value that starts with a dash is safe only behind `=`. */
+            const char *gap = *flag->value == '-' ? "=" : " ";
+
+            fprintf(stderr, " --%s%s%s", flag->name, *flag->value != '\0' ? gap : "",
                     *flag->value != '\0' ? ks_shell_word(arena, flag->value) : "");
         }
     }
     fprintf(stderr, " -o %s --resume\n",
-            ks_shell_word(arena, pattern != NULL ? pattern : rows->output.path));
+            ks_shell_path(arena, pattern != NULL ? pattern : rows->output.path));
+}
+
+static void print_how_to_report(const struct ks_invocation *invocation, const char *path)
+{
+    struct ks_arena *arena = invocation->arena;
+    const size_t stem = strlen(path) - (ks_ends_with(path, ".csv") ? strlen(".csv") : 0);
+
+    printf("For charts and findings: %s report %s -o %s\n",
+           ks_shell_word(arena, invocation->words[0]), ks_shell_path(arena, path),
+           ks_shell_path(arena, ks_arena_format(arena, "%.*s.html", (int)stem, path)));
 }
 
 /* Verdicts and cards come from the CSV, as they do for `best` and `report`. */
@@ -216,11 +235,14 @@ static enum ks_status measure(struct ks_invocation *invocation,
 {
     const struct ks_ledger *ledger = execution->ledger;
     struct ks_output *output = &execution->rows->output;
-    const enum ks_status status = ks_execute(execution, error);
+    enum ks_status status = ks_execute(execution, error);
     struct ks_series_set set = {.arena = invocation->arena};
 
     if (ks_stop_signal() != 0) {
         print_how_to_resume(invocation, execution->rows, ledger);
+    }
+    if (execution->samples != NULL) {
+        status = ks_output_close(&execution->samples->output, status, error);
     }
     KS_TRY(ks_output_close(output, status, error));
     KS_TRY(has_best_of(ledger->plan) || is_survey(invocation) ? read_back(output, &set, error)
@@ -241,6 +263,9 @@ static enum ks_status measure(struct ks_invocation *invocation,
     } else {
         ks_summary_print(ledger, contests);
     }
+    if (output->is_file && !execution->is_quiet && ledger->counts[KS_OUTCOME_OK] > 0) {
+        print_how_to_report(invocation, output->path);
+    }
     if (!is_stdout(output->path)) {
         printf("%s\n", output->path);
     }
@@ -257,8 +282,12 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
     struct ks_destination destination = {0};
     struct ks_plan_request request = {.notes = is_quiet ? NULL : stderr};
     enum ks_csv_style style = KS_CSV_PLAIN;
+    size_t tag_count = 0;
+    const char **tag_list = ks_flag_values(invocation, "tag", &tag_count);
+    const char *tags = NULL;
     struct ks_plan plan;
 
+    KS_TRY(ks_tags_join(invocation->arena, tag_list, tag_count, &tags, error));
     KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &style, error));
     KS_TRY(read_destination(invocation, &destination, error));
     KS_TRY(is_survey(invocation)
@@ -275,15 +304,26 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
 
     struct ks_ledger ledger;
     struct ks_rows rows;
-    const struct ks_execution execution = {supervisor, &ledger, &rows,
-                                           ks_flag_value(invocation, "dump"), is_quiet};
+    struct ks_sample_file samples;
+    const char *samples_pattern = ks_flag_value(invocation, "samples");
+    const struct ks_execution execution = {
+        .supervisor = supervisor,
+        .ledger = &ledger,
+        .rows = &rows,
+        .samples = samples_pattern != NULL ? &samples : NULL,
+        .dump_folder = ks_flag_value(invocation, "dump"),
+        .is_quiet = is_quiet,
+    };
 
     ks_ledger_init(&ledger, invocation->arena, &plan);
-    ks_rows_init(&rows, invocation->arena, &plan, &destination.shard, style);
+    ks_rows_init(&rows, invocation->arena, &plan, &destination.shard, style, tags);
     destination.experiment_file = source.file;
     destination.wants_copy = has_best_of(&plan) || is_survey(invocation);
 
-    enum ks_status status = ks_destination_open(&destination, &rows, &ledger, error);
+    enum ks_status status =
+        samples_pattern != NULL
+            ? ks_sample_file_open(&samples, samples_pattern, &destination, &rows, &ledger, error)
+            : ks_destination_open(&destination, &rows, &ledger, error);
 
     status = status == KS_OK ? measure(invocation, &execution, error) : status;
     if (rows.output.copy != NULL) {

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "core/experiment/commas.h"
 #include "core/experiment/quantity.h"
 #include "core/util/text.h"
 #include "workloads/workload.h"
@@ -230,25 +231,6 @@ enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, 
     return KS_OK;
 }
 
-/* `16,5KiB` is a valid list, but hardly the one that was meant. */
-static void warn_of_decimal_commas(const struct ks_entry *entry, FILE *notes)
-{
-    for (size_t index = 1; notes != NULL && index < entry->value_count; index++) {
-        const char *before = entry->values[index - 1].text;
-        const char *after = entry->values[index].text;
-        const size_t digits = strspn(before, "0123456789");
-        struct ks_message note;
-
-        if (digits <= 3 && before[digits] == '\0' &&
-            isalpha((unsigned char)after[strlen(after) - 1])) {
-            ks_say_at(&note, entry->file, entry->values[index].line,
-                      "'%s,%s' is read as %s bytes and %s; decimals take a point", before, after,
-                      before, after);
-            fprintf(notes, "runner: warning: %s\n", note.text);
-        }
-    }
-}
-
 static enum ks_status understand_section(const struct ks_source *source, struct ks_section *section,
                                          uint64_t *budget, FILE *notes, struct ks_message *error)
 {
@@ -268,10 +250,8 @@ static enum ks_status understand_section(const struct ks_source *source, struct 
                               "'%s' and '%s' are both given; keep one of size, elements and shape",
                               extent->key, entry->key);
         }
-        if (strcmp(entry->key, "size") == 0) {
-            warn_of_decimal_commas(entry, notes);
-        }
         if (!has_kind(entry, WORDS)) {
+            ks_warn_of_commas(entry, notes);
             KS_TRY(ks_expand_ranges(source->arena, entry, budget, error));
         }
         if (has_kind(entry, MEASURING) && entry->value_count > 1) {

@@ -35,6 +35,8 @@ static bool is_padding(char character)
 void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const char *list,
                        uint32_t line)
 {
+    const char *last_end = NULL;
+
     while (*list != '\0') {
         const char *start = list;
         const char *end = strchrnul(list, ',');
@@ -52,7 +54,11 @@ void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const cha
             const char *text = ks_arena_copy_span(arena, start, (size_t)(end - start));
 
             *KS_APPEND(arena, entry->values, entry->value_count) =
-                (struct ks_value){.text = text, .file = entry->file, .line = line};
+                (struct ks_value){.text = text,
+                                  .file = entry->file,
+                                  .line = line,
+                                  .is_tight = last_end != NULL && last_end + 1 == start};
+            last_end = end;
         }
     }
 }

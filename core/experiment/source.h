@@ -16,6 +16,7 @@ struct ks_value {
     const char *text; /* trimmed, without quotes, in the user's letter case */
     const char *file; /* NULL for `--set` */
     uint32_t line;
+    bool is_tight;         /* it follows a comma, with no space or quote on either side */
     bool is_valid;         /* for some workload or backend within its reach */
     bool is_wanted;        /* in force somewhere, and expected to give a case */
     bool is_used;          /* it gave one */

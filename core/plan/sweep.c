@@ -102,6 +102,30 @@ static enum ks_status check_section_is_heard(const struct ks_scope *scope,
     return KS_OK;
 }
 
+/* A section that counts in another unit than `--set` usually has a reason, which its name gives, as
+ * [launch latency] has for `elements = 1`. It is told once, however many sweeps it has. */
+static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks_sweeps *sweeps,
+                                   FILE *notes)
+{
+    const struct ks_sweep *sweep = &sweeps->items[sweeps->count - 1];
+    const struct ks_entry *own = ks_section_extent(sweep->section);
+    const struct ks_entry *set = ks_section_extent(scope->layers[KS_LAYER_OVERRIDES]);
+
+    if (notes == NULL || own == NULL || sweep->extents.entry != set ||
+        strcmp(own->key, set->key) == 0) {
+        return;
+    }
+    for (const struct ks_sweep *other = sweeps->items; other < sweep; other++) {
+        if (other->extents.entry == set && strcmp(other->experiment, sweep->experiment) == 0) {
+            return;
+        }
+    }
+    fprintf(notes,
+            "runner: warning: %s:%u: --set %s replaces '%s' in [%s], whose rows keep that name; "
+            "--section chooses the sections to run\n",
+            own->file, own->line, set->key, own->key, sweep->experiment);
+}
+
 /* Whether the command line changes what the file's parameters combine with. A value of the file
  * that then gives no case is no mistake. */
 static bool is_narrowed(const struct ks_section *overrides)
@@ -303,6 +327,7 @@ enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *
         sweep->workload = source->workloads[workloads.items[index].number];
         sweep->experiment = section->name[0] != '\0' ? section->name : sweep->workload->name;
         choose_lists(&scope, sweep);
+        warn_of_swapped_extent(&scope, sweeps, search->notes);
         KS_TRY(sweep->workload->sources != NULL ? keep_able_variants(search, sweep, error) : KS_OK);
         KS_TRY(sets_workload ? KS_OK : check_section_is_heard(&scope, sweep, error));
         KS_TRY(ks_best_of_settle_budget(&scope, sweep, has_all_sections, error));

@@ -2,13 +2,14 @@
 #ifndef KS_RUN_EXECUTE_H
 #define KS_RUN_EXECUTE_H
 
-#include "core/run/rows.h"
+#include "core/run/samples.h"
 
 struct ks_execution {
     struct ks_supervisor *supervisor;
     struct ks_ledger *ledger;
     struct ks_rows *rows;
-    const char *dump_folder; /* or NULL */
+    struct ks_sample_file *samples; /* or NULL */
+    const char *dump_folder;        /* or NULL */
     bool is_quiet;
 };
 

@@ -24,6 +24,11 @@ const char *ks_shell_word(struct ks_arena *arena, const char *word)
     return quoted;
 }
 
+const char *ks_shell_path(struct ks_arena *arena, const char *path)
+{
+    return ks_shell_word(arena, *path == '-' ? ks_arena_format(arena, "./%s", path) : path);
+}
+
 static void print_setting(struct ks_arena *arena, const char *key, const char *value)
 {
     fprintf(stderr, " --set %s", ks_shell_word(arena, ks_arena_format(arena, "%s=%s", key, value)));
@@ -50,7 +55,7 @@ void ks_print_how_to_repeat(struct ks_supervisor *supervisor, const struct ks_ca
     const struct ks_variant *variant = subject->variant;
 
     fprintf(stderr, "  %s run %s --in-process -o -", ks_shell_word(arena, program_invocation_name),
-            ks_shell_word(arena, workload->sources->path));
+            ks_shell_path(arena, workload->sources->path));
     print_setting(arena, "backend", backend_of(supervisor, variant->target));
     print_setting(arena, "dtype", ks_dtype_describe(point->problem.dtype).name);
     print_setting(arena, point->sweep->extents.entry->key, point->extent->text);

@@ -7,6 +7,9 @@
 /* A word as a shell would have to be given it. */
 const char *ks_shell_word(struct ks_arena *arena, const char *word);
 
+/* The same for a file's name, with `./` before one that would be taken for an option. */
+const char *ks_shell_path(struct ks_arena *arena, const char *path);
+
 /* Prints on stderr the command that runs one case of a kernel file with no worker, as under gdb. */
 void ks_print_how_to_repeat(struct ks_supervisor *supervisor, const struct ks_case *subject);
 

@@ -7,11 +7,12 @@
 #include "core/plan/case.h"
 
 void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_plan *plan,
-                  const struct ks_shard *shard, enum ks_csv_style style)
+                  const struct ks_shard *shard, enum ks_csv_style style, const char *tags)
 {
     const struct ks_sweep *sweeps = plan->sweeps.items;
 
-    *rows = (struct ks_rows){.writer = {&rows->output, style}, .layout = {.arena = arena}};
+    *rows = (struct ks_rows){
+        .writer = {&rows->output, style}, .layout = {.arena = arena}, .tags = tags};
     gethostname(rows->host, sizeof rows->host - 1);
     ks_host_read(&rows->machine);
     if (shard->count > 0) {
@@ -31,6 +32,15 @@ void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_
             }
         }
     }
+}
+
+struct ks_label ks_started_text(const struct ks_row_facts *facts)
+{
+    struct ks_label label = {""};
+    struct tm started;
+
+    strftime(label.text, sizeof label.text, "%FT%TZ", gmtime_r(&facts->started, &started));
+    return label;
 }
 
 struct ks_message ks_toolchain(const struct ks_device_info *device)
@@ -101,7 +111,6 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
     struct ks_message toolchain = ks_toolchain(target->info);
     const struct ks_message machine = ks_machine_record(&rows->machine, target->info);
     struct ks_message device;
-    struct tm started;
 
     ks_say(&device, KS_OK, "%s", target->info->name);
 
@@ -117,9 +126,11 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
                               [KS_COLUMN_MESSAGE] = ks_trim(ks_tame(message.text, "")),
                               [KS_COLUMN_CASE] = identity.text,
                               [KS_COLUMN_SETTINGS] = settings.text,
+                              [KS_COLUMN_TAGS] = rows->tags,
                               [KS_COLUMN_SHARD] = rows->shard.text,
                               [KS_COLUMN_HOST] = rows->host,
                               [KS_COLUMN_TOOLCHAIN] = ks_trim(toolchain.text),
+                              [KS_COLUMN_BACKEND_BUILD] = target->build.text,
                               [KS_COLUMN_MACHINE] = machine.text,
                               [KS_COLUMN_RUNNER_VERSION] = PACKAGE_VERSION,
                           }};
@@ -129,8 +140,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
     set_count(&cells, KS_COLUMN_ELEMENTS, point->problem.elements);
     set_count(&cells, KS_COLUMN_ROUND, facts->round + 1);
     cells.labels[KS_COLUMN_SHAPE] = ks_format_shape(&point->problem.shape);
-    strftime(cells.labels[KS_COLUMN_STARTED].text, sizeof cells.labels[0].text, "%FT%TZ",
-             gmtime_r(&facts->started, &started));
+    cells.labels[KS_COLUMN_STARTED] = ks_started_text(facts);
     if (facts->result->outcome == KS_OUTCOME_OK) {
         set_figures(&cells, facts->result);
     }

@@ -13,6 +13,7 @@ struct ks_rows {
     struct ks_csv_writer writer;
     struct ks_layout layout;
     struct ks_label shard;
+    const char *tags;
     char host[HOST_NAME_MAX + 1];
     struct ks_host machine;
 };
@@ -26,10 +27,13 @@ struct ks_row_facts {
 
 /* Everything but the output, which destination.h opens. */
 void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_plan *plan,
-                  const struct ks_shard *shard, enum ks_csv_style style);
+                  const struct ks_shard *shard, enum ks_csv_style style, const char *tags);
 
 enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *facts,
                              struct ks_message *error);
+
+/* The `started` column. */
+struct ks_label ks_started_text(const struct ks_row_facts *facts);
 
 /* The `toolchain` column. */
 struct ks_message ks_toolchain(const struct ks_device_info *device);

@@ -15,6 +15,7 @@ void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, si
     const struct ks_execution *execution = steps->execution;
 
     ks_case_job(subject, job);
+    job->wants_samples = execution->samples != NULL;
     if (execution->dump_folder != NULL) {
         snprintf(job->dump_folder, sizeof job->dump_folder, "%s/%" PRIu64, execution->dump_folder,
                  execution->ledger->done + rows_before + 1);
@@ -88,7 +89,12 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
     ks_ledger_record(ledger, (size_t)(facts->subject - ledger->plan->cases), facts->round, mark,
                      result->message.text);
     tell_of_trouble(steps, facts->subject, result);
-    return KS_OK;
+
+    /* The yardsticks in between want no samples, so these are still the case's. */
+    return execution->samples != NULL && result->outcome == KS_OUTCOME_OK
+               ? ks_sample_file_write(execution->samples, execution->rows, facts,
+                                      execution->supervisor->samples, error)
+               : KS_OK;
 }
 
 static enum ks_status run_job(struct ks_steps *steps, const struct ks_case *subject,

@@ -179,6 +179,12 @@ enum ks_status ks_supervisor_activate(struct ks_supervisor *supervisor, struct k
         ks_worker_suspend(&supervisor->active->worker);
     }
     supervisor->active = target;
+
+    /* A new worker loads the file as it is by then, but this process keeps what it has loaded. */
+    if (target->library->path != NULL && !target->worker.is_running &&
+        !(supervisor->in_process && target->was_opened)) {
+        ks_build_digest_update(&target->build, target->library->path);
+    }
     if (target->verdict.outcome != KS_OUTCOME_OK || target->worker.is_running) {
         return KS_OK;
     }
@@ -203,6 +209,12 @@ enum ks_status ks_supervisor_order(struct ks_supervisor *supervisor, struct ks_w
     memcpy(order.job.shown_errors, supervisor->shown_errors, sizeof order.job.shown_errors);
     KS_TRY(ks_worker_ask(worker, &order, timeout, &reply, error));
     *result = reply.result;
+    if (job->wants_samples) {
+        if (supervisor->samples == NULL) {
+            supervisor->samples = KS_NEW(supervisor->arena, struct ks_timed_samples, 1);
+        }
+        *supervisor->samples = reply.samples;
+    }
     if (result->outcome == KS_OUTCOME_ERROR) {
         supervisor->shown_errors[supervisor->error_count++ % KS_SHOWN_ERRORS] =
             ks_hash(0, result->message.text, strlen(result->message.text));

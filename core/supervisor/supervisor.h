@@ -3,6 +3,7 @@
 #ifndef KS_SUPERVISOR_SUPERVISOR_H
 #define KS_SUPERVISOR_SUPERVISOR_H
 
+#include "core/supervisor/build_digest.h"
 #include "core/supervisor/discovery.h"
 #include "core/supervisor/strays.h"
 #include "core/supervisor/worker.h"
@@ -26,6 +27,7 @@ struct ks_target {
     uint32_t index;
     const struct ks_device_info *info; /* all zero if there is no such device */
     struct ks_result verdict;          /* if not ok, the result of all its cases */
+    struct ks_build_digest build;      /* of the file that its latest worker loaded */
     bool was_opened;
     struct ks_worker worker;
 };
@@ -46,6 +48,9 @@ struct ks_supervisor {
 
     uint64_t shown_errors[KS_SHOWN_ERRORS]; /* as in struct ks_job; a ring */
     size_t error_count;
+
+    struct ks_timed_samples
+        *samples; /* of the latest job that wanted them; NULL before the first */
 };
 
 /* Fills in `found`, once. */

@@ -257,7 +257,7 @@ static enum ks_status run_trials(struct ks_rotation *rotation, struct ks_job *jo
 }
 
 enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *ordered,
-                          struct ks_result *result)
+                          struct ks_result *result, struct ks_timed_samples *samples)
 {
     struct ks_job job = *ordered;
     char *log = NULL;
@@ -277,6 +277,7 @@ enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *order
         first->device = session->device;
         first->job = &job;
         first->result = result;
+        first->samples = samples;
         first->message = &result->message;
         first->notes = &notes;
         first->log = log_stream;

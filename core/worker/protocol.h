@@ -16,6 +16,9 @@ enum { KS_WORKER_SOCKET = 3 };
 
 enum { KS_MAX_OPTIONS = 16, KS_MAX_DEVICES = 64, KS_NAME_BYTES = 64, KS_SHOWN_ERRORS = 64 };
 
+/* No more are needed: `auto` sizes its samples so that about a hundred fill `max_time`. */
+enum { KS_MAX_SAMPLES = 2048 };
+
 struct ks_named_value {
     char name[KS_NAME_BYTES];
     char value[KS_VALUE_BYTES];
@@ -46,6 +49,7 @@ struct ks_job {
     bool is_check;     /* no samples are taken, and the ABI's rules are tried as well */
     bool is_yardstick; /* it comes between two cases, and has no row */
     bool is_ahead; /* others are compiling too, so it must wait for its turn before it is timed */
+    bool wants_samples;
     struct ks_effort effort;
     char dump_folder[PATH_MAX]; /* or "" */
 
@@ -95,9 +99,19 @@ struct ks_result {
         figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit; NAN where there is none */
 };
 
+/* The samples behind a result, in the order in which they were taken. Times are of one run. */
+struct ks_timed_samples {
+    size_t count;
+    struct ks_timed_sample {
+        double seconds; /* by the clock that the result's median has */
+        double wall_seconds;
+        uint64_t runs;
+    } items[KS_MAX_SAMPLES];
+};
+
 struct ks_reply {
     /* All but the last say what the worker turns to, and are sent without the result.
-     * `description` is sent only when it was asked for. */
+     * `description` and `samples` are sent only when they were asked for. */
     enum ks_reply_kind {
         KS_REPLY_RESUME, /* the case itself */
         KS_REPLY_AGAIN,  /* the case once more, for which `timeout` starts anew */
@@ -111,7 +125,10 @@ struct ks_reply {
     } kind;
     double allowance; /* in seconds */
     struct ks_result result;
-    struct ks_description description;
+    union {
+        struct ks_description description;
+        struct ks_timed_samples samples;
+    };
 };
 
 /* What a message about a failure in that phase ends with. */

@@ -5,9 +5,6 @@
 
 #include "core/worker/protocol.h"
 
-/* No more are needed: `auto` sizes its samples so that about a hundred fill `max_time`. */
-enum { KS_MAX_SAMPLES = 2048 };
-
 struct ks_sampler {
     struct ks_effort effort;
     uint64_t batch;       /* `auto`: the runs of a sample */

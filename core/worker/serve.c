@@ -13,7 +13,7 @@ static enum ks_status carry_out(struct ks_session *session, const struct ks_orde
     struct ks_message *message = &reply->result.message;
 
     if (order->kind == KS_ORDER_RUN) {
-        return ks_job_run(session, &order->job, &reply->result);
+        return ks_job_run(session, &order->job, &reply->result, &reply->samples);
     }
 
     KS_TRY(ks_session_load(session, order->path, message));
@@ -54,6 +54,16 @@ void ks_serve_order(struct ks_session *session, const struct ks_order *order,
     fflush(stdout);
 }
 
+static size_t reply_bytes(const struct ks_order *order, const struct ks_reply *reply)
+{
+    if (order->kind == KS_ORDER_DESCRIBE) {
+        return sizeof *reply;
+    }
+    return order->job.wants_samples ? offsetof(struct ks_reply, samples.items) +
+                                          reply->samples.count * sizeof(struct ks_timed_sample)
+                                    : offsetof(struct ks_reply, samples);
+}
+
 int ks_serve(void)
 {
     struct ks_session session = {.socket = KS_WORKER_SOCKET};
@@ -65,11 +75,8 @@ int ks_serve(void)
     fcntl(session.socket, F_SETFD, FD_CLOEXEC);
 
     while (recv(session.socket, &order, sizeof order, 0) == sizeof order) {
-        const bool describes = order.kind == KS_ORDER_DESCRIBE;
-
         ks_serve_order(&session, &order, &reply);
-        send(session.socket, &reply,
-             describes ? sizeof reply : offsetof(struct ks_reply, description), MSG_NOSIGNAL);
+        send(session.socket, &reply, reply_bytes(&order, &reply), MSG_NOSIGNAL);
     }
     ks_session_close(&session);
     return 0;

@@ -28,6 +28,7 @@ struct attempt {
     struct ks_sampler sampler;
     double walls[KS_MAX_SAMPLES];
     double helds[KS_MAX_SAMPLES];
+    uint64_t runs[KS_MAX_SAMPLES];
     struct ks_sensors sensors; /* after the last sample */
     struct ks_usage usage;     /* during the samples */
 
@@ -84,6 +85,7 @@ static enum ks_status take_samples(struct ks_rotation *rotation, struct attempt 
         KS_TRY(ks_time_sample(rotation, runs, &mean));
         attempt->walls[sampler->count] = mean.wall;
         attempt->helds[sampler->count] = mean.held;
+        attempt->runs[sampler->count] = runs;
         ks_sampler_add(sampler, attempt->pace.is_timer_off ? mean.wall : mean.device,
                        ks_now() - start);
     }
@@ -256,6 +258,15 @@ static void warn_of_samples(const struct ks_trial *trial, const struct ks_sample
 
 /* ---- The row ------------------------------------------------------------------------------- */
 
+static void keep_samples(const struct attempt *attempt, struct ks_timed_samples *samples)
+{
+    samples->count = attempt->sampler.count;
+    for (size_t index = 0; index < samples->count; index++) {
+        samples->items[index] = (struct ks_timed_sample){
+            attempt->sampler.in_order[index], attempt->walls[index], attempt->runs[index]};
+    }
+}
+
 static enum ks_status record(const struct ks_trial *trial, struct attempt *attempt)
 {
     const struct ks_sampler *sampler = &attempt->sampler;
@@ -270,6 +281,11 @@ static enum ks_status record(const struct ks_trial *trial, struct attempt *attem
     if (!(time.minimum > 0)) {
         return ks_fail(trial->message, "a sample was shorter than a tick of the clock; "
                                        "raise repeat, or set it to auto");
+    }
+
+    /* Before the wall times are sorted for their median. */
+    if (trial->job->wants_samples) {
+        keep_samples(attempt, trial->samples);
     }
 
     figures[KS_COLUMN_SAMPLES] = (double)sampler->count;

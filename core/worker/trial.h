@@ -11,6 +11,7 @@ struct ks_trial {
     struct ks_device *device;
     const struct ks_job *job;
     struct ks_result *result;
+    struct ks_timed_samples *samples;
     struct ks_message *message; /* the result's: the reason for any status but KS_OK */
     struct ks_message *notes;   /* what an `ok` row will say */
 

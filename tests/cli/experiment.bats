@@ -173,6 +173,43 @@ workload=stencil2d dtype=i64 size=1024 mode=scatter'
     equal "${#lines[@]}" 5
 }
 
+@test "a comma between thousands still separates values, and is warned of" {
+    run -0 cases '[copy]' 'elements = 16,384'
+    equal "${lines[0]}" "runner: warning: in.ini:2: elements: '16,384' is read as 2 values; for one, write 16384"
+    contains "${lines[1]}" 'elements=16 '
+    contains "${lines[2]}" 'elements=384 '
+
+    local list
+    for list in 1,024 65,536 262,144 100,001 2,500 1,048,576 16,777,216; do
+        run -0 cases '[copy]' "elements = 8, $list, 9"
+        contains "${lines[0]}" "'$list' is read as"
+    done
+    run -0 cases '[copy]' 'size = 1,024KiB'
+    contains "${lines[0]}" 'for one, write 1024KiB'
+    run runner run -n --set workload=copy --set backend=cpu-omp --set cpu-omp.threads=1,024
+    contains "${lines[0]}" "warning: --set: cpu-omp.threads: '1,024' is read as 2 values"
+    run -2 cases '[copy]' 'repeat = 1,000'
+    contains "${lines[0]}" 'for one, write 1000'
+}
+
+@test "an ordinary list of three-digit numbers is not warned of" {
+    local list
+    for list in 128,256,512 64,128 8,512 1,10,100 3,7,100 127,128,129 96,192,384 500,250 '16, 384' 16,3840; do
+        run -0 cases '[copy]' "elements = $list"
+        [[ $output != *warning* ]]
+    done
+}
+
+@test "--set warns once where it replaces a section's extent of another kind" {
+    run -0 runner "$SOURCE/configs/stream.ini" -n --set backend=cpu-omp --set size=256MiB
+    equal "$(grep warning <<<"$output")" "runner: warning: $SOURCE/configs/stream.ini:13: --set size replaces \
+'elements' in [launch latency], whose rows keep that name; --section chooses the sections to run"
+    grep -q 'launch latency.*workload=fill.*size=268435456' <<<"$output"
+
+    run -0 runner "$SOURCE/configs/stream.ini" -n --set backend=cpu-omp --set size=256MiB --section stream
+    [[ $output != *warning* ]]
+}
+
 @test "what is not a text file is refused with the cause" {
     run -2 runner absent.ini
     contains "$output" 'cannot read absent.ini: No such file'

@@ -58,10 +58,91 @@ small=(--set workload=copy --set backend=cpu-omp --set elements=1000 --set repea
 @test "the header has the contract's columns, in order" {
     faulty none --set workload=reduce
     equal "$(head -n 1 out.csv | tr -d '\r')" \
-        experiment,workload,backend,device_index,device,dtype,size_bytes,elements,shape,op,method,container,passes,faulty.fault,faulty.spare,cache,round,status,message,warnings,median_us,gb_per_s,melem_per_s,gflop_per_s,latency_ns,pct_of_copy,copy_gb_per_s,pct_of_roof,peak_gflop_per_s,bytes_moved,flops,min_us,max_us,mean_us,stddev_us,mad_us,ci_low_us,ci_high_us,precision_pct,wall_us,first_us,setup_us,search_s,samples,repeats,launches,threads_used,sm_clock_mhz,memory_clock_mhz,temperature_c,power_w,verified,max_error,case,settings,shard,host,started,toolchain,machine,runner_version
+        experiment,workload,backend,device_index,device,dtype,size_bytes,elements,shape,op,method,container,passes,faulty.fault,faulty.spare,cache,round,status,message,warnings,median_us,gb_per_s,melem_per_s,gflop_per_s,latency_ns,pct_of_copy,copy_gb_per_s,pct_of_roof,peak_gflop_per_s,bytes_moved,flops,min_us,max_us,mean_us,stddev_us,mad_us,ci_low_us,ci_high_us,precision_pct,wall_us,first_us,setup_us,search_s,samples,repeats,launches,threads_used,sm_clock_mhz,memory_clock_mhz,temperature_c,power_w,verified,max_error,case,settings,tags,shard,host,started,toolchain,backend_build,machine,runner_version
     equal "$(column op faulty.spare case settings)" \
         'add|1|workload=reduce dtype=f32 elements=1000 backend=faulty|max_time=0.25s precision=1% repeat=1 scale_repeat=no seed=1 warmup=0s'
     [[ $(column started) =~ ^20[0-9-]{8}T[0-9:]{8}Z$ ]]
+}
+
+@test "tags stand in every row, and are no part of the case" {
+    faulty none
+    local plain
+    plain=$(column case settings)
+    equal "$(column tags)" ''
+
+    faulty none --tag commit=4f2a --tag ' note = new driver, "β" ' --tag 'flags=-O3 -march=native'
+    equal "$(column tags)" 'commit=4f2a note=new driver, "β" flags=-O3 -march=native'
+    equal "$(column case settings)" "$plain"
+
+    runner run "${small[@]}" -q -o more.csv --tag day=1
+    runner run "${small[@]}" -q -o more.csv --tag day=2 --set rounds=2 --resume
+    equal "$(cells more.csv round tags | paste -sd ' ')" '1|day=1 2|day=2'
+}
+
+@test "a tag that could not be read back is refused before anything is written" {
+    refuses() {
+        run -2 runner run "${small[@]}" -o out.csv "${@:2}"
+        contains "$output" "$1"
+        [[ ! -e out.csv ]]
+    }
+    refuses "takes KEY=VALUE, not 'commit'" --tag commit
+    refuses "takes KEY=VALUE, not '=1'" --tag =1
+    refuses "'commit' has no value" --tag commit=
+    refuses "'my key' is no key" --tag 'my key=1'
+    refuses "'-k' is no key" --tag -k=1
+    refuses "'A' is given twice" --tag a=1 --tag A=2
+    refuses "'b=2' in the value of 'a' would be read as another tag" --tag 'a=1 b=2'
+    refuses 'one line of UTF-8' --tag $'a=1\n2'
+    refuses 'one line of UTF-8' --tag $'a=caf\xe9'
+    refuses 'limit of 1000 bytes' --tag "a=$(printf '%0999d' 1)"
+    faulty none --tag "a=$(printf '%0998d' 1)"
+    holds 'len(tags) == 1000'
+}
+
+@test "backend_build follows the contents of the backend's file" {
+    cp "$BUILD/tests/backends/faulty.so" copy.so
+    faulty none
+    local first
+    first=$(column backend_build)
+    [[ $first =~ ^[a-f][0-9a-f]{11}$ ]]
+
+    faulty none --set backend=./copy.so --in-process
+    equal "$(column backend_build)" "$first"
+    printf x >>copy.so
+    faulty none --set backend=./copy.so
+    [[ $(column backend_build) =~ ^[a-f][0-9a-f]{11}$ && $(column backend_build) != "$first" ]]
+}
+
+@test "the closing lines give a command that makes the report, whatever the output's name" {
+    run -0 --separate-stderr runner run "${small[@]}" -o "-it's \$x.csv"
+    equal "${lines[-1]}" "-it's \$x.csv"
+    equal "${lines[-2]}" "For charts and findings: runner report './-it'\\''s \$x.csv' -o './-it'\\''s \$x.html'"
+    eval "${lines[-2]#*: }"
+    grep -q '<html' "./-it's \$x.html"
+
+    run -0 runner run "${small[@]}" -q -o out.csv
+    equal "$output" out.csv
+    run -0 runner run "${small[@]}" -o /dev/null
+    [[ $output != *'runner report'* ]]
+}
+
+@test "the command that resumes works for names that start with a dash" {
+    export KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
+    printf '%s\n' '[--a]' 'workload = copy' 'backend = faulty' 'elements = 8' 'repeat = 1' 'warmup = 0' \
+        'rounds = 100000' >./-x.ini
+    runner run -q --section=--a --output=--x.csv --samples=--s.csv --tag 'a=b c' -- -x.ini 2>err 3>&- &
+    local process=$! status=0
+    eventually grep -qs workload=copy ./--s.csv
+    kill -TERM "$process"
+    wait "$process" || status=$?
+    equal "$status" 143
+    equal "$(tail -n 1 err)" \
+        "  runner run ./-x.ini --quiet --section=--a --samples=--s.csv --tag 'a=b c' -o ./--x.csv --resume"
+
+    local rounds=$(($(cells ./--x.csv round | wc -l) + 1))
+    eval "$(tail -n 1 err) --set rounds=$rounds"
+    equal "$(cells ./--x.csv round | paste -sd ' ')" "$(seq -s ' ' "$rounds")"
+    equal "$(cells ./--s.csv round | uniq | paste -sd ' ')" "$(seq -s ' ' "$rounds")"
 }
 
 @test "names and a backend's text stay text, in UTF-8" {
