@@ -180,14 +180,16 @@ workload=stencil2d dtype=i64 size=1024 mode=scatter'
     contains "${lines[2]}" 'elements=384 '
 
     local list
-    for list in 1,024 65,536 262,144 100,001 2,500 1,048,576 16,777,216; do
+    for list in 65,536 262,144 2,500 16,777,216; do
         run -0 cases '[copy]' "elements = 8, $list, 9"
         contains "${lines[0]}" "'$list' is read as"
     done
-    run -0 cases '[copy]' 'size = 1,024KiB'
+    run -2 cases '[copy]' 'size = 1,024KiB'
     contains "${lines[0]}" 'for one, write 1024KiB'
-    run runner run -n --set workload=copy --set backend=cpu-omp --set cpu-omp.threads=1,024
-    contains "${lines[0]}" "warning: --set: cpu-omp.threads: '1,024' is read as 2 values"
+    run -0 runner run -n --set workload=copy --set backend=cpu-omp --set elements=32,768
+    contains "${lines[0]}" "warning: --set: elements: '32,768' is read as 2 values"
+    run -2 cases '[copy]' 'cpu-omp.threads = 1,024'
+    contains "${lines[0]}" "cpu-omp.threads: '1,024' is read as 2 values"
     run -2 cases '[copy]' 'repeat = 1,000'
     contains "${lines[0]}" 'for one, write 1000'
 }
