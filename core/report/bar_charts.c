@@ -1,17 +1,19 @@
 /* Rates at one size, and schedules against each other. */
 #include <math.h>
 
-#include "core/report/chart.h"
+#include "core/report/findings.h"
 
 struct ks_bar *ks_chart_add_bar(struct ks_arena *arena, struct ks_chart *chart,
                                 const struct ks_point *point, const char *label, bool is_time)
 {
     struct ks_bar *bar = KS_APPEND(arena, chart->bars, chart->bar_count);
 
-    *bar = (struct ks_bar){.label = label, .backend = point->backend, .reference = NAN};
+    *bar = (struct ks_bar){
+        .label = label, .backend = point->backend, .reference = NAN, .point = point};
+    chart->is_lower_better = is_time || ks_series_unit(point->series) == KS_NANOSECONDS;
+    chart->y_title = is_time ? NULL : ks_unit_names[ks_series_unit(point->series)];
     if (is_time) {
-        bar->value = (struct ks_value){point->microseconds, point->low_microseconds,
-                                       point->high_microseconds};
+        bar->value = ks_point_time(point);
         bar->remark = ks_arena_copy(arena, ks_format_seconds(point->microseconds / 1e6).text);
     } else {
         bar->value = ks_point_rate(point);
@@ -81,7 +83,11 @@ static void chart_rows(struct ks_charting *charting, struct ks_points points, ks
             } else if (index > 0 && chart->bar_count > 0) {
                 label = "";
             }
-            ks_chart_add_bar(arena, chart, point, label, is_time)->starts_group = index == 0;
+
+            struct ks_bar *bar = ks_chart_add_bar(arena, chart, point, label, is_time);
+
+            bar->starts_group = index == 0;
+            bar->name = ks_point_name(charting, point, by_row);
         }
     }
 }
@@ -103,8 +109,7 @@ static const char *describe_gain(struct ks_arena *arena, const struct ks_point *
                                  const struct ks_point *base)
 {
     const double gain = base->microseconds / point->microseconds;
-    const bool overlaps = point->low_microseconds <= base->high_microseconds &&
-                          base->low_microseconds <= point->high_microseconds;
+    const bool overlaps = !ks_lie_apart(ks_point_time(point), ks_point_time(base));
 
     return overlaps ? "within the noise of"
                     : ks_arena_format(arena, "%.2fx %s than", gain >= 1 ? gain : 1 / gain,

@@ -4,12 +4,34 @@
 
 #include <math.h>
 
+#include "core/report/findings.h"
 #include "core/report/rankings.h"
 
 enum {
     MOST_CHARTS_OF_A_KIND = 48, /* for one block */
-    MOST_CHARTS = 1000
+    MOST_CHARTS = 200           /* some 3 MB */
 };
+
+/* Of the largest value to the least. Among times, the lines that matter are the lowest. */
+static const double widest_linear_rates = 40;
+static const double widest_linear_times = 8;
+
+const char *ks_point_name(const struct ks_charting *charting, const struct ks_point *point,
+                          ks_dimensions dimensions)
+{
+    const char *backend = point->values[KS_BY_BACKEND];
+    const char *variant = ks_point_label(charting->arena, charting->block, point,
+                                         dimensions & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
+
+    return *variant != '\0' ? ks_arena_format(charting->arena, "%s (%s)", backend, variant)
+                            : backend;
+}
+
+struct ks_value ks_point_time(const struct ks_point *point)
+{
+    return (struct ks_value){point->microseconds, point->low_microseconds,
+                             point->high_microseconds};
+}
 
 struct ks_value ks_point_rate(const struct ks_point *point)
 {
@@ -54,6 +76,24 @@ struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_poin
     return chart;
 }
 
+/* Then the variant with the higher rate may well be the slower one. */
+static bool move_different_bytes(const struct ks_charting *charting)
+{
+    const struct ks_groups tasks =
+        ks_group_by(charting->arena, charting->points, KS_BIT(KS_BY_DTYPE) | KS_BIT(KS_BY_EXTENT));
+
+    for (size_t index = 0; index < tasks.count; index++) {
+        const struct ks_points *variants = tasks.items[index];
+
+        for (size_t member = 1; member < variants->count; member++) {
+            if (ks_work_differs(variants->items[0], variants->items[member])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* Every point, against whatever varies. */
 static void chart_points(const struct ks_charting *charting, const struct ks_roles *roles)
 {
@@ -93,7 +133,7 @@ static void chart_winners(const struct ks_charting *charting, const struct ks_ro
     winners.varying &= ~roles->ranked;
     winners.options &= ~roles->ranked;
     winners.are_winners = true;
-    winners.is_by_time = (roles->schedules & roles->ranked) != 0;
+    winners.is_by_time |= (roles->schedules & roles->ranked) != 0;
     chart_points(&winners, roles);
 }
 
@@ -134,39 +174,85 @@ static void chart_each_unit(struct ks_charting charting)
             }
         }
         if (charting.points.count > 0) {
+            charting.is_by_time = charting.unit == KS_GB_PER_S && move_different_bytes(&charting);
             chart_block(&charting);
         }
     }
 }
 
-/* `unit` is that of a chart against size, or NULL for one against threads. */
-static bool is_on_axis(const struct ks_chart *chart, const char *unit)
+/* ---- The vertical axis --------------------------------------------------------------------- */
+
+/* Widens the range to the chart's lines. The copy counts only as far as it leaves them their room. */
+static void widen(const struct ks_chart *chart, double *least, double *most)
 {
-    return chart->x_is_bytes ? unit != NULL && strcmp(chart->y_title, unit) == 0
-                             : unit == NULL && !chart->has_own_range;
+    double measured = 0;
+    double reference = 0;
+
+    for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
+         line++) {
+        for (size_t index = 0; index < line->vertex_count; index++) {
+            const double y = line->vertices[index].y.middle;
+
+            if (line->is_reference && chart->x_is_bytes) {
+                reference = fmax(reference, y);
+            } else {
+                measured = fmax(measured, y);
+                *least = fmin(*least, y);
+            }
+        }
+    }
+    *most = fmax(*most, fmax(measured, fmin(reference, KS_FARTHEST_REFERENCE * measured)));
 }
 
-/* Gives an experiment's like charts one vertical range. */
-static void share_axis(const struct ks_experiment *experiment, const char *unit)
+static bool share_axis(const struct ks_chart *first, const struct ks_chart *second)
+{
+    return second->line_count > 0 && !second->has_own_range &&
+           first->x_is_bytes == second->x_is_bytes &&
+           (!first->x_is_bytes || strcmp(first->y_title, second->y_title) == 0);
+}
+
+static void note_lost_copy(struct ks_arena *arena, struct ks_chart *chart)
+{
+    double copy = 0;
+
+    for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
+         line++) {
+        for (size_t index = 0; index < line->vertex_count && line->is_reference; index++) {
+            copy = fmax(copy, line->vertices[index].y.middle);
+        }
+    }
+    if (copy > chart->y_most) {
+        chart->subtitle =
+            ks_arena_format(arena, "%s%scopy goes off the scale, up to %s GB/s",
+                            chart->subtitle != NULL ? chart->subtitle : "",
+                            chart->subtitle != NULL ? "; " : "", ks_format_number(copy, 3).text);
+    }
+}
+
+/* An experiment's like charts have one range, but for one that would fill less than half of it. */
+static void choose_range(struct ks_arena *arena, const struct ks_experiment *experiment,
+                         struct ks_chart *chart)
 {
     double least = INFINITY;
     double most = 0;
 
     for (size_t index = 0; index < experiment->chart_count; index++) {
-        const struct ks_chart *chart = experiment->charts[index];
-
-        for (size_t line = 0; line < chart->line_count && is_on_axis(chart, unit); line++) {
-            for (size_t vertex = 0; vertex < chart->lines[line].vertex_count; vertex++) {
-                least = fmin(least, chart->lines[line].vertices[vertex].y.middle);
-                most = fmax(most, chart->lines[line].vertices[vertex].y.middle);
-            }
+        if (share_axis(chart, experiment->charts[index])) {
+            widen(experiment->charts[index], &least, &most);
         }
     }
-    for (size_t index = 0; index < experiment->chart_count; index++) {
-        if (is_on_axis(experiment->charts[index], unit)) {
-            experiment->charts[index]->y_least = least;
-            experiment->charts[index]->y_most = most;
-        }
+
+    /* Against threads, two logarithmic axes keep the ideal straight. */
+    chart->is_logarithmic =
+        !chart->x_is_bytes ||
+        most > least * (chart->is_lower_better ? widest_linear_times : widest_linear_rates);
+    chart->y_least = least;
+    widen(chart, &chart->y_least, &chart->y_most);
+    if (chart->is_logarithmic || chart->y_most > most / 2) {
+        chart->y_most = most;
+    }
+    if (chart->x_is_bytes) {
+        note_lost_copy(arena, chart);
     }
 }
 
@@ -189,10 +275,14 @@ void ks_report_plan_charts(struct ks_report *report)
                 .room = total + experiment->chart_count < MOST_CHARTS ? MOST_CHARTS_OF_A_KIND : 0,
             });
         }
-        for (enum ks_unit unit = 0; unit < KS_UNIT_COUNT; unit++) {
-            share_axis(experiment, ks_unit_names[unit]);
+        for (size_t position = 0; position < experiment->chart_count; position++) {
+            struct ks_chart *chart = experiment->charts[position];
+
+            if (chart->line_count > 0 && !chart->has_own_range) {
+                choose_range(report->arena, experiment, chart);
+            }
+            ks_find(report->arena, chart);
         }
-        share_axis(experiment, NULL);
         total += experiment->chart_count;
     }
     ks_chart_rooflines(report);

@@ -14,6 +14,9 @@ enum {
 
 #define KS_NO_BACKEND SIZE_MAX
 
+/* A reference may stretch a chart to this many times what was measured, and no further. */
+#define KS_FARTHEST_REFERENCE 1.3
+
 struct ks_value {
     double middle;
     double low;
@@ -23,12 +26,15 @@ struct ks_value {
 struct ks_vertex {
     double x;
     struct ks_value y;
+    const struct ks_point *point; /* or NULL */
 };
 
 struct ks_line {
     const char *label;
-    size_t backend; /* gives the colour */
-    size_t style;   /* below KS_LINE_STYLES */
+    const char *name;    /* in a sentence; NULL if it is in no finding */
+    const char *variant; /* the label without the backend */
+    size_t backend;      /* gives the colour */
+    size_t style;        /* below KS_LINE_STYLES */
     bool is_reference;
     bool is_scattered;          /* it has only markers */
     bool is_ceiling;            /* it has none */
@@ -44,6 +50,8 @@ struct ks_bar {
     double reference; /* or NAN */
     bool starts_group;
     bool is_pale;
+    const char *name;             /* in a sentence; NULL if the chart words its own finding */
+    const struct ks_point *point; /* or NULL */
 };
 
 /* A place on the axis of sizes. */
@@ -69,12 +77,13 @@ struct ks_heat_map {
 struct ks_chart {
     const char *title;
     const char *subtitle;
-    const char *finding; /* a sentence that is worth reading even without the picture, or NULL */
+    const char *finding; /* plain text, a line for each sentence; or NULL */
+    bool is_lower_better;
 
     struct ks_line *lines;
     size_t line_count;
     const char *x_title;
-    const char *y_title;
+    const char *y_title; /* of bars too, if they show rates */
     bool x_is_bytes;
     bool is_roofline;
     struct ks_landmark *landmarks;
@@ -82,6 +91,7 @@ struct ks_chart {
     double y_least; /* of the values in the experiment's like charts, which share an axis */
     double y_most;
     bool has_own_range; /* which is not shared */
+    bool is_logarithmic;
 
     struct ks_bar *bars;
     size_t bar_count;
@@ -101,7 +111,7 @@ struct ks_charting {
     ks_dimensions varying; /* the block's, and its options, but for those that a ranking settled */
     ks_dimensions options;
     bool are_winners; /* the points are the fastest of their rankings */
-    bool is_by_time;  /* they do the same work in unlike steps, so their rates cannot be compared */
+    bool is_by_time;  /* they move different bytes, so their rates cannot be compared */
     size_t room;      /* for more charts of this kind */
 };
 
@@ -113,7 +123,12 @@ void ks_report_plan_charts(struct ks_report *report);
 struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_point *point,
                               ks_dimensions facets, const char *subject);
 
-/* The point's rate, with its spread. */
+/* `cpu-omp (scatter, threads=2)`: the backend, and the point's values in `dimensions`. */
+const char *ks_point_name(const struct ks_charting *charting, const struct ks_point *point,
+                          ks_dimensions dimensions);
+
+/* The point's time in microseconds, and its rate, with their spreads. */
+struct ks_value ks_point_time(const struct ks_point *point);
 struct ks_value ks_point_rate(const struct ks_point *point);
 
 /* The bar holds until the chart gets another. */

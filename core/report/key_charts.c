@@ -2,6 +2,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "core/report/findings.h"
 #include "core/report/importance.h"
 #include "core/report/rankings.h"
 
@@ -51,6 +52,25 @@ static size_t find_champions(const struct ks_points *ranking, size_t key, size_t
     return count;
 }
 
+/* Names the bar that is farthest behind the winner, and so the costliest value. */
+static void find_costliest(struct ks_arena *arena, struct ks_chart *chart,
+                           const struct ks_point *winner)
+{
+    const struct ks_bar *worst = chart->bars;
+
+    for (const struct ks_bar *bar = worst; bar < chart->bars + chart->bar_count; bar++) {
+        worst = bar->point->microseconds > worst->point->microseconds ? bar : worst;
+    }
+
+    const double cost = worst->point->microseconds / winner->microseconds;
+
+    chart->finding =
+        cost > 1 && ks_lie_apart(ks_point_time(worst->point), ks_point_time(winner))
+            ? ks_arena_format(arena, "%s costs the most: at best it takes %.2fx the winner's time.",
+                              worst->label, cost)
+            : "No value here falls behind the winner by more than the noise.";
+}
+
 void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *ranking)
 {
     struct ks_arena *arena = charting->arena;
@@ -80,6 +100,9 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
             bar->starts_group = index == 0;
             bar->is_pale = point->rank > 1;
             bar->reference = NAN;
+            if (index + 1 == count) {
+                find_costliest(arena, chart, ranking->points->items[0]);
+            }
         }
     }
 }
@@ -135,13 +158,24 @@ static void chart_pair(struct ks_charting *charting, const struct ks_ranking *ra
         }
     }
 
-    ks_chart_add(charting, points->items[0], ranking->facets,
-                 ks_arena_format(charting->arena,
-                                 "heat map of %s and %s: the best time of each pair over the "
-                                 "winner's; blank where none was tried and ok%s",
-                                 map->down.title, map->across.title,
-                                 is_cut ? "; the slowest values are left out" : ""))
-        ->heat_map = map;
+    struct ks_chart *chart =
+        ks_chart_add(charting, points->items[0], ranking->facets,
+                     ks_arena_format(charting->arena,
+                                     "heat map of %s and %s: the best time of each pair over the "
+                                     "winner's; blank where none was tried and ok%s",
+                                     map->down.title, map->across.title,
+                                     is_cut ? "; the slowest values are left out" : ""));
+    double worst = 1;
+
+    for (size_t cell = 0; cell < map->across.count * map->down.count; cell++) {
+        worst = fmax(worst, map->ratios[cell]);
+    }
+    chart->heat_map = map;
+    chart->finding = ks_arena_format(
+        charting->arena, "The winner has %s; the worst pair here takes %.2fx its time.",
+        ks_point_label(charting->arena, charting->block, points->items[0],
+                       KS_BIT(down) | KS_BIT(across), KS_FULL),
+        worst);
 }
 
 static struct ks_bar *add_share(struct ks_arena *arena, struct ks_chart *chart, size_t backend,
@@ -184,5 +218,9 @@ void ks_chart_importance(struct ks_charting *charting, const struct ks_ranking *
         add_share(arena, chart, best->backend, "interplay and noise", fmax(rest, 0));
 
     bar->starts_group = bar->is_pale = true;
+    chart->finding = ks_arena_format(
+        arena, "%s explains %s of the variation, %s %s, and interplay and noise %s.",
+        chart->bars[0].label, chart->bars[0].remark, chart->bars[1].label, chart->bars[1].remark,
+        bar->remark);
     chart_pair(charting, ranking, keys);
 }

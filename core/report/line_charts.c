@@ -1,4 +1,4 @@
-/* Rate against size, and speedup against threads. */
+/* Rate or time against size, and speedup against threads. */
 #include <math.h>
 
 #include "core/report/chart.h"
@@ -61,9 +61,25 @@ static struct ks_line *add_line(struct ks_arena *arena, struct ks_chart *chart, 
     return line;
 }
 
-static void add_vertex(struct ks_arena *arena, struct ks_line *line, double x, struct ks_value y)
+/* The line of the points that agree with `point` in `by_line`. */
+static struct ks_line *add_line_of(const struct ks_charting *charting, struct ks_chart *chart,
+                                   const struct ks_point *point, ks_dimensions by_line)
 {
-    *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){x, y};
+    struct ks_arena *arena = charting->arena;
+    struct ks_line *line =
+        add_line(arena, chart, point->backend,
+                 ks_point_label(arena, charting->block, point, by_line, KS_BRIEF));
+
+    line->name = ks_point_name(charting, point, by_line);
+    line->variant =
+        ks_point_label(arena, charting->block, point, by_line & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
+    return line;
+}
+
+static void add_vertex(struct ks_arena *arena, struct ks_line *line, double x, struct ks_value y,
+                       const struct ks_point *point)
+{
+    *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){x, y, point};
 }
 
 /* ---- Sizes --------------------------------------------------------------------------------- */
@@ -103,7 +119,8 @@ static void add_references(struct ks_arena *arena, struct ks_chart *chart, struc
             const double rate = point->series->copy_rate;
 
             if (!isnan(rate)) {
-                add_vertex(arena, &copy, point->size_bytes, (struct ks_value){rate, rate, rate});
+                add_vertex(arena, &copy, point->size_bytes, (struct ks_value){rate, rate, rate},
+                           NULL);
                 differs = differs || *point->series->source != '\0' ||
                           fabs(point->gb_per_s / rate - 1) > same_rate;
             }
@@ -156,33 +173,45 @@ static void mark_caches(const struct ks_charting *charting, struct ks_chart *cha
     }
 }
 
+/* It keeps the order of the times at each size, and brings all sizes onto one scale. */
+static struct ks_value time_per_mib(const struct ks_point *point)
+{
+    const double mib = point->size_bytes / 0x1p20;
+
+    return (struct ks_value){point->microseconds / mib, point->low_microseconds / mib,
+                             point->high_microseconds / mib};
+}
+
 /* Charts as many of `lines` as can be read, from `first` on, and returns where it stopped. */
 static size_t chart_some_lines(struct ks_charting *charting, struct ks_groups lines, size_t first,
                                ks_dimensions by_line, ks_dimensions facets)
 {
     struct ks_arena *arena = charting->arena;
-    struct ks_chart *chart = ks_chart_add(charting, lines.items[first]->items[0], facets, NULL);
+    const bool is_time = charting->is_by_time;
+    struct ks_chart *chart = ks_chart_add(
+        charting, lines.items[first]->items[0], facets,
+        is_time ? "time, as the variants move different bytes; lower is better" : NULL);
     struct ks_points shown = {0};
 
     chart->x_title = "size";
-    chart->y_title = ks_unit_names[charting->unit];
+    chart->y_title = is_time ? "us per MiB" : ks_unit_names[charting->unit];
+    chart->is_lower_better = is_time || charting->unit == KS_NANOSECONDS;
     chart->x_is_bytes = true;
     for (; first < lines.count && has_room(chart, lines.items[first]->items[0]->backend); first++) {
         const struct ks_points *points = lines.items[first];
-        struct ks_line *line =
-            add_line(arena, chart, points->items[0]->backend,
-                     ks_point_label(arena, charting->block, points->items[0], by_line, KS_BRIEF));
+        struct ks_line *line = add_line_of(charting, chart, points->items[0], by_line);
 
         for (size_t index = 0; index < points->count; index++) {
             struct ks_point *point = points->items[index];
 
-            add_vertex(arena, line, point->size_bytes, ks_point_rate(point));
+            add_vertex(arena, line, point->size_bytes,
+                       is_time ? time_per_mib(point) : ks_point_rate(point), point);
             *KS_APPEND(arena, shown.items, shown.count) = point;
         }
         tidy(line);
     }
     mark_caches(charting, chart, shown);
-    if (charting->unit == KS_GB_PER_S) {
+    if (charting->unit == KS_GB_PER_S && !is_time) {
         add_references(arena, chart, shown);
     }
     return first;
@@ -237,7 +266,7 @@ static void add_speedups(struct ks_arena *arena, struct ks_line *line,
                                          base / point->low_microseconds};
 
         if (threads_of(point, dimension) > 0) {
-            add_vertex(arena, line, threads_of(point, dimension), speedup);
+            add_vertex(arena, line, threads_of(point, dimension), speedup, point);
         }
     }
     tidy(line);
@@ -253,14 +282,13 @@ static void add_ideal(struct ks_arena *arena, struct ks_chart *chart)
         const double speedup = first.vertices[index].x / first.vertices[0].x;
 
         add_vertex(arena, ideal, first.vertices[index].x,
-                   (struct ks_value){speedup, speedup, speedup});
+                   (struct ks_value){speedup, speedup, speedup}, NULL);
     }
 }
 
 void ks_chart_threads(struct ks_charting *charting, size_t dimension)
 {
     struct ks_arena *arena = charting->arena;
-    const struct ks_block *block = charting->block;
     const size_t first_chart = charting->experiment->chart_count;
     const ks_dimensions by_line =
         KS_BIT(KS_BY_BACKEND) | (charting->varying & KS_BIT(KS_BY_EXTENT));
@@ -284,10 +312,8 @@ void ks_chart_threads(struct ks_charting *charting, size_t dimension)
                     ks_arena_format(arena, "speedup over %s %s", base->values[dimension],
                                     threads_of(base, dimension) > 1 ? "threads" : "thread");
             }
-            add_speedups(arena,
-                         add_line(arena, chart, base->backend,
-                                  ks_point_label(arena, block, base, by_line, KS_BRIEF)),
-                         lines.items[line], dimension, base->microseconds);
+            add_speedups(arena, add_line_of(charting, chart, base, by_line), lines.items[line],
+                         dimension, base->microseconds);
         }
     }
 

@@ -311,6 +311,7 @@ static void fill_values(struct ks_report *report, const struct ks_block *block,
                 ? extent_of(report->arena, point->series)
                 : ks_series_value(report->arena, point->series, block->keys[dimension]);
     }
+    point->values[KS_BY_HOST] = point->series->place;
     point->backend = ks_report_backend(report, point->values[KS_BY_BACKEND]);
 }
 

@@ -7,9 +7,6 @@ enum { BAR_PITCH = 16, LEAST_BAR_ROOM = 150, CELL_WIDTH = 36, CELL_HEIGHT = 24 }
 
 static const double group_gap = 0.5; /* in bars */
 
-/* A reference this many times the longest bar would squeeze the bars, and is left out. */
-static const double farthest_reference = 3;
-
 /* Okabe and Ito's palette, which stays distinct with each kind of colour blindness. */
 static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                       "#e69f00", "#56b4e9", "#000000"};
@@ -33,7 +30,7 @@ static double longest_bar(const struct ks_chart *chart)
 
 static bool shows_reference(const struct ks_chart *chart, const struct ks_bar *bar)
 {
-    return bar->reference <= farthest_reference * longest_bar(chart);
+    return bar->reference <= KS_FARTHEST_REFERENCE * longest_bar(chart);
 }
 
 /* A spread that reaches far beyond all bars is cut. */

@@ -12,8 +12,6 @@ enum {
     MOST_MARKERS = 24
 };
 
-static const double widest_linear_range = 40;
-
 static const char *const dashes[KS_LINE_STYLES] = {"solid", "(6,5)", "(9,4,1,4)", "(2,4)"};
 
 /* Filled: circle, square, triangle, diamond, inverted triangle. One less is the hollow one. */
@@ -142,11 +140,7 @@ static void put_y_axis(struct ks_plot *plot, const struct ks_chart *chart)
 {
     FILE *script = plot->script;
 
-    /* Against threads, two logarithmic axes keep the ideal straight. */
-    const bool is_logarithmic = (!chart->x_is_bytes && !chart->has_own_range) ||
-                                chart->y_most > widest_linear_range * chart->y_least;
-
-    if (is_logarithmic) {
+    if (chart->is_logarithmic) {
         fprintf(script, "set logscale y\nset yrange [%e:%e]\n", chart->y_least / 1.4,
                 chart->y_most * 1.4);
         put_logarithmic_tics(script, chart->y_least, chart->y_most);
@@ -155,7 +149,7 @@ static void put_y_axis(struct ks_plot *plot, const struct ks_chart *chart)
     }
     fputs("set ytics nomirror out scale 0.5,0 offset 0.5,0 format '%g'\n", script);
     ks_plot_label(plot, ks_arena_format(plot->report->arena, "%s%s", chart->y_title,
-                                        is_logarithmic ? " (log scale)" : ""));
+                                        chart->is_logarithmic ? " (log scale)" : ""));
     fputs(" at screen 0.02, graph 0.5 center rotate by 90\n", script);
 }
 

@@ -65,9 +65,36 @@ static size_t find_ceilings(struct ks_report *report, const struct roofline *roo
     return count;
 }
 
-static void add_point(struct ks_arena *arena, struct ks_line *line, double x, double y)
+static struct ks_vertex *add_point(struct ks_arena *arena, struct ks_line *line, double x, double y)
 {
-    *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){x, {y, y, y}};
+    struct ks_vertex *vertex = KS_APPEND(arena, line->vertices, line->vertex_count);
+
+    *vertex = (struct ks_vertex){x, {y, y, y}, NULL};
+    return vertex;
+}
+
+static const char *tell_shares(struct ks_arena *arena, struct ks_points points)
+{
+    double least = INFINITY;
+    double most = 0;
+    size_t arithmetic = 0;
+
+    for (size_t index = 0; index < points.count; index++) {
+        const struct ks_roof roof = ks_series_roof(points.items[index]->series);
+
+        least = fmin(least, 100 * roof.share);
+        most = fmax(most, 100 * roof.share);
+        arithmetic += roof.is_arithmetic;
+    }
+    if (points.count == 1) {
+        return ks_arena_format(arena, "The case reaches %.0f%% of its roof, and is bound by %s.",
+                               most, ks_bound_name(arithmetic > 0));
+    }
+    return ks_arena_format(
+        arena,
+        "The cases reach %.0f%% to %.0f%% of their roofs; memory bounds %zu, and "
+        "arithmetic %zu.",
+        least, most, points.count - arithmetic, arithmetic);
 }
 
 static void add_kernels(struct ks_arena *arena, struct ks_chart *chart, struct ks_points points)
@@ -91,11 +118,13 @@ static void add_kernels(struct ks_arena *arena, struct ks_chart *chart, struct k
                 (struct ks_line){.label = workload, .backend = place, .is_scattered = true};
         }
         add_point(arena, &chart->lines[place], intensity_of(series),
-                  ks_series_rate(series, KS_GFLOP_PER_S));
+                  ks_series_rate(series, KS_GFLOP_PER_S))
+            ->point = points.items[index];
     }
+    chart->finding = tell_shares(arena, points);
     if (left_out > 0) {
-        chart->finding =
-            ks_arena_format(arena, "%zu cases of further workloads are left out.", left_out);
+        chart->finding = ks_arena_format(arena, "%s %zu cases of further workloads are not drawn.",
+                                         chart->finding, left_out);
     }
 }
 
@@ -112,10 +141,11 @@ static struct ks_chart *make_chart(struct ks_report *report, const struct roofli
     *chart = (struct ks_chart){
         .title = ks_arena_format(arena, "%s, %s", report->backends[roofline->first->backend],
                                  roofline->precision),
-        .subtitle = ks_arena_format(arena, "on %s", roofline->first->series->on[KS_ON_HOST]),
+        .subtitle = ks_arena_format(arena, "on %s", roofline->first->series->place),
         .x_title = "flops a byte",
         .y_title = ks_unit_names[KS_GFLOP_PER_S],
         .is_roofline = true,
+        .is_logarithmic = true,
         .y_least = INFINITY,
     };
     for (size_t index = 0; index < roofline->points.count; index++) {
@@ -165,9 +195,9 @@ static void gather(struct ks_arena *arena, struct ks_map *by_device, struct roof
         return;
     }
 
-    void **slot = ks_map_slot(
-        arena, by_device,
-        ks_arena_format(arena, "%s\n%zu %s", series->on[KS_ON_HOST], point->backend, precision));
+    void **slot =
+        ks_map_slot(arena, by_device,
+                    ks_arena_format(arena, "%s\n%zu %s", series->place, point->backend, precision));
     struct roofline *roofline = *slot;
 
     if (roofline == NULL) {

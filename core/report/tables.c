@@ -108,7 +108,7 @@ static void write_problem(const struct ks_report *report, const struct problem *
         const struct ks_series *series = problem->series[index];
 
         ks_html(page, "<div>%s: %s on %s%s</div>", series->experiment, series->case_text,
-                series->on[KS_ON_HOST], series->count > 0 ? ", in some rounds" : "");
+                series->place, series->count > 0 ? ", in some rounds" : "");
     }
     fprintf(page, "%s</td></tr>\n", problem->count > 1 ? "</details>" : "");
 }

@@ -4,6 +4,8 @@
 
 #include "core/report/rankings.h"
 
+static const double widest_linear_range = 40;
+
 static int by_moment(const void *left, const void *right)
 {
     const double first = (*(const struct ks_point *const *)left)->series->search_seconds;
@@ -49,7 +51,7 @@ static struct ks_points trials_of(struct ks_arena *arena, const struct ks_rankin
 static void add_vertex(struct ks_arena *arena, struct ks_line *line, size_t trial, double time)
 {
     *KS_APPEND(arena, line->vertices, line->vertex_count) =
-        (struct ks_vertex){(double)trial, {time, time, time}};
+        (struct ks_vertex){(double)trial, {time, time, time}, NULL};
 }
 
 bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *ranking,
@@ -69,7 +71,7 @@ bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *rank
     struct ks_line *line = KS_APPEND(arena, chart->lines, chart->line_count);
     double best = INFINITY;
 
-    *line = (struct ks_line){winner->values[KS_BY_BACKEND], .backend = winner->backend};
+    *line = (struct ks_line){.label = winner->values[KS_BY_BACKEND], .backend = winner->backend};
     for (size_t trial = 1; trial <= trials.count; trial++) {
         const struct ks_series *series = trials.items[trial - 1]->series;
         const double time = series->outcome == KS_OUTCOME_OK
@@ -95,5 +97,6 @@ bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *rank
     chart->y_title = is_long ? "ms" : "us";
     chart->has_own_range = true;
     chart->y_least = best;
+    chart->is_logarithmic = chart->y_most > widest_linear_range * best;
     return true;
 }

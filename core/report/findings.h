@@ -1,0 +1,13 @@
+/* What a chart found, in words. A lead counts only where the two spreads lie apart. */
+#ifndef KS_REPORT_FINDINGS_H
+#define KS_REPORT_FINDINGS_H
+
+#include "core/report/chart.h"
+
+/* Gives a chart against size or threads, or one of named bars, its finding, unless it has one. */
+void ks_find(struct ks_arena *arena, struct ks_chart *chart);
+
+/* Whether the two differ by more than their noise. */
+bool ks_lie_apart(struct ks_value first, struct ks_value second);
+
+#endif
