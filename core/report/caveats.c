@@ -73,8 +73,8 @@ void ks_write_caveats(const struct ks_report *report, const struct ks_block *blo
     }
     if (superseded > 0) {
         ks_html(page,
-                "<p class=\"caveat\">%s has rounds from different sources; only those of the "
-                "latest count (%s).</p>\n",
+                "<p class=\"caveat\">%s has rounds from different sources or builds of a backend; "
+                "only those of the latest count (%s).</p>\n",
                 block->workload, cases(report->arena, superseded));
     }
     write_mixed_sources(report->arena, block, page);

@@ -91,6 +91,7 @@ void ks_frame_start(struct ks_plot *plot, const struct ks_frame *frame)
     const double width = frame->width;
     const double height = ceil(top + frame->plot_height + frame->bottom);
 
+    plot->hints = (struct ks_hints){0};
     fprintf(script,
             "reset\nset terminal svg size %.0f,%.0f dynamic noenhanced background 'white' "
             "font 'sans-serif,12'\n"
@@ -112,4 +113,15 @@ void ks_frame_start(struct ks_plot *plot, const struct ks_frame *frame)
         ks_plot_label(plot, entry->label);
         fprintf(script, " at screen %f,%f left\n", (entry->x + LEGEND_SAMPLE + 5) / width, y);
     }
+}
+
+void ks_frame_hint(struct ks_plot *plot, const struct ks_frame *frame, struct ks_box box,
+                   const char *text)
+{
+    const double width = frame->width - frame->left - frame->right;
+
+    *KS_APPEND(plot->report->arena, plot->hints.items, plot->hints.count) = (struct ks_hint){
+        {frame->left + box.left * width, place_entries(frame) + box.top * frame->plot_height,
+         box.width * width, box.height * frame->plot_height},
+        text};
 }

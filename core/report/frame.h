@@ -36,4 +36,8 @@ void ks_frame_add(const struct ks_plot *plot, struct ks_frame *frame, struct ks_
 /* Begins a picture, and draws its legend. */
 void ks_frame_start(struct ks_plot *plot, const struct ks_frame *frame);
 
+/* Shows `text` on hover over `box`, which is in shares of the plot's width and height. */
+void ks_frame_hint(struct ks_plot *plot, const struct ks_frame *frame, struct ks_box box,
+                   const char *text);
+
 #endif

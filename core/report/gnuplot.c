@@ -94,7 +94,7 @@ static void copy_line(const struct ks_plot *plot, const char *line, FILE *svg)
 }
 
 /* The next document of gnuplot's output, or NULL. */
-static const char *read_svg(const struct ks_plot *plot, FILE *output)
+static const char *read_svg(const struct ks_plot *plot, struct ks_hints hints, FILE *output)
 {
     char *line = NULL;
     size_t capacity = 0;
@@ -110,6 +110,9 @@ static const char *read_svg(const struct ks_plot *plot, FILE *output)
     while (!has_ended && getline(&line, &capacity, output) > 0) {
         has_begun = has_begun || strstr(line, "<svg") != NULL;
         has_ended = strstr(line, "</svg>") != NULL;
+        if (has_ended) {
+            ks_hints_write(hints, svg);
+        }
         if (has_begun) {
             copy_line(plot, line, svg);
         }
@@ -127,11 +130,14 @@ static const char *read_svg(const struct ks_plot *plot, FILE *output)
 static enum ks_status draw(struct drawing *drawing, struct ks_message *error)
 {
     const char **pictures = KS_NEW(drawing->plot.report->arena, const char *, drawing->chart_count);
+    struct ks_hints *hints =
+        KS_NEW(drawing->plot.report->arena, struct ks_hints, drawing->chart_count);
 
     KS_TRY(open_streams(drawing, error));
     drawing->plot.script = drawing->streams[STDIN_FILENO];
     for (size_t index = 0; index < drawing->chart_count; index++) {
         ks_plot_chart(&drawing->plot, drawing->charts[index]);
+        hints[index] = drawing->plot.hints;
     }
     if (fflush(drawing->plot.script) != 0 ||
         lseek(fileno(drawing->plot.script), 0, SEEK_SET) != 0) {
@@ -141,7 +147,7 @@ static enum ks_status draw(struct drawing *drawing, struct ks_message *error)
     KS_TRY(run_gnuplot(drawing->streams, error));
     rewind(drawing->streams[STDOUT_FILENO]);
     for (size_t index = 0; index < drawing->chart_count; index++) {
-        pictures[index] = read_svg(&drawing->plot, drawing->streams[STDOUT_FILENO]);
+        pictures[index] = read_svg(&drawing->plot, hints[index], drawing->streams[STDOUT_FILENO]);
         if (pictures[index] == NULL) {
             return explain_failure(drawing->streams[STDERR_FILENO], error);
         }

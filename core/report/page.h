@@ -16,7 +16,16 @@ void ks_write_caveats(const struct ks_report *report, const struct ks_block *blo
 /* Its tables. */
 void ks_write_machines(struct ks_report *report, FILE *page);
 void ks_write_problems(struct ks_report *report, FILE *page);
-void ks_write_points(const struct ks_report *report, const struct ks_block *block, FILE *page);
+
+/* Of more than `most` points it shows the failures, then the winners, then the others. */
+void ks_write_points(const struct ks_report *report, const struct ks_block *block, size_t most,
+                     FILE *page);
+
+/* Says that `count` of something are left out, and where they are. Writes nothing for 0. */
+void ks_write_left_out(const struct ks_report *report, size_t count, const char *noun, FILE *page);
+
+/* The files' names, without the folders of the machine that made the page. */
+const char *ks_name_files(const struct ks_report *report);
 
 /* Counts the rows with warnings, and explains each word. Writes nothing if there are none. */
 void ks_write_warnings(const struct ks_warning_tally *tally, FILE *page);

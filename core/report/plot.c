@@ -103,17 +103,27 @@ static void put_bar(struct ks_plot *plot, const struct ks_chart *chart, const st
     fprintf(script, " at %e,%f left offset 0.6,0 front\n", tip_of(chart, bar), y);
 }
 
+static const char *bar_hint(const struct ks_report *report, const struct ks_bar *bar)
+{
+    return ks_arena_format(report->arena, "%s: %s", bar->name != NULL ? bar->name : bar->label,
+                           bar->point != NULL ? ks_point_hint(report->arena, bar->point)
+                                              : bar->remark);
+}
+
 /* Each bar carries its figure, so there is no scale to read. */
 static void plot_bars(struct ks_plot *plot, const struct ks_chart *chart)
 {
     struct ks_frame frame = {.bottom = 4};
     const double end = frame_bars(plot, chart, &frame);
+    const double pitch = BAR_PITCH / frame.plot_height;
     double y = 0;
 
     ks_frame_start(plot, &frame);
     for (size_t index = 0; index < chart->bar_count; index++) {
         y += index == 0 ? 0 : 1 + (chart->bars[index].starts_group ? group_gap : 0);
         put_bar(plot, chart, &chart->bars[index], y);
+        ks_frame_hint(plot, &frame, (struct ks_box){0, y * pitch, 1, pitch},
+                      bar_hint(plot->report, &chart->bars[index]));
     }
     fprintf(plot->script,
             "unset xtics\nunset ytics\nset border 2 linecolor rgb '#666666'\n"
@@ -145,11 +155,14 @@ static void put_values(struct ks_plot *plot, char name, const struct ks_axis *ax
 }
 
 /* The faster, the darker. The figure in the cell spares it a scale. */
-static void put_cell(struct ks_plot *plot, const struct ks_heat_map *map, size_t column, size_t row)
+static void put_cell(struct ks_plot *plot, const struct ks_frame *frame,
+                     const struct ks_heat_map *map, size_t column, size_t row)
 {
     const double ratio = map->ratios[row * map->across.count + column];
     const double x = (double)column;
     const double y = (double)row;
+    const double width = 1 / (double)map->across.count;
+    const double height = 1 / (double)map->down.count;
 
     if (ratio > 0) {
         const double opacity = fmin(1, 0.06 + 0.94 / (ratio * ratio));
@@ -162,6 +175,10 @@ static void put_cell(struct ks_plot *plot, const struct ks_heat_map *map, size_t
                                             (ratio < 10) + (ratio < 100), ratio));
         fprintf(plot->script, " at %f,%f center front textcolor rgb '%s'\n", x, y,
                 opacity > 0.65 ? "#ffffff" : "#000000");
+        ks_frame_hint(plot, frame, (struct ks_box){x * width, y * height, width, height},
+                      ks_arena_format(plot->report->arena, "%s=%s, %s=%s: %.2fx the winner's time",
+                                      map->down.title, map->down.values[row], map->across.title,
+                                      map->across.values[column], ratio));
     }
 }
 
@@ -180,7 +197,7 @@ static void plot_heat_map(struct ks_plot *plot, const struct ks_heat_map *map)
     put_values(plot, 'x', &map->across);
     put_values(plot, 'y', &map->down);
     for (size_t cell = 0; cell < map->across.count * map->down.count; cell++) {
-        put_cell(plot, map, cell % map->across.count, cell / map->across.count);
+        put_cell(plot, &frame, map, cell % map->across.count, cell / map->across.count);
     }
     ks_plot_label(plot, map->down.title);
     fputs(" at screen 0.02, graph 0.5 center rotate by 90\nset xlabel ", plot->script);

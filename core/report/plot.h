@@ -5,13 +5,14 @@
 #ifndef KS_REPORT_PLOT_H
 #define KS_REPORT_PLOT_H
 
-#include "core/report/chart.h"
+#include "core/report/hints.h"
 
 struct ks_plot {
     struct ks_report *report;
     FILE *script;
     const char **texts; /* by N */
     size_t text_count;
+    struct ks_hints hints; /* of the latest chart */
 };
 
 /* Adds the commands that write one SVG document to gnuplot's standard output. */

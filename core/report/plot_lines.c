@@ -9,8 +9,18 @@ enum {
     RIGHT_MARGIN = 24,
     MOST_X_TICS = 6,
     MOST_VERTICES = 1000, /* of one line: several to a pixel, and gnuplot slows down beyond */
-    MOST_MARKERS = 24
+    MOST_MARKERS = 24,
+    MOST_HINTS = 40 /* along the x axis, or of one workload in a roofline */
 };
+
+static const double logarithmic_margin = 1.4; /* of the y axis */
+static const double marker_pixels = 10;
+
+/* Where `value` lies on a logarithmic axis, from 0 to 1. */
+static double share_of(double value, double least, double most)
+{
+    return log(value / least) / log(most / least);
+}
 
 static const char *const dashes[KS_LINE_STYLES] = {"solid", "(6,5)", "(9,4,1,4)", "(2,4)"};
 
@@ -74,8 +84,28 @@ static double next_x(const struct ks_chart *chart, double bound)
     return least;
 }
 
+/* An upright strip for each x, which reaches halfway to its neighbours. */
+static void hint_at_columns(struct ks_plot *plot, const struct ks_frame *frame,
+                            const struct ks_chart *chart, double least, double most)
+{
+    const double least_step = pow(most / least, 1.0 / MOST_HINTS);
+    double left = 0;
+    double x = next_x(chart, 0);
+
+    while (isfinite(x)) {
+        const double next = next_x(chart, nextafter(x * least_step, INFINITY));
+        const double right = isfinite(next) ? share_of(sqrt(x * next), least, most) : 1;
+
+        ks_frame_hint(plot, frame, (struct ks_box){left, 0, right - left, 1},
+                      ks_lines_hint(plot->report->arena, chart, x));
+        left = right;
+        x = next;
+    }
+}
+
 /* Tics stand at measured values, as many as have room. */
-static void put_x_axis(struct ks_plot *plot, const struct ks_chart *chart)
+static void put_x_axis(struct ks_plot *plot, const struct ks_frame *frame,
+                       const struct ks_chart *chart)
 {
     const double least = next_x(chart, 0);
     double most = least;
@@ -100,6 +130,7 @@ static void put_x_axis(struct ks_plot *plot, const struct ks_chart *chart)
         x = next_x(chart, nextafter(x * least_step, INFINITY));
     }
     fputs(") nomirror out scale 0.5,0 offset 0,0.3\n", plot->script);
+    hint_at_columns(plot, frame, chart, least / padding, most * padding);
 
     for (const struct ks_landmark *mark = chart->landmarks;
          mark < chart->landmarks + chart->landmark_count; mark++) {
@@ -115,15 +146,45 @@ static void put_x_axis(struct ks_plot *plot, const struct ks_chart *chart)
     }
 }
 
+static void hint_at_markers(struct ks_plot *plot, const struct ks_frame *frame,
+                            const struct ks_chart *chart, double least, double most)
+{
+    struct ks_arena *arena = plot->report->arena;
+    const double width = marker_pixels / (frame->width - frame->left - frame->right);
+    const double height = marker_pixels / frame->plot_height;
+
+    for (const struct ks_line *line = chart->lines;
+         line < chart->lines + chart->line_count && line->is_scattered; line++) {
+        for (size_t index = 0; index < line->vertex_count;
+             index += 1 + line->vertex_count / MOST_HINTS) {
+            const struct ks_vertex *vertex = &line->vertices[index];
+            const double x = share_of(vertex->x, least, most);
+            const double y = 1 - share_of(vertex->y.middle, chart->y_least / logarithmic_margin,
+                                          chart->y_most * logarithmic_margin);
+
+            ks_frame_hint(plot, frame,
+                          (struct ks_box){x - width / 2, y - height / 2, width, height},
+                          ks_arena_format(arena, "%s: %s, %.0f%% of its roof",
+                                          vertex->point->series->case_text,
+                                          ks_point_hint(arena, vertex->point),
+                                          100 * ks_series_roof(vertex->point->series).share));
+        }
+    }
+}
+
 /* The ceilings span it. */
-static void put_intensity_axis(struct ks_plot *plot, const struct ks_chart *chart)
+static void put_intensity_axis(struct ks_plot *plot, const struct ks_frame *frame,
+                               const struct ks_chart *chart)
 {
     const struct ks_line *ceiling = &chart->lines[chart->line_count - 1];
+    const double least = ceiling->vertices[0].x;
+    const double most = ceiling->vertices[ceiling->vertex_count - 1].x;
 
     fprintf(plot->script,
             "set logscale x\nset xrange [%e:%e]\nset xtics nomirror out scale 0.5,0 offset 0,0.3 "
             "format '%%g'\n",
-            ceiling->vertices[0].x, ceiling->vertices[ceiling->vertex_count - 1].x);
+            least, most);
+    hint_at_markers(plot, frame, chart, least, most);
 }
 
 /* gnuplot's own stand at powers of ten alone, which leaves a narrow range with one or none. */
@@ -141,8 +202,8 @@ static void put_y_axis(struct ks_plot *plot, const struct ks_chart *chart)
     FILE *script = plot->script;
 
     if (chart->is_logarithmic) {
-        fprintf(script, "set logscale y\nset yrange [%e:%e]\n", chart->y_least / 1.4,
-                chart->y_most * 1.4);
+        fprintf(script, "set logscale y\nset yrange [%e:%e]\n", chart->y_least / logarithmic_margin,
+                chart->y_most * logarithmic_margin);
         put_logarithmic_tics(script, chart->y_least, chart->y_most);
     } else {
         fprintf(script, "set yrange [0:%e]\n", chart->y_most * 1.08);
@@ -180,7 +241,7 @@ void ks_plot_lines(struct ks_plot *plot, const struct ks_chart *chart)
 
     list_lines(plot, chart, &frame);
     ks_frame_start(plot, &frame);
-    (chart->is_roofline ? put_intensity_axis : put_x_axis)(plot, chart);
+    (chart->is_roofline ? put_intensity_axis : put_x_axis)(plot, &frame, chart);
     fputs("set xlabel ", script);
     ks_plot_text(plot, chart->x_title);
     fputs(" offset 0,0.9\n", script);

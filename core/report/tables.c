@@ -7,7 +7,28 @@
 #include "core/report/plot.h"
 
 /* A sweep can fail in thousands of ways, which must not bury the charts. */
-enum { MOST_OPEN_PROBLEMS = 20 };
+enum { MOST_OPEN_PROBLEMS = 20, MOST_PROBLEMS = 100, MOST_CASES_OF_A_PROBLEM = 30 };
+
+enum { MOST_MACHINES = 100 };
+
+const char *ks_name_files(const struct ks_report *report)
+{
+    const char *first = basename(report->tables[0]->path);
+
+    return report->table_count == 1 ? first
+                                    : ks_arena_format(report->arena, "%s and %zu other %s", first,
+                                                      report->table_count - 1,
+                                                      report->table_count == 2 ? "file" : "files");
+}
+
+void ks_write_left_out(const struct ks_report *report, size_t count, const char *noun, FILE *page)
+{
+    if (count > 0) {
+        fprintf(page, "<p class=\"caveat\">%zu more %s%s left out of this page. ", count, noun,
+                count == 1 ? " is" : "s are");
+        ks_html(page, "Every row is in %s.</p>\n", ks_name_files(report));
+    }
+}
 
 static void start_table(FILE *page)
 {
@@ -59,6 +80,9 @@ static void write_machine(struct ks_report *report, struct ks_map *seen, const s
         return;
     }
     *slot = seen;
+    if (seen->count > MOST_MACHINES) {
+        return;
+    }
 
     ks_html(page, "<tr><td>%s</td>", ks_row_text(row, KS_COLUMN_HOST));
     write_backend(report, backend_of(report, row), page);
@@ -83,6 +107,9 @@ void ks_write_machines(struct ks_report *report, FILE *page)
         }
     }
     end_table(page);
+    if (seen.count > MOST_MACHINES) {
+        ks_write_left_out(report, seen.count - MOST_MACHINES, "machine", page);
+    }
 }
 
 /* ---- Problems ------------------------------------------------------------------------------ */
@@ -104,11 +131,14 @@ static void write_problem(const struct ks_report *report, const struct problem *
     if (problem->count > 1) {
         fprintf(page, "<details><summary>%zu cases</summary>", problem->count);
     }
-    for (size_t index = 0; index < problem->count; index++) {
+    for (size_t index = 0; index < problem->count && index < MOST_CASES_OF_A_PROBLEM; index++) {
         const struct ks_series *series = problem->series[index];
 
         ks_html(page, "<div>%s: %s on %s%s</div>", series->experiment, series->case_text,
                 series->place, series->count > 0 ? ", in some rounds" : "");
+    }
+    if (problem->count > MOST_CASES_OF_A_PROBLEM) {
+        ks_write_left_out(report, problem->count - MOST_CASES_OF_A_PROBLEM, "case", page);
     }
     fprintf(page, "%s</td></tr>\n", problem->count > 1 ? "</details>" : "");
 }
@@ -161,7 +191,7 @@ void ks_write_problems(struct ks_report *report, FILE *page)
     fputs("<h2>Failed or skipped</h2>\n", page);
     start_problems(page);
     for (enum ks_outcome outcome = KS_OUTCOME_COUNT - 1; outcome > KS_OUTCOME_OK; outcome--) {
-        for (size_t index = 0; index < count; index++) {
+        for (size_t index = 0; index < count && written < MOST_PROBLEMS; index++) {
             if (problems[index]->series[0]->outcome != outcome) {
                 continue;
             }
@@ -174,6 +204,7 @@ void ks_write_problems(struct ks_report *report, FILE *page)
         }
     }
     end_table(page);
+    ks_write_left_out(report, count - written, "reason", page);
     fputs(count > MOST_OPEN_PROBLEMS ? "</details>\n" : "", page);
 }
 
@@ -191,6 +222,7 @@ struct extras {
     bool has_roof;
     bool has_checks; /* some point was not verified exactly */
     bool has_warnings;
+    bool has_tags;
 };
 
 static struct extras choose_extras(const struct ks_points *points)
@@ -204,6 +236,7 @@ static struct extras choose_extras(const struct ks_points *points)
         extras.has_flops |= series->flops > 0;
         extras.has_latency |= ks_series_unit(series) == KS_NANOSECONDS;
         extras.has_roof |= isfinite(ks_series_roof(series).share);
+        extras.has_tags |= *series->tags != '\0';
         extras.has_warnings |= series->warnings != 0;
         extras.has_checks |= series->is_self_verified || strcasecmp(verified, "tolerance") == 0;
     }
@@ -286,12 +319,43 @@ static bool has_several_hosts(const struct ks_points *points)
     return false;
 }
 
-void ks_write_points(const struct ks_report *report, const struct ks_block *block, FILE *page)
+/* Which points a table that is cut takes first. */
+enum urgency { FAILURE, WINNER, MEASURED, SKIPPED, URGENCY_COUNT };
+
+static enum urgency urgency_of(const struct ks_point *point)
 {
+    if (point->series->outcome == KS_OUTCOME_OK) {
+        return point->rank == 1 ? WINNER : MEASURED;
+    }
+    return point->series->outcome == KS_OUTCOME_SKIPPED ? SKIPPED : FAILURE;
+}
+
+static struct ks_points choose_points(struct ks_arena *arena, struct ks_points points, size_t most)
+{
+    struct ks_points chosen = {0};
+
+    if (points.count <= most) {
+        return points;
+    }
+    for (enum urgency urgency = 0; urgency < URGENCY_COUNT; urgency++) {
+        for (size_t index = 0; index < points.count && chosen.count < most; index++) {
+            if (urgency_of(points.items[index]) == urgency) {
+                *KS_APPEND(arena, chosen.items, chosen.count) = points.items[index];
+            }
+        }
+    }
+    return chosen;
+}
+
+void ks_write_points(const struct ks_report *report, const struct ks_block *block, size_t most,
+                     FILE *page)
+{
+    const struct ks_points shown = choose_points(report->arena, block->points, most);
     const struct extras extras = choose_extras(&block->points);
     const size_t first = has_several_hosts(&block->points) ? KS_BY_HOST : KS_BY_DTYPE;
     const bool is_ranked = block->points.items[0]->rank > 0;
 
+    ks_write_left_out(report, block->points.count - shown.count, "case", page);
     start_table(page);
     for (size_t dimension = first; dimension < block->dimension_count; dimension++) {
         ks_html(page, "<th>%s</th>", block->keys[dimension]);
@@ -300,11 +364,11 @@ void ks_write_points(const struct ks_report *report, const struct ks_block *bloc
 
     const size_t figure_count = write_figure_names(extras, page);
 
-    fprintf(page, "<th>status</th>%s<th>message</th></tr>\n",
-            extras.has_warnings ? "<th>warnings</th>" : "");
+    fprintf(page, "<th>status</th>%s%s<th>message</th></tr>\n",
+            extras.has_warnings ? "<th>warnings</th>" : "", extras.has_tags ? "<th>tags</th>" : "");
 
-    for (size_t index = 0; index < block->points.count; index++) {
-        const struct ks_point *point = block->points.items[index];
+    for (size_t index = 0; index < shown.count; index++) {
+        const struct ks_point *point = shown.items[index];
         const struct ks_series *series = point->series;
 
         fputs("<tr>", page);
@@ -323,6 +387,9 @@ void ks_write_points(const struct ks_report *report, const struct ks_block *bloc
         write_outcome(series->outcome, page);
         if (extras.has_warnings) {
             ks_html(page, "<td class=\"warned\">%s</td>", ks_warnings_text(series->warnings).text);
+        }
+        if (extras.has_tags) {
+            ks_html(page, "<td>%s</td>", series->tags);
         }
         ks_html(page, "<td class=\"prose\">%s</td></tr>\n",
                 series->outcome == KS_OUTCOME_OK ? ks_row_text(series->row, KS_COLUMN_MESSAGE)
