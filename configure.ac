@@ -57,6 +57,7 @@ KS_CPU_OMP
 KS_OPENCL
 KS_CUDA
 KS_CUB
+KS_XLSX
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
@@ -68,5 +69,6 @@ AC_MSG_NOTICE([
     opencl      $opencl_summary
     cuda        $cuda_summary
     CUB         $cub_summary
+    workbooks   $xlsx_summary
     unit tests  $have_cmocka
 ])
