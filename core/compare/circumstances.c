@@ -2,11 +2,10 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/compare/comparison.h"
-#include "core/util/grid.h"
+#include "core/compare/summary.h"
 #include "core/util/statistics.h"
 
-enum { MOST_CHANGES = 3 }; /* of each kind */
+enum { MOST_CHANGES = 3 /* of each kind */, MOST_TAGS = 8 };
 
 /* A copy's rate that moves by more than this factor is worth a warning. */
 static const double copy_tolerance = 1.05;
@@ -51,8 +50,8 @@ static const char *spell_change(struct ks_arena *arena, enum ks_circumstance kin
                            is_brief ? after : change->after);
 }
 
-static void print_changes(const struct ks_comparison *comparison, enum ks_circumstance kind,
-                          struct ks_grid *grid)
+static void note_changes(const struct ks_comparison *comparison, enum ks_circumstance kind,
+                          struct ks_lines *notes)
 {
     const char *name = ks_columns[ks_circumstance_columns[kind]].name;
     struct change changes[MOST_CHANGES + 1] = {{0}};
@@ -75,20 +74,18 @@ static void print_changes(const struct ks_comparison *comparison, enum ks_circum
 
     for (size_t index = 0; index <= MOST_CHANGES && changes[index].count > 0; index++) {
         const struct change *change = &changes[index];
-        const char *cases = ks_arena_format(grid->arena, "%zu %s", change->count,
+        const char *cases = ks_arena_format(notes->arena, "%zu %s", change->count,
                                             change->count == 1 ? "case" : "cases");
 
-        ks_grid_add(grid, KS_LEFT,
-                    index < MOST_CHANGES
-                        ? ks_arena_format(grid->arena, "Note: %s changed %s (%s).", name,
-                                          spell_change(grid->arena, kind, change), cases)
-                        : ks_arena_format(grid->arena, "Note: %s changed in other ways too (%s).",
+        ks_lines_add(notes, index < MOST_CHANGES
+                        ? ks_arena_format(notes->arena, "Note: %s changed %s (%s).", name,
+                                          spell_change(notes->arena, kind, change), cases)
+                        : ks_arena_format(notes->arena, "Note: %s changed in other ways too (%s).",
                                           name, cases));
-        ks_grid_end_row(grid);
     }
 }
 
-/* ---- Sources ------------------------------------------------------------------------------- */
+/* ---- Sources and builds -------------------------------------------------------------------- */
 
 /* What is said once for a workload, and of how many cases. */
 struct remark {
@@ -123,15 +120,33 @@ static const char *term_of(struct ks_arena *arena, const struct ks_series *serie
     return value != NULL ? value : "?";
 }
 
+static bool is_rebuilt(const struct ks_pair *pair)
+{
+    return *pair->before->build != '\0' && *pair->after->build != '\0' &&
+           strcasecmp(pair->before->build, pair->after->build) != 0;
+}
+
 static void remark_on_change(struct remarks *remarks, const struct ks_pair *pair)
 {
     struct ks_arena *arena = remarks->arena;
     const struct ks_series *before = pair->before;
     const struct ks_series *after = pair->after;
+    const bool is_edited = is_matched(pair) && strcasecmp(before->source, after->source) != 0;
 
-    /* Two backends may take two languages, and so two sources. */
-    if (!is_matched(pair) || strcasecmp(before->source, after->source) == 0 ||
-        strcasecmp(term_of(arena, before, "backend"), term_of(arena, after, "backend")) != 0) {
+    if (!is_matched(pair) || (!is_edited && !is_rebuilt(pair))) {
+        return;
+    }
+
+    /* Two backends are two builds. They may also take two languages, and so two sources. */
+    const char *backend = ks_backend_of(arena, after);
+
+    if (strcasecmp(ks_backend_of(arena, before), backend) != 0) {
+        return;
+    }
+    if (is_rebuilt(pair)) {
+        add_remark(remarks, ks_arena_format(arena, "The build of %s changed", backend));
+    }
+    if (!is_edited) {
         return;
     }
 
@@ -164,9 +179,9 @@ static void remark_on_versions(struct remarks *remarks, struct ks_map *seen,
     }
 }
 
-static void print_sources(const struct ks_comparison *comparison, struct ks_grid *grid)
+static void note_sources(const struct ks_comparison *comparison, struct ks_lines *notes)
 {
-    struct remarks remarks = {.arena = grid->arena};
+    struct remarks remarks = {.arena = notes->arena};
     struct ks_map seen = {0};
     const bool is_one_file = comparison->key != NULL;
 
@@ -183,40 +198,105 @@ static void print_sources(const struct ks_comparison *comparison, struct ks_grid
     for (size_t index = 0; index < remarks.count; index++) {
         const struct remark *remark = remarks.items[index];
 
-        ks_grid_add(grid, KS_LEFT,
-                    ks_arena_format(grid->arena, "%s (%zu %s).", remark->text, remark->count,
+        ks_lines_add(notes, ks_arena_format(notes->arena, "%s (%zu %s).", remark->text, remark->count,
                                     remark->count == 1 ? "case" : "cases"));
-        ks_grid_end_row(grid);
+    }
+}
+
+/* ---- Tags ---------------------------------------------------------------------------------- */
+
+/* The tags that every series has, or NULL if they differ. */
+static const char *common_tags(const struct ks_comparison *comparison)
+{
+    const char *tags = ks_pair_subject(&comparison->pairs[0])->tags;
+
+    for (size_t index = 0; index < comparison->pair_count; index++) {
+        const struct ks_pair *pair = &comparison->pairs[index];
+
+        if ((pair->before != NULL && strcmp(pair->before->tags, tags) != 0) ||
+            (pair->after != NULL && strcmp(pair->after->tags, tags) != 0)) {
+            return NULL;
+        }
+    }
+    return tags;
+}
+
+static void remark_on_tags(struct remarks *remarks, const struct ks_series *series,
+                           const char *label)
+{
+    if (series != NULL && *series->tags != '\0') {
+        add_remark(remarks, ks_arena_format(remarks->arena, "Tags of %s: %s", label, series->tags));
+    }
+}
+
+static void note_tags(const struct ks_comparison *comparison, struct ks_lines *notes)
+{
+    struct remarks remarks = {.arena = notes->arena};
+    const char *common = comparison->pair_count > 0 ? common_tags(comparison) : "";
+
+    if (common != NULL) {
+        if (*common != '\0') {
+            ks_lines_add(notes, ks_arena_format(notes->arena, "Tags of both sides: %s", common));
+        }
+        return;
+    }
+
+    for (size_t index = 0; index < comparison->pair_count; index++) {
+        const struct ks_pair *pair = &comparison->pairs[index];
+
+        remark_on_tags(&remarks, pair->before, pair->before_label);
+        remark_on_tags(&remarks, pair->after, pair->after_label);
+    }
+    for (size_t index = 0; index < remarks.count && index < MOST_TAGS; index++) {
+        ks_lines_add(notes, remarks.items[index]->text);
+    }
+    if (remarks.count > MOST_TAGS) {
+        ks_lines_add(notes, ks_arena_format(notes->arena, "Further tags are not shown (%zu).",
+                                            remarks.count - MOST_TAGS));
     }
 }
 
 /* ---- The rate of a copy -------------------------------------------------------------------- */
 
+/* The copy is the backend's own code, so it is a witness of the machine only under one build. */
+enum builds { SAME_BUILD, OTHER_BUILD, UNKNOWN_BUILD, BUILDS_COUNT };
+
 struct copy_shifts {
     const char *backend;
+    enum builds builds;
     double *ratios;
     size_t count;
 };
 
-static void print_copy_shift(struct copy_shifts *shifts, struct ks_grid *grid)
+static enum builds builds_of(const struct ks_pair *pair)
+{
+    if (*pair->before->build == '\0' || *pair->after->build == '\0') {
+        return UNKNOWN_BUILD;
+    }
+    return is_rebuilt(pair) ? OTHER_BUILD : SAME_BUILD;
+}
+
+static void note_copy_shift(struct copy_shifts *shifts, struct ks_lines *notes)
 {
     const double ratio = ks_median(shifts->ratios, shifts->count);
+    const char *const causes[BUILDS_COUNT] = {
+        [SAME_BUILD] = ratio > 1 ? ": the machine itself may have become faster"
+                                 : ": the machine itself may have become slower",
+        [OTHER_BUILD] = ", but the copy is part of the backend, whose build changed",
+        [UNKNOWN_BUILD] = "; the files do not say whether one build of the backend ran both",
+    };
 
     if (ratio > copy_tolerance || ratio < 1 / copy_tolerance) {
-        ks_grid_add(grid, KS_LEFT,
-                    ks_arena_format(grid->arena,
-                                    "Note: copy_gb_per_s of %s %s by %.0f%%: the machine itself "
-                                    "may have become %s.",
-                                    shifts->backend, ratio > 1 ? "rose" : "fell",
-                                    100 * fabs(ratio - 1), ratio > 1 ? "faster" : "slower"));
-        ks_grid_end_row(grid);
+        ks_lines_add(notes, ks_arena_format(notes->arena, "Note: copy_gb_per_s of %s %s by %.0f%%%s.",
+                                            shifts->backend, ratio > 1 ? "rose" : "fell",
+                                            100 * fabs(ratio - 1), causes[shifts->builds]));
     }
 }
 
-static void print_copy_shifts(const struct ks_comparison *comparison, struct ks_grid *grid)
+static void note_copy_shifts(const struct ks_comparison *comparison, struct ks_lines *notes)
 {
-    struct ks_arena *arena = grid->arena;
-    struct ks_map by_backend = {0};
+    struct ks_arena *arena = notes->arena;
+    struct ks_map by_backend[BUILDS_COUNT] = {{0}};
     struct copy_shifts **backends = NULL;
     size_t backend_count = 0;
 
@@ -231,46 +311,48 @@ static void print_copy_shifts(const struct ks_comparison *comparison, struct ks_
             continue;
         }
 
-        void **slot = ks_map_slot(arena, &by_backend, backend);
+        void **slot = ks_map_slot(arena, &by_backend[builds_of(pair)], backend);
         struct copy_shifts *shifts = *slot;
 
         if (shifts == NULL) {
             *slot = shifts = KS_NEW(arena, struct copy_shifts, 1);
             shifts->backend = backend;
+            shifts->builds = builds_of(pair);
             *KS_APPEND(arena, backends, backend_count) = shifts;
         }
         *KS_APPEND(arena, shifts->ratios, shifts->count) = ratio;
     }
 
     for (size_t index = 0; index < backend_count; index++) {
-        print_copy_shift(backends[index], grid);
+        note_copy_shift(backends[index], notes);
     }
 }
 
-void ks_print_circumstances(const struct ks_comparison *comparison, FILE *stream)
+struct ks_lines ks_circumstances_of(const struct ks_comparison *comparison)
 {
-    struct ks_grid grid = {.arena = comparison->arena};
-    const bool is_by_host =
-        comparison->key != NULL && ks_column_named(comparison->key) == KS_COLUMN_HOST;
+    struct ks_lines notes = {.arena = comparison->arena};
+    const bool is_two_files = comparison->key == NULL;
+    const bool is_by_host = ks_comparison_is_by(comparison, KS_COLUMN_HOST);
 
-    print_sources(comparison, &grid);
+    note_tags(comparison, &notes);
+    note_sources(comparison, &notes);
 
     /* What --by varies is expected to differ, and with a backend its device and toolchain. */
-    if (comparison->key == NULL) {
-        print_changes(comparison, KS_ON_HOST, &grid);
+    if (is_two_files) {
+        note_changes(comparison, KS_ON_HOST, &notes);
     }
-    if (comparison->key == NULL || is_by_host) {
-        print_changes(comparison, KS_ON_DEVICE, &grid);
-        print_changes(comparison, KS_ON_TOOLCHAIN, &grid);
-        print_changes(comparison, KS_ON_MACHINE, &grid);
+    if (is_two_files || is_by_host) {
+        note_changes(comparison, KS_ON_DEVICE, &notes);
     }
-    print_changes(comparison, KS_ON_SETTINGS, &grid);
-    if (comparison->key == NULL) {
-        print_copy_shifts(comparison, &grid);
+    if (is_two_files || is_by_host || ks_comparison_is_by(comparison, KS_COLUMN_DEVICE)) {
+        note_changes(comparison, KS_ON_TOOLCHAIN, &notes);
     }
-
-    ks_grid_print(&grid, "", stream);
-    if (grid.cell_count > 0) {
-        fputc('\n', stream);
+    if (is_two_files || is_by_host) {
+        note_changes(comparison, KS_ON_MACHINE, &notes);
     }
+    note_changes(comparison, KS_ON_SETTINGS, &notes);
+    if (is_two_files) {
+        note_copy_shifts(comparison, &notes);
+    }
+    return notes;
 }

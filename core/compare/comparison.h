@@ -50,6 +50,8 @@ enum ks_status ks_match_files(struct ks_comparison *comparison, const struct ks_
                               const char *after_path, struct ks_message *error);
 enum ks_status ks_match_hosts(struct ks_comparison *comparison, const struct ks_series_set *set,
                               const char *baseline, struct ks_message *error);
+enum ks_status ks_match_devices(struct ks_comparison *comparison, const struct ks_series_set *set,
+                                const char *baseline, struct ks_message *error);
 enum ks_status ks_match_by_key(struct ks_comparison *comparison, const struct ks_series_set *set,
                                const char *key, const char *baseline, struct ks_message *error);
 
@@ -63,13 +65,36 @@ enum ks_status ks_comparison_judge(struct ks_comparison *comparison, struct ks_m
 /* The pairs that are broken, missing or slower. */
 size_t ks_regression_count(const struct ks_comparison *comparison);
 
+/* Of a whole comparison. One that is no gate has merely compared. */
+enum ks_conclusion { KS_COMPARED, KS_NO_REGRESSION, KS_INCONCLUSIVE, KS_REGRESSION };
+
+enum ks_conclusion ks_conclusion_of(const struct ks_comparison *comparison);
+
+/* Where the true speedup lies, from the test that gave the verdict. Both ends are NAN if there are
+ * too few rounds, and they are 0 and INFINITY if the noise leaves them open. */
+struct ks_interval {
+    double low;
+    double high;
+};
+
+struct ks_interval ks_pair_interval(const struct ks_pair *pair);
+
+/* The side that names a pair: the new one, if there is one. */
+static inline const struct ks_series *ks_pair_subject(const struct ks_pair *pair)
+{
+    return pair->after != NULL ? pair->after : pair->before;
+}
+
+static inline bool ks_comparison_is_by(const struct ks_comparison *comparison,
+                                       enum ks_column column)
+{
+    return comparison->key != NULL && ks_column_named(comparison->key) == column;
+}
+
 /* Why a pair has no times, such as `crashed: SIGSEGV`; or "". */
 const char *ks_pair_remark(struct ks_arena *arena, const struct ks_pair *pair);
 
-/* What changed besides the times: sources, hosts, devices, toolchains, settings, the rate of a copy. */
-void ks_print_circumstances(const struct ks_comparison *comparison, FILE *stream);
-
-/* Those, then the worst changes, then the verdict in one line. */
+/* For the terminal: what else changed, the worst changes, then the verdict in one line. */
 void ks_comparison_print(const struct ks_comparison *comparison, FILE *stream);
 
 #endif

@@ -9,7 +9,8 @@ enum {
     ROUNDS_PER_TRIM = 8, /* one in so many is set aside at each end; more costs too much power */
     TESTS_PER_BORROWED_DEGREE = 4,
     MOST_BORROWED_DEGREES = 20,
-    MOST_FRACTION_TERMS = 300
+    MOST_FRACTION_TERMS = 300,
+    MARGIN_STEPS = 22 /* for five digits */
 };
 
 /* Rounds that agree to the last digit show a coarse timer, not a machine without noise. */
@@ -148,26 +149,41 @@ static struct common_noise find_common_noise(struct ks_test *const *tests, size_
     return (struct common_noise){exp(mean), excess > 2 / most ? 2 / excess : most};
 }
 
-static double tail_of(const struct ks_test *test, double variance, double freedom)
+/* The uncorrected chance that noise alone gives this shift. */
+static double p_value_of(const struct ks_test *test, double shift)
 {
-    return ks_student_tail(test->shift / sqrt(variance * test->weight), freedom);
-}
+    const double own = ks_student_tail(shift / sqrt(test->variance * test->weight), test->freedom);
 
-static double p_value_of(const struct ks_test *test, struct common_noise common)
-{
-    const double own = tail_of(test, test->variance, test->freedom);
-
-    if (common.freedom == 0) {
+    if (test->common_freedom == 0) {
         return own;
     }
 
     /* The others may show that a case was quiet by luck, but never excuse the noise it has. */
-    const double freedom = test->freedom + common.freedom;
+    const double freedom = test->freedom + test->common_freedom;
     const double blend =
-        (test->variance * test->freedom + common.variance * common.freedom) / freedom;
-    const double moderated = tail_of(test, fmax(blend, test->variance), freedom);
+        (test->variance * test->freedom + test->common_variance * test->common_freedom) / freedom;
+    const double moderated =
+        ks_student_tail(shift / sqrt(fmax(blend, test->variance) * test->weight), freedom);
 
     return fmin(own / own_share, moderated / (1 - own_share));
+}
+
+/* The least shift that passes the first and strictest of Holm's steps, by bisection. */
+double ks_test_margin(const struct ks_test *test, double error_rate)
+{
+    double low = sqrt(test->variance * test->weight);
+    double high = low * 1e6;
+
+    for (int step = 0; step < MARGIN_STEPS; step++) {
+        const double middle = sqrt(low * high);
+
+        if (p_value_of(test, middle) * (double)test->family_count < error_rate) {
+            high = middle;
+        } else {
+            low = middle;
+        }
+    }
+    return high;
 }
 
 static int by_p_value(const void *left, const void *right)
@@ -184,7 +200,12 @@ void ks_tests_judge(struct ks_test **tests, size_t count)
     double corrected = 0;
 
     for (size_t index = 0; index < count; index++) {
-        tests[index]->p_value = p_value_of(tests[index], common);
+        struct ks_test *test = tests[index];
+
+        test->common_variance = common.variance;
+        test->common_freedom = common.freedom;
+        test->family_count = count;
+        test->p_value = p_value_of(test, test->shift);
     }
 
     /* Holm's correction. */

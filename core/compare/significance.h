@@ -13,6 +13,11 @@ struct ks_test {
     double weight;   /* the variance of `shift` is `variance * weight` */
     double freedom;  /* degrees of freedom of `variance` */
     double p_value;  /* two-sided, corrected for the number of tests; set by ks_tests_judge */
+
+    /* What ks_tests_judge learnt of the family. */
+    double common_variance;
+    double common_freedom;
+    size_t family_count;
 };
 
 /* Each reorders its values, of which there are at least KS_LEAST_ROUNDS. */
@@ -22,6 +27,10 @@ struct ks_test ks_test_unpaired(double *before_times, size_t before_count, doubl
 
 /* Sets the p-values of a family of tests, and reorders the pointers. */
 void ks_tests_judge(struct ks_test **tests, size_t count);
+
+/* How far the true shift may lie from that of a judged test. All of a family's margins hold at
+ * once, but for a chance of `error_rate`. */
+double ks_test_margin(const struct ks_test *test, double error_rate);
 
 /* The probability that Student's t with so many degrees of freedom lies beyond +-`t`. */
 double ks_student_tail(double t, double freedom);

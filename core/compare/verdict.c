@@ -20,6 +20,9 @@ static const double plain_factor = 2;
 /* So that exactly 5% is not beyond 5%, and exactly twice is twice. */
 static const double rounding = 1e-9;
 
+/* An interval that reaches beyond this factor has no end worth a number. */
+static const double endless_factor = 1e6;
+
 void ks_comparison_add(struct ks_comparison *comparison, const struct ks_series *before,
                        const char *before_label, const struct ks_series *after,
                        const char *after_label)
@@ -201,6 +204,35 @@ size_t ks_regression_count(const struct ks_comparison *comparison)
 {
     return comparison->counts[KS_VERDICT_BROKEN] + comparison->counts[KS_VERDICT_MISSING] +
            comparison->counts[KS_VERDICT_SLOWER];
+}
+
+enum ks_conclusion ks_conclusion_of(const struct ks_comparison *comparison)
+{
+    if (!comparison->is_gate) {
+        return KS_COMPARED;
+    }
+    if (ks_regression_count(comparison) > 0) {
+        return KS_REGRESSION;
+    }
+    return comparison->counts[KS_VERDICT_UNSURE] > 0 ? KS_INCONCLUSIVE : KS_NO_REGRESSION;
+}
+
+struct ks_interval ks_pair_interval(const struct ks_pair *pair)
+{
+    if (isnan(pair->test.p_value)) {
+        return (struct ks_interval){NAN, NAN};
+    }
+
+    /* The test is about trimmed means, and the speedup about medians, which may lie further out. */
+    const double margin = ks_test_margin(&pair->test, error_rate);
+    double low = fmin(exp(-pair->test.shift - margin), pair->speedup);
+    double high = fmax(exp(-pair->test.shift + margin), pair->speedup);
+
+    /* Holm's later steps, or a factor of two, can rule out a side that the margin leaves open. */
+    low = pair->verdict == KS_VERDICT_FASTER ? fmax(low, 1) : low;
+    high = pair->verdict == KS_VERDICT_SLOWER ? fmin(high, 1) : high;
+    return (struct ks_interval){low < 1 / endless_factor ? 0 : low,
+                                high > endless_factor ? INFINITY : high};
 }
 
 const char *ks_pair_remark(struct ks_arena *arena, const struct ks_pair *pair)
