@@ -1,17 +1,31 @@
 /* runner compare */
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
-#include "core/compare/pairs_csv.h"
+#include "core/compare/forms.h"
+#include "core/results/doubts.h"
 #include "core/results/number.h"
 #include "core/results/reader.h"
 
 static const struct ks_flag flags[] = {
-    {"by", 0, "KEY", "within one file: backend, dtype, cache, host, a parameter or an option"},
+    {"by", 0, "KEY",
+     "within one file: backend, dtype, cache, host, device, a parameter or an option"},
     {"baseline", 0, "VALUE", "of that key (default: its first); a regression then exits 1"},
     {"threshold", 0, "PCT", "the change that counts, in percent (default: 5)"},
-    {"output", 'o', "FILE", "write every pair as CSV; - is stdout"},
+    {"strict", 0, NULL, "exit 1 also if the verdict is inconclusive"},
+    {"output", 'o', "FILE", "write the pairs as .md, .json, .html, or else CSV; - is stdout"},
     {"csv-style", 0, "STYLE", "plain, or semicolon (with decimal commas)"},
     {"force", 0, NULL, "overwrite an output that is not an earlier comparison"},
+};
+
+/* Any other name gives CSV. */
+static const struct form {
+    const char *ending;
+    const char *signature;
+    void (*write)(const struct ks_comparison *comparison, FILE *stream);
+} forms[] = {
+    {".md", KS_PAIRS_MARKDOWN_SIGNATURE, ks_pairs_write_markdown},
+    {".json", KS_PAIRS_JSON_SIGNATURE, ks_pairs_write_json},
+    {".html", KS_PAIRS_PAGE_SIGNATURE, ks_pairs_write_page},
 };
 
 static enum ks_status parse_threshold(const struct ks_invocation *invocation, double *threshold,
@@ -57,21 +71,26 @@ static enum ks_status load(struct ks_series_set *set, struct ks_arena *table_are
     KS_TRY(ks_table_read(table_arena, path, &table, error));
     KS_TRY(ks_series_collect(set, table, error));
     ks_series_finish(set);
+    ks_results_warn(&table, 1, set, stderr);
     return set->count > 0 ? KS_OK : ks_fail(error, "%s has no rows", path);
 }
 
-static enum ks_status match_two_files(struct ks_comparison *comparison, char *const *paths,
+static enum ks_status match_two_files(struct ks_comparison *comparison,
+                                      const struct ks_invocation *invocation,
                                       struct ks_message *error)
 {
+    char *const *paths = invocation->operands;
+    const bool keeps_tables = ks_flag_value(invocation, "output") != NULL;
     struct ks_series_set sets[2] = {{.arena = comparison->arena}, {.arena = comparison->arena}};
 
-    /* The series are all that is needed, so only one table is in memory at a time. */
+    /* Only an output needs more than the series. Without one, only one table is in memory at a time. */
     for (size_t index = 0; index < KS_COUNT(sets); index++) {
         struct ks_arena table_arena;
 
         ks_arena_init(&table_arena);
 
-        const enum ks_status status = load(&sets[index], &table_arena, paths[index], error);
+        const enum ks_status status = load(
+            &sets[index], keeps_tables ? comparison->arena : &table_arena, paths[index], error);
 
         ks_arena_free(&table_arena);
         KS_TRY(status);
@@ -87,35 +106,81 @@ static enum ks_status match(struct ks_comparison *comparison,
     const char *baseline = ks_flag_value(invocation, "baseline");
 
     if (key == NULL) {
-        return match_two_files(comparison, invocation->operands, error);
+        return match_two_files(comparison, invocation, error);
     }
 
     KS_TRY(load(&set, invocation->arena, invocation->operands[0], error));
-    return ks_column_named(key) == KS_COLUMN_HOST
-               ? ks_match_hosts(comparison, &set, baseline, error)
-               : ks_match_by_key(comparison, &set, key, baseline, error);
+    switch (ks_column_named(key)) {
+    case KS_COLUMN_HOST:
+        return ks_match_hosts(comparison, &set, baseline, error);
+    case KS_COLUMN_DEVICE:
+        return ks_match_devices(comparison, &set, baseline, error);
+    default:
+        return ks_match_by_key(comparison, &set, key, baseline, error);
+    }
+}
+
+static enum ks_status write_form(const struct form *form, const struct ks_comparison *comparison,
+                                 const struct ks_invocation *invocation, struct ks_message *error)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *stream = open_memstream(&text, &bytes);
+
+    if (stream == NULL) {
+        ks_out_of_memory();
+    }
+    form->write(comparison, stream);
+
+    const bool has_failed = ferror(stream) != 0;
+    const enum ks_status status =
+        fclose(stream) == 0 && !has_failed
+            ? ks_derived_write(invocation, form->signature, text, bytes, error)
+            : ks_fail(error, "out of memory");
+
+    free(text);
+    return status;
+}
+
+static enum ks_status write_output(const struct ks_comparison *comparison, enum ks_csv_style style,
+                                   const struct ks_invocation *invocation, struct ks_message *error)
+{
+    struct ks_output output;
+    struct ks_csv_writer writer = {.output = &output, .style = style};
+
+    for (size_t index = 0; index < KS_COUNT(forms); index++) {
+        if (ks_derived_is_named(invocation, forms[index].ending)) {
+            return write_form(&forms[index], comparison, invocation, error);
+        }
+    }
+    KS_TRY(ks_derived_open(&output, invocation, KS_PAIRS_CSV_SIGNATURE, error));
+    return ks_output_close(&output, ks_pairs_write_csv(comparison, &writer, error), error);
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
 {
     struct ks_comparison comparison = {.arena = invocation->arena};
-    struct ks_output output;
-    struct ks_csv_writer writer = {.output = &output};
+    const bool is_strict = ks_flag_value(invocation, "strict") != NULL;
+    enum ks_csv_style style = KS_CSV_PLAIN;
 
     KS_TRY(check_usage(invocation, error));
     KS_TRY(parse_threshold(invocation, &comparison.threshold, error));
-    KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &writer.style, error));
+    KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &style, error));
 
     KS_TRY(match(&comparison, invocation, error));
+    if (is_strict && !comparison.is_gate) {
+        return ks_fail(error, "--strict needs a gate: name the baseline of --by with --baseline");
+    }
     KS_TRY(ks_comparison_judge(&comparison, error));
 
     if (ks_flag_value(invocation, "output") != NULL) {
-        KS_TRY(ks_derived_open(&output, invocation, KS_PAIRS_SIGNATURE, error));
-        KS_TRY(ks_output_close(&output, ks_pairs_write(&comparison, &writer, error), error));
+        KS_TRY(write_output(&comparison, style, invocation, error));
     }
     ks_comparison_print(&comparison, ks_derived_messages(invocation));
 
-    if (comparison.is_gate && ks_regression_count(&comparison) > 0) {
+    const enum ks_conclusion conclusion = ks_conclusion_of(&comparison);
+
+    if (conclusion == KS_REGRESSION || (conclusion == KS_INCONCLUSIVE && is_strict)) {
         invocation->exit_code = KS_EXIT_FAILURES;
     }
     return KS_OK;

@@ -45,7 +45,9 @@ struct matcher {
     struct member *members;
     size_t member_count;
     struct ks_map families;
-    struct ks_map baselines; /* by point and dependents, and the first by point alone */
+    struct ks_map devices; /* those that each value ran on */
+    struct ks_map
+        baselines; /* by point and dependents, and the first by point alone; both also by device */
 };
 
 /* ---- The key ------------------------------------------------------------------------------- */
@@ -56,7 +58,7 @@ static bool is_comparable(const char *name)
 
     return *name != '\0' &&
            (column == KS_COLUMN_BACKEND || column == KS_COLUMN_DTYPE || column == KS_COLUMN_CACHE ||
-            column == KS_COLUMN_HOST || column == KS_COLUMN_COUNT);
+            column == KS_COLUMN_HOST || column == KS_COLUMN_DEVICE || column == KS_COLUMN_COUNT);
 }
 
 static enum ks_status check_key(struct matcher *matcher, const struct ks_table *table,
@@ -206,10 +208,23 @@ static char *select_terms(const struct matcher *matcher, const struct member *me
     return obstack_finish(text);
 }
 
-static const char *exact_key(const struct matcher *matcher, const struct member *member,
-                             const char *dependents)
+/* `device` and `dependents` are NULL for any. */
+static const char *baseline_key(const struct matcher *matcher, const struct member *member,
+                                const char *device, const char *dependents)
 {
-    return ks_lower(ks_arena_format(matcher->arena, "%s\n%s", member->point, dependents));
+    return ks_lower(ks_arena_format(matcher->arena, "%s\n%s\n%s", member->point,
+                                    device != NULL ? device : "*",
+                                    dependents != NULL ? dependents : "*"));
+}
+
+static void list_baseline(struct matcher *matcher, struct member *member, const char *device)
+{
+    void **first = ks_map_slot(matcher->arena, &matcher->baselines,
+                               baseline_key(matcher, member, device, NULL));
+
+    *first = *first != NULL ? *first : member;
+    *ks_map_slot(matcher->arena, &matcher->baselines,
+                 baseline_key(matcher, member, device, member->dependents)) = member;
 }
 
 static void place(struct matcher *matcher, struct member *member)
@@ -220,30 +235,54 @@ static void place(struct matcher *matcher, struct member *member)
 
     member->point = ks_lower(select_terms(matcher, member, start, false));
     member->dependents = select_terms(matcher, member, "", true);
-    if (member->side != member->family->baseline) {
-        return;
+    if (member->side == member->family->baseline) {
+        list_baseline(matcher, member, series->on[KS_ON_DEVICE]);
+        list_baseline(matcher, member, NULL);
     }
-
-    void **first = ks_map_slot(matcher->arena, &matcher->baselines, member->point);
-
-    *first = *first != NULL ? *first : member;
-    *ks_map_slot(matcher->arena, &matcher->baselines,
-                 exact_key(matcher, member, member->dependents)) = member;
 }
 
-static void find_partner(const struct matcher *matcher, struct member *member)
+static struct member *baseline_on(const struct matcher *matcher, const struct member *member,
+                                  const char *device)
 {
     const struct ks_map *baselines = &matcher->baselines;
     struct member *partner = NULL;
 
     if (member->side != member->family->baseline) {
-        partner = ks_map_get(baselines, exact_key(matcher, member, member->dependents));
+        partner = ks_map_get(baselines, baseline_key(matcher, member, device, member->dependents));
     }
     if (partner == NULL) {
-        partner = ks_map_get(baselines, exact_key(matcher, member, ""));
+        partner = ks_map_get(baselines, baseline_key(matcher, member, device, ""));
     }
-    if (partner == NULL) {
-        partner = ks_map_get(baselines, member->point);
+    return partner != NULL ? partner
+                           : ks_map_get(baselines, baseline_key(matcher, member, device, NULL));
+}
+
+static const char *device_key(const struct matcher *matcher, const struct member *member,
+                              const struct ks_series *on)
+{
+    return ks_lower(ks_arena_format(matcher->arena, "%s\n%s\n%s", member->side->value,
+                                    on->on[KS_ON_HOST], on->on[KS_ON_DEVICE]));
+}
+
+/* Where two cards ran under one index, a pair stays on one card. Only backends that never share
+ * one, such as a CPU's and a GPU's, are held against each other across devices. */
+static bool may_cross_devices(const struct matcher *matcher, const struct member *first,
+                              const struct member *second)
+{
+    return matcher->is_backend &&
+           ks_map_get(&matcher->devices, device_key(matcher, first, second->series)) == NULL &&
+           ks_map_get(&matcher->devices, device_key(matcher, second, first->series)) == NULL;
+}
+
+static void find_partner(const struct matcher *matcher, struct member *member)
+{
+    struct member *partner = baseline_on(matcher, member, NULL);
+
+    if (partner != NULL && (member->series->shares_index || partner->series->shares_index)) {
+        struct member *neighbour = baseline_on(matcher, member, member->series->on[KS_ON_DEVICE]);
+
+        partner =
+            neighbour != NULL || !may_cross_devices(matcher, member, partner) ? neighbour : partner;
     }
     if (partner != NULL && partner != member) {
         member->partner = partner;
@@ -253,7 +292,11 @@ static void find_partner(const struct matcher *matcher, struct member *member)
 
 static const char *label_of(const struct matcher *matcher, const struct member *member)
 {
-    return ks_arena_format(matcher->arena, "%s%s", member->side->value, member->dependents);
+    const struct ks_series *series = member->series;
+
+    return ks_arena_format(matcher->arena, "%s%s%s%s", member->side->value, member->dependents,
+                           series->shares_index ? " on " : "",
+                           series->shares_index ? series->on[KS_ON_DEVICE] : "");
 }
 
 /* The baseline backend's other sets of options are held against its default too, unless they are
@@ -334,6 +377,9 @@ enum ks_status ks_match_by_key(struct ks_comparison *comparison, const struct ks
             find_dependent_keys(&matcher, matcher.members[index].family, table);
         }
         place(&matcher, &matcher.members[index]);
+        *ks_map_slot(matcher.arena, &matcher.devices,
+                     device_key(&matcher, &matcher.members[index], matcher.members[index].series)) =
+            &matcher;
     }
     find_partners(&matcher);
     if (add_pairs(&matcher) == 0) {

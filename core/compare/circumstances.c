@@ -51,7 +51,7 @@ static const char *spell_change(struct ks_arena *arena, enum ks_circumstance kin
 }
 
 static void note_changes(const struct ks_comparison *comparison, enum ks_circumstance kind,
-                          struct ks_lines *notes)
+                         struct ks_lines *notes)
 {
     const char *name = ks_columns[ks_circumstance_columns[kind]].name;
     struct change changes[MOST_CHANGES + 1] = {{0}};
@@ -77,11 +77,12 @@ static void note_changes(const struct ks_comparison *comparison, enum ks_circums
         const char *cases = ks_arena_format(notes->arena, "%zu %s", change->count,
                                             change->count == 1 ? "case" : "cases");
 
-        ks_lines_add(notes, index < MOST_CHANGES
-                        ? ks_arena_format(notes->arena, "Note: %s changed %s (%s).", name,
-                                          spell_change(notes->arena, kind, change), cases)
-                        : ks_arena_format(notes->arena, "Note: %s changed in other ways too (%s).",
-                                          name, cases));
+        ks_lines_add(notes,
+                     index < MOST_CHANGES
+                         ? ks_arena_format(notes->arena, "Note: %s changed %s (%s).", name,
+                                           spell_change(notes->arena, kind, change), cases)
+                         : ks_arena_format(notes->arena, "Note: %s changed in other ways too (%s).",
+                                           name, cases));
     }
 }
 
@@ -172,10 +173,12 @@ static void remark_on_versions(struct remarks *remarks, struct ks_map *seen,
 
     if (*slot == NULL) {
         *slot = seen;
-        add_remark(remarks, ks_arena_format(arena,
-                                            "Note: %s has rounds of %s from different sources; "
-                                            "only those of the latest count",
-                                            place, term_of(arena, series, "workload")));
+        add_remark(remarks,
+                   ks_arena_format(arena,
+                                   "Note: %s has rounds of %s from different %s; "
+                                   "only those of the latest count",
+                                   place, term_of(arena, series, "workload"),
+                                   series->has_other_source ? "sources" : "builds of its backend"));
     }
 }
 
@@ -198,8 +201,8 @@ static void note_sources(const struct ks_comparison *comparison, struct ks_lines
     for (size_t index = 0; index < remarks.count; index++) {
         const struct remark *remark = remarks.items[index];
 
-        ks_lines_add(notes, ks_arena_format(notes->arena, "%s (%zu %s).", remark->text, remark->count,
-                                    remark->count == 1 ? "case" : "cases"));
+        ks_lines_add(notes, ks_arena_format(notes->arena, "%s (%zu %s).", remark->text,
+                                            remark->count, remark->count == 1 ? "case" : "cases"));
     }
 }
 
@@ -287,9 +290,10 @@ static void note_copy_shift(struct copy_shifts *shifts, struct ks_lines *notes)
     };
 
     if (ratio > copy_tolerance || ratio < 1 / copy_tolerance) {
-        ks_lines_add(notes, ks_arena_format(notes->arena, "Note: copy_gb_per_s of %s %s by %.0f%%%s.",
-                                            shifts->backend, ratio > 1 ? "rose" : "fell",
-                                            100 * fabs(ratio - 1), causes[shifts->builds]));
+        ks_lines_add(notes,
+                     ks_arena_format(notes->arena, "Note: copy_gb_per_s of %s %s by %.0f%%%s.",
+                                     shifts->backend, ratio > 1 ? "rose" : "fell",
+                                     100 * fabs(ratio - 1), causes[shifts->builds]));
     }
 }
 

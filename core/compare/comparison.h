@@ -91,6 +91,9 @@ static inline bool ks_comparison_is_by(const struct ks_comparison *comparison,
     return comparison->key != NULL && ks_column_named(comparison->key) == column;
 }
 
+/* The backend of a series' case, without its device index. */
+const char *ks_backend_of(struct ks_arena *arena, const struct ks_series *series);
+
 /* Why a pair has no times, such as `crashed: SIGSEGV`; or "". */
 const char *ks_pair_remark(struct ks_arena *arena, const struct ks_pair *pair);
 

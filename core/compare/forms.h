@@ -5,10 +5,10 @@
 
 #include "core/compare/comparison.h"
 
-#define KS_PAIRS_CSV_SIGNATURE "old_us"
-#define KS_PAIRS_JSON_SIGNATURE "\"format\": \"runner compare\""
+#define KS_PAIRS_CSV_SIGNATURE      "old_us"
+#define KS_PAIRS_JSON_SIGNATURE     "\"format\": \"runner compare\""
 #define KS_PAIRS_MARKDOWN_SIGNATURE "<!-- runner compare -->"
-#define KS_PAIRS_PAGE_SIGNATURE "<meta name=\"generator\" content=\"runner compare\">"
+#define KS_PAIRS_PAGE_SIGNATURE     "<meta name=\"generator\" content=\"runner compare\">"
 
 /* These two give every pair, and need the tables that the series came from. */
 enum ks_status ks_pairs_write_csv(const struct ks_comparison *comparison,

@@ -1,71 +1,123 @@
-/* Pairs series that have the same identity: across two files, or across the hosts of one. */
-#include <strings.h>
-
+/* Pairs the series of two files that have the same identity. */
 #include "core/compare/comparison.h"
 
-static const char *host_of(const struct ks_series *series)
-{
-    return series->on[KS_ON_HOST];
-}
-
-/* ---- Two files ----------------------------------------------------------------------------- */
+/* A series is held against the likest that is still free. Those that share nothing are paired off
+ * last, since a scheduler gives a job whichever node is free. */
+static const struct likeness {
+    bool has_host;
+    bool has_device;
+} likenesses[] = {{true, true}, {true, false}, {false, true}, {false, false}};
 
 struct files {
     struct ks_comparison *comparison;
-    const struct ks_series_set *before;
-    const struct ks_series_set *after;
     const char *before_path;
     const char *after_path;
+    struct ks_arena *scratch;
 };
 
-/* The first series from `series` on whose host `others` lack. */
-static const struct ks_series *next_stranger(const struct ks_series *series,
-                                             const struct ks_series_set *others)
+/* One series of a case. */
+struct seat {
+    const struct ks_series *series;
+    const struct ks_series *partner;
+    struct seat *next_alike;
+};
+
+struct seats {
+    struct seat *items;
+    size_t count;
+};
+
+static struct seats seats_of(struct ks_arena *arena, const struct ks_series *series)
 {
-    while (series != NULL && ks_series_find(others, series->identity, host_of(series)) != NULL) {
-        series = series->other_host;
+    struct seats seats = {0};
+
+    for (; series != NULL; series = series->other_host) {
+        KS_APPEND(arena, seats.items, seats.count)->series = series;
     }
-    return series;
+    return seats;
 }
 
-/* A host is held against itself. Those that only one file has are then paired off, since a
- * scheduler gives a job whichever node is free. */
-static void match_case(const struct files *files, const struct ks_series *before,
-                       const struct ks_series *after)
+static void **queue_of(struct ks_arena *arena, struct ks_map *queues, const struct seat *seat,
+                       struct likeness likeness)
 {
-    if (before != NULL && after != NULL && before->other_host == NULL &&
-        after->other_host == NULL) {
-        ks_comparison_add(files->comparison, before, files->before_path, after, files->after_path);
+    const char *const *on = seat->series->on;
+    char *key = ks_arena_format(arena, "%s\n%s", likeness.has_host ? on[KS_ON_HOST] : "",
+                                likeness.has_device ? on[KS_ON_DEVICE] : "");
+
+    return ks_map_slot(arena, queues, ks_lower(key));
+}
+
+static void pair_alike(struct ks_arena *arena, struct seats before, struct seats after,
+                       struct likeness likeness)
+{
+    struct ks_map queues = {0};
+
+    for (size_t index = after.count; index-- > 0;) {
+        struct seat *seat = &after.items[index];
+
+        if (seat->partner == NULL) {
+            void **queue = queue_of(arena, &queues, seat, likeness);
+
+            seat->next_alike = *queue;
+            *queue = seat;
+        }
+    }
+    for (size_t index = 0; index < before.count; index++) {
+        struct seat *seat = &before.items[index];
+        void **queue = seat->partner == NULL ? queue_of(arena, &queues, seat, likeness) : NULL;
+        struct seat *other = queue != NULL ? *queue : NULL;
+
+        if (other != NULL) {
+            *queue = other->next_alike;
+            seat->partner = other->series;
+            other->partner = seat->series;
+        }
+    }
+}
+
+static void add(const struct files *files, const struct ks_series *before,
+                const struct ks_series *after)
+{
+    ks_comparison_add(files->comparison, before, files->before_path, after, files->after_path);
+}
+
+static void match_case(const struct files *files, const struct ks_series *first_before,
+                       const struct ks_series *first_after)
+{
+    if ((first_before == NULL || first_before->other_host == NULL) &&
+        (first_after == NULL || first_after->other_host == NULL)) {
+        add(files, first_before, first_after);
         return;
     }
 
-    for (const struct ks_series *series = before; series != NULL; series = series->other_host) {
-        const struct ks_series *same =
-            ks_series_find(files->after, before->identity, host_of(series));
+    char *start = KS_NEW(files->scratch, char, 1);
+    const struct seats before = seats_of(files->scratch, first_before);
+    const struct seats after = seats_of(files->scratch, first_after);
 
-        if (same != NULL) {
-            ks_comparison_add(files->comparison, series, files->before_path, same,
-                              files->after_path);
+    for (size_t index = 0; index < KS_COUNT(likenesses); index++) {
+        pair_alike(files->scratch, before, after, likenesses[index]);
+    }
+    for (size_t index = 0; index < before.count; index++) {
+        add(files, before.items[index].series, before.items[index].partner);
+    }
+    for (size_t index = 0; index < after.count; index++) {
+        if (after.items[index].partner == NULL) {
+            add(files, NULL, after.items[index].series);
         }
     }
-
-    before = next_stranger(before, files->after);
-    after = next_stranger(after, files->before);
-    while (before != NULL || after != NULL) {
-        ks_comparison_add(files->comparison, before, files->before_path, after, files->after_path);
-        before = before != NULL ? next_stranger(before->other_host, files->after) : NULL;
-        after = after != NULL ? next_stranger(after->other_host, files->before) : NULL;
-    }
+    ks_arena_rewind(files->scratch, start);
 }
 
 enum ks_status ks_match_files(struct ks_comparison *comparison, const struct ks_series_set *before,
                               const char *before_path, const struct ks_series_set *after,
                               const char *after_path, struct ks_message *error)
 {
-    const struct files files = {comparison, before, after, before_path, after_path};
+    struct ks_arena scratch;
+    const struct files files = {comparison, before_path, after_path, &scratch};
     size_t common = 0;
 
     comparison->is_gate = true;
+    ks_arena_init(&scratch);
     for (size_t index = 0; index < before->count; index++) {
         const struct ks_series *series = before->series[index];
 
@@ -83,6 +135,7 @@ enum ks_status ks_match_files(struct ks_comparison *comparison, const struct ks_
             match_case(&files, NULL, series);
         }
     }
+    ks_arena_free(&scratch);
 
     if (common == 0) {
         return ks_fail(error,
@@ -91,124 +144,6 @@ enum ks_status ks_match_files(struct ks_comparison *comparison, const struct ks_
                        before_path, after_path, before->series[0]->experiment,
                        before->series[0]->case_text, after->series[0]->experiment,
                        after->series[0]->case_text);
-    }
-    return KS_OK;
-}
-
-/* ---- Hosts --------------------------------------------------------------------------------- */
-
-struct cluster {
-    struct ks_comparison *comparison;
-    const struct ks_series_set *set;
-    const char *baseline;
-    const char **hosts; /* those that ran the whole plan, not a shard */
-    size_t host_count;
-    const struct ks_series **timed; /* room for one case's series */
-};
-
-static int by_median(const void *left, const void *right)
-{
-    const struct ks_series *first = *(const struct ks_series *const *)left;
-    const struct ks_series *second = *(const struct ks_series *const *)right;
-
-    if (first->median != second->median) {
-        return first->median < second->median ? -1 : 1;
-    }
-    return strcmp(host_of(first), host_of(second));
-}
-
-/* Of an even number of hosts, the faster of the middle two, so that of two the slow one shows. */
-static const struct ks_series *median_host(const struct cluster *cluster,
-                                           const struct ks_series *series)
-{
-    size_t count = 0;
-
-    for (; series != NULL; series = series->other_host) {
-        if (series->count > 0) {
-            cluster->timed[count++] = series;
-        }
-    }
-    qsort(cluster->timed, count, sizeof *cluster->timed, by_median);
-    return count > 0 ? cluster->timed[(count - 1) / 2] : NULL;
-}
-
-static void match_hosts_of_case(const struct cluster *cluster, const struct ks_series *first)
-{
-    const struct ks_series *reference =
-        cluster->baseline != NULL ? ks_series_find(cluster->set, first->identity, cluster->baseline)
-                                  : median_host(cluster, first);
-    const char *label = cluster->baseline != NULL ? cluster->baseline : "the median host";
-    size_t count = 0;
-
-    for (const struct ks_series *series = first; series != NULL; series = series->other_host) {
-        if (reference == NULL || first->other_host == NULL) {
-            cluster->comparison->unpaired_count++;
-        } else if (series != reference || cluster->baseline == NULL) {
-            ks_comparison_add(cluster->comparison, reference, label, series, host_of(series));
-        }
-        count++;
-    }
-
-    /* A node whose device has gone has no rows for it at all. */
-    if (reference == NULL || (cluster->baseline == NULL && 2 * count <= cluster->host_count)) {
-        return;
-    }
-    for (size_t index = 0; index < cluster->host_count; index++) {
-        if (ks_series_find(cluster->set, first->identity, cluster->hosts[index]) == NULL) {
-            ks_comparison_add(cluster->comparison, reference, label, NULL, cluster->hosts[index]);
-        }
-    }
-}
-
-static enum ks_status list_hosts(struct cluster *cluster, struct ks_message *error)
-{
-    struct ks_arena *arena = cluster->comparison->arena;
-    struct ks_message names = {""};
-    struct ks_map seen = {0};
-    bool has_baseline = cluster->baseline == NULL;
-
-    for (size_t index = 0; index < cluster->set->count; index++) {
-        struct ks_series *series = cluster->set->series[index];
-        void **slot = ks_map_slot(arena, &seen, host_of(series));
-
-        if (*slot != NULL) {
-            continue;
-        }
-        *slot = series;
-        ks_append(names.text, sizeof names.text, "%s%s", index > 0 ? ", " : "", host_of(series));
-        has_baseline = has_baseline || strcasecmp(host_of(series), cluster->baseline) == 0;
-        if (*ks_row_text(series->row, KS_COLUMN_SHARD) == '\0') {
-            *KS_APPEND(arena, cluster->hosts, cluster->host_count) = host_of(series);
-        }
-    }
-
-    if (!has_baseline) {
-        return ks_fail(error, "no row has the host '%.100s'; there are: %.800s", cluster->baseline,
-                       names.text);
-    }
-    cluster->timed = KS_NEW(arena, const struct ks_series *, seen.count);
-    return KS_OK;
-}
-
-enum ks_status ks_match_hosts(struct ks_comparison *comparison, const struct ks_series_set *set,
-                              const char *baseline, struct ks_message *error)
-{
-    struct cluster cluster = {.comparison = comparison, .set = set, .baseline = baseline};
-    const struct ks_table *table = set->series[0]->row->table;
-
-    comparison->key = ks_columns[KS_COLUMN_HOST].name;
-    comparison->is_gate = true;
-    KS_TRY(ks_table_require(table, KS_COLUMN_HOST, error));
-    KS_TRY(list_hosts(&cluster, error));
-
-    for (size_t index = 0; index < set->count; index++) {
-        if (set->series[index]->is_first_host) {
-            match_hosts_of_case(&cluster, set->series[index]);
-        }
-    }
-    if (comparison->unpaired_count == set->count) {
-        return ks_fail(error, "%s: nothing to compare: no case ran on %s", table->path,
-                       baseline != NULL ? "both that host and another" : "more than one host");
     }
     return KS_OK;
 }

@@ -85,8 +85,9 @@ static void write_pairs(struct comment *comment, size_t index, size_t end)
         const struct ks_pair *pair = summary->pairs[index];
         const struct ks_pair_words words = ks_spell_pair(summary->comparison, pair);
         const char *interval = ks_spell_interval(comment->arena, ks_pair_interval(pair));
-        const char *const cells[] = {words.verdict,    words.speedup, interval,         words.before.text,
-                                     words.after.text, words.rates,   words.experiment, words.case_text};
+        const char *const cells[] = {words.verdict,     words.speedup,    interval,
+                                     words.before.text, words.after.text, words.rates,
+                                     words.experiment,  words.case_text};
 
         write_row(comment, cells, KS_COUNT(cells));
         comment->warnings |= words.warnings;

@@ -18,7 +18,8 @@ static const char style[] =
     "h1{margin:0}h2{font-size:1.15rem;margin:1.5rem 0 .3rem}p{margin:.4rem 0}\n"
     "table{border-collapse:collapse;margin-top:1rem}\n"
     "th,td{text-align:left;padding:.2rem 1rem .2rem 0;border-bottom:1px solid var(--rule)}\n"
-    "th,td:nth-child(3){white-space:nowrap}small{font-size:.87rem}small,.same,.new{color:var(--dim)}\n"
+    "th,td:nth-child(3){white-space:nowrap}small{font-size:.87rem}small,.same,.new{color:var(--dim)"
+    "}\n"
     ".broken,.missing,.slower,.regression{color:var(--bad)}\n"
     ".unsure,.inconclusive{color:var(--doubt)}.faster{color:var(--good)}\n"
     ".row{display:grid;grid-template-columns:1fr 17rem 1fr;gap:0 1rem;align-items:center;"
@@ -72,7 +73,8 @@ static void draw_axis(const struct axis *axis, FILE *page)
 {
     fputs("<div class=\"row axis\"><div>case</div><div>speedup (95% interval)</div><svg>", page);
     for (size_t index = 0; index < KS_COUNT(axis->ticks); index++) {
-        fprintf(page, "<text x=\"%.2f%%\" y=\"70%%\">%sx</text>", position(axis, axis->ticks[index]),
+        fprintf(page, "<text x=\"%.2f%%\" y=\"70%%\">%sx</text>",
+                position(axis, axis->ticks[index]),
                 ks_format_number(axis->ticks[index], axis->ticks[index] < 1 ? 2 : 3).text);
     }
     fputs("</svg></div>\n", page);
@@ -182,8 +184,8 @@ void ks_pairs_write_page(const struct ks_comparison *comparison, FILE *stream)
           "\n<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n",
           stream);
     fprintf(stream, "<title>%s</title>\n<style>\n%s</style>\n", summary.conclusion, style);
-    ks_html(stream, "<h1 class=\"%s\">%s</h1>\n<p><b>%s</b></p>\n",
-            summary.conclusion_key, summary.conclusion, summary.totals);
+    ks_html(stream, "<h1 class=\"%s\">%s</h1>\n<p><b>%s</b></p>\n", summary.conclusion_key,
+            summary.conclusion, summary.totals);
     if (comparison->key == NULL) {
         ks_html(stream, "<p>From %s to %s.</p>\n", comparison->pairs[0].before_label,
                 comparison->pairs[0].after_label);

@@ -186,13 +186,15 @@ static const char *spell_case(const struct ks_comparison *comparison, const stru
     const char *text = series->case_text;
     const char *remark = ks_pair_remark(arena, pair);
     const char *key = comparison->key;
-    const bool is_by_place = ks_comparison_is_by(comparison, KS_COLUMN_HOST) || ks_comparison_is_by(comparison, KS_COLUMN_DEVICE);
+    const bool is_by_place = ks_comparison_is_by(comparison, KS_COLUMN_HOST) ||
+                             ks_comparison_is_by(comparison, KS_COLUMN_DEVICE);
     size_t length = strnlen(remark, LONGEST_REMARK);
 
     if (key != NULL && !is_by_place && ks_case_value(arena, text, key) == NULL) {
         text = ks_arena_format(arena, "%s %s=%s", text, key, ks_series_value(arena, series, key));
     }
-    if (is_by_place || !series->is_first_host || series->other_host != NULL) {
+    if (is_by_place || series->shares_index || !series->is_first_host ||
+        series->other_host != NULL) {
         text = ks_arena_format(arena, "%s on %s", text,
                                is_by_place ? pair->after_label : series->place);
     }
@@ -255,20 +257,26 @@ static void advise(const struct ks_comparison *comparison, struct ks_lines *advi
     }
 
     if (too_few > 0) {
-        ks_lines_add(advice, ks_arena_format(arena,
+        ks_lines_add(
+            advice,
+            ks_arena_format(
+                arena,
                 "%zu unsure: with fewer than %d rounds on a side, only a factor of two is a "
                 "verdict. Measure both sides again with --set rounds=%zu.",
                 too_few, KS_LEAST_ROUNDS, rounds));
     }
     if (too_noisy > 0) {
-        ks_lines_add(advice, ks_arena_format(arena,
+        ks_lines_add(
+            advice,
+            ks_arena_format(
+                arena,
                 "%zu unsure: beyond the threshold, but within the noise between rounds. Measure "
                 "both sides again with --set rounds=%zu, or with fewer cases.",
                 too_noisy, rounds));
     }
     if (comparison->unpaired_count > 0) {
         ks_lines_add(advice, ks_arena_format(arena, "%zu left out: no partner differs in %s alone.",
-                comparison->unpaired_count, comparison->key));
+                                             comparison->unpaired_count, comparison->key));
     }
 }
 
@@ -306,7 +314,8 @@ static void advise_on_warnings(const struct ks_comparison *comparison, struct ks
     }
     for (size_t index = 0; index < KS_COUNT(names); index++) {
         if (tallies[index].warned > 0) {
-            ks_lines_add(advice, ks_arena_format(advice->arena, "%s: %s.", names[index], ks_warnings_summary(&tallies[index]).text));
+            ks_lines_add(advice, ks_arena_format(advice->arena, "%s: %s.", names[index],
+                                                 ks_warnings_summary(&tallies[index]).text));
         }
     }
 }
@@ -314,8 +323,11 @@ static void advise_on_warnings(const struct ks_comparison *comparison, struct ks
 static const char *spell_totals(const struct ks_comparison *comparison, const struct tally *all)
 {
     struct ks_arena *arena = comparison->arena;
-    const char *mean = all->timed == 0 ? "" : ks_arena_format(arena, "; geometric mean speedup %s over %zu %s",
-                spell_speedup(arena, mean_speedup(all)), all->timed, all->timed == 1 ? "pair" : "pairs");
+    const char *mean = all->timed == 0
+                           ? ""
+                           : ks_arena_format(arena, "; geometric mean speedup %s over %zu %s",
+                                             spell_speedup(arena, mean_speedup(all)), all->timed,
+                                             all->timed == 1 ? "pair" : "pairs");
 
     return ks_arena_format(arena, "%s%s (threshold %s%%).", spell_counts(all).text, mean,
                            ks_format_number(100 * comparison->threshold, 6).text);
@@ -336,7 +348,7 @@ struct ks_summary ks_summarise(const struct ks_comparison *comparison)
     struct ks_summary summary = {
         .comparison = comparison,
         .conclusion = conclusions[ks_conclusion_of(comparison)].text,
-.conclusion_key = conclusions[ks_conclusion_of(comparison)].key,
+        .conclusion_key = conclusions[ks_conclusion_of(comparison)].key,
         .notes = ks_circumstances_of(comparison),
         .advice = {.arena = comparison->arena},
         .before_heading = comparison->key != NULL ? "baseline" : "old",

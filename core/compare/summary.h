@@ -26,12 +26,12 @@ struct ks_side {
 
 struct ks_summary {
     const struct ks_comparison *comparison;
-    const char *conclusion; /* `Regression` */
+    const char *conclusion;     /* `Regression` */
     const char *conclusion_key; /* for a program: `no_regression` */
-    const char *totals;     /* the rest of the verdict's line */
-    double mean_speedup;    /* geometric; NAN if no pair has times */
-    struct ks_lines notes;  /* what differs besides the times */
-    struct ks_lines advice; /* what is in doubt, and what to do about it */
+    const char *totals;         /* the rest of the verdict's line */
+    double mean_speedup;        /* geometric; NAN if no pair has times */
+    struct ks_lines notes;      /* what differs besides the times */
+    struct ks_lines advice;     /* what is in doubt, and what to do about it */
 
     const char *before_heading; /* `old`, or with --by `baseline` */
     const char *after_heading;
