@@ -120,41 +120,25 @@ static enum ks_status match(struct ks_comparison *comparison,
     }
 }
 
-static enum ks_status write_form(const struct form *form, const struct ks_comparison *comparison,
-                                 const struct ks_invocation *invocation, struct ks_message *error)
-{
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *stream = open_memstream(&text, &bytes);
-
-    if (stream == NULL) {
-        ks_out_of_memory();
-    }
-    form->write(comparison, stream);
-
-    const bool has_failed = ferror(stream) != 0;
-    const enum ks_status status =
-        fclose(stream) == 0 && !has_failed
-            ? ks_derived_write(invocation, form->signature, text, bytes, error)
-            : ks_fail(error, "out of memory");
-
-    free(text);
-    return status;
-}
-
 static enum ks_status write_output(const struct ks_comparison *comparison, enum ks_csv_style style,
                                    const struct ks_invocation *invocation, struct ks_message *error)
 {
-    struct ks_output output;
-    struct ks_csv_writer writer = {.output = &output, .style = style};
+    struct ks_memory_file file;
 
-    for (size_t index = 0; index < KS_COUNT(forms); index++) {
-        if (ks_derived_is_named(invocation, forms[index].ending)) {
-            return write_form(&forms[index], comparison, invocation, error);
+    ks_memory_open(&file);
+    for (const struct form *form = forms; form < forms + KS_COUNT(forms); form++) {
+        if (ks_derived_is_named(invocation, form->ending)) {
+            form->write(comparison, file.stream);
+            return ks_derived_finish(invocation, ks_derived_is_signed(invocation, form->signature),
+                                     &file, KS_OK, error);
         }
     }
-    KS_TRY(ks_derived_open(&output, invocation, KS_PAIRS_CSV_SIGNATURE, error));
-    return ks_output_close(&output, ks_pairs_write_csv(comparison, &writer, error), error);
+
+    struct ks_output output = ks_output_into(file.stream);
+    struct ks_csv_writer writer = {.output = &output, .style = style};
+
+    return ks_derived_finish(invocation, ks_derived_is_signed(invocation, KS_PAIRS_CSV_SIGNATURE),
+                             &file, ks_pairs_write_csv(comparison, &writer, error), error);
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)

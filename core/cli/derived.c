@@ -1,7 +1,6 @@
 #include "core/cli/derived.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,13 +27,14 @@ enum ks_status ks_derived_read(const struct ks_invocation *invocation,
     return KS_OK;
 }
 
-static bool is_earlier_output(const char *path, const char *signature)
+bool ks_derived_is_signed(const struct ks_invocation *invocation, const char *signature)
 {
+    const char *path = ks_flag_value(invocation, "output");
     struct stat status;
     char start[SIGNATURE_SPAN];
     size_t bytes = 0;
 
-    if (signature == NULL || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         return false;
     }
 
@@ -52,75 +52,60 @@ bool ks_derived_is_named(const struct ks_invocation *invocation, const char *end
     return ks_ends_with(ks_flag_value(invocation, "output"), ending);
 }
 
-static enum ks_status cannot_write(const char *path, struct ks_message *error)
-{
-    return ks_fail(error, "cannot write %s: %s", path, strerror(errno));
-}
-
-/* Writes a draft beside the file that `output` has open, or that it links to, and names it. */
-static enum ks_status write_draft(const struct ks_output *output, const char *content, size_t bytes,
-                                  char *draft, struct ks_message *error)
-{
-    const int descriptor = mkostemp(draft, O_CLOEXEC);
-    FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
-    struct stat old;
-
-    if (file == NULL) {
-        return cannot_write(output->path, error);
-    }
-
-    const bool is_written = fwrite(content, 1, bytes, file) == bytes && fflush(file) == 0 &&
-                            fstat(output->descriptor, &old) == 0 &&
-                            fchmod(descriptor, old.st_mode) == 0;
-    const enum ks_status status = is_written ? KS_OK : cannot_write(output->path, error);
-
-    return fclose(file) != 0 && is_written ? cannot_write(output->path, error) : status;
-}
-
-static enum ks_status replace(struct ks_arena *arena, struct ks_output *output, const char *content,
-                              size_t bytes, struct ks_message *error)
+/* The old file stands until the new one is whole. A link to it stays a link. */
+static enum ks_status replace(struct ks_arena *arena, struct ks_output *output,
+                              const struct ks_memory_file *file, struct ks_message *error)
 {
     char path[PATH_MAX];
+    struct ks_output draft;
 
     if (realpath(output->path, path) == NULL) {
-        return ks_output_close(output, cannot_write(output->path, error), error);
+        return ks_fail(error, "cannot write %s: %s", output->path, strerror(errno));
     }
+    KS_TRY(ks_output_open(
+        &draft, ks_arena_format(arena, "%.*s.ksweep-%d", (int)(basename(path) - path), path, getpid()),
+        KS_EXISTING_REPLACE, NULL, 0, error));
 
-    char *draft = ks_arena_format(arena, "%.*s.ksweep-XXXXXX", (int)(basename(path) - path), path);
-    enum ks_status status =
-        ks_output_close(output, write_draft(output, content, bytes, draft, error), error);
+    if (ks_output_write(&draft, file->content, file->bytes, error) != KS_OK) {
+        const char *cause = ks_arena_copy(arena, strrchr(error->text, ':') != NULL ? strrchr(error->text, ':') : "");
 
-    if (status == KS_OK && rename(draft, path) != 0) {
-        status = cannot_write(output->path, error);
+        ks_say(error, KS_FAILED, "cannot write %s%s", output->path, cause);
+    } else if (ks_output_replace(output, &draft, path, error) == KS_OK) {
+        return KS_OK;
     }
-    if (status != KS_OK) {
-        unlink(draft);
-    }
-    return status;
+    unlink(draft.path);
+    return ks_output_close(&draft, KS_FAILED, error);
 }
 
-enum ks_status ks_derived_write(const struct ks_invocation *invocation, const char *signature,
-                                const char *content, size_t bytes, struct ks_message *error)
+static enum ks_status write_file(const struct ks_invocation *invocation, bool is_earlier_output,
+                                 const struct ks_memory_file *file, struct ks_message *error)
 {
     const char *path = ks_flag_value(invocation, "output");
-    const bool may_replace =
-        ks_flag_value(invocation, "force") != NULL || is_earlier_output(path, signature);
+    const bool may_replace = is_earlier_output || ks_flag_value(invocation, "force") != NULL;
     struct stat old;
     const bool is_new = lstat(path, &old) != 0;
     struct ks_output output;
 
     KS_TRY(ks_output_open(&output, path, may_replace ? KS_EXISTING_KEEP : KS_EXISTING_REFUSE,
                           invocation->operands, invocation->operand_count, error));
-    if (output.is_file && !is_new) {
-        return replace(invocation->arena, &output, content, bytes, error);
-    }
 
-    const enum ks_status status =
-        ks_output_close(&output, ks_output_write(&output, content, bytes, error), error);
+    const enum ks_status status = output.is_file && !is_new
+                                      ? replace(invocation->arena, &output, file, error)
+                                      : ks_output_write(&output, file->content, file->bytes, error);
 
-    if (status != KS_OK && output.is_file) {
+    if (status != KS_OK && output.is_file && is_new) {
         unlink(path);
     }
+    return ks_output_close(&output, status, error);
+}
+
+enum ks_status ks_derived_finish(const struct ks_invocation *invocation, bool is_earlier_output,
+                                 struct ks_memory_file *file, enum ks_status status,
+                                 struct ks_message *error)
+{
+    ks_memory_close(file);
+    status = status == KS_OK ? write_file(invocation, is_earlier_output, file, error) : status;
+    free(file->content);
     return status;
 }
 

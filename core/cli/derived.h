@@ -4,6 +4,7 @@
 
 #include "core/cli/command.h"
 #include "core/results/table.h"
+#include "core/util/memory_file.h"
 
 /* Reads a table for each operand. Refuses a command line without operands or without `--output`. */
 enum ks_status ks_derived_read(const struct ks_invocation *invocation,
@@ -13,12 +14,15 @@ enum ks_status ks_derived_read(const struct ks_invocation *invocation,
 /* Whether the name of `--output` ends in `ending`, such as ".md", in any letter case. */
 bool ks_derived_is_named(const struct ks_invocation *invocation, const char *ending);
 
-/* Makes `content` the file of `--output`, which may be none of the operands. An existing one is
- * replaced with `--force`, or if `signature` stands in its first bytes: it is then an earlier output
- * of the same command, which can be made again. `signature` may be NULL. A failure leaves an
- * existing file as it was. */
-enum ks_status ks_derived_write(const struct ks_invocation *invocation, const char *signature,
-                                const char *content, size_t bytes, struct ks_message *error);
+/* Whether `signature` stands in the first bytes of the file of `--output`. */
+bool ks_derived_is_signed(const struct ks_invocation *invocation, const char *signature);
+
+/* Closes and frees `file`, and if `status` is KS_OK makes it the file of `--output`, which may be
+ * none of the operands. An existing one is replaced with `--force`, or if it is an earlier output of
+ * the same command, which can be made again. A failure leaves it as it was. */
+enum ks_status ks_derived_finish(const struct ks_invocation *invocation, bool is_earlier_output,
+                                 struct ks_memory_file *file, enum ks_status status,
+                                 struct ks_message *error);
 
 /* Where messages go that would otherwise go to stdout. */
 FILE *ks_derived_messages(const struct ks_invocation *invocation);

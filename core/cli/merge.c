@@ -10,31 +10,17 @@ static const struct ks_flag flags[] = {
     {"force", 0, NULL, "overwrite the output"},
 };
 
-/* The text is whole before the output is touched. */
 static enum ks_status write_merged(const struct ks_invocation *invocation, struct ks_merge *merge,
                                    enum ks_csv_style style, struct ks_message *error)
 {
-    char *text = NULL;
-    size_t bytes = 0;
-    struct ks_output sink;
-    struct ks_csv_writer writer = {.output = &sink, .style = style};
+    struct ks_memory_file file;
 
-    KS_TRY(ks_output_open(&sink, "/dev/null", KS_EXISTING_KEEP, NULL, 0, error));
-    sink.copy = open_memstream(&text, &bytes);
-    if (sink.copy == NULL) {
-        ks_out_of_memory();
-    }
+    ks_memory_open(&file);
 
-    enum ks_status status = ks_output_close(&sink, ks_merge_write(merge, &writer, error), error);
+    struct ks_output output = ks_output_into(file.stream);
+    struct ks_csv_writer writer = {.output = &output, .style = style};
 
-    if (fclose(sink.copy) != 0) {
-        ks_out_of_memory();
-    }
-    if (status == KS_OK) {
-        status = ks_derived_write(invocation, NULL, text, bytes, error);
-    }
-    free(text);
-    return status;
+    return ks_derived_finish(invocation, false, &file, ks_merge_write(merge, &writer, error), error);
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)

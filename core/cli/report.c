@@ -5,7 +5,6 @@
 #include "core/report/page.h"
 #include "core/report/plot.h"
 #include "core/results/doubts.h"
-#include "core/util/memory_file.h"
 #include "core/workbook/workbook.h"
 
 static const struct ks_flag flags[] = {
@@ -27,7 +26,7 @@ static enum ks_status write_page(struct ks_report *report, FILE *page, struct ks
 /* The last fits every name. */
 static const struct form {
     const char *ending;
-    const char *signature;
+    const char *signature; /* a workbook has a seal instead */
     bool needs_charts;
     enum ks_status (*write)(struct ks_report *report, FILE *stream, struct ks_message *error);
 } forms[] = {
@@ -52,16 +51,13 @@ static enum ks_status write_form(const struct ks_invocation *invocation, struct 
         ks_report_plan_charts(report);
     }
 
+    const bool is_earlier_output = form->signature != NULL
+                                       ? ks_derived_is_signed(invocation, form->signature)
+                                       : ks_workbook_is_ours(ks_flag_value(invocation, "output"));
+
     ks_memory_open(&file);
-
-    enum ks_status status = form->write(report, file.stream, error);
-
-    ks_memory_close(&file);
-    if (status == KS_OK) {
-        status = ks_derived_write(invocation, form->signature, file.content, file.bytes, error);
-    }
-    free(file.content);
-    return status;
+    return ks_derived_finish(invocation, is_earlier_output, &file,
+                             form->write(report, file.stream, error), error);
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)

@@ -182,7 +182,7 @@ enum ks_status ks_output_write(struct ks_output *output, const char *record, siz
                                struct ks_message *error)
 {
     KS_TRY(check_file(output, error));
-    for (size_t done = 0; done < bytes;) {
+    for (size_t done = 0; done < bytes && output->descriptor >= 0;) {
         const ssize_t written = write(output->descriptor, record + done, bytes - done);
 
         if (written >= 0) {

@@ -29,6 +29,12 @@ struct ks_output {
 enum ks_status ks_output_open(struct ks_output *output, const char *path, enum ks_existing existing,
                               char *const *inputs, size_t input_count, struct ks_message *error);
 
+/* An output that is nothing but its `copy`. It needs no closing. */
+static inline struct ks_output ks_output_into(FILE *copy)
+{
+    return (struct ks_output){.path = "", .descriptor = -1, .copy = copy};
+}
+
 /* Writes all of `record`, or takes back the part that reached a file and names the cause. */
 enum ks_status ks_output_write(struct ks_output *output, const char *record, size_t bytes,
                                struct ks_message *error);

@@ -48,7 +48,7 @@ static enum ks_status add_columns(json_t *entry, struct ks_layout *layout, const
                 json_object_get(entry, name) != NULL
                     ? ks_arena_format(layout->arena, "column_%s", name)
                     : name,
-                value_of(&cell, ks_column_named(name) != KS_COLUMN_COUNT));
+                value_of(&cell, ks_layout_column(layout, index) != KS_COLUMN_COUNT));
         }
     }
     return KS_OK;

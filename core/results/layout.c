@@ -48,8 +48,7 @@ enum ks_status ks_layout_check_width(const struct ks_layout *layout, struct ks_m
     return check_width(ks_layout_width(layout), error);
 }
 
-/* KS_COLUMN_COUNT for one of the extras. */
-static enum ks_column fixed_at(const struct ks_layout *layout, size_t index)
+enum ks_column ks_layout_column(const struct ks_layout *layout, size_t index)
 {
     if (index < FIRST_EXTRA) {
         return index;
@@ -58,9 +57,9 @@ static enum ks_column fixed_at(const struct ks_layout *layout, size_t index)
                                                      : index - layout->extra_count;
 }
 
-static const char *name_at(const struct ks_layout *layout, size_t index)
+const char *ks_layout_name(const struct ks_layout *layout, size_t index)
 {
-    const enum ks_column column = fixed_at(layout, index);
+    const enum ks_column column = ks_layout_column(layout, index);
 
     return column != KS_COLUMN_COUNT ? ks_columns[column].name
                                      : layout->extras[index - FIRST_EXTRA];
@@ -74,7 +73,7 @@ bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *ta
                    table->decimal_mark == (is_semicolon ? ',' : '.');
 
     for (size_t index = 0; matches && index < table->column_count; index++) {
-        matches = strcasecmp(table->names[index], name_at(layout, index)) == 0;
+        matches = strcasecmp(table->names[index], ks_layout_name(layout, index)) == 0;
     }
     return matches;
 }
@@ -108,13 +107,13 @@ static void read_extra(const struct ks_table *table, struct ks_layout_cell *cell
 enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row, size_t index,
                               struct ks_layout_cell *cell, struct ks_message *error)
 {
-    const enum ks_column column = fixed_at(layout, index);
+    const enum ks_column column = ks_layout_column(layout, index);
 
     if (layout->table != row->table) {
         layout->table = row->table;
         layout->positions = KS_NEW(layout->arena, size_t, ks_layout_width(layout));
         for (size_t other = 0; other < ks_layout_width(layout); other++) {
-            layout->positions[other] = ks_table_find(row->table, name_at(layout, other));
+            layout->positions[other] = ks_table_find(row->table, ks_layout_name(layout, other));
         }
     }
 
@@ -141,7 +140,7 @@ enum ks_status ks_layout_write_header(const struct ks_layout *layout, struct ks_
 {
     KS_TRY(ks_layout_check_width(layout, error));
     for (size_t index = 0; index < ks_layout_width(layout); index++) {
-        ks_csv_text(writer, name_at(layout, index));
+        ks_csv_text(writer, ks_layout_name(layout, index));
     }
     return ks_csv_end_row(writer, error);
 }
@@ -177,7 +176,7 @@ enum ks_status ks_layout_write_remark(const struct ks_layout *layout, const stru
         if (*remark->cells[position] == '\0') {
             continue;
         }
-        while (index < ks_layout_width(layout) && strcasecmp(name_at(layout, index), name) != 0) {
+        while (index < ks_layout_width(layout) && strcasecmp(ks_layout_name(layout, index), name) != 0) {
             index++;
         }
         texts[index < ks_layout_width(layout) ? index : width++] = remark->cells[position];

@@ -20,6 +20,10 @@ void ks_layout_add_table(struct ks_layout *layout, const struct ks_table *table)
 
 size_t ks_layout_width(const struct ks_layout *layout);
 
+/* The fixed column at `index`, or KS_COLUMN_COUNT for one of the others; and its name. */
+enum ks_column ks_layout_column(const struct ks_layout *layout, size_t index);
+const char *ks_layout_name(const struct ks_layout *layout, size_t index);
+
 /* Refuses more columns than a reader takes. Call it before the output is opened. */
 enum ks_status ks_layout_check_width(const struct ks_layout *layout, struct ks_message *error);
 

@@ -249,6 +249,7 @@ static void add_row(struct ks_series_set *set, struct ks_series *series,
 
     struct ks_observation *observation = KS_APPEND(set->arena, series->observations, series->count);
 
+    observation->row = row;
     observation->started = started;
     observation->warnings = ks_row_warnings(row);
     series->warnings |= observation->warnings;

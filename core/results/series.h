@@ -12,6 +12,7 @@ struct ks_observation {
     double copy_rate; /* each is NAN if the row has none */
     double peak_rate;
     const char *started;
+    const struct ks_row *row; /* lives no longer than the table */
     uint32_t round;
     unsigned warnings;
 };
@@ -68,7 +69,7 @@ struct ks_series {
     enum ks_outcome outcome;
     const char *reason;
 
-    /* The first `ok` row, or else the first. Only this lives no longer than the table. */
+    /* The first `ok` row, or else the first. It lives no longer than the table. */
     const struct ks_row *row;
 };
 
