@@ -62,15 +62,10 @@ static enum ks_status replace(struct ks_arena *arena, struct ks_output *output,
     if (realpath(output->path, path) == NULL) {
         return ks_fail(error, "cannot write %s: %s", output->path, strerror(errno));
     }
-    KS_TRY(ks_output_open(
-        &draft, ks_arena_format(arena, "%.*s.ksweep-%d", (int)(basename(path) - path), path, getpid()),
-        KS_EXISTING_REPLACE, NULL, 0, error));
-
-    if (ks_output_write(&draft, file->content, file->bytes, error) != KS_OK) {
-        const char *cause = ks_arena_copy(arena, strrchr(error->text, ':') != NULL ? strrchr(error->text, ':') : "");
-
-        ks_say(error, KS_FAILED, "cannot write %s%s", output->path, cause);
-    } else if (ks_output_replace(output, &draft, path, error) == KS_OK) {
+    KS_TRY(ks_output_open(&draft, ks_arena_format(arena, "%s.%d.part", path, getpid()),
+                          KS_EXISTING_REPLACE, NULL, 0, error));
+    if (ks_output_write(&draft, file->content, file->bytes, error) == KS_OK &&
+        ks_output_replace(output, &draft, path, error) == KS_OK) {
         return KS_OK;
     }
     unlink(draft.path);

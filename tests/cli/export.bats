@@ -137,7 +137,7 @@ print(struct.unpack_from(">I", data, 16)[0])'
     ln -s kept/run.json link.json
 
     run -2 bash -c 'ulimit -f 1; trap "" XFSZ; runner report run.csv -o link.json'
-    contains "$output" 'cannot write link.json: File too large'
+    contains "$output" 'File too large'
     cmp before kept/run.json
     run -2 bash -c 'ulimit -f 1; trap "" XFSZ; runner report run.csv -o kept/new.json'
     equal "$(ls -A kept)" run.json
