@@ -108,10 +108,10 @@ static char *cell_text(struct ks_book *book, const char *text)
     size_t units = 0;
     size_t fitting = 0; /* the bytes after which there is still room for the mark */
 
-    while (*text != '\0' && units <= LXW_STR_MAX) {
+    while (*text != '\0' && units <= KS_BOOK_CELL_CHARACTERS) {
         const unsigned code = escaped_code(text);
 
-        if (units_of(*text) > 0 && units + strlen(cut_mark) <= LXW_STR_MAX) {
+        if (units_of(*text) > 0 && units + strlen(cut_mark) <= KS_BOOK_CELL_CHARACTERS) {
             fitting = obstack_object_size(stack);
         }
         if (code != 0) {
@@ -129,7 +129,7 @@ static char *cell_text(struct ks_book *book, const char *text)
     char *cell = obstack_finish(stack);
 
     cell[length] = '\0';
-    if (units > LXW_STR_MAX) {
+    if (units > KS_BOOK_CELL_CHARACTERS) {
         memcpy(cell + fitting, cut_mark, sizeof cut_mark);
         book->cut_count++;
     }

@@ -6,6 +6,8 @@
 
 #include "core/report/model.h"
 
+enum { KS_BOOK_CELL_CHARACTERS = 32767 };
+
 enum ks_style {
     KS_STYLE_PLAIN,
     KS_STYLE_TITLE,

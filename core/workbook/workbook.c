@@ -105,7 +105,8 @@ static enum ks_status write_zip(struct ks_report *report, bool needs_zip64, FILE
     if (book.cut_count > 0) {
         fprintf(stderr,
                 "runner: warning: %zu %s cut to the %d characters that a workbook's cell holds\n",
-                book.cut_count, book.cut_count == 1 ? "text was" : "texts were", LXW_STR_MAX);
+                book.cut_count, book.cut_count == 1 ? "text was" : "texts were",
+                KS_BOOK_CELL_CHARACTERS);
     }
     return KS_OK;
 }

@@ -2,6 +2,7 @@
 # `make bundle`, unpacked somewhere else.
 load common
 load gpu
+load results
 
 setup_file() {
     MAKEFLAGS='' make -s -C "$BUILD" bundle BUNDLE="$BATS_FILE_TMPDIR/bundle.tar.gz"
@@ -66,6 +67,15 @@ outdate() {
         blur.kernel -q -o rows.csv --set shape=8x8 --set repeat=1 2>loader
     equal "$(grep -F "calling init: $BUNDLE/lib/" loader | grep -v libinih)" ''
     equal "$(cat inherited)" "$BUNDLE/lib/libinih:$PWD/node"
+}
+
+@test "bundle: it writes a workbook on a node without libxlsxwriter" {
+    grep -q '^XLSX_LIBS = .' "$BUILD/Makefile" || skip "libxlsxwriter was not found"
+    outdate "$BUNDLE"/lib/*/libxlsxwriter*
+    results rows.csv times=7
+
+    LD_LIBRARY_PATH=$PWD/node "$BUNDLE/runner" report rows.csv -o rows.xlsx
+    equal "$(python3 "$BATS_TEST_DIRNAME/workbook.py" rows.xlsx columns median_us)" 7
 }
 
 @test "bundle: it has the example kernels, and writes a new one that runs" {
