@@ -55,6 +55,15 @@ char ks_number_proven_mark(const char *text)
     return (char)(may_group ? 0 : *first);
 }
 
+char ks_count_proven_mark(const char *text)
+{
+    const char proven = ks_number_proven_mark(text);
+    const char *mark = strpbrk(text, ".,");
+
+    return (char)(proven == 0 && mark != NULL && strcmp(mark + 1, "000") != 0 ? other_mark(*mark)
+                                                                              : proven);
+}
+
 /* The length of the separator at `text` if a group of thousands follows it, or 0. */
 static size_t group_separator(const char *text, char mark)
 {

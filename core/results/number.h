@@ -13,6 +13,9 @@ enum ks_spelling {
 /* The decimal mark, '.' or ',', that `text` proves its file to use, or 0 if it proves nothing. */
 char ks_number_proven_mark(const char *text);
 
+/* The same for a count. It has no fraction, so `4,004` proves that the comma groups thousands. */
+char ks_count_proven_mark(const char *text);
+
 /* Spells `text` in plain decimals with a point and without trailing zeros. `file_mark` settles
  * what the text itself leaves open; it is 0 if unknown. */
 enum ks_spelling ks_number_respell(const char *text, char file_mark, struct ks_label *digits);

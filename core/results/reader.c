@@ -250,7 +250,10 @@ static void note_decimal_marks(struct reading *reading, const struct ks_row *row
 {
     for (enum ks_column column = 0; column < KS_COLUMN_COUNT; column++) {
         if (ks_columns[column].is_number) {
-            const char mark = ks_number_proven_mark(ks_row_text(row, column));
+            const bool is_count = column == KS_COLUMN_SIZE_BYTES || column == KS_COLUMN_ELEMENTS ||
+                                  column == KS_COLUMN_BYTES_MOVED;
+            const char mark =
+                (is_count ? ks_count_proven_mark : ks_number_proven_mark)(ks_row_text(row, column));
 
             reading->marks[column] |= (mark == '.' ? POINT : 0) | (mark == ',' ? COMMA : 0);
         }

@@ -144,6 +144,23 @@ static void a_column_settles_its_own_decimal_mark(void **state)
     assert_string_equal(ks_row_started(&rows[1], &text), "6.5.24");
 }
 
+static void a_size_has_no_fraction(void **state)
+{
+    static const char grouped[] = "experiment;status;case;size_bytes\na;ok;k=v;4,096\n";
+    static const char padded[] = "experiment;status;case;size_bytes\na;ok;k=v;4,000\n";
+    struct fixture *fixture = *state;
+    struct ks_label text;
+
+    assert_int_equal(read_bytes(fixture, grouped, strlen(grouped)), KS_OK);
+    assert_int_equal(
+        ks_row_digits(fixture->table->rows, KS_COLUMN_SIZE_BYTES, &text, &fixture->error), KS_OK);
+    assert_string_equal(text.text, "4096");
+    assert_int_equal(read_bytes(fixture, padded, strlen(padded)), KS_OK);
+    assert_int_equal(
+        ks_row_digits(fixture->table->rows, KS_COLUMN_SIZE_BYTES, &text, &fixture->error), KS_OK);
+    assert_string_equal(text.text, "4");
+}
+
 static void faults_are_named(void **state)
 {
     static const char *const examples[][2] = {
@@ -282,6 +299,7 @@ int main(void)
         cmocka_unit_test(numbers_are_respelled),
         cmocka_unit_test(saved_forms_read_alike),
         cmocka_unit_test(a_column_settles_its_own_decimal_mark),
+        cmocka_unit_test(a_size_has_no_fraction),
         cmocka_unit_test(faults_are_named),
         cmocka_unit_test(a_cut_row_is_torn_and_a_whole_one_is_kept),
         cmocka_unit_test(what_the_runner_wrote_raw_is_repaired),
