@@ -90,6 +90,10 @@ static ks_dimensions choose_lines(const struct ks_charting *charting)
 {
     const struct ks_block *block = charting->block;
     const ks_dimensions lines = KS_BIT(KS_BY_BACKEND) | charting->options;
+    const size_t unfolded = ks_group_by(charting->arena, charting->points, lines).count;
+
+    /* A pair of variants on each of three backends can still be read. */
+    const size_t most = 2 * unfolded == KS_MOST_LINES ? KS_MOST_LINES : MOST_FOLDED_LINES;
 
     /* The key that came last is the outermost of the sweep, which its author wrote first. */
     for (size_t dimension = block->dimension_count; dimension-- > 0;) {
@@ -97,7 +101,7 @@ static ks_dimensions choose_lines(const struct ks_charting *charting)
 
         if (folded != lines && dimension != KS_BY_EXTENT &&
             (charting->varying & KS_BIT(dimension)) != 0 &&
-            ks_group_by(charting->arena, charting->points, folded).count <= MOST_FOLDED_LINES) {
+            ks_group_by(charting->arena, charting->points, folded).count <= most) {
             return folded;
         }
     }

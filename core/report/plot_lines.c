@@ -140,8 +140,8 @@ static void put_x_axis(struct ks_plot *plot, const struct ks_frame *frame,
                     "dashtype (2,3)\n",
                     mark->x, mark->x);
             ks_plot_label(plot, mark->label);
-            fprintf(plot->script,
-                    " at %e, graph 0.96 right offset -0.3,0 textcolor rgb '#666666'\n", mark->x);
+            fprintf(plot->script, " at %e, graph 0.96 %s,0 textcolor rgb '#666666'\n", mark->x,
+                    mark->x < least * padding ? "left offset 0.3" : "right offset -0.3");
         }
     }
 }

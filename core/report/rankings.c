@@ -80,15 +80,24 @@ static const char *name_winner(const struct ks_charting *charting, const struct 
     const char *name = ks_point_label(arena, charting->block, best, ranked, KS_FULL);
     size_t counts[KS_STANDING_COUNT] = {0};
     double next = 1; /* the nearest that is behind */
+    bool is_sure = true;
 
     for (size_t index = ranking->count - 1; index > 0; index--) {
         const struct ks_place *place = ranking->items[index]->place;
 
         counts[place->standing]++;
-        next = place->ratio >= 1 ? place->ratio : next;
+        if (place->ratio >= 1) {
+            next = place->ratio;
+            is_sure = place->standing != KS_UNSURE;
+        }
     }
-    return ks_arena_format(arena, "Fastest of %zu: %s, %.1f%% ahead of the next.%s%s%s",
-                           ranking->count, name, 100 * (next - 1),
+
+    const char *lead =
+        is_sure
+            ? ks_arena_format(arena, "%.1f%% ahead of the next", 100 * (next - 1))
+            : ks_arena_format(arena, "but noise may explain its lead of %.1f%%", 100 * (next - 1));
+
+    return ks_arena_format(arena, "Fastest of %zu: %s, %s.%s%s%s", ranking->count, name, lead,
                            others_are(arena, counts[KS_TIE], "shown to be within 5%"),
                            others_are(arena, counts[KS_UNSURE], "within the noise"),
                            best->series->count > 1 ? "" : " One round: more would confirm it.");

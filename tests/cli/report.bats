@@ -4,13 +4,22 @@ load common
 load results
 
 # text_of PAGE TAG: the text of each such element, a line each. Rows have | between their cells.
+# What a chart shows only on hover is left out.
 text_of() {
     python3 -S -c '
 import html, re, sys
 for inner in re.findall(rf"(?s)<{sys.argv[2]}\b[^>]*>(.*?)</{sys.argv[2]}>", open(sys.argv[1]).read()):
+    inner = re.sub(r"(?s)<title>.*?</title>", "", inner)
     pieces = re.split(r"<[^>]*>", inner.replace("</td>", "|"))
     print(html.unescape(" ".join(" ".join(pieces).split())).replace(" |", "|").replace("| ", "|"))
 ' "$@"
+}
+
+# findings CASE...: the sentences over the charts of these cases, a chart to a line.
+findings() {
+    results run.csv "$@"
+    runner report run.csv -o - | sed -n '/<figcaption>/,/<\/figcaption>/p' >captions.html
+    text_of captions.html p
 }
 
 # fake_gnuplot SCRIPT: puts a program of that name first in the path.
@@ -35,6 +44,108 @@ fake_gnuplot() {
     contains "$second" 'rgb(213,  94,   0)'
     run -1 grep -F 'rgb(  0, 114, 178)' <<<"$second"
     run -1 grep -E '<script|<link|<img|src=|href="[^#]' page.html
+}
+
+@test "the sentence over a chart says who leads, by how much and from which size" {
+    local a=('size=1024 times=10,11,12' 'size=2048 times=10,11,12' 'size=4096 times=10,10,10' 'size=8192 times=10,10,10')
+    equal "$(findings "${a[@]}" 'backend=b size='{'1024 times=5,5.5,6','2048 times=11.5,20,21','4096 times=15,15,15','8192 times=20,20,20'})" \
+        'a is 1.50x to 2.00x faster than b from 4 KiB on; the lead is within the noise at 2 KiB; b is 2.00x faster than a at 1 KiB.'
+    equal "$(findings "${a[@]}" 'backend=b size='{'1024 times=5,5,5','2048 times=30,30,30','4096 times=5,5,5','8192 times=20,20,20'})" \
+        'a is 2.00x faster than b at 8 KiB; b is 2.00x faster than a at 4 KiB; no lead holds throughout up to 2 KiB.'
+    equal "$(findings 'size=1000000 times=10,10,10' 'size=2097152 times=83.886,83.886,83.886')" \
+        'a is fastest with 100 GB/s at 976.6 KiB, and 4.00x slower at 2 MiB.'
+    equal "$(findings 'latency_ns=2 size=1024 times=2,2,2' 'latency_ns=80 size=2048 times=80,80,80')" \
+        'a is fastest with 2 ns at 1 KiB, and 40.0x slower at 2 KiB.'
+}
+
+@test "no lead is claimed that a spread covers, and few rounds are admitted" {
+    # b is the nearest, but the spread of c reaches a.
+    equal "$(findings 'size='{1024,2048}' '{'times=10,10,10','backend=b times=12,12,12','backend=c times=9,20,20'})" \
+        'The lead is within the noise from 1 KiB to 2 KiB.'
+    equal "$(findings 'times=10,10,10' 'backend=b times=10.05,10.05,10.05')" 'a and b are within the noise of each other.'
+    equal "$(findings 'times=10' 'backend=b times=12')" \
+        'a and b are within the noise of each other. One round: more would confirm it.'
+    equal "$(findings 'times=30,30' 'backend=b times=10,10' 'backend=c times=12,12')" \
+        'b is 1.20x faster than the next, c. Few rounds: more would confirm it.'
+    equal "$(findings 'size=1024 a.threads='{'1 times=10,11,12','2 times=9,10,11'} 'size=2048 a.threads='{'1 times=30,30,30','2 times=20,20,20'} | tail -1)" \
+        'a (2 KiB) is 1.50x faster on 2 threads than on 1. a (1 KiB) gains nothing beyond the noise from more threads.'
+}
+
+@test "variants that move different bytes are drawn by time, and held against each other on each backend" {
+    need_program gnuplot
+    local cases=('mode=gather* size=1048576 times=100,100,100' 'mode=scatter size=1048576 bytes=3000000 times=137,137,137'
+        'mode=gather* size=2097152 times=200,200,200' 'mode=scatter size=2097152 bytes=6000000 times=274,274,274')
+    local each='gather is 1.37x faster than scatter from 1 MiB to 2 MiB.'
+    equal "$(findings "${cases[@]}" "${cases[@]/#/backend=b }" "${cases[@]/#/backend=c }")" \
+        "On a, $each On b, $each On c, $each At 2 MiB, a (gather) and b (gather) are the fastest, within the noise of each other."
+    runner report run.csv -o page.html
+    contains "$(text_of page.html svg)" '120 140 1 MiB 2 MiB a, gather'
+    contains "$(text_of page.html svg)" 'c, scatter us per MiB size'
+
+    equal "$(findings "${cases[@]:0:2}")" 'a (gather) is 1.37x faster than a (scatter).'
+    runner report run.csv -o page.html
+    equal "$(text_of page.html svg)" 'a gather 100 us scatter 137 us'
+}
+
+@test "neither copy nor another chart squeezes a chart's lines" {
+    need_program gnuplot
+    results run.csv 'copy_gb_per_s=90 size='{'10000 times=1','20000 times=2'} \
+        'workload=fast copy_gb_per_s=110 size='{'100000 times=1','200000 times=2'} \
+        'experiment=bars copy_gb_per_s=25 size=10000 times=1'
+    runner report run.csv -o page.html
+    run -0 text_of page.html svg
+    contains "${lines[0]}" ' 12 14 9.766 KiB'
+    contains "${lines[1]}" ' 80 100 97.66 KiB'
+    equal "${lines[2]}" 'a a 10'
+    equal "$(grep -o 'copy goes off[^<]*' page.html)" 'copy goes off the scale, up to 90 GB/s'
+}
+
+@test "each chart is a well-formed document that shows its values on hover, where they are drawn" {
+    need_program gnuplot
+    results run.csv 'size='{10000,40000}' '{'times=1,2,4',"backend='<b>' times=8,8,8"} 'experiment=bars size=10000 times=2'
+    runner report run.csv -o page.html
+    run -0 python3 -S -c '
+import re, xml.etree.ElementTree as tree
+for svg in re.findall(r"(?s)<svg.*?</svg>", open("page.html").read()):
+    markers = [float(x) for x, y in re.findall(r"<use[^>]*translate\((.*?),(.*?)\)", svg) if float(y) > 20]
+    for box in tree.fromstring(svg).findall("{*}g/{*}rect[{*}title]"):
+        left, width = float(box.get("x")), float(box.get("width"))
+        print(sum(left < x < left + width for x in markers), box[0].text.replace("\n", "|"))
+'
+    equal "${lines[0]}" '2 9.766 KiB|a: 2 us (1 us to 4 us), 5 GB/s, 25% of copy|<b>: 8 us (8 us to 8 us), 1.25 GB/s, 6% of copy'
+    contains "${lines[1]}" '2 39.06 KiB|a: 2 us (1 us to 4 us), 20 GB/s'
+    equal "${lines[2]}" '0 a: 2 us (1.8 us to 2.5 us), 5 GB/s, 25% of copy'
+    contains "$(sed -n '/prefers-color-scheme: dark/,/^}/p' page.html)" 'figure svg, .swatch { filter: invert('
+}
+
+@test "long tables are cut, with failures first, and short ones stay whole" {
+    { printf 'size=%d\n' {1001..7000} && printf '%s\n' 'size=9 times=wrong' 'experiment=short size='{1..10}; } |
+        python3 -S "$BATS_TEST_DIRNAME/results.py" >run.csv
+    PATH=/nonexistent "$BUILD/runner" report run.csv -o page.html
+    text_of page.html tr | grep '^f32' >rows
+    equal "$(wc -l <rows)" 5000
+    contains "$(head -1 rows)" '|9 B|a||wrong|'
+    equal "$(text_of page.html p | grep 'left out')" '1011 more cases are left out of this page. Every row is in run.csv.'
+}
+
+@test "very many experiments, hosts and failures are counted instead of listed" {
+    local number
+    for number in {1..250}; do
+        echo "experiment=e$number host=h$number times=wrong message=reason$number"
+        echo "experiment=e$number host=h$number size=8 times=error"
+    done | python3 -S "$BATS_TEST_DIRNAME/results.py" >run.csv
+    runner report run.csv -o page.html
+    equal "$(grep -c '<h2 id' page.html)" 200
+    equal "$(grep -oE '[0-9]+ more [a-z]+ are left out' page.html | cut -d ' ' -f 1,3 | sort | xargs)" \
+        '150 machines 151 reasons 220 cases 50 experiments'
+}
+
+@test "tags are shown, and two cards under one host and index stay apart" {
+    equal "$(findings "device=Old tags='commit=<1>' times=20,20,20" 'device=New times=10,10,10')" \
+        'a (node1 (New)) is 2.00x faster than a (node1 (Old)).'
+    runner report run.csv -o page.html
+    contains "$(text_of page.html p)" 'Tags: commit=<1>'
+    contains "$(text_of page.html tr | grep '^node1 (Old)|')" '|ok|commit=<1>|'
 }
 
 @test "no chart has more lines than can be read, and threads get a chart of their own" {
@@ -67,7 +178,7 @@ fake_gnuplot() {
         'experiment=fusion schedule=eager* launches=2 bytes=2048 times=30' 'experiment=fusion schedule=fused times=10'
     runner report run.csv -o page.html
     contains "$(text_of page.html p)" \
-        'Fastest of 4: policy=tiled, tile=8x16, 2.9% ahead of the next. 1 other is within the noise.'
+        'Fastest of 4: policy=tiled, tile=8x16, but noise may explain its lead of 2.9%. 1 other is within the noise.'
     contains "$(text_of page.html p)" 'a: fused is 3.00x faster than eager.'
     equal "$(text_of page.html tr | grep -oE '(tiled|flat)\|[^|]*\|a\|[0-9]' | xargs)" \
         'tiled|8x16|a|1 tiled|auto|a|2 tiled|8x8|a|3 flat||a|4'
@@ -80,7 +191,7 @@ fake_gnuplot() {
         'experiment=work depth=2 launches=2' 'experiment=work depth=4 launches=4 bytes=4000' \
         'experiment=work workload=v kind=dense' 'experiment=work workload=v kind=thin '{'share=1 bytes=1','share=2 bytes=2','share=3 bytes=3'}
     runner report run.csv -o page.html
-    run -0 grep -E 'Fastest|than|noise' <(text_of page.html p)
+    run -0 grep -E '^Fastest|^a: ' <(text_of page.html p)
     equal "${#lines[@]}" 3
     contains "${lines[0]}" 'Fastest of 4: piece=1, way=cut,'
     contains "${lines[1]}" 'Fastest of 4: piece=1, way=cut,'
@@ -117,7 +228,7 @@ fake_gnuplot() {
     runner report run.csv -o page.html
     run -0 text_of page.html svg
     equal "${#lines[@]}" 3
-    contains "${lines[0]}" ' 10 1 KiB 2 KiB b copy GB/s'
+    contains "${lines[0]}" ' 0.25 1 KiB 2 KiB b copy GB/s'
     contains "${lines[1]}" '800 900 1 KiB 2 KiB a GFLOP/s size'
     equal "${lines[2]}" 'a a 5'
     contains "$(text_of page.html figcaption)" '4 KiB GFLOP/s'
@@ -155,7 +266,7 @@ fake_gnuplot() {
     results second.csv 'source=cc times=8 started=2024-05-07T00:00:00Z'
     run -0 --separate-stderr runner report second.csv first.csv -o page.html
     contains "$stderr" '1 case has rounds from different sources'
-    contains "$(text_of page.html p)" 'w has rounds from different sources; only those of the latest count (1 case).'
+    contains "$(text_of page.html p)" 'w has rounds from different sources or builds of a backend; only those of the latest count (1 case).'
     contains "$(text_of page.html p)" 'The cases of w on a did not all run from the same source.'
     contains "$(text_of page.html tr)" '1 KiB|a|8 us|'
 }
