@@ -239,8 +239,7 @@ static json_t *lines_value(const struct ks_lines *lines)
     json_t *list = json_array();
 
     for (size_t index = 0; index < lines->count; index++) {
-        if (json_array_append_new(list, json_string(repaired(lines->arena, lines->items[index]))) !=
-            0) {
+        if (json_array_append_new(list, json_string(lines->items[index])) != 0) {
             ks_out_of_memory();
         }
     }

@@ -187,8 +187,11 @@ void ks_pairs_write_page(const struct ks_comparison *comparison, FILE *stream)
     ks_html(stream, "<h1 class=\"%s\">%s</h1>\n<p><b>%s</b></p>\n", summary.conclusion_key,
             summary.conclusion, summary.totals);
     if (comparison->key == NULL) {
-        ks_html(stream, "<p>From %s to %s.</p>\n", comparison->pairs[0].before_label,
-                comparison->pairs[0].after_label);
+        char *files =
+            ks_arena_format(comparison->arena, "From %s to %s.", comparison->pairs[0].before_label,
+                            comparison->pairs[0].after_label);
+
+        ks_html(stream, "<p>%s</p>\n", ks_tame(files, ""));
     }
     write_lines(&summary.advice, stream);
     write_lines(&summary.notes, stream);

@@ -7,7 +7,7 @@ enum { MOST_PER_VERDICT = 15, MOST_DECLINED = 3, MOST_SIDES = 40 };
 static void print_lines(const struct ks_lines *lines, FILE *stream)
 {
     for (size_t index = 0; index < lines->count; index++) {
-        fprintf(stream, "%s\n", ks_tame(ks_arena_copy(lines->arena, lines->items[index]), ""));
+        fprintf(stream, "%s\n", lines->items[index]);
     }
 }
 

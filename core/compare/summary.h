@@ -11,9 +11,12 @@ struct ks_lines {
     size_t count;
 };
 
+/* A line may hold a file's name, which can be any bytes. */
 static inline void ks_lines_add(struct ks_lines *lines, const char *text)
 {
-    *KS_APPEND(lines->arena, lines->items, lines->count) = text;
+    const char *line = ks_tame(ks_arena_copy(lines->arena, text), "");
+
+    *KS_APPEND(lines->arena, lines->items, lines->count) = line;
 }
 
 /* One value of --by against its baseline. */

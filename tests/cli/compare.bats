@@ -105,7 +105,7 @@ load results
     for files in 'before.csv after.csv' 'after.csv before.csv'; do
         # shellcheck disable=SC2086 # two names
         runner merge $files -o both.csv --force
-        run -0 runner compare after.csv both.csv -o pairs.csv
+        run -0 --separate-stderr runner compare after.csv both.csv -o pairs.csv
         equal "${lines[0]}" \
             'Note: both.csv has rounds of w from different sources; only those of the latest count (1 case).'
         equal "$(cells pairs.csv new_us new_rounds verdict)" '10|2|same'
@@ -200,7 +200,7 @@ auto|flat||missing'
     runner compare run.csv --by TILE --baseline auto -o pairs.csv
     equal "$(cells pairs.csv old new speedup)" 'auto|8x8|0.8'
     run -2 runner compare run.csv --by median_us
-    contains "$output" '--by takes backend, dtype, policy, tile, cache, host'
+    contains "$output" '--by takes backend, device, dtype, policy, tile, cache, host'
 }
 
 @test "--by host holds each host against the median host, worst first" {
@@ -256,4 +256,103 @@ auto|flat||missing'
     run -2 runner compare run.csv run.csv -o other.csv
     run -2 runner compare run.csv run.csv -o run.csv --force
     cmp run.csv other.csv
+}
+
+@test "a gate in doubt is inconclusive, says what to run, and fails with --strict" {
+    results old.csv 'times=10'
+    results new.csv 'times=14'
+    run -0 runner compare old.csv new.csv
+    contains "${lines[-1]}" 'Inconclusive: 1 unsure;'
+    contains "${lines[-2]}" '--set rounds=10.'
+    run -1 runner compare old.csv new.csv --strict
+    run -0 runner compare old.csv old.csv --strict
+    contains "${lines[-1]}" 'No regression: 1 same;'
+
+    results run.csv 'backend=a times=10,10,10,10,10,10' 'backend=b times=6,18,7,16,12,12'
+    run -1 runner compare run.csv --by backend --baseline a --strict
+    contains "${lines[-2]}" '--set rounds=12,'
+    run -2 runner compare run.csv --by backend --strict
+    contains "$output" '--strict needs a gate'
+}
+
+@test "a slower copy is blamed on the machine only under one build" {
+    results old.csv 'backend_build=aa'
+    results same.csv 'backend_build=aa copy_gb_per_s=15'
+    results other.csv 'backend_build=bb copy_gb_per_s=15'
+    results unknown.csv 'copy_gb_per_s=15'
+
+    run -0 runner compare old.csv same.csv
+    equal "${lines[0]}" 'Note: copy_gb_per_s of a fell by 25%: the machine itself may have become slower.'
+    run -0 runner compare old.csv other.csv
+    equal "${lines[0]}" 'The build of a changed (1 case).'
+    equal "${lines[1]}" 'Note: copy_gb_per_s of a fell by 25%, but the copy is part of the backend, whose build changed.'
+    run -0 runner compare old.csv unknown.csv
+    equal "${lines[0]}" 'Note: copy_gb_per_s of a fell by 25%; the files do not say whether one build of the backend ran both.'
+}
+
+@test "tags are shown for each side, and do not part a pair" {
+    results old.csv "tags='commit=aa os=x'"
+    results new.csv 'tags=commit=bb'
+    run -0 runner compare old.csv new.csv
+    equal "${lines[0]}|${lines[1]}" 'Tags of old.csv: commit=aa os=x|Tags of new.csv: commit=bb'
+    contains "${lines[2]}" 'No regression: 1 same;'
+
+    results run.csv 'tags=commit=aa backend='{a,b}
+    run -0 runner compare run.csv --by backend
+    equal "${lines[0]}" 'Tags of both sides: commit=aa'
+}
+
+@test "two cards under one host and index stay apart between two files" {
+    results old.csv 'device=A times=10' 'device=B times=40'
+    results new.csv 'device=B times=41' 'device=A times=30'
+    results one.csv 'device=B times=41'
+    run -1 runner compare old.csv new.csv -o out.csv
+    contains "$output" 'on node1 (A)'
+    equal "$(column old_device new_device verdict)" 'A|A|slower B|B|same'
+    run -1 runner compare old.csv one.csv -o out.csv
+    equal "$(column old_device new_device verdict)" 'A||missing B|B|same'
+}
+
+@test "two cards under one host and index stay apart under --by" {
+    results run.csv 'device=A dtype=f32 times=10' 'device=B dtype=f32 times=40' \
+        'device=B dtype=f64 times=80' 'device=C dtype=f64 times=5'
+    run -0 runner compare run.csv --by dtype -o out.csv
+    equal "$(column old_device new_device speedup)" 'B|B|0.5'
+    contains "$output" '2 left out'
+
+    results run.csv 'backend=cpu' 'backend=old device=A' 'backend=new device='{A,B}
+    runner compare run.csv --by backend -o out.csv
+    equal "$(column new)" 'old new on A new on B'
+    runner compare run.csv --by backend --baseline old -o out.csv
+    equal "$(column new)" 'cpu new on A'
+
+    results run.csv 'device=A times=10' 'device=B times=40' 'host=node2 device=A times=10' \
+        'backend=cpu host='{node1,node2}
+    run -1 runner compare run.csv --by host -o out.csv
+    equal "$(column new verdict)" 'node1 (A)|same node1 (B)|slower node2|same node1|same node2|same'
+}
+
+@test "--by device holds cards against each other, across hosts and indices" {
+    results run.csv 'backend=g device=A times=10' 'backend=g device=B times=40' \
+        'backend=g:1 device_index=1 device=A times=10.2' 'backend=g host=node2 device=C times=4' \
+        'backend=cpu'
+    run -1 runner compare run.csv --by device -o out.csv
+    equal "$(column new old_us verdict)" \
+        'A (node1:0)|10|same B (node1:0)|10|slower A (node1:1)|10|same C (node2:0)|10|faster'
+    contains "$output" '1 left out: no partner differs in device alone.'
+
+    run -0 runner compare run.csv --by device --baseline b -o out.csv
+    equal "$(column old speedup)" 'B (node1:0)|4 B (node1:0)|3.92157 B (node1:0)|10'
+    run -1 runner compare run.csv --by device --baseline 'A (node1:1)' -o out.csv
+    equal "$(column old_us)" '10.2 10.2 10.2'
+    run -2 runner compare run.csv --by device --baseline D
+    contains "$output" "no row has the device 'D'; there are: A (node1:0), B (node1:0),"
+}
+
+@test "the doubts about each file are warned of" {
+    results old.csv "shard='1 of 2'"
+    results new.csv "shard='1 of 3'"
+    run -0 --separate-stderr runner compare old.csv new.csv
+    contains "$stderr" '2 of 2'
+    contains "$stderr" '3 of 3'
 }

@@ -75,3 +75,34 @@ on_gpu() {
     verifies cpu-omp openblas "$MATMUL" dtype=f32,f64 cpu-omp.threads=3
     holds 'gflop_per_s > 0'
 }
+
+# gate BASE CHANGE OPTION...: examples/ci/gate.sh on a small saxpy, with a `gh` that keeps its input.
+gate() {
+    mkdir -p bin
+    # shellcheck disable=SC2016 # for the stand-in
+    printf '#!/bin/sh\necho "$1 $2 $3 $4" >asked; cp "$5" posted.md; exit "${GH_STATUS:-0}"\n' >bin/gh
+    chmod +x bin/gh
+    printf '[saxpy]\nelements = 1000\nrepeat = 1\nscale_repeat = no\nwarmup = 0\n' >bench.ini
+    rm -f summary.md posted.md
+    PATH=$PWD/bin:$PATH GITHUB_STEP_SUMMARY=summary.md PULL_REQUEST=7 THRESHOLD=1000000000 \
+        "$SOURCE/examples/ci/gate.sh" bench.ini "$1" "$2" out --set rounds=1 "${@:3}"
+}
+
+@test "examples: the CI gate posts its comparison, whether it passes, fails or cannot compare" {
+    local good=$BUILD/backends/cpu-omp.so
+    share_cores
+    GH_STATUS=1 run -0 gate "$good" "$good"
+    contains "$output" 'could not post the comment'
+    equal "$(<asked)" 'pr comment 7 --body-file'
+    contains "$(<posted.md)" '**No regression:** 1 same'
+
+    sed 's/x\[i\] + y\[i\]/x[i] - y[i]/' "$SOURCE/examples/backend/example.c" >wrong.c
+    cc -fopenmp -shared -fPIC -I"$SOURCE/include" wrong.c -o wrong.so
+    run -1 gate "$good" wrong.so
+    contains "$(<posted.md)" '**Regression:** 1 broken'
+    cmp posted.md summary.md
+    contains "$(<out/comparison.html)" '>Regression</h1>'
+
+    run -2 gate "$good" absent.so
+    contains "$(<posted.md)" '**No comparison:**'
+}

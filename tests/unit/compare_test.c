@@ -47,6 +47,21 @@ static void make_file(struct ks_series_set *set, const struct scenario *scenario
     fclose(file);
 }
 
+static struct ks_comparison compare_files(struct ks_arena *arena, const struct scenario *scenario,
+                                          unsigned short *seed)
+{
+    struct ks_message error;
+    struct ks_series_set first = {.arena = arena};
+    struct ks_series_set second = {.arena = arena};
+    struct ks_comparison comparison = {.arena = arena, .threshold = 0.05};
+
+    make_file(&first, scenario, false, seed);
+    make_file(&second, scenario, true, seed);
+    assert_int_equal(ks_match_files(&comparison, &first, "1", &second, "2", &error), KS_OK);
+    assert_int_equal(ks_comparison_judge(&comparison, &error), KS_OK);
+    return comparison;
+}
+
 /* In how many trials the planted case is `slower`; without one, in how many any case is. */
 static int count_alarms(struct scenario scenario, int trials)
 {
@@ -55,16 +70,11 @@ static int count_alarms(struct scenario scenario, int trials)
 
     for (int trial = 0; trial < trials; trial++) {
         struct ks_arena arena;
-        struct ks_message error;
-        struct ks_series_set first = {.arena = &arena};
-        struct ks_series_set second = {.arena = &arena};
-        struct ks_comparison comparison = {.arena = &arena, .threshold = 0.05};
 
         ks_arena_init(&arena);
-        make_file(&first, &scenario, false, seed);
-        make_file(&second, &scenario, true, seed);
-        assert_int_equal(ks_match_files(&comparison, &first, "1", &second, "2", &error), KS_OK);
-        assert_int_equal(ks_comparison_judge(&comparison, &error), KS_OK);
+
+        const struct ks_comparison comparison = compare_files(&arena, &scenario, seed);
+
         alarms += scenario.slowdown > 0 ? comparison.pairs[0].verdict == KS_VERDICT_SLOWER
                                         : ks_regression_count(&comparison) > 0;
         ks_arena_free(&arena);
@@ -100,6 +110,41 @@ static void a_25_percent_slowdown_is_caught_in_90_percent(void **state)
     }
 }
 
+static void intervals_hold_the_truth_and_agree_with_the_verdicts(void **state)
+{
+    static const struct scenario scenario = {.rounds = 5, .noise = 0.05, .slowdown = 1.2};
+    unsigned short seed[3] = {1, 2, 3};
+    int trials_with_a_miss = 0;
+    int caught = 0;
+
+    (void)state;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct ks_arena arena;
+        bool has_miss = false;
+
+        ks_arena_init(&arena);
+
+        const struct ks_comparison comparison = compare_files(&arena, &scenario, seed);
+
+        for (size_t index = 0; index < CASES; index++) {
+            const struct ks_pair *pair = &comparison.pairs[index];
+            const struct ks_interval interval = ks_pair_interval(pair);
+            const double truth = index == 0 ? 1 / scenario.slowdown : 1;
+
+            has_miss |= truth < interval.low || truth > interval.high;
+            assert_true(interval.low <= pair->speedup && pair->speedup <= interval.high);
+            assert_true(pair->verdict == KS_VERDICT_SAME ||
+                        (pair->verdict == KS_VERDICT_UNSURE) ==
+                            (interval.low < 1 && interval.high > 1));
+        }
+        trials_with_a_miss += has_miss;
+        caught += comparison.pairs[0].verdict == KS_VERDICT_SLOWER;
+        ks_arena_free(&arena);
+    }
+    assert_in_range(trials_with_a_miss, 0, 5);
+    assert_in_range(caught, 10, TRIALS - 10); /* both verdicts were met */
+}
+
 static void student_tail_agrees_with_its_closed_forms(void **state)
 {
     static const double values[] = {0, 0.1, 1, 3, 50, 1000};
@@ -119,6 +164,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unchanged_files_raise_at_most_5_percent_of_alarms),
         cmocka_unit_test(a_25_percent_slowdown_is_caught_in_90_percent),
+        cmocka_unit_test(intervals_hold_the_truth_and_agree_with_the_verdicts),
         cmocka_unit_test(student_tail_agrees_with_its_closed_forms),
     };
 
