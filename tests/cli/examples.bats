@@ -2,6 +2,7 @@
 # The kernel files of examples/kernels/ verify in each of their languages.
 load common
 load gpu
+load results
 
 export XDG_CACHE_HOME=$BATS_FILE_TMPDIR/cache
 
@@ -105,4 +106,14 @@ gate() {
 
     run -2 gate "$good" absent.so
     contains "$(<posted.md)" '**No comparison:**'
+}
+
+@test "examples: the CI gate fails in doubt" {
+    results doubt.csv 'backend=base times=1' 'backend=change times=1,100000000,100000000'
+    mkdir bin
+    # shellcheck disable=SC2016 # for the stand-in, which only replaces the measuring
+    printf '#!/bin/sh\n[ "$1" != run ] || exec cp doubt.csv out/results.csv\nexec "$BUILD/runner" "$@"\n' >bin/runner
+    chmod +x bin/runner
+    run -1 gate base.so change.so
+    contains "$(<posted.md)" '**Inconclusive:** 1 unsure'
 }
