@@ -105,7 +105,7 @@ static void print_failure(const struct ks_invocation *invocation, const struct k
            result->message.text);
     printf("  %s check %s --workload %s --set dtype=%s --set %s=%s --set seed=%" PRIu64,
            ks_shell_word(invocation->arena, invocation->words[0]),
-           ks_shell_word(invocation->arena, invocation->operands[0]), point->sweep->workload->name,
+           ks_shell_path(invocation->arena, invocation->operands[0]), point->sweep->workload->name,
            ks_dtype_describe(point->problem.dtype).name, point->sweep->extents.entry->key,
            point->extent->text, seed);
 

@@ -4,27 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/run/paths.h"
 #include "core/run/resume.h"
-
-static const char *expand(struct ks_arena *arena, const char *pattern, const char *host,
-                          uint64_t shard)
-{
-    const char *path = "";
-
-    for (; *pattern != '\0'; pattern++) {
-        const char code = (char)(pattern[0] == '%' ? pattern[1] : '\0');
-
-        if (code == 'h') {
-            path = ks_arena_format(arena, "%s%s", path, host);
-        } else if (code == 's') {
-            path = ks_arena_format(arena, "%s%" PRIu64, path, shard > 0 ? shard : 1);
-        } else {
-            path = ks_arena_format(arena, "%s%c", path, *pattern);
-        }
-        pattern += code == 'h' || code == 's' || code == '%';
-    }
-    return path;
-}
 
 /* results/NAME-DATE-TIME.csv, numbered on if another run has that name already. */
 static enum ks_status open_new(const struct ks_destination *destination, struct ks_rows *rows,
@@ -59,36 +40,6 @@ static enum ks_status open_new(const struct ks_destination *destination, struct 
     return KS_OK;
 }
 
-/* The experiment file, the kernel files with their sources, and the backends: an output must be none of them. */
-static char **inputs_of(const struct ks_destination *destination, const struct ks_ledger *ledger,
-                        size_t *count)
-{
-    const struct ks_sweeps *sweeps = &ledger->plan->sweeps;
-    const struct ks_library *last = NULL;
-    char **inputs = NULL;
-
-    if (destination->experiment_file != NULL) {
-        *KS_APPEND(ledger->arena, inputs, *count) = (char *)destination->experiment_file;
-    }
-    for (size_t sweep = 0; sweep < sweeps->count; sweep++) {
-        const struct ks_sources *sources = sweeps->items[sweep].workload->sources;
-
-        for (size_t index = 0; sources != NULL && index < sources->file_count; index++) {
-            *KS_APPEND(ledger->arena, inputs, *count) = (char *)sources->files[index];
-        }
-        for (size_t index = 0; index < sweeps->items[sweep].variants.count; index++) {
-            const struct ks_library *library =
-                sweeps->items[sweep].variants.items[index].target->library;
-
-            if (library != last && library->path != NULL) {
-                *KS_APPEND(ledger->arena, inputs, *count) = (char *)library->path;
-            }
-            last = library;
-        }
-    }
-    return inputs;
-}
-
 enum ks_status ks_destination_open(const struct ks_destination *destination, struct ks_rows *rows,
                                    struct ks_ledger *ledger, struct ks_message *error)
 {
@@ -98,10 +49,10 @@ enum ks_status ks_destination_open(const struct ks_destination *destination, str
     if (destination->pattern == NULL) {
         KS_TRY(open_new(destination, rows, ledger->arena, error));
     } else {
-        const char *path =
-            expand(ledger->arena, destination->pattern, rows->host, destination->shard.number);
+        const char *path = ks_expand_path(ledger->arena, destination->pattern, rows->host,
+                                          destination->shard.number);
         size_t input_count = 0;
-        char **inputs = inputs_of(destination, ledger, &input_count);
+        char **inputs = ks_input_paths(destination->experiment_file, ledger, &input_count);
 
         KS_TRY(ks_output_open(output, path, destination->existing, inputs, input_count, error));
     }

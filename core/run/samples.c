@@ -100,9 +100,7 @@ static enum ks_status refuse_output(const struct ks_sample_file *file, const cha
 static enum ks_status begin(struct ks_sample_file *file, off_t kept, const struct ks_rows *rows,
                             struct ks_arena *arena, struct ks_message *error)
 {
-    if (file->output.is_file && ftruncate(file->output.descriptor, kept) != 0) {
-        return ks_fail(error, "cannot write %s: %s", file->output.path, strerror(errno));
-    }
+    KS_TRY(file->output.is_file ? ks_output_cut(&file->output, kept, error) : KS_OK);
     file->writer.has_rows = true;
     if (kept > 0) {
         return KS_OK;
