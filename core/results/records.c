@@ -179,6 +179,12 @@ static enum ks_status finish(struct splitter *splitter, struct ks_message *error
     return splitter->has_ended ? hand_over(splitter, end, error) : KS_OK;
 }
 
+static enum ks_status refuse_nul_bytes(const struct ks_record_source *source,
+                                       struct ks_message *error)
+{
+    return ks_fail(error, "%s is not UTF-8 text; " KS_SAVE_AS_UTF8, source->path);
+}
+
 static enum ks_status read_chunk(struct splitter *splitter, struct ks_message *error)
 {
     struct ks_record_source *source = splitter->source;
@@ -201,7 +207,7 @@ static enum ks_status read_chunk(struct splitter *splitter, struct ks_message *e
         return ks_fail(error, "cannot read %s: %s", source->path, strerror(errno));
     }
     if (source->nul_bytes > 0 && next != EOF) {
-        return ks_fail(error, "%s is not UTF-8 text; " KS_SAVE_AS_UTF8, source->path);
+        return refuse_nul_bytes(source, error);
     }
     return KS_OK;
 }
@@ -219,6 +225,9 @@ static enum ks_status split(struct splitter *splitter, struct ks_message *error)
 
     const char *text = find_header(splitter);
 
+    if (text == NULL && source->nul_bytes > 0) {
+        return refuse_nul_bytes(source, error);
+    }
     if (text == NULL) {
         return ks_fail(error,
                        "%s is not a result file: it has no header with columns such as "
