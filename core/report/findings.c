@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-#include "core/compare/significance.h"
-
-enum { MOST_CLAUSES = 3 }; /* of a sentence, however often the lead changes */
+enum {
+    MOST_CLAUSES = 3, /* of a sentence, however often the lead changes */
+    ENOUGH_ROUNDS = 3
+};
 
 /* A smaller lead is noise, however narrow the spreads. */
 static const double least_lead = 1.01;
@@ -347,7 +348,7 @@ static size_t fewer_rounds(size_t rounds, const struct ks_point *point)
 /* The spread of so few rounds may be much narrower than the noise. */
 static const char *doubt(struct ks_arena *arena, const struct ks_chart *chart, const char *text)
 {
-    size_t rounds = KS_LEAST_ROUNDS;
+    size_t rounds = ENOUGH_ROUNDS;
 
     for (size_t index = 0; index < chart->bar_count; index++) {
         rounds = fewer_rounds(rounds, chart->bars[index].point);
@@ -357,7 +358,7 @@ static const char *doubt(struct ks_arena *arena, const struct ks_chart *chart, c
             rounds = fewer_rounds(rounds, chart->lines[index].vertices[vertex].point);
         }
     }
-    if (rounds == KS_LEAST_ROUNDS) {
+    if (rounds == ENOUGH_ROUNDS) {
         return text;
     }
     return ks_arena_format(arena, "%s %s: more would confirm it.", text,
