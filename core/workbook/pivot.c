@@ -3,8 +3,10 @@
 #include <math.h>
 #include <strings.h>
 
-/* With more variants than this, a table for each size is shorter than one for each few variants. */
-enum { MOST_VARIANTS_ACROSS = 64 };
+enum {
+    READABLE_VARIANTS = 6, /* in one table and its chart */
+    MOST_VARIANTS = 64     /* with more, a table for each size is shorter than one for each few */
+};
 
 static const ks_dimensions places = KS_BIT(KS_BY_BACKEND) | KS_BIT(KS_BY_HOST);
 static const ks_dimensions keys = ~(KS_BIT(KS_BY_FIRST_KEY) - 1);
@@ -195,21 +197,19 @@ static void add_table(const struct plan *plan, struct ks_points points, ks_dimen
 
 /* ---- Tables of a readable width ------------------------------------------------------------ */
 
-/* What to split too many variants by: the last parameter, or else the last option, or nothing. */
+/* What to split too many variants by: a parameter, or else an option, or nothing. The block's first
+ * key is the last that its sweep lists, so the keys that the user put first stay side by side. */
 static ks_dimensions divider(const struct plan *plan, struct ks_points points,
                              ks_dimensions varying)
 {
     const size_t variants = ks_group_by(plan->arena, points, varying & ~KS_BIT(KS_BY_EXTENT)).count;
     const ks_dimensions parameters = varying & keys & ~plan->block->options;
-    ks_dimensions choice = parameters != 0 ? parameters : varying & keys;
+    const ks_dimensions choice = parameters != 0 ? parameters : varying & keys;
 
-    if ((varying & KS_BIT(KS_BY_EXTENT)) == 0 || variants <= KS_PIVOT_MOST_LINES || choice == 0) {
+    if ((varying & KS_BIT(KS_BY_EXTENT)) == 0 || variants <= READABLE_VARIANTS || choice == 0) {
         return 0;
     }
-    while ((choice & (choice - 1)) != 0) {
-        choice &= choice - 1;
-    }
-    return variants > MOST_VARIANTS_ACROSS ? KS_BIT(KS_BY_EXTENT) : choice;
+    return variants > MOST_VARIANTS ? KS_BIT(KS_BY_EXTENT) : choice & -choice;
 }
 
 static void add_tables(const struct plan *plan, struct ks_points points)

@@ -81,8 +81,8 @@ a, scatter|1 KiB: 14|2 KiB: 28'
 }
 
 @test "workbook: many variants are split into tables, or ranked, and a chart says what it leaves out" {
-    workbook size={1024,2048}\ backend={a,b,c}\ tile={1,2,3}\ mode={x,y}
-    equal "$(pivots | grep -F GB/s | xargs)" 'w, f32, tile=1: GB/s w, f32, tile=2: GB/s w, f32, tile=3: GB/s'
+    workbook size={1024,2048}\ backend={a,b}\ tile={1,2,3}\ mode={x,y}
+    equal "$(pivots | grep -F GB/s | xargs)" 'w, f32, mode=x: GB/s w, f32, mode=y: GB/s'
 
     workbook tile={1..300} 'tile=301 times=1'
     contains "$(pivots)" 'The fastest come first. The chart has the first 48 of 301 rows."
