@@ -1,7 +1,9 @@
 #include "core/cli/derived.h"
 
-#include <strings.h>
+#include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/results/reader.h"
 
@@ -25,49 +27,81 @@ enum ks_status ks_derived_read(const struct ks_invocation *invocation,
     return KS_OK;
 }
 
-static bool is_earlier_output(const char *path, const char *signature)
+bool ks_derived_is_signed(const struct ks_invocation *invocation, const char *signature)
 {
+    const char *path = ks_flag_value(invocation, "output");
     struct stat status;
-    char start[SIGNATURE_SPAN + 1] = "";
+    char start[SIGNATURE_SPAN];
+    size_t bytes = 0;
 
-    if (signature == NULL || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         return false;
     }
 
     FILE *file = fopen(path, "re");
 
     if (file != NULL) {
-        start[fread(start, 1, SIGNATURE_SPAN, file)] = '\0';
+        bytes = fread(start, 1, sizeof start, file);
         fclose(file);
     }
-    return strstr(start, signature) != NULL;
-}
-
-enum ks_status ks_derived_open(struct ks_output *output, const struct ks_invocation *invocation,
-                               const char *signature, struct ks_message *error)
-{
-    const char *path = ks_flag_value(invocation, "output");
-    const bool may_replace =
-        ks_flag_value(invocation, "force") != NULL || is_earlier_output(path, signature);
-
-    return ks_output_open(output, path, may_replace ? KS_EXISTING_REPLACE : KS_EXISTING_REFUSE,
-                          invocation->operands, invocation->operand_count, error);
+    return memmem(start, bytes, signature, strlen(signature)) != NULL;
 }
 
 bool ks_derived_is_named(const struct ks_invocation *invocation, const char *ending)
 {
-    const char *dot = strrchr(ks_flag_value(invocation, "output"), '.');
-
-    return dot != NULL && strcasecmp(dot, ending) == 0;
+    return ks_ends_with(ks_flag_value(invocation, "output"), ending);
 }
 
-enum ks_status ks_derived_write(const struct ks_invocation *invocation, const char *signature,
-                                const char *content, size_t bytes, struct ks_message *error)
+/* The old file stands until the new one is whole. A link to it stays a link. */
+static enum ks_status replace(struct ks_arena *arena, struct ks_output *output,
+                              const struct ks_memory_file *file, struct ks_message *error)
 {
+    char path[PATH_MAX];
+    struct ks_output draft;
+
+    if (realpath(output->path, path) == NULL) {
+        return ks_fail(error, "cannot write %s: %s", output->path, strerror(errno));
+    }
+    KS_TRY(ks_output_open(&draft, ks_arena_format(arena, "%s.%d.part", path, getpid()),
+                          KS_EXISTING_REPLACE, NULL, 0, error));
+    if (ks_output_write(&draft, file->content, file->bytes, error) == KS_OK &&
+        ks_output_replace(output, &draft, path, error) == KS_OK) {
+        return KS_OK;
+    }
+    unlink(draft.path);
+    return ks_output_close(&draft, KS_FAILED, error);
+}
+
+static enum ks_status write_file(const struct ks_invocation *invocation, bool is_earlier_output,
+                                 const struct ks_memory_file *file, struct ks_message *error)
+{
+    const char *path = ks_flag_value(invocation, "output");
+    const bool may_replace = is_earlier_output || ks_flag_value(invocation, "force") != NULL;
+    struct stat old;
+    const bool is_new = lstat(path, &old) != 0;
     struct ks_output output;
 
-    KS_TRY(ks_derived_open(&output, invocation, signature, error));
-    return ks_output_close(&output, ks_output_write(&output, content, bytes, error), error);
+    KS_TRY(ks_output_open(&output, path, may_replace ? KS_EXISTING_KEEP : KS_EXISTING_REFUSE,
+                          invocation->operands, invocation->operand_count, error));
+
+    const enum ks_status status = output.is_file && !is_new
+                                      ? replace(invocation->arena, &output, file, error)
+                                      : ks_output_write(&output, file->content, file->bytes, error);
+
+    if (status != KS_OK && output.is_file && is_new) {
+        unlink(path);
+    }
+    return ks_output_close(&output, status, error);
+}
+
+enum ks_status ks_derived_finish(const struct ks_invocation *invocation, bool is_earlier_output,
+                                 struct ks_memory_file *file, enum ks_status status,
+                                 struct ks_message *error)
+{
+    ks_memory_close(file);
+    status = status == KS_OK ? write_file(invocation, is_earlier_output, file, error) : status;
+    free(file->content);
+    return status;
 }
 
 FILE *ks_derived_messages(const struct ks_invocation *invocation)

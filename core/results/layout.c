@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "core/results/records.h"
+
 enum { FIRST_EXTRA = KS_COLUMN_SHAPE + 1 };
 
 void ks_layout_add(struct ks_layout *layout, const char *name)
@@ -31,8 +33,22 @@ size_t ks_layout_width(const struct ks_layout *layout)
     return KS_COLUMN_COUNT + layout->extra_count;
 }
 
-/* KS_COLUMN_COUNT for one of the extras. */
-static enum ks_column fixed_at(const struct ks_layout *layout, size_t index)
+static enum ks_status check_width(size_t width, struct ks_message *error)
+{
+    if (width > KS_MAX_RESULT_COLUMNS) {
+        return ks_fail(
+            error, "the output would have %zu columns, but a result file may have 1,024 at most",
+            width);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_layout_check_width(const struct ks_layout *layout, struct ks_message *error)
+{
+    return check_width(ks_layout_width(layout), error);
+}
+
+enum ks_column ks_layout_column(const struct ks_layout *layout, size_t index)
 {
     if (index < FIRST_EXTRA) {
         return index;
@@ -41,9 +57,9 @@ static enum ks_column fixed_at(const struct ks_layout *layout, size_t index)
                                                      : index - layout->extra_count;
 }
 
-static const char *name_at(const struct ks_layout *layout, size_t index)
+const char *ks_layout_name(const struct ks_layout *layout, size_t index)
 {
-    const enum ks_column column = fixed_at(layout, index);
+    const enum ks_column column = ks_layout_column(layout, index);
 
     return column != KS_COLUMN_COUNT ? ks_columns[column].name
                                      : layout->extras[index - FIRST_EXTRA];
@@ -57,7 +73,7 @@ bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *ta
                    table->decimal_mark == (is_semicolon ? ',' : '.');
 
     for (size_t index = 0; matches && index < table->column_count; index++) {
-        matches = strcasecmp(table->names[index], name_at(layout, index)) == 0;
+        matches = strcasecmp(table->names[index], ks_layout_name(layout, index)) == 0;
     }
     return matches;
 }
@@ -65,7 +81,7 @@ bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *ta
 /* In a column of the user's, a figure with a sign or decimals must stay a figure in the other
  * style. Its digits are kept, since it may as well be a version. One with the other style's mark
  * stays text, and so is a figure once it is written in that style. */
-static void read_extra(const struct ks_row *row, struct ks_layout_cell *cell)
+static void read_extra(const struct ks_table *table, struct ks_layout_cell *cell)
 {
     const char *figure = cell->text + (*cell->text == '-');
     const char *mark = figure + strspn(figure, "0123456789");
@@ -82,7 +98,7 @@ static void read_extra(const struct ks_row *row, struct ks_layout_cell *cell)
         cell->digits.text[mark - cell->text] = '.';
     }
     cell->identity = cell->digits.text;
-    cell->is_number = !has_mark || *mark == row->table->decimal_mark;
+    cell->is_number = !has_mark || *mark == table->decimal_mark;
     if (cell->is_number) {
         cell->text = cell->digits.text;
     }
@@ -91,13 +107,13 @@ static void read_extra(const struct ks_row *row, struct ks_layout_cell *cell)
 enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row, size_t index,
                               struct ks_layout_cell *cell, struct ks_message *error)
 {
-    const enum ks_column column = fixed_at(layout, index);
+    const enum ks_column column = ks_layout_column(layout, index);
 
     if (layout->table != row->table) {
         layout->table = row->table;
         layout->positions = KS_NEW(layout->arena, size_t, ks_layout_width(layout));
         for (size_t other = 0; other < ks_layout_width(layout); other++) {
-            layout->positions[other] = ks_table_find(row->table, name_at(layout, other));
+            layout->positions[other] = ks_table_find(row->table, ks_layout_name(layout, other));
         }
     }
 
@@ -114,7 +130,7 @@ enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row
 
     cell->identity = cell->text;
     if (column == KS_COLUMN_COUNT) {
-        read_extra(row, cell);
+        read_extra(row->table, cell);
     }
     return KS_OK;
 }
@@ -122,8 +138,9 @@ enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row
 enum ks_status ks_layout_write_header(const struct ks_layout *layout, struct ks_csv_writer *writer,
                                       struct ks_message *error)
 {
+    KS_TRY(ks_layout_check_width(layout, error));
     for (size_t index = 0; index < ks_layout_width(layout); index++) {
-        ks_csv_text(writer, name_at(layout, index));
+        ks_csv_text(writer, ks_layout_name(layout, index));
     }
     return ks_csv_end_row(writer, error);
 }
@@ -139,6 +156,37 @@ enum ks_status ks_layout_write_row(struct ks_layout *layout, const struct ks_row
     }
     for (size_t index = 0; index < ks_layout_width(layout); index++) {
         KS_TRY(ks_layout_cell(layout, row, index, &cell, error));
+        (cell.is_number ? ks_csv_decimal : ks_csv_text)(writer, cell.text);
+    }
+    return ks_csv_end_row(writer, error);
+}
+
+enum ks_status ks_layout_write_remark(const struct ks_layout *layout, const struct ks_table *table,
+                                      const struct ks_remark *remark, struct ks_csv_writer *writer,
+                                      struct ks_message *error)
+{
+    const char *texts[2 * KS_MAX_RESULT_COLUMNS] = {NULL};
+    size_t width = ks_layout_width(layout);
+
+    KS_TRY(check_width(width, error));
+    for (size_t position = 0; position < remark->cell_count; position++) {
+        const char *name = position < table->column_count ? table->names[position] : "";
+        size_t index = 0;
+
+        if (*remark->cells[position] == '\0') {
+            continue;
+        }
+        while (index < ks_layout_width(layout) && strcasecmp(ks_layout_name(layout, index), name) != 0) {
+            index++;
+        }
+        texts[index < ks_layout_width(layout) ? index : width++] = remark->cells[position];
+    }
+
+    KS_TRY(check_width(width, error));
+    for (size_t index = 0; index < width; index++) {
+        struct ks_layout_cell cell = {.text = texts[index] != NULL ? texts[index] : ""};
+
+        read_extra(table, &cell);
         (cell.is_number ? ks_csv_decimal : ks_csv_text)(writer, cell.text);
     }
     return ks_csv_end_row(writer, error);
