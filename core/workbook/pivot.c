@@ -198,7 +198,7 @@ static void add_table(const struct plan *plan, struct ks_points points, ks_dimen
 /* ---- Tables of a readable width ------------------------------------------------------------ */
 
 /* What to split too many variants by: a parameter, or else an option, or nothing. The block's first
- * key is the last that its sweep lists, so the keys that the user put first stay side by side. */
+ * key is the innermost of its sweep, so the outer ones, such as `mode`, stay side by side. */
 static ks_dimensions divider(const struct plan *plan, struct ks_points points,
                              ks_dimensions varying)
 {

@@ -8,7 +8,7 @@ enum {
     MOST_CHARTS = 40, /* on a sheet; a spreadsheet is slow to open more */
     MOST_MARKED_SIZES = 24,
     MOST_DRAWN_SIZES = 4000,
-    FIGURE_WIDTH = 15, /* characters */
+    FIGURE_WIDTH = 17, /* characters */
     HEADER_ROW = 2,    /* under a pivot's heading and its note */
 
     /* In pixels. */
@@ -124,6 +124,7 @@ static void set_axes(const struct ks_pivot *pivot, lxw_chart *chart)
     }
     if (!pivot->has_sizes_down) {
         chart_axis_set_reverse(labels);
+        chart_axis_set_crossing_max(labels);
         chart_axis_set_interval_unit(labels, 1);
         chart_set_series_gap(chart, 50);
     }

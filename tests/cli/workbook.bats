@@ -57,6 +57,21 @@ a, gather|1 KiB: 10|2 KiB: 20
 a, scatter|1 KiB: 14|2 KiB: 28'
 }
 
+@test "workbook: arithmetic is shown in GFLOP/s, and a figure with a warning looks different" {
+    workbook 'source=1 flops=4000 times=2' 'source=1 flops=4000 times=4 backend=b warnings=disturbed'
+
+    equal "$(pivots | sed -n '1p;$p')" $'"w, f32: GFLOP/s"\n"1 KiB"|2|1'
+    [[ $(book part xl/worksheets/sheet1.xml) =~ r=\"B7\"\ s=\"([0-9]+).*r=\"C7\"\ s=\"([0-9]+) ]]
+    ((BASH_REMATCH[1] != BASH_REMATCH[2]))
+}
+
+@test "workbook: two cards under one host and index have a column each" {
+    workbook 'device=Old times=2' 'device=New times=1 started=2024-06-01T00:00:00Z'
+
+    [[ $(pivots | sed -n 3p) == '"case"|"a, node1'*Old*'"|"a, node1'*New* ]]
+    equal "$(pivots | sed -n 4p)" '"1 KiB"|0.512|1.024'
+}
+
 @test "workbook: options and hosts have cells of their own, and shards make one column" {
     workbook 'a.threads=1 times=1' 'a.threads=2 times=2' 'a.threads=2 host=node2 times=4' 'backend=b times=8'
     equal "$(pivots | tail -n +3)" '"case"|"a, node1"|"a, node2"|"b, node1"
@@ -113,7 +128,7 @@ a, scatter|1 KiB: 14|2 KiB: 28'
 7 行列
 8 😀😀😀😀😀😀😀😀😀😀😀😀😀😀
 All rows"
-    equal "$(book cells 4 | head -n 1)" "\"${long}2\""
+    equal "$(book cells 4 | sed -n 1p)" "\"${long}2\""
     contains "$(book part xl/charts/chart6.xml)" "'6 f32'!"
 }
 
@@ -217,7 +232,7 @@ All rows"
     mv saved/out.xlsx .
 
     equal "$(book sheets)" $'1 f32\nAll rows'
-    equal "$(book columns backend code median_us started | head -n 1)" '"=1+1"|"007"|0.5|<2024-05-06 07:08:09>'
+    equal "$(book columns backend code median_us started | sed -n 1p)" '"=1+1"|"007"|0.5|<2024-05-06 07:08:09>'
     contains "$(pivots)" '"2 KiB"|"crashed"'
     contains "$(book part xl/charts/chart1.xml)" '<c:v>=1+1</c:v>'
     contains "$(book part xl/charts/chart1.xml)" '<c:pt idx="2"><c:v>4.096</c:v>'

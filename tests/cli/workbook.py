@@ -44,7 +44,7 @@ class Workbook:
     def show(self, cell: Element) -> str:
         assert cell.find("{*}f") is None, "a formula"
         text = text_of(cell)
-        if cell.get("t") is not None:
+        if cell.get("t", "n") != "n":
             return '"' + (self.strings[int(text)] if cell.get("t") == "s" else text) + '"'
         if self.is_date[int(cell.get("s", 0))]:
             since = datetime.timedelta(seconds=round(float(text) * 86400))
