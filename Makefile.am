@@ -30,9 +30,3 @@ include plugins/cuda/build.am
 include tests/build.am
 include bench/build.am
 include packaging/build.am
-
-cidir = $(docdir)/examples/ci
-dist_ci_DATA = examples/ci/benchmark.yml
-dist_ci_SCRIPTS = examples/ci/gate.sh
-CI_NEVER_RENAMED = $(foreach verb,install uninstall,$(verb)-dist_ciSCRIPTS)
-$(CI_NEVER_RENAMED): transform = s,x,x,

@@ -1,5 +1,5 @@
-/* The report as GitHub's Markdown: for each workload its findings, and a table with the backends
- * across. */
+/* The report as GitHub's Markdown: for each workload a table with the backends across, and
+ * then the charts' findings. */
 #include <math.h>
 #include <strings.h>
 
@@ -241,10 +241,10 @@ enum ks_status ks_export_markdown(struct ks_report *report, FILE *stream, struct
         const struct ks_experiment *experiment = report->experiments[index];
 
         put(&document, "\n### ", experiment->name, "\n");
-        write_findings(&document, experiment);
         for (size_t block = 0; block < experiment->block_count && has_room(&document); block++) {
             write_table(&document, experiment->blocks[block]);
         }
+        write_findings(&document, experiment);
     }
     write_notes(&document);
     return KS_OK;

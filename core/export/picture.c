@@ -1,5 +1,6 @@
 /* The charts side by side in one SVG document, each under its title and its finding. Lengths are in
  * the charts' own units, and the document scales them up. */
+#include <ctype.h>
 #include <math.h>
 
 #include "core/export/export.h"
@@ -11,7 +12,7 @@
 enum {
     MOST_CHARTS = 24,
     MOST_COLUMNS = 3,
-    MOST_TEXT_LINES = 8, /* of a title, or of a finding */
+    MOST_TEXT_LINES = 12, /* of a title, or of a finding */
     MARGIN = 16,
     LINE_HEIGHT = 15,
     LINE_LETTERS = 64,
@@ -19,13 +20,17 @@ enum {
     LEAST_SCALE = 2
 };
 
+static const char title_style[] = "font-size=\"13\" font-weight=\"bold\"";
+static const char subtitle_style[] = "font-size=\"11.5\" fill=\"#59616b\"";
+static const char finding_style[] = "font-size=\"11.5\"";
+
 struct panel {
     const char *experiment; /* or NULL */
     const struct ks_chart *chart;
 };
 
-/* The bytes of the first line: up to a line break or the last space that fits, or else as many
- * characters as fit. Those of three bytes or more are mostly twice as wide. */
+/* The bytes of the first line: up to a line break or the last space that fits and follows no
+ * number, or else as many characters as fit. Those of three bytes or more are mostly twice as wide. */
 static size_t line_length(const char *text, size_t most_letters)
 {
     size_t length = 0;
@@ -34,7 +39,7 @@ static size_t line_length(const char *text, size_t most_letters)
     for (size_t letters = 0; text[length] != '\0' && text[length] != '\n'; length++) {
         const unsigned char byte = (unsigned char)text[length];
 
-        space = byte == ' ' ? length : space;
+        space = byte == ' ' && length > 0 && !isdigit((unsigned char)text[length - 1]) ? length : space;
         letters += (size_t)((byte & 0xc0) != 0x80) + (size_t)(byte >= 0xe0);
         if (letters > most_letters) {
             return space > 0 ? space : length;
@@ -44,18 +49,18 @@ static size_t line_length(const char *text, size_t most_letters)
 }
 
 /* Returns the height that the text takes. */
-static double write_text(struct ks_arena *arena, const char *text, bool is_title, double y,
+static double write_text(struct ks_arena *arena, const char *text, const char *style, double y,
                          FILE *svg)
 {
     size_t count = 0;
 
     for (; text != NULL && *text != '\0' && count < MOST_TEXT_LINES; count++) {
-        const size_t length = line_length(text, is_title ? LINE_LETTERS * 3 / 4 : LINE_LETTERS);
+        const size_t length = line_length(text, style == title_style ? LINE_LETTERS * 3 / 4 : LINE_LETTERS);
         const char *line = ks_arena_copy_span(arena, text, length);
 
         text += length + strspn(text + length, " \n");
         fprintf(svg, "<text y=\"%.0f\" %s>", y + (double)(LINE_HEIGHT * (count + 1)),
-                is_title ? "font-size=\"13\" font-weight=\"bold\"" : "font-size=\"11.5\"");
+                style);
         ks_html(svg, "%s%s</text>\n", line,
                 count + 1 == MOST_TEXT_LINES && *text != '\0' ? "..." : "");
     }
@@ -73,10 +78,10 @@ static double write_panel(struct ks_arena *arena, const struct panel *panel, FIL
     const char *title = panel->experiment != NULL
                             ? ks_arena_format(arena, "[%s] %s", panel->experiment, chart->title)
                             : chart->title;
-    double y = write_text(arena, title, true, 0, svg);
+    double y = write_text(arena, title, title_style, 0, svg);
 
-    y += write_text(arena, chart->subtitle, false, y, svg);
-    y += write_text(arena, chart->finding, false, y, svg) + LINE_HEIGHT / 2.0;
+    y += write_text(arena, chart->subtitle, subtitle_style, y, svg);
+    y += write_text(arena, chart->finding, finding_style, y, svg) + LINE_HEIGHT / 2.0;
     fprintf(svg, "<svg y=\"%.0f\" width=\"%d\" height=\"%.0f\">%s</svg>\n", y, KS_CHART_WIDTH,
             height, chart->svg);
     return y + height;

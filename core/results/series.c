@@ -374,7 +374,6 @@ static const char *distinct_tags(struct ks_series_set *set, const struct ks_seri
                                  struct ks_arena *scratch)
 {
     struct ks_map seen = {0};
-    struct ks_term term;
     size_t room = 1;
 
     for (size_t index = 0; index < series->member_count; index++) {
@@ -387,13 +386,14 @@ static const char *distinct_tags(struct ks_series_set *set, const struct ks_seri
     for (size_t index = 0; index < series->member_count; index++) {
         const char *rest = ks_row_text(series->members[index].row, KS_COLUMN_TAGS);
 
-        while (ks_term_next(&rest, &term)) {
-            void **slot =
-                ks_map_slot(scratch, &seen, ks_arena_copy_span(scratch, term.text, term.length));
+        while (*rest != '\0') {
+            const size_t length = ks_tag_length(rest);
+            void **slot = ks_map_slot(scratch, &seen, ks_arena_copy_span(scratch, rest, length));
 
             if (*slot == NULL) {
-                *slot = end = mempcpy(end > tags ? stpcpy(end, " ") : end, term.text, term.length);
+                *slot = end = mempcpy(end > tags ? stpcpy(end, " ") : end, rest, length);
             }
+            rest += length + (rest[length] == ' ');
         }
     }
     return shared(set, tags);

@@ -1,5 +1,6 @@
 #include "core/results/terms.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -33,4 +34,27 @@ const char *ks_case_value(struct ks_arena *arena, const char *case_text, const c
         }
     }
     return NULL;
+}
+
+size_t ks_tag_key_length(const char *text)
+{
+    size_t length = 0;
+
+    while (isalnum((unsigned char)text[length]) || text[length] == '_' ||
+           (length > 0 && (text[length] == '-' || text[length] == '.'))) {
+        length++;
+    }
+    return length;
+}
+
+size_t ks_tag_length(const char *text)
+{
+    for (const char *space = strchr(text, ' '); space != NULL; space = strchr(space + 1, ' ')) {
+        const size_t length = ks_tag_key_length(space + 1);
+
+        if (length > 0 && space[1 + length] == '=') {
+            return (size_t)(space - text);
+        }
+    }
+    return strlen(text);
 }

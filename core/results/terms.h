@@ -22,4 +22,10 @@ bool ks_term_is_option(const struct ks_term *term);
 /* The value in the case alone, or NULL. */
 const char *ks_case_value(struct ks_arena *arena, const char *case_text, const char *key);
 
+/* The length of the tag's key that `text` starts with, or 0. `-march=native` starts with none. */
+size_t ks_tag_key_length(const char *text);
+
+/* A tag's value may hold spaces, so it runs up to the space before the next `KEY=`. */
+size_t ks_tag_length(const char *text);
+
 #endif

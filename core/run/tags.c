@@ -1,24 +1,11 @@
 #include "core/run/tags.h"
 
-#include <ctype.h>
-
+#include "core/results/terms.h"
 #include "core/util/map.h"
 #include "core/util/text.h"
 
 /* Every row repeats them. */
 enum { MOST_BYTES = 1000 };
-
-/* The length of the key that `text` starts with, or 0. `-march=native` starts with none. */
-static size_t key_length(const char *text)
-{
-    size_t length = 0;
-
-    while (isalnum((unsigned char)text[length]) || text[length] == '_' ||
-           (length > 0 && (text[length] == '-' || text[length] == '.'))) {
-        length++;
-    }
-    return length;
-}
 
 static enum ks_status split(struct ks_arena *arena, const char *tag, struct ks_setting *term,
                             struct ks_message *error)
@@ -29,7 +16,7 @@ static enum ks_status split(struct ks_arena *arena, const char *tag, struct ks_s
     if (value == NULL || *key == '\0') {
         return ks_fail(error, "--tag takes KEY=VALUE, not '%.200s'", tag);
     }
-    if (key[key_length(key)] != '\0') {
+    if (key[ks_tag_key_length(key)] != '\0') {
         return ks_fail(error,
                        "--tag: '%.200s' is no key; use letters, digits and _, and after the "
                        "first also - and .",
@@ -46,16 +33,14 @@ static enum ks_status split(struct ks_arena *arena, const char *tag, struct ks_s
                        "without control characters",
                        key);
     }
-    for (const char *space = strchr(term->value, ' '); space != NULL;
-         space = strchr(space + 1, ' ')) {
-        const size_t length = key_length(space + 1);
 
-        if (length > 0 && space[1 + length] == '=') {
-            return ks_fail(error,
-                           "--tag: '%.200s' in the value of '%.200s' would be read as another "
-                           "tag; give it a --tag of its own, or put a comma for the space",
-                           space + 1, key);
-        }
+    const char *next = term->value + ks_tag_length(term->value);
+
+    if (*next != '\0') {
+        return ks_fail(error,
+                       "--tag: '%.200s' in the value of '%.200s' would be read as another tag; "
+                       "give it a --tag of its own, or put a comma for the space",
+                       next + 1, key);
     }
     return KS_OK;
 }

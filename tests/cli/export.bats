@@ -23,7 +23,7 @@ for row in re.findall(r"(?s)<tr>(.*?)</tr>", sys.stdin.read()):
 }
 
 @test "Markdown: sizes down and backends across, with nothing pooled" {
-    results run.csv 'backend=a size=1048576 times=10,12,11 tags=commit=abc' 'backend=b size=1048576 times=20' \
+    results run.csv "backend=a size=1048576 times=10,12,11 tags='now=new driver was=old driver'" 'backend=b size=1048576 times=20' \
         'backend=a size=1048576 dtype=f64 times=30 warnings=drift' \
         'backend=b size=1048576 dtype=f64 times=crashed message=SIGSEGV' 'backend=b size=1048576 b.threads=2 times=40'
     run -0 runner report run.csv -o run.md
@@ -32,7 +32,7 @@ for row in re.findall(r"(?s)<tr>(.*?)</tr>", sys.stdin.read()):
     contains "$text" '| f32, 1 MiB | 11 us (95.3 GB/s) | 20 us (52.4 GB/s) | 40 us (26.2 GB/s) |'
     contains "$text" ' 30 us (35 GB/s) | crashed | |'
     contains "$text" '- **crashed**: e, workload=w dtype=f64 size=1048576 backend=b: SIGSEGV'
-    contains "$text" 'Some CPU on node1, tagged commit=abc'
+    contains "$text" 'Some CPU on node1, tagged now=new driver was=old driver'$'\n'
     contains "$text" 'is drift: '
 }
 

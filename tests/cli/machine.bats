@@ -183,7 +183,7 @@ card() {
     need_program gnuplot
     local kernel='workload=mine source=1 flops=2048 peak_gflop_per_s=100 times=1'
     roofline() {
-        runner report made.csv -o - | sed -n '/<h2>Roofline/,$p' | sed 's/<[^>]*>/\n/g' | grep -E 'GB/s|mine|peak' | paste -sd '|'
+        runner report made.csv -o - | sed -n '/<h2>Roofline/,$p' | sed '/<title>/d; s/<[^>]*>/\n/g' | grep -E 'GB/s|mine|peak' | paste -sd '|'
     }
 
     on "$kernel" 'experiment=mine workload=reduce passes=2 size=64 bytes=128 times=1'

@@ -3,10 +3,12 @@
 #include <sys/mman.h>
 
 #include "core/best/formats.h"
-#include "core/compare/comparison.h"
+#include "core/compare/forms.h"
+#include "core/export/export.h"
 #include "core/merge/merge.h"
 #include "core/report/page.h"
 #include "core/report/plot.h"
+#include "core/results/doubts.h"
 #include "core/results/reader.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -22,7 +24,7 @@ static void try_merge(struct ks_arena *arena, struct ks_table *table, enum ks_cs
         ks_layout_check_width(&merge.layout, &error) != KS_OK) {
         return;
     }
-    ks_merge_warn_of_shards(&merge, sink);
+    ks_results_warn(tables, 1, NULL, sink);
 
     struct ks_output output = {.path = "merged", .descriptor = memfd_create("merged", 0)};
     struct ks_csv_writer writer = {.output = &output, .style = style};
@@ -51,12 +53,16 @@ static void try_compare(struct ks_arena *arena, const struct ks_series_set *set,
     if (matched == KS_OK && ks_comparison_judge(&comparison, &error) == KS_OK) {
         EXPECT(key != NULL || ks_regression_count(&comparison) == 0);
         ks_comparison_print(&comparison, sink);
+        ks_pairs_write_markdown(&comparison, sink);
+        ks_pairs_write_json(&comparison, sink);
+        ks_pairs_write_page(&comparison, sink);
     }
 }
 
 static void try_report(struct ks_report *report, FILE *sink)
 {
     struct ks_plot plot = {.report = report, .script = sink};
+    struct ks_message error;
 
     ks_report_plan_charts(report);
     for (size_t index = 0; index < report->experiment_count; index++) {
@@ -65,6 +71,9 @@ static void try_report(struct ks_report *report, FILE *sink)
         }
     }
     ks_page_write(report, NULL, sink);
+    EXPECT(ks_export_markdown(report, sink, &error) == KS_OK);
+    EXPECT(ks_export_json(report, sink, &error) == KS_OK || strstr(error.text, "fuzz.csv") != NULL);
+    ks_results_warn(report->tables, report->table_count, &report->set, sink);
 }
 
 static void try_table(struct ks_arena *arena, struct ks_table *table, FILE *sink)
