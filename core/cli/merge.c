@@ -20,7 +20,8 @@ static enum ks_status write_merged(const struct ks_invocation *invocation, struc
     struct ks_output output = ks_output_into(file.stream);
     struct ks_csv_writer writer = {.output = &output, .style = style};
 
-    return ks_derived_finish(invocation, false, &file, ks_merge_write(merge, &writer, error), error);
+    return ks_derived_finish(invocation, false, &file, ks_merge_write(merge, &writer, error),
+                             error);
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)

@@ -5,8 +5,8 @@
 #include "core/report/chart.h"
 
 #define KS_MARKDOWN_SIGNATURE "<!-- ksweep report -->"
-#define KS_JSON_SIGNATURE "\"executable\": \"ksweep report\""
-#define KS_PICTURE_SIGNATURE "ksweep charts"
+#define KS_JSON_SIGNATURE     "\"executable\": \"ksweep report\""
+#define KS_PICTURE_SIGNATURE  "ksweep charts"
 
 /* Tables for a pull request. The charts must have been planned. */
 enum ks_status ks_export_markdown(struct ks_report *report, FILE *stream, struct ks_message *error);

@@ -144,8 +144,8 @@ static void write_row(struct document *document, const struct ks_block *block,
                       const struct ks_points *row, struct ks_groups columns, ks_dimensions across)
 {
     for (size_t column = 0; column < columns.count; column++) {
-        const char *heading =
-            ks_point_label(document->arena, block, columns.items[column]->items[0], across, KS_FULL);
+        const char *heading = ks_point_label(document->arena, block,
+                                             columns.items[column]->items[0], across, KS_FULL);
 
         for (size_t index = 0; index < row->count; index++) {
             if (strcasecmp(heading, ks_point_label(document->arena, block, row->items[index],

@@ -39,7 +39,8 @@ static size_t line_length(const char *text, size_t most_letters)
     for (size_t letters = 0; text[length] != '\0' && text[length] != '\n'; length++) {
         const unsigned char byte = (unsigned char)text[length];
 
-        space = byte == ' ' && length > 0 && !isdigit((unsigned char)text[length - 1]) ? length : space;
+        space =
+            byte == ' ' && length > 0 && !isdigit((unsigned char)text[length - 1]) ? length : space;
         letters += (size_t)((byte & 0xc0) != 0x80) + (size_t)(byte >= 0xe0);
         if (letters > most_letters) {
             return space > 0 ? space : length;
@@ -55,12 +56,12 @@ static double write_text(struct ks_arena *arena, const char *text, const char *s
     size_t count = 0;
 
     for (; text != NULL && *text != '\0' && count < MOST_TEXT_LINES; count++) {
-        const size_t length = line_length(text, style == title_style ? LINE_LETTERS * 3 / 4 : LINE_LETTERS);
+        const size_t length =
+            line_length(text, style == title_style ? LINE_LETTERS * 3 / 4 : LINE_LETTERS);
         const char *line = ks_arena_copy_span(arena, text, length);
 
         text += length + strspn(text + length, " \n");
-        fprintf(svg, "<text y=\"%.0f\" %s>", y + (double)(LINE_HEIGHT * (count + 1)),
-                style);
+        fprintf(svg, "<text y=\"%.0f\" %s>", y + (double)(LINE_HEIGHT * (count + 1)), style);
         ks_html(svg, "%s%s</text>\n", line,
                 count + 1 == MOST_TEXT_LINES && *text != '\0' ? "..." : "");
     }

@@ -176,7 +176,8 @@ enum ks_status ks_layout_write_remark(const struct ks_layout *layout, const stru
         if (*remark->cells[position] == '\0') {
             continue;
         }
-        while (index < ks_layout_width(layout) && strcasecmp(ks_layout_name(layout, index), name) != 0) {
+        while (index < ks_layout_width(layout) &&
+               strcasecmp(ks_layout_name(layout, index), name) != 0) {
             index++;
         }
         texts[index < ks_layout_width(layout) ? index : width++] = remark->cells[position];
