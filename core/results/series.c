@@ -3,6 +3,8 @@
 #include <math.h>
 #include <strings.h>
 
+#include "core/results/places.h"
+#include "core/results/rates.h"
 #include "core/results/repeats.h"
 #include "core/util/statistics.h"
 
@@ -11,15 +13,6 @@ const enum ks_column ks_circumstance_columns[KS_ON_COUNT] = {
     [KS_ON_TOOLCHAIN] = KS_COLUMN_TOOLCHAIN, [KS_ON_MACHINE] = KS_COLUMN_MACHINE,
     [KS_ON_SETTINGS] = KS_COLUMN_SETTINGS,
 };
-
-const char *const ks_unit_names[KS_UNIT_COUNT] = {
-    [KS_GB_PER_S] = "GB/s",
-    [KS_GFLOP_PER_S] = "GFLOP/s",
-    [KS_NANOSECONDS] = "ns",
-};
-
-/* Bytes or flops in a microsecond, at a rate of 1 in either unit. */
-static const double work_per_microsecond = 1e3;
 
 /* The parts of a `settings` cell. */
 struct settings {
@@ -148,35 +141,6 @@ static struct ks_series *series_of(struct ks_series_set *set, const struct ks_ro
     return series;
 }
 
-/* NAN unless the cell is a number above 0. No verdict rests on a rate, so nothing is refused. */
-static double amount_in(const struct ks_row *row, enum ks_column column)
-{
-    struct ks_message ignored;
-    double value = NAN;
-
-    return ks_row_number(row, column, &value, &ignored) == KS_OK && value > 0 ? value : NAN;
-}
-
-static void read_work(struct ks_series *series, const struct ks_row *row)
-{
-    const double scale = amount_in(row, KS_COLUMN_MEDIAN_US) * work_per_microsecond;
-
-    series->bytes = amount_in(row, KS_COLUMN_GB_PER_S) * scale;
-    series->flops = amount_in(row, KS_COLUMN_FLOPS);
-    if (isnan(series->flops)) {
-        series->flops = amount_in(row, KS_COLUMN_GFLOP_PER_S) * scale;
-    }
-    series->delays = scale / amount_in(row, KS_COLUMN_LATENCY_NS);
-
-    /* The other built-in workloads are about memory, and are best seen beside their copy. */
-    const bool is_built_in =
-        *series->source == '\0' && *ks_row_text(row, KS_COLUMN_MACHINE) != '\0';
-
-    series->is_in_flops =
-        !isnan(series->flops) &&
-        (!is_built_in || strcasecmp(ks_row_text(row, KS_COLUMN_WORKLOAD), KS_PEAK_WORKLOAD) == 0);
-}
-
 static enum ks_status observe(const struct ks_row *row, struct ks_observation *observation,
                               struct ks_message *error)
 {
@@ -186,7 +150,7 @@ static enum ks_status observe(const struct ks_row *row, struct ks_observation *o
         return ks_row_fail(row, KS_COLUMN_MEDIAN_US, "is no time above 0, but the status is ok",
                            error);
     }
-    observation->peak_rate = amount_in(row, KS_COLUMN_PEAK_GFLOP_PER_S);
+    observation->peak_rate = ks_row_amount(row, KS_COLUMN_PEAK_GFLOP_PER_S);
     return ks_row_number(row, KS_COLUMN_COPY_GB_PER_S, &observation->copy_rate, error);
 }
 
@@ -229,7 +193,7 @@ static void add_row(struct ks_series_set *set, struct ks_series *series,
     if (*series->build == '\0') {
         series->build = shared(set, ks_row_text(row, KS_COLUMN_BACKEND_BUILD));
     }
-    series->search_seconds = fmin(series->search_seconds, amount_in(row, KS_COLUMN_SEARCH_S));
+    series->search_seconds = fmin(series->search_seconds, ks_row_amount(row, KS_COLUMN_SEARCH_S));
     if (strcmp(started, series->last_started) > 0) {
         series->last_started = started;
     }
@@ -243,7 +207,7 @@ static void add_row(struct ks_series_set *set, struct ks_series *series,
     }
     if (series->count == 0) {
         series->row = row;
-        read_work(series, row);
+        ks_series_read_work(series, row);
     }
     series->is_self_verified |= strcasecmp(ks_row_text(row, KS_COLUMN_VERIFIED), "self") == 0;
 
@@ -418,55 +382,6 @@ static void finish_series(struct ks_series_set *set, struct ks_series *series,
     ks_arena_rewind(scratch, start);
 }
 
-/* What a series' host, backend and device index have been seen to stand for. */
-struct bay {
-    const char *device;
-    bool has_several;
-};
-
-static struct bay *bay_of(struct ks_arena *arena, struct ks_map *bays,
-                          const struct ks_series *series)
-{
-    char *key =
-        join(arena, join(arena, series->on[KS_ON_HOST], ks_series_value(arena, series, "backend")),
-             ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX));
-    void **slot = ks_map_slot(arena, bays, key);
-
-    *slot = *slot != NULL ? *slot : KS_NEW(arena, struct bay, 1);
-    return *slot;
-}
-
-static void name_places(struct ks_series_set *set, struct ks_arena *scratch)
-{
-    struct bay **bays = KS_NEW(scratch, struct bay *, set->count);
-    struct ks_map by_name = {0};
-
-    for (size_t index = 0; index < set->count; index++) {
-        const char *device = set->series[index]->on[KS_ON_DEVICE];
-        struct bay *bay = bays[index] = bay_of(scratch, &by_name, set->series[index]);
-
-        if (*device != '\0') {
-            bay->has_several |= set->series[index]->shares_index ||
-                                (bay->device != NULL && strcasecmp(bay->device, device) != 0);
-            bay->device = device;
-        }
-    }
-    for (size_t index = 0; index < set->count; index++) {
-        struct ks_series *series = set->series[index];
-
-        series->place = series->on[KS_ON_HOST];
-        series->shares_index = bays[index]->has_several && *series->on[KS_ON_DEVICE] != '\0';
-        if (series->shares_index) {
-            series->place = shared(
-                set, ks_arena_format(scratch, "%s (%s)", series->place, series->on[KS_ON_DEVICE]));
-        }
-        if (!series->is_first_host) {
-            *ks_map_slot(set->arena, &set->by_place,
-                         join(scratch, series->identity, series->place)) = series;
-        }
-    }
-}
-
 void ks_series_finish(struct ks_series_set *set)
 {
     struct ks_arena scratch;
@@ -475,7 +390,7 @@ void ks_series_finish(struct ks_series_set *set)
     for (size_t index = 0; index < set->count; index++) {
         finish_series(set, set->series[index], &scratch);
     }
-    name_places(set, &scratch);
+    ks_name_places(set, &scratch);
     ks_arena_free(&scratch);
 }
 
@@ -506,58 +421,11 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
     return status;
 }
 
-const struct ks_series *ks_series_find(const struct ks_series_set *set, const char *identity,
-                                       const char *place)
-{
-    const struct ks_series *series = ks_map_get(&set->by_identity, identity);
-
-    if (series == NULL || strcasecmp(series->place, place) == 0) {
-        return series;
-    }
-
-    char *key = join(set->arena, identity, place);
-
-    series = ks_map_get(&set->by_place, key);
-    ks_arena_rewind(set->arena, key);
-    return series;
-}
-
 void ks_series_count_warnings(const struct ks_series *series, struct ks_warning_tally *tally)
 {
     for (size_t index = 0; index < series->count; index++) {
         ks_warnings_count(tally, series->observations[index].warnings);
     }
-}
-
-enum ks_unit ks_series_unit(const struct ks_series *series)
-{
-    return series->delays > 0 ? KS_NANOSECONDS : series->is_in_flops ? KS_GFLOP_PER_S : KS_GB_PER_S;
-}
-
-double ks_series_rate(const struct ks_series *series, enum ks_unit unit)
-{
-    if (series == NULL) {
-        return NAN;
-    }
-    if (unit == KS_NANOSECONDS) {
-        return 1e3 * series->median / series->delays;
-    }
-    return (unit == KS_GFLOP_PER_S ? series->flops : series->bytes) / series->median /
-           work_per_microsecond;
-}
-
-/* Intensity times copy is a rate of flops, and a kernel's share of it is its share of that copy. */
-struct ks_roof ks_roof_of(double share_of_peak, double share_of_copy)
-{
-    return (struct ks_roof){
-        isnan(share_of_peak + share_of_copy) ? NAN : fmax(share_of_peak, share_of_copy),
-        share_of_peak > share_of_copy};
-}
-
-struct ks_roof ks_series_roof(const struct ks_series *series)
-{
-    return ks_roof_of(ks_series_rate(series, KS_GFLOP_PER_S) / series->peak_rate,
-                      ks_series_rate(series, KS_GB_PER_S) / series->copy_rate);
 }
 
 const char *ks_series_value(struct ks_arena *arena, const struct ks_series *series, const char *key)
