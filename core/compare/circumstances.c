@@ -261,8 +261,9 @@ static void note_tags(const struct ks_comparison *comparison, struct ks_lines *n
 
 /* ---- The rate of a copy -------------------------------------------------------------------- */
 
-/* The copy is the backend's own code, so it is a witness of the machine only under one build. */
-enum builds { SAME_BUILD, OTHER_BUILD, UNKNOWN_BUILD, BUILDS_COUNT };
+/* The copy is the backend's own code, so it is a witness of the machine only under one build and
+ * toolchain. */
+enum builds { SAME_BUILD, OTHER_BUILD, OTHER_TOOLCHAIN, UNKNOWN_BUILD, BUILDS_COUNT };
 
 struct copy_shifts {
     const char *backend;
@@ -276,7 +277,12 @@ static enum builds builds_of(const struct ks_pair *pair)
     if (*pair->before->build == '\0' || *pair->after->build == '\0') {
         return UNKNOWN_BUILD;
     }
-    return is_rebuilt(pair) ? OTHER_BUILD : SAME_BUILD;
+    if (is_rebuilt(pair)) {
+        return OTHER_BUILD;
+    }
+    return strcmp(pair->before->on[KS_ON_TOOLCHAIN], pair->after->on[KS_ON_TOOLCHAIN]) != 0
+               ? OTHER_TOOLCHAIN
+               : SAME_BUILD;
 }
 
 static void note_copy_shift(struct copy_shifts *shifts, struct ks_lines *notes)
@@ -286,6 +292,7 @@ static void note_copy_shift(struct copy_shifts *shifts, struct ks_lines *notes)
         [SAME_BUILD] = ratio > 1 ? ": the machine itself may have become faster"
                                  : ": the machine itself may have become slower",
         [OTHER_BUILD] = ", but the copy is part of the backend, whose build changed",
+        [OTHER_TOOLCHAIN] = ", but the copy ran on a toolchain that changed",
         [UNKNOWN_BUILD] = "; the files do not say whether one build of the backend ran both",
     };
 

@@ -207,6 +207,22 @@ static void write_point(const struct placed *placed, size_t row, size_t column,
     }
 }
 
+/* LibreOffice does not fit a row to text that wraps. A line may be two thirds full. */
+static void fit_header(const struct placed *placed)
+{
+    double width = 0;
+
+    for (size_t column = 0; column < placed->pivot->column_count; column++) {
+        ks_book_fit(&width, placed->pivot->columns[column]);
+    }
+
+    const double lines = width > FIGURE_WIDTH ? ceil(1.5 * width / FIGURE_WIDTH) : 1;
+
+    ks_book_check(placed->book,
+                  worksheet_set_row(placed->book->sheet, (lxw_row_t)(placed->top + HEADER_ROW),
+                                    lines * LXW_DEF_ROW_HEIGHT, NULL));
+}
+
 static void write_table(const struct placed *placed)
 {
     struct ks_book *book = placed->book;
@@ -216,6 +232,7 @@ static void write_table(const struct placed *placed)
     ks_book_text(book, placed->top, 0,
                  ks_arena_format(book->arena, "%s: %s", pivot->subject, pivot->unit),
                  KS_STYLE_HEADING);
+    fit_header(placed);
     ks_book_text(book, header, 0, pivot->has_sizes_down ? "size" : "case", KS_STYLE_HEADER);
     for (size_t column = 0; column < pivot->column_count; column++) {
         ks_book_text(book, header, 1 + column, pivot->columns[column], KS_STYLE_FIGURE_HEADER);

@@ -7,7 +7,6 @@
 #include "core/workbook/book.h"
 
 enum {
-    FIRST_EXTRA = KS_COLUMN_SHAPE + 1,
     EXACT_DIGITS = 15, /* that a spreadsheet keeps */
     FILTER_BUTTON_WIDTH = 3
 };
@@ -24,16 +23,7 @@ struct rows_sheet {
     double *widths;
 };
 
-/* KS_COLUMN_COUNT for a parameter's column, an option's or the user's. */
-static enum ks_column fixed_at(const struct ks_layout *layout, size_t index)
-{
-    if (index >= FIRST_EXTRA && index < FIRST_EXTRA + layout->extra_count) {
-        return KS_COLUMN_COUNT;
-    }
-    return index < FIRST_EXTRA ? index : index - layout->extra_count;
-}
-
-/* In such a column, a number is what a spreadsheet gives back as it was: not `007` or `1.10`. */
+/* In a parameter's column, an option's or the user's, a number is what a spreadsheet gives back as it was: not `007` or `1.10`. */
 static bool is_plain_number(const struct ks_layout_cell *cell)
 {
     const char *text = cell->text;
@@ -59,7 +49,7 @@ static double day_of(const char *text)
 static void write_cell(struct rows_sheet *sheet, size_t line, size_t index,
                        const struct ks_layout_cell *cell)
 {
-    const enum ks_column column = fixed_at(&sheet->layout, index);
+    const enum ks_column column = ks_layout_column(&sheet->layout, index);
     const double day = column == KS_COLUMN_STARTED ? day_of(cell->text) : NAN;
 
     if (!isnan(day)) {
@@ -100,10 +90,7 @@ static void write_header(struct rows_sheet *sheet)
     const struct ks_layout *layout = &sheet->layout;
 
     for (size_t index = 0; index < ks_layout_width(layout) + sheet->names_files; index++) {
-        const enum ks_column column = fixed_at(layout, index);
-        const char *name = index == ks_layout_width(layout) ? "from_file"
-                           : column == KS_COLUMN_COUNT      ? layout->extras[index - FIRST_EXTRA]
-                                                            : ks_columns[column].name;
+        const char *name = index == ks_layout_width(layout) ? "from_file" : ks_layout_name(layout, index);
 
         ks_book_text(sheet->book, 0, index, name, KS_STYLE_HEADER);
         ks_book_fit(&sheet->widths[index], name);
