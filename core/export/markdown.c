@@ -114,12 +114,9 @@ static ks_dimensions telling_dimensions(const struct ks_block *block)
                             block->options | KS_BIT(KS_BY_BACKEND) | KS_BIT(KS_BY_EXTENT);
 
     for (size_t index = 0; index < block->points.count; index++) {
-        const struct ks_point *point = block->points.items[index];
-
-        telling |= ks_point_choices(block, point);
-        telling |= point->series->is_first_host ? 0 : KS_BIT(KS_BY_HOST);
+        telling |= ks_point_choices(block, block->points.items[index]);
     }
-    return telling;
+    return telling | (block->is_by_place ? KS_BIT(KS_BY_HOST) : 0);
 }
 
 static void write_cell(struct document *document, const struct ks_point *point)

@@ -76,7 +76,7 @@ static void chart_rows(struct ks_charting *charting, struct ks_points points, ks
             const char *label = ks_point_label(arena, charting->block, point, by_row, KS_BRIEF);
 
             if (chart == NULL || chart->bar_count == KS_MOST_BARS) {
-                chart = ks_chart_add(charting, point, facets, subject);
+                chart = ks_chart_after(chart, ks_chart_add(charting, point, facets, subject));
             }
             if (*label == '\0') {
                 label = point->values[KS_BY_BACKEND];
@@ -160,8 +160,8 @@ void ks_chart_schedules(struct ks_charting *charting, ks_dimensions schedules)
             const struct ks_points *points = groups.items[group];
 
             if (chart == NULL || chart->bar_count + points->count > KS_MOST_BARS) {
-                chart = ks_chart_add(charting, points->items[0], facets,
-                                     "time of one run; shorter is better");
+                chart = ks_chart_after(chart, ks_chart_add(charting, points->items[0], facets,
+                                                           "time of one run; shorter is better"));
             }
             add_schedules(charting, chart, points, schedules, by_group);
         }

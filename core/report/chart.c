@@ -76,6 +76,28 @@ struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_poin
     return chart;
 }
 
+struct ks_chart *ks_chart_after(struct ks_chart *full, struct ks_chart *chart)
+{
+    if (full != NULL) {
+        full->sequel = chart;
+        chart->is_sequel = true;
+    }
+    return chart;
+}
+
+static void number_parts(struct ks_arena *arena, struct ks_chart *first)
+{
+    size_t count = 0;
+    size_t number = 0;
+
+    for (const struct ks_chart *part = first; part != NULL; part = part->sequel) {
+        count++;
+    }
+    for (struct ks_chart *part = first; part != NULL && count > 1; part = part->sequel) {
+        part->title = ks_arena_format(arena, "%s (%zu of %zu)", part->title, ++number, count);
+    }
+}
+
 /* Then the variant with the higher rate may well be the slower one. */
 static bool move_different_bytes(const struct ks_charting *charting)
 {
@@ -281,7 +303,10 @@ void ks_report_plan_charts(struct ks_report *report)
             if (chart->line_count > 0 && !chart->has_own_range) {
                 choose_range(report->arena, experiment, chart);
             }
-            ks_find(report->arena, chart);
+            if (!chart->is_sequel) {
+                number_parts(report->arena, chart);
+                ks_find(report->arena, chart);
+            }
         }
         total += experiment->chart_count;
     }

@@ -79,6 +79,8 @@ struct ks_chart {
     const char *subtitle;
     const char *finding; /* plain text, a line for each sentence; or NULL */
     bool is_lower_better;
+    struct ks_chart *sequel; /* which holds what did not fit; or NULL */
+    bool is_sequel;
 
     struct ks_line *lines;
     size_t line_count;
@@ -122,6 +124,9 @@ void ks_report_plan_charts(struct ks_report *report);
  * as omitted and belongs to no experiment. */
 struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_point *point,
                               ks_dimensions facets, const char *subject);
+
+/* Makes `chart` the sequel of `full`, unless that is NULL, and returns it. */
+struct ks_chart *ks_chart_after(struct ks_chart *full, struct ks_chart *chart);
 
 /* `cpu-omp (scatter, threads=2)`: the backend, and the point's values in `dimensions`. */
 const char *ks_point_name(const struct ks_charting *charting, const struct ks_point *point,

@@ -13,6 +13,7 @@ static const double least_lead = 1.01;
 struct rival {
     const char *name;
     struct ks_value value;
+    const struct ks_point *point;
 };
 
 /* How some rivals stand at one size. */
@@ -22,6 +23,7 @@ struct verdict {
     const char *best;
     const char *next; /* the nearest; without a leader, the nearest within the noise */
     double lead;
+    bool is_of_rates; /* of different work, so the highest may take the longest */
 };
 
 static double ratio_of(double first, double second)
@@ -55,6 +57,8 @@ static struct verdict judge(const struct ks_chart *chart, const struct rival *ri
     }
     for (const struct rival *rival = rivals; rival < rivals + count; rival++) {
         is_clear &= rival == best || ks_lie_apart(best->value, rival->value);
+        verdict.is_of_rates |=
+            !chart->is_lower_better && ks_work_differs(best->point, rival->point);
     }
     for (const struct rival *rival = rivals; rival < rivals + count; rival++) {
         const double lead = ratio_of(best->value.middle, rival->value.middle);
@@ -70,15 +74,24 @@ static struct verdict judge(const struct ks_chart *chart, const struct rival *ri
     return verdict;
 }
 
+static const char *tell_lead(struct ks_arena *arena, const char *lead, bool is_of_rates)
+{
+    return is_of_rates ? ks_arena_format(arena, "has a %s higher rate", lead)
+                       : ks_arena_format(arena, "is %s faster", lead);
+}
+
 static const char *tell_verdict(struct ks_arena *arena, struct verdict verdict, size_t count)
 {
     if (verdict.leader == NULL) {
+        const char *of_two = verdict.is_of_rates ? "have rates" : "are";
+        const char *of_more = verdict.is_of_rates ? "have the highest rates," : "are the fastest,";
+
         return ks_arena_format(arena, "%s and %s %s within the noise of each other", verdict.best,
-                               verdict.next, count > 2 ? "are the fastest," : "are");
+                               verdict.next, count > 2 ? of_more : of_two);
     }
-    return ks_arena_format(arena, "%s is %s faster than %s%s", verdict.leader,
-                           factor(arena, verdict.lead), count > 2 ? "the next, " : "",
-                           verdict.next);
+    return ks_arena_format(arena, "%s %s than %s%s", verdict.leader,
+                           tell_lead(arena, factor(arena, verdict.lead), verdict.is_of_rates),
+                           count > 2 ? "the next, " : "", verdict.next);
 }
 
 /* ---- Sizes --------------------------------------------------------------------------------- */
@@ -127,9 +140,10 @@ struct race {
 static struct race run_race(struct ks_arena *arena, const struct ks_chart *chart, size_t backend)
 {
     struct race race = {0};
-    size_t left[KS_MOST_LINES] = {0}; /* each line's vertices that are still to be judged */
+    size_t *left = KS_NEW(arena, size_t, chart->line_count); /* vertices still to be judged */
+    struct rival *rivals = KS_NEW(arena, struct rival, chart->line_count);
 
-    for (size_t index = 0; index < chart->line_count && index < KS_MOST_LINES; index++) {
+    for (size_t index = 0; index < chart->line_count; index++) {
         const struct ks_line *line = &chart->lines[index];
 
         if (!line->is_reference && (backend == KS_NO_BACKEND || line->backend == backend)) {
@@ -137,20 +151,20 @@ static struct race run_race(struct ks_arena *arena, const struct ks_chart *chart
         }
     }
     for (size_t count = 1; count > 0;) {
-        struct rival rivals[KS_MOST_LINES];
         double x = 0;
 
         count = 0;
-        for (size_t index = 0; index < KS_MOST_LINES; index++) {
+        for (size_t index = 0; index < chart->line_count; index++) {
             x = left[index] > 0 ? fmax(x, chart->lines[index].vertices[left[index] - 1].x) : x;
         }
-        for (size_t index = 0; index < KS_MOST_LINES; index++) {
+        for (size_t index = 0; index < chart->line_count; index++) {
             if (left[index] > 0 && chart->lines[index].vertices[left[index] - 1].x == x) {
                 const struct ks_line *line = &chart->lines[index];
                 const bool is_short = backend != KS_NO_BACKEND && *line->variant != '\0';
+                const struct ks_vertex *vertex = &line->vertices[--left[index]];
 
-                rivals[count++] = (struct rival){is_short ? line->variant : line->name,
-                                                 line->vertices[--left[index]].y};
+                rivals[count++] =
+                    (struct rival){is_short ? line->variant : line->name, vertex->y, vertex->point};
             }
         }
         if (count > 1) {
@@ -189,6 +203,7 @@ static const char *tell_stretch(struct ks_arena *arena, struct race race, size_t
     const char *next = verdict->next;
     double least = INFINITY;
     double most = 0;
+    bool is_of_rates = false;
 
     if (verdict->leader == NULL) {
         return ks_arena_format(arena, "the lead is within the noise %s", sizes);
@@ -196,6 +211,7 @@ static const char *tell_stretch(struct ks_arena *arena, struct race race, size_t
     for (size_t index = first; index < end; index++) {
         least = fmin(least, race.verdicts[index].lead);
         most = fmax(most, race.verdicts[index].lead);
+        is_of_rates |= race.verdicts[index].is_of_rates;
         next = race.verdicts[index].next == next ? next : "the next";
     }
 
@@ -204,7 +220,8 @@ static const char *tell_stretch(struct ks_arena *arena, struct race race, size_t
     if (strcmp(lead, factor(arena, most)) != 0) {
         lead = ks_arena_format(arena, "%s to %s", lead, factor(arena, most));
     }
-    return ks_arena_format(arena, "%s is %s faster than %s %s", verdict->leader, lead, next, sizes);
+    return ks_arena_format(arena, "%s %s than %s %s", verdict->leader,
+                           tell_lead(arena, lead, is_of_rates), next, sizes);
 }
 
 static const char *tell_race(struct ks_arena *arena, struct race race)
@@ -290,17 +307,40 @@ static const struct ks_vertex *peak_of(const struct ks_line *line)
     return peak;
 }
 
+/* The slowest count of threads if it is clearly behind the fewest, and otherwise the peak. */
+static const struct ks_vertex *worst_news_of(const struct ks_line *line)
+{
+    const struct ks_vertex *worst = peak_of(line);
+
+    for (const struct ks_vertex *vertex = line->vertices;
+         vertex < line->vertices + line->vertex_count; vertex++) {
+        if (vertex->y.middle < fmin(worst->y.middle, line->vertices->y.middle) &&
+            ks_lie_apart(vertex->y, line->vertices->y)) {
+            worst = vertex;
+        }
+    }
+    return worst;
+}
+
 static const char *tell_scaling(struct ks_arena *arena, const struct ks_line *line)
 {
+    const struct ks_vertex *base = line->vertices;
     const struct ks_vertex *peak = peak_of(line);
+    const struct ks_vertex *worst = worst_news_of(line);
+    const char *loss = factor(arena, base->y.middle / worst->y.middle);
 
-    if (!ks_lie_apart(peak->y, line->vertices->y)) {
-        return ks_arena_format(arena, "%s gains nothing beyond the noise from more threads.",
-                               line->name);
+    if (ks_lie_apart(peak->y, base->y)) {
+        return ks_arena_format(
+            arena, "%s is %s faster on %.0f threads than on %.0f%s.", line->name,
+            factor(arena, peak->y.middle / base->y.middle), peak->x, base->x,
+            worst != peak ? ks_arena_format(arena, ", but %s slower on %.0f", loss, worst->x) : "");
     }
-    return ks_arena_format(arena, "%s is %s faster on %.0f threads than on %.0f.", line->name,
-                           factor(arena, peak->y.middle / line->vertices->y.middle), peak->x,
-                           line->vertices->x);
+    if (worst != peak) {
+        return ks_arena_format(arena, "%s is %s slower on %.0f threads than on %.0f.", line->name,
+                               loss, worst->x, base->x);
+    }
+    return ks_arena_format(arena, "%s gains nothing beyond the noise from more threads.",
+                           line->name);
 }
 
 /* The lines that gain the most and the least. */
@@ -312,7 +352,7 @@ static const char *find_in_threads(struct ks_arena *arena, const struct ks_chart
     for (const struct ks_line *line = chart->lines;
          line < chart->lines + chart->line_count && !line->is_reference; line++) {
         most = peak_of(line)->y.middle > peak_of(most)->y.middle ? line : most;
-        least = peak_of(line)->y.middle <= peak_of(least)->y.middle ? line : least;
+        least = worst_news_of(line)->y.middle <= worst_news_of(least)->y.middle ? line : least;
     }
     return add_sentence(arena, most != least ? tell_scaling(arena, most) : NULL,
                         tell_scaling(arena, least));
@@ -331,7 +371,8 @@ static const char *find_in_bars(struct ks_arena *arena, const struct ks_chart *c
                                chart->y_title != NULL ? chart->y_title : "");
     }
     for (size_t index = 0; index < chart->bar_count; index++) {
-        rivals[index] = (struct rival){chart->bars[index].name, chart->bars[index].value};
+        rivals[index] = (struct rival){chart->bars[index].name, chart->bars[index].value,
+                                       chart->bars[index].point};
     }
     return ks_arena_format(
         arena, "%s.",
@@ -346,7 +387,7 @@ static size_t fewer_rounds(size_t rounds, const struct ks_point *point)
 }
 
 /* The spread of so few rounds may be much narrower than the noise. */
-static const char *doubt(struct ks_arena *arena, const struct ks_chart *chart, const char *text)
+static const char *doubt_of(const struct ks_chart *chart)
 {
     size_t rounds = ENOUGH_ROUNDS;
 
@@ -359,21 +400,69 @@ static const char *doubt(struct ks_arena *arena, const struct ks_chart *chart, c
         }
     }
     if (rounds == ENOUGH_ROUNDS) {
-        return text;
+        return "";
     }
-    return ks_arena_format(arena, "%s %s: more would confirm it.", text,
-                           rounds == 1 ? "One round" : "Few rounds");
+    return rounds == 1 ? " One round: more could change this."
+                       : " Few rounds: more could change this.";
+}
+
+/* The lines and bars of a chart and its sequels. */
+static struct ks_chart join_parts(struct ks_arena *arena, const struct ks_chart *first)
+{
+    struct ks_chart whole = {.is_lower_better = first->is_lower_better,
+                             .x_is_bytes = first->x_is_bytes};
+
+    for (const struct ks_chart *part = first; part != NULL; part = part->sequel) {
+        for (size_t index = 0; index < part->line_count; index++) {
+            *KS_APPEND(arena, whole.lines, whole.line_count) = part->lines[index];
+        }
+        for (size_t index = 0; index < part->bar_count; index++) {
+            *KS_APPEND(arena, whole.bars, whole.bar_count) = part->bars[index];
+        }
+    }
+    return whole;
+}
+
+/* A further sentence on the leader of all parts, or "". */
+static const char *find_in_whole(struct ks_arena *arena, const struct ks_chart *whole)
+{
+    if (whole->bar_count > 0) {
+        return ks_arena_format(arena, "\nOf all %zu bars, %s", whole->bar_count,
+                               find_in_bars(arena, whole));
+    }
+
+    const struct race all =
+        whole->x_is_bytes ? run_race(arena, whole, KS_NO_BACKEND) : (struct race){0};
+
+    return all.count == 0
+               ? ""
+               : ks_arena_format(arena, "\nOf all %zu lines at %s, %s.", all.last_rival_count,
+                                 size_at(arena, all.verdicts->x),
+                                 tell_verdict(arena, *all.verdicts, all.last_rival_count));
+}
+
+static const char *find_in_part(struct ks_arena *arena, const struct ks_chart *part)
+{
+    if (part->bar_count > 0) {
+        return find_in_bars(arena, part);
+    }
+    return (part->x_is_bytes ? find_in_sizes : find_in_threads)(arena, part);
 }
 
 void ks_find(struct ks_arena *arena, struct ks_chart *chart)
 {
-    if (chart->finding != NULL) {
+    const bool is_named = chart->line_count > 0 ? chart->lines->name != NULL
+                                                : chart->bar_count > 0 && chart->bars->name != NULL;
+
+    if (chart->finding != NULL || !is_named) {
         return;
     }
-    if (chart->line_count > 0 && chart->lines->name != NULL) {
-        chart->finding = doubt(arena, chart,
-                               (chart->x_is_bytes ? find_in_sizes : find_in_threads)(arena, chart));
-    } else if (chart->bar_count > 0 && chart->bars->name != NULL) {
-        chart->finding = doubt(arena, chart, find_in_bars(arena, chart));
+
+    const struct ks_chart whole = join_parts(arena, chart);
+    const char *overall = chart->sequel != NULL ? find_in_whole(arena, &whole) : "";
+    const char *doubt = doubt_of(&whole);
+
+    for (struct ks_chart *part = chart; part != NULL; part = part->sequel) {
+        part->finding = ks_arena_format(arena, "%s%s%s", find_in_part(arena, part), overall, doubt);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "core/report/chart.h"
 
-/* Gives a chart against size or threads, or one of named bars, its finding, unless it has one. */
+/* Gives a chart against size or threads, or one of named bars, its finding, and so its sequels. */
 void ks_find(struct ks_arena *arena, struct ks_chart *chart);
 
 /* Whether the two differ by more than their noise. */

@@ -89,7 +89,8 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
             const struct ks_point *point = champions[index].point;
 
             if (chart == NULL || (index == 0 && chart->bar_count + count > KS_MOST_BARS)) {
-                chart = ks_chart_add(charting, point, ranking->facets, subject);
+                chart =
+                    ks_chart_after(chart, ks_chart_add(charting, point, ranking->facets, subject));
             }
 
             struct ks_bar *bar = ks_chart_add_bar(

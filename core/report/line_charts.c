@@ -187,14 +187,11 @@ static struct ks_value time_per_mib(const struct ks_point *point)
 }
 
 /* Charts as many of `lines` as can be read, from `first` on, and returns where it stopped. */
-static size_t chart_some_lines(struct ks_charting *charting, struct ks_groups lines, size_t first,
-                               ks_dimensions by_line, ks_dimensions facets)
+static size_t chart_some_lines(const struct ks_charting *charting, struct ks_chart *chart,
+                               struct ks_groups lines, size_t first, ks_dimensions by_line)
 {
     struct ks_arena *arena = charting->arena;
     const bool is_time = charting->is_by_time;
-    struct ks_chart *chart = ks_chart_add(
-        charting, lines.items[first]->items[0], facets,
-        is_time ? "time, as the variants move different bytes; lower is better" : NULL);
     struct ks_points shown = {0};
 
     chart->x_title = "size";
@@ -226,12 +223,17 @@ void ks_chart_sizes(struct ks_charting *charting)
     const ks_dimensions by_line = choose_lines(charting);
     const ks_dimensions facets = charting->varying & ~by_line & ~KS_BIT(KS_BY_EXTENT);
     const struct ks_groups charts = ks_group_by(charting->arena, charting->points, facets);
+    const char *subject =
+        charting->is_by_time ? "time, as the variants move different bytes; lower is better" : NULL;
 
     for (size_t index = 0; index < charts.count; index++) {
         const struct ks_groups lines = ks_group_by(charting->arena, *charts.items[index], by_line);
+        struct ks_chart *chart = NULL;
 
         for (size_t next = 0; next < lines.count;) {
-            next = chart_some_lines(charting, lines, next, by_line, facets);
+            chart = ks_chart_after(
+                chart, ks_chart_add(charting, lines.items[next]->items[0], facets, subject));
+            next = chart_some_lines(charting, chart, lines, next, by_line);
         }
     }
 }
@@ -310,7 +312,8 @@ void ks_chart_threads(struct ks_charting *charting, size_t dimension)
                 continue;
             }
             if (chart == NULL || !has_room(chart, base->backend)) {
-                chart = ks_chart_add(charting, base, facets, "thread scaling");
+                chart =
+                    ks_chart_after(chart, ks_chart_add(charting, base, facets, "thread scaling"));
                 chart->x_title = "threads";
                 chart->y_title =
                     ks_arena_format(arena, "speedup over %s %s", base->values[dimension],

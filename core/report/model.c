@@ -337,18 +337,48 @@ static void separate_sizes(struct ks_arena *arena, const struct ks_block *block)
     }
 }
 
+/* Notes the key's value, and says whether it had another. */
+static bool had_another(struct ks_arena *arena, struct ks_map *seen, char *key, const char *value)
+{
+    void **slot = ks_map_slot(arena, seen, ks_lower(key));
+
+    *slot = *slot != NULL ? *slot : (void *)value;
+    return strcasecmp(*slot, value) != 0;
+}
+
+/* Shards that ran other sizes on like devices must give one line. Any other pooling of a backend's
+ * points would pass off a difference between machines as one between cases. */
+static bool places_matter(struct ks_points points)
+{
+    struct ks_map devices = {0};
+    struct ks_map places = {0};
+    struct ks_arena scratch;
+    bool do_matter = false;
+
+    ks_arena_init(&scratch);
+    for (size_t index = 0; index < points.count && !do_matter; index++) {
+        const struct ks_series *series = points.items[index]->series;
+        const char **values = points.items[index]->values;
+        const char *device = series->on[KS_ON_DEVICE];
+        char *bay = ks_arena_format(&scratch, "%s\n%s", values[KS_BY_BACKEND],
+                                    ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX));
+        char *task = ks_arena_format(&scratch, "%s\n%s\n%s", values[KS_BY_BACKEND],
+                                     values[KS_BY_DTYPE], values[KS_BY_EXTENT]);
+
+        do_matter = (*device != '\0' && had_another(&scratch, &devices, bay, device)) ||
+                    had_another(&scratch, &places, task, series->place);
+    }
+    ks_arena_free(&scratch);
+    return do_matter;
+}
+
 static void find_varying(struct ks_arena *arena, struct ks_block *block)
 {
     const struct ks_points points = ks_ok_points(arena, block->points);
-    bool is_repeated_on_hosts = false;
 
-    block->varying = ks_varying(block, points);
-
-    /* Shards put each size on another host, and must still give one line. */
-    for (size_t index = 0; index < points.count; index++) {
-        is_repeated_on_hosts |= !points.items[index]->series->is_first_host;
-    }
-    block->varying &= is_repeated_on_hosts ? ~(ks_dimensions)0 : ~KS_BIT(KS_BY_HOST);
+    block->varying = ks_varying(block, points) & ~KS_BIT(KS_BY_HOST);
+    block->varying |= places_matter(points) ? KS_BIT(KS_BY_HOST) : 0;
+    block->is_by_place = places_matter(block->points);
 }
 
 static void find_best_of(struct ks_arena *arena, struct ks_block *block)

@@ -51,6 +51,7 @@ struct ks_block {
     ks_dimensions varying; /* among the points that are ok */
     ks_dimensions options; /* those that belong to a backend */
     ks_dimensions best_of; /* those that the settings of some point name */
+    bool is_by_place;      /* a table of all its points must keep their places apart */
 };
 
 struct ks_experiment {

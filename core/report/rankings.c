@@ -100,7 +100,7 @@ static const char *name_winner(const struct ks_charting *charting, const struct 
     return ks_arena_format(arena, "Fastest of %zu: %s, %s.%s%s%s", ranking->count, name, lead,
                            others_are(arena, counts[KS_TIE], "shown to be within 5%"),
                            others_are(arena, counts[KS_UNSURE], "within the noise"),
-                           best->series->count > 1 ? "" : " One round: more would confirm it.");
+                           best->series->count > 1 ? "" : " One round: more could change this.");
 }
 
 static bool is_pale(const struct ks_block *block, const struct ks_ranking *ranking,

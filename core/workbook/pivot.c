@@ -231,16 +231,7 @@ static void add_tables(const struct plan *plan, struct ks_points points)
 
 void ks_pivots_add(struct ks_arena *arena, struct ks_pivots *pivots, const struct ks_block *block)
 {
-    /* Shards put each size on another host, and must still give one column. */
-    struct plan plan = {arena, block, pivots, ~KS_BIT(KS_BY_HOST), {0}};
-
-    for (size_t index = 0; index < block->points.count; index++) {
-        struct ks_point *point = block->points.items[index];
-
-        point->values[KS_BY_HOST] = point->series->place;
-        plan.used |= point->series->is_first_host ? 0 : KS_BIT(KS_BY_HOST);
-    }
-
+    struct plan plan = {arena, block, pivots, ~(block->is_by_place ? 0 : KS_BIT(KS_BY_HOST)), {0}};
     const struct ks_groups dtypes = ks_group_by(arena, block->points, KS_BIT(KS_BY_DTYPE));
 
     for (size_t index = 0; index < dtypes.count; index++) {

@@ -64,11 +64,56 @@ fake_gnuplot() {
         'The lead is within the noise from 1 KiB to 2 KiB.'
     equal "$(findings 'times=10,10,10' 'backend=b times=10.05,10.05,10.05')" 'a and b are within the noise of each other.'
     equal "$(findings 'times=10' 'backend=b times=12')" \
-        'a and b are within the noise of each other. One round: more would confirm it.'
+        'a and b are within the noise of each other. One round: more could change this.'
     equal "$(findings 'times=30,30' 'backend=b times=10,10' 'backend=c times=12,12')" \
-        'b is 1.20x faster than the next, c. Few rounds: more would confirm it.'
+        'b is 1.20x faster than the next, c. Few rounds: more could change this.'
     equal "$(findings 'size=1024 a.threads='{'1 times=10,11,12','2 times=9,10,11'} 'size=2048 a.threads='{'1 times=30,30,30','2 times=20,20,20'} | tail -1)" \
         'a (2 KiB) is 1.50x faster on 2 threads than on 1. a (1 KiB) gains nothing beyond the noise from more threads.'
+}
+
+@test "the higher rate of different work is never called faster" {
+    equal "$(findings 'size=4096 times=10,10,10' 'size=4096 dtype=f64 bytes=8192 times=16,16,16')" \
+        'a (f64) has a 1.25x higher rate than a (f32).'
+    equal "$(findings 'size=4096 times=10,10,10' 'size=4096 dtype=f64 times=16,16,16')" \
+        'a (f32) is 1.60x faster than a (f64).'
+    equal "$(findings 'size=4096 times=10,10,10' 'size=4096 dtype=f64 bytes=8192 times=20,20,20')" \
+        'a (f32) and a (f64) have rates within the noise of each other.'
+    equal "$(findings 'source=aa size='{1024,2048}' '{'flops=1000 times=10,10,10','backend=b flops=4000 times=20,20,20'})" \
+        'b has a 2.00x higher rate than a from 1 KiB to 2 KiB.'
+}
+
+@test "threads that cost time are called slower" {
+    equal "$(findings 'a.threads='{'1 times=10,10,10','2 times=30,30,30','4 times=60,60,60'} | tail -1)" \
+        'a is 6.00x slower on 4 threads than on 1.'
+    equal "$(findings 'a.threads='{'1 times=10,10,10','2 times=5,5,5','4 times=60,60,60'} | tail -1)" \
+        'a is 2.00x faster on 2 threads than on 1, but 6.00x slower on 4.'
+    contains "$(findings 'size='{1024,4096}' a.threads='{1,2}' times=10,10,10' 'size=2048 a.threads='{'1 times=10,10,10','2 times=30,30,30'})" \
+        'a (2 KiB) is 3.00x slower on 2 threads than on 1.'
+}
+
+@test "charts that spill are numbered, and each names the leader of all" {
+    run -0 findings 'size='{4096,8192}' a.isa='{'v1 times=5,5,5',v{2,3,4}' times=10,10,10','v5 times=2,2,2'}
+    equal "$(grep -cF 'Of all 5 lines at 8 KiB, a (isa=v5) is 2.50x faster than the next, a (isa=v1).' <<<"$output")" 2
+    equal "$(grep -o 'w: f32[^<]*' captions.html)" $'w: f32 (1 of 2)\nw: f32 (2 of 2)'
+
+    run -0 findings 'backend=b'{1..24}' times=10,10,10' 'backend=last times=5,5,5'
+    equal "$(grep -cF 'Of all 25 bars, last is 2.00x faster than the next, b1.' <<<"$output")" 2
+    contains "$(<captions.html)" 'w: f32, 1 KiB (2 of 2)'
+}
+
+@test "different cases are pooled only from like devices that ran different sizes" {
+    local gather='mode=gather* times=20,20,20' scatter='mode=scatter times=10,10,10'
+    equal "$(findings "host=n1 $gather" "host=n2 $scatter")" 'a (n2, scatter) is 2.00x faster than a (n1, gather).'
+
+    run -0 findings 'size='{1024,2048}' '{"device=A100 $gather","device=H100 $scatter"}
+    run -1 grep 'faster than' <<<"$output"
+    equal "$(grep -o 'w: [^<]*' captions.html)" $'w: node1 (A100), f32\nw: node1 (H100), f32'
+    contains "$(runner report run.csv -o run.md && cat run.md)" '| w | a, node1 (A100) | a, node1 (H100) |'
+
+    local small='host=n1 size=1000 times=10,10,10' large='host=n2 size=2000 times=10,10,10'
+    equal "$(findings "$small device=A100" "$large device=H100")" 'a (n1) gives 0.1 GB/s at 1000 B. a (n2) gives 0.2 GB/s at 1.953 KiB.'
+    equal "$(findings "$small" "$large")" 'a is fastest with 0.2 GB/s at 1.953 KiB, and 2.00x slower at 1000 B.'
+    contains "$(runner report run.csv -o run.md && cat run.md)" '| w | a |'
 }
 
 @test "variants that move different bytes are drawn by time, and held against each other on each backend" {

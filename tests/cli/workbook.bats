@@ -72,6 +72,16 @@ a, scatter|1 KiB: 14|2 KiB: 28'
     equal "$(pivots | sed -n 4p)" '"1 KiB"|0.512|1.024'
 }
 
+@test "workbook: places that ran different cases are named" {
+    workbook 'device=A100 size=1024 times=1' 'device=H100 size=2048 times=1'
+    equal "$(pivots | tail -n +3)" '"size"|"a, node1 (A100)"|"a, node1 (H100)"
+"1 KiB"|1.024
+"2 KiB"||2.048'
+
+    workbook 'size='{1024,2048}' '{'host=n1 mode=gather*','host=n2 mode=scatter'}
+    equal "$(pivots | sed -n 3p)" '"size"|"a, n1, gather"|"a, n2, scatter"'
+}
+
 @test "workbook: options and hosts have cells of their own, and shards make one column" {
     workbook 'a.threads=1 times=1' 'a.threads=2 times=2' 'a.threads=2 host=node2 times=4' 'backend=b times=8'
     equal "$(pivots | tail -n +3)" '"case"|"a, node1"|"a, node2"|"b, node1"
