@@ -52,6 +52,7 @@ const struct ks_column_info ks_columns[KS_COLUMN_COUNT] = {
     [KS_COLUMN_SETTINGS] = {"settings", false},
     [KS_COLUMN_TAGS] = {"tags", false},
     [KS_COLUMN_SHARD] = {"shard", false},
+    [KS_COLUMN_SHARD_PLAN] = {"shard_plan", false},
     [KS_COLUMN_HOST] = {"host", false},
     [KS_COLUMN_STARTED] = {"started", false},
     [KS_COLUMN_TOOLCHAIN] = {"toolchain", false},

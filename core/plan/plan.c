@@ -403,8 +403,20 @@ static enum ks_status add_points(struct walk *walk)
     return KS_OK;
 }
 
+/* Returns the group's number. */
+static uint64_t add_group(struct walk *walk, const struct ks_sweep *sweep, size_t dtype)
+{
+    struct ks_plan *plan = walk->plan;
+    const char *group = ks_lower(ks_arena_format(
+        walk->arena, "%s\n%s\n%s\n%s=%s\n", sweep->experiment, sweep->workload->name,
+        sweep->dtypes.items[dtype].text, sweep->extents.entry->key, walk->point.extent->text));
+
+    plan->group_digest = ks_hash(plan->group_digest, group, strlen(group));
+    return plan->group_count++;
+}
+
 static enum ks_status add_sweep(struct walk *walk, const struct ks_sweep *sweep,
-                                const struct ks_shard *shard, uint64_t *group)
+                                const struct ks_shard *shard)
 {
     bool has_combinations = false;
 
@@ -417,7 +429,7 @@ static enum ks_status add_sweep(struct walk *walk, const struct ks_sweep *sweep,
 
         for (size_t extent = 0; walk->combinations > 0 && extent < sweep->extents.count; extent++) {
             walk->point.extent = &sweep->extents.items[extent];
-            walk->is_in_shard = ks_shard_takes(shard, (*group)++);
+            walk->is_in_shard = ks_shard_takes(shard, add_group(walk, sweep, dtype));
             for (size_t cache = 0; cache < sweep->caches.count; cache++) {
                 walk->point.is_cold = strcmp(sweep->caches.items[cache].text, "cold") == 0;
                 KS_TRY(add_points(walk));
@@ -484,7 +496,6 @@ enum ks_status ks_plan_make(struct ks_source *source, struct ks_supervisor *supe
         .recipe = KS_NEW(source->arena, struct ks_recipe, 1),
         .error = error,
     };
-    uint64_t group = 0;
 
     *plan = (struct ks_plan){0};
     KS_TRY(choose_sweeps(&walk, source, supervisor, request));
@@ -493,7 +504,7 @@ enum ks_status ks_plan_make(struct ks_source *source, struct ks_supervisor *supe
     for (size_t index = 0; index < plan->sweeps.count; index++) {
         const struct ks_sweep *sweep = &plan->sweeps.items[index];
 
-        KS_TRY(add_sweep(&walk, sweep, &request->shard, &group));
+        KS_TRY(add_sweep(&walk, sweep, &request->shard));
         plan->rounds =
             sweep->measuring.rounds > plan->rounds ? sweep->measuring.rounds : plan->rounds;
     }

@@ -25,6 +25,10 @@ struct ks_plan {
     size_t case_count;
     uint64_t row_count; /* each case has one for each round of its sweep */
     uint64_t rounds;    /* the most of any sweep */
+
+    /* What the deal to shards rests on. It is the same for every shard, and on every node. */
+    uint64_t group_count;
+    uint64_t group_digest;
 };
 
 struct ks_plan_request {

@@ -1,5 +1,6 @@
 #include "core/plan/sweep.h"
 
+#include "core/experiment/quantity.h"
 #include "core/plan/best_of.h"
 #include "core/plan/rules.h"
 #include "core/util/text.h"
@@ -102,8 +103,40 @@ static enum ks_status check_section_is_heard(const struct ks_scope *scope,
     return KS_OK;
 }
 
-/* A section that counts in another unit than `--set` usually has a reason, which its name gives, as
- * [launch latency] has for `elements = 1`. It is told once, however many sweeps it has. */
+/* In bytes for `size`, and otherwise in elements. */
+static uint64_t largest_extent(const struct ks_entry *entry)
+{
+    const enum ks_quantity kind = strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS;
+    uint64_t largest = 0;
+
+    for (size_t index = 0; index < entry->value_count; index++) {
+        const char *text = entry->values[index].text;
+        struct ks_shape shape = {.rank = 1};
+        const char *problem = strcmp(entry->key, "shape") == 0
+                                  ? ks_parse_shape(text, &shape)
+                                  : ks_parse_amount(text, kind, shape.extent);
+
+        if (problem == NULL && ks_shape_elements(&shape) > largest) {
+            largest = ks_shape_elements(&shape);
+        }
+    }
+    return largest;
+}
+
+/* Whether a section that is small enough to measure a latency would measure a bandwidth. */
+static bool is_blown_up(const struct ks_entry *own, const struct ks_entry *set)
+{
+    enum { TINY_BYTES = 1024, TINY_ELEMENTS = 256, FAR_LARGER = 1024 };
+
+    const uint64_t largest = largest_extent(own);
+
+    return largest < (strcmp(own->key, "size") == 0 ? TINY_BYTES : TINY_ELEMENTS) &&
+           largest_extent(set) >= largest * FAR_LARGER;
+}
+
+/* A section that counts in another unit than `--set`, or is tiny beside it, usually has a reason,
+ * which its name gives, as [launch latency] has for `elements = 1`. It is told once, however many
+ * sweeps it has. */
 static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks_sweeps *sweeps,
                                    FILE *notes)
 {
@@ -112,7 +145,7 @@ static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks
     const struct ks_entry *set = ks_section_extent(scope->layers[KS_LAYER_OVERRIDES]);
 
     if (notes == NULL || own == NULL || sweep->extents.entry != set ||
-        strcmp(own->key, set->key) == 0) {
+        (strcmp(own->key, set->key) == 0 && !is_blown_up(own, set))) {
         return;
     }
     for (const struct ks_sweep *other = sweeps->items; other < sweep; other++) {

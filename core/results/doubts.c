@@ -85,21 +85,46 @@ static void warn_of_devices(struct ks_arena *arena, struct ks_table *const *tabl
     }
 }
 
-static void warn_of_versions(const struct ks_series_set *set, bool of_source, FILE *stream)
+static void warn_of_versions(const struct ks_series_set *set, bool of_source, bool is_undated,
+                             FILE *stream)
 {
     size_t count = 0;
 
     for (size_t index = 0; index < set->count; index++) {
         const struct ks_series *series = set->series[index];
 
-        count += series->superseded_count > 0 && series->has_other_source == of_source;
+        count += series->superseded_count > 0 && series->has_other_source == of_source &&
+                 series->is_undated == is_undated;
     }
     if (count > 0) {
         fprintf(stream,
-                "runner: warning: %zu %s rounds from different %s, and only those of the "
-                "latest count; 'runner compare' holds two versions against each other\n",
+                "runner: warning: %zu %s rounds from different %s, and %s; "
+                "'runner compare' holds two versions against each other\n",
                 count, count == 1 ? "case has" : "cases have",
-                of_source ? "sources" : "builds of a backend");
+                of_source ? "sources" : "builds of a backend",
+                is_undated ? "their dates cannot be read, so only those of the one given last count"
+                           : "only those of the latest count");
+    }
+}
+
+static void warn_of_settings(struct ks_arena *arena, const struct ks_series_set *set, FILE *stream)
+{
+    const struct ks_series *first = NULL;
+    size_t count = 0;
+
+    for (size_t index = 0; index < set->count; index++) {
+        if (set->series[index]->other_settings != NULL && count++ == 0) {
+            first = set->series[index];
+        }
+    }
+    if (first != NULL) {
+        char *example = ks_arena_format(arena, "[%s] has '%s' and '%s'", first->experiment,
+                                        first->on[KS_ON_SETTINGS], first->other_settings);
+
+        fprintf(
+            stream,
+            "runner: warning: %zu %s rounds with different settings, and all of them count: %s\n",
+            count, count == 1 ? "case has" : "cases have", ks_tame(example, ""));
     }
 }
 
@@ -139,8 +164,11 @@ void ks_results_warn(struct ks_table *const *tables, size_t count, const struct 
     warn_of_repeats(&arena, tables, count, stream);
     warn_of_devices(&arena, tables, count, stream);
     if (set != NULL) {
-        warn_of_versions(set, true, stream);
-        warn_of_versions(set, false, stream);
+        warn_of_versions(set, true, false, stream);
+        warn_of_versions(set, true, true, stream);
+        warn_of_versions(set, false, false, stream);
+        warn_of_versions(set, false, true, stream);
+        warn_of_settings(&arena, set, stream);
         warn_of_mixed_builds(&arena, set, stream);
     }
     ks_arena_free(&arena);

@@ -5,8 +5,8 @@
 #include "core/results/series.h"
 
 /* Prints a `runner: warning:` line for each doubt: shards that do not add up, measurements that are
- * repeated, two devices under one index, and several sources or builds. The
- * last needs `set`, the finished series of these tables, which may be NULL. */
+ * repeated, two devices under one index, and several sources, builds or settings. The last three
+ * need `set`, the finished series of these tables, which may be NULL. */
 void ks_results_warn(struct ks_table *const *tables, size_t count, const struct ks_series_set *set,
                      FILE *stream);
 

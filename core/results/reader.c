@@ -216,6 +216,23 @@ static bool is_torn(const struct reading *reading, const struct ks_record *recor
            (earlier != NULL && is_start_of(version, earlier));
 }
 
+/* Whether a torn remark starts unlike every row above it. */
+static bool looks_typed(const struct ks_table *table, const struct ks_record *record)
+{
+    if (table->torn_remark.cell_count == 0 || record->end == KS_RECORD_OPEN_QUOTE) {
+        return false;
+    }
+
+    const char *start = table->torn_remark.cells[0];
+
+    for (size_t index = 0; *start != '\0' && index < table->row_count; index++) {
+        if (strncmp(table->rows[index].cells[0], start, strlen(start)) == 0) {
+            return false;
+        }
+    }
+    return table->row_count > 0;
+}
+
 /* Whether an open quote has swallowed whole rows, which a cut never does. */
 static bool hides_rows(const struct reading *reading, const struct ks_record *record)
 {
@@ -347,6 +364,10 @@ static enum ks_status take_record(void *context, const struct ks_record *record,
     struct reading *reading = context;
     struct ks_table *table = reading->table;
 
+    if (record->stray_quote > 0 && (table->names == NULL || !is_note(table, record))) {
+        return ks_fail(error, "%s: row %u, column %zu: " KS_STRAY_QUOTE, table->path,
+                       (unsigned)record->number, record->stray_quote);
+    }
     if (table->names == NULL) {
         return take_header(reading, record, error);
     }
@@ -367,7 +388,8 @@ static enum ks_status take_record(void *context, const struct ks_record *record,
         if (is_note(table, record) && !is_header(table, record)) {
             table->torn_remark = keep_remark(reading, record);
         }
-        return leave_out(reading, record, "is a torn last line");
+        return leave_out(reading, record,
+                         looks_typed(table, record) ? "is a note" : "is a torn last line");
     }
     KS_TRY(check_encoding(table, record, error));
     if (is_header(table, record)) {
@@ -376,7 +398,7 @@ static enum ks_status take_record(void *context, const struct ks_record *record,
     if (is_note(table, record)) {
         *KS_APPEND(reading->arena, table->remarks, table->remark_count) =
             keep_remark(reading, record);
-        return leave_out(reading, record, "holds no result");
+        return leave_out(reading, record, "is a note");
     }
     KS_TRY(check_width(reading, record, error));
     return take_row(reading, record, error);

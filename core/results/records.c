@@ -13,6 +13,8 @@ enum {
     HEADER_NAMES = 3                      /* a line that names so many fixed columns is no title */
 };
 
+enum { STRICT = CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL | CSV_REPALL_NL };
+
 struct splitter {
     struct ks_record_source *source;
     struct csv_parser parser;
@@ -126,11 +128,30 @@ static enum ks_status hand_over(struct splitter *splitter, enum ks_record_end en
     KS_TRY(source->receive(source->context, record, error));
 
     record->count = 0;
+    record->stray_quote = 0;
     record->number++;
     record->start = source->bytes;
     splitter->text_bytes = 0;
     splitter->has_ended = false;
     return KS_OK;
+}
+
+/* A quote in a cell that is not quoted is taken as text, and marked, since a typed note may hold one. */
+static bool parse(struct splitter *splitter, const char *text, size_t length)
+{
+    struct csv_parser *parser = &splitter->parser;
+    struct ks_record *record = &splitter->record;
+    size_t done = csv_parse(parser, text, length, take_cell, take_end, splitter);
+
+    while (done < length && text[done] == '"' && !parser->quoted &&
+           csv_error(parser) == CSV_EPARSE) {
+        record->stray_quote = record->stray_quote > 0 ? record->stray_quote : record->count + 1;
+        csv_set_opts(parser, STRICT & ~CSV_STRICT);
+        done += csv_parse(parser, text + done, 1, take_cell, take_end, splitter);
+        csv_set_opts(parser, STRICT);
+        done += csv_parse(parser, text + done, length - done, take_cell, take_end, splitter);
+    }
+    return done == length;
 }
 
 /* libcsv does not say where a record ends, so it gets one line at a time. */
@@ -152,10 +173,9 @@ static enum ks_status feed(struct splitter *splitter, const char *text, struct k
             splitter->record.start++;
         } else if (source->bytes - splitter->record.start > LONGEST_RECORD) {
             return refuse(splitter, " is longer than 1 MiB; is a quote left open?", error);
-        } else if (csv_parse(&splitter->parser, text + skipped, length - skipped, take_cell,
-                             take_end, splitter) != length - skipped) {
+        } else if (!parse(splitter, text + skipped, length - skipped)) {
             refuse(splitter, "", error);
-            ks_append(error->text, sizeof error->text, ", column %zu: a quote is out of place",
+            ks_append(error->text, sizeof error->text, ", column %zu: " KS_STRAY_QUOTE,
                       splitter->record.count + 1);
             return KS_FAILED;
         } else if (splitter->has_ended) {
@@ -258,7 +278,7 @@ enum ks_status ks_records_read(struct ks_record_source *source, struct ks_messag
         return ks_fail(error, "out of memory");
     }
     splitter->source = source;
-    csv_init(&splitter->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL | CSV_REPALL_NL);
+    csv_init(&splitter->parser, STRICT);
 
     const enum ks_status status = split(splitter, error);
 

@@ -10,6 +10,7 @@
 
 enum { KS_MAX_RESULT_COLUMNS = 1024 };
 
+#define KS_STRAY_QUOTE  "a quote is out of place"
 #define KS_SAVE_AS_UTF8 "from a spreadsheet, save it as CSV in UTF-8"
 
 enum ks_record_end {
@@ -25,6 +26,7 @@ struct ks_record {
     uint64_t number; /* as a spreadsheet counts rows, from 1 */
     uint64_t start;  /* in bytes */
     enum ks_record_end end;
+    size_t stray_quote; /* the first cell, from 1, that has a quote but is not quoted; or 0 */
 };
 
 struct ks_record_source {

@@ -175,6 +175,21 @@ static void describe(struct ks_series_set *set, struct ks_series *series,
     series->row = row;
 }
 
+/* Two shards with one case get a warning of their own. */
+static void note_settings(struct ks_series *series, const struct ks_member *member)
+{
+    const char *settings = member->settings->measuring;
+    const bool are_shards = *ks_row_text(series->row, KS_COLUMN_SHARD) != '\0' &&
+                            *ks_row_text(member->row, KS_COLUMN_SHARD) != '\0';
+
+    if (*series->on[KS_ON_SETTINGS] == '\0') {
+        series->on[KS_ON_SETTINGS] = settings;
+    } else if (*settings != '\0' && !are_shards &&
+               strcasecmp(series->on[KS_ON_SETTINGS], settings) != 0) {
+        series->other_settings = settings;
+    }
+}
+
 static void add_row(struct ks_series_set *set, struct ks_series *series,
                     const struct ks_member *member)
 {
@@ -187,6 +202,7 @@ static void add_row(struct ks_series_set *set, struct ks_series *series,
     if (series->row_count++ == 0) {
         describe(set, series, member);
     }
+    note_settings(series, member);
     if (*member->settings->best_of != '\0') {
         series->best_of = member->settings->best_of;
     }
@@ -279,7 +295,19 @@ static void drop_repeats(struct ks_series *series, struct ks_arena *scratch)
     series->member_count = kept;
 }
 
-/* Of rows that started at the same time, or at none that can be read, the last one. */
+static bool lacks_a_date(const struct ks_series *series)
+{
+    for (size_t index = 0; index < series->member_count; index++) {
+        struct ks_label spelling;
+
+        if (*ks_row_instant(series->members[index].row, &spelling) == '\0') {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Of rows that started at the same time, or where a date cannot be read, the last one. */
 static struct ks_member latest_member(const struct ks_series *series)
 {
     struct ks_member latest = series->members[0];
@@ -287,8 +315,8 @@ static struct ks_member latest_member(const struct ks_series *series)
     for (size_t index = 1; index < series->member_count; index++) {
         struct ks_label spellings[2];
 
-        if (strcmp(ks_row_instant(series->members[index].row, &spellings[0]),
-                   ks_row_instant(latest.row, &spellings[1])) >= 0) {
+        if (series->is_undated || strcmp(ks_row_instant(series->members[index].row, &spellings[0]),
+                                         ks_row_instant(latest.row, &spellings[1])) >= 0) {
             latest = series->members[index];
         }
     }
@@ -370,6 +398,7 @@ static void finish_series(struct ks_series_set *set, struct ks_series *series,
 
     if (series->member_count > 1) {
         drop_repeats(series, scratch);
+        series->is_undated = lacks_a_date(series);
         keep_latest_version(series);
     }
     for (size_t index = 0; index < series->member_count; index++) {

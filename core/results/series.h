@@ -44,8 +44,9 @@ struct ks_series {
     const char *source; /* a kernel file's digest; "" for a built-in workload */
     const char *last_started;
     size_t row_count;
-    size_t superseded_count;   /* the rows of the other versions */
-    struct ks_member *members; /* its rows, for series.c alone */
+    size_t superseded_count;    /* the rows of the other versions */
+    const char *other_settings; /* of a row that counts, if unlike on[KS_ON_SETTINGS]; or NULL */
+    struct ks_member *members;  /* its rows, for series.c alone */
     size_t member_count;
 
     struct ks_observation *observations; /* the `ok` rows, by round */
@@ -63,6 +64,7 @@ struct ks_series {
     bool is_first_host;
     bool shares_index;     /* another device ran under its host, backend and device index */
     bool has_other_source; /* some superseded rows differ in their source, not just their build */
+    bool is_undated;       /* some row has no readable date, so the version given last is kept */
 
     /* KS_OUTCOME_OK if there are observations and no round failed. Otherwise the first failure,
      * or else `skipped`, with that row's message. */

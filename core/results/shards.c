@@ -8,7 +8,8 @@
 struct shard {
     unsigned long long part;
     unsigned long long count;
-    const struct ks_table *table; /* the first that has it */
+    unsigned long long group_count; /* of its plan; 0 if its rows do not say */
+    const struct ks_table *table;   /* the first that has it */
     const struct ks_table *other_table;
     const struct ks_row *first; /* a case and round that it has twice, or NULL */
     const struct ks_row *again;
@@ -49,7 +50,10 @@ struct audit {
     struct profile **profiles;
     size_t profile_count;
 
-    /* The first group of cases that two shards of one count both have. */
+    /* The first two rows with one count of shards that record different plans. */
+    const struct ks_row *strangers[2];
+
+    /* For rows that record none: the first group of cases that two shards of one count both have. */
     const char *group;
     const struct shard *owners[2];
 };
@@ -113,6 +117,27 @@ static void note_case(struct audit *audit, struct shard *shard, const struct ks_
     } else if (shard->again == NULL) {
         shard->first = *slot;
         shard->again = row;
+    }
+}
+
+static void note_plan(struct audit *audit, struct shard *shard, const struct ks_row *row)
+{
+    const char *plan = ks_row_text(row, KS_COLUMN_SHARD_PLAN);
+    const char *count = strstr(plan, " of ");
+
+    if (count == NULL) {
+        return;
+    }
+
+    const unsigned long long group_count = strtoull(count + strlen(" of "), NULL, 10);
+    void **slot = slot_for(audit, "plan %llu", shard->count);
+    const struct ks_row *first = *slot = *slot != NULL ? *slot : (void *)row;
+
+    shard->group_count = group_count > shard->group_count ? group_count : shard->group_count;
+    if (audit->strangers[0] == NULL &&
+        strcasecmp(ks_row_text(first, KS_COLUMN_SHARD_PLAN), plan) != 0) {
+        audit->strangers[0] = first;
+        audit->strangers[1] = row;
     }
 }
 
@@ -186,6 +211,7 @@ static void note_row(struct audit *audit, struct shard *shard, const struct ks_r
     const bool is_built_in = ks_case_value(&audit->scratch, settings, "source") == NULL;
 
     note_case(audit, shard, row, round);
+    note_plan(audit, shard, row);
     note_group(audit, shard, row,
                backend != NULL ? (size_t)(backend - case_text) : strlen(case_text));
     for (enum trait trait = 0; trait < (is_contest ? OPTIONS : TRAIT_COUNT); trait++) {
@@ -241,16 +267,30 @@ static int by_count_and_part(const void *left, const void *right)
     return (first->part > second->part) - (first->part < second->part);
 }
 
+/* The last shard that the plan gives work, or 0 if no row records its plan. The first deal goes to
+ * the shards in their order. */
+static unsigned long long last_with_work(struct shard *const *shards, size_t count)
+{
+    unsigned long long groups = 0;
+
+    for (size_t index = 0; index < count; index++) {
+        groups = shards[index]->group_count > groups ? shards[index]->group_count : groups;
+    }
+    return groups < shards[0]->count ? groups : shards[0]->count;
+}
+
 /* `shards` are sorted, and all have the same count. */
 static void warn_of_gaps(struct shard *const *shards, size_t count, size_t empty_count,
                          FILE *stream)
 {
+    const unsigned long long planned = last_with_work(shards, count);
+    const unsigned long long last = planned > 0 ? planned : shards[0]->count;
     struct ks_message gaps = {""};
     unsigned long long missing = 0;
     unsigned long long next = 1;
 
     for (size_t index = 0; index <= count; index++) {
-        const unsigned long long part = index < count ? shards[index]->part : shards[0]->count + 1;
+        const unsigned long long part = index < count ? shards[index]->part : last + 1;
 
         if (part > next) {
             ks_append(gaps.text, sizeof gaps.text, "%s%llu", missing > 0 ? ", " : "", next);
@@ -263,14 +303,16 @@ static void warn_of_gaps(struct shard *const *shards, size_t count, size_t empty
         next = part + 1;
     }
 
-    /* A shard with nothing to do leaves a header alone, which does not say which shard it was. */
-    if (missing <= empty_count) {
+    /* Without a plan, the only sign of a shard with nothing to do is a file with a header alone. */
+    const size_t excused = planned > 0 ? 0 : empty_count;
+
+    if (missing <= excused) {
         return;
     }
     fprintf(stream, "runner: warning: %s %s of %llu %s missing", missing == 1 ? "shard" : "shards",
             gaps.text, shards[0]->count, missing == 1 ? "is" : "are");
-    if (empty_count > 0) {
-        fprintf(stream, ", but for %zu that had nothing to do", empty_count);
+    if (excused > 0) {
+        fprintf(stream, ", but for %zu that had nothing to do", excused);
     }
     fputc('\n', stream);
 }
@@ -319,6 +361,15 @@ static void warn_of_plans(struct audit *audit, FILE *stream)
 {
     const struct profile *odd = NULL;
 
+    if (audit->strangers[0] != NULL) {
+        const struct ks_row *const *rows = audit->strangers;
+
+        fprintf(stream,
+                "runner: warning: row %u of %s and row %u of %s come from shards of different "
+                "plans, whose experiments, workloads, dtypes or sizes differ\n",
+                rows[0]->number, rows[0]->table->path, rows[1]->number, rows[1]->table->path);
+        return;
+    }
     if (audit->group != NULL) {
         fprintf(stream,
                 "runner: warning: shards %llu and %llu of %llu both have %s, so they come from "

@@ -179,6 +179,26 @@ static enum ks_status rewrite(struct ks_rows *rows, const struct ks_table *table
     return KS_OK;
 }
 
+/* A plan that has gained groups still deals this shard every row that was kept, so they are now rows
+ * of that plan. Returns whether any changed. */
+static bool renew_plan(const struct ks_rows *rows, struct ks_table *table)
+{
+    bool has_changed = false;
+
+    for (size_t index = 0; index < table->row_count; index++) {
+        struct ks_row *row = &table->rows[index];
+        const char *plan = ks_row_text(row, KS_COLUMN_SHARD_PLAN);
+
+        if (*plan != '\0' && *rows->shard.text != '\0' &&
+            strcmp(plan, rows->shard_plan.text) != 0 &&
+            strcmp(ks_row_text(row, KS_COLUMN_SHARD), rows->shard.text) == 0) {
+            row->cells[table->positions[KS_COLUMN_SHARD_PLAN]] = rows->shard_plan.text;
+            has_changed = true;
+        }
+    }
+    return has_changed;
+}
+
 /* For a file of which a crash has left nothing but its length. */
 static enum ks_status start_afresh(struct ks_rows *rows, struct ks_message *error)
 {
@@ -212,11 +232,14 @@ enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct 
     rows->writer.style = table->style;
     rows->writer.has_rows = true;
     ks_layout_add_table(&rows->layout, table);
+
+    const bool has_new_plan = renew_plan(rows, table);
+
     if (is_typed(&table->torn_remark, ledger->plan)) {
         KS_TRY(adopt_torn_remark(arena, table, error));
         return rewrite(rows, table, error);
     }
-    if (!ks_layout_matches(&rows->layout, table)) {
+    if (has_new_plan || !ks_layout_matches(&rows->layout, table)) {
         return rewrite(rows, table, error);
     }
     KS_TRY(ks_output_cut(output, (off_t)table->whole_bytes, error));

@@ -18,6 +18,10 @@ void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_
     if (shard->count > 0) {
         ks_append(rows->shard.text, sizeof rows->shard.text, "%" PRIu64 " of %" PRIu64,
                   shard->number, shard->count);
+
+        /* The first digit is a letter, so that no spreadsheet sees a number. */
+        ks_append(rows->shard_plan.text, sizeof rows->shard_plan.text, "%" PRIx64 " of %" PRIu64,
+                  plan->group_digest >> 32 | 0xa0000000, plan->group_count);
     }
 
     for (const struct ks_sweep *sweep = sweeps; sweep < sweeps + plan->sweeps.count; sweep++) {
@@ -128,6 +132,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
                               [KS_COLUMN_SETTINGS] = settings.text,
                               [KS_COLUMN_TAGS] = rows->tags,
                               [KS_COLUMN_SHARD] = rows->shard.text,
+                              [KS_COLUMN_SHARD_PLAN] = rows->shard_plan.text,
                               [KS_COLUMN_HOST] = rows->host,
                               [KS_COLUMN_TOOLCHAIN] = ks_trim(toolchain.text),
                               [KS_COLUMN_BACKEND_BUILD] = target->build.text,

@@ -13,6 +13,7 @@ struct ks_rows {
     struct ks_csv_writer writer;
     struct ks_layout layout;
     struct ks_label shard;
+    struct ks_label shard_plan;
     const char *tags;
     char host[HOST_NAME_MAX + 1];
     struct ks_host machine;

@@ -212,6 +212,19 @@ workload=stencil2d dtype=i64 size=1024 mode=scatter'
     [[ $output != *warning* ]]
 }
 
+@test "--set warns where it makes a tiny section far larger" {
+    run -0 runner "$SOURCE/configs/stream.ini" -n --set backend=cpu-omp --set elements=64M
+    contains "$output" "stream.ini:13: --set elements replaces 'elements' in [launch latency]"
+
+    for pair in 'elements 1 64M 1' 'size 4 1MiB 1' 'shape 2x2 512x512 1' 'elements 1 8 0' \
+        'elements 1,4096 64M 0' 'size 1KiB 1GiB 0'; do
+        read -r key own set warnings <<<"$pair"
+        printf '%s\n' '[fill]' 'backend = cpu-omp' "$key = $own" >in.ini
+        run -0 runner in.ini -n --set "$key=$set"
+        equal "$pair: $(grep -c "warning: .*--set $key replaces" <<<"$output")" "$pair: $warnings"
+    done
+}
+
 @test "what is not a text file is refused with the cause" {
     run -2 runner absent.ini
     contains "$output" 'cannot read absent.ini: No such file'

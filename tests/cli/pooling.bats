@@ -76,11 +76,36 @@ shards() {
     contains "$stderr" '1 case has rounds from different builds of a backend, and only those of the latest count'
 
     resave old.csv .2f >copy.csv
-    equal "$(winners new.csv copy.csv)" '10/Some CPU'
+    equal "$(winners new.csv old.csv copy.csv)" '10/Some CPU'
 
     results other.csv "best_of=A A=2 backend_build=bb $LATER"
     run -0 --separate-stderr runner best old.csv other.csv
     equal "$stderr" 'runner: warning: the cases of a on node1 come from different builds of it'
+}
+
+@test "pooling: where a date cannot be read, the version given last counts" {
+    for key in backend_build source; do
+        results old.csv "best_of=A A=1 $key=aa times=30"
+        results new.csv "best_of=A A=1 $key=bb times=10 started='06.06.2024 07:08'"
+        equal "$(winners old.csv new.csv)" '10/Some CPU'
+        equal "$(winners new.csv old.csv)" '30/Some CPU'
+        run -0 --separate-stderr runner best old.csv new.csv
+        contains "$stderr" 'their dates cannot be read, so only those of the one given last count'
+        [[ $stderr != *latest* ]]
+    done
+}
+
+@test "pooling: rounds with different settings all count, with one warning" {
+    results one.csv 'best_of=A A=1 times=10'
+    results two.csv "best_of=A A=1 times=20 settings='repeat=50 seed=7' $LATER"
+    equal "$(winners one.csv two.csv)" '15/Some CPU'
+    run -0 --separate-stderr runner best one.csv two.csv
+    equal "$stderr" "runner: warning: 1 case has rounds with different settings, and all of them count: [e] has 'repeat=auto seed=1' and 'repeat=50 seed=7'"
+
+    results shards.csv "best_of=A A=1 "{"shard='1 of 2'","shard='2 of 2' times=20 settings=seed=7"}
+    run -0 --separate-stderr runner best shards.csv
+    equal "$(grep -c settings <<<"$stderr")" 1
+    contains "$stderr" 'shards 1 and 2 of 2 differ in the settings'
 }
 
 @test "pooling: rounds that name no build count with a single known one" {
@@ -144,6 +169,43 @@ shards() {
     contains "$(shards 'mode=gather' 'mode=scatter')" 'differ in the parameters of [e]'
     contains "$(shards '' 'times=10,11')" 'differ in the rounds of [e]'
     contains "$(shards '' "shard='1 of 2'")" '1.csv and 2.csv are both shard 1 of 2, with different cases'
+}
+
+# part K/N FLAG...: runs that shard of a plan of four groups into K.csv.
+part() {
+    need_backend cpu-omp
+    printf '%s\n' '[e]' 'workload = fill' 'backend = cpu-omp' 'repeat = 1' 'scale_repeat = no' \
+        'warmup = 0' 'elements = 100, 200, 300, 400' 'cpu-omp.threads = 1' >in.ini
+    runner in.ini -q -o %s.csv --shard "$@" >/dev/null
+}
+
+@test "pooling: shards record their plan, and those of another are named" {
+    part 1/2
+    [[ $(cells 1.csv shard_plan | sort -u) =~ ^[a-f][0-9a-f]{7}\ of\ 4$ ]]
+    for change in workload=saxpy dtype=f64 elements=100,500,600,400; do
+        part 2/2 --force --set "$change"
+        equal "$(doubts 1.csv 2.csv)" 'row 2 of 1.csv and row 2 of 2.csv come from shards of different plans, whose experiments, workloads, dtypes or sizes differ'
+    done
+    part 2/2 --force --set cpu-omp.threads=2 --set rounds=2
+    equal "$(cells 2.csv shard_plan | sort -u)" "$(cells 1.csv shard_plan | sort -u)"
+}
+
+@test "pooling: shards that are resumed with a further size are of one plan" {
+    for shard in 1 2; do
+        part "$shard/2"
+        part "$shard/2" --resume --set elements=100,200,300,400,500
+    done
+    equal "$(doubts 1.csv 2.csv)" ''
+    equal "$(cells all.csv shard_plan | cut -d ' ' -f 2- | uniq -c | xargs)" '5 of 5'
+}
+
+@test "pooling: a shard that had nothing to do is not missing, and hides no other" {
+    for shard in 1 2 3 4 5; do
+        part "$shard/5"
+    done
+    runner merge [1-5].csv -o merged.csv
+    equal "$(doubts merged.csv)" ''
+    equal "$(doubts 1.csv 2.csv 3.csv 5.csv)" 'shard 4 of 5 is missing'
 }
 
 @test "pooling: what one plan may give its shards raises no doubt" {

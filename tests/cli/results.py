@@ -17,8 +17,8 @@ COLUMNS = """experiment workload backend device_index device dtype size_bytes el
     bytes_moved flops min_us max_us mean_us stddev_us mad_us ci_low_us ci_high_us
     precision_pct wall_us first_us setup_us search_s samples repeats launches threads_used
     sm_clock_mhz memory_clock_mhz temperature_c power_w verified
-    max_error case settings tags shard host started toolchain backend_build machine
-    runner_version"""
+    max_error case settings tags shard shard_plan host started toolchain backend_build
+    machine runner_version"""
 BEFORE, AFTER = (part.split() for part in COLUMNS.split("|"))
 DEFAULTS = {
     "experiment": "e",

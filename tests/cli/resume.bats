@@ -148,6 +148,21 @@ assert rows[4][header.index("median_us")] == "-12" and rows[4][len(header):] == 
     done
 }
 
+@test "a note may hold quotation marks, and is called a note with or without a line end" {
+    resume --set elements=1
+    cp out.csv before.csv
+    for end in '\r\n' ''; do
+        { cat before.csv && printf 'see the "fast" run%b' "$end"; } >out.csv
+        run -0 runner merge out.csv -o all.csv --force
+        contains "$output" 'out.csv: row 8 is a note, and is ignored'
+        resume --set elements=1,2
+        python3 -c '
+import csv
+assert list(csv.reader(open("out.csv", newline="")))[7][0] == "see the \"fast\" run"'
+        equal "$(wc -l <out.csv)" 14
+    done
+}
+
 @test "a rewrite through a symbolic link keeps the link and the file's mode" {
     runner in.ini -q -o real.csv --section '=a'
     chmod 640 real.csv

@@ -58,7 +58,7 @@ small=(--set workload=copy --set backend=cpu-omp --set elements=1000 --set repea
 @test "the header has the contract's columns, in order" {
     faulty none --set workload=reduce
     equal "$(head -n 1 out.csv | tr -d '\r')" \
-        experiment,workload,backend,device_index,device,dtype,size_bytes,elements,shape,op,method,container,passes,faulty.fault,faulty.spare,cache,round,status,message,warnings,median_us,gb_per_s,melem_per_s,gflop_per_s,latency_ns,pct_of_copy,copy_gb_per_s,pct_of_roof,peak_gflop_per_s,bytes_moved,flops,min_us,max_us,mean_us,stddev_us,mad_us,ci_low_us,ci_high_us,precision_pct,wall_us,first_us,setup_us,search_s,samples,repeats,launches,threads_used,sm_clock_mhz,memory_clock_mhz,temperature_c,power_w,verified,max_error,case,settings,tags,shard,host,started,toolchain,backend_build,machine,runner_version
+        experiment,workload,backend,device_index,device,dtype,size_bytes,elements,shape,op,method,container,passes,faulty.fault,faulty.spare,cache,round,status,message,warnings,median_us,gb_per_s,melem_per_s,gflop_per_s,latency_ns,pct_of_copy,copy_gb_per_s,pct_of_roof,peak_gflop_per_s,bytes_moved,flops,min_us,max_us,mean_us,stddev_us,mad_us,ci_low_us,ci_high_us,precision_pct,wall_us,first_us,setup_us,search_s,samples,repeats,launches,threads_used,sm_clock_mhz,memory_clock_mhz,temperature_c,power_w,verified,max_error,case,settings,tags,shard,shard_plan,host,started,toolchain,backend_build,machine,runner_version
     equal "$(column op faulty.spare case settings)" \
         'add|1|workload=reduce dtype=f32 elements=1000 backend=faulty|max_time=0.25s precision=1% repeat=1 scale_repeat=no seed=1 warmup=0s'
     [[ $(column started) =~ ^20[0-9-]{8}T[0-9:]{8}Z$ ]]
