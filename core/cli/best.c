@@ -58,7 +58,7 @@ static enum ks_status read_contests(const struct ks_invocation *invocation,
         KS_TRY(ks_series_collect(&set, tables[index], error));
     }
     ks_series_finish(&set);
-    ks_results_warn(tables, invocation->operand_count, &set, stderr);
+    ks_results_warn(invocation->arena, tables, invocation->operand_count, &set, stderr);
     *contests = ks_contests_find(&set);
     return contests->count > 0
                ? KS_OK

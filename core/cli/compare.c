@@ -2,7 +2,6 @@
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
 #include "core/compare/forms.h"
-#include "core/results/doubts.h"
 #include "core/results/number.h"
 #include "core/results/reader.h"
 
@@ -63,15 +62,21 @@ static enum ks_status check_usage(const struct ks_invocation *invocation, struct
     return KS_OK;
 }
 
-static enum ks_status load(struct ks_series_set *set, struct ks_arena *table_arena,
-                           const char *path, struct ks_message *error)
+static enum ks_status load(struct ks_comparison *comparison, struct ks_series_set *set,
+                           struct ks_arena *table_arena, const char *path, struct ks_message *error)
 {
     struct ks_table *table = NULL;
 
     KS_TRY(ks_table_read(table_arena, path, &table, error));
     KS_TRY(ks_series_collect(set, table, error));
     ks_series_finish(set);
-    ks_results_warn(&table, 1, set, stderr);
+
+    const struct ks_doubts doubts = ks_results_warn(table_arena, &table, 1, set, stderr);
+
+    for (size_t index = 0; index < doubts.count; index++) {
+        *KS_APPEND(comparison->arena, comparison->doubts.lines, comparison->doubts.count) =
+            ks_arena_format(comparison->arena, "Warning about %s: %s.", path, doubts.lines[index]);
+    }
     return set->count > 0 ? KS_OK : ks_fail(error, "%s has no rows", path);
 }
 
@@ -89,8 +94,9 @@ static enum ks_status match_two_files(struct ks_comparison *comparison,
 
         ks_arena_init(&table_arena);
 
-        const enum ks_status status = load(
-            &sets[index], keeps_tables ? comparison->arena : &table_arena, paths[index], error);
+        const enum ks_status status =
+            load(comparison, &sets[index], keeps_tables ? comparison->arena : &table_arena,
+                 paths[index], error);
 
         ks_arena_free(&table_arena);
         KS_TRY(status);
@@ -109,7 +115,7 @@ static enum ks_status match(struct ks_comparison *comparison,
         return match_two_files(comparison, invocation, error);
     }
 
-    KS_TRY(load(&set, invocation->arena, invocation->operands[0], error));
+    KS_TRY(load(comparison, &set, invocation->arena, invocation->operands[0], error));
     switch (ks_column_named(key)) {
     case KS_COLUMN_HOST:
         return ks_match_hosts(comparison, &set, baseline, error);
@@ -160,6 +166,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     if (ks_flag_value(invocation, "output") != NULL) {
         KS_TRY(write_output(&comparison, style, invocation, error));
     }
+    comparison.doubts.count = 0; /* the terminal has had them as warnings */
     ks_comparison_print(&comparison, ks_derived_messages(invocation));
 
     const enum ks_conclusion conclusion = ks_conclusion_of(&comparison);

@@ -37,7 +37,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     KS_TRY(ks_merge_tables(&merge, tables, invocation->operand_count, error));
     KS_TRY(write_merged(invocation, &merge, style, error));
 
-    ks_results_warn(tables, invocation->operand_count, NULL, stderr);
+    ks_results_warn(invocation->arena, tables, invocation->operand_count, NULL, stderr);
     fprintf(messages, "Merged %zu %s from %zu %s into %s; dropped %zu identical", merge.row_count,
             merge.row_count == 1 ? "row" : "rows", invocation->operand_count,
             invocation->operand_count == 1 ? "file" : "files",

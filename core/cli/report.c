@@ -4,7 +4,6 @@
 #include "core/export/export.h"
 #include "core/report/page.h"
 #include "core/report/plot.h"
-#include "core/results/doubts.h"
 #include "core/workbook/workbook.h"
 
 static const struct ks_flag flags[] = {
@@ -70,9 +69,10 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     if (report.set.count == 0) {
         return ks_fail(error, "%s has no rows", invocation->operands[0]);
     }
+    report.doubts =
+        ks_results_warn(report.arena, report.tables, report.table_count, &report.set, stderr);
     KS_TRY(write_form(invocation, &report, error));
 
-    ks_results_warn(report.tables, report.table_count, &report.set, stderr);
     if (ks_derived_messages(invocation) == stdout) {
         printf("Wrote %s\n", ks_flag_value(invocation, "output"));
     }

@@ -176,9 +176,10 @@ static void remark_on_versions(struct remarks *remarks, struct ks_map *seen,
         add_remark(remarks,
                    ks_arena_format(arena,
                                    "Note: %s has rounds of %s from different %s; "
-                                   "only those of the latest count",
+                                   "only those of the %s count",
                                    place, term_of(arena, series, "workload"),
-                                   series->has_other_source ? "sources" : "builds of its backend"));
+                                   series->has_other_source ? "sources" : "builds of its backend",
+                                   series->is_undated ? "one given last" : "latest"));
     }
 }
 
@@ -345,6 +346,9 @@ struct ks_lines ks_circumstances_of(const struct ks_comparison *comparison)
     const bool is_two_files = comparison->key == NULL;
     const bool is_by_host = ks_comparison_is_by(comparison, KS_COLUMN_HOST);
 
+    for (size_t index = 0; index < comparison->doubts.count; index++) {
+        ks_lines_add(&notes, comparison->doubts.lines[index]);
+    }
     note_tags(comparison, &notes);
     note_sources(comparison, &notes);
 

@@ -153,6 +153,11 @@ enum ks_status ks_export_json(struct ks_report *report, FILE *stream, struct ks_
     for (size_t index = 0; index < report->table_count; index++) {
         ks_layout_add_table(&layout, report->tables[index]);
     }
+    set(context, "warnings", json_array());
+    for (size_t index = 0; index < report->doubts.count; index++) {
+        json_array_append_new(json_object_get(context, "warnings"),
+                              json_string(report->doubts.lines[index]));
+    }
     fputs("{\"context\": ", stream);
     json_dumpf(context, stream, 0);
     json_decref(context);

@@ -67,6 +67,7 @@ static void write_origins(const struct document *document)
 {
     const struct ks_series_set *set = &document->report->set;
     struct list origins = {.heading = "\n"};
+    struct list doubts = {.heading = "\n"};
     struct list failures = {.heading = "\n### Failed\n\n"};
 
     for (size_t index = 0; index < set->count; index++) {
@@ -78,6 +79,11 @@ static void write_origins(const struct document *document)
                                  series->tags));
     }
     end_list(document, &origins);
+
+    for (size_t index = 0; index < document->report->doubts.count; index++) {
+        add_item(document, &doubts, "Warning", document->report->doubts.lines[index]);
+    }
+    end_list(document, &doubts);
 
     for (size_t index = 0; index < set->count; index++) {
         const struct ks_series *series = set->series[index];

@@ -52,12 +52,14 @@ void ks_write_caveats(const struct ks_report *report, const struct ks_block *blo
     struct ks_warning_tally warnings = {0};
     size_t self_verified = 0;
     size_t superseded = 0;
+    bool is_undated = false;
 
     for (size_t index = 0; index < block->points.count; index++) {
         const struct ks_series *series = block->points.items[index]->series;
 
         self_verified += series->outcome == KS_OUTCOME_OK && series->is_self_verified;
         superseded += series->superseded_count > 0;
+        is_undated |= series->superseded_count > 0 && series->is_undated;
         ks_series_count_warnings(series, &warnings);
     }
 
@@ -74,8 +76,9 @@ void ks_write_caveats(const struct ks_report *report, const struct ks_block *blo
     if (superseded > 0) {
         ks_html(page,
                 "<p class=\"caveat\">%s has rounds from different sources or builds of a backend; "
-                "only those of the latest count (%s).</p>\n",
-                block->workload, cases(report->arena, superseded));
+                "only those of the %s count (%s).</p>\n",
+                block->workload, is_undated ? "one given last" : "latest",
+                cases(report->arena, superseded));
     }
     write_mixed_sources(report->arena, block, page);
 }

@@ -5,6 +5,7 @@
 
 #include "core/best/ranking.h"
 #include "core/machine/survey.h"
+#include "core/results/doubts.h"
 
 /* What tells a block's points apart. The keys of their cases follow these. */
 enum {
@@ -70,6 +71,7 @@ struct ks_report {
     struct ks_table **tables;
     size_t table_count;
     struct ks_series_set set;
+    struct ks_doubts doubts; /* set by the caller */
 
     struct ks_experiment **experiments;
     size_t experiment_count;

@@ -4,6 +4,7 @@
 
 #include "core/results/repeats.h"
 #include "core/results/shards.h"
+#include "core/util/memory_file.h"
 
 static void warn_of_repeats(struct ks_arena *arena, struct ks_table *const *tables, size_t count,
                             FILE *stream)
@@ -29,7 +30,7 @@ static void warn_of_repeats(struct ks_arena *arena, struct ks_table *const *tabl
     for (size_t index = 0; index < row_count; index++) {
         if (kept[index] == NULL) {
             fprintf(stream,
-                    "runner: warning: %zu %s, and each measurement counts once; "
+                    "%zu %s, and each measurement counts once; "
                     "the first is row %u of %s\n",
                     repeated,
                     repeated == 1 ? "row is a copy of another" : "rows are copies of others",
@@ -62,7 +63,7 @@ static void check_device(struct ks_arena *arena, struct ks_map *bays, const stru
         bay->device = device;
     } else if (!bay->is_reported && strcasecmp(bay->device, device) != 0) {
         bay->is_reported = true;
-        fprintf(stream, "runner: warning: %s; their rounds are kept apart\n",
+        fprintf(stream, "%s; their rounds are kept apart\n",
                 ks_tame(ks_arena_format(arena, "%s is more than one device: '%s' and '%s'",
                                         name.text, bay->device, device),
                         ""));
@@ -98,7 +99,7 @@ static void warn_of_versions(const struct ks_series_set *set, bool of_source, bo
     }
     if (count > 0) {
         fprintf(stream,
-                "runner: warning: %zu %s rounds from different %s, and %s; "
+                "%zu %s rounds from different %s, and %s; "
                 "'runner compare' holds two versions against each other\n",
                 count, count == 1 ? "case has" : "cases have",
                 of_source ? "sources" : "builds of a backend",
@@ -121,10 +122,8 @@ static void warn_of_settings(struct ks_arena *arena, const struct ks_series_set 
         char *example = ks_arena_format(arena, "[%s] has '%s' and '%s'", first->experiment,
                                         first->on[KS_ON_SETTINGS], first->other_settings);
 
-        fprintf(
-            stream,
-            "runner: warning: %zu %s rounds with different settings, and all of them count: %s\n",
-            count, count == 1 ? "case has" : "cases have", ks_tame(example, ""));
+        fprintf(stream, "%zu %s rounds with different settings, and all of them count: %s\n", count,
+                count == 1 ? "case has" : "cases have", ks_tame(example, ""));
     }
 }
 
@@ -147,15 +146,14 @@ static void warn_of_mixed_builds(struct ks_arena *arena, const struct ks_series_
         const struct ks_series *first = *slot = *slot != NULL ? *slot : series;
 
         if (strcasecmp(first->build, series->build) != 0) {
-            fprintf(stream, "runner: warning: the cases of %s come from different builds of it\n",
-                    name);
+            fprintf(stream, "the cases of %s come from different builds of it\n", name);
             return;
         }
     }
 }
 
-void ks_results_warn(struct ks_table *const *tables, size_t count, const struct ks_series_set *set,
-                     FILE *stream)
+static void list_doubts(struct ks_table *const *tables, size_t count,
+                        const struct ks_series_set *set, FILE *stream)
 {
     struct ks_arena arena;
 
@@ -172,4 +170,23 @@ void ks_results_warn(struct ks_table *const *tables, size_t count, const struct 
         warn_of_mixed_builds(&arena, set, stream);
     }
     ks_arena_free(&arena);
+}
+
+struct ks_doubts ks_results_warn(struct ks_arena *arena, struct ks_table *const *tables,
+                                 size_t count, const struct ks_series_set *set, FILE *stream)
+{
+    struct ks_doubts doubts = {0};
+    struct ks_memory_file list;
+
+    ks_memory_open(&list);
+    list_doubts(tables, count, set, list.stream);
+    ks_memory_close(&list);
+    for (char *rest = list.content; rest != NULL && *rest != '\0';) {
+        const char *line = ks_tame(ks_arena_copy(arena, strsep(&rest, "\n")), "");
+
+        fprintf(stream, "runner: warning: %s\n", line);
+        *KS_APPEND(arena, doubts.lines, doubts.count) = line;
+    }
+    free(list.content);
+    return doubts;
 }

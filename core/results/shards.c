@@ -309,8 +309,8 @@ static void warn_of_gaps(struct shard *const *shards, size_t count, size_t empty
     if (missing <= excused) {
         return;
     }
-    fprintf(stream, "runner: warning: %s %s of %llu %s missing", missing == 1 ? "shard" : "shards",
-            gaps.text, shards[0]->count, missing == 1 ? "is" : "are");
+    fprintf(stream, "%s %s of %llu %s missing", missing == 1 ? "shard" : "shards", gaps.text,
+            shards[0]->count, missing == 1 ? "is" : "are");
     if (excused > 0) {
         fprintf(stream, ", but for %zu that had nothing to do", excused);
     }
@@ -324,7 +324,7 @@ static void warn_of_counts(const struct audit *audit, size_t empty_count, FILE *
 
     if (shards[0]->count != shards[count - 1]->count) {
         fprintf(stream,
-                "runner: warning: shards of %llu are mixed with shards of %llu, and each count "
+                "shards of %llu are mixed with shards of %llu, and each count "
                 "deals the cases differently\n",
                 shards[0]->count, shards[count - 1]->count);
     }
@@ -343,13 +343,13 @@ static void warn_of_doubles(const struct audit *audit, FILE *stream)
 
         if (shard->again != NULL) {
             fprintf(stream,
-                    "runner: warning: shard %llu of %llu is given twice: row %u of %s has the case "
+                    "shard %llu of %llu is given twice: row %u of %s has the case "
                     "and round of row %u of %s\n",
                     shard->part, shard->count, shard->again->number, shard->again->table->path,
                     shard->first->number, shard->first->table->path);
         } else if (shard->other_table != NULL) {
             fprintf(stream,
-                    "runner: warning: %s and %s are both shard %llu of %llu, with different cases, "
+                    "%s and %s are both shard %llu of %llu, with different cases, "
                     "so they come from different plans\n",
                     shard->table->path, shard->other_table->path, shard->part, shard->count);
         }
@@ -365,14 +365,14 @@ static void warn_of_plans(struct audit *audit, FILE *stream)
         const struct ks_row *const *rows = audit->strangers;
 
         fprintf(stream,
-                "runner: warning: row %u of %s and row %u of %s come from shards of different "
+                "row %u of %s and row %u of %s come from shards of different "
                 "plans, whose experiments, workloads, dtypes or sizes differ\n",
                 rows[0]->number, rows[0]->table->path, rows[1]->number, rows[1]->table->path);
         return;
     }
     if (audit->group != NULL) {
         fprintf(stream,
-                "runner: warning: shards %llu and %llu of %llu both have %s, so they come from "
+                "shards %llu and %llu of %llu both have %s, so they come from "
                 "different plans\n",
                 audit->owners[0]->part, audit->owners[1]->part, audit->owners[0]->count,
                 audit->group);
@@ -387,7 +387,7 @@ static void warn_of_plans(struct audit *audit, FILE *stream)
     }
     if (odd != NULL) {
         fprintf(stream,
-                "runner: warning: shards %llu and %llu of %llu differ in the %s of [%s], so they "
+                "shards %llu and %llu of %llu differ in the %s of [%s], so they "
                 "come from different plans%s\n",
                 odd->model->shard->part, odd->shard->part, odd->shard->count,
                 traits[odd->trait].name, ks_tame(ks_arena_copy(&audit->arena, odd->experiment), ""),

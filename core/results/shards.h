@@ -4,7 +4,7 @@
 
 #include "core/results/table.h"
 
-/* Warns of shards that are missing or given twice, and of ones that differ in their count, their
+/* Writes a line each about shards that are missing or given twice, and of ones that differ in their count, their
  * plan or their settings. */
 void ks_shards_warn(struct ks_table *const *tables, size_t count, FILE *stream);
 

@@ -51,8 +51,7 @@ void ks_book_number(struct ks_book *book, size_t row, size_t column, double valu
 void ks_book_fit(double *width, const char *text);
 
 /* The two kinds of sheet. */
-void ks_book_add_experiment(struct ks_book *book, const struct ks_experiment *experiment,
-                            size_t number);
+void ks_book_add_experiment(struct ks_book *book, const struct ks_report *report, size_t position);
 enum ks_status ks_book_add_rows(struct ks_book *book, const struct ks_report *report,
                                 struct ks_message *error);
 

@@ -288,14 +288,14 @@ static size_t set_columns(struct ks_book *book, struct ks_pivots pivots)
 }
 
 /* The number keeps the name apart from every other, and from Excel's own `History`. */
-void ks_book_add_experiment(struct ks_book *book, const struct ks_experiment *experiment,
-                            size_t number)
+void ks_book_add_experiment(struct ks_book *book, const struct ks_report *report, size_t position)
 {
+    const struct ks_experiment *experiment = report->experiments[position];
     struct ks_pivots pivots = {0};
     size_t chart_count = 0;
 
-    if (!ks_book_add_sheet(book,
-                           ks_arena_format(book->arena, "%zu %s", number, experiment->name))) {
+    if (!ks_book_add_sheet(
+            book, ks_arena_format(book->arena, "%zu %s", position + 1, experiment->name))) {
         return;
     }
     for (size_t index = 0; index < experiment->block_count; index++) {
@@ -308,8 +308,14 @@ void ks_book_add_experiment(struct ks_book *book, const struct ks_experiment *ex
                  "Each figure is the median of one case's rounds. One in italics has a warning. "
                  "The sheet \"All rows\" has the warnings, and the messages of failed cases.",
                  KS_STYLE_NOTE);
+    for (size_t index = 0; index < report->doubts.count; index++) {
+        ks_book_text(book, 2 + index, 0,
+                     ks_arena_format(book->arena, "Warning: %s.", report->doubts.lines[index]),
+                     KS_STYLE_WARNED);
+    }
 
-    struct placed placed = {.book = book, .top = 3, .spare_column = set_columns(book, pivots)};
+    struct placed placed = {
+        .book = book, .top = 3 + report->doubts.count, .spare_column = set_columns(book, pivots)};
 
     for (size_t index = 0; index < pivots.count && book->failure == LXW_NO_ERROR; index++) {
         const struct ks_pivot *pivot = placed.pivot = &pivots.items[index];

@@ -90,7 +90,8 @@ static void write_header(struct rows_sheet *sheet)
     const struct ks_layout *layout = &sheet->layout;
 
     for (size_t index = 0; index < ks_layout_width(layout) + sheet->names_files; index++) {
-        const char *name = index == ks_layout_width(layout) ? "from_file" : ks_layout_name(layout, index);
+        const char *name =
+            index == ks_layout_width(layout) ? "from_file" : ks_layout_name(layout, index);
 
         ks_book_text(sheet->book, 0, index, name, KS_STYLE_HEADER);
         ks_book_fit(&sheet->widths[index], name);

@@ -62,7 +62,7 @@ static enum ks_status add_sheets(struct ks_book *book, const struct ks_report *r
 {
     ks_book_add_styles(book);
     for (size_t index = 0; index < report->experiment_count; index++) {
-        ks_book_add_experiment(book, report->experiments[index], index + 1);
+        ks_book_add_experiment(book, report, index);
     }
 
     /* Only the last sheet goes straight to disk. The others stay in memory, from where the library

@@ -286,6 +286,9 @@ auto|flat||missing'
     run -0 runner compare old.csv other.csv
     equal "${lines[0]}" 'The build of a changed (1 case).'
     equal "${lines[1]}" 'Note: copy_gb_per_s of a fell by 25%, but the copy is part of the backend, whose build changed.'
+    results driver.csv 'backend_build=aa copy_gb_per_s=15 toolchain=new'
+    run -0 runner compare old.csv driver.csv
+    contains "$output" 'fell by 25%, but the copy ran on a toolchain that changed.'
     run -0 runner compare old.csv unknown.csv
     equal "${lines[0]}" 'Note: copy_gb_per_s of a fell by 25%; the files do not say whether one build of the backend ran both.'
 }

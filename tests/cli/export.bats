@@ -117,6 +117,18 @@ print(struct.unpack_from(">I", data, 16)[0])'
     equal "$(echo run.*)" run.csv
 }
 
+@test "a warning about the files stands in the report and in the comparison" {
+    results part.csv "shard='1 of 2'"
+    for name in out.md out.json out.html; do
+        run -0 runner report part.csv -o "$name"
+        contains "$(cat "$name")" 'shard 2 of 2 is missing'
+        run -0 --separate-stderr runner compare part.csv part.csv -o "pairs-$name"
+        contains "$(cat "pairs-$name")" 'Warning about part.csv: shard 2 of 2 is missing.'
+        contains "$stderr" 'shard 2 of 2 is missing'
+        [[ $output != *shard* ]]
+    done
+}
+
 @test "each form replaces an earlier report, and no other file" {
     results run.csv times=10
     for name in run.md run.json; do

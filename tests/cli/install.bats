@@ -119,7 +119,7 @@ blocks() {
     equal "$(offers '')" 'a b.ini a.kernel best check compare list machine merge new report run tune'
     equal "$(offers new '')" ''
     equal "$(offers --ver)" --version
-    equal "$(offers 'a b.ini' --s)" '--section --set --shard'
+    equal "$(offers 'a b.ini' --s)" '--samples --section --set --shard'
     equal "$(offers merge -)" '--csv-style --force --help --output'
     equal "$(offers compare '')" a.csv
     equal "$(offers run --csv-style = s)" semicolon

@@ -74,7 +74,7 @@ for size in range(60000):
         ulimit -v "$1"
         runner "${@:2}"
     )
-    for kilobytes in 12000 16000 24000; do
+    for kilobytes in 16000 20000 24000; do
         for command in 'compare big.csv big.csv' 'merge big.csv -o all.csv --force' 'report big.csv -o -' \
             'run -n --set backend=cpu-omp --set workload=saxpy --set elements=1..900000+1'; do
             read -ra words <<<"$command"

@@ -16,9 +16,9 @@ book() {
     python3 -S "$BATS_TEST_DIRNAME/workbook.py" out.xlsx "$@"
 }
 
-# pivots: the first sheet without its title.
+# pivots: the first sheet without its title and warnings.
 pivots() {
-    book cells 1 | tail -n +3
+    book cells 1 | tail -n +3 | grep -v '^"Warning: '
 }
 
 # workbook CASE...: out.xlsx from made-up results.
@@ -45,6 +45,11 @@ workbook() {
     equal "$(book chart 1)" 'lines|linear|w, f32: GB/s
 a|16 KiB: 8.192|1 MiB: 5.24288
 b|16 KiB: 4.096|1 MiB: 20.9715'
+}
+
+@test "workbook: a warning about the files stands over the pivots" {
+    workbook "shard='1 of 2'"
+    equal "$(book cells 1 | sed -n 3,4p)" $'"Warning: shard 2 of 2 is missing."\n"w, f32: GB/s"'
 }
 
 @test "workbook: variants that move different bytes are shown in time" {

@@ -24,7 +24,7 @@ static void try_merge(struct ks_arena *arena, struct ks_table *table, enum ks_cs
         ks_layout_check_width(&merge.layout, &error) != KS_OK) {
         return;
     }
-    ks_results_warn(tables, 1, NULL, sink);
+    ks_results_warn(arena, tables, 1, NULL, sink);
 
     struct ks_output output = {.path = "merged", .descriptor = memfd_create("merged", 0)};
     struct ks_csv_writer writer = {.output = &output, .style = style};
@@ -73,7 +73,6 @@ static void try_report(struct ks_report *report, FILE *sink)
     ks_page_write(report, NULL, sink);
     EXPECT(ks_export_markdown(report, sink, &error) == KS_OK);
     EXPECT(ks_export_json(report, sink, &error) == KS_OK || strstr(error.text, "fuzz.csv") != NULL);
-    ks_results_warn(report->tables, report->table_count, &report->set, sink);
 }
 
 static void try_table(struct ks_arena *arena, struct ks_table *table, FILE *sink)
@@ -86,6 +85,7 @@ static void try_table(struct ks_arena *arena, struct ks_table *table, FILE *sink
     if (ks_report_arrange(&report, &error) != KS_OK || report.set.count == 0) {
         return;
     }
+    report.doubts = ks_results_warn(arena, &table, 1, &report.set, sink);
     try_report(&report, sink);
     ks_best_print_table(arena, ks_contests_find(&report.set), sink);
     for (size_t index = 0; index < KS_COUNT(keys); index++) {
