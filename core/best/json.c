@@ -1,16 +1,12 @@
 /* Verdicts as JSON. */
 #include <errno.h>
-#include <jansson.h>
 
 #include "core/best/formats.h"
+#include "core/util/json.h"
 
-/* jansson refuses what is not UTF-8. */
 static json_t *text_value(struct ks_arena *arena, const char *text)
 {
-    char *copy = ks_arena_copy(arena, text);
-
-    ks_repair_utf8(copy);
-    return json_string(copy);
+    return json_string(ks_json_text(arena, text));
 }
 
 /* A number if that spells it just as it stands. */
@@ -22,16 +18,6 @@ static json_t *setting_value(struct ks_arena *arena, const char *text)
                                                                      : text_value(arena, text);
 }
 
-static void set(struct ks_arena *arena, json_t *object, const char *key, json_t *value)
-{
-    char *name = ks_arena_copy(arena, key);
-
-    ks_repair_utf8(name);
-    if (json_object_set_new(object, name, value) != 0) {
-        ks_out_of_memory();
-    }
-}
-
 static json_t *verdict_of(struct ks_arena *arena, const struct ks_contest *contest)
 {
     static const char *const facts[] = {"experiment", "workload", "backend", "dtype", "shape"};
@@ -40,22 +26,23 @@ static json_t *verdict_of(struct ks_arena *arena, const struct ks_contest *conte
     json_t *best = json_object();
 
     for (size_t index = 0; index < KS_COUNT(facts); index++) {
-        set(arena, verdict, facts[index],
-            text_value(arena, ks_series_value(arena, winner, facts[index])));
+        ks_json_set(verdict, facts[index],
+                    text_value(arena, ks_series_value(arena, winner, facts[index])));
     }
     for (size_t index = 0; index < contest->key_count; index++) {
         const char *value = ks_series_value(arena, winner, contest->keys[index]);
 
         if (*value != '\0') {
-            set(arena, best, contest->keys[index], setting_value(arena, value));
+            ks_json_set(best, ks_json_text(arena, contest->keys[index]),
+                        setting_value(arena, value));
         }
     }
-    set(arena, verdict, "median_us", json_real(winner->median));
-    set(arena, verdict, "best", best);
-    set(arena, verdict, "case", text_value(arena, winner->case_text));
-    set(arena, verdict, "host", text_value(arena, winner->on[KS_ON_HOST]));
-    set(arena, verdict, "device", text_value(arena, winner->on[KS_ON_DEVICE]));
-    set(arena, verdict, "warnings", json_string(ks_warnings_text(winner->warnings).text));
+    ks_json_set(verdict, "median_us", json_real(winner->median));
+    ks_json_set(verdict, "best", best);
+    ks_json_set(verdict, "case", text_value(arena, winner->case_text));
+    ks_json_set(verdict, "host", text_value(arena, winner->on[KS_ON_HOST]));
+    ks_json_set(verdict, "device", text_value(arena, winner->on[KS_ON_DEVICE]));
+    ks_json_set(verdict, "warnings", json_string(ks_warnings_text(winner->warnings).text));
     return verdict;
 }
 
@@ -65,9 +52,7 @@ enum ks_status ks_best_print_json(struct ks_arena *arena, struct ks_contests con
     json_t *list = json_array();
 
     for (size_t index = 0; index < contests.count; index++) {
-        if (json_array_append_new(list, verdict_of(arena, contests.items[index])) != 0) {
-            ks_out_of_memory();
-        }
+        ks_json_append(list, verdict_of(arena, contests.items[index]));
     }
 
     const int status = json_dumpf(list, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12));

@@ -1,11 +1,11 @@
 /* Every pair of a comparison, as CSV or as JSON. Both have the same fields. */
-#include <jansson.h>
 #include <math.h>
 #include <strings.h>
 
 #include "core/compare/forms.h"
 #include "core/compare/summary.h"
 #include "core/results/layout.h"
+#include "core/util/json.h"
 
 /* p-values are rounded to this, since plain decimals would spell 1e-60 out. */
 static const double p_value_step = 1e-9;
@@ -144,10 +144,7 @@ static void open_record(struct record *record, const struct ks_comparison *compa
     read_verdict(record, &comparison->pairs[0]);
     record->case_names = KS_NEW(arena, const char *, end_of_case(record));
     for (size_t index = KS_COLUMN_WORKLOAD; index < end_of_case(record); index++) {
-        const char *name = index <= KS_COLUMN_SHAPE ? ks_columns[index].name
-                           : index + 1 == end_of_case(record)
-                               ? ks_columns[KS_COLUMN_CACHE].name
-                               : record->layout.extras[index - KS_COLUMN_SHAPE - 1];
+        const char *name = ks_layout_name(&record->layout, index);
 
         while (has_field(record, name)) { /* a tunable may be called `speedup` */
             name = ks_arena_format(arena, "case_%s", name);
@@ -198,15 +195,6 @@ enum ks_status ks_pairs_write_csv(const struct ks_comparison *comparison,
 
 /* ---- JSON ---------------------------------------------------------------------------------- */
 
-/* jansson refuses what is not UTF-8, as a file's name may be. */
-static const char *repaired(struct ks_arena *arena, const char *text)
-{
-    char *copy = ks_arena_copy(arena, text);
-
-    ks_repair_utf8(copy);
-    return copy;
-}
-
 static json_t *number_value(double number)
 {
     if (!isfinite(number)) {
@@ -219,7 +207,7 @@ static json_t *number_value(double number)
 static json_t *field_value(struct ks_arena *arena, const struct field *field)
 {
     if (field->kind == TEXT) {
-        return *field->text != '\0' ? json_string(repaired(arena, field->text)) : json_null();
+        return *field->text != '\0' ? json_string(ks_json_text(arena, field->text)) : json_null();
     }
     if (field->kind == DIGITS) {
         return number_value(*field->text != '\0' ? strtod(field->text, NULL) : NAN);
@@ -227,21 +215,12 @@ static json_t *field_value(struct ks_arena *arena, const struct field *field)
     return number_value(field->number);
 }
 
-static void set(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) != 0) {
-        ks_out_of_memory();
-    }
-}
-
 static json_t *lines_value(const struct ks_lines *lines)
 {
     json_t *list = json_array();
 
     for (size_t index = 0; index < lines->count; index++) {
-        if (json_array_append_new(list, json_string(lines->items[index])) != 0) {
-            ks_out_of_memory();
-        }
+        ks_json_append(list, json_string(lines->items[index]));
     }
     return list;
 }
@@ -262,20 +241,22 @@ static json_t *head_of(const struct ks_comparison *comparison)
     json_t *counts = json_object();
 
     for (enum ks_verdict verdict = 0; verdict < KS_VERDICT_COUNT; verdict++) {
-        set(counts, ks_verdict_names[verdict], number_value((double)comparison->counts[verdict]));
+        ks_json_set(counts, ks_verdict_names[verdict],
+                    number_value((double)comparison->counts[verdict]));
     }
-    set(head, "format", json_string("runner compare"));
-    set(head, "verdict", json_string(summary.conclusion_key));
-    set(head, "summary",
-        json_string(ks_arena_format(arena, "%s: %s", summary.conclusion, summary.totals)));
-    set(head, "by",
-        comparison->key != NULL ? json_string(repaired(arena, comparison->key)) : json_null());
-    set(head, "threshold_pct", number_value(100 * comparison->threshold));
-    set(head, "mean_speedup", number_value(summary.mean_speedup));
-    set(head, "counts", counts);
-    set(head, "left_out", number_value((double)comparison->unpaired_count));
-    set(head, "notes", lines_value(&summary.notes));
-    set(head, "advice", lines_value(&summary.advice));
+    ks_json_set(head, "format", json_string("runner compare"));
+    ks_json_set(head, "verdict", json_string(summary.conclusion_key));
+    ks_json_set(head, "summary",
+                json_string(ks_arena_format(arena, "%s: %s", summary.conclusion, summary.totals)));
+    ks_json_set(head, "by",
+                comparison->key != NULL ? json_string(ks_json_text(arena, comparison->key))
+                                        : json_null());
+    ks_json_set(head, "threshold_pct", number_value(100 * comparison->threshold));
+    ks_json_set(head, "mean_speedup", number_value(summary.mean_speedup));
+    ks_json_set(head, "counts", counts);
+    ks_json_set(head, "left_out", number_value((double)comparison->unpaired_count));
+    ks_json_set(head, "notes", lines_value(&summary.notes));
+    ks_json_set(head, "advice", lines_value(&summary.advice));
     return head;
 }
 
@@ -295,7 +276,8 @@ void ks_pairs_write_json(const struct ks_comparison *comparison, FILE *stream)
         for (size_t column = 0; column < record.count; column++) {
             const struct field *field = &record.fields[column];
 
-            set(pair, repaired(&record.scratch, field->name), field_value(&record.scratch, field));
+            ks_json_set(pair, ks_json_text(&record.scratch, field->name),
+                        field_value(&record.scratch, field));
         }
         fputs(index > 0 ? ",\n" : "\n", stream);
         dump(pair, 0, stream);

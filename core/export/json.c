@@ -1,25 +1,18 @@
 /* Google Benchmark's JSON, as github-action-benchmark and Bencher read it. They know neither
  * repetitions nor errors: each entry is one point on a dashboard, and a failure would be a time of
  * 0. So a case has one entry, and failures have a list of their own. */
-#include <jansson.h>
 #include <math.h>
 
 #include "core/export/export.h"
 #include "core/results/layout.h"
+#include "core/util/json.h"
 
 enum { DIGITS = 12 };
-
-static void set(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) != 0) {
-        ks_out_of_memory();
-    }
-}
 
 static void set_real(json_t *object, const char *key, double value)
 {
     if (isfinite(value)) {
-        set(object, key, json_real(value));
+        ks_json_set(object, key, json_real(value));
     }
 }
 
@@ -44,11 +37,11 @@ static enum ks_status add_columns(json_t *entry, struct ks_layout *layout, const
 
         KS_TRY(ks_layout_cell(layout, row, index, &cell, error));
         if (*cell.text != '\0') {
-            set(entry,
-                json_object_get(entry, name) != NULL
-                    ? ks_arena_format(layout->arena, "column_%s", name)
-                    : name,
-                value_of(&cell, ks_layout_column(layout, index) != KS_COLUMN_COUNT));
+            ks_json_set(entry,
+                        json_object_get(entry, name) != NULL
+                            ? ks_arena_format(layout->arena, "column_%s", name)
+                            : name,
+                        value_of(&cell, ks_layout_column(layout, index) != KS_COLUMN_COUNT));
         }
     }
     return KS_OK;
@@ -85,39 +78,39 @@ static enum ks_status fill_benchmark(json_t *entry, struct ks_layout *layout,
     json_t *times = json_array();
     double repeats = NAN;
 
-    set(entry, "run_name", name_of(series));
-    set(entry, "run_type", json_string("iteration"));
-    set(entry, "threads", json_integer(1));
-    set(entry, "real_time", json_real(series->median));
-    set(entry, "cpu_time", json_real(series->median));
-    set(entry, "time_unit", json_string("us"));
+    ks_json_set(entry, "run_name", name_of(series));
+    ks_json_set(entry, "run_type", json_string("iteration"));
+    ks_json_set(entry, "threads", json_integer(1));
+    ks_json_set(entry, "real_time", json_real(series->median));
+    ks_json_set(entry, "cpu_time", json_real(series->median));
+    ks_json_set(entry, "time_unit", json_string("us"));
     set_real(entry, "bytes_per_second", 1e9 * ks_series_rate(series, KS_GB_PER_S));
     for (size_t index = 0; index < series->count; index++) {
-        json_array_append_new(times, json_real(series->observations[index].microseconds));
+        ks_json_append(times, json_real(series->observations[index].microseconds));
     }
-    set(entry, "round_times", times);
+    ks_json_set(entry, "round_times", times);
 
     KS_TRY(ks_row_number(row, KS_COLUMN_REPEATS, &repeats, error));
-    set(entry, "iterations", json_integer((json_int_t)fmin(fmax(repeats, 1), 0x1p62)));
+    ks_json_set(entry, "iterations", json_integer((json_int_t)fmin(fmax(repeats, 1), 0x1p62)));
     return add_columns(entry, layout, row, error);
 }
 
 static void fill_failure(json_t *entry, const struct ks_series *series)
 {
-    set(entry, "status", json_string(ks_outcome_names[series->outcome]));
-    set(entry, "message", json_string(series->reason));
-    set(entry, "host", json_string(series->on[KS_ON_HOST]));
+    ks_json_set(entry, "status", json_string(ks_outcome_names[series->outcome]));
+    ks_json_set(entry, "message", json_string(series->reason));
+    ks_json_set(entry, "host", json_string(series->on[KS_ON_HOST]));
 }
 
 /* An entry at a time, since a file may have 400,000. */
-static enum ks_status write_list(const struct ks_series_set *set_of_series, bool of_ok_cases,
+static enum ks_status write_list(const struct ks_series_set *set, bool of_ok_cases,
                                  struct ks_layout *layout, FILE *stream, struct ks_message *error)
 {
     const char *separator = "\n";
     enum ks_status status = KS_OK;
 
-    for (size_t index = 0; index < set_of_series->count && status == KS_OK; index++) {
-        const struct ks_series *series = set_of_series->series[index];
+    for (size_t index = 0; index < set->count && status == KS_OK; index++) {
+        const struct ks_series *series = set->series[index];
 
         if ((series->outcome == KS_OUTCOME_OK) != of_ok_cases) {
             continue;
@@ -125,7 +118,7 @@ static enum ks_status write_list(const struct ks_series_set *set_of_series, bool
 
         json_t *entry = json_object();
 
-        set(entry, "name", name_of(series));
+        ks_json_set(entry, "name", name_of(series));
         if (of_ok_cases) {
             status = fill_benchmark(entry, layout, series, error);
         } else {
@@ -153,10 +146,10 @@ enum ks_status ks_export_json(struct ks_report *report, FILE *stream, struct ks_
     for (size_t index = 0; index < report->table_count; index++) {
         ks_layout_add_table(&layout, report->tables[index]);
     }
-    set(context, "warnings", json_array());
+    ks_json_set(context, "warnings", json_array());
     for (size_t index = 0; index < report->doubts.count; index++) {
-        json_array_append_new(json_object_get(context, "warnings"),
-                              json_string(report->doubts.lines[index]));
+        ks_json_append(json_object_get(context, "warnings"),
+                       json_string(report->doubts.lines[index]));
     }
     fputs("{\"context\": ", stream);
     json_dumpf(context, stream, 0);

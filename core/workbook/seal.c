@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include <ksweep/backend.h>
+
 #include "core/workbook/workbook.h"
 
 #define PREFIX "ksweep report "
@@ -14,10 +16,10 @@ enum {
 };
 
 /* Spells the seal of all but the last `spared` bytes of the file, and copies those to `copy` unless
- * it is NULL. The digest is FNV-1a. */
+ * it is NULL. */
 static bool read_body(FILE *file, off_t spared, FILE *copy, char seal[SEAL_BYTES + 1])
 {
-    uint64_t digest = 0xcbf29ce484222325;
+    uint64_t digest = 0;
     unsigned char chunk[BUFSIZ];
     struct stat about;
 
@@ -29,9 +31,7 @@ static bool read_body(FILE *file, off_t spared, FILE *copy, char seal[SEAL_BYTES
         if (bytes == 0 || (copy != NULL && fwrite(chunk, 1, bytes, copy) != bytes)) {
             return false;
         }
-        for (size_t index = 0; index < bytes; index++) {
-            digest = (digest ^ chunk[index]) * 0x100000001b3;
-        }
+        digest = ks_hash(digest, chunk, bytes);
     }
     seal[0] = COMMENT_BYTES;
     seal[1] = 0;

@@ -1,0 +1,34 @@
+/* Building values with jansson. Running out of memory ends the program, as with an arena. */
+#ifndef KS_UTIL_JSON_H
+#define KS_UTIL_JSON_H
+
+#include <jansson.h>
+
+#include "core/util/arena.h"
+#include "core/util/text.h"
+
+/* A copy for a key or a string: jansson refuses what is not UTF-8, as a file's name may be. */
+static inline const char *ks_json_text(struct ks_arena *arena, const char *text)
+{
+    char *copy = ks_arena_copy(arena, text);
+
+    ks_repair_utf8(copy);
+    return copy;
+}
+
+/* Both take over `value`. */
+static inline void ks_json_set(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) != 0) {
+        ks_out_of_memory();
+    }
+}
+
+static inline void ks_json_append(json_t *list, json_t *value)
+{
+    if (json_array_append_new(list, value) != 0) {
+        ks_out_of_memory();
+    }
+}
+
+#endif
