@@ -86,6 +86,12 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
     for (size_t figure = 0; figure < KS_KEPT_COUNT; figure++) {
         mark.figures[figure] = figures[ks_kept_columns[figure]];
     }
+
+    /* With the file's digits, so that a resume breaks a tie as this run does. */
+    if (result->outcome == KS_OUTCOME_OK) {
+        mark.figures[KS_KEPT_MICROSECONDS] =
+            strtod(ks_format_number(figures[KS_COLUMN_MEDIAN_US], KS_CSV_DIGITS).text, NULL);
+    }
     ks_ledger_record(ledger, (size_t)(facts->subject - ledger->plan->cases), facts->round, mark,
                      result->message.text);
     tell_of_trouble(steps, facts->subject, result);

@@ -46,6 +46,17 @@ tried() {
     cmp before.csv out.csv
 }
 
+@test "tune: a resume adds no finalist where rivals tie in the file's digits" {
+    write_space
+    sed -i 's|abs(A - 3) / 4.0|0|' k.c
+    for _ in {1..10}; do
+        runner tune k.kernel "${QUICK[@]}" -q --force
+        cp out.csv before.csv
+        runner tune k.kernel "${QUICK[@]}" -q --resume
+        cmp before.csv out.csv
+    done
+}
+
 @test "tune: what is far behind the leader is pruned, and its row says so" {
     write_space
     sed -i 's/A = 1..6 +1/A = 3, 4/; s/B = 1..4 +1/B = 2/' k.kernel
