@@ -19,7 +19,8 @@ enum { MOST_WARM_UPS = 12 };
 /* With a fixed count, batches grow only to this length in the search for a run's time. */
 static const double FIXED_BATCH_SECONDS = 0.2e-3;
 
-/* No wait for a CPU, between the device's end and the wall clock's, is half as long as this. */
+/* A wait for a CPU, between the device's end and the wall clock's, is seldom half as long as this.
+ * A CPU quota's can be, so it takes several such batches to blame a timer. */
 static const double CONCLUSIVE_BATCH_SECONDS = 0.04;
 
 static const double RENEWAL_SECONDS = 0.025;
@@ -104,22 +105,22 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
     const int least_agreements = !is_known && rotation->trials->job->is_check ? SEVERAL_BATCHES : 1;
 
     for (int doubts = 0, agreements = 0;;) {
-        const bool is_conclusive = batch->whole.wall >= CONCLUSIVE_BATCH_SECONDS;
+        /* By the best pace so far, since a batch that was held up is long for that reason alone. */
+        const bool is_conclusive =
+            (double)batch->runs * pace->run_seconds >= CONCLUSIVE_BATCH_SECONDS;
 
         if (is_conclusive ||
             (batch->whole.wall >= KS_LONG_BATCH_SECONDS && batch->runs >= least_runs)) {
             pace->is_timer_off = !ks_clocks_agree(batch->whole) ||
                                  (batch->runs > 1 && batch->whole.device == first_reading);
             agreements = pace->is_timer_off ? 0 : agreements + 1;
-            doubts += pace->is_timer_off;
-
-            const bool is_blamed =
-                pace->is_timer_off && ((doubts > 1 && is_conclusive) ||
-                                       (doubts > 2 && session->timer == KS_TIMER_WAS_OFF));
-
-            if (is_blamed || agreements == least_agreements) {
+            doubts += pace->is_timer_off && (is_conclusive || session->timer == KS_TIMER_WAS_OFF);
+            if (doubts == SEVERAL_BATCHES || agreements == least_agreements) {
                 break;
             }
+        }
+        if (is_conclusive) {
+            ks_session_notify(session, KS_REPLY_AGAIN);
         }
         KS_TRY(run_batch(rotation, is_conclusive ? batch->runs : 2 * batch->runs, batch, pace));
     }

@@ -1,5 +1,6 @@
 /* A test backend: cpu-omp on one thread, with a fault. The option `fault` spoils a case; the
- * variable FAULTY spoils loading or opening, or changes what the device claims to be. */
+ * variable FAULTY spoils loading or opening, or changes what the device claims to be. HELD_UP
+ * lists the timed batches, counted from 1, after whose end the host is held up. */
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -21,6 +22,7 @@ struct ks_device {
     char fault[32];
     uint64_t launches; /* of this case */
     double timer_start;
+    unsigned batches;
     uint64_t writes;           /* long ones */
     bool is_written;           /* since the last launch */
     struct ks_kernel *put_off; /* by `lazy`, until the next read */
@@ -316,8 +318,12 @@ static enum ks_status start_timer(struct ks_device *device, struct ks_message *m
 static enum ks_status stop_timer(struct ks_device *device, double *seconds,
                                  struct ks_message *message)
 {
+    char batch[16];
+
     (void)message;
     *seconds = now() - device->timer_start;
+    snprintf(batch, sizeof batch, "%u", ++device->batches);
+    spin(ks_word_index(getenv("HELD_UP"), ' ', batch) >= 0 ? 0.1 : 0);
     *seconds *= has(device, "fast_timer") ? 1e-3 : has(device, "slow_timer") ? 1e3 : 1;
     *seconds = has(device, "zero_timer") ? 0 : has(device, "constant_timer") ? 1.1e-3 : *seconds;
     return KS_OK;

@@ -110,6 +110,15 @@ teardown() {
     contains "$output" 'the device timer gave'
 }
 
+@test "warnings: a sound timer is not blamed for a host that is held up, as by a CPU quota" {
+    export FAULTY=slow KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
+    for batches in '1 2' '2 3' '2 3 4 5' '3 5'; do
+        HELD_UP=$batches run -0 runner check faulty -q --workload copy --set dtype=f32 \
+            --set container=array --set elements=1
+        contains "$output" '1 passed, 0 failed'
+    done
+}
+
 @test "warnings: rusticl's constant timestamps are not believed" {
     use_driver rusticl
     brief --set backend=opencl --set workload=copy --set size=1MiB --set repeat=10
