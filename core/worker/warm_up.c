@@ -23,6 +23,9 @@ static const double FIXED_BATCH_SECONDS = 0.2e-3;
  * A CPU quota's can be, so it takes several such batches to blame a timer. */
 static const double CONCLUSIVE_BATCH_SECONDS = 0.04;
 
+/* Batches stop growing here even if the kernel has become far slower than its best pace. */
+static const double LONGEST_BATCH_SECONDS = 1;
+
 static const double RENEWAL_SECONDS = 0.025;
 
 enum { MOST_LOOKS = 4, SEVERAL_RUNS = 4, SEVERAL_BATCHES = 3 };
@@ -107,7 +110,8 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
     for (int doubts = 0, agreements = 0;;) {
         /* By the best pace so far, since a batch that was held up is long for that reason alone. */
         const bool is_conclusive =
-            (double)batch->runs * pace->run_seconds >= CONCLUSIVE_BATCH_SECONDS;
+            (double)batch->runs * pace->run_seconds >= CONCLUSIVE_BATCH_SECONDS ||
+            batch->whole.wall >= LONGEST_BATCH_SECONDS;
 
         if (is_conclusive ||
             (batch->whole.wall >= KS_LONG_BATCH_SECONDS && batch->runs >= least_runs)) {

@@ -289,6 +289,8 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
         puts("chatter,from,a,backend");
     } else if (has(device, "slow_first") && is_first) {
         spin(0.5);
+    } else if (in_environment("slows_down") && device->batches > 0) {
+        spin(0.05);
     } else if (has(device, "millisecond") || has(device, "once") || in_environment("slow")) {
         spin(has(device, "once") ? 5e-3 : 1e-3);
     }

@@ -110,6 +110,13 @@ teardown() {
     contains "$output" 'the device timer gave'
 }
 
+@test "warnings: and one whose kernel was quick only at first, without running into timeout" {
+    export FAULTY=slows_down KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
+    run -1 runner check faulty -q --workload copy --set dtype=f32 --set container=array \
+        --set elements=1 --set faulty.fault=fast_timer --set timeout=20s
+    contains "$output" 'the device timer gave'
+}
+
 @test "warnings: a sound timer is not blamed for a host that is held up, as by a CPU quota" {
     export FAULTY=slow KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
     for batches in '1 2' '2 3' '2 3 4 5' '3 5'; do
