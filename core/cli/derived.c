@@ -1,7 +1,5 @@
 #include "core/cli/derived.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,24 +50,15 @@ bool ks_derived_is_named(const struct ks_invocation *invocation, const char *end
     return ks_ends_with(ks_flag_value(invocation, "output"), ending);
 }
 
-/* The old file stands until the new one is whole. A link to it stays a link. */
 static enum ks_status replace(struct ks_arena *arena, struct ks_output *output,
                               const struct ks_memory_file *file, struct ks_message *error)
 {
-    char path[PATH_MAX];
-    struct ks_output draft;
+    struct ks_draft draft;
 
-    if (realpath(output->path, path) == NULL) {
-        return ks_fail(error, "cannot write %s: %s", output->path, strerror(errno));
-    }
-    KS_TRY(ks_output_open(&draft, ks_arena_format(arena, "%s.%d.part", path, getpid()),
-                          KS_EXISTING_REPLACE, NULL, 0, error));
-    if (ks_output_write(&draft, file->content, file->bytes, error) == KS_OK &&
-        ks_output_replace(output, &draft, path, error) == KS_OK) {
-        return KS_OK;
-    }
-    unlink(draft.path);
-    return ks_output_close(&draft, KS_FAILED, error);
+    KS_TRY(
+        ks_draft_open(&draft, output, ks_arena_format(arena, ".%d.part", getpid()), arena, error));
+    return ks_draft_finish(
+        &draft, output, ks_output_write(&draft.output, file->content, file->bytes, error), error);
 }
 
 static enum ks_status write_file(const struct ks_invocation *invocation, bool is_earlier_output,

@@ -214,8 +214,18 @@ enum ks_status ks_output_cut(struct ks_output *output, off_t bytes, struct ks_me
     return KS_OK;
 }
 
-enum ks_status ks_output_replace(struct ks_output *output, const struct ks_output *draft,
-                                 const char *target, struct ks_message *error)
+enum ks_status ks_draft_open(struct ks_draft *draft, const struct ks_output *output,
+                             const char *ending, struct ks_arena *arena, struct ks_message *error)
+{
+    if (realpath(output->path, draft->target) == NULL) {
+        return cannot_write(output, error);
+    }
+    return ks_output_open(&draft->output, ks_arena_format(arena, "%s%s", draft->target, ending),
+                          KS_EXISTING_REPLACE, NULL, 0, error);
+}
+
+static enum ks_status replace(struct ks_output *output, const struct ks_output *draft,
+                              const char *target, struct ks_message *error)
 {
     struct stat old;
 
@@ -229,6 +239,16 @@ enum ks_status ks_output_replace(struct ks_output *output, const struct ks_outpu
     output->descriptor = draft->descriptor;
     output->bytes = draft->bytes;
     return KS_OK;
+}
+
+enum ks_status ks_draft_finish(struct ks_draft *draft, struct ks_output *output,
+                               enum ks_status status, struct ks_message *error)
+{
+    if (status == KS_OK && replace(output, &draft->output, draft->target, error) == KS_OK) {
+        return KS_OK;
+    }
+    unlink(draft->output.path);
+    return ks_output_close(&draft->output, KS_FAILED, error);
 }
 
 enum ks_status ks_output_close(struct ks_output *output, enum ks_status status,

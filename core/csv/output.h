@@ -4,10 +4,12 @@
 #ifndef KS_CSV_OUTPUT_H
 #define KS_CSV_OUTPUT_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/types.h>
 
+#include "core/util/arena.h"
 #include "core/util/error.h"
 
 enum ks_existing {
@@ -42,10 +44,21 @@ enum ks_status ks_output_write(struct ks_output *output, const char *record, siz
 /* Shortens a file. */
 enum ks_status ks_output_cut(struct ks_output *output, off_t bytes, struct ks_message *error);
 
-/* Gives `draft` the mode and the name of the output's file, whose real path is `target`. The output
- * then writes to the draft's file, and the draft must not be closed. A failure changes neither. */
-enum ks_status ks_output_replace(struct ks_output *output, const struct ks_output *draft,
-                                 const char *target, struct ks_message *error);
+/* A new version of an output's file, beside it. The old one stands until the new one is whole, and a
+ * link to it stays a link. */
+struct ks_draft {
+    struct ks_output output;
+    char target[PATH_MAX]; /* the old file's real path */
+};
+
+/* The draft's name is the target's with `ending` added. On failure there is nothing to finish. */
+enum ks_status ks_draft_open(struct ks_draft *draft, const struct ks_output *output,
+                             const char *ending, struct ks_arena *arena, struct ks_message *error);
+
+/* If `status` is KS_OK, gives the draft the mode and the name of the output's file, and the output
+ * then writes to it. Any failure removes the draft, and leaves the output as it was. */
+enum ks_status ks_draft_finish(struct ks_draft *draft, struct ks_output *output,
+                               enum ks_status status, struct ks_message *error);
 
 /* Closes, and returns `status` unless that is KS_OK and the file is lost or closing fails. */
 enum ks_status ks_output_close(struct ks_output *output, enum ks_status status,

@@ -1,5 +1,7 @@
 #include "core/report/page.h"
 
+#include <sys/param.h>
+
 #include "core/machine/card.h"
 #include "core/report/html.h"
 #include "core/report/plot.h"
@@ -76,11 +78,6 @@ static const char *count_of(struct ks_arena *arena, size_t count, const char *no
     return ks_arena_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-static size_t least_of(size_t first, size_t second)
-{
-    return first < second ? first : second;
-}
-
 /* The rows of the tables that there is room for. */
 static size_t count_rows(const struct ks_report *report, struct room room)
 {
@@ -90,7 +87,7 @@ static size_t count_rows(const struct ks_report *report, struct room room)
         const struct ks_experiment *experiment = report->experiments[index];
 
         for (size_t block = 0; block < experiment->block_count && room.tables > 0; block++) {
-            rows += least_of(experiment->blocks[block]->points.count, room.rows);
+            rows += MIN(experiment->blocks[block]->points.count, room.rows);
             room.tables--;
         }
     }
@@ -278,7 +275,7 @@ static void write_experiment(const struct ks_report *report, size_t position, bo
                              struct room *room, FILE *page)
 {
     const struct ks_experiment *experiment = report->experiments[position];
-    const size_t tables = least_of(experiment->block_count, room->tables);
+    const size_t tables = MIN(experiment->block_count, room->tables);
 
     fprintf(page, "<h2 id=\"experiment-%zu\">", position + 1);
     ks_html(page, "%s</h2>\n", experiment->name);

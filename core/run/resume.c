@@ -1,8 +1,5 @@
 #include "core/run/resume.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "core/plan/case.h"
 #include "core/results/reader.h"
 #include "core/results/records.h"
@@ -157,26 +154,16 @@ static enum ks_status copy_table(struct ks_layout *layout, const struct ks_table
     return KS_OK;
 }
 
-/* For a plan that has gained columns, or a file that a spreadsheet has saved. The old file stands
- * until the new one is whole. */
+/* For a plan that has gained columns, or a file that a spreadsheet has saved. */
 static enum ks_status rewrite(struct ks_rows *rows, const struct ks_table *table,
                               struct ks_message *error)
 {
-    struct ks_output draft;
-    char path[PATH_MAX];
+    struct ks_draft draft;
 
     KS_TRY(ks_layout_check_width(&rows->layout, error));
-    if (realpath(rows->output.path, path) == NULL) {
-        return ks_fail(error, "cannot write %s: %s", rows->output.path, strerror(errno));
-    }
-    KS_TRY(ks_output_open(&draft, ks_arena_format(rows->layout.arena, "%s.resuming", path),
-                          KS_EXISTING_REPLACE, NULL, 0, error));
-    if (copy_table(&rows->layout, table, &draft, error) != KS_OK ||
-        ks_output_replace(&rows->output, &draft, path, error) != KS_OK) {
-        unlink(draft.path);
-        return ks_output_close(&draft, KS_FAILED, error);
-    }
-    return KS_OK;
+    KS_TRY(ks_draft_open(&draft, &rows->output, ".resuming", rows->layout.arena, error));
+    return ks_draft_finish(&draft, &rows->output,
+                           copy_table(&rows->layout, table, &draft.output, error), error);
 }
 
 /* A plan that has gained groups still deals this shard every row that was kept, so they are now rows

@@ -1,5 +1,6 @@
 /* An experiment's sheet: its pivots one under the other, each with a chart at its right. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "core/workbook/book.h"
 #include "core/workbook/pivot.h"
@@ -41,11 +42,6 @@ struct placed {
     size_t drawn_rows;   /* both 0 without a chart */
     size_t drawn_columns;
 };
-
-static size_t lesser(size_t first, size_t second)
-{
-    return first < second ? first : second;
-}
 
 static double figure_of(const struct ks_pivot *pivot, const struct ks_point *point)
 {
@@ -277,7 +273,7 @@ static size_t set_columns(struct ks_book *book, struct ks_pivots pivots)
         }
     }
 
-    const lxw_col_t gap = (lxw_col_t)lesser(widest + 1, LXW_COL_MAX);
+    const lxw_col_t gap = (lxw_col_t)MIN(widest + 1, LXW_COL_MAX);
 
     ks_book_check(book, worksheet_set_column(book->sheet, 0, 0, label_width, NULL));
     ks_book_check(book, worksheet_set_column(book->sheet, 1, gap - 1, FIGURE_WIDTH, NULL));
@@ -325,11 +321,11 @@ void ks_book_add_experiment(struct ks_book *book, const struct ks_report *report
         placed.drawn_rows = placed.drawn_columns = 0;
         write_table(&placed);
         if (wants_chart && chart_count < MOST_CHARTS && book->failure == LXW_NO_ERROR) {
-            placed.drawn_columns = lesser(pivot->column_count, KS_PIVOT_MOST_LINES);
+            placed.drawn_columns = MIN(pivot->column_count, KS_PIVOT_MOST_LINES);
             placed.drawn_rows =
-                lesser(pivot->row_count, pivot->has_sizes_down
-                                             ? MOST_DRAWN_SIZES
-                                             : KS_PIVOT_MOST_BARS / placed.drawn_columns);
+                MIN(pivot->row_count, pivot->has_sizes_down
+                                          ? MOST_DRAWN_SIZES
+                                          : KS_PIVOT_MOST_BARS / placed.drawn_columns);
 
             const size_t chart_height = add_chart(&placed);
 
