@@ -60,43 +60,55 @@ void ks_store_key(enum ks_dtype scalar, void *data, uint64_t index, uint64_t ran
                                                   : magnitude | (encoding->sign & flip));
 }
 
-void ks_seed_keys(const struct ks_problem *problem, const struct ks_array *array, void *data)
-{
-    const struct ks_dtype_info type = ks_dtype_describe(array->dtype);
-    const uint64_t stream = ks_stream(problem, array->name);
-    const uint64_t last = ks_last_key(type.scalar);
+struct draws {
+    enum ks_dtype scalar;
+    bool are_keys;
+    uint64_t stream;
+};
 
-    for (uint64_t index = 0; index < array->count * type.lanes; index++) {
-        ks_store_key(type.scalar, data, index, ks_draw_up_to(stream, index, last));
-    }
-}
-
-static inline void draw_addends(enum ks_dtype scalar, uint64_t stream, uint64_t count, void *data)
+static inline void draw_as(enum ks_dtype scalar, struct ks_part part)
 {
-    /* Floats are drawn from -bound to bound; integers from their whole range. Both step over 0. */
+    const struct draws draws = *(const struct draws *)part.context;
+    void *data = part.data[0];
+
+    /* Float addends are drawn from -bound to bound; integers from their whole range. Both step over 0. */
     const uint64_t bound = scalar == KS_F32 ? 31 : scalar == KS_F64 ? 1 << 30 : 0;
-    const uint64_t last = bound > 0 ? 2 * bound - 1 : ks_last_key(scalar) - 1;
+    const uint64_t last_addend = bound > 0 ? 2 * bound - 1 : ks_last_key(scalar) - 1;
 
-    for (uint64_t index = 0; index < count; index++) {
-        const uint64_t draw = ks_draw_up_to(stream, index, last);
+    for (uint64_t index = part.begin; draws.are_keys && index < part.end; index++) {
+        ks_store_key(scalar, data, index, ks_draw_up_to(draws.stream, index, ks_last_key(scalar)));
+    }
+    for (uint64_t index = part.begin; !draws.are_keys && index < part.end; index++) {
+        const uint64_t draw = ks_draw_up_to(draws.stream, index, last_addend);
 
         ks_store_whole(scalar, data, index, draw - bound + (draw >= bound));
     }
 }
 
-/* Seeding is a good part of a large case, so the default dtype gets a loop of its own. */
-__attribute__((flatten)) void ks_seed_addends(const struct ks_problem *problem,
-                                              const struct ks_array *array, void *data)
+__attribute__((flatten)) static void draw_part(struct ks_part part)
+{
+    KS_FOR_SCALAR(((const struct draws *)part.context)->scalar, draw_as, part);
+}
+
+static void draw_array(const struct ks_problem *problem, const struct ks_array *array,
+                       bool are_keys, void *data)
 {
     const struct ks_dtype_info type = ks_dtype_describe(array->dtype);
-    const uint64_t stream = ks_stream(problem, array->name);
-    const uint64_t scalars = array->count * type.lanes;
+    const struct draws draws = {type.scalar, are_keys, ks_stream(problem, array->name)};
 
-    if (type.scalar == KS_F32) {
-        draw_addends(KS_F32, stream, scalars, data);
-    } else {
-        draw_addends(type.scalar, stream, scalars, data);
-    }
+    ks_in_parts(
+        (struct ks_part){.end = array->count * type.lanes, .data = &data, .context = &draws},
+        draw_part);
+}
+
+void ks_seed_keys(const struct ks_problem *problem, const struct ks_array *array, void *data)
+{
+    draw_array(problem, array, true, data);
+}
+
+void ks_seed_addends(const struct ks_problem *problem, const struct ks_array *array, void *data)
+{
+    draw_array(problem, array, false, data);
 }
 
 bool ks_seed_all_addends(const struct ks_problem *problem, const struct ks_recipe *recipe,

@@ -9,7 +9,17 @@
 #ifndef KS_WORKLOADS_DATA_H
 #define KS_WORKLOADS_DATA_H
 
-#include "workloads/workload.h"
+#include "workloads/parts.h"
+
+/* Calls `function(scalar, ...)` with a constant. In a function that is flattened, each dtype then gets a
+ * loop of its own, without the accessors' switch. */
+#define KS_FOR_SCALAR(scalar, function, ...)                                                       \
+    ((scalar) == KS_F32   ? function(KS_F32, __VA_ARGS__)                                          \
+     : (scalar) == KS_F64 ? function(KS_F64, __VA_ARGS__)                                          \
+     : (scalar) == KS_I32 ? function(KS_I32, __VA_ARGS__)                                          \
+     : (scalar) == KS_U32 ? function(KS_U32, __VA_ARGS__)                                          \
+     : (scalar) == KS_U8  ? function(KS_U8, __VA_ARGS__)                                           \
+                          : function(KS_I64, __VA_ARGS__))
 
 /* ---- A counter-based generator: draw i is the same on every machine, in any order ---------- */
 

@@ -140,6 +140,9 @@ struct ks_parameter_info {
     /* Applies only where an earlier parameter has one of these values: {"layout", "blocked|sparse"}. */
     struct ks_setting needs;
 
+    /* It says only how the work is done: `seed` and `reference` give the same for all its values. */
+    bool keeps_answer;
+
     /* A tunable applies to these languages, a bit for each, and takes `all`. 0 for any other parameter. */
     unsigned languages;
 

@@ -1,5 +1,9 @@
 #include "core/supervisor/supervisor.h"
 
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "core/util/text.h"
 
 void ks_supervisor_discover(struct ks_supervisor *supervisor)
@@ -32,8 +36,16 @@ static enum ks_status introduce(struct ks_supervisor *supervisor, struct ks_work
         supervisor->has_had_workers = true;
     }
 
+    if (!supervisor->has_shelf) {
+        supervisor->shelf = memfd_create("ksweep shelf", MFD_CLOEXEC);
+        supervisor->has_shelf = supervisor->shelf >= 0;
+    }
+    if (!supervisor->has_shelf) {
+        return ks_fail(error, "cannot start a worker: %s", strerror(errno));
+    }
+
     snprintf(order->path, sizeof order->path, "%s", path);
-    KS_TRY(ks_worker_start(worker, supervisor->in_process, error));
+    KS_TRY(ks_worker_start(worker, supervisor->in_process, supervisor->shelf, error));
     KS_TRY(ks_worker_ask(worker, order, timeout, reply, error));
 
     if (result->outcome == KS_OUTCOME_CRASHED || result->outcome == KS_OUTCOME_TIMEOUT) {
@@ -241,6 +253,10 @@ void ks_supervisor_dismiss(struct ks_supervisor *supervisor)
         ks_worker_stop(&supervisor->targets[index]->worker);
     }
     supervisor->active = NULL;
+    if (supervisor->has_shelf) {
+        close(supervisor->shelf);
+        supervisor->has_shelf = false;
+    }
     if (supervisor->has_had_workers) {
         ks_strays_end(&supervisor->strays, supervisor->arena);
     }

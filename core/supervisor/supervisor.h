@@ -39,6 +39,9 @@ struct ks_supervisor {
     bool has_had_workers;
     struct ks_strays strays;
 
+    bool has_shelf;
+    int shelf; /* the descriptor of core/worker/shelf.h */
+
     struct ks_found *found;
     size_t found_count;
     struct ks_map libraries; /* by real path */

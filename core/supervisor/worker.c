@@ -35,7 +35,8 @@ struct links {
     int lifeline[2];
 };
 
-__attribute__((noreturn)) static void become_worker(pid_t supervisor, const struct links *links)
+__attribute__((noreturn)) static void become_worker(pid_t supervisor, int shelf,
+                                                    const struct links *links)
 {
     /* It dies with the supervisor, and only so: a signal meant for the whole job must not look
      * like a crash. A group of its own lets the supervisor reach whatever the backend starts. */
@@ -46,7 +47,8 @@ __attribute__((noreturn)) static void become_worker(pid_t supervisor, const stru
     signal(SIGTTOU, SIG_IGN);
 
     /* A supervisor that is killed cannot end that group, so the closing of its pipe does. */
-    const int lifeline = fcntl(links->lifeline[0], F_DUPFD, KS_WORKER_SOCKET + 1);
+    const int lifeline = fcntl(links->lifeline[0], F_DUPFD, KS_WORKER_SHELF + 1);
+    const int moved_shelf = fcntl(shelf, F_DUPFD_CLOEXEC, KS_WORKER_SHELF + 1);
 
     fcntl(lifeline, F_SETOWN, -getpid());
     fcntl(lifeline, F_SETSIG, SIGKILL);
@@ -57,6 +59,7 @@ __attribute__((noreturn)) static void become_worker(pid_t supervisor, const stru
     dup2(links->output[1], STDERR_FILENO);
     dup2(links->socket[1], KS_WORKER_SOCKET);
     fcntl(KS_WORKER_SOCKET, F_SETFD, 0);
+    dup2(moved_shelf, KS_WORKER_SHELF);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 
     if (getppid() == supervisor) {
@@ -72,7 +75,8 @@ static void close_links(struct ks_worker *worker)
     close(worker->lifeline);
 }
 
-enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, struct ks_message *error)
+enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shelf,
+                               struct ks_message *error)
 {
     const pid_t supervisor = getpid();
     struct links links = {{-1, -1}, {-1, -1}, {-1, -1}};
@@ -80,6 +84,7 @@ enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, struct k
     *worker = (struct ks_worker){.is_running = is_local, .is_local = is_local};
     if (is_local) {
         worker->session.socket = -1;
+        worker->session.shelf = shelf;
         return KS_OK;
     }
 
@@ -89,7 +94,7 @@ enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, struct k
 
     worker->process = is_linked ? fork() : -1;
     if (worker->process == 0) {
-        become_worker(supervisor, &links);
+        become_worker(supervisor, shelf, &links);
     }
 
     const int cause = errno;

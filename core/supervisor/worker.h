@@ -17,7 +17,8 @@ struct ks_worker {
     struct ks_session session;
 };
 
-enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, struct ks_message *error);
+enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shelf,
+                               struct ks_message *error);
 
 /* A crash, an exit or `timeout` seconds of the backend's time is a reply like any other, after
  * which the worker is not running. Time in which the whole job was suspended does not count. Fails only on a stop signal. */

@@ -13,6 +13,7 @@
 #include "core/worker/program.h"
 #include "core/worker/race.h"
 #include "core/worker/rules.h"
+#include "core/worker/shelf.h"
 #include "core/worker/shortcut.h"
 #include "core/worker/timing.h"
 #include "core/worker/unbind.h"
@@ -79,6 +80,7 @@ static enum ks_status plan_first(struct ks_trial *trial, struct ks_arena *arena)
     if (!job->is_yardstick) {
         need.host -= ks_answers_keep_if_for(session, job);
     }
+    need.host -= ks_shelf_open(trial, need.host);
     return ks_memory_admit(&need, &session->info, trial->message);
 }
 

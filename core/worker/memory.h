@@ -6,6 +6,7 @@
 #include "workloads/workload.h"
 
 enum {
+    KS_HUGE_PAGE_BYTES = 2 << 20,
     KS_GUARD_BYTES = 4096, /* behind each buffer, and before it too where a user's code runs */
     /* Transfers go in pieces of this size: whole elements of every dtype, and small enough for
      * the comparison to find them in the cache. */

@@ -10,9 +10,9 @@
 #include "core/util/statistics.h"
 #include "workloads/workload.h"
 
-/* `runner --worker` serves the socket on this descriptor. */
+/* `runner --worker` serves the socket on the first descriptor, and finds the shelf on the second. */
 #define KS_WORKER_FLAG "--worker"
-enum { KS_WORKER_SOCKET = 3 };
+enum { KS_WORKER_SOCKET = 3, KS_WORKER_SHELF };
 
 enum { KS_MAX_OPTIONS = 16, KS_MAX_DEVICES = 64, KS_NAME_BYTES = 64, KS_SHOWN_ERRORS = 64 };
 

@@ -66,13 +66,14 @@ static size_t reply_bytes(const struct ks_order *order, const struct ks_reply *r
 
 int ks_serve(void)
 {
-    struct ks_session session = {.socket = KS_WORKER_SOCKET};
+    struct ks_session session = {.socket = KS_WORKER_SOCKET, .shelf = KS_WORKER_SHELF};
     struct ks_order order;
     struct ks_reply reply;
 
     prctl(PR_SET_NAME, "runner");
     setvbuf(stdout, NULL, _IOLBF, 0); /* it is a pipe, and the lines before a crash matter */
     fcntl(session.socket, F_SETFD, FD_CLOEXEC);
+    fcntl(session.shelf, F_SETFD, FD_CLOEXEC);
 
     while (recv(session.socket, &order, sizeof order, 0) == sizeof order) {
         ks_serve_order(&session, &order, &reply);

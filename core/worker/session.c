@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <math.h>
+#include <pthread.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -9,6 +11,8 @@
 #include "core/worker/accounts.h"
 #include "core/worker/answers.h"
 #include "core/worker/host.h"
+#include "system/cgroup.h"
+#include "workloads/parts.h"
 
 #define TABLE_SYMBOL "ksweep_backend"
 
@@ -75,9 +79,22 @@ static enum ks_status check_names(const struct ks_backend *backend, const char *
     return KS_OK;
 }
 
+/* Before any backend is loaded, since that alone can bind this thread to one CPU. */
+static void allow_parts(void)
+{
+    cpu_set_t cpus;
+
+    if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) {
+        ks_parts_allow(&cpus, (unsigned)fmin(CPU_COUNT(&cpus), cgroup_cpu_quota("")));
+    }
+}
+
 enum ks_status ks_session_load(struct ks_session *session, const char *path,
                                struct ks_message *message)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, allow_parts);
     ks_accounts_watch_for_suspension();
 
     /* Never closed: unloading libgomp after a parallel region crashes. */

@@ -5,9 +5,10 @@
 #include "core/util/error.h"
 #include "core/worker/protocol.h"
 
-/* Start with `{.socket = ...}`: the supervisor's socket, or -1 if there is none. */
+/* Start with the first two members. */
 struct ks_session {
-    int socket;
+    int socket;                /* the supervisor's, or -1 if there is none */
+    int shelf;                 /* its descriptor */
     struct ks_backend backend; /* a copy, with what an older table lacks left NULL */
     struct ks_device *device;
     bool is_open;

@@ -3,6 +3,8 @@
 #include "core/util/clock.h"
 #include "core/worker/answers.h"
 #include "core/worker/memory.h"
+#include "core/worker/shelf.h"
+#include "workloads/parts.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
@@ -51,15 +53,17 @@ static void fill_words(unsigned char *chunk, uint64_t bytes, uint64_t word)
     }
 }
 
-/* A word at a time; the chunk has room to round up. */
-static void spoil(unsigned char *chunk, uint64_t bytes, unsigned char poison)
+static void spoil(unsigned char *chunk, const unsigned char *expected, uint64_t bytes,
+                  unsigned char poison)
 {
-    for (uint64_t offset = 0; offset < bytes; offset += sizeof(uint64_t)) {
-        uint64_t word = 0;
+    typedef unsigned char line __attribute__((vector_size(16), aligned(1), may_alias));
+    uint64_t offset = 0;
 
-        memcpy(&word, chunk + offset, sizeof word);
-        word ^= poison * UINT64_C(0x0101010101010101);
-        memcpy(chunk + offset, &word, sizeof word);
+    for (; offset + sizeof(line) <= bytes; offset += sizeof(line)) {
+        *(line *)(chunk + offset) = *(const line *)(expected + offset) ^ poison;
+    }
+    for (; offset < bytes; offset++) {
+        chunk[offset] = expected[offset] ^ poison;
     }
 }
 
@@ -75,8 +79,7 @@ static enum ks_status write_poison(const struct ks_trial *trial, size_t index, e
         if (trial->answer != NULL) {
             fill_words(trial->chunk, length, array->is_zeroed ? 0 : ks_poison(array->dtype, pass));
         } else if (expected != NULL) {
-            memcpy(trial->chunk, expected + offset, length);
-            spoil(trial->chunk, length, poisons[pass]);
+            spoil(trial->chunk, expected + offset, length, poisons[pass]);
         } else {
             memset(trial->chunk, poisons[pass], length);
         }
@@ -90,6 +93,9 @@ static enum ks_status seed_host(struct ks_trial *trial, enum ks_pass pass)
     const struct ks_recipe *recipe = &trial->recipe;
 
     ks_session_notify(trial->session, KS_REPLY_PAUSE);
+    if (trial->shelf.start != NULL) {
+        ks_shelf_clear(trial);
+    }
     for (size_t array = 0; pass == KS_PASS_LAST && array < recipe->array_count; array++) {
         if (trial->host[array] != NULL) {
             memset(trial->host[array], 0, ks_array_bytes(&recipe->arrays[array]));
@@ -118,7 +124,9 @@ static enum ks_status run_reference(struct ks_trial *trial)
 static enum ks_status upload_inputs(const struct ks_trial *trial, enum ks_pass pass,
                                     double *seconds)
 {
-    void *const *inputs = trial->answer != NULL ? trial->answer->inputs : trial->host;
+    void *const *inputs = trial->answer != NULL ? trial->answer->inputs
+                          : trial->is_shelved   ? trial->initial
+                                                : trial->host;
     const bool are_new = pass == KS_PASS_FIRST || trial->answer != NULL;
     const double start = ks_now();
 
@@ -133,6 +141,20 @@ static enum ks_status upload_inputs(const struct ks_trial *trial, enum ks_pass p
     return KS_OK;
 }
 
+static enum ks_status fill_shelf(struct ks_trial *trial)
+{
+    KS_TRY(seed_host(trial, KS_PASS_FIRST));
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        if (trial->recipe.arrays[index].role == KS_INOUT) {
+            ks_copy_in_parts(trial->initial[index], trial->host[index],
+                             ks_array_bytes(&trial->recipe.arrays[index]));
+        }
+    }
+    KS_TRY(run_reference(trial));
+    ks_shelf_publish(trial);
+    return KS_OK;
+}
+
 enum ks_status ks_stage(struct ks_trial *trial, enum ks_pass pass, double *seconds)
 {
     const struct ks_recipe *recipe = &trial->recipe;
@@ -143,11 +165,13 @@ enum ks_status ks_stage(struct ks_trial *trial, enum ks_pass pass, double *secon
         KS_TRY(write_guards(trial, array));
     }
 
-    /* The reference works in place. Seeding again costs time, where a copy would cost memory. */
+    KS_TRY(trial->shelf.start != NULL && !trial->is_shelved ? fill_shelf(trial) : KS_OK);
+
+    /* The reference works in place. Off the shelf, where memory may be short, its inputs are seeded again. */
     for (size_t array = 0; array < recipe->array_count; array++) {
         needs_inputs |= recipe->arrays[array].role == KS_INOUT;
     }
-    if (trial->answer != NULL) {
+    if (trial->answer != NULL || trial->is_shelved) {
         KS_TRY(upload_inputs(trial, pass, seconds));
     } else if (needs_inputs) {
         KS_TRY(seed_host(trial, pass));

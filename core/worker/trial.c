@@ -10,10 +10,9 @@
 #include "core/util/text.h"
 #include "core/worker/memory.h"
 #include "core/worker/program.h"
+#include "core/worker/shelf.h"
 #include "core/worker/transfer.h"
 #include "workloads/recipe.h"
-
-enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 static void view_settings(const struct ks_named_value *values, size_t count,
                           struct ks_setting *settings)
@@ -80,7 +79,7 @@ enum ks_status ks_trial_allocate(const struct ks_trial *trial, uint64_t bytes, v
     }
 
     /* Huge pages make the first touch several times faster. */
-    if (bytes >= HUGE_PAGE_BYTES) {
+    if (bytes >= KS_HUGE_PAGE_BYTES) {
         madvise((char *)*memory + -(uintptr_t)*memory % page, bytes - 2 * page, MADV_HUGEPAGE);
     }
     return KS_OK;
@@ -91,7 +90,8 @@ static enum ks_status allocate_on_host(struct ks_trial *trial)
     for (size_t index = 0; index < trial->recipe.array_count; index++) {
         const struct ks_array *array = &trial->recipe.arrays[index];
 
-        if (array->role != KS_SCRATCH && trial->recipe.program.code == NULL) {
+        if (array->role != KS_SCRATCH && trial->recipe.program.code == NULL &&
+            trial->shelf.start == NULL) {
             KS_TRY(ks_trial_allocate(trial, ks_array_bytes(array), &trial->host[index]));
         }
         if (array->is_judged) {
@@ -171,6 +171,9 @@ static void release(struct ks_trial *trial)
         } else {
             trial->backend->release(trial->device, trial->buffers[index]);
         }
+    }
+    if (trial->shelf.start != NULL) {
+        ks_shelf_close(trial);
     }
     for (size_t index = 0; index < KS_MAX_ARRAYS; index++) {
         free(trial->host[index]);

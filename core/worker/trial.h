@@ -5,6 +5,12 @@
 
 #include "core/worker/session.h"
 
+struct ks_mapping {
+    void *room;  /* as it was mapped */
+    void *start; /* aligned within that; NULL if there is no mapping */
+    uint64_t bytes;
+};
+
 struct ks_trial {
     struct ks_session *session;
     const struct ks_backend *backend;
@@ -28,6 +34,11 @@ struct ks_trial {
     void *judged[KS_MAX_ARRAYS];    /* what came back, for the arrays that the workload judges */
     bool is_worn; /* it has been timed: a kernel file's scratch stays as those runs left it */
     unsigned char *chunk; /* KS_CHUNK_BYTES */
+
+    /* Where `host` lies on the shelf, that keeps the inputs too, apart from what a run makes of them. */
+    struct ks_mapping shelf;
+    void *initial[KS_MAX_ARRAYS];
+    bool is_shelved; /* both are filled, and cannot be written */
 
     /* One for each array, then the one that evicts the caches, if any; only set 0 has that. */
     struct ks_buffer *buffers[KS_MAX_ARRAYS + 1];

@@ -42,8 +42,10 @@ static void describe(const char *path, struct ks_reply *reply)
     }
 }
 
-enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, struct ks_message *error)
+enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shelf,
+                               struct ks_message *error)
 {
+    (void)shelf;
     (void)error;
     *worker = (struct ks_worker){.is_running = true, .is_local = is_local};
     return KS_OK;

@@ -45,7 +45,7 @@ static bool seed(const struct ks_problem *problem, const struct ks_recipe *recip
 static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
 {
     (void)problem;
-    memcpy(data[Y], data[X], ks_array_bytes(&recipe->arrays[X]));
+    ks_copy_in_parts(data[Y], data[X], ks_array_bytes(&recipe->arrays[X]));
     return true;
 }
 

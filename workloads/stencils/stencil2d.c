@@ -22,6 +22,7 @@ static const struct ks_parameter_info parameters[] = {
     {.name = "block_local",
      .words = "no yes",
      .default_value = "no",
+     .keeps_answer = true,
      .help = "stage each tile in local memory"},
     {KS_CONTAINER_OPTION},
 };
@@ -88,6 +89,8 @@ struct grid {
     int64_t columns;
     struct ks_sparse sparse;
     const int64_t *table; /* NULL if dense */
+    bool scatters;
+    uint64_t parity; /* of the bands in hand */
 };
 
 /* Where a cell is stored, or NOWHERE. */
@@ -129,8 +132,8 @@ static inline void add_cells(enum ks_dtype type, void *y, int64_t to, const void
 
 /* One offset at a time, for `count` cells of a row that are stored next to each other. A gather
  * finds y at zero. */
-static inline void apply(const struct grid *grid, enum ks_dtype type, bool scatters, int64_t row,
-                         int64_t first, int64_t count, void *const *data)
+static inline void apply(const struct grid *grid, enum ks_dtype type, int64_t row, int64_t first,
+                         int64_t count, void *const *data)
 {
     const int64_t start = locate(grid, row, first);
 
@@ -144,65 +147,85 @@ static inline void apply(const struct grid *grid, enum ks_dtype type, bool scatt
             length = stretch_from(grid, column);
             length = length < count - done ? length : count - done;
             if (there != NOWHERE) {
-                add_cells(type, data[Y], scatters ? there : here, data[X], scatters ? here : there,
-                          length);
+                add_cells(type, data[Y], grid->scatters ? there : here, data[X],
+                          grid->scatters ? here : there, length);
             }
         }
     }
 }
 
-static inline void apply_as(enum ks_dtype type, bool scatters, struct grid grid,
-                            struct ks_block area, void *const *data)
+static inline void apply_within(enum ks_dtype type, const struct grid *grid, struct ks_block area,
+                                void *const *data)
 {
     for (uint64_t row = area.row; row < area.row + area.rows; row++) {
-        apply(&grid, type, scatters, (int64_t)row, (int64_t)area.column, (int64_t)area.columns,
-              data);
+        apply(grid, type, (int64_t)row, (int64_t)area.column, (int64_t)area.columns, data);
     }
 }
 
-/* Applies the stencil to a rectangle of cells that exist, and returns their number. This is most of
- * what a large case takes, so each dtype gets a loop of its own. */
-__attribute__((flatten)) static uint64_t apply_within(enum ks_dtype type, bool scatters,
-                                                      const struct grid *grid, struct ks_block area,
-                                                      void *const *data)
+/* A band is a row of blocks. A scatter adds to the next band too, so the items are every other band. */
+static inline void apply_as(enum ks_dtype type, struct ks_part part)
 {
-    switch (type) {
-    case KS_F32:
-        apply_as(KS_F32, scatters, *grid, area, data);
-        break;
-    case KS_F64:
-        apply_as(KS_F64, scatters, *grid, area, data);
-        break;
-    case KS_I32:
-        apply_as(KS_I32, scatters, *grid, area, data);
-        break;
-    default:
-        apply_as(KS_I64, scatters, *grid, area, data);
+    const struct grid grid = *(const struct grid *)part.context;
+    const uint64_t across = grid.sparse.blocks_across;
+    void *const data[] = {[X] = part.data[X], [Y] = part.data[Y]};
+
+    for (uint64_t band = 2 * part.begin + grid.parity; band < 2 * part.end; band += 2) {
+        if (grid.table == NULL) {
+            struct ks_block whole = ks_sparse_block(&grid.sparse, band * across);
+
+            whole.columns = (uint64_t)grid.columns;
+            apply_within(type, &grid, whole, data);
+        }
+        for (uint64_t block = band * across; grid.table != NULL && block < (band + 1) * across;
+             block++) {
+            if (grid.table[block] != KS_INACTIVE) {
+                apply_within(type, &grid, ks_sparse_block(&grid.sparse, block), data);
+            }
+        }
     }
-    return area.rows * area.columns;
+}
+
+__attribute__((flatten)) static void apply_to_bands(struct ks_part part)
+{
+    KS_FOR_SCALAR(part.problem->dtype, apply_as, part);
+}
+
+static uint64_t active_cells(const struct ks_sparse *sparse, const int64_t *table)
+{
+    uint64_t cells = 0;
+
+    for (uint64_t block = ks_sparse_next(sparse, table, 0); block < sparse->blocks;
+         block = ks_sparse_next(sparse, table, block + 1)) {
+        const struct ks_block inside = ks_sparse_block(sparse, block);
+
+        cells += inside.rows * inside.columns;
+    }
+    return cells;
 }
 
 static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
 {
-    const uint64_t *extent = problem->shape.extent;
-    const struct ks_sparse sparse = sparse_grid_of(problem);
-    const int64_t *table = is_sparse(problem) ? data[TABLE] : NULL;
-    const struct grid grid = {(int64_t)extent[0], (int64_t)extent[1], sparse, table};
-    const bool scatters = is_scatter(problem);
-    uint64_t cells = 0;
+    struct grid grid = {
+        .rows = (int64_t)problem->shape.extent[0],
+        .columns = (int64_t)problem->shape.extent[1],
+        .sparse = sparse_grid_of(problem),
+        .table = is_sparse(problem) ? data[TABLE] : NULL,
+        .scatters = is_scatter(problem),
+    };
+    const uint64_t bands = grid.sparse.blocks / grid.sparse.blocks_across;
+    const uint64_t cells =
+        grid.table != NULL ? active_cells(&grid.sparse, grid.table) : problem->elements;
 
-    if (table == NULL) {
-        cells = apply_within(problem->dtype, scatters, &grid,
-                             (struct ks_block){0, 0, extent[0], extent[1]}, data);
-    } else {
-        for (uint64_t block = ks_sparse_next(&sparse, table, 0); block < sparse.blocks;
-             block = ks_sparse_next(&sparse, table, block + 1)) {
-            cells += apply_within(problem->dtype, scatters, &grid, ks_sparse_block(&sparse, block),
-                                  data);
-        }
+    for (; grid.parity < 2; grid.parity++) {
+        ks_in_parts((struct ks_part){.end = (bands + 1 - grid.parity) / 2,
+                                     .weight = grid.sparse.blocks_across * LEAF_CELLS,
+                                     .problem = problem,
+                                     .data = data,
+                                     .context = &grid},
+                    apply_to_bands);
     }
-    recipe->bytes_moved = cells * ks_element_bytes(problem) * (scatters ? 3 : 2);
-    ks_recipe_flops(recipe, problem, cells * (scatters ? 4 : 3));
+    recipe->bytes_moved = cells * ks_element_bytes(problem) * (grid.scatters ? 3 : 2);
+    ks_recipe_flops(recipe, problem, cells * (grid.scatters ? 4 : 3));
     return true;
 }
 

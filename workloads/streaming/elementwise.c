@@ -30,13 +30,19 @@ static void plan_fill(const struct ks_problem *problem, struct ks_recipe *recipe
     recipe->bytes_moved = ks_recipe_bytes(recipe);
 }
 
+static void fill_part(struct ks_part part)
+{
+    const enum ks_dtype type = part.problem->dtype;
+
+    for (uint64_t index = part.begin; index < part.end; index++) {
+        ks_store_whole(type, part.data[0], index, FILL_VALUE);
+    }
+}
+
 static bool fill(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
 {
     (void)recipe;
-    for (uint64_t index = 0; index < problem->elements; index++) {
-        ks_store_whole(problem->dtype, data[0], index, FILL_VALUE);
-    }
-    return true;
+    return ks_each_element(problem, data, fill_part);
 }
 
 const struct ks_workload ks_fill = {
@@ -69,7 +75,7 @@ static bool seed_copy(const struct ks_problem *problem, const struct ks_recipe *
 static bool copy(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
 {
     (void)problem;
-    memcpy(data[1], data[0], ks_array_bytes(&recipe->arrays[0]));
+    ks_copy_in_parts(data[1], data[0], ks_array_bytes(&recipe->arrays[0]));
     return true;
 }
 
@@ -95,15 +101,20 @@ static void plan_scale(const struct ks_problem *problem, struct ks_recipe *recip
     ks_recipe_flops(recipe, problem, problem->elements);
 }
 
+static void scale_part(struct ks_part part)
+{
+    const enum ks_dtype type = part.problem->dtype;
+
+    for (uint64_t index = part.begin; index < part.end; index++) {
+        ks_store_whole(type, part.data[0], index,
+                       SCALE_ALPHA * ks_load_whole(type, part.data[0], index));
+    }
+}
+
 static bool scale(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
 {
-    const enum ks_dtype type = problem->dtype;
-
     (void)recipe;
-    for (uint64_t index = 0; index < problem->elements; index++) {
-        ks_store_whole(type, data[0], index, SCALE_ALPHA * ks_load_whole(type, data[0], index));
-    }
-    return true;
+    return ks_each_element(problem, data, scale_part);
 }
 
 const struct ks_workload ks_scale = {
@@ -130,18 +141,22 @@ static void plan_saxpy(const struct ks_problem *problem, struct ks_recipe *recip
     ks_recipe_flops(recipe, problem, ks_times(2, problem->elements));
 }
 
+static void saxpy_part(struct ks_part part)
+{
+    const enum ks_dtype type = part.problem->dtype;
+
+    for (uint64_t index = part.begin; index < part.end; index++) {
+        const uint64_t x = ks_load_whole(type, part.data[0], index);
+        const uint64_t y = ks_load_whole(type, part.data[1], index);
+
+        ks_store_whole(type, part.data[2], index, SAXPY_ALPHA * x + y);
+    }
+}
+
 static bool saxpy(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
 {
-    const enum ks_dtype type = problem->dtype;
-
     (void)recipe;
-    for (uint64_t index = 0; index < problem->elements; index++) {
-        const uint64_t x = ks_load_whole(type, data[0], index);
-        const uint64_t y = ks_load_whole(type, data[1], index);
-
-        ks_store_whole(type, data[2], index, SAXPY_ALPHA * x + y);
-    }
-    return true;
+    return ks_each_element(problem, data, saxpy_part);
 }
 
 const struct ks_workload ks_saxpy = {

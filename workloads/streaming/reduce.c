@@ -20,6 +20,7 @@ static const struct ks_parameter_info parameters[] = {
     {.name = "method",
      .words = "tree atomic",
      .default_value = "tree",
+     .keeps_answer = true,
      .help = "atomic: one atomic update per element"},
     {KS_CONTAINER_OPTION},
     {.name = "passes",

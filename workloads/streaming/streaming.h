@@ -8,7 +8,7 @@
 #define KS_STREAMING_EXTENT .default_extent = {"size", "256MiB"}
 
 #define KS_CONTAINER_OPTION                                                                        \
-    .name = "container", .words = "array field", .default_value = "array",                         \
+    .name = "container", .words = "array field", .default_value = "array", .keeps_answer = true,   \
     .help = "extents as arguments, or as compile-time constants"
 
 #endif

@@ -84,10 +84,12 @@ static const struct ks_parameter_info parameters[] = {
     {.name = "policy",
      .words = "auto tiled collapse2 collapse3",
      .default_value = "auto",
+     .keeps_answer = true,
      .help = "the backend's best, tiles, or two or three loops flattened"},
     {.name = "tile",
      .words = "auto search",
      .default_value = "auto",
+     .keeps_answer = true,
      .help = "along i, j and k; 0 is the whole extent",
      .needs = {"policy", "tiled"},
      .tile_rank = 3,
@@ -130,26 +132,36 @@ static void plan(const struct ks_problem *problem, struct ks_recipe *recipe)
 }
 
 /* The stencil treats its three axes alike, so it can be applied in the order of memory. */
-static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
+static void apply_to_rows(struct ks_part part)
 {
+    const struct ks_recipe *recipe = part.context;
+    const enum ks_dtype type = part.problem->dtype;
     const uint64_t *inner = recipe->arrays[A].shape.extent;
     const uint64_t *outer = recipe->arrays[B].shape.extent;
     const uint64_t strides[] = {outer[1] * outer[2], outer[2], 1};
 
-    for (uint64_t row = 0; row < inner[0] * inner[1]; row++) {
+    for (uint64_t row = part.begin; row < part.end; row++) {
         const uint64_t start = row / inner[1] * strides[0] + row % inner[1] * strides[1];
 
         for (uint64_t column = 0; column < inner[2]; column++) {
             const uint64_t corner = start + column;
-            double sum = ks_load_real(problem->dtype, data[B], corner);
+            double sum = ks_load_real(type, part.data[B], corner);
 
             for (int axis = 0; axis < 3; axis++) {
-                sum += ks_load_real(problem->dtype, data[B], corner + strides[axis]);
-                sum += ks_load_real(problem->dtype, data[B], corner + 2 * strides[axis]);
+                sum += ks_load_real(type, part.data[B], corner + strides[axis]);
+                sum += ks_load_real(type, part.data[B], corner + 2 * strides[axis]);
             }
-            ks_store_real(problem->dtype, data[A], row * inner[2] + column, 0.25 * sum);
+            ks_store_real(type, part.data[A], row * inner[2] + column, 0.25 * sum);
         }
     }
+}
+
+static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
+{
+    const uint64_t *inner = recipe->arrays[A].shape.extent;
+
+    ks_in_parts((struct ks_part){0, inner[0] * inner[1], inner[2], problem, data, recipe},
+                apply_to_rows);
     return true;
 }
 

@@ -1,0 +1,177 @@
+#include "core/worker/shelf.h"
+
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "core/worker/memory.h"
+#include "workloads/parts.h"
+#include "workloads/recipe.h"
+
+/* Linux has had it since 6.1. An older one refuses it, and the shelf keeps small pages. */
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
+
+enum { PLACE_BYTES = 4096 }; /* the label and each twin begin at a multiple of it */
+
+/* At the start of the file: whose answer it holds, and what the reference added to the recipe. */
+struct label {
+    uint64_t key; /* 0 while there is none */
+    uint64_t bytes_moved;
+    uint64_t flops;
+    uint64_t compared[KS_MAX_ARRAYS];
+};
+
+static uint64_t key_of(const struct ks_trial *trial)
+{
+    const struct ks_workload *workload = trial->problem.workload;
+    const struct ks_job *job = trial->job;
+    const uint64_t numbers[] = {job->dtype, job->seed};
+    uint64_t key = ks_hash(ks_hash(0, numbers, sizeof numbers), &job->shape, sizeof job->shape);
+
+    for (size_t index = 0; index < workload->parameter_count; index++) {
+        const char *value = workload->parameters[index].keeps_answer ? "" : job->parameters[index];
+
+        key = ks_hash(key, value, strlen(value) + 1);
+    }
+    return ks_hash(key, workload->name, strlen(workload->name)) | 1;
+}
+
+/* Returns the bytes that the twins take from `start`, which may be NULL to learn only that. */
+static uint64_t lay_out(struct ks_trial *trial, char *start)
+{
+    uint64_t offset = PLACE_BYTES;
+
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        const struct ks_array *array = &trial->recipe.arrays[index];
+        const uint64_t bytes =
+            ks_times(ks_divide_up(ks_array_bytes(array), PLACE_BYTES), PLACE_BYTES);
+
+        if (start != NULL && array->role != KS_SCRATCH) {
+            trial->host[index] = start + offset;
+            trial->initial[index] = start + offset + (array->role == KS_INOUT ? bytes : 0);
+        }
+        offset =
+            ks_plus(offset, ks_times(bytes, ks_is_input(array->role) + ks_is_output(array->role)));
+    }
+    return offset;
+}
+
+static void clear_pages(struct ks_part part)
+{
+    memset((char *)part.data[0] + part.begin * KS_HUGE_PAGE_BYTES, 0,
+           (part.end - part.begin) * KS_HUGE_PAGE_BYTES);
+}
+
+/* Few systems give such a file huge pages at the first touch. Making them is several times faster than
+ * touching small ones, but needs one small page in each. */
+void ks_shelf_clear(struct ks_trial *trial)
+{
+    struct ks_mapping *shelf = &trial->shelf;
+
+    for (uint64_t offset = 0; offset < shelf->bytes; offset += KS_HUGE_PAGE_BYTES) {
+        ((char *)shelf->start)[offset] = 0;
+    }
+    madvise(shelf->start, shelf->bytes, MADV_COLLAPSE);
+    ks_in_parts((struct ks_part){.end = shelf->bytes / KS_HUGE_PAGE_BYTES,
+                                 .weight = KS_HUGE_PAGE_BYTES,
+                                 .data = &shelf->start},
+                clear_pages);
+}
+
+/* Over memory that is reserved first, which aligns it, and fails where the system would not commit it. */
+static char *map(int file, uint64_t bytes, struct ks_mapping *mapping)
+{
+    const int access = PROT_READ | PROT_WRITE;
+    char *room = mmap(NULL, bytes + KS_HUGE_PAGE_BYTES, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (room == MAP_FAILED) {
+        return NULL;
+    }
+
+    char *start = room + -(uintptr_t)room % KS_HUGE_PAGE_BYTES;
+
+    if (ftruncate(file, (off_t)bytes) != 0 ||
+        mmap(start, bytes, access, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED) {
+        munmap(room, bytes + KS_HUGE_PAGE_BYTES);
+        return NULL;
+    }
+    *mapping = (struct ks_mapping){room, start, bytes};
+    return start;
+}
+
+static void protect(struct ks_trial *trial)
+{
+    mprotect(trial->shelf.start, trial->shelf.bytes, PROT_READ);
+    trial->is_shelved = true;
+}
+
+static void take(struct ks_trial *trial, const struct label *label)
+{
+    trial->recipe.bytes_moved = label->bytes_moved;
+    trial->recipe.flops = label->flops;
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        trial->recipe.arrays[index].compared = label->compared[index];
+    }
+    protect(trial);
+}
+
+/* Small problems gain nothing. Jobs that are ahead run side by side. Half of the memory stays for the
+ * yardstick, which comes between two cases that share the shelf and so leaves it alone. */
+static bool is_for(const struct ks_trial *trial, uint64_t host_bytes, uint64_t bytes, uint64_t held)
+{
+    const struct ks_job *job = trial->job;
+    const uint64_t twins = ks_recipe_bytes(&trial->recipe);
+
+    return trial->recipe.program.code == NULL && job->inputs == 1 && !job->is_ahead &&
+           twins >= KS_HUGE_PAGE_BYTES &&
+           ks_plus(host_bytes, bytes - twins) <= ks_plus(ks_available_host_memory(""), held) / 2;
+}
+
+uint64_t ks_shelf_open(struct ks_trial *trial, uint64_t host_bytes)
+{
+    if (trial->job->is_yardstick) {
+        return 0;
+    }
+
+    const int file = trial->session->shelf;
+    const uint64_t held = (uint64_t)lseek(file, 0, SEEK_END);
+    const uint64_t bytes =
+        ks_times(ks_divide_up(lay_out(trial, NULL), KS_HUGE_PAGE_BYTES), KS_HUGE_PAGE_BYTES);
+    char *start = is_for(trial, host_bytes, bytes, held) ? map(file, bytes, &trial->shelf) : NULL;
+
+    if (start == NULL) {
+        (void)!ftruncate(file, 0);
+        return 0;
+    }
+    lay_out(trial, start);
+
+    struct label *label = trial->shelf.start;
+
+    if (label->key == key_of(trial) && held == bytes) {
+        take(trial, label);
+    } else {
+        label->key = 0;
+    }
+    return MIN(held, ks_recipe_bytes(&trial->recipe));
+}
+
+void ks_shelf_publish(struct ks_trial *trial)
+{
+    struct label *label = trial->shelf.start;
+
+    label->bytes_moved = trial->recipe.bytes_moved;
+    label->flops = trial->recipe.flops;
+    for (size_t index = 0; index < trial->recipe.array_count; index++) {
+        label->compared[index] = trial->recipe.arrays[index].compared;
+    }
+    label->key = key_of(trial);
+    protect(trial);
+}
+
+void ks_shelf_close(struct ks_trial *trial)
+{
+    munmap(trial->shelf.room, trial->shelf.bytes + KS_HUGE_PAGE_BYTES);
+    memset(trial->host, 0, sizeof trial->host);
+}
