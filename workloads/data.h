@@ -102,6 +102,20 @@ static inline void ks_store_whole(enum ks_dtype scalar, void *data, uint64_t ind
     }
 }
 
+/* to[place] += from[index]. Sums of addends are exact in their own type too, which is quicker. */
+static inline void ks_add_addend(enum ks_dtype scalar, void *to, uint64_t place, const void *from,
+                                 uint64_t index)
+{
+    if (scalar == KS_F32) {
+        ((float *)to)[place] += ((const float *)from)[index];
+    } else if (scalar == KS_F64) {
+        ((double *)to)[place] += ((const double *)from)[index];
+    } else {
+        ks_store_whole(scalar, to, place,
+                       ks_load_whole(scalar, to, place) + ks_load_whole(scalar, from, index));
+    }
+}
+
 /* ---- Fractions, for f32 and f64 alone ------------------------------------------------------ */
 
 static inline bool ks_is_float(enum ks_dtype scalar)

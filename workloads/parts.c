@@ -5,9 +5,6 @@
 
 #include "workloads/recipe.h"
 
-/* So many elements take several times as long as starting a thread. */
-enum { PART_ELEMENTS = 1 << 17 };
-
 static cpu_set_t allowed_cpus;
 static unsigned allowed_threads = 1;
 
@@ -42,7 +39,7 @@ static void *take_parts(void *shared)
 
 void ks_in_parts(struct ks_part whole, void (*work)(struct ks_part part))
 {
-    const uint64_t step = ks_divide_up(PART_ELEMENTS, whole.weight > 0 ? whole.weight : 1);
+    const uint64_t step = whole.step > 0 ? whole.step : KS_PART_ELEMENTS;
     struct loop loop = {whole, work, step, ks_divide_up(whole.end - whole.begin, step), 0};
     pthread_t helpers[CPU_SETSIZE];
     pthread_attr_t attributes;
@@ -63,6 +60,11 @@ void ks_in_parts(struct ks_part whole, void (*work)(struct ks_part part))
     }
 }
 
+uint64_t ks_part_step(uint64_t elements)
+{
+    return ks_divide_up(KS_PART_ELEMENTS, elements);
+}
+
 bool ks_each_element(const struct ks_problem *problem, void *const *data,
                      void (*work)(struct ks_part part))
 {
@@ -70,21 +72,14 @@ bool ks_each_element(const struct ks_problem *problem, void *const *data,
     return true;
 }
 
-enum { WORD_BYTES = 16 }; /* that are copied in about the time of an element */
-
-static void copy_words(struct ks_part part)
+static void copy_bytes(struct ks_part part)
 {
-    const uint64_t start = part.begin * WORD_BYTES;
-
-    memcpy((char *)part.data[0] + start, (const char *)part.context + start,
-           (part.end - part.begin) * WORD_BYTES);
+    memcpy((char *)part.data[0] + part.begin, (const char *)part.context + part.begin,
+           part.end - part.begin);
 }
 
 void ks_copy_in_parts(void *to, const void *from, uint64_t bytes)
 {
-    const uint64_t rest = bytes % WORD_BYTES;
-
-    ks_in_parts((struct ks_part){.end = bytes / WORD_BYTES, .data = &to, .context = from},
-                copy_words);
-    memcpy((char *)to + bytes - rest, (const char *)from + bytes - rest, rest);
+    ks_in_parts((struct ks_part){.end = bytes, .step = KS_PART_BYTES, .data = &to, .context = from},
+                copy_bytes);
 }

@@ -7,11 +7,15 @@
 
 #include "workloads/workload.h"
 
+/* A part takes several times as long as starting a thread. One of bytes is a huge page, which two
+ * threads would otherwise both clear at its first touch. */
+enum { KS_PART_ELEMENTS = 1 << 17, KS_PART_BYTES = 2 << 20 };
+
 /* The items from `begin` up to `end`. The other members are passed on as they are, and may be left out. */
 struct ks_part {
     uint64_t begin;
     uint64_t end;
-    uint64_t weight; /* about how many elements an item stands for, if more than one */
+    uint64_t step; /* items in a part; 0 for KS_PART_ELEMENTS */
     const struct ks_problem *problem;
     void *const *data;
     const void *context;
@@ -20,7 +24,10 @@ struct ks_part {
 /* Calls `work` on parts that cover `whole` once, in any order and perhaps at the same time. */
 void ks_in_parts(struct ks_part whole, void (*work)(struct ks_part part));
 
-/* The same for the elements of a problem. Returns true, so that a reference can end with it. */
+/* The `step` for items of so many elements each. */
+uint64_t ks_part_step(uint64_t elements);
+
+/* ks_in_parts for the elements of a problem. Returns true, so that a reference can end with it. */
 bool ks_each_element(const struct ks_problem *problem, void *const *data,
                      void (*work)(struct ks_part part));
 

@@ -58,10 +58,9 @@ static uint64_t lay_out(struct ks_trial *trial, char *start)
     return offset;
 }
 
-static void clear_pages(struct ks_part part)
+static void clear_part(struct ks_part part)
 {
-    memset((char *)part.data[0] + part.begin * KS_HUGE_PAGE_BYTES, 0,
-           (part.end - part.begin) * KS_HUGE_PAGE_BYTES);
+    memset((char *)part.data[0] + part.begin, 0, part.end - part.begin);
 }
 
 /* Few systems give such a file huge pages at the first touch. Making them is several times faster than
@@ -74,31 +73,28 @@ void ks_shelf_clear(struct ks_trial *trial)
         ((char *)shelf->start)[offset] = 0;
     }
     madvise(shelf->start, shelf->bytes, MADV_COLLAPSE);
-    ks_in_parts((struct ks_part){.end = shelf->bytes / KS_HUGE_PAGE_BYTES,
-                                 .weight = KS_HUGE_PAGE_BYTES,
-                                 .data = &shelf->start},
-                clear_pages);
+    ks_in_parts((struct ks_part){.end = shelf->bytes, .step = KS_PART_BYTES, .data = &shelf->start},
+                clear_part);
 }
 
 /* Over memory that is reserved first, which aligns it, and fails where the system would not commit it. */
-static char *map(int file, uint64_t bytes, struct ks_mapping *mapping)
+static bool map(int file, uint64_t bytes, struct ks_mapping *mapping)
 {
     const int access = PROT_READ | PROT_WRITE;
     char *room = mmap(NULL, bytes + KS_HUGE_PAGE_BYTES, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (room == MAP_FAILED) {
-        return NULL;
+        return false;
     }
 
     char *start = room + -(uintptr_t)room % KS_HUGE_PAGE_BYTES;
 
-    if (ftruncate(file, (off_t)bytes) != 0 ||
-        mmap(start, bytes, access, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED) {
+    if (mmap(start, bytes, access, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED) {
         munmap(room, bytes + KS_HUGE_PAGE_BYTES);
-        return NULL;
+        return false;
     }
     *mapping = (struct ks_mapping){room, start, bytes};
-    return start;
+    return true;
 }
 
 static void protect(struct ks_trial *trial)
@@ -117,44 +113,46 @@ static void take(struct ks_trial *trial, const struct label *label)
     protect(trial);
 }
 
-/* Small problems gain nothing. Jobs that are ahead run side by side. Half of the memory stays for the
- * yardstick, which comes between two cases that share the shelf and so leaves it alone. */
-static bool is_for(const struct ks_trial *trial, uint64_t host_bytes, uint64_t bytes, uint64_t held)
+/* A small problem would gain nothing, and jobs that are ahead run side by side. */
+static bool may_share(const struct ks_trial *trial)
 {
-    const struct ks_job *job = trial->job;
-    const uint64_t twins = ks_recipe_bytes(&trial->recipe);
-
-    return trial->recipe.program.code == NULL && job->inputs == 1 && !job->is_ahead &&
-           twins >= KS_HUGE_PAGE_BYTES &&
-           ks_plus(host_bytes, bytes - twins) <= ks_plus(ks_available_host_memory(""), held) / 2;
+    return trial->recipe.program.code == NULL && trial->job->inputs == 1 && !trial->job->is_ahead &&
+           ks_recipe_bytes(&trial->recipe) >= KS_HUGE_PAGE_BYTES;
 }
 
 uint64_t ks_shelf_open(struct ks_trial *trial, uint64_t host_bytes)
 {
+    /* It comes between two cases that may share the shelf, and has the other half of the memory. */
     if (trial->job->is_yardstick) {
         return 0;
     }
 
     const int file = trial->session->shelf;
     const uint64_t held = (uint64_t)lseek(file, 0, SEEK_END);
+    const uint64_t half = ks_plus(ks_available_host_memory(""), held) / 2;
+    const uint64_t twins = ks_recipe_bytes(&trial->recipe);
     const uint64_t bytes =
         ks_times(ks_divide_up(lay_out(trial, NULL), KS_HUGE_PAGE_BYTES), KS_HUGE_PAGE_BYTES);
-    char *start = is_for(trial, host_bytes, bytes, held) ? map(file, bytes, &trial->shelf) : NULL;
+    const bool shares = may_share(trial) && ks_plus(host_bytes, bytes - twins) <= half;
+    const uint64_t wanted = shares ? bytes : 0;
 
-    if (start == NULL) {
-        (void)!ftruncate(file, 0);
+    /* New pages are dear, so it keeps those that it does not need while there is room. */
+    const uint64_t size = ks_plus(host_bytes, held) <= half ? MAX(held, wanted) : wanted;
+
+    if ((size != held && ftruncate(file, (off_t)size) != 0) || !shares ||
+        !map(file, bytes, &trial->shelf)) {
         return 0;
     }
-    lay_out(trial, start);
+    lay_out(trial, trial->shelf.start);
 
     struct label *label = trial->shelf.start;
 
-    if (label->key == key_of(trial) && held == bytes) {
+    if (label->key == key_of(trial) && held >= bytes) {
         take(trial, label);
     } else {
         label->key = 0;
     }
-    return MIN(held, ks_recipe_bytes(&trial->recipe));
+    return MIN(held, twins);
 }
 
 void ks_shelf_publish(struct ks_trial *trial)

@@ -8,7 +8,7 @@
 
 /* Gives a planned trial, which needs `host_bytes` in all, its twins on the shelf. `is_shelved` then says
  * whether they are filled already. Returns how many of those bytes the shelf holds now. A trial that the
- * shelf is not for gets no twins, and the shelf's memory is freed for it. */
+ * shelf is not for gets no twins, and the shelf's memory is freed if that is short. */
 uint64_t ks_shelf_open(struct ks_trial *trial, uint64_t host_bytes);
 
 /* The rest are for a trial that has its twins there. This one zeroes them. */

@@ -2,6 +2,7 @@
 
 #include "core/util/clock.h"
 #include "core/worker/answers.h"
+#include "core/worker/in_place.h"
 #include "core/worker/memory.h"
 #include "core/worker/shelf.h"
 #include "workloads/parts.h"
@@ -53,33 +54,22 @@ static void fill_words(unsigned char *chunk, uint64_t bytes, uint64_t word)
     }
 }
 
-static void spoil(unsigned char *chunk, const unsigned char *expected, uint64_t bytes,
-                  unsigned char poison)
-{
-    typedef unsigned char line __attribute__((vector_size(16), aligned(1), may_alias));
-    uint64_t offset = 0;
-
-    for (; offset + sizeof(line) <= bytes; offset += sizeof(line)) {
-        *(line *)(chunk + offset) = *(const line *)(expected + offset) ^ poison;
-    }
-    for (; offset < bytes; offset++) {
-        chunk[offset] = expected[offset] ^ poison;
-    }
-}
-
 static enum ks_status write_poison(const struct ks_trial *trial, size_t index, enum ks_pass pass)
 {
     const struct ks_array *array = &trial->recipe.arrays[index];
     const uint64_t bytes = ks_array_bytes(array);
     const unsigned char *expected = trial->host[index];
+    bool is_done = false;
 
-    for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
+    KS_TRY(expected != NULL ? ks_write_in_place(trial, index, expected, poisons[pass], &is_done)
+                            : KS_OK);
+    for (uint64_t offset = 0; !is_done && offset < bytes; offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, bytes);
 
         if (trial->answer != NULL) {
             fill_words(trial->chunk, length, array->is_zeroed ? 0 : ks_poison(array->dtype, pass));
         } else if (expected != NULL) {
-            spoil(trial->chunk, expected + offset, length, poisons[pass]);
+            ks_copy_masked(trial->chunk, expected + offset, length, poisons[pass]);
         } else {
             memset(trial->chunk, poisons[pass], length);
         }
@@ -134,7 +124,11 @@ static enum ks_status upload_inputs(const struct ks_trial *trial, enum ks_pass p
         const struct ks_array *array = &trial->recipe.arrays[index];
 
         if (array->role == KS_INOUT || (array->role == KS_IN && are_new)) {
-            KS_TRY(ks_trial_write(trial, index, 0, ks_array_bytes(array), inputs[index]));
+            bool is_done = false;
+
+            KS_TRY(ks_write_in_place(trial, index, inputs[index], 0, &is_done));
+            KS_TRY(is_done ? KS_OK
+                           : ks_trial_write(trial, index, 0, ks_array_bytes(array), inputs[index]));
         }
     }
     *seconds += ks_now() - start;

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "core/util/text.h"
+#include "core/worker/in_place.h"
 #include "core/worker/memory.h"
 #include "core/worker/tolerance.h"
 #include "workloads/recipe.h"
@@ -154,7 +155,10 @@ static enum ks_status compare_array(const struct ks_trial *trial, size_t index)
         return ks_trial_read_into(trial, index, 0, ks_array_bytes(array), trial->judged[index]);
     }
 
-    for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
+    bool is_equal = false;
+
+    KS_TRY(ks_match_in_place(trial, index, expected_of(trial)[index], bytes, &is_equal));
+    for (uint64_t offset = 0; !is_equal && offset < bytes; offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, bytes);
 
         KS_TRY(ks_trial_read(trial, index, offset, length));

@@ -290,6 +290,13 @@ struct ks_backend {
     enum ks_status (*allocate_pinned)(struct ks_device *device, uint64_t bytes,
                                       struct ks_buffer **buffer, void **address,
                                       struct ks_message *message);
+
+    /* May be NULL, or decline. For a device that works in the host's memory: calls `use` once with the
+     * buffer's address, through which any thread may read and write it until `use` returns. The runner
+     * does that in place of a large `write` or `read`, and under their rules. */
+    enum ks_status (*map)(struct ks_device *device, struct ks_buffer *buffer,
+                          void (*use)(void *address, void *context), void *context,
+                          struct ks_message *message);
 };
 
 /* The one symbol that a backend defines. */

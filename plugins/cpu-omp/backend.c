@@ -227,6 +227,16 @@ static enum ks_status read_buffer(struct ks_device *device, struct ks_buffer *bu
     return KS_OK;
 }
 
+static enum ks_status map(struct ks_device *device, struct ks_buffer *buffer,
+                          void (*use)(void *address, void *context), void *context,
+                          struct ks_message *message)
+{
+    (void)message;
+    buffer_place(buffer, &device->configuration.team);
+    use(buffer->data, context);
+    return KS_OK;
+}
+
 static void release(struct ks_device *device, struct ks_buffer *buffer)
 {
     buffer_destroy(buffer);
@@ -326,4 +336,5 @@ const struct ks_backend ksweep_backend = {
     .prepare_source = prepare_source,
     .language = KS_LANGUAGE_C,
     .allocate_pinned = allocate_pinned,
+    .map = map,
 };

@@ -2,6 +2,7 @@
 #include "opencl.h"
 
 #include "plugins/gpu/abi.h"
+#include "plugins/gpu/device.h"
 
 const struct gpu_layer gpu_layer = {
     .dialect = "dialect/opencl.cl",
@@ -23,6 +24,13 @@ const struct gpu_layer gpu_layer = {
     .stop_timer = opencl_stop_timer,
 };
 
+static enum ks_status map(struct ks_device *device, struct ks_buffer *buffer,
+                          void (*use)(void *address, void *context), void *context,
+                          struct ks_message *message)
+{
+    return opencl_map(device->context, buffer, use, context, message);
+}
+
 static const struct ks_option options[] = {
     {"tuning", "auto cpu gpu", 0, 0, "auto",
      "the kernels' access pattern; auto follows the kind of device"},
@@ -39,6 +47,7 @@ const struct ks_backend ksweep_backend = {
     .count_devices = opencl_count_devices,
     .describe_device = opencl_describe_device,
     .prepare_source = gpu_abi_prepare_source,
+    .map = map,
     .language = KS_LANGUAGE_OPENCL,
     .holds_launches = 1, /* a driver need not start any before the queue is flushed */
 };

@@ -170,6 +170,30 @@ enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer
                              "clEnqueueReadBuffer", message);
 }
 
+/* A GPU's driver would copy the whole buffer to the host, and back. */
+enum ks_status opencl_map(struct gpu_context *context, struct ks_buffer *buffer,
+                          void (*use)(void *address, void *user), void *user,
+                          struct ks_message *message)
+{
+    cl_int error = CL_SUCCESS;
+
+    if (!context->is_cpu) {
+        return ks_say(message, KS_DECLINED, "the device has a memory of its own");
+    }
+
+    void *address =
+        clEnqueueMapBuffer(context->queue, buffer->memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                           buffer->bytes, 0, NULL, NULL, &error);
+
+    if (error != CL_SUCCESS) {
+        return opencl_check_wait(error, "clEnqueueMapBuffer", message);
+    }
+    use(address, user);
+    error = clEnqueueUnmapMemObject(context->queue, buffer->memory, address, 0, NULL, NULL);
+    return opencl_check_wait(error == CL_SUCCESS ? clFinish(context->queue) : error,
+                             "clEnqueueUnmapMemObject", message);
+}
+
 void opencl_release(struct gpu_context *context, struct ks_buffer *buffer)
 {
     context->buffer_count--;

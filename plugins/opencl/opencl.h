@@ -53,6 +53,9 @@ enum ks_status opencl_write(struct gpu_context *context, struct ks_buffer *buffe
                             uint64_t bytes, const void *source, struct ks_message *message);
 enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer, uint64_t offset,
                            uint64_t bytes, void *destination, struct ks_message *message);
+enum ks_status opencl_map(struct gpu_context *context, struct ks_buffer *buffer,
+                          void (*use)(void *address, void *user), void *user,
+                          struct ks_message *message);
 void opencl_release(struct gpu_context *context, struct ks_buffer *buffer);
 
 /* source.c */

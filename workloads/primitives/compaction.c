@@ -150,12 +150,8 @@ static bool reduce_by_key(const struct ks_problem *problem, struct ks_recipe *re
             out_keys[count++] = keys[index];
         }
         for (uint64_t lane = 0; lane < type.lanes; lane++) {
-            const uint64_t place = (count - 1) * type.lanes + lane;
-            const uint64_t sum =
-                ks_load_whole(type.scalar, data[OUT_VALUES], place) +
-                ks_load_whole(type.scalar, data[VALUES], index * type.lanes + lane);
-
-            ks_store_whole(type.scalar, data[OUT_VALUES], place, sum);
+            ks_add_addend(type.scalar, data[OUT_VALUES], (count - 1) * type.lanes + lane,
+                          data[VALUES], index * type.lanes + lane);
         }
     }
     return finish_reference(recipe, data, count);

@@ -125,8 +125,7 @@ static inline void add_cells(enum ks_dtype type, void *y, int64_t to, const void
                              int64_t count)
 {
     for (int64_t cell = 0; cell < count; cell++) {
-        ks_store_whole(type, y, to + cell,
-                       ks_load_whole(type, y, to + cell) + ks_load_whole(type, x, from + cell));
+        ks_add_addend(type, y, to + cell, x, from + cell);
     }
 }
 
@@ -218,7 +217,7 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
 
     for (; grid.parity < 2; grid.parity++) {
         ks_in_parts((struct ks_part){.end = (bands + 1 - grid.parity) / 2,
-                                     .weight = grid.sparse.blocks_across * LEAF_CELLS,
+                                     .step = ks_part_step(grid.sparse.blocks_across * LEAF_CELLS),
                                      .problem = problem,
                                      .data = data,
                                      .context = &grid},

@@ -160,8 +160,9 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
 {
     const uint64_t *inner = recipe->arrays[A].shape.extent;
 
-    ks_in_parts((struct ks_part){0, inner[0] * inner[1], inner[2], problem, data, recipe},
-                apply_to_rows);
+    ks_in_parts(
+        (struct ks_part){0, inner[0] * inner[1], ks_part_step(inner[2]), problem, data, recipe},
+        apply_to_rows);
     return true;
 }
 
