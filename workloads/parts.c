@@ -8,6 +8,9 @@
 static cpu_set_t allowed_cpus;
 static unsigned allowed_threads = 1;
 
+/* A loop within a part is not shared out again. */
+static _Thread_local bool is_in_part;
+
 void ks_parts_allow(const cpu_set_t *cpus, unsigned threads)
 {
     allowed_cpus = *cpus;
@@ -27,6 +30,7 @@ static void *take_parts(void *shared)
 {
     struct loop *loop = shared;
 
+    is_in_part = true;
     for (uint64_t index = 0; (index = atomic_fetch_add(&loop->taken, 1)) < loop->parts;) {
         struct ks_part part = loop->whole;
 
@@ -34,12 +38,12 @@ static void *take_parts(void *shared)
         part.end = index + 1 < loop->parts ? part.begin + loop->step : part.end;
         loop->work(part);
     }
+    is_in_part = false;
     return NULL;
 }
 
-void ks_in_parts(struct ks_part whole, void (*work)(struct ks_part part))
+static void share_out(struct ks_part whole, uint64_t step, void (*work)(struct ks_part part))
 {
-    const uint64_t step = whole.step > 0 ? whole.step : KS_PART_ELEMENTS;
     struct loop loop = {whole, work, step, ks_divide_up(whole.end - whole.begin, step), 0};
     pthread_t helpers[CPU_SETSIZE];
     pthread_attr_t attributes;
@@ -57,6 +61,17 @@ void ks_in_parts(struct ks_part whole, void (*work)(struct ks_part part))
     take_parts(&loop);
     while (count > 0) {
         pthread_join(helpers[--count], NULL);
+    }
+}
+
+void ks_in_parts(struct ks_part whole, void (*work)(struct ks_part part))
+{
+    const uint64_t step = whole.step > 0 ? whole.step : KS_PART_ELEMENTS;
+
+    if (whole.end - whole.begin <= step || is_in_part) {
+        work(whole);
+    } else {
+        share_out(whole, step, work);
     }
 }
 

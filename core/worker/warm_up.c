@@ -33,6 +33,7 @@ enum { MOST_LOOKS = 4, SEVERAL_RUNS = 4, SEVERAL_BATCHES = 3 };
 struct batch {
     uint64_t runs;
     struct ks_span whole;
+    int earlier; /* batches of as many runs, right before this one */
 };
 
 double ks_warm_up_seconds(const struct ks_trial *trial)
@@ -59,7 +60,8 @@ static enum ks_status run_batch(struct ks_rotation *rotation, uint64_t runs, str
     struct ks_span mean = {0};
 
     KS_TRY(ks_time_batch(rotation, runs, &mean));
-    *batch = (struct batch){runs, ks_span_times(mean, (double)runs)};
+    *batch = (struct batch){runs, ks_span_times(mean, (double)runs),
+                            runs == batch->runs ? batch->earlier + 1 : 0};
     pace->run_seconds = fmin(pace->run_seconds, mean.wall);
     return KS_OK;
 }
@@ -71,12 +73,13 @@ static enum ks_status size_samples(struct ks_rotation *rotation, struct batch *b
 {
     const struct ks_job *job = rotation->trials->job;
     const struct ks_effort *effort = &job->effort;
-    double single = batch->runs == 1 ? batch->whole.wall : INFINITY;
+    double single = batch->runs == 1 ? pace->run_seconds : INFINITY;
     const int looks =
         job->is_check ? 0 : (int)fmin(MOST_LOOKS, effort->max_seconds / 10 / pace->run_seconds);
 
-    /* More looks, so that one interrupted run does not pass for a slow kernel. */
-    for (int look = 0; look < looks; look++) {
+    /* More looks, so that one interrupted run does not pass for a slow kernel. A warm-up that
+     * never got past single runs has had them. */
+    for (int look = batch->runs == 1 ? batch->earlier : 0; look < looks; look++) {
         KS_TRY(run_batch(rotation, 1, batch, pace));
         single = fmin(single, batch->whole.wall);
     }
@@ -178,7 +181,7 @@ enum ks_status ks_warm_up(struct ks_rotation *rotation, double seconds, struct k
 {
     const bool has_timer = ks_trial_has_timer(rotation->trials);
     const double end = ks_now() + seconds;
-    struct batch batch;
+    struct batch batch = {0};
 
     *pace = (struct ks_pace){.run_seconds = INFINITY, .sensors = ks_trial_sense(rotation->trials)};
     KS_TRY(run_batch(rotation, 1, &batch, pace));

@@ -29,7 +29,8 @@ void ks_ladder_store(const struct ks_ladder *ladder, void *data, uint64_t elemen
 {
     const uint64_t slack = ks_last_key(ladder->type.scalar) - (ladder->base * ladder->stride - 1);
 
-    for (uint32_t lane = ladder->type.lanes; lane-- > 0; rung /= ladder->base) {
+    for (uint32_t lane = ladder->type.lanes; lane-- > 0;
+         rung = lane > 0 ? rung / ladder->base : 0) {
         const uint64_t place = lane > 0 ? rung % ladder->base : rung;
         const uint64_t within = ks_draw_up_to(ladder->stream + lane, place, ladder->stride - 1);
 

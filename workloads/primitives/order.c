@@ -25,6 +25,23 @@ static void sort_few(struct ks_ranked *items, uint64_t count)
     }
 }
 
+static void sort(struct ks_ranked *items, struct ks_ranked *spare, uint64_t count);
+
+/* The items lie in `spare`, by buckets, and `context` has where each bucket ends. */
+static void sort_buckets(struct ks_part part)
+{
+    struct ks_ranked *items = part.data[0];
+    struct ks_ranked *spare = part.data[1];
+    const uint64_t *ends = part.context;
+
+    for (uint64_t bucket = part.begin; bucket < part.end; bucket++) {
+        const uint64_t start = bucket > 0 ? ends[bucket - 1] : 0;
+
+        sort(spare + start, items + start, ends[bucket] - start);
+        memcpy(items + start, spare + start, (ends[bucket] - start) * sizeof *items);
+    }
+}
+
 /* Deals the items into buckets by the leading bits of their range, then sorts each bucket. qsort
  * would take ten times as long, which every large case would wait for. */
 static void sort(struct ks_ranked *items, struct ks_ranked *spare, uint64_t count)
@@ -62,9 +79,29 @@ static void sort(struct ks_ranked *items, struct ks_ranked *spare, uint64_t coun
         spare[places[(items[index].rank - lowest) >> shift]++] = items[index];
     }
 
-    for (uint64_t bucket = 0, start = 0; bucket < buckets; start = places[bucket++]) {
-        sort(spare + start, items + start, places[bucket] - start);
-        memcpy(items + start, spare + start, (places[bucket] - start) * sizeof *items);
+    ks_in_parts((struct ks_part){.end = buckets,
+                                 .step = ks_part_step(ks_divide_up(count, buckets)),
+                                 .data = (void *[]){items, spare},
+                                 .context = places},
+                sort_buckets);
+}
+
+struct component {
+    struct ks_dtype_info type;
+    uint32_t lane;
+    const void *data;
+};
+
+static void rank_by(struct ks_part part)
+{
+    const struct component by = *(const struct component *)part.context;
+    struct ks_ranked *items = part.data[0];
+
+    for (uint64_t place = part.begin; place < part.end; place++) {
+        const uint64_t index = by.lane + 1 == by.type.lanes ? place : items[place].index;
+
+        items[place] = (struct ks_ranked){
+            ks_load_key(by.type.scalar, by.data, index * by.type.lanes + by.lane), index};
     }
 }
 
@@ -83,12 +120,10 @@ struct ks_ranked *ks_order(enum ks_dtype dtype, const void *data, uint64_t count
 
     /* Stable sorts by the last component to the first give the lexicographic order. */
     for (uint32_t lane = type.lanes; lane-- > 0;) {
-        for (uint64_t place = 0; place < count; place++) {
-            const uint64_t index = lane + 1 == type.lanes ? place : items[place].index;
+        const struct component component = {type, lane, data};
 
-            items[place] = (struct ks_ranked){
-                ks_load_key(type.scalar, data, index * type.lanes + lane), index};
-        }
+        ks_in_parts((struct ks_part){.end = count, .data = &memory, .context = &component},
+                    rank_by);
         sort(items, items + count, count);
     }
     return items;

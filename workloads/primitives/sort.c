@@ -14,23 +14,28 @@ static void finish_plan(const struct ks_problem *problem, struct ks_recipe *reci
     recipe->host_bytes = ks_order_bytes(problem->elements);
 }
 
-static void gather(const struct ks_problem *problem, const struct ks_ranked *order,
-                   const char *from, char *to)
+/* Puts the elements of `data[0]` into `data[1]`, in the order that `context` has. */
+static void gather_part(struct ks_part part)
 {
-    const uint64_t bytes = ks_element_bytes(problem);
+    const struct ks_ranked *order = part.context;
+    const struct ks_dtype_info type = ks_dtype_describe(part.problem->dtype);
 
-    for (uint64_t place = 0; place < problem->elements; place++) {
-        memcpy(to + place * bytes, from + order[place].index * bytes, bytes);
+    for (uint64_t place = part.begin; place < part.end; place++) {
+        memcpy((char *)part.data[1] + place * type.bytes,
+               (const char *)part.data[0] + order[place].index * type.bytes, type.bytes);
     }
 }
 
-/* For scalars the ranks are the keys, which saves a pass of random reads. */
-static void store_ranks(const struct ks_problem *problem, const struct ks_ranked *order,
-                        enum ks_dtype scalar, void *to)
+static void gather(const struct ks_problem *problem, enum ks_dtype dtype,
+                   const struct ks_ranked *order, void *from, void *to)
 {
-    for (uint64_t place = 0; place < problem->elements; place++) {
-        ks_store_key(scalar, to, place, order[place].rank);
-    }
+    const struct ks_problem of_dtype = {.dtype = dtype};
+
+    ks_in_parts((struct ks_part){.end = problem->elements,
+                                 .problem = &of_dtype,
+                                 .data = (void *[]){from, to},
+                                 .context = order},
+                gather_part);
 }
 
 static const struct ks_parameter_info sort_parameters[] = {
@@ -113,11 +118,7 @@ static bool sort(const struct ks_problem *problem, struct ks_recipe *recipe, voi
     if (order == NULL) {
         return false;
     }
-    if (ks_dtype_describe(problem->dtype).lanes == 1) {
-        store_ranks(problem, order, problem->dtype, data[Y]);
-    } else {
-        gather(problem, order, data[X], data[Y]);
-    }
+    gather(problem, problem->dtype, order, data[X], data[Y]);
     free(order);
     return true;
 }
@@ -178,8 +179,8 @@ static bool sort_by_key(const struct ks_problem *problem, struct ks_recipe *reci
     if (order == NULL) {
         return false;
     }
-    store_ranks(problem, order, KS_I64, data[OUT_KEYS]);
-    gather(problem, order, data[VALUES], data[OUT_VALUES]);
+    gather(problem, KS_I64, order, data[KEYS], data[OUT_KEYS]);
+    gather(problem, problem->dtype, order, data[VALUES], data[OUT_VALUES]);
     free(order);
     return true;
 }
