@@ -1,4 +1,4 @@
-/* A workload says what is measured: its parameters, buffers, inputs, serial reference and bytes.
+/* A workload says what is measured: its parameters, buffers, inputs, plain reference and bytes.
  * It is an object with a few pure functions, and knows neither the runner nor any backend. The
  * built-in ones are constant tables; core/kernel/ makes one of each kernel file. */
 #ifndef KS_WORKLOADS_WORKLOAD_H

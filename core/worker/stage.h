@@ -7,7 +7,7 @@
 enum ks_pass { KS_PASS_FIRST, KS_PASS_LAST, KS_PASS_COUNT };
 
 /* Uploads the inputs, and poisons outputs, scratch and guard zones. Without `trial->answer` it also
- * seeds those inputs and works out the expected values. The last pass leaves guard zones alone, and a
+ * seeds those inputs and works out the expected values, unless the shelf has them. The last pass leaves guard zones alone, and a
  * built-in workload's `in` buffers too, so that damage done meanwhile shows. Adds the time that the
  * inputs took to upload to `seconds`. */
 enum ks_status ks_stage(struct ks_trial *trial, enum ks_pass pass, double *seconds);

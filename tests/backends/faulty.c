@@ -12,7 +12,7 @@
 #define FAULTS                                                                                     \
     "none idle last short overrun input late crash exit hang error lost print slow_first "         \
     "millisecond fast_timer zero_timer slow_timer constant_timer last_timer lenient no_copy "      \
-    "lazy once escapes no_fma short_write"
+    "lazy once escapes no_fma short_write scribble"
 
 enum { MOST_BUFFERS = 16 };
 
@@ -156,6 +156,9 @@ static enum ks_status write_buffer(struct ks_device *device, struct ks_buffer *b
                                    struct ks_message *message)
 {
     device->is_written = true;
+    if (has(device, "scribble") && bytes > 1 << 20) {
+        *(unsigned char *)source ^= 1;
+    }
     bytes -= has(device, "short_write") && bytes > 4096 && offset == 0 && ++device->writes > 1;
     return device->inner->write(device->device, buffer, offset, bytes, source, message);
 }

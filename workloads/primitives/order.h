@@ -1,4 +1,4 @@
-/* The references' serial, stable sort. */
+/* The references' stable sort. */
 #ifndef KS_WORKLOADS_ORDER_H
 #define KS_WORKLOADS_ORDER_H
 
