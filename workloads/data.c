@@ -111,6 +111,31 @@ void ks_seed_addends(const struct ks_problem *problem, const struct ks_array *ar
     draw_array(problem, array, false, data);
 }
 
+struct addition {
+    enum ks_dtype scalar;
+    const void *from;
+    uint64_t value;
+};
+
+static void add_part(struct ks_part part)
+{
+    const struct addition add = *(const struct addition *)part.context;
+
+    for (uint64_t index = part.begin; index < part.end; index++) {
+        const uint64_t before = add.from != NULL ? ks_load_whole(add.scalar, add.from, index) : 0;
+
+        ks_store_whole(add.scalar, part.data[0], index, before + add.value);
+    }
+}
+
+void ks_add_to_each(enum ks_dtype scalar, uint64_t count, const void *from, uint64_t value,
+                    void *to)
+{
+    const struct addition addition = {scalar, from, value};
+
+    ks_in_parts((struct ks_part){.end = count, .data = &to, .context = &addition}, add_part);
+}
+
 bool ks_seed_all_addends(const struct ks_problem *problem, const struct ks_recipe *recipe,
                          void *const *data)
 {

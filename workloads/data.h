@@ -149,6 +149,11 @@ void ks_store_key(enum ks_dtype scalar, void *data, uint64_t index, uint64_t ran
 void ks_seed_addends(const struct ks_problem *problem, const struct ks_array *array, void *data);
 void ks_seed_keys(const struct ks_problem *problem, const struct ks_array *array, void *data);
 
+/* For a reference: the first `count` scalars of `to` become those of `from` plus `value`. `from` may be
+ * `to`, or NULL for zeros. */
+void ks_add_to_each(enum ks_dtype scalar, uint64_t count, const void *from, uint64_t value,
+                    void *to);
+
 /* A workload's `seed`: addends in every `in` and `inout` array. */
 bool ks_seed_all_addends(const struct ks_problem *problem, const struct ks_recipe *recipe,
                          void *const *data);

@@ -40,16 +40,6 @@ static struct ks_shape three_arrays(const struct ks_problem *problem, uint64_t b
     return one_array(problem, bytes / 3);
 }
 
-static void add_to_each(const struct ks_problem *problem, const void *from, uint64_t value,
-                        void *to)
-{
-    const enum ks_dtype type = problem->dtype;
-
-    for (uint64_t index = 0; index < problem->elements; index++) {
-        ks_store_whole(type, to, index, ks_load_whole(type, from, index) + value);
-    }
-}
-
 /* ---- chain --------------------------------------------------------------------------------- */
 
 enum { X, Y, Z };
@@ -77,8 +67,8 @@ static void plan_chain(const struct ks_problem *problem, struct ks_recipe *recip
 static bool chain(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
 {
     (void)recipe;
-    add_to_each(problem, data[X], FIRST_ADDEND, data[Y]);
-    add_to_each(problem, data[Y], SECOND_ADDEND, data[Z]);
+    ks_add_to_each(problem->dtype, problem->elements, data[X], FIRST_ADDEND, data[Y]);
+    ks_add_to_each(problem->dtype, problem->elements, data[Y], SECOND_ADDEND, data[Z]);
     return true;
 }
 
@@ -115,7 +105,7 @@ static bool increments(const struct ks_problem *problem, struct ks_recipe *recip
                        void *const *data)
 {
     (void)recipe;
-    add_to_each(problem, data[X], times_of(problem), data[X]);
+    ks_add_to_each(problem->dtype, problem->elements, data[X], times_of(problem), data[X]);
     return true;
 }
 
@@ -150,9 +140,7 @@ static bool repeated_fill(const struct ks_problem *problem, struct ks_recipe *re
                           void *const *data)
 {
     (void)recipe;
-    for (uint64_t index = 0; index < problem->elements; index++) {
-        ks_store_whole(problem->dtype, data[0], index, FILL_VALUE);
-    }
+    ks_add_to_each(problem->dtype, problem->elements, NULL, FILL_VALUE, data[0]);
     return true;
 }
 
@@ -208,7 +196,7 @@ static bool autodiff(const struct ks_problem *problem, struct ks_recipe *recipe,
         ks_store_whole(problem->dtype, data[GRAD], index, 1);
     }
     ks_store_whole(problem->dtype, data[LOSS], 0, loss);
-    add_to_each(problem, data[B], times_of(problem), data[B]);
+    ks_add_to_each(problem->dtype, problem->elements, data[B], times_of(problem), data[B]);
     return true;
 }
 

@@ -136,9 +136,7 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
     for (uint64_t block = 0; is_sparse && block < grid.blocks; block++) {
         ks_sparse_activate(&grid, data[TABLE], block);
     }
-    for (uint64_t index = 0; index < recipe->arrays[y].count; index++) {
-        ks_store_whole(problem->dtype, data[y], index, FILL_VALUE);
-    }
+    ks_add_to_each(problem->dtype, recipe->arrays[y].count, NULL, FILL_VALUE, data[y]);
     return true;
 }
 

@@ -42,10 +42,7 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
     const uint64_t gain = (SECOND - FIRST) * ks_problem_integer(problem, "times");
 
     (void)recipe;
-    for (uint64_t index = 0; index < problem->elements; index++) {
-        ks_store_whole(problem->dtype, data[Y], index,
-                       ks_load_whole(problem->dtype, data[X], index) + gain);
-    }
+    ks_add_to_each(problem->dtype, problem->elements, data[X], gain, data[Y]);
     return true;
 }
 

@@ -30,19 +30,11 @@ static void plan_fill(const struct ks_problem *problem, struct ks_recipe *recipe
     recipe->bytes_moved = ks_recipe_bytes(recipe);
 }
 
-static void fill_part(struct ks_part part)
-{
-    const enum ks_dtype type = part.problem->dtype;
-
-    for (uint64_t index = part.begin; index < part.end; index++) {
-        ks_store_whole(type, part.data[0], index, FILL_VALUE);
-    }
-}
-
 static bool fill(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
 {
     (void)recipe;
-    return ks_each_element(problem, data, fill_part);
+    ks_add_to_each(problem->dtype, problem->elements, NULL, FILL_VALUE, data[0]);
+    return true;
 }
 
 const struct ks_workload ks_fill = {

@@ -1,4 +1,6 @@
 /* reduce: all elements folded into one. */
+#include <stdatomic.h>
+
 #include "workloads/data.h"
 #include "workloads/recipe.h"
 #include "workloads/streaming/streaming.h"
@@ -7,7 +9,7 @@
 
 enum operation { ADD, MIN, MAX, AND, OR, XOR };
 enum { X, TOTAL };
-enum { PLACES = 3 };
+enum { PLACES = 3, MOST_LANES = 4 };
 
 /* With `passes = auto`, a run reads about so many bytes, which takes far longer than a launch. */
 enum { MOST_PASSES = 65536, AUTO_BYTES = 256 << 20 };
@@ -170,23 +172,48 @@ static uint64_t combine(enum operation operation, uint64_t left, uint64_t right)
     }
 }
 
+static uint64_t identity_of(enum operation operation)
+{
+    return operation == MIN || operation == AND ? UINT64_MAX : 0;
+}
+
+/* Folds the part into `data[TOTAL]`, which has an atomic total for each lane. */
+static void fold_part(struct ks_part part)
+{
+    const struct ks_dtype_info type = ks_dtype_describe(part.problem->dtype);
+    const enum operation operation = operation_of(part.problem);
+    const bool on_keys = operation == MIN || operation == MAX;
+    _Atomic uint64_t *totals = part.data[TOTAL];
+
+    for (uint64_t lane = 0; lane < type.lanes; lane++) {
+        uint64_t own = identity_of(operation);
+        uint64_t total = totals[lane];
+
+        for (uint64_t element = part.begin; element < part.end; element++) {
+            const uint64_t index = element * type.lanes + lane;
+
+            own = combine(operation, own,
+                          on_keys ? ks_load_key(type.scalar, part.data[X], index)
+                                  : ks_load_whole(type.scalar, part.data[X], index));
+        }
+        while (
+            !atomic_compare_exchange_weak(&totals[lane], &total, combine(operation, total, own))) {
+        }
+    }
+}
+
 static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
 {
     const struct ks_dtype_info type = ks_dtype_describe(problem->dtype);
     const enum operation operation = operation_of(problem);
-    const bool on_keys = operation == MIN || operation == MAX;
+    const uint64_t start = identity_of(operation);
+    _Atomic uint64_t totals[MOST_LANES] = {start, start, start, start};
 
     (void)recipe;
+    ks_each_element(problem, (void *[]){[X] = data[X], [TOTAL] = (void *)totals}, fold_part);
     for (uint64_t lane = 0; lane < type.lanes; lane++) {
-        uint64_t total = operation == MIN || operation == AND ? UINT64_MAX : 0;
-
-        for (uint64_t index = lane; index < problem->elements * type.lanes; index += type.lanes) {
-            total = combine(operation, total,
-                            on_keys ? ks_load_key(type.scalar, data[X], index)
-                                    : ks_load_whole(type.scalar, data[X], index));
-        }
-        (on_keys ? ks_store_key : ks_store_whole)(type.scalar, data[TOTAL], lane,
-                                                  total * passes_of(problem));
+        (operation == MIN || operation == MAX ? ks_store_key : ks_store_whole)(
+            type.scalar, data[TOTAL], lane, totals[lane] * passes_of(problem));
     }
     return true;
 }
