@@ -1,0 +1,19 @@
+/* Who touches a buffer's pages first, and who then uses them, from the faults on a sample of them. */
+#ifndef KS_BENCH_PAGES_H
+#define KS_BENCH_PAGES_H
+
+#include "plugins/cpu-omp/device/memory.h"
+
+struct page_uses {
+    uint64_t all;
+    uint64_t remote; /* by the other half of the team than the one that touched the page first */
+};
+
+/* For a buffer of small pages that are yet to be touched. */
+void pages_watch(const struct ks_buffer *buffer);
+
+/* Between these, the first use of each watched page is added to `uses`. */
+void pages_begin(struct page_uses *uses);
+void pages_end(void);
+
+#endif
