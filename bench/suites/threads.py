@@ -15,6 +15,7 @@ import csv
 import functools
 import io
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -33,9 +34,17 @@ BRIEFLY = ("repeat=8", "scale_repeat=no", "warmup=0")
 # gives it fewer. Such a case of a bundled experiment is printed, and not held to the limits.
 LEAST_SECONDS_A_LAUNCH = THREADS * 1e-6
 
-# One chain of loads, an empty kernel, and a memcpy by the host. So are `method = atomic`, whose
-# updates queue for one address, and a case of one element.
+# One chain of loads, an empty kernel, and a memcpy by the host.
 SERIAL_BY_DEFINITION = ("chase", "launch", "transfer")
+
+LEFT_OUT = re.compile(
+    r"""method=atomic | elements=1\b  # serial by definition too: one address, and one element
+    | container=field                # cpu-omp declines it
+    | stencil3d.*tile=\d             # a search also tries cuts into fewer tiles than threads
+    | percent=(15|20|25)             # the two ends of this range stand for it
+    """,
+    re.VERBOSE,
+)
 
 WORKLOADS = """
     fill copy scale saxpy reduce stencil2d scan_inclusive scan_exclusive copy_if unique
@@ -108,8 +117,7 @@ def bundled_cases(build: Path) -> list[Settings]:
         ).splitlines()
         if line.startswith("[")
     ]
-    left_out = {"container=field", "method=atomic", "elements=1"}
-    return [each for each in dict.fromkeys(cases) if left_out.isdisjoint(each)]
+    return [each for each in dict.fromkeys(cases) if not LEFT_OUT.search(" ".join(each))]
 
 
 def at_its_default(workload: str, build: Path) -> Figures:

@@ -2,7 +2,10 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
 
+#include "plugins/cpu-omp/device/topology.h"
 #include "system/files.h"
 
 #define PAGE_BYTES      UINT64_C(4096)
@@ -67,22 +70,81 @@ void buffer_destroy(struct ks_buffer *buffer)
     free(buffer);
 }
 
+void memory_use_small_pages(void *start, uint64_t bytes)
+{
+    const uint64_t lead = (uintptr_t)start % (uint64_t)sysconf(_SC_PAGESIZE);
+
+    (void)madvise((unsigned char *)start - lead, lead + bytes, MADV_NOHUGEPAGE);
+}
+
+struct placement {
+    const struct ks_buffer *buffer;
+    uint64_t round_bytes; /* the team shares out this much at a time */
+};
+
+/* Touches each page of this size whose middle the member will work on. */
+static void touch_middles(const struct placement *placement, struct member member, uint64_t page)
+{
+    const struct ks_buffer *buffer = placement->buffer;
+    const uint64_t lead = ((uintptr_t)buffer->data + page / 2) % page;
+
+    for (uint64_t begin = 0; begin < buffer->bytes; begin += placement->round_bytes) {
+        const struct range share =
+            team_share(member, MIN(placement->round_bytes, buffer->bytes - begin), 1);
+
+        for (uint64_t offset = round_up(lead + begin + share.begin, page) - lead;
+             offset < begin + share.end; offset += page) {
+            buffer->data[offset] = 0;
+        }
+    }
+}
+
+/* The system may not grant a huge page, so the small ones are touched in any case. */
 static void touch_share(const void *context, struct member member)
 {
-    const struct ks_buffer *buffer = context;
-    const struct range share = team_share(member, buffer->bytes, PAGE_BYTES);
+    const struct placement *placement = context;
+    const struct ks_buffer *buffer = placement->buffer;
 
-    for (uint64_t offset = share.begin; offset < share.end; offset += PAGE_BYTES) {
-        buffer->data[offset] = 0;
+    if (buffer->wants_huge_pages) {
+        touch_middles(placement, member, HUGE_PAGE_BYTES);
+        team_barrier(member);
     }
+    touch_middles(placement, member, PAGE_BYTES);
+
+    /* The pages at the two ends may have their middles outside the buffer. */
+    if (member.index == 0) {
+        buffer->data[0] = 0;
+    }
+    if (member.index == member.count - 1) {
+        buffer->data[buffer->bytes - 1] = 0;
+    }
+}
+
+static bool is_all_zeros(const struct ks_buffer *buffer)
+{
+    return buffer->data[0] == 0 && memcmp(buffer->data, buffer->data + 1, buffer->bytes - 1) == 0;
 }
 
 void buffer_place(struct ks_buffer *buffer, const struct team *team)
 {
-    if (!buffer->placed) {
-        (void)team_run(team, touch_share, buffer);
-        buffer->placed = true;
+    const int threads = MAX(team->size, 1);
+    const int earlier = buffer->placed_by;
+    const uint64_t nodes = (uint64_t)team->topology->nodes;
+
+    buffer->placed_by = threads;
+    if (earlier > 0) {
+        if (earlier == threads || nodes == 1 || !is_all_zeros(buffer)) {
+            return;
+        }
+        (void)madvise(buffer->mapping, buffer->mapping_bytes, MADV_DONTNEED);
     }
+
+    /* With fewer pages in a round, some nodes might get none of the buffer. */
+    const uint64_t least = 2 * nodes * (buffer->wants_huge_pages ? HUGE_PAGE_BYTES : PAGE_BYTES);
+    const uint64_t round = (uint64_t)((double)buffer->bytes * buffer->block_fraction * threads);
+    const struct placement placement = {buffer, round >= least ? round : buffer->bytes};
+
+    (void)team_run(team, touch_share, &placement);
 }
 
 static uint64_t huge_bytes_of_process(void)
@@ -94,7 +156,7 @@ static uint64_t huge_bytes_of_process(void)
 void buffer_place_counting(struct ks_buffer *buffer, const struct team *team,
                            struct page_tally *tally)
 {
-    if (buffer->placed) {
+    if (buffer->placed_by > 0) {
         return;
     }
 

@@ -27,7 +27,8 @@ struct ks_buffer {
     void *mapping;
     size_t mapping_bytes;
     bool wants_huge_pages;
-    bool placed;            /* its pages have been touched */
+    int placed_by;          /* the size of the team that touched its pages; 0 if none has */
+    double block_fraction;  /* of it, that a thread takes in each round; 0 for a single round */
     struct ks_buffer *next; /* for an owner that keeps a list */
 };
 
@@ -36,8 +37,12 @@ struct ks_buffer {
 struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal, enum pages pages);
 void buffer_destroy(struct ks_buffer *buffer);
 
-/* Each member touches its share first, which puts it on that member's NUMA node. Does nothing to a
- * buffer that is already placed. */
+/* For scratch that is yet to be touched, and has a short part for each thread. A huge page would put
+ * many threads' parts on one NUMA node, and would take memory for what they never use. */
+void memory_use_small_pages(void *start, uint64_t bytes);
+
+/* Each member touches its share first, which puts it on that member's NUMA node. A buffer that is
+ * already placed moves only if the team has changed its size, and the buffer holds no data. */
 void buffer_place(struct ks_buffer *buffer, const struct team *team);
 
 /* Like buffer_place, and adds the pages that a newly placed buffer got to the tally. */

@@ -2,6 +2,19 @@
 
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* The system also tells a chip's favoured cores from the rest, by a few percent of their clock. */
+#define LEAST_CLOCK_OF_A_FAST_CORE 0.9
+
+/* A hardware thread. The topology lists them by kind, fastest first, and then in hwloc's order. */
+struct cpu {
+    hwloc_obj_t object;
+    hwloc_obj_t socket;
+    int slowness; /* 0 for the fastest kind of core */
+    int rank;     /* lower ranks get threads first: by place within the core, then by slowness */
+};
 
 static bool add_openmp_place(hwloc_cpuset_t mask, int place)
 {
@@ -43,29 +56,109 @@ static bool restrict_to_inherited_mask(hwloc_topology_t machine)
     return done;
 }
 
-static void count_cpus(struct topology *topology)
-{
-    const int core_depth = hwloc_get_type_or_below_depth(topology->machine, HWLOC_OBJ_CORE);
+#if HWLOC_API_VERSION >= 0x00020400
 
-    topology->cores = (int)hwloc_get_nbobjs_by_depth(topology->machine, core_depth);
-    topology->hardware_threads = hwloc_get_nbobjs_by_type(topology->machine, HWLOC_OBJ_PU);
+struct kind {
+    int efficiency; /* from 0 up with the speed, or -1 for all kinds if hwloc cannot rank them */
+    double mhz;
+    const char *type;
+};
+
+static struct kind kind_numbered(hwloc_topology_t machine, int number)
+{
+    struct kind kind = {-1, 0, ""};
+    struct hwloc_info_s *infos = NULL;
+    unsigned count = 0;
+
+    (void)hwloc_cpukinds_get_info(machine, (unsigned)number, NULL, &kind.efficiency, &count, &infos,
+                                  0);
+    for (unsigned index = 0; index < count; index++) {
+        if (strcmp(infos[index].name, "FrequencyMaxMHz") == 0) {
+            kind.mhz = strtod(infos[index].value, NULL);
+        } else if (strcmp(infos[index].name, "CoreType") == 0) {
+            kind.type = infos[index].value;
+        }
+    }
+    return kind;
 }
 
-bool topology_load(struct topology *topology)
+static int slowness_of(hwloc_topology_t machine, hwloc_obj_t cpu)
 {
-    if (hwloc_topology_init(&topology->machine) != 0) {
-        return false;
-    }
+    const struct kind best = kind_numbered(machine, hwloc_cpukinds_get_nr(machine, 0) - 1);
+    const struct kind own =
+        kind_numbered(machine, hwloc_cpukinds_get_by_cpuset(machine, cpu->cpuset, 0));
+    const bool is_alike = strcmp(own.type, best.type) == 0 && best.mhz > 0 &&
+                          own.mhz >= LEAST_CLOCK_OF_A_FAST_CORE * best.mhz;
 
-    hwloc_topology_t machine = topology->machine;
+    return is_alike ? 0 : MAX(best.efficiency - own.efficiency, 0);
+}
 
-    if (hwloc_topology_load(machine) != 0 || !restrict_to_inherited_mask(machine)) {
+#else
+#define slowness_of(machine, cpu) 0
+#endif
+
+static int compare_cpus(const void *left, const void *right)
+{
+    const struct cpu *first = left;
+    const struct cpu *second = right;
+
+    return first->slowness != second->slowness
+               ? first->slowness - second->slowness
+               : (int)first->object->logical_index - (int)second->object->logical_index;
+}
+
+/* Takes `machine` over, and destroys it if there is no memory for the list. */
+static bool list_cpus(struct topology *topology, hwloc_topology_t machine)
+{
+    const int core_depth = hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE);
+    const int count = hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_PU);
+    struct cpu *cpus = count > 0 ? calloc((size_t)count, sizeof *cpus) : NULL;
+
+    if (cpus == NULL) {
         hwloc_topology_destroy(machine);
         return false;
     }
 
-    count_cpus(topology);
+    for (int index = 0; index < count; index++) {
+        hwloc_obj_t cpu = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, (unsigned)index);
+
+        cpus[index] = (struct cpu){
+            .object = cpu,
+            .socket = hwloc_get_ancestor_obj_by_type(machine, HWLOC_OBJ_PACKAGE, cpu),
+            .slowness = slowness_of(machine, cpu),
+        };
+    }
+    qsort(cpus, (size_t)count, sizeof *cpus, compare_cpus);
+
+    for (struct cpu *cpu = cpus; cpu < cpus + count; cpu++) {
+        const bool has_core = cpu->object->parent->type == HWLOC_OBJ_CORE;
+        const int sibling = has_core ? (int)cpu->object->sibling_rank : 0;
+
+        cpu->rank = sibling * (cpus[count - 1].slowness + 1) + cpu->slowness;
+    }
+
+    *topology = (struct topology){
+        .machine = machine,
+        .cpus = cpus,
+        .cores = (int)hwloc_get_nbobjs_by_depth(machine, core_depth),
+        .hardware_threads = count,
+        .nodes = hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_NUMANODE),
+    };
     return true;
+}
+
+bool topology_load(struct topology *topology)
+{
+    hwloc_topology_t machine = NULL;
+
+    if (hwloc_topology_init(&machine) != 0) {
+        return false;
+    }
+    if (hwloc_topology_load(machine) != 0 || !restrict_to_inherited_mask(machine)) {
+        hwloc_topology_destroy(machine);
+        return false;
+    }
+    return list_cpus(topology, machine);
 }
 
 bool topology_of_node(const struct topology *whole, int node, struct topology *part)
@@ -80,9 +173,7 @@ bool topology_of_node(const struct topology *whole, int node, struct topology *p
         hwloc_topology_destroy(machine);
         return false;
     }
-    part->machine = machine;
-    count_cpus(part);
-    return true;
+    return list_cpus(part, machine);
 }
 
 bool topology_bind_memory(const struct topology *topology, int node, void *start, size_t bytes)
@@ -97,46 +188,98 @@ bool topology_bind_memory(const struct topology *topology, int node, void *start
 void topology_destroy(struct topology *topology)
 {
     hwloc_topology_destroy(topology->machine);
+    free(topology->cpus);
 }
 
-/* With more threads than cores, the hardware threads that are used are each core's first, and the
- * earliest of the others. */
-static hwloc_obj_t find_hardware_thread(const struct topology *topology, int index, int count)
+/* Some CPUs of one rank, and how many of them are to get a thread. */
+struct pool {
+    int cpus;
+    int sockets;
+    int threads;
+};
+
+/* Those of that rank from `first` on: all, or only the ones in the socket of `first`. */
+static struct pool pool_from(const struct topology *topology, const struct cpu *first, int rank,
+                             bool one_socket)
 {
-    int spare = count - topology->cores;
-    hwloc_obj_t cpu = hwloc_get_obj_by_type(topology->machine, HWLOC_OBJ_PU, 0);
+    const struct cpu *previous = NULL;
+    struct pool pool = {0};
 
-    for (; cpu->next_cousin != NULL; cpu = cpu->next_cousin) {
-        const bool shares_core = cpu->parent->type == HWLOC_OBJ_CORE && cpu->sibling_rank > 0;
-
-        if ((!shares_core || spare-- > 0) && index-- == 0) {
-            break;
+    for (const struct cpu *cpu = first; cpu < topology->cpus + topology->hardware_threads; cpu++) {
+        if (cpu->rank == rank && (!one_socket || cpu->socket == first->socket)) {
+            pool.cpus++;
+            pool.sockets += previous == NULL || previous->socket != cpu->socket;
+            previous = cpu;
         }
     }
-    return cpu;
+    return pool;
+}
+
+/* The team fills the lower ranks, and a part of one more. Spreading gives each socket an equal
+ * number of that part if it has the room, and takes a socket's CPUs at equal distances. */
+static const struct cpu *find_cpu(const struct topology *topology, bool spread, int index,
+                                  int count)
+{
+    const struct cpu *cpu = topology->cpus;
+    struct pool rest = pool_from(topology, cpu, 0, false);
+    struct pool socket = {0};
+    int rank = 0;
+
+    if (count > topology->hardware_threads) {
+        return cpu + index * topology->hardware_threads / count;
+    }
+    while (count > rest.cpus) {
+        count -= rest.cpus;
+        rest = pool_from(topology, cpu, ++rank, false);
+    }
+    rest.threads = count;
+
+    for (int seen = 0, taken = 0;; cpu++) {
+        bool is_used = cpu->rank < rank;
+
+        if (cpu->rank == rank && seen == socket.cpus) {
+            const int fair = spread ? howmany(rest.threads, rest.sockets) : rest.threads;
+
+            socket = pool_from(topology, cpu, rank, true);
+            rest.cpus -= socket.cpus;
+            rest.sockets--;
+            socket.threads = MIN(socket.cpus, MAX(fair, rest.threads - rest.cpus));
+            rest.threads -= socket.threads;
+            seen = taken = 0;
+        }
+        if (cpu->rank == rank) {
+            is_used = taken < socket.threads &&
+                      (!spread || seen == taken * socket.cpus / socket.threads);
+            taken += is_used;
+            seen++;
+        }
+        if (is_used && index-- == 0) {
+            return cpu;
+        }
+    }
 }
 
 hwloc_const_cpuset_t topology_place(const struct topology *topology, enum binding binding,
                                     int index, int count)
 {
-    hwloc_topology_t machine = topology->machine;
-
     if (binding == BIND_NONE) {
-        return hwloc_topology_get_topology_cpuset(machine);
-    }
-    if (count > topology->hardware_threads) {
-        const int cpu = index * topology->hardware_threads / count;
-
-        return hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, (unsigned)cpu)->cpuset;
-    }
-    if (count > topology->cores) {
-        return find_hardware_thread(topology, index, count)->cpuset;
+        return hwloc_topology_get_topology_cpuset(topology->machine);
     }
 
-    const int core = binding == BIND_SPREAD ? index * topology->cores / count : index;
-    const int depth = hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE);
+    hwloc_obj_t cpu = find_cpu(topology, binding == BIND_SPREAD, index, count)->object;
+    const bool has_whole_core = count <= topology->cores && cpu->parent->type == HWLOC_OBJ_CORE;
 
-    return hwloc_get_obj_by_depth(machine, depth, (unsigned)core)->cpuset;
+    return has_whole_core ? cpu->parent->cpuset : cpu->cpuset;
+}
+
+int topology_slow_threads(const struct topology *topology, int count)
+{
+    int slow = 0;
+
+    for (int index = 0; index < count; index++) {
+        slow += find_cpu(topology, true, index, count)->slowness > 0;
+    }
+    return slow;
 }
 
 static hwloc_obj_t last_cache_above(hwloc_obj_t object)
@@ -153,21 +296,20 @@ static hwloc_obj_t last_cache_above(hwloc_obj_t object)
 
 uint64_t topology_cache_bytes(const struct topology *topology, enum binding binding, int count)
 {
-    /* Left to itself, the system spreads threads too. */
-    const enum binding likely = binding == BIND_NONE ? BIND_SPREAD : binding;
-    hwloc_obj_t previous = NULL;
+    hwloc_cpuset_t reached = hwloc_bitmap_alloc();
     uint64_t bytes = 0;
 
-    for (int index = 0; index < count; index++) {
-        const int cpu = hwloc_bitmap_first(topology_place(topology, likely, index, count));
+    /* Left to itself, the system spreads threads too. */
+    for (int index = 0; reached != NULL && index < count; index++) {
         hwloc_obj_t cache =
-            last_cache_above(hwloc_get_pu_obj_by_os_index(topology->machine, (unsigned)cpu));
+            last_cache_above(find_cpu(topology, binding != BIND_CLOSE, index, count)->object);
 
-        if (cache != NULL && cache != previous) {
+        if (cache != NULL && !hwloc_bitmap_intersects(reached, cache->cpuset)) {
             bytes += cache->attr->cache.size;
+            (void)hwloc_bitmap_or(reached, reached, cache->cpuset);
         }
-        previous = cache;
     }
+    hwloc_bitmap_free(reached);
     return bytes;
 }
 

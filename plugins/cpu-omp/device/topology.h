@@ -10,8 +10,10 @@ enum binding { BIND_SPREAD, BIND_CLOSE, BIND_NONE };
 
 struct topology {
     hwloc_topology_t machine; /* cut down to the inherited CPU mask */
+    struct cpu *cpus;         /* one for each hardware thread */
     int cores;
     int hardware_threads;
+    int nodes; /* NUMA nodes */
 };
 
 /* Returns false, with nothing to destroy, if the machine cannot be read. */
@@ -26,9 +28,13 @@ bool topology_of_node(const struct topology *whole, int node, struct topology *p
 bool topology_bind_memory(const struct topology *topology, int node, void *start, size_t bytes);
 
 /* The CPUs on which thread `index` of `count` may run; the topology owns the set. Every core gets
- * a thread before any gets two, and neighbouring threads get neighbouring cores. */
+ * a thread before any gets two, and fast cores before slow ones. The first threads have the fastest
+ * cores, and neighbouring threads get neighbouring cores of a kind. */
 hwloc_const_cpuset_t topology_place(const struct topology *topology, enum binding binding,
                                     int index, int count);
+
+/* How many of `count` threads get a core that is not of the fastest kind. */
+int topology_slow_threads(const struct topology *topology, int count);
 
 /* The last-level caches that `count` threads placed this way reach, together; 0 if unknown. */
 uint64_t topology_cache_bytes(const struct topology *topology, enum binding binding, int count);

@@ -16,8 +16,9 @@ static uint64_t element_bytes(const struct ks_kernel *kernel)
     return ks_dtype_describe(kernel->dtype).bytes;
 }
 
-static enum ks_status prepare_rounds(struct ks_kernel *kernel, task_function *task,
-                                     uint64_t longest_block, struct ks_message *message)
+static enum ks_status prepare_rounds(struct ks_kernel *kernel, const struct ks_request *request,
+                                     task_function *task, uint64_t longest_block,
+                                     struct ks_message *message)
 {
     struct rounds_state *state = kernel->state;
 
@@ -26,6 +27,12 @@ static enum ks_status prepare_rounds(struct ks_kernel *kernel, task_function *ta
     state->longest_block = smaller(longest_block, kernel->elements + GROUP) / GROUP * GROUP;
     state->reports =
         kernel_scratch(kernel, (uint64_t)kernel->most_threads, 2 * sizeof(struct report), message);
+
+    /* An output that keeps only some elements is taken to get as many from each block. */
+    for (uint64_t index = 0; index < request->buffer_count; index++) {
+        request->buffers[index]->block_fraction =
+            (double)state->longest_block / (double)kernel->elements;
+    }
     return state->reports != NULL ? KS_OK : KS_DECLINED;
 }
 
@@ -35,7 +42,7 @@ static enum ks_status prepare_scan(struct ks_kernel *kernel, const struct ks_req
     const struct scan_tasks *tasks = FOR_ISA(scan_tasks, kernel->isa)[kernel->dtype];
     const bool inclusive = strcmp(request->kernel, "scan_inclusive") == 0;
 
-    return prepare_rounds(kernel, inclusive ? tasks->inclusive : tasks->exclusive,
+    return prepare_rounds(kernel, request, inclusive ? tasks->inclusive : tasks->exclusive,
                           SCAN_BLOCK_BYTES / element_bytes(kernel), message);
 }
 
@@ -48,7 +55,7 @@ static enum ks_status prepare_compaction(struct ks_kernel *kernel, const struct 
         element_bytes(kernel) + (compaction == REDUCE_BY_KEY ? sizeof(int64_t) : 0);
     struct rounds_state *state = kernel->state;
     const enum ks_status status =
-        prepare_rounds(kernel, tasks->task[compaction], STAGE_BYTES / staged_bytes, message);
+        prepare_rounds(kernel, request, tasks->task[compaction], STAGE_BYTES / staged_bytes, message);
 
     if (status != KS_OK) {
         return status;
@@ -57,7 +64,11 @@ static enum ks_status prepare_compaction(struct ks_kernel *kernel, const struct 
     state->stage_bytes = state->longest_block * staged_bytes;
     state->stages =
         kernel_scratch(kernel, (uint64_t)kernel->most_threads, state->stage_bytes, message);
-    return state->stages != NULL ? KS_OK : KS_DECLINED;
+    if (state->stages == NULL) {
+        return KS_DECLINED;
+    }
+    memory_use_small_pages(state->stages, (uint64_t)kernel->most_threads * state->stage_bytes);
+    return KS_OK;
 }
 
 static enum ks_status prepare_bounds(struct ks_kernel *kernel, const struct ks_request *request,
