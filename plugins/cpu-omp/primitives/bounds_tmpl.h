@@ -2,7 +2,7 @@
 #include "plugins/cpu-omp/primitives/order_tmpl.h"
 
 /* A query, in the form that is quickest to compare. */
-#if ORDER_WORDS == 1 && (COMPONENTS > 1 || SCALAR_IS_FLOAT)
+#if ORDER_WORDS == 1 && COMPONENTS > 1
 
 typedef order_word TYPED(key);
 
@@ -44,11 +44,11 @@ INLINE void TYPED(search_batch)(const element *x, struct range window, const ele
                                 uint64_t count, int64_t *found, bool upper)
 {
     TYPED(key) keys[BATCH];
-    uint64_t places[BATCH];
+    const element *places[BATCH];
 
     for (uint64_t index = 0; index < count; index++) {
         keys[index] = TYPED(key_of)(&queries[index]);
-        places[index] = window.begin;
+        places[index] = x + window.begin;
     }
 
     /* The first cut is off centre. Halving a power of two would put all the probes that searches
@@ -62,14 +62,18 @@ INLINE void TYPED(search_batch)(const element *x, struct range window, const ele
 
 #pragma GCC unroll 4
         for (uint64_t index = 0; index < count; index++) {
-            const bool beyond = TYPED(precedes)(&x[places[index] + step - 1], keys[index], upper);
+            const bool beyond = TYPED(precedes)(places[index] + step - 1, keys[index], upper);
 
-            places[index] += step & (0 - (uint64_t)beyond);
-            prefetch_ahead(x + places[index], (next_step - 1) * sizeof *x);
+            /* In bytes, which saves scaling each step. */
+            places[index] = (const element *)((const char *)places[index] +
+                                              (step * sizeof *x & (0 - (uint64_t)beyond)));
+            prefetch_ahead(places[index], (next_step - 1) * sizeof *x);
         }
         step = next_step;
     }
-    memcpy(found, places, count * sizeof *found);
+    for (uint64_t index = 0; index < count; index++) {
+        found[index] = places[index] - x;
+    }
 }
 
 static void TYPED(search)(const element *x, struct range window, const element *queries,
