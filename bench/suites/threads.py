@@ -1,11 +1,12 @@
 """What cpu-omp's kernels ask of 64 threads, on any number of cores. bench/peers/counted/ says how.
 
 These are shares of work, and not the times of a machine with 64 cores: barriers, contention for a
-cache line and the memory's bandwidth are left out. Each case's figures go to stderr.
+cache line and the memory's bandwidth are left out. The threads share one core's caches, so reading
+data again costs them more than it would. Each case's figures go to stderr.
 
-    serial     The part that Amdahl's law needs to explain the span, which is the sum over all phases
-               of the busiest thread. So it includes work outside regions, work that one thread does
-               alone or that all repeat, and imbalance.
+    serial     The part that Amdahl's law needs to explain the span, which is the sum over all
+               phases of the busiest thread. So it includes work outside regions, work that one
+               thread does alone or that all repeat, and imbalance.
     imbalance  The span, over an even share of the 64 threads' work.
     scratch    The resident scratch memory that 64 threads add to that of one, against the buffers.
     remote     Of the pages that kernels use, those that the other half of the team touched first.
@@ -51,7 +52,7 @@ WORKLOADS = """
     reduce_by_key lower_bounds upper_bounds sort sort_by_key stencil3d pipeline fill2d
     sparse_stencil_reduce sparse_saxpy deep_hierarchy multires chain increments repeated_fill
     autodiff fma
-""".split()
+"""
 
 Settings = tuple[str, ...]  # each KEY=VALUE
 
@@ -106,7 +107,7 @@ def count(settings: Settings, build: Path, redoers: int = 0) -> Figures:
 def bundled_cases(build: Path) -> list[Settings]:
     listed = run_program([build / "runner", "list", "workloads"]).splitlines()
     names = {line.split(":")[0] for line in listed if line[:1].isalpha()}
-    if missing := names - {*WORKLOADS, *SERIAL_BY_DEFINITION}:
+    if missing := names - {*WORKLOADS.split(), *SERIAL_BY_DEFINITION}:
         raise Failed(f"this suite lacks {', '.join(sorted(missing))}")
 
     cases = [
@@ -159,12 +160,12 @@ COMPARISONS: list[Comparison] = [
     ),
     *(
         row
-        for name in WORKLOADS
+        for name in WORKLOADS.split()
         for row in rows(f"default {name}", program(at_its_default, name), LIMITS | {"% remote": 10})
     ),
     *(
         row
-        for name in WORKLOADS
+        for name in WORKLOADS.split()
         for row in rows(f"bundled {name}", program(at_its_worst, name), LIMITS)
     ),
 ]

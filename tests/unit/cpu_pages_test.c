@@ -3,6 +3,7 @@
 #include "tests/unit/unit.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <omp.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -29,6 +30,7 @@ static struct touches *watched;
 static void note_fault(int number, siginfo_t *fault, void *context)
 {
     const size_t index = ((uintptr_t)fault->si_addr - (uintptr_t)watched->start) / watched->page;
+    const signed char own = (signed char)omp_get_thread_num();
     signed char none = -1;
 
     (void)context;
@@ -36,8 +38,8 @@ static void note_fault(int number, siginfo_t *fault, void *context)
         (void)signal(number, SIG_DFL);
         return;
     }
-    (void)__atomic_compare_exchange_n(&watched->thread[index], &none, omp_get_thread_num(), false,
-                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    (void)__atomic_compare_exchange_n(&watched->thread[index], &none, own, false, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED);
     (void)mprotect(watched->start + index * watched->page, watched->page, PROT_READ | PROT_WRITE);
 }
 
@@ -212,9 +214,13 @@ static void stages_take_memory_only_for_what_they_keep(void **state)
 
 static int load_backend(void **state)
 {
-    void *library = dlopen(CPU_OMP, RTLD_NOW);
+    const char *build = getenv("KS_BUILD");
+    char path[PATH_MAX];
 
     (void)state;
+    (void)snprintf(path, sizeof path, "%s/backends/cpu-omp.so", build != NULL ? build : ".");
+    void *library = dlopen(path, RTLD_NOW);
+
     backend = library != NULL ? dlsym(library, "ksweep_backend") : NULL;
 
     /* The real machine may have too few cores for a team that spins. */

@@ -173,9 +173,9 @@ static void discard(struct ks_device *device, struct ks_kernel *kernel)
 
     turns_add_up(&twins->turns, &total, &span);
     (void)fprintf(stderr,
-                  "counted %s launches=%" PRIu64 " phases=%d alone=%g total=%g span=%g data=%" PRIu64
-                  " scratch=%" PRIu64 " scratch_alone=%" PRIu64 " uses=%" PRIu64 " remote=%" PRIu64
-                  "\n",
+                  "counted %s launches=%" PRIu64
+                  " phases=%d alone=%g total=%g span=%g data=%" PRIu64 " scratch=%" PRIu64
+                  " scratch_alone=%" PRIu64 " uses=%" PRIu64 " remote=%" PRIu64 "\n",
                   twins->name, twins->launches, twins->turns.phases, twins->seconds_alone, total,
                   span, data_bytes, resident_scratch(twins->shared), resident_scratch(twins->alone),
                   twins->uses.all, twins->uses.remote);

@@ -248,8 +248,8 @@ static const struct cpu *find_cpu(const struct topology *topology, bool spread, 
             seen = taken = 0;
         }
         if (cpu->rank == rank) {
-            is_used = taken < socket.threads &&
-                      (!spread || seen == taken * socket.cpus / socket.threads);
+            is_used =
+                taken < socket.threads && (!spread || seen == taken * socket.cpus / socket.threads);
             taken += is_used;
             seen++;
         }

@@ -54,8 +54,8 @@ static enum ks_status prepare_compaction(struct ks_kernel *kernel, const struct 
     const uint64_t staged_bytes =
         element_bytes(kernel) + (compaction == REDUCE_BY_KEY ? sizeof(int64_t) : 0);
     struct rounds_state *state = kernel->state;
-    const enum ks_status status =
-        prepare_rounds(kernel, request, tasks->task[compaction], STAGE_BYTES / staged_bytes, message);
+    const enum ks_status status = prepare_rounds(kernel, request, tasks->task[compaction],
+                                                 STAGE_BYTES / staged_bytes, message);
 
     if (status != KS_OK) {
         return status;
