@@ -38,6 +38,9 @@ LEAST_SECONDS_A_LAUNCH = THREADS * 1e-6
 # One chain of loads, an empty kernel, and a memcpy by the host.
 SERIAL_BY_DEFINITION = ("chase", "launch", "transfer")
 
+# Every thread searches all of x, so no placement can make its pages local.
+READ_ANYWHERE = ("lower_bounds", "upper_bounds")
+
 LEFT_OUT = re.compile(
     r"""method=atomic | elements=1\b  # serial by definition too: one address, and one element
     | container=field                # cpu-omp declines it
@@ -161,7 +164,8 @@ COMPARISONS: list[Comparison] = [
     *(
         row
         for name in WORKLOADS.split()
-        for row in rows(f"default {name}", program(at_its_default, name), LIMITS | {"% remote": 10})
+        for limits in [LIMITS if name in READ_ANYWHERE else LIMITS | {"% remote": 10}]
+        for row in rows(f"default {name}", program(at_its_default, name), limits)
     ),
     *(
         row

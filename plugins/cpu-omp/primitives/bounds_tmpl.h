@@ -100,22 +100,26 @@ static bool TYPED(ascends)(const element *queries, uint64_t count)
     return true;
 }
 
-/* Among queries in order, the first of each batch is found first: those fence in the rest. */
+/* Among up to STRETCH queries in order, the first of each batch is found first: those fence in the
+ * rest. */
 static void TYPED(search_ascending)(const element *x, struct range window, const element *queries,
-                                    int64_t *found, bool upper)
+                                    uint64_t count, int64_t *found, bool upper)
 {
+    const uint64_t batches = (count + BATCH - 1) / BATCH;
     element posts[STRETCH / BATCH + 1];
     int64_t fence[STRETCH / BATCH + 1];
 
-    for (uint64_t post = 0; post <= STRETCH / BATCH; post++) {
-        posts[post] = queries[smaller(post * BATCH, STRETCH - 1)];
+    for (uint64_t post = 0; post <= batches; post++) {
+        posts[post] = queries[smaller(post * BATCH, count - 1)];
     }
-    TYPED(search)(x, window, posts, STRETCH / BATCH + 1, fence, upper);
+    TYPED(search)(x, window, posts, batches + 1, fence, upper);
 
-    for (uint64_t post = 0; post < STRETCH / BATCH; post++) {
+    for (uint64_t post = 0; post < batches; post++) {
         const struct range between = {(uint64_t)fence[post], (uint64_t)fence[post + 1]};
+        const uint64_t first = post * BATCH;
 
-        TYPED(search)(x, between, queries + post * BATCH, BATCH, found + post * BATCH, upper);
+        TYPED(search)
+        (x, between, queries + first, smaller(BATCH, count - first), found + first, upper);
     }
 }
 
@@ -130,8 +134,8 @@ static void TYPED(search_share)(const struct ks_kernel *kernel, struct member me
     for (uint64_t index = share.begin; index < share.end; index += STRETCH) {
         const uint64_t count = smaller(STRETCH, share.end - index);
 
-        if (count == STRETCH && TYPED(ascends)(queries + index, count)) {
-            TYPED(search_ascending)(x, all, queries + index, found + index, upper);
+        if (count > BATCH && TYPED(ascends)(queries + index, count)) {
+            TYPED(search_ascending)(x, all, queries + index, count, found + index, upper);
         } else {
             TYPED(search)(x, all, queries + index, count, found + index, upper);
         }
