@@ -2,7 +2,7 @@
 #include "plugins/cpu-omp/primitives/order_tmpl.h"
 
 /* A query, in the form that is quickest to compare. */
-#if ORDER_WORDS == 1 && (COMPONENTS > 1 || SCALAR_IS_FLOAT)
+#if ORDER_WORDS == 1 && COMPONENTS > 1
 
 typedef order_word TYPED(key);
 
@@ -44,11 +44,11 @@ INLINE void TYPED(search_batch)(const element *x, struct range window, const ele
                                 uint64_t count, int64_t *found, bool upper)
 {
     TYPED(key) keys[BATCH];
-    uint64_t places[BATCH];
+    const element *places[BATCH];
 
     for (uint64_t index = 0; index < count; index++) {
         keys[index] = TYPED(key_of)(&queries[index]);
-        places[index] = window.begin;
+        places[index] = x + window.begin;
     }
 
     /* The first cut is off centre. Halving a power of two would put all the probes that searches
@@ -62,14 +62,18 @@ INLINE void TYPED(search_batch)(const element *x, struct range window, const ele
 
 #pragma GCC unroll 4
         for (uint64_t index = 0; index < count; index++) {
-            const bool beyond = TYPED(precedes)(&x[places[index] + step - 1], keys[index], upper);
+            const bool beyond = TYPED(precedes)(places[index] + step - 1, keys[index], upper);
 
-            places[index] += step & (0 - (uint64_t)beyond);
-            prefetch_ahead(x + places[index], (next_step - 1) * sizeof *x);
+            /* In bytes, which saves scaling each step. */
+            places[index] = (const element *)((const char *)places[index] +
+                                              (step * sizeof *x & (0 - (uint64_t)beyond)));
+            prefetch_ahead(places[index], (next_step - 1) * sizeof *x);
         }
         step = next_step;
     }
-    memcpy(found, places, count * sizeof *found);
+    for (uint64_t index = 0; index < count; index++) {
+        found[index] = places[index] - x;
+    }
 }
 
 static void TYPED(search)(const element *x, struct range window, const element *queries,
@@ -96,22 +100,26 @@ static bool TYPED(ascends)(const element *queries, uint64_t count)
     return true;
 }
 
-/* Among queries in order, the first of each batch is found first: those fence in the rest. */
+/* Among up to STRETCH queries in order, the first of each batch is found first: those fence in the
+ * rest. */
 static void TYPED(search_ascending)(const element *x, struct range window, const element *queries,
-                                    int64_t *found, bool upper)
+                                    uint64_t count, int64_t *found, bool upper)
 {
+    const uint64_t batches = (count + BATCH - 1) / BATCH;
     element posts[STRETCH / BATCH + 1];
     int64_t fence[STRETCH / BATCH + 1];
 
-    for (uint64_t post = 0; post <= STRETCH / BATCH; post++) {
-        posts[post] = queries[smaller(post * BATCH, STRETCH - 1)];
+    for (uint64_t post = 0; post <= batches; post++) {
+        posts[post] = queries[smaller(post * BATCH, count - 1)];
     }
-    TYPED(search)(x, window, posts, STRETCH / BATCH + 1, fence, upper);
+    TYPED(search)(x, window, posts, batches + 1, fence, upper);
 
-    for (uint64_t post = 0; post < STRETCH / BATCH; post++) {
+    for (uint64_t post = 0; post < batches; post++) {
         const struct range between = {(uint64_t)fence[post], (uint64_t)fence[post + 1]};
+        const uint64_t first = post * BATCH;
 
-        TYPED(search)(x, between, queries + post * BATCH, BATCH, found + post * BATCH, upper);
+        TYPED(search)
+        (x, between, queries + first, smaller(BATCH, count - first), found + first, upper);
     }
 }
 
@@ -126,8 +134,8 @@ static void TYPED(search_share)(const struct ks_kernel *kernel, struct member me
     for (uint64_t index = share.begin; index < share.end; index += STRETCH) {
         const uint64_t count = smaller(STRETCH, share.end - index);
 
-        if (count == STRETCH && TYPED(ascends)(queries + index, count)) {
-            TYPED(search_ascending)(x, all, queries + index, found + index, upper);
+        if (count > BATCH && TYPED(ascends)(queries + index, count)) {
+            TYPED(search_ascending)(x, all, queries + index, count, found + index, upper);
         } else {
             TYPED(search)(x, all, queries + index, count, found + index, upper);
         }
