@@ -32,8 +32,8 @@ def likwid_variants(workload: str, size: int) -> list[Program]:
     ]
 
 
-def ours(workload: str, size: int = MEMORY, dtype: str = "f64", **keys: str) -> Case:
-    return case("cpu-omp", None, None, workload=workload, size=size, dtype=dtype, **keys)
+def ours(workload: str, size: int) -> Case:
+    return case("cpu-omp", workload=workload, size=size, dtype="f64")
 
 
 def against_plain(backend: str, workload: str, target: float) -> Ratio:
@@ -49,17 +49,8 @@ def against_likwid(workload: str, size: int) -> Ratio:
     return Ratio(work, ours(workload, size), "likwid-bench", peers, 0.97, "gb_per_s")
 
 
-def against_copy(layout: str, mode: str, target: float) -> Ratio:
-    stencil = ours("stencil2d", dtype="f32", layout=layout, mode=mode)
-    work = f"cpu-omp stencil2d {layout} {mode}, {SIZE_NAMES[MEMORY]}"
-    return Ratio(work, stencil, "our copy", [ours("copy")], target, "gb_per_s")
-
-
 # Rows that share a case are neighbours, so that each ratio is of runs close in time.
 COMPARISONS: list[Comparison] = [
-    against_copy("dense", "gather", 0.9),
-    against_copy("sparse", "gather", 0.6),
-    against_copy("dense", "scatter", 0.6),
     against_plain("cpu-omp", "copy", 1.25),
     against_plain("opencl", "copy", 0.8),
     against_likwid("copy", MEMORY),

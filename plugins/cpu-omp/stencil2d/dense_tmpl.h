@@ -1,55 +1,130 @@
 /* The dense stencil, straight from memory. The grid is walked as one flat array, so that stores are
  * aligned and shares are even whatever the length of a row. */
 
-/* Each cell plus its left and right neighbours. `edge` is the first start of a row from `index`
- * on, and is moved along. */
-INLINE vector TYPED(sum_along_row)(const scalar *x, int64_t columns, int64_t index, int64_t *edge)
+/* The vector that starts `lanes` into `first` and goes on into `second`. `lanes` is a constant. */
+INLINE vector TYPED(shifted)(vector first, vector second, int lanes)
 {
-    vector left = vector_load(x + index - 1);
-    vector right = vector_load(x + index + 1);
+#ifdef __clang__
+    vector result;
 
-    if (__builtin_expect(*edge <= index + VECTOR_LANES, 0)) {
-        for (int64_t lane = *edge - index; lane <= VECTOR_LANES; lane += columns) {
-            left = TYPED(keep)(left, TYPED(lane_numbers)() != (scalar)lane);
-            right = TYPED(keep)(right, TYPED(lane_numbers)() != (scalar)(lane - 1));
-            *edge += lane < VECTOR_LANES ? columns : 0;
+#pragma GCC unroll 16
+    for (int lane = 0; lane < VECTOR_LANES; lane++) {
+        result[lane] = (lane + lanes < VECTOR_LANES ? first : second)[(lane + lanes) % VECTOR_LANES];
+    }
+    return result;
+#else
+    return __builtin_shuffle(first, second,
+                             __builtin_convertvector(TYPED(lane_numbers)(), TYPED(mask)) + lanes);
+#endif
+}
+
+/* `value` with 0 in that lane, which may lie up to a cache line from lane 0 on either side. */
+INLINE vector TYPED(without_lane)(vector value, int64_t lane)
+{
+    static const TYPED(mask_lane) one_set[3 * LINE_LANES] = {[LINE_LANES] = -1};
+    TYPED(mask) dropped;
+
+    memcpy(&dropped, one_set + LINE_LANES - lane, sizeof dropped);
+    return TYPED(keep)(value, ~dropped);
+}
+
+/* What a gather carries from one cache line to the next. */
+struct TYPED(cursor) {
+    int64_t index; /* of the line's first cell */
+    int64_t edge;  /* the first start of a row after that cell */
+    vector centre; /* the line's first vector */
+    vector left;   /* the left neighbours of that vector */
+};
+
+/* Writes the cursor's line to `target`, and moves on. In a cache the loads are the limit, and one
+ * that spans two lines counts double. So neighbours in another line are shifted in from registers. */
+INLINE void TYPED(gather_line)(const scalar *x, scalar *target, struct grid grid,
+                               struct TYPED(cursor) * at, enum place place, bool streaming)
+{
+    const scalar *line = x + at->index;
+    const int64_t above_last_row = grid.count - grid.columns - at->index;
+
+    /* The last entries of the first two belong to the next line. */
+    vector centre[LINE_VECTORS + 1] = {at->centre};
+    vector left[LINE_VECTORS + 1] = {at->left};
+    vector right[LINE_VECTORS];
+
+    prefetch_ahead(line + grid.columns, PREFETCH_BYTES);
+#pragma GCC unroll 4
+    for (int64_t part = 0; part < LINE_VECTORS; part++) {
+        const scalar *cells = line + part * VECTOR_LANES;
+
+        centre[part + 1] = vector_load(cells + VECTOR_LANES);
+        if (part + 1 < LINE_VECTORS || !SHIFTS_PAY) {
+            right[part] = vector_load(cells + 1);
+            left[part + 1] = vector_load(cells + VECTOR_LANES - 1);
+        } else {
+            right[part] = TYPED(shifted)(centre[part], centre[part + 1], 1);
+            left[part + 1] = TYPED(shifted)(centre[part], centre[part + 1], VECTOR_LANES - 1);
         }
     }
-    return vector_load(x + index) + left + right;
+
+    for (; place != WITHIN_ROW && at->edge <= at->index + LINE_LANES; at->edge += grid.columns) {
+        left[0] = TYPED(without_lane)(left[0], at->edge - at->index);
+#pragma GCC unroll 4
+        for (int64_t part = 0; part < LINE_VECTORS; part++) {
+            const int64_t lane = at->edge - at->index - part * VECTOR_LANES;
+
+            right[part] = TYPED(without_lane)(right[part], lane - 1);
+            left[part + 1] = TYPED(without_lane)(left[part + 1], lane - VECTOR_LANES);
+        }
+    }
+
+#pragma GCC unroll 4
+    for (int64_t part = 0; part < LINE_VECTORS; part++) {
+        const int64_t first = part * VECTOR_LANES;
+        vector sum = centre[part] + left[part] + right[part];
+
+        if (place != IN_LAST_ROW) {
+            sum += vector_load(line + first + grid.columns);
+        } else if (first < above_last_row) {
+            sum += TYPED(keep)(vector_load(line + first + grid.columns),
+                               TYPED(lane_numbers)() < (scalar)(above_last_row - first));
+        }
+        vector_put(target + first, sum, streaming);
+    }
+    at->index += LINE_LANES;
+    at->centre = centre[LINE_VECTORS];
+    at->left = left[LINE_VECTORS];
 }
 
 INLINE void TYPED(gather_cells)(const scalar *x, scalar *y, struct grid grid, bool streaming)
 {
-    const int64_t last_row = grid.count - grid.columns;
-    const int64_t inner_end = smaller(grid.end, last_row);
-    int64_t edge = (grid.begin + grid.columns - 1) / grid.columns * grid.columns;
-    int64_t index = grid.begin;
+    const int64_t last_inner = smaller(grid.end, grid.count - grid.columns) - LINE_LANES;
+    const int64_t column = grid.begin % grid.columns;
+    struct TYPED(cursor) at = {grid.begin, grid.begin - column + grid.columns,
+                               vector_load(x + grid.begin), vector_load(x + grid.begin - 1)};
 
-    for (; index + LINE_LANES <= inner_end; index += LINE_LANES) {
-        prefetch_ahead(x + index + grid.columns, PREFETCH_BYTES);
-#pragma GCC unroll 4
-        for (int64_t lane = 0; lane < LINE_LANES; lane += VECTOR_LANES) {
-            const vector sum = TYPED(sum_along_row)(x, grid.columns, index + lane, &edge);
-
-            vector_put(y + index + lane, sum + vector_load(x + index + lane + grid.columns),
-                       streaming);
-        }
+    if (column == 0) {
+        at.left = TYPED(without_lane)(at.left, 0);
     }
+    while (at.index <= last_inner) {
+        const int64_t stop = smaller(at.edge, last_inner + 1) - LINE_LANES;
 
-    for (; index < grid.end; index += VECTOR_LANES) {
-        vector sum = TYPED(sum_along_row)(x, grid.columns, index, &edge);
-
-        if (index < last_row) {
-            sum += TYPED(keep)(vector_load(x + index + grid.columns),
-                               TYPED(lane_numbers)() < (scalar)(last_row - index));
+        /* With two lines a turn, the cursor's vectors need no moves between registers. */
+        while (at.index + LINE_LANES < stop) {
+            TYPED(gather_line)(x, y + at.index, grid, &at, WITHIN_ROW, streaming);
+            TYPED(gather_line)(x, y + at.index, grid, &at, WITHIN_ROW, streaming);
         }
-        if (index + VECTOR_LANES <= grid.end) {
-            vector_put(y + index, sum, streaming);
-        } else {
-            const vector partial = sum;
-
-            memcpy(y + index, &partial, (size_t)(grid.end - index) * SCALAR_BYTES);
+        if (at.index < stop) {
+            TYPED(gather_line)(x, y + at.index, grid, &at, WITHIN_ROW, streaming);
         }
+        TYPED(gather_line)(x, y + at.index, grid, &at, ACROSS_ROWS, streaming);
+    }
+    while (at.index + LINE_LANES <= grid.end) {
+        TYPED(gather_line)(x, y + at.index, grid, &at, IN_LAST_ROW, streaming);
+    }
+    if (at.index < grid.end) {
+        const int64_t first = at.index;
+        scalar partial[LINE_LANES];
+
+        TYPED(gather_line)(x, partial, grid, &at, IN_LAST_ROW, false);
+        memcpy(y + first, partial, (size_t)(grid.end - first) * SCALAR_BYTES);
     }
 }
 

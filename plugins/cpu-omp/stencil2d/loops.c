@@ -5,6 +5,9 @@
 /* How far ahead a leading stream is prefetched: about one memory latency of streaming. */
 #define PREFETCH_BYTES 2048
 
+/* With 16-byte vectors few loads span two cache lines, and SSE2 cannot shift across two vectors. */
+#define SHIFTS_PAY (VECTOR_BYTES > 16)
+
 /* A dense scatter makes its four passes over this much of a row, so that they meet in the first
  * cache while the prefetches for later pieces are under way. */
 #define PIECE_BYTES 1024
@@ -14,6 +17,10 @@
 #define TILE_ROW_BYTES 2048
 
 enum { BLOCK = 8, LEAF_CELLS = BLOCK * BLOCK };
+enum { LINE_VECTORS = CACHE_LINE_BYTES / VECTOR_BYTES };
+
+/* Where a cache line of a dense grid lies. Each case also covers those before it, at more cost. */
+enum place { WITHIN_ROW, ACROSS_ROWS, IN_LAST_ROW };
 
 static inline int64_t smaller(int64_t left, int64_t right)
 {

@@ -2,10 +2,11 @@
  * margin that memory.h promises; those lanes are masked off. */
 
 #if SCALAR_BYTES == 4
-typedef int32_t TYPED(mask) __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t TYPED(mask_lane);
 #else
-typedef int64_t TYPED(mask) __attribute__((vector_size(VECTOR_BYTES)));
+typedef int64_t TYPED(mask_lane);
 #endif
+typedef TYPED(mask_lane) TYPED(mask) __attribute__((vector_size(VECTOR_BYTES)));
 
 INLINE vector TYPED(keep)(vector value, TYPED(mask) mask)
 {
