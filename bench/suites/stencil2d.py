@@ -30,12 +30,11 @@ def in_cache(cache: str, dtype: str, is_ragged: bool) -> Ratio:
     return Ratio(work, mine, "our copy", [copy], 0.8, "gb_per_s")
 
 
-def on_opencl(layout: str, mode: str, dtype: str) -> Ratio:
-    mine, peer = (
-        case(backend, workload="stencil2d", size="256MiB", dtype=dtype, layout=layout, mode=mode)
-        for backend in ("opencl", "cpu-omp")
-    )
-    work = f"opencl stencil2d {layout} {mode}, {dtype}, 256 MiB"
+def on_opencl(layout: str, mode: str, dtype: str, shape: str | None = None) -> Ratio:
+    keys = {"workload": "stencil2d", "dtype": dtype, "layout": layout, "mode": mode}
+    keys |= {"shape": shape} if shape else {"size": "256MiB"}
+    mine, peer = (case(backend, None, None, **keys) for backend in ("opencl", "cpu-omp"))
+    work = f"opencl stencil2d {layout} {mode}, {dtype}, {shape or '256 MiB'}"
     return Ratio(work, mine, "cpu-omp", [peer], 0.85, "gb_per_s")
 
 
@@ -55,4 +54,5 @@ COMPARISONS: list[Comparison] = [
         for mode in ("gather", "scatter")
         for dtype in CELL_BYTES
     ),
+    on_opencl("dense", "gather", "f32", "4096x8195"),
 ]

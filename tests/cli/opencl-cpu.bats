@@ -24,4 +24,9 @@ load gpu
         --set layout=dense,sparse --set dtype=f32 --set size=96MiB
     [[ $(cells rows.csv message) == *stores=streaming* ]] || skip "the device's cache holds 96 MiB"
     equal "$(cells rows.csv status | xargs)" "ok ok ok"
+
+    # Rows that start anywhere in a pack, and rows that end before they reach the next one.
+    measure --set backend=opencl --set opencl.tuning=cpu --set workload=stencil2d --set dtype=f32 \
+        --set shape=4096x3073,2516583x5
+    equal "$(cells rows.csv status message | grep -c '^ok|stores=streaming')" 2
 }

@@ -1,4 +1,4 @@
-/* The gather on a CPU. With STREAMING_STORES, every row of y starts on a pack. */
+/* The gather on a CPU. */
 #include "stencil2d/cpu_patch.cl"
 
 #if BLOCK_LOCAL_YES
@@ -7,38 +7,59 @@
 #define SOURCE GLOBAL
 #endif
 
-/* `before` and `after` are the cells beside `row`; `below` is read only if `has_below`. */
-DEVICE void gather_row(GLOBAL scalar *restrict out, const SOURCE scalar *row, i64 count,
-                       scalar before, scalar after, const SOURCE scalar *below, bool has_below)
-{
-    i64 column = 0;
+/* A row of a patch, with what borders on it. `below` is read only if `has_below`. */
+typedef struct {
+    const SOURCE scalar *cells;
+    i64 count;
+    scalar before;
+    scalar after;
+    const SOURCE scalar *below;
+    bool has_below;
+} source_row;
 
-    for (; column + PACK_LANES <= count; column += PACK_LANES) {
-        const pack centre = pack_load_unaligned(row + column);
+DEVICE void gather_cells(GLOBAL scalar *restrict out, source_row row, i64 first, i64 end)
+{
+    for (i64 column = first; column < end; column++) {
+        const scalar left = column > 0 ? row.cells[column - 1] : row.before;
+        const scalar right = column + 1 < row.count ? row.cells[column + 1] : row.after;
+        const scalar down = row.has_below ? row.below[column] : (scalar)0;
+
+        out[column] = scalar_add(scalar_add(row.cells[column], down), scalar_add(left, right));
+    }
+}
+
+/* Writes the row's results to y, from the index `first` on. */
+DEVICE void gather_row(GLOBAL scalar *restrict y, i64 first, source_row row)
+{
+    GLOBAL scalar *out = y + first;
+#if STREAMING_STORES && !ROWS_ARE_ALIGNED
+    /* A streaming store must be aligned, so the cells before the first whole pack go one by one. */
+    i64 column = smaller(-first & (PACK_LANES - 1), row.count);
+#else
+    i64 column = 0;
+#endif
+
+    gather_cells(out, row, 0, column);
+    for (; column + PACK_LANES <= row.count; column += PACK_LANES) {
+        const SOURCE scalar *cells = row.cells + column;
+        const pack centre = row_load(cells);
         const pack left =
-            column > 0 ? pack_load_unaligned(row + column - 1) : pack_preceded_by(centre, before);
-        const pack right = column + PACK_LANES < count ? pack_load_unaligned(row + column + 1)
-                                                       : pack_followed_by(centre, after);
-        const pack down = has_below ? pack_load_unaligned(below + column) : pack_splat(0);
+            column > 0 ? pack_load_unaligned(cells - 1) : pack_preceded_by(centre, row.before);
+        const pack right = column + PACK_LANES < row.count ? pack_load_unaligned(cells + 1)
+                                                           : pack_followed_by(centre, row.after);
+        const pack down = row.has_below ? row_load(row.below + column) : pack_splat(0);
         const pack sum = pack_add(pack_add(centre, down), pack_add(left, right));
 
 #if !BLOCK_LOCAL_YES
-        prefetch_ahead(below + column);
+        prefetch_ahead(row.below + column);
 #endif
 #if STREAMING_STORES
         pack_store(out + column, sum);
 #else
-        pack_store_unaligned(out + column, sum);
+        row_store(out + column, sum);
 #endif
     }
-
-    for (; column < count; column++) {
-        const scalar left = column > 0 ? row[column - 1] : before;
-        const scalar right = column + 1 < count ? row[column + 1] : after;
-        const scalar down = has_below ? below[column] : (scalar)0;
-
-        out[column] = scalar_add(scalar_add(row[column], down), scalar_add(left, right));
-    }
+    gather_cells(out, row, column, row.count);
 }
 
 #if BLOCK_LOCAL_YES
@@ -58,20 +79,30 @@ DEVICE void update_patch(const GLOBAL scalar *restrict x, GLOBAL scalar *restric
     }
 
     for (i64 row = 0; row < here.rows; row++) {
-        gather_row(y + here.first + row * here.stride, tile[row], here.columns, before[row],
-                   after[row], tile[row + 1], row + 1 < here.rows || here.below != ABSENT);
+        const bool has_below = row + 1 < here.rows || here.below != ABSENT;
+        const source_row source = {tile[row],  here.columns,  before[row],
+                                   after[row], tile[row + 1], has_below};
+
+        gather_row(y, here.first + row * here.stride, source);
     }
 }
 #else
 DEVICE void update_patch(const GLOBAL scalar *restrict x, GLOBAL scalar *restrict y, patch here)
 {
+    UNROLL_IF_LEAF
     for (i64 row = 0; row < here.rows; row++) {
         const i64 offset = row * here.stride;
         const i64 first = here.first + offset;
-        const i64 below = row + 1 < here.rows ? first + here.stride : here.below;
+        const i64 below = row + 1 < here.rows ? first + here.stride : larger(here.below, 0);
+        const bool has_below = row + 1 < here.rows || here.below != ABSENT;
+        const source_row source = {x + first,
+                                   here.columns,
+                                   read_or_zero(x, here.left, offset),
+                                   read_or_zero(x, here.right, offset),
+                                   x + below,
+                                   has_below};
 
-        gather_row(y + first, x + first, here.columns, read_or_zero(x, here.left, offset),
-                   read_or_zero(x, here.right, offset), x + larger(below, 0), below != ABSENT);
+        gather_row(y, first, source);
     }
 }
 #endif

@@ -1,7 +1,23 @@
 /* On a CPU a work-item goes through a run of patches: leaves, or rectangles of a dense grid. It alone
- * writes their part of y. From the host: PATCH_ROWS and PATCH_COLUMNS. The file that includes this
- * one defines update_patch. */
+ * writes their part of y. From the host: PATCH_ROWS, PATCH_COLUMNS, and ROWS_ARE_ALIGNED if
+ * every row starts on a pack. The file that includes this one defines update_patch. */
 #include "stencil2d/layout.cl"
+
+/* PoCL splits an unaligned access into pieces of as little as 8 bytes. */
+#if ROWS_ARE_ALIGNED && !BLOCK_LOCAL_YES
+#define row_load  pack_load
+#define row_store pack_store
+#else
+#define row_load  pack_load_unaligned
+#define row_store pack_store_unaligned
+#endif
+
+/* A leaf's row is one pack, so a loop over its rows would cost as much as their work. */
+#if LAYOUT_SPARSE
+#define UNROLL_IF_LEAF UNROLL
+#else
+#define UNROLL_IF_LEAF
+#endif
 
 typedef struct {
     i64 rows;
@@ -57,18 +73,16 @@ KERNEL void stencil(const GLOBAL scalar *restrict x, GLOBAL scalar *restrict y, 
     const grid cells = GIVEN_GRID;
     const i64 across = divide_up(cells.columns, PATCH_COLUMNS);
     const span mine = work_span(divide_up(cells.rows, PATCH_ROWS) * across);
-    i64 row = mine.first / across * PATCH_ROWS;
-    i64 column = mine.first % across * PATCH_COLUMNS;
+    i64 down = mine.first / across;
+    i64 along = mine.first % across;
 
     for (i64 number = mine.first; number < mine.end; number++) {
-        if (locate(cells, row, column) != ABSENT) {
-            update_patch(x, y, patch_at(cells, row, column));
+        if (locate(cells, down * PATCH_ROWS, along * PATCH_COLUMNS) != ABSENT) {
+            update_patch(x, y, patch_at(cells, down * PATCH_ROWS, along * PATCH_COLUMNS));
         }
-
-        column += PATCH_COLUMNS;
-        if (column >= cells.columns) {
-            column = 0;
-            row += PATCH_ROWS;
+        if (++along == across) {
+            along = 0;
+            down++;
         }
     }
 }

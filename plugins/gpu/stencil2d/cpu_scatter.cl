@@ -13,10 +13,13 @@ DEVICE void add_row(TARGET scalar *restrict target, const GLOBAL scalar *restric
     i64 column = 0;
 
     for (; column + PACK_LANES <= count; column += PACK_LANES) {
-        const pack sum =
-            pack_add(pack_load_unaligned(target + column), pack_load_unaligned(source + column));
+        const pack sum = pack_add(row_load(target + column), row_load(source + column));
 
-        pack_store_unaligned(target + column, sum);
+        prefetch_ahead(source + column);
+#if !BLOCK_LOCAL_YES
+        prefetch_ahead(target + column);
+#endif
+        row_store(target + column, sum);
     }
     for (; column < count; column++) {
         target[column] = scalar_add(target[column], source[column]);
@@ -35,28 +38,28 @@ DEVICE void scatter_row(TARGET scalar *beside, TARGET scalar *below, bool has_be
     i64 column = 0;
 
     for (; column + PACK_LANES <= count; column += PACK_LANES) {
-        const pack values = pack_load_unaligned(source + column);
+        const pack values = row_load(source + column);
+        const scalar sent_left = column + PACK_LANES == count ? after : (scalar)0;
         const pack sideways =
-            pack_add(pack_preceded_by(values, sent_right), pack_followed_by(values, 0));
+            pack_add(pack_preceded_by(values, sent_right), pack_followed_by(values, sent_left));
 
         prefetch_ahead(source + column);
         if (column > 0) {
             pending = pack_add(pending, pack_followed_by(zero, pack_lane(values, 0)));
-            pack_store_unaligned(beside + column - PACK_LANES, pending);
+            row_store(beside + column - PACK_LANES, pending);
         }
-        pending = pack_add(pack_load_unaligned(beside + column), pack_add(values, sideways));
+        pending = pack_add(row_load(beside + column), pack_add(values, sideways));
         sent_right = pack_lane(values, PACK_LANES - 1);
 
         if (has_below) {
 #if !BLOCK_LOCAL_YES
             prefetch_ahead(below + column);
 #endif
-            pack_store_unaligned(below + column,
-                                 pack_add(pack_load_unaligned(below + column), values));
+            row_store(below + column, pack_add(row_load(below + column), values));
         }
     }
     if (column > 0) {
-        pack_store_unaligned(beside + column - PACK_LANES, pending);
+        row_store(beside + column - PACK_LANES, pending);
     }
 
     for (; column < count; column++) {
@@ -71,7 +74,9 @@ DEVICE void scatter_row(TARGET scalar *beside, TARGET scalar *below, bool has_be
             below[column] = scalar_add(below[column], value);
         }
     }
-    beside[count - 1] = scalar_add(beside[count - 1], after);
+    if (count % PACK_LANES != 0) {
+        beside[count - 1] = scalar_add(beside[count - 1], after);
+    }
 }
 
 DEVICE void scatter_patch(TARGET scalar *restrict target, i64 target_stride,
@@ -81,6 +86,7 @@ DEVICE void scatter_patch(TARGET scalar *restrict target, i64 target_stride,
         add_row(target, x + here.above, here.columns);
     }
 
+    UNROLL_IF_LEAF
     for (i64 row = 0; row < here.rows; row++) {
         const i64 offset = row * here.stride;
         TARGET scalar *beside = target + row * target_stride;

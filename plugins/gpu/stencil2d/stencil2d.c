@@ -71,11 +71,15 @@ static struct gpu_grid tile_for_cpu(struct gpu_program *program, const struct va
     const uint32_t rows = LEAF_SIDE;
     const uint32_t columns = variant->is_sparse ? LEAF_SIDE : row_bytes / plan->dtype.bytes;
     const uint64_t lanes = gpu_smaller(gpu_pack_lanes(plan, plan->request->dtype), columns);
+    const bool is_aligned = variant->is_sparse || variant->columns % lanes == 0;
 
+    gpu_define(program, "ROWS_ARE_ALIGNED", is_aligned);
     gpu_define(program, "PACK_LANES", (int64_t)lanes);
     gpu_define(program, "PATCH_ROWS", rows);
     gpu_define(program, "PATCH_COLUMNS", columns);
-    if (variant->gathers && (variant->is_sparse || variant->columns % lanes == 0)) {
+
+    /* The short rows of a staged patch would write too many of their lines in part. */
+    if (variant->gathers && (is_aligned || !variant->is_staged)) {
         gpu_stream_stores_if_large(program);
     }
     return gpu_span_grid(
