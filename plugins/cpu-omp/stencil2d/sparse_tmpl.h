@@ -212,7 +212,9 @@ INLINE void TYPED(walk_blocks)(const struct ks_kernel *kernel, struct member mem
             find_leaves(table, scatters ? share : whole, block, block - row_begin);
 
         TYPED(prefetch_run)(x + start, LEAF_CELLS, PREFETCH_BYTES);
-        if (scatters) {
+
+        /* In the halo, that part of y is another thread's, which a prefetch would take from it. */
+        if (scatters && leaves.own >= 0) {
             TYPED(prefetch_run)(y + start, LEAF_CELLS, PREFETCH_BYTES);
         }
         if (leaves.below >= 0) {
