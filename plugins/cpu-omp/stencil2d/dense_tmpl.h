@@ -1,23 +1,6 @@
 /* The dense stencil, straight from memory. The grid is walked as one flat array, so that stores are
  * aligned and shares are even whatever the length of a row. */
 
-/* The vector that starts `lanes` into `first` and goes on into `second`. `lanes` is a constant. */
-INLINE vector TYPED(shifted)(vector first, vector second, int lanes)
-{
-#ifdef __clang__
-    vector result;
-
-#pragma GCC unroll 16
-    for (int lane = 0; lane < VECTOR_LANES; lane++) {
-        result[lane] = (lane + lanes < VECTOR_LANES ? first : second)[(lane + lanes) % VECTOR_LANES];
-    }
-    return result;
-#else
-    return __builtin_shuffle(first, second,
-                             __builtin_convertvector(TYPED(lane_numbers)(), TYPED(mask)) + lanes);
-#endif
-}
-
 /* `value` with 0 in that lane, which may lie up to a cache line from lane 0 on either side. */
 INLINE vector TYPED(without_lane)(vector value, int64_t lane)
 {
@@ -59,8 +42,11 @@ INLINE void TYPED(gather_line)(const scalar *x, scalar *target, struct grid grid
             right[part] = vector_load(cells + 1);
             left[part + 1] = vector_load(cells + VECTOR_LANES - 1);
         } else {
-            right[part] = TYPED(shifted)(centre[part], centre[part + 1], 1);
-            left[part + 1] = TYPED(shifted)(centre[part], centre[part + 1], VECTOR_LANES - 1);
+            const raw_vector here = (raw_vector)centre[part];
+            const raw_vector next = (raw_vector)centre[part + 1];
+
+            right[part] = (vector)shift_across(here, next, SCALAR_BYTES);
+            left[part + 1] = (vector)shift_across(here, next, VECTOR_BYTES - SCALAR_BYTES);
         }
     }
 

@@ -5,9 +5,6 @@
 /* How far ahead a leading stream is prefetched: about one memory latency of streaming. */
 #define PREFETCH_BYTES 2048
 
-/* With 16-byte vectors few loads span two cache lines, and SSE2 cannot shift across two vectors. */
-#define SHIFTS_PAY (VECTOR_BYTES > 16)
-
 /* A dense scatter makes its four passes over this much of a row, so that they meet in the first
  * cache while the prefetches for later pieces are under way. */
 #define PIECE_BYTES 1024

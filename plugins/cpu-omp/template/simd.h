@@ -28,6 +28,45 @@
 
 typedef long long raw_vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
 
+typedef int32_t word_vector __attribute__((vector_size(VECTOR_BYTES)));
+
+/* Whether shift_across beats a load that may span two cache lines, which counts as two or more. With
+ * 16-byte vectors few loads do, and SSE2 has no such shift. */
+#define SHIFTS_PAY (VECTOR_BYTES > 16)
+
+/* The vector that starts `bytes` into `first`, and goes on into `second`. `bytes` is a constant and a
+ * multiple of 4. */
+INLINE raw_vector shift_across(raw_vector first, raw_vector second, int bytes)
+{
+    enum { WORDS = VECTOR_BYTES / 4 };
+    word_vector words = {0};
+
+#ifdef __clang__
+#pragma GCC unroll 16
+    for (int word = 0; word < WORDS; word++) {
+        const int from = word + bytes / 4;
+
+        words[word] = ((word_vector)(from < WORDS ? first : second))[from % WORDS];
+    }
+    return (raw_vector)words;
+#else
+#pragma GCC unroll 16
+    for (int word = 0; word < WORDS; word++) {
+        words[word] = word + bytes / 4;
+    }
+    return (raw_vector)__builtin_shuffle((word_vector)first, (word_vector)second, words);
+#endif
+}
+
+/* Keeps the compiler from loading `value` from memory again for each of its uses. */
+INLINE raw_vector held_in_register(raw_vector value)
+{
+#if defined(BUILD_AVX512) || defined(BUILD_AVX2)
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
+
 /* Stores past the caches. `address` is aligned to VECTOR_BYTES. Write whole cache lines this way,
  * one after the other, and never mix a line with ordinary stores: either is very slow. */
 INLINE void stream_raw(void *address, raw_vector value)

@@ -4,6 +4,9 @@
 /* How far ahead of the leading plane, the only one that comes from memory, lines are asked for. */
 #define PREFETCH_BYTES 4096
 
+/* How far ahead of each plane lines are brought to the first cache: a few latencies of the second. */
+#define NEAR_BYTES 256
+
 /* The first level is too small to hold them as well as the rows in use. */
 static inline void prefetch_to_second_level(const void *address)
 {

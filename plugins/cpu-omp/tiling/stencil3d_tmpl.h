@@ -26,24 +26,62 @@ INLINE scalar TYPED(one_cell)(const struct TYPED(arrays) * arrays, const scalar 
     return (scalar)0.25 * (b[0] + b[1] + b[2] + b[row] + b[2 * row] + b[plane] + b[2 * plane]);
 }
 
-INLINE vector TYPED(one_vector)(const struct TYPED(arrays) * arrays, const scalar *b)
+/* `along` is the sum of the three terms in the row. */
+INLINE vector TYPED(with_other_axes)(const struct TYPED(arrays) * arrays, const scalar *b,
+                                     vector along)
 {
     const uint64_t row = arrays->row_stride;
     const uint64_t plane = arrays->plane_stride;
-    const vector along = vector_load(b) + vector_load(b + 1) + vector_load(b + 2);
     const vector down = vector_load(b + row) + vector_load(b + 2 * row);
     const vector behind = vector_load(b + plane) + vector_load(b + 2 * plane);
 
     return (scalar)0.25 * (along + (down + behind));
 }
 
-INLINE void TYPED(one_line)(const struct TYPED(arrays) * arrays, scalar *a, const scalar *b,
-                            bool streaming)
+INLINE vector TYPED(one_vector)(const struct TYPED(arrays) * arrays, const scalar *b)
+{
+    return TYPED(with_other_axes)(arrays, b,
+                                  vector_load(b) + vector_load(b + 1) + vector_load(b + 2));
+}
+
+/* Each plane has one row that is not yet in the first cache. Asking for those leaves a band of the
+ * second cache as few misses there as a small tile has, whatever the hardware prefetches. */
+INLINE void TYPED(prefetch_planes)(const struct TYPED(arrays) * arrays, const scalar *b)
 {
     prefetch_to_second_level(b + 2 * arrays->plane_stride);
+    prefetch_ahead(b + 2 * arrays->row_stride, NEAR_BYTES);
+    prefetch_ahead(b + arrays->plane_stride, NEAR_BYTES);
+    prefetch_ahead(b + 2 * arrays->plane_stride, NEAR_BYTES);
+}
+
+/* The vector at b + `cells`, where `here` is the one at b and `next` follows it. */
+INLINE vector TYPED(further)(const scalar *b, vector here, vector next, int cells)
+{
+    return SHIFTS_PAY
+               ? (vector)shift_across((raw_vector)here, (raw_vector)next, cells * SCALAR_BYTES)
+               : vector_load(b + cells);
+}
+
+/* `count` cells of one row, which are whole cache lines of a. The halo leaves b unaligned, so that
+ * many loads span two lines: the three terms in the row take only one. */
+INLINE void TYPED(whole_lines)(const struct TYPED(arrays) * arrays, scalar *a, const scalar *b,
+                               uint64_t count, bool streaming)
+{
+    vector here = vector_load(b);
+
+    for (uint64_t line = 0; line < count; line += LINE_LANES) {
+        TYPED(prefetch_planes)(arrays, b + line);
 #pragma GCC unroll 4
-    for (int lane = 0; lane < LINE_LANES; lane += VECTOR_LANES) {
-        vector_put(a + lane, TYPED(one_vector)(arrays, b + lane), streaming);
+        for (uint64_t lane = 0; lane < LINE_LANES; lane += VECTOR_LANES) {
+            const scalar *cells = b + line + lane;
+            const vector next =
+                (vector)held_in_register((raw_vector)vector_load(cells + VECTOR_LANES));
+            const vector along =
+                here + TYPED(further)(cells, here, next, 1) + TYPED(further)(cells, here, next, 2);
+
+            vector_put(a + line + lane, TYPED(with_other_axes)(arrays, cells, along), streaming);
+            here = next;
+        }
     }
 }
 
@@ -73,13 +111,12 @@ INLINE void TYPED(cached_row)(const struct TYPED(arrays) * arrays, scalar *a, co
 INLINE void TYPED(streamed_row)(const struct TYPED(arrays) * arrays, scalar *a, const scalar *b,
                                 uint64_t count)
 {
-    uint64_t column = smaller((0 - (uintptr_t)a) % CACHE_LINE_BYTES / SCALAR_BYTES, count);
+    const uint64_t head = smaller((0 - (uintptr_t)a) % CACHE_LINE_BYTES / SCALAR_BYTES, count);
+    const uint64_t body = (count - head) & -(uint64_t)LINE_LANES;
 
-    TYPED(cached_row)(arrays, a, b, column);
-    for (; column + LINE_LANES <= count; column += LINE_LANES) {
-        TYPED(one_line)(arrays, a + column, b + column, true);
-    }
-    TYPED(cached_row)(arrays, a + column, b + column, count - column);
+    TYPED(cached_row)(arrays, a, b, head);
+    TYPED(whole_lines)(arrays, a + head, b + head, body, true);
+    TYPED(cached_row)(arrays, a + head + body, b + head + body, count - head - body);
 }
 
 INLINE void TYPED(update_box)(const struct TYPED(arrays) * arrays, struct box corner,
@@ -210,7 +247,7 @@ INLINE vector TYPED(next_vector)(const struct TYPED(arrays) * arrays, struct TYP
 INLINE void TYPED(next_line)(const struct TYPED(arrays) * arrays, scalar *a,
                              struct TYPED(cursor) * cursor, bool streaming)
 {
-    prefetch_to_second_level(cursor->b + 2 * arrays->plane_stride);
+    TYPED(prefetch_planes)(arrays, cursor->b);
 #pragma GCC unroll 1
     for (int lane = 0; lane < LINE_LANES; lane += VECTOR_LANES) {
         vector_put(a + lane, TYPED(next_vector)(arrays, cursor), streaming);
@@ -227,9 +264,7 @@ INLINE void TYPED(update_span)(const struct TYPED(arrays) * arrays, struct range
         const uint64_t whole =
             smaller(cursor.columns_left, span.end - index) & -(uint64_t)LINE_LANES;
 
-        for (uint64_t offset = 0; offset < whole; offset += LINE_LANES) {
-            TYPED(one_line)(arrays, arrays->a + index + offset, cursor.b + offset, streaming);
-        }
+        TYPED(whole_lines)(arrays, arrays->a + index, cursor.b, whole, streaming);
         TYPED(advance)(arrays, &cursor, whole);
         index += whole;
 
@@ -268,30 +303,34 @@ INLINE uint64_t TYPED(line_at_row)(const struct ks_kernel *kernel, struct box gr
     return smaller((row * grid.columns + LINE_LANES - 1) & -(uint64_t)LINE_LANES, kernel->elements);
 }
 
-/* Goes through a slab band by band, and through a band plane by plane. Threads share those steps.
- * Two planes at once would gain a few percent on Zen 4, but lose a quarter on Zen 3. */
+/* Goes through a slab band by band, and through a band plane by plane. Threads share the rows of
+ * those steps. Two planes at once would gain a few percent on Zen 4, but lose a quarter on Zen 3. */
 static void TYPED(banded)(const struct ks_kernel *kernel, struct member member)
 {
     const struct stencil3d_state *state = kernel->state;
     const struct box grid = state->grid;
     const struct box tile = state->tile;
     const uint64_t bands = box_count(grid, tile).rows;
-    const struct range share = team_share(member, bands * grid.planes, 1);
+    const struct range share = team_share(member, bands * grid.planes * tile.rows, 1);
 
     if (bands == 1) {
         TYPED(collapse3)(kernel, member);
         return;
     }
 
-    for (uint64_t step = share.begin; step < share.end; step++) {
+    for (uint64_t index = share.begin, rows = 0; index < share.end; index += rows) {
+        const uint64_t step = index / tile.rows;
         const uint64_t first_plane = step / (bands * tile.planes) * tile.planes;
         const uint64_t depth = smaller(tile.planes, grid.planes - first_plane);
         const uint64_t within = step - first_plane * bands;
         const uint64_t top = (first_plane + within % depth) * grid.rows;
-        const uint64_t row = within / depth * tile.rows;
+        const uint64_t row = within / depth * tile.rows + index % tile.rows;
+
+        rows = smaller(tile.rows - index % tile.rows, share.end - index);
+
         const struct range span = {
-            TYPED(line_at_row)(kernel, grid, top + row),
-            TYPED(line_at_row)(kernel, grid, top + smaller(row + tile.rows, grid.rows))};
+            TYPED(line_at_row)(kernel, grid, top + smaller(row, grid.rows)),
+            TYPED(line_at_row)(kernel, grid, top + smaller(row + rows, grid.rows))};
 
         TYPED(one_span)(kernel, span);
     }

@@ -8,6 +8,10 @@
  * further from the memory that it touched first. */
 #define SLAB_PLANES 64
 
+/* Three planes of a whole band nearly fill a second cache of 512 KiB. Half as many rows are 5 to 10%
+ * faster from memory there. */
+#define BAND_DIVISOR 2
+
 static enum ks_status prepare_stencil3d(struct ks_kernel *kernel, const struct ks_request *request,
                                         struct ks_message *message)
 {
@@ -16,8 +20,9 @@ static enum ks_status prepare_stencil3d(struct ks_kernel *kernel, const struct k
     struct stencil3d_state *state = kernel->state;
 
     state->grid = request_grid(request);
-    state->tile = stencil3d_cpu_tile(state->grid, ks_dtype_describe(kernel->dtype).bytes,
-                                     (uint64_t)kernel->most_threads);
+    state->tile = stencil3d_cpu_tile(
+        state->grid, BAND_DIVISOR * (uint64_t)ks_dtype_describe(kernel->dtype).bytes,
+        (uint64_t)kernel->most_threads);
 
     if (policy == POLICY_AUTO) {
         state->tile.planes = SLAB_PLANES;
