@@ -42,7 +42,12 @@ DEVICE void gather_row(GLOBAL scalar *restrict y, i64 first, source_row row)
     gather_cells(out, row, 0, column);
     for (; column + PACK_LANES <= row.count; column += PACK_LANES) {
         const SOURCE scalar *cells = row.cells + column;
+#if LAYOUT_SPARSE
         const pack centre = row_load(cells);
+#else
+        /* Beside an aligned load, PoCL splits the two that overlap it. */
+        const pack centre = pack_load_unaligned(cells);
+#endif
         const pack left =
             column > 0 ? pack_load_unaligned(cells - 1) : pack_preceded_by(centre, row.before);
         const pack right = column + PACK_LANES < row.count ? pack_load_unaligned(cells + 1)
