@@ -44,14 +44,18 @@ INLINE vector TYPED(one_vector)(const struct TYPED(arrays) * arrays, const scala
                                   vector_load(b) + vector_load(b + 1) + vector_load(b + 2));
 }
 
-/* Each plane has one row that is not yet in the first cache. Asking for those leaves a band of the
- * second cache as few misses there as a small tile has, whatever the hardware prefetches. */
-INLINE void TYPED(prefetch_planes)(const struct TYPED(arrays) * arrays, const scalar *b)
+/* Each plane has one row that a band leaves in the second cache, and a small tile in the first. With
+ * vectors of a whole line nearly every load of those rows spans two lines, so they are asked for
+ * early. With narrower ones the three instructions cost up to a tenth on Zen 3. */
+INLINE void TYPED(prefetch_planes)(const struct TYPED(arrays) * arrays, const scalar *b,
+                                   bool streaming)
 {
     prefetch_to_second_level(b + 2 * arrays->plane_stride);
-    prefetch_ahead(b + 2 * arrays->row_stride, NEAR_BYTES);
-    prefetch_ahead(b + arrays->plane_stride, NEAR_BYTES);
-    prefetch_ahead(b + 2 * arrays->plane_stride, NEAR_BYTES);
+    if (streaming && VECTOR_BYTES == CACHE_LINE_BYTES) {
+        prefetch_ahead(b + 2 * arrays->row_stride, NEAR_BYTES);
+        prefetch_ahead(b + arrays->plane_stride, NEAR_BYTES);
+        prefetch_ahead(b + 2 * arrays->plane_stride, NEAR_BYTES);
+    }
 }
 
 /* The vector at b + `cells`, where `here` is the one at b and `next` follows it. */
@@ -70,7 +74,7 @@ INLINE void TYPED(whole_lines)(const struct TYPED(arrays) * arrays, scalar *a, c
     vector here = vector_load(b);
 
     for (uint64_t line = 0; line < count; line += LINE_LANES) {
-        TYPED(prefetch_planes)(arrays, b + line);
+        TYPED(prefetch_planes)(arrays, b + line, streaming);
 #pragma GCC unroll 4
         for (uint64_t lane = 0; lane < LINE_LANES; lane += VECTOR_LANES) {
             const scalar *cells = b + line + lane;
@@ -247,7 +251,7 @@ INLINE vector TYPED(next_vector)(const struct TYPED(arrays) * arrays, struct TYP
 INLINE void TYPED(next_line)(const struct TYPED(arrays) * arrays, scalar *a,
                              struct TYPED(cursor) * cursor, bool streaming)
 {
-    TYPED(prefetch_planes)(arrays, cursor->b);
+    TYPED(prefetch_planes)(arrays, cursor->b, streaming);
 #pragma GCC unroll 1
     for (int lane = 0; lane < LINE_LANES; lane += VECTOR_LANES) {
         vector_put(a + lane, TYPED(next_vector)(arrays, cursor), streaming);
