@@ -14,6 +14,10 @@
 #define TILE_ROW_BYTES 2048
 
 enum { BLOCK = 8, LEAF_CELLS = BLOCK * BLOCK };
+enum { LINE_VECTORS = CACHE_LINE_BYTES / VECTOR_BYTES };
+
+/* Where a cache line of a dense grid lies. Each case also covers those before it, at more cost. */
+enum place { WITHIN_ROW, ACROSS_ROWS, IN_LAST_ROW };
 
 static inline int64_t smaller(int64_t left, int64_t right)
 {
