@@ -2,7 +2,7 @@
  * parallel. It is compiled for the host in `prepare`.
  *
  * With producer_tile = auto a row of g is one vector of 16 cells, and LLVM 14 then keeps all of g in
- * registers. With 1x8 it is two vectors of 8, and g is stored and read back. */
+ * registers, if the CPU has AVX-512. With 1x8 it is two vectors of 8, and g is stored and read back. */
 #undef VERSION /* the build defines it, and Halide uses the name */
 #include <Halide.h>
 

@@ -172,9 +172,7 @@ INLINE void TYPED(scatter_staged)(const scalar *source, scalar *y, struct neighb
     }
     TYPED(materialize)(&local);
 
-    if (leaves.own >= 0) {
-        TYPED(push_leaf)(y + leaves.own, local.cells, 0, 0);
-    }
+    TYPED(push_leaf)(y + leaves.own, local.cells, 0, 0);
     for (int64_t row = 0; leaves.left >= 0 && row < BLOCK; row++) {
         y[leaves.left + row * BLOCK + BLOCK - 1] += local.left[row];
     }
@@ -221,7 +219,8 @@ INLINE void TYPED(walk_blocks)(const struct ks_kernel *kernel, struct member mem
             prefetch_ahead((scatters ? y : x) + leaves.below, 2 * PREFETCH_BYTES);
         }
 
-        if (scatters && local) {
+        /* The thread that owns a leaf stages it. One in the halo only adds its edge to this share. */
+        if (scatters && local && leaves.own >= 0) {
             TYPED(scatter_staged)(x + start, y, leaves);
         } else if (scatters) {
             TYPED(scatter_leaf)(x + start, y, leaves);

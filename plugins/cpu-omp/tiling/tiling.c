@@ -109,13 +109,20 @@ static enum ks_status prepare_tiled(struct ks_kernel *kernel, const struct ks_re
     /* The threads that get a tile are the first ones. */
     state->local.pitch = round_up(producer.columns, LINE_CELLS);
     state->local_stride = round_up(producer.rows * state->local.pitch, PAGE_CELLS) + PAGE_CELLS;
-    state->local.cells = kernel_scratch(kernel, smaller((uint64_t)kernel->most_threads, tiles),
-                                        state->local_stride * sizeof(int32_t), message);
+
+    const uint64_t users = smaller((uint64_t)kernel->most_threads, tiles);
+
+    state->local.cells =
+        kernel_scratch(kernel, users, state->local_stride * sizeof(int32_t), message);
+    if (state->local.cells == NULL) {
+        return KS_DECLINED;
+    }
+    memory_use_small_pages(state->local.cells, users * state->local_stride * sizeof(int32_t));
     kernel->work_bytes = kernel->footprint_bytes + tiles * producer.rows * CACHE_LINE_BYTES;
     if (state->tile.columns < LINE_CELLS) {
         kernel->stream_policy = STREAM_NEVER;
     }
-    return state->local.cells != NULL ? KS_OK : KS_DECLINED;
+    return KS_OK;
 }
 
 static enum ks_status prepare_pipeline(struct ks_kernel *kernel, const struct ks_request *request,
