@@ -29,13 +29,13 @@ struct ks_device {
 
 static const struct ks_option options[] = {
     {"threads", "auto", 1, 4096, "auto",
-     "auto: one a core within the CPU quota, or OMP_NUM_THREADS; fewer for a small case"},
+     "auto: one a core within the CPU quota, or OMP_NUM_THREADS; fewer where that is faster"},
     {"bind", BIND_WORDS, 0, 0, "spread",
      "where threads go in the inherited CPU mask; OMP_PROC_BIND and OMP_PLACES override it"},
     {"isa", "auto avx512 avx2 portable", 0, 0, "auto",
      "the instruction set; auto: the widest that the CPU has"},
     {"stores", STORES_WORDS, 0, 0, "auto",
-     "streaming stores bypass the caches; auto: when the data outgrow the last one"},
+     "streaming stores bypass the caches; auto: when the data do not stay in the last one"},
     {"pages", PAGES_WORDS, 0, 0, "auto",
      "which pages buffers ask for; auto: huge ones from 64 KiB"},
     {"cpu_node", "any", 0, 1023, "any", "the NUMA node whose cores are used"},
@@ -180,6 +180,7 @@ static enum ks_status configure(struct ks_device *device, const struct ks_settin
     configuration->pages =
         ks_word_index(PAGES_WORDS, ' ', ks_setting_value(settings, count, "pages"));
     configuration->page_tally = (struct page_tally){0, 0};
+    configuration->history = (struct history){0};
 
     const char *isa = ks_setting_value(settings, count, "isa");
 
@@ -204,6 +205,7 @@ static enum ks_status allocate(struct ks_device *device, uint64_t bytes, struct 
     }
 
     device->buffer_count++;
+    device->configuration.history.allocated_bytes += bytes;
     return KS_OK;
 }
 
@@ -213,6 +215,7 @@ static enum ks_status write_buffer(struct ks_device *device, struct ks_buffer *b
 {
     (void)message;
     buffer_place(buffer, &device->configuration.team);
+    device->configuration.history.has_data = true;
     memcpy(buffer->data + offset, source, bytes);
     return KS_OK;
 }

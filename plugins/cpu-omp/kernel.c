@@ -4,9 +4,7 @@
 #include <inttypes.h>
 
 #include "native/native.h"
-
-/* Stands in where the system reports no cache, as some virtual machines do. */
-#define ASSUMED_CACHE_BYTES (UINT64_C(32) << 20)
+#include "plugins/cpu-omp/choice.h"
 
 void *kernel_scratch(struct ks_kernel *kernel, uint64_t count, uint64_t item_bytes,
                      struct ks_message *message)
@@ -67,35 +65,6 @@ static enum ks_status prepare_in_family(const struct kernel_type *type, struct k
     return status == KS_OK && kernel->task == NULL ? decline_dtype(request, message) : status;
 }
 
-static void assign_threads(struct ks_kernel *kernel, struct configuration *configuration,
-                           const struct ks_request *request)
-{
-    struct team *team = &configuration->team;
-
-    if (team_grow(team, kernel->work_bytes > 0 ? kernel->work_bytes : kernel->footprint_bytes)) {
-        kernel->team = team;
-    }
-
-    for (uint64_t index = 0; index < request->buffer_count; index++) {
-        buffer_place_counting(request->buffers[index], team, &configuration->page_tally);
-    }
-}
-
-static bool should_stream(const struct ks_kernel *kernel, const struct configuration *configuration)
-{
-    if (!HAVE_STREAMING_STORES || kernel->stream_policy == STREAM_NEVER) {
-        return false;
-    }
-    if (configuration->stores != STORES_AUTO) {
-        return configuration->stores == STORES_STREAMING;
-    }
-
-    const uint64_t cache_bytes = team_cache_bytes(&configuration->team);
-
-    return kernel->stream_policy == STREAM_PAST_CACHE &&
-           kernel->footprint_bytes > (cache_bytes > 0 ? cache_bytes : ASSUMED_CACHE_BYTES);
-}
-
 static void describe_choices(const struct ks_kernel *kernel, const struct team *team,
                              struct ks_message *message)
 {
@@ -137,8 +106,7 @@ enum ks_status kernel_create(struct configuration *configuration, const struct k
         return status;
     }
 
-    assign_threads(kernel, configuration, request);
-    kernel->streaming = should_stream(kernel, configuration);
+    choose(kernel, configuration, request);
     describe_choices(kernel, &configuration->team, message);
     describe_pages(&configuration->page_tally, message);
     *created = kernel;

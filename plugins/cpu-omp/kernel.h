@@ -8,6 +8,7 @@
 #include "plugins/cpu-omp/device/isa.h"
 #include "plugins/cpu-omp/device/memory.h"
 #include "plugins/cpu-omp/device/team.h"
+#include "plugins/cpu-omp/rehearsal.h"
 
 #define DTYPE_COUNT  KS_CATALOGUE_DTYPES
 #define MOST_BUFFERS 32
@@ -44,6 +45,11 @@ struct ks_kernel {
     uint64_t work_bytes; /* the streaming that takes as long as a launch, which sizes the team;
                             the footprint unless set */
 
+    /* Whether it may be timed before its data are there (rehearsal.h): any bytes are valid input,
+     * and take about as long. `sketch` is optional, and first makes up what must be valid. */
+    bool can_rehearse;
+    void (*sketch)(const struct ks_kernel *kernel);
+
     /* Set after the family's prepare, for its tasks. The fence at the end of a task is supplied. */
     bool streaming;
 
@@ -74,6 +80,15 @@ void *kernel_scratch(struct ks_kernel *kernel, uint64_t count, uint64_t item_byt
 
 /* ---- For the device ------------------------------------------------------------------------ */
 
+/* What the case in hand has done so far. */
+struct history {
+    uint64_t allocated_bytes;
+    bool has_kernels;
+    bool has_data;                /* a buffer has been written, so a rehearsal would spoil it */
+    struct choice led;            /* by the kernel that was rehearsed; no threads if none was */
+    uint64_t led_footprint_bytes; /* that kernel's, if it chose its stores */
+};
+
 /* The options of the case in hand. */
 struct configuration {
     struct team team;
@@ -82,6 +97,7 @@ struct configuration {
     enum stores stores;
     enum pages pages;
     struct page_tally page_tally;
+    struct history history;
 };
 
 /* NULL if no family has that kernel. */

@@ -1,12 +1,26 @@
 #include "plugins/cpu-omp/queue.h"
 
+#include <math.h>
+#include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 #include "plugins/cpu-omp/template/simd.h"
 
 /* Some tens of microseconds. A longer wait suggests that the awaited thread needs this core. */
 #define SPINS_BEFORE_YIELD 2000
+
+/* A timed batch is this long, or fills the queue, so that the region's start is a small part. */
+#define TIMED_BATCH_SECONDS 40e-6
+
+/* A last-level cache takes several passes to settle on what it keeps. So the timing ends when this
+ * many batches in a row have not gained this much. */
+#define STEADY_BATCHES 3
+#define STEADY_GAIN    1.03
+
+/* If a thread loses its CPU in this many batches in a row, other work is sharing the CPUs. */
+#define MOST_PREEMPTED_BATCHES 4
 
 /* libgomp's barrier makes a system call each time, which is a tenth of a kernel that fits the
  * second cache. This one counts arrivals, and the last to arrive finishes the kernel. */
@@ -110,4 +124,43 @@ void queue_launch(struct queue *queue, const struct ks_kernel *kernel)
     if (queue->count == QUEUE_CAPACITY) {
         queue_drain(queue);
     }
+}
+
+static long preemptions(void)
+{
+    struct rusage usage = {0};
+
+    (void)getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nivcsw;
+}
+
+double queue_time(const struct ks_kernel *kernel)
+{
+    struct queue queue = {.team = kernel->team};
+    double least = INFINITY;
+
+    for (int launches = 1, steady = 0, preempted = 0; steady < STEADY_BATCHES;) {
+        const long before = preemptions();
+        const double start = omp_get_wtime();
+
+        for (int launch = 0; launch < launches; launch++) {
+            queue_launch(&queue, kernel);
+        }
+        queue_drain(&queue);
+
+        const double seconds = (omp_get_wtime() - start) / launches;
+
+        preempted = preemptions() != before ? preempted + 1 : 0;
+        if (preempted == MOST_PREEMPTED_BATCHES) {
+            return NAN;
+        }
+
+        if (seconds * launches < TIMED_BATCH_SECONDS && launches < QUEUE_CAPACITY) {
+            launches *= 2;
+        } else if (preempted == 0) {
+            steady = seconds * STEADY_GAIN < least ? 0 : steady + 1;
+        }
+        least = fmin(least, seconds);
+    }
+    return least;
 }

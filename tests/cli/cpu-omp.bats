@@ -61,19 +61,36 @@ verify_isa() {
 
 @test "cpu-omp: auto starts no team for a tiny case, and follows OMP_NUM_THREADS for a large one" {
     export OMP_NUM_THREADS=3
-    contains "$(choices --set size=16KiB)" "ok|1 thread,"
+    contains "$(choices --set size=4KiB)" "ok|1 thread,"
     contains "$(choices --set size=4MiB)" "ok|3 threads,"
     contains "$(choices --set elements=1 --set cpu-omp.threads=5)" "ok|5 threads,"
 }
 
-@test "cpu-omp: auto streams only past the caches that its threads reach" {
+@test "cpu-omp: without a rehearsal, auto streams only past the caches that its threads reach" {
     [[ $(uname -m) == x86_64 ]] || skip "streaming stores are for x86-64"
-    export HWLOC_SYNTHETIC='l3:2(size=1048576) core:2 pu:1'
+    export HWLOC_SYNTHETIC='l3:2(size=1048576) core:2 pu:1' OMP_WAIT_POLICY=passive
     local arguments=(--set size=1536KiB --set cpu-omp.threads=2)
 
     contains "$(choices "${arguments[@]}" --set cpu-omp.bind=spread)" "cached stores"
     contains "$(choices "${arguments[@]}" --set cpu-omp.bind=close)" "streaming stores"
     contains "$(choices "${arguments[@]}" --set cpu-omp.bind=close --set workload=scale)" "cached stores"
+}
+
+@test "cpu-omp: a rehearsal spoils no data, in place or behind a table" {
+    # With this cache, both the threads and the stores are rehearsed at these sizes.
+    export HWLOC_SYNTHETIC='l3:1(size=262144) core:2 pu:1'
+    verify --workload scale --workload saxpy --workload stencil2d --set dtype=f32 --set size=64KiB,300KiB
+    run -0 runner check cpu-omp -q --workload autodiff --workload copy_if --workload fill2d \
+        --set dtype=f32 --set size=64KiB,300KiB
+    contains "$output" " 0 failed, 0 declined"
+}
+
+@test "cpu-omp: the kernels and input sets of a rehearsed case share one choice" {
+    export HWLOC_SYNTHETIC='l3:1(size=65536) core:2 pu:1'
+    run choices --set workload=chain --set inputs=2 --set 'size=16KiB..128KiB *1.2'
+
+    equal "$(grep -c '^ok|[12] thread' <<<"$output")" "${#lines[@]}"
+    equal "$(grep -cE '1 thread.*2 threads|2 threads.*1 thread|cached.*streaming|streaming.*cached' <<<"$output")" 0
 }
 
 @test "cpu-omp: the row says which pages it got" {

@@ -1,12 +1,16 @@
-/* cpu-omp's division of work, and where it puts threads on machines that hwloc makes up. */
+/* cpu-omp's division of work, where it puts threads on machines that hwloc makes up, and what its
+ * rehearsals choose from made-up times. */
 #include "tests/unit/unit.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 
 #include "plugins/cpu-omp/device/team.h"
 #include "plugins/cpu-omp/device/topology.h"
+#include "plugins/cpu-omp/rehearsal.h"
 
+#define KIB (UINT64_C(1) << 10)
 #define MIB (UINT64_C(1) << 20)
 
 /* 16 cores of two hardware threads, four to each 32 MiB cache. Core n has CPUs 2n and 2n + 1. */
@@ -143,6 +147,80 @@ static void threads_are_bound_apart_and_the_caller_is_freed(void **state)
     topology_destroy(&topology);
 }
 
+/* A launch takes `work / threads + barrier * (threads - 1)`, times `streaming` if it streams. */
+struct model {
+    double work;
+    double barrier;
+    double streaming;
+    int slow_timings; /* the first ones, which take twice as long */
+};
+
+static int timings;
+
+static double model_seconds(const void *context, struct choice choice)
+{
+    const struct model *model = context;
+
+    return (model->work / choice.threads + model->barrier * (choice.threads - 1)) *
+           (choice.streaming ? model->streaming : 1) * (timings++ < model->slow_timings ? 2 : 1);
+}
+
+/* On 64 cores with 256 MiB of cache. The estimate is 5 threads, streaming past the cache. */
+static struct choice rehearsed(uint64_t bytes, struct model model)
+{
+    const struct rehearsal rehearsal = {
+        .most_threads = 64,
+        .work_bytes = bytes,
+        .cache_bytes = 256 * MIB,
+        .footprint_bytes = bytes,
+        .seconds = model_seconds,
+        .context = &model,
+    };
+
+    timings = 0;
+    return rehearse(&rehearsal, (struct choice){5, bytes > 256 * MIB});
+}
+
+static void a_rehearsal_finds_the_fastest_team(void **state)
+{
+    (void)state;
+    assert_int_equal(rehearsed(MIB, (struct model){64, 0, 1, 0}).threads, 64);
+    assert_int_equal(rehearsed(MIB, (struct model){64, 1, 1, 0}).threads, 8);
+    assert_int_equal(rehearsed(MIB, (struct model){64, 100, 1, 0}).threads, 2);
+    assert_int_equal(rehearsed(256 * KIB, (struct model){64, 100, 1, 0}).threads, 1);
+    assert_int_equal(rehearsed(16 * KIB, (struct model){64, 0, 1, 0}).threads, 2);
+}
+
+static void a_rehearsal_changes_the_stores_only_for_a_clear_gain(void **state)
+{
+    (void)state;
+    assert_true(rehearsed(64 * MIB, (struct model){64, 0, 0.8, 0}).streaming);
+    assert_false(rehearsed(64 * MIB, (struct model){64, 0, 0.99, 0}).streaming);
+    assert_false(rehearsed(512 * MIB, (struct model){64, 0, 1.2, 0}).streaming);
+    assert_true(rehearsed(512 * MIB, (struct model){64, 0, 1.01, 0}).streaming);
+}
+
+static void nothing_is_timed_far_from_a_crossover(void **state)
+{
+    const struct model model = {64, 0, 1, 0};
+
+    (void)state;
+    assert_int_equal(rehearsed(4 * KIB, model).threads, 1);
+    assert_int_equal(timings, 0);
+    assert_false(rehearsed(32 * MIB, model).streaming);
+    assert_int_equal(timings, 0);
+    assert_true(rehearsed(1024 * MIB, model).streaming);
+    assert_int_equal(timings, 0);
+}
+
+static void a_disturbance_does_not_decide_a_rehearsal(void **state)
+{
+    (void)state;
+    assert_int_equal(rehearsed(16 * KIB, (struct model){64, 16, 1, 1}).threads, 2);
+    assert_int_equal(rehearsed(MIB, (struct model){NAN, 0, 1, 0}).threads, 5);
+    assert_false(rehearsed(64 * MIB, (struct model){64, 0, NAN, 0}).streaming);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +229,10 @@ int main(void)
         cmocka_unit_test(every_core_gets_a_thread_before_any_gets_two),
         cmocka_unit_test(threads_are_bound_apart_and_the_caller_is_freed),
         cmocka_unit_test(an_automatic_team_grows_with_the_work),
+        cmocka_unit_test(a_rehearsal_finds_the_fastest_team),
+        cmocka_unit_test(a_rehearsal_changes_the_stores_only_for_a_clear_gain),
+        cmocka_unit_test(nothing_is_timed_far_from_a_crossover),
+        cmocka_unit_test(a_disturbance_does_not_decide_a_rehearsal),
     };
 
     return cmocka_run_group_tests(tests, load_big_machine, unload);

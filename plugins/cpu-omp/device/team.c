@@ -6,8 +6,8 @@
 #include "plugins/cpu-omp/device/topology.h"
 #include "system/cgroup.h"
 
-/* About a microsecond of streaming from a core's own caches, which is what a parallel region
- * costs: a thread with less to do slows the team down. */
+/* About a microsecond of streaming from a core's own caches, which is what a parallel region or
+ * OpenMP's barrier costs. It sizes the team of a kernel that is not rehearsed. */
 #define LEAST_BYTES_PER_THREAD (UINT64_C(96) * 1024)
 
 static bool is_set(const char *variable)
@@ -63,6 +63,25 @@ static void unbind_caller(const struct team *team)
     bind_member(&unbound, (struct member){0, 1});
 }
 
+void team_resize(struct team *team, int size)
+{
+    if (size == team->size) {
+        return;
+    }
+
+    /* New threads inherit the caller's mask, and would start by queueing for its core. */
+    if (team->size > 0) {
+        unbind_caller(team);
+    }
+
+    /* Threads that are left over would spin for some milliseconds beside this one. */
+    if (size == 1) {
+        (void)omp_pause_resource_all(omp_pause_soft);
+    }
+    team->size = size;
+    team->granted = team_run(team, bind_member, team);
+}
+
 bool team_grow(struct team *team, uint64_t bytes)
 {
     const uint64_t useful = bytes > LEAST_BYTES_PER_THREAD ? bytes / LEAST_BYTES_PER_THREAD : 1;
@@ -70,17 +89,7 @@ bool team_grow(struct team *team, uint64_t bytes)
         team->automatic && useful < (uint64_t)team->limit ? (int)useful : team->limit;
 
     if (wanted > team->size) {
-        /* New threads inherit the caller's mask, and would start by queueing for its core. */
-        if (team->size > 0) {
-            unbind_caller(team);
-        }
-
-        /* An earlier case's threads would spin for some milliseconds beside this one. */
-        if (wanted == 1) {
-            (void)omp_pause_resource_all(omp_pause_soft);
-        }
-        team->size = wanted;
-        team->granted = team_run(team, bind_member, team);
+        team_resize(team, wanted);
     }
     return wanted > 1;
 }

@@ -45,8 +45,8 @@ static inline void team_barrier(struct member member)
 
 struct topology;
 
-/* A case has one team, which only grows: OpenMP ends the threads that a smaller team leaves out,
- * and their replacements would be unbound. */
+/* A case has one team, whose size is settled before the first launch: OpenMP ends the threads that
+ * a smaller team leaves out, and their replacements would be unbound. */
 struct team {
     const struct topology *topology;
     int binding;        /* an enum binding */
@@ -60,6 +60,9 @@ struct team {
 
 /* `threads` is 0 for auto. Starts no thread. */
 struct team team_plan(const struct topology *topology, int threads, int binding);
+
+/* Starts or ends threads, and binds all anew. `size` is from 1 to the limit. */
+void team_resize(struct team *team, int size);
 
 /* Makes the team large enough for work worth `bytes` of traffic, and binds its threads. Returns
  * whether that work is worth the team, as opposed to the calling thread alone. */

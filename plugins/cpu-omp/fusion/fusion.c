@@ -29,6 +29,7 @@ static enum ks_status prepare(struct ks_kernel *kernel, const struct ks_request 
     state->times = ks_parameter_integer(request, "times");
     kernel->task = tasks != NULL ? tasks->task[loop] : NULL;
     kernel->stream_policy = loops[loop].stream_policy;
+    kernel->can_rehearse = true;
     return KS_OK;
 }
 

@@ -94,6 +94,9 @@ static enum ks_status prepare_loop(struct ks_kernel *kernel, const struct ks_req
 
     kernel->task = tasks != NULL ? tasks->task[loop] : NULL;
     kernel->stream_policy = loops[loop].stream_policy;
+
+    /* The sum has one pool, and should get the threads of the stencil that wrote it, which has two. */
+    kernel->work_bytes = loop == GRID_SUM ? 2 * kernel->footprint_bytes : 0;
     read_parameters(kernel->state, request);
     return KS_OK;
 }
@@ -111,6 +114,7 @@ static enum ks_status prepare_fill2d(struct ks_kernel *kernel, const struct ks_r
     (void)message;
     read_parameters(kernel->state, request);
     kernel->task = tasks != NULL ? tasks->task[order] : NULL;
+    kernel->can_rehearse = request->buffer_count == 1; /* it has no table or list */
 
     /* Only an order that writes whole cache lines can stream them. */
     if (order == ORDER_COLUMNS) {

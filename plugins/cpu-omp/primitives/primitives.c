@@ -9,7 +9,7 @@
 #define STAGE_BYTES (UINT64_C(384) * 1024)
 
 /* A search takes as long as streaming this many bytes from cache. */
-#define WORK_BYTES_PER_QUERY 512
+#define WORK_BYTES_PER_QUERY 1024
 
 static uint64_t element_bytes(const struct ks_kernel *kernel)
 {
@@ -23,6 +23,7 @@ static enum ks_status prepare_rounds(struct ks_kernel *kernel, task_function *ta
 
     kernel->task = task;
     kernel->stream_policy = STREAM_PAST_CACHE;
+    kernel->can_rehearse = true;
     state->longest_block = smaller(longest_block, kernel->elements + GROUP) / GROUP * GROUP;
     state->reports =
         kernel_scratch(kernel, (uint64_t)kernel->most_threads, 2 * sizeof(struct report), message);

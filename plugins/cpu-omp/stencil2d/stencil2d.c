@@ -5,6 +5,21 @@ static bool has(const struct ks_request *request, const char *name, const char *
     return strcmp(ks_parameter(request, name), value) == 0;
 }
 
+/* Spreads the pool's leaves, of 8x8 cells each, evenly over the blocks. */
+static void sketch_table(const struct ks_kernel *kernel)
+{
+    const uint64_t leaves = kernel->buffer_bytes[0] / ks_dtype_describe(kernel->dtype).bytes / 64;
+    const uint64_t blocks = kernel->buffer_bytes[2] / sizeof(int64_t);
+    int64_t *table = kernel->buffer[2];
+    int64_t leaf = 0;
+
+    for (uint64_t block = 0, owed = 0; block < blocks; block++) {
+        owed += leaves;
+        table[block] = owed >= blocks ? leaf++ : -1;
+        owed -= owed >= blocks ? blocks : 0;
+    }
+}
+
 static enum ks_status prepare_stencil(struct ks_kernel *kernel, const struct ks_request *request,
                                       struct ks_message *message)
 {
@@ -24,6 +39,8 @@ static enum ks_status prepare_stencil(struct ks_kernel *kernel, const struct ks_
 
     kernel->task = scatters ? variants->scatter[local] : variants->gather[local];
     kernel->stream_policy = !scatters && writes_whole_lines ? STREAM_PAST_CACHE : STREAM_NEVER;
+    kernel->can_rehearse = true;
+    kernel->sketch = sparse ? sketch_table : NULL;
 
     /* In cache, these take a few times as long as a copy. */
     kernel->work_bytes = kernel->footprint_bytes * (scatters || local ? 4 : 2);

@@ -12,6 +12,7 @@ static enum ks_status prepare_map(struct ks_kernel *kernel, enum ks_dtype dtype,
     state->constant = constant;
     kernel->task = tasks != NULL ? tasks->task[map] : NULL;
     kernel->stream_policy = map == MAP_SCALE ? STREAM_ON_REQUEST : STREAM_PAST_CACHE;
+    kernel->can_rehearse = true;
     return KS_OK;
 }
 
@@ -72,6 +73,7 @@ static enum ks_status prepare_reduce(struct ks_kernel *kernel, const struct ks_r
         kernel->work_bytes = UINT64_MAX;
     }
 
+    /* One thread would be faster at every size, but the contention is what this method measures. */
     if (atomic) {
         kernel->task = tasks->atomic;
         kernel->work_bytes = kernel->elements * BYTES_PER_ATOMIC;
@@ -80,6 +82,7 @@ static enum ks_status prepare_reduce(struct ks_kernel *kernel, const struct ks_r
 
     kernel->task = tasks->tree;
     kernel->finish = tasks->finish_tree;
+    kernel->can_rehearse = true;
     state->partials =
         kernel_scratch(kernel, (uint64_t)kernel->most_threads, CACHE_LINE_BYTES, message);
     return state->partials != NULL ? KS_OK : KS_DECLINED;

@@ -32,6 +32,7 @@ static enum ks_status prepare_stencil3d(struct ks_kernel *kernel, const struct k
     state->tile = box_clipped(state->tile, state->grid);
     kernel->task = tasks != NULL ? tasks->task[policy] : NULL;
     kernel->stream_policy = STREAM_PAST_CACHE;
+    kernel->can_rehearse = true;
     return KS_OK;
 }
 
@@ -126,6 +127,7 @@ static enum ks_status prepare_pipeline(struct ks_kernel *kernel, const struct ks
     state->has_three_stages = ks_parameter_integer(request, "stages") == 3;
     kernel->task = FOR_ISA(pipeline_tasks, kernel->isa)[schedule];
     kernel->stream_policy = STREAM_PAST_CACHE;
+    kernel->can_rehearse = true;
 
     switch (schedule) {
     case SCHEDULE_TILED:

@@ -1,0 +1,32 @@
+/* Near a crossover, `threads = auto` and `stores = auto` are settled by timing the kernel itself.
+ * Where a crossover lies differs from one kernel to the next by a factor of thirty, and depends on
+ * what the system does not tell: the cost of a barrier, and how much of a shared cache is ours. */
+#ifndef KS_CPU_OMP_REHEARSAL_H
+#define KS_CPU_OMP_REHEARSAL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct choice {
+    int threads;
+    bool streaming;
+};
+
+/* What is open for one kernel. */
+struct rehearsal {
+    int most_threads; /* 0 if the threads are settled */
+    uint64_t work_bytes;
+    bool is_after_others; /* kernels of the case that run on one thread come before it */
+    uint64_t cache_bytes; /* 0 if the stores are settled */
+    uint64_t footprint_bytes;
+
+    /* The time of a launch, or NaN if it could not be told. */
+    double (*seconds)(const void *context, struct choice choice);
+    const void *context;
+};
+
+/* The fastest choice, or `estimate` if the times cannot be told. Far from a crossover, nothing is
+ * timed. */
+struct choice rehearse(const struct rehearsal *rehearsal, struct choice estimate);
+
+#endif
