@@ -74,8 +74,9 @@ static void TYPED(decode_pairs)(const struct ks_kernel *kernel, struct range ran
 }
 
 static const struct codecs TYPED(codecs) = {
-    {ORDER_WORDS * sizeof(order_word), ORDER_WORDS, TYPED(encode_elements), TYPED(decode_elements)},
-    {PAIR_BYTES, 1, TYPED(encode_pairs), TYPED(decode_pairs)},
+    {ORDER_WORDS * sizeof(order_word), ORDER_WORDS, false, TYPED(encode_elements),
+     TYPED(decode_elements)},
+    {PAIR_BYTES, 1, true, TYPED(encode_pairs), TYPED(decode_pairs)},
 };
 
 #undef PAIR_BYTES

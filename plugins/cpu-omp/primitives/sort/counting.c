@@ -7,7 +7,7 @@
 #define TABLES 4
 
 /* Counting a byte takes as long as streaming this many from cache. */
-#define WORK_BYTES_PER_BYTE 16
+#define WORK_BYTES_PER_BYTE 32
 
 static void count_values(const uint8_t *x, struct range share, uint64_t *counts)
 {

@@ -1,5 +1,5 @@
 /* The radix sort's loops, for each size of item and one instruction set. */
-#include "plugins/cpu-omp/primitives/sort/sort.h"
+#include "plugins/cpu-omp/primitives/sort/columns.h"
 #include "plugins/cpu-omp/primitives/traffic.h"
 
 /* Up to here, insertion beats clearing and summing counters. */
@@ -11,6 +11,12 @@
 
 /* Neighbours that are tested for their order without a branch. */
 #define CHECKED_TOGETHER 16
+
+/* While a tally has so few keys, comparing a register with each is faster than hashing. */
+#define MOST_COMPARED_BYTES (2 * VECTOR_BYTES)
+
+/* A run of keys is written in steps of this many, so that short runs all take the same branches. */
+#define FILLED_TOGETHER 32
 
 /* The passes of a cached sort: `bits[0]` bits from `shift` up, then `bits[1]`, which may be 0. */
 struct passes {

@@ -92,7 +92,7 @@ static void SIZED(scatter_staged)(const void *source, uint64_t count, struct dig
                                   void *destination, struct workspace *workspace)
 {
     const item *items = source;
-    item *stages = (item *)workspace->stages;
+    item *stages = (item *)workspace->tables;
 
 #pragma GCC unroll 2
     for (uint64_t index = 0; index < count; index++) {
@@ -149,8 +149,8 @@ static void SIZED(run_passes)(const item *items, uint64_t count, unsigned word,
 {
     const struct digit low = {passes.base, (1U << passes.bits[0]) - 1, passes.shift, word};
     const struct digit high = {passes.base, UINT64_MAX, passes.shift + passes.bits[0], word};
-    uint32_t *low_counters = workspace->counters[0];
-    uint32_t *high_counters = workspace->counters[1];
+    uint32_t *low_counters = (uint32_t *)workspace->tables;
+    uint32_t *high_counters = low_counters + low.mask + 1;
 
     memset(low_counters, 0, sizeof *low_counters << passes.bits[0]);
     if (passes.bits[1] == 0) {
@@ -252,9 +252,42 @@ static void SIZED(sort_cached)(const void *source, uint64_t count, unsigned word
     memmove(destination, source, count * sizeof(item));
 }
 
+/* ---- Items that are in order already ------------------------------------------------------- */
+
+static bool SIZED(ascends)(const void *source, uint64_t count, unsigned words)
+{
+    const item *items = source;
+    key_word descents = 0;
+
+#pragma GCC unroll 2
+    for (uint64_t index = 1; index < count; index++) {
+        descents |= SIZED(less)(&items[index], &items[index - 1], 0, words);
+    }
+    return descents == 0;
+}
+
+static void SIZED(reverse)(const void *source, uint64_t count, void *destination)
+{
+    const item *restrict items = source;
+    item *restrict reversed = destination;
+
+    for (uint64_t index = 0; index < count; index++) {
+        reversed[index] = items[count - 1 - index];
+    }
+}
+
+#if ITEM_BYTES <= 8
+#include "plugins/cpu-omp/primitives/sort/keys_tmpl.h"
+#endif
+
 static const struct item_type SIZED(type) = {
     .bytes = ITEM_BYTES,
     .stage_items = STAGE_ITEMS,
+#if ITEM_BYTES <= 8
+    .keys = &SIZED(keys),
+#endif
+    .ascends = SIZED(ascends),
+    .reverse = SIZED(reverse),
     .widen_span = SIZED(widen_span),
     .count = SIZED(count),
     .scatter = SIZED(scatter),

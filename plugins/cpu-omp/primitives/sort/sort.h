@@ -1,20 +1,26 @@
 /* Both sorts are one stable radix sort of *items*: unsigned key words, then any value.
  *
  * A codec turns the kernel's buffers into items and back, an item type has the loops that move
- * items of one size, and radix.c decides what they do. */
+ * items of one size, and radix.c decides what they do, in the steps of crew.h. */
 #ifndef KS_CPU_OMP_SORT_H
 #define KS_CPU_OMP_SORT_H
 
 #include "plugins/cpu-omp/primitives/primitives.h"
+#include "plugins/cpu-omp/primitives/sort/tally.h"
 
-/* A partition has at most this many buckets: their stages take half of a 1 MiB L2. */
+/* A partition has at most this many buckets: their stages take about half of a 1 MiB L2. */
 #define MOST_BUCKET_BITS 11
 #define MOST_BUCKETS     (1 << MOST_BUCKET_BITS)
-#define MOST_STAGE_BYTES 384
 
-/* A thread sorts this many items within its cache, in passes of at most this many bits. */
-#define MOST_CACHED_ITEMS 49152
-#define MOST_DIGIT_BITS   12
+/* A counting pass within the cache has at most this many bits. */
+#define MOST_DIGIT_BITS 12
+
+/* What a workspace's `tables` need: for the counters of two such passes, and to sort in columns. */
+#define COUNTER_BYTES            (2 * sizeof(uint32_t) << MOST_DIGIT_BITS)
+#define COLUMN_TABLE_ITEMS(keys) (((keys) / 8 + 16) * 16)
+
+/* So many keys stay in registers while others are compared with them. */
+#define MATCHED_TOGETHER 32
 
 /* The least and the greatest of some keys. */
 struct key_span {
@@ -30,19 +36,50 @@ struct digit {
     unsigned word; /* which word of the key */
 };
 
-/* One thread's tables. */
+/* One thread's memory. */
 struct workspace {
-    _Alignas(CACHE_LINE_BYTES) unsigned char stages[MOST_BUCKETS * MOST_STAGE_BYTES];
-    uint64_t starts[MOST_BUCKETS]; /* of this thread's part of each bucket */
-    uint64_t places[MOST_BUCKETS]; /* its counts at first, then where its next item goes */
-    uint64_t totals[MOST_BUCKETS]; /* over all threads; kept by the first of them */
-    uint32_t counters[2][1 << MOST_DIGIT_BITS];
-    struct key_span span;
+    /* Two arrays, each with room for `cached_items` and a GROUP more. */
+    _Alignas(CACHE_LINE_BYTES) unsigned char *cached;
+    unsigned char *spare;
+
+    unsigned char *tables;       /* stages, counters, columns or slots: one kind at a time */
+    uint64_t *starts;            /* of this thread's part of each bucket */
+    uint64_t *places;            /* its counts at first, then where its next item goes */
+    struct tally_entry *entries; /* `most_tallied` for its share, then as many for the crew */
+
+    /* What it tells the others about its share. */
+    _Alignas(CACHE_LINE_BYTES) struct key_span span;
+    uint32_t tallied; /* entries in use; 0 if there were too many keys */
+    bool in_order[2]; /* as it is, and reversed */
+};
+
+/* The loops for items that are one word of key and nothing else. */
+struct key_type {
+    /* Sorts up to `cached_items`, and may write a GROUP past their end. If they are not spread
+     * evenly enough, it writes nothing and returns false. NULL without AVX2. */
+    bool (*sort_columns)(const void *keys, uint64_t count, void *sorted,
+                         struct workspace *workspace);
+
+    /* The pairs of equal keys between two halves, each a multiple of MATCHED_TOGETHER. */
+    uint64_t (*count_matches)(const void *keys, uint64_t half);
+
+    /* Counts the keys. Returns false if the tally cannot hold them. */
+    bool (*tally)(const void *keys, uint64_t count, struct tally *tally);
+
+    /* May write a GROUP past the end. */
+    void (*fill)(void *keys, uint64_t count, uint64_t key);
 };
 
 struct item_type {
     uint64_t bytes;
-    uint64_t stage_items; /* a power of two of them, which fill whole cache lines */
+    uint64_t stage_items;        /* a power of two of them, which fill whole cache lines */
+    const struct key_type *keys; /* NULL for items of over 8 bytes */
+
+    /* Whether no item belongs before its predecessor. */
+    bool (*ascends)(const void *items, uint64_t count, unsigned words);
+
+    /* The two arrays must not overlap. */
+    void (*reverse)(const void *items, uint64_t count, void *reversed);
 
     /* Extends `span` to the given word of each key. */
     void (*widen_span)(const void *items, uint64_t count, unsigned word, struct key_span *span);
@@ -59,7 +96,7 @@ struct item_type {
     void (*scatter_staged)(const void *items, uint64_t count, struct digit digit, void *destination,
                            struct workspace *workspace);
 
-    /* Sorts up to MOST_CACHED_ITEMS by words `word` to `words` - 1, into `sorted`. */
+    /* Sorts up to `cached_items` by words `word` to `words` - 1, into `sorted`. */
     void (*sort_cached)(const void *items, uint64_t count, unsigned word, unsigned words,
                         void *sorted, void *spare, struct workspace *workspace);
 };
@@ -72,6 +109,7 @@ extern const item_table EVERY_ISA(item_types);
 struct codec {
     uint64_t item_bytes;
     unsigned key_words;
+    bool has_values;
 
     /* Makes items of a range of the inputs. */
     void (*encode)(const struct ks_kernel *kernel, struct range range, void *items);
@@ -92,11 +130,20 @@ extern const codec_table EVERY_ISA(sort_codecs);
 struct radix_state {
     const struct codec *codec;
     const struct item_type *type;
+    const struct item_type *entry_type; /* sorts a tally */
+    bool has_columns;
+
+    uint64_t bucket_items; /* what a partition aims at */
+    uint64_t cached_items; /* the most that a thread sorts without a partition */
+    uint64_t most_tallied;
+    uint64_t table_bytes;
+
     unsigned char *sides[2];      /* n items each; only skewed or very many keys touch the second */
+    uint64_t *totals;             /* of each bucket, while the team partitions */
     struct workspace *workspaces; /* one for each thread */
-    unsigned char *cached;        /* for each thread, two arrays of `cached_bytes` */
-    uint64_t cached_bytes;
 };
+
+void radix_sort(const struct ks_kernel *kernel, struct member member);
 
 /* For a kernel whose state is a struct radix_state. */
 enum ks_status radix_prepare(struct ks_kernel *kernel, const struct codec *codec,
