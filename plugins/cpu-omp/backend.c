@@ -235,6 +235,7 @@ static enum ks_status map(struct ks_device *device, struct ks_buffer *buffer,
                           struct ks_message *message)
 {
     (void)message;
+    device->configuration.history.has_data = true;
     buffer_place(buffer, &device->configuration.team);
     use(buffer->data, context);
     return KS_OK;

@@ -5,6 +5,7 @@
 
 #include "native/native.h"
 #include "plugins/cpu-omp/choice.h"
+#include "plugins/cpu-omp/device/topology.h"
 
 void *kernel_scratch(struct ks_kernel *kernel, uint64_t count, uint64_t item_bytes,
                      struct ks_message *message)
@@ -70,9 +71,14 @@ static void describe_choices(const struct ks_kernel *kernel, const struct team *
 {
     const struct ks_message note = *message;
     const int threads = kernel->team != NULL ? team->granted : 1;
+    const int slow = team->bound_by_user ? 0 : topology_slow_threads(team->topology, threads);
+    char placed[32] = "";
 
+    if (slow > 0) {
+        (void)snprintf(placed, sizeof placed, " (%d on slower cores)", slow);
+    }
     (void)ks_say(message, KS_OK, "%d thread%s%s, %s, %s stores%s%s", threads,
-                 threads == 1 ? "" : "s", team->bound_by_user ? " placed by OpenMP" : "",
+                 threads == 1 ? "" : "s", team->bound_by_user ? " placed by OpenMP" : placed,
                  isa_names[kernel->isa], kernel->streaming ? "streaming" : "cached",
                  note.text[0] != '\0' ? ", " : "", note.text);
 }

@@ -1,4 +1,4 @@
-/* sort on u8: each thread counts its share of x, then fills its share of y from all the counts. */
+/* sort on u8: each thread counts its share of x, totals its share of the values, and fills its share of y. */
 #include "plugins/cpu-omp/primitives/sort/sort.h"
 
 #define VALUES 256
@@ -36,18 +36,26 @@ static void counting_sort(const struct ks_kernel *kernel, struct member member)
 {
     const struct range share = team_share(member, kernel->elements, CACHE_LINE_BYTES);
     uint64_t(*counts)[VALUES] = kernel->state;
+    uint64_t *totals = counts[kernel->most_threads];
+    const struct range values = team_share(member, VALUES, CACHE_LINE_BYTES / sizeof *totals);
     uint8_t *y = kernel->buffer[1];
     uint64_t end = 0;
 
     count_values(kernel->buffer[0], share, counts[member.index]);
     team_barrier(member);
 
+    for (uint64_t value = values.begin; value < values.end; value++) {
+        totals[value] = 0;
+        for (int other = 0; other < member.count; other++) {
+            totals[value] += counts[other][value];
+        }
+    }
+    team_barrier(member);
+
     for (int value = 0; value < VALUES && end < share.end; value++) {
         const uint64_t begin = larger(end, share.begin);
 
-        for (int other = 0; other < member.count; other++) {
-            end += counts[other][value];
-        }
+        end += totals[value];
         if (end > begin) {
             memset(y + begin, value, smaller(end, share.end) - begin);
         }
@@ -56,9 +64,14 @@ static void counting_sort(const struct ks_kernel *kernel, struct member member)
 
 enum ks_status counting_prepare(struct ks_kernel *kernel, struct ks_message *message)
 {
-    kernel->state =
-        kernel_scratch(kernel, (uint64_t)kernel->most_threads, VALUES * sizeof(uint64_t), message);
+    const uint64_t tables = (uint64_t)kernel->most_threads + 1;
+
+    kernel->state = kernel_scratch(kernel, tables, VALUES * sizeof(uint64_t), message);
+    if (kernel->state == NULL) {
+        return KS_DECLINED;
+    }
+    memory_use_small_pages(kernel->state, tables * VALUES * sizeof(uint64_t));
     kernel->task = counting_sort;
     kernel->work_bytes = kernel->elements * WORK_BYTES_PER_BYTE;
-    return kernel->state != NULL ? KS_OK : KS_DECLINED;
+    return KS_OK;
 }

@@ -15,6 +15,9 @@
 #define TABLES_PER_SHARE   12
 #define LEAST_CACHED_ITEMS 2560
 
+/* From here on a huge page would hold the tables of threads on different nodes. */
+#define LARGE_TEAM 16
+
 /* A team adds a partition, three barriers and traffic between its caches. Two cores gain from that
  * only past what the column sort takes whole, or else past these. */
 #define MOST_ELEMENTS_ALONE   12288
@@ -121,6 +124,9 @@ enum ks_status radix_prepare(struct ks_kernel *kernel, const struct codec *codec
     if (scratch == NULL || state->sides[0] == NULL || state->sides[1] == NULL ||
         state->totals == NULL || state->workspaces == NULL) {
         return KS_DECLINED;
+    }
+    if (threads >= LARGE_TEAM) {
+        memory_use_small_pages(scratch, threads * thread_bytes);
     }
     for (uint64_t thread = 0; thread < threads; thread++) {
         (void)lay_out(kernel, scratch + thread * thread_bytes, &state->workspaces[thread]);
