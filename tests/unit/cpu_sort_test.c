@@ -33,6 +33,12 @@ void *kernel_scratch(struct ks_kernel *kernel, uint64_t count, uint64_t item_byt
     return data;
 }
 
+void memory_use_small_pages(void *start, uint64_t bytes)
+{
+    (void)start;
+    (void)bytes;
+}
+
 static void free_blocks(void)
 {
     while (block_count > 0) {
