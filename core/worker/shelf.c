@@ -15,6 +15,9 @@
 
 enum { PLACE_BYTES = 4096 }; /* the label and each twin begin at a multiple of it */
 
+/* The second copy of `inout` arrays may add this much, and a fifth of the problem's size. */
+#define SPARE_BYTES (UINT64_C(80) << 20)
+
 /* At the start of the file: whose answer it holds, and what the reference added to the recipe. */
 struct label {
     uint64_t key; /* 0 while there is none */
@@ -133,7 +136,8 @@ uint64_t ks_shelf_open(struct ks_trial *trial, uint64_t host_bytes)
     const uint64_t twins = ks_recipe_bytes(&trial->recipe);
     const uint64_t bytes =
         ks_times(ks_divide_up(lay_out(trial, NULL), KS_HUGE_PAGE_BYTES), KS_HUGE_PAGE_BYTES);
-    const bool shares = may_share(trial) && ks_plus(host_bytes, bytes - twins) <= half;
+    const bool shares = may_share(trial) && bytes - twins <= SPARE_BYTES + twins / 5 &&
+                        ks_plus(host_bytes, bytes - twins) <= half;
     const uint64_t wanted = shares ? bytes : 0;
 
     /* New pages are dear, so it keeps those that it does not need while there is room. */

@@ -71,7 +71,9 @@ static void describe_choices(const struct ks_kernel *kernel, const struct team *
 {
     const struct ks_message note = *message;
     const int threads = kernel->team != NULL ? team->granted : 1;
-    const int slow = team->bound_by_user ? 0 : topology_slow_threads(team->topology, threads);
+    const int slow = team->bound_by_user || team->binding == BIND_NONE
+                         ? 0
+                         : topology_slow_threads(team->topology, threads);
     char placed[32] = "";
 
     if (slow > 0) {

@@ -14,6 +14,9 @@
 /* A timed batch is this long, or fills the queue, so that the region's start is a small part. */
 #define TIMED_BATCH_SECONDS 40e-6
 
+/* A rehearsal of longer launches would hold the case up, for a choice that hardly matters to it. */
+#define LONGEST_LAUNCH_SECONDS 0.05
+
 /* A last-level cache takes several passes to settle on what it keeps. So the timing ends when this
  * many batches in a row have not gained this much. */
 #define STEADY_BATCHES 3
@@ -151,7 +154,7 @@ double queue_time(const struct ks_kernel *kernel)
         const double seconds = (omp_get_wtime() - start) / launches;
 
         preempted = preemptions() != before ? preempted + 1 : 0;
-        if (preempted == MOST_PREEMPTED_BATCHES) {
+        if (preempted == MOST_PREEMPTED_BATCHES || seconds > LONGEST_LAUNCH_SECONDS) {
             return NAN;
         }
 

@@ -19,7 +19,8 @@ void queue_launch(struct queue *queue, const struct ks_kernel *kernel);
 /* Runs all that are waiting. */
 void queue_drain(struct queue *queue);
 
-/* Launches `kernel` for a moment and returns the time of a launch, or NaN if the CPUs are busy. */
+/* Launches `kernel` for a moment and returns the time of a launch, or NaN if the CPUs are busy or
+ * one launch is too long to repeat. */
 double queue_time(const struct ks_kernel *kernel);
 
 #endif

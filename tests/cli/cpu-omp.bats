@@ -14,7 +14,7 @@ verify() {
 choices() {
     runner run -q --force -o rows.csv --set backend=cpu-omp --set workload=copy --set repeat=1 \
         --set scale_repeat=no "$@" >/dev/null || true
-    cells rows.csv status message
+    cells rows.csv status message | sed 's/ ([0-9]* on slower cores)//'
 }
 
 # verify_short ARGS...: every dtype, without the longest of the usual sizes, which takes most of the time.

@@ -37,7 +37,7 @@ PASSES=(--workload reduce --set 'passes=2,7' --set container=array --set 'elemen
 
 @test "probes: launch starts the whole team, and chase one thread" {
     OMP_NUM_THREADS=3 brief --set backend=cpu-omp --set workload=launch,chase --set size=1MiB
-    equal "$(cells out.csv message | cut -d , -f 1 | xargs)" "3 threads 1 thread"
+    equal "$(cells out.csv message | cut -d ' ' -f 1,2 | tr -d , | xargs)" "3 threads 1 thread"
 }
 
 @test "probes: waiting for each launch is timed by the wall clock, and for the last by the GPU's" {

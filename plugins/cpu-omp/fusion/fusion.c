@@ -30,6 +30,12 @@ static enum ks_status prepare(struct ks_kernel *kernel, const struct ks_request 
     kernel->task = tasks != NULL ? tasks->task[loop] : NULL;
     kernel->stream_policy = loops[loop].stream_policy;
     kernel->can_rehearse = true;
+
+    /* Floats are incremented one step at a time, and two steps take about as long as a load and a store. */
+    if (ks_dtype_describe(kernel->dtype).kind == 'f' && state->times > 1 &&
+        __builtin_mul_overflow(kernel->footprint_bytes, state->times / 2, &kernel->work_bytes)) {
+        kernel->work_bytes = UINT64_MAX;
+    }
     return KS_OK;
 }
 

@@ -47,6 +47,28 @@ static enum ks_status prepare_scan(struct ks_kernel *kernel, const struct ks_req
                           SCAN_BLOCK_BYTES / element_bytes(kernel), message);
 }
 
+/* A rehearsal keeps one element in so many, as the workloads do by default. */
+enum { SKETCHED_RUN = 10 };
+
+static void sketch_flags(const struct ks_kernel *kernel)
+{
+    int64_t *flags = kernel->buffer[1];
+
+    for (uint64_t index = 0; index < kernel->elements; index++) {
+        flags[index] = index % SKETCHED_RUN == 0;
+    }
+}
+
+static void sketch_runs(const struct ks_kernel *kernel)
+{
+    const uint64_t bytes = kernel->buffer_bytes[0];
+    const uint64_t run = bytes / kernel->elements * SKETCHED_RUN;
+
+    for (uint64_t start = 0, value = 1; start < bytes; start += run, value ^= 3) {
+        memset((char *)kernel->buffer[0] + start, (int)value, smaller(run, bytes - start));
+    }
+}
+
 static enum ks_status prepare_compaction(struct ks_kernel *kernel, const struct ks_request *request,
                                          struct ks_message *message)
 {
@@ -62,6 +84,7 @@ static enum ks_status prepare_compaction(struct ks_kernel *kernel, const struct 
         return status;
     }
 
+    kernel->sketch = compaction == COPY_IF ? sketch_flags : sketch_runs;
     state->stage_bytes = state->longest_block * staged_bytes;
     state->stages =
         kernel_scratch(kernel, (uint64_t)kernel->most_threads, state->stage_bytes, message);

@@ -1,6 +1,6 @@
 /* The functions of a struct key_type, for keys of ITEM_BYTES. Names are written SIZED(name). */
 
-#ifdef __AVX2__
+#if defined(BUILD_AVX2) || defined(BUILD_AVX512)
 #include "plugins/cpu-omp/primitives/sort/columns_tmpl.h"
 #endif
 
@@ -81,7 +81,7 @@ static void SIZED(fill)(void *destination, uint64_t count, uint64_t key)
 }
 
 static const struct key_type SIZED(keys) = {
-#ifdef __AVX2__
+#if defined(BUILD_AVX2) || defined(BUILD_AVX512)
     .sort_columns = SIZED(sort_columns),
 #endif
     .count_matches = SIZED(count_matches),
