@@ -7,8 +7,11 @@
 #define LEAST_BUCKET_BITS 6
 
 /* Inputs are encoded this many at a time: so few that the prefetches of one chunk overlap the
- * work on another. */
-#define CHUNK_ITEMS 256
+ * work on another. Items of over 8 bytes take a quarter longer in the larger chunks on Zen 3. */
+static uint64_t chunk_items(const struct item_type *type)
+{
+    return type->bytes > sizeof(uint64_t) ? 64 : 256;
+}
 
 /* A bucket of up to this size stays in the caches when it is partitioned again. */
 #define MOST_UNSTAGED_BYTES (1 << 20)
@@ -67,8 +70,8 @@ static struct key_span count_buckets(const struct crew *crew, struct part part, 
     struct key_span span = {UINT64_MAX, 0};
 
     memset(own->places, 0, (digit.mask + 1) * sizeof *own->places);
-    for (uint64_t index = share.begin; index < share.end; index += CHUNK_ITEMS) {
-        const struct range chunk = piece_at(index, CHUNK_ITEMS, share);
+    for (uint64_t index = share.begin; index < share.end; index += chunk_items(type)) {
+        const struct range chunk = piece_at(index, chunk_items(type), share);
         const void *items = fetch(crew, part.side, chunk);
 
         type->widen_span(items, range_length(chunk), part.word, &span);
@@ -165,8 +168,8 @@ static void scatter_share(const struct crew *crew, struct part part, struct digi
     const bool staged = should_stage(crew, part, digit.mask + 1);
     struct workspace *own = crew->own;
 
-    for (uint64_t index = share.begin; index < share.end; index += CHUNK_ITEMS) {
-        const struct range chunk = piece_at(index, CHUNK_ITEMS, share);
+    for (uint64_t index = share.begin; index < share.end; index += chunk_items(type)) {
+        const struct range chunk = piece_at(index, chunk_items(type), share);
         const void *items = fetch(crew, part.side, chunk);
 
         (staged ? type->scatter_staged : type->scatter)(items, range_length(chunk), digit,

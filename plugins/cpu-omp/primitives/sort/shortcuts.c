@@ -1,5 +1,5 @@
 /* Parts that need no sorting: those that are in order either way, and those with few keys. Each
- * shortcut probes the part's first items, so that other inputs pay no pass and no barrier. */
+ * shortcut probes a few of the part's items, so that other inputs pay no pass and no barrier. */
 #include "plugins/cpu-omp/primitives/sort/crew.h"
 #include "plugins/cpu-omp/template/simd.h"
 
@@ -89,13 +89,34 @@ static bool write_as(const struct crew *crew, struct part part, bool reversed)
     return is_written;
 }
 
+/* Looks at the first items, and then at some from all over, since a part may be several sorted runs. */
+static bool may_be_in_order(const struct crew *crew, struct part part, bool reversed)
+{
+    const struct item_type *type = crew->state->type;
+    const uint64_t stride = range_length(part.range) / PROBED_ITEMS;
+    _Alignas(CACHE_LINE_BYTES) unsigned char spaced[PROBED_ITEMS * CACHE_LINE_BYTES];
+
+    if (fetch_in_order(crew, part, piece_at(part.range.begin, PROBED_ITEMS, part.range),
+                       reversed) == NULL) {
+        return false;
+    }
+    if (stride < block_items(crew)) {
+        return true;
+    }
+    for (uint64_t probe = 0; probe < PROBED_ITEMS; probe++) {
+        const uint64_t index = part.range.begin + probe * stride;
+
+        memcpy(spaced + probe * type->bytes,
+               fetch_as(crew, part, (struct range){index, index + 1}, reversed), type->bytes);
+    }
+    return type->ascends(spaced, PROBED_ITEMS, crew->state->codec->key_words);
+}
+
 bool write_monotonic(const struct crew *crew, struct part part)
 {
-    const struct range probed = piece_at(part.range.begin, PROBED_ITEMS, part.range);
-
     /* Reversing would swap the values of equal keys. */
-    return (fetch_in_order(crew, part, probed, false) != NULL && write_as(crew, part, false)) ||
-           (!crew->state->codec->has_values && fetch_in_order(crew, part, probed, true) != NULL &&
+    return (may_be_in_order(crew, part, false) && write_as(crew, part, false)) ||
+           (!crew->state->codec->has_values && may_be_in_order(crew, part, true) &&
             write_as(crew, part, true));
 }
 
