@@ -100,7 +100,7 @@ static bool may_be_in_order(const struct crew *crew, struct part part, bool reve
                        reversed) == NULL) {
         return false;
     }
-    if (stride < block_items(crew)) {
+    if (stride < PROBED_ITEMS) {
         return true;
     }
     for (uint64_t probe = 0; probe < PROBED_ITEMS; probe++) {
