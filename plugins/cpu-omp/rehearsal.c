@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-/* A thread's share of the work. The least takes as long as the quickest barriers, about 50 ns.
+/* A thread's share of the work. The least takes as long as a quick barrier, about 100 ns.
  * From the ample one on, even several barriers between sockets cost less than the share. */
-#define LEAST_SHARE_BYTES (UINT64_C(6) * 1024)
+#define LEAST_SHARE_BYTES (UINT64_C(12) * 1024)
 #define AMPLE_SHARE_BYTES (UINT64_C(512) * 1024)
 
 /* After a kernel on one thread, a team also pays for a barrier that a rehearsal does not show. */

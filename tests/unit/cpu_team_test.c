@@ -188,7 +188,7 @@ static void a_rehearsal_finds_the_fastest_team(void **state)
     assert_int_equal(rehearsed(MIB, (struct model){64, 1, 1, 0}).threads, 8);
     assert_int_equal(rehearsed(MIB, (struct model){64, 100, 1, 0}).threads, 2);
     assert_int_equal(rehearsed(256 * KIB, (struct model){64, 100, 1, 0}).threads, 1);
-    assert_int_equal(rehearsed(16 * KIB, (struct model){64, 0, 1, 0}).threads, 2);
+    assert_int_equal(rehearsed(32 * KIB, (struct model){64, 0, 1, 0}).threads, 2);
 }
 
 static void a_rehearsal_changes_the_stores_only_for_a_clear_gain(void **state)
@@ -216,7 +216,7 @@ static void nothing_is_timed_far_from_a_crossover(void **state)
 static void a_disturbance_does_not_decide_a_rehearsal(void **state)
 {
     (void)state;
-    assert_int_equal(rehearsed(16 * KIB, (struct model){64, 16, 1, 1}).threads, 2);
+    assert_int_equal(rehearsed(32 * KIB, (struct model){64, 16, 1, 1}).threads, 2);
     assert_int_equal(rehearsed(MIB, (struct model){NAN, 0, 1, 0}).threads, 5);
     assert_false(rehearsed(64 * MIB, (struct model){64, 0, NAN, 0}).streaming);
 }
