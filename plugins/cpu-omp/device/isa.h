@@ -22,7 +22,7 @@ enum isa isa_widest(void);
     ((isa) == ISA_AVX512 ? name##_avx512 : (isa) == ISA_AVX2 ? name##_avx2 : name##_portable)
 #else
 #define HAVE_STREAMING_STORES 0
-#define FOR_ISA(name, isa)    name##_portable
+#define FOR_ISA(name, isa)    ((void)(isa), name##_portable)
 #endif
 
 #endif
