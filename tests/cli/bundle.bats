@@ -117,6 +117,7 @@ CSV
 }
 
 @test "bundle: gpu-trial holds our primitives against CUB, where that runs" {
+    slow
     use_stand_in
     cp -R "$BUNDLE" own
     cp "$BUILD/tests/cuda/cuda-fake-cub.so" own/libexec/backends/cuda.so

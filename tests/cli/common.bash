@@ -23,6 +23,11 @@ need_isa() {
     ((status != 3)) || skip "this CPU has no $1"
 }
 
+# slow: for a test that `make check` has no time for.
+slow() {
+    [[ -n ${KS_SLOW:-} ]] || skip 'it is slow; set KS_SLOW=1, as .ci/run does'
+}
+
 # share_cores: for long checks, whose teams outnumber the cores. A spinning thread would hold up the one
 # that it waits for, and test files that run at once would all pin their first thread to one core.
 share_cores() {

@@ -4,6 +4,7 @@ load common
 load gpu
 
 @test "nvrtc: every program of every workload compiles for sm_90, and a sample for other GPUs" {
+    slow
     compile_with_nvrtc --set container=array --set elements=4096
 
     # One program of each kernel file, which the first line names.

@@ -54,6 +54,7 @@ on_gpu() {
 }
 
 @test "examples: they verify in OpenCL" {
+    slow
     need_opencl
     on_gpu opencl
     verifies opencl matmul "$MATMUL" SOLO=1 BM=64 BN=128 BK=128 TM=6 TN=64
@@ -61,6 +62,7 @@ on_gpu() {
 }
 
 @test "examples: they verify in CUDA, and real NVRTC compiles them without spills" {
+    slow
     use_stand_in
     mkdir programs
     KS_STAND_IN_CACHE=$PWD/programs on_gpu cuda

@@ -23,7 +23,7 @@ need_budgets() {
 }
 
 @test "gpu-report: every kernel keeps its budget on an A100" {
-    [[ -n ${KS_SLOW:-} ]] || skip "it takes a minute; set KS_SLOW=1"
+    slow
     need_budgets
     run -0 report --gpu A100
 }

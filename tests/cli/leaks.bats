@@ -7,7 +7,7 @@ load kernels
 # stays_level ARGUMENT...: a leak of one descriptor, mapping or half a KiB a case would show.
 stays_level() {
     local descriptors mappings kib
-    [[ -n ${KS_SLOW:-} ]] || skip 'it is slow; set KS_SLOW=1, as .ci/run does'
+    slow
     [[ -z ${ASAN_OPTIONS:-} ]] || skip 'a sanitizer holds freed memory back'
     run -0 python3 "$BATS_TEST_DIRNAME/growth.py" 1000 10000 --set repeat=1 --set scale_repeat=no "$@"
     read -r descriptors mappings kib <<<"${lines[-1]}"

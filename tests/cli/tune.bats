@@ -175,6 +175,7 @@ has_grown_or_ended() {
 }
 
 @test "tune: OpenCL configurations are compiled side by side, and their faults are told apart" {
+    slow
     need_opencl
     write_twice
     run -1 runner tune twice.kernel --set backend=opencl --set dtype=f32 --set repeat=2 -o out.csv \
