@@ -1,6 +1,7 @@
-AC_INIT([ksweep], [0.1.0])
+AC_INIT([ksweep], [0.2.0])
 
-# Autoconf clears away core dumps with `rm -f core`, and would complain of our folder each time.
+# Autoconf clears away core dumps with `rm -f core`, which would print an error for our folder core/ each
+# time. This rm leaves that argument out.
 rm() {
     for rm_argument; do
         shift
@@ -40,7 +41,8 @@ AC_SEARCH_LIBS([pthread_create], [pthread])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "x$have_cmocka" = xyes])
 
-# The ways from the runner to its backends and bundled files, once installed and in the build tree.
+# The relative paths from the runner to its backends and bundled files, both once installed and in the build
+# tree.
 ks_from_bin() (
     test "x$prefix" != xNONE || prefix=$ac_default_prefix
     test "x$exec_prefix" != xNONE || exec_prefix=$prefix
@@ -52,7 +54,7 @@ AC_SUBST([CONFIGS_FROM_BIN], [$(ks_from_bin "$datadir/ksweep/configs")])
 AC_SUBST([DOCS_FROM_BIN], [$(ks_from_bin "$docdir")])
 AC_SUBST([SOURCE_FROM_BUILD], [$(realpath --relative-to=. "$srcdir")])
 
-# Each sets a summary line, and the variables that its folder's build.am uses.
+# Each of these macros sets a line of the summary, and the variables that its folder's build.am uses.
 KS_CPU_OMP
 KS_OPENCL
 KS_CUDA

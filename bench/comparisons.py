@@ -90,7 +90,7 @@ class Ratio:
 
 @dataclass(frozen=True)
 class GeometricMean:
-    """Of several ratios, round by round. They need not be rows themselves."""
+    """The geometric mean of several ratios in each round. They need not be rows themselves."""
 
     work: str
     peer: str

@@ -95,7 +95,7 @@ static enum ks_status read_recording(const char *path, struct recording *recordi
     return KS_OK;
 }
 
-/* Parts the data rows into the tunables' values and the times. */
+/* Splits the data rows into the tunables' values and the times. */
 static enum ks_status take_apart(const char *path, const struct recording *recording,
                                  struct ks_space *space, double *times, struct ks_message *error)
 {

@@ -85,7 +85,7 @@ def run_program(command: Sequence[str | Path]) -> str:
 
 
 def cost_of(command: Sequence[str | Path]) -> tuple[float, float]:
-    """Its seconds, and the peak MiB of the largest of its processes.
+    """Runs the command, and returns its seconds and the peak MiB of its largest process.
 
     A process inherits its parent's peak, so the parent is GNU time, which is very small.
     """

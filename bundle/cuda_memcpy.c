@@ -39,13 +39,19 @@ static bool take_over(struct gpu_context *context, struct gpu_plan *plan)
     return true;
 }
 
-const struct gpu_layer gpu_layer = {
+static const struct gpu_layer layer = {
     CUDA_LAYER_FUNCTIONS,
     .take_over = take_over,
 };
 
+static enum ks_status open_device(uint32_t index, struct ks_device **opened,
+                                  struct ks_message *message)
+{
+    return gpu_abi_open(&layer, index, opened, message);
+}
+
 const struct ks_backend ksweep_backend = {
-    GPU_ABI_FUNCTIONS,
+    GPU_ABI_FUNCTIONS(open_device),
     CUDA_ABI_FUNCTIONS,
     .name = "cuda-memcpy",
     .description = "copy alone, by cuMemcpyDtoDAsync",

@@ -17,8 +17,8 @@ for program; do
     esac
 done
 
-# glibc belongs to the node's own loader, and the driver and the toolkit to the node. Each of the
-# others has a folder of its own, so that runner.sh can choose among them.
+# glibc, the GPU's driver and the toolkit are not bundled: they must be the node's own. Every other library
+# gets a folder of its own, so that runner.sh can choose among them.
 of_the_node='^(ld-linux.*|libc|libm|libmvec|libdl|librt|libpthread|libcuda|libcudart|libnvrtc)\.so'
 ldd "$@" | awk '$2 == "=>" { print $1, $3 }' | sort -u | while read -r library path; do
     [[ $library =~ $of_the_node ]] || install -D -m 644 "$path" "$root/lib/${library%.so*}/$library"

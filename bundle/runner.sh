@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Starts the bundled runner. The node's drivers, compiler and gnuplot inherit its search path, and may need
-# newer libraries than the bundle has. So a bundled library is on that path only where the node has none
-# that serves.
+# newer libraries than the bundle has. So a bundled library goes on that path only if the node's own is
+# missing or too old.
 here=$(dirname "$(readlink -f "$0")")
 
 # search_path FOLDER...
@@ -11,7 +11,8 @@ search_path() {
     echo "$*"
 }
 
-# all_resolve FOLDER...: asks the loader, as `ldd -r` does, about the runner and its backends at once.
+# all_resolve FOLDER...: succeeds if, with these folders on the path, the loader finds every library and
+# symbol of the runner and its backends. It asks the loader as `ldd -r` does.
 all_resolve() {
     local report
     report=$(cd "$here/libexec" && backends=(backends/*.so) &&

@@ -13,12 +13,12 @@ function report(name, key, peer, peer_name, target,    rate, ratio) {
         (ratio >= target ? "met" : "MISSED")
 }
 
-# Where CUB gave way to our kernels, the row is no figure for CUB.
+# A row in which CUB fell back to our kernels does not count as a figure for CUB.
 /library=none \(CUB/ {
     next
 }
 
-# No quoted cell is needed here, and they may hold commas.
+# Quoted cells are dropped, because they may hold commas and none is needed here.
 {
     gsub(/"[^"]*"|\r/, "")
     count = split($0, cells, ",")

@@ -20,7 +20,7 @@ static void print_help(struct ks_arena *arena)
            "output, or no memory; 3 every case was skipped; 128+N stopped by signal N.\n");
 }
 
-/* Finds the command that `word` names, or leaves NULL if it is the first argument of `run`. */
+/* Finds the command that `word` names, or leaves NULL if `word` is the first argument of `run`. */
 static enum ks_status find_command(const char *word, const struct ks_command **found,
                                    struct ks_message *error)
 {
@@ -69,7 +69,8 @@ static enum ks_status dispatch(int count, char **arguments, struct ks_invocation
     return command->run(invocation, error);
 }
 
-/* A closed standard stream would lend its number to the CSV, and messages would land in that. */
+/* The CSV would get the descriptor of a closed standard stream, and messages would land in the
+ * CSV. */
 static void occupy_standard_streams(void)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
@@ -90,8 +91,8 @@ int main(int count, char **arguments)
         return ks_serve();
     }
 
-    /* A closed pipe and a file past its quota are errors to name, not deaths. Workers are reaped
-     * here, whatever the parent did about its own children. */
+    /* A closed pipe or a file past its quota should give an error message, not kill the runner.
+     * SIGCHLD is reset so that workers can be reaped here, even if the parent ignored it. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);

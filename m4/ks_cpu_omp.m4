@@ -14,8 +14,9 @@ AC_DEFUN([KS_CPU_OMP], [
     PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1], [],
                       [AC_MSG_ERROR([hwloc 2.1 or later was not found (Debian: libhwloc-dev)])])
 
-    # The user's CFLAGS come last, and their usual -O2 cancels an -O3. A pass that is named stays on.
-    # Loops are kept from becoming calls to memcpy and memset, which choose their own kind of store.
+    # The user's CFLAGS come last, so their usual -O2 cancels our -O3. The passes are therefore also turned
+    # on by name, which -O2 does not cancel. Loops are kept from becoming calls to memcpy and memset, which
+    # choose their own kind of store.
     CPU_OMP_OPTIMIZE="-O3 -fwrapv"
     KS_CPU_OMP_TRY_FLAGS([CPU_OMP_OPTIMIZE],
         [-ffp-contract=fast -ftree-vectorize -fvect-cost-model=dynamic -funswitch-loops \

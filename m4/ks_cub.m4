@@ -9,7 +9,7 @@ AC_ARG_WITH([cub],
 AC_ARG_VAR([NVCCFLAGS], [further flags for nvcc, such as -ccbin g++-12])
 AC_SUBST([NVCC], [$CUDA_ROOT/bin/nvcc])
 
-# Each gets PTX too, which the driver compiles for a newer GPU.
+# Each architecture gets PTX too, which the driver can compile for a newer GPU.
 AS_CASE([$with_cub], [yes | no | check], [ks_architectures=90],
         [ks_architectures=$(echo "$with_cub" | tr , ' ' | sed 's/sm_//g; s/\.//g')])
 CUB_ARCHITECTURE_FLAGS=

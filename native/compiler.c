@@ -13,8 +13,8 @@
 
 #define TUNING_FLAGS "-O3 -march=native -fopenmp"
 
-/* The user's functions win over any of the C library with the same names, and one that is missing is
- * the linker's error. */
+/* With these flags, the user's functions win over the C library's of the same names, and a missing
+ * function is a link error. */
 #define LINK_FLAGS "-g -fPIC -fno-semantic-interposition -shared -Wl,-Bsymbolic -Wl,-z,defs"
 
 enum { MOST_WORDS = 2048 };
@@ -22,7 +22,7 @@ enum { MOST_WORDS = 2048 };
 struct command {
     const char *words[MOST_WORDS + 1];
     size_t count;
-    char fixed[2 * PATH_MAX]; /* which the first words point into */
+    char fixed[2 * PATH_MAX]; /* the first words point into this text */
 };
 
 static void add_word(struct command *command, const char *word)
@@ -32,7 +32,7 @@ static void add_word(struct command *command, const char *word)
     }
 }
 
-/* The compiler's variable may hold several words, as in `ccache gcc`. No shell sees any of them. */
+/* $CC and $CXX may hold several words, as in `ccache gcc`. No shell sees any of them. */
 static void start_command(struct command *command, bool is_cxx, const char *flags)
 {
     const char *named = getenv(is_cxx ? "CXX" : "CC");
@@ -47,8 +47,9 @@ static void start_command(struct command *command, bool is_cxx, const char *flag
     }
 }
 
-/* -w would hide arguments that do not fit, and a kernel in C++ may have its reference in C. A library is
- * loaded from where it was linked. */
+/* -w is dropped, since it would hide arguments that do not fit. So is the other language's -std,
+ * since a kernel in C++ may have its reference in C. Each -L also sets an rpath, so that a library
+ * is loaded from where it was linked. */
 static void add_flag(struct command *command, const char *flag, bool is_cxx)
 {
     if (strcmp(flag, "-w") == 0 ||
@@ -89,7 +90,8 @@ static enum ks_status spawn(const struct command *command, int input, int output
     return status == 0 ? KS_OK : KS_FAILED;
 }
 
-/* Hashes all that the command prints, and copies it to `log` if it fails. The caller words a failure. */
+/* Hashes all that the command prints, and copies that to `log` if the command fails. The caller
+ * writes the message for KS_FAILED. */
 static enum ks_status run(const struct command *command, const char *text, uint64_t *hash,
                           FILE *log, struct ks_message *message)
 {
@@ -114,7 +116,7 @@ static enum ks_status run(const struct command *command, const char *text, uint6
     return status;
 }
 
-/* Its predefined macros tell its version, and what -march=native means on this CPU. */
+/* The compiler's predefined macros tell its version, and what -march=native means on this CPU. */
 static enum ks_status identify(bool is_cxx, uint64_t *identity, FILE *log,
                                struct ks_message *message)
 {
@@ -156,7 +158,7 @@ static void make_folders_for(char *path)
     }
 }
 
-/* Runs on several nodes may share the cache, so a program appears there whole or not at all. */
+/* Sweeps on several nodes may share the cache, so a program appears there whole or not at all. */
 static enum ks_status build(struct command *command, const struct ks_source_request *request,
                             const char *text, const char *path, struct ks_message *message)
 {
@@ -179,7 +181,6 @@ static enum ks_status build(struct command *command, const struct ks_source_requ
 
     enum ks_status status = run(command, text, &unused, request->log, message);
 
-    command->words[--command->count] = NULL;
     if (status == KS_FAILED) {
         (void)ks_say(message, status, "%s did not compile", basename(request->path));
     } else if (status == KS_OK && rename(draft, path) != 0) {

@@ -7,8 +7,8 @@
 
 #include "native/native.h"
 
-/* Compiles `text`, in place of the request's, unless the cache has a program for `key_text`. What the
- * compiler says of a failure goes to the request's log. */
+/* Compiles `text`, in place of the request's own text, unless the cache has a program for
+ * `key_text`. On a failure, the compiler's output goes to the request's log. */
 enum ks_status native_compile(struct native_compiler *compiler,
                               const struct ks_source_request *request, const char *key_text,
                               const char *text, const char *last_flag, char path[PATH_MAX],

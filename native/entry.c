@@ -7,7 +7,7 @@
  * next of these forms, which all hold the same elements. */
 enum { FORMS = 6, MOST_ARGUMENTS = 16 * 32 };
 
-/* A sign may differ, since `i32 n` is fine for a size_t. */
+/* Conversions of sign are allowed, since `i32 n` is fine for a size_t. */
 static const char *const ENTRY_HEAD =
     "#pragma GCC diagnostic error \"-Wconversion\"\n"
     "#pragma GCC diagnostic error \"-Wfloat-conversion\"\n"
@@ -54,7 +54,8 @@ static struct ks_message place_of(const struct ks_launch *launch, size_t index)
     return place;
 }
 
-/* Each line is named after what it stands for, so that the compiler's errors are too. */
+/* #line names each line after its call or argument, so that the compiler's errors carry that
+ * name. */
 static void write_launch(FILE *text, const struct ks_launch *launch, size_t first,
                          const unsigned char *forms)
 {
@@ -75,7 +76,7 @@ static void write_launch(FILE *text, const struct ks_launch *launch, size_t firs
     (void)fprintf(text, "%s);\n", call.text);
 }
 
-/* NULL if there is no memory. */
+/* Returns NULL if there is no memory. */
 static char *with_entry(const struct ks_source_request *request, const unsigned char *forms)
 {
     char *whole = NULL;
@@ -98,7 +99,8 @@ static char *with_entry(const struct ks_source_request *request, const unsigned 
     return whole;
 }
 
-/* Returns whether any buffer that the log objects to has another form. */
+/* Moves each buffer that the log objects to on to its next form. Returns whether any had a form
+ * left. */
 static bool advance_forms(const struct ks_source_request *request, const char *log,
                           unsigned char *forms)
 {
@@ -163,7 +165,8 @@ enum ks_status native_compile_with_entry(struct native_compiler *compiler,
         free(log);
     }
 
-    /* The first log speaks of the types that the kernel file declares. */
+    /* The first log is the one to show, since it speaks of the types that the kernel file
+     * declares. */
     if (status == KS_FAILED && first_log != NULL) {
         (void)fputs(first_log, request->log);
     }

@@ -45,8 +45,8 @@ static struct native_program *bind_arguments(const struct ks_source_request *req
     return program;
 }
 
-/* The libraries that it has brought in stay for good: libgomp, for one, crashes if it is unloaded after
- * a parallel region. */
+/* The libraries that the program has loaded stay for good: libgomp, for example, crashes if it is
+ * unloaded after a parallel region. */
 static void keep_dependencies(void *library)
 {
     struct link_map *map = NULL;

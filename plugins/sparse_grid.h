@@ -22,7 +22,8 @@ struct sparse_grid {
     unsigned fanout_bits;
 };
 
-/* The grid of a kernel that takes no `levels` has one. */
+/* Reads the grid from a request. A kernel without the parameter `levels` has a grid of one
+ * level. */
 static inline struct sparse_grid sparse_grid_of(const struct ks_request *request)
 {
     const struct ks_shape *shape = &request->shape;
@@ -49,7 +50,8 @@ static inline uint64_t sparse_grid_nodes(const struct sparse_grid *grid, unsigne
     return ((grid->blocks - 1) >> (grid->fanout_bits * (grid->levels - 1 - level))) + 1;
 }
 
-/* The most that the request's buffer `list` can list, of a level with that many nodes. */
+/* The most nodes that the request's buffer number `list` can list, from a level of `nodes`
+ * nodes. */
 static inline uint64_t sparse_grid_most_listed(const struct ks_request *request, int list,
                                                uint64_t nodes)
 {
@@ -58,13 +60,14 @@ static inline uint64_t sparse_grid_most_listed(const struct ks_request *request,
     return capacity < nodes ? capacity : nodes;
 }
 
-/* What grid_allocate works on. All but the children are indices into the table. */
+/* What grid_allocate works on. `begin` and `counter` are indices into the table. */
 struct allocation {
     int64_t begin; /* the entries that may be marked: the root, or else the pool of tables */
     int64_t count;
     int64_t counter;
 
-    /* The pool's children, as entries name them: the first, that plus `step`, and so on. */
+    /* The places that can be handed out are first_child, first_child + step and so on, below
+     * end_child. They are leaves on the last level, and tables above it. */
     int64_t first_child;
     int64_t step;
     int64_t end_child;

@@ -31,7 +31,7 @@ static inline enum schedule request_schedule(const struct ks_request *request)
     return (enum schedule)ks_word_index(PIPELINE_SCHEDULES, '|', ks_parameter(request, "schedule"));
 }
 
-/* From the order of the request's axes to that of memory, or back. */
+/* Converts a box from the order of the request's axes to the order of memory, or back. */
 static inline struct box box_in_layout(const struct ks_request *request, struct box box)
 {
     const bool is_left = strcmp(ks_parameter(request, "layout"), "left") == 0;
@@ -59,7 +59,7 @@ static inline struct box box_clipped(struct box box, struct box limit)
                         box.columns < limit.columns ? box.columns : limit.columns};
 }
 
-/* How many pieces of `length` cover `extent`. Neither is 0, and so nor is the result. */
+/* How many pieces of `length` cover `extent`. Both are at least 1, and so is the result. */
 static inline uint64_t pieces_along(uint64_t extent, uint64_t length)
 {
     assert(length > 0);
@@ -87,8 +87,9 @@ static inline bool tile_is_auto(const struct ks_request *request, const char *na
     return strcmp(ks_parameter(request, name), "auto") == 0;
 }
 
-/* Reads the parameter `name` into `tile`, which holds what `auto` stands for. An extent of 0 becomes
- * the grid's. Declines anything but an extent for each axis. */
+/* Reads the parameter `name` into `tile`. For `auto`, `tile` keeps the value that the caller gave
+ * it. An extent of 0 becomes the grid's extent. Any other value must have one extent for each axis,
+ * or it is declined. */
 static inline enum ks_status request_tile(const struct ks_request *request, const char *name,
                                           struct box *tile, struct ks_message *message)
 {
@@ -119,7 +120,7 @@ struct tile_text {
     char text[64];
 };
 
-/* As a user would write it. */
+/* Formats a tile as a user would write it, such as 8x32. */
 static inline struct tile_text tile_format(const struct ks_request *request, struct box tile)
 {
     const struct box given = box_in_layout(request, tile);
@@ -135,8 +136,9 @@ static inline struct tile_text tile_format(const struct ks_request *request, str
     return written;
 }
 
-/* For a CPU: the rows of a band in which the planes that stencil3d is reading stay in a core's
- * second-level cache, so that each cell of b comes from memory once. Bands are of even height. */
+/* For a CPU: returns the height of a band of rows. A band is low enough that the planes which
+ * stencil3d is reading stay in a core's second-level cache, so each cell of b comes from memory
+ * once. All bands are about equally high. */
 static inline uint64_t stencil3d_band_rows(struct box grid, uint64_t cell_bytes)
 {
     const uint64_t plane_bytes = UINT64_C(128) * 1024;
@@ -145,7 +147,8 @@ static inline uint64_t stencil3d_band_rows(struct box grid, uint64_t cell_bytes)
     return pieces_along(grid.rows, pieces_along(grid.rows, most_rows));
 }
 
-/* For a CPU: tiles of whole rows in such bands, and enough of them to share evenly. */
+/* For a CPU: returns a tile of whole rows, one band high, with few enough planes that the threads
+ * can share the tiles evenly. */
 static inline struct box stencil3d_cpu_tile(struct box grid, uint64_t cell_bytes, uint64_t threads)
 {
     const uint64_t tiles_per_thread = 8;

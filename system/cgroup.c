@@ -10,7 +10,7 @@
 
 typedef void visitor(const char *folder, bool is_version_1, void *result);
 
-/* Cuts `group` up as it climbs. */
+/* Visits `group` and each group above it. The text of `group` is overwritten. */
 static void climb(const char *root, const char *mount, char *group, visitor *visit, void *result)
 {
     for (char *end = group + strlen(group); end != NULL; end = strrchr(group, '/')) {
@@ -37,7 +37,7 @@ static void visit_groups(const char *root, const char *controller, visitor *visi
         return;
     }
 
-    /* Each line is ID:CONTROLLERS:GROUP, and that of version 2 names no controller. */
+    /* Each line is ID:CONTROLLERS:GROUP, and the line of version 2 names no controller. */
     while (fgets(line, sizeof line, file) != NULL) {
         char *group = line;
 
@@ -116,7 +116,7 @@ double cgroup_cpu_quota(const char *root)
     return cpus;
 }
 
-/* A group counts only what its own quota caused. */
+/* A group counts only the throttling that its own quota caused, so the groups are summed. */
 static void add_throttling(const char *folder, bool is_version_1, void *result)
 {
     *(double *)result +=

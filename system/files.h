@@ -6,14 +6,14 @@
 #include <stdint.h>
 
 /* Reads up to `most` numbers that follow `label`, on the first line of FOLDER/NAME that starts with
- * it. Returns how many there were. */
+ * `label`. Returns how many there were. */
 size_t system_numbers(const char *folder, const char *name, const char *label, uint64_t *numbers,
                       size_t most);
 
-/* The first of them, or `otherwise`. */
+/* The first number that system_numbers would read, or `otherwise`. */
 uint64_t system_number(const char *folder, const char *name, const char *label, uint64_t otherwise);
 
-/* Likewise, from the start of a text. */
+/* Like system_numbers, but reads from the start of `text`. */
 size_t system_parse_numbers(const char *text, uint64_t *numbers, size_t most);
 
 #endif

@@ -71,7 +71,8 @@ static inline void draw_as(enum ks_dtype scalar, struct ks_part part)
     const struct draws draws = *(const struct draws *)part.context;
     void *data = part.data[0];
 
-    /* Float addends are drawn from -bound to bound; integers from their whole range. Both step over 0. */
+    /* Float addends are drawn from -bound to bound, and integers from their whole range. Neither is
+     * ever 0. */
     const uint64_t bound = scalar == KS_F32 ? 31 : scalar == KS_F64 ? 1 << 30 : 0;
     const uint64_t last_addend = bound > 0 ? 2 * bound - 1 : ks_last_key(scalar) - 1;
 

@@ -25,7 +25,8 @@ struct loop {
     atomic_uint_fast64_t taken;
 };
 
-/* Parts are taken and not dealt, since a backend's idle threads may still be spinning on some CPUs. */
+/* Each thread takes the next part when it is free. Fixed shares would be slow, since a backend's
+ * idle threads may still be spinning on some CPUs. */
 static void *take_parts(void *shared)
 {
     struct loop *loop = shared;

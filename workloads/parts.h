@@ -7,8 +7,8 @@
 
 #include "workloads/workload.h"
 
-/* A part takes several times as long as starting a thread. One of bytes is a huge page, which two
- * threads would otherwise both clear at its first touch. */
+/* A part takes several times as long as starting a thread. A part of bytes is one huge page,
+ * because two threads that shared a page would both clear it at its first touch. */
 enum { KS_PART_ELEMENTS = 1 << 17, KS_PART_BYTES = 2 << 20 };
 
 /* The items from `begin` up to `end`. The other members are passed on as they are, and may be left out. */

@@ -23,8 +23,8 @@ enum {
     KS_LANGUAGE_COUNT = KS_LANGUAGE_C + 1
 };
 
-#define KS_THE_FOUR "f32 f64 i32 i64"
-#define KS_ALL_TEN  KS_THE_FOUR " u8 u32 i32x2 u8x4 f64x3 f32x4"
+#define KS_COMMON_DTYPES "f32 f64 i32 i64"
+#define KS_ALL_DTYPES    KS_COMMON_DTYPES " u8 u32 i32x2 u8x4 f64x3 f32x4"
 
 /* A parameter's value. */
 struct ks_given {
@@ -61,7 +61,7 @@ enum ks_residence { KS_ON_THE_DEVICE, KS_IN_PAGEABLE_MEMORY, KS_IN_PINNED_MEMORY
 struct ks_array {
     char name[32];
     enum ks_role role;
-    enum ks_residence place; /* but for one side of a transfer, the device */
+    enum ks_residence place; /* the device, except for one side of a transfer */
     enum ks_dtype dtype;
     struct ks_shape shape; /* as it lies in memory, slowest axis first */
     uint64_t count;        /* elements */
@@ -128,7 +128,7 @@ struct ks_recipe {
     struct ks_message fault; /* why the problem cannot be planned, or empty */
 };
 
-/* It takes its words, its integers and its tiles. */
+/* A parameter. Its value may be one of its words, an integer in its range, or a tile. */
 struct ks_parameter_info {
     const char *name;
     const char *help;
@@ -163,17 +163,19 @@ struct ks_sources {
     const char *const *files; /* all that it reads, itself included */
     size_t file_count;
 
-    /* By language: of the kernel file and all code that a case runs, or 0 where it has no source. */
+    /* For each language, the digest of the kernel file and of all code that a case runs; 0 if the
+     * language has no source. */
     uint64_t digests[KS_LANGUAGE_COUNT];
     uint64_t data_digest; /* of its .npy files */
 
-    /* By language: the first that has the same tunables and conditions, and so shares its points. */
+    /* For each language, the first language that has the same tunables and conditions, and so
+     * shares its points. */
     enum ks_language kin[KS_LANGUAGE_COUNT];
 
     bool has_reference; /* without one, `plan_reference` gives the kernel itself */
 
-    /* Tries the conditions that the first `settled` parameters decide, and no fewer would. Declines
-     * with the name of one that does not hold in `refusal`. */
+    /* Tries the conditions that become decidable once the first `settled` parameters are known, and
+     * not before. If one does not hold, it declines and puts that condition's name in `refusal`. */
     enum ks_status (*admits)(const struct ks_problem *problem, size_t settled, const char **refusal,
                              struct ks_message *error);
 
@@ -190,7 +192,7 @@ struct ks_sources {
 };
 
 struct ks_workload {
-    const void *context;              /* its maker's own */
+    const void *context;              /* for the code that made this workload */
     const struct ks_sources *sources; /* NULL for a built-in one */
 
     const char *name;

@@ -44,7 +44,7 @@ template <typename Type> void scan_exclusive(arguments &given)
                             given.queue);
 }
 
-/* Its copy_if takes no flags. These are the two steps of its own unique_copy. */
+/* Boost.Compute's copy_if takes no flags, so this uses the two steps of its unique_copy. */
 template <typename Type> void copy_if(arguments &given)
 {
     const compute::buffer_iterator<cl_uint> indices(compute::buffer(given.call->indices), 0);
@@ -73,8 +73,8 @@ template <typename Type> void reduce_by_key(arguments &given)
     given.store_count(4, last.first - given.begin<cl_long>(2));
 }
 
-/* Its lower_bound answers one query with a launch of its own. For many, a user writes a kernel with
- * the textbook search. */
+/* Boost.Compute's lower_bound needs a launch for each query. For many queries, a user would write a
+ * kernel with the textbook search, as this does. */
 template <typename Type> void search(arguments &given, const char *lies_before)
 {
     compute::detail::meta_kernel kernel("search");

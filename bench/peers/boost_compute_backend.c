@@ -48,7 +48,7 @@ static bool take_over(struct gpu_context *context, struct gpu_plan *plan)
     return true;
 }
 
-const struct gpu_layer gpu_layer = {
+static const struct gpu_layer layer = {
     .open = opencl_open,
     .close = opencl_close,
     .allocate = opencl_allocate,
@@ -59,6 +59,12 @@ const struct gpu_layer gpu_layer = {
     .take_over = take_over,
 };
 
+static enum ks_status open_device(uint32_t index, struct ks_device **opened,
+                                  struct ks_message *message)
+{
+    return gpu_abi_open(&layer, index, opened, message);
+}
+
 /* There is no device timer: it would not see the library's launches. */
 const struct ks_backend ksweep_backend = {
     .magic = KS_ABI_MAGIC,
@@ -68,7 +74,7 @@ const struct ks_backend ksweep_backend = {
     .description = "the primitives, by Boost.Compute",
     .count_devices = opencl_count_devices,
     .describe_device = opencl_describe_device,
-    .open = gpu_abi_open,
+    .open = open_device,
     .close = gpu_abi_close,
     .allocate = gpu_abi_allocate,
     .write = gpu_abi_write,

@@ -12,14 +12,14 @@ extern "C" {
 #define PEER_MOST_BUFFERS 8
 
 struct ks_kernel {
-    /* Set before the peer's prepare. */
+    /* host_backend.c sets these before it calls the peer's prepare. */
     enum ks_dtype dtype;
     struct ks_shape shape;
     uint64_t elements;
     void *buffer[PEER_MOST_BUFFERS];
     uint64_t buffer_bytes[PEER_MOST_BUFFERS];
 
-    /* Set by it. Leaving `run` NULL declines the request. */
+    /* The peer's prepare sets these. Leaving `run` NULL declines the request. */
     void (*run)(const struct ks_kernel *kernel);
     int64_t constant;             /* for a peer that needs no more state than one number */
     void *state;                  /* optional */

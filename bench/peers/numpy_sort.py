@@ -57,7 +57,7 @@ def draw(dtype: Dtype, elements: int, pattern: str, distinct: str, seed: int) ->
 
 
 def checksum(keys: Array) -> int:
-    """The same for any order of the same keys."""
+    """A checksum that does not depend on the order of the keys."""
     mixed = keys.view(f"u{keys.itemsize}").astype("u8") * 0x9E3779B97F4A7C15
     return int((mixed ^ mixed >> 29).sum())
 

@@ -67,7 +67,7 @@ inline void set_count(const ks_kernel *kernel, int position, int64_t count)
     *static_cast<int64_t *>(kernel->buffer[position]) = count;
 }
 
-/* The prepare of a Kernel with a `template <typename T> static void run(const ks_kernel *)`. */
+/* Prepares any Kernel that has a `template <typename T> static void run(const ks_kernel *)`. */
 template <typename Kernel> void prepare(ks_kernel *kernel, const ks_request *)
 {
     static void (*const runs[])(const ks_kernel *) = {

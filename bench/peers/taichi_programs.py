@@ -46,7 +46,7 @@ def dense(case: Case, values: Array = None) -> Field:
 
 
 def activate(field: Field) -> None:
-    """Every block. Loading a sparse field, like any loop over it, visits only what is active."""
+    """Activates every block, since loading a sparse field visits only the active ones."""
 
     @ti.kernel
     def loop():

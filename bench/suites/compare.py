@@ -33,7 +33,7 @@ def gate_fails(build: Path, backends: list[str], folder: str) -> bool:
 
 
 def wrong_verdicts(new: str, build: Path) -> Figures:
-    """Of TRIALS gates, which alternate the side that goes first."""
+    """Counts the wrong verdicts of TRIALS gates, which alternate the side that goes first."""
     backends = [f"{build / BACKEND} as old", f"{build / new} as new"]
     with tempfile.TemporaryDirectory() as folder:
         failures = sum(
@@ -44,7 +44,7 @@ def wrong_verdicts(new: str, build: Path) -> Figures:
 
 
 def write_large_file(path: Path, rows: int, build: Path) -> None:
-    """A real row over and over, each time as a case of its own, which costs the most."""
+    """Repeats a real row, each time as a different case, which is what costs `compare` most."""
     keys = ["--set=workload=saxpy", "--set=backend=cpu-omp", "--set=size=4096", "--set=repeat=10"]
     header, row = run_program([build / "runner", "run", "-q", "-o", "-", *keys]).splitlines()
     sizes = list(range(rows))

@@ -28,7 +28,7 @@ def fused(workload: str, target: float | None = None, **keys: object) -> Ratio:
 
 
 def thinned(workload: str, **keys: object) -> list[Ratio]:
-    """At most 5% of the time and of the memory: 20 times less."""
+    """With 1% active, a case may take at most 5% of the time and memory of a full grid."""
     thin, full = (ours(workload, active=active, **keys) for active in (1, 100))
     return [
         Ratio(f"{workload} 1% active, {what}", thin, "all active", [full], 20, figure)

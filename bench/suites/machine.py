@@ -24,7 +24,7 @@ def cache_bytes(name: str) -> int:
     return int(told) if told.strip().isdigit() else 0
 
 
-# For one core, as `runner machine` chooses them.
+# The sizes that fit each cache of one core, as `runner machine` chooses them.
 L1 = cache_bytes("LEVEL1_DCACHE_SIZE") or 32 << 10
 L2 = cache_bytes("LEVEL2_CACHE_SIZE") or 1 << 20
 LEVELS = {"L1": L1 // 2, "L2": 4 * L1, "L3": 4 * L2}
@@ -91,7 +91,7 @@ COMPARISONS: list[Comparison] = [
     ),
     *(
         Limit(
-            f"chase in {level}, spread of {REPEATS} runs",
+            f"chase in {level}, spread over {REPEATS} sweeps",
             Program(level, functools.partial(spread_of_latency, size)),
             "%",
             10,

@@ -19,7 +19,8 @@ THRUST = ["thrust-omp", "thrust-tbb"]
 LIBRARIES = [*THRUST, "std-par"]
 VQSORT = ["vqsort", "vqsort-avx2"]
 
-# On the scalars, against the best of LIBRARIES. The other dtypes have only to keep up.
+# The targets for scalar dtypes, against the best of LIBRARIES. The other dtypes only have to be as
+# fast.
 TARGETS = {
     "scan_inclusive": 1.5,
     "scan_exclusive": 1.5,

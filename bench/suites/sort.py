@@ -19,7 +19,7 @@ CPUS = len(os.sched_getaffinity(0))
 
 DTYPES = ["u32", "f32", "f64"]
 
-# By the power of two of the length.
+# The target for each length, keyed by the length's base-2 logarithm.
 TARGETS = {8: 1, 10: 1, 12: 1, 14: 1, 16: 1.3, 17: 1.3, 19: 1.3, 21: 2, 24: 2}
 SPECIAL_INPUTS = [
     {"pattern": "sorted"},

@@ -16,12 +16,12 @@ SIZE_NAMES = {MEMORY: "768 MiB", CACHE: "768 KiB"}
 # likwid-bench's name for each workload.
 LIKWID_KERNELS = {"copy": "copy", "fill": "store", "reduce": "sum"}
 
-# About a quarter of a second, as the runner takes.
+# These make likwid-bench run for about a quarter of a second, as the runner does.
 LIKWID_ITERATIONS = {MEMORY: 12, CACHE: 50000}
 
 
 def likwid_variants(workload: str, size: int) -> list[Program]:
-    """Its variants with streaming stores are called _mem. They never lead in a cache."""
+    """likwid-bench's variants with streaming stores end in _mem. They never lead in a cache."""
     stores = ["", "_mem"] if size == MEMORY and workload != "reduce" else [""]
     return [
         program

@@ -27,7 +27,7 @@ def sweep(build: Path, repeat: str) -> list[Row]:
 
 @contextlib.contextmanager
 def busy_loop() -> Iterator[None]:
-    """On the last CPU that this process may use."""
+    """Keeps a busy loop running on the last CPU that this process may use."""
     with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as loop:
         try:
             os.sched_setaffinity(loop.pid, {max(os.sched_getaffinity(0))})
@@ -41,7 +41,7 @@ def percent(flags: list[bool]) -> float:
 
 
 def trial(repeat: str) -> Program:
-    """A row is too slow beside the median of the same case on the idle machine."""
+    """Judges each row against the median of the same case on the idle machine."""
 
     def measure(build: Path) -> Figures:
         idle = sweep(build, repeat)

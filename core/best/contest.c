@@ -94,7 +94,8 @@ static bool is_free(const struct block *block, const struct ks_term *term)
     return false;
 }
 
-/* The terms of its case that are not free, each after a space, and without the keys of `omitted`. */
+/* Returns the terms of the series' case that do not compete, each after a space. The keys in
+ * `omitted` are left out. */
 static char *fixed_terms(struct ks_arena *arena, const struct block *block,
                          const struct ks_series *series, const char *omitted)
 {
@@ -157,7 +158,8 @@ static void enter(struct ks_arena *arena, struct ks_contests *contests, struct b
     contest->counts[series->outcome]++;
 }
 
-/* A case names only what is not at its default, so the default names nothing but what all do. */
+/* A case's text names only values that are not defaults, so the default configuration names only
+ * values that every entrant has. */
 static bool is_default(struct ks_arena *arena, const struct ks_contest *contest,
                        const struct ks_series *series)
 {

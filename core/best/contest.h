@@ -1,5 +1,5 @@
 /* A contest is the cases of a result file that differ only in the keys of `best_of`, with its
- * verdict. All of it belongs to the arena of the series, and needs their tables. */
+ * verdict. The arena of the series owns the contests, and the series' tables must outlive them. */
 #ifndef KS_BEST_CONTEST_H
 #define KS_BEST_CONTEST_H
 
@@ -16,7 +16,7 @@ struct ks_contest {
     size_t entrant_count;
     size_t counts[KS_OUTCOME_COUNT];
 
-    struct ks_place *places;         /* of those that are ok; NULL if none is */
+    struct ks_place *places;         /* of the entrants that are ok; NULL if none is */
     const struct ks_place *standard; /* the default configuration's, or NULL */
 };
 
@@ -25,7 +25,8 @@ struct ks_contests {
     size_t count;
 };
 
-/* For a finished set. Where the rows of a kernel file name no `best_of`, all its tunables compete. */
+/* The set must be finished. Where the rows of a kernel file name no `best_of`, all its tunables
+ * compete. */
 struct ks_contests ks_contests_find(const struct ks_series_set *set);
 
 /* The tunables that apply to a kernel file's case, as their columns spell them. */

@@ -4,17 +4,19 @@
 
 #include "core/best/contest.h"
 
-/* Each winner with its nearest rivals, its gain and the failures, under `[experiment] workload`. */
+/* Prints each winner with its nearest rivals, its gain and the failures, under
+ * `[experiment] workload`. */
 void ks_best_print_table(struct ks_arena *arena, struct ks_contests contests, FILE *stream);
 
 /* A line for each winner. */
 void ks_best_print_winners(struct ks_arena *arena, struct ks_contests contests, FILE *stream);
 
-/* The heading of a sweep in the terminal. */
+/* Prints the heading `[experiment] workload`. */
 void ks_print_title(struct ks_arena *arena, const char *experiment, const char *workload,
                     FILE *stream);
 
-/* These take contests that have winners, and print nothing if they fail. The last two take one. */
+/* These functions take contests that have winners, and print nothing if they fail. The header and
+ * the flags take a single contest. */
 enum ks_status ks_best_print_json(struct ks_arena *arena, struct ks_contests contests,
                                   struct ks_message *error);
 enum ks_status ks_best_print_header(struct ks_arena *arena, struct ks_contests contests,

@@ -9,7 +9,7 @@ static json_t *text_value(struct ks_arena *arena, const char *text)
     return json_string(ks_json_text(arena, text));
 }
 
-/* A number if that spells it just as it stands. */
+/* A value becomes a JSON integer if that integer is spelled exactly the same. */
 static json_t *setting_value(struct ks_arena *arena, const char *text)
 {
     const long long number = strtoll(text, NULL, 10);

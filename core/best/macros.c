@@ -9,7 +9,8 @@ struct macros {
     size_t count;
 };
 
-/* Neither a shell nor the preprocessor gives such a text a meaning of its own. */
+/* Whether the text has only letters, digits and the characters in `also`, so that neither a shell
+ * nor the preprocessor gives it a meaning of its own. */
 static bool is_plain(const char *text, const char *also)
 {
     while (isalnum((unsigned char)*text) || (*text != '\0' && strchr(also, *text) != NULL)) {
@@ -29,7 +30,8 @@ static const char *invented_name(struct ks_arena *arena, const char *key)
     return name;
 }
 
-/* Every tunable, as the source saw it when it won; then the other keys of `best_of`. */
+/* Gathers every tunable, as the source saw it in the winning case, and then the other keys of
+ * `best_of`. */
 static enum ks_status gather(struct ks_arena *arena, const struct ks_contest *contest,
                              struct macros *macros, struct ks_message *error)
 {
@@ -59,7 +61,7 @@ static enum ks_status gather(struct ks_arena *arena, const struct ks_contest *co
     return KS_OK;
 }
 
-/* Nothing in it can end the comment or the line. */
+/* Replaces the characters that could end a C comment or its line. */
 static const char *comment_text(char *text)
 {
     for (char *letter = ks_tame(text, ""); *letter != '\0'; letter++) {

@@ -12,7 +12,8 @@ const char *const ks_standing_names[KS_STANDING_COUNT] = {
     [KS_SLOWER] = "slower",
 };
 
-/* Times the winner's. The last two need no test, if every round shows them. */
+/* These are multiples of the winner's time. A rival that is plainly slower in every round needs no
+ * test. */
 static const double TIE = 1.05;
 static const double PLAINLY_SLOWER = 1.25;
 static const double PLAINLY_SLOWER_IF_DISTURBED = 3;
@@ -38,7 +39,8 @@ static int by_round(const void *round, const void *observation)
     return (wanted > found) - (wanted < found);
 }
 
-/* The logarithm of its time in that round, or NAN. Merged files may give a round several times. */
+/* The logarithm of the series' time in that round, or NAN. Merged files may give a round several
+ * times. */
 static double log_time(const struct ks_series *series, uint32_t round)
 {
     const struct ks_observation *end = series->observations + series->count;
@@ -57,7 +59,8 @@ static double log_time(const struct ks_series *series, uint32_t round)
     return count > 0 ? sum / count : NAN;
 }
 
-/* The first round chose the finalists, and so flatters them. It is left out if enough remain. */
+/* The first round chose the finalists, and so flatters them. That round is left out if enough
+ * rounds remain. */
 static struct rounds common_rounds(struct ks_arena *arena, const struct ks_place *places,
                                    size_t count)
 {
@@ -102,7 +105,7 @@ static void score_contenders(struct ks_arena *scratch, struct ks_place *places, 
     }
 }
 
-/* `lags` are logarithms of its time over the winner's, in rising order. */
+/* `lags` are logarithms of the rival's time over the winner's, in rising order. */
 static enum ks_standing standing_of(const struct ks_place *place, double *lags, size_t count)
 {
     const bool is_disturbed = (place->series->warnings & KS_DISTURBED) != 0;
@@ -168,7 +171,8 @@ static int by_score(const void *left, const void *right)
     return by_ratio(first, first->ratio, second, second->ratio);
 }
 
-/* One that was no finalist may have had a better first round than the winner. */
+/* A rival that was no finalist may have had a better first round than the winner, so the order is
+ * by distance from 1. */
 static int by_nearness(const void *left, const void *right)
 {
     const struct ks_place *first = left;
@@ -177,8 +181,8 @@ static int by_nearness(const void *left, const void *right)
     return by_ratio(first, fabs(log(first->ratio)), second, fabs(log(second->ratio)));
 }
 
-/* The contenders are those that reach `last` or the round before, since a run that was stopped may
- * have left the last round to only some of them. */
+/* The contenders are the rivals that reach round `last` or the round before, since a sweep that was
+ * stopped may have left the last round to only some of them. */
 static void rank(struct ks_place *places, size_t count, uint32_t last)
 {
     struct ks_arena scratch;
@@ -203,8 +207,8 @@ static void rank(struct ks_place *places, size_t count, uint32_t last)
     qsort(places + 1, count - 1, sizeof *places, by_nearness);
 }
 
-/* Finals always take the leader. If it leads by every measure and was not in them, they were held
- * before it was tried, or in another file. */
+/* Finals always include the leader. If a rival leads by every measure and was not in the finals,
+ * then they were held before it was tried, or in another file. */
 static const struct ks_place *leader_left_out(const struct ks_place *places, size_t count)
 {
     const struct ks_place *at_first = places;

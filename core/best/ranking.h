@@ -11,14 +11,14 @@ extern const char *const ks_standing_names[KS_STANDING_COUNT];
 
 struct ks_place {
     const struct ks_series *series;
-    size_t rival; /* its position among those that were given */
+    size_t rival; /* its index among the rivals that were given */
     double ratio; /* of its time to the winner's, in the rounds that both ran */
     enum ks_standing standing;
-    bool is_contender; /* it stayed in to the last rounds, as the winner must */
+    bool is_contender; /* it ran in the last rounds, as the winner must have */
 };
 
-/* A place for each rival, the winner's first. The rivals are ok, and there is at least one. Only
- * their identities, observations, medians and warnings are read. */
+/* Returns a place for each rival, with the winner's first. The rivals must be ok, and there must be
+ * at least one. Only their identities, observations, medians and warnings are read. */
 struct ks_place *ks_rank_rivals(struct ks_arena *arena, const struct ks_series *const *rivals,
                                 size_t count);
 

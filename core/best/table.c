@@ -4,10 +4,11 @@
 
 #include "core/best/formats.h"
 
-/* Lines of a verdict: so many leaders are shown unless they are slower, and no more ties than fit. */
+/* A verdict shows the first LEADERS places unless they are slower, and ties up to MOST_LINES
+ * lines. */
 enum { LEADERS = 8, MOST_LINES = 16 };
 
-/* The yardsticks themselves vary by the rest. */
+/* This share counts as reaching the roof, since the yardsticks themselves vary by 5%. */
 static const double NEAR_ROOF = 0.95;
 
 struct listing {
@@ -53,8 +54,8 @@ static void print_place(struct listing *listing, const struct ks_place *place)
         ks_series_value(arena, place->series, contest->keys[0]);
 }
 
-/* The first key of a built-in workload is a method, such as `policy`, and each one's best is of
- * interest. That of a kernel file is just one tunable among others. */
+/* The first key of a built-in workload is a method, such as `policy`, and each method's best is of
+ * interest. The first key of a kernel file is just one tunable among others. */
 static bool has_new_method(const struct listing *listing, const struct ks_place *place)
 {
     const char *value = ks_series_value(listing->arena, place->series, listing->contest->keys[0]);
@@ -88,7 +89,8 @@ static void print_places(struct listing *listing)
 
     for (size_t standing = 0; standing < KS_STANDING_COUNT; standing++) {
         if (hidden[standing] > 0) {
-            fprintf(listing->stream, "%s %zu more %s", lead, hidden[standing],
+            fprintf(listing->stream, "%s %zu more that %s %s", lead, hidden[standing],
+                    hidden[standing] == 1 ? "is" : "are",
                     standing == KS_TIE ? "tied" : ks_standing_names[standing]);
             lead = ",";
         }

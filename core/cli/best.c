@@ -119,7 +119,8 @@ static struct ks_contests with_winners(struct ks_arena *arena, struct ks_contest
     return decided;
 }
 
-/* Adds the `--where` that keeps the chosen contest, if the key tells it from another, and drops those. */
+/* If `key` tells the chosen contest from others, adds the matching `--where` to the hint and drops
+ * those others. */
 static void suggest(struct ks_arena *arena, const struct ks_contest *chosen,
                     struct ks_contests *contests, const char *key, struct ks_message *hint)
 {

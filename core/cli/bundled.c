@@ -18,7 +18,7 @@ static const struct shelf {
     {".kernel", "examples/kernels", KS_DOCS_FROM_BIN "/examples/kernels"},
 };
 
-/* A bundle has them beside the runner, and so has a tree that was built in place. */
+/* A bundle has the files beside the runner, and so has a tree that was built in place. */
 static const char *folder_of(struct ks_arena *arena, const struct shelf *shelf)
 {
     bool is_installed = false;

@@ -11,7 +11,7 @@ const char *ks_find_file(struct ks_arena *arena, const char *name);
 /* The path of a bundled experiment, whatever the current folder holds. */
 const char *ks_bundled_experiment(struct ks_arena *arena, const char *name);
 
-/* Prints each one's name and the first sentence of its opening comment. */
+/* Prints each bundled file's name and the first sentence of its opening comment. */
 enum ks_status ks_list_bundled(struct ks_arena *arena, struct ks_message *error);
 
 #endif

@@ -13,7 +13,8 @@
 
 enum { SEEDS = 3 };
 
-/* By rank: one element, lengths around vectors, blocks and tiles, and one that takes a team. */
+/* The shapes, by rank: one element, lengths around vectors, blocks and tiles, and a shape large
+ * enough for a team of threads. */
 static const char *const awkward_shapes[] = {
     [1] = "1, 2, 7, 63, 64, 65, 1023, 1025, 4097, 65537, 1000003",
     [2] = "1x1, 1x67, 67x1, 7x9, 8x8, 16x64, 17x33, 65x129, 3x4099, 521x1031",
@@ -101,12 +102,12 @@ static void print_failure(const struct ks_invocation *invocation, const struct k
     const struct ks_point *point = subject->point;
     const struct ks_variant *variant = subject->variant;
 
-    printf("%s: %s: %s\n", ks_outcome_names[result->outcome], point->sweep->workload->name,
+    printf("%s: %s: %s\n", ks_outcome_names[result->outcome], point->study->workload->name,
            result->message.text);
     printf("  %s check %s --workload %s --set dtype=%s --set %s=%s --set seed=%" PRIu64,
            ks_shell_word(invocation->arena, invocation->words[0]),
-           ks_shell_path(invocation->arena, invocation->operands[0]), point->sweep->workload->name,
-           ks_dtype_describe(point->problem.dtype).name, point->sweep->extents.entry->key,
+           ks_shell_path(invocation->arena, invocation->operands[0]), point->study->workload->name,
+           ks_dtype_describe(point->problem.dtype).name, point->study->extents.entry->key,
            point->extent->text, seed);
 
     for (size_t index = 0; index < point->problem.workload->parameter_count; index++) {
@@ -134,7 +135,7 @@ struct checking {
     struct ks_supervisor *supervisor;
     struct ks_ledger ledger;
     struct ks_progress progress;
-    struct score *scores; /* by sweep */
+    struct score *scores; /* by study */
     bool varies_seed;
     bool has_blamed_timer;
 };
@@ -143,23 +144,24 @@ static enum ks_status check_case(struct checking *checking, size_t index, struct
 {
     const struct ks_plan *plan = checking->ledger.plan;
     const struct ks_case *subject = &plan->cases[index];
-    const struct ks_sweep *sweep = subject->point->sweep;
-    struct score *score = &checking->scores[sweep - plan->sweeps.items];
+    const struct ks_study *study = subject->point->study;
+    struct score *score = &checking->scores[study - plan->studies.items];
     struct ks_result result;
     struct ks_job job;
 
-    /* The seed moves on with the size and the dtype, which covers several at no cost. */
+    /* The seed changes with the size and the dtype, which covers several seeds at no cost. */
     ks_case_job(subject, &job);
     job.is_check = true;
     if (checking->varies_seed) {
-        job.seed += ((uint64_t)(subject->point->extent - sweep->extents.items) + job.dtype) % SEEDS;
+        job.seed += ((uint64_t)(subject->point->extent - study->extents.items) + job.dtype) % SEEDS;
     }
 
     ks_progress_step(&checking->progress, ks_case_text(subject).text);
     KS_TRY(ks_supervisor_run(checking->supervisor, subject->variant->target, &job,
-                             sweep->measuring.timeout, &result, error));
+                             study->measuring.timeout, &result, error));
 
-    /* A bad timer is one failure. The other cases still say whether the kernels are right. */
+    /* A bad timer counts as a single failure. The other cases still say whether the kernels are
+     * right. */
     if ((result.warnings & KS_TIMER) != 0 && !checking->has_blamed_timer) {
         checking->has_blamed_timer = true;
         result.outcome = KS_OUTCOME_ERROR;
@@ -189,11 +191,11 @@ static void print_scores(const struct checking *checking)
     ks_grid_add(&grid, KS_RIGHT, "passed");
     ks_grid_add(&grid, KS_RIGHT, "failed");
     ks_grid_add(&grid, KS_RIGHT, "declined");
-    for (size_t index = 0; index < ledger->plan->sweeps.count; index++) {
+    for (size_t index = 0; index < ledger->plan->studies.count; index++) {
         const struct score *score = &checking->scores[index];
 
         ks_grid_end_row(&grid);
-        ks_grid_add(&grid, KS_LEFT, ledger->plan->sweeps.items[index].workload->name);
+        ks_grid_add(&grid, KS_LEFT, ledger->plan->studies.items[index].workload->name);
         ks_grid_add(&grid, KS_RIGHT, ks_arena_format(grid.arena, "%" PRIu64, score->passed));
         ks_grid_add(&grid, KS_RIGHT, ks_arena_format(grid.arena, "%" PRIu64, score->failed));
         ks_grid_add(&grid, KS_RIGHT, ks_arena_format(grid.arena, "%" PRIu64, score->declined));
@@ -219,7 +221,7 @@ static enum ks_status check_supervised(struct ks_invocation *invocation,
     KS_TRY(ks_plan_make(&source, supervisor, &request, &plan, error));
 
     checking.varies_seed = ks_section_entry(&source.overrides, "seed") == NULL;
-    checking.scores = KS_NEW(invocation->arena, struct score, plan.sweeps.count);
+    checking.scores = KS_NEW(invocation->arena, struct score, plan.studies.count);
     ks_ledger_init(&checking.ledger, invocation->arena, &plan);
 
     ks_progress_start(&checking.progress, plan.case_count, ks_flag_value(invocation, "quiet"));

@@ -84,7 +84,7 @@ enum ks_status ks_command_parse(const struct ks_command *command, int count, cha
             return refuse(command, arguments[optind - 1], error);
         }
 
-        /* `-o $UNSET --force` must not write a file of that name. */
+        /* `-o $UNSET --force` must not write a file called --force. */
         if (flag->argument != NULL && (*optarg == '\0' || (optarg == arguments[optind - 1] &&
                                                            strncmp(optarg, "--", 2) == 0))) {
             return ks_fail(error, "--%s needs a value", flag->name);

@@ -8,7 +8,7 @@
 static const struct ks_flag flags[] = {
     {"by", 0, "KEY",
      "within one file: backend, dtype, cache, host, device, a parameter or an option"},
-    {"baseline", 0, "VALUE", "of that key (default: its first); a regression then exits 1"},
+    {"baseline", 0, "VALUE", "the value of --by's key to compare with; a regression then exits 1"},
     {"threshold", 0, "PCT", "the change that counts, in percent (default: 5)"},
     {"strict", 0, NULL, "exit 1 also if the verdict is inconclusive"},
     {"output", 'o', "FILE", "write the pairs as .md, .json, .html, or else CSV; - is stdout"},
@@ -16,7 +16,7 @@ static const struct ks_flag flags[] = {
     {"force", 0, NULL, "overwrite an output that is not an earlier comparison"},
 };
 
-/* Any other name gives CSV. */
+/* An output whose name has none of these endings is CSV. */
 static const struct form {
     const char *ending;
     const char *signature;
@@ -88,7 +88,8 @@ static enum ks_status match_two_files(struct ks_comparison *comparison,
     const bool keeps_tables = ks_flag_value(invocation, "output") != NULL;
     struct ks_series_set sets[2] = {{.arena = comparison->arena}, {.arena = comparison->arena}};
 
-    /* Only an output needs more than the series. Without one, only one table is in memory at a time. */
+    /* Only an output needs the tables as well as the series. Without an output, one table is in
+     * memory at a time. */
     for (size_t index = 0; index < KS_COUNT(sets); index++) {
         struct ks_arena table_arena;
 
@@ -166,7 +167,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     if (ks_flag_value(invocation, "output") != NULL) {
         KS_TRY(write_output(&comparison, style, invocation, error));
     }
-    comparison.doubts.count = 0; /* the terminal has had them as warnings */
+    comparison.doubts.count = 0; /* the doubts have been printed as warnings already */
     ks_comparison_print(&comparison, ks_derived_messages(invocation));
 
     const enum ks_conclusion conclusion = ks_conclusion_of(&comparison);

@@ -17,14 +17,15 @@ bool ks_derived_is_named(const struct ks_invocation *invocation, const char *end
 /* Whether `signature` stands in the first bytes of the file of `--output`. */
 bool ks_derived_is_signed(const struct ks_invocation *invocation, const char *signature);
 
-/* Closes and frees `file`, and if `status` is KS_OK makes it the file of `--output`, which may be
- * none of the operands. An existing one is replaced with `--force`, or if it is an earlier output of
- * the same command, which can be made again. A failure leaves it as it was. */
+/* Closes and frees `file`. If `status` is KS_OK, writes its content to the file of `--output`,
+ * which must not be an operand. An existing file is replaced with `--force`, or if it is an earlier
+ * output of the same command, which can be made again. A failure leaves the existing file as it
+ * was. */
 enum ks_status ks_derived_finish(const struct ks_invocation *invocation, bool is_earlier_output,
                                  struct ks_memory_file *file, enum ks_status status,
                                  struct ks_message *error);
 
-/* Where messages go that would otherwise go to stdout. */
+/* The stream for messages: stdout, or stderr if the output goes to stdout. */
 FILE *ks_derived_messages(const struct ks_invocation *invocation);
 
 #endif

@@ -9,20 +9,22 @@
 #define LETTERS         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS          "0123456789"
 #define WORD_CHARACTERS LETTERS DIGITS "_"
-/* None of these means anything to a kernel file or a shell. */
+/* None of these characters is special to a kernel file or a shell. */
 #define NAME_CHARACTERS WORD_CHARACTERS "-."
 
-/* With its endings, it fits a file's name, a workload's and a line of the kernel file. */
+/* With its endings, a name this long fits a file's name, a workload's name and a line of the kernel
+ * file. */
 #define LONGEST_NAME 40
 
 struct names {
     char *folder;         /* "", or it ends in a slash */
     const char *file;     /* what the files' names start with */
-    const char *function; /* and the functions' */
+    const char *function; /* what the functions' names start with */
 };
 
-/* The functions' names end in _kernel and _reference, which keeps them clear of keywords and libraries.
- * That leaves the names that cannot start one, and OpenCL's enqueue_kernel. */
+/* The functions' names end in _kernel and _reference, which keeps them clear of keywords and
+ * libraries. A prefix is still needed if the name does not start with a letter, or would give
+ * OpenCL's enqueue_kernel. */
 static const char *function_name(struct ks_arena *arena, const char *name)
 {
     const bool needs_prefix = strchr(LETTERS, *name) == NULL || strcmp(name, "enqueue") == 0;
@@ -74,7 +76,7 @@ static enum ks_status make_folders(char *folder, struct ks_message *error)
     return KS_OK;
 }
 
-/* A word with a dot after it names a file, and any other a function. */
+/* A word with a dot after it names a file; any other word names a function. */
 static void print_renamed(const char *text, const struct names *names, FILE *out)
 {
     for (const char *word = NULL; (word = strstr(text, KS_STARTER_WORD)) != NULL;) {
@@ -106,7 +108,7 @@ static enum ks_status write_file(const char *path, const char *text, const struc
     return KS_OK;
 }
 
-/* Writes all of them or none. */
+/* Writes all the files or none. */
 static enum ks_status write_files(char *const *paths, const struct names *names,
                                   struct ks_message *error)
 {
@@ -121,7 +123,7 @@ static enum ks_status write_files(char *const *paths, const struct names *names,
     return KS_OK;
 }
 
-/* As one word for a shell, and never as an option. */
+/* Prints the path as one word for a shell, in a form that is never taken for an option. */
 static void print_operand(const char *path)
 {
     const char *quote = path[strspn(path, NAME_CHARACTERS "/")] != '\0' ? "'" : "";

@@ -22,7 +22,7 @@ static enum ks_status write_page(struct ks_report *report, FILE *page, struct ks
     return KS_OK;
 }
 
-/* The last fits every name. */
+/* The last form's empty ending matches every name. */
 static const struct form {
     const char *ending;
     const char *signature; /* a workbook has a seal instead */

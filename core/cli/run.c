@@ -18,9 +18,10 @@
 #include "core/run/tags.h"
 #include "core/supervisor/signals.h"
 
-/* The first is for `tune` alone. */
+/* The first flag is for `tune` alone. */
 static const struct ks_flag flags[] = {
-    {"budget", 0, "COUNT|TIME", "for each verdict, as in 200 or 5min; default: try all"},
+    {"budget", 0, "COUNT|TIME",
+     "as in 200 or 5min, for each backend, dtype and size; default: all"},
     {"output", 'o', "FILE", "default: a new file in results/; - is stdout; %h host, %s shard"},
     {"set", 0, "KEY=VALUE", "overrides the key in every section; may be repeated"},
     {"section", 0, "GLOB", "only these sections; may be repeated"},
@@ -80,7 +81,7 @@ static enum ks_status read_source(const struct ks_invocation *invocation, struct
         return ks_fail(error, "give an experiment file, a kernel file, or --set workload=NAME");
     }
 
-    /* A section without a name takes that of each workload. */
+    /* A section without a name takes the name of each workload. */
     struct ks_section *section = KS_APPEND(source->arena, source->sections, source->section_count);
 
     section->name = "";
@@ -131,8 +132,8 @@ static enum ks_status read_destination(const struct ks_invocation *invocation,
 
 static bool has_best_of(const struct ks_plan *plan)
 {
-    for (size_t index = 0; index < plan->sweeps.count; index++) {
-        if (plan->sweeps.items[index].best_of.count > 0) {
+    for (size_t index = 0; index < plan->studies.count; index++) {
+        if (plan->studies.items[index].best_of.count > 0) {
             return true;
         }
     }
@@ -202,7 +203,7 @@ static enum ks_status read_back(const struct ks_output *output, struct ks_series
     return KS_OK;
 }
 
-/* False if no row belongs on a card. */
+/* Returns false if no row belongs on a card. */
 static bool print_cards(const struct ks_series_set *set, FILE *stream)
 {
     const struct ks_surveys surveys = ks_surveys_of(set);
@@ -214,7 +215,8 @@ static bool print_cards(const struct ks_series_set *set, FILE *stream)
     return surveys.count > 0;
 }
 
-/* A search expects failures. But a wrong result is a bug, and so is a contest that all have failed. */
+/* A search expects failures. But a wrong result is a bug, and so is a contest in which every
+ * entrant failed. */
 static int exit_code_of_tuning(const struct ks_ledger *ledger, struct ks_contests contests)
 {
     for (size_t index = 0; index < contests.count; index++) {

@@ -10,7 +10,8 @@ enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work
         .in_process = ks_flag_value(invocation, "in-process") != NULL,
     };
 
-    /* A kernel in this process cannot be dropped halfway, so there a signal just ends it. */
+    /* A kernel in this process cannot be dropped halfway, so with --in-process a signal just ends
+     * the runner. */
     if (!supervisor.in_process) {
         ks_catch_stop_signals();
     }

@@ -21,7 +21,7 @@ typedef enum ks_status ks_supervised_work(struct ks_invocation *invocation,
 enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work *work,
                             struct ks_message *error);
 
-/* An enum ks_exit. */
+/* Returns an enum ks_exit. */
 int ks_exit_code_of(const struct ks_ledger *ledger);
 
 /* Puts each `--set` into the source. */

@@ -1,9 +1,9 @@
 /* Pairs the series of one file that differ in one key.
  *
- * Some keys come and go with it: `tile` applies only under `policy=tiled`, an option only to
- * its backend, and a tunable only to some languages. Those are *dependent*. The other keys must agree; among the baseline's series that
- * remain, the partner is the one with the same dependent keys, or else the one that leaves them at
- * their defaults, or else the first. */
+ * Some keys come and go with that key: `tile` applies only under `policy=tiled`, an option only to
+ * its backend, and a tunable only to some languages. Those keys are *dependent*. The other keys
+ * must agree. Among the baseline's series that remain, the partner is the series with the same
+ * dependent keys, or else the series that leaves them at their defaults, or else the first. */
 #include <strings.h>
 
 #include "core/compare/comparison.h"
@@ -19,7 +19,7 @@ struct family {
     struct side **sides;
     size_t side_count;
     struct ks_map by_value;
-    const struct side *baseline; /* NULL if the family lacks the one that was named */
+    const struct side *baseline; /* NULL if the family lacks the value that --baseline names */
     const char **dependent_keys;
     size_t dependent_count;
     bool is_settled;
@@ -45,7 +45,7 @@ struct matcher {
     struct member *members;
     size_t member_count;
     struct ks_map families;
-    struct ks_map devices; /* those that each value ran on */
+    struct ks_map devices; /* the devices that each value ran on */
     struct ks_map
         baselines; /* by point and dependents, and the first by point alone; both also by device */
 };
@@ -135,7 +135,8 @@ static void find_dependent_keys(const struct matcher *matcher, struct family *fa
     }
 }
 
-/* Unless it was named, a family without the file's baseline takes its own first value. */
+/* A family that lacks the file's baseline takes its own first value, unless the user named the
+ * baseline. */
 static void settle_family(struct family *family, const char *baseline, bool is_named)
 {
     for (size_t index = 0; index < family->side_count; index++) {
@@ -189,7 +190,8 @@ static bool is_dependent(const struct matcher *matcher, const struct member *mem
     return matcher->is_backend && ks_term_is_option(term);
 }
 
-/* The dependent or the other terms of a member's case, but for the key's own. */
+/* Returns the dependent terms of a member's case, or else its other terms. The compared key is left
+ * out. */
 static char *select_terms(const struct matcher *matcher, const struct member *member,
                           const char *start, bool dependent)
 {
@@ -208,7 +210,7 @@ static char *select_terms(const struct matcher *matcher, const struct member *me
     return obstack_finish(text);
 }
 
-/* `device` and `dependents` are NULL for any. */
+/* A NULL `device` or `dependents` matches any. */
 static const char *baseline_key(const struct matcher *matcher, const struct member *member,
                                 const char *device, const char *dependents)
 {
@@ -264,8 +266,8 @@ static const char *device_key(const struct matcher *matcher, const struct member
                                     on->on[KS_ON_HOST], on->on[KS_ON_DEVICE]));
 }
 
-/* Where two cards ran under one index, a pair stays on one card. Only backends that never share
- * one, such as a CPU's and a GPU's, are held against each other across devices. */
+/* Where two cards ran under one index, a pair stays on one card. Only backends that never share a
+ * device, such as a CPU's and a GPU's, are held against each other across devices. */
 static bool may_cross_devices(const struct matcher *matcher, const struct member *first,
                               const struct member *second)
 {
@@ -335,7 +337,7 @@ static size_t add_pairs(const struct matcher *matcher)
             continue;
         } else if (comparison->is_gate && matcher->is_backend && member->side == family->baseline &&
                    family->side_count == 2) {
-            /* A run of two builds that was cut short must not pass. */
+            /* A sweep of two builds that was cut short must not pass. */
             ks_comparison_add(comparison, member->series, label_of(matcher, member), NULL,
                               family->sides[family->sides[0] == member->side]->value);
         } else {

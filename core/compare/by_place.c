@@ -17,7 +17,7 @@ struct race {
 
 struct host {
     const char *name;
-    const struct race *last_race; /* the latest in which it has been seen */
+    const struct race *last_race; /* the latest race in which the host has been seen */
 };
 
 struct cluster {
@@ -27,7 +27,7 @@ struct cluster {
     const char *baseline;
     struct race **races;
     size_t race_count;
-    struct host **hosts; /* those that ran the whole plan, not a shard; none for devices */
+    struct host **hosts; /* the hosts that ran the whole plan, not a shard; none for devices */
     size_t host_count;
     struct ks_map by_host;
 };
@@ -45,7 +45,7 @@ const char *ks_backend_of(struct ks_arena *arena, const struct ks_series *series
     return backend != NULL ? backend : "?";
 }
 
-/* The series' identity, but for the device index in its backend. */
+/* The series' identity, without the device index of its backend. */
 static const char *identity_on_any_device(struct ks_arena *arena, const struct ks_series *series)
 {
     char *key =
@@ -145,8 +145,8 @@ static int by_median(const void *left, const void *right)
     return strcmp(first->label, second->label);
 }
 
-/* The median of those that the baseline names, or of all. Of an even number, the faster of the
- * middle two, so that of two the slow one shows. */
+/* Returns the median of the entrants that the baseline names, or of all entrants. With an even
+ * number it takes the faster of the middle two, so that the slower of two hosts shows as slow. */
 static const struct entrant *reference_of(const struct cluster *cluster, const struct race *race)
 {
     const struct entrant **timed = KS_NEW(cluster->arena, const struct entrant *, race->count);
@@ -165,7 +165,7 @@ static const struct entrant *reference_of(const struct cluster *cluster, const s
     return count > 0 ? timed[(count - 1) / 2] : named;
 }
 
-/* A node whose device has gone has no rows for it at all. */
+/* A node whose device has gone has no rows for that device at all, so its pairs are added here. */
 static void add_absent_hosts(struct cluster *cluster, const struct race *race,
                              const struct ks_series *reference, const char *label)
 {

@@ -21,7 +21,7 @@ static bool is_matched(const struct ks_pair *pair)
     return pair->before != NULL && pair->after != NULL;
 }
 
-/* Of a machine's many terms, those that the other lacks. */
+/* Returns the terms of `text`, which describes a machine, that `other` lacks. */
 static const char *own_terms(struct ks_arena *arena, const char *text, const char *other)
 {
     const char *own = "";
@@ -37,7 +37,7 @@ static const char *own_terms(struct ks_arena *arena, const char *text, const cha
     return own;
 }
 
-/* Where one machine only has further terms, both are given whole. */
+/* If one machine's terms merely add to the other's, both are given whole. */
 static const char *spell_change(struct ks_arena *arena, enum ks_circumstance kind,
                                 const struct change *change)
 {
@@ -88,7 +88,7 @@ static void note_changes(const struct ks_comparison *comparison, enum ks_circums
 
 /* ---- Sources and builds -------------------------------------------------------------------- */
 
-/* What is said once for a workload, and of how many cases. */
+/* A remark that is made once, and the number of cases that it applies to. */
 struct remark {
     const char *text;
     size_t count;
@@ -138,7 +138,8 @@ static void remark_on_change(struct remarks *remarks, const struct ks_pair *pair
         return;
     }
 
-    /* Two backends are two builds. They may also take two languages, and so two sources. */
+    /* Two different backends always have different builds, and may take different languages and so
+     * different sources. Neither is a change. */
     const char *backend = ks_backend_of(arena, after);
 
     if (strcasecmp(ks_backend_of(arena, before), backend) != 0) {
@@ -159,7 +160,7 @@ static void remark_on_change(struct remarks *remarks, const struct ks_pair *pair
                                         term_of(arena, after, "workload"), how));
 }
 
-/* A baseline stands in many pairs, and `seen` has it counted once. */
+/* A baseline stands in many pairs, and `seen` makes it count only once. */
 static void remark_on_versions(struct remarks *remarks, struct ks_map *seen,
                                const struct ks_series *series, const char *place)
 {
@@ -262,8 +263,8 @@ static void note_tags(const struct ks_comparison *comparison, struct ks_lines *n
 
 /* ---- The rate of a copy -------------------------------------------------------------------- */
 
-/* The copy is the backend's own code, so it is a witness of the machine only under one build and
- * toolchain. */
+/* The copy is the backend's own code, so its rate tells of the machine only if the build and the
+ * toolchain are the same. */
 enum builds { SAME_BUILD, OTHER_BUILD, OTHER_TOOLCHAIN, UNKNOWN_BUILD, BUILDS_COUNT };
 
 struct copy_shifts {
@@ -352,7 +353,8 @@ struct ks_lines ks_circumstances_of(const struct ks_comparison *comparison)
     note_tags(comparison, &notes);
     note_sources(comparison, &notes);
 
-    /* What --by varies is expected to differ, and with a backend its device and toolchain. */
+    /* The key of --by is expected to differ, and so are the device and toolchain of another
+     * backend. */
     if (is_two_files) {
         note_changes(comparison, KS_ON_HOST, &notes);
     }

@@ -45,7 +45,7 @@ struct ks_comparison {
     size_t counts[KS_VERDICT_COUNT];
 };
 
-/* Each refuses input in which nothing can be paired. `baseline` may be NULL. */
+/* Each matcher refuses input in which nothing can be paired. `baseline` may be NULL. */
 enum ks_status ks_match_files(struct ks_comparison *comparison, const struct ks_series_set *before,
                               const char *before_path, const struct ks_series_set *after,
                               const char *after_path, struct ks_message *error);
@@ -66,13 +66,13 @@ enum ks_status ks_comparison_judge(struct ks_comparison *comparison, struct ks_m
 /* The pairs that are broken, missing or slower. */
 size_t ks_regression_count(const struct ks_comparison *comparison);
 
-/* Of a whole comparison. One that is no gate has merely compared. */
+/* The conclusion of a whole comparison. A comparison that is no gate is just KS_COMPARED. */
 enum ks_conclusion { KS_COMPARED, KS_NO_REGRESSION, KS_INCONCLUSIVE, KS_REGRESSION };
 
 enum ks_conclusion ks_conclusion_of(const struct ks_comparison *comparison);
 
 /* Where the true speedup lies, from the test that gave the verdict. Both ends are NAN if there are
- * too few rounds, and they are 0 and INFINITY if the noise leaves them open. */
+ * too few rounds, and they are 0 and INFINITY if the noise leaves the interval open. */
 struct ks_interval {
     double low;
     double high;
@@ -80,7 +80,7 @@ struct ks_interval {
 
 struct ks_interval ks_pair_interval(const struct ks_pair *pair);
 
-/* The side that names a pair: the new one, if there is one. */
+/* The side that names a pair: `after` if the pair has it, and otherwise `before`. */
 static inline const struct ks_series *ks_pair_subject(const struct ks_pair *pair)
 {
     return pair->after != NULL ? pair->after : pair->before;

@@ -1,5 +1,5 @@
 /* A judged comparison as a file. Each form has a signature, which stands in its first bytes and in
- * those of no other kind of file. */
+ * the first bytes of no other kind of file. */
 #ifndef KS_COMPARE_FORMS_H
 #define KS_COMPARE_FORMS_H
 
@@ -15,7 +15,8 @@ enum ks_status ks_pairs_write_csv(const struct ks_comparison *comparison,
                                   struct ks_csv_writer *writer, struct ks_message *error);
 void ks_pairs_write_json(const struct ks_comparison *comparison, FILE *stream);
 
-/* These give the worst pairs: as many as fit a comment on GitHub, and as a browser shows at once. */
+/* These two write the worst pairs: as many as fit a comment on GitHub, or as a browser shows at
+ * once. */
 void ks_pairs_write_markdown(const struct ks_comparison *comparison, FILE *stream);
 void ks_pairs_write_page(const struct ks_comparison *comparison, FILE *stream);
 

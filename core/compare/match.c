@@ -1,8 +1,8 @@
 /* Pairs the series of two files that have the same identity. */
 #include "core/compare/comparison.h"
 
-/* A series is held against the likest that is still free. Those that share nothing are paired off
- * last, since a scheduler gives a job whichever node is free. */
+/* A series is paired with the most similar series that is still free. Series that share neither
+ * host nor device are still paired, last, since a scheduler gives a job whichever node is free. */
 static const struct likeness {
     bool has_host;
     bool has_device;

@@ -4,7 +4,8 @@
 #include "core/csv/markup.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. A list takes no further line once the
- * text has reached its end below, which leaves room for the longest line and the closing ones. */
+ * text has reached that list's END_OF limit, which leaves room for the longest line and the closing
+ * lines. */
 enum { LONGEST_TEXT = 400, END_OF_NOTES = 12000, END_OF_SIDES = 24000, END_OF_PAIRS = 56000 };
 
 struct comment {

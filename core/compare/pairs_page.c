@@ -32,13 +32,14 @@ static const char style[] =
     "@media(max-width:55rem){.row{grid-template-columns:1fr}.row>div{padding:.1rem 0}"
     ".axis>div{display:none}}\n";
 
-/* Logarithmic, from 1 / reach to reach. */
+/* The axis is logarithmic, from 1 / reach to reach. */
 struct axis {
     double reach;
     double ticks[5];
 };
 
-/* Holds every speedup. A wide interval may double the room, but not flatten the other rows. */
+/* The axis holds every speedup. A wide interval may double its reach, but no more, so that the
+ * other rows stay readable. */
 static struct axis axis_for(const struct ks_summary *summary, const struct ks_interval *intervals,
                             size_t count)
 {

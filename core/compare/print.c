@@ -47,7 +47,7 @@ static void add_change(struct ks_grid *grid, const struct ks_pair_words *words)
     ks_grid_add(grid, KS_LEFT, words->case_text);
 }
 
-/* Returns the number that did not fit. */
+/* Returns the number of changes that did not fit. */
 static size_t print_changes(const struct ks_summary *summary, FILE *stream)
 {
     const struct ks_comparison *comparison = summary->comparison;

@@ -6,11 +6,11 @@
 #include "core/util/statistics.h"
 
 enum {
-    ROUNDS_PER_TRIM = 8, /* one in so many is set aside at each end; more costs too much power */
+    ROUNDS_PER_TRIM = 8, /* one round in so many is trimmed at each end; more loses power */
     TESTS_PER_BORROWED_DEGREE = 4,
     MOST_BORROWED_DEGREES = 20,
     MOST_FRACTION_TERMS = 300,
-    MARGIN_STEPS = 22 /* for five digits */
+    MARGIN_STEPS = 22 /* bisections, enough for five digits */
 };
 
 /* Rounds that agree to the last digit show a coarse timer, not a machine without noise. */
@@ -112,7 +112,7 @@ struct common_noise {
     double freedom;
 };
 
-/* The mean and the variance of log(sample variance / true variance), by their series. */
+/* The mean and the variance of log(sample variance / true variance), by series expansion. */
 static double log_bias(double freedom)
 {
     return -1 / freedom - 1 / (3 * freedom * freedom);
@@ -158,7 +158,8 @@ static double p_value_of(const struct ks_test *test, double shift)
         return own;
     }
 
-    /* The others may show that a case was quiet by luck, but never excuse the noise it has. */
+    /* The other cases may show that a case was quiet by luck, but they never lower its own
+     * noise. */
     const double freedom = test->freedom + test->common_freedom;
     const double blend =
         (test->variance * test->freedom + test->common_variance * test->common_freedom) / freedom;

@@ -20,7 +20,7 @@ struct ks_test {
     size_t family_count;
 };
 
-/* Each reorders its values, of which there are at least KS_LEAST_ROUNDS. */
+/* Each function reorders its values, and needs at least KS_LEAST_ROUNDS of them. */
 struct ks_test ks_test_paired(double *differences, size_t count);
 struct ks_test ks_test_unpaired(double *before_times, size_t before_count, double *after_times,
                                 size_t after_count);
@@ -28,8 +28,8 @@ struct ks_test ks_test_unpaired(double *before_times, size_t before_count, doubl
 /* Sets the p-values of a family of tests, and reorders the pointers. */
 void ks_tests_judge(struct ks_test **tests, size_t count);
 
-/* How far the true shift may lie from that of a judged test. All of a family's margins hold at
- * once, but for a chance of `error_rate`. */
+/* How far the true shift may lie from the shift of a judged test. All of a family's margins hold at
+ * once, except with probability `error_rate`. */
 double ks_test_margin(const struct ks_test *test, double error_rate);
 
 /* The probability that Student's t with so many degrees of freedom lies beyond +-`t`. */

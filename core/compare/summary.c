@@ -10,7 +10,7 @@ struct tally {
     const char *before_label;
     const char *after_label;
     size_t counts[KS_VERDICT_COUNT];
-    size_t untimed; /* those of `same` that are ok on neither side */
+    size_t untimed; /* pairs of `same` that are ok on neither side */
     size_t timed;
     double log_speedup;
 };
@@ -78,7 +78,7 @@ static enum ks_unit unit_of(const struct ks_series *series, const struct ks_seri
     return timed != NULL ? ks_series_unit(timed) : KS_GB_PER_S;
 }
 
-/* `12.3 -> 15.1 GFLOP/s`. Both sides have one unit, so flops on one side alone give GB/s. */
+/* `12.3 -> 15.1 GFLOP/s`. Both sides share a unit, which is GB/s if only one side counts flops. */
 static const char *spell_rates(struct ks_arena *arena, const struct ks_pair *pair)
 {
     const enum ks_unit first = unit_of(pair->before, pair->after);
@@ -161,7 +161,8 @@ static void list_sides(struct ks_summary *summary)
 
 /* ---- The changes --------------------------------------------------------------------------- */
 
-/* By verdict; within one, the slowest first, but the fastest first among the `faster`. */
+/* Sorts by verdict, and within a verdict the slowest first; among the `faster`, the fastest come
+ * first. */
 static int by_worst_change(const void *left, const void *right)
 {
     const struct ks_pair *first = *(const struct ks_pair *const *)left;
@@ -178,7 +179,8 @@ static int by_worst_change(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-/* The case, with what its text leaves out: a default that --by compares, a host among several. */
+/* Spells the case, and adds what its text leaves out: a default value that --by compares, or the
+ * host if there are several. */
 static const char *spell_case(const struct ks_comparison *comparison, const struct ks_pair *pair)
 {
     struct ks_arena *arena = comparison->arena;
@@ -222,7 +224,7 @@ struct ks_pair_words ks_spell_pair(const struct ks_comparison *comparison,
     };
 }
 
-/* Rounded outwards, so that an interval that holds 1 is seen to. */
+/* The ends are rounded outwards, so that an interval that holds 1 is printed as holding it. */
 const char *ks_spell_interval(struct ks_arena *arena, struct ks_interval interval)
 {
     const double low = floor(interval.low * 100) / 100;
@@ -261,8 +263,8 @@ static void advise(const struct ks_comparison *comparison, struct ks_lines *advi
             advice,
             ks_arena_format(
                 arena,
-                "%zu unsure: with fewer than %d rounds on a side, only a factor of two is a "
-                "verdict. Measure both sides again with --set rounds=%zu.",
+                "%zu unsure: with fewer than %d rounds on a side, only a change of 2x or more can "
+                "be confirmed. Measure both sides again with --set rounds=%zu.",
                 too_few, KS_LEAST_ROUNDS, rounds));
     }
     if (too_noisy > 0) {
@@ -275,12 +277,13 @@ static void advise(const struct ks_comparison *comparison, struct ks_lines *advi
                 too_noisy, rounds));
     }
     if (comparison->unpaired_count > 0) {
-        ks_lines_add(advice, ks_arena_format(arena, "%zu left out: no partner differs in %s alone.",
-                                             comparison->unpaired_count, comparison->key));
+        ks_lines_add(advice, ks_arena_format(
+                                 arena, "%zu left out: no other case differs from them only in %s.",
+                                 comparison->unpaired_count, comparison->key));
     }
 }
 
-/* With --by, a baseline stands in many pairs, and `seen` has it counted once. */
+/* With --by, a baseline stands in many pairs, and `seen` makes it count only once. */
 static void count_warnings(struct ks_arena *arena, struct ks_map *seen,
                            const struct ks_series *series, struct ks_warning_tally *tally)
 {

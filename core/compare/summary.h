@@ -11,7 +11,7 @@ struct ks_lines {
     size_t count;
 };
 
-/* A line may hold a file's name, which can be any bytes. */
+/* The text is tamed, since a line may hold a file's name, which can be any bytes. */
 static inline void ks_lines_add(struct ks_lines *lines, const char *text)
 {
     const char *line = ks_tame(ks_arena_copy(lines->arena, text), "");
@@ -39,7 +39,7 @@ struct ks_summary {
     const char *before_heading; /* `old`, or with --by `baseline` */
     const char *after_heading;
     const struct ks_pair **pairs; /* all, worst first */
-    size_t change_count;          /* the first so many are not `same` */
+    size_t change_count;          /* this many pairs at the start are not `same` */
     struct ks_side *sides;        /* worst first; none between two files */
     size_t side_count;
 };

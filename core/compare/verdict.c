@@ -17,10 +17,11 @@ static const double error_rate = 0.05;
 /* A change of this factor needs no statistics. */
 static const double plain_factor = 2;
 
-/* So that exactly 5% is not beyond 5%, and exactly twice is twice. */
+/* This slack for rounding keeps exactly 5% from being beyond 5%, and lets exactly twice count as
+ * twice. */
 static const double rounding = 1e-9;
 
-/* An interval that reaches beyond this factor has no end worth a number. */
+/* An interval that reaches beyond this factor is reported as open at that end. */
 static const double endless_factor = 1e6;
 
 void ks_comparison_add(struct ks_comparison *comparison, const struct ks_series *before,

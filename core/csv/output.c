@@ -36,8 +36,8 @@ static bool is_same_file(const struct stat *first, const struct stat *second)
     return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
 }
 
-/* Copies a file that has lost its last name, and would vanish on closing. `path` is a template for
- * mkstemp. */
+/* Copies a file that has been deleted while open, and would vanish on closing. `path` is a template
+ * for mkstemp. */
 static bool rescue(const struct ks_output *output, const struct stat *file, char *path)
 {
     struct ks_message ignored;

@@ -31,7 +31,7 @@ struct ks_output {
 enum ks_status ks_output_open(struct ks_output *output, const char *path, enum ks_existing existing,
                               char *const *inputs, size_t input_count, struct ks_message *error);
 
-/* An output that is nothing but its `copy`. It needs no closing. */
+/* An output that writes only to its `copy`, and to no file. It needs no closing. */
 static inline struct ks_output ks_output_into(FILE *copy)
 {
     return (struct ks_output){.path = "", .descriptor = -1, .copy = copy};

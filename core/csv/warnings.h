@@ -39,7 +39,7 @@ void ks_warnings_explain(unsigned warnings, const char *indent, FILE *stream);
 
 /* Start with zeros. */
 struct ks_warning_tally {
-    uint64_t warned; /* the sets that were not empty */
+    uint64_t warned; /* how many of the counted sets had a warning */
     uint64_t counts[KS_WARNING_COUNT];
 };
 

@@ -4,7 +4,7 @@
 
 #include "core/csv/output.h"
 
-enum { KS_CSV_DIGITS = 6 }; /* significant, of a measured figure */
+enum { KS_CSV_DIGITS = 6 }; /* the significant digits of a measured figure */
 
 enum ks_csv_style {
     KS_CSV_PLAIN,
@@ -24,9 +24,9 @@ struct ks_csv_writer {
 enum ks_status ks_csv_style_parse(const char *name, enum ks_csv_style *style,
                                   struct ks_message *error);
 
-/* Whether `text` is written behind an apostrophe: a spreadsheet would take it for a formula, or it
- * is such a text behind apostrophes of its own. A reader drops a leading apostrophe exactly where
- * this holds for the rest. */
+/* Whether `text` is written with an apostrophe before it. That is so if a spreadsheet would take it
+ * for a formula, or would do so without its own leading apostrophes. A reader drops a leading
+ * apostrophe exactly where this holds for the rest of the cell. */
 bool ks_csv_is_guarded(const char *text);
 
 /* Each adds a cell to the row. A number that is not finite gives an empty cell. */

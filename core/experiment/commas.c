@@ -28,7 +28,7 @@ static void warn(const struct ks_value *place, const char *text, FILE *notes)
     fprintf(notes, "runner: warning: %s\n", ks_tame(note.text, ""));
 }
 
-/* `16,5KiB` is a valid list, but hardly the one that was meant. */
+/* `16,5KiB` is a valid list, but the user hardly meant a list. */
 static bool has_decimal_comma(const char *before, const char *after)
 {
     return is_bare(before) && strlen(before) <= 3 &&
@@ -60,8 +60,9 @@ static size_t count_groups(const struct ks_value *first, const struct ks_value *
     return count;
 }
 
-/* Nobody lists `024`, and a list is seldom by chance a multiple of 1024, as `262,144` is. Failing
- * those, a list that stands alone is odd if it leaps over tenfold, and not between powers of two. */
+/* Nobody lists `024`, and a list seldom joins into a multiple of 1024 by chance, as `262,144` does.
+ * Without either sign, a list that stands alone is suspect if one value is over ten times the one
+ * before, unless both are powers of two. */
 static bool is_one_number(const struct ks_value *first, size_t count, const struct ks_value *end)
 {
     bool stands_alone = !first->is_tight && is_bare(first->text) &&

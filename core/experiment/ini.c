@@ -11,8 +11,8 @@
 #include "core/util/text.h"
 
 /* Control characters are refused in a file, so these two are free to guard text from inih. */
-#define EDGE      "\1" /* around each piece, whose outer spaces it would strip */
-#define SEMICOLON '\2' /* for one in quotes, which it would take for a comment */
+#define EDGE      "\1" /* around each piece, whose outer spaces inih would strip */
+#define SEMICOLON '\2' /* stands for a `;` in quotes, which inih would take for a comment */
 
 enum { LONGEST_KEY = 128, PIECE_BYTES = 48 };
 
@@ -26,8 +26,8 @@ struct reader {
     size_t value_bytes;
     struct ks_section *section;
     struct ks_entry *entry;
-    struct ks_map headers; /* by name in lower case, to the line of each */
-    struct ks_map keys;    /* of this section, likewise */
+    struct ks_map headers; /* from each section's name, in lower case, to its line */
+    struct ks_map keys;    /* from each key of this section to its line */
     enum ks_status status;
     struct ks_message *error;
 };
@@ -115,7 +115,7 @@ static enum ks_status start_section(struct reader *reader, char *header)
     struct ks_source *source = reader->source;
     char *end = strchr(header, ']');
 
-    /* A name may hold brackets: it ends at the first that only a comment follows. */
+    /* A name may hold brackets: it ends at the first `]` that nothing but a comment follows. */
     while (end != NULL && strchr(";#", end[1 + strspn(end + 1, " \t")]) == NULL) {
         end = strchr(end + 1, ']');
     }
@@ -175,7 +175,7 @@ static bool is_key_line(const struct reader *reader, const char *text, bool is_i
            (colon != NULL && (colon[1] == '\0' || isspace((unsigned char)colon[1])));
 }
 
-/* Takes one physical line. What inih must see of it is left in `key` and `reader->unsent`. */
+/* Takes one physical line. The parts that inih must see are left in `key` and `reader->unsent`. */
 static enum ks_status take_line(struct reader *reader, const char **key)
 {
     char *line = next_line(reader);
@@ -212,7 +212,8 @@ static enum ks_status take_line(struct reader *reader, const char **key)
     return KS_OK;
 }
 
-/* inih's fgets. A piece goes as `KEY=...` or, to continue that key, as an indented line. */
+/* inih calls this in place of fgets. A piece is sent as `KEY=...` or, to continue that key, as an
+ * indented line. */
 static char *send_piece(char *buffer, int capacity, void *context)
 {
     struct reader *reader = context;

@@ -82,7 +82,7 @@ static const char *read_inputs(const char *text, struct ks_measuring *measuring)
                : "is not a count from 1 to the limit of 256";
 }
 
-/* `5m` would be a count of millions, which is past the limit and so is not taken for one. */
+/* `5m` would mean five million, which is past the limit and so is not taken for a count. */
 static const char *read_budget(const char *text, struct ks_measuring *measuring)
 {
     struct ks_budget *budget = &measuring->budget;
@@ -99,7 +99,7 @@ static const char *read_budget(const char *text, struct ks_measuring *measuring)
                : "is not a count from 1 to 999999, a time such as 90s, 5min or 2h, all or none";
 }
 
-/* A search needs many brief looks. Its finals are what add up to a precise figure. */
+/* A search needs many brief measurements. Its finals then give the precise figure. */
 static const char TUNING_MAX_TIME[] = "0.05s";
 
 enum kind { WORDS, EXTENT, MEASURING };
@@ -130,7 +130,7 @@ static const struct key {
     {"budget", MEASURING, "none", read_budget},
 };
 
-/* NULL for a workload's parameter or a backend's option. */
+/* Returns NULL for a workload's parameter or a backend's option. */
 static const struct key *find_key(const char *name)
 {
     for (size_t index = 0; index < KS_COUNT(keys); index++) {
@@ -316,7 +316,8 @@ const char *ks_measuring_text(struct ks_arena *arena, const struct ks_measuring 
         measuring->repeat == 0 ? "auto" : ks_arena_format(arena, "%" PRIu64, measuring->repeat),
         measuring->scale_repeat ? "yes" : "no", measuring->seed);
 
-    /* These two are left out at their defaults, so that files without them still resume. */
+    /* `inputs` and `warmup` are left out at their defaults, so that files without them still
+     * resume. */
     if (measuring->inputs > 1) {
         text = ks_arena_format(arena, "%s inputs=%" PRIu64, text, measuring->inputs);
     }

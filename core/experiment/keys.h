@@ -1,4 +1,4 @@
-/* The keys of an experiment: which exist, and how the measuring ones are read. */
+/* The keys of an experiment: which exist, and how the measuring keys are read. */
 #ifndef KS_EXPERIMENT_KEYS_H
 #define KS_EXPERIMENT_KEYS_H
 
@@ -25,7 +25,7 @@ struct ks_measuring {
 };
 
 /* Refuses unknown keys, keys without a value and lists where one value belongs, and replaces each
- * range by its values. `notes` hears of a likely slip; it may be NULL. */
+ * range by its values. Warnings of likely slips go to `notes`, which may be NULL. */
 enum ks_status ks_keys_understand(struct ks_source *source, FILE *notes, struct ks_message *error);
 
 /* `budget` is how many more values ranges may give. */
@@ -37,7 +37,7 @@ enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, 
 bool ks_key_is_option(const char *key);
 bool ks_key_is_parameter(const char *key);
 
-/* The one of `size`, `elements` and `shape` that the section has, or NULL. */
+/* The section's entry for `size`, `elements` or `shape`, or NULL. */
 struct ks_entry *ks_section_extent(const struct ks_section *section);
 
 /* Reads the measuring keys that are in force in `section`. */

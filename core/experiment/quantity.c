@@ -32,8 +32,8 @@ static const struct scale second_scales[] = {
 static const struct scale percent_scales[] = {{"%", 0.01L}, {NULL, 0}};
 static const struct scale no_scales[] = {{"", 1}, {NULL, 0}};
 
-/* Copies in lower case, without spaces. One between two digits stays, and is refused later: `1 2`
- * is a list that lacks its comma, not 12. */
+/* Copies in lower case, without spaces. A space between two digits stays, and is refused later:
+ * `1 2` is a list that lacks its comma, not 12. */
 static void squeeze(const char *text, char squeezed[LONGEST_TEXT + 1])
 {
     size_t length = 0;
@@ -49,7 +49,7 @@ static void squeeze(const char *text, char squeezed[LONGEST_TEXT + 1])
     squeezed[*text == '\0' ? length : 0] = '\0';
 }
 
-/* A number and one of `scales`, from squeezed text. */
+/* Parses a number and a unit of `scales`, from squeezed text. */
 static bool parse_scaled(const char *text, const struct scale *scales, long double *value)
 {
     char *end = NULL;
@@ -89,7 +89,7 @@ const char *ks_parse_amount(const char *text, enum ks_quantity unit, uint64_t *a
         return TOO_LARGE;
     }
 
-    /* `1,024` and `1.000` would otherwise pass for 1 and 24, and for 1. */
+    /* Without this check, `1,024` would pass for the list 1, 24, and `1.000` for 1. */
     if ((squeezed[0] == '0' && isdigit((unsigned char)squeezed[1])) ||
         (strchr(squeezed, '.') != NULL && squeezed[strspn(squeezed, DIGITS ".")] == '\0')) {
         return "is not a plain whole number; write it without separators or leading zeros";
@@ -181,7 +181,7 @@ static const char *count_by_factor(const char *factor, struct ks_range *range)
         return "is endless: its factor must be above 1, and its start above 0";
     }
 
-    /* The half admits a last value that only rounding brings within the range. */
+    /* Adding 0.5 admits a last value that only rounding brings within the range. */
     const long double end = (long double)range->last + 0.5L;
     const long double steps = floorl(logl(end / (long double)range->first) / logl(range->factor));
 
@@ -204,7 +204,7 @@ const char *ks_parse_range(const char *text, enum ks_quantity unit, struct ks_ra
     char *sign = dots != NULL ? strpbrk(dots, "*+") : NULL;
 
     while (sign != NULL && sign[-1] == 'e' && isdigit((unsigned char)sign[-2])) {
-        sign = strpbrk(sign + 1, "*+"); /* that of an exponent, as in 1e+6 */
+        sign = strpbrk(sign + 1, "*+"); /* skips the sign of an exponent, as in 1e+6 */
     }
     if (sign == NULL) {
         return "needs a step: A..B *FACTOR, or A..B +STEP";

@@ -12,13 +12,13 @@ enum ks_quantity {
     KS_COUNTS /* `4Ki` is binary, `4K` decimal */
 };
 
-/* Also `2^21` and `1e6`. The result is at most INT64_MAX. */
+/* Also takes `2^21` and `1e6`. The result is at most INT64_MAX. */
 const char *ks_parse_amount(const char *text, enum ks_quantity unit, uint64_t *amount);
 
-/* `0.25s`, `250ms`, `2min`; a bare number is seconds. Above 0. */
+/* Takes `0.25s`, `250ms` or `2min`; a bare number is seconds. The time must be above 0. */
 const char *ks_parse_seconds(const char *text, double *seconds);
 
-/* Whether it is a time of 0, such as `0` or `0ms`. */
+/* Whether the text is a time of 0, such as `0` or `0ms`. */
 bool ks_is_no_time(const char *text);
 
 /* `1%` gives 0.01. */

@@ -97,7 +97,7 @@ enum ks_status ks_entry_need_value(const struct ks_entry *entry, struct ks_messa
                                   : ks_fail_at(error, entry, "'%s' has no value", entry->key);
 }
 
-/* Each name once: `runner machine` repeats its sections for each device. */
+/* Lists each name once, since `runner machine` repeats its sections for each device. */
 static struct ks_message list_sections(const struct ks_source *source)
 {
     struct ks_message names = {""};

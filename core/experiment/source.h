@@ -17,10 +17,10 @@ struct ks_value {
     const char *file; /* NULL for `--set` */
     uint32_t line;
     bool is_tight;         /* it follows a comma, with no space or quote on either side */
-    bool is_valid;         /* for some workload or backend within its reach */
+    bool is_valid;         /* for some workload or backend that it applies to */
     bool is_wanted;        /* in force somewhere, and expected to give a case */
-    bool is_used;          /* it gave one */
-    const char *objection; /* the last reason why not */
+    bool is_used;          /* the value gave a case */
+    const char *objection; /* the latest reason why it was invalid or gave no case */
 };
 
 struct ks_entry {
@@ -54,7 +54,8 @@ struct ks_source {
     /* For `runner tune`: every tunable is in `best_of`, and is `all` unless it is given. */
     bool is_tuning;
 
-    /* What `workload` may name: the built-in ones and, once they are read, the kernel files. */
+    /* What `workload` may name: the built-in workloads and, once they are read, the kernel
+     * files. */
     const struct ks_workload **workloads;
     size_t workload_count;
 };
@@ -62,7 +63,7 @@ struct ks_source {
 /* The entry with this key in any letter case, or NULL. */
 struct ks_entry *ks_section_entry(const struct ks_section *section, const char *key);
 
-/* Adds an empty entry, whose address holds until the section gets another. */
+/* Adds an empty entry, whose address is valid until the section gets another entry. */
 struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *section, const char *key,
                                 const char *file, uint32_t line);
 
@@ -73,7 +74,8 @@ void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const cha
 /* Fails if the entry's list is empty. */
 enum ks_status ks_entry_need_value(const struct ks_entry *entry, struct ks_message *error);
 
-/* `path` as it can be opened: one that stands in a file is relative to that file. */
+/* Returns a path that can be opened. A relative `path` that stands in `file` is relative to that
+ * file. */
 const char *ks_locate(struct ks_arena *arena, const char *file, const char *path);
 
 /* Takes the argument of one `--set`. A key that is set again replaces its earlier values. */
@@ -88,7 +90,7 @@ enum ks_status ks_source_select(const struct ks_source *source, const char *patt
 __attribute__((format(printf, 4, 5))) void ks_say_at(struct ks_message *error, const char *file,
                                                      uint32_t line, const char *format, ...);
 
-/* Fails at anything that has a `file` and a `line`. */
+/* Fails with the position of `place`, which is any struct with a `file` and a `line`. */
 #define ks_fail_at(error, place, ...)                                                              \
     (ks_say_at(error, (place)->file, (place)->line, __VA_ARGS__), KS_FAILED)
 

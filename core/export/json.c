@@ -1,4 +1,4 @@
-/* Google Benchmark's JSON, as github-action-benchmark and Bencher read it. They know neither
+/* Google Benchmark's JSON, as github-action-benchmark and Bencher read it. Those tools know neither
  * repetitions nor errors: each entry is one point on a dashboard, and a failure would be a time of
  * 0. So a case has one entry, and failures have a list of their own. */
 #include <math.h>
@@ -16,7 +16,8 @@ static void set_real(json_t *object, const char *key, double value)
     }
 }
 
-/* Digits that no integer or double spells just so, such as `007`, stay text. */
+/* Digits that JSON cannot spell the same way, such as `007`, stay text, except in the fixed
+ * columns. */
 static json_t *value_of(const struct ks_layout_cell *cell, bool is_fixed)
 {
     json_t *number = cell->is_number ? json_loads(cell->text, JSON_DECODE_ANY, NULL) : NULL;
@@ -47,7 +48,8 @@ static enum ks_status add_columns(json_t *entry, struct ks_layout *layout, const
     return KS_OK;
 }
 
-/* A dashboard follows a name over time, so the host is in it only where it has to be. */
+/* A dashboard follows a name over time, so the name has the host only if the case ran in several
+ * places. */
 static json_t *name_of(const struct ks_series *series)
 {
     const bool is_alone = series->is_first_host && series->other_host == NULL;
@@ -102,7 +104,7 @@ static void fill_failure(json_t *entry, const struct ks_series *series)
     ks_json_set(entry, "host", json_string(series->on[KS_ON_HOST]));
 }
 
-/* An entry at a time, since a file may have 400,000. */
+/* Writes an entry at a time, since a file may have 400,000 entries. */
 static enum ks_status write_list(const struct ks_series_set *set, bool of_ok_cases,
                                  struct ks_layout *layout, FILE *stream, struct ks_message *error)
 {
@@ -138,7 +140,8 @@ enum ks_status ks_export_json(struct ks_report *report, FILE *stream, struct ks_
     struct ks_layout layout = {.arena = report->arena};
     struct ks_label started;
 
-    /* Bencher insists on `caches`. The column `machine` has them, for each host. */
+    /* Bencher insists on `caches`, which stays empty: the column `machine` has each host's
+     * caches. */
     json_t *context = json_pack("{ss ss ss s[]}", "executable", "ksweep report", "date",
                                 ks_row_started(first->row, &started), "host_name",
                                 first->on[KS_ON_HOST], "caches");

@@ -41,7 +41,8 @@ struct list {
     struct ks_map seen;
 };
 
-/* An item stands once. Its first word is ours, so that no text of the user's begins a line. */
+/* Each item is written once. It starts with our own markup, so that no text of the user's begins a
+ * line. */
 static void add_item(const struct document *document, struct list *list, const char *bold,
                      const char *text)
 {
@@ -113,7 +114,7 @@ static void write_findings(const struct document *document, const struct ks_expe
 
 /* ---- Tables -------------------------------------------------------------------------------- */
 
-/* What tells the cases of a block apart, those that failed too. */
+/* The dimensions that tell the cases of a block apart, including the cases that failed. */
 static ks_dimensions telling_dimensions(const struct ks_block *block)
 {
     ks_dimensions telling = (ks_varying(block, block->points) & ~KS_BIT(KS_BY_HOST)) |
@@ -161,7 +162,8 @@ static void write_row(struct document *document, const struct ks_block *block,
     fputc('\n', document->stream);
 }
 
-/* As much goes across as fits: a backend with its options and its host, the backend, or nothing. */
+/* Chooses the most dimensions that fit across the table: the backend with its options and its host,
+ * the backend alone, or nothing. */
 static ks_dimensions choose_across(struct ks_arena *arena, const struct ks_block *block,
                                    ks_dimensions telling)
 {

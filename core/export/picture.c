@@ -30,7 +30,8 @@ struct panel {
 };
 
 /* The bytes of the first line: up to a line break or the last space that fits and follows no
- * number, or else as many characters as fit. Those of three bytes or more are mostly twice as wide. */
+ * number, or else as many characters as fit. Characters of three bytes or more are mostly twice as
+ * wide. */
 static size_t line_length(const char *text, size_t most_letters)
 {
     size_t length = 0;
@@ -68,7 +69,7 @@ static double write_text(struct ks_arena *arena, const char *text, const char *s
     return (double)(LINE_HEIGHT * count);
 }
 
-/* Returns its height. A chart that is wider than the others shrinks. */
+/* Returns the panel's height. A chart that is wider than the others shrinks. */
 static double write_panel(struct ks_arena *arena, const struct panel *panel, FILE *svg)
 {
     const struct ks_chart *chart = panel->chart;
@@ -88,7 +89,7 @@ static double write_panel(struct ks_arena *arena, const struct panel *panel, FIL
     return y + height;
 }
 
-/* Returns their height. */
+/* Returns the total height. */
 static double write_panels(struct ks_arena *arena, const struct panel *panels, size_t count,
                            size_t columns, FILE *svg)
 {

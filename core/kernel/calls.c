@@ -34,7 +34,7 @@ static enum ks_status read_argument(struct ks_reader *reader, struct ks_value va
         reader->arena, &kernel->names, &value, &argument->value, reader->error);
 }
 
-/* The list of a key that may be absent. */
+/* Reads a key's list of at most `limit` values. An absent key gives an empty list. */
 static enum ks_status read_at_most(struct ks_reader *reader, const struct ks_section *section,
                                    const char *key, size_t limit, struct ks_entry *list)
 {
@@ -91,7 +91,8 @@ static enum ks_status read_geometry(struct ks_reader *reader, const struct ks_se
     return KS_OK;
 }
 
-/* `code` is what it may be compiled from, and `function` its default. */
+/* `code` holds the sources that the call may be compiled from, and `function` is its default
+ * name. */
 static enum ks_status read_call(struct ks_reader *reader, const struct ks_section *section,
                                 const struct ks_code *code, const char *function,
                                 struct ks_call_spec *call)
@@ -215,7 +216,7 @@ enum ks_status ks_read_reference(struct ks_reader *reader, const struct ks_secti
         }
     }
 
-    /* With no geometry, the reference in the kernel's own sources can only be the one in C. */
+    /* A reference with no geometry can only be in C, so the kernel's other sources are dropped. */
     memcpy(code, kernel->code, sizeof kernel->code);
     if (code[KS_LANGUAGE_C].path != NULL && ks_section_entry(section, "grid") == NULL &&
         ks_section_entry(section, "groups") == NULL) {

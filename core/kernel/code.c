@@ -1,5 +1,5 @@
-/* The files that a kernel file names, and their digests. A source's digest covers what it includes,
- * as far as that lies beside it or in a folder that its flags name. */
+/* The files that a kernel file names, and their digests. A source's digest covers the files that it
+ * includes, if they lie beside it or in a folder that its flags name. */
 #include <errno.h>
 #include <glob.h>
 #include <limits.h>
@@ -20,7 +20,7 @@ struct digestion {
     uint64_t digest;
 };
 
-/* The flags that take a folder. All but the last are searched for headers. */
+/* The flags that take a folder. The compiler searches all but -L for headers. */
 static const char *const folder_flags[] = {"-I", "-isystem", "-iquote", "-idirafter", "-L"};
 
 /* What follows such a flag in `word`, or NULL. */
@@ -41,7 +41,8 @@ static bool is_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-/* Absolute, since workers and compilers get it. A link keeps its name, and so its ending. */
+/* The path is absolute, since workers and compilers get it. A link is not resolved, so it keeps its
+ * name and ending. */
 static const char *beside_kernel_file(struct ks_reader *reader, const char *path)
 {
     return ks_locate(reader->arena, reader->kernel->sources.path, path);
@@ -94,7 +95,7 @@ static void add_path(struct digestion *digestion, const char *path)
     }
 }
 
-/* For an #include of a macro, which could name any of them. */
+/* An #include of a macro could name any source beside the includer, so all of them are added. */
 static void add_neighbours(struct digestion *digestion, const char *includer)
 {
     struct ks_arena *arena = digestion->reader->arena;
@@ -126,7 +127,7 @@ static void add_header(struct digestion *digestion, const char *includer, const 
     }
 }
 
-/* A macro that spells a file's name may be included too. */
+/* A file whose name a macro spells may be included too. */
 static void follow_line(struct digestion *digestion, const char *includer, const char *line)
 {
     const char *sign = strchr(line, '#');
@@ -144,7 +145,7 @@ static void follow_line(struct digestion *digestion, const char *includer, const
     }
 }
 
-/* By its size and time, since it may be large. */
+/* A library is digested by its size and time, since it may be large. */
 static void digest_library(struct digestion *digestion, const char *name)
 {
     const struct ks_code *code = digestion->code;
@@ -220,7 +221,7 @@ enum ks_status ks_read_flags(struct ks_reader *reader, const struct ks_entry *en
             return ks_refuse(reader, entry, "'%s' is past the limit of 256 flags", entry->spelling);
         }
 
-        /* Paths among them are relative to the kernel file, like all others. */
+        /* Paths among the flags are relative to the kernel file, like all other paths. */
         if (folder_in(word) != NULL) {
             const int length = (int)(folder_in(word) - word);
             const char *folder =

@@ -16,10 +16,10 @@ struct ks_names {
 };
 
 struct ks_expression {
-    const char *text; /* NULL for one that was not given */
+    const char *text; /* NULL if the expression was not given */
     const char *file;
     uint32_t line;
-    uint64_t tunables; /* a bit for each that it reads */
+    uint64_t tunables; /* a bit for each tunable that it reads */
     const struct ks_node *root;
     const struct ks_names *names;
 };
@@ -35,8 +35,9 @@ enum ks_status ks_expression_value(const struct ks_expression *expression,
                                    const struct ks_problem *problem, int64_t *value,
                                    struct ks_message *error);
 
-/* The same two for a scalar argument, which as in C may have fractions. For a float dtype, a division of
- * integers that leaves a remainder is refused, since 1/3 was hardly meant to be 0. */
+/* The same parsing and evaluation for a scalar argument, which as in C may have fractions. For a
+ * float dtype, a division of integers that leaves a remainder is refused, since 1/3 was hardly
+ * meant to be 0. */
 enum ks_status ks_expression_parse_scalar(struct ks_arena *arena, const struct ks_names *names,
                                           const struct ks_value *value,
                                           struct ks_expression *expression,

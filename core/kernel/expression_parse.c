@@ -1,4 +1,5 @@
-/* Precedence climbing. The first failure sticks to the parser and ends the text. */
+/* The parser uses precedence climbing. It keeps its first failure, and skips the rest of the
+ * text. */
 #include <ctype.h>
 #include <errno.h>
 #include <strings.h>
@@ -17,7 +18,7 @@ struct parser {
     bool takes_fractions;
 };
 
-/* A sign comes before any that it starts with. */
+/* A sign must come before any shorter sign that it starts with, as `<<` does before `<`. */
 static const struct infix {
     const char *sign;
     int precedence;
@@ -111,7 +112,7 @@ static const struct ks_node *combine(struct parser *parser, enum ks_operation op
     return make(parser, (struct ks_node){operation, .operands = {left, right}});
 }
 
-/* A name, or a number with whatever sticks to it. */
+/* Takes a name, or a number with any letters and dots that follow it. */
 static char *take_word(struct parser *parser)
 {
     const char *start = parser->rest += strspn(parser->rest, " \t");
@@ -139,7 +140,7 @@ static const struct ks_node *parse_number(struct parser *parser, const char *wor
                         ks_arena_format(parser->arena, "%.40s is not a plain whole number", word));
     }
 
-    /* Elsewhere in these files, 2^20 is a power. */
+    /* Elsewhere in these files 2^20 is a power, so C's meaning would surprise the user. */
     if ((number == 2 || number == 10) && sees(parser, "^")) {
         return complain(parser, "here ^ would be C's exclusive or; write a power of two as 1 << N");
     }
@@ -242,7 +243,7 @@ static const struct ks_node *parse_name(struct parser *parser, const char *name)
         ks_arena_format(parser->arena, "unknown name '%.40s'; there are %selements", name, known));
 }
 
-/* Such as 0.5, 1e-3 or 2.0f. NULL if something else comes next. */
+/* Parses a number such as 0.5, 1e-3 or 2.0f. Returns NULL if something else comes next. */
 static const struct ks_node *parse_fraction(struct parser *parser)
 {
     const size_t digits = strspn(parser->rest, "0123456789");

@@ -12,13 +12,13 @@ enum ks_operation {
     KS_ELEMENTS,
     KS_DTYPE_BYTES,
 
-    /* With two, of which the second may go unevaluated. */
+    /* With two operands, of which the second may go unevaluated. */
     KS_AND,
     KS_OR,
 
     KS_CHOOSE, /* ?: */
 
-    /* With two. The unary operators are written as these, with a constant. */
+    /* With two operands. A unary operator becomes one of these, with a constant operand. */
     KS_BIT_OR,
     KS_BIT_XOR,
     KS_BIT_AND,
@@ -43,7 +43,7 @@ enum ks_operation {
 struct ks_node {
     enum ks_operation operation;
     int64_t number;
-    uint64_t tunables; /* a bit for each that has this tunable's name */
+    uint64_t tunables; /* a bit for each tunable that has this name */
     const char
         *word; /* the name of a word, or of a tunable that has words: only == and != take it */
     const struct ks_node *operands[3];

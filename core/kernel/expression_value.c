@@ -7,11 +7,11 @@
 
 static const char *const OVERFLOWS = "overflows 64 bits";
 
-/* The first fault sticks; the values after it mean nothing. */
+/* The first fault is kept; the values after it mean nothing. */
 struct evaluation {
     const struct ks_problem *problem;
     const char *fault;
-    bool wants_exact; /* divisions */
+    bool wants_exact; /* a division that leaves a remainder is a fault */
 };
 
 static int64_t unless(struct evaluation *state, bool is_faulty, const char *fault, int64_t value)

@@ -109,9 +109,10 @@ static enum ks_status read_extent(struct ks_reader *reader, const struct ks_sect
                                    shape.extent);
 
     if (list.value_count > 1 || ks_is_range(text)) {
-        return ks_refuse(reader, entry,
-                         "'%s' takes one default; sweep it with --set, or in an experiment",
-                         entry->key);
+        return ks_refuse(
+            reader, entry,
+            "'%s' takes one default; give several values with --set, or in an experiment",
+            entry->key);
     }
     if (problem != NULL || ks_shape_elements(&shape) == 0) {
         return ks_refuse(reader, entry, "%s = %s: that %s", entry->key, text,
@@ -186,7 +187,7 @@ static enum ks_status read_work(struct ks_reader *reader, const struct ks_sectio
 
 /* ---- The whole file ------------------------------------------------------------------------ */
 
-/* A section is read once for each row that has its first word. */
+/* A section is read once for each row of this table that names the section's first word. */
 static const struct stage {
     const char *word;
     ks_section_reader *read;
@@ -272,7 +273,7 @@ static enum ks_status check_launches(struct ks_reader *reader, enum ks_language 
     return KS_OK;
 }
 
-/* Files of expected values are for one set of inputs. */
+/* Files of expected values fit only one set of inputs, so no input may be random. */
 static enum ks_status check_inputs_are_fixed(struct ks_reader *reader)
 {
     const struct ks_kernel_file *kernel = reader->kernel;
@@ -315,12 +316,6 @@ static uint64_t digest_of_sections(const struct ks_source *source)
         }
     }
     return hash;
-}
-
-enum ks_language ks_reference_language(const struct ks_kernel_file *kernel,
-                                       enum ks_language language)
-{
-    return kernel->reference_code[language].path != NULL ? language : KS_LANGUAGE_C;
 }
 
 static enum ks_status finish(struct ks_reader *reader, const struct ks_source *source)

@@ -5,10 +5,10 @@
 #include "core/kernel/expression.h"
 #include "core/kernel/npy.h"
 
-/* In place of a dtype: that of the case. */
+/* Stands in place of a dtype, and means the dtype of the case. */
 #define KS_CASE_DTYPE ((enum ks_dtype)KS_DTYPE_COUNT)
 
-/* Sets of languages have a bit for each. This one is also for a backend that has none. */
+/* A set of languages has a bit for each. This set also covers a backend that has no language. */
 #define KS_EVERY_LANGUAGE ((1U << KS_LANGUAGE_COUNT) - 1)
 
 /* A .npy file, and where it was named. */
@@ -79,11 +79,12 @@ struct ks_kernel_file {
     struct ks_names names;
     struct ks_expression flops;
     struct ks_expression bytes;
-    double tolerance; /* below 0: the usual one of each type */
+    double tolerance; /* below 0: each type's usual tolerance */
 
     struct ks_buffer_spec buffers[KS_MAX_ARRAYS];
     size_t buffer_count;
-    struct ks_formulas conditions[KS_MAX_PARAMETERS + 1]; /* by the tunables that decide them */
+    /* conditions[n] can be decided once the first n tunables have values. */
+    struct ks_formulas conditions[KS_MAX_PARAMETERS + 1];
     struct ks_formulas defines;
 
     struct ks_code code[KS_LANGUAGE_COUNT];
@@ -97,15 +98,15 @@ struct ks_kernel_file {
     bool has_expected_files;
 };
 
-/* As `for` and `flags.` spell them. */
+/* The names as `for` and `flags.` spell them. */
 extern const char *const ks_language_names[KS_LANGUAGE_COUNT];
 
-/* The reference that a backend of this language is held against: in its own language, or else in C.
- * Its path is NULL if there is neither. */
+/* The language of the reference for a backend of this language: the same language, or else C. That
+ * reference's path is NULL if neither exists. */
 enum ks_language ks_reference_language(const struct ks_kernel_file *kernel,
                                        enum ks_language language);
 
-/* recipes.c and inputs.c: give the workload its functions. */
+/* These functions, in recipes.c and inputs.c, give the workload its callbacks. */
 void ks_kernel_bind_recipes(struct ks_kernel_file *kernel);
 void ks_kernel_bind_inputs(struct ks_kernel_file *kernel);
 

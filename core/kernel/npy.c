@@ -22,7 +22,8 @@ static const char *value_of(const char *header, const char *key)
     return found != NULL ? found + 1 + strspn(found + 1, " ") : "";
 }
 
-/* Such as '<f4'. NumPy has no bfloat16, and saves that of other libraries as two bytes of void. */
+/* Reads a type such as '<f4'. NumPy has no bfloat16, and saves that of other libraries as two bytes
+ * of void. */
 static enum ks_status read_type(const char *text, struct ks_npy *npy, struct ks_message *error)
 {
     const char foreign = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '>' : '<';

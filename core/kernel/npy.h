@@ -18,7 +18,8 @@ struct ks_npy {
     uint64_t data_offset;
 };
 
-/* Reads the header, and refuses a file that is shorter than it says. `path` must outlive `npy`. */
+/* Reads the header, and refuses a file that is shorter than its header says. `path` must outlive
+ * `npy`. */
 enum ks_status ks_npy_describe(const char *path, struct ks_npy *npy, struct ks_message *error);
 
 /* Reads all elements in C's order, as `dtype`. Floats are rounded; any other value that `dtype`

@@ -20,7 +20,8 @@ struct ks_reader {
 
 /* ---- values.c ------------------------------------------------------------------------------ */
 
-/* An entry's lines as one value, and as a list of values. Neither may be empty. */
+/* ks_read_whole joins an entry's lines into one value, and ks_read_list splits them into a list.
+ * Both refuse an empty result. */
 enum ks_status ks_read_whole(struct ks_reader *reader, const struct ks_entry *entry,
                              struct ks_value *value);
 enum ks_status ks_read_list(struct ks_reader *reader, const struct ks_entry *entry,
@@ -33,14 +34,14 @@ enum ks_status ks_read_expression(struct ks_reader *reader, const struct ks_entr
 /* Cuts the first word off `rest`: letters, digits and underscores. */
 char *ks_take_word(struct ks_reader *reader, const char **rest);
 
-/* Refuses what C would not take for a name, or a longer one than the limit. */
+/* Refuses a name that C would not accept, or that is longer than KS_LONGEST_NAME. */
 enum ks_status ks_check_name(struct ks_reader *reader, const char *name, const char *file,
                              uint32_t line);
 
 /* A scalar dtype, or the word `dtype` for KS_CASE_DTYPE. */
 bool ks_read_type(const char *word, enum ks_dtype *dtype);
 
-/* The section's `for`. */
+/* Reads the section's key `for`. */
 enum ks_status ks_read_languages(struct ks_reader *reader, const struct ks_section *section,
                                  unsigned *languages);
 
@@ -53,14 +54,14 @@ enum ks_status ks_check_key(struct ks_reader *reader, const struct ks_entry *ent
 enum ks_status ks_read_flags(struct ks_reader *reader, const struct ks_entry *entry,
                              enum ks_language language);
 
-/* A list of sources, at most one for each language. The flags must have been read. */
+/* Reads a list of sources, at most one for each language. The flags must have been read. */
 enum ks_status ks_read_code(struct ks_reader *reader, const struct ks_entry *entry,
                             struct ks_code code[KS_LANGUAGE_COUNT]);
 
 enum ks_status ks_read_data_file(struct ks_reader *reader, const struct ks_value *value,
                                  const struct ks_data_file **data);
 
-/* ---- One for each kind of section, in the order in which they are read ---------------------- */
+/* ---- A reader for each kind of section, in the order of reading ----------------------------- */
 
 typedef enum ks_status ks_section_reader(struct ks_reader *reader,
                                          const struct ks_section *section);

@@ -111,7 +111,7 @@ static enum ks_status add_arguments(const struct planning *planning,
 {
     for (const struct ks_argument_spec *spec = call->arguments;
          spec < call->arguments + call->argument_count; spec++) {
-        /* The other languages declare such memory, and have no argument for it. */
+        /* The other languages declare local memory in the source, and have no argument for it. */
         if (spec->kind == KS_ARGUMENT_LOCAL && language != KS_LANGUAGE_OPENCL) {
             continue;
         }
@@ -197,7 +197,8 @@ static enum ks_status add_macros(const struct planning *planning, enum ks_langua
     return KS_OK;
 }
 
-/* All arrays and, if `code` has a source, those of `calls` that are for its language. */
+/* Plans all arrays and, if `code` has a source in the problem's language, the calls for that
+ * language. */
 static enum ks_status plan_calls(const struct ks_problem *problem, struct ks_recipe *recipe,
                                  const struct ks_code *code, const struct ks_call_spec *calls,
                                  size_t count)
@@ -233,7 +234,8 @@ static void plan(const struct ks_problem *problem, struct ks_recipe *recipe)
         return;
     }
 
-    /* Two sets of inputs and expected values, and the buffers that the reference works in. */
+    /* The host keeps two sets of inputs and expected values. ks_memory_need adds the buffers that
+     * the reference works in. */
     recipe->host_bytes = ks_times(2, recipe->bytes_moved);
     if (count_from(&planning, &kernel->flops, 0, &recipe->flops) == KS_OK) {
         count_from(&planning, &kernel->bytes, 1, &recipe->bytes_moved);
@@ -294,6 +296,12 @@ static void plan_default_configuration(const struct ks_problem *problem, struct 
     }
 }
 
+enum ks_language ks_reference_language(const struct ks_kernel_file *kernel,
+                                       enum ks_language language)
+{
+    return kernel->reference_code[language].path != NULL ? language : KS_LANGUAGE_C;
+}
+
 static void plan_reference(const struct ks_problem *problem, struct ks_recipe *recipe)
 {
     const struct ks_kernel_file *kernel = problem->workload->context;
@@ -305,7 +313,7 @@ static void plan_reference(const struct ks_problem *problem, struct ks_recipe *r
         plan_helper(problem, recipe, language, kernel->reference_code, &kernel->reference);
     } else if (!kernel->has_expected_files) {
         ks_say_at(&recipe->fault, kernel->reference.file, kernel->reference.line,
-                  "it has no source in C, nor in this backend's language");
+                  "the reference has no source in C, nor in this backend's language");
     }
 }
 
@@ -316,7 +324,8 @@ static void plan_setup(const struct ks_problem *problem, struct ks_recipe *recip
     plan_helper(problem, recipe, KS_LANGUAGE_C, kernel->setup_code, &kernel->setup);
 }
 
-/* A side for which a count cannot be worked out is too large; one that gives no elements is small. */
+/* A shape whose counts cannot be worked out is taken for too large. A shape that leaves a buffer
+ * empty still fits, but clears `has_elements`. */
 static bool fits_in(const struct ks_problem *problem, uint64_t bytes, bool *has_elements)
 {
     const struct ks_kernel_file *kernel = problem->workload->context;

@@ -22,7 +22,8 @@ static bool is_taken(const struct ks_entry *entry)
     return is_column || !ks_key_is_parameter(entry->key);
 }
 
-/* Refuses a second macro of one name for one language. Tunables are keys too, which have no letter case. */
+/* Refuses a second macro of one name for one language. Tunables are keys too, and keys ignore
+ * letter case. */
 static enum ks_status claim_macro(struct ks_reader *reader, const struct ks_entry *entry,
                                   unsigned languages, int (*compare)(const char *, const char *))
 {
@@ -47,7 +48,8 @@ static enum ks_status claim_macro(struct ks_reader *reader, const struct ks_entr
                     : KS_OK;
 }
 
-/* An integer has one spelling, since C would read 2^4 and 016 as other numbers. A word stays as it is. */
+/* An integer is respelled in plain decimal, since C would read 2^4 and 016 as other numbers. A word
+ * stays as it is. */
 static enum ks_status spell_value(struct ks_reader *reader, struct ks_value *value)
 {
     const char *digits = value->text + (*value->text == '-' || *value->text == '+');
@@ -156,7 +158,7 @@ static enum ks_status add_tunable(struct ks_reader *reader, const struct ks_entr
     return read_values(reader, entry, tunable);
 }
 
-/* Languages stay kin for as long as every section is for both or for neither. */
+/* Two languages stay kin for as long as every [tunables] section is for both or for neither. */
 static void part_kin(enum ks_language kin[KS_LANGUAGE_COUNT], unsigned languages)
 {
     for (enum ks_language language = KS_LANGUAGE_C; language > 0; language--) {

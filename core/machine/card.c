@@ -4,14 +4,20 @@
 #include <math.h>
 
 #include "core/util/grid.h"
+#include "workloads/machine.h"
 
 enum { MOST_NODES = 64, MOST_FIGURES = 8 /* on one line */ };
+
+/* The column `peak_gflop_per_s` is a fastest sample, so noise alone puts it somewhat above a median.
+ * A peak on the card is doubted if that column is this many times as high. */
+static const double PEAK_GAP = 1.3;
 
 struct card {
     struct ks_arena *arena;
     const struct ks_survey *survey;
     FILE *stream;
-    unsigned warnings; /* of the figures so far */
+    unsigned warnings;       /* of the figures so far */
+    const char *peak_doubts; /* whole lines, to print below the figures */
 };
 
 static const enum ks_unit probe_units[KS_PROBE_COUNT] = {
@@ -82,13 +88,22 @@ static const char *value_of(const struct card *card, const struct ks_series *ser
     return ks_series_value(card->arena, series, key);
 }
 
-static const char *spell_peak(struct card *card, const struct ks_series *series)
+static const char *spell_peak(struct card *card, const struct ks_series *series,
+                              const char *caption)
 {
+    if (series->peak_rate > PEAK_GAP * ks_series_rate(series, KS_GFLOP_PER_S)) {
+        card->peak_doubts = ks_arena_format(
+            card->arena,
+            "%s  The peak in %s is too low: the same sweep also measured %s GFLOP/s.\n",
+            card->peak_doubts, ks_tame(ks_arena_copy(card->arena, caption), ""),
+            ks_format_number(series->peak_rate, 3).text);
+    }
     return ks_arena_format(card->arena, "%s in %s", figure_of(card, series, KS_GFLOP_PER_S),
-                           value_of(card, series, "dtype"));
+                           caption);
 }
 
-static const char *spell_balance(struct card *card, const struct ks_series *series)
+static const char *spell_balance(struct card *card, const struct ks_series *series,
+                                 const char *caption)
 {
     const struct ks_series *memory =
         ks_survey_level(card->survey, card->survey->levels.count - 1, KS_ALL_CORES);
@@ -97,39 +112,37 @@ static const char *spell_balance(struct card *card, const struct ks_series *seri
 
     return isnan(balance) ? NULL
                           : ks_arena_format(card->arena, "%s flops a byte in %s",
-                                            ks_format_number(balance, 2).text,
-                                            value_of(card, series, "dtype"));
+                                            ks_format_number(balance, 2).text, caption);
 }
 
-static const char *spell_transfer(struct card *card, const struct ks_series *series)
+static const char *spell_transfer(struct card *card, const struct ks_series *series,
+                                  const char *caption)
 {
-    return ks_arena_format(card->arena, "%s %s", figure_of(card, series, KS_GB_PER_S),
-                           value_of(card, series, "memory"));
+    return ks_arena_format(card->arena, "%s %s", figure_of(card, series, KS_GB_PER_S), caption);
 }
 
-static const char *spell_launch(struct card *card, const struct ks_series *series)
+static const char *spell_launch(struct card *card, const struct ks_series *series,
+                                const char *caption)
 {
-    return ks_arena_format(card->arena, "%s waiting for %s",
+    return ks_arena_format(card->arena, "%s %s",
                            marked(card, series, ks_format_seconds(series->median / 1e6).text),
-                           strcmp(value_of(card, series, "wait"), "each") == 0 ? "each"
-                                                                               : "the last");
+                           caption);
 }
 
-/* Of the samples that have one value of `key`, the line shows the one with the highest rate. A line of
- * transfers has only the samples in its direction, and of those the largest. */
+/* For each value of its key, a line shows the sample with the highest rate. A line that is limited
+ * by `only`, as those of the transfers are, shows the largest sample instead. */
 struct line {
-    const char *title;
+    const struct ks_card_line *form;
     const struct ks_samples *samples;
-    const char *key;
-    const char *(*spell)(struct card *card, const struct ks_series *series);
-    const char *direction;
+    const char *(*spell)(struct card *card, const struct ks_series *series, const char *caption);
 };
 
 static bool is_on_line(const struct card *card, const struct line *line,
                        const struct ks_series *series)
 {
-    return line->direction == NULL ||
-           strcmp(value_of(card, series, "direction"), line->direction) == 0;
+    const struct ks_setting only = line->form->only;
+
+    return only.name == NULL || strcmp(value_of(card, series, only.name), only.value) == 0;
 }
 
 static bool is_better(const struct line *line, const struct ks_series *series,
@@ -137,7 +150,7 @@ static bool is_better(const struct line *line, const struct ks_series *series,
 {
     const enum ks_unit unit = isnan(series->flops) ? KS_GB_PER_S : KS_GFLOP_PER_S;
 
-    if (line->direction != NULL && series->bytes != best->bytes) {
+    if (line->form->only.name != NULL && series->bytes != best->bytes) {
         return series->bytes > best->bytes;
     }
     return ks_series_rate(series, unit) > ks_series_rate(best, unit);
@@ -145,6 +158,7 @@ static bool is_better(const struct line *line, const struct ks_series *series,
 
 static void print_line(struct card *card, const struct line *line)
 {
+    const struct ks_card_line *form = line->form;
     const struct ks_series *best[MOST_FIGURES];
     size_t count = 0;
     struct ks_message figures = {""};
@@ -153,8 +167,8 @@ static void print_line(struct card *card, const struct line *line)
         const struct ks_series *series = line->samples->items[index].series;
         size_t place = 0;
 
-        while (place < count && strcmp(value_of(card, best[place], line->key),
-                                       value_of(card, series, line->key)) != 0) {
+        while (place < count && strcmp(value_of(card, best[place], form->key),
+                                       value_of(card, series, form->key)) != 0) {
             place++;
         }
         if (!is_on_line(card, line, series)) {
@@ -167,14 +181,16 @@ static void print_line(struct card *card, const struct line *line)
         }
     }
     for (size_t place = 0; place < count; place++) {
-        const char *figure = line->spell(card, best[place]);
+        const char *value = value_of(card, best[place], form->key);
+        const char *figure =
+            line->spell(card, best[place], form->caption != NULL ? form->caption(value) : value);
 
         if (figure != NULL) {
             ks_note(&figures, "%s", figure);
         }
     }
     if (*figures.text != '\0') {
-        fprintf(card->stream, "  %-12s %s\n", line->title, ks_tame(figures.text, ""));
+        fprintf(card->stream, "  %-12s %s\n", form->title, ks_tame(figures.text, ""));
     }
 }
 
@@ -270,13 +286,15 @@ static void print_doubts(const struct card *card)
 
 void ks_card_print(struct ks_arena *arena, const struct ks_survey *survey, FILE *stream)
 {
-    struct card card = {arena, survey, stream, 0};
+    static const struct ks_card_line peak = {.title = "peak", .key = "dtype"};
+    static const struct ks_card_line balance = {.title = "balance", .key = "dtype"};
+    struct card card = {arena, survey, stream, 0, ""};
     const struct line lines[] = {
-        {"peak", &survey->peaks, "dtype", spell_peak, NULL},
-        {"balance", &survey->peaks, "dtype", spell_balance, NULL},
-        {"to device", &survey->transfers, "memory", spell_transfer, "to_device"},
-        {"from device", &survey->transfers, "memory", spell_transfer, "from_device"},
-        {"launch", &survey->launches, "wait", spell_launch, NULL},
+        {&peak, &survey->peaks, spell_peak},
+        {&balance, &survey->peaks, spell_balance},
+        {&ks_to_device_line, &survey->transfers, spell_transfer},
+        {&ks_from_device_line, &survey->transfers, spell_transfer},
+        {&ks_launch_line, &survey->launches, spell_launch},
     };
 
     fprintf(stream, "%s\n",
@@ -288,6 +306,7 @@ void ks_card_print(struct ks_arena *arena, const struct ks_survey *survey, FILE 
         print_line(&card, &lines[index]);
     }
     print_nodes(&card);
+    fputs(card.peak_doubts, stream);
     print_doubts(&card);
     ks_warnings_explain(card.warnings, "  ", stream);
 }

@@ -11,7 +11,8 @@ static const double MOST_BYTES = 0x1p50;
 static const double LEAST_MEMORY_BYTES = 0x1p28;
 static const double AMPLE_MEMORY_BYTES = 0x1p30;
 
-/* Times the level before. Dependent loads need more, since each that hits there lowers their mean. */
+/* A cache is measured on up to this many times the size of the level before it. The latency needs
+ * more, since each load that hits in that earlier level lowers the mean. */
 static const double past_previous[KS_PROBE_COUNT] = {
     [KS_ONE_CORE] = 4, [KS_ALL_CORES] = 4, [KS_LATENCY] = 8};
 

@@ -16,7 +16,8 @@ struct ks_memory_level {
     uint64_t total_bytes; /* of all */
     uint64_t count;
 
-    /* Data of `best_bytes` fit here with room to spare. Down to `least_bytes` they still outgrow the level before. */
+    /* Data of `best_bytes` fit in this level with room to spare. Data of at least `least_bytes` are
+     * too large for the level before. */
     uint64_t best_bytes[KS_PROBE_COUNT];
     uint64_t least_bytes[KS_PROBE_COUNT];
 };

@@ -34,7 +34,8 @@ static struct ks_label spell_size(uint64_t bytes)
     return label;
 }
 
-/* What the system keeps for itself changes from boot to boot, which is no change of the machine. */
+/* The size is rounded. What the system keeps for itself changes from boot to boot, and that must
+ * not look like a change of the machine. */
 static struct ks_label spell_memory(uint64_t bytes)
 {
     const double unit = bytes >> 30 > 0 ? 0x1p30 : 0x1p20;

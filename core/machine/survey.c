@@ -3,8 +3,10 @@
 #include <math.h>
 #include <strings.h>
 
-/* The next level is at least so many times slower. A cache's edge is blurred, so it may lie up to
- * nearly this far from its size. */
+#include "workloads/machine.h"
+
+/* The latency of the next level should be at least LEAST_STEP times a cache's own. A cache's edge
+ * is blurred, so the step is doubted only if it lies FAR times or more from the reported size. */
 static const double LEAST_STEP = 1.3;
 static const double FAR = 4;
 
@@ -55,7 +57,7 @@ static struct ks_samples *place_for(struct ks_arena *arena, struct ks_survey *su
         return &probes[KS_LATENCY];
     }
     if (is_probe_section(series->experiment) && strcasecmp(workload, "reduce") == 0 &&
-        ks_case_value(arena, series->case_text, "passes") != NULL) {
+        ks_case_value(arena, series->case_text, ks_bandwidth_parameter) != NULL) {
         return &probes[threads != NULL && strcmp(threads, "1") == 0 ? KS_ONE_CORE : KS_ALL_CORES];
     }
     return strcasecmp(workload, KS_PEAK_WORKLOAD) == 0 ? &survey->peaks
@@ -64,7 +66,7 @@ static struct ks_samples *place_for(struct ks_arena *arena, struct ks_survey *su
                                                        : NULL;
 }
 
-/* Of two at one size, the faster comes last. */
+/* Of two samples of one size, the faster comes last. */
 static int by_size(const void *left, const void *right)
 {
     const struct ks_sample *first = left;

@@ -1,5 +1,5 @@
-/* What the rows of a result file say about each device itself. They are known by their workloads, and
- * those for the levels of memory also by the names of `runner machine`'s sections. */
+/* What the rows of a result file say about each device itself. Such rows are recognised by their
+ * workloads. Those for the levels of memory must also come from a section of `runner machine`. */
 #ifndef KS_MACHINE_SURVEY_H
 #define KS_MACHINE_SURVEY_H
 
@@ -48,7 +48,8 @@ struct ks_surveys {
     struct ks_map by_device;
 };
 
-/* For a finished set, whose tables are still there. A device with no such rows gets none. */
+/* The set must be finished, and its tables must still exist. A device with no such rows gets no
+ * survey. */
 struct ks_surveys ks_surveys_of(const struct ks_series_set *set);
 
 /* The survey of the device that a series ran on, or NULL. */

@@ -12,7 +12,8 @@ struct ks_merge {
     size_t repeated_count;  /* rows dropped because they spell another's measurement differently */
 };
 
-/* Rows are identical whatever their files' styles and columns. A damaged number is refused. */
+/* Rows count as identical even if their files' styles and columns differ. A damaged number is
+ * refused. */
 enum ks_status ks_merge_tables(struct ks_merge *merge, struct ks_table *const *tables, size_t count,
                                struct ks_message *error);
 

@@ -56,54 +56,55 @@ static void excuse_best_of_options(const struct ks_scope *scope)
     }
 }
 
-bool ks_best_of_has(const struct ks_sweep *sweep, const char *key)
+bool ks_best_of_has(const struct ks_study *study, const char *key)
 {
-    for (size_t index = 0; index < sweep->best_of.count; index++) {
-        if (strcasecmp(sweep->best_of.items[index].text, key) == 0) {
+    for (size_t index = 0; index < study->best_of.count; index++) {
+        if (strcasecmp(study->best_of.items[index].text, key) == 0) {
             return true;
         }
     }
     return false;
 }
 
-/* A parameter that comes with a value of a named one, as `tile` does with `policy`, is chosen along
- * with it. At its default alone, it stands in no case and need not be named. */
-static bool comes_along(const struct ks_sweep *sweep, size_t index)
+/* A parameter that depends on a key of `best_of`, as `tile` does on `policy`, is chosen along with
+ * that key. If it has only its default value, it appears in no case's text and need not be
+ * named. */
+static bool comes_along(const struct ks_study *study, size_t index)
 {
-    const struct ks_parameter_info *parameter = &sweep->workload->parameters[index];
-    const struct ks_choices *choices = &sweep->parameters[index];
+    const struct ks_parameter_info *parameter = &study->workload->parameters[index];
+    const struct ks_choices *choices = &study->parameters[index];
 
-    return parameter->needs.name != NULL && ks_best_of_has(sweep, parameter->needs.name) &&
+    return parameter->needs.name != NULL && ks_best_of_has(study, parameter->needs.name) &&
            (choices->count > 1 || strcmp(choices->items[0].text, parameter->default_value) != 0);
 }
 
-void ks_best_of_choose(const struct ks_scope *scope, struct ks_sweep *sweep)
+void ks_best_of_choose(const struct ks_scope *scope, struct ks_study *study)
 {
-    const struct ks_workload *workload = sweep->workload;
+    const struct ks_workload *workload = study->workload;
     const struct ks_rule rule = {accept_best_of, scope->arena, workload->name, workload,
-                                 .context = &sweep->variants};
+                                 .context = &study->variants};
     struct ks_entry *entries[KS_LAYER_COUNT];
 
     ks_scope_entries(scope, "best_of", entries);
-    sweep->best_of = ks_choose(&rule, entries, NULL);
+    study->best_of = ks_choose(&rule, entries, NULL);
     excuse_best_of_options(scope);
 
     for (size_t index = 0; index < workload->parameter_count; index++) {
         const struct ks_parameter_info *parameter = &workload->parameters[index];
 
-        if (!ks_best_of_has(sweep, parameter->name) &&
-            ((scope->is_tuning && parameter->languages != 0) || comes_along(sweep, index))) {
-            KS_APPEND(scope->arena, sweep->best_of.items, sweep->best_of.count)->text =
+        if (!ks_best_of_has(study, parameter->name) &&
+            ((scope->is_tuning && parameter->languages != 0) || comes_along(study, index))) {
+            KS_APPEND(scope->arena, study->best_of.items, study->best_of.count)->text =
                 parameter->name;
         }
     }
 }
 
-enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_sweep *sweep,
+enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_study *study,
                                         bool has_all_sections, struct ks_message *error)
 {
-    struct ks_budget *budget = &sweep->measuring.budget;
-    const bool has_keys = sweep->best_of.count > 0;
+    struct ks_budget *budget = &study->measuring.budget;
+    const bool has_keys = study->best_of.count > 0;
     struct ks_entry *entries[KS_LAYER_COUNT];
     size_t layer = 0;
 
@@ -112,7 +113,7 @@ enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_
         return ks_fail(error,
                        "%s has no tunables; name parameters or options with --set best_of=KEY, and "
                        "give each its values",
-                       sweep->workload->name);
+                       study->workload->name);
     }
 
     ks_scope_entries(scope, "budget", entries);
@@ -130,18 +131,18 @@ enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_
     return KS_OK;
 }
 
-bool ks_best_of_may_sample(const struct ks_sweep *sweep)
+bool ks_best_of_may_sample(const struct ks_study *study)
 {
-    const struct ks_budget *budget = &sweep->measuring.budget;
+    const struct ks_budget *budget = &study->measuring.budget;
     uint64_t combinations = 1;
 
-    for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
-        if (sweep->parameters[index].count > 1 &&
-            !ks_best_of_has(sweep, sweep->workload->parameters[index].name)) {
+    for (size_t index = 0; index < study->workload->parameter_count; index++) {
+        if (study->parameters[index].count > 1 &&
+            !ks_best_of_has(study, study->workload->parameters[index].name)) {
             return false;
         }
-        combinations = ks_times(combinations, sweep->parameters[index].count);
+        combinations = ks_times(combinations, study->parameters[index].count);
     }
-    return sweep->workload->sources != NULL && combinations > KS_MOST_SEARCHED && budget->is_set &&
+    return study->workload->sources != NULL && combinations > KS_MOST_SEARCHED && budget->is_set &&
            (budget->count <= KS_MOST_SEARCHED || isfinite(budget->seconds));
 }

@@ -17,7 +17,7 @@ static int by_name(const void *left, const void *right)
 struct ks_case_text ks_case_text(const struct ks_case *subject)
 {
     const struct ks_point *point = subject->point;
-    const struct ks_workload *workload = point->sweep->workload;
+    const struct ks_workload *workload = point->study->workload;
     const struct ks_variant *variant = subject->variant;
     struct ks_setting rest[1 + KS_MAX_PARAMETERS + KS_MAX_OPTIONS] = {{"cache", "cold"}};
     size_t count = point->is_cold;
@@ -41,7 +41,7 @@ struct ks_case_text ks_case_text(const struct ks_case *subject)
     qsort(rest, count, sizeof *rest, by_name);
 
     snprintf(text.text, sizeof text.text, "workload=%s dtype=%s %s=%s backend=%s", workload->name,
-             ks_dtype_describe(point->problem.dtype).name, point->sweep->extents.entry->key,
+             ks_dtype_describe(point->problem.dtype).name, point->study->extents.entry->key,
              point->extent->text, variant->target->title);
     for (size_t index = 0; index < count; index++) {
         ks_append(text.text, sizeof text.text, " %s=%s", rest[index].name, rest[index].value);
@@ -65,7 +65,7 @@ struct ks_problem ks_case_problem(const struct ks_case *subject)
 {
     struct ks_problem problem = subject->point->problem;
 
-    problem.language = ks_sweep_language(subject->point->sweep, subject->variant);
+    problem.language = ks_study_language(subject->point->study, subject->variant);
     return problem;
 }
 
@@ -85,13 +85,13 @@ struct ks_label ks_case_source(const struct ks_case *subject)
 
 struct ks_case_text ks_case_settings(const struct ks_case *subject)
 {
-    const struct ks_sweep *sweep = subject->point->sweep;
+    const struct ks_study *study = subject->point->study;
     struct ks_case_text text;
 
-    snprintf(text.text, sizeof text.text, "%s", sweep->settings);
-    for (size_t index = 0; index < sweep->best_of.count; index++) {
+    snprintf(text.text, sizeof text.text, "%s", study->settings);
+    for (size_t index = 0; index < study->best_of.count; index++) {
         ks_append(text.text, sizeof text.text, "%s%s", index == 0 ? " best_of=" : "+",
-                  sweep->best_of.items[index].text);
+                  study->best_of.items[index].text);
     }
     ks_append(text.text, sizeof text.text, "%s", ks_case_source(subject).text);
     return text;
@@ -108,7 +108,7 @@ void ks_case_job(const struct ks_case *subject, struct ks_job *job)
     const struct ks_point *point = subject->point;
     const struct ks_problem *problem = &point->problem;
     const struct ks_sources *sources = problem->workload->sources;
-    const struct ks_measuring *measuring = &point->sweep->measuring;
+    const struct ks_measuring *measuring = &point->study->measuring;
     const struct ks_variant *variant = subject->variant;
 
     *job = (struct ks_job){

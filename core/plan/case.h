@@ -12,13 +12,14 @@ struct ks_case_text {
 /* The `case` column, which with the experiment's name is a row's identity. */
 struct ks_case_text ks_case_text(const struct ks_case *subject);
 
-/* Its value for a parameter or for the column of an option; "" if that does not apply. */
+/* The case's value for a parameter or for the column of an option; "" if the key does not apply. */
 const char *ks_case_setting(const struct ks_case *subject, const char *key);
 
-/* Its point's problem, in the language of its backend. */
+/* The problem of the case's point, in the language of the case's backend. */
 struct ks_problem ks_case_problem(const struct ks_case *subject);
 
-/* The `settings` column, and its last term: ` source=DIGEST` for a kernel file, and otherwise "". */
+/* ks_case_settings gives the `settings` column. ks_case_source gives its last term:
+ * ` source=DIGEST` for a kernel file, and otherwise "". */
 struct ks_case_text ks_case_settings(const struct ks_case *subject);
 struct ks_label ks_case_source(const struct ks_case *subject);
 

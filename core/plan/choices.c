@@ -38,7 +38,8 @@ static struct ks_choices choose_from(const struct ks_rule *rule, const struct ks
     return choices;
 }
 
-/* Of a list that is overridden, as a long one in [defaults] may be by section after section. */
+/* Only checks an overridden list, and skips values that are known to be valid: section after
+ * section may override one long list in [defaults]. */
 static void validate(const struct ks_rule *rule, const struct ks_entry *entry)
 {
     for (struct ks_value *value = entry->values; value < entry->values + entry->value_count;
@@ -65,7 +66,8 @@ struct ks_choices ks_choose(const struct ks_rule *rule,
         return chosen;
     }
 
-    /* An entry of no layer, so that a default needs no case of its own further on. */
+    /* The default gets an entry that belongs to no layer, so that later code need not treat it
+     * specially. */
     struct ks_entry *entry = KS_NEW(rule->arena, struct ks_entry, 1);
 
     entry->key = entry->spelling = otherwise->name;

@@ -8,7 +8,8 @@
 
 static const double OPENING_SECONDS = 120;
 
-/* The latency's sizes double between these. Larger ones take long to seed, and grow faster. */
+/* The sizes for the latency double between these two. Larger sizes take long to seed, so from there
+ * on they grow fourfold. */
 enum { FIRST_STEP_BYTES = 4 << 10, FINE_STEPS_END = 64 << 20 };
 
 /* One device, for which sections are being added. */
@@ -58,7 +59,8 @@ static const char *reference_to(struct ks_arena *arena, const struct ks_target *
                            target->index, target->label);
 }
 
-/* Planning marks each value, so a copy has values of its own. It holds until the next copy. */
+/* Planning marks each value, so a copy gets values of its own. The returned pointer is valid until
+ * the next section is copied. */
 static struct ks_section *copy_section(const struct tailoring *tailoring,
                                        const struct ks_section *pattern, const char *name)
 {

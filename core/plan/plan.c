@@ -11,7 +11,7 @@
 
 enum { ANY_KIND = -1, MOST_COMBINATIONS = 1000000000 };
 
-/* A walk over the combinations of one sweep's parameters. */
+/* A walk over the combinations of one study's parameters. */
 struct walk {
     struct ks_arena *arena;
     struct ks_plan *plan;
@@ -21,12 +21,12 @@ struct walk {
 
     struct ks_point point; /* its parameters are `given` */
     struct ks_given given[KS_MAX_PARAMETERS];
-    struct ks_value *values[KS_MAX_PARAMETERS]; /* that each came from; NULL if it does not apply */
+    struct ks_value *values[KS_MAX_PARAMETERS]; /* behind each parameter that applies, else NULL */
     bool is_in_shard;
     uint64_t combinations; /* that were visited */
     uint64_t rows;         /* of all shards */
 
-    /* Of a space that is sampled. */
+    /* For drawing a random subset of a large space. */
     uint64_t unseen;
     uint64_t wanted;
     unsigned short random[3];
@@ -34,13 +34,13 @@ struct walk {
 
 static enum ks_status refuse_size(const struct walk *walk)
 {
-    const struct ks_sweep *sweep = walk->point.sweep;
+    const struct ks_study *study = walk->point.study;
 
-    return ks_fail_at(walk->error, sweep->section,
+    return ks_fail_at(walk->error, study->section,
                       "[%s] takes the plan past the limit of 1,000,000 rows; narrow the lists%s",
-                      sweep->experiment,
-                      sweep->best_of.count > 0 && sweep->workload->sources != NULL &&
-                              !ks_best_of_may_sample(sweep)
+                      study->experiment,
+                      study->best_of.count > 0 && study->workload->sources != NULL &&
+                              !ks_best_of_may_sample(study)
                           ? ", or set a budget of a time, or of up to 100000"
                           : "");
 }
@@ -53,7 +53,7 @@ static bool is_met(const struct ks_problem *problem, const struct ks_setting *ne
 
 static enum ks_status visit_if_defined(struct walk *walk)
 {
-    const struct ks_workload *workload = walk->point.sweep->workload;
+    const struct ks_workload *workload = walk->point.study->workload;
     const struct ks_problem *problem = &walk->point.problem;
     const char *objection = workload->undefined != NULL ? workload->undefined(problem) : NULL;
 
@@ -66,15 +66,16 @@ static enum ks_status visit_if_defined(struct walk *walk)
     return objection == NULL ? walk->visit(walk) : KS_OK;
 }
 
-/* Tells the values that lead to no case why, in case no other combination uses them. */
+/* Gives the refusal to the values that led to no case. It is shown if no other combination uses
+ * them. */
 static void object_to_all(const struct walk *walk, size_t settled, const char *refusal)
 {
-    const struct ks_sweep *sweep = walk->point.sweep;
+    const struct ks_study *study = walk->point.study;
 
     walk->point.extent->value->objection = refusal;
-    for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
+    for (size_t index = 0; index < study->workload->parameter_count; index++) {
         struct ks_value *value =
-            index < settled ? walk->values[index] : sweep->parameters[index].items[0].value;
+            index < settled ? walk->values[index] : study->parameters[index].items[0].value;
 
         if (value != NULL) {
             value->objection = refusal;
@@ -83,11 +84,12 @@ static void object_to_all(const struct walk *walk, size_t settled, const char *r
 }
 
 /* Tries each value of parameter `index` and, with each, all the later parameters. A condition is
- * tried as soon as its tunables have values, which cuts off all that would follow. */
+ * tried as soon as its tunables have values, so a failure cuts off all the combinations that would
+ * follow. */
 static enum ks_status walk_from(struct walk *walk, size_t index)
 {
-    const struct ks_sweep *sweep = walk->point.sweep;
-    const struct ks_sources *sources = sweep->workload->sources;
+    const struct ks_study *study = walk->point.study;
+    const struct ks_sources *sources = study->workload->sources;
     const struct ks_problem *problem = &walk->point.problem;
     const char *refusal = NULL;
     const enum ks_status status =
@@ -98,12 +100,12 @@ static enum ks_status walk_from(struct walk *walk, size_t index)
         return KS_OK;
     }
     KS_TRY(status);
-    if (index == sweep->workload->parameter_count) {
+    if (index == study->workload->parameter_count) {
         return visit_if_defined(walk);
     }
 
-    const struct ks_parameter_info *parameter = &sweep->workload->parameters[index];
-    const struct ks_choices *choices = &sweep->parameters[index];
+    const struct ks_parameter_info *parameter = &study->workload->parameters[index];
+    const struct ks_choices *choices = &study->parameters[index];
 
     walk->given[index] = (struct ks_given){0};
     walk->values[index] = NULL;
@@ -128,41 +130,42 @@ static enum ks_status walk_from(struct walk *walk, size_t index)
     return KS_OK;
 }
 
-static void start_walk(struct walk *walk, const struct ks_sweep *sweep, size_t dtype)
+static void start_walk(struct walk *walk, const struct ks_study *study, size_t dtype)
 {
-    walk->point = (struct ks_point){.sweep = sweep};
-    walk->point.problem.workload = sweep->workload;
-    walk->point.problem.dtype = ks_dtype_named(sweep->dtypes.items[dtype].text);
-    walk->point.problem.seed = sweep->measuring.seed;
+    walk->point = (struct ks_point){.study = study};
+    walk->point.problem.workload = study->workload;
+    walk->point.problem.dtype = ks_dtype_named(study->dtypes.items[dtype].text);
+    walk->point.problem.seed = study->measuring.seed;
     walk->point.problem.parameters = walk->given;
 }
 
-/* The variants of languages that are kin share their points. */
-static enum ks_language kin_of(const struct ks_sweep *sweep, const struct ks_variant *variant)
+/* Languages that have the same [tunables] sections are kin, and their variants share their
+ * points. */
+static enum ks_language kin_of(const struct ks_study *study, const struct ks_variant *variant)
 {
-    const struct ks_sources *sources = sweep->workload->sources;
+    const struct ks_sources *sources = study->workload->sources;
 
-    return sources != NULL ? sources->kin[ks_sweep_language(sweep, variant)] : KS_LANGUAGE_NONE;
+    return sources != NULL ? sources->kin[ks_study_language(study, variant)] : KS_LANGUAGE_NONE;
 }
 
 /* Conditions depend on the shape, so only the walk itself can count the rows that they leave. */
-static enum ks_status check_combinations(const struct walk *walk, const struct ks_sweep *sweep)
+static enum ks_status check_combinations(const struct walk *walk, const struct ks_study *study)
 {
-    for (size_t variant = 0; variant < sweep->variants.count; variant++) {
-        const enum ks_language language = ks_sweep_language(sweep, &sweep->variants.items[variant]);
+    for (size_t variant = 0; variant < study->variants.count; variant++) {
+        const enum ks_language language = ks_study_language(study, &study->variants.items[variant]);
         uint64_t count =
-            ks_times(sweep->dtypes.count, ks_times(sweep->extents.count, sweep->caches.count));
+            ks_times(study->dtypes.count, ks_times(study->extents.count, study->caches.count));
 
-        for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
-            if (ks_parameter_applies(&sweep->workload->parameters[index], language)) {
-                count = ks_times(count, sweep->parameters[index].count);
+        for (size_t index = 0; index < study->workload->parameter_count; index++) {
+            if (ks_parameter_applies(&study->workload->parameters[index], language)) {
+                count = ks_times(count, study->parameters[index].count);
             }
         }
         if (count > MOST_COMBINATIONS) {
             return ks_fail_at(
-                walk->error, sweep->section,
+                walk->error, study->section,
                 "[%s] is past the limit of 10^9 combinations before conditions; narrow the lists",
-                sweep->experiment);
+                study->experiment);
         }
     }
     return KS_OK;
@@ -173,20 +176,21 @@ static enum ks_status count_combination(struct walk *walk)
     return ++walk->combinations > KS_MAX_ROWS ? refuse_size(walk) : KS_OK;
 }
 
-/* Before anything is expanded. A tile search counts as one case here, and in full later. */
-static enum ks_status count_rows(struct walk *walk, const struct ks_sweep *sweep)
+/* Checks the limit on rows before anything is expanded. A tile search counts as one case here, and
+ * in full later. */
+static enum ks_status count_rows(struct walk *walk, const struct ks_study *study)
 {
-    const uint64_t factor = ks_times(ks_times(sweep->extents.count, sweep->caches.count),
-                                     ks_times(sweep->variants.count, sweep->measuring.rounds));
+    const uint64_t factor = ks_times(ks_times(study->extents.count, study->caches.count),
+                                     ks_times(study->variants.count, study->measuring.rounds));
 
-    if (sweep->workload->sources != NULL) {
-        return check_combinations(walk, sweep);
+    if (study->workload->sources != NULL) {
+        return check_combinations(walk, study);
     }
 
     walk->visit = count_combination;
     walk->combinations = 0;
-    for (size_t dtype = 0; dtype < sweep->dtypes.count; dtype++) {
-        start_walk(walk, sweep, dtype);
+    for (size_t dtype = 0; dtype < study->dtypes.count; dtype++) {
+        start_walk(walk, study, dtype);
         KS_TRY(walk_from(walk, 0));
     }
     walk->rows = ks_plus(walk->rows, ks_times(walk->combinations, factor));
@@ -197,8 +201,8 @@ static enum ks_status count_rows(struct walk *walk, const struct ks_sweep *sweep
 static enum ks_status add_cases(struct walk *walk, unsigned kinds)
 {
     struct ks_plan *plan = walk->plan;
-    const struct ks_sweep *sweep = walk->point.sweep;
-    const size_t count = sweep->workload->parameter_count;
+    const struct ks_study *study = walk->point.study;
+    const size_t count = study->workload->parameter_count;
     struct ks_point *point = NULL;
 
     if (walk->is_in_shard) {
@@ -208,30 +212,30 @@ static enum ks_status add_cases(struct walk *walk, unsigned kinds)
                                            count * sizeof *walk->given);
     }
 
-    for (size_t index = 0; index < sweep->variants.count; index++) {
-        const struct ks_variant *variant = &sweep->variants.items[index];
+    for (size_t index = 0; index < study->variants.count; index++) {
+        const struct ks_variant *variant = &study->variants.items[index];
         const bool is_cpu = variant->target->info->kind == KS_DEVICE_CPU;
 
         if ((kinds & 1U << (is_cpu ? KS_DEVICE_CPU : KS_DEVICE_GPU)) == 0 ||
-            kin_of(sweep, variant) != walk->point.problem.language) {
+            kin_of(study, variant) != walk->point.problem.language) {
             continue;
         }
-        walk->rows += sweep->measuring.rounds;
+        walk->rows += study->measuring.rounds;
         if (point != NULL) {
             *KS_APPEND(walk->arena, plan->cases, plan->case_count) =
                 (struct ks_case){point, variant};
-            plan->row_count += sweep->measuring.rounds;
+            plan->row_count += study->measuring.rounds;
         }
     }
     return walk->rows > KS_MAX_ROWS ? refuse_size(walk) : KS_OK;
 }
 
-/* Replaces `search` in `slot` by `auto` and the tiles of each kind of device, less those that the
+/* Replaces `search` in `slot` by `auto` and the tiles of each kind of device, except tiles that the
  * list names itself. */
 static enum ks_status add_search(struct walk *walk, size_t slot)
 {
-    const struct ks_sweep *sweep = walk->point.sweep;
-    const struct ks_choices *listed = &sweep->parameters[slot];
+    const struct ks_study *study = walk->point.study;
+    const struct ks_choices *listed = &study->parameters[slot];
     struct ks_shape tiles[KS_MAX_TILES];
     struct ks_map kinds = {0}; /* by tile */
     const char **order = NULL;
@@ -239,7 +243,7 @@ static enum ks_status add_search(struct walk *walk, size_t slot)
 
     for (enum ks_device_kind kind = KS_DEVICE_CPU; kind <= KS_DEVICE_GPU; kind++) {
         const size_t found =
-            sweep->workload->parameters[slot].search(&walk->point.problem, kind, tiles);
+            study->workload->parameters[slot].search(&walk->point.problem, kind, tiles);
 
         for (size_t index = 0; index <= found; index++) {
             const char *text = ks_arena_copy(
@@ -269,18 +273,18 @@ static enum ks_status add_search(struct walk *walk, size_t slot)
 
 static struct ks_shape shape_of(const struct ks_point *point)
 {
-    const struct ks_workload *workload = point->sweep->workload;
+    const struct ks_workload *workload = point->study->workload;
     struct ks_shape asked;
 
     ks_parse_shape(point->extent->text, &asked);
-    if (strcmp(point->sweep->extents.entry->key, "size") == 0) {
+    if (strcmp(point->study->extents.entry->key, "size") == 0) {
         return workload->shape_for_size(&point->problem, asked.extent[0]);
     }
     return asked.rank == workload->rank ? asked
                                         : ks_shape_of(workload->rank, ks_shape_elements(&asked));
 }
 
-/* Returns whether the extent gives one. */
+/* Sets the problem's shape. Returns false if the extent is too small to give a shape. */
 static bool take_shape(struct walk *walk)
 {
     struct ks_problem *problem = &walk->point.problem;
@@ -295,17 +299,18 @@ static bool take_shape(struct walk *walk)
     return problem->shape.rank > 0;
 }
 
-/* For each language that will run the point, so that no fault waits for a worker to find it. */
+/* Plans a recipe for each language that will run the point, so that faults show before any worker
+ * starts. */
 static enum ks_status plan_recipes(struct walk *walk)
 {
-    const struct ks_sweep *sweep = walk->point.sweep;
+    const struct ks_study *study = walk->point.study;
     struct ks_problem problem = walk->point.problem;
     unsigned planned = 0;
 
-    for (const struct ks_variant *variant = sweep->variants.items;
-         variant < sweep->variants.items + sweep->variants.count; variant++) {
-        problem.language = ks_sweep_language(sweep, variant);
-        if (kin_of(sweep, variant) != walk->point.problem.language ||
+    for (const struct ks_variant *variant = study->variants.items;
+         variant < study->variants.items + study->variants.count; variant++) {
+        problem.language = ks_study_language(study, variant);
+        if (kin_of(study, variant) != walk->point.problem.language ||
             (planned >> problem.language & 1) != 0) {
             continue;
         }
@@ -322,8 +327,8 @@ static enum ks_status add_point(struct walk *walk)
 {
     struct ks_point *point = &walk->point;
     struct ks_problem *problem = &point->problem;
-    const struct ks_workload *workload = point->sweep->workload;
-    const struct ks_entry *entry = point->sweep->extents.entry;
+    const struct ks_workload *workload = point->study->workload;
+    const struct ks_entry *entry = point->study->extents.entry;
     struct ks_value *extent = point->extent->value;
 
     if (workload->sources == NULL && !take_shape(walk)) {
@@ -356,7 +361,8 @@ static enum ks_status count_unseen(struct walk *walk)
     return KS_OK;
 }
 
-/* Each has the same chance, but for the first, which is the default configuration if that is valid. */
+/* Each point has the same chance, except that the first is always taken: it is the default
+ * configuration, if that is valid. */
 static enum ks_status sample_point(struct walk *walk)
 {
     const bool is_taken = walk->wanted == KS_MOST_SEARCHED ||
@@ -372,7 +378,7 @@ static enum ks_status add_space(struct walk *walk)
     const uint64_t seed = ks_hash(0, &walk->point.problem.seed, sizeof(uint64_t));
 
     walk->visit = add_point;
-    if (ks_best_of_may_sample(walk->point.sweep)) {
+    if (ks_best_of_may_sample(walk->point.study)) {
         walk->visit = count_unseen;
         walk->unseen = 0;
         KS_TRY(walk_from(walk, 0));
@@ -384,17 +390,17 @@ static enum ks_status add_space(struct walk *walk)
 }
 
 /* A built-in workload's shape may depend on its parameters. A kernel file's does not, and its
- * conditions need it first. */
+ * conditions need the shape first. */
 static enum ks_status add_points(struct walk *walk)
 {
-    const struct ks_sweep *sweep = walk->point.sweep;
+    const struct ks_study *study = walk->point.study;
     unsigned walked = 0;
 
-    if (sweep->workload->sources != NULL && !take_shape(walk)) {
+    if (study->workload->sources != NULL && !take_shape(walk)) {
         return KS_OK;
     }
-    for (size_t index = 0; index < sweep->variants.count; index++) {
-        const enum ks_language kin = kin_of(sweep, &sweep->variants.items[index]);
+    for (size_t index = 0; index < study->variants.count; index++) {
+        const enum ks_language kin = kin_of(study, &study->variants.items[index]);
 
         walk->point.problem.language = kin;
         KS_TRY((walked >> kin & 1) == 0 ? add_space(walk) : KS_OK);
@@ -404,53 +410,54 @@ static enum ks_status add_points(struct walk *walk)
 }
 
 /* Returns the group's number. */
-static uint64_t add_group(struct walk *walk, const struct ks_sweep *sweep, size_t dtype)
+static uint64_t add_group(struct walk *walk, const struct ks_study *study, size_t dtype)
 {
     struct ks_plan *plan = walk->plan;
     const char *group = ks_lower(ks_arena_format(
-        walk->arena, "%s\n%s\n%s\n%s=%s\n", sweep->experiment, sweep->workload->name,
-        sweep->dtypes.items[dtype].text, sweep->extents.entry->key, walk->point.extent->text));
+        walk->arena, "%s\n%s\n%s\n%s=%s\n", study->experiment, study->workload->name,
+        study->dtypes.items[dtype].text, study->extents.entry->key, walk->point.extent->text));
 
     plan->group_digest = ks_hash(plan->group_digest, group, strlen(group));
     return plan->group_count++;
 }
 
-static enum ks_status add_sweep(struct walk *walk, const struct ks_sweep *sweep,
+static enum ks_status add_study(struct walk *walk, const struct ks_study *study,
                                 const struct ks_shard *shard)
 {
     bool has_combinations = false;
 
-    for (size_t dtype = 0; dtype < sweep->dtypes.count; dtype++) {
-        start_walk(walk, sweep, dtype);
+    for (size_t dtype = 0; dtype < study->dtypes.count; dtype++) {
+        start_walk(walk, study, dtype);
         walk->visit = count_combination;
-        walk->combinations = sweep->workload->sources != NULL;
-        KS_TRY(sweep->workload->sources != NULL ? KS_OK : walk_from(walk, 0));
+        walk->combinations = study->workload->sources != NULL;
+        KS_TRY(study->workload->sources != NULL ? KS_OK : walk_from(walk, 0));
         has_combinations |= walk->combinations > 0;
 
-        for (size_t extent = 0; walk->combinations > 0 && extent < sweep->extents.count; extent++) {
-            walk->point.extent = &sweep->extents.items[extent];
-            walk->is_in_shard = ks_shard_takes(shard, add_group(walk, sweep, dtype));
-            for (size_t cache = 0; cache < sweep->caches.count; cache++) {
-                walk->point.is_cold = strcmp(sweep->caches.items[cache].text, "cold") == 0;
+        for (size_t extent = 0; walk->combinations > 0 && extent < study->extents.count; extent++) {
+            walk->point.extent = &study->extents.items[extent];
+            walk->is_in_shard = ks_shard_takes(shard, add_group(walk, study, dtype));
+            for (size_t cache = 0; cache < study->caches.count; cache++) {
+                walk->point.is_cold = strcmp(study->caches.items[cache].text, "cold") == 0;
                 KS_TRY(add_points(walk));
             }
         }
     }
 
-    /* Then it is a parameter that is at fault, not a size. */
-    for (size_t extent = 0; !has_combinations && extent < sweep->extents.count; extent++) {
-        sweep->extents.items[extent].value->is_used = true;
+    /* With no combination at all, a parameter is at fault, so the sizes are not blamed. */
+    for (size_t extent = 0; !has_combinations && extent < study->extents.count; extent++) {
+        study->extents.items[extent].value->is_used = true;
     }
     return KS_OK;
 }
 
-/* Counts each section's rows before it takes up the next, whose lists may be as long again. */
-static enum ks_status choose_sweeps(struct walk *walk, struct ks_source *source,
-                                    struct ks_supervisor *supervisor,
-                                    const struct ks_plan_request *request)
+/* Counts each section's rows before it takes up the next section, whose lists may be just as
+ * long. */
+static enum ks_status choose_studies(struct walk *walk, struct ks_source *source,
+                                     struct ks_supervisor *supervisor,
+                                     const struct ks_plan_request *request)
 {
     struct ks_target_search search = {.supervisor = supervisor, .notes = request->notes};
-    struct ks_sweeps *sweeps = &walk->plan->sweeps;
+    struct ks_studies *studies = &walk->plan->studies;
     bool *is_chosen = KS_NEW(source->arena, bool, source->section_count);
 
     for (size_t index = 0; index < request->section_count; index++) {
@@ -462,10 +469,10 @@ static enum ks_status choose_sweeps(struct walk *walk, struct ks_source *source,
     for (size_t index = 0, counted = 0; index < source->section_count; index++) {
         const bool takes_all = request->section_count == 0;
 
-        KS_TRY(ks_sweeps_add(source, &search, &source->sections[index],
-                             takes_all || is_chosen[index], takes_all, sweeps, walk->error));
-        for (; counted < sweeps->count; counted++) {
-            KS_TRY(count_rows(walk, &sweeps->items[counted]));
+        KS_TRY(ks_studies_add(source, &search, &source->sections[index],
+                              takes_all || is_chosen[index], takes_all, studies, walk->error));
+        for (; counted < studies->count; counted++) {
+            KS_TRY(count_rows(walk, &studies->items[counted]));
         }
     }
     return KS_OK;
@@ -474,13 +481,13 @@ static enum ks_status choose_sweeps(struct walk *walk, struct ks_source *source,
 /* A kernel file's own default extent stands in no layer, and its conditions may leave it no case. */
 static enum ks_status refuse_idle_defaults(const struct ks_plan *plan, struct ks_message *error)
 {
-    for (const struct ks_sweep *sweep = plan->sweeps.items;
-         sweep < plan->sweeps.items + plan->sweeps.count; sweep++) {
-        const struct ks_value *extent = sweep->extents.items[0].value;
+    for (const struct ks_study *study = plan->studies.items;
+         study < plan->studies.items + plan->studies.count; study++) {
+        const struct ks_value *extent = study->extents.items[0].value;
 
-        if (sweep->workload->sources != NULL && !extent->is_used) {
-            return ks_fail(error, "%s: %s = %s: %s", sweep->workload->name,
-                           sweep->extents.entry->key, extent->text, extent->objection);
+        if (study->workload->sources != NULL && !extent->is_used) {
+            return ks_fail(error, "%s: %s = %s: %s", study->workload->name,
+                           study->extents.entry->key, extent->text, extent->objection);
         }
     }
     return KS_OK;
@@ -498,15 +505,15 @@ enum ks_status ks_plan_make(struct ks_source *source, struct ks_supervisor *supe
     };
 
     *plan = (struct ks_plan){0};
-    KS_TRY(choose_sweeps(&walk, source, supervisor, request));
+    KS_TRY(choose_studies(&walk, source, supervisor, request));
 
     walk.rows = 0;
-    for (size_t index = 0; index < plan->sweeps.count; index++) {
-        const struct ks_sweep *sweep = &plan->sweeps.items[index];
+    for (size_t index = 0; index < plan->studies.count; index++) {
+        const struct ks_study *study = &plan->studies.items[index];
 
-        KS_TRY(add_sweep(&walk, sweep, &request->shard));
+        KS_TRY(add_study(&walk, study, &request->shard));
         plan->rounds =
-            sweep->measuring.rounds > plan->rounds ? sweep->measuring.rounds : plan->rounds;
+            study->measuring.rounds > plan->rounds ? study->measuring.rounds : plan->rounds;
     }
     KS_TRY(ks_refuse_idle_values(source, error));
     KS_TRY(refuse_idle_defaults(plan, error));

@@ -1,13 +1,13 @@
-/* The plan: every case of a run, in order. The source's arena owns it. */
+/* The plan: every case of a sweep, in order. The source's arena owns it. */
 #ifndef KS_PLAN_PLAN_H
 #define KS_PLAN_PLAN_H
 
 #include "core/plan/shard.h"
-#include "core/plan/sweep.h"
+#include "core/plan/study.h"
 
 /* What the cases of several backends have in common. */
 struct ks_point {
-    const struct ks_sweep *sweep;
+    const struct ks_study *study;
     struct ks_problem problem;
     const struct ks_choice *extent; /* as it was asked for */
     uint64_t size_bytes;
@@ -20,13 +20,13 @@ struct ks_case {
 };
 
 struct ks_plan {
-    struct ks_sweeps sweeps;
-    struct ks_case *cases; /* those of a point stand together */
+    struct ks_studies studies;
+    struct ks_case *cases; /* the cases of a point are adjacent */
     size_t case_count;
-    uint64_t row_count; /* each case has one for each round of its sweep */
-    uint64_t rounds;    /* the most of any sweep */
+    uint64_t row_count; /* each case has a row for each round of its study */
+    uint64_t rounds;    /* the most of any study */
 
-    /* What the deal to shards rests on. It is the same for every shard, and on every node. */
+    /* Shards are assigned by these groups, which are the same for every shard and on every node. */
     uint64_t group_count;
     uint64_t group_digest;
 };

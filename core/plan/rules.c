@@ -145,7 +145,7 @@ static bool is_tile(const struct ks_parameter_info *parameter, const char *text,
     return fits;
 }
 
-/* One of its words, as the kernel file spells it. */
+/* Accepts one of the tunable's words, and returns it as the kernel file spells it. */
 static const char *accept_tunable(const struct ks_rule *rule, const char *text,
                                   const char **objection)
 {

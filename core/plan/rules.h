@@ -1,4 +1,5 @@
-/* What each kind of key accepts, and its one spelling of each value: the `accept` of a ks_rule. */
+/* What each kind of key accepts, and the canonical spelling of each value: the `accept` of a
+ * ks_rule. */
 #ifndef KS_PLAN_RULES_H
 #define KS_PLAN_RULES_H
 
@@ -8,7 +9,7 @@
 typedef const char *ks_accept(const struct ks_rule *rule, const char *key, const char *text,
                               const char **objection);
 
-ks_accept ks_accept_workload;  /* of the source that is the rule's context; gives its index there */
+ks_accept ks_accept_workload;  /* gives an index into the source that is the rule's context */
 ks_accept ks_accept_dtype;     /* of the rule's workload */
 ks_accept ks_accept_extent;    /* `size`, `elements` or `shape`, for the rule's workload */
 ks_accept ks_accept_parameter; /* the rule's parameter, which may stand for a backend's option */

@@ -68,7 +68,8 @@ static enum ks_status read_array(struct ks_shard *shard, struct ks_message *erro
     return KS_OK;
 }
 
-/* Launchers nest, and one of a single task says nothing: mpirun under srun is as clear as either. */
+/* Launchers nest, and a launcher with a single task is ignored. So mpirun under srun is not
+ * ambiguous, unless the two split the job differently. */
 static enum ks_status take_part(struct ks_shard *shard, const char **source,
                                 const struct ks_shard *part, const char *name,
                                 struct ks_message *error)
@@ -133,6 +134,7 @@ enum ks_status ks_shard_parse(const char *text, struct ks_shard *shard, struct k
 
 bool ks_shard_takes(const struct ks_shard *shard, uint64_t group)
 {
-    /* Each deal starts one further on, or N sizes on N shards would give one all the large ones. */
+    /* Each pass over the shards starts one shard further on. Otherwise N sizes on N shards would
+     * give one shard all the large sizes. */
     return shard->count == 0 || (group + group / shard->count) % shard->count + 1 == shard->number;
 }

@@ -6,7 +6,7 @@
 
 #include "core/util/error.h"
 
-/* All zero: the whole plan. */
+/* A zeroed struct stands for the whole plan. */
 struct ks_shard {
     uint64_t number; /* from 1 */
     uint64_t count;

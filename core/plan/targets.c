@@ -40,7 +40,7 @@ static const char *parse_reference(struct ks_arena *arena, const char *text,
         reference->index = (uint32_t)strtoul(digits, NULL, 10);
     }
 
-    /* The closing quote of `"PATH" as LABEL`. */
+    /* Removes the closing quote of `"PATH" as LABEL`. */
     const size_t length = strlen(ks_trim(file));
 
     if (length > 0 && strchr("\"'", file[length - 1]) != NULL) {
@@ -72,7 +72,8 @@ const char *ks_unknown_backend(struct ks_supervisor *supervisor, const char *nam
                            names);
 }
 
-/* Returns the target that already has this one's title, if it is another. */
+/* Adds the target unless its title is taken. If another target has that title, returns that
+ * target. */
 static const struct ks_target *add(struct ks_arena *arena, struct ks_targets *targets,
                                    struct ks_target *target)
 {
@@ -111,8 +112,8 @@ enum ks_status ks_target_named(struct ks_target_search *search, struct ks_value 
     }
     KS_TRY(ks_supervisor_library(supervisor, file, search->timeout, &library, error));
 
-    /* A file that is no backend is the user's mistake. One that crashes or hangs is not, nor is a
-     * bundled one that cannot load here: those get rows. */
+    /* A file that is no backend is the user's mistake. A backend that crashes or hangs is not, nor
+     * is a bundled backend that cannot load here: these get rows. */
     const enum ks_outcome outcome = library->verdict.outcome;
 
     if (!library->description.is_loaded &&
@@ -205,7 +206,8 @@ enum ks_status ks_targets_choose(struct ks_target_search *search, const struct k
     struct ks_entry *entries[KS_LAYER_COUNT];
     const struct ks_entry *entry = NULL;
 
-    /* Only the backends in force are loaded: one that is overridden may not even exist here. */
+    /* Only the backends in force are loaded: a backend that is overridden may not even exist
+     * here. */
     ks_scope_entries(scope, "backend", entries);
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
         entry = entry != NULL ? entry : entries[layer];

@@ -8,11 +8,11 @@
 struct ks_targets {
     struct ks_target **items; /* each once */
     size_t count;
-    struct ks_target **named; /* those that are not there through `all` alone */
+    struct ks_target **named; /* the targets that were named, and not only found by `all` */
     size_t named_count;
 };
 
-/* `notes` hears, once, of what `all` passes over; it may be NULL. */
+/* `notes` is told, once, which devices `all` passes over; it may be NULL. */
 struct ks_target_search {
     struct ks_supervisor *supervisor;
     FILE *notes;
@@ -24,11 +24,12 @@ struct ks_target_search {
 enum ks_status ks_targets_choose(struct ks_target_search *search, const struct ks_scope *scope,
                                  struct ks_targets *targets, struct ks_message *error);
 
-/* The device that one value names. If there is none, `target` is left alone and the value has an objection. */
+/* Finds the device that `value` names. If there is none, `target` is left alone and the value gets
+ * an objection. */
 enum ks_status ks_target_named(struct ks_target_search *search, struct ks_value *value,
                                struct ks_target **target, struct ks_message *error);
 
-/* Why no backend has this name. */
+/* Returns a message that says that no backend has this name, with a hint. */
 const char *ks_unknown_backend(struct ks_supervisor *supervisor, const char *name);
 
 #endif

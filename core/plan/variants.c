@@ -153,7 +153,8 @@ static enum ks_status add_variants(const struct ks_scope *scope, struct ks_targe
     return KS_OK;
 }
 
-/* Whether `--set` hides a backend that only its file or label could tell the name of. */
+/* Whether `--set` overrides a backend that is given by path or with a label, and whose name is
+ * therefore unknown. */
 static bool hides_backends(const struct ks_scope *scope)
 {
     struct ks_entry *entries[KS_LAYER_COUNT];

@@ -16,11 +16,11 @@ struct ks_variant {
     struct ks_target *target;
     struct ks_variant_option *options;
     size_t option_count;
-    bool is_named; /* and not just one of `all` */
+    bool is_named; /* its backend was named, and not only found by `all` */
 };
 
 struct ks_variants {
-    struct ks_variant *items; /* those of one target stand together */
+    struct ks_variant *items; /* the variants of one target are adjacent */
     size_t count;
 };
 

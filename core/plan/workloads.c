@@ -18,7 +18,7 @@ void ks_section_name_workload(struct ks_arena *arena, struct ks_section *section
         (struct ks_value){.text = path, .file = section->file, .line = section->line};
 }
 
-/* `known` has the workloads by the paths that named them. */
+/* `known` maps each path that has been read to its workload. */
 static enum ks_status read_named_file(struct ks_source *source, struct ks_map *known,
                                       struct ks_value *value, struct ks_message *error)
 {

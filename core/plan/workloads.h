@@ -8,7 +8,7 @@
  * from then on. A value that names such a file becomes its absolute path. */
 enum ks_status ks_workloads_gather(struct ks_source *source, struct ks_message *error);
 
-/* Adds `workload = PATH`, where the path is one value whatever it holds. */
+/* Adds `workload = PATH`. The path is a single value, even if it holds commas. */
 void ks_section_name_workload(struct ks_arena *arena, struct ks_section *section, const char *path);
 
 #endif

@@ -34,7 +34,8 @@ void ks_bar_add_launches(struct ks_arena *arena, struct ks_bar *bar, const struc
 
 /* ---- Rates --------------------------------------------------------------------------------- */
 
-/* Adds the dimension with the most values that still fits, for as long as one does. */
+/* Chooses the dimensions that a chart's bars run over. It keeps adding the dimension that gives the
+ * most bars, for as long as the bars fit in one chart. */
 static ks_dimensions choose_rows(const struct ks_charting *charting)
 {
     const struct ks_block *block = charting->block;

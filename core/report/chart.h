@@ -37,7 +37,7 @@ struct ks_line {
     size_t style;        /* below KS_LINE_STYLES */
     bool is_reference;
     bool is_scattered;          /* it has only markers */
-    bool is_ceiling;            /* it has none */
+    bool is_ceiling;            /* it has no markers */
     struct ks_vertex *vertices; /* by x */
     size_t vertex_count;
 };
@@ -69,7 +69,7 @@ struct ks_axis {
 struct ks_heat_map {
     struct ks_axis across;
     struct ks_axis down;
-    double *ratios; /* of times to the winner's, row by row; 0 for a blank */
+    double *ratios; /* each time over the winner's, row by row; 0 for a blank */
     size_t backend;
 };
 
@@ -92,7 +92,7 @@ struct ks_chart {
     size_t landmark_count;
     double y_least; /* of the values in the experiment's like charts, which share an axis */
     double y_most;
-    bool has_own_range; /* which is not shared */
+    bool has_own_range; /* it shares its axis with no other chart */
     bool is_logarithmic;
 
     struct ks_bar *bars;
@@ -110,7 +110,7 @@ struct ks_charting {
     struct ks_block *block;
     struct ks_points points; /* all ok, and all with their rates in `unit` */
     enum ks_unit unit;
-    ks_dimensions varying; /* the block's, and its options, but for those that a ranking settled */
+    ks_dimensions varying; /* these two are the block's, less those that a ranking settled */
     ks_dimensions options;
     bool are_winners; /* the points are the fastest of their rankings */
     bool is_by_time;  /* they move different bytes, so their rates cannot be compared */
@@ -136,7 +136,7 @@ const char *ks_point_name(const struct ks_charting *charting, const struct ks_po
 struct ks_value ks_point_time(const struct ks_point *point);
 struct ks_value ks_point_rate(const struct ks_point *point);
 
-/* The bar holds until the chart gets another. */
+/* The returned pointer is valid until the chart gets another bar. */
 struct ks_bar *ks_chart_add_bar(struct ks_arena *arena, struct ks_chart *chart,
                                 const struct ks_point *point, const char *label, bool is_time);
 void ks_bar_add_launches(struct ks_arena *arena, struct ks_bar *bar, const struct ks_point *point);

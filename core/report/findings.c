@@ -19,11 +19,11 @@ struct rival {
 /* How some rivals stand at one size. */
 struct verdict {
     double x;
-    const char *leader; /* NULL if the noise covers its lead */
+    const char *leader; /* NULL if the best one's lead is within the noise */
     const char *best;
     const char *next; /* the nearest; without a leader, the nearest within the noise */
     double lead;
-    bool is_of_rates; /* of different work, so the highest may take the longest */
+    bool is_of_rates; /* the rivals do different work, so the highest rate may take the longest */
 };
 
 static double ratio_of(double first, double second)
@@ -42,7 +42,7 @@ static const char *factor(struct ks_arena *arena, double ratio)
     return ks_arena_format(arena, "%.*fx", (ratio < 10) + (ratio < 100), ratio);
 }
 
-/* There are two rivals or more. */
+/* It needs two rivals or more. */
 static struct verdict judge(const struct ks_chart *chart, const struct rival *rivals, size_t count)
 {
     const struct rival *best = rivals;
@@ -133,10 +133,10 @@ static const char *tell_course(struct ks_arena *arena, const struct ks_chart *ch
 struct race {
     struct verdict *verdicts; /* from the largest size down */
     size_t count;
-    size_t last_rival_count; /* at the largest */
+    size_t last_rival_count; /* at the largest size */
 };
 
-/* Among the lines of one backend, or of all. */
+/* Judges the lines of one backend, or all lines for KS_NO_BACKEND. */
 static struct race run_race(struct ks_arena *arena, const struct ks_chart *chart, size_t backend)
 {
     struct race race = {0};
@@ -195,7 +195,8 @@ static const char *tell_sizes(struct ks_arena *arena, struct race race, size_t f
     return ks_arena_format(arena, "from %s to %s", smallest, largest);
 }
 
-/* The verdicts from `first` to before `end` have one leader, or none. */
+/* Words the verdicts from `first` to before `end`, which all have the same leader or all have
+ * none. */
 static const char *tell_stretch(struct ks_arena *arena, struct race race, size_t first, size_t end)
 {
     const struct verdict *verdict = &race.verdicts[first];
@@ -307,7 +308,8 @@ static const struct ks_vertex *peak_of(const struct ks_line *line)
     return peak;
 }
 
-/* The slowest count of threads if it is clearly behind the fewest, and otherwise the peak. */
+/* The vertex of the slowest thread count, if it is clearly slower than the fewest threads.
+ * Otherwise the line's peak. */
 static const struct ks_vertex *worst_news_of(const struct ks_line *line)
 {
     const struct ks_vertex *worst = peak_of(line);
@@ -386,7 +388,7 @@ static size_t fewer_rounds(size_t rounds, const struct ks_point *point)
     return point != NULL && point->series->count < rounds ? point->series->count : rounds;
 }
 
-/* The spread of so few rounds may be much narrower than the noise. */
+/* A caveat for a chart with few rounds, whose spread may be much narrower than the noise; or "". */
 static const char *doubt_of(const struct ks_chart *chart)
 {
     size_t rounds = ENOUGH_ROUNDS;

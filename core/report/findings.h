@@ -4,7 +4,8 @@
 
 #include "core/report/chart.h"
 
-/* Gives a chart against size or threads, or one of named bars, its finding, and so its sequels. */
+/* Writes the finding of a chart and of its sequels. It does so for charts against size or threads,
+ * and for those of named bars. */
 void ks_find(struct ks_arena *arena, struct ks_chart *chart);
 
 /* Whether the two differ by more than their noise. */

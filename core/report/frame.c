@@ -8,6 +8,15 @@ enum { LEGEND_ROW = 17, LEGEND_SAMPLE = 36, LONGEST_LABEL = 48 /* characters */ 
 static const double letter_width = 7.0;
 static const double capital_excess = 0.35; /* in letters */
 
+/* Okabe and Ito's palette, which stays distinct with each kind of colour blindness. */
+static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                      "#e69f00", "#56b4e9", "#000000"};
+
+const char *ks_backend_colour(size_t backend)
+{
+    return backend == KS_NO_BACKEND ? "#666666" : colours[backend % KS_COUNT(colours)];
+}
+
 /* ---- Text ---------------------------------------------------------------------------------- */
 
 static bool starts_character(char byte)

@@ -1,5 +1,5 @@
-/* What every kind of chart is drawn with: text, a frame and its legend. Lengths are in pixels of the
- * SVG, which the page scales. */
+/* What every kind of chart is drawn with: colours, text, a frame and its legend. Lengths are in
+ * pixels of the SVG, which the page scales. */
 #ifndef KS_REPORT_FRAME_H
 #define KS_REPORT_FRAME_H
 
@@ -24,6 +24,9 @@ struct ks_frame {
     double bottom;
     double plot_height;
 };
+
+/* `#rrggbb` */
+const char *ks_backend_colour(size_t backend);
 
 double ks_text_width(const char *text);
 

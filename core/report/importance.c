@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { SWEEPS = 30 };
+enum { STUDYS = 30 };
 
 /* What one key adds to each point's log time. */
 struct term {
@@ -36,7 +36,7 @@ static struct term term_of(struct ks_arena *arena, struct ks_points points, size
     return term;
 }
 
-/* Moves the mean of what each value leaves unexplained into its effect. */
+/* For each value of the key, moves the mean residual of its points into that value's effect. */
 static void refit(const struct term *term, double *residuals, size_t count)
 {
     memset(term->sums, 0, term->level_count * sizeof *term->sums);
@@ -108,7 +108,7 @@ size_t ks_weigh_keys(struct ks_points points, ks_dimensions keys, struct ks_impo
             count++;
         }
     }
-    for (size_t step = 0; step < SWEEPS * count; step++) {
+    for (size_t step = 0; step < STUDYS * count; step++) {
         refit(&terms[step % count], residuals, points.count);
     }
 

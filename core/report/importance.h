@@ -10,8 +10,8 @@ struct ks_importance {
     double share; /* of the variance of the logarithm of the time */
 };
 
-/* Fills in one for each of the keys, the largest share first, and returns their count. That is 0 if
- * all the times are equal. */
+/* Fills in one entry for each key, the largest share first, and returns their count. It returns 0
+ * if all the times are equal. */
 size_t ks_weigh_keys(struct ks_points points, ks_dimensions keys, struct ks_importance *weights);
 
 #endif

@@ -10,7 +10,7 @@ enum { MOST_COLUMNS = 10, MOST_ROWS = 16 }; /* of a heat map */
 
 struct champion {
     const char *value;
-    const struct ks_point *point; /* the winner if it has it, or else the fastest that does */
+    const struct ks_point *point; /* the winner if it has this value, or else the fastest with it */
 };
 
 static int by_value(const void *left, const void *right)
@@ -27,7 +27,7 @@ static int by_value(const void *left, const void *right)
     return strverscmp(first, second);
 }
 
-/* One for each value of the key, up to the `most` fastest, in the order of the values. */
+/* Finds a champion for each value of the key, keeps the `most` fastest, and sorts them by value. */
 static size_t find_champions(const struct ks_points *ranking, size_t key, size_t most,
                              struct champion *champions)
 {
@@ -162,8 +162,8 @@ static void chart_pair(struct ks_charting *charting, const struct ks_ranking *ra
     struct ks_chart *chart =
         ks_chart_add(charting, points->items[0], ranking->facets,
                      ks_arena_format(charting->arena,
-                                     "heat map of %s and %s: the best time of each pair over the "
-                                     "winner's; blank where none was tried and ok%s",
+                                     "heat map of %s and %s: each pair's best time divided by the "
+                                     "winner's; blank if untried or failed%s",
                                      map->down.title, map->across.title,
                                      is_cut ? "; the slowest values are left out" : ""));
     double worst = 1;

@@ -5,7 +5,8 @@
 
 enum { MOST_FOLDED_LINES = 4, MOST_LANDMARKS = 5 };
 
-/* A built-in workload within this of the copy at every size is the copy, and needs no reference. */
+/* A built-in workload whose rate is this close to copy's at every size is copy itself, and needs no
+ * reference line. */
 static const double same_rate = 1e-3;
 
 static int by_x(const void *left, const void *right)
@@ -95,7 +96,7 @@ static ks_dimensions choose_lines(const struct ks_charting *charting)
     /* A pair of variants on each of three backends can still be read. */
     const size_t most = 2 * unfolded == KS_MOST_LINES ? KS_MOST_LINES : MOST_FOLDED_LINES;
 
-    /* The key that came last is the outermost of the sweep, which its author wrote first. */
+    /* The key that came last is the outermost of the section, which its author wrote first. */
     for (size_t dimension = block->dimension_count; dimension-- > 0;) {
         const ks_dimensions folded = lines | KS_BIT(dimension);
 
@@ -150,7 +151,8 @@ static void add_landmark(struct ks_arena *arena, struct ks_chart *chart,
     }
 }
 
-/* The caches of all cores together, but for a latency those of one. */
+/* Marks each cache at its size for all cores together. For a latency, it marks the size of one
+ * instance. */
 static void mark_caches(const struct ks_charting *charting, struct ks_chart *chart,
                         struct ks_points shown)
 {
@@ -177,7 +179,8 @@ static void mark_caches(const struct ks_charting *charting, struct ks_chart *cha
     }
 }
 
-/* It keeps the order of the times at each size, and brings all sizes onto one scale. */
+/* Dividing by the size keeps the order of the times at each size, and brings all sizes onto one
+ * scale. */
 static struct ks_value time_per_mib(const struct ks_point *point)
 {
     const double mib = point->size_bytes / 0x1p20;

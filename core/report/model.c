@@ -6,7 +6,8 @@
 
 static const char *const extent_keys[] = {"size", "elements", "shape"};
 
-/* Work is known from a rate and a time, both of them rounded. */
+/* Amounts of work this close count as equal, because each comes from a rounded rate and a rounded
+ * time. */
 static const double same_work = 1e-3;
 
 /* ---- Groups and labels --------------------------------------------------------------------- */
@@ -162,7 +163,8 @@ const char *ks_point_label(struct ks_arena *arena, const struct ks_block *block,
 
 /* ---- Figures ------------------------------------------------------------------------------- */
 
-/* Between rounds where there are several. A single round can only offer its own samples. */
+/* The spread is the range of the rounds' times. With a single round, it comes from that round's own
+ * samples. */
 static enum ks_status read_spread(struct ks_point *point, struct ks_message *error)
 {
     const struct ks_series *series = point->series;
@@ -265,7 +267,8 @@ static bool is_known_key(const struct ks_block *block, const struct ks_term *ter
     return is_known;
 }
 
-/* A key is a dimension once some case names it. One that all leave at its default says nothing. */
+/* A key becomes a dimension once some case names it. A key that every case leaves at its default
+ * tells no points apart. */
 static void add_keys(struct ks_arena *arena, struct ks_block *block, const struct ks_series *series)
 {
     const struct ks_table *table = series->row->table;
@@ -290,7 +293,8 @@ static int by_column(const void *left, const void *right, void *table)
     return (first > second) - (first < second);
 }
 
-/* A search meets its tunables in any order, so they take that of their columns. */
+/* A search meets a kernel file's tunables in any order, so they are sorted into the order of their
+ * columns. */
 static void order_keys(struct ks_block *block)
 {
     const struct ks_series *series = block->points.items[0]->series;
@@ -346,8 +350,9 @@ static bool had_another(struct ks_arena *arena, struct ks_map *seen, char *key, 
     return strcasecmp(*slot, value) != 0;
 }
 
-/* Shards that ran other sizes on like devices must give one line. Any other pooling of a backend's
- * points would pass off a difference between machines as one between cases. */
+/* Whether points from different places must be kept apart. Shards that ran different sizes on like
+ * devices must give one line. Any other pooling of a backend's points would make a difference
+ * between machines look like one between cases. */
 static bool places_matter(struct ks_points points)
 {
     struct ks_map devices = {0};

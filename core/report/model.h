@@ -97,7 +97,7 @@ struct ks_groups {
 struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_points points,
                              ks_dimensions dimensions);
 
-/* The number of points in the largest. */
+/* The number of points in the largest group. */
 size_t ks_largest_group(struct ks_groups groups);
 
 /* The dimensions in which these points have more than one value. */

@@ -10,7 +10,7 @@
 enum {
     MOST_CARDS = 24,
     MOST_TABLES = 200, /* one for each workload of each experiment */
-    MOST_ROWS = 5000,  /* of them all */
+    MOST_ROWS = 5000,  /* in all tables together */
     MOST_LISTED = 12   /* settings, hosts or tags in a line */
 };
 
@@ -21,7 +21,8 @@ struct room {
     size_t rows; /* in one table */
 };
 
-/* The policy lets a browser fetch and run nothing, whatever the page should hold. */
+/* The content security policy stops a browser from fetching or running anything, whatever the page
+ * holds. */
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n" KS_PAGE_SIGNATURE
     " " PACKAGE_VERSION "\">\n"

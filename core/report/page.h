@@ -10,14 +10,16 @@
 /* `chart_failure` says why the charts were not drawn, or is NULL. */
 void ks_page_write(struct ks_report *report, const char *chart_failure, FILE *page);
 
-/* Paragraphs on how a block was verified, and on sources that were mixed; mostly none. */
+/* Writes paragraphs on how a block was verified, and on sources that were mixed. Most blocks need
+ * none. */
 void ks_write_caveats(const struct ks_report *report, const struct ks_block *block, FILE *page);
 
-/* Its tables. */
+/* The page's tables. */
 void ks_write_machines(struct ks_report *report, FILE *page);
 void ks_write_problems(struct ks_report *report, FILE *page);
 
-/* Of more than `most` points it shows the failures, then the winners, then the others. */
+/* If there are more than `most` points, it prefers the failures, then the winners, then the
+ * others. */
 void ks_write_points(const struct ks_report *report, const struct ks_block *block, size_t most,
                      FILE *page);
 

@@ -7,15 +7,6 @@ enum { BAR_PITCH = 16, LEAST_BAR_ROOM = 150, CELL_WIDTH = 36, CELL_HEIGHT = 24 }
 
 static const double group_gap = 0.5; /* in bars */
 
-/* Okabe and Ito's palette, which stays distinct with each kind of colour blindness. */
-static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                      "#e69f00", "#56b4e9", "#000000"};
-
-const char *ks_backend_colour(size_t backend)
-{
-    return backend == KS_NO_BACKEND ? "#666666" : colours[backend % KS_COUNT(colours)];
-}
-
 /* ---- Bars ---------------------------------------------------------------------------------- */
 
 static double longest_bar(const struct ks_chart *chart)
@@ -154,7 +145,7 @@ static void put_values(struct ks_plot *plot, char name, const struct ks_axis *ax
     fputs(")\n", plot->script);
 }
 
-/* The faster, the darker. The figure in the cell spares it a scale. */
+/* A faster cell is darker. Each cell shows its figure, so the map needs no colour scale. */
 static void put_cell(struct ks_plot *plot, const struct ks_frame *frame,
                      const struct ks_heat_map *map, size_t column, size_t row)
 {

@@ -20,9 +20,6 @@ void ks_plot_chart(struct ks_plot *plot, const struct ks_chart *chart);
 
 void ks_plot_lines(struct ks_plot *plot, const struct ks_chart *chart);
 
-/* `#rrggbb` */
-const char *ks_backend_colour(size_t backend);
-
 /* Runs gnuplot once, and sets the `svg` of every chart, or of none. */
 enum ks_status ks_report_draw(struct ks_report *report, struct ks_message *error);
 

@@ -24,7 +24,8 @@ static double share_of(double value, double least, double most)
 
 static const char *const dashes[KS_LINE_STYLES] = {"solid", "(6,5)", "(9,4,1,4)", "(2,4)"};
 
-/* Filled: circle, square, triangle, diamond, inverted triangle. One less is the hollow one. */
+/* gnuplot's filled circle, square, triangle, diamond and inverted triangle. The number before each
+ * is its hollow form. */
 static const int markers[] = {7, 5, 9, 13, 11};
 
 /* gnuplot's SVG driver misses a change of dashes alone, so each style has a width of its own. */
@@ -172,7 +173,7 @@ static void hint_at_markers(struct ks_plot *plot, const struct ks_frame *frame,
     }
 }
 
-/* The ceilings span it. */
+/* The axis takes its range from a ceiling, since the ceilings run from one end to the other. */
 static void put_intensity_axis(struct ks_plot *plot, const struct ks_frame *frame,
                                const struct ks_chart *chart)
 {
@@ -187,7 +188,8 @@ static void put_intensity_axis(struct ks_plot *plot, const struct ks_frame *fram
     hint_at_markers(plot, frame, chart, least, most);
 }
 
-/* gnuplot's own stand at powers of ten alone, which leaves a narrow range with one or none. */
+/* Adds tics at 2 and 5. gnuplot's own tics stand only at powers of ten, which leaves a narrow range
+ * with one or none. */
 static void put_logarithmic_tics(FILE *script, double least, double most)
 {
     const int last = (int)ceil(log10(most));

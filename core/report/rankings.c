@@ -51,7 +51,7 @@ struct ks_groups ks_rank(const struct ks_charting *charting, ks_dimensions ranke
         }
     }
 
-    /* Then what has no time, or has its rate in the other unit. */
+    /* The points that have no time, or whose rate is in another unit, come last. */
     for (size_t index = 0; index < block->points.count; index++) {
         struct ks_point *point = block->points.items[index];
 
@@ -109,7 +109,8 @@ static bool is_pale(const struct ks_block *block, const struct ks_ranking *ranki
     return (ks_point_choices(block, point) & ranking->searched) == 0;
 }
 
-/* All of a short ranking. Of a long one the leaders, the pale ones and the last. */
+/* A short ranking is shown whole. A long one shows its leaders, its pale bars and its last
+ * point. */
 static struct ks_points choose_shown(const struct ks_charting *charting,
                                      const struct ks_ranking *ranking)
 {
@@ -139,7 +140,8 @@ static bool has_long_names(const struct ks_charting *charting, const struct ks_r
     return false;
 }
 
-/* A point by what sets it apart from the winner, whom the chart's finding names in full. */
+/* Names a point by what sets it apart from the winner. The chart's finding names the winner in
+ * full. */
 static const char *short_name(const struct ks_charting *charting, const struct ks_ranking *ranking,
                               const struct ks_point *point)
 {

@@ -5,7 +5,8 @@
 
 #include "core/report/chart.h"
 
-/* A nested key is taken for a search from this many values on, counting "does not apply" as one. */
+/* A nested key counts as a search if it has at least this many values, counting "does not apply" as
+ * one. */
 enum { LEAST_SEARCHED_VALUES = 4 };
 
 struct survey {
@@ -115,7 +116,8 @@ static bool takes_words(const struct survey *survey, size_t key)
     return true;
 }
 
-/* Only words count: a number that does the same, such as a count of steps, changes the task. */
+/* Only keys whose values are words count. A number that changes the launches and the traffic, such
+ * as a count of steps, changes the task itself. */
 static ks_dimensions find_schedules(const struct survey *survey)
 {
     ks_dimensions schedules = 0;

@@ -8,7 +8,8 @@ struct ks_roles {
     /* Points that differ only in these are rivals, and the question is which is the fastest. */
     ks_dimensions ranked;
 
-    /* Those of them that apply only under some values of another, as a tile does under a policy. */
+    /* The ranked keys that apply only under some values of another key, as a tile does under a
+     * policy. */
     ks_dimensions nested;
 
     /* Words that change both the launches and the traffic of a task, and the keys that come with them. */

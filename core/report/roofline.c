@@ -24,8 +24,8 @@ static double intensity_of(const struct ks_series *series)
     return series->flops / series->bytes;
 }
 
-/* Each level's rate where the file has them. Otherwise the copies that the rows were held against, at their
- * largest size and at their fastest. */
+/* The ceilings are the rates of the levels of memory, where the file has them. Otherwise they are
+ * the copies that the rows were held against: the one of the largest size, and the fastest. */
 static size_t find_ceilings(struct ks_report *report, const struct roofline *roofline,
                             struct ceiling ceilings[KS_MOST_LEVELS])
 {
@@ -92,8 +92,8 @@ static const char *tell_shares(struct ks_arena *arena, struct ks_points points)
     }
     return ks_arena_format(
         arena,
-        "The cases reach %.0f%% to %.0f%% of their roofs; memory bounds %zu, and "
-        "arithmetic %zu.",
+        "The cases reach %.0f%% to %.0f%% of their roofs. Memory limits %zu of them, and "
+        "arithmetic limits %zu.",
         least, most, points.count - arithmetic, arithmetic);
 }
 

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <strings.h>
 
+#include "core/report/frame.h"
 #include "core/report/html.h"
 #include "core/report/page.h"
-#include "core/report/plot.h"
 
 /* A sweep can fail in thousands of ways, which must not bury the charts. */
 enum { MOST_OPEN_PROBLEMS = 20, MOST_PROBLEMS = 100, MOST_CASES_OF_A_PROBLEM = 30 };
@@ -61,7 +61,7 @@ static size_t backend_of(struct ks_report *report, const struct ks_row *row)
 
 /* ---- Machines ------------------------------------------------------------------------------ */
 
-/* From the rows, since a series keeps only its first toolchain. */
+/* Machines are listed from the rows, since a series keeps only its first toolchain. */
 static void write_machine(struct ks_report *report, struct ks_map *seen, const struct ks_row *row,
                           FILE *page)
 {
@@ -243,7 +243,7 @@ static struct extras choose_extras(const struct ks_points *points)
     return extras;
 }
 
-/* Returns their number. */
+/* Returns the number of columns that it has named. */
 static size_t write_figure_names(struct extras extras, FILE *page)
 {
     const struct {
@@ -319,7 +319,7 @@ static bool has_several_hosts(const struct ks_points *points)
     return false;
 }
 
-/* Which points a table that is cut takes first. */
+/* The order in which points are kept when a table is cut short. */
 enum urgency { FAILURE, WINNER, MEASURED, SKIPPED, URGENCY_COUNT };
 
 static enum urgency urgency_of(const struct ks_point *point)

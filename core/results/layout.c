@@ -78,9 +78,10 @@ bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *ta
     return matches;
 }
 
-/* In a column of the user's, a figure with a sign or decimals must stay a figure in the other
- * style. Its digits are kept, since it may as well be a version. One with the other style's mark
- * stays text, and so is a figure once it is written in that style. */
+/* In a column that the user added, a number with a sign or decimals must stay a number when it is
+ * written in the other CSV style. Its digits are kept as they are, since it may be a version. A
+ * cell with the other style's decimal mark stays text, and so reads as a number once it is written
+ * in that style. */
 static void read_extra(const struct ks_table *table, struct ks_layout_cell *cell)
 {
     const char *figure = cell->text + (*cell->text == '-');

@@ -7,7 +7,7 @@ static char *key_of(struct ks_arena *arena, const char *identity, const char *pl
     return ks_lower(ks_arena_format(arena, "%s\n%s", identity, place));
 }
 
-/* What a series' host, backend and device index have been seen to stand for. */
+/* The devices that have been seen under one host, backend and device index. */
 struct bay {
     const char *device;
     bool has_several;

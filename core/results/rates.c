@@ -31,7 +31,8 @@ void ks_series_read_work(struct ks_series *series, const struct ks_row *row)
     }
     series->delays = scale / ks_row_amount(row, KS_COLUMN_LATENCY_NS);
 
-    /* The other built-in workloads are about memory, and are best seen beside their copy. */
+    /* Built-in workloads other than the peak's are about memory, so they are shown in GB/s, beside
+     * their copy. */
     const bool is_built_in =
         *series->source == '\0' && *ks_row_text(row, KS_COLUMN_MACHINE) != '\0';
 
@@ -57,7 +58,8 @@ double ks_series_rate(const struct ks_series *series, enum ks_unit unit)
            work_per_microsecond;
 }
 
-/* Intensity times copy is a rate of flops, and a kernel's share of it is its share of that copy. */
+/* The memory roof is the kernel's flops a byte times the rate of copy. So the kernel's share of
+ * that roof equals its share of copy. */
 struct ks_roof ks_roof_of(double share_of_peak, double share_of_copy)
 {
     return (struct ks_roof){

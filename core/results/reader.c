@@ -48,7 +48,7 @@ static const char *keep(struct reading *reading, const char *text)
 
 /* ---- The encoding -------------------------------------------------------------------------- */
 
-/* Spares nearly every cell the decoder. */
+/* Nearly every cell is ASCII, and so need not be decoded. */
 static bool is_ascii(const char *text)
 {
     while (*text != '\0' && (unsigned char)*text < 0x80) {
@@ -73,7 +73,8 @@ static enum ks_status check_title(const struct reading *reading, struct ks_messa
 }
 
 /* The runner writes the host's name as the system gives it, and may have cut a message of full
- * length inside a character. Neither says how the file was saved. */
+ * length inside a character. Invalid bytes in those two cells do not show that the file was saved
+ * in another encoding. */
 static bool may_be_repaired(const struct ks_table *table, size_t position, const char *cell)
 {
     enum { LONGEST_CHARACTER = 4 };
@@ -99,7 +100,7 @@ static enum ks_status check_encoding(const struct ks_table *table, const struct 
 
 /* ---- The header ---------------------------------------------------------------------------- */
 
-/* `Median US` is `median_us`. */
+/* Finds a fixed column by a loose spelling, such as `Median US` for `median_us`. */
 static enum ks_column column_spelled(const char *name)
 {
     struct ks_label spelling = {""};
@@ -190,8 +191,8 @@ static bool is_start_of(const char *part, const char *whole)
     return strlen(part) < strlen(whole) && strncmp(part, whole, strlen(part)) == 0;
 }
 
-/* Whether a last row without a line end was cut off. What ksweep writes ends in its version, so
- * a row with all its cells can be cut only there. */
+/* Whether a last row without a line end was cut off. The runner's last column is its version, so a
+ * row that has all its cells can have been cut only inside that one. */
 static bool is_torn(const struct reading *reading, const struct ks_record *record)
 {
     const struct ks_table *table = reading->table;

@@ -12,7 +12,8 @@ static const enum ks_column figure_columns[] = {
     KS_COLUMN_GB_PER_S,  KS_COLUMN_MELEM_PER_S, KS_COLUMN_COPY_GB_PER_S,
 };
 
-/* Two rows are different measurements if both fill one of these, and differently. */
+/* Two rows are different measurements if both have a value in one of these columns, and the values
+ * differ. */
 static const enum ks_column telling_columns[] = {KS_COLUMN_DEVICE, KS_COLUMN_SETTINGS,
                                                  KS_COLUMN_BACKEND_BUILD};
 
@@ -100,7 +101,7 @@ static bool is_rounding_of(const struct reading *copy, const struct reading *ori
     return true;
 }
 
-/* Of the times that both have, how many different ones the copy has above 0. */
+/* Counts the copy's distinct times above 0, among the columns that both rows fill. */
 static size_t count_evidence(const struct reading *copy, const struct reading *original)
 {
     size_t count = 0;

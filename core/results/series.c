@@ -175,7 +175,8 @@ static void describe(struct ks_series_set *set, struct ks_series *series,
     series->row = row;
 }
 
-/* Two shards with one case get a warning of their own. */
+/* Settings that differ between two shards are not noted here, since two shards with one case get a
+ * warning of their own. */
 static void note_settings(struct ks_series *series, const struct ks_member *member)
 {
     const char *settings = member->settings->measuring;
@@ -307,7 +308,8 @@ static bool lacks_a_date(const struct ks_series *series)
     return false;
 }
 
-/* Of rows that started at the same time, or where a date cannot be read, the last one. */
+/* The row that started last. If rows started at the same time, or a date cannot be read, it is the
+ * one that was given last. */
 static struct ks_member latest_member(const struct ks_series *series)
 {
     struct ks_member latest = series->members[0];
@@ -455,11 +457,4 @@ void ks_series_count_warnings(const struct ks_series *series, struct ks_warning_
     for (size_t index = 0; index < series->count; index++) {
         ks_warnings_count(tally, series->observations[index].warnings);
     }
-}
-
-const char *ks_series_value(struct ks_arena *arena, const struct ks_series *series, const char *key)
-{
-    const char *value = ks_case_value(arena, series->case_text, key);
-
-    return value != NULL ? value : ks_row_cell(series->row, ks_table_find(series->row->table, key));
 }

@@ -59,7 +59,7 @@ struct ks_series {
     double peak_rate;      /* the median, or NAN */
     double search_seconds; /* how long a search had run when it tried this case; or NAN */
     unsigned warnings;     /* of any round */
-    bool is_in_flops;      /* it is known for its arithmetic, and not for its traffic */
+    bool is_in_flops;      /* its rate is shown in GFLOP/s, and not in GB/s */
     bool is_self_verified; /* some round was held only against the kernel's own default */
     bool is_first_host;
     bool shares_index;     /* another device ran under its host, backend and device index */

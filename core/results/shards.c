@@ -53,7 +53,8 @@ struct audit {
     /* The first two rows with one count of shards that record different plans. */
     const struct ks_row *strangers[2];
 
-    /* For rows that record none: the first group of cases that two shards of one count both have. */
+    /* For rows that record no plan: the first group of cases that two shards of one count both
+     * have. */
     const char *group;
     const struct shard *owners[2];
 };
@@ -141,7 +142,8 @@ static void note_plan(struct audit *audit, struct shard *shard, const struct ks_
     }
 }
 
-/* A plan deals out groups: the terms of a case that come before its backend. */
+/* A plan gives whole groups of cases to its shards. A group is named by the terms of a case that
+ * come before its backend. */
 static void note_group(struct audit *audit, struct shard *shard, const struct ks_row *row,
                        size_t length)
 {
@@ -190,7 +192,8 @@ static void note_value(struct audit *audit, struct profile *profile, const char 
     *slot = profile;
 }
 
-/* Which numbers and shapes a parameter takes may depend on the size, as with `tile = search`. */
+/* Only words are compared between shards. The numbers and shapes that a parameter takes may depend
+ * on the size, as with `tile = search`. */
 static bool is_word(const struct ks_term *term)
 {
     return term->length > term->key_length + 1 &&
@@ -267,8 +270,8 @@ static int by_count_and_part(const void *left, const void *right)
     return (first->part > second->part) - (first->part < second->part);
 }
 
-/* The last shard that the plan gives work, or 0 if no row records its plan. The first deal goes to
- * the shards in their order. */
+/* The last shard that the plan gives work to, or 0 if no row records its plan. The first groups go
+ * to the shards in order, one each. */
 static unsigned long long last_with_work(struct shard *const *shards, size_t count)
 {
     unsigned long long groups = 0;

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/results/series.h"
+
 bool ks_term_next(const char **rest, struct ks_term *term)
 {
     term->text = *rest + strspn(*rest, " ");
@@ -34,6 +36,13 @@ const char *ks_case_value(struct ks_arena *arena, const char *case_text, const c
         }
     }
     return NULL;
+}
+
+const char *ks_series_value(struct ks_arena *arena, const struct ks_series *series, const char *key)
+{
+    const char *value = ks_case_value(arena, series->case_text, key);
+
+    return value != NULL ? value : ks_row_cell(series->row, ks_table_find(series->row->table, key));
 }
 
 size_t ks_tag_key_length(const char *text)

@@ -7,7 +7,7 @@
 #include "core/run/paths.h"
 #include "core/run/resume.h"
 
-/* results/NAME-DATE-TIME.csv, numbered on if another run has that name already. */
+/* Opens results/NAME-DATE-TIME.csv, with a number added if another run has that name already. */
 static enum ks_status open_new(const struct ks_destination *destination, struct ks_rows *rows,
                                struct ks_arena *arena, struct ks_message *error)
 {

@@ -9,7 +9,7 @@ struct ks_destination {
     const char *experiment_file; /* or NULL */
     enum ks_existing existing;   /* KS_EXISTING_KEEP resumes */
     struct ks_shard shard;
-    bool wants_copy; /* of an output that cannot be read back; the caller closes it */
+    bool wants_copy; /* if the output cannot be read back; the caller closes the copy */
 };
 
 /* Opens `rows->output`, and leaves it ready for the next row. Rows that are kept go into the

@@ -18,20 +18,20 @@ void ks_dry_run(struct ks_arena *arena, const struct ks_plan *plan, bool lists_c
     for (const struct ks_case *subject = plan->cases; subject < plan->cases + plan->case_count;
          subject++) {
         const struct ks_point *point = subject->point;
-        const struct ks_budget *budget = &point->sweep->measuring.budget;
+        const struct ks_budget *budget = &point->study->measuring.budget;
         const struct ks_problem problem = ks_case_problem(subject);
 
         ks_recipe_plan(recipe, &problem);
 
         const struct ks_memory_need need = ks_memory_need(
-            recipe, subject->variant->target->info, point->is_cold, point->sweep->measuring.inputs);
+            recipe, subject->variant->target->info, point->is_cold, point->study->measuring.inputs);
 
         most_host = need.host > most_host ? need.host : most_host;
         most_device = need.device > most_device ? need.device : most_device;
         has_budget |=
             budget->is_set && (budget->count < plan->case_count || isfinite(budget->seconds));
         if (lists_cases) {
-            printf("[%s] %s\n", point->sweep->experiment, ks_case_text(subject).text);
+            printf("[%s] %s\n", point->study->experiment, ks_case_text(subject).text);
         }
     }
 

@@ -3,10 +3,10 @@
 #include "core/run/finals.h"
 #include "core/run/tuning.h"
 
-/* A search chooses its own cases. */
+/* A case with a budget is never due here, because its search chooses which cases to run. */
 static bool is_due(const struct ks_ledger *ledger, size_t case_index, uint64_t round)
 {
-    const struct ks_measuring *measuring = &ledger->plan->cases[case_index].point->sweep->measuring;
+    const struct ks_measuring *measuring = &ledger->plan->cases[case_index].point->study->measuring;
 
     return !measuring->budget.is_set && round < measuring->rounds &&
            !ks_ledger_mark(ledger, case_index, round).is_done;
@@ -39,7 +39,7 @@ static enum ks_status run_rounds(struct ks_steps *steps, struct ks_message *erro
     uint64_t due = 0;
 
     for (size_t index = 0; index < plan->case_count; index++) {
-        for (uint64_t round = 0; round < plan->cases[index].point->sweep->measuring.rounds;
+        for (uint64_t round = 0; round < plan->cases[index].point->study->measuring.rounds;
              round++) {
             due += is_due(ledger, index, round);
         }
@@ -63,7 +63,7 @@ static enum ks_status settle_rivalries(struct ks_steps *steps, struct ks_message
     for (size_t index = 0; index < all.count; index++) {
         const struct ks_rivals *rivals = all.items[index];
 
-        KS_TRY(rivals->sweep->measuring.budget.is_set ? ks_tune(steps, rivals, error) : KS_OK);
+        KS_TRY(rivals->study->measuring.budget.is_set ? ks_tune(steps, rivals, error) : KS_OK);
         KS_TRY(ks_hold_finals(steps, rivals, error));
     }
     return KS_OK;

@@ -3,11 +3,12 @@
 #include "core/best/ranking.h"
 #include "core/compare/significance.h"
 
-/* A final is a block of so many rounds, its heats. A few leaders always take part, and more if
- * they are near. */
+/* A final is a block of HEATS further rounds, called heats. The first SURE_FINALISTS always take
+ * part, and up to NEAR_FINALISTS if they are near the leader. */
 enum { HEATS = 8, SURE_FINALISTS = 3, NEAR_FINALISTS = 6, MOST_FINALISTS = 10 };
 
-/* Times the leader's. What is far behind is not worth the time that it would take. */
+/* Ratios of a case's time to the leader's. A case that is beyond FAR is not worth the time that its
+ * heats would take. */
 static const double NEAR = 1.25;
 static const double FAR = 3;
 
@@ -52,10 +53,10 @@ static bool has_failed(const struct final *final, size_t case_index)
 /* Outside a search, the best of each value of the first key, such as `policy`, takes part. */
 static bool brings_new_value(const struct final *final, size_t case_index)
 {
-    const struct ks_sweep *sweep = final->rivals->sweep;
+    const struct ks_study *study = final->rivals->study;
     const struct ks_case *cases = final->ledger->plan->cases;
-    const char *key = sweep->best_of.items[0].text;
-    bool is_new = !sweep->measuring.budget.is_set;
+    const char *key = study->best_of.items[0].text;
+    bool is_new = !study->measuring.budget.is_set;
 
     for (size_t index = 0; index < final->count && is_new; index++) {
         is_new = strcmp(ks_case_setting(&cases[final->cases[index]], key),
@@ -91,11 +92,12 @@ static void choose_finalists(struct final *final)
     }
 }
 
-/* The latest block goes on, unless it has run too far without one of the finalists: after a
- * failure, or a resume with a larger budget. */
+/* A final continues in the latest block of rounds. It starts a new block if that one is past its
+ * first heat and lacks one of the finalists, as after a failure or a resume with a larger
+ * budget. */
 static void choose_start(struct final *final)
 {
-    const uint64_t rounds = final->rivals->sweep->measuring.rounds;
+    const uint64_t rounds = final->rivals->study->measuring.rounds;
     uint64_t end = rounds + 1;
     bool is_whole = true;
 
@@ -128,7 +130,8 @@ static const struct ks_series *series_of(const struct final *final, size_t case_
     return series;
 }
 
-/* Returns whether any that remains is unsure. */
+/* Drops the finalists that are clearly slower. Returns whether any remaining one is still
+ * unsure. */
 static bool drop_the_slower(struct final *final, uint64_t end)
 {
     const struct ks_series *series[MOST_FINALISTS];
@@ -194,7 +197,7 @@ enum ks_status ks_hold_finals(struct ks_steps *steps, const struct ks_rivals *ri
         ks_arena_init(&arena);
         choose_finalists(&final);
         choose_start(&final);
-        if (final.start + HEATS <= rivals->sweep->measuring.rounds + KS_MOST_FINAL_ROUNDS) {
+        if (final.start + HEATS <= rivals->study->measuring.rounds + KS_MOST_FINAL_ROUNDS) {
             status = run_heats(&final, &is_spoilt, error);
         }
         ks_arena_free(&arena);

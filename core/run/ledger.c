@@ -63,7 +63,7 @@ void ks_ledger_record(struct ks_ledger *ledger, size_t case_index, uint64_t roun
 struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_index)
 {
     const struct ks_mark *marks = ledger->marks[case_index].items;
-    const size_t rounds = ledger->plan->cases[case_index].point->sweep->measuring.rounds;
+    const size_t rounds = ledger->plan->cases[case_index].point->study->measuring.rounds;
     struct ks_mark overall = marks[0];
     struct ks_arena scratch;
 

@@ -7,7 +7,8 @@
 /* Finals add rounds to those of `rounds`. */
 enum { KS_MOST_FINAL_ROUNDS = 1000 };
 
-/* The few figures that the summary and a search need, since a ledger may hold a million rows. */
+/* A ledger may hold a million rows, so it keeps only the figures that the summary and a search
+ * need. */
 enum ks_kept {
     KS_KEPT_MICROSECONDS,
     KS_KEPT_GB_PER_S,
@@ -28,7 +29,7 @@ struct ks_mark {
     double figures[KS_KEPT_COUNT]; /* if it is ok; NAN where it has none */
 };
 
-/* Of one case, by round, up to the last that is done. */
+/* The marks of one case, by round, up to the last round that is done. */
 struct ks_marks {
     struct ks_mark *items;
     size_t count;
@@ -60,8 +61,8 @@ void ks_ledger_record(struct ks_ledger *ledger, size_t case_index, uint64_t roun
 /* All zero if that row is not done. */
 struct ks_mark ks_ledger_mark(const struct ks_ledger *ledger, size_t case_index, uint64_t round);
 
-/* A case over its `rounds`, which are all done unless one failed: the outcome of the first that was not ok, or else the medians,
- * with the warnings of any round. */
+/* Sums up a case's `rounds`, which must all be done unless one failed. The mark has the outcome of
+ * the first round that was not ok, or else the medians, with the warnings of any round. */
 struct ks_mark ks_ledger_overall(const struct ks_ledger *ledger, size_t case_index);
 
 uint64_t ks_ledger_failures(const struct ks_ledger *ledger);

@@ -19,7 +19,7 @@ struct ks_progress {
 
 void ks_progress_start(struct ks_progress *progress, uint64_t total, bool is_quiet);
 
-/* For work of which some is done, and that ends at the deadline at the latest. */
+/* For work that is partly done already, and that ends by the deadline. */
 void ks_progress_resume(struct ks_progress *progress, uint64_t done, double deadline);
 
 /* Gives the next step a line in a log, however recent the last one is. */

@@ -34,7 +34,7 @@ static void print_setting(struct ks_arena *arena, const char *key, const char *v
     fprintf(stderr, " --set %s", ks_shell_word(arena, ks_arena_format(arena, "%s=%s", key, value)));
 }
 
-/* By its name if that finds it, and otherwise by its path. */
+/* Refers to a backend by its name if the name finds it, and otherwise by its path. */
 static const char *backend_of(struct ks_supervisor *supervisor, const struct ks_target *target)
 {
     const struct ks_found *found = ks_supervisor_find(supervisor, target->library->name);
@@ -58,7 +58,7 @@ void ks_print_how_to_repeat(struct ks_supervisor *supervisor, const struct ks_ca
             ks_shell_path(arena, workload->sources->path));
     print_setting(arena, "backend", backend_of(supervisor, variant->target));
     print_setting(arena, "dtype", ks_dtype_describe(point->problem.dtype).name);
-    print_setting(arena, point->sweep->extents.entry->key, point->extent->text);
+    print_setting(arena, point->study->extents.entry->key, point->extent->text);
     print_setting(arena, "seed", ks_arena_format(arena, "%" PRIu64, point->problem.seed));
     if (point->is_cold) {
         print_setting(arena, "cache", "cold");

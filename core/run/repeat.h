@@ -4,7 +4,7 @@
 
 #include "core/plan/plan.h"
 
-/* A word as a shell would have to be given it. */
+/* A word, quoted for a shell where that is needed. */
 const char *ks_shell_word(struct ks_arena *arena, const char *word);
 
 /* The same for a file's name, with `./` before one that would be taken for an option. */

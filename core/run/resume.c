@@ -9,12 +9,12 @@ static const char *identity(struct ks_arena *arena, const char *experiment, cons
     return ks_lower(ks_arena_format(arena, "%s\n%s", experiment, case_text));
 }
 
-/* `best_of` bears on no figure, and older files do not have it. */
+/* `best_of` is not compared, because it changes no figure and older files do not have it. */
 static enum ks_status check_settings(const struct ks_row *row, const struct ks_case *subject,
                                      struct ks_message *error)
 {
     const char *settings = ks_row_text(row, KS_COLUMN_SETTINGS);
-    const char *planned = subject->point->sweep->settings;
+    const char *planned = subject->point->study->settings;
     const char *source = strstr(settings, " source=");
     const char *best_of = strstr(settings, " best_of=");
     const char *end = best_of != NULL ? best_of : source != NULL ? source : strchr(settings, '\0');
@@ -29,12 +29,13 @@ static enum ks_status check_settings(const struct ks_row *row, const struct ks_c
             error,
             "cannot resume %s: the source of %s has changed since its row %u was measured; "
             "write a new file, and compare the two",
-            row->table->path, subject->point->sweep->workload->name, row->number);
+            row->table->path, subject->point->study->workload->name, row->number);
     }
     return KS_OK;
 }
 
-/* The row's case fixes its backend and its device's index. A device that did not open has no name. */
+/* Only the device's name is compared, since the row's case already fixes its backend and its
+ * device's index. A device that did not open has no name, and passes. */
 static enum ks_status check_device(const struct ks_row *row, const struct ks_target *target,
                                    const char *host, struct ks_message *error)
 {
@@ -68,7 +69,7 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
     uint32_t round = 0;
 
     KS_TRY(ks_row_round(row, &round, error));
-    if (subject == NULL || round > subject->point->sweep->measuring.rounds + final_rounds) {
+    if (subject == NULL || round > subject->point->study->measuring.rounds + final_rounds) {
         return ks_fail(error, "cannot resume %s: the plan lacks its row %u ([%s] %s, round %u)",
                        row->table->path, row->number, experiment, case_text, round);
     }
@@ -88,8 +89,8 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
     return KS_OK;
 }
 
-/* A row starts with the name of its experiment. A last line that does not was typed, and only lacks
- * its line end. */
+/* Whether someone typed this last line, so that it only lacks its line end. A row that was cut off
+ * would start with the name of an experiment. */
 static bool is_typed(const struct ks_remark *line, const struct ks_plan *plan)
 {
     if (line->cell_count == 0) {
@@ -98,8 +99,8 @@ static bool is_typed(const struct ks_remark *line, const struct ks_plan *plan)
 
     const char *start = line->cells[0] + strspn(line->cells[0], "'");
 
-    for (size_t index = 0; *line->cells[0] != '\0' && index < plan->sweeps.count; index++) {
-        const char *name = plan->sweeps.items[index].experiment;
+    for (size_t index = 0; *line->cells[0] != '\0' && index < plan->studies.count; index++) {
+        const char *name = plan->studies.items[index].experiment;
 
         if (strncmp(name + strspn(name, "'"), start, strlen(start)) == 0) {
             return false;
@@ -166,8 +167,8 @@ static enum ks_status rewrite(struct ks_rows *rows, const struct ks_table *table
                            copy_table(&rows->layout, table, &draft.output, error), error);
 }
 
-/* A plan that has gained groups still deals this shard every row that was kept, so they are now rows
- * of that plan. Returns whether any changed. */
+/* A plan that has gained groups still gives this shard every row that was kept, so those rows are
+ * relabelled as rows of the new plan. Returns whether any changed. */
 static bool renew_plan(const struct ks_rows *rows, struct ks_table *table)
 {
     bool has_changed = false;
@@ -186,7 +187,7 @@ static bool renew_plan(const struct ks_rows *rows, struct ks_table *table)
     return has_changed;
 }
 
-/* For a file of which a crash has left nothing but its length. */
+/* Starts again on a file in which a crash has left only NUL bytes. */
 static enum ks_status start_afresh(struct ks_rows *rows, struct ks_message *error)
 {
     fprintf(stderr, "runner: warning: %s holds nothing but NUL bytes, and is started afresh\n",
@@ -207,7 +208,7 @@ enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct 
     }
     for (size_t index = 0; index < ledger->plan->case_count; index++) {
         struct ks_case *subject = &ledger->plan->cases[index];
-        const char *experiment = subject->point->sweep->experiment;
+        const char *experiment = subject->point->study->experiment;
 
         *ks_map_slot(arena, &cases, identity(arena, experiment, ks_case_text(subject).text)) =
             subject;

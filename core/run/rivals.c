@@ -3,35 +3,35 @@
 #include "core/plan/best_of.h"
 #include "core/run/summary.h"
 
-/* What it shares with its rivals, and whether all that it does not share is at its default. A key
- * with one value is shared, even if `best_of` names it. */
+/* Returns what a case shares with its rivals, as a key. `is_standard` says whether all its other
+ * values are defaults. A key with only one value counts as shared, even if `best_of` names it. */
 static struct ks_case_text common_ground(const struct ks_case *subject, bool *is_standard)
 {
     const struct ks_point *point = subject->point;
-    const struct ks_sweep *sweep = point->sweep;
+    const struct ks_study *study = point->study;
     const struct ks_variant *variant = subject->variant;
     struct ks_case_text key;
 
     *is_standard = true;
-    snprintf(key.text, sizeof key.text, "%p %p %p %d %d", (const void *)sweep,
+    snprintf(key.text, sizeof key.text, "%p %p %p %d %d", (const void *)study,
              (void *)variant->target, (const void *)point->extent, (int)point->problem.dtype,
              point->is_cold);
-    for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
-        const struct ks_parameter_info *parameter = &sweep->workload->parameters[index];
+    for (size_t index = 0; index < study->workload->parameter_count; index++) {
+        const struct ks_parameter_info *parameter = &study->workload->parameters[index];
         const char *value = point->problem.parameters[index].text;
 
         if (value == NULL || strcmp(value, parameter->default_value) == 0) {
             continue;
         }
-        if (!ks_best_of_has(sweep, parameter->name)) {
+        if (!ks_best_of_has(study, parameter->name)) {
             ks_append(key.text, sizeof key.text, " %zu=%s", index, value);
-        } else if (sweep->parameters[index].count > 1 || parameter->search != NULL) {
+        } else if (study->parameters[index].count > 1 || parameter->search != NULL) {
             *is_standard = false;
         }
     }
     for (const struct ks_variant_option *option = variant->options;
          option < variant->options + variant->option_count; option++) {
-        if (!ks_best_of_has(sweep, option->column)) {
+        if (!ks_best_of_has(study, option->column)) {
             ks_append(key.text, sizeof key.text, " %s", option->value);
         } else if (option->varies && !option->is_default) {
             *is_standard = false;
@@ -45,9 +45,9 @@ static struct ks_rivals *new_rivals(struct ks_arena *arena, const struct ks_case
     const struct ks_point *point = subject->point;
     struct ks_rivals *rivals = KS_NEW(arena, struct ks_rivals, 1);
 
-    rivals->sweep = point->sweep;
+    rivals->study = point->study;
     rivals->standard = SIZE_MAX;
-    rivals->label = ks_arena_format(arena, "[%s] %s %s on %s", point->sweep->experiment,
+    rivals->label = ks_arena_format(arena, "[%s] %s %s on %s", point->study->experiment,
                                     ks_dtype_describe(point->problem.dtype).name,
                                     ks_extent_label(arena, point), subject->variant->target->title);
     return rivals;
@@ -62,7 +62,7 @@ struct ks_rivalries ks_rivalries_of(struct ks_arena *arena, const struct ks_plan
         const struct ks_case *subject = &plan->cases[index];
         bool is_standard = false;
 
-        if (subject->point->sweep->best_of.count == 0) {
+        if (subject->point->study->best_of.count == 0) {
             continue;
         }
 
@@ -81,7 +81,7 @@ struct ks_rivalries ks_rivalries_of(struct ks_arena *arena, const struct ks_plan
 
 struct ks_case_text ks_rival_text(const struct ks_case *subject)
 {
-    const struct ks_choices *keys = &subject->point->sweep->best_of;
+    const struct ks_choices *keys = &subject->point->study->best_of;
     struct ks_case_text text = {""};
 
     for (size_t index = 0; index < keys->count; index++) {

@@ -5,7 +5,7 @@
 #include "core/plan/case.h"
 
 struct ks_rivals {
-    const struct ks_sweep *sweep;
+    const struct ks_study *study;
     const char *label; /* `[experiment] f32 1 MiB on cpu-omp` */
     size_t *cases;     /* positions in the plan */
     size_t count;

@@ -5,23 +5,16 @@
 
 #include "core/plan/case.h"
 #include "core/util/text.h"
-#include "workloads/recipe.h"
-#include "workloads/registry.h"
+#include "workloads/machine.h"
 
-/* A run must be long enough to swamp its launch and its traffic, and an emulator must get through it. So
- * the work grows until a run takes this long. */
+/* The work grows from rung to rung until a run takes this long. A run must be long enough to swamp
+ * its launch and its traffic, but a fixed large amount would be too much for an emulator. */
 static const double LONG_MICROSECONDS = 500;
 
-/* The most for one rung. The peak is steady, and a `repeat` that suits a small case would take minutes. */
+/* These bound the effort for one rung. The peak is steady, and a `repeat` that suits a small case
+ * would take minutes. */
 static const double BRIEF_SECONDS = 0.05;
 enum { MOST_RUNS = 10 };
-
-static const struct rung {
-    uint64_t elements;
-    const char *times;
-} ladder[] = {
-    {1 << 10, "64"}, {1 << 14, "256"}, {1 << 17, "1024"}, {1 << 20, "1024"}, {1 << 22, "2048"},
-};
 
 static enum ks_dtype precision_of(const struct ks_case *subject)
 {
@@ -29,28 +22,25 @@ static enum ks_dtype precision_of(const struct ks_case *subject)
 }
 
 static enum ks_status run_rung(struct ks_supervisor *supervisor, const struct ks_case *subject,
-                               const struct rung *rung, struct ks_result *result,
-                               struct ks_message *error)
+                               size_t rung, struct ks_result *result, struct ks_message *error)
 {
-    const struct ks_given times = ks_given_of(rung->times);
-    struct ks_sweep sweep = *subject->point->sweep;
-    struct ks_point point = {.sweep = &sweep, .size_bytes = UINT64_MAX};
+    struct ks_given given[KS_MAX_PARAMETERS];
+    struct ks_study study = *subject->point->study;
+    struct ks_point point = {.study = &study, .size_bytes = UINT64_MAX};
     const struct ks_case peak = {&point, subject->variant};
     struct ks_job job;
 
-    sweep.workload = ks_workload_find(KS_PEAK_WORKLOAD);
-    sweep.measuring.inputs = 1;
-    point.problem = (struct ks_problem){.workload = sweep.workload,
-                                        .dtype = precision_of(subject),
-                                        .shape = ks_line(rung->elements),
-                                        .seed = subject->point->problem.seed,
-                                        .parameters = &times};
+    point.problem = ks_peak_problem(rung, given);
+    point.problem.dtype = precision_of(subject);
+    point.problem.seed = subject->point->problem.seed;
+    study.workload = point.problem.workload;
+    study.measuring.inputs = 1;
     ks_case_job(&peak, &job);
     job.is_yardstick = true;
     job.effort.max_seconds = fmin(job.effort.max_seconds, BRIEF_SECONDS);
     job.effort.warm_up_seconds = fmin(job.effort.warm_up_seconds, BRIEF_SECONDS);
     job.effort.runs = job.effort.runs < MOST_RUNS ? job.effort.runs : MOST_RUNS;
-    return ks_supervisor_run(supervisor, subject->variant->target, &job, sweep.measuring.timeout,
+    return ks_supervisor_run(supervisor, subject->variant->target, &job, study.measuring.timeout,
                              result, error);
 }
 
@@ -59,8 +49,8 @@ static enum ks_status measure(struct ks_supervisor *supervisor, const struct ks_
                               struct ks_message *error)
 {
     for (;; peak->rung++) {
-        KS_TRY(run_rung(supervisor, subject, &ladder[peak->rung], result, error));
-        if (result->outcome != KS_OUTCOME_OK || peak->rung + 1 == KS_COUNT(ladder) ||
+        KS_TRY(run_rung(supervisor, subject, peak->rung, result, error));
+        if (result->outcome != KS_OUTCOME_OK || peak->rung + 1 == KS_PEAK_RUNGS ||
             result->figures[KS_COLUMN_MIN_US] >= LONG_MICROSECONDS) {
             return KS_OK;
         }
@@ -79,7 +69,8 @@ enum ks_status ks_roof_peak(struct ks_yardsticks *yardsticks, struct ks_supervis
 
         KS_TRY(measure(supervisor, subject, peak, &measured, error));
 
-        /* A limit is what the device did at its best. */
+        /* The peak is a limit, so its rate comes from the fastest sample and not from the
+         * median. */
         measured.figures[KS_COLUMN_GFLOP_PER_S] *=
             measured.figures[KS_COLUMN_MEDIAN_US] / measured.figures[KS_COLUMN_MIN_US];
         ks_yardstick_take(yardsticks->arena, &measured, KS_COLUMN_GFLOP_PER_S, peak);

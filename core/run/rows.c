@@ -9,7 +9,7 @@
 void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_plan *plan,
                   const struct ks_shard *shard, enum ks_csv_style style, const char *tags)
 {
-    const struct ks_sweep *sweeps = plan->sweeps.items;
+    const struct ks_study *studies = plan->studies.items;
 
     *rows = (struct ks_rows){
         .writer = {&rows->output, style}, .layout = {.arena = arena}, .tags = tags};
@@ -24,15 +24,15 @@ void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_
                   plan->group_digest >> 32 | 0xa0000000, plan->group_count);
     }
 
-    for (const struct ks_sweep *sweep = sweeps; sweep < sweeps + plan->sweeps.count; sweep++) {
-        for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
-            ks_layout_add(&rows->layout, sweep->workload->parameters[index].name);
+    for (const struct ks_study *study = studies; study < studies + plan->studies.count; study++) {
+        for (size_t index = 0; index < study->workload->parameter_count; index++) {
+            ks_layout_add(&rows->layout, study->workload->parameters[index].name);
         }
     }
-    for (const struct ks_sweep *sweep = sweeps; sweep < sweeps + plan->sweeps.count; sweep++) {
-        for (size_t variant = 0; variant < sweep->variants.count; variant++) {
-            for (size_t index = 0; index < sweep->variants.items[variant].option_count; index++) {
-                ks_layout_add(&rows->layout, sweep->variants.items[variant].options[index].column);
+    for (const struct ks_study *study = studies; study < studies + plan->studies.count; study++) {
+        for (size_t variant = 0; variant < study->variants.count; variant++) {
+            for (size_t index = 0; index < study->variants.items[variant].option_count; index++) {
+                ks_layout_add(&rows->layout, study->variants.items[variant].options[index].column);
             }
         }
     }
@@ -56,7 +56,7 @@ struct ks_message ks_toolchain(const struct ks_device_info *device)
     return toolchain;
 }
 
-/* The fixed cells of a row. One without text is spelled in `labels`. */
+/* The fixed cells of a row. A cell with no entry in `texts` is spelled in `labels`. */
 struct cells {
     const char *texts[KS_COLUMN_COUNT];
     struct ks_label labels[KS_COLUMN_COUNT];
@@ -118,10 +118,11 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
 
     ks_say(&device, KS_OK, "%s", target->info->name);
 
-    /* The message has grown since the worker tamed it, and may be cut inside a character. */
+    /* The message is tamed again: it has grown since the worker tamed it, and may be cut inside a
+     * character. */
     struct cells cells = {.texts = {
-                              [KS_COLUMN_EXPERIMENT] = point->sweep->experiment,
-                              [KS_COLUMN_WORKLOAD] = point->sweep->workload->name,
+                              [KS_COLUMN_EXPERIMENT] = point->study->experiment,
+                              [KS_COLUMN_WORKLOAD] = point->study->workload->name,
                               [KS_COLUMN_BACKEND] = target->label,
                               [KS_COLUMN_DEVICE] = ks_trim(device.text),
                               [KS_COLUMN_DTYPE] = ks_dtype_describe(point->problem.dtype).name,

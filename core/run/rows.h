@@ -26,7 +26,7 @@ struct ks_row_facts {
     struct ks_result *result;
 };
 
-/* Everything but the output, which destination.h opens. */
+/* Sets up everything but the output, which destination.h opens. */
 void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_plan *plan,
                   const struct ks_shard *shard, enum ks_csv_style style, const char *tags);
 

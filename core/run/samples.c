@@ -176,8 +176,8 @@ enum ks_status ks_sample_file_write(struct ks_sample_file *file, const struct ks
     for (size_t index = 0; index < samples->count; index++) {
         const struct ks_timed_sample *sample = &samples->items[index];
 
-        ks_csv_text(writer, point->sweep->experiment);
-        ks_csv_text(writer, point->sweep->workload->name);
+        ks_csv_text(writer, point->study->experiment);
+        ks_csv_text(writer, point->study->workload->name);
         ks_csv_text(writer, facts->subject->variant->target->label);
         ks_csv_text(writer, ks_dtype_describe(point->problem.dtype).name);
         ks_csv_number(writer, (double)point->size_bytes);

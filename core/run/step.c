@@ -25,15 +25,15 @@ void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, si
 static void tell_of_trouble(const struct ks_steps *steps, const struct ks_case *subject,
                             const struct ks_result *result)
 {
-    const struct ks_sweep *sweep = subject->point->sweep;
+    const struct ks_study *study = subject->point->study;
     const bool has_failed =
         result->outcome > KS_OUTCOME_SKIPPED && (steps->silenced >> result->outcome & 1) == 0;
 
     if (has_failed || result->is_suspect) {
-        fprintf(stderr, "%s: [%s] %s: %s\n", ks_outcome_names[result->outcome], sweep->experiment,
+        fprintf(stderr, "%s: [%s] %s: %s\n", ks_outcome_names[result->outcome], study->experiment,
                 ks_case_text(subject).text, result->message.text);
     }
-    if (has_failed && result->outcome != KS_OUTCOME_ERROR && sweep->workload->sources != NULL) {
+    if (has_failed && result->outcome != KS_OUTCOME_ERROR && study->workload->sources != NULL) {
         ks_print_how_to_repeat(steps->execution->supervisor, subject);
     }
 }
@@ -87,7 +87,7 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
         mark.figures[figure] = figures[ks_kept_columns[figure]];
     }
 
-    /* With the file's digits, so that a resume breaks a tie as this run does. */
+    /* The time is rounded as in the file, so that a resumed run breaks a tie as this run does. */
     if (result->outcome == KS_OUTCOME_OK) {
         mark.figures[KS_KEPT_MICROSECONDS] =
             strtod(ks_format_number(figures[KS_COLUMN_MEDIAN_US], KS_CSV_DIGITS).text, NULL);
@@ -96,7 +96,8 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
                      result->message.text);
     tell_of_trouble(steps, facts->subject, result);
 
-    /* The yardsticks in between want no samples, so these are still the case's. */
+    /* The yardsticks that ran since the case asked for no samples, so these are still the case's
+     * own. */
     return execution->samples != NULL && result->outcome == KS_OUTCOME_OK
                ? ks_sample_file_write(execution->samples, execution->rows, facts,
                                       execution->supervisor->samples, error)
@@ -121,7 +122,7 @@ static enum ks_status run_job(struct ks_steps *steps, const struct ks_case *subj
         return KS_OK;
     }
     KS_TRY(ks_supervisor_run(supervisor, subject->variant->target, job,
-                             point->sweep->measuring.timeout, result, error));
+                             point->study->measuring.timeout, result, error));
     if (result->is_problems_fault) {
         *ks_map_slot(supervisor->arena, &steps->hopeless, key) =
             memcpy(KS_NEW(supervisor->arena, struct ks_result, 1), result, sizeof *result);
@@ -141,7 +142,7 @@ enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t r
     if (ks_ledger_mark(ledger, case_index, round).is_done) {
         return KS_OK;
     }
-    ks_progress_step(&steps->progress, subject->point->sweep->measuring.budget.is_set
+    ks_progress_step(&steps->progress, subject->point->study->measuring.budget.is_set
                                            ? ks_rival_text(subject).text
                                            : ks_case_text(subject).text);
     ks_step_job(steps, subject, 0, &job);

@@ -16,7 +16,7 @@ struct ks_steps {
     unsigned silenced; /* a bit for each outcome that is no longer told on stderr */
 };
 
-/* The job of a case. So many other rows will be written before its own. */
+/* Fills in the job of a case. `rows_before` other rows will be written before its own. */
 void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
                  struct ks_job *job);
 

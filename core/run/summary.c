@@ -10,7 +10,8 @@
 
 enum { MOST_LINES = 200 };
 
-/* Percentages that a resumed file gives are rounded. */
+/* Percentages within this ratio count as equal, because those read from a resumed file are
+ * rounded. */
 static const double SAME_PERCENT = 1.001;
 
 /* The columns of one target. Its n-th variant of a point is on that point's n-th line. */
@@ -23,50 +24,50 @@ struct lane {
 struct table {
     struct ks_grid grid;
     const struct ks_ledger *ledger;
-    const struct ks_sweep *sweep;
+    const struct ks_study *study;
     struct lane *lanes;
     size_t lane_count;
     enum ks_unit unit;
     bool has_copy;
-    bool is_bound_by[2]; /* some case is, by memory and by arithmetic */
+    bool is_bound_by[2]; /* whether some case is bound by memory [0], or by arithmetic [1] */
 
-    /* Of the lines so far. */
+    /* These two cover the lines that have been added so far. */
     unsigned warnings;
     bool lacks_copy;
 };
 
 const char *ks_extent_label(struct ks_arena *arena, const struct ks_point *point)
 {
-    if (strcmp(point->sweep->extents.entry->key, "size") == 0) {
+    if (strcmp(point->study->extents.entry->key, "size") == 0) {
         return ks_arena_copy(arena, ks_format_bytes(point->size_bytes).text);
     }
     return point->extent->text;
 }
 
-static bool is_shown(const struct ks_sweep *sweep, size_t parameter)
+static bool is_shown(const struct ks_study *study, size_t parameter)
 {
-    const struct ks_choices *choices = &sweep->parameters[parameter];
+    const struct ks_choices *choices = &study->parameters[parameter];
 
     return choices->count > 1 || strcmp(choices->items[0].text,
-                                        sweep->workload->parameters[parameter].default_value) != 0;
+                                        study->workload->parameters[parameter].default_value) != 0;
 }
 
 /* The cells that say which point a line is about; with no point, their headings. */
 static void add_point(struct table *table, const struct ks_point *point)
 {
-    const struct ks_sweep *sweep = table->sweep;
+    const struct ks_study *study = table->study;
     struct ks_grid *grid = &table->grid;
 
     ks_grid_add(grid, KS_LEFT, point ? ks_dtype_describe(point->problem.dtype).name : "dtype");
     ks_grid_add(grid, KS_RIGHT,
-                point ? ks_extent_label(grid->arena, point) : sweep->extents.entry->key);
-    if (sweep->caches.count > 1 || strcmp(sweep->caches.items[0].text, "hot") != 0) {
+                point ? ks_extent_label(grid->arena, point) : study->extents.entry->key);
+    if (study->caches.count > 1 || strcmp(study->caches.items[0].text, "hot") != 0) {
         ks_grid_add(grid, KS_LEFT, point == NULL ? "cache" : point->is_cold ? "cold" : "hot");
     }
-    for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
-        if (is_shown(sweep, index)) {
+    for (size_t index = 0; index < study->workload->parameter_count; index++) {
+        if (is_shown(study, index)) {
             const char *text = point ? point->problem.parameters[index].text
-                                     : sweep->workload->parameters[index].name;
+                                     : study->workload->parameters[index].name;
 
             ks_grid_add(grid, KS_LEFT, text != NULL ? text : "");
         }
@@ -101,7 +102,8 @@ static void add_cell(struct ks_grid *grid, enum ks_alignment alignment, const ch
     ks_grid_add(grid, alignment, text != NULL ? text : "");
 }
 
-/* Where all are bound by memory, the share of the roof is that of copy. */
+/* If all cases are bound by memory, the share of the roof equals that of copy, and gets no
+ * column. */
 static void add_lane(struct table *table, const struct lane *lane, struct cells cells)
 {
     struct ks_grid *grid = &table->grid;
@@ -129,7 +131,7 @@ static bool is_like_copy(const struct ks_point *point)
 {
     struct ks_recipe recipe;
 
-    if (point->sweep->workload->sources != NULL) {
+    if (point->study->workload->sources != NULL) {
         return true;
     }
     ks_recipe_plan(&recipe, &point->problem);
@@ -171,15 +173,16 @@ static void add_result(struct table *table, const struct lane *lane, size_t inde
              });
 }
 
-/* Languages with tunables of their own have points of their own, which may still read alike. */
+/* Whether two points would look the same in the table. Languages with their own tunables have
+ * separate points, which may differ in nothing that is shown. */
 static bool read_alike(const struct ks_point *first, const struct ks_point *second)
 {
     bool are_alike = first->extent == second->extent && first->is_cold == second->is_cold &&
                      first->problem.dtype == second->problem.dtype &&
                      first->problem.language != second->problem.language;
 
-    for (size_t index = 0; are_alike && index < first->sweep->workload->parameter_count; index++) {
-        are_alike = !is_shown(first->sweep, index) ||
+    for (size_t index = 0; are_alike && index < first->study->workload->parameter_count; index++) {
+        are_alike = !is_shown(first->study, index) ||
                     first->problem.parameters[index].text == second->problem.parameters[index].text;
     }
     return first == second || are_alike;
@@ -219,7 +222,7 @@ static size_t add_lines(struct table *table, size_t first, size_t end, size_t *l
 
 static void add_heading(struct table *table)
 {
-    const struct ks_variants *variants = &table->sweep->variants;
+    const struct ks_variants *variants = &table->study->variants;
     struct ks_arena *arena = table->grid.arena;
 
     add_point(table, NULL);
@@ -238,10 +241,10 @@ static void add_heading(struct table *table)
     ks_grid_end_row(&table->grid);
 }
 
-/* As ks_series_unit has it. */
+/* Chooses the unit by the same rule as ks_series_unit, and the columns for copy and the roof. */
 static void choose_columns(struct table *table, size_t first, size_t end)
 {
-    const struct ks_workload *workload = table->sweep->workload;
+    const struct ks_workload *workload = table->study->workload;
     const bool prefers_flops =
         workload->sources != NULL || strcmp(workload->name, KS_PEAK_WORKLOAD) == 0;
 
@@ -259,12 +262,12 @@ static void choose_columns(struct table *table, size_t first, size_t end)
     }
 }
 
-static void print_sweep(const struct ks_ledger *ledger, size_t first, size_t end)
+static void print_study(const struct ks_ledger *ledger, size_t first, size_t end)
 {
     struct table table = {
         .grid = {.arena = ledger->arena},
         .ledger = ledger,
-        .sweep = ledger->plan->cases[first].point->sweep,
+        .study = ledger->plan->cases[first].point->study,
     };
     size_t line_count = 0;
 
@@ -274,30 +277,32 @@ static void print_sweep(const struct ks_ledger *ledger, size_t first, size_t end
         first = add_lines(&table, first, end, &line_count);
     }
 
-    ks_print_title(ledger->arena, table.sweep->experiment, table.sweep->workload->name, stdout);
+    ks_print_title(ledger->arena, table.study->experiment, table.study->workload->name, stdout);
     ks_grid_print(&table.grid, "  ", stdout);
     if (first < end) {
         printf("  ... and %zu more cases in the CSV\n", end - first);
     }
     ks_warnings_explain(table.warnings, "  ", stdout);
     if (table.is_bound_by[false] && !table.is_bound_by[true]) {
-        printf("  bound by memory, and not by arithmetic: of copy is also the share of the roof\n");
+        printf(
+            "  memory limits all these cases, so 'of copy' shows how near they are to the roof\n");
     }
     if (table.lacks_copy) {
-        printf("  of copy is empty where copy was disturbed, oversubscribed or not ok\n");
+        printf(
+            "  'of copy' is empty where copy was disturbed, oversubscribed, skipped or failed\n");
     }
     putchar('\n');
 }
 
 void ks_summary_print_totals(const struct ks_ledger *ledger)
 {
-    const struct ks_sweeps *sweeps = &ledger->plan->sweeps;
+    const struct ks_studies *studies = &ledger->plan->studies;
     struct ks_message unreferenced = {""};
 
-    for (const struct ks_sweep *sweep = sweeps->items; sweep < sweeps->items + sweeps->count;
-         sweep++) {
-        if (sweep->workload->sources != NULL && !sweep->workload->sources->has_reference) {
-            ks_note(&unreferenced, "%s has no [reference]", sweep->workload->name);
+    for (const struct ks_study *study = studies->items; study < studies->items + studies->count;
+         study++) {
+        if (study->workload->sources != NULL && !study->workload->sources->has_reference) {
+            ks_note(&unreferenced, "%s has no [reference]", study->workload->name);
         }
     }
     if (unreferenced.text[0] != '\0') {
@@ -317,13 +322,13 @@ void ks_summary_print_totals(const struct ks_ledger *ledger)
 }
 
 static struct ks_contests contests_of(struct ks_arena *arena, struct ks_contests all,
-                                      const struct ks_sweep *sweep)
+                                      const struct ks_study *study)
 {
     struct ks_contests own = {0};
 
-    for (size_t index = 0; index < all.count && sweep->best_of.count > 0; index++) {
-        if (strcasecmp(all.items[index]->experiment, sweep->experiment) == 0 &&
-            strcasecmp(all.items[index]->workload, sweep->workload->name) == 0) {
+    for (size_t index = 0; index < all.count && study->best_of.count > 0; index++) {
+        if (strcasecmp(all.items[index]->experiment, study->experiment) == 0 &&
+            strcasecmp(all.items[index]->workload, study->workload->name) == 0) {
             *KS_APPEND(arena, own.items, own.count) = all.items[index];
         }
     }
@@ -335,15 +340,15 @@ void ks_summary_print(const struct ks_ledger *ledger, struct ks_contests contest
     const struct ks_plan *plan = ledger->plan;
 
     for (size_t first = 0, end = 0; first < plan->case_count; first = end) {
-        const struct ks_sweep *sweep = plan->cases[first].point->sweep;
-        const struct ks_contests own = contests_of(ledger->arena, contests, sweep);
+        const struct ks_study *study = plan->cases[first].point->study;
+        const struct ks_contests own = contests_of(ledger->arena, contests, study);
 
-        while (end < plan->case_count && plan->cases[end].point->sweep == sweep) {
+        while (end < plan->case_count && plan->cases[end].point->study == study) {
             end++;
         }
         ks_best_print_table(ledger->arena, own, stdout);
-        if (own.count == 0 && !sweep->measuring.budget.is_set) {
-            print_sweep(ledger, first, end);
+        if (own.count == 0 && !study->measuring.budget.is_set) {
+            print_study(ledger, first, end);
         }
     }
     ks_summary_print_totals(ledger);

@@ -4,7 +4,7 @@
 #include "core/util/map.h"
 #include "core/util/text.h"
 
-/* Every row repeats them. */
+/* The tags are kept short, because every row repeats them. */
 enum { MOST_BYTES = 1000 };
 
 static enum ks_status split(struct ks_arena *arena, const char *tag, struct ks_setting *term,

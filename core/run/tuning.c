@@ -19,10 +19,10 @@ struct tuning {
     uint64_t most; /* configurations to try */
     uint64_t tried;
     double spent; /* the latest search_s */
-    double start; /* as if it had never been stopped */
+    double start; /* when it would have begun, had it never been stopped */
     bool is_hopeless;
 
-    double leader_seconds; /* 0 until one is ok */
+    double leader_seconds; /* 0 until some configuration is ok */
     struct ks_case_text news;
 };
 
@@ -38,17 +38,17 @@ static struct ks_mark mark_of(const struct tuning *tuning, size_t rival)
 
 static struct ks_search *start_search(const struct tuning *tuning)
 {
-    const struct ks_sweep *sweep = tuning->rivals->sweep;
+    const struct ks_study *study = tuning->rivals->study;
     const size_t count = tuning->rivals->count;
-    const size_t key_count = sweep->best_of.count;
+    const size_t key_count = study->best_of.count;
     const char **values = KS_NEW(tuning->arena, const char *, count *key_count);
 
     for (size_t index = 0; index < count * key_count; index++) {
         values[index] = ks_case_setting(case_of(tuning, index / key_count),
-                                        sweep->best_of.items[index % key_count].text);
+                                        study->best_of.items[index % key_count].text);
     }
     return ks_search_start(tuning->arena, &(struct ks_space){count, key_count, values},
-                           sweep->measuring.seed);
+                           study->measuring.seed);
 }
 
 /* Takes a row that is in the ledger into account. */
@@ -70,11 +70,12 @@ static void learn(struct tuning *tuning, size_t rival)
     }
 }
 
-/* The rows decide, and not the clock, so that a resume comes to the same end. */
+/* The time spent is read from the rows and not from the clock, so that a resumed search ends at the
+ * same place. */
 static bool is_over(const struct tuning *tuning)
 {
     return tuning->is_hopeless || tuning->tried >= tuning->most ||
-           tuning->spent >= tuning->rivals->sweep->measuring.budget.seconds;
+           tuning->spent >= tuning->rivals->study->measuring.budget.seconds;
 }
 
 /* More workers pay only where each configuration is compiled. They may take half the memory. */
@@ -92,7 +93,7 @@ static size_t count_seats(const struct tuning *tuning)
     ks_recipe_plan(recipe, &problem);
 
     const struct ks_memory_need need = ks_memory_need(recipe, target->info, subject->point->is_cold,
-                                                      tuning->rivals->sweep->measuring.inputs);
+                                                      tuning->rivals->study->measuring.inputs);
     const double fitting = fmin((double)ks_available_host_memory("") / (double)need.host,
                                 (double)target->info->memory_bytes / (double)need.device);
 
@@ -157,7 +158,7 @@ static enum ks_status try_batch(struct tuning *tuning, size_t count, struct ks_m
 static enum ks_status search(struct tuning *tuning, struct ks_message *error)
 {
     const struct ks_rivals *rivals = tuning->rivals;
-    const struct ks_measuring *measuring = &rivals->sweep->measuring;
+    const struct ks_measuring *measuring = &rivals->study->measuring;
     const struct ks_execution *execution = tuning->steps->execution;
     struct ks_progress *progress = &tuning->steps->progress;
     const size_t seats = count_seats(tuning);
@@ -167,7 +168,7 @@ static enum ks_status search(struct tuning *tuning, struct ks_message *error)
     ks_progress_start(progress, tuning->most, execution->is_quiet);
     ks_progress_resume(progress, tuning->tried, tuning->start + measuring->budget.seconds);
     if (!execution->is_quiet) {
-        fprintf(stderr, "%s: a search of %zu configuration%s\n", rivals->label, rivals->count,
+        fprintf(stderr, "%s: a search among %zu configuration%s\n", rivals->label, rivals->count,
                 rivals->count == 1 ? "" : "s");
     }
 
@@ -195,7 +196,7 @@ static bool lacks_round(const struct tuning *tuning, size_t rival, uint64_t roun
            !ks_ledger_mark(ledger, tuning->rivals->cases[rival], round).is_done;
 }
 
-/* With `rounds`, those that were ok run again. */
+/* Runs a further round of `rounds`, for the configurations that were ok. */
 static enum ks_status run_again(struct tuning *tuning, uint64_t round, struct ks_message *error)
 {
     const struct ks_rivals *rivals = tuning->rivals;
@@ -217,7 +218,7 @@ static enum ks_status run_again(struct tuning *tuning, uint64_t round, struct ks
 enum ks_status ks_tune(struct ks_steps *steps, const struct ks_rivals *rivals,
                        struct ks_message *error)
 {
-    const struct ks_measuring *measuring = &rivals->sweep->measuring;
+    const struct ks_measuring *measuring = &rivals->study->measuring;
     struct ks_arena arena;
     struct tuning tuning = {steps, rivals, .arena = &arena};
 

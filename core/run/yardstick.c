@@ -9,10 +9,12 @@
 #include "workloads/recipe.h"
 #include "workloads/registry.h"
 
-/* A disturbed one is measured again for later cases, up to this many times in all. */
+/* A yardstick that was disturbed is measured again for later cases, up to this many times in
+ * all. */
 enum { MOST_TRIES = 3 };
 
-/* One that had to wait for CPUs is too slow, and would flatter every row that is held against it. */
+/* A yardstick that had to wait for CPUs is too slow, and would flatter every row that is held
+ * against it. */
 void ks_yardstick_take(struct ks_arena *arena, const struct ks_result *result,
                        enum ks_column column, struct ks_yardstick *yardstick)
 {
@@ -38,7 +40,7 @@ struct ks_yardstick *ks_yardstick_find(struct ks_yardsticks *yardsticks,
     struct ks_case_text key;
 
     snprintf(key.text, sizeof key.text, "%p %s %s", (void *)variant->target, kind,
-             subject->point->sweep->settings);
+             subject->point->study->settings);
     for (size_t index = 0; index < variant->option_count; index++) {
         ks_append(key.text, sizeof key.text, " %s", variant->options[index].value);
     }
@@ -57,7 +59,7 @@ struct ks_yardstick *ks_yardstick_find(struct ks_yardsticks *yardsticks,
 static bool is_plain_copy(const struct ks_point *point)
 {
     const struct ks_workload *copy = ks_yardstick();
-    bool is_plain = point->sweep->workload == copy;
+    bool is_plain = point->study->workload == copy;
 
     for (size_t index = 0; is_plain && index < copy->parameter_count; index++) {
         is_plain = ks_problem_has(&point->problem, copy->parameters[index].name,
@@ -71,24 +73,24 @@ static enum ks_status run_copy(struct ks_supervisor *supervisor, const struct ks
                                struct ks_message *error)
 {
     struct ks_given defaults[KS_MAX_PARAMETERS];
-    struct ks_sweep sweep = *subject->point->sweep;
+    struct ks_study study = *subject->point->study;
     struct ks_point point = *subject->point;
     const struct ks_case copy = {&point, subject->variant};
     struct ks_job job;
 
-    sweep.workload = ks_yardstick();
-    point.sweep = &sweep;
+    study.workload = ks_yardstick();
+    point.study = &study;
     point.problem.dtype = dtype;
-    point.problem.workload = sweep.workload;
+    point.problem.workload = study.workload;
     ks_problem_take_defaults(&point.problem, defaults);
-    point.problem.shape = sweep.workload->shape_for_size(&point.problem, point.size_bytes);
+    point.problem.shape = study.workload->shape_for_size(&point.problem, point.size_bytes);
     if (point.problem.shape.rank == 0) {
         point.problem.shape = ks_line(1);
     }
 
     ks_case_job(&copy, &job);
     job.is_yardstick = true;
-    return ks_supervisor_run(supervisor, subject->variant->target, &job, sweep.measuring.timeout,
+    return ks_supervisor_run(supervisor, subject->variant->target, &job, study.measuring.timeout,
                              result, error);
 }
 
@@ -115,7 +117,7 @@ enum ks_status ks_yardstick_rate(struct ks_yardsticks *yardsticks, struct ks_sup
     struct ks_yardstick own = {.tries_left = MOST_TRIES};
     struct ks_label kind;
 
-    /* The dtype is left out: a copy moves bytes. */
+    /* The dtype is not part of the key, because a copy only moves bytes. */
     snprintf(kind.text, sizeof kind.text, "%" PRIu64 " %d", subject->point->size_bytes,
              subject->point->is_cold);
 

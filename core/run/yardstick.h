@@ -12,12 +12,12 @@ struct ks_yardsticks {
 
 struct ks_yardstick {
     double rate;
-    const char *trouble; /* why there is none: `was disturbed` */
+    const char *trouble; /* why there is no rate: `was disturbed` */
     int tries_left;      /* above 0 if it is to be measured */
     size_t rung;         /* how much work a peak has been found to need */
 };
 
-/* The one for a case's device, settings and options, and whatever else `kind` says. */
+/* The yardstick for a case's device, settings and options, and for whatever else `kind` names. */
 struct ks_yardstick *ks_yardstick_find(struct ks_yardsticks *yardsticks,
                                        const struct ks_case *subject, const char *kind);
 
@@ -25,7 +25,8 @@ struct ks_yardstick *ks_yardstick_find(struct ks_yardsticks *yardsticks,
 void ks_yardstick_take(struct ks_arena *arena, const struct ks_result *result,
                        enum ks_column column, struct ks_yardstick *yardstick);
 
-/* The copy for a case that was ok. Without one it is NAN, and the result's message says why. */
+/* The rate of copy for a case that was ok. If there is none it is NAN, and the result's message
+ * says why. */
 enum ks_status ks_yardstick_rate(struct ks_yardsticks *yardsticks, struct ks_supervisor *supervisor,
                                  const struct ks_case *subject, struct ks_result *result,
                                  double *gb_per_s, struct ks_message *error);

@@ -15,10 +15,10 @@ static const double SWITCH_WEIGHT = 0.2;
 static const double SIZE_WEIGHT = 0.3;
 static const double POWER_OF_TWO_WEIGHT = 0.1;
 
-/* Numbers have coordinates from 0 to 1, so this is as far as can be from all of them. */
+/* Numbers have coordinates from 0 to 1, so this coordinate differs fully from all of them. */
 static const float NOT_A_NUMBER = 2;
 
-/* A key's numbers, or one of its extents. */
+/* The numbers among a key's values, or one extent of values such as `8x32`. */
 struct axis {
     size_t key;
     size_t count;    /* of the key's levels */
@@ -39,7 +39,8 @@ struct builder {
 
 /* ---- Numbers in values --------------------------------------------------------------------- */
 
-/* One of the extents of `8x32`, or NAN. An integer is a single extent, and a word has none. */
+/* Returns extent `wanted` of a value such as `8x32`, or NAN. An integer is a single extent, and a
+ * word has none. */
 static double extent_of(const char *text, size_t wanted)
 {
     double extent = NAN;
@@ -129,7 +130,7 @@ static void add(struct builder *builder, struct ks_feature feature)
     }
 }
 
-/* Any two values of the key differ fully. */
+/* In this feature, any two values of the key differ fully. */
 static void add_identity(struct builder *builder, size_t key, size_t level_count)
 {
     float *coordinates = KS_NEW(builder->arena, float, level_count);
@@ -144,7 +145,7 @@ static void add_identity(struct builder *builder, size_t key, size_t level_count
                  });
 }
 
-/* Adds the measure of each axis that it tells something about. */
+/* Adds a feature for each axis on which this measure varies. */
 static void add_measure(struct builder *builder, measure *coordinate_of, double usual_weight)
 {
     for (size_t index = 0; index < builder->axis_count; index++) {

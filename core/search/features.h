@@ -6,13 +6,14 @@
 
 #include "core/search/levels.h"
 
-/* This bounds the time of a step. A space that has more loses the least telling kinds first. */
+/* This limit bounds the time of a step. A space with more features loses the least telling kinds
+ * first. */
 enum { KS_MOST_FEATURES = 192 };
 
 struct ks_feature {
     size_t key;
     const float *coordinates; /* by the key's level */
-    double usual_weight;      /* what is assumed before there are times */
+    double usual_weight;      /* the weight that is assumed before there are times */
 };
 
 struct ks_features {
@@ -20,7 +21,7 @@ struct ks_features {
     size_t count;
 };
 
-/* The arena owns them. */
+/* The arena owns the features. */
 const struct ks_features *ks_features_of(struct ks_arena *arena, const struct ks_levels *levels);
 
 /* Writes a coordinate for each feature to `point`. */

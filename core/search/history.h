@@ -8,7 +8,7 @@
 
 enum {
     KS_MOST_LEADERS = 96,
-    KS_MOST_PENDING = 32 /* older ones are still not given again, but are otherwise forgotten */
+    KS_MOST_PENDING = 32 /* older ones are never given again, but are otherwise forgotten */
 };
 
 struct ks_outcome {
@@ -42,9 +42,9 @@ static inline bool ks_history_is_untried(const struct ks_history *history, size_
 void ks_history_give(struct ks_history *history, size_t configuration);
 void ks_history_tell(struct ks_history *history, struct ks_outcome outcome);
 
-/* Copies at most `most` outcomes, which is more than KS_MOST_LEADERS, and returns their count. The
- * fastest comes first. If not all fit, they are the leaders, the latest others, and an even sample
- * of the rest. */
+/* Copies at most `most` outcomes, and returns their count. `most` must exceed KS_MOST_LEADERS. The
+ * fastest comes first. If not all fit, the copy holds the leaders, the latest others, and an evenly
+ * spaced subset of the rest. */
 size_t ks_history_sample(const struct ks_history *history, struct ks_outcome *sample, size_t most);
 
 #endif

@@ -48,7 +48,7 @@ static uint16_t level_of(struct ks_arena *arena, struct numbering *numbering,
     return *level;
 }
 
-/* The slot that holds this row, or the empty one that would. */
+/* The slot that holds this row, or the empty slot where it belongs. */
 static size_t *slot_of(const struct ks_levels *levels, const uint16_t *row)
 {
     uint64_t hash = 0;

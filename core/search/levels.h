@@ -21,7 +21,7 @@ struct ks_levels {
     size_t slot_count;
 };
 
-/* The arena owns all of it. */
+/* The arena owns the result. */
 struct ks_levels ks_levels_of(struct ks_arena *arena, const struct ks_space *space);
 
 static inline const uint16_t *ks_levels_row(const struct ks_levels *levels, size_t configuration)

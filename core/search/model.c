@@ -14,8 +14,8 @@ static const double LEAST_NOISE = 0.002;
 /* The standard deviation of a parameter's logarithm, before there are costs. */
 static const double PRIOR_DEVIATION = 1;
 
-/* The bounds of one step of learning, in a parameter's logarithm, and how a step's length changes
- * when it keeps its direction and when it turns back. */
+/* SHORTEST_STEP and LONGEST_STEP bound one step of learning, in a parameter's logarithm. A step
+ * grows when it keeps its direction, and shrinks when it turns back. */
 static const double SHORTEST_STEP = 0.03;
 static const double LONGEST_STEP = 0.4;
 static const double STEP_GROWTH = 1.3;
@@ -24,21 +24,22 @@ static const double STEP_SHRINKAGE = 0.5;
 struct parameter {
     float value;
     double usual;
-    double step; /* the last one, with its sign */
+    double step; /* the last step, with its sign */
 };
 
 struct ks_model {
     size_t feature_count;
     struct parameter weights[KS_MOST_FEATURES];
-    struct parameter noise; /* beyond the least */
+    struct parameter noise; /* added to LEAST_NOISE */
 
     size_t count;
-    size_t measured;       /* of those points, the ones that are not assumed */
+    size_t measured;       /* the points whose costs are not assumed */
     double squared_errors; /* the sum of the squares of `surprises` */
     float coordinates[KS_MOST_FEATURES][KS_MOST_POINTS];
 
-    /* The inverse of the covariance's Cholesky factor, which is lower triangular, and its product
-     * with the costs: how far each was from what the points before it predicted. */
+    /* `whitener` is the inverse of the covariance's Cholesky factor, and is lower triangular.
+     * `surprises` is its product with the costs: how far each cost was from what the earlier points
+     * predicted. */
     float whitener[KS_MOST_POINTS][KS_MOST_POINTS];
     float surprises[KS_MOST_POINTS];
 };
@@ -61,7 +62,7 @@ static ks_floats likeness_at(ks_floats distance)
     return power * power;
 }
 
-/* From the point to four of the model's. */
+/* The distances from `point` to four of the model's points, from `first` on. */
 static ks_floats distances_to(const struct ks_model *model, size_t first, const float *point)
 {
     ks_floats distances = {0};
@@ -148,7 +149,7 @@ double ks_model_assume(struct ks_model *model, const float *point)
     return append(model, point, NAN);
 }
 
-/* The likeliest one, with one imagined surprise of 1, so that equal costs do not make it 0. */
+/* Returns the likeliest variance. One imagined surprise of 1 keeps equal costs from making it 0. */
 static double signal_variance(const struct ks_model *model)
 {
     return (model->squared_errors + 1) / (double)(model->measured + 1);

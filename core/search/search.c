@@ -25,12 +25,12 @@ enum {
     KEPT_CANDIDATES = 64,
     DRAWN_CANDIDATES = 320,
     NEIGHBOURS = 320,      /* of the leaders, and as many again of the best candidates */
-    MOST_MUTATIONS = 1500, /* to find that many, since a mutant may be invalid or known */
+    MOST_MUTATIONS = 1500, /* tries to find that many, since a mutant may be invalid or known */
     MOST_CANDIDATES = KEPT_CANDIDATES + DRAWN_CANDIDATES + 2 * NEIGHBOURS,
 };
 
-/* A plan makes one more choice for each so many outcomes, since one outcome then changes little.
- * That keeps an exhaustive search cheap. */
+/* A plan makes one more choice for every OUTCOMES_PER_CHOICE outcomes, since one outcome then
+ * changes little. That keeps an exhaustive search cheap. */
 enum { OUTCOMES_PER_CHOICE = 256 };
 
 struct candidate {
@@ -131,7 +131,7 @@ static double expected_improvement(struct ks_prediction prediction, double best)
            (lead * erfc(-lead * M_SQRT1_2) / 2 + exp(-lead * lead / 2) / sqrt(2 * M_PI));
 }
 
-/* Makes the configuration a candidate, unless it is invalid, tried or one already. */
+/* Makes the configuration a candidate, unless it is invalid, tried or a candidate already. */
 static void consider(struct ks_search *search, size_t configuration)
 {
     float point[KS_MOST_FEATURES];
@@ -154,7 +154,8 @@ static size_t draw_untried(struct ks_search *search)
     return search->history.order[ks_random_below(&search->random, search->history.untried_count)];
 }
 
-/* Redraws one key, and each further one with even odds. Gives the space's count if that is invalid. */
+/* Redraws one key, and then each further key with even odds. Returns the space's count if the
+ * mutant is invalid. */
 static size_t mutate(struct ks_search *search, size_t parent)
 {
     const struct ks_levels *levels = &search->levels;

@@ -22,12 +22,12 @@ struct ks_search;
 struct ks_search *ks_search_start(struct ks_arena *arena, const struct ks_space *space,
                                   uint64_t seed);
 
-/* A configuration that it has neither given nor been told of, or `count` once there is none. It may be
- * called again before the result is told. */
+/* Returns a configuration that the search has neither given nor been told of, or `count` once there
+ * is none. This function may be called again before the result is told. */
 size_t ks_search_next(struct ks_search *search);
 
-/* A configuration's time in any unit, or NAN if it failed. The configuration need not have come from
- * ks_search_next, and is told at most once. */
+/* Tells the search a configuration's time in any unit, or NAN if it failed. The configuration need
+ * not have come from ks_search_next, and may be told at most once. */
 void ks_search_tell(struct ks_search *search, size_t configuration, double time);
 
 #endif

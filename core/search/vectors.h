@@ -1,5 +1,5 @@
 /* The model's inner loops, four floats at a time, which compilers do not reliably manage at -O2.
- * Each runs on to the next multiple of KS_STRIDE, so arrays must have room for that. */
+ * Each loop continues to the next multiple of KS_STRIDE, so arrays must have room for that. */
 #ifndef KS_SEARCH_VECTORS_H
 #define KS_SEARCH_VECTORS_H
 
@@ -30,7 +30,7 @@ static inline float ks_sum_of_lanes(ks_floats floats)
     return (floats[0] + floats[2]) + (floats[1] + floats[3]);
 }
 
-/* How far each of four coordinates is from one other, or 1 if that is less. */
+/* The gap between each of four coordinates and `other`, capped at 1. */
 static inline ks_floats ks_gaps(const float *coordinates, float other)
 {
     const ks_floats one = {1, 1, 1, 1};
@@ -40,7 +40,7 @@ static inline ks_floats ks_gaps(const float *coordinates, float other)
     return (ks_floats)((gaps & is_near) | ((ks_float_bits)one & ~is_near));
 }
 
-/* Beyond `count`, one of the two must hold zeros. */
+/* Beyond `count`, one of the two arrays must hold zeros. */
 static inline float ks_dot(const float *left, const float *right, size_t count)
 {
     ks_floats even = {0};

@@ -6,7 +6,8 @@
 
 #include <ksweep/backend.h>
 
-/* Of twelve hex digits, these make the first a letter, so that no spreadsheet sees a number. */
+/* These bits make the first of the twelve hex digits a letter, so that no spreadsheet sees a
+ * number. */
 static const uint64_t LETTER_BITS = UINT64_C(0xa) << 44;
 
 static bool is_unchanged(const struct stat *before, const struct stat *now)

@@ -4,13 +4,13 @@
 
 #include <sys/stat.h>
 
-/* Start with a zeroed one. */
+/* Start with a zeroed struct. */
 struct ks_build_digest {
     char text[16];    /* "" if the file cannot be read */
-    struct stat file; /* as it was then */
+    struct stat file; /* when the digest was made */
 };
 
-/* Reads the file, unless it is as it was the last time. */
+/* Reads the file, unless it is unchanged since the last call. */
 void ks_build_digest_update(struct ks_build_digest *digest, const char *path);
 
 #endif

@@ -9,7 +9,7 @@ enum { KS_MOST_SEATS = 8 };
 
 struct ks_seat {
     struct ks_job job;
-    struct ks_worker worker; /* but the first seat has the target's own */
+    struct ks_worker worker; /* unused in the first seat, which has the target's own worker */
     bool is_done;            /* its job ended before its turn, with this result */
     struct ks_result result;
 };
@@ -26,18 +26,19 @@ struct ks_crew {
 void ks_crew_init(struct ks_crew *crew, struct ks_supervisor *supervisor, struct ks_target *target,
                   double timeout);
 
-/* Gives the first `count` seats workers. Lowers `count`, down to 1, where the CPUs or the device allow no more. */
+/* Starts workers for the first `count` seats. Lowers `count`, down to 1, where the CPUs or the
+ * device allow no more. */
 enum ks_status ks_crew_muster(struct ks_crew *crew, size_t *count, struct ks_message *error);
 
 /* Lets the first `count` seats compile their jobs. */
 enum ks_status ks_crew_prepare(struct ks_crew *crew, size_t count, struct ks_message *error);
 
-/* Finishes a seat's job, whose effort may have changed since. Take the seats in order. After the first,
- * the target is free for ks_supervisor_run. */
+/* Finishes a seat's job, whose effort may have changed since ks_crew_prepare. Take the seats in
+ * order. After the first seat, the target is free for ks_supervisor_run. */
 enum ks_status ks_crew_finish(struct ks_crew *crew, size_t seat, struct ks_result *result,
                               struct ks_message *error);
 
-/* Stops the workers but the target's own. Their unfinished jobs are dropped. */
+/* Stops every worker but the target's own. Their unfinished jobs are dropped. */
 void ks_crew_dismiss(struct ks_crew *crew);
 
 #endif

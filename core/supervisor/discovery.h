@@ -13,7 +13,7 @@ struct ks_found {
     bool is_bundled;
 };
 
-/* Each name once, in the order of the search. */
+/* Returns each name once, in the order of the search. */
 struct ks_found *ks_discover(struct ks_arena *arena, size_t *count);
 
 /* The name that a file's own name suggests: `mine` for `a/libMine.so`. */

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* Relays some of what waits in this pipe, which must not block. Returns whether there was any. */
+/* Relays some of the text that waits in this pipe, which must not block. Returns whether there was
+ * any. */
 bool ks_relay(int pipe);
 
 #endif

@@ -33,7 +33,8 @@ void ks_poll(struct pollfd *descriptors, size_t count, double seconds)
         limit.tv_nsec = (long)((seconds - (double)limit.tv_sec) * 1e9);
     }
 
-    /* Blocked from the test of the flag until ppoll waits, so that none slips in between. */
+    /* The signals are blocked from the test of the flag until ppoll waits, so that none slips in
+     * between. */
     sigemptyset(&stops);
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGTERM);

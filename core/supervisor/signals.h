@@ -1,4 +1,4 @@
-/* SIGINT and SIGTERM end a run in good order. */
+/* SIGINT and SIGTERM end a sweep in good order. */
 #ifndef KS_SUPERVISOR_SIGNALS_H
 #define KS_SUPERVISOR_SIGNALS_H
 

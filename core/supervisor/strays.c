@@ -30,7 +30,7 @@ void ks_strays_adopt(struct ks_strays *strays, struct ks_arena *arena)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-/* What an inherited child has left behind is in its process group. */
+/* The orphans of an inherited child are in that child's process group, and are spared too. */
 static bool is_stray(const struct ks_strays *strays, pid_t child)
 {
     const pid_t group = getpgid(child);
@@ -42,7 +42,8 @@ static bool is_stray(const struct ks_strays *strays, pid_t child)
     return !is_inherited;
 }
 
-/* Each one that ends hands its own children over. */
+/* The children of a killed stray become the supervisor's, so the search repeats until none is
+ * left. */
 void ks_strays_end(const struct ks_strays *strays, struct ks_arena *arena)
 {
     for (bool has_ended_one = true; has_ended_one;) {

@@ -1,5 +1,5 @@
 /* Processes that a backend started and that left its worker's process group, as a daemon does. When
- * their parents end they become the supervisor's children, and so it can find them. */
+ * their parents end they become the supervisor's children, so the supervisor can find them. */
 #ifndef KS_SUPERVISOR_STRAYS_H
 #define KS_SUPERVISOR_STRAYS_H
 
@@ -13,10 +13,10 @@ struct ks_strays {
     size_t inherited_count;
 };
 
-/* Before the first worker starts. */
+/* Call this before the first worker starts. */
 void ks_strays_adopt(struct ks_strays *strays, struct ks_arena *arena);
 
-/* Kills and reaps them all. No worker may be running. */
+/* Kills and reaps every stray. No worker may be running. */
 void ks_strays_end(const struct ks_strays *strays, struct ks_arena *arena);
 
 #endif

@@ -99,7 +99,8 @@ enum ks_status ks_supervisor_library(struct ks_supervisor *supervisor, const str
     *library = *slot = added;
     added->name = file->name;
 
-    /* So that a machine without a bundled backend plans the same rows for it. */
+    /* A bundled backend's language is known by name, so a machine without that backend plans the
+     * same rows. */
     added->language = ks_word_index("opencl cuda cpu-omp", ' ', file->name) + 1;
     if (path == NULL) {
         added->verdict.outcome = KS_OUTCOME_SKIPPED;
@@ -146,7 +147,7 @@ struct ks_target *ks_supervisor_target(struct ks_supervisor *supervisor,
     return target;
 }
 
-/* Says whether there was one. */
+/* Returns whether any worker was stopped. */
 static bool stop_other_workers(struct ks_supervisor *supervisor, const struct ks_target *target)
 {
     bool has_stopped = false;
@@ -170,8 +171,9 @@ enum ks_status ks_supervisor_open(struct ks_supervisor *supervisor, const struct
     struct ks_reply reply;
     bool was_refused = false;
 
-    /* A GPU in exclusive mode serves one process, which may be an idle worker of ours. Drivers have
-     * no one error for that, so any answer counts, but not a crash or a hang. */
+    /* A GPU in exclusive mode serves one process, which may be an idle worker of ours. Drivers
+     * report that in different ways, so any refusal leads to a retry; a crash or a hang does
+     * not. */
     do {
         KS_TRY(
             introduce(supervisor, worker, &order, target->library->path, timeout, &reply, error));
@@ -192,7 +194,8 @@ enum ks_status ks_supervisor_activate(struct ks_supervisor *supervisor, struct k
     }
     supervisor->active = target;
 
-    /* A new worker loads the file as it is by then, but this process keeps what it has loaded. */
+    /* A new worker loads the backend's file as it is now, but with --in-process the first load
+     * stays. */
     if (target->library->path != NULL && !target->worker.is_running &&
         !(supervisor->in_process && target->was_opened)) {
         ks_build_digest_update(&target->build, target->library->path);

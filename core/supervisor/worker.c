@@ -15,11 +15,12 @@
 #include "core/util/text.h"
 #include "core/worker/serve.h"
 
-/* Enough for a driver, a profiler or a sanitizer to wind up. */
+/* This is long enough for a driver, a profiler or a sanitizer to finish. */
 static const double EXIT_SECONDS = 5;
 
-/* The supervisor waits in slices. After each it looks whether the worker has ended, which the socket
- * does not show while a forked child holds it open. A slice that lasts far longer was a suspension. */
+/* The supervisor waits in slices. After each slice it checks whether the worker has ended, which
+ * the socket does not show while a forked child holds the socket open. A slice that lasts far
+ * longer was a suspension. */
 static const double SLICE_SECONDS = 0.1;
 static const double SUSPENSION_SECONDS = 0.5;
 
@@ -27,8 +28,8 @@ enum { CANNOT_EXECUTE = 127, MOST_LAST_WORDS = 16 };
 
 /* ---- Starting and ending ------------------------------------------------------------------- */
 
-/* What connects the two processes. The worker holds the first end of the lifeline, and the second of
- * the others. */
+/* The descriptors that connect the two processes. The worker holds end 0 of the lifeline, and end 1
+ * of the socket and the output. */
 struct links {
     int socket[2];
     int output[2];
@@ -38,15 +39,17 @@ struct links {
 __attribute__((noreturn)) static void become_worker(pid_t supervisor, int shelf,
                                                     const struct links *links)
 {
-    /* It dies with the supervisor, and only so: a signal meant for the whole job must not look
-     * like a crash. A group of its own lets the supervisor reach whatever the backend starts. */
+    /* The worker dies with the supervisor, and ignores stop signals: a signal meant for the whole
+     * job must not look like a crash. A process group of its own lets the supervisor reach whatever
+     * the backend starts. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpgid(0, 0);
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     signal(SIGTTOU, SIG_IGN);
 
-    /* A supervisor that is killed cannot end that group, so the closing of its pipe does. */
+    /* A supervisor that is killed cannot end that group, so the closing of the lifeline sends
+     * SIGKILL. */
     const int lifeline = fcntl(links->lifeline[0], F_DUPFD, KS_WORKER_SHELF + 1);
     const int moved_shelf = fcntl(shelf, F_DUPFD_CLOEXEC, KS_WORKER_SHELF + 1);
 
@@ -110,7 +113,7 @@ enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shel
         return ks_fail(error, "cannot start a worker: %s", strerror(cause));
     }
     fcntl(worker->output, F_SETFL, O_NONBLOCK);
-    setpgid(worker->process, 0); /* whichever of the two comes first */
+    setpgid(worker->process, 0); /* the child does this too, and either may come first */
     worker->is_running = true;
     return KS_OK;
 }
@@ -141,7 +144,7 @@ static bool has_ended(const struct ks_worker *worker)
 }
 
 /* Relays the worker's output until it replies or ends, a stop signal comes, or `left` seconds have
- * run out. Says whether it was one of the first two. */
+ * run out. Returns whether the worker replied or ended. */
 static bool await_news(const struct ks_worker *worker, double *left)
 {
     enum { SOCKET, OUTPUT };
@@ -154,12 +157,12 @@ static bool await_news(const struct ks_worker *worker, double *left)
 
         ks_poll(links, KS_COUNT(links), fmin(*left, SLICE_SECONDS));
         if (links[OUTPUT].revents != 0 && !ks_relay(output)) {
-            output = -1; /* the backend has closed it */
+            output = -1; /* the backend has closed the pipe */
         }
 
         const double waited = ks_now() - start;
 
-        /* A cgroup's freezer sends no SIGCONT, which is how a worker learns of a suspension. */
+        /* A worker learns of a suspension by SIGCONT, which a cgroup's freezer does not send. */
         if (waited > SUSPENSION_SECONDS) {
             kill(worker->process, SIGCONT);
         }

@@ -12,8 +12,8 @@ struct ks_worker {
     bool is_local; /* `--in-process`: there is a session here instead of a process */
     pid_t process;
     int socket;
-    int output;   /* the pipe that is its stdout and stderr */
-    int lifeline; /* when this closes, its process group is killed */
+    int output;   /* the pipe from the worker's stdout and stderr */
+    int lifeline; /* when this closes, the worker's process group is killed */
     struct ks_session session;
 };
 
@@ -25,7 +25,8 @@ enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shel
 enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *order, double timeout,
                              struct ks_reply *reply, struct ks_message *error);
 
-/* The two halves of that, for a worker that is a process. The wait also ends with KS_REPLY_READY. */
+/* The two halves of ks_worker_ask, for a worker that is a process. The wait also ends with
+ * KS_REPLY_READY. */
 void ks_worker_send(const struct ks_worker *worker, const struct ks_order *order);
 enum ks_status ks_worker_await(struct ks_worker *worker, double timeout, struct ks_reply *reply,
                                struct ks_message *error);
@@ -36,7 +37,8 @@ void ks_worker_suspend(const struct ks_worker *worker);
 /* Lets a running worker close its device and exit, kills it if it will not, and reaps it. */
 void ks_worker_stop(struct ks_worker *worker);
 
-/* A lost device needs a new process, and a wrong kernel may have damaged more than its output. */
+/* Stops the worker after a `crashed` or `wrong` result: a lost device needs a new process, and a
+ * wrong kernel may have damaged more than its output. */
 void ks_worker_stop_if_unsound(struct ks_worker *worker, const struct ks_result *result);
 
 #endif

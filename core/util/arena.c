@@ -12,7 +12,7 @@
 
 enum { CHUNK_BYTES = 64 * 1024 };
 
-/* To AddressSanitizer a chunk is one object, unless it is told of a gap behind each item. */
+/* AddressSanitizer sees a chunk as one object, so a poisoned gap is left behind each item. */
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 enum { GAP_BYTES = 16 };
@@ -22,7 +22,7 @@ enum { GAP_BYTES = 16 };
 enum { GAP_BYTES = 0 };
 #endif
 
-/* Left to itself an obstack exits with 1, which means a failed case or a regression. */
+/* An obstack's own handler exits with 1, which here means a failed case or a regression. */
 void ks_out_of_memory(void)
 {
     fputs("runner: out of memory\n", stderr);

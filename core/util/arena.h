@@ -1,5 +1,5 @@
 /* Memory that lives until its arena is freed. This is for bookkeeping: running out of it ends the
- * program with "memory exhausted". A case's data never come from here. */
+ * program with "out of memory". A case's data never come from here. */
 #ifndef KS_UTIL_ARENA_H
 #define KS_UTIL_ARENA_H
 
@@ -10,7 +10,7 @@ struct ks_arena {
     struct obstack stack;
 };
 
-/* Says so, and ends the process with exit code 2. Arenas call it. */
+/* Prints "out of memory" and ends the process with exit code 2. Arenas call this function. */
 __attribute__((noreturn)) void ks_out_of_memory(void);
 
 void ks_arena_init(struct ks_arena *arena);

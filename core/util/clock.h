@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-/* 0 for a clock that cannot be read, such as that of a thread which has ended. */
+/* Returns 0 for a clock that cannot be read, such as that of a thread which has ended. */
 static inline double ks_seconds_on(clockid_t clock)
 {
     struct timespec time = {0, 0};

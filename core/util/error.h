@@ -1,5 +1,5 @@
 /* The one way to report an error: return a status and leave its text in a ks_message, which the top
- * level prints. Both types are the ABI's, so a backend's errors travel the same road. */
+ * level prints. Both types are the ABI's, so a backend's errors are reported the same way. */
 #ifndef KS_UTIL_ERROR_H
 #define KS_UTIL_ERROR_H
 

@@ -8,16 +8,16 @@
 #include "core/util/error.h"
 
 struct ks_filter {
-    FILE *input; /* written before the run */
+    FILE *input; /* the caller fills it before ks_filter_run */
     FILE *output;
     FILE *complaints;
 };
 
-/* Close it even if this fails. */
+/* Call ks_filter_close even if this function fails. */
 enum ks_status ks_filter_open(struct ks_filter *filter, struct ks_message *error);
 void ks_filter_close(struct ks_filter *filter);
 
-/* Leaves `output` at its start. `package` is Debian's, which is named if the program is missing. */
+/* Leaves `output` at its start. If the program is missing, the error names the Debian `package`. */
 enum ks_status ks_filter_run(struct ks_filter *filter, char *const *arguments, const char *package,
                              struct ks_message *error);
 

@@ -7,7 +7,8 @@
 #include "core/util/arena.h"
 #include "core/util/text.h"
 
-/* A copy for a key or a string: jansson refuses what is not UTF-8, as a file's name may be. */
+/* Returns a valid UTF-8 copy for a key or a string. jansson refuses other text, and a file's name
+ * may hold any bytes. */
 static inline const char *ks_json_text(struct ks_arena *arena, const char *text)
 {
     char *copy = ks_arena_copy(arena, text);
@@ -16,7 +17,7 @@ static inline const char *ks_json_text(struct ks_arena *arena, const char *text)
     return copy;
 }
 
-/* Both take over `value`. */
+/* These two functions take ownership of `value`. */
 static inline void ks_json_set(json_t *object, const char *key, json_t *value)
 {
     if (json_object_set_new(object, key, value) != 0) {

@@ -7,7 +7,7 @@ struct ks_map_entry {
     void *value;
 };
 
-/* With the high half folded into the low bits that index the table. */
+/* The high half is folded into the low bits, which index the table. */
 static uint64_t hash(const char *key)
 {
     const uint64_t value = ks_hash(0, key, strlen(key));

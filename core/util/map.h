@@ -13,8 +13,8 @@ struct ks_map {
 /* The value stored under `key`, or NULL. */
 void *ks_map_get(const struct ks_map *map, const char *key);
 
-/* Where the value of `key` is stored, NULL in it if the key is new (it is then copied). The address
- * holds until the next call. */
+/* Returns the address of `key`'s value. A new key is copied, and its value starts as NULL. The
+ * address is valid until the next call. */
 void **ks_map_slot(struct ks_arena *arena, struct ks_map *map, const char *key);
 
 #endif

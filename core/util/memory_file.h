@@ -1,4 +1,4 @@
-/* A stream that writes to memory. Running out of it ends the program, as with an arena. */
+/* A stream that writes to memory. Running out of memory ends the program, as with an arena. */
 #ifndef KS_UTIL_MEMORY_FILE_H
 #define KS_UTIL_MEMORY_FILE_H
 

@@ -4,7 +4,8 @@
 
 #include <stddef.h>
 
-/* What too few values cannot give is NAN: `stddev` and `mad` need 2, the interval 6. */
+/* A figure is NAN if there are too few values: `stddev` and `mad` need 2, and the interval needs
+ * 6. */
 struct ks_spread {
     double median;
     double minimum;
@@ -16,7 +17,7 @@ struct ks_spread {
     double ci_high;
 };
 
-/* Each reorders `values`, of which there is at least one; ks_spread_of overwrites them. */
+/* These functions need at least one value. They reorder `values`; ks_spread_of overwrites them. */
 void ks_sort_numbers(double *values, size_t count);
 double ks_median(double *values, size_t count);
 struct ks_spread ks_spread_of(double *values, size_t count);

@@ -106,7 +106,7 @@ bool ks_repair_utf8(char *text)
         char *end = (char *)characters;
         size_t room = sizeof characters;
 
-        /* It stops short of a bad byte, and the next call then makes no progress. */
+        /* iconv stops short of a bad byte, and the next call then makes no progress. */
         iconv(decoder, &text, &left, &end, &room);
         if (room == sizeof characters) {
             *text++ = '?';
@@ -119,7 +119,7 @@ bool ks_repair_utf8(char *text)
 }
 
 /* The length of the sequence that starts with this ESC: ECMA-48's `ESC [ parameters letter`, as for
- * colours. Any other is harmless text without its ESC. */
+ * colours. Any other sequence is harmless text once its ESC is removed. */
 static size_t escape_length(const char *text)
 {
     const size_t opening = text[1] == '[' ? 2 + strspn(text + 2, "0123456789:;<=>?") : 1;
@@ -218,7 +218,7 @@ void ks_append(char *buffer, size_t capacity, const char *format, ...)
 
 enum { LONGEST_NAME = 63 };
 
-/* Levenshtein's, a row at a time. `right` has at most LONGEST_NAME bytes. */
+/* Computes Levenshtein's distance, a row at a time. `right` has at most LONGEST_NAME bytes. */
 static size_t edit_distance(const char *left, const char *right)
 {
     const size_t length = strlen(right);

@@ -16,7 +16,8 @@ struct ks_label {
     char text[96];
 };
 
-/* Plain decimals with at least `digits` significant ones and no exponent; "" if not finite. */
+/* Writes a plain decimal with at least `digits` significant digits and no exponent; "" if the value
+ * is not finite. */
 struct ks_label ks_format_number(double value, int digits);
 /* `16 KiB`, `1.5 GiB`, `100 B`. */
 struct ks_label ks_format_bytes(uint64_t bytes);
@@ -25,11 +26,11 @@ struct ks_label ks_format_seconds(double seconds);
 /* `4096x4096`, or a bare number. */
 struct ks_label ks_format_shape(const struct ks_shape *shape);
 
-/* Replaces each byte that is not UTF-8 with `?`, and says whether there was none. */
+/* Replaces each byte that is not UTF-8 with `?`. Returns true if the text was valid already. */
 bool ks_repair_utf8(char *text);
 
-/* Makes someone else's text fit for a terminal or a cell, in place: escape sequences go, control
- * characters that are not in `kept` become spaces, and it is repaired as above. */
+/* Makes foreign text safe for a terminal or a cell, in place: it removes escape sequences, turns
+ * control characters that are not in `kept` into spaces, and repairs the UTF-8. */
 char *ks_tame(char *text, const char *kept);
 
 /* Adds a remark to `notes`, after a semicolon, unless it is empty or already there. */
@@ -39,7 +40,7 @@ __attribute__((format(printf, 2, 3))) void ks_note(struct ks_message *notes, con
 /* "yes" for yes, true or on, "no" for no, false or off, in any letter case; otherwise `text`. */
 const char *ks_plain_switch(const char *text);
 
-/* In any letter case. */
+/* Ignores letter case. */
 bool ks_ends_with(const char *text, const char *ending);
 
 /* Both work in place; ks_trim returns the new start. */
@@ -50,8 +51,9 @@ char *ks_lower(char *text);
 __attribute__((format(printf, 3, 4))) void ks_append(char *buffer, size_t capacity,
                                                      const char *format, ...);
 
-/* Finds the name that a mistyped one was meant to be. Start with `{.typed = text}`, offer each
- * candidate, and read `best`, which stays NULL if none is close. Letter case makes no difference. */
+/* Finds the name that the user meant by a mistyped name. Start with `{.typed = text}`, offer each
+ * candidate, and read `best`, which stays NULL if none is close. Letter case makes no
+ * difference. */
 struct ks_nearest {
     const char *typed;
     const char *best;

@@ -76,13 +76,13 @@ void ks_book_check(struct ks_book *book, lxw_error result)
 
 /* ---- Text ---------------------------------------------------------------------------------- */
 
-/* Excel counts in UTF-16: a byte of UTF-8 starts no unit, one, or a pair. */
+/* Excel counts in UTF-16 units. Returns how many units this byte of UTF-8 starts: 0, 1 or 2. */
 static size_t units_of(char byte)
 {
     return ((byte & 0xC0) != 0x80) + ((byte & 0xF8) == 0xF0);
 }
 
-/* A reader takes `_x0041_` for `A`. */
+/* A spreadsheet reads `_x0041_` as `A`. */
 static bool looks_escaped(const char *text)
 {
     return text[0] == '_' && text[1] == 'x' && strspn(text + 2, "0123456789abcdefABCDEF") == 4 &&
@@ -101,7 +101,7 @@ static unsigned escaped_code(const char *text)
                                                                                            : 0;
 }
 
-/* The library escapes too little, so all of it is done here. */
+/* libxlsxwriter escapes too little, so all escaping is done here. */
 static char *cell_text(struct ks_book *book, const char *text)
 {
     struct obstack *stack = &book->arena->stack;
@@ -150,7 +150,8 @@ void ks_book_fit(double *width, const char *text)
 
 /* ---- Sheets and cells ---------------------------------------------------------------------- */
 
-/* The space makes the library quote the name in formulas, which it fails to do for `f32`. */
+/* The space in `wish` makes the library quote the name in formulas, which it fails to do for a name
+ * such as `f32`. */
 bool ks_book_add_sheet(struct ks_book *book, const char *wish)
 {
     char *name = ks_tame(ks_arena_copy(book->arena, wish), "");
@@ -174,7 +175,7 @@ bool ks_book_add_sheet(struct ks_book *book, const char *wish)
     return book->sheet != NULL;
 }
 
-/* The library's narrow types would wrap around. */
+/* The limits are checked here, since the library's narrow types would wrap around. */
 static bool has_room(struct ks_book *book, size_t row, size_t column)
 {
     const bool fits = row < LXW_ROW_MAX && column < LXW_COL_MAX;

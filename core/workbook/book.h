@@ -28,20 +28,20 @@ struct ks_book {
     struct ks_arena *arena;
     lxw_workbook *workbook;
     lxw_format *styles[KS_STYLE_COUNT];
-    lxw_worksheet *sheet; /* the last one added, to which cells go */
+    lxw_worksheet *sheet; /* the latest sheet, to which cells go */
     const char *sheet_name;
-    lxw_error failure; /* the first; writing may go on after it */
+    lxw_error failure; /* the first failure; writing may go on after it */
     size_t cut_count;  /* of texts that were too long for a cell */
 };
 
 void ks_book_add_styles(struct ks_book *book);
 void ks_book_check(struct ks_book *book, lxw_error result);
 
-/* Its name is `wish`, as far as Excel allows. That must hold a space, and differ from the other
- * sheets' names in its first characters. */
+/* Adds a sheet called `wish`, as far as Excel allows. `wish` must hold a space, and differ from the
+ * other sheets' names in its first characters. */
 bool ks_book_add_sheet(struct ks_book *book, const char *wish);
 
-/* Text is never taken for a formula or a number. An empty one leaves the cell empty. */
+/* Text is never taken for a formula or a number. An empty text leaves the cell empty. */
 void ks_book_text(struct ks_book *book, size_t row, size_t column, const char *text,
                   enum ks_style style);
 void ks_book_number(struct ks_book *book, size_t row, size_t column, double value,

@@ -5,7 +5,7 @@
 
 enum {
     READABLE_VARIANTS = 6, /* in one table and its chart */
-    MOST_VARIANTS = 64     /* with more, a table for each size is shorter than one for each few */
+    MOST_VARIANTS = 64     /* with more, a table for each size is shorter than splitting by a key */
 };
 
 static const ks_dimensions places = KS_BIT(KS_BY_BACKEND) | KS_BIT(KS_BY_HOST);
@@ -15,11 +15,11 @@ struct plan {
     struct ks_arena *arena;
     const struct ks_block *block;
     struct ks_pivots *pivots;
-    ks_dimensions used;    /* those that can tell points apart */
+    ks_dimensions used;    /* the dimensions that can tell points apart */
     struct ks_pivot model; /* what the tables of one dtype share: the figure that they show */
 };
 
-/* Unlike ks_varying, this holds a key that only some points have for a difference. */
+/* Unlike ks_varying, this function counts a key that only some points have as a difference. */
 static ks_dimensions differing(const struct plan *plan, struct ks_points points)
 {
     ks_dimensions found = 0;
@@ -87,7 +87,8 @@ static int by_key(const void *left, const void *right)
     return (first->position > second->position) - (first->position < second->position);
 }
 
-/* Its size, its best time, or nothing. A failed case has a size only in its row. */
+/* The sort key of a line: its size, its best time, or INFINITY. The size is read from the CSV's
+ * row, since a failed case has it nowhere else. */
 static double key_of(const struct ks_pivot *pivot, struct ks_points points)
 {
     double least = INFINITY;
@@ -197,8 +198,9 @@ static void add_table(const struct plan *plan, struct ks_points points, ks_dimen
 
 /* ---- Tables of a readable width ------------------------------------------------------------ */
 
-/* What to split too many variants by: a parameter, or else an option, or nothing. The block's first
- * key is the innermost of its sweep, so the outer ones, such as `mode`, stay side by side. */
+/* Chooses the dimension that splits too many variants into tables: a parameter, or else an option,
+ * or nothing. A built-in workload's first key in the block varies fastest in the plan, so its outer
+ * keys, such as `mode`, stay side by side. */
 static ks_dimensions divider(const struct plan *plan, struct ks_points points,
                              ks_dimensions varying)
 {

@@ -16,12 +16,12 @@ struct ks_pivot_row {
 
 struct ks_pivot {
     const char *subject; /* the workload, and what all cells have in common */
-    const char *place;   /* where they ran; "" if the columns say so */
+    const char *place;   /* where the cases ran; "" if the columns say so */
     const char *unit;
     bool is_time;          /* cells show `microseconds`, and not `rate` */
     bool is_lower_better;  /* a time or a latency */
-    bool has_unequal_work; /* which is why it shows time */
-    bool has_sizes_down;   /* or else the variants of one size */
+    bool has_unequal_work; /* the cases do different work, so the cells show time */
+    bool has_sizes_down;   /* the rows are sizes, or else the variants of one size */
     bool is_ranked;        /* too many variants for one chart: the fastest come first */
 
     const char **columns;

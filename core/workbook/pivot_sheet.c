@@ -38,7 +38,7 @@ struct placed {
     struct ks_book *book;
     const struct ks_pivot *pivot;
     size_t top;
-    size_t spare_column; /* the first of KS_PIVOT_MOST_LINES hidden ones; the chart follows them */
+    size_t spare_column; /* the first of KS_PIVOT_MOST_LINES hidden columns, before the chart */
     size_t drawn_rows;   /* both 0 without a chart */
     size_t drawn_columns;
 };
@@ -50,8 +50,8 @@ static double figure_of(const struct ks_pivot *pivot, const struct ks_point *poi
 
 /* ---- The chart ----------------------------------------------------------------------------- */
 
-/* Excel draws a word such as `crashed` as 0. So a line with one is drawn from a hidden copy, in
- * which that cell is empty. */
+/* Excel draws a word such as `crashed` as 0. So a line with such a word is drawn from a hidden
+ * copy, in which that cell is empty. */
 static size_t column_to_draw(const struct placed *placed, size_t column)
 {
     const struct ks_pivot *pivot = placed->pivot;
@@ -70,7 +70,8 @@ static size_t column_to_draw(const struct placed *placed, size_t column)
     return has_word ? placed->spare_column + column : 1 + column;
 }
 
-/* Names refer to cells: given as text, one that begins with `=` would be a formula. */
+/* Series are named by reference to cells: given as text, a name that begins with `=` would be a
+ * formula. */
 static void add_series(const struct placed *placed, lxw_chart *chart, size_t column)
 {
     const char *sheet = placed->book->sheet_name;
@@ -98,7 +99,7 @@ static void add_series(const struct placed *placed, lxw_chart *chart, size_t col
     chart_series_set_marker_fill(series, &fill);
 }
 
-/* The library calls a bar chart's axis of values x. */
+/* In a bar chart, the library's x axis is the axis of values. */
 static void set_axes(const struct ks_pivot *pivot, lxw_chart *chart)
 {
     lxw_chart_axis *labels = pivot->has_sizes_down ? chart->x_axis : chart->y_axis;
@@ -126,7 +127,7 @@ static void set_axes(const struct ks_pivot *pivot, lxw_chart *chart)
     }
 }
 
-/* Returns the number of rows that it covers. */
+/* Returns the number of rows that the chart covers. */
 static size_t add_chart(const struct placed *placed)
 {
     struct ks_book *book = placed->book;
@@ -203,7 +204,8 @@ static void write_point(const struct placed *placed, size_t row, size_t column,
     }
 }
 
-/* LibreOffice does not fit a row to text that wraps. A line may be two thirds full. */
+/* LibreOffice does not fit a row to text that wraps, so the height is set here. It allows for lines
+ * that are only two thirds full. */
 static void fit_header(const struct placed *placed)
 {
     double width = 0;
@@ -283,7 +285,8 @@ static size_t set_columns(struct ks_book *book, struct ks_pivots pivots)
     return (size_t)gap + 1;
 }
 
-/* The number keeps the name apart from every other, and from Excel's own `History`. */
+/* The leading number keeps the sheet's name apart from every other, and from Excel's own
+ * `History`. */
 void ks_book_add_experiment(struct ks_book *book, const struct ks_report *report, size_t position)
 {
     const struct ks_experiment *experiment = report->experiments[position];

@@ -23,7 +23,8 @@ struct rows_sheet {
     double *widths;
 };
 
-/* In a parameter's column, an option's or the user's, a number is what a spreadsheet gives back as it was: not `007` or `1.10`. */
+/* In the column of a parameter, of an option or of the user's own, a cell is a number only if a
+ * spreadsheet would show it unchanged, which rules out `007` and `1.10`. */
 static bool is_plain_number(const struct ks_layout_cell *cell)
 {
     const char *text = cell->text;

@@ -15,8 +15,8 @@ enum {
     SEAL_BYTES = LENGTH_BYTES + COMMENT_BYTES
 };
 
-/* Spells the seal of all but the last `spared` bytes of the file, and copies those to `copy` unless
- * it is NULL. */
+/* Spells the seal of all but the last `spared` bytes of the file, and copies the sealed bytes to
+ * `copy` unless it is NULL. */
 static bool read_body(FILE *file, off_t spared, FILE *copy, char seal[SEAL_BYTES + 1])
 {
     uint64_t digest = 0;

@@ -1,5 +1,5 @@
-/* A workbook ends in a zip comment with a digest of all bytes before it. One that a user has edited
- * and saved has lost the comment, or no longer matches it. */
+/* A workbook ends in a zip comment with a digest of all bytes before it. A workbook that a user has
+ * edited and saved has lost the comment, or no longer matches it. */
 #ifndef KS_WORKBOOK_SEAL_H
 #define KS_WORKBOOK_SEAL_H
 

@@ -53,7 +53,7 @@ static enum ks_status check_size(const struct ks_report *report, bool *needs_zip
                        "header; give fewer files, or choose another form of report",
                        rows, LXW_ROW_MAX - 1);
     }
-    *needs_zip64 = bytes > UINT32_MAX; /* only then, since older spreadsheets cannot read it */
+    *needs_zip64 = bytes > UINT32_MAX; /* only if needed: older spreadsheets cannot read ZIP64 */
     return KS_OK;
 }
 

@@ -11,7 +11,7 @@
  * in a build without libxlsxwriter. */
 enum ks_status ks_workbook_write(struct ks_report *report, FILE *stream, struct ks_message *error);
 
-/* Whether the file is such a workbook, with no byte changed since. */
+/* Whether ks_workbook_write wrote the file, and no byte has changed since. */
 bool ks_workbook_is_ours(const char *path);
 
 #endif

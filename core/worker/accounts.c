@@ -15,9 +15,10 @@
 /* A thread that wanted a CPU for less than this share of the busiest one's time is a mere helper. */
 static const double REAL_SHARE = 0.1;
 
-/* Waking up, or taking a CPU over from a sibling, counts as queueing too. A driver whose threads hand
- * each launch to one another does that all the time, so this much is forgiven each time that a thread
- * gets a CPU, up to that share of the time. Another program holds one for milliseconds. */
+/* Waking up, or taking a CPU over from a sibling, counts as queueing too, and a driver whose
+ * threads hand each launch to one another does that all the time. So HANDOVER_SECONDS is forgiven
+ * each time that a thread gets a CPU, up to the share MOST_HANDOVERS of the time. Another program,
+ * by contrast, holds a CPU for milliseconds. */
 static const double HANDOVER_SECONDS = 15e-6;
 static const double MOST_HANDOVERS = 0.25;
 
@@ -90,8 +91,8 @@ static void read_queueing(struct ks_thread_account *thread)
     thread->slices = fields[SLICES];
 }
 
-/* A wait is booked only when it ends. So a thread that is still waiting gets some time to run, and
- * that time is taken off again. */
+/* Linux books a wait only when the wait ends. So a thread that is still waiting gets some time to
+ * run, and that time is subtracted again. */
 static void book_waits_in_progress(struct ks_accounts *end)
 {
     bool has_slept = false;
@@ -166,7 +167,7 @@ void ks_accounts_open(struct ks_arena *arena, struct ks_accounts *start)
     start->ran = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-/* Leaves in each of the end's threads what it has added since the start. */
+/* Reduces each thread's account in `end` to what the thread has added since `start`. */
 static void subtract(struct ks_accounts *end, const struct ks_accounts *start)
 {
     for (struct ks_thread_account *thread = end->threads; thread < end->threads + end->thread_count;
@@ -184,7 +185,7 @@ static void subtract(struct ks_accounts *end, const struct ks_accounts *start)
     }
 }
 
-/* Steal is counted in ticks of 10 ms, so a difference of one may be next to nothing. */
+/* Steal is counted in ticks of 10 ms, so a difference of one tick may be next to nothing. */
 static double most_stolen(const struct ks_accounts *start, const struct ks_accounts *end,
                           const cpu_set_t *cpus)
 {

@@ -12,20 +12,20 @@
 /* The readings at one moment. Times are in seconds. */
 struct ks_accounts {
     double time;
-    double ran; /* all threads, those that have ended too */
+    double ran; /* CPU time of all threads, including those that have ended */
     uint64_t stolen_ticks[CPU_SETSIZE];
     struct ks_thread_account *threads; /* in the arena */
     size_t thread_count;
 };
 
-/* Waits are in seconds, of the thread or CPU that waited longest. */
+/* Each wait is in seconds, and is that of the thread or CPU that waited longest. */
 struct ks_usage {
     double seconds;
     double queued; /* ready to run, while the CPU ran something else */
     double stolen; /* by the hypervisor */
     bool was_suspended;
     size_t threads; /* that did a real share of the work; 0 if that is not known */
-    size_t cpus;    /* on which those threads may run */
+    size_t cpus;    /* CPUs on which the counted threads may run */
 };
 
 /* Lets ks_accounts_close see that the process was stopped. Call it before any thread starts. */

@@ -6,7 +6,7 @@
 #include "core/worker/verify.h"
 #include "workloads/recipe.h"
 
-/* ---- The session's memory of them ---------------------------------------------------------- */
+/* ---- The answers that the session keeps ---------------------------------------------------- */
 
 static uint64_t key_of(const struct ks_job *job)
 {
@@ -151,7 +151,8 @@ static enum ks_status run_passes(const struct ks_trial *trial, struct ks_trial *
     return run_pass(helper, &passes[KS_PASS_LAST], is_setup);
 }
 
-/* In a trial of its own, so that it has guard zones too. */
+/* The setup or the reference runs in a trial of its own, so that its buffers have guard zones
+ * too. */
 static enum ks_status run_helper(const struct ks_trial *trial, enum ks_reply_kind phase,
                                  void (*plan)(const struct ks_problem *, struct ks_recipe *))
 {

@@ -7,8 +7,8 @@
 /* Seconds. */
 struct ks_span {
     double wall;
-    double device; /* the wall's, where there is no device timer */
-    double held;   /* of the wall's: what a backend that holds its launches spent in making them */
+    double device; /* equal to `wall` where there is no device timer */
+    double held;   /* the part of `wall` spent in making launches, if the backend holds them back */
 };
 
 static inline struct ks_span ks_span_times(struct ks_span span, double factor)
@@ -19,10 +19,11 @@ static inline struct ks_span ks_span_times(struct ks_span span, double factor)
 /* The mean over `runs` runs, which are launched together and waited for once. */
 enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean);
 
-/* The same, or with `cache = cold` the mean of single runs with an eviction before each. */
+/* Like ks_time_batch, but with `cache = cold` it gives the mean of single runs, with an eviction
+ * before each. */
 enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean);
 
-/* For the whole time of a batch: whether the device's timer can be right. */
+/* Whether the device timer's reading is plausible. `batch` holds total times, not means. */
 bool ks_clocks_agree(struct ks_span batch);
 
 /* A batch this long hides the launch latency of any real device, so its two clocks should agree. */

@@ -41,7 +41,8 @@ static enum ks_status look_at(struct ks_trial *trial, size_t index)
                      &now);
     }
 
-    /* Values that have decayed to zero were denormal on the way. A few of them say nothing. */
+    /* Values that have decayed to zero were denormal on the way. A few decayed values prove
+     * nothing, hence the margins. */
     if (now.abnormal > once.abnormal + array->count / 100 ||
         now.nonzero < once.nonzero - once.nonzero / 2) {
         struct ks_message warning;

@@ -1,5 +1,5 @@
-/* A kernel file's `inout` data carry over from one timed run to the next, and floats may decay into a
- * state in which a run takes another time. */
+/* A kernel file's `inout` data carry over from one timed run to the next, and floats may decay into
+ * a state in which a run is faster or slower. */
 #ifndef KS_WORKER_DECAY_H
 #define KS_WORKER_DECAY_H
 

@@ -5,7 +5,7 @@
 #include "core/worker/trial.h"
 
 /* Writes NAME.in.npy for KS_IN, or NAME.out.npy for KS_OUT, for each array of that role and each
- * `inout` one. Does nothing unless the job names a folder. */
+ * `inout` array. Does nothing unless the job names a folder. */
 enum ks_status ks_dump(const struct ks_trial *trial, enum ks_role role);
 
 #endif

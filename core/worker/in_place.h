@@ -1,5 +1,5 @@
-/* Work on a large array where it lies, by all the host's CPUs, if its backend can map it. Each function
- * leaves `is_done` false if it cannot; the caller then goes through `write` or `read`. */
+/* Lets all the host's CPUs work directly on a large array, if the backend can map it. If not, each
+ * function leaves `is_done` false, and the caller goes through `write` or `read`. */
 #ifndef KS_WORKER_IN_PLACE_H
 #define KS_WORKER_IN_PLACE_H
 
@@ -13,7 +13,7 @@ enum ks_status ks_write_in_place(const struct ks_trial *trial, size_t array, con
 enum ks_status ks_match_in_place(const struct ks_trial *trial, size_t array, const void *expected,
                                  uint64_t bytes, bool *is_done);
 
-/* The first one's loop, for memory of the host. */
+/* The loop of ks_write_in_place, for memory of the host. */
 void ks_copy_masked(unsigned char *to, const unsigned char *from, uint64_t bytes,
                     unsigned char mask);
 

@@ -23,7 +23,7 @@
 
 /* ---- From a job to a recipe ---------------------------------------------------------------- */
 
-/* Read again for each job, since compilers will read its sources again too. */
+/* The file is read again for each job, since compilers will read its sources again too. */
 static enum ks_status read_kernel_file(struct ks_trial *trial, struct ks_arena *arena)
 {
     const struct ks_job *job = trial->job;
@@ -42,7 +42,7 @@ static enum ks_status read_kernel_file(struct ks_trial *trial, struct ks_arena *
         ks_kernel_file_read(arena, job->workload, false, &trial->problem.workload, trial->message));
     trial->problem.language = language;
     if (trial->problem.workload->sources->digests[language] != job->digest) {
-        return ks_fail(trial->message, "%s, or a source of it, has changed since this run began",
+        return ks_fail(trial->message, "%s, or a source of it, has changed since this sweep began",
                        basename(job->workload));
     }
     return KS_OK;
@@ -76,7 +76,8 @@ static enum ks_status plan_first(struct ks_trial *trial, struct ks_arena *arena)
     struct ks_memory_need need =
         ks_memory_need(&trial->recipe, &session->info, job->is_cold, job->inputs);
 
-    /* A yardstick comes between two configurations that share their answers. */
+    /* A yardstick may come between two configurations that share their answers, so it must not free
+     * them. */
     if (!job->is_yardstick) {
         need.host -= ks_answers_keep_if_for(session, job);
     }
@@ -102,7 +103,7 @@ static enum ks_status plan_trials(struct ks_rotation *rotation, struct ks_arena 
     return KS_OK;
 }
 
-/* ---- Its runs ------------------------------------------------------------------------------ */
+/* ---- The runs of a case -------------------------------------------------------------------- */
 
 static enum ks_status verify(struct ks_trial *trial)
 {
@@ -145,8 +146,10 @@ static enum ks_status first_runs(const struct ks_rotation *rotation, double comp
     return KS_OK;
 }
 
-/* OpenCL for CPUs finishes compiling at the first launch, so that too is done beside the other workers.
- * On a GPU, one endless kernel would hold up them all, as it would without a leader to stop it by. */
+/* OpenCL for CPUs finishes compiling at the first launch, so the first run also happens while the
+ * other workers compile. Two kinds of job wait for their turn first, since an endless kernel would
+ * hold up every worker: a job on a GPU, and a job with no leader whose time limits its first
+ * run. */
 static enum ks_status run_first_and_await_turn(const struct ks_rotation *rotation,
                                                struct ks_job *job, double compile_seconds,
                                                struct ks_arena *arena)
@@ -172,7 +175,7 @@ static enum ks_status last_run(struct ks_trial *trial, double *fastest)
 {
     double seconds = 0;
 
-    /* A kernel file's inputs are about to be replaced, and with them any damage. */
+    /* A kernel file's inputs are about to be replaced, which would hide any damage to them. */
     if (trial->answer != NULL) {
         KS_TRY(ks_verify_untouched(trial));
         KS_TRY(ks_warn_of_decay(trial));
@@ -287,7 +290,7 @@ enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *order
         ks_arena_init(&arena);
         status = run_trials(&rotation, &job, &arena);
 
-        /* After a failed launch, earlier ones may still be using the buffers. */
+        /* After a failed launch, earlier launches may still be using the buffers. */
         if (status != KS_OK && first->kernel_count > 0) {
             first->message = &notes;
             ks_trial_wait(first);
@@ -296,7 +299,8 @@ enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *order
         ks_trials_close(rotation.trials, rotation.count);
     }
 
-    /* Only its turn tells it which logs the jobs before it have shown. */
+    /* The job waits for its turn, since only then does it learn which logs earlier jobs have
+     * shown. */
     if (log_stream != NULL && fclose(log_stream) == 0 && status == KS_FAILED && log_bytes > 0 &&
         ks_session_await_turn(session, &job) == KS_OK) {
         ks_program_report(&job, log, &result->message);

@@ -4,8 +4,9 @@
 
 #include "core/worker/session.h"
 
-/* Fills in a zeroed `result`, but for an outcome that the status implies, and `samples` if the
- * job wants them. Nothing of the case is held afterwards. */
+/* Fills in `result`, which must start zeroed, and `samples` if the job wants them. The caller sets
+ * the outcome where the status implies it. The case's buffers and kernels are released on
+ * return. */
 enum ks_status ks_job_run(struct ks_session *session, const struct ks_job *ordered,
                           struct ks_result *result, struct ks_timed_samples *samples);
 

@@ -19,22 +19,23 @@ struct ks_memory_need {
     uint64_t largest_buffer;
 };
 
-/* The guard zone before each of the recipe's buffers, which the catalogue's kernels have no room for. */
+/* The size of the guard zone before each of the recipe's buffers. It is 0 for the catalogue's
+ * kernels, which have no room for such a zone. */
 uint64_t ks_lead_bytes(const struct ks_recipe *recipe);
 
 /* The size of the buffer that is overwritten for `cache = cold`. */
 uint64_t ks_eviction_bytes(const struct ks_device_info *device);
 
-/* For `inputs` trials with this recipe. */
+/* The memory that `inputs` trials with this recipe need. */
 struct ks_memory_need ks_memory_need(const struct ks_recipe *recipe,
                                      const struct ks_device_info *device, bool is_cold,
                                      uint64_t inputs);
 
-/* What this process can still take without swapping or passing a cgroup's limit. `root` is put
- * before /proc and /sys: "" but in tests. */
+/* The bytes that this process can still take without swapping or passing a cgroup's limit. `root`
+ * is put before /proc and /sys, and is "" except in tests. */
 uint64_t ks_available_host_memory(const char *root);
 
-/* Declines, with the figures, what would not fit. */
+/* Declines a case that would not fit, with a message that gives the figures. */
 enum ks_status ks_memory_admit(const struct ks_memory_need *need,
                                const struct ks_device_info *device, struct ks_message *message);
 

@@ -7,7 +7,7 @@
 #include "core/worker/memory.h"
 #include "workloads/recipe.h"
 
-/* What a language needs before it knows these types. */
+/* The lines that a language needs before it accepts doubles or 16-bit floats. */
 static const char *preamble(const struct ks_trial *trial)
 {
     bool has_short_floats = ks_dtype_describe(trial->problem.dtype).kind == 'f' &&
@@ -61,7 +61,8 @@ enum ks_status ks_program_prepare(const struct ks_trial *trial, struct ks_kernel
     return trial->backend->prepare_source(trial->device, &request, kernel, trial->message);
 }
 
-/* A linker's errors do not have the word, and come before the compiler's remark that it failed. */
+/* A linker's errors lack the word "error", and come before the compiler's remark that linking
+ * failed. */
 static const char *first_error(const char *log)
 {
     static const char *const signs[] = {"undefined reference", "cannot find -l",

@@ -4,11 +4,11 @@
 
 #include "core/worker/trial.h"
 
-/* The trial's buffers exist. */
+/* The trial's buffers must have been allocated. */
 enum ks_status ks_program_prepare(const struct ks_trial *trial, struct ks_kernel **kernel);
 
-/* For a job that has failed with this compile log: gives the message the log's first error, and prints
- * the whole log unless the job says that it has been shown. */
+/* For a job that has failed with this compile log: appends the log's first error to the message,
+ * and prints the whole log unless the job lists that error as shown. */
 void ks_program_report(const struct ks_job *job, char *log, struct ks_message *message);
 
 #endif

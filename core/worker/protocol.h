@@ -16,7 +16,7 @@ enum { KS_WORKER_SOCKET = 3, KS_WORKER_SHELF };
 
 enum { KS_MAX_OPTIONS = 16, KS_MAX_DEVICES = 64, KS_NAME_BYTES = 64, KS_SHOWN_ERRORS = 64 };
 
-/* No more are needed: `auto` sizes its samples so that about a hundred fill `max_time`. */
+/* This many are enough: `auto` sizes its samples so that about a hundred fill `max_time`. */
 enum { KS_MAX_SAMPLES = 2048 };
 
 struct ks_named_value {
@@ -31,24 +31,24 @@ struct ks_effort {
     double max_seconds;
     double warm_up_seconds; /* below 0: auto */
     double leader_seconds;  /* in a search, the best run so far; otherwise 0 */
-    bool is_brief;          /* of a search or its finals: `max_seconds` may cut the samples short */
+    bool is_brief; /* in a search or its finals, where `max_seconds` may cut the samples short */
 };
 
 struct ks_job {
     char workload[PATH_MAX]; /* a name, or the absolute path of a kernel file */
-    uint64_t digest;         /* that the plan found for that file, in the backend's language */
+    uint64_t digest;         /* of that file in the backend's language, as the plan found it */
     enum ks_dtype dtype;
     struct ks_shape shape;
     uint64_t seed;
-    uint64_t inputs; /* how many sets of them, with the seeds from `seed` up */
+    uint64_t inputs; /* the number of sets of inputs, with the seeds from `seed` up */
     char parameters[KS_MAX_PARAMETERS]
                    [KS_VALUE_BYTES]; /* in the workload's order; "" if one does not apply */
     struct ks_named_value options[KS_MAX_OPTIONS];
     size_t option_count;
     bool is_cold;
     bool is_check;     /* no samples are taken, and the ABI's rules are tried as well */
-    bool is_yardstick; /* it comes between two cases, and has no row */
-    bool is_ahead; /* others are compiling too, so it must wait for its turn before it is timed */
+    bool is_yardstick; /* the job runs between two cases, and has no row */
+    bool is_ahead; /* other jobs are compiling too, so this job waits for its turn to be timed */
     bool wants_samples;
     struct ks_effort effort;
     char dump_folder[PATH_MAX]; /* or "" */
@@ -57,7 +57,7 @@ struct ks_job {
     uint64_t shown_errors[KS_SHOWN_ERRORS];
 };
 
-/* A job that is ahead gets its turn by a second order to run it. */
+/* A job that is ahead gets its turn when the worker receives a second KS_ORDER_RUN. */
 struct ks_order {
     enum { KS_ORDER_DESCRIBE, KS_ORDER_OPEN, KS_ORDER_RUN } kind;
     char path[PATH_MAX]; /* of the backend, to describe or open */
@@ -66,7 +66,7 @@ struct ks_order {
 };
 
 struct ks_description {
-    bool is_loaded; /* the table is sound, even if there is no device */
+    bool is_loaded; /* the backend's table is sound, even if there is no device */
     char name[KS_NAME_BYTES];
     char summary[256];
     enum ks_language language; /* of the kernel files' sources that it takes */
@@ -87,31 +87,30 @@ enum ks_verified { KS_VERIFIED_EXACT, KS_VERIFIED_TOLERANCE, KS_VERIFIED_SELF };
 
 struct ks_result {
     enum ks_outcome outcome;
-    bool is_output_failure; /* a dump could not be written, which ends the whole run */
+    bool is_output_failure; /* a dump could not be written, which ends the sweep */
     struct ks_message message;
     bool
         is_problems_fault; /* the setup or the reference hung or crashed, as it would for every configuration */
-    bool is_suspect;     /* it is ok, but its message holds a warning that people must see */
+    bool is_suspect;     /* the case is ok, but its message holds a warning that people must see */
     bool is_unlike_copy; /* as its recipe says */
     unsigned warnings;   /* a set of enum ks_warning */
     enum ks_verified verified;
-    double
-        figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit; NAN where there is none */
+    double figures[KS_COLUMN_COUNT]; /* if the case is ok: by column, in its unit, or NAN */
 };
 
 /* The samples behind a result, in the order in which they were taken. Times are of one run. */
 struct ks_timed_samples {
     size_t count;
     struct ks_timed_sample {
-        double seconds; /* by the clock that the result's median has */
+        double seconds; /* by the same clock as the result's median */
         double wall_seconds;
         uint64_t runs;
     } items[KS_MAX_SAMPLES];
 };
 
 struct ks_reply {
-    /* All but the last say what the worker turns to, and are sent without the result.
-     * `description` and `samples` are sent only when they were asked for. */
+    /* Every kind but KS_REPLY_DONE announces what the worker does next, and is sent without the
+     * result. `description` and `samples` are sent only when they were asked for. */
     enum ks_reply_kind {
         KS_REPLY_RESUME, /* the case itself */
         KS_REPLY_AGAIN,  /* the case once more, for which `timeout` starts anew */

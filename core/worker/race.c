@@ -1,11 +1,13 @@
 #include "core/worker/race.h"
 
-/* Times the leader's. The first are by the count of samples, from none in the warm-up. */
+/* These are multiples of the leader's time. BEHIND is indexed by the count of samples so far, which
+ * is 0 in the warm-up. */
 static const double BEHIND[] = {3, 1.5, 1.25, 1.1};
 static const double HOPELESS = 100;
 
 /* A first run also wakes threads, faults pages in and loads code. A driver that compiles in this
- * process may do the larger part of that work only now, and it grows with the part that is done. */
+ * process may do most of its compiling only now, so it is allowed a multiple of the time that it
+ * has spent compiling so far. */
 static const double STARTING_SECONDS = 1;
 static const double LATE_COMPILING = 20;
 

@@ -4,11 +4,13 @@
 
 #include "core/worker/trial.h"
 
-/* Whether a configuration needs no more than these samples, given the fastest that a run of it has been. */
+/* Whether a configuration is too far behind the leader to need more than `samples` samples.
+ * `fastest` is the time of its fastest run. */
 bool ks_race_is_lost(const struct ks_effort *effort, double fastest, size_t samples);
 
-/* Like ks_trial_run, but has the worker stopped if the run outlasts the leader's a hundredfold.
- * `compile_seconds` is the CPU time that this process spent in preparing the trial. */
+/* Like ks_trial_run, but the supervisor stops the worker if the run takes a hundred times as long
+ * as the leader's. `compile_seconds` is the CPU time that this process spent in preparing the
+ * trial. */
 enum ks_status ks_race_first_run(const struct ks_trial *trial, double compile_seconds,
                                  double *seconds);
 

@@ -8,7 +8,7 @@ enum {
     AUTO_SAMPLES = 10,
     AUTO_SAMPLES_OF_LONG_RUNS = 3,
     MOST_FIXED_SAMPLES = 30,
-    FEWEST_FIXED_SAMPLES = 10 /* with these, one outlier does not widen the interval */
+    FEWEST_FIXED_SAMPLES = 10 /* with this many, one outlier does not widen the interval */
 };
 
 static const double SHORTEST_SAMPLE = 50e-6; /* a thousand readings of the wall clock */
@@ -16,13 +16,15 @@ static const double SHORTEST_SAMPLE = 50e-6; /* a thousand readings of the wall 
 /* A clock that is still rising can hold one step for tens of milliseconds, and look steady. */
 static const double SETTLING_SECONDS = 0.11;
 
-/* A trend must be this strong, as Kendall's tau, and this many standard deviations from chance. */
+/* A trend needs a Kendall's tau above TREND_TAU, and must lie TREND_DEVIATIONS standard deviations
+ * from chance. */
 static const double TREND_TAU = 0.5;
 static const double TREND_DEVIATIONS = 3;
 
 double ks_sample_seconds(const struct ks_effort *effort, double overhead)
 {
-    /* A fixed count is soon used up, and few samples give a wide interval. */
+    /* A fixed count of runs is soon used up, and few samples give a wide interval, so the samples
+     * are kept short. */
     if (effort->runs > 0) {
         return fmax(30 * overhead, SHORTEST_SAMPLE / 10);
     }

@@ -10,28 +10,29 @@ struct ks_sampler {
     uint64_t batch;       /* `auto`: the runs of a sample */
     size_t least_samples; /* exact for a fixed count */
     size_t count;         /* samples so far */
-    uint64_t runs;        /* in them */
-    double elapsed;       /* since the first began */
-    double fastest;       /* run, of the warm-up or a sample */
-    double least_seconds; /* `auto`: before which no precision counts as reached */
+    uint64_t runs;        /* in those samples */
+    double elapsed;       /* seconds since the first sample began */
+    double fastest;       /* the fastest run, in the warm-up or a sample */
+    double least_seconds; /* `auto`: the precision does not count as reached before this */
     double in_order[KS_MAX_SAMPLES];
     double sorted[KS_MAX_SAMPLES];
 };
 
-/* How long a sample should last. `overhead` is what timing one adds to it. */
+/* How long a sample should last. `overhead` is the time that timing itself adds to a sample. */
 double ks_sample_seconds(const struct ks_effort *effort, double overhead);
 
-/* `run_seconds` is what the warm-up found one run to take, and `warm_seconds` how long it lasted. */
+/* `run_seconds` is the time of one run in the warm-up, and `warm_seconds` is the warm-up's
+ * length. */
 void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort,
                       double run_seconds, double sample_seconds, double warm_seconds);
 
-/* Whether it stops because it is too far behind a search's leader. */
+/* Whether sampling stops because the case is too far behind a search's leader. */
 bool ks_sampler_is_pruned(const struct ks_sampler *sampler);
 
 /* The runs of the next sample; 0 when it is time to stop. */
 uint64_t ks_sampler_next(const struct ks_sampler *sampler);
 
-/* Adds that sample, by its time for one run. */
+/* Adds the sample that ks_sampler_next asked for. `run_seconds` is its time for one run. */
 void ks_sampler_add(struct ks_sampler *sampler, double run_seconds, double elapsed);
 
 /* Gives the samples other times, in the order in which they were taken. */

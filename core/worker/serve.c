@@ -71,7 +71,7 @@ int ks_serve(void)
     struct ks_reply reply;
 
     prctl(PR_SET_NAME, "runner");
-    setvbuf(stdout, NULL, _IOLBF, 0); /* it is a pipe, and the lines before a crash matter */
+    setvbuf(stdout, NULL, _IOLBF, 0); /* stdout is a pipe, and the lines before a crash matter */
     fcntl(session.socket, F_SETFD, FD_CLOEXEC);
     fcntl(session.shelf, F_SETFD, FD_CLOEXEC);
 

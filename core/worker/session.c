@@ -1,11 +1,8 @@
 #include "core/worker/session.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <math.h>
 #include <pthread.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "core/util/text.h"
 #include "core/worker/accounts.h"
@@ -16,7 +13,7 @@
 
 #define TABLE_SYMBOL "ksweep_backend"
 
-/* The table of ABI version 1 ends with this member; later ones are optional. */
+/* The table of ABI version 1 ends with this member; later members are optional. */
 #define FIRST_TABLE_BYTES (offsetof(struct ks_backend, evict_caches) + sizeof(void (*)(void)))
 
 static bool is_name(const char *text)
@@ -79,7 +76,8 @@ static enum ks_status check_names(const struct ks_backend *backend, const char *
     return KS_OK;
 }
 
-/* Before any backend is loaded, since that alone can bind this thread to one CPU. */
+/* This must run before any backend is loaded, since loading alone can bind this thread to one
+ * CPU. */
 static void allow_parts(void)
 {
     cpu_set_t cpus;
@@ -97,13 +95,14 @@ enum ks_status ks_session_load(struct ks_session *session, const char *path,
     pthread_once(&once, allow_parts);
     ks_accounts_watch_for_suspension();
 
-    /* Never closed: unloading libgomp after a parallel region crashes. */
+    /* The library is never closed: unloading libgomp after a parallel region crashes. */
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 
     if (library == NULL) {
         const char *cause = dlerror();
 
-        /* The cause begins with the file at fault, which may be one that this one needs. */
+        /* The cause begins with the file at fault, which may be a library that the backend
+         * needs. */
         return strncmp(cause, path, strlen(path)) == 0
                    ? ks_decline(message, "cannot load %s", cause)
                    : ks_decline(message, "cannot load %s: %s", path, cause);
@@ -223,41 +222,4 @@ void ks_session_close(struct ks_session *session)
         session->backend.close(session->device);
         session->is_open = false;
     }
-}
-
-static void send_news(const struct ks_session *session, enum ks_reply_kind kind, double allowance)
-{
-    unsigned char news[offsetof(struct ks_reply, result)] = {0};
-
-    memcpy(news + offsetof(struct ks_reply, kind), &kind, sizeof kind);
-    memcpy(news + offsetof(struct ks_reply, allowance), &allowance, sizeof allowance);
-    if (session->socket >= 0) {
-        send(session->socket, news, sizeof news, MSG_NOSIGNAL);
-    }
-}
-
-void ks_session_notify(const struct ks_session *session, enum ks_reply_kind kind)
-{
-    send_news(session, kind, 0);
-}
-
-void ks_session_race(const struct ks_session *session, double allowance)
-{
-    send_news(session, KS_REPLY_RACING, allowance);
-}
-
-enum ks_status ks_session_await_turn(const struct ks_session *session, struct ks_job *job)
-{
-    struct ks_order order;
-
-    if (!job->is_ahead) {
-        return KS_OK;
-    }
-    job->is_ahead = false;
-    ks_session_notify(session, KS_REPLY_READY);
-    if (TEMP_FAILURE_RETRY(recv(session->socket, &order, sizeof order, 0)) != sizeof order) {
-        return KS_DECLINED;
-    }
-    *job = order.job;
-    return KS_OK;
 }

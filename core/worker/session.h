@@ -5,16 +5,17 @@
 #include "core/util/error.h"
 #include "core/worker/protocol.h"
 
-/* Start with the first two members. */
+/* Start with `socket` and `shelf` set, and the rest zero. */
 struct ks_session {
     int socket;                /* the supervisor's, or -1 if there is none */
-    int shelf;                 /* its descriptor */
+    int shelf;                 /* the shelf's descriptor */
     struct ks_backend backend; /* a copy, with what an older table lacks left NULL */
     struct ks_device *device;
     bool is_open;
     struct ks_device_info info;
 
-    /* For kernel files: what runs their C helpers, and the answers to the latest problem, by set of inputs. */
+    /* For kernel files: the device that runs their C helpers, and the answers to the latest
+     * problem, by set of inputs. */
     struct ks_device *host;
     struct ks_answers *answers[KS_MAX_INPUTS];
 
@@ -31,14 +32,14 @@ enum ks_status ks_session_open(struct ks_session *session, uint32_t device,
                                struct ks_message *message);
 void ks_session_close(struct ks_session *session);
 
-/* Tells the supervisor what the worker turns to. */
+/* Tells the supervisor what the worker does next. */
 void ks_session_notify(const struct ks_session *session, enum ks_reply_kind kind);
 
-/* Asks to be stopped unless there is other news within so many seconds. */
+/* Asks the supervisor to stop this worker unless it reports again within `allowance` seconds. */
 void ks_session_race(const struct ks_session *session, double allowance);
 
-/* If the job is ahead, waits until no other worker is running, and takes the job as it then stands.
- * Declines if it is no longer wanted. */
+/* If the job is ahead, waits until no other worker is running, and replaces `job` by the
+ * supervisor's latest version. Declines if the job is no longer wanted. */
 enum ks_status ks_session_await_turn(const struct ks_session *session, struct ks_job *job);
 
 #endif

@@ -8,19 +8,21 @@
 #include "workloads/parts.h"
 #include "workloads/recipe.h"
 
-/* Linux has had it since 6.1. An older one refuses it, and the shelf keeps small pages. */
+/* Linux has had MADV_COLLAPSE since 6.1. An older kernel refuses it, and the shelf keeps small
+ * pages. */
 #ifndef MADV_COLLAPSE
 #define MADV_COLLAPSE 25
 #endif
 
-enum { PLACE_BYTES = 4096 }; /* the label and each twin begin at a multiple of it */
+enum { PLACE_BYTES = 4096 }; /* the label and each twin begin at a multiple of this */
 
 /* The second copy of `inout` arrays may add this much, and a fifth of the problem's size. */
 #define SPARE_BYTES (UINT64_C(80) << 20)
 
-/* At the start of the file: whose answer it holds, and what the reference added to the recipe. */
+/* The start of the file says which problem the shelf holds, and what the reference added to the
+ * recipe. */
 struct label {
-    uint64_t key; /* 0 while there is none */
+    uint64_t key; /* 0 while the shelf holds no problem */
     uint64_t bytes_moved;
     uint64_t flops;
     uint64_t compared[KS_MAX_ARRAYS];
@@ -41,7 +43,8 @@ static uint64_t key_of(const struct ks_trial *trial)
     return ks_hash(key, workload->name, strlen(workload->name)) | 1;
 }
 
-/* Returns the bytes that the twins take from `start`, which may be NULL to learn only that. */
+/* Places the twins from `start` on, and returns the bytes that they take. With a NULL `start` it
+ * only counts. */
 static uint64_t lay_out(struct ks_trial *trial, char *start)
 {
     uint64_t offset = PLACE_BYTES;
@@ -66,8 +69,9 @@ static void clear_part(struct ks_part part)
     memset((char *)part.data[0] + part.begin, 0, part.end - part.begin);
 }
 
-/* Few systems give such a file huge pages at the first touch. Making them is several times faster than
- * touching small ones, but needs one small page in each. */
+/* Few systems give a memory file huge pages at the first touch. Collapsing into huge pages is
+ * several times faster than touching all the small ones, but needs one small page present in
+ * each. */
 void ks_shelf_clear(struct ks_trial *trial)
 {
     struct ks_mapping *shelf = &trial->shelf;
@@ -80,7 +84,8 @@ void ks_shelf_clear(struct ks_trial *trial)
                 clear_part);
 }
 
-/* Over memory that is reserved first, which aligns it, and fails where the system would not commit it. */
+/* The file is mapped over memory that is reserved first. That aligns the mapping, and fails where
+ * the system would not commit the memory. */
 static bool map(int file, uint64_t bytes, struct ks_mapping *mapping)
 {
     const int access = PROT_READ | PROT_WRITE;
@@ -116,7 +121,8 @@ static void take(struct ks_trial *trial, const struct label *label)
     protect(trial);
 }
 
-/* A small problem would gain nothing, and jobs that are ahead run side by side. */
+/* A small problem would gain nothing, and jobs that are ahead would use the shelf at the same
+ * time. */
 static bool may_share(const struct ks_trial *trial)
 {
     return trial->recipe.program.code == NULL && trial->job->inputs == 1 && !trial->job->is_ahead &&
@@ -125,7 +131,8 @@ static bool may_share(const struct ks_trial *trial)
 
 uint64_t ks_shelf_open(struct ks_trial *trial, uint64_t host_bytes)
 {
-    /* It comes between two cases that may share the shelf, and has the other half of the memory. */
+    /* A yardstick comes between two cases that may share the shelf, so it leaves the shelf alone
+     * and uses the other half of the memory. */
     if (trial->job->is_yardstick) {
         return 0;
     }
@@ -140,7 +147,7 @@ uint64_t ks_shelf_open(struct ks_trial *trial, uint64_t host_bytes)
                         ks_plus(host_bytes, bytes - twins) <= half;
     const uint64_t wanted = shares ? bytes : 0;
 
-    /* New pages are dear, so it keeps those that it does not need while there is room. */
+    /* New pages are costly, so the shelf keeps its spare pages while there is room. */
     const uint64_t size = ks_plus(host_bytes, held) <= half ? MAX(held, wanted) : wanted;
 
     if ((size != held && ftruncate(file, (off_t)size) != 0) || !shares ||

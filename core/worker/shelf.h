@@ -6,12 +6,14 @@
 
 #include "core/worker/trial.h"
 
-/* Gives a planned trial, which needs `host_bytes` in all, its twins on the shelf. `is_shelved` then says
- * whether they are filled already. Returns how many of those bytes the shelf holds now. A trial that the
- * shelf is not for gets no twins, and the shelf's memory is freed if that is short. */
+/* Places a planned trial's twins (the host's copies of its arrays) on the shelf. `host_bytes` is
+ * all the host memory that the trial needs; the result is how much of that the shelf holds already.
+ * `is_shelved` then says whether the twins are filled. A trial that cannot use the shelf gets no
+ * twins, and the shelf's memory is freed if memory is short. */
 uint64_t ks_shelf_open(struct ks_trial *trial, uint64_t host_bytes);
 
-/* The rest are for a trial that has its twins there. This one zeroes them. */
+/* The functions below need a trial whose twins are on the shelf. ks_shelf_clear zeroes the
+ * twins. */
 void ks_shelf_clear(struct ks_trial *trial);
 
 /* Offers the twins, which are now filled, to later cases. */

@@ -11,20 +11,27 @@
 #include "core/worker/verify.h"
 #include "workloads/recipe.h"
 
-/* Bytes a second. A core that moves three lines of its first cache in each cycle, at 6 GHz, reaches
- * about half of the first; all the first caches of a large GPU together, under half of the second. */
+/* These are in bytes a second. A core that moves three L1 cache lines in each cycle, at 6 GHz,
+ * reaches about half of FASTEST_CPU. All the L1 caches of a large GPU together reach under half of
+ * FASTEST_DEVICE. */
 static const double FASTEST_CPU = 2e12;
 static const double FASTEST_DEVICE = 100e12;
 
-/* Far slower is this many times, and so much more. */
+/* A run is far slower than another if it takes FAR times as long, plus JITTER_SECONDS. */
 static const double FAR = 10;
 static const double JITTER_SECONDS = 20e-6;
 
-/* Fresh data may lie in another core's cache or in memory, and arrive as slowly as this. */
+/* Fresh data may lie in another core's cache or in memory, and arrive at as few bytes a second as
+ * this. */
 static const double SLOWEST_MEMORY = 1e9;
 
-/* A kernel is wrong after this many probes that say so, or the fewest once they have taken so long.
- * One probe clears it, or several if their runs had to wait for a CPU. */
+/* The accounts of a run cover more time than the run itself, so a wait that they show may lie outside
+ * it. A run that is compared with a fresh one is never cut below this by subtracting its wait. */
+static const double SHORTEST_CORRECTED_SECONDS = 200e-6;
+
+/* A kernel is wrong after MOST_PROBES probes that show a shortcut, or after FEWEST_PROBES once
+ * probing has taken PROBING_SECONDS. One probe that shows none clears the kernel; it takes
+ * UNCLEAR_PROBES if their runs had to wait for a CPU. */
 enum { MOST_PROBES = 7, FEWEST_PROBES = 3, UNCLEAR_PROBES = 5 };
 static const double PROBING_SECONDS = 1;
 
@@ -83,19 +90,6 @@ static enum ks_status refuse_impossible_rate(const struct ks_trial *trial, doubl
  * threads, finds cold caches and waits for a launch. So it is held against single runs that pay those
  * costs too, and differ only in finding their work done. */
 
-enum start {
-    FRESH,
-    REWRITTEN, /* every buffer is written with what it holds, so the caches are as cold */
-    UNTOUCHED, /* for a backend that does the work again after any `write` */
-    START_COUNT
-};
-
-/* A run from each start. */
-struct probe {
-    double seconds[START_COUNT]; /* less any wait for a CPU */
-    double waited;
-};
-
 static enum ks_status rewrite(const struct ks_trial *trial)
 {
     for (size_t index = 0; index < trial->recipe.array_count; index++) {
@@ -111,27 +105,25 @@ static enum ks_status rewrite(const struct ks_trial *trial)
     return KS_OK;
 }
 
-static enum ks_status time_run(const struct ks_trial *trial, enum start kind, struct probe *probe)
+static enum ks_status time_run(const struct ks_trial *trial, enum ks_start kind,
+                               struct ks_probe *probe)
 {
-    double seconds = 0;
     struct ks_accounts accounts;
     struct ks_arena arena;
 
     ks_arena_init(&arena);
     ks_accounts_open(&arena, &accounts);
 
-    const enum ks_status status = ks_trial_run(trial, &seconds);
-    const struct ks_usage usage = ks_accounts_close(&arena, &accounts);
+    const enum ks_status status = ks_trial_run(trial, &probe->seconds[kind]);
 
+    probe->waited[kind] = ks_accounts_close(&arena, &accounts).queued;
     ks_arena_free(&arena);
-    probe->seconds[kind] = fmax(0, seconds - usage.queued);
-    probe->waited += usage.queued;
     return status;
 }
 
-/* Each run comes after as long a pause. A kernel file's two sets of inputs take turns,
- * so that a kept result does not serve. */
-static enum ks_status make_probe(struct ks_trial *trial, size_t number, struct probe *probe)
+/* Each run comes after an equally long pause. A kernel file's two sets of inputs take turns, so
+ * that a kernel cannot pass by keeping its last result. */
+static enum ks_status make_probe(struct ks_trial *trial, size_t number, struct ks_probe *probe)
 {
     const bool takes_first = trial->answer != NULL && number % 2 == 0;
     double unreported = 0;
@@ -142,11 +134,11 @@ static enum ks_status make_probe(struct ks_trial *trial, size_t number, struct p
 
     const double pause = ks_now() - start;
 
-    KS_TRY(time_run(trial, FRESH, probe));
+    KS_TRY(time_run(trial, KS_START_FRESH, probe));
     KS_TRY(ks_verify_compare(trial));
-    for (enum start kind = REWRITTEN; kind < START_COUNT; kind++) {
+    for (enum ks_start kind = KS_START_REWRITTEN; kind < KS_START_COUNT; kind++) {
         start = ks_now();
-        KS_TRY(kind == REWRITTEN ? rewrite(trial) : KS_OK);
+        KS_TRY(kind == KS_START_REWRITTEN ? rewrite(trial) : KS_OK);
         while (ks_now() < start + fmin(pause, LONGEST_PAUSE_SECONDS)) {
         }
         KS_TRY(time_run(trial, kind, probe));
@@ -159,14 +151,28 @@ static bool is_far_slower(double seconds, double other)
     return seconds > FAR * other + JITTER_SECONDS;
 }
 
-static bool shows_shortcut(const struct ks_trial *trial, const struct probe *probe, double timed)
+static double compared_seconds(const struct ks_probe *probe, enum ks_start kind)
 {
-    const double fetching = (double)ks_recipe_bytes(&trial->recipe) / SLOWEST_MEMORY;
-    const double fresh = probe->seconds[FRESH];
+    return fmax(probe->seconds[kind] - probe->waited[kind],
+                fmin(probe->seconds[kind], SHORTEST_CORRECTED_SECONDS));
+}
 
-    return is_far_slower(fresh, timed) &&
-           (is_far_slower(fresh, probe->seconds[REWRITTEN]) ||
-            is_far_slower(fresh - fetching, probe->seconds[UNTOUCHED]));
+/* Noise only adds time, so the work takes no longer than the fastest run on fresh data. */
+bool ks_probe_shows_shortcut(const struct ks_probe *probe, double timed, double fresh,
+                             uint64_t bytes)
+{
+    const double work = fmin(fresh, probe->seconds[KS_START_FRESH] - probe->waited[KS_START_FRESH]);
+    const double fetching = (double)bytes / SLOWEST_MEMORY;
+
+    return is_far_slower(work, timed) &&
+           (is_far_slower(work, compared_seconds(probe, KS_START_REWRITTEN)) ||
+            is_far_slower(work - fetching, compared_seconds(probe, KS_START_UNTOUCHED)));
+}
+
+static double total_wait(const struct ks_probe *probe)
+{
+    return probe->waited[KS_START_FRESH] + probe->waited[KS_START_REWRITTEN] +
+           probe->waited[KS_START_UNTOUCHED];
 }
 
 static enum ks_status refuse(const struct ks_trial *trial, double timed, double fresh)
@@ -191,12 +197,12 @@ enum ks_status ks_refuse_shortcuts(struct ks_trial *trial, double timed, double 
     KS_TRY(refuse_impossible_rate(trial, timed));
     for (size_t count = 0; is_far_slower(fresh, timed) && count - against < UNCLEAR_PROBES;
          count++) {
-        struct probe probe = {{0}, 0};
+        struct ks_probe probe = {{0}, {0}};
 
         KS_TRY(make_probe(trial, count, &probe));
-        if (shows_shortcut(trial, &probe, timed)) {
+        if (ks_probe_shows_shortcut(&probe, timed, fresh, ks_recipe_bytes(&trial->recipe))) {
             against++;
-        } else if (probe.waited < fresh / FAR) {
+        } else if (total_wait(&probe) < fresh / FAR) {
             break;
         }
         if (against >= (ks_now() < end ? MOST_PROBES : FEWEST_PROBES)) {

@@ -9,12 +9,14 @@
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
-/* A built-in workload's output starts as its expected bytes XOR one of these: never right, and not the same twice. */
+/* A built-in workload's output starts as its expected bytes XOR one of these masks, so it starts
+ * wrong, and differently in each pass. */
 static const unsigned char poisons[] = {[KS_PASS_FIRST] = 0xff, [KS_PASS_LAST] = 0x5a};
 
 unsigned char ks_guard_byte(size_t array, size_t offset)
 {
-    /* Different for each array, or a copy that runs past both ends would change nothing. */
+    /* The pattern differs for each array; otherwise a copy that overruns both arrays would change
+     * nothing. */
     return (unsigned char)(0xa5 + 37 * array + 3 * offset);
 }
 
@@ -161,7 +163,8 @@ enum ks_status ks_stage(struct ks_trial *trial, enum ks_pass pass, double *secon
 
     KS_TRY(trial->shelf.start != NULL && !trial->is_shelved ? fill_shelf(trial) : KS_OK);
 
-    /* The reference works in place. Off the shelf, where memory may be short, its inputs are seeded again. */
+    /* The reference overwrites `inout` arrays. Without the shelf, where memory may be too short for
+     * a copy, the inputs are therefore seeded again. */
     for (size_t array = 0; array < recipe->array_count; array++) {
         needs_inputs |= recipe->arrays[array].role == KS_INOUT;
     }

@@ -10,10 +10,10 @@
 #include "system/cgroup.h"
 
 enum { MOST_ATTEMPTS = 3 };
-static const double PAUSE_SECONDS = 0.02; /* between them */
+static const double PAUSE_SECONDS = 0.02; /* between attempts */
 
-/* The shares past which a row gets a warning. A stall by a quota has a low one, since it is too
- * rare to move the median, and never ends. */
+/* A row gets a warning past these shares. The limit for a quota's stalls is low, since they are too
+ * rare to move the median, and never cease. */
 static const double MOST_WAITING = 0.15;
 static const double MOST_THROTTLING = 0.03;
 static const double MOST_TREND = 0.1;
@@ -22,7 +22,7 @@ static const double WIDEST_INTERVAL = 0.1;
 /* In a batch shorter than this, reading the wall clock is several percent of the time. */
 static const double SHORT_BATCH_SECONDS = 1e-6;
 
-/* One set of samples. A row has those of one attempt, all of them. */
+/* One set of samples. A row has all the samples of a single attempt. */
 struct attempt {
     struct ks_pace pace;
     struct ks_sampler sampler;
@@ -32,8 +32,8 @@ struct attempt {
     struct ks_sensors sensors; /* after the last sample */
     struct ks_usage usage;     /* during the samples */
 
-    /* The warm-up counts for these two, since a few short samples can fall between two stalls, and
-     * still find cold caches or threads out of place. */
+    /* The warm-up counts for `waits` and `throttling`, since a few short samples can fall between
+     * two stalls, and still find cold caches or threads out of place. */
     struct ks_usage waits; /* of the warm-up or of the samples, whichever waited more */
     double throttling;     /* the share of the time that a cgroup's quota took */
 };
@@ -74,7 +74,7 @@ static enum ks_status take_samples(struct ks_rotation *rotation, struct attempt 
     struct ks_sampler *sampler = &attempt->sampler;
     struct ks_span mean = {0};
 
-    /* Reading the accounts has cooled the first caches, and let threads fall asleep. */
+    /* Reading the accounts has cooled the L1 caches, and let threads fall asleep. */
     if (attempt->pace.run_seconds < KS_LONG_BATCH_SECONDS) {
         KS_TRY(ks_time_batch(rotation, rotation->count, &mean));
     }
@@ -98,8 +98,8 @@ static double batch_of(const struct ks_trial *trial, const struct ks_sampler *sa
     return trial->job->is_cold ? 1 : (double)sampler->runs / (double)sampler->count;
 }
 
-/* A timer that was right on one batch may still be wrong on the samples, as a constant would be. They
- * are then replaced by their wall times. */
+/* A timer that was right on one batch may still be wrong on the samples, as a timer that reads a
+ * constant would be. The samples then get their wall times. */
 static void judge_sampled_timer(const struct ks_trial *trial, struct attempt *attempt)
 {
     struct ks_sampler *sampler = &attempt->sampler;
@@ -177,9 +177,9 @@ static enum ks_status make_attempt(struct ks_rotation *rotation, double warm_up_
     return KS_OK;
 }
 
-/* ---- Its warnings -------------------------------------------------------------------------- */
+/* ---- An attempt's warnings ----------------------------------------------------------------- */
 
-/* A backend with a timer of its own may have one thread more: the one that only launches. */
+/* A backend with a timer of its own may have one extra thread, which only launches. */
 static bool is_oversubscribed(const struct ks_trial *trial, const struct ks_usage *usage)
 {
     return trial->session->info.kind == KS_DEVICE_CPU &&
@@ -283,7 +283,7 @@ static enum ks_status record(const struct ks_trial *trial, struct attempt *attem
                                        "raise repeat, or set it to auto");
     }
 
-    /* Before the wall times are sorted for their median. */
+    /* The samples are copied before the wall times are sorted for their median. */
     if (trial->job->wants_samples) {
         keep_samples(attempt, trial->samples);
     }
@@ -313,7 +313,7 @@ static enum ks_status record(const struct ks_trial *trial, struct attempt *attem
     return KS_OK;
 }
 
-/* Which attempt counts is decided by the accounts, and never by its times. */
+/* The accounts of waiting decide which attempt counts; the measured times never do. */
 static enum ks_status measure(struct ks_rotation *rotation, struct attempt *kept)
 {
     const struct ks_trial *trial = rotation->trials;
@@ -324,8 +324,8 @@ static enum ks_status measure(struct ks_rotation *rotation, struct attempt *kept
     for (int count = 1; count < MOST_ATTEMPTS && disturbance_of(kept) > 1 &&
                         !is_oversubscribed(trial, &kept->usage);
          count++) {
-        /* The device is warm, and a short warm-up lets a disturbance pass. A quota shows only in a
-         * whole one. */
+        /* The device is warm already, and a short warm-up lets a disturbance pass. A quota shows
+         * only in a full warm-up. */
         const bool is_throttled = kept->throttling > MOST_THROTTLING;
 
         ks_session_notify(trial->session, KS_REPLY_AGAIN);

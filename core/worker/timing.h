@@ -4,9 +4,9 @@
 
 #include "core/worker/trial.h"
 
-/* Fills in the result's times, counts and warnings, and explains those in the trials' notes. A check
- * takes no samples, and can only get the warning `timer`. Either way, `run_seconds` is the least that
- * one of many runs in a row took, by the wall clock. */
+/* Fills in the result's times, counts and warnings, and explains the warnings in the trials' notes.
+ * A check takes no samples, and can only get the warning `timer`. Either way, `run_seconds` is the
+ * least time per run that a batch took, by the wall clock. */
 enum ks_status ks_time_trials(struct ks_rotation *rotation, double *run_seconds);
 
 #endif

@@ -6,7 +6,7 @@
 
 #define CANNOT_FAIL "the check cannot fail: "
 
-/* How far counting can take an integer from its poison. */
+/* An integer this near to its poison may have come from counting up or down from it. */
 enum { NEAR_POISON = 1 << 20 };
 
 double ks_error_share(double tolerance, double rms, double expected, double got)
@@ -60,14 +60,15 @@ static double root_mean_square(const struct ks_array *array, const void *values)
     return count > 0 ? (double)sqrtl(sum / count) : 0;
 }
 
-/* Counts of one output's expected elements, over both passes: a small one may be zero by chance in one. */
+/* Counts of one output's expected elements. They cover both passes, since a small output may be
+ * zero by chance in one pass. */
 struct evidence {
     uint64_t written;
     uint64_t nans;
     uint64_t numbers;     /* that are finite and not zero */
     uint64_t not_zeros;   /* that a zero would fail */
     uint64_t not_idle;    /* that a kernel which does nothing would fail */
-    uint64_t from_poison; /* that seem to have been computed from it */
+    uint64_t from_poison; /* that seem to have been computed from the poison */
 };
 
 static void weigh_floats(const struct ks_answer *answer, const struct ks_array *array, size_t index,
@@ -139,7 +140,7 @@ static struct evidence weigh_output(struct ks_answers *answers, const struct ks_
         (is_float ? weigh_floats : weigh_integers)(answer, array, index, &found);
     }
 
-    /* An integer may lie near its poison by chance, but not most of them. */
+    /* A few integers may lie near the poison by chance, so they count only if most of them do. */
     found.from_poison = is_float || found.from_poison > found.written / 2 ? found.from_poison : 0;
     return found;
 }

@@ -5,7 +5,8 @@
 enum ks_status ks_transfer_allocate(struct ks_trial *trial, size_t array, uint64_t bytes)
 {
     if (trial->recipe.arrays[array].place == KS_IN_PAGEABLE_MEMORY) {
-        /* As a program's own malloc gives it, so with no request for huge pages. */
+        /* Plain malloc gives the memory that a user's program would have, with no request for huge
+         * pages. */
         trial->hosted = malloc(bytes);
         return trial->hosted != NULL ? KS_OK : ks_decline(trial->message, "out of host memory");
     }

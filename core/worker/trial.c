@@ -264,7 +264,7 @@ enum ks_status ks_trial_evict(const struct ks_trial *trial)
         return ks_trial_wait(trial);
     }
 
-    /* In chunks, since a large memcpy would go around the cache. */
+    /* The buffer is written in chunks, since a large memcpy would bypass the cache. */
     memset(trial->chunk, 1, KS_CHUNK_BYTES);
     for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
         KS_TRY(trial->backend->write(trial->device, buffer, offset, ks_chunk_length(offset, bytes),

@@ -7,7 +7,7 @@
 
 struct ks_mapping {
     void *room;  /* as it was mapped */
-    void *start; /* aligned within that; NULL if there is no mapping */
+    void *start; /* aligned within `room`; NULL if there is no mapping */
     uint64_t bytes;
 };
 
@@ -29,18 +29,20 @@ struct ks_trial {
     struct ks_problem problem;
     struct ks_recipe recipe;
 
-    const struct ks_answer *answer; /* of a kernel file, for the pass in hand */
-    void *host[KS_MAX_ARRAYS];      /* a built-in workload's inputs, and then what it expects */
-    void *judged[KS_MAX_ARRAYS];    /* what came back, for the arrays that the workload judges */
-    bool is_worn; /* it has been timed: a kernel file's scratch stays as those runs left it */
+    const struct ks_answer *answer; /* of a kernel file, for the current pass */
+    void *host[KS_MAX_ARRAYS];   /* a built-in workload's inputs, and later its expected values */
+    void *judged[KS_MAX_ARRAYS]; /* what came back, for the arrays that the workload judges */
+    bool is_worn; /* the trial has been timed: a kernel file's scratch stays as the runs left it */
     unsigned char *chunk; /* KS_CHUNK_BYTES */
 
-    /* Where `host` lies on the shelf, that keeps the inputs too, apart from what a run makes of them. */
+    /* The mapping is set if `host` lies on the shelf. The shelf also keeps the inputs, in
+     * `initial`, apart from the values that a run turns them into. */
     struct ks_mapping shelf;
     void *initial[KS_MAX_ARRAYS];
-    bool is_shelved; /* both are filled, and cannot be written */
+    bool is_shelved; /* `host` and `initial` are filled, and cannot be written */
 
-    /* One for each array, then the one that evicts the caches, if any; only set 0 has that. */
+    /* One buffer for each array, then the buffer that evicts the caches, if any; only set 0 has
+     * that. */
     struct ks_buffer *buffers[KS_MAX_ARRAYS + 1];
     size_t buffer_count;
     void *hosted; /* a transfer's array on the host; if it is pageable, its buffer is NULL */
@@ -63,8 +65,8 @@ struct ks_bound_request {
     uint64_t buffer_bytes[KS_MAX_STEP_ARRAYS];
 };
 
-/* Takes memory and prepares the kernels, for trials that are zero after their recipes. Declines what
- * the backend declines. Close them whatever the status. */
+/* Allocates memory and prepares the kernels. Each trial's members after `recipe` must be zero.
+ * Declines what the backend declines. Close the trials whatever the status. */
 enum ks_status ks_trials_open(struct ks_trial *trials, size_t count);
 void ks_trials_close(struct ks_trial *trials, size_t count);
 
@@ -78,19 +80,19 @@ void ks_trial_warn(struct ks_trial *trial, const char *warning);
 enum ks_status ks_trial_launch(const struct ks_trial *trial);
 enum ks_status ks_trial_wait(const struct ks_trial *trial);
 
-/* Whether its runs are timed by the device's own clock. */
+/* Whether the trial's runs are timed by the device's own clock. */
 bool ks_trial_has_timer(const struct ks_trial *trial);
 
-/* Does both, and gives the time by the wall clock. */
+/* Launches one run, waits for it, and gives its time by the wall clock. */
 enum ks_status ks_trial_run(const struct ks_trial *trial, double *seconds);
 
-/* Overwrites twice the device's cache, and waits. */
+/* Overwrites a buffer of twice the size of the device's cache, and waits. */
 enum ks_status ks_trial_evict(const struct ks_trial *trial);
 
-/* All NaN for a backend without sensors, and in a check. */
+/* Every reading is NaN for a backend without sensors, and in a check. */
 struct ks_sensors ks_trial_sense(const struct ks_trial *trial);
 
-/* The length of the chunk at `offset` of `bytes`. */
+/* The length of the chunk at `offset` in an array of `bytes` bytes. */
 uint64_t ks_chunk_length(uint64_t offset, uint64_t bytes);
 
 /* Zeroed memory of the host, which the caller frees. */

@@ -1,5 +1,5 @@
 /* PoCL finishes compiling on one of its bound threads. Workers that compile side by side could all
- * pick the same CPU for that, so their threads are let loose until their turn. */
+ * pick the same CPU for that, so their threads are unbound until their turn. */
 #ifndef KS_WORKER_UNBIND_H
 #define KS_WORKER_UNBIND_H
 
@@ -10,7 +10,7 @@ struct ks_bindings {
     size_t count;
 };
 
-/* Lets every thread run wherever this one may. The arena owns what they were bound to. */
+/* Lets every thread run wherever the calling thread may. The arena owns the earlier bindings. */
 struct ks_bindings ks_unbind_threads(struct ks_arena *arena);
 
 void ks_rebind_threads(struct ks_bindings bindings);

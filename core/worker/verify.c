@@ -43,7 +43,7 @@ static void *const *expected_of(const struct ks_trial *trial)
     return trial->answer != NULL ? trial->answer->expected : trial->host;
 }
 
-/* A byte is too likely to equal its poison by chance. */
+/* One-byte elements never count as unwritten, since they too often equal the poison by chance. */
 static bool is_unwritten(const struct ks_trial *trial, const struct ks_array *array,
                          const void *element)
 {
@@ -58,8 +58,9 @@ static bool is_unwritten(const struct ks_trial *trial, const struct ks_array *ar
     return memcmp(element, &poison, bytes) == 0;
 }
 
-/* For elements whose bytes differ: the error as a share of what is allowed, so above 1 if it is wrong.
- * As `==` has it, -0 equals 0. A NaN that the reference computed is met by any other that is no poison. */
+/* For elements whose bytes differ, returns the error as a share of what is allowed: above 1 is
+ * wrong. As with `==`, -0 equals 0. A NaN that the reference computed matches any other NaN but the
+ * poison. */
 static double error_share(const struct ks_trial *trial, size_t index, const void *expected,
                           const void *got)
 {
@@ -111,7 +112,7 @@ static enum ks_status report_element(const struct ks_trial *trial, size_t index,
     return ks_mark_wrong(trial);
 }
 
-/* Looks through a chunk whose bytes differ for an element that matters. */
+/* Looks through a chunk whose bytes differ for an element that is really wrong. */
 static enum ks_status compare_elements(const struct ks_trial *trial, size_t index, uint64_t offset,
                                        uint64_t bytes)
 {
@@ -169,7 +170,8 @@ static enum ks_status compare_array(const struct ks_trial *trial, size_t index)
     return KS_OK;
 }
 
-/* `start` is the zone's offset from the array's first element. Names the write that is nearest to it. */
+/* `start` is the zone's offset from the array's first element. The message names the stray write
+ * that is nearest to the array. */
 static enum ks_status compare_guard(const struct ks_trial *trial, size_t index, int64_t start)
 {
     const struct ks_array *array = &trial->recipe.arrays[index];

@@ -10,7 +10,7 @@ enum ks_status ks_verify_compare(struct ks_trial *trial);
 /* Compares only what no run may write: the `in` buffers and the guard zones. */
 enum ks_status ks_verify_untouched(const struct ks_trial *trial);
 
-/* Fails in that way, with the message that the trial has. */
+/* Marks the result `wrong` and fails, with the message that the trial already has. */
 enum ks_status ks_mark_wrong(const struct ks_trial *trial);
 
 #endif

@@ -12,15 +12,17 @@ static const double AUTO_SECONDS = 0.08;
 static const double IDLE_SECONDS = 0.02;
 static const double QUICK_CASE_SECONDS = 0.01;
 
-/* A GPU that was idle can take longer. Where its sensors show that, the warm-up is repeated. */
+/* A GPU that was idle can take longer. The warm-up is repeated while its sensors show a clock
+ * rising by this factor. */
 static const double CLOCK_RISE = 1.02;
 enum { MOST_WARM_UPS = 12 };
 
 /* With a fixed count, batches grow only to this length in the search for a run's time. */
 static const double FIXED_BATCH_SECONDS = 0.2e-3;
 
-/* A wait for a CPU, between the device's end and the wall clock's, is seldom half as long as this.
- * A CPU quota's can be, so it takes several such batches to blame a timer. */
+/* A wait for a CPU, after the device has finished and before the wall clock is read, is seldom half
+ * as long as this. A stall by a CPU quota can be longer, so it takes several such batches to blame
+ * a timer. */
 static const double CONCLUSIVE_BATCH_SECONDS = 0.04;
 
 /* Batches stop growing here even if the kernel has become far slower than its best pace. */
@@ -44,7 +46,8 @@ double ks_warm_up_seconds(const struct ks_trial *trial)
         return effort->warm_up_seconds;
     }
 
-    /* Otherwise a sweep of quick cases with a fixed count would be nearly all warm-up. */
+    /* Quick cases with a fixed count skip the warm-up on a warm device; otherwise a sweep of them
+     * would be nearly all warm-up. */
     const double timed = (double)effort->runs * trial->result->figures[KS_COLUMN_FIRST_US] / 1e6;
 
     if (effort->runs > 0 && timed < QUICK_CASE_SECONDS &&
@@ -77,8 +80,8 @@ static enum ks_status size_samples(struct ks_rotation *rotation, struct batch *b
     const int looks =
         job->is_check ? 0 : (int)fmin(MOST_LOOKS, effort->max_seconds / 10 / pace->run_seconds);
 
-    /* More looks, so that one interrupted run does not pass for a slow kernel. A warm-up that
-     * never got past single runs has had them. */
+    /* More single runs are timed, so that one interrupted run does not pass for a slow kernel. A
+     * warm-up that never got past single runs has timed them already. */
     for (int look = batch->runs == 1 ? batch->earlier : 0; look < looks; look++) {
         KS_TRY(run_batch(rotation, 1, batch, pace));
         single = fmin(single, batch->whole.wall);
@@ -96,22 +99,25 @@ static enum ks_status size_samples(struct ks_rotation *rotation, struct batch *b
     }
 }
 
-/* Long batches on which the clocks agree clear the timer. One on which they differ may have been
- * interrupted, so longer ones follow, unless the timer was off in the case before as well. A
- * timer that reads a constant could agree by chance, so it must also have moved since the first run. */
+/* The timer is sound if the two clocks agree on long batches. A batch on which they differ may have
+ * been interrupted, so longer batches follow, unless the timer was off in the previous case as
+ * well. A timer that reads a constant could agree by chance, so its reading must also differ from
+ * that of the first run. */
 static enum ks_status judge_timer(struct ks_rotation *rotation, double first_reading,
                                   struct batch *batch, struct ks_pace *pace)
 {
     struct ks_session *session = rotation->trials->session;
 
-    /* A timer that sees only one launch of a batch shows in a batch of several, unless just that launch
-     * is interrupted. A check has no samples to show it later, so it takes several batches. */
+    /* A timer that sees only one launch of a batch is exposed by a batch of several runs, unless
+     * just that launch is interrupted. A check has no samples to expose the timer later, so it
+     * takes several batches. */
     const bool is_known = session->timer == KS_TIMER_WAS_SOUND;
     const uint64_t least_runs = is_known ? 1 : SEVERAL_RUNS;
     const int least_agreements = !is_known && rotation->trials->job->is_check ? SEVERAL_BATCHES : 1;
 
     for (int doubts = 0, agreements = 0;;) {
-        /* By the best pace so far, since a batch that was held up is long for that reason alone. */
+        /* The length is judged by the best pace so far, since a batch that was held up is long for
+         * that reason alone. */
         const bool is_conclusive =
             (double)batch->runs * pace->run_seconds >= CONCLUSIVE_BATCH_SECONDS ||
             batch->whole.wall >= LONGEST_BATCH_SECONDS;
@@ -136,7 +142,7 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
     return KS_OK;
 }
 
-/* The time that this takes is the runner's choice, so `timeout` keeps starting anew. */
+/* The runner chooses how long the warm-up takes, so it keeps restarting `timeout`. */
 static enum ks_status keep_busy(struct ks_rotation *rotation, double end, struct batch *batch,
                                 struct ks_pace *pace)
 {

@@ -9,11 +9,11 @@ struct ks_pace {
     double run_seconds;    /* by the wall clock, in the fastest batch, with hot caches */
     double sample_seconds; /* how long a sample should last */
     bool is_timer_off;
-    struct ks_span judged;     /* the batch that said so */
+    struct ks_span judged;     /* the batch by which the timer was judged */
     struct ks_sensors sensors; /* when the device was warm */
 };
 
-/* What the job's `warmup` comes to. */
+/* The seconds that the job's `warmup` stands for. */
 double ks_warm_up_seconds(const struct ks_trial *trial);
 
 /* Runs for at least `seconds`. */

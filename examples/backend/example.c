@@ -7,8 +7,9 @@
  * <ksweep/backend.h> says when each function is called, and what each kernel computes. */
 #include <ksweep/backend.h>
 
-/* The runner only hands these back, so they hold whatever the backend likes. The third such type,
- * struct ks_buffer, stays undefined here: a pointer to one is the buffer's own address. */
+/* The runner only passes pointers to these structs back, so they hold whatever the backend likes.
+ * The third such type, struct ks_buffer, stays undefined here: a struct ks_buffer pointer is simply
+ * the address of the buffer's memory. */
 struct ks_device {
     int threads;
 };
@@ -62,7 +63,7 @@ static void sum(const struct ks_kernel *kernel, int threads)
 
 static const struct offer {
     const char *kernel;
-    const char *parameters; /* those that it understands; a bare name takes any value */
+    const char *parameters; /* the ones that it accepts; a name without `=` takes any value */
     void (*loop)(const struct ks_kernel *kernel, int threads);
 } offers[] = {
     {"copy", "container=array", copy},
@@ -71,7 +72,8 @@ static const struct offer {
     {NULL, NULL, NULL},
 };
 
-/* Not timed: compile and take scratch memory here. What is declined becomes a `skipped` row. */
+/* This call is not timed, so compile and allocate scratch memory here. A declined request becomes a
+ * `skipped` row. */
 static enum ks_status prepare(struct ks_device *device, const struct ks_request *request,
                               struct ks_kernel **prepared, struct ks_message *message)
 {
@@ -105,7 +107,8 @@ static enum ks_status prepare(struct ks_device *device, const struct ks_request 
     return KS_OK;
 }
 
-/* Timed. One that returns before the work is done also needs `synchronize`. */
+/* This call is timed. A backend whose `launch` returns before the work is done must also define
+ * `synchronize`. */
 static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
                              struct ks_message *message)
 {
@@ -123,7 +126,11 @@ static void discard(struct ks_device *device, struct ks_kernel *kernel)
 /* ---- The device, and its option: users write `example.threads = 1, 2, 4` ------------------- */
 
 static const struct ks_option options[] = {
-    {.name = "threads", .minimum = 1, .maximum = 1024, .default_value = "1", .help = "of a loop"},
+    {.name = "threads",
+     .minimum = 1,
+     .maximum = 1024,
+     .default_value = "1",
+     .help = "how many threads share a loop"},
 };
 
 static enum ks_status count_devices(uint32_t *count, struct ks_message *message)

@@ -15,11 +15,12 @@
 
 enum { MOST_FLAGS = 256, MOST_ARGUMENTS = 16 * 32 };
 
-/* A buffer is its own memory, so `struct ks_buffer` needs no definition; nor does the device. */
+/* A buffer's pointer is the address of its memory, and the device has no state. So neither
+ * `struct ks_buffer` nor `struct ks_device` needs a definition. */
 struct ks_kernel {
     void *library;
     void (*run)(void **arguments);
-    void *arguments[MOST_ARGUMENTS]; /* a buffer's address, or that of a scalar below */
+    void *arguments[MOST_ARGUMENTS]; /* the address of a buffer, or of an entry in `scalars` */
     uint64_t scalars[MOST_ARGUMENTS];
 };
 
@@ -91,7 +92,8 @@ static enum ks_status prepare(struct ks_device *device, const struct ks_request 
                   request->kernel);
 }
 
-/* Writes the request's text and then `run`, which makes its launches. Binds the kernel's arguments. */
+/* Writes the request's text to `file`, and then a function `ks_run` that makes the request's
+ * launches. Also fills in the kernel's arguments. */
 static void write_program(FILE *file, const struct ks_source_request *request,
                           struct ks_kernel *kernel)
 {
@@ -122,7 +124,7 @@ static void write_program(FILE *file, const struct ks_source_request *request,
     rewind(file);
 }
 
-/* Returns whether it compiled. What the compiler says goes to the request's log. */
+/* Returns whether the program compiled. The compiler's messages go to the request's log. */
 static int compile(const struct ks_source_request *request, FILE *program, FILE *log,
                    const char *output)
 {
@@ -161,7 +163,7 @@ static enum ks_status prepare_source(struct ks_device *device,
 
     (void)device;
     if (kernel == NULL || program == NULL || log == NULL || close(mkstemp(output)) != 0) {
-        abort(); /* the runner reports it, and goes on with a new worker */
+        abort(); /* the runner reports the crash, and goes on with a new worker */
     }
 
     write_program(program, request, kernel);

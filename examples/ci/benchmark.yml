@@ -9,7 +9,7 @@ permissions:
 
 jobs:
   gate:
-    # A quiet machine with ksweep installed. On a shared one, expect to need more rounds.
+    # Use a quiet machine with ksweep installed. On a shared machine, expect to need more rounds.
     runs-on: self-hosted
     # A fork's code must not run on your own machine.
     if: github.event.pull_request.head.repo.full_name == github.repository

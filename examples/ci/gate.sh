@@ -26,7 +26,7 @@ compare() {
 mkdir -p "$folder"
 rm -f "$folder/results.csv" "$markdown" "$folder/comparison.html"
 
-# A run exits 1 if a case fails. The comparison then says whether the change broke it.
+# `runner run` exits 1 if a case fails. The comparison then says whether the change broke that case.
 status=0
 runner run "$experiment" --quiet -o "$folder/results.csv" --set rounds=10 \
     --set "backend=$(realpath -m "$base") as base, $(realpath -m "$change") as change" "$@" || status=$?
@@ -44,7 +44,7 @@ fi
 if [[ -n ${GITHUB_STEP_SUMMARY:-} ]]; then
     cat "$markdown" >>"$GITHUB_STEP_SUMMARY"
 fi
-# The token of a pull request from a fork may not write. That is no verdict on the change.
+# A pull request from a fork may have a read-only token. A failure to post must not fail the gate.
 if [[ -n ${PULL_REQUEST:-} ]]; then
     gh pr comment "$PULL_REQUEST" --body-file "$markdown" ||
         echo "${0##*/}: could not post the comment" >&2

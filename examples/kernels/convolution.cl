@@ -9,7 +9,8 @@ __kernel void convolution(__global KS_T *restrict y, __global const KS_T *restri
     const int top = get_group_id(1) * BY * STRIP;
     const int left = get_group_id(0) * BX;
 
-    /* Past the image's edge it repeats the last row or column, for outputs that are never stored. */
+    /* Past the image's edge, the tile repeats the last row or column. Those values feed only
+     * outputs that are never stored. */
     for (int place = get_local_id(1) * BX + get_local_id(0); place < TILE_HEIGHT * TILE_WIDTH;
          place += BX * BY) {
         const int row = min(top + place / TILE_WIDTH, rows + HALO - 1);

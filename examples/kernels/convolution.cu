@@ -7,7 +7,8 @@
 /* With the loops unrolled, each weight has a fixed address, and all threads read the same one. */
 __constant__ KS_T weights[TAPS * TAPS];
 
-/* The 1 stops the compiler from spilling registers to make room for more blocks. */
+/* The 1 asks for only one block per multiprocessor, so the compiler does not spill registers to
+ * make room for more. */
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
     convolution(KS_T *__restrict__ y, const KS_T *__restrict__ x, int rows, int columns)
 {
@@ -15,7 +16,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
     const int top = blockIdx.y * BY * STRIP;
     const int left = blockIdx.x * BX;
 
-    /* Past the image's edge it repeats the last row or column, for outputs that are never stored. */
+    /* Past the image's edge, the tile repeats the last row or column. Those values feed only
+     * outputs that are never stored. */
 #pragma unroll 4
     for (int place = threadIdx.y * BX + threadIdx.x; place < TILE_HEIGHT * TILE_WIDTH;
          place += THREADS) {

@@ -12,7 +12,7 @@
 #define STRIPS       ((BM + PASS_ROWS - 1) / PASS_ROWS)
 #define PANELS       (BN / PASS_COLUMNS)
 
-/* OpenCL's longest vector has 16 lanes, so a longer row of a work-item is several of them. */
+/* OpenCL's longest vector has 16 lanes, so a work-item's row takes several vectors if TN > 16. */
 #if TN < 16
 #define LANES TN
 #else
@@ -42,8 +42,8 @@ vector fetch(__global const KS_T *matrix, int rows, int columns, int row, int co
     return load_vector(0, values);
 }
 
-/* Whatever lies outside the matrix is dropped. An inlined copy for each of the sums would take
- * seconds to compile. */
+/* Stores `sum`, and drops any lanes outside the matrix. The function is not inlined, because a copy
+ * for each of the sums would take seconds to compile. */
 __attribute__((noinline)) void put(__global KS_T *matrix, int rows, int columns, int row,
                                    int column, vector sum)
 {

@@ -24,7 +24,8 @@ static_assert(NC % panel_width == 0, "a block must hold whole panels");
 using Strip = Real[MR][KC];
 using Panel = Vector[KC][NV];
 
-/* It reads along the rows of b, which the prefetcher follows. Zeros fill up the last panel. */
+/* Copies a block of b into panels. The loop reads along the rows of b, so that the prefetcher can
+ * follow. The last panel is padded with zeros. */
 void pack_panels(Panel *panels, const Real *b, long pitch, long depth, long width)
 {
     const long whole = width / panel_width;
@@ -43,7 +44,8 @@ void pack_panels(Panel *panels, const Real *b, long pitch, long depth, long widt
     }
 }
 
-/* Past the last row it repeats that row, for sums that are never stored. */
+/* Past the last row of a, the strip repeats that row. The sums of those extra rows are never
+ * stored. */
 void pack_strip(Strip &strip, const Real *a, long pitch, long height, long depth)
 {
     for (long i = 0; i < MR; i++) {
@@ -84,7 +86,8 @@ void multiply(Real *c, long pitch, const Strip &strip, const Panel &panel, long 
     }
 }
 
-/* At the edges of c, a whole tile is made on the side, and only its corner is kept. */
+/* At the edges of c, a whole tile is computed in a temporary array, and only the part that lies
+ * within c is kept. */
 void multiply_edge(Real *c, long pitch, long height, long width, const Strip &strip,
                    const Panel &panel, long depth, bool adds)
 {

@@ -3,8 +3,8 @@
  *
  * This is an ordinary template that uses no macro: the kernel file names the instance. */
 
-/* A thread's rows and columns come in runs of 16 bytes, which one instruction loads. The threads' runs
- * alternate, so that a warp reads neighbouring addresses. */
+/* A thread's rows and columns come in chunks of 16 bytes, which one instruction loads. The threads'
+ * chunks are interleaved, so that a warp reads neighbouring addresses. */
 template <typename Real, int Threads> __device__ int place_of(int thread, int index)
 {
     constexpr int run = 16 / sizeof(Real);
@@ -12,8 +12,9 @@ template <typename Real, int Threads> __device__ int place_of(int thread, int in
     return (index / run * Threads + thread) * run + index % run;
 }
 
-/* One thread's share of a tile of Height x Width, on its way from global to shared memory. All three
- * numbers are powers of two, so an element's place is the thread's own plus a constant. */
+/* One thread's share of a tile of Height x Width, on its way from global to shared memory. Height,
+ * Width and Threads are powers of two, so each element lies at a constant offset from the thread's
+ * first element. */
 template <typename Real, int Height, int Width, int Threads> struct Share {
     static constexpr int count = Height * Width / Threads;
     int own_row;

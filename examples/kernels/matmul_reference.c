@@ -1,4 +1,5 @@
-/* Sums in double. It goes along the rows of b, on all cores, so that large shapes stay within reach. */
+/* The reference sums in double. It reads along the rows of b and uses all cores, so that large
+ * shapes do not take too long. */
 void matmul_reference(KS_T *c, const KS_T *a, const KS_T *b, int m, int n, int k)
 {
     enum { WIDTH = 1024 };

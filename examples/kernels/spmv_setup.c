@@ -8,7 +8,8 @@ void spmv_setup(int *starts, int *indices, int rows, int entries)
     const int per_row = entries / rows;
     const long band = rows < BAND ? rows : BAND;
 
-    /* Each start moves forward from its even place, at most as far as the next one's. */
+    /* A row would start at row * per_row if all rows were equally long. Each start moves forward
+     * from there by up to per_row. */
     starts[0] = 0;
     for (int row = 1; row < rows; row++) {
         starts[row] = row * per_row + starts[row] % (per_row + 1);

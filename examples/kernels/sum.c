@@ -1,5 +1,5 @@
-/* Leaves the sum of each part of x in `sums`. The parts, unlike the threads, are fixed, so the result
- * is the same for any number of threads. */
+/* Leaves the sum of each part of x in `sums`. The parts do not depend on the number of threads, so
+ * neither does the result. */
 
 /* Several vectors of independent sums, which hide the latency of an addition. */
 #define LANES 64

@@ -8,7 +8,7 @@ typedef JOINED(KS_T, 4) pack;
 __kernel void sum(__global KS_T *restrict sums, __global const KS_T *restrict x, long n,
                   __local KS_T *of_items)
 {
-    /* The runner aligns every buffer well enough for this. */
+    /* The runner aligns every buffer well enough for this cast. */
     __global const pack *packs = (__global const pack *)x;
     const int item = get_local_id(0);
     const long pack_count = n / 4;

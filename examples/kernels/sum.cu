@@ -1,6 +1,6 @@
 /* Each block leaves the sum of its share of x in sums[blockIdx.x]. */
 
-/* What one instruction loads. The runner aligns every buffer well enough. */
+/* A Pack is the 16 bytes that one instruction loads. The runner aligns every buffer well enough. */
 constexpr int pack_size = 16 / sizeof(KS_T);
 struct alignas(16) Pack {
     KS_T values[pack_size];
@@ -27,7 +27,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     /* The first few threads start with the elements that fill no pack. */
     KS_T own = thread < n % pack_size ? x[pack_count * pack_size + thread] : 0;
 
-    /* Unrolled, it has several loads in flight. */
+    /* Unrolling keeps several loads in flight. */
 #pragma unroll 4
     for (long long index = thread; index < pack_count; index += (long long)gridDim.x * BLOCK) {
         const Pack pack = packs[index];

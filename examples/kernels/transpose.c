@@ -1,5 +1,5 @@
-/* Each block goes through a small array. Read in place, the rows of a matrix whose width is a power of
- * two would fall in the same few sets of the cache, and evict one another. */
+/* Each block is transposed through a small array. If a matrix whose width is a power of two were
+ * read directly, its rows would fall in the same few sets of the cache and evict one another. */
 static inline void move_block(KS_T *restrict y, const KS_T *restrict x, long rows, long columns,
                               long height, long width)
 {

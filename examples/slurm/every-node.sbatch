@@ -14,12 +14,13 @@ set -euo pipefail
 experiment=${1:?usage: sbatch --nodes=N every-node.sbatch FILE.ini [runner option...]}
 shift
 
-# A requeued job keeps its id, and resumes. A new job measures anew.
+# A requeued job keeps its id, so it resumes in the same folder. A new job starts afresh.
 folder=every-node-$SLURM_JOB_ID
 status=0
 
-# One runner on each node, free to use all its cores. A node that fails or ends early must not stop
-# the others, whatever the cluster's defaults. It takes several rounds to tell a few percent.
+# Each node gets one runner, which may use all its cores. A node that fails or ends early must not
+# stop the others, whatever the cluster's defaults. Several rounds are needed to detect a difference
+# of a few percent.
 srun --cpu-bind=none --kill-on-bad-exit=0 --wait=0 \
     runner run "$experiment" --set rounds=10 --quiet --resume -o "$folder/nodes/%h.csv" "$@" ||
     status=$?

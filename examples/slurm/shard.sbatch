@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # shard.sbatch FILE.ini FOLDER: one task of the array that split-sweep.sh submits.
-# A node to itself, since a neighbour would share its memory bandwidth.
+# Each task gets a whole node, since another job would share the node's memory bandwidth.
 #SBATCH --job-name=ksweep-shard
 #SBATCH --nodes=1
 #SBATCH --exclusive
@@ -14,8 +14,8 @@ experiment=$1 folder=$2
 runner run "$experiment" --shard auto --resume -o "$folder/shard-%s.csv"
 status=$?
 
-# For merge.sbatch: a CSV alone does not say whether it is complete.
+# merge.sbatch needs the exit status, because a CSV alone does not say whether it is complete.
 echo "$status" >"$folder/shard-$SLURM_ARRAY_TASK_ID.exit"
 
-# 3: every case of this shard was skipped, which says nothing against the sweep.
+# Status 3 means that every case of this shard was skipped, which is not a failure of the sweep.
 exit $((status == 3 ? 0 : status))

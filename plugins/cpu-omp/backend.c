@@ -19,7 +19,7 @@
 
 struct ks_device {
     struct topology topology;
-    struct topology node; /* the part of it that `cpu_node` names; without `machine` for any */
+    struct topology node; /* the part that `cpu_node` names; its `machine` is NULL for `any` */
     int memory_node;      /* -1 for any */
     struct configuration configuration;
     struct queue queue;
@@ -100,7 +100,8 @@ static enum ks_status open_device(uint32_t index, struct ks_device **opened,
     return KS_OK;
 }
 
-/* The calling thread gets all its CPUs back, and not only those of one node. */
+/* Uses the whole topology, so that the calling thread gets all its CPUs back and not only the CPUs
+ * of one node. */
 static void dismiss_team(struct ks_device *device)
 {
     device->configuration.team.topology = &device->topology;
@@ -245,7 +246,8 @@ static void release(struct ks_device *device, struct ks_buffer *buffer)
 {
     buffer_destroy(buffer);
 
-    /* With --in-process, other backends' threads would inherit this one's single core. */
+    /* With --in-process, other backends' threads would otherwise inherit the single core that the
+     * calling thread is bound to. */
     if (--device->buffer_count == 0) {
         dismiss_team(device);
     }

@@ -2,11 +2,12 @@
 
 #include "plugins/cpu-omp/queue.h"
 
-/* Stands in where the system reports no cache, as some virtual machines do. */
+/* The size to assume where the system reports no cache, as some virtual machines do. */
 #define ASSUMED_CACHE_BYTES (UINT64_C(32) << 20)
 
-/* A kernel with less of the case's memory says little about the case. It is a small step of a long
- * sequence, or it takes turns with many sets of inputs, or its caches are emptied between runs. */
+/* A *main* kernel uses at least 1 / LEAST_PART_OF_CASE of the case's memory. Timing a smaller
+ * kernel says little about the case: it is a small step of a long sequence, or it takes turns with
+ * many sets of inputs, or its caches are emptied between runs. */
 #define LEAST_PART_OF_CASE 4
 
 struct stage {
@@ -31,7 +32,7 @@ static double time_choice(const void *context, struct choice choice)
 
     adopt(stage, choice);
 
-    /* A Zen 3 streams zeros twice as fast as other values. */
+    /* The buffers must not hold zeros, which a Zen 3 streams twice as fast as other values. */
     for (uint64_t index = 0; choice.streaming && index < request->buffer_count; index++) {
         buffer_churn(request->buffers[index], request->buffer_bytes[index], stage->team);
     }
@@ -51,7 +52,8 @@ static bool is_main_kernel(const struct history *history, const struct ks_reques
     return bytes >= history->allocated_bytes / LEAST_PART_OF_CASE;
 }
 
-/* The cache against which `stores = auto` weighs the footprint, or 0 if there is no choice. */
+/* Returns the cache size that `stores = auto` compares with the footprint, or 0 if the kind of
+ * store is already settled. */
 static uint64_t deciding_cache(const struct ks_kernel *kernel,
                                const struct configuration *configuration)
 {
@@ -65,8 +67,8 @@ static uint64_t deciding_cache(const struct ks_kernel *kernel,
     return cache_bytes > 0 ? cache_bytes : ASSUMED_CACHE_BYTES;
 }
 
-/* A case's first main kernel is rehearsed, and its other main kernels follow that one: threads that
- * differ from one to the next would pass the data between their caches at each launch. */
+/* A case's first main kernel is rehearsed, and its other main kernels follow the result. If their
+ * threads differed, the data would move between the cores' caches at each launch. */
 void choose(struct ks_kernel *kernel, struct configuration *configuration,
             const struct ks_request *request)
 {

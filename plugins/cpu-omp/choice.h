@@ -4,8 +4,8 @@
 
 #include "plugins/cpu-omp/kernel.h"
 
-/* Sets `team` and `streaming` for good, and places the request's buffers. It may run the kernel,
- * but only while no buffer of the case holds data. */
+/* Makes the final choice of the kernel's `team` and `streaming`, and places the request's buffers.
+ * It may run the kernel, but only while no buffer of the case holds data. */
 void choose(struct ks_kernel *kernel, struct configuration *configuration,
             const struct ks_request *request);
 

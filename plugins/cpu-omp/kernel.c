@@ -1,30 +1,10 @@
-/* A kernel's life: bound to its buffers, prepared by its family, and given threads. */
+/* Creates and destroys kernels. A new kernel is bound to its buffers, prepared by its family, and
+ * then given threads. */
 #include "plugins/cpu-omp/kernel.h"
-
-#include <inttypes.h>
 
 #include "native/native.h"
 #include "plugins/cpu-omp/choice.h"
 #include "plugins/cpu-omp/device/topology.h"
-
-void *kernel_scratch(struct ks_kernel *kernel, uint64_t count, uint64_t item_bytes,
-                     struct ks_message *message)
-{
-    uint64_t bytes = 0;
-    const bool overflows = __builtin_mul_overflow(count, item_bytes, &bytes);
-    struct ks_buffer *scratch =
-        overflows ? NULL : buffer_create(bytes, kernel->buffers_made++, kernel->pages);
-
-    if (scratch == NULL) {
-        (void)ks_say(message, KS_DECLINED,
-                     "no memory for %" PRIu64 " x %" PRIu64 " bytes of scratch", count, item_bytes);
-        return NULL;
-    }
-
-    scratch->next = kernel->scratch;
-    kernel->scratch = scratch;
-    return scratch->data;
-}
 
 static void bind_request(struct ks_kernel *kernel, const struct configuration *configuration,
                          const struct ks_request *request)

@@ -1,4 +1,4 @@
-/* What a family of kernels sees of the backend. docs/cpu-omp.md shows how to add one. */
+/* The backend's interface to a family of kernels. docs/cpu-kernels.md shows how to add a family. */
 #ifndef KS_CPU_OMP_KERNEL_H
 #define KS_CPU_OMP_KERNEL_H
 
@@ -21,8 +21,8 @@ enum stores { STORES_AUTO, STORES_CACHED, STORES_STREAMING };
 
 /* When a kernel's tasks are told to use streaming stores. */
 enum stream_policy {
-    STREAM_NEVER,      /* it has none */
-    STREAM_ON_REQUEST, /* only with stores = streaming: it writes what it has just read */
+    STREAM_NEVER,      /* the kernel has no streaming stores */
+    STREAM_ON_REQUEST, /* only with stores = streaming, as the kernel writes what it just read */
     STREAM_PAST_CACHE  /* also with stores = auto, when the footprint is too large to stay cached */
 };
 
@@ -34,26 +34,30 @@ struct ks_kernel {
     uint64_t elements;
     void *buffer[MOST_BUFFERS]; /* in the catalogue's order, aligned to 256 bytes */
     uint64_t buffer_bytes[MOST_BUFFERS];
-    int most_threads; /* no member.count is larger: size per-thread scratch by it */
+    int most_threads; /* member.count never exceeds this: size per-thread scratch by it */
     void *state;      /* the family's own: `state_bytes`, zeroed */
 
     /* Set by the family's prepare. Leaving `task` NULL declines the dtype. */
     task_function *task;
-    task_function *finish;            /* optional: once, after all tasks, as member 0 of them */
+    /* Optional. Runs once after all tasks, with member.index 0 and the tasks' member.count. */
+    task_function *finish;
     enum stream_policy stream_policy; /* STREAM_NEVER unless set */
     uint64_t footprint_bytes;         /* the memory that a launch touches; all buffers unless set */
-    uint64_t work_bytes; /* the streaming that takes as long as a launch, which sizes the team;
-                            the footprint unless set */
+    /* A launch takes as long as streaming this many bytes. The figure sizes the team, and is the
+     * footprint unless set. */
+    uint64_t work_bytes;
 
-    /* Whether it may be timed before its data are there (rehearsal.h): any bytes are valid input,
-     * and take about as long. `sketch` is optional, and first makes up what must be valid. */
+    /* Whether the kernel may be timed before its data are written (rehearsal.h). That requires that
+     * any bytes are valid input, and take about as long as the real data. If some input must be
+     * well formed, such as a block table, the optional `sketch` makes it up before the timing. */
     bool can_rehearse;
     void (*sketch)(const struct ks_kernel *kernel);
 
-    /* Set after the family's prepare, for its tasks. The fence at the end of a task is supplied. */
+    /* Set after the family's prepare, for its tasks to read. The backend calls stream_fence() at
+     * the end of each streaming task. */
     bool streaming;
 
-    /* The backend's own. */
+    /* Private to the backend. */
     const struct team *team; /* NULL: the calling thread alone */
     struct ks_buffer *scratch;
     unsigned buffers_made;
@@ -67,29 +71,30 @@ struct kernel_type {
     const char *parameters; /* what it accepts, as for ks_accept_parameters */
     size_t state_bytes;
 
-    /* With KS_OK, any text in `message` is added to the row's: say what an `auto` chose. */
+    /* With KS_OK, any text in `message` is added to the CSV row's message: use it to say what an
+     * `auto` setting chose. */
     enum ks_status (*prepare)(struct ks_kernel *kernel, const struct ks_request *request,
                               struct ks_message *message);
 };
 
-/* For a family's prepare: `count` zeroed items, aligned like a buffer, which the kernel owns.
- * Their pages go to the NUMA node of the thread that first uses them.
- * Without the memory it returns NULL and sets `message`: return KS_DECLINED. */
+/* For a family's prepare: returns `count` zeroed items, aligned like a buffer. The kernel owns
+ * them. Their pages go to the NUMA node of the thread that first uses them. If memory runs out, it
+ * returns NULL and sets `message`; the caller should then return KS_DECLINED. */
 void *kernel_scratch(struct ks_kernel *kernel, uint64_t count, uint64_t item_bytes,
                      struct ks_message *message);
 
 /* ---- For the device ------------------------------------------------------------------------ */
 
-/* What the case in hand has done so far. */
+/* What the current case has done so far. */
 struct history {
     uint64_t allocated_bytes;
     bool has_kernels;
     bool has_data;                /* a buffer has been written, so a rehearsal would spoil it */
-    struct choice led;            /* by the kernel that was rehearsed; no threads if none was */
-    uint64_t led_footprint_bytes; /* that kernel's, if it chose its stores */
+    struct choice led;            /* the rehearsed kernel's choice; 0 threads if there was none */
+    uint64_t led_footprint_bytes; /* that kernel's footprint, if it chose its kind of store */
 };
 
-/* The options of the case in hand. */
+/* The options of the current case. */
 struct configuration {
     struct team team;
     enum isa isa;

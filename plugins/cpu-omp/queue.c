@@ -8,25 +8,29 @@
 
 #include "plugins/cpu-omp/template/simd.h"
 
-/* Some tens of microseconds. A longer wait suggests that the awaited thread needs this core. */
+/* These spins take some tens of microseconds. A longer wait suggests that the awaited thread needs
+ * this core. */
 #define SPINS_BEFORE_YIELD 2000
 
-/* A timed batch is this long, or fills the queue, so that the region's start is a small part. */
+/* A timed batch of launches lasts this long, or fills the queue, so that starting the parallel
+ * region is a small part of its time. */
 #define TIMED_BATCH_SECONDS 40e-6
 
-/* A rehearsal of longer launches would hold the case up, for a choice that hardly matters to it. */
+/* Rehearsing a longer launch would delay the case, and the choice hardly matters to such a
+ * launch. */
 #define LONGEST_LAUNCH_SECONDS 0.05
 
-/* A last-level cache takes several passes to settle on what it keeps. So the timing ends when this
- * many batches in a row have not gained this much. */
+/* A last-level cache takes several passes to settle on what it keeps. So the timing ends when
+ * STEADY_BATCHES batches in a row have not beaten the best time by a factor of STEADY_GAIN. */
 #define STEADY_BATCHES 3
 #define STEADY_GAIN    1.03
 
 /* If a thread loses its CPU in this many batches in a row, other work is sharing the CPUs. */
 #define MOST_PREEMPTED_BATCHES 4
 
-/* libgomp's barrier makes a system call each time, which is a tenth of a kernel that fits the
- * second cache. This one counts arrivals, and the last to arrive finishes the kernel. */
+/* A spinning barrier. libgomp's barrier makes a system call each time, which costs a tenth of a
+ * kernel that fits the second-level cache. The gate counts arrivals, and the last thread to arrive
+ * calls the kernel's `finish`. */
 struct gate {
     _Alignas(CACHE_LINE_BYTES) atomic_int arrived;
     atomic_int finished;

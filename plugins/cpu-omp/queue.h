@@ -1,5 +1,5 @@
-/* Launches wait here, so that a run of them shares one parallel region, with a barrier between each
- * and the next. Starting a region costs as much as streaming 100 KiB from cache. */
+/* Launches wait in a queue, so that consecutive launches share one parallel region, with a barrier
+ * between each and the next. Starting a region costs as much as streaming 100 KiB from cache. */
 #ifndef KS_CPU_OMP_QUEUE_H
 #define KS_CPU_OMP_QUEUE_H
 
@@ -13,10 +13,10 @@ struct queue {
     const struct ks_kernel *kernels[QUEUE_CAPACITY];
 };
 
-/* A kernel without a team runs at once, unless others are waiting. */
+/* A kernel without a team runs at once, unless other launches are waiting. */
 void queue_launch(struct queue *queue, const struct ks_kernel *kernel);
 
-/* Runs all that are waiting. */
+/* Runs all the launches that are waiting. */
 void queue_drain(struct queue *queue);
 
 /* Launches `kernel` for a moment and returns the time of a launch, or NaN if the CPUs are busy or

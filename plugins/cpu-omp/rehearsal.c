@@ -2,23 +2,27 @@
 
 #include <math.h>
 
-/* A thread's share of the work. The least takes as long as a quick barrier, about 100 ns.
- * From the ample one on, even several barriers between sockets cost less than the share. */
+/* Limits on a thread's share of the work. LEAST_SHARE_BYTES takes as long as a quick barrier, about
+ * 100 ns. From AMPLE_SHARE_BYTES on, even several barriers between sockets cost less than the
+ * share. */
 #define LEAST_SHARE_BYTES (UINT64_C(12) * 1024)
 #define AMPLE_SHARE_BYTES (UINT64_C(512) * 1024)
 
 /* After a kernel on one thread, a team also pays for a barrier that a rehearsal does not show. */
 #define LEAST_LATER_SHARE_BYTES (UINT64_C(14) * 1024)
 
-/* The footprints at which either kind of store may win. A virtual machine may have a small part
- * of the cache that it is shown, and a cache keeps a part of a footprint that exceeds it. */
+/* Either kind of store may win for footprints from 1 / LEAST_PART_OF_CACHE of the cache up to
+ * MOST_CACHES times the cache. A virtual machine may get only a small part of the cache that it is
+ * shown, and a cache keeps a part of a footprint that exceeds it. */
 #define LEAST_PART_OF_CACHE 8
 #define MOST_CACHES         2
 
-/* A smaller gain is within the noise, and would make the choice differ from run to run. */
+/* A smaller gain is within the noise, and would make the choice differ from one sweep to the
+ * next. */
 #define CLEAR_GAIN 1.05
 
-/* A core that was idle is slow for about 3 ms. So a team that loses is timed for that long. */
+/* A core that was idle is slow for about 3 ms. So a team that loses is timed again up to this many
+ * times, which lasts about that long. */
 #define TEAM_REMATCHES 10
 
 struct leader {
@@ -26,7 +30,7 @@ struct leader {
     double seconds; /* 0 until it is timed */
 };
 
-/* Returns false if either could not be timed. */
+/* Makes `rival` the leader if it is clearly faster. Returns false if either could not be timed. */
 static bool challenge(const struct rehearsal *rehearsal, struct leader *leader, struct choice rival,
                       int rematches)
 {
@@ -47,7 +51,8 @@ static bool challenge(const struct rehearsal *rehearsal, struct leader *leader, 
     return !isnan(seconds);
 }
 
-/* The largest team leads at first, since a moment's disturbance is likelier to slow a large one. */
+/* The largest team starts as the leader, since a brief disturbance is more likely to slow a large
+ * team. */
 struct choice rehearse(const struct rehearsal *rehearsal, struct choice estimate)
 {
     const uint64_t least_share =

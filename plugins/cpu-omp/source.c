@@ -22,8 +22,9 @@ enum ks_status source_create(struct configuration *configuration, struct native_
     struct team *team = &configuration->team;
 
     if (!configuration->isa_is_auto || configuration->stores != STORES_AUTO) {
-        return ks_say(message, KS_DECLINED,
-                      "isa and stores are for the built-in kernels; give a kernel file flags.c");
+        return ks_say(
+            message, KS_DECLINED,
+            "isa and stores are for the built-in kernels; in a kernel file, set the key flags.c");
     }
 
     struct ks_kernel *kernel = calloc(1, sizeof *kernel);
@@ -31,7 +32,8 @@ enum ks_status source_create(struct configuration *configuration, struct native_
         return ks_say(message, KS_DECLINED, "out of memory");
     }
 
-    /* Before this thread is bound: the compiler, and a library's own threads, would inherit its one core. */
+    /* Load the program before this thread is bound. Otherwise the compiler, and any threads that a
+     * library starts, would inherit the thread's one core. */
     const enum ks_status status =
         native_load(compiler, request, NULL, address_of, &kernel->program, message);
     if (status != KS_OK) {
@@ -39,7 +41,7 @@ enum ks_status source_create(struct configuration *configuration, struct native_
         return status;
     }
 
-    /* Nothing is known of its work, so `auto` is the whole team. */
+    /* Nothing is known about the user's kernel, so `threads = auto` means the whole team. */
     (void)team_grow(team, UINT64_MAX);
     (void)team_run(team, reset_arithmetic, NULL);
     kernel->team = team;
@@ -54,7 +56,7 @@ enum ks_status source_create(struct configuration *configuration, struct native_
     return KS_OK;
 }
 
-/* A region of the team's size gets the team's own threads, which are bound already. */
+/* A parallel region of the team's size gets the team's own threads, which are bound already. */
 void source_run(const struct ks_kernel *kernel)
 {
     const int usual = omp_get_max_threads();

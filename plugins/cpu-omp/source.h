@@ -1,11 +1,12 @@
-/* A user's own C or C++ as a kernel. It is called outside any parallel region, and may start its own. */
+/* Runs a user's C or C++ function as a kernel. The function is called outside any parallel region,
+ * and may start its own regions. */
 #ifndef KS_CPU_OMP_SOURCE_H
 #define KS_CPU_OMP_SOURCE_H
 
 #include "native/native.h"
 #include "plugins/cpu-omp/kernel.h"
 
-/* Gives a kernel whose `program` is set, and which kernel_destroy frees. */
+/* Creates a kernel whose `program` is set. The caller frees it with kernel_destroy. */
 enum ks_status source_create(struct configuration *configuration, struct native_compiler *compiler,
                              const struct ks_source_request *request, struct ks_kernel **created,
                              struct ks_message *message);

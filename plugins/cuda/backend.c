@@ -4,13 +4,19 @@
 #include "cub/library.h"
 #include "plugins/gpu/abi.h"
 
-const struct gpu_layer gpu_layer = {
+static const struct gpu_layer layer = {
     CUDA_LAYER_FUNCTIONS,
     .compile_source = cuda_compile_source,
     .add_source_call = cuda_add_source_call,
     .configure = cuda_choose_library,
     .take_over = cuda_offer_to_library,
 };
+
+static enum ks_status open_device(uint32_t index, struct ks_device **opened,
+                                  struct ks_message *message)
+{
+    return gpu_abi_open(&layer, index, opened, message);
+}
 
 static const struct ks_option options[] = {
     {"work_group", "auto", 1, 8192, "auto", "threads in a block; auto is 256"},
@@ -19,7 +25,7 @@ static const struct ks_option options[] = {
 };
 
 const struct ks_backend ksweep_backend = {
-    GPU_ABI_FUNCTIONS,
+    GPU_ABI_FUNCTIONS(open_device),
     CUDA_ABI_FUNCTIONS,
     .name = "cuda",
     .description = "NVIDIA GPUs, through the driver API and NVRTC",

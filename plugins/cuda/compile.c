@@ -1,7 +1,7 @@
 /* Compiles programs with NVRTC for the device in hand. */
 #include "cuda_layer.h"
 
-/* The first with atomicAdd on doubles. */
+/* This is the first architecture with atomicAdd on doubles. */
 #define OLDEST_ARCHITECTURE 60
 #define MOST_ARCHITECTURES  256
 #define MOST_FLAGS          256 /* as in a kernel file */

@@ -58,9 +58,11 @@ enum ks_status cuda_find_device(struct cuda_api *api, uint32_t index, CUdevice *
 int cuda_attribute(const struct cuda_api *api, CUdevice device, CUdevice_attribute attribute);
 void cuda_read_traits(const struct cuda_api *api, CUdevice device, struct gpu_traits *traits);
 
-/* context.c. cuda_check gives the status that a driver's result means, naming `what` failed. */
+/* errors.c. Gives the status that a driver's result means. The message says that `what` failed. */
 enum ks_status cuda_check(struct gpu_context *context, CUresult result, const char *what,
                           struct ks_message *message);
+
+/* context.c */
 enum ks_status cuda_open(uint32_t index, struct gpu_context **opened, struct gpu_traits *traits,
                          struct ks_message *message);
 void cuda_close(struct gpu_context *context);
@@ -98,7 +100,8 @@ enum ks_status cuda_compile_source(struct gpu_context *context,
 void cuda_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
                           struct gpu_module *module, const struct gpu_source_call *call);
 
-/* launch.c. The first finds `name` for a launch that has all else but its pointers, and makes a step of a copy. */
+/* launch.c. cuda_make_launch takes a launch that lacks only its function and its pointers. It looks
+ * up the function `name`, and makes a step that owns a copy of the launch. */
 enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_module *module,
                                 const char *name, struct cuda_launch *launch, struct gpu_step *step,
                                 struct gpu_plan *plan);

@@ -100,8 +100,9 @@ static enum ks_status load_driver(struct cuda_api *api, struct ks_message *messa
     return start_driver(api, message);
 }
 
-/* NVRTC asks for its builtins by name alone, and need not look in its own folder. Once they are
- * loaded from there, the name finds them. If they lie elsewhere, its own search decides. */
+/* NVRTC loads its library of builtins by name alone, and may not search its own folder. So they are
+ * loaded from that folder first, after which the name finds them. If they lie elsewhere, NVRTC's
+ * own search decides. */
 static void load_builtins(void *nvrtc, struct cuda_api *api)
 {
     char *folder = api->nvrtc_folder;

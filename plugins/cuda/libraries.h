@@ -77,10 +77,11 @@ struct cuda_api {
     char nvrtc_folder[PATH_MAX];
 };
 
-/* Loads both libraries for good and initialises the driver, or declines in plain words. */
+/* Loads both libraries, never to unload them, and initialises the driver; or declines in plain
+ * words. */
 enum ks_status cuda_load(struct cuda_api *api, struct ks_message *message);
 
-/* Loads NVML for good. False where it is not installed. */
+/* Loads NVML, never to unload it. Returns false where it is not installed. */
 bool cuda_load_nvml(struct cuda_nvml *nvml);
 
 /* Returns `status`, with the driver's own words for `result` after `what`. */

@@ -108,7 +108,7 @@ struct symbol_copy {
     CUdeviceptr buffer;
     size_t bytes;
     bool is_input;
-    uint64_t writes; /* the context's, when it was last copied */
+    uint64_t writes; /* the context's count of writes at the last copy */
 };
 
 /* An input is copied only after the host has written, so never within a timed run. */
@@ -156,7 +156,7 @@ static enum ks_status add_symbol(struct gpu_context *context, struct gpu_plan *p
 
 /* ---- Launches ------------------------------------------------------------------------------ */
 
-/* More than 48 KiB has to be asked for. */
+/* A kernel gets more than 48 KiB of shared memory only if that is asked for. */
 static enum ks_status allow_shared_bytes(struct gpu_context *context, CUfunction function,
                                          uint64_t bytes, struct ks_message *message)
 {

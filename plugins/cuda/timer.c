@@ -17,7 +17,7 @@
  * loads code. A gate that is still closed after this long is opened from another thread. */
 #define WATCH_NANOSECONDS 5000000
 
-/* One is queued while the one before it runs. */
+/* One stretch is queued while the one before it runs. */
 enum { STRETCHES = 2 };
 
 struct stretch {
@@ -142,7 +142,8 @@ enum ks_status cuda_before_step(struct gpu_context *context, struct ks_message *
     struct cuda_timer *timer = context->timer;
     CUresult result = CUDA_SUCCESS;
 
-    /* If the watcher has had to open the gate, each further stretch of this sample would wait for it too. */
+    /* No new stretch begins once the watcher has had to open the gate, since each further stretch
+     * of this sample would wait for the watcher too. */
     if (timer->is_running && timer->has_step && *timer->gate != timer->latest &&
         now() > timer->first_step + STRETCH_SECONDS) {
         result = end_stretch(context);

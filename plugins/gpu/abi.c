@@ -3,26 +3,28 @@
 #include "device.h"
 #include "families.h"
 
-enum ks_status gpu_abi_open(uint32_t index, struct ks_device **opened, struct ks_message *message)
+enum ks_status gpu_abi_open(const struct gpu_layer *layer, uint32_t index,
+                            struct ks_device **opened, struct ks_message *message)
 {
     struct ks_device *device = calloc(1, sizeof *device);
     if (device == NULL) {
         return gpu_out_of_host_memory(message);
     }
 
-    const enum ks_status status = gpu_layer.open(index, &device->context, &device->traits, message);
+    const enum ks_status status = layer->open(index, &device->context, &device->traits, message);
     if (status != KS_OK) {
         free(device);
         return status;
     }
+    device->layer = layer;
     *opened = device;
     return KS_OK;
 }
 
 void gpu_abi_close(struct ks_device *device)
 {
-    gpu_programs_clear(&device->programs, device->context);
-    gpu_layer.close(device->context);
+    gpu_programs_clear(device);
+    device->layer->close(device->context);
     free(device);
 }
 
@@ -43,10 +45,10 @@ enum ks_status gpu_abi_configure(struct ks_device *device, const struct ks_setti
                       device->work_group, device->traits.largest_group);
     }
 
-    if (gpu_layer.configure != NULL) {
-        gpu_layer.configure(device->context, options, option_count);
+    if (device->layer->configure != NULL) {
+        device->layer->configure(device->context, options, option_count);
     }
-    gpu_programs_trim(&device->programs, device->context);
+    gpu_programs_trim(device);
     return KS_OK;
 }
 
@@ -55,26 +57,26 @@ enum ks_status gpu_abi_configure(struct ks_device *device, const struct ks_setti
 enum ks_status gpu_abi_allocate(struct ks_device *device, uint64_t bytes, struct ks_buffer **buffer,
                                 struct ks_message *message)
 {
-    return gpu_layer.allocate(device->context, bytes, buffer, message);
+    return device->layer->allocate(device->context, bytes, buffer, message);
 }
 
 enum ks_status gpu_abi_allocate_pinned(struct ks_device *device, uint64_t bytes,
                                        struct ks_buffer **buffer, void **address,
                                        struct ks_message *message)
 {
-    return gpu_layer.allocate_pinned(device->context, bytes, buffer, address, message);
+    return device->layer->allocate_pinned(device->context, bytes, buffer, address, message);
 }
 
 enum ks_status gpu_abi_write(struct ks_device *device, struct ks_buffer *buffer, uint64_t offset,
                              uint64_t bytes, const void *source, struct ks_message *message)
 {
-    return gpu_layer.write(device->context, buffer, offset, bytes, source, message);
+    return device->layer->write(device->context, buffer, offset, bytes, source, message);
 }
 
 enum ks_status gpu_abi_read(struct ks_device *device, struct ks_buffer *buffer, uint64_t offset,
                             uint64_t bytes, void *destination, struct ks_message *message)
 {
-    return gpu_layer.read(device->context, buffer, offset, bytes, destination, message);
+    return device->layer->read(device->context, buffer, offset, bytes, destination, message);
 }
 
 static void forget_eviction(struct ks_device *device)
@@ -91,7 +93,7 @@ void gpu_abi_release(struct ks_device *device, struct ks_buffer *buffer)
     if (buffer == device->eviction_buffer) {
         forget_eviction(device);
     }
-    gpu_layer.release(device->context, buffer);
+    device->layer->release(device->context, buffer);
 }
 
 /* ---- Kernels ------------------------------------------------------------------------------- */
@@ -115,7 +117,7 @@ static void plan_request(struct gpu_plan *plan)
         return;
     }
 
-    if (gpu_layer.take_over == NULL || !gpu_layer.take_over(plan->owner->context, plan)) {
+    if (plan->layer->take_over == NULL || !plan->layer->take_over(plan->owner->context, plan)) {
         entry->plan(plan);
     }
 
@@ -142,8 +144,8 @@ enum ks_status gpu_abi_launch(struct ks_device *device, struct ks_kernel *kernel
     for (size_t index = 0; index < kernel->step_count && status == KS_OK; index++) {
         const struct gpu_step *step = &kernel->steps[index];
 
-        if (gpu_layer.before_step != NULL) {
-            status = gpu_layer.before_step(device->context, message);
+        if (device->layer->before_step != NULL) {
+            status = device->layer->before_step(device->context, message);
         }
         if (status == KS_OK) {
             status = step->enqueue(device->context, step->state, message);
@@ -157,29 +159,29 @@ void gpu_abi_discard(struct ks_device *device, struct ks_kernel *kernel)
     struct ks_message ignored;
 
     /* After a failure, launches may still be queued that use what is about to go. */
-    (void)gpu_layer.synchronize(device->context, &ignored);
+    (void)device->layer->synchronize(device->context, &ignored);
     gpu_kernel_free(device, kernel);
 }
 
 enum ks_status gpu_abi_synchronize(struct ks_device *device, struct ks_message *message)
 {
-    return gpu_layer.synchronize(device->context, message);
+    return device->layer->synchronize(device->context, message);
 }
 
 enum ks_status gpu_abi_start_timer(struct ks_device *device, struct ks_message *message)
 {
-    return gpu_layer.start_timer(device->context, message);
+    return device->layer->start_timer(device->context, message);
 }
 
 enum ks_status gpu_abi_stop_timer(struct ks_device *device, double *seconds,
                                   struct ks_message *message)
 {
-    return gpu_layer.stop_timer(device->context, seconds, message);
+    return device->layer->stop_timer(device->context, seconds, message);
 }
 
 void gpu_abi_read_sensors(struct ks_device *device, struct ks_sensors *sensors)
 {
-    gpu_layer.read_sensors(device->context, sensors);
+    device->layer->read_sensors(device->context, sensors);
 }
 
 /* ---- Cold caches --------------------------------------------------------------------------- */

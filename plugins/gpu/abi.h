@@ -4,7 +4,11 @@
 
 #include <ksweep/backend.h>
 
-enum ks_status gpu_abi_open(uint32_t index, struct ks_device **opened, struct ks_message *message);
+struct gpu_layer;
+
+/* A backend's `open` calls this with its layer, which must outlive the device. */
+enum ks_status gpu_abi_open(const struct gpu_layer *layer, uint32_t index,
+                            struct ks_device **opened, struct ks_message *message);
 void gpu_abi_close(struct ks_device *device);
 enum ks_status gpu_abi_configure(struct ks_device *device, const struct ks_setting *options,
                                  uint64_t option_count, struct ks_message *message);
@@ -35,9 +39,9 @@ enum ks_status gpu_abi_evict_caches(struct ks_device *device, struct ks_buffer *
 void gpu_abi_read_sensors(struct ks_device *device, struct ks_sensors *sensors);
 
 /* All of a `struct ks_backend` but its name, description, options, the listing of devices, kernel files and sensors. */
-#define GPU_ABI_FUNCTIONS                                                                          \
+#define GPU_ABI_FUNCTIONS(open_device)                                                             \
     .magic = KS_ABI_MAGIC, .abi_version = KS_ABI_VERSION, .size = sizeof(struct ks_backend),       \
-    .open = gpu_abi_open, .close = gpu_abi_close, .configure = gpu_abi_configure,                  \
+    .open = (open_device), .close = gpu_abi_close, .configure = gpu_abi_configure,                 \
     .allocate = gpu_abi_allocate, .write = gpu_abi_write, .read = gpu_abi_read,                    \
     .release = gpu_abi_release, .prepare = gpu_abi_prepare, .launch = gpu_abi_launch,              \
     .discard = gpu_abi_discard, .synchronize = gpu_abi_synchronize,                                \

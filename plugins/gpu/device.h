@@ -6,6 +6,7 @@
 #include "programs.h"
 
 struct ks_device {
+    const struct gpu_layer *layer;
     struct gpu_context *context;
     struct gpu_traits traits;
     struct gpu_programs programs;

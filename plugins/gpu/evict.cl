@@ -1,5 +1,5 @@
 /* Pushes everything else out of the caches. Each word is read as well as written, so that no store
- * can bypass a cache, and no two are alike, so that a GPU cannot compress them. */
+ * can bypass a cache. No two words are alike, so that a GPU cannot compress them. */
 KERNEL void evict(GLOBAL u32 *words, i64 count)
 {
     const span mine = work_span(count);

@@ -4,10 +4,10 @@
 
 #include "plan.h"
 
-#define GPU_DTYPE(dtype) (1U << (dtype))
-#define GPU_FLOATS       (GPU_DTYPE(KS_F32) | GPU_DTYPE(KS_F64))
-#define GPU_THE_FOUR     (GPU_FLOATS | GPU_DTYPE(KS_I32) | GPU_DTYPE(KS_I64))
-#define GPU_ALL_DTYPES   (GPU_DTYPE(KS_CATALOGUE_DTYPES) - 1)
+#define GPU_DTYPE(dtype)  (1U << (dtype))
+#define GPU_FLOATS        (GPU_DTYPE(KS_F32) | GPU_DTYPE(KS_F64))
+#define GPU_COMMON_DTYPES (GPU_FLOATS | GPU_DTYPE(KS_I32) | GPU_DTYPE(KS_I64))
+#define GPU_ALL_DTYPES    (GPU_DTYPE(KS_CATALOGUE_DTYPES) - 1)
 
 /* One kernel of the ABI's catalogue. A family's table ends with an entry whose `kernel` is NULL. */
 struct gpu_entry {

@@ -1,6 +1,6 @@
 /* The thin device layer beneath plugins/gpu/: what OpenCL and CUDA each implement.
  *
- * A plugin defines `gpu_layer`, the structs declared here, `struct ks_buffer`, and a
+ * A plugin defines a `struct gpu_layer`, the structs declared here, `struct ks_buffer`, and a
  * `ksweep_backend` made of GPU_ABI_FUNCTIONS (abi.h). Statuses and messages are those of the ABI.
  */
 #ifndef KSWEEP_GPU_LAYER_H
@@ -20,7 +20,7 @@ struct gpu_traits {
     uint32_t resident_items; /* work-items that one compute unit of a GPU keeps in flight */
     uint32_t vector_bytes;   /* of a CPU's registers; 0 on a GPU */
     uint32_t largest_group;
-    uint32_t largest_plain_group; /* a larger one is compiled for, as GROUP_SHAPE; 0: none is */
+    uint32_t largest_plain_group; /* larger groups are compiled in as GROUP_SHAPE; 0: never */
     uint64_t local_memory_bytes;  /* that one work-group may declare */
     uint64_t cache_bytes;
     uint64_t largest_group_count[3];
@@ -120,7 +120,5 @@ struct gpu_layer {
      * it over, add steps to the plan (gpu_add_step in plan.h) and return true. */
     bool (*take_over)(struct gpu_context *context, struct gpu_plan *plan);
 };
-
-extern const struct gpu_layer gpu_layer;
 
 #endif

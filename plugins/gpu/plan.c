@@ -1,4 +1,4 @@
-/* Builds a prepared kernel: its steps, its scratch buffers and its message. */
+/* Builds a prepared kernel: its grids, its steps and its scratch buffers. */
 #include "device.h"
 
 #include <inttypes.h>
@@ -8,83 +8,6 @@
 
 /* A CPU runtime hands groups to its threads as they come free, so several a core even out the load. */
 #define CPU_GROUPS_PER_UNIT 8
-
-/* ---- Outcomes ------------------------------------------------------------------------------ */
-
-void gpu_decline(struct gpu_plan *plan, const char *format, ...)
-{
-    va_list arguments;
-
-    if (plan->status != KS_OK) {
-        return;
-    }
-    plan->status = KS_DECLINED;
-
-    va_start(arguments, format);
-    (void)vsnprintf(plan->message->text, sizeof plan->message->text, format, arguments);
-    va_end(arguments);
-}
-
-void gpu_note(struct gpu_plan *plan, const char *format, ...)
-{
-    char *text = plan->message->text;
-    size_t length = strlen(text);
-    va_list arguments;
-
-    if (plan->status != KS_OK || length + 2 >= sizeof plan->message->text) {
-        return;
-    }
-    if (length > 0) {
-        text[length++] = ' ';
-    }
-
-    va_start(arguments, format);
-    (void)vsnprintf(text + length, sizeof plan->message->text - length, format, arguments);
-    va_end(arguments);
-}
-
-void gpu_need_local_memory(struct gpu_plan *plan, uint64_t bytes)
-{
-    if (bytes > plan->device->local_memory_bytes) {
-        gpu_decline(plan,
-                    "a work-group needs %" PRIu64 " bytes of local memory, past the device's limit "
-                    "of %" PRIu64 GPU_TRY_SMALLER_GROUP,
-                    bytes, plan->device->local_memory_bytes);
-    }
-}
-
-void gpu_need_atomics(struct gpu_plan *plan, uint32_t operand_bytes)
-{
-    if (operand_bytes == 8 && !plan->device->has_atomics64) {
-        gpu_decline(plan, "the device has no 64-bit atomics; try a dtype of 4 bytes");
-    }
-}
-
-enum ks_status gpu_admit_group(struct gpu_plan *plan, uint64_t group_size, uint64_t limit)
-{
-    if (group_size <= limit) {
-        return KS_OK;
-    }
-    plan->exceeded_limit = (uint32_t)limit;
-    return ks_say(plan->message, KS_DECLINED,
-                  "a work-group of %" PRIu64
-                  " is past this kernel's limit of %" PRIu64 GPU_TRY_SMALLER_GROUP,
-                  group_size, limit);
-}
-
-enum ks_status gpu_admit_grid(struct gpu_plan *plan, const struct gpu_grid *grid,
-                              uint64_t groups_per_unit)
-{
-    const uint64_t items = groups_per_unit * grid->items[0];
-
-    if (!grid->is_one_wave || items == 0 || items >= plan->resident_items ||
-        grid->groups[0] <= groups_per_unit * plan->device->compute_units) {
-        return KS_OK;
-    }
-    plan->resident_items = (uint32_t)items;
-    plan->overflows_wave = true;
-    return ks_say(plan->message, KS_DECLINED, "the grid is more than one wave");
-}
 
 /* ---- Grids --------------------------------------------------------------------------------- */
 
@@ -170,8 +93,8 @@ struct ks_buffer *gpu_scratch(struct gpu_plan *plan, uint64_t bytes)
     }
     kernel->scratch = scratch;
 
-    plan->status = gpu_layer.allocate(plan->owner->context, gpu_larger(bytes, 1),
-                                      &scratch[kernel->scratch_count], plan->message);
+    plan->status = plan->layer->allocate(plan->owner->context, gpu_larger(bytes, 1),
+                                         &scratch[kernel->scratch_count], plan->message);
     return plan->status == KS_OK ? scratch[kernel->scratch_count++] : NULL;
 }
 
@@ -213,11 +136,10 @@ void gpu_add_launch(const struct gpu_program *program, const char *function, str
         plan->status = ks_say(plan->message, KS_FAILED, "%s has too many arguments", function);
     }
     if (plan->status == KS_OK) {
-        plan->status =
-            gpu_programs_get(&device->programs, device->context, &shaped, &module, plan->message);
+        plan->status = gpu_programs_get(device, &shaped, &module, plan->message);
     }
     if (plan->status == KS_OK) {
-        plan->status = gpu_layer.bind(device->context, module, &call, &step, plan);
+        plan->status = plan->layer->bind(device->context, module, &call, &step, plan);
     }
     if (plan->status == KS_OK) {
         gpu_add_step(plan, step);
@@ -258,6 +180,7 @@ enum ks_status gpu_kernel_build(struct ks_device *device, struct gpu_plan plan,
                                 void (*planner)(struct gpu_plan *plan), struct ks_kernel **kernel)
 {
     plan.dtype = ks_dtype_describe(plan.request != NULL ? plan.request->dtype : KS_DTYPE_COUNT);
+    plan.layer = device->layer;
     plan.device = &device->traits;
     plan.tuning = device->tuning;
     plan.group_size = group_size_for(device);
@@ -290,7 +213,7 @@ void gpu_kernel_free(struct ks_device *device, struct ks_kernel *kernel)
         kernel->steps[index].discard(kernel->steps[index].state);
     }
     for (size_t index = 0; index < kernel->scratch_count; index++) {
-        gpu_layer.release(device->context, kernel->scratch[index]);
+        device->layer->release(device->context, kernel->scratch[index]);
     }
     free(kernel->steps);
     free(kernel->scratch);

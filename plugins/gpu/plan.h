@@ -19,6 +19,7 @@ struct gpu_plan {
     const struct ks_request *request;
     struct ks_dtype_info dtype;             /* the request's */
     const struct ks_source_request *source; /* for a kernel file, in place of those two */
+    const struct gpu_layer *layer;
     const struct gpu_traits *device;
     enum gpu_tuning tuning;
 
@@ -107,8 +108,9 @@ void gpu_define_parameter(struct gpu_program *program, const char *name);
 void gpu_define_extent(struct gpu_program *program, const char *name, const char *argument,
                        uint64_t value);
 
-/* For a program with GROUP_SIZE: has CUDA's compiler use just so many registers that `items` work-items
- * share a compute unit, rather than spill to make room for more. Returns the groups that those are. */
+/* For a program with GROUP_SIZE. Lets CUDA's compiler use as many registers as still allow `items`
+ * work-items on a compute unit, rather than spill to make room for more. Returns how many groups
+ * those work-items make. */
 uint64_t gpu_define_resident_items(struct gpu_program *program, uint32_t items);
 
 /* How many scalars of `dtype` make the widest access: 16 bytes on a GPU, a cache line on a CPU. */
@@ -147,7 +149,8 @@ struct gpu_grid gpu_span_grid(const struct gpu_plan *plan, uint64_t count, uint3
  * each group, or whose real count is known only on the device and at most `count`. */
 struct gpu_grid gpu_resident_grid(const struct gpu_plan *plan, uint64_t count, uint32_t batch);
 
-/* Gives each extent of 0 its meaning, declines what is past the device's limits, and returns the size of a group. */
+/* Turns each extent of 0 into 1, declines what is past the device's limits, and returns the size of
+ * a group. */
 uint32_t gpu_settle_grid(struct gpu_plan *plan, struct gpu_grid *grid);
 
 /* Appends a launch of `function`, compiling the program unless the device has it already:

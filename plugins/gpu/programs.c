@@ -1,5 +1,7 @@
 #include "programs.h"
 
+#include "device.h"
+
 /* More than any bundled experiment uses in turn; `container = field` makes one for every size. */
 #define MOST_PROGRAMS 512
 
@@ -54,10 +56,10 @@ static enum ks_status write_file(FILE *source, const char *name, int depth,
     return status;
 }
 
-static enum ks_status compile(struct gpu_context *context, const struct gpu_program *program,
+static enum ks_status compile(struct ks_device *device, const struct gpu_program *program,
                               struct gpu_module **module, struct ks_message *message)
 {
-    const char *const files[] = {gpu_layer.dialect, "dialect/common.cl", program->file};
+    const char *const files[] = {device->layer->dialect, "dialect/common.cl", program->file};
     enum ks_status status = KS_OK;
     char *text = NULL;
     size_t length = 0;
@@ -75,7 +77,7 @@ static enum ks_status compile(struct gpu_context *context, const struct gpu_prog
     }
 
     if (status == KS_OK) {
-        status = gpu_layer.compile(context, text, module, message);
+        status = device->layer->compile(device->context, text, module, message);
     }
     free(text);
     return status;
@@ -83,11 +85,11 @@ static enum ks_status compile(struct gpu_context *context, const struct gpu_prog
 
 /* ---- The cache ----------------------------------------------------------------------------- */
 
-enum ks_status gpu_programs_get(struct gpu_programs *programs, struct gpu_context *context,
-                                const struct gpu_program *program, struct gpu_module **module,
-                                struct ks_message *message)
+enum ks_status gpu_programs_get(struct ks_device *device, const struct gpu_program *program,
+                                struct gpu_module **module, struct ks_message *message)
 {
-    for (const struct gpu_compiled *known = programs->newest; known != NULL; known = known->older) {
+    for (const struct gpu_compiled *known = device->programs.newest; known != NULL;
+         known = known->older) {
         if (strcmp(known->file, program->file) == 0 &&
             strcmp(known->defines, program->defines) == 0) {
             *module = known->module;
@@ -101,38 +103,38 @@ enum ks_status gpu_programs_get(struct gpu_programs *programs, struct gpu_contex
         return gpu_out_of_host_memory(message);
     }
     const struct ks_source_request *source = program->plan->source;
-    const enum ks_status status = source != NULL
-                                      ? gpu_layer.compile_source(context, source, module, message)
-                                      : compile(context, program, module, message);
+    const enum ks_status status =
+        source != NULL ? device->layer->compile_source(device->context, source, module, message)
+                       : compile(device, program, module, message);
     if (status != KS_OK) {
         free(compiled);
         return status;
     }
 
-    compiled->older = programs->newest;
+    compiled->older = device->programs.newest;
     compiled->module = *module;
     compiled->file = program->file;
     memcpy(compiled->defines, program->defines, defines_bytes);
-    programs->newest = compiled;
-    programs->count++;
+    device->programs.newest = compiled;
+    device->programs.count++;
     return KS_OK;
 }
 
-void gpu_programs_trim(struct gpu_programs *programs, struct gpu_context *context)
+void gpu_programs_trim(struct ks_device *device)
 {
-    if (programs->count > MOST_PROGRAMS) {
-        gpu_programs_clear(programs, context);
+    if (device->programs.count > MOST_PROGRAMS) {
+        gpu_programs_clear(device);
     }
 }
 
-void gpu_programs_clear(struct gpu_programs *programs, struct gpu_context *context)
+void gpu_programs_clear(struct ks_device *device)
 {
-    while (programs->newest != NULL) {
-        struct gpu_compiled *compiled = programs->newest;
+    while (device->programs.newest != NULL) {
+        struct gpu_compiled *compiled = device->programs.newest;
 
-        programs->newest = compiled->older;
-        gpu_layer.unload(context, compiled->module);
+        device->programs.newest = compiled->older;
+        device->layer->unload(device->context, compiled->module);
         free(compiled);
     }
-    programs->count = 0;
+    device->programs.count = 0;
 }

@@ -36,7 +36,7 @@ static struct gpu_source_call call_of(struct gpu_plan *plan, const struct ks_lau
         .source = plan->source,
         .launch = launch,
         .driver_chooses_group =
-            !has_group && plan->group_size_is_auto && gpu_layer.can_choose_groups,
+            !has_group && plan->group_size_is_auto && plan->layer->can_choose_groups,
     };
 
     if (has_group && !plan->group_size_is_auto) {
@@ -58,7 +58,7 @@ static void check_device(struct gpu_plan *plan)
 {
     const struct ks_source_request *source = plan->source;
 
-    if (!plan->owner->tuning_is_auto && gpu_layer.can_choose_groups) {
+    if (!plan->owner->tuning_is_auto && plan->layer->can_choose_groups) {
         gpu_decline(plan, "tuning is for the built-in kernels");
     }
     for (const struct ks_launch *launch = source->launches;
@@ -68,8 +68,8 @@ static void check_device(struct gpu_plan *plan)
                 gpu_decline(plan, "the device has no double precision");
             }
         }
-        (void)call_of(plan,
-                      launch); /* a group past the limit needs no compilation to be declined */
+        /* This declines a group that is past the limit before anything is compiled. */
+        (void)call_of(plan, launch);
     }
 }
 
@@ -83,14 +83,13 @@ static void plan_source(struct gpu_plan *plan)
     check_device(plan);
     gpu_define(&program, "IDENTITY", (int64_t)identity_of(source));
     if (plan->status == KS_OK) {
-        plan->status =
-            gpu_programs_get(&device->programs, device->context, &program, &module, plan->message);
+        plan->status = gpu_programs_get(device, &program, &module, plan->message);
     }
 
     for (size_t index = 0; index < source->launch_count && plan->status == KS_OK; index++) {
         const struct gpu_source_call call = call_of(plan, &source->launches[index]);
 
-        gpu_layer.add_source_call(device->context, plan, module, &call);
+        plan->layer->add_source_call(device->context, plan, module, &call);
     }
 }
 

@@ -4,7 +4,7 @@
 #include "plugins/gpu/abi.h"
 #include "plugins/gpu/device.h"
 
-const struct gpu_layer gpu_layer = {
+static const struct gpu_layer layer = {
     .dialect = "dialect/opencl.cl",
     .open = opencl_open,
     .close = opencl_close,
@@ -24,6 +24,12 @@ const struct gpu_layer gpu_layer = {
     .stop_timer = opencl_stop_timer,
 };
 
+static enum ks_status open_device(uint32_t index, struct ks_device **opened,
+                                  struct ks_message *message)
+{
+    return gpu_abi_open(&layer, index, opened, message);
+}
+
 static enum ks_status map(struct ks_device *device, struct ks_buffer *buffer,
                           void (*use)(void *address, void *context), void *context,
                           struct ks_message *message)
@@ -39,7 +45,7 @@ static const struct ks_option options[] = {
 };
 
 const struct ks_backend ksweep_backend = {
-    GPU_ABI_FUNCTIONS,
+    GPU_ABI_FUNCTIONS(open_device),
     .name = "opencl",
     .description = "any OpenCL 1.2 device",
     .options = options,

@@ -118,7 +118,8 @@ enum ks_status opencl_allocate(struct gpu_context *context, uint64_t bytes,
     return KS_OK;
 }
 
-/* OpenCL has no word for it, but this is what the drivers of GPUs pin. */
+/* OpenCL cannot ask for pinned memory, but the drivers of GPUs pin a buffer that is made with
+ * CL_MEM_ALLOC_HOST_PTR. */
 enum ks_status opencl_allocate_pinned(struct gpu_context *context, uint64_t bytes,
                                       struct ks_buffer **allocated, void **address,
                                       struct ks_message *message)
@@ -170,7 +171,8 @@ enum ks_status opencl_read(struct gpu_context *context, struct ks_buffer *buffer
                              "clEnqueueReadBuffer", message);
 }
 
-/* A GPU's driver would copy the whole buffer to the host, and back. */
+/* Only a CPU's buffers are mapped. A GPU's driver would copy the whole buffer to the host, and
+ * back. */
 enum ks_status opencl_map(struct gpu_context *context, struct ks_buffer *buffer,
                           void (*use)(void *address, void *user), void *user,
                           struct ks_message *message)

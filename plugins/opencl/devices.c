@@ -13,7 +13,8 @@
 #define MOST_PLATFORMS 32
 #define MOST_DEVICES   256
 
-/* OpenCL has no query for it. NVIDIA's multiprocessors hold 1024 to 2048, AMD's units 2048 or more. */
+/* The work-items that a compute unit holds, for which OpenCL has no query. NVIDIA's multiprocessors
+ * hold 1024 to 2048, and AMD's units 2048 or more. */
 #define RESIDENT_ITEMS 2048
 
 /* ROCm compiles a kernel for groups of at most this size, unless it has reqd_work_group_size. */
@@ -48,7 +49,8 @@ static void device_text(cl_device_id device, cl_device_info property, char *text
     }
 }
 
-/* Oclgrind claims every type; as a GPU it checks the kernels that have barriers. */
+/* Oclgrind claims every type. It is taken for a GPU, so that it checks the kernels that have
+ * barriers. */
 static enum ks_device_kind device_kind(cl_device_id device)
 {
     const uint64_t type = device_number(device, CL_DEVICE_TYPE);
@@ -59,7 +61,8 @@ static enum ks_device_kind device_kind(cl_device_id device)
     return type & CL_DEVICE_TYPE_CPU ? KS_DEVICE_CPU : KS_DEVICE_OTHER;
 }
 
-/* So that plain `opencl` means a GPU where there is one, whichever driver the loader finds first. */
+/* GPUs go first, so that plain `opencl` means a GPU where there is one, whichever driver the loader
+ * finds first. */
 static void move_gpus_first(struct device_list *list)
 {
     uint32_t gpus = 0;
@@ -178,7 +181,8 @@ enum ks_status opencl_describe_device(uint32_t index, struct ks_device_info *inf
     info->memory_bytes = device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
     info->largest_buffer_bytes = device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
 
-    /* GPU drivers give the size of a first-level cache here, with which `cold` would not be cold. */
+    /* Only a CPU's figure is used. GPU drivers give the size of a first-level cache here, which is
+     * too small to make `cache = cold` cold. */
     if (info->kind == KS_DEVICE_CPU) {
         info->cache_bytes = device_number(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
     }

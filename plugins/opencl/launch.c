@@ -92,8 +92,9 @@ static enum ks_status submit_held_back(struct gpu_context *context, cl_event *ev
     return launch != NULL ? submit(context, launch, event, message) : KS_OK;
 }
 
-/* An event costs a GPU about as much as a launch, so a timed batch has only two: on its first launch
- * and on its last. Which is the last shows only at stop_timer, so each waits for the next. */
+/* An event costs a GPU about as much as a launch, so a timed batch has only two: on its first
+ * launch and on its last. The last is known only at stop_timer, so each launch is held back until
+ * the next one comes. */
 static enum ks_status enqueue(struct gpu_context *context, void *state, struct ks_message *message)
 {
     if (!context->is_timing) {

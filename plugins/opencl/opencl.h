@@ -65,7 +65,8 @@ enum ks_status opencl_compile_source(struct gpu_context *context,
 void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
                             struct gpu_module *module, const struct gpu_source_call *call);
 
-/* launch.c. `source` is NULL but for a kernel file, whose log then takes the compiler's. */
+/* launch.c. `source` is NULL except for a kernel file, and then the compiler's output goes to its
+ * log. */
 enum ks_status opencl_build(struct gpu_context *context, const char *text, const char *options,
                             const struct ks_source_request *source, struct gpu_module **module,
                             struct ks_message *message);

@@ -19,7 +19,7 @@ enum ks_status opencl_compile_source(struct gpu_context *context,
     for (size_t index = 0; index < source->flag_count; index++) {
         const char *flag = source->flags[index];
 
-        /* A flag has a space only where a folder has. */
+        /* A space in a flag can only be part of a folder's name, which is then quoted. */
         (void)fprintf(text, strchr(flag, ' ') != NULL ? " %.2s \"%s\"" : " %.2s%s", flag,
                       flag + strnlen(flag, 2));
     }
@@ -62,7 +62,7 @@ static bool type_fits(const char *name, const struct ks_argument *argument)
            (given.bytes == 2 || (wanted.kind == 'f') == (given.kind == 'f'));
 }
 
-/* A driver that keeps no information about parameters is believed. */
+/* If the driver keeps no information about parameters, every argument is taken to fit. */
 static bool fits(cl_kernel kernel, cl_uint index, const struct ks_argument *argument,
                  char type[128])
 {

@@ -23,9 +23,9 @@ struct ks_device {
     uint64_t launches; /* of this case */
     double timer_start;
     unsigned batches;
-    uint64_t writes;           /* long ones */
+    uint64_t writes;           /* counts only long writes */
     bool is_written;           /* since the last launch */
-    struct ks_kernel *put_off; /* by `lazy`, until the next read */
+    struct ks_kernel *put_off; /* what the fault `lazy` delays until the next read */
 };
 
 struct ks_kernel {
@@ -34,7 +34,7 @@ struct ks_kernel {
     uint64_t buffer_bytes[MOST_BUFFERS];
     uint64_t buffer_count;
     uint64_t element_bytes;
-    bool builds_tables; /* or might: `last` spares i64, since a spoilt table is a crash */
+    bool builds_tables; /* or might; the fault `last` then spares i64, as a bad table crashes */
 };
 
 static bool in_environment(const char *word)

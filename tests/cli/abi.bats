@@ -3,6 +3,7 @@
 # Nothing in tests/frozen/ is ever edited to make these pass.
 
 load common
+load markdown
 
 FROZEN=$SOURCE/tests/frozen
 
@@ -45,13 +46,13 @@ workloads() {
     runner list workloads | sed -n 's/^\([a-z0-9_]*\): .*/\1/p'
 }
 
-@test "abi: the header's catalogue and docs/kernels.md say what the workloads request" {
+@test "abi: the header's catalogue and docs/backends.md say what the workloads request" {
     for workload in $(workloads); do
         runner check "$BUILD/tests/backends/recorder.so" --workload "$workload" --set elements=300 \
             -q >/dev/null 2>"$workload.requests" || (($? == 3))
     done
     python3 "$BATS_TEST_DIRNAME/catalogue.py" "$SOURCE/include/ksweep/backend.h" ./*.requests >rows
-    grep '^| `[a-z0-9_]*(' "$SOURCE/docs/kernels.md" | diff - rows
+    grep '^| `[a-z0-9_]*(' "$SOURCE/docs/backends.md" | diff - rows
 }
 
 @test "abi: no entry of version 1's catalogue has changed, but for optional parameters" {
@@ -65,7 +66,7 @@ workloads() {
 
 @test "abi: the workload in the docs compiles" {
     # shellcheck disable=SC2016 # Markdown's fences
-    sed -n '/^```c$/,/^```$/{/^```/!p}' "$SOURCE/docs/adding-a-workload.md" >workload.c
+    blocks c "$SOURCE/docs/adding-a-workload.md" >workload.c
     cc -c -Wall -Wextra -Werror -I"$SOURCE" -I"$SOURCE/include" workload.c
     contains "$(nm workload.o)" ks_copy_sum
 }

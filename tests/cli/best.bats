@@ -18,7 +18,7 @@ write_search() {
     fastest      10 us A=2 Mode=col (of 5)
     tie          +1.2% A=3 Mode=row
     unsure       +7.6% A=4 Mode=row
-    and 2 more slower
+    and 2 more that are slower
     the fastest reaches 0.102 GB/s; 3.50x the speed of the default (35 us)
     3 of 8 were not ok: 1 wrong, 2 crashed'
     runner report run.csv -o page.html

@@ -24,7 +24,7 @@ fake_sanitizer() {
     PATH=$PWD/bin:$PATH
 }
 
-# outdate LIBRARY...: puts a version of each that has no symbols in node/.
+# outdate LIBRARY...: puts an empty library of each name in node/, to imitate a version that is too old.
 outdate() {
     local library
     mkdir -p node

@@ -1,5 +1,5 @@
 """catalogue.py HEADER WORKLOAD.requests...: holds the header's catalogue against the requests that
-tests/backends/recorder.c saw, and prints the rows of the table in docs/kernels.md."""
+tests/backends/recorder.c saw, and prints the rows of the table in docs/backends.md."""
 
 import re
 import sys

@@ -16,20 +16,32 @@ need_backend() {
     [[ -e $BUILD/backends/$1.so ]] || skip "$1 is not built"
 }
 
-# need_isa NAME: skips the test where cpu-omp declines that instruction set. A failure is no skip.
+# need_isa NAME: skips the test where cpu-omp declines that instruction set. Any other failure does not skip
+# it.
 need_isa() {
     local status=0
     brief --set backend=cpu-omp --set workload=copy --set elements=1 --set "cpu-omp.isa=$1" || status=$?
     ((status != 3)) || skip "this CPU has no $1"
 }
 
-# slow: for a test that `make check` has no time for.
-slow() {
-    [[ -n ${KS_SLOW:-} ]] || skip 'it is slow; set KS_SLOW=1, as .ci/run does'
+# wants_slow_tests: succeeds if KS_SLOW is set. A test asks this before it adds its slowest cases.
+wants_slow_tests() {
+    [[ -n ${KS_SLOW:-} ]]
 }
 
-# share_cores: for long checks, whose teams outnumber the cores. A spinning thread would hold up the one
-# that it waits for, and test files that run at once would all pin their first thread to one core.
+# slow: skips the test unless KS_SLOW is set. It marks a test that a plain `make check` has no time for.
+slow() {
+    wants_slow_tests || skip 'it is slow; set KS_SLOW=1, as .ci/run does'
+}
+
+# all_if_slow DTYPES: prints that sample of the dtypes, or `all` if KS_SLOW is set.
+all_if_slow() {
+    if wants_slow_tests; then echo all; else echo "$1"; fi
+}
+
+# share_cores: makes threads sleep while they wait, and leaves them unpinned. Long checks call it, because
+# their teams outnumber the cores. A spinning thread would hold up the one that it waits for, and test files
+# that run at once would all pin their first thread to one core.
 share_cores() {
     export OMP_WAIT_POLICY=passive OMP_PROC_BIND=false
 }
@@ -39,7 +51,8 @@ need_program() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
-# cells FILE COLUMN...: those cells of each row of a plain CSV, separated by |. An independent reader.
+# cells FILE COLUMN...: prints those cells of each row of a plain CSV, separated by |. It reads with Python,
+# so that it shares no code with the runner.
 cells() {
     python3 -c '
 import csv, sys

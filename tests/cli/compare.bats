@@ -342,7 +342,7 @@ auto|flat||missing'
     run -1 runner compare run.csv --by device -o out.csv
     equal "$(column new old_us verdict)" \
         'A (node1:0)|10|same B (node1:0)|10|slower A (node1:1)|10|same C (node2:0)|10|faster'
-    contains "$output" '1 left out: no partner differs in device alone.'
+    contains "$output" '1 left out: no other case differs from them only in device.'
 
     run -0 runner compare run.csv --by device --baseline b -o out.csv
     equal "$(column old speedup)" 'B (node1:0)|4 B (node1:0)|3.92157 B (node1:0)|10'

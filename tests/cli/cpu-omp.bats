@@ -17,21 +17,25 @@ choices() {
     cells rows.csv status message | sed 's/ ([0-9]* on slower cores)//'
 }
 
-# verify_short ARGS...: every dtype, without the longest of the usual sizes, which takes most of the time.
-verify_short() {
-    verify "${STREAMING[@]}" --set elements=1,2,7,63,64,65,1023,1025,4097,65537 "$@"
-    verify --workload stencil2d --set shape=1x1,1x67,67x1,7x9,8x8,16x64,17x33,65x129,3x4099,43x1031 "$@"
+# verify_every_dtype ARGS...: the longest of the usual sizes takes most of the time, so it needs KS_SLOW.
+verify_every_dtype() {
+    if wants_slow_tests; then
+        verify "${STREAMING[@]}" --workload stencil2d "$@"
+    else
+        verify "${STREAMING[@]}" --set elements=1,2,7,63,64,65,1023,1025,4097,65537 "$@"
+        verify --workload stencil2d --set shape=1x1,1x67,67x1,7x9,8x8,16x64,17x33,65x129,3x4099,43x1031 "$@"
+    fi
 }
 
-# verify_isa NAME: both kinds of store, alone and in a team that divides nothing evenly.
+# verify_isa NAME: verifies both kinds of store, on one thread and in teams that get uneven shares.
 verify_isa() {
     need_isa "$1"
     local stores=streaming
     [[ $(uname -m) == x86_64 ]] || stores=cached
 
     share_cores
-    verify_short --set "cpu-omp.isa=$1" --set cpu-omp.stores=cached --set cpu-omp.threads=1
-    verify_short --set "cpu-omp.isa=$1" --set "cpu-omp.stores=$stores" --set cpu-omp.threads=3
+    verify_every_dtype --set "cpu-omp.isa=$1" --set cpu-omp.stores=cached --set cpu-omp.threads=1
+    verify_every_dtype --set "cpu-omp.isa=$1" --set "cpu-omp.stores=$stores" --set cpu-omp.threads=3
     verify "${STREAMING[@]}" --workload stencil2d --set "cpu-omp.isa=$1" --set dtype=f32 \
         --set "cpu-omp.stores=$stores" --set cpu-omp.threads=3
     verify --workload stencil2d --set "cpu-omp.isa=$1" --set "cpu-omp.stores=$stores" \
@@ -101,7 +105,7 @@ verify_isa() {
     contains "$(choices --set size=8MiB)" 'huge pages'
     contains "$(choices --set size=16KiB --set cpu-omp.pages=huge)" 'huge pages'
 
-    # PR_SET_THP_DISABLE: it asks in vain.
+    # With PR_SET_THP_DISABLE, the backend asks for huge pages but gets none.
     python3 -c 'import ctypes, os, sys; ctypes.CDLL(None).prctl(41, 1, 0, 0, 0); os.execvp("runner", sys.argv)' \
         -q -o out.csv --set backend=cpu-omp --set workload=copy --set size=8MiB --set repeat=1 --set cpu-omp.pages=huge
     contains "$(column message)" ', small pages'

@@ -7,7 +7,7 @@ load gpu
     slow
     compile_with_nvrtc --set container=array --set elements=4096
 
-    # One program of each kernel file, which the first line names.
+    # The sample has one program from each kernel file. A program's first line names its file.
     local sample
     mapfile -t sample < <(awk 'FNR == 1 && !seen[$0]++ { print FILENAME }' sources/*.cu)
     ((${#sample[@]} >= 5))
@@ -56,7 +56,7 @@ load gpu
     rm stand-in/libnvrtc.*
     loader=$(ldd "$BUILD/runner" | awk '$1 ~ /^\/.*ld-/ { print $1 }')
 
-    # The stand-in's driver cannot run a real cubin, so being handed one is as far as this gets.
+    # The stand-in's driver cannot run a real cubin, so the test only checks that the driver is handed one.
     LD_LIBRARY_PATH=$PWD/stand-in run -1 "$loader" --inhibit-cache "$BUILD/runner" check \
         "$BUILD/backends/cuda.so" --in-process --workload fill --set dtype=f32 --set elements=1 \
         --set container=array

@@ -32,7 +32,8 @@ use_nvml_stand_in() {
     use_stand_in
     KS_STAND_IN_KERNEL_NS=1000 fill --set workload=repeated_fill --set times=3000 --set repeat=30
 
-    # A host that is held up for milliseconds lets a stretch start early.
+    # If the host is held up for milliseconds, a stretch of launches starts early, so the upper bound is
+    # wide.
     holds '2990 < min_us < 6000'
 }
 
@@ -75,7 +76,7 @@ use_nvml_stand_in() {
         holds "'throttled' in warnings and '${reason#* }' in message and repeats == 3000"
     done
 
-    # An idle GPU, and clocks that its owner has set.
+    # These two reasons are not throttling: the GPU is idle, and its owner has set its clocks.
     KS_STAND_IN_REASONS=0x3 fill
     holds '"throttled" not in warnings'
 }

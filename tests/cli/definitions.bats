@@ -3,7 +3,7 @@
 
 load common
 
-# agrees ROWS ARGUMENT...
+# agrees ROWS ARGUMENT...: definitions.py accepts the dumps of a run, and has checked that many rows.
 agrees() {
     brief --set backend=cpu-omp --set dtype=all --dump dump "${@:2}"
     equal "$(python3 "$BATS_TEST_DIRNAME/definitions.py" out.csv dump)" "$1"
@@ -35,7 +35,7 @@ agrees() {
     for place in chain/y chain/z increments/x repeated_fill/y autodiff/grad autodiff/b autodiff/loss; do
         agrees 1 --set "workload=${place%/*}" --set dtype=f32 --set elements=65
         truncate -s -4 "dump/1/${place#*/}.out.npy"
-        printf '\x00\x00\x00\x3f' >>"dump/1/${place#*/}.out.npy" # 0.5, among whole numbers
+        printf '\x00\x00\x00\x3f' >>"dump/1/${place#*/}.out.npy" # 0.5, where every right value is whole
         run -1 python3 "$BATS_TEST_DIRNAME/definitions.py" out.csv dump
         contains "$output" "workload=${place%/*}"
     done

@@ -188,7 +188,7 @@ repeated_fill = fill
 
 
 def autodiff(case):
-    """Every step of every pass, where the reference has only their outcome."""
+    """Works out every step of every pass, whereas the reference computes only their outcome."""
     a, b = case.flat("a.in"), case.flat("b.in")
     assert a != b and sum(a) not in (0, sum(a[:-1])), "a loss that misses elements would pass"
     for _ in range(int(case.row["times"])):

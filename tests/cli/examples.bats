@@ -19,7 +19,7 @@ verifies() {
     holds "status == 'ok' and workload == '$2' and verified in ('exact', 'tolerance')"
 }
 
-# Each has a single element, less than a tile, and several tiles of which the last is partial.
+# Each list has a single element, a size below one tile, and one of several tiles whose last is partial.
 TRANSPOSE=shape=1x1,3x70,131x67
 CONVOLUTION=shape=1x1,70x3,67x131
 MATMUL=shape=1x1x1,5x70x3,131x261x19,7x9x300

@@ -205,7 +205,7 @@ workload=stencil2d dtype=i64 size=1024 mode=scatter'
 @test "--set warns once where it replaces a section's extent of another kind" {
     run -0 runner "$SOURCE/configs/stream.ini" -n --set backend=cpu-omp --set size=256MiB
     equal "$(grep warning <<<"$output")" "runner: warning: $SOURCE/configs/stream.ini:13: --set size replaces \
-'elements' in [launch latency], whose rows keep that name; --section chooses the sections to run"
+'elements' in [launch latency], whose rows still carry the section's name; use --section to leave it out"
     grep -q 'launch latency.*workload=fill.*size=268435456' <<<"$output"
 
     run -0 runner "$SOURCE/configs/stream.ini" -n --set backend=cpu-omp --set size=256MiB --section stream

@@ -29,7 +29,7 @@ start_hanging() {
     run -1 faulty 'none, idle, last' --set "workload=$(every_workload)" --set elements=4096
     holds 'status == ("ok" if faulty_fault == "none" or workload == "transfer" else "wrong")'
 
-    # A transfer launches nothing.
+    # A transfer launches no kernel, so it needs a fault in the write itself.
     run -1 faulty short_write --set workload=transfer --set elements=4096
     holds 'status == "wrong" and message.startswith("y[4095]")'
 }

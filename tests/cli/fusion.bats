@@ -38,11 +38,13 @@ autodiff|fused|ok|2|16000"
 }
 
 @test "fusion: the kernels have no races" {
-    check_under_oclgrind gpu "${TASKS[@]}" --set dtype=f64,i32 --set elements=1,5003 --set times=2
+    check_under_oclgrind gpu "${TASKS[@]}" --set "dtype=$(all_if_slow f64,i32)" --set elements=1,5003 \
+        --set times=2
 }
 
 @test "fusion: cuda verifies on the stand-in" {
-    check_on_stand_in "${TASKS[@]}" --set dtype=f32,i64 --set elements=1,7,100003 --set times=2
+    check_on_stand_in "${TASKS[@]}" --set "dtype=$(all_if_slow f32,i64)" --set elements=1,7,100003 \
+        --set times=2
 }
 
 @test "fusion: the CUDA kernels spill nothing, and load 128 bits at a time" {

@@ -61,7 +61,7 @@ need_budgets() {
     local scatter
     scatter=$(grep -l 'entry scatter' nvrtc/*.txt)
 
-    # Sixteen keys of eight bits.
+    # Sixteen keys with eight bits each make 128 votes.
     equal "$(grep -c 'vote.sync.ballot.*@!set not' "$scatter")" 128
     equal "$(grep -c 'vote.sync' "$scatter")" 128
 }

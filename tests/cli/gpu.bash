@@ -1,8 +1,8 @@
 # Checks of the kernels in plugins/gpu/, loaded after common. ARGS go to `runner check`, as in
 # `check_on_opencl gpu --workload 'sort*' --set dtype=u32`. Each skips where its tools are absent.
 #
-# A program is compiled for each dtype and parameter, and with `container = field` for each size too:
-# about 0.3 s on PoCL, and 0.1 s for the others.
+# A program is compiled for each dtype and parameter, and with `container = field` for each size too. Each
+# takes about 0.3 s on PoCL, and 0.1 s with the other compilers.
 
 # shellcheck disable=SC2034 # for the test files
 STREAMING=(--workload fill --workload copy --workload scale --workload saxpy --workload reduce)

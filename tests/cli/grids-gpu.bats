@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# fill2d and the sparse workloads on opencl and cuda. A program is compiled for each dtype and leaf,
-# so each test takes a different part of them.
+# fill2d and the sparse workloads on opencl and cuda. A program is compiled for each dtype and leaf, so each
+# test takes a different sample of the dtypes and leaves.
 load common
 load gpu
 
@@ -36,9 +36,9 @@ need_activation_test() {
 
 @test "grids: cuda verifies on the stand-in" {
     check_on_stand_in --workload sparse_stencil_reduce --workload deep_hierarchy --workload multires \
-        --set dtype=f32 --set elements=7,20011 --set levels=1,8 --set active=100,1
-    check_on_stand_in --workload sparse_saxpy --workload fill2d --set dtype=f32 --set shape=97x131 \
-        --set block=8
+        --set "dtype=$(all_if_slow f32)" --set elements=7,20011 --set levels=1,8 --set active=100,1
+    check_on_stand_in --workload sparse_saxpy --workload fill2d --set "dtype=$(all_if_slow f32)" \
+        --set shape=97x131 --set block=8
 }
 
 @test "grids: the CUDA kernels spill nothing" {

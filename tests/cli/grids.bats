@@ -26,7 +26,7 @@ deep_hierarchy|fused|ok|9|24576
 multires|eager|ok|27|43008
 multires|fused|ok|20|22528"
 
-    # The active blocks are the first and, with 8x8 of its cells, the last.
+    # Two blocks are active: the first, and the last, which has only 8x8 cells inside the grid.
     measure --set backend=cpu-omp --set workload=sparse_saxpy --set schedule=eager,fused \
         --set shape=40x104
     equal "$(cells rows.csv status launches bytes_moved | xargs)" "ok|15|87040 ok|3|8704"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 
 def holdings(supervisor):
-    """The least of several looks, so that the case in hand does not count."""
+    """Takes the least of several readings, so that what the current case holds does not count."""
     (worker,) = Path(f"/proc/{supervisor}/task/{supervisor}/children").read_text().split()
     folder = Path("/proc") / worker
     looks = []

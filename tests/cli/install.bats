@@ -2,6 +2,7 @@
 # `make install` into a DESTDIR that is then moved, and what a user does with the installed files.
 
 load common
+load markdown
 
 in_build() {
     MAKEFLAGS='' make -s -C "$BUILD" "$@" >/dev/null
@@ -26,11 +27,6 @@ setup() {
     docs=$(pkg-config --variable=docdir ksweep)
 }
 
-# blocks LANGUAGE FILE.md: its fenced code in that language.
-blocks() {
-    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$2"
-}
-
 @test "install: the moved runner finds its own backends, and runs stencil.ini with the trees gone" {
     unshare --map-root-user --mount true || skip "no mount namespace can hide the source tree"
     [[ $ROOT != "$SOURCE"/* && $ROOT != "$BUILD"/* ]] || skip "TMPDIR lies in the source tree"
@@ -52,14 +48,11 @@ blocks() {
         "$(cd "$BUILD/backends" && printf "$backends/%s\n" *.so)"
 }
 
-@test "install: every config, page and example is there, and the pages' links to one another hold" {
+@test "install: every config, page and example is there" {
     diff -r "$SOURCE/configs" "$configs"
     diff -r "$SOURCE/docs" "$docs/docs"
     diff -r -x '*.so' -x results "$SOURCE/examples" "$docs/examples"
     [[ -x $docs/examples/slurm/split-sweep.sh ]]
-
-    cd "$docs/docs"
-    grep -ohE '\]\([a-z0-9/_-]+\.(md|svg)' ./*.md | cut -c 3- | sort -u | xargs ls >/dev/null
 }
 
 @test "install: the example backend builds with the cc line in its comment, conforms, and runs" {
@@ -76,7 +69,7 @@ blocks() {
         '3 cpu-omp| 3 example|1 3 example|2'
 }
 
-@test "install: the tutorial leads from an empty file to a row beside cpu-omp" {
+@test "install: the page on backends leads from an empty file to a row beside cpu-omp" {
     blocks c "$docs/docs/backends.md" >mine.c
     blocks sh "$docs/docs/backends.md" >steps
     run -0 bash -e steps

@@ -22,7 +22,7 @@ wrong_results_are_caught() {
 crashes_and_hangs_are_survived() {
     use_backend "$1"
     write_twice
-    brief twice.kernel --set "backend=$1" # what can be compiled ahead is, outside the short timeout
+    brief twice.kernel --set "backend=$1" # compiles what it can now, outside the short timeout
     ASAN_OPTIONS=${ASAN_OPTIONS:-}:handle_segv=0 run -1 brief twice.kernel --set "backend=$1" --set FAULT=CRASH,NONE
     equal "$(column status)" 'crashed ok'
 
@@ -77,7 +77,7 @@ arguments_are_checked() {
     sed -i 's/^__global__ void twice(KS_T/__constant__ KS_T x[1000];\ntemplate <typename T> __global__ void twice(T/' twice.cu
     sed -i 's/^group .*/&\nfunction = twice<KS_T>\nsymbols = x/; s/f32, f64, i32/f32, f64/' twice.kernel
 
-    # The stand-in's driver cannot run a real cubin, so being handed one is as far as this gets.
+    # The stand-in's driver cannot run a real cubin, so the test only checks that the driver is handed one.
     run -1 brief twice.kernel --set backend=cuda --set dtype=all
     holds '"loading a kernel: an invalid image" in message'
 
@@ -291,5 +291,5 @@ arguments_are_checked() {
     write_c "$EACH y[i] = x[i]; FILE *file = fopen(\"k.c\", \"a\"); fputs(\" \", file); fclose(file);" "$EACH y[i] = x[i];"
     run -1 on_cpu k.kernel --set elements=5,6
     equal "$(column status)" 'ok error'
-    contains "$(column message)" 'has changed since this run began'
+    contains "$(column message)" 'has changed since this sweep began'
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# No folder reaches against the flow of docs/architecture.md.
+# No folder reaches against the flow of docs/architecture.md, and no files call each other in a circle.
 load common
 
 # used_by FOLDER: the folders whose headers it includes, core's by their own names.
@@ -21,4 +21,66 @@ used_by() {
     equal "$(used_by plugins)" ''
     equal "$(used_by native)" ''
     equal "$(used_by system)" ''
+}
+
+# named_in_core NAMES: `FILE "STRING"` for each string of core/ that uses one of NAMES (a|b|c) as a key:
+# alone but for punctuation and printf's conversions, or before an equals sign. Sentences do not count.
+named_in_core() {
+    local filler='(%[-.*0-9]*[a-z]+|\\.|[^"a-z_])*+'
+    (cd "$SOURCE" && grep -roP --include='*.[ch]' "'(\\\\.|[^'\\\\])'|\"(\\\\.|[^\"\\\\])*\"" core) |
+        grep -iP "^[^:]*:\"($filler($1)$filler\"$|(.*\W)?($1) ?=)" | sed 's/:/ /' | LC_ALL=C sort -u
+}
+
+@test "layers: no file of core knows a workload's parameter by name" {
+    names=$(runner list workloads | awk '/^ / && $1 !~ /^(dtype|size|elements|shape)$/ { print $1 }' |
+        sort -u | paste -sd '|')
+    contains "|$names|" '|passes|'
+
+    # These mean the memory of a machine, and not the parameter of `transfer`.
+    equal "$(named_in_core "$names")" 'core/cli/list.c "memory"
+core/machine/hierarchy.c "memory"
+core/machine/record.c "memory"
+core/results/series.h "memory"'
+}
+
+# made EXPRESSION: its value in the build's Makefile, which knows what is linked and what is left over.
+made() {
+    MAKEFLAGS='' make -s -C "$BUILD" -o Makefile --eval "made: ; @echo $1" made
+}
+
+# objects_of FILE: the object files of a program or an archive, and of the archives that it links.
+objects_of() {
+    local name=${1//[^[:alnum:]]/_} file
+    for file in $(made "\$(${name}_OBJECTS) \$(${name}_LDADD)"); do
+        case $file in
+        *.o) echo "$file" ;;
+        *.a) objects_of "$file" ;;
+        esac
+    done
+}
+
+# uses OBJECT...: `USER DEFINER` for each pair of them where one needs a function or data of the other.
+uses() {
+    (cd "$BUILD" && nm -APg "$@") | awk '
+        { sub(/:$/, "", $1) }
+        $3 == "U" { needs[$1, $2]; next }
+        { definer[$2] = $1 }
+        END {
+            for (need in needs) {
+                split(need, part, SUBSEP)
+                if (part[2] in definer) print part[1], definer[part[2]]
+            }
+        }'
+}
+
+@test "layers: the files of the runner and of each backend call one way" {
+    programs=$(made "\$(bin_PROGRAMS) \$(backend_PROGRAMS)")
+    contains "$programs" backends/cpu-omp.so
+
+    for program in $programs; do
+        mapfile -t objects < <(objects_of "$program")
+        uses "${objects[@]}" >pairs
+        grep -q '/lib[a-z0-9]*_a-' pairs # the archives were found
+        tsort pairs >/dev/null # fails, and names the files, if they form a circle
+    done
 }

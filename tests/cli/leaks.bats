@@ -4,7 +4,7 @@ load common
 load gpu
 load kernels
 
-# stays_level ARGUMENT...: a leak of one descriptor, mapping or half a KiB a case would show.
+# stays_level ARGUMENT...: fails if each case leaks a descriptor, a mapping or half a KiB.
 stays_level() {
     local descriptors mappings kib
     slow
@@ -22,7 +22,6 @@ stays_level() {
 }
 
 @test "leaks: opencl" {
-    export POCL_DEVICES=basic # on cases this small, PoCL's threads take three times the work
     need_opencl
     stays_level --set backend=opencl --set workload=copy_if --set dtype=u32 \
         --set 'percent=1..80 +1' --set 'elements=101..230 +1'

@@ -13,7 +13,7 @@ survey() {
         --set warmup=0 "$@"
 }
 
-# on LINE...: made-up rows on a machine of RECORD, into made.csv.
+# on LINE...: writes made-up rows into made.csv, with $RECORD as their machine.
 on() {
     results made.csv "${@/#/machine=\'$RECORD\' }"
 }
@@ -154,6 +154,19 @@ card() {
 
     on 'experiment=latency workload=chase '{'size=4096 latency_ns=1','size=65536 latency_ns=4','size=8388608 latency_ns=12'}
     [[ $(card) == *"4 ns"* && $(card) != *"is reported"* ]]
+}
+
+@test "card: it says where the sweep's own yardstick contradicts a peak" {
+    on 'workload=fma flops=210000 times=1 peak_gflop_per_s=449' \
+        'workload=fma dtype=f64 flops=200000 times=1 peak_gflop_per_s=224'
+    contains "$(card)" "peak 210 GFLOP/s in f32; 200 GFLOP/s in f64"
+    contains "$(card)" "The peak in f32 is too low: the same sweep also measured 449 GFLOP/s."
+    [[ $(card) != *"in f64 is too low"* ]]
+
+    # A slow row that the card does not show is no reason for doubt.
+    on 'workload=fma peak_gflop_per_s=449 times=1 '{'size=1024 flops=210000','size=2048 flops=440000'}
+    contains "$(card)" "peak 440 GFLOP/s in f32"
+    [[ $(card) != *"too low"* ]]
 }
 
 @test "card: a damaged or hostile record leaves the report sound" {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# What is in a sample, how many there are, and what the figures of a row mean. Noise only ever makes
-# a run longer, so a time is bounded by the fastest sample, and widely.
+# What is in a sample, how many there are, and what the figures of a row mean. Noise only ever makes a run
+# longer, so the tests put their bounds on the fastest sample, and keep them wide.
 
 # shellcheck disable=SC2154 # `run --separate-stderr` sets stderr
 load common
@@ -88,7 +88,7 @@ load common
 }
 
 @test "2^31 + 1 bytes are copied and counted right; 2^62 elements are refused" {
-    [[ -z ${ASAN_OPTIONS:-} ]] || skip 'it takes minutes under a sanitizer'
+    [[ -z ${ASAN_OPTIONS:-} ]] || slow # a sanitizer makes it several times slower
     share_cores
     run brief --set backend=cpu-omp --set workload=copy --set dtype=u8 --set elements=2147483649
     [[ $(column message) != *'of host memory'* ]] || skip 'it needs 8 GiB of memory'

@@ -5,7 +5,7 @@ load gpu
 
 export XDG_CACHE_HOME=$BATS_FILE_TMPDIR/cache
 
-# everything: the files below this folder.
+# everything: lists every file below the current folder.
 everything() {
     find . ! -type d -printf '%P\n' | LC_ALL=C sort | paste -sd ' '
 }

@@ -13,8 +13,9 @@ load gpu
 }
 
 @test "oclgrind: CPU tuning" {
-    check_under_oclgrind cpu "${STREAMING[@]}" --set container=array --set dtype=f64 --set elements=1,1025
-    check_under_oclgrind cpu --workload stencil2d --set container=array --set dtype=f64 \
+    check_under_oclgrind cpu "${STREAMING[@]}" --set container=array --set "dtype=$(all_if_slow f64)" \
+        --set elements=1,1025
+    check_under_oclgrind cpu --workload stencil2d --set container=array --set "dtype=$(all_if_slow f64)" \
         --set shape=7x9,9x24,17x259
 }
 

@@ -8,6 +8,11 @@ load gpu
     check_on_opencl cpu --workload reduce --set container=array --set method=atomic --set dtype=f32,i64
 }
 
+@test "opencl, CPU tuning: atomic reductions verify in every dtype" {
+    slow
+    check_on_opencl cpu --workload reduce --set container=array --set method=atomic
+}
+
 @test "opencl, CPU tuning: stencil2d verifies" {
     check_on_opencl cpu --workload stencil2d --set container=array
 }
@@ -16,6 +21,12 @@ load gpu
     check_on_opencl cpu --workload saxpy --workload reduce --workload stencil2d --set container=field \
         --set dtype=i64 --set op=add --set method=tree --set mode=gather --set block_local=no \
         --set elements=1030
+}
+
+@test "opencl, CPU tuning: fields verify with every method and mode" {
+    slow
+    check_on_opencl cpu --workload reduce --workload stencil2d --set container=field --set dtype=i64 \
+        --set op=add --set block_local=no --set elements=1030
 }
 
 @test "opencl, CPU tuning: streaming stores verify" {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# No row is counted twice, or pooled with rows of another kind, in silence.
+# No row is counted twice, or pooled with rows of another kind, without a warning.
 # shellcheck disable=SC2154 # `run --separate-stderr` sets stderr
 load common
 load results
@@ -13,7 +13,8 @@ import json, sys
 print(*("%g/%s" % (item["median_us"], item["device"]) for item in json.load(sys.stdin)))'
 }
 
-# resave FILE FORMAT: as a spreadsheet would save it, with its own dates and that format of numbers.
+# resave FILE FORMAT: prints the file as a spreadsheet would save it, with other dates and with its numbers
+# in that format.
 resave() {
     python3 -c '
 import csv, sys
@@ -31,7 +32,7 @@ doubts() {
     { runner merge "$@" -o all.csv --force >/dev/null || echo failed; } 2>&1 | sed 's/^runner: warning: //'
 }
 
-# shards FIRST SECOND: the warnings for two shards with these terms.
+# shards FIRST SECOND: prints the warnings from merging two shards, whose cases have these extra words.
 shards() {
     results 1.csv "size=1 shard='1 of 2' $1"
     results 2.csv "size=2 shard='2 of 2' $2"

@@ -24,7 +24,8 @@ around() {
     done
 }
 
-# hand_made 'DTYPE...' LONGEST OPTION VALUE...: equal keys, extremes, only the last kept and the like.
+# hand_made 'DTYPE...' LONGEST OPTION VALUE...: runs primitives_test, whose crafted inputs have equal keys,
+# extreme values, only the last element kept, and the like.
 hand_made() {
     [[ -x $BUILD/tests/unit/primitives_test ]] || skip "the unit tests are not built"
     KS_BUILD=$BUILD run -0 "$BUILD/tests/unit/primitives_test" cpu-omp "$@"
@@ -75,8 +76,8 @@ verify_isa() {
         --set "elements=$(around 12288 $((5 * 12288)) $((10 * 12288)))"
 }
 
-# With percent = 100 there are as many queries as elements. They go in batches of 64, and those in
-# order in stretches of 1024.
+# With percent = 100 there are as many queries as elements. Queries are answered in batches of 64, and
+# sorted queries in stretches of 1024.
 @test "primitives: bounds, around batches and stretches of queries" {
     verify 1 --workload '*_bounds' --set percent=100 --set "elements=$(around 64 1024 2048)"
     verify 3 --workload '*_bounds' --set percent=100 --set dtype=u8,f32,i64,f32x4 \

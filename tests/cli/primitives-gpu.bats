@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# The primitives of plugins/gpu/. Every dtype costs compilations, so each test takes other ones than
-# its neighbours and than tests/unit/primitives_test.c.
+# The primitives of plugins/gpu/. Every dtype costs compilations, so without KS_SLOW each test takes dtypes
+# that its neighbours and tests/unit/primitives_test.c leave out.
 load common
 load gpu
 
@@ -22,9 +22,24 @@ ONE_INPUT=(--set percent=37 --set pattern=random)
         --set opencl.work_group=37 --set elements=2500
 }
 
+# u8x4 is left out: `unique` on it compiles to 24-bit integers, which Oclgrind cannot run.
+@test "primitives: tuned for CPUs, with no race or bad access in the other dtypes" {
+    slow
+    check_under_oclgrind cpu "${PRIMITIVES[@]}" "${ONE_INPUT[@]}" --set elements=1,4200 \
+        --set dtype=u8,u32,i32,i64,f32,i32x2,f64x3,f32x4
+}
+
+# All ten dtypes would take minutes. Oclgrind also refuses f64x3 here: it reports a load of a pack that
+# spans several elements as an index past one element's three lanes.
+@test "primitives: tuned for GPUs, with no race or bad access in dtypes of 8 and 64 bits" {
+    slow
+    check_under_oclgrind gpu "${PRIMITIVES[@]}" "${ONE_INPUT[@]}" --set dtype=u8,i64 \
+        --set opencl.work_group=37 --set elements=2500
+}
+
 @test "primitives: with warps, on the stand-in" {
     check_on_stand_in "${PRIMITIVES[@]}" "${ONE_INPUT[@]}" --set cuda.library=none \
-        --set dtype=u8,f32,i32x2,f64x3,f32x4 --set elements=1,9001
+        --set "dtype=$(all_if_slow u8,f32,i32x2,f64x3,f32x4)" --set elements=1,9001
 }
 
 @test "primitives: with warps, on crafted inputs" {

@@ -94,7 +94,7 @@ PASSES=(--workload reduce --set 'passes=2,7' --set container=array --set 'elemen
     }
 
     eventually summary --set workload=saxpy --set size=64MiB
-    contains "$(cat summary.txt)" "bound by memory, and not by arithmetic"
+    contains "$(cat summary.txt)" "memory limits all these cases"
 
     eventually summary --set workload=fma --set elements=65536
     [[ $(cat summary.txt) =~ GFLOP/s.*of\ roof.*[0-9]+%\ arithmetic ]]

@@ -338,7 +338,8 @@ for svg in re.findall(r"(?s)<svg.*?</svg>", open("page.html").read()):
 @test "a search shows its course, how much each key matters, and a heat map of the top two" {
     need_program gnuplot
     local cases=() a b c
-    # The time is A x B, whatever C is. Slow ones come first, and before all a crash.
+    # The time is A x B, whatever C is. The search meets a crash first, then the slow configurations, and
+    # the fast ones last.
     for a in 1 4 16; do for b in 1 2; do for c in 1 2; do
         cases+=("source=aa best_of=A+B+C A=$a B=$b C=$c times=$((a * b)) search_s=$((100 - 2 * a * b + c))")
     done; done; done

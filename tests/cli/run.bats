@@ -45,8 +45,8 @@ small=(--set workload=copy --set backend=cpu-omp --set elements=1000 --set repea
     export KSWEEP_PLUGIN_PATH=$BUILD/tests/backends
     run -0 --separate-stderr runner run "${small[@]}" --set backend=cpu-omp,faulty
     [[ ${lines[1]} =~ dtype.*elements.*cpu-omp.*GB/s.*faulty.*GB/s ]]
-    # On a busy machine a copy is disturbed, and is then no yardstick.
-    [[ ${lines[2]} =~ f32.*1000.*100%.*100% ]] || contains "$output" 'of copy is empty where copy was disturbed'
+    # On a busy machine the run of copy may be disturbed, and then no percentage of it is given.
+    [[ ${lines[2]} =~ f32.*1000.*100%.*100% ]] || contains "$output" 'is empty where copy was disturbed'
     contains "$stderr" '1/2  workload=copy'
     equal "$(cells "${lines[-1]}" status | paste -sd ' ')" 'ok ok'
 
@@ -233,7 +233,7 @@ assert "0.25s" in row["settings"], row'
 
 @test "a terminal gets a progress bar, which is gone at the end" {
     need_program script
-    script -qec "runner run ${small[*]} --set elements=1,2 -o out.csv" log >/dev/null </dev/null
+    TERM=xterm script -qec "runner run ${small[*]} --set elements=1,2 -o out.csv" log >/dev/null </dev/null
     contains "$(<log)" $'\r[##########          ] 2/2, '
     contains "$(<log)" $'\r\e[K[copy]'
 }

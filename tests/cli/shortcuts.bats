@@ -13,7 +13,7 @@ SPIN='for (double end = omp_get_wtime() + 0.01; omp_get_wtime() < end;) {}'
         holds 'status == "ok" or faulty_fault != "none"'
     done
 
-    # Too small to outrun any memory.
+    # These cases are too small to seem faster than memory, so other checks must catch them.
     run -1 faulty lazy --set elements=10 --set workload=saxpy,scale,fill
     holds 'status == "wrong" and "when it was read" in message'
     run -1 faulty once --set elements=10 --set cache=hot,cold

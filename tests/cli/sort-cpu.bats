@@ -14,14 +14,16 @@ every_path() {
     local random=(--workload sort --set pattern=random)
     need_isa "$1"
 
-    # Every dtype and pattern: inserted, in one register of columns, and in several blocks.
+    # Every dtype and pattern, at lengths that are sorted by insertion, in one register of columns, and in
+    # several blocks.
     sorts "$1" 1,3 --workload sort --set distinct=any,3,40 --set elements=24,65,4099
 
-    # Around the most that one thread sorts without a partition.
+    # These lengths lie around the longest input that one thread sorts without a partition.
     sorts "$1" 1 "${random[@]}" --set distinct=any --set dtype=f32 --set elements=49153,65536,65537
     sorts "$1" 1 "${random[@]}" --set distinct=any --set dtype=f64 --set elements=32768,32769
 
-    # Keys that are compared, hashed, too many for a team's tally, and too many for any.
+    # These counts of distinct keys are tallied by comparison or by hashing, or are too many for a team's
+    # tally, or for any tally.
     sorts "$1" 1,2,64 "${random[@]}" --set distinct=1,8,17,2500,9000 --set dtype=f32,f64 \
         --set elements=70001
 }

@@ -4,13 +4,14 @@ load common
 load kernels
 load results
 
-# write_posix KERNEL_BODY: k.kernel, a copy that does that first.
+# write_posix KERNEL_BODY: writes k.kernel, which runs that C code and then copies x to y.
 write_posix() {
     write_c "$1 $EACH y[i] = x[i];" "$EACH y[i] = x[i];"
     sed -i '1i #include <locale.h>\n#include <signal.h>\n#include <unistd.h>' k.c
 }
 
-# A child that stays in the worker's process group, and one that leaves it. Both note their ids.
+# This forks one child that stays in the worker's process group, and one that leaves it. Their ids go into
+# the file `children`.
 FORK='for (int j = 0; j < 2; j++) { int child = fork(); if (child == 0) { if (j) setsid(); for (;;) pause(); }
     while (j && getsid(child) != child) {} FILE *f = fopen("children", "a"); fprintf(f, "%d\n", child); fclose(f); }'
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# stencil3d and pipeline on OpenCL. Each shape of work-group is a compilation, so there are few.
+# stencil3d and pipeline on OpenCL. Each shape of work-group is compiled separately, so the tests try few
+# shapes.
 load common
 load gpu
 

@@ -106,7 +106,8 @@ check_on_cpu() {
 @test "cpu-omp: stencil3d verifies" {
     check_on_cpu --workload stencil3d --set shape=1x1x1,1x2x61,7x5x9,17x8x34 --set cpu-omp.threads=2
 
-    # Several bands and slabs; a short last band; threads that split a band.
+    # These shapes give several bands and slabs, a short last band, and a band that is split between
+    # threads.
     check_on_cpu --workload stencil3d --set layout=right --set policy=auto --set dtype=f64 \
         --set shape=5x56x301,2x58x301,1x55x301,67x29x301,69x4x6 --set cpu-omp.threads=3
 }

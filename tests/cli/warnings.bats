@@ -10,7 +10,8 @@ first_cpu() {
     python3 -c 'import os; print(min(os.sched_getaffinity(0)))'
 }
 
-# timed_kernel EXPRESSION: k.kernel, whose run takes that many ms, by `age` in ms and by `call`.
+# timed_kernel EXPRESSION: writes k.kernel, whose run takes that many ms. The expression may use `age`, the
+# ms since the first call, and `call`, the number of this call.
 timed_kernel() {
     write_c "static double born; static long call; const double start = omp_get_wtime();
         born = call++ ? born : start; const double age = 1e3 * (start - born);
@@ -32,7 +33,7 @@ teardown() {
     holds 'pct_of_copy == "" and copy_gb_per_s == "" and "copy was disturbed" in message'
     grep -qE '^ +f32 .* ![~?]* [0-9.]+ [mu]s ' <<<"$output"
     contains "$output" '  ! disturbed: its threads waited for a CPU'
-    contains "$output" 'of copy is empty where copy was disturbed'
+    contains "$output" 'is empty where copy was disturbed'
     contains "$output" '2 rows: 2 ok; 2 with warnings (2 disturbed'
 }
 

@@ -258,7 +258,7 @@ All rows"
 @test "workbook: a build without the library says what it lacks" {
     local objects=() flags
     if has_library; then
-        # The same runner, with the stand-in before the real thing.
+        # Links the runner again with absent.c first, so that it replaces the real workbook code.
         # shellcheck disable=SC2016 # make's variables
         flags=$(MAKEFLAGS='' make -s -C "$BUILD" flags \
             --eval 'flags: ; @echo $(CC) $(CFLAGS) $(LDFLAGS) $(runner_OBJECTS) $(runner_LDADD) $(LIBS)')

@@ -8,7 +8,7 @@ struct stand_in_index {
     unsigned z;
 };
 
-/* Each program exports one, as `stand_in_program`. */
+/* Each program exports one of these, named `stand_in_program`. */
 struct stand_in_program {
     struct stand_in_index thread;
     struct stand_in_index block;
@@ -26,13 +26,14 @@ struct stand_in_program {
 
 #define STAND_IN_MOST_PARAMETERS 64
 
-/* And one for each kernel or named variable, as `stand_in_symbol_NAME`. */
+/* A program exports one of these for each kernel or named variable, as `stand_in_symbol_NAME`. */
 struct stand_in_symbol {
     const char *expression;
     void *address;
     unsigned long long bytes; /* of a variable */
 
-    /* Of a kernel. `arguments` holds the address of each, as for cuLaunchKernel. */
+    /* The rest is for kernels. `arguments` holds the address of each argument, as for
+     * cuLaunchKernel. */
     void (*call)(void *const *arguments);
     unsigned parameter_count;
     unsigned long long pointer_mask;

@@ -18,7 +18,7 @@ struct allocation {
     size_t mapped_bytes;
     char *start;
     size_t bytes;
-    CUmodule module; /* that it is a variable of; then it has no mapping */
+    CUmodule module; /* set for a module's variable, which has no mapping */
 };
 
 static struct allocation *allocations;
@@ -155,7 +155,7 @@ CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned int Flags)
     return CUDA_SUCCESS;
 }
 
-/* The one word of the host's that the device has been given. */
+/* The only word of host memory that is mapped for the device. */
 static _Atomic uint32_t *mapped_word;
 
 CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned int Flags)

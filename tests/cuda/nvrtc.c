@@ -125,8 +125,8 @@ nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *const name_expres
 
 /* ---- Compiling ----------------------------------------------------------------------------- */
 
-/* Those of NVRTC's options that a kernel file may well have, as patterns. The first three reach the
- * preprocessor, and the others change nothing here. */
+/* Matches the NVRTC options that a kernel file is likely to have. The first three patterns reach
+ * the preprocessor, and the others change nothing here. */
 static bool is_further_option(const char *option)
 {
     static const char *const known[] = {

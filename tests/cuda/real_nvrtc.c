@@ -68,7 +68,8 @@ static bool save_result(nvrtcProgram program, const char *source, const char *pa
     return fclose(out) == 0 && rename(draft, path) == 0;
 }
 
-/* Adds the names in `job` to the program, and its options to the `count` in `options`. Cuts it up. */
+/* Adds the name expressions in `job` to the program, and appends its options to the `count` that
+ * are already in `options`. This cuts `job` into pieces in place. */
 static int read_job(nvrtcProgram program, char *job, const char **options, int count)
 {
     static const char name[] = "//@name ";

@@ -268,7 +268,7 @@ static enum ks_status bind_call(struct gpu_context *context, struct gpu_module *
     return status;
 }
 
-const struct gpu_layer gpu_layer = {
+static const struct gpu_layer layer = {
     .dialect = "dialect/cuda.cl",
     .open = open_model,
     .close = close_model,
@@ -280,13 +280,19 @@ const struct gpu_layer gpu_layer = {
     .synchronize = synchronize,
 };
 
+static enum ks_status open_device(uint32_t index, struct ks_device **opened,
+                                  struct ks_message *message)
+{
+    return gpu_abi_open(&layer, index, opened, message);
+}
+
 static const struct ks_option options[] = {
     {"work_group", "auto", 1, 1024, "auto", "threads in a block"},
 };
 
 #pragma GCC diagnostic ignored "-Woverride-init"
 const struct ks_backend ksweep_backend = {
-    GPU_ABI_FUNCTIONS,
+    GPU_ABI_FUNCTIONS(open_device),
     .name = "report",
     .description = "plans and compiles the cuda backend's kernels for GPUs that are not there",
     .options = options,

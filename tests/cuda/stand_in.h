@@ -47,7 +47,8 @@ struct CUctx_st {
     int resources;  /* allocations, modules, streams and events not yet freed */
 };
 
-/* device.c. The first returns early from a driver function that needs a current, sound context. */
+/* device.c. STAND_IN_ENTER returns early from a driver function unless a sound context is
+ * current. */
 #define STAND_IN_ENTER(function)                                                                   \
     do {                                                                                           \
         const CUresult refusal = stand_in_enter(function);                                         \

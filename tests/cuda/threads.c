@@ -16,7 +16,7 @@
 /* Not a power of two, which would put the top of every stack in the same set of the cache. */
 #define STACK_BYTES (65536 + 320)
 
-/* Across a function that it can see into, GCC keeps values in registers that a jump would lose. */
+/* If GCC can see into a called function, it keeps values in registers that a jump would lose. */
 #if __has_attribute(noipa)
 #define OPAQUE __attribute__((noipa))
 #else
@@ -36,7 +36,7 @@ struct fiber {
     unsigned long long offered;
 };
 
-/* Kernels call back with no context, and so do signals. */
+/* This is global, because neither a kernel's callbacks nor signal handlers get a context. */
 static struct {
     struct stand_in_program *program;
     const struct stand_in_symbol *kernel;

@@ -1,5 +1,6 @@
-/* When the stand-in's work happens. Its results are always there at once. With KS_STAND_IN_KERNEL_NS,
- * its times are those of a model: the device takes operations from a queue, while the host goes on. */
+/* Models when the stand-in's work happens. Results are always computed at once. With
+ * KS_STAND_IN_KERNEL_NS, the times come from a model in which the device takes operations from a
+ * queue while the host goes on. */
 #include "stand_in.h"
 
 #include <math.h>
@@ -7,7 +8,7 @@
 
 #define QUEUE_LENGTH 1024
 
-/* Of a launch: what it costs the host, and how long it then takes to reach the device. */
+/* What a launch costs the host, and how long it then takes to reach the device. */
 #define LAUNCH_SECONDS  10e-6
 #define LATENCY_SECONDS 5e-6
 

@@ -1,4 +1,5 @@
-# For `make check-drivers`, which is there to run on these drivers: one that is missing is a failure.
+# Helpers for `make check-drivers`. Its whole purpose is to run on these drivers, so `skip` is redefined to
+# make a missing driver a failure.
 load ../cli/common
 load ../cli/gpu
 
@@ -10,7 +11,8 @@ skip() {
 # check_on_intel TUNING
 check_on_intel() {
     use_driver intel
-    check_on_opencl "$1" -q --set container=array --set dtype=f32,i32,i64,u8,f64x3 --set size=999B,2100001B
+    check_on_opencl "$1" -q --set container=array --set "dtype=$(all_if_slow f32,i32,i64,u8,f64x3)" \
+        --set size=999B,2100001B
 }
 
 # check_on_rusticl TUNING DTYPES SIZES: the sizes must keep each work-item under llvmpipe's limit of loop

@@ -115,7 +115,7 @@ static void check_plan(struct ks_arena *arena, const struct ks_plan *plan)
 
         ks_map_slot(
             arena, &seen,
-            ks_arena_format(arena, "%s\n%s", point->sweep->experiment, ks_case_text(subject).text));
+            ks_arena_format(arena, "%s\n%s", point->study->experiment, ks_case_text(subject).text));
         EXPECT(seen.count == index + 1);
         EXPECT(point->problem.elements > 0 && point->size_bytes > 0);
 
@@ -161,7 +161,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     if (read_and_plan(&arena, (const char *)data, bytes, &error) != KS_OK) {
         EXPECT(error.text[0] != '\0');
 
-        /* The file is at fault, never a command line that it did not have. */
+        /* The message must blame the file, since there was no command line. */
         EXPECT(strncmp(error.text, "--set", strlen("--set")) != 0);
     }
     ks_arena_free(&arena);

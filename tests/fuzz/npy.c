@@ -1,4 +1,5 @@
-/* .npy files: each is refused by name, or fills exactly its count of elements, as any dtype. */
+/* .npy files: each is refused with a message that names it, or fills exactly its count of elements
+ * when it is read as any dtype. */
 #include "core/kernel/npy.h"
 
 #include <sys/mman.h>

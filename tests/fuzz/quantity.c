@@ -34,7 +34,7 @@ static void try_range(const char *text, enum ks_quantity unit)
     EXPECT(range.count > 0 && range.first <= range.last && range.last <= INT64_MAX);
     EXPECT(ks_range_at(&range, 0) == range.first);
 
-    /* A longer one is refused by its count, and never expanded. */
+    /* A longer range is refused because of its count, so it is never expanded. */
     if (range.count <= INT32_MAX) {
         EXPECT(ks_range_at(&range, range.count / 2) <= ks_range_at(&range, range.count - 1));
         EXPECT(ks_range_at(&range, range.count - 1) <= range.last);

@@ -1,5 +1,5 @@
-/* A result file, through every command that reads one (but for starting gnuplot). What `merge`
- * writes must read back as the same rows, and no file is a regression against itself. */
+/* Passes a result file through every command that reads one, without starting gnuplot. What `merge`
+ * writes must read back as the same rows, and no file may be a regression against itself. */
 #include <sys/mman.h>
 
 #include "core/best/formats.h"

@@ -171,7 +171,8 @@ static void blocks_that_every_thread_wants_get_one_leaf_each(void **state)
     struct bench *bench = *state;
     int64_t expected[2 * BLOCKS];
 
-    /* Two blocks in turn contend on every level, also where repeats of one are passed over. */
+    /* Requests that alternate between two blocks contend on every level, even in a kernel that
+     * passes over repeats of one block. */
     for (uint64_t blocks = 1; blocks <= 2; blocks++) {
         start(bench, blocks);
         ks_sparse_empty(&bench->grid, expected);

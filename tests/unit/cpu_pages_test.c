@@ -108,7 +108,8 @@ static void run(int slot)
     assert_int_equal(backend->synchronize(device, &message), KS_OK);
 }
 
-/* The page at a block's end has two users, and the shortest blocks are of 32 pages. */
+/* A few pages may stray: two threads use the page at a block's end, and the shortest blocks have 32
+ * pages. */
 static void assert_used_as_placed(int slot, const struct touches *placed)
 {
     struct touches used;

@@ -184,7 +184,8 @@ static void try_every_shape(struct sorting sorting)
 {
     const uint64_t count = sorting.count;
 
-    /* Around what is compared and what is tallied; swaps at the seams of blocks and shares. */
+    /* As counts of keys, these lie around the limits for comparing and for tallying. As places of a
+     * swap, they lie where blocks and threads' shares meet. */
     const uint64_t knobs[] = {1, 9, 17, 64, 1024, count / 9 + 1, (count / 128 + 1) * 64, count - 1};
 
     prepare(&sorting);
@@ -254,10 +255,11 @@ static void check_shares(struct sorting *sorting, enum shape shape, uint64_t kno
         most = larger(most, work[thread]);
     }
 
-    /* Four passes make a sort, so there is little that every thread repeats. */
+    /* A sort takes about four passes, so this fails if every thread repeats much of the work. */
     assert_in_range(total, 2 * sorting->count, 6 * sorting->count);
 
-    /* Shares are whole buckets, and one that holds several long runs is a fifth of a share. */
+    /* A thread's share consists of whole buckets, and a bucket that holds several long runs can be
+     * a fifth of a share. */
     assert_in_range(most * LARGE_TEAM, total, total + total / 5);
 }
 

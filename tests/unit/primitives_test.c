@@ -20,7 +20,7 @@ struct target {
     struct ks_setting options[MOST_OPTIONS + 1];
 };
 
-/* A cpu-omp team's longest input is past a block of 128 KiB and past what one thread sorts whole.
+/* The longest input of a cpu-omp team exceeds a block of 128 KiB, and is too long for one thread to sort.
  * PoCL takes seconds to compile for each dtype; tests/cli/primitives-gpu.bats covers the others. */
 static const struct target default_targets[] = {
     {"cpu-omp, 1 thread", "cpu-omp", "u8 u32 i32 i64 f32 f64", 4097, {{"threads", "1"}}},
@@ -31,7 +31,14 @@ static const struct target default_targets[] = {
     {"opencl, tuned for GPUs", "opencl", "i64", 70001, {{"tuning", "gpu"}}},
 };
 
-/* Around vectors, words of marks, tiles and pieces. A target's longest comes after these. */
+/* These run only with KS_SLOW set. They repeat the teams above on a longer input. */
+static const struct target slow_targets[] = {
+    {"cpu-omp, 3 threads, long", "cpu-omp", "i32 f64 i32x2 f32x4", 131075, {{"threads", "3"}}},
+    {"cpu-omp, 7 threads, long", "cpu-omp", "u32 i64 f32 u8x4 f64x3", 131075, {{"threads", "7"}}},
+};
+
+/* These lie around the sizes of vectors, words of marks, tiles and pieces. A target's longest input is
+ * tried after them. */
 static const uint64_t lengths[] = {1,   2,    3,    25,   63,   64,   65,  255,
                                    257, 2047, 2048, 2049, 4095, 4096, 4097};
 
@@ -222,15 +229,26 @@ static void test_target(void **state)
     assert_true(dtypes_tried > 0);
 }
 
-static struct CMUnitTest test_of(const struct target *target)
+static void test_slow_target(void **state)
 {
-    return (struct CMUnitTest){target->title, test_target, NULL, NULL, (void *)target};
+    const char *slow = getenv("KS_SLOW");
+
+    if (slow == NULL || *slow == '\0') {
+        skip();
+        return;
+    }
+    test_target(state);
+}
+
+static struct CMUnitTest test_of(const struct target *target, CMUnitTestFunction function)
+{
+    return (struct CMUnitTest){target->title, function, NULL, NULL, (void *)target};
 }
 
 static int test_chosen_target(int count, char **words)
 {
     struct target target = {words[0], words[0], words[1], strtoull(words[2], NULL, 10), {{0}}};
-    const struct CMUnitTest tests[] = {test_of(&target)};
+    const struct CMUnitTest tests[] = {test_of(&target, test_target)};
 
     for (int option = 0; option < MOST_OPTIONS && 4 + 2 * option < count; option++) {
         target.options[option] = (struct ks_setting){words[3 + 2 * option], words[4 + 2 * option]};
@@ -240,17 +258,20 @@ static int test_chosen_target(int count, char **words)
 
 int main(int count, char **words)
 {
-    struct CMUnitTest tests[COUNT(default_targets)];
+    struct CMUnitTest tests[COUNT(default_targets) + COUNT(slow_targets)];
 
-    /* As share_cores in tests/cli/common.bash. */
+    /* The teams outnumber the cores; see share_cores in tests/cli/common.bash. */
     setenv("OMP_WAIT_POLICY", "passive", 0);
     setenv("OMP_PROC_BIND", "false", 0);
 
     if (count > 3) {
         return test_chosen_target(count - 1, words + 1);
     }
-    for (size_t index = 0; index < COUNT(tests); index++) {
-        tests[index] = test_of(&default_targets[index]);
+    for (size_t index = 0; index < COUNT(default_targets); index++) {
+        tests[index] = test_of(&default_targets[index], test_target);
+    }
+    for (size_t index = 0; index < COUNT(slow_targets); index++) {
+        tests[COUNT(default_targets) + index] = test_of(&slow_targets[index], test_slow_target);
     }
     return cmocka_run_group_tests_name("primitives", tests, NULL, NULL);
 }

@@ -9,7 +9,7 @@ enum { MOST_ROUNDS = 9, MOST_RIVALS = 4, CONTESTS = 1000 };
 /* Each rival's times by round, ending in 0. */
 typedef double rounds[MOST_ROUNDS + 1];
 
-/* Copies the places, but for their series. */
+/* Ranks the rivals, and copies their places into `places` without their series. */
 static void rank(rounds *times, size_t count, unsigned warnings, struct ks_place *places)
 {
     static const char *const names[MOST_RIVALS] = {"a", "b", "c", "d"};

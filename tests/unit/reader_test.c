@@ -1,4 +1,5 @@
-/* The reader of result files, and what their writer notices too late for a test of a run. */
+/* Tests the reader of result files, and the faults that their writer notices too late for a test of
+ * a whole run to reach. */
 #include "tests/unit/unit.h"
 
 #include <unistd.h>

@@ -71,7 +71,7 @@ static void auto_takes_ten_samples_or_three_long_ones(void **state)
     drive(&sampler, effort_of(0), 0.3, 0.1);
     assert_int_equal(sampler.count, 3);
 
-    /* In a search, max_time holds from the third on. */
+    /* In a search, max_time applies from the third sample on. */
     drive(&sampler, (struct ks_effort){.max_seconds = 0.25, .is_brief = true}, 0.06, 0);
     assert_int_equal(sampler.count, 5);
     drive(&sampler, (struct ks_effort){.max_seconds = 0.25, .is_brief = true}, 0.2, 0);
@@ -113,7 +113,8 @@ static void a_rising_clock_is_not_taken_for_convergence(void **state)
     assert_true(ks_median(sampler.sorted, sampler.count) == 1e-3);
 }
 
-/* Of `count` samples that change by `slope` in all, under 20% of noise from that stream. */
+/* The trend of `count` samples that change by `slope` in all, with 20% of noise from that random
+ * stream. */
 static double trend_of(uint64_t count, double slope, uint64_t stream)
 {
     const struct ks_effort effort = effort_of(count);

@@ -44,7 +44,7 @@ static struct ks_space grid(struct ks_arena *arena, size_t count, const char *co
     return (struct ks_space){count, KEYS, values};
 }
 
-/* Only one configuration takes 1, and eight more take less than 1.2. */
+/* Only one configuration has a time of 1, and eight more have times below 1.2. */
 static double bowl(size_t configuration)
 {
     static const int best[KEYS] = {2, 6, 3, 5};
@@ -81,7 +81,7 @@ static double always_zero(size_t configuration)
     return 0;
 }
 
-/* Tries `budget` configurations, with `ahead` others pending whenever one is told. */
+/* Tries `budget` configurations. Whenever the search is told a time, `ahead` others are pending. */
 static const size_t *drive(struct ks_arena *arena, struct ks_search *search, timer *time_of,
                            size_t budget, size_t ahead)
 {
@@ -116,7 +116,7 @@ static double best_found(struct ks_arena *arena, const struct ks_space *space, t
     return sum / SEEDS;
 }
 
-/* It is first told of the configurations below `known`. */
+/* Before it starts, the search is told the times of the configurations below `known`. */
 static void assert_exhausts(struct ks_arena *arena, const struct ks_space *space, timer *time_of,
                             size_t known, size_t ahead)
 {

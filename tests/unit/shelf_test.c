@@ -10,7 +10,7 @@
 #include "workloads/recipe.h"
 #include "workloads/registry.h"
 
-/* Several parts in every loop, and no round number. */
+/* Large enough to split every loop into several parts, and not a round number. */
 enum { BYTES = 5000003 };
 
 static struct ks_session session;
@@ -121,7 +121,7 @@ static void threads_and_parameters_that_keep_the_answer_change_nothing(void **st
 
 enum visit { UNUSED, FILLED, FOUND };
 
-/* As a case does it. */
+/* Uses the shelf in the same way as a case does. */
 static enum visit visit(uint64_t host_bytes)
 {
     trial.shelf = (struct ks_mapping){0};

@@ -8,7 +8,7 @@
 /* An f32 addend stays exact under this many increments. */
 enum { MOST_TIMES = 1000000 };
 
-/* `chain` takes the first alone. */
+/* `chain` takes only the first of these. */
 static const struct ks_parameter_info parameters[] = {
     {KS_SCHEDULE_OPTION},
     {.name = "times",

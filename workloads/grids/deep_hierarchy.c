@@ -18,7 +18,8 @@ static const struct ks_parameter_info parameters[] = {
     {KS_ACTIVE_OPTION, .checked = "100, 40, 1"},
 };
 
-/* The leaves are the smallest power of two with which the root too has at most FANOUT entries. */
+/* The size of a leaf is the smallest power of two that leaves the root, like the other tables, at
+ * most FANOUT entries. */
 static struct ks_sparse grid_of(const struct ks_problem *problem)
 {
     const uint64_t levels = ks_problem_integer(problem, "levels");

@@ -50,7 +50,7 @@ static struct ks_sparse grid_of(const struct ks_problem *problem)
     return ks_sparse_of(problem->shape, side, 1, 1);
 }
 
-/* Only y counts, so that one size is one shape in every layout and order. */
+/* Only y counts toward the size, so that a size gives the same shape in every layout and order. */
 static struct ks_shape shape_for_size(const struct ks_problem *problem, uint64_t bytes)
 {
     return ks_shape_of(2, bytes / ks_element_bytes(problem));
@@ -164,7 +164,7 @@ static bool judge(const struct ks_problem *problem, const struct ks_recipe *reci
 const struct ks_workload ks_fill2d = {
     .name = "fill2d",
     .summary = "y[i,j] = 2, in each layout and loop order",
-    .dtypes = KS_THE_FOUR,
+    .dtypes = KS_COMMON_DTYPES,
     .rank = 2,
     .default_extent = {"shape", "4096x4096"},
     .checked_shapes = "1x1, 1x67, 67x1, 17x33, 32x64, 261x515",

@@ -12,7 +12,8 @@ enum { LARGEST_F32 = 3 };
 
 static const struct ks_parameter_info parameters[] = {{KS_SCHEDULE_OPTION}};
 
-/* The active blocks follow this one: all but the first and last, or else the first alone. */
+/* The first active block. All blocks but the first and the last are active; of one or two blocks,
+ * only the first is. */
 static uint64_t first_block(const struct ks_sparse *grid)
 {
     return grid->blocks > 2 ? 1 : 0;

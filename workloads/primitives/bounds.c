@@ -31,8 +31,8 @@ static void plan_upper(const struct ks_problem *problem, struct ks_recipe *recip
     plan(problem, recipe, "upper_bounds");
 }
 
-/* x stands on the odd rungs of a ladder, about twice on each. Queries stand on any rung, so half of
- * them are absent; the first and the last lie beyond the ends. */
+/* The values of x are the odd rungs of a ladder, each about twice. A query may be any rung, so half
+ * of the queries are absent from x. The first and the last query lie beyond the ends of x. */
 static bool seed(const struct ks_problem *problem, const struct ks_recipe *recipe,
                  void *const *data)
 {

@@ -44,7 +44,7 @@ static bool seed_copy_if(const struct ks_problem *problem, const struct ks_recip
     const uint64_t stream = ks_stream(problem, "flags");
     uint64_t *flags = data[1];
 
-    /* Any one bit, so that a kernel has to look at the whole flag. */
+    /* A set flag has one bit at a random place, so that a kernel has to look at the whole flag. */
     ks_seed_keys(problem, &recipe->arrays[0], data[0]);
     for (uint64_t index = 0; index < problem->elements; index++) {
         flags[index] = (uint64_t)ks_pick_next(&picker) << ks_draw_up_to(stream, index, 63);

@@ -42,7 +42,8 @@ void ks_ladder_store(const struct ks_ladder *ladder, void *data, uint64_t elemen
 void ks_ladder_fill(const struct ks_ladder *ladder, const struct ks_problem *problem, uint64_t runs,
                     uint64_t first, uint64_t step, void *data)
 {
-    /* Picks the elements that end a run. The last always does, which an even spacing knows. */
+    /* Picks the elements that end a run. The last element always ends one. An even spacing picks it
+     * anyway, but a random choice must leave it out and pick one fewer. */
     const uint64_t certain = !ks_problem_has(problem, "pattern", "regular");
     struct ks_picker ends = ks_picker_of(problem, problem->elements - certain, runs - certain);
     uint64_t rung = first;

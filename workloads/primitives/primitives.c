@@ -54,7 +54,8 @@ bool ks_pick_next(struct ks_picker *picker)
         return ks_select_next(&picker->selection);
     }
 
-    /* As a line is drawn on a grid; the last item is always picked. */
+    /* Spaces the picks evenly, as a line is drawn on a grid of pixels. The last item is always
+     * picked. */
     picker->credit += picker->selection.wanted;
     if (picker->credit < picker->selection.total) {
         return false;

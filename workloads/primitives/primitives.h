@@ -22,8 +22,9 @@ extern const struct ks_parameter_info ks_share_parameters[2];
 /* k: `percent` of the elements, and at least 1. */
 uint64_t ks_share(const struct ks_problem *problem);
 
-/* The length at which arrays of so many elements of the dtype, and of i64, take `bytes`. Both are
- * counted in hundredths, for arrays of k elements. */
+/* The length at which a workload's arrays take `bytes`. The last two arguments count its arrays of
+ * the dtype and of i64 in hundredths of that length: a whole array is 100, and one of k elements is
+ * `percent`. */
 struct ks_shape ks_line_for(const struct ks_problem *problem, uint64_t bytes,
                             uint64_t dtype_hundredths, uint64_t i64_hundredths);
 
@@ -32,7 +33,7 @@ enum { KEYS, VALUES, OUT_KEYS, OUT_VALUES };
 
 void ks_add_pairs(const struct ks_problem *problem, struct ks_recipe *recipe);
 
-/* The `shape_for_size` of those, and of the ones with an `x` and a `y`. */
+/* The `shape_for_size` of the primitives that work by key, and of those with an `x` and a `y`. */
 struct ks_shape ks_pairs_for_size(const struct ks_problem *problem, uint64_t bytes);
 struct ks_shape ks_in_and_out_for_size(const struct ks_problem *problem, uint64_t bytes);
 

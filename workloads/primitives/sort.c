@@ -72,7 +72,8 @@ static void plant_ties(const struct ks_problem *problem, char *x)
     }
 }
 
-/* Each rung in turn, under Fisher and Yates's shuffle. */
+/* Fills x with the ladder's rungs, repeated in turn, and shuffles them by Fisher and Yates's
+ * method. */
 static void shuffle_rungs(const struct ks_problem *problem, const struct ks_ladder *ladder, char *x)
 {
     const uint64_t stream = ks_stream(problem, "x");

@@ -1,5 +1,6 @@
 /* fma: as many multiply-adds as the device can do, each of which feeds the result. */
 #include "workloads/data.h"
+#include "workloads/machine.h"
 #include "workloads/recipe.h"
 
 enum { X, Y };
@@ -59,3 +60,17 @@ const struct ks_workload ks_fma = {
     .seed = ks_seed_all_addends,
     .reference = reference,
 };
+
+struct ks_problem ks_peak_problem(size_t rung, struct ks_given given[KS_MAX_PARAMETERS])
+{
+    static const struct {
+        uint64_t elements;
+        const char *times;
+    } ladder[KS_PEAK_RUNGS] = {
+        {1 << 10, "64"}, {1 << 14, "256"}, {1 << 17, "1024"}, {1 << 20, "1024"}, {1 << 22, "2048"},
+    };
+
+    given[0] = ks_given_of(ladder[rung].times);
+    return (struct ks_problem){
+        .workload = &ks_fma, .shape = ks_line(ladder[rung].elements), .parameters = given};
+}

@@ -1,5 +1,6 @@
 /* launch: a kernel on the whole team or device that only counts itself. */
 #include "workloads/data.h"
+#include "workloads/machine.h"
 #include "workloads/recipe.h"
 
 static const struct ks_parameter_info parameters[] = {
@@ -8,6 +9,13 @@ static const struct ks_parameter_info parameters[] = {
      .default_value = "each",
      .help = "for each launch before the next is made, or for the last of a batch"},
 };
+
+static const char *caption(const char *wait)
+{
+    return strcmp(wait, "each") == 0 ? "waiting for each" : "waiting for the last";
+}
+
+const struct ks_card_line ks_launch_line = {.title = "launch", .key = "wait", .caption = caption};
 
 static struct ks_shape one_element(const struct ks_problem *problem, uint64_t bytes)
 {

@@ -1,5 +1,6 @@
 /* transfer: y = x, where one of them is in the host's memory. It has no kernel. */
 #include "workloads/data.h"
+#include "workloads/machine.h"
 #include "workloads/recipe.h"
 
 enum { X, Y };
@@ -14,6 +15,11 @@ static const struct ks_parameter_info parameters[] = {
      .default_value = "pageable",
      .help = "of the host: from malloc, or locked by the backend"},
 };
+
+const struct ks_card_line ks_to_device_line = {
+    .title = "to device", .key = "memory", .only = {"direction", "to_device"}};
+const struct ks_card_line ks_from_device_line = {
+    .title = "from device", .key = "memory", .only = {"direction", "from_device"}};
 
 /* Both sides hold the same bytes, which count once. */
 static struct ks_shape shape_for_size(const struct ks_problem *problem, uint64_t bytes)
@@ -52,7 +58,7 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
 const struct ks_workload ks_transfer = {
     .name = "transfer",
     .summary = "y = x, from the host's memory to the device or back",
-    .dtypes = KS_THE_FOUR,
+    .dtypes = KS_COMMON_DTYPES,
     .rank = 1,
     .default_extent = {"size", "64MiB"},
     .checked_shapes = "1, 1025, 1000003",

@@ -129,8 +129,8 @@ static inline void add_cells(enum ks_dtype type, void *y, int64_t to, const void
     }
 }
 
-/* One offset at a time, for `count` cells of a row that are stored next to each other. A gather
- * finds y at zero. */
+/* Applies the stencil, one offset at a time, to `count` cells of a row that are stored next to each
+ * other. A gather too adds to y, which starts at zero. */
 static inline void apply(const struct grid *grid, enum ks_dtype type, int64_t row, int64_t first,
                          int64_t count, void *const *data)
 {
@@ -161,7 +161,8 @@ static inline void apply_within(enum ks_dtype type, const struct grid *grid, str
     }
 }
 
-/* A band is a row of blocks. A scatter adds to the next band too, so the items are every other band. */
+/* A band is a row of blocks. A scatter also adds to the next band, so only every other band is
+ * worked on at one time. */
 static inline void apply_as(enum ks_dtype type, struct ks_part part)
 {
     const struct grid grid = *(const struct grid *)part.context;
@@ -238,7 +239,7 @@ static bool is_unspecified(const struct ks_problem *problem, void *const *data, 
 const struct ks_workload ks_stencil2d = {
     .name = "stencil2d",
     .summary = "four-point stencil on a dense or sparse grid",
-    .dtypes = KS_THE_FOUR,
+    .dtypes = KS_COMMON_DTYPES,
     .rank = 2,
     KS_STREAMING_EXTENT,
     KS_PARAMETERS(parameters),

@@ -40,7 +40,7 @@ static bool fill(const struct ks_problem *problem, struct ks_recipe *recipe, voi
 const struct ks_workload ks_fill = {
     .name = "fill",
     .summary = "y = 2",
-    .dtypes = KS_THE_FOUR,
+    .dtypes = KS_COMMON_DTYPES,
     .rank = 1,
     KS_STREAMING_EXTENT,
     KS_PARAMETERS(parameters),
@@ -74,7 +74,7 @@ static bool copy(const struct ks_problem *problem, struct ks_recipe *recipe, voi
 const struct ks_workload ks_copy = {
     .name = "copy",
     .summary = "y = x; the yardstick of pct_of_copy",
-    .dtypes = KS_ALL_TEN,
+    .dtypes = KS_ALL_DTYPES,
     .rank = 1,
     KS_STREAMING_EXTENT,
     KS_PARAMETERS(parameters),
@@ -112,7 +112,7 @@ static bool scale(const struct ks_problem *problem, struct ks_recipe *recipe, vo
 const struct ks_workload ks_scale = {
     .name = "scale",
     .summary = "x = alpha * x, in place",
-    .dtypes = KS_THE_FOUR,
+    .dtypes = KS_COMMON_DTYPES,
     .rank = 1,
     KS_STREAMING_EXTENT,
     KS_PARAMETERS(parameters),
@@ -154,7 +154,7 @@ static bool saxpy(const struct ks_problem *problem, struct ks_recipe *recipe, vo
 const struct ks_workload ks_saxpy = {
     .name = "saxpy",
     .summary = "z = 17 x + y",
-    .dtypes = KS_THE_FOUR,
+    .dtypes = KS_COMMON_DTYPES,
     .rank = 1,
     KS_STREAMING_EXTENT,
     KS_PARAMETERS(parameters),

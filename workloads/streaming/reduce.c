@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 
 #include "workloads/data.h"
+#include "workloads/machine.h"
 #include "workloads/recipe.h"
 #include "workloads/streaming/streaming.h"
 
@@ -30,9 +31,11 @@ static const struct ks_parameter_info parameters[] = {
      .minimum = 1,
      .maximum = MOST_PASSES,
      .default_value = "1",
-     .help = "over x in one launch, for a cache's bandwidth; auto reads 256 MiB",
+     .help = "how often one launch reads x, for a cache's bandwidth; auto reads 256 MiB",
      .checked = "1, 3"},
 };
+
+const char *const ks_bandwidth_parameter = "passes";
 
 static enum operation operation_of(const struct ks_problem *problem)
 {
@@ -47,7 +50,7 @@ static const char *undefined(const struct ks_problem *problem)
     if (operation >= AND && problem->dtype != KS_I32 && problem->dtype != KS_I64) {
         return "op = and, or and xor take i32 and i64";
     }
-    if (operation != ADD && ks_word_index(KS_THE_FOUR, ' ', type.name) < 0) {
+    if (operation != ADD && ks_word_index(KS_COMMON_DTYPES, ' ', type.name) < 0) {
         return "op = min and max take f32, f64, i32 and i64";
     }
     if (ks_problem_has(problem, "method", "atomic") && (type.lanes > 1 || type.bytes < 4)) {
@@ -221,7 +224,7 @@ static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe
 const struct ks_workload ks_reduce = {
     .name = "reduce",
     .summary = "total = op over x",
-    .dtypes = KS_ALL_TEN,
+    .dtypes = KS_ALL_DTYPES,
     .rank = 1,
     KS_STREAMING_EXTENT,
     KS_PARAMETERS(parameters),

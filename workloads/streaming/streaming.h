@@ -4,11 +4,11 @@
 
 #include "workloads/workload.h"
 
-/* Past the last cache of nearly every CPU and GPU. */
+/* The default size is larger than the last cache of nearly every CPU and GPU. */
 #define KS_STREAMING_EXTENT .default_extent = {"size", "256MiB"}
 
 #define KS_CONTAINER_OPTION                                                                        \
     .name = "container", .words = "array field", .default_value = "array", .keeps_answer = true,   \
-    .help = "extents as arguments, or as compile-time constants"
+    .help = "array passes the extents as arguments; field compiles them in"
 
 #endif

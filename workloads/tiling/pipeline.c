@@ -78,7 +78,8 @@ static void plan(const struct ks_problem *problem, struct ks_recipe *recipe)
     recipe->scratch_bytes = ks_times(producer_cells(problem), ks_element_bytes(problem));
 }
 
-/* What the stages come to; the backends compute them one by one. */
+/* The reference uses the closed form of all stages together. The backends compute them one by
+ * one. */
 static bool reference(const struct ks_problem *problem, struct ks_recipe *recipe, void *const *data)
 {
     const bool has_three = ks_problem_integer(problem, "stages") == 3;

@@ -115,7 +115,8 @@ static enum ks_status run(struct ks_device *device, struct ks_kernel *kernel,
     return status == KS_OK ? original->synchronize(device, message) : status;
 }
 
-/* The CPU clock leaves out other processes, and the wall clock the cost of reading the first. */
+/* Keeps the shorter time of two clocks. The CPU clock leaves out other processes, and the wall
+ * clock leaves out the cost of reading the CPU clock. */
 static enum ks_status run_alone(struct twins *twins, struct ks_message *message)
 {
     const double cpu = seconds_on(CLOCK_THREAD_CPUTIME_ID);

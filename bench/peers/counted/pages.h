@@ -1,4 +1,5 @@
-/* Who touches a buffer's pages first, and who then uses them, from the faults on a sample of them. */
+/* Finds out which thread touches each page of a buffer first, and which uses it later, from the
+ * faults on a sample of its pages. */
 #ifndef KS_BENCH_PAGES_H
 #define KS_BENCH_PAGES_H
 
@@ -12,7 +13,7 @@ struct page_uses {
 /* For a buffer of small pages that are yet to be touched. */
 void pages_watch(const struct ks_buffer *buffer);
 
-/* Between these, the first use of each watched page is added to `uses`. */
+/* Between these two calls, the first use of each watched page is added to `uses`. */
 void pages_begin(struct page_uses *uses);
 void pages_end(void);
 

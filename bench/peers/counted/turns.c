@@ -45,8 +45,8 @@ void keep_least(double *least, double seconds)
     *least = *least > 0 ? fmin(*least, seconds) : seconds;
 }
 
-/* A thread's CPU clock takes longer to read than many a turn lasts. On this one a turn may include
- * another process's time, but hardly in every launch. */
+/* Turns are timed by the wall clock, because reading a thread's CPU clock takes longer than many
+ * turns do. A turn may then include another process's time, but hardly in every launch. */
 static double now(void)
 {
     return seconds_on(CLOCK_MONOTONIC);

@@ -18,10 +18,11 @@ struct turns {
 
 double seconds_on(clockid_t clock);
 
-/* Keeps the less of two times, where 0 is none yet. */
+/* Keeps the shorter of two times, where 0 means that there is none yet. */
 void keep_least(double *least, double seconds);
 
-/* Between these, regions are recorded in `turns`. Time outside them is member 0's, in phase 0. */
+/* Between these two calls, parallel regions are recorded in `turns`. Time outside a region counts
+ * as member 0's, in phase 0. */
 void turns_begin(struct turns *turns);
 void turns_end(void);
 

@@ -8,12 +8,13 @@ enum isa { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_COUNT }; /* narrowest first *
 
 extern const char *const isa_names[ISA_COUNT];
 
-/* The widest that this CPU runs. It runs the narrower ones too. */
+/* Returns the widest instruction set that this CPU supports. The CPU supports the narrower ones
+ * too. */
 enum isa isa_widest(void);
 
-/* A file compiled for each instruction set defines an array PER_ISA(name). Given
- * `typedef ... table[COUNT]`, `extern const table EVERY_ISA(name);` declares them all, and
- * FOR_ISA(name, isa) is one of them. */
+/* A file that is compiled for each instruction set defines an array PER_ISA(name). Given
+ * `typedef ... table[COUNT]`, `extern const table EVERY_ISA(name);` declares all those arrays, and
+ * FOR_ISA(name, isa) selects the array for `isa`. */
 #define EVERY_ISA(name) name##_portable, name##_avx2, name##_avx512
 
 #ifdef __x86_64__

@@ -11,8 +11,9 @@
 #define PAGE_BYTES      UINT64_C(4096)
 #define HUGE_PAGE_BYTES (UINT64_C(2) << 20)
 
-/* Past the first cache, a buffer gains from being physically contiguous: small pages collide in
- * the sets of the second. Below, clearing a huge page would be most of a case's cost. */
+/* A buffer that exceeds the first-level cache gains from being physically contiguous, because small
+ * pages collide in the sets of the second-level cache. For a smaller buffer, clearing a huge page
+ * would be most of a case's cost. */
 #define LEAST_HUGE_BYTES (UINT64_C(64) * 1024)
 
 /* A load waits for an earlier store whose address has the same low 12 bits. So each buffer starts
@@ -45,7 +46,7 @@ struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal, enum pages pag
     const uint64_t stagger = skew + PAGE_BYTES - (1 + ordinal % STAGGER_PLACES) * STAGGER_BYTES;
     const uint64_t used = round_up(stagger + bytes + STAGGER_BYTES, page);
 
-    /* The extra page, never touched, leaves room to align. */
+    /* The extra page is never touched. It leaves room to align the start. */
     buffer->mapping_bytes = used + page;
     buffer->mapping = mmap(NULL, buffer->mapping_bytes, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -82,7 +83,7 @@ struct placement {
     uint64_t round_bytes; /* the team shares out this much at a time */
 };
 
-/* Touches each page of this size whose middle the member will work on. */
+/* Touches each page of `page` bytes whose middle lies in the member's share. */
 static void touch_middles(const struct placement *placement, struct member member, uint64_t page)
 {
     const struct ks_buffer *buffer = placement->buffer;
@@ -99,7 +100,7 @@ static void touch_middles(const struct placement *placement, struct member membe
     }
 }
 
-/* The system may not grant a huge page, so the small ones are touched in any case. */
+/* The system may not grant a huge page, so the small pages are always touched too. */
 static void touch_share(const void *context, struct member member)
 {
     const struct placement *placement = context;
@@ -152,7 +153,7 @@ static uint64_t huge_bytes_of_process(void)
     return 1024 * system_number("/proc/self", "smaps_rollup", "AnonHugePages:", 0);
 }
 
-/* Asking is no promise: the system may have huge pages turned off, or none free. */
+/* A request for huge pages may go unmet: the system may have them turned off, or have none free. */
 void buffer_place_counting(struct ks_buffer *buffer, const struct team *team,
                            struct page_tally *tally)
 {
@@ -183,7 +184,8 @@ void describe_pages(const struct page_tally *tally, struct ks_message *message)
     }
 }
 
-/* Lines are read as well as written: a core may send a run of whole-line stores past its caches. */
+/* Lines are read as well as written, because a core may send consecutive whole-line stores past its
+ * caches. */
 static void churn_share(const void *context, struct member member)
 {
     const struct ks_buffer *buffer = context;

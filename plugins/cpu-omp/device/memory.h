@@ -15,34 +15,38 @@
 /* The `pages` option, in the order of its words. */
 enum pages { PAGES_AUTO, PAGES_HUGE, PAGES_SMALL };
 
-/* What the buffers of a case got. Start with zeros. */
+/* How many bytes of a case's buffers are placed, and how many lie in huge pages. Starts as
+ * zeros. */
 struct page_tally {
     uint64_t bytes;
     uint64_t huge_bytes;
 };
 
 struct ks_buffer {
-    unsigned char *data; /* aligned to 256 bytes; as many before it and after its end may be read */
+    /* Aligned to 256 bytes. The 256 bytes before the data and after their end may be read. */
+    unsigned char *data;
     uint64_t bytes;
     void *mapping;
     size_t mapping_bytes;
     bool wants_huge_pages;
     int placed_by;          /* the size of the team that touched its pages; 0 if none has */
-    double block_fraction;  /* of it, that a thread takes in each round; 0 for a single round */
+    double block_fraction;  /* the part that a thread takes in each round; 0 for a single round */
     struct ks_buffer *next; /* for an owner that keeps a list */
 };
 
-/* Zeroed memory, or NULL if there is none. `ordinal` counts the buffers of a case: it staggers
- * their addresses. */
+/* Returns a buffer of zeros, or NULL if memory runs out. `ordinal` is the buffer's number within
+ * its case, which is used to stagger the buffers' addresses. */
 struct ks_buffer *buffer_create(uint64_t bytes, unsigned ordinal, enum pages pages);
 void buffer_destroy(struct ks_buffer *buffer);
 
-/* For scratch that is yet to be touched, and has a short part for each thread. A huge page would put
- * many threads' parts on one NUMA node, and would take memory for what they never use. */
+/* Asks for small pages. Call it on untouched scratch memory that has a short part for each thread.
+ * A huge page would put many threads' parts on one NUMA node, and would take memory that they never
+ * use. */
 void memory_use_small_pages(void *start, uint64_t bytes);
 
-/* Each member touches its share first, which puts it on that member's NUMA node. A buffer that is
- * already placed moves only if the team has changed its size, and the buffer holds no data. */
+/* Has each member touch its share of the buffer first, which puts that share on the member's NUMA
+ * node. A buffer that is already placed moves only if the team has changed its size and the buffer
+ * holds no data. */
 void buffer_place(struct ks_buffer *buffer, const struct team *team);
 
 /* Like buffer_place, and adds the pages that a newly placed buffer got to the tally. */
@@ -52,7 +56,7 @@ void buffer_place_counting(struct ks_buffer *buffer, const struct team *team,
 /* Ends the message with `, huge pages`, `, small pages` or `, 60% huge pages`. */
 void describe_pages(const struct page_tally *tally, struct ks_message *message);
 
-/* Each member changes its share of the first `bytes` through its caches. */
+/* Has each member read and change its share of the buffer's first `bytes`, through its caches. */
 void buffer_churn(struct ks_buffer *buffer, uint64_t bytes, const struct team *team);
 
 #endif

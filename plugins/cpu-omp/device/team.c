@@ -6,8 +6,8 @@
 #include "plugins/cpu-omp/device/topology.h"
 #include "system/cgroup.h"
 
-/* About a microsecond of streaming from a core's own caches, which is what a parallel region or
- * OpenMP's barrier costs. It sizes the team of a kernel that is not rehearsed. */
+/* Streaming this much from a core's own caches takes about a microsecond, which is what a parallel
+ * region or OpenMP's barrier costs. The figure sizes the team of a kernel that is not rehearsed. */
 #define LEAST_BYTES_PER_THREAD (UINT64_C(96) * 1024)
 
 static bool is_set(const char *variable)
@@ -17,7 +17,8 @@ static bool is_set(const char *variable)
     return value != NULL && *value != '\0';
 }
 
-/* More threads than the cgroup's quota would all be stopped for a part of each period. */
+/* If there were more threads than the cgroup's CPU quota allows, all of them would be stopped for a
+ * part of each period. */
 static int affordable_cores(const struct topology *topology)
 {
     const double quota = cgroup_cpu_quota("");
@@ -74,7 +75,7 @@ void team_resize(struct team *team, int size)
         unbind_caller(team);
     }
 
-    /* Threads that are left over would spin for some milliseconds beside this one. */
+    /* Threads that are left over would spin for some milliseconds beside the calling thread. */
     if (size == 1) {
         (void)omp_pause_resource_all(omp_pause_soft);
     }

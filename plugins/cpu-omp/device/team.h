@@ -58,14 +58,15 @@ struct team {
     int granted;        /* what OpenMP gave */
 };
 
-/* `threads` is 0 for auto. Starts no thread. */
+/* Plans a team without starting any thread. `threads` is 0 for auto. */
 struct team team_plan(const struct topology *topology, int threads, int binding);
 
-/* Starts or ends threads, and binds all anew. `size` is from 1 to the limit. */
+/* Starts or ends threads, and binds them all again. `size` is from 1 to the team's limit. */
 void team_resize(struct team *team, int size);
 
-/* Makes the team large enough for work worth `bytes` of traffic, and binds its threads. Returns
- * whether that work is worth the team, as opposed to the calling thread alone. */
+/* Makes the team large enough for work that takes as long as streaming `bytes`, and binds its
+ * threads. Returns true if the team should do that work, and false if the calling thread should do
+ * it alone. */
 bool team_grow(struct team *team, uint64_t bytes);
 
 /* Gives the calling thread its inherited CPU mask back. */
@@ -75,7 +76,7 @@ void team_dismiss(struct team *team);
 int team_run(const struct team *team, void (*work)(const void *context, struct member member),
              const void *context);
 
-/* The last-level caches that the team's threads reach, together; 0 if unknown. */
+/* The total size of the last-level caches that the team's threads reach; 0 if unknown. */
 uint64_t team_cache_bytes(const struct team *team);
 
 #endif

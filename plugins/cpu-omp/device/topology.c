@@ -5,7 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* The system also tells a chip's favoured cores from the rest, by a few percent of their clock. */
+/* A core counts as fast if its clock is at least this fraction of the best. The system also lists a
+ * chip's favoured cores as a kind of their own, though their clock is only a few percent higher. */
 #define LEAST_CLOCK_OF_A_FAST_CORE 0.9
 
 /* A hardware thread. The topology lists them by kind, fastest first, and then in hwloc's order. */
@@ -13,7 +14,7 @@ struct cpu {
     hwloc_obj_t object;
     hwloc_obj_t socket;
     int slowness; /* 0 for the fastest kind of core */
-    int rank;     /* lower ranks get threads first: by place within the core, then by slowness */
+    int rank;     /* lower ranks get threads first; sorts by place in the core, then slowness */
 };
 
 static bool add_openmp_place(hwloc_cpuset_t mask, int place)
@@ -33,7 +34,8 @@ static bool add_openmp_place(hwloc_cpuset_t mask, int place)
     return true;
 }
 
-/* Where OpenMP has places, loading it has already pinned this thread to the first of them. */
+/* If OpenMP has places, loading the OpenMP runtime has already pinned this thread to the first
+ * place. So the inherited mask is the union of the places. */
 static bool read_inherited_mask(hwloc_topology_t machine, hwloc_cpuset_t mask)
 {
     const int places = omp_get_num_places();
@@ -59,7 +61,7 @@ static bool restrict_to_inherited_mask(hwloc_topology_t machine)
 #if HWLOC_API_VERSION >= 0x00020400
 
 struct kind {
-    int efficiency; /* from 0 up with the speed, or -1 for all kinds if hwloc cannot rank them */
+    int efficiency; /* 0 for the slowest kind and higher for faster ones; -1 if hwloc cannot rank */
     double mhz;
     const char *type;
 };
@@ -107,7 +109,7 @@ static int compare_cpus(const void *left, const void *right)
                : (int)first->object->logical_index - (int)second->object->logical_index;
 }
 
-/* Takes `machine` over, and destroys it if there is no memory for the list. */
+/* Takes ownership of `machine`, and destroys it if there is no memory for the list. */
 static bool list_cpus(struct topology *topology, hwloc_topology_t machine)
 {
     const int core_depth = hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE);
@@ -198,7 +200,8 @@ struct pool {
     int threads;
 };
 
-/* Those of that rank from `first` on: all, or only the ones in the socket of `first`. */
+/* Counts the CPUs of `rank` from `first` on. With `one_socket`, only the socket of `first`
+ * counts. */
 static struct pool pool_from(const struct topology *topology, const struct cpu *first, int rank,
                              bool one_socket)
 {
@@ -215,8 +218,9 @@ static struct pool pool_from(const struct topology *topology, const struct cpu *
     return pool;
 }
 
-/* The team fills the lower ranks, and a part of one more. Spreading gives each socket an equal
- * number of that part if it has the room, and takes a socket's CPUs at equal distances. */
+/* Returns the CPU of thread `index` of `count`. The team fills the lower ranks, and part of one
+ * more rank. With `spread`, each socket gets an equal number of that last rank's threads if it has
+ * the room, and the threads are evenly spaced within the socket. */
 static const struct cpu *find_cpu(const struct topology *topology, bool spread, int index,
                                   int count)
 {
@@ -299,7 +303,7 @@ uint64_t topology_cache_bytes(const struct topology *topology, enum binding bind
     hwloc_cpuset_t reached = hwloc_bitmap_alloc();
     uint64_t bytes = 0;
 
-    /* Left to itself, the system spreads threads too. */
+    /* BIND_NONE counts as spread, because the system spreads unbound threads too. */
     for (int index = 0; reached != NULL && index < count; index++) {
         hwloc_obj_t cache =
             last_cache_above(find_cpu(topology, binding != BIND_CLOSE, index, count)->object);

@@ -20,11 +20,12 @@ struct topology {
 bool topology_load(struct topology *topology);
 void topology_destroy(struct topology *topology);
 
-/* The part of `whole` that a NUMA node's CPUs are, by the system's number for the node. Returns false,
- * with nothing to destroy, if it has none of them. */
+/* Makes `part` from the CPUs of `whole` that belong to a NUMA node, given by the system's number
+ * for it. Returns false, with nothing to destroy, if `whole` has no CPU on that node. */
 bool topology_of_node(const struct topology *whole, int node, struct topology *part);
 
-/* For pages that are yet to be touched. Returns false if there is no such node, or the system refuses. */
+/* Binds pages that have not been touched yet to a NUMA node. Returns false if there is no such
+ * node, or if the system refuses. */
 bool topology_bind_memory(const struct topology *topology, int node, void *start, size_t bytes);
 
 /* The CPUs on which thread `index` of `count` may run; the topology owns the set. Every core gets
@@ -36,7 +37,8 @@ hwloc_const_cpuset_t topology_place(const struct topology *topology, enum bindin
 /* How many of `count` threads get a core that is not of the fastest kind. */
 int topology_slow_threads(const struct topology *topology, int count);
 
-/* The last-level caches that `count` threads placed this way reach, together; 0 if unknown. */
+/* The total size of the last-level caches that `count` threads reach under `binding`; 0 if
+ * unknown. */
 uint64_t topology_cache_bytes(const struct topology *topology, enum binding binding, int count);
 
 uint64_t topology_memory_bytes(const struct topology *topology);

@@ -1,5 +1,5 @@
 /* A batch is a few vectors that move together: at least a cache line, and enough independent
- * additions to cover the latency of one. A part of a batch is padded with zeros, so that a loop's
+ * additions to cover an addition's latency. A partial batch is padded with zeros, so that a loop's
  * remainder takes the same formula as its body. */
 #ifndef KS_CPU_OMP_BATCH_TMPL_H
 #define KS_CPU_OMP_BATCH_TMPL_H

@@ -15,7 +15,7 @@ enum loop {
 };
 
 struct loop_state {
-    int64_t first; /* add's value, too */
+    int64_t first; /* also holds the parameter `value` of add */
     int64_t second;
     int64_t times;
 };

@@ -2,7 +2,7 @@
 #include "plugins/cpu-omp/fusion/fusion.h"
 
 #define TEMPLATE        "plugins/cpu-omp/fusion/loops_tmpl.h"
-#define TEMPLATE_DTYPES THE_FOUR
+#define TEMPLATE_DTYPES COMMON_DTYPES
 #include "plugins/cpu-omp/template/each_dtype.h"
 
-const loop_table PER_ISA(loop_tasks) = {FOR_THE_FOUR(tasks)};
+const loop_table PER_ISA(loop_tasks) = {FOR_COMMON_DTYPES(tasks)};

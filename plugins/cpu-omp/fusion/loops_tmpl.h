@@ -1,4 +1,4 @@
-/* Loops in which each index depends on that index alone, but for a sum. */
+/* Loops in which the result at each index depends on that index alone. Some also take a sum. */
 #include "plugins/cpu-omp/fusion/batch_tmpl.h"
 
 struct TYPED(operands) {
@@ -6,7 +6,7 @@ struct TYPED(operands) {
     struct loop_state constants;
 };
 
-/* Integer additions fold into one. Those of floats round, so each is made. */
+/* Integer additions fold into a single addition. Float additions round, so each must be made. */
 INLINE batch TYPED(incremented)(batch values, int64_t times)
 {
     if (!SCALAR_IS_FLOAT) {
@@ -18,7 +18,8 @@ INLINE batch TYPED(incremented)(batch values, int64_t times)
     return values;
 }
 
-/* Does `lanes` cells from `index` on, and returns what they held in the first array. */
+/* Processes `lanes` cells from `index` on, and returns the values that they had in the first
+ * array. */
 INLINE batch TYPED(step)(enum loop loop, const struct TYPED(operands) * operands, uint64_t index,
                          uint64_t lanes, bool streaming)
 {

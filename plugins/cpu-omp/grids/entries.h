@@ -4,8 +4,8 @@
 
 #include "plugins/cpu-omp/template/simd.h"
 
-/* Entries are searched in rows of this many, a bit for each. So a thin grid costs a mispredicted
- * branch for each row, and not for each active entry. */
+/* Entries are searched in rows of this many, with one bit of a mask for each entry. So a thinly
+ * filled grid costs a mispredicted branch for each row, and not for each active entry. */
 #define ROW 64
 
 INLINE uint64_t first_bits(unsigned width)
@@ -13,7 +13,8 @@ INLINE uint64_t first_bits(unsigned width)
     return UINT64_MAX >> (ROW - width);
 }
 
-/* A bit for each of up to ROW entries that is below `limit`. Compilers do not vectorise this. */
+/* Returns a mask with a bit set for each of `width` entries, at most ROW, that is below `limit`.
+ * Compilers do not vectorise the plain loop. */
 INLINE uint64_t entries_below(const int64_t *entries, unsigned width, int64_t limit)
 {
     uint64_t bits = 0;

@@ -8,7 +8,7 @@ static inline int64_t leaf_of(const int64_t *table, uint64_t block)
 }
 
 #define TEMPLATE        "plugins/cpu-omp/grids/fill2d_tmpl.h"
-#define TEMPLATE_DTYPES THE_FOUR
+#define TEMPLATE_DTYPES COMMON_DTYPES
 #include "plugins/cpu-omp/template/each_dtype.h"
 
-const fill2d_table PER_ISA(fill2d_tasks) = {FOR_THE_FOUR(tasks)};
+const fill2d_table PER_ISA(fill2d_tasks) = {FOR_COMMON_DTYPES(tasks)};

@@ -17,7 +17,7 @@ INLINE struct TYPED(canvas) TYPED(canvas_of)(const struct ks_kernel *kernel)
                                   kernel->streaming};
 }
 
-/* `cells` begins a cache line, and `count` is of whole lines. */
+/* `cells` starts on a cache line, and `count` cells make a whole number of lines. */
 INLINE void TYPED(fill_lines)(const struct TYPED(canvas) * canvas, scalar *cells, uint64_t count)
 {
     for (uint64_t line = 0; line < count; line += LINE_LANES) {
@@ -28,7 +28,7 @@ INLINE void TYPED(fill_lines)(const struct TYPED(canvas) * canvas, scalar *cells
     }
 }
 
-/* The cells from `begin` to `end` of y, wherever they lie. */
+/* Fills the cells of y from `begin` to `end`, which need not be aligned. */
 INLINE void TYPED(fill_range)(const struct TYPED(canvas) * canvas, uint64_t begin, uint64_t end)
 {
     for (; begin < end && begin % LINE_LANES != 0; begin++) {

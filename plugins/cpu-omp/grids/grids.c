@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
-/* Visiting a list's item or a table's entry takes as long as streaming this many bytes from cache,
- * and a store to a cache line of its own as long as streaming the line. */
+/* Visiting a list's item or a table's entry takes as long as streaming this many bytes from cache.
+ * BYTES_PER_ITEM also stands for a lone store to a cache line, which costs as much as streaming the
+ * line. */
 #define BYTES_PER_ITEM  64
 #define BYTES_PER_ENTRY 16
 
@@ -20,7 +21,8 @@ static void read_parameters(struct grid_state *state, const struct ks_request *r
 
 /* ---- A grid's structure -------------------------------------------------------------------- */
 
-/* A launch often touches a small part of its buffers, so their size says little. */
+/* Estimates a launch's work_bytes. A launch often touches only a small part of its buffers, so
+ * their size would be a poor estimate. */
 static uint64_t work_of(const struct grid_state *state, const struct ks_request *request,
                         enum structure structure)
 {
@@ -95,7 +97,8 @@ static enum ks_status prepare_loop(struct ks_kernel *kernel, const struct ks_req
     kernel->task = tasks != NULL ? tasks->task[loop] : NULL;
     kernel->stream_policy = loops[loop].stream_policy;
 
-    /* The sum has one pool, and should get the threads of the stencil that wrote it, which has two. */
+    /* grid_sum touches one pool, but should get the same threads as grid_stencil, which wrote that
+     * pool and touches two. */
     kernel->work_bytes = loop == GRID_SUM ? 2 * kernel->footprint_bytes : 0;
     read_parameters(kernel->state, request);
     return KS_OK;

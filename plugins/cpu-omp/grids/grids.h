@@ -12,13 +12,13 @@ struct tally {
 struct grid_state {
     struct sparse_grid grid;
 
-    /* The parameters of those names, where the kernel has them. */
+    /* The request's parameters of the same names, if the kernel has them. */
     unsigned level;
     unsigned shift;
     int64_t times;
     int64_t halves;
     int64_t value;
-    bool is_sparse; /* layout */
+    bool is_sparse; /* layout = sparse */
 
     struct allocation allocation;
     struct tally *tallies; /* one for each thread */

@@ -2,7 +2,8 @@
 #ifndef LEAF_VECTORS
 #define LEAF_VECTORS (HALVE_LEAF / VECTOR_LANES)
 
-/* The entries of the blocks from `first` on, of which up to eight may be read within its table. */
+/* Returns the table entries of the blocks from `first` on. The caller may read up to eight, but not
+ * past the end of their table. */
 INLINE const int64_t *entries_from(const int64_t *table, uint64_t first)
 {
     static const int64_t none[] = {INACTIVE, INACTIVE, INACTIVE, INACTIVE,
@@ -77,7 +78,7 @@ static void TYPED(halve)(const struct ks_kernel *kernel, struct member member)
     }
 }
 
-/* A leaf of x3 comes from two of x2, four of x1 and eight of x0. */
+/* A leaf of x3 comes from two leaves of x2, four of x1 and eight of x0. */
 static void TYPED(halve_thrice)(const struct ks_kernel *kernel, struct member member)
 {
     const struct items items = items_of(kernel, member);

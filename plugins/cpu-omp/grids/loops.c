@@ -1,7 +1,7 @@
 /* The loops over sparse grids for one instruction set. */
 #include "plugins/cpu-omp/grids/grids.h"
 
-/* This member's items of the list that every loop takes first. */
+/* This member's share of the list that every loop takes as its first buffer. */
 struct items {
     const struct listed *first;
     const struct listed *end;
@@ -16,7 +16,7 @@ static inline struct items items_of(const struct ks_kernel *kernel, struct membe
 }
 
 #define TEMPLATE        "plugins/cpu-omp/grids/loops_tmpl.h"
-#define TEMPLATE_DTYPES THE_FLOATS
+#define TEMPLATE_DTYPES FLOAT_DTYPES
 #include "plugins/cpu-omp/template/each_dtype.h"
 
-const grid_table PER_ISA(grid_tasks) = {FOR_THE_FLOATS(tasks)};
+const grid_table PER_ISA(grid_tasks) = {FOR_FLOAT_DTYPES(tasks)};

@@ -1,7 +1,8 @@
 /* All loops over sparse grids for one dtype, and the shuffle that they share. */
 #include "plugins/cpu-omp/fusion/batch_tmpl.h"
 
-/* Of two vectors side by side, the lanes `first`, `first + stride` and so on. Both are constants. */
+/* Takes `low` and `high` as one array, and returns its lanes `first`, `first + stride` and so on.
+ * `first` and `stride` must be constants. */
 INLINE vector TYPED(lanes_from)(vector low, vector high, int first, int stride)
 {
 #ifdef __clang__

@@ -4,13 +4,14 @@
 #define PAIRS_BYTES (VECTOR_BYTES < 32 ? VECTOR_BYTES : 32)
 #define PAIRS_LANES (PAIRS_BYTES / SCALAR_BYTES)
 
-/* Longer leaves are shared out in pieces of this many cells, since there may be only four. */
+/* Longer leaves are shared out in pieces of this many cells, since a grid may have only four
+ * leaves. */
 #define PAIRS_PIECE 4096
 #endif
 
 typedef scalar TYPED(pair_vector) __attribute__((vector_size(PAIRS_BYTES)));
 
-/* Each odd lane, moved to the even one before it. */
+/* Returns each odd lane moved to the even lane before it, with 0 in the odd lanes. */
 INLINE TYPED(pair_vector) TYPED(gains_of)(TYPED(pair_vector) values)
 {
 #if SCALAR_BYTES == 4 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
@@ -71,7 +72,7 @@ static void TYPED(pairs)(const struct ks_kernel *kernel, struct member member)
 {
     const int64_t times = ((const struct grid_state *)kernel->state)->times;
 
-    /* The workload's two counts get loops of their own, with the additions unrolled. */
+    /* The workload's two values of `times` get loops of their own, with the additions unrolled. */
     switch (times) {
     case 1:
         TYPED(pairs_share)(kernel, member, 1);

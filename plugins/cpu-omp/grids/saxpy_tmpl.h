@@ -40,7 +40,7 @@ INLINE void TYPED(ramp_row)(scalar *a_row, scalar *b_row, int32_t start, int32_t
         vector_put(a_row + column, a, streaming);
     }
 
-    /* Apart from a's, so that each streamed line is written in one go. */
+    /* b is stored in a separate loop from a, so that each streamed line is written in one go. */
 #pragma GCC unroll 16
     for (int32_t column = 0; column < SAXPY_SIDE; column += VECTOR_LANES) {
         vector_put(b_row + column, b[column / VECTOR_LANES], streaming);

@@ -1,6 +1,7 @@
 /* The loops of sparse_stencil_reduce, on leaves of STENCIL_LEAF cells. */
 
-/* A block's cells in a dense array. Those of a block that the grid's end cuts go to `padded`. */
+/* Returns a block's cells in a dense array. If the grid ends within the block, the cells are copied
+ * to `padded` and filled up with zeros. */
 INLINE const scalar *TYPED(dense_block)(const struct sparse_grid *grid, const scalar *dense,
                                         uint64_t block, scalar padded[STENCIL_LEAF])
 {

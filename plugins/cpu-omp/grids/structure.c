@@ -3,7 +3,7 @@
 #include "plugins/cpu-omp/grids/entries.h"
 #include "plugins/cpu-omp/grids/grids.h"
 
-/* Publishes this member's count, and returns the sum of those before it. */
+/* Publishes this member's count, and returns the sum of the earlier members' counts. */
 static uint64_t count_before(const struct grid_state *state, struct member member, uint64_t count)
 {
     uint64_t before = 0;
@@ -80,7 +80,7 @@ INLINE uint64_t list_share(const struct ks_kernel *kernel, struct member member,
 
     const struct range share = team_share(member, parents->count, 1);
 
-    /* The usual widths get a loop of their own. */
+    /* The usual fanouts get loops of their own. */
     switch (fanout) {
     case 4:
         return list_children(table, parents, share, 4, items);
@@ -105,7 +105,7 @@ static void generate_list(const struct ks_kernel *kernel, struct member member)
 
 /* ---- Activation ---------------------------------------------------------------------------- */
 
-/* Threads that want one node all store the same mark, so none needs to win. */
+/* Threads that mark the same node all store the same value, so their order does not matter. */
 INLINE void mark_share(const struct ks_kernel *kernel, struct member member, unsigned level)
 {
     const struct grid_state *state = kernel->state;
@@ -158,7 +158,7 @@ static uint64_t count_marks(const int64_t *entries, uint64_t count)
     return marks;
 }
 
-/* Gives the marked entries the children from `child` on, and returns the next one. */
+/* Gives the marked entries the children from `child` on, and returns the next free child. */
 INLINE int64_t hand_out_row(int64_t *entries, unsigned width, struct allocation task, int64_t child)
 {
     const uint64_t marked = entries_below(entries, width, INACTIVE);
@@ -177,7 +177,7 @@ INLINE int64_t hand_out_row(int64_t *entries, unsigned width, struct allocation 
     return child;
 }
 
-/* `taken` children have been handed out before these. */
+/* `taken` is the number of children that were handed out before these entries. */
 static void hand_out(int64_t *entries, uint64_t count, struct allocation task, int64_t taken)
 {
     int64_t child = task.first_child + taken * task.step;
@@ -200,7 +200,8 @@ static void allocate(const struct ks_kernel *kernel, struct member member)
         team_share(member, (uint64_t)task.count, CACHE_LINE_BYTES / sizeof *table);
     int64_t *mine = table + task.begin + share.begin;
 
-    /* All read the counter before the barrier, and the last member moves it after. */
+    /* All members read the counter before the barrier in count_before, and the last member updates
+     * it after that barrier. */
     const int64_t last = table[task.counter];
     const uint64_t marks = count_marks(mine, share.end - share.begin);
     const int64_t before = (int64_t)count_before(state, member, marks);

@@ -4,11 +4,12 @@
 /* Searches that advance together: enough to keep a core's cache misses all in flight. */
 #define BATCH 64
 
-/* Queries that are tested together for being in order. One of each batch costs a full search. */
+/* This many queries are tested together for being in order. If they are, only the first of each
+ * batch needs a full search. */
 #define STRETCH 1024
 
 #define TEMPLATE        "plugins/cpu-omp/primitives/bounds_tmpl.h"
-#define TEMPLATE_DTYPES THE_TEN
+#define TEMPLATE_DTYPES ALL_DTYPES
 #include "plugins/cpu-omp/template/each_dtype.h"
 
-const struct bounds_tasks *const bounds_tasks[DTYPE_COUNT] = {FOR_THE_TEN(tasks)};
+const struct bounds_tasks *const bounds_tasks[DTYPE_COUNT] = {FOR_ALL_DTYPES(tasks)};

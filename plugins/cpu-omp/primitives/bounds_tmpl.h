@@ -64,7 +64,7 @@ INLINE void TYPED(search_batch)(const element *x, struct range window, const ele
         for (uint64_t index = 0; index < count; index++) {
             const bool beyond = TYPED(precedes)(places[index] + step - 1, keys[index], upper);
 
-            /* In bytes, which saves scaling each step. */
+            /* The offset is in bytes, which saves a multiplication in each search. */
             places[index] = (const element *)((const char *)places[index] +
                                               (step * sizeof *x & (0 - (uint64_t)beyond)));
             prefetch_ahead(places[index], (next_step - 1) * sizeof *x);
@@ -100,8 +100,8 @@ static bool TYPED(ascends)(const element *queries, uint64_t count)
     return true;
 }
 
-/* Among up to STRETCH queries in order, the first of each batch is found first: those fence in the
- * rest. */
+/* Searches for up to STRETCH ascending queries. The first query of each batch is found first, and
+ * those results narrow the search for the other queries. */
 static void TYPED(search_ascending)(const element *x, struct range window, const element *queries,
                                     uint64_t count, int64_t *found, bool upper)
 {

@@ -65,7 +65,7 @@ INLINE uint64_t mask_run_ends(const int64_t *keys, uint64_t index, uint64_t coun
 }
 
 #define TEMPLATE        "plugins/cpu-omp/primitives/compaction_tmpl.h"
-#define TEMPLATE_DTYPES THE_TEN
+#define TEMPLATE_DTYPES ALL_DTYPES
 #include "plugins/cpu-omp/template/each_dtype.h"
 
-const compaction_table PER_ISA(compaction_tasks) = {FOR_THE_TEN(tasks)};
+const compaction_table PER_ISA(compaction_tasks) = {FOR_ALL_DTYPES(tasks)};

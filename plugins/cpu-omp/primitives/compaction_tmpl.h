@@ -54,8 +54,9 @@ static void TYPED(unique)(const struct ks_kernel *kernel, struct member member)
 
 #include "plugins/cpu-omp/primitives/run_sums_tmpl.h"
 
-/* Packs the key and the sum of each run that ends in the block. The first sum lacks what earlier
- * blocks hold of its run; the report has what this block holds of a run that goes on. */
+/* Packs the key and the sum of each run of equal keys that ends in the block. The first sum lacks
+ * any part of its run that lies in earlier blocks. The report's sum is this block's part of a run
+ * that continues past the block. */
 static struct report TYPED(pack_runs)(const struct ks_kernel *kernel, struct range block,
                                       int64_t *packed_keys, element *packed_sums)
 {
@@ -84,7 +85,8 @@ static struct report TYPED(pack_runs)(const struct ks_kernel *kernel, struct ran
     return report;
 }
 
-/* Carries `open` through a round's blocks, and returns what it was on entering this member's. */
+/* `open` is the sum of the unfinished run of equal keys. Carries it through a round's blocks, and
+ * returns its value at the start of this member's block. */
 static element TYPED(carry_open_run)(const struct report *reports, struct member member,
                                      element *open)
 {

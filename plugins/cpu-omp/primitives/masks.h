@@ -1,5 +1,6 @@
-/* Up to GROUP elements of any dtype, and a mask with a bit for each. `bytes`, the size of an
- * element, must be a constant. Floats are compared by their bits: keys are never NaN or -0. */
+/* Operations on up to GROUP elements of any dtype, with a mask that has a bit for each element.
+ * `bytes`, the size of an element, must be a constant. Floats are compared by their bits: keys are
+ * never NaN or -0. */
 #ifndef KS_CPU_OMP_MASKS_H
 #define KS_CPU_OMP_MASKS_H
 
@@ -57,7 +58,7 @@ INLINE bool elements_differ(const unsigned char *left, const unsigned char *righ
     return difference != 0;
 }
 
-/* Marks those of `count` elements in which two arrays differ. */
+/* Returns a mask with a bit set for each of `count` elements in which two arrays differ. */
 INLINE uint64_t mask_differing(const void *left, const void *right, uint64_t count, uint64_t bytes)
 {
     const unsigned char *lefts = left;
@@ -87,8 +88,9 @@ INLINE uint64_t mask_differing(const void *left, const void *right, uint64_t cou
 
 #ifdef BUILD_AVX512
 
-/* Packs in a register and stores all of it: packing straight to memory is microcode on Zen 4.
- * Bytes are widened, since packing them takes a later extension. */
+/* Packs in a register and stores the whole register, because packing straight to memory is
+ * microcoded on Zen 4. Bytes are widened first, since packing bytes needs a later extension of
+ * AVX-512. */
 INLINE void pack_lanes(void *destination, const void *source, uint16_t mask, uint64_t bytes)
 {
     if (bytes == 1) {
@@ -108,8 +110,8 @@ INLINE void pack_lanes(void *destination, const void *source, uint16_t mask, uin
 
 #endif
 
-/* Copies the marked ones of `count` elements, and returns their number. The destination needs room
- * for all `count`. */
+/* Of `count` elements, copies those whose bit is set in `mask`, and returns their number. The
+ * destination needs room for all `count`. */
 INLINE uint64_t pack_marked(void *destination, const void *source, uint64_t mask, uint64_t count,
                             uint64_t bytes)
 {

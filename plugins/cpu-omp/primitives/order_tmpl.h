@@ -1,11 +1,12 @@
-/* An element as unsigned words that compare, first to last, as elements do. */
+/* Converts an element to and from unsigned words. Comparing the words, first to last, gives the
+ * order of the elements. */
 #ifndef KS_CPU_OMP_ORDER_TMPL_H
 #define KS_CPU_OMP_ORDER_TMPL_H
 
 #define ORDER_WORDS      ((SCALAR_BYTES * COMPONENTS + 7) / 8)
 #define WORD_COMPONENTS  (COMPONENTS / ORDER_WORDS)
 #define SCALAR_BITS      (8 * SCALAR_BYTES)
-#define SCALAR_IS_SIGNED ((SCALAR_BIT & THE_FOUR) != 0)
+#define SCALAR_IS_SIGNED ((SCALAR_BIT & COMMON_DTYPES) != 0)
 
 #define order_word  TYPED(order_word)
 #define scalar_bits TYPED(scalar_bits)
@@ -26,7 +27,8 @@ typedef uint32_t scalar_bits;
 typedef uint64_t scalar_bits;
 #endif
 
-/* The bits to flip, either way: the sign, and the magnitude too of a negative float. */
+/* Returns the bits to flip, in either direction of the conversion: the sign bit, and for a negative
+ * float the magnitude too. */
 INLINE scalar_bits TYPED(order_flips)(scalar_bits negative)
 {
     const scalar_bits sign = (scalar_bits)SCALAR_IS_SIGNED << (SCALAR_BITS - 1);

@@ -29,7 +29,8 @@ static enum ks_status prepare_rounds(struct ks_kernel *kernel, const struct ks_r
     state->reports =
         kernel_scratch(kernel, (uint64_t)kernel->most_threads, 2 * sizeof(struct report), message);
 
-    /* An output that keeps only some elements is taken to get as many from each block. */
+    /* For placing pages, an output that keeps only some elements is assumed to get equally many
+     * from each block. */
     for (uint64_t index = 0; index < request->buffer_count; index++) {
         request->buffers[index]->block_fraction =
             (double)state->longest_block / (double)kernel->elements;

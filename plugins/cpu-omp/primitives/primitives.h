@@ -1,4 +1,4 @@
-/* The parallel primitives. docs/cpu-primitives.md describes their algorithms. */
+/* The parallel primitives. docs/cpu-kernels.md describes their algorithms. */
 #ifndef KS_CPU_OMP_PRIMITIVES_H
 #define KS_CPU_OMP_PRIMITIVES_H
 

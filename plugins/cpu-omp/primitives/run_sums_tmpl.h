@@ -2,8 +2,9 @@
 
 #define ELEMENT_BYTES (SCALAR_BYTES * COMPONENTS)
 
-/* Gives each of `count` values the sum of its run up to there. `open` is the sum of the run that
- * is under way, before and after. Sums stay in vector registers, where one AND clears them. */
+/* Gives each of `count` values the sum of its run up to that value. `open` is the sum of the run
+ * that is unfinished before these values, and the result is the same sum after them. Sums stay in
+ * vector registers, where one AND clears them. */
 INLINE element TYPED(sum_runs)(const element *values, uint64_t count, uint64_t ends, element open,
                                element *sums)
 {
@@ -127,8 +128,9 @@ INLINE element TYPED(sum_group_runs)(const element *values, uint64_t ends, eleme
 
 #elif COMPONENTS != 3 && VECTOR_BYTES <= 2 * QUAD_BYTES
 
-/* The same where masks can be neither had nor looked up cheaply. `starts` grows with `lanes`: it marks the elements whose sum
- * has reached the start of their run. */
+/* sum_runs for a whole GROUP, where masks are neither built in nor cheap to look up. `starts` is
+ * scanned along with `lanes`: it marks the elements whose sum has reached the start of their
+ * run. */
 INLINE element TYPED(sum_group_runs)(const element *values, uint64_t ends, element open,
                                      element *sums)
 {

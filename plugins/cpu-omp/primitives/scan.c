@@ -4,7 +4,7 @@
 #include "plugins/cpu-omp/primitives/traffic.h"
 
 #define TEMPLATE        "plugins/cpu-omp/primitives/scan_tmpl.h"
-#define TEMPLATE_DTYPES THE_TEN
+#define TEMPLATE_DTYPES ALL_DTYPES
 #include "plugins/cpu-omp/template/each_dtype.h"
 
-const scan_table PER_ISA(scan_tasks) = {FOR_THE_TEN(tasks)};
+const scan_table PER_ISA(scan_tasks) = {FOR_ALL_DTYPES(tasks)};

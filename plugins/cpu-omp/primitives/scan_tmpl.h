@@ -1,7 +1,8 @@
 /* Prefix sums. A member adds up its next block, from memory, while it scans the present one, from
  * its cache. The exclusive scan is the inclusive scan of x delayed by one place. */
 
-/* A step is the fewest elements that fill whole registers, and a turn the fewest that fill lines. */
+/* A step is the fewest elements that fill whole registers, and a turn is the fewest elements that
+ * fill whole cache lines. */
 #define STEP_VECTORS  (COMPONENTS == 3 ? 3 : 1)
 #define STEP_ELEMENTS (STEP_VECTORS * VECTOR_LANES / COMPONENTS)
 #define TURN_ELEMENTS (STEP_VECTORS * LINE_LANES / COMPONENTS)
@@ -13,8 +14,9 @@ union TYPED(step) {
 
 #if COMPONENTS == 3
 
-/* Three components are three chains of additions, which keep up with memory as they are. They are
- * stored one by one: a vector made of them in memory would wait for each. */
+/* Three components give three chains of additions, which keep up with memory without vectors. The
+ * sums are stored one by one, because loading a vector of them from memory would wait for each
+ * store. */
 INLINE void TYPED(scan_step)(const element *x, element *y, union TYPED(step) * carry,
                              bool streaming)
 {
@@ -73,7 +75,7 @@ INLINE void TYPED(add_step)(const element *x, union TYPED(step) * sums)
     }
 }
 
-/* The sum of `count` elements and of those in `sums`. */
+/* Returns the sum of `count` elements of x and of the elements in `sums`. */
 static element TYPED(add_up)(const element *x, uint64_t count, union TYPED(step) sums)
 {
     element total = {0};

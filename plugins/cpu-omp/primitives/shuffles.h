@@ -24,7 +24,7 @@ typedef unsigned char byte_vector __attribute__((vector_size(VECTOR_BYTES)));
 INLINE raw_vector spread_bits(uint64_t bits, unsigned bytes)
 {
     byte_vector own_bit;
-    raw_vector copies;
+    raw_vector copies = {0}; /* at -O1, GCC cannot see that the loop below fills it */
 
 #pragma GCC unroll 64
     for (unsigned index = 0; index < VECTOR_BYTES; index++) {

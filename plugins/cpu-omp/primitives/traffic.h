@@ -5,10 +5,10 @@
 #include "plugins/cpu-omp/primitives/primitives.h"
 #include "plugins/cpu-omp/template/simd.h"
 
-/* How far ahead of the loads their lines are asked for. Tuned for inputs in memory. */
+/* How far ahead of the loads their cache lines are prefetched. Tuned for inputs in memory. */
 #define PREFETCH_BYTES 2048
 
-/* Asks for the lines that will be read a little after these `bytes`. */
+/* Prefetches `bytes` bytes, starting PREFETCH_BYTES beyond `source`. */
 INLINE void prefetch_beyond(const void *source, uint64_t bytes)
 {
 #pragma GCC unroll 8

@@ -21,7 +21,7 @@ static enum ks_status prepare_fma(struct ks_kernel *kernel, const struct ks_requ
     return KS_OK;
 }
 
-/* One thread, whatever the team. */
+/* Only one thread follows the chain, whatever the size of the team. */
 static void chase(const struct ks_kernel *kernel, struct member member)
 {
     const uint64_t *next = kernel->buffer[0];

@@ -1,7 +1,8 @@
 /* The dense stencil, straight from memory. The grid is walked as one flat array, so that stores are
  * aligned and shares are even whatever the length of a row. */
 
-/* `value` with 0 in that lane, which may lie up to a cache line from lane 0 on either side. */
+/* Returns `value` with 0 in lane `lane`. That lane may lie outside the vector, up to a cache line
+ * from lane 0 on either side. */
 INLINE vector TYPED(without_lane)(vector value, int64_t lane)
 {
     static const TYPED(mask_lane) one_set[3 * LINE_LANES] = {[LINE_LANES] = -1};
@@ -19,15 +20,16 @@ struct TYPED(cursor) {
     vector left;   /* the left neighbours of that vector */
 };
 
-/* Writes the cursor's line to `target`, and moves on. In a cache the loads are the limit, and one
- * that spans two lines counts double. So neighbours in another line are shifted in from registers. */
+/* Writes the results of the cursor's line to `target`, and advances the cursor. For data in cache
+ * the loads limit the speed, and a load that spans two lines counts double. So neighbours in
+ * another line are shifted in from registers. */
 INLINE void TYPED(gather_line)(const scalar *x, scalar *target, struct grid grid,
                                struct TYPED(cursor) * at, enum place place, bool streaming)
 {
     const scalar *line = x + at->index;
     const int64_t above_last_row = grid.count - grid.columns - at->index;
 
-    /* The last entries of the first two belong to the next line. */
+    /* The last entries of `centre` and `left` belong to the next line. */
     vector centre[LINE_VECTORS + 1] = {at->centre};
     vector left[LINE_VECTORS + 1] = {at->left};
     vector right[LINE_VECTORS];
@@ -92,7 +94,7 @@ INLINE void TYPED(gather_cells)(const scalar *x, scalar *y, struct grid grid, bo
     while (at.index <= last_inner) {
         const int64_t stop = smaller(at.edge, last_inner + 1) - LINE_LANES;
 
-        /* With two lines a turn, the cursor's vectors need no moves between registers. */
+        /* With two lines per iteration, the cursor's vectors need no moves between registers. */
         while (at.index + LINE_LANES < stop) {
             TYPED(gather_line)(x, y + at.index, grid, &at, WITHIN_ROW, streaming);
             TYPED(gather_line)(x, y + at.index, grid, &at, WITHIN_ROW, streaming);

@@ -5,8 +5,8 @@
 /* How far ahead a leading stream is prefetched: about one memory latency of streaming. */
 #define PREFETCH_BYTES 2048
 
-/* A dense scatter makes its four passes over this much of a row, so that they meet in the first
- * cache while the prefetches for later pieces are under way. */
+/* A dense scatter makes its four passes over this much of a row at a time. The piece then stays in
+ * the first-level cache for all four, while the prefetches for later pieces are under way. */
 #define PIECE_BYTES 1024
 
 /* A dense tile with its halo takes a little over half of a 32 KiB first cache. */
@@ -16,7 +16,8 @@
 enum { BLOCK = 8, LEAF_CELLS = BLOCK * BLOCK };
 enum { LINE_VECTORS = CACHE_LINE_BYTES / VECTOR_BYTES };
 
-/* Where a cache line of a dense grid lies. Each case also covers those before it, at more cost. */
+/* Where a cache line of a dense grid lies. The code for each value also handles the values before
+ * it, at more cost. */
 enum place { WITHIN_ROW, ACROSS_ROWS, IN_LAST_ROW };
 
 static inline int64_t smaller(int64_t left, int64_t right)
@@ -48,7 +49,7 @@ static inline struct grid share_grid(const struct ks_kernel *kernel, struct memb
                          (int64_t)share.end};
 }
 
-/* The sources from which a scatter reaches the share. */
+/* Widens a share to all the sources from which a scatter reaches it. */
 static inline struct grid with_halo(struct grid grid)
 {
     if (grid.begin < grid.end) {
@@ -103,7 +104,7 @@ INLINE struct neighbourhood find_leaves(const int64_t *table, struct grid within
 }
 
 #define TEMPLATE        "plugins/cpu-omp/stencil2d/stencil2d_tmpl.h"
-#define TEMPLATE_DTYPES THE_FOUR
+#define TEMPLATE_DTYPES COMMON_DTYPES
 #include "plugins/cpu-omp/template/each_dtype.h"
 
-const stencil_table PER_ISA(stencil_tasks) = {FOR_THE_FOUR(tasks)};
+const stencil_table PER_ISA(stencil_tasks) = {FOR_COMMON_DTYPES(tasks)};

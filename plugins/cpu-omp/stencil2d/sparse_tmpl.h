@@ -27,8 +27,8 @@ INLINE vector TYPED(add_shifted)(vector sum, const scalar *leaf, int first, int 
                : sum;
 }
 
-/* The same for the first row of the leaf below. Where a vector holds two rows, a shifted load would
- * start in the line before that leaf, which is still in memory. */
+/* Like add_shifted, for the first row of the leaf below. Where a vector holds two rows, a shifted
+ * load would start in the cache line before that leaf, which has not been fetched from memory. */
 INLINE vector TYPED(add_below)(vector sum, const scalar *below, int first)
 {
     if (VECTOR_LANES <= BLOCK || first + VECTOR_LANES < LEAF_CELLS) {
@@ -109,7 +109,7 @@ struct TYPED(staged_leaf) {
     scalar right[BLOCK];
 };
 
-/* Keeps the compiler from seeing through the staging, and leaving it out. */
+/* Keeps the compiler from optimising the staged copy away. */
 INLINE void TYPED(materialize)(struct TYPED(staged_leaf) * local)
 {
     __asm__ volatile("" : "+m"(*local));
@@ -186,7 +186,8 @@ INLINE void TYPED(scatter_staged)(const scalar *source, scalar *y, struct neighb
 
 /* ---- The walk over the table --------------------------------------------------------------- */
 
-/* Prefetches guess that leaves lie in the order of their blocks, as activation leaves them. */
+/* The prefetches assume that leaves lie in the order of their blocks, as they do after
+ * activation. */
 INLINE void TYPED(walk_blocks)(const struct ks_kernel *kernel, struct member member, bool scatters,
                                bool local)
 {
@@ -211,7 +212,8 @@ INLINE void TYPED(walk_blocks)(const struct ks_kernel *kernel, struct member mem
 
         TYPED(prefetch_run)(x + start, LEAF_CELLS, PREFETCH_BYTES);
 
-        /* In the halo, that part of y is another thread's, which a prefetch would take from it. */
+        /* For a block in the halo, y belongs to another thread, and a prefetch would take the lines
+         * from that thread's cache. */
         if (scatters && leaves.own >= 0) {
             TYPED(prefetch_run)(y + start, LEAF_CELLS, PREFETCH_BYTES);
         }
@@ -219,7 +221,8 @@ INLINE void TYPED(walk_blocks)(const struct ks_kernel *kernel, struct member mem
             prefetch_ahead((scatters ? y : x) + leaves.below, 2 * PREFETCH_BYTES);
         }
 
-        /* The thread that owns a leaf stages it. One in the halo only adds its edge to this share. */
+        /* Only the thread that owns a leaf stages it. A leaf in the halo just adds its edge to this
+         * share. */
         if (scatters && local && leaves.own >= 0) {
             TYPED(scatter_staged)(x + start, y, leaves);
         } else if (scatters) {

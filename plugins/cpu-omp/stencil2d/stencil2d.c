@@ -42,7 +42,7 @@ static enum ks_status prepare_stencil(struct ks_kernel *kernel, const struct ks_
     kernel->can_rehearse = true;
     kernel->sketch = sparse ? sketch_table : NULL;
 
-    /* In cache, these take a few times as long as a copy. */
+    /* For data in cache, a stencil takes a few times as long as a copy. */
     kernel->work_bytes = kernel->footprint_bytes * (scatters || local ? 4 : 2);
     return KS_OK;
 }

@@ -20,8 +20,9 @@ INLINE vector TYPED(lane_numbers)(void)
     return vector_load(numbers);
 }
 
-/* target[i] += source[i] for i below `count`, which may be negative. Unless `ahead` is 0, it
- * prefetches as it goes, that many bytes beyond the source: in a burst, prefetches would queue. */
+/* target[i] += source[i] for i below `count`, which may be negative. Unless `ahead` is 0, the loop
+ * prefetches that many bytes beyond the source as it goes. Prefetches issued in one burst would
+ * queue up. */
 INLINE void TYPED(add_run)(scalar *restrict target, const scalar *restrict source, int64_t count,
                            uint64_t ahead)
 {

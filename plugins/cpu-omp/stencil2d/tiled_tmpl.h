@@ -31,7 +31,8 @@ INLINE struct TYPED(tile)
     };
 }
 
-/* Knowing the bound on `count`, the compiler would make a slow string instruction of a memcpy. */
+/* This is not a memcpy, because the compiler knows the bound on `count` and would turn a memcpy
+ * into a slow string instruction. */
 INLINE void TYPED(copy_row)(scalar *target, const scalar *source, int64_t count)
 {
     int64_t index = 0;

@@ -43,7 +43,8 @@ INLINE vector TYPED(combine_vectors)(enum operation operation, vector left, vect
         return left + right;
     }
 
-    /* C has no minimum of vectors, but the compiler makes one instruction of either form. */
+    /* C has no minimum or maximum of vectors, but the compiler turns either form below into one
+     * instruction. */
 #if SCALAR_IS_FLOAT
     scalar lanes[VECTOR_LANES];
 
@@ -70,7 +71,8 @@ INLINE vector TYPED(combine_vectors)(enum operation operation, vector left, vect
 
 /* ---- method = tree ------------------------------------------------------------------------- */
 
-/* Folds the accumulators into `total`, in halves while the components stay apart. */
+/* Folds the accumulators into `total`. The lanes are halved repeatedly, until one lane is left for
+ * each component. */
 INLINE void TYPED(fold)(enum operation operation, const vector *sums, scalar *total)
 {
     enum { KEPT = COMPONENTS == 3 ? 3 : 1 };
@@ -104,8 +106,8 @@ INLINE void TYPED(accumulate)(enum operation operation, const scalar *x, vector 
     }
 }
 
-/* Accumulates `steps` times ACCUMULATORS vectors. It reads both halves at once, since one stream leaves
- * the hardware prefetcher short of the memory's rate. */
+/* Accumulates `steps` times ACCUMULATORS vectors. It reads both halves of the range at once, since
+ * the hardware prefetcher does not reach the memory's rate with one stream. */
 INLINE void TYPED(accumulate_all)(enum operation operation, const scalar *x, uint64_t steps,
                                   vector *sums)
 {
@@ -163,7 +165,7 @@ static void TYPED(tree)(const struct ks_kernel *kernel, struct member member)
 {
     const struct reduce_state *state = kernel->state;
 
-    /* Unrolled, this gives each operation a loop of its own. */
+    /* Unrolling this loop gives each operation its own copy of reduce_share. */
 #pragma GCC unroll 8
     for (int operation = OP_ADD; operation <= LAST_OPERATION; operation++) {
         if (operation == (int)state->operation) {
@@ -193,8 +195,9 @@ static void TYPED(finish_tree)(const struct ks_kernel *kernel, struct member fir
 
 #if COMPONENTS == 1 && SCALAR_BYTES >= 4
 
-/* Always one successful atomic operation, also where it leaves the total as it was. `seen` is
- * what this thread last knew of the total: loading it afresh would move its line twice. */
+/* Always makes one successful atomic operation, even if the total does not change. `seen` is the
+ * last value of the total that this thread saw. Loading the total afresh would move its cache line
+ * twice. */
 INLINE void TYPED(update)(enum operation operation, scalar *total, scalar value, scalar *seen)
 {
 #if !SCALAR_IS_FLOAT

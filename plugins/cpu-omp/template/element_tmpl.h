@@ -2,19 +2,18 @@
 #ifndef KS_CPU_OMP_ELEMENT_TMPL_H
 #define KS_CPU_OMP_ELEMENT_TMPL_H
 
-#define SCALAR_IS_FLOAT ((SCALAR_BIT & THE_FLOATS) != 0)
+#define SCALAR_IS_FLOAT ((SCALAR_BIT & FLOAT_DTYPES) != 0)
 #define VECTOR_LANES    (VECTOR_BYTES / SCALAR_BYTES)
 #define LINE_LANES      (CACHE_LINE_BYTES / SCALAR_BYTES)
 
-#define element       TYPED(element)
-#define element_add   TYPED(element_add)
-#define element_equal TYPED(element_equal)
-#define element_less  TYPED(element_less)
-#define vector        TYPED(vector)
-#define vector_load   TYPED(vector_load)
-#define vector_store  TYPED(vector_store)
-#define vector_put    TYPED(vector_put)
-#define vector_splat  TYPED(vector_splat)
+#define element      TYPED(element)
+#define element_add  TYPED(element_add)
+#define element_less TYPED(element_less)
+#define vector       TYPED(vector)
+#define vector_load  TYPED(vector_load)
+#define vector_store TYPED(vector_store)
+#define vector_put   TYPED(vector_put)
+#define vector_splat TYPED(vector_splat)
 
 #endif
 
@@ -27,11 +26,6 @@ typedef scalar element;
 INLINE element element_add(element left, element right)
 {
     return (element)(left + right);
-}
-
-INLINE bool element_equal(element left, element right)
-{
-    return left == right;
 }
 
 INLINE bool element_less(element left, element right)
@@ -51,16 +45,6 @@ INLINE element element_add(element left, element right)
         left.component[index] += right.component[index];
     }
     return left;
-}
-
-INLINE bool element_equal(element left, element right)
-{
-    bool equal = true;
-
-    for (int index = 0; index < COMPONENTS; index++) {
-        equal &= left.component[index] == right.component[index];
-    }
-    return equal;
 }
 
 /* Lexicographic, without a branch. */

@@ -1,4 +1,5 @@
-/* One turn of each_dtype.h: defines the names of a dtype, includes TEMPLATE, and forgets them. */
+/* One step of each_dtype.h: defines the macros of a dtype, includes TEMPLATE, and undefines
+ * them. */
 #if SCALAR_BIT == DTYPE_U8
 #define scalar         uint8_t
 #define SCALAR_BYTES   1
@@ -41,5 +42,4 @@
 #undef SCALAR_HIGHEST
 #undef SCALAR_BIT
 #undef COMPONENTS
-#undef DTYPE
 #undef TYPED

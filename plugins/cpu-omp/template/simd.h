@@ -30,8 +30,8 @@ typedef long long raw_vector __attribute__((vector_size(VECTOR_BYTES), may_alias
 
 typedef int32_t word_vector __attribute__((vector_size(VECTOR_BYTES)));
 
-/* Whether shift_across beats a load that may span two cache lines, which counts as two or more. With
- * 16-byte vectors few loads do, and SSE2 has no such shift. */
+/* Whether shift_across is faster than a load that may span two cache lines, which counts as two or
+ * more loads. With 16-byte vectors few loads span two lines, and SSE2 has no such shift. */
 #define SHIFTS_PAY (VECTOR_BYTES > 16)
 
 /* The vector that starts `bytes` into `first`, and goes on into `second`. `bytes` is a constant and a
@@ -67,8 +67,9 @@ INLINE raw_vector held_in_register(raw_vector value)
     return value;
 }
 
-/* Stores past the caches. `address` is aligned to VECTOR_BYTES. Write whole cache lines this way,
- * one after the other, and never mix a line with ordinary stores: either is very slow. */
+/* Makes a streaming store, which bypasses the caches. `address` is aligned to VECTOR_BYTES. Write
+ * whole cache lines this way, one after the other, and never mix streaming and ordinary stores in a
+ * line. Breaking either rule is very slow. */
 INLINE void stream_raw(void *address, raw_vector value)
 {
 #if defined(BUILD_AVX512)
@@ -90,7 +91,8 @@ INLINE void stream_fence(void)
 #endif
 }
 
-/* One turn of a waiting loop: leaves the core to its other hardware thread. */
+/* Call this in each iteration of a spinning wait. It leaves the core to its other hardware
+ * thread. */
 INLINE void spin_pause(void)
 {
 #ifdef __x86_64__
@@ -98,7 +100,7 @@ INLINE void spin_pause(void)
 #endif
 }
 
-/* Asks for the line `bytes` beyond `address`, which may lie outside any buffer. */
+/* Prefetches the cache line `bytes` beyond `address`. That line may lie outside any buffer. */
 INLINE void prefetch_ahead(const void *address, uint64_t bytes)
 {
     __builtin_prefetch((const void *)((uintptr_t)address + bytes)); /* NOLINT(performance-no-*) */

@@ -15,10 +15,11 @@ enum stage {
     OUT_OF_THREE_INLINE
 };
 
-/* A rectangle of a stage. Both images start at its corner, less the source's halo. */
+/* A rectangle of a stage. `target` starts at the rectangle's corner, and `source` starts at that
+ * corner less the source's halo. */
 struct patch {
     struct image target;
-    struct image source; /* the target again where nothing is read */
+    struct image source; /* equal to `target` for a stage that reads nothing */
     uint64_t x;          /* the corner's coordinates, which wrap below 0 */
     uint64_t y;
     uint64_t rows;
@@ -64,7 +65,8 @@ INLINE struct patch part_of(struct patch whole, uint64_t row, uint64_t column, s
     return whole;
 }
 
-/* A producer's rows have room for this, and it spares them a ragged end. */
+/* Rounds `columns` up to whole vectors. A producer's rows have room for that many, which saves
+ * handling a remainder. */
 INLINE uint64_t in_whole_vectors(uint64_t columns)
 {
     return (columns + VECTOR_CELLS - 1) & -(uint64_t)VECTOR_CELLS;
@@ -167,7 +169,8 @@ INLINE void compute_tile(struct patch tile, struct image local, struct box piece
     compute_either_way(has_three ? OUT_FROM_G : OUT_FROM_F, tile, streaming);
 }
 
-/* `count` whole tiles from `first` on to the right, whose side is a constant in each caller. */
+/* Computes `count` whole square tiles, from `first` on to the right. `side` is a constant in each
+ * caller. */
 INLINE void compute_squares(uint64_t side, struct patch first, uint64_t count, int32_t *producer,
                             bool has_three)
 {
@@ -239,7 +242,7 @@ static void run_tiled(const struct ks_kernel *kernel, struct member member)
 
 /* ---- schedule = staged and inline ---------------------------------------------------------- */
 
-/* Threads share the rows, or the columns of an image that has too few. */
+/* Threads share out the rows, or the columns if the image has too few rows. */
 INLINE void compute_share(enum stage stage, struct patch whole, const struct ks_kernel *kernel,
                           struct member member)
 {

@@ -1,5 +1,5 @@
-/* The stages on WIDTH neighbouring cells at once. It is included for each power of two up to a
- * vector, with WIDE(name) naming what it defines. */
+/* Computes the stages on WIDTH neighbouring cells at once. This file is included for each power of
+ * two up to a vector's width, and names what it defines WIDE(name). */
 
 typedef int32_t WIDE(lanes) __attribute__((vector_size(WIDTH * sizeof(int32_t))));
 #define lanes WIDE(lanes)
@@ -106,7 +106,8 @@ INLINE void WIDE(strips)(enum stage stage, struct patch patch, uint64_t column, 
     }
 }
 
-/* Computes the strip that this bit of the patch's width stands for. */
+/* The patch's width is a sum of powers of two. Computes the strip of WIDTH columns, if the sum has
+ * that term. */
 INLINE void WIDE(remainder)(enum stage stage, struct patch patch)
 {
     if (patch.columns & WIDTH) {

@@ -1,13 +1,15 @@
 /* stencil3d for one instruction set. */
 #include "plugins/cpu-omp/tiling/tiling.h"
 
-/* How far ahead of the leading plane, the only one that comes from memory, lines are asked for. */
+/* How far ahead to prefetch in the leading plane, which is the only plane that comes from
+ * memory. */
 #define PREFETCH_BYTES 4096
 
-/* How far ahead of each plane lines are brought to the first cache: a few latencies of the second. */
+/* How far ahead in each plane lines are prefetched into the first-level cache. The distance covers
+ * a few latencies of the second-level cache. */
 #define NEAR_BYTES 256
 
-/* The first level is too small to hold them as well as the rows in use. */
+/* The first-level cache is too small to hold the prefetched lines as well as the rows in use. */
 static inline void prefetch_to_second_level(const void *address)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the line may lie outside any buffer */
@@ -15,7 +17,7 @@ static inline void prefetch_to_second_level(const void *address)
 }
 
 #define TEMPLATE        "plugins/cpu-omp/tiling/stencil3d_tmpl.h"
-#define TEMPLATE_DTYPES THE_FLOATS
+#define TEMPLATE_DTYPES FLOAT_DTYPES
 #include "plugins/cpu-omp/template/each_dtype.h"
 
-const stencil3d_table PER_ISA(stencil3d_tasks) = {FOR_THE_FLOATS(tasks)};
+const stencil3d_table PER_ISA(stencil3d_tasks) = {FOR_FLOAT_DTYPES(tasks)};

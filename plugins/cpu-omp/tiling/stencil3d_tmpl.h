@@ -1,5 +1,5 @@
-/* The seven-point stencil under each policy. Axes are in the order of memory, which makes the two
- * layouts one. */
+/* The seven-point stencil under each policy. Axes are in the order of memory, so the same code
+ * serves both layouts. */
 
 struct TYPED(arrays) {
     const scalar *b;
@@ -44,9 +44,10 @@ INLINE vector TYPED(one_vector)(const struct TYPED(arrays) * arrays, const scala
                                   vector_load(b) + vector_load(b + 1) + vector_load(b + 2));
 }
 
-/* Each plane has one row that a band leaves in the second cache, and a small tile in the first. With
- * vectors of a whole line nearly every load of those rows spans two lines, so they are asked for
- * early. With narrower ones the three instructions cost up to a tenth on Zen 3. */
+/* In each plane, a band leaves one row in the second-level cache, and a small tile leaves it in the
+ * first. With vectors of a whole cache line, nearly every load of those rows spans two lines, so
+ * the rows are prefetched. With narrower vectors, the three prefetches cost up to a tenth of the
+ * time on Zen 3. */
 INLINE void TYPED(prefetch_planes)(const struct TYPED(arrays) * arrays, const scalar *b,
                                    bool streaming)
 {
@@ -58,7 +59,8 @@ INLINE void TYPED(prefetch_planes)(const struct TYPED(arrays) * arrays, const sc
     }
 }
 
-/* The vector at b + `cells`, where `here` is the one at b and `next` follows it. */
+/* Returns the vector at b + `cells`, given the vector `here` at b and the vector `next` after
+ * it. */
 INLINE vector TYPED(further)(const scalar *b, vector here, vector next, int cells)
 {
     return SHIFTS_PAY
@@ -66,8 +68,9 @@ INLINE vector TYPED(further)(const scalar *b, vector here, vector next, int cell
                : vector_load(b + cells);
 }
 
-/* `count` cells of one row, which are whole cache lines of a. The halo leaves b unaligned, so that
- * many loads span two lines: the three terms in the row take only one. */
+/* Computes `count` cells of one row, which make whole cache lines of a. The halo leaves b
+ * unaligned, so many loads span two lines. The three terms along the row therefore share one
+ * load. */
 INLINE void TYPED(whole_lines)(const struct TYPED(arrays) * arrays, scalar *a, const scalar *b,
                                uint64_t count, bool streaming)
 {
@@ -111,7 +114,7 @@ INLINE void TYPED(cached_row)(const struct TYPED(arrays) * arrays, scalar *a, co
     vector_store(a + last, TYPED(one_vector)(arrays, b + last));
 }
 
-/* Lines that the row shares with another go through the cache. */
+/* A cache line that the row shares with another row is written with ordinary stores. */
 INLINE void TYPED(streamed_row)(const struct TYPED(arrays) * arrays, scalar *a, const scalar *b,
                                 uint64_t count)
 {
@@ -227,8 +230,8 @@ INLINE void TYPED(advance)(const struct TYPED(arrays) * arrays, struct TYPED(cur
     }
 }
 
-/* The next vector of a. Lanes past the end of a row are computed again from the next one; what the
- * first try reads for them is still within b. */
+/* Computes the next vector of a. Lanes past the end of a row are computed again from the next row.
+ * The first, discarded computation of those lanes still reads within b. */
 INLINE vector TYPED(next_vector)(const struct TYPED(arrays) * arrays, struct TYPED(cursor) * cursor)
 {
     static const scalar lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -301,14 +304,16 @@ static void TYPED(collapse3)(const struct ks_kernel *kernel, struct member membe
     TYPED(one_span)(kernel, team_share(member, kernel->elements, LINE_LANES));
 }
 
-/* The first cell on a line's start from this row on. */
+/* Returns the first cell of a, from the start of `row` on, that begins a cache line. */
 INLINE uint64_t TYPED(line_at_row)(const struct ks_kernel *kernel, struct box grid, uint64_t row)
 {
     return smaller((row * grid.columns + LINE_LANES - 1) & -(uint64_t)LINE_LANES, kernel->elements);
 }
 
-/* Goes through a slab band by band, and through a band plane by plane. Threads share the rows of
- * those steps. Two planes at once would gain a few percent on Zen 4, but lose a quarter on Zen 3. */
+/* policy = auto. The grid is cut into slabs of planes, and each slab into bands of rows. The loop
+ * goes through a slab band by band, and through a band plane by plane. Threads share out the rows
+ * in that order. Two planes at once would gain a few percent on Zen 4, but lose a quarter on Zen
+ * 3. */
 static void TYPED(banded)(const struct ks_kernel *kernel, struct member member)
 {
     const struct stencil3d_state *state = kernel->state;

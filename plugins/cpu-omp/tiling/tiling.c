@@ -4,12 +4,12 @@
 
 /* ---- stencil3d ----------------------------------------------------------------------------- */
 
-/* A band starts afresh with two planes of halo in each slab; deeper slabs would take a thread
- * further from the memory that it touched first. */
+/* The depth of a slab. In each slab, a band starts by loading two planes of halo, so shallow slabs
+ * cost more. Deeper slabs would take a thread further from the memory that it touched first. */
 #define SLAB_PLANES 64
 
-/* Three planes of a whole band nearly fill a second cache of 512 KiB. Half as many rows are 5 to 10%
- * faster from memory there. */
+/* Three planes of a band from stencil3d_band_rows nearly fill a second-level cache of 512 KiB. With
+ * such a cache, half as many rows are 5 to 10% faster for data in memory. */
 #define BAND_DIVISOR 2
 
 static enum ks_status prepare_stencil3d(struct ks_kernel *kernel, const struct ks_request *request,
@@ -43,7 +43,8 @@ static enum ks_status prepare_stencil3d(struct ks_kernel *kernel, const struct k
 
 /* ---- pipeline ------------------------------------------------------------------------------ */
 
-/* Keeps two threads' producers off one page, within which the hardware prefetches. */
+/* A page of padding keeps two threads' producers on different pages, because the hardware
+ * prefetches within a page. */
 #define PAGE_CELLS (4096 / sizeof(int32_t))
 
 static uint64_t round_up(uint64_t value, uint64_t unit)
@@ -76,7 +77,7 @@ static enum ks_status prepare_staged(struct ks_kernel *kernel, struct ks_message
     return is_made ? KS_OK : KS_DECLINED;
 }
 
-/* In these the loops would cost as much as the work. */
+/* In tiles this small, the loops would cost as much as the work, so they are unrolled. */
 static bool is_small_square(struct box tile)
 {
     return tile.rows == tile.columns && (tile.rows == 2 || tile.rows == 4 || tile.rows == 8);

@@ -43,11 +43,13 @@ struct pipeline_state {
     struct image f; /* staged: each stage with its halo */
     struct image g;
 
-    struct box tile;        /* tiled: no larger than the grid */
-    struct box piece;       /* no larger than the tile and its halo */
-    struct image local;     /* thread 0's producer */
-    uint64_t local_stride;  /* from there to the next thread's, in cells */
-    uint64_t unrolled_side; /* 2, 4 or 8 for such a square with its producer in one piece, or 0 */
+    struct box tile;       /* tiled: no larger than the grid */
+    struct box piece;      /* no larger than the tile and its halo */
+    struct image local;    /* thread 0's producer */
+    uint64_t local_stride; /* from one thread's producer to the next thread's, in cells */
+    /* The tile's side if the tile is a square of 2, 4 or 8 whose producer is one piece; otherwise
+     * 0. */
+    uint64_t unrolled_side;
 };
 
 typedef task_function *pipeline_table[SCHEDULE_INLINE + 1];

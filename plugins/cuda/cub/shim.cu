@@ -40,7 +40,8 @@ const char *outcome(cudaError_t error)
     return cudaGetErrorString(error);
 }
 
-/* Sums name their type. CUB's plain ones would add bytes as `int`, which overflows. */
+/* The scans name the type of their sum. CUB's plain sums would add bytes as `int`, which
+ * overflows. */
 template <typename Type> const char *scan_inclusive(cub_call *call)
 {
     const arguments given{call};
@@ -59,7 +60,7 @@ template <typename Type> const char *scan_exclusive(cub_call *call)
         cuda::std::plus<Type>{}, Type{0}, call->count, call->stream));
 }
 
-/* CUB's tunings are for flags of one byte. */
+/* Turns each i64 flag into a bool, because CUB is tuned for flags of one byte. */
 struct is_set {
     __host__ __device__ bool operator()(int64_t flag) const
     {
@@ -114,9 +115,9 @@ template <typename Type> const char *sort_by_key(cub_call *call)
         given.in<Type>(1), given.out<Type>(3), call->count, 0, 64, call->stream));
 }
 
-/* Each instance costs seconds to compile, so dtypes share them. Integers add without a sign, which
- * also makes them wrap. What is only moved or tested for equality is its bits: keys are never NaN
- * or -0. */
+/* Each instance costs seconds to compile, so dtypes share instances. Integers are added as
+ * unsigned, which also makes them wrap. Values that are only moved or tested for equality are
+ * treated as plain bits: keys are never NaN or -0. */
 #define AS_BITS(name)                                                                              \
     name<uint8_t>, name<uint32_t>, name<uint32_t>, name<uint64_t>, name<uint32_t>, name<uint64_t>
 #define AS_SUMMANDS(name)                                                                          \

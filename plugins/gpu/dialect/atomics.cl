@@ -40,8 +40,8 @@ DEVICE void scalar_atomic_add(GLOBAL scalar *target, scalar value)
 #endif
 }
 
-/* The bits of floats order as signed integers from +0 up, and in reverse as unsigned ones below it.
- * So one integer atomic does the work. */
+/* From +0 up, the bits of floats have the same order as signed integers. Negative floats have the
+ * reverse order of their bits as unsigned integers. So one integer atomic does the work. */
 DEVICE void scalar_atomic_min(GLOBAL scalar *target, scalar value)
 {
 #if SCALAR_IS_FLOAT

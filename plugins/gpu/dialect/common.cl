@@ -1,6 +1,7 @@
 /* The part of the dialect that is the same in both languages. Every program starts with it. */
 
-/* Before a loop whose step is known only at run time, where unrolling would cost a division. */
+/* Put this before a loop whose step is known only at run time, where unrolling would cost a
+ * division. */
 #define NO_UNROLL _Pragma("unroll 1")
 
 #define global_id(axis)   (group_id(axis) * local_size(axis) + local_id(axis))
@@ -29,8 +30,8 @@ typedef struct {
     i64 step;
 } span;
 
-/* This work-item's share of 0 .. count - 1, in a one-dimensional grid of any size. A CPU runs the
- * items of a group one after another, so there each takes a contiguous piece. */
+/* Returns this work-item's share of 0 .. count - 1, in a one-dimensional grid of any size. A CPU
+ * runs the work-items of a group one after another, so on a CPU each takes a contiguous piece. */
 DEVICE span work_span(i64 count)
 {
     span mine;
@@ -108,7 +109,8 @@ DEVICE scalar scalar_multiply(scalar first, scalar second)
 typedef scalar element;
 #define LANE(value, index) (value)
 #else
-/* Aligned to its size where that is a power of two, so that it moves in one access. */
+/* An element whose size is a power of two is aligned to that size, so that it moves in one
+ * access. */
 typedef struct __attribute__((aligned(LANES == 3 ? SCALAR_BYTES : LANES * SCALAR_BYTES))) {
     scalar lane[LANES];
 } element;
@@ -146,7 +148,7 @@ DEVICE bool element_equal(element first, element second)
     return equal;
 }
 
-/* Lexicographic, the first lane deciding. */
+/* The order is lexicographic: the first lane is the most significant. */
 DEVICE bool element_less(element first, element second)
 {
     bool less = false;

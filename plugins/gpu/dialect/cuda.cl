@@ -16,7 +16,8 @@ typedef long long i64;
 typedef float f32;
 typedef double f64;
 
-/* Told how many groups are to share a multiprocessor, ptxas stops spilling to make room for more. */
+/* When ptxas is told how many groups are to share a multiprocessor, it stops spilling registers to
+ * make room for more groups. */
 #if defined(GROUP_SIZE) && defined(RESIDENT_GROUPS)
 #define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, RESIDENT_GROUPS)
 #elif defined(GROUP_SIZE)
@@ -78,7 +79,8 @@ DEVICE u64 *atomic64_word(i64 *target)
 #define atomic64_compare_exchange(target, expected, value)                                         \
     atomicCAS(atomic64_word(target), (u64)(expected), (u64)(value))
 
-/* These name all 32 lanes, so they are offered only where a group is made of whole warps. */
+/* These operations involve all 32 lanes, so they are offered only where a group consists of whole
+ * warps. */
 #if defined(GROUP_SIZE) && GROUP_SIZE % 32 == 0
 #define HAS_WARPS                          1
 #define WARP_SIZE                          32
@@ -90,7 +92,7 @@ DEVICE u64 *atomic64_word(i64 *target)
 #define warp_ballot(condition)             __ballot_sync(WHOLE_WARP, condition)
 #define warp_barrier()                     __syncwarp()
 
-/* The lanes whose `value` has the same lowest byte as this one's, one bit each. */
+/* Returns a mask of the lanes whose `value` has the same lowest byte as the calling lane's. */
 DEVICE u32 warp_match_byte(u32 value)
 {
     u32 matching = WHOLE_WARP;
@@ -100,7 +102,8 @@ DEVICE u32 warp_match_byte(u32 value)
         u32 alike = 0;
 
 #if HAS_PTX
-        /* From C, the compiler tests each bit twice and selects, which takes twice the instructions. */
+        /* Given the C below, the compiler tests each bit twice and then selects, which takes twice
+         * as many instructions. */
         asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
                      "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
                      : "=r"(alike)

@@ -1,5 +1,5 @@
-/* Follows a user's CUDA source, whose launches are then checked by static_assert. The user's macros are
- * still defined, so every name here has a prefix. */
+/* This file is appended to a user's CUDA source, so that static_assert can check the arguments of
+ * its launches. The user's macros are still defined, so every name here has a prefix. */
 
 /* 'f' for a float, 'i' for an integer, and 0 for whatever may hold anything: vectors, structs, void. */
 template <typename ks_type> constexpr char ks_kind = 0;
@@ -39,7 +39,7 @@ template <typename ks_function> struct ks_signature;
 template <typename... ks_types> struct ks_signature<void (*)(ks_types...)> {
     static constexpr unsigned ks_count = sizeof...(ks_types);
 
-    /* An argument too many is left to the check of the count. */
+    /* A surplus argument passes here, because the check of the argument count reports it. */
     __device__ static constexpr bool ks_takes(unsigned ks_index, bool ks_is_buffer, char ks_given,
                                               unsigned ks_bytes)
     {

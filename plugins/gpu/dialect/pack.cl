@@ -24,7 +24,7 @@ DEVICE scalar pack_lane(pack values, int lane)
     return view.lane[lane];
 }
 
-/* The pack one place to the left in memory: `before`, then all lanes but the last. */
+/* Returns the pack one scalar earlier in memory: `before`, then all lanes but the last. */
 DEVICE pack pack_preceded_by(pack values, scalar before)
 {
     pack_lanes shifted;
@@ -37,7 +37,7 @@ DEVICE pack pack_preceded_by(pack values, scalar before)
     return shifted.whole;
 }
 
-/* The pack one place to the right: all lanes but the first, then `after`. */
+/* Returns the pack one scalar later in memory: all lanes but the first, then `after`. */
 DEVICE pack pack_followed_by(pack values, scalar after)
 {
     pack_lanes shifted;

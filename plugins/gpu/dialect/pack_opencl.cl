@@ -26,7 +26,8 @@ typedef PACK_NAME pack;
 #define as_pack          JOIN(as_, PACK_NAME)
 #define as_wrapping_pack JOIN(as_, WRAPPING_PACK_NAME)
 
-/* For the CPU tuning, in any address space. Macros, since OpenCL 1.2 has no generic pointers. */
+/* For the CPU tuning. These work in any address space, and are macros because OpenCL 1.2 has no
+ * generic pointers. */
 #if PACK_LANES == 1
 #define pack_load_unaligned(source)          (*(source))
 #define pack_store_unaligned(target, values) (*(target) = (values))
@@ -35,8 +36,8 @@ typedef PACK_NAME pack;
 #define pack_store_unaligned(target, values) VECTOR_OF(vstore)(values, 0, target)
 #endif
 
-/* For the CPU tuning: asks for the cache line 2 KiB on, which covers the latency of memory at one
- * core's bandwidth. The address need not be valid. */
+/* For the CPU tuning: prefetches the cache line 2 KiB ahead, which covers the latency of memory at
+ * one core's bandwidth. The address need not be valid. */
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define prefetch_ahead(source) __builtin_prefetch((const char *)((size_t)(source) + 2048))
 #else

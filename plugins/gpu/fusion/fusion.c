@@ -1,7 +1,8 @@
 /* Launch logic of the dense loops of the task workloads. */
 #include "plugins/gpu/families.h"
 
-/* Loads in flight on a GPU, as in the streaming kernels; independent additions on a CPU. */
+/* On a GPU this is the number of loads in flight, as in the streaming kernels. On a CPU it is the
+ * number of independent additions. */
 #define BATCH 4
 
 enum ending {
@@ -75,11 +76,11 @@ static void plan_autodiff(struct gpu_plan *plan)
 }
 
 const struct gpu_entry gpu_fusion_family[] = {
-    {"add", GPU_THE_FOUR, "value", plan_add},
-    {"add_chain", GPU_THE_FOUR, "first second", plan_add_chain},
-    {"increment", GPU_THE_FOUR, "times", plan_increment},
-    {"add_into", GPU_THE_FOUR, "", plan_add_into},
-    {"sum_into", GPU_THE_FOUR, "", plan_sum_into},
-    {"autodiff", GPU_THE_FOUR, "times", plan_autodiff},
+    {"add", GPU_COMMON_DTYPES, "value", plan_add},
+    {"add_chain", GPU_COMMON_DTYPES, "first second", plan_add_chain},
+    {"increment", GPU_COMMON_DTYPES, "times", plan_increment},
+    {"add_into", GPU_COMMON_DTYPES, "", plan_add_into},
+    {"sum_into", GPU_COMMON_DTYPES, "", plan_sum_into},
+    {"autodiff", GPU_COMMON_DTYPES, "times", plan_autodiff},
     {NULL},
 };

@@ -1,16 +1,16 @@
-/* The dense loops of the task workloads. Each reads some of x and y and writes some of y and z, at
- * one index. From the host: BATCH, the packs loaded before the first is stored. */
+/* The dense loops of the task workloads. At each index, a loop reads x, y or both, and may write y
+ * and z. The host defines BATCH, the number of packs that are loaded before the first is stored. */
 #include "fusion/sum.cl"
 
 enum { ADD, ADD_CHAIN, INCREMENT, ADD_INTO, SUM_INTO, AUTODIFF };
 
-/* `kind` is a constant of each kernel, so what it does not use is compiled away. */
+/* `kind` is a constant in each kernel, so the code for other kinds is compiled away. */
 typedef struct {
     int kind;
     const GLOBAL scalar *x;
     GLOBAL scalar *y;
     GLOBAL scalar *z;
-    i64 first; /* add's value, and `times` */
+    i64 first; /* also holds the parameters `value` and `times` */
     i64 second;
 } loop;
 
@@ -24,7 +24,7 @@ typedef struct {
     pack y;
 } operands;
 
-/* Integer additions fold into one. Those of floats round, so each is made. */
+/* Integer additions fold into a single addition. Float additions round, so each must be made. */
 DEVICE void increment_all(PRIVATE operands *cells, int count, i64 times)
 {
     const pack gain = pack_splat(SCALAR_IS_FLOAT ? (scalar)1 : (scalar)times);
@@ -53,7 +53,7 @@ DEVICE void write_cells(GLOBAL scalar *target, pack values, bool is_pack)
     }
 }
 
-/* Does `count` packs, or single cells, that lie `stride` apart. Returns the sum of their x. */
+/* Processes `count` packs, or single cells, that lie `stride` apart. Returns the sum of their x. */
 DEVICE pack run_batch(loop work, i64 index, i64 stride, int count, bool is_pack)
 {
     const pack zero = pack_splat(0);
@@ -96,7 +96,7 @@ DEVICE pack run_batch(loop work, i64 index, i64 stride, int count, bool is_pack)
     return sum;
 }
 
-/* Does this work-item's share, and returns the sum of its x. */
+/* Processes this work-item's share, and returns the sum of x over that share. */
 DEVICE scalar run(loop work, i64 count)
 {
     const i64 packs = count / PACK_LANES;

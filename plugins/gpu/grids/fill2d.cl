@@ -1,5 +1,6 @@
-/* fill2d in each order. `guide` is the table or the list, where there is one. From the host, besides
- * the parts: LEAF, which is 1 for the flat layout; IS_SPARSE; LINE_ITEMS and LINE_STEPS. */
+/* fill2d in each order. `guide` is the table or the list, if the request has one. Besides the
+ * macros of parts.cl, the host defines LEAF (1 for the flat layout), IS_SPARSE, LINE_ITEMS and
+ * LINE_STEPS. */
 #include "grids/parts.cl"
 
 DEVICE i64 leaf_in_layout(const GLOBAL i64 *guide, u64 block)
@@ -19,8 +20,8 @@ DEVICE i64 locate(const GLOBAL i64 *guide, i64 columns, u64 row, u64 column)
     return leaf * LEAF_CELLS + (i64)(row % LEAF * LEAF + column % LEAF);
 }
 
-/* A stretch of a row or of a column, which LINE_ITEMS neighbouring work-items take in turns, each
- * making LINE_STEPS stores. Positions count those stores. */
+/* A stretch of a row or of a column. LINE_ITEMS neighbouring work-items take its stores in turns,
+ * and each makes LINE_STEPS of them. `first` and `end` are counted in stores. */
 typedef struct {
     i64 line;
     i64 first;

@@ -256,6 +256,6 @@ const struct gpu_entry gpu_grids_family[] = {
     {"grid_pairs", GPU_FLOATS, ANY_GRID "times", plan_loop},
     {"grid_halve", GPU_FLOATS, HALVE_GRID, plan_loop},
     {"grid_halve_thrice", GPU_FLOATS, HALVE_GRID, plan_loop},
-    {"fill2d", GPU_THE_FOUR, FILL2D_GRID "value order=rows|columns|blocks|list", plan_fill2d},
+    {"fill2d", GPU_COMMON_DTYPES, FILL2D_GRID "value order=rows|columns|blocks|list", plan_fill2d},
     {NULL},
 };

@@ -1,5 +1,5 @@
-/* The loops of multires. In both, a work-item takes half a leaf of the finest grid, which gives a
- * run of HALF_RUN cells in the next. Its packs are no longer than that. */
+/* The loops of multires. In both, a work-item takes half a leaf of the finest grid, which gives
+ * HALF_RUN consecutive cells of the next grid. A pack has at most HALF_RUN lanes. */
 #include "grids/parts.cl"
 
 #define HALF_LEAF (LEAF_CELLS / 2)
@@ -66,8 +66,8 @@ KERNEL void grid_halve(const GLOBAL i64 *restrict list, const GLOBAL scalar *res
     }
 }
 
-/* Half a leaf of x0 is one cell of x3. A GPU's work-item takes one. A CPU's takes the four that share a
- * leaf of x1, and so their look-ups. */
+/* Half a leaf of x0 gives one cell of x3. On a GPU, a work-item takes one such cell. On a CPU it
+ * takes the four cells that share a leaf of x1, so that they share their table look-ups too. */
 #define CELLS_TOGETHER (TUNING_CPU ? 4 : 1)
 
 KERNEL void grid_halve_thrice(const GLOBAL i64 *restrict list, const GLOBAL i64 *restrict table0,

@@ -1,7 +1,7 @@
 /* The loop of deep_hierarchy. A pack holds whole pairs. */
 #include "grids/parts.cl"
 
-/* Each odd lane, moved to the even one before it. */
+/* Returns each odd lane moved to the even lane before it, with 0 in the odd lanes. */
 DEVICE pack gains_of(pack values)
 {
     pack_lanes gains;

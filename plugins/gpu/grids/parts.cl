@@ -1,7 +1,7 @@
 /* How a loop shares out the leaves of a list. A *part* is what one work-item does in one go:
- * PART_PACKS packs of one leaf, which ITEMS_ACROSS neighbouring work-items take in turns. So a GPU's
- * accesses coalesce, and several are in flight for each look-up. From the host: these two,
- * LEAF_CELLS, LEVELS and FANOUT_BITS. */
+ * PART_PACKS packs of one leaf, interleaved among ITEMS_ACROSS neighbouring work-items. So a GPU's
+ * accesses coalesce, and several are in flight for each look-up. The host defines PART_PACKS,
+ * ITEMS_ACROSS, LEAF_CELLS, LEVELS and FANOUT_BITS. */
 #include "dialect/pack.cl"
 #include "grids/sparse.cl"
 
@@ -41,7 +41,7 @@ DEVICE i64 leaf_of(const GLOBAL i64 *table, i64 block)
     return table_leaf(table, FANOUT_BITS, LEVELS, block);
 }
 
-/* A part of a `written` list, whose place the table gives. It may be INACTIVE. */
+/* Returns a part of a `written` list. Its place comes from the table, and may be INACTIVE. */
 DEVICE part written_part_at(const GLOBAL i64 *written, const GLOBAL i64 *table, i64 index)
 {
     part found = part_at(written, index);

@@ -17,7 +17,8 @@ DEVICE pack dense_pack(const GLOBAL scalar *source, i64 index, i64 count)
     return cut.whole;
 }
 
-/* The stencil on a pack, `inside` cells before the grid's end. */
+/* Applies the stencil to a pack. `inside` is the number of cells from the pack's start to the
+ * grid's end. */
 DEVICE pack three_point(scalar before, pack cells, scalar after, i64 inside)
 {
     const pack sums =
@@ -26,8 +27,8 @@ DEVICE pack three_point(scalar before, pack cells, scalar after, i64 inside)
     return inside < PACK_LANES ? zero_from(sums, inside) : sums;
 }
 
-/* Where the cell `offset` places from the start of the part's leaf lies in a pool, or INACTIVE. It
- * may be the last of the block before, or the first of the next. */
+/* Returns the pool index of the cell `offset` cells from the start of the part's leaf, or INACTIVE.
+ * That cell may be the last of the previous block, or the first of the next block. */
 DEVICE i64 neighbour(const GLOBAL i64 *table, part cells, i64 offset, i64 count)
 {
     const i64 index = cells.block * LEAF_CELLS + offset;

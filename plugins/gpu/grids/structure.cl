@@ -6,7 +6,8 @@
 #define count_up(counter, amount) ((i64)atomic64_add(counter, amount))
 #define mark(entry)               atomic64_compare_exchange(entry, INACTIVE, MARKED)
 #else
-/* The launch logic keeps every count and entry within an i32, so the low half says it all. */
+/* The launch logic keeps every count and entry within an i32, so atomics on the low 32 bits
+ * suffice. */
 #ifdef __ENDIAN_LITTLE__
 #define LOW_HALF 0
 #else
@@ -18,7 +19,7 @@ DEVICE i64 count_up(GLOBAL i64 *counter, i64 amount)
     GLOBAL i32 *halves = (GLOBAL i32 *)counter;
     const i32 before = atomic32_add(halves + LOW_HALF, (i32)amount);
 
-    /* A pool's counter starts at -1. */
+    /* A pool's counter starts at -1, so the first addition must clear the high half. */
     if (before < 0) {
         atomic32_exchange(halves + 1 - LOW_HALF, 0);
     }
@@ -29,8 +30,8 @@ DEVICE i64 count_up(GLOBAL i64 *counter, i64 amount)
     atomic32_compare_exchange((GLOBAL i32 *)(entry) + LOW_HALF, (i32)INACTIVE, (i32)MARKED)
 #endif
 
-/* Takes `mine` numbers from the counter and returns the first, with one global atomic a group. Every
- * work-item of the group calls it, once. */
+/* Takes `mine` numbers from the counter and returns the first, with one global atomic per group.
+ * Every work-item of the group must call it, once. */
 DEVICE i64 reserve(GLOBAL i64 *counter, i64 mine, LOCAL u32 *wanted, LOCAL i64 *first)
 {
 #if GROUP_SIZE == 1
@@ -75,7 +76,8 @@ DEVICE i64 candidate(const GLOBAL i64 *parents, int field, i64 roots, int fanout
 #define NUMBER_OF(index) candidate(parents, 0, roots, (int)fanout_bits, index)
 #define ENTRY_OF(index)  candidate(parents, 1, roots, (int)fanout_bits, index)
 
-/* `roots` is 0 below level 0. Several groups need empty_list to have run; one does without. */
+/* `roots` is 0 for every level but level 0. With several groups, empty_list must run first; a
+ * single group empties the list itself. */
 KERNEL void grid_list(GLOBAL i64 *restrict list, const GLOBAL i64 *table, const GLOBAL i64 *parents,
                       i64 roots, i64 fanout_bits)
 {
@@ -125,7 +127,7 @@ KERNEL void grid_mark(const GLOBAL i64 *restrict written, GLOBAL i64 *table, i64
     for (i64 index = mine.first; index < mine.end; index += mine.step) {
         const i64 node = LIST_NUMBER(written, index) >> shift;
 
-        /* Of neighbours in the list that want one node, the first speaks for all. */
+        /* Of neighbours in the list that name the same node, only the first marks it. */
         if (index > 0 && LIST_NUMBER(written, index - 1) >> shift == node) {
             continue;
         }
@@ -138,8 +140,8 @@ KERNEL void grid_mark(const GLOBAL i64 *restrict written, GLOBAL i64 *table, i64
     }
 }
 
-/* Searches `count` entries from `begin` on. The pool's children are first_child, that plus `step`
- * and so on, below end_child. */
+/* Searches `count` entries from `begin` on for marks. The places to hand out are first_child,
+ * first_child + step and so on, below end_child. */
 KERNEL void grid_allocate(GLOBAL i64 *table, i64 begin, i64 count, i64 counter, i64 first_child,
                           i64 step, i64 end_child)
 {

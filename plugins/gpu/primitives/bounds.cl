@@ -1,7 +1,8 @@
-/* Binary searches, BATCH to a work-item. They take the same steps whatever the data, so they run in
+/* Binary searches, BATCH per work-item. They take the same steps whatever the data, so they run in
  * lockstep with no branch, and their cache misses overlap. */
 
-/* A GPU keeps the searches in registers. On a CPU they would become gathers, slower than loads. */
+/* On a GPU, unrolling keeps the searches in registers. On a CPU, their loads would become vector
+ * gathers, which are slower than plain loads. */
 #if TUNING_CPU
 #define EACH_SEARCH _Pragma("clang loop unroll(disable) vectorize(disable)")
 #else
@@ -13,8 +14,8 @@ DEVICE bool lies_before(element value, element query, bool is_upper)
     return is_upper ? !element_less(query, value) : element_less(value, query);
 }
 
-/* A little under half. Exact halves of a power of two would put the probes that all searches share
- * into one set of the cache. */
+/* Returns a little under half of `length`. Exact halves of a power of two would put the probes that
+ * all searches share into one set of the cache. */
 DEVICE i64 step_within(i64 length)
 {
     return (length >> 1) - (length >> 7);
@@ -40,7 +41,8 @@ DEVICE void search(const GLOBAL element *x, const GLOBAL element *queries, GLOBA
             const i64 step = step_within(length);
             i64 advances[BATCH];
 
-            /* In one loop, compilers for x86 would turn these two steps into a branch. */
+            /* If these two loops were merged, compilers for x86 would turn their bodies into a
+             * branch. */
             EACH_SEARCH
             for (int slot = 0; slot < BATCH; slot++) {
                 advances[slot] = lies_before(x[base[slot] + step], query[slot], is_upper);

@@ -6,8 +6,9 @@
 #define FILLS_PACKS   (PACK_LANES % LANES == 0)
 #define PACK_ELEMENTS (PACK_LANES / LANES)
 
-/* Moves the lanes up by `distance`, with zeros below them. The compiler must not see that they are
- * zeros: it would use AVX-512's expand, which on Zen 4 waits for its own last result. */
+/* Moves the lanes up by `distance`, and fills the lowest lanes with zeros. The compiler must not
+ * see that they are zeros: it would use AVX-512's expand instruction, which on Zen 4 waits for its
+ * own previous result. */
 DEVICE pack shift_up(pack values, int distance)
 {
     const pack zeros = pack_splat((scalar)(group_count(1) - 1));

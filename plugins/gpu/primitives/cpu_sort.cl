@@ -1,6 +1,6 @@
-/* The CPU's stable radix sort, from the most significant digit. All work-items split the input into
- * buckets that fit a core's cache, and each bucket is then split further by one of them.
- * A digit covers the range that the keys in hand really have, so bits that they share cost nothing. */
+/* The CPU's stable radix sort, from the most significant digit. All work-items together split the
+ * input into buckets that fit a core's cache, and one work-item then splits each bucket further. A
+ * digit covers the actual range of the keys being split, so bits that they share cost nothing. */
 #include "primitives/key.cl"
 #include "primitives/piece.cl"
 
@@ -20,7 +20,7 @@ DEVICE records records_from(GLOBAL element *keys, GLOBAL payload *values, i64 fi
 
 /* ---- Digits -------------------------------------------------------------------------------- */
 
-/* The least and greatest of each word of some keys. */
+/* For each word of the key, its least and greatest value among some keys. */
 typedef struct {
     u64 low[KEY_WORDS];
     u64 high[KEY_WORDS];
@@ -63,7 +63,8 @@ DEVICE extremes find_extremes(const GLOBAL element *keys, i64 count)
     return found;
 }
 
-/* Spreads the first word that varies over at most `most_buckets`, which is 2 or more. */
+/* Spreads the first key word that varies over at most `most_buckets` buckets, which is 2 or
+ * more. */
 DEVICE digit_rule choose_digit(extremes range, i64 most_buckets)
 {
     digit_rule rule = {0};
@@ -269,7 +270,8 @@ DEVICE void insertion_sort(records bucket, i64 count)
     }
 }
 
-/* Splitting leaves only short stretches out of order, which one sweep of insertions mends. */
+/* Splitting leaves only short stretches out of order, and one insertion sort then puts those
+ * right. */
 DEVICE void sort_bucket(PRIVATE workspace *work, records bucket, i64 count)
 {
     bool is_sorted = false;
@@ -285,8 +287,8 @@ DEVICE void sort_bucket(PRIVATE workspace *work, records bucket, i64 count)
     }
 }
 
-/* A work-item takes the buckets that start in its piece. It reuses the scratch memory that lies at
- * the first of them, which so stays in its cache. */
+/* A work-item sorts the buckets that start in its piece. For all of them it reuses the scratch
+ * memory at the first bucket's offset, so that memory stays in its cache. */
 KERNEL void sort_buckets(GLOBAL element *output, GLOBAL payload *output_values,
                          GLOBAL element *spare, GLOBAL payload *spare_values,
                          const GLOBAL extremes *restrict ranges, GLOBAL i64 *restrict tables,

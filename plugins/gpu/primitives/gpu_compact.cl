@@ -1,5 +1,5 @@
-/* Compaction on a GPU: mark what is kept, then copy it. Only the first pass reads everything.
- * Both turn a tile around in local memory, so that global accesses coalesce. */
+/* Compaction on a GPU: mark what is kept, then copy it. Only the first pass reads everything. Both
+ * passes rearrange a tile in local memory, so that global accesses coalesce. */
 #include "primitives/count_scan.cl"
 #include "primitives/marks.cl"
 

@@ -1,6 +1,6 @@
 /* The first two launches of a radix pass. `table` has a row for each digit, with a count for each
- * piece, and is scanned in sections of whole rows. `totals` takes each section's sum at its last
- * digit, and zero at its others. */
+ * piece, and is scanned in sections of whole rows. `totals` gets each section's sum at the
+ * section's last digit, and zero at its other digits. */
 #include "primitives/batch.cl"
 #include "primitives/count_scan.cl"
 #include "primitives/gpu_passes.cl"
@@ -20,7 +20,8 @@ DEVICE u32 nonzero_bytes(const PRIVATE key_word *words)
     return found;
 }
 
-/* Returns the bytes in which this work-item's keys differ from the very first. */
+/* Counts the digits of this work-item's keys. Returns a mask of the bytes in which they differ from
+ * keys[0]. */
 DEVICE u32 tally(const GLOBAL element *keys, piece mine, int place, LOCAL u32 *histogram)
 {
     const element model = keys[0];
@@ -77,7 +78,7 @@ KERNEL void count_digits(const GLOBAL element *input, const GLOBAL element *outp
     }
 }
 
-/* One work-group for each section. Their number divides DIGITS. */
+/* Each work-group scans one section. The number of groups divides DIGITS. */
 KERNEL void scan_digits(GLOBAL u32 *restrict varying, const GLOBAL u32 *restrict varying_by_piece,
                         GLOBAL i64 *restrict table, GLOBAL i64 *restrict totals, i64 pieces,
                         i64 place)

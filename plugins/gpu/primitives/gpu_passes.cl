@@ -1,6 +1,6 @@
-/* The passes of the GPU's radix sort: one for each byte of the key, from the least significant.
- * The first also finds the `varying` bytes, one bit each, and passes over the others are idle.
- * So which buffer holds the keys is known only on the device. */
+/* The passes of the GPU's radix sort: one for each byte of the key, from the least significant. The
+ * first pass also sets a bit in `varying` for each byte in which the keys differ. The later passes
+ * over all other bytes are idle. So only the device knows which buffer holds the keys. */
 #include "primitives/key.cl"
 #include "primitives/piece.cl"
 
@@ -26,6 +26,6 @@ DEVICE bool pass_fills_output(const GLOBAL u32 *varying, int place)
     return count_ones32(*varying >> (place + 1)) % 2 == 0;
 }
 
-/* A macro, since it serves keys and values alike. */
+/* The buffer that a pass reads. This is a macro, so that it serves both keys and values. */
 #define pass_source(varying, place, input, output, spare)                                          \
     ((place) == 0 ? (input) : pass_fills_output(varying, place) ? (spare) : (output))

@@ -1,8 +1,8 @@
-/* The last launch of a radix pass. A tile, ITEMS keys to a work-item, is sorted by the digit in local
- * memory, so that neighbouring work-items write neighbouring keys.
+/* The last launch of a radix pass. A tile, with ITEMS keys per work-item, is sorted by the digit in
+ * local memory, so that neighbouring work-items write neighbouring keys.
  *
- * A row of 32 work-items, which is a warp where there are warps, holds a contiguous part of the tile
- * and ranks it 32 keys at a time. That keeps equal digits in order. */
+ * A *row* is 32 work-items: a warp, if the device has warps. It holds a contiguous part of the tile
+ * and ranks that part 32 keys at a time, which keeps equal digits in order. */
 #include "primitives/count_scan.cl"
 #include "primitives/gpu_passes.cl"
 
@@ -16,7 +16,7 @@
 #define row_barrier() local_barrier()
 #endif
 
-/* sort.c counts these bytes, to choose ITEMS. */
+/* sort.c computes the size of this struct to choose ITEMS, so the two must agree. */
 typedef struct {
     union {
         element keys[TILE];
@@ -45,7 +45,7 @@ DEVICE i32 place_in_tile(int item)
     return own_row() * ROW * ITEMS + item * width + local_id(0) % ROW;
 }
 
-/* The work-items of this row that hold the same digit, one bit each. */
+/* Returns a mask of the work-items of this row that hold the same digit. */
 DEVICE u32 find_holders(LOCAL workspace *work, u32 digit)
 {
 #if HAS_WARPS
@@ -130,8 +130,8 @@ DEVICE void lay_out_tile(LOCAL workspace *work)
     }
 }
 
-/* Sorts `length` keys into `staged`, and says where each of this work-item's went. Those that only
- * pad the tile take the highest digit, and so come last. */
+/* Sorts `length` keys into `staged`, and sets `ranks` to the place of each of this work-item's
+ * keys. Keys that only pad the tile take the highest digit, and so come last. */
 DEVICE void stage_keys(LOCAL workspace *work, const GLOBAL element *source, i32 length, int place,
                        PRIVATE u32 *ranks)
 {
@@ -200,7 +200,7 @@ DEVICE void move_values(LOCAL workspace *work, const GLOBAL payload *source, GLO
 }
 #endif
 
-/* With no values, their three buffers are not touched. */
+/* If VALUE_BYTES is 0, the three buffers of values are not touched. */
 KERNEL void scatter(const GLOBAL element *input, GLOBAL element *output, GLOBAL element *spare,
                     const GLOBAL payload *input_values, GLOBAL payload *output_values,
                     GLOBAL payload *spare_values, const GLOBAL u32 *restrict varying,

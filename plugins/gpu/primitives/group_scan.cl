@@ -47,7 +47,8 @@ DEVICE partial scan_rows(partial mine, LOCAL partial *slots)
     return mine;
 }
 #else
-/* Near the square root of the usual group, and odd so that the rows start in different banks. */
+/* The row's length is near the square root of the usual group size. It is odd, so that the rows
+ * start in different banks. */
 #define SCAN_ROW   17
 #define SCAN_ROWS  ((GROUP_SIZE + SCAN_ROW - 1) / SCAN_ROW)
 #define SCAN_SLOTS (SCAN_ROWS + GROUP_SIZE)

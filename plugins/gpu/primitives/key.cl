@@ -41,7 +41,8 @@ DEVICE scalar_word ordered_bits(scalar value)
 #endif
 }
 
-/* It masks, since an index of `word` would push the key out of a GPU's registers. */
+/* Selects the word with a mask, because indexing by `word` would push the key out of a GPU's
+ * registers. */
 DEVICE key_word word_of(element key, int word)
 {
     key_word bits = 0;

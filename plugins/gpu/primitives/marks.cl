@@ -1,5 +1,5 @@
-/* Marks: one bit for each element that a compaction keeps, MARK_BITS neighbours to a word.
- * Beside them lie the `counts` of marks, one for each piece. */
+/* A mark is one bit that says whether a compaction keeps an element. A word holds the marks of
+ * MARK_BITS neighbouring elements. `counts` has the number of marks that are set in each piece. */
 #ifndef PRIMITIVES_MARKS
 #define PRIMITIVES_MARKS
 
@@ -11,8 +11,8 @@ typedef u64 mark_word;
 typedef u8 mark_word;
 #endif
 
-/* MARK_FLAGS keeps what is not zero. Otherwise it is each element that differs from the one before,
- * and the caller adds element 0, which has none. */
+/* With MARK_FLAGS, an element is marked if it is not zero. Otherwise it is marked if it differs
+ * from its predecessor, and the caller must handle element 0, which has no predecessor. */
 DEVICE bool is_marked(const GLOBAL element *source, i64 index)
 {
 #if MARK_FLAGS
@@ -47,7 +47,7 @@ DEVICE i64 marks_before(const GLOBAL i64 *counts, i64 number)
     return total;
 }
 #else
-/* A tile has a word for each work-item. Words are stored for whole tiles. */
+/* A tile has one word of marks for each work-item. Words are stored for whole tiles. */
 #define TILE (GROUP_SIZE * MARK_BITS)
 
 /* This work-item's part of the sum; a group scan gives the whole. */

@@ -1,9 +1,10 @@
 #include "pieces.h"
 
-/* A word of marks, and whole cache lines of any dtype. */
+/* A CPU's piece is a multiple of this many elements, which fill a word of marks and whole cache
+ * lines of any dtype. */
 #define CPU_GRAIN 64
 
-/* Elements that pay for handing a piece to another core. */
+/* Handing a piece to another core pays only from this many elements on. */
 #define CPU_LEAST_SHARE 4096
 
 /* Kernels count within a piece in 32 bits, and within a tile in 16. */
@@ -44,7 +45,8 @@ struct gpu_pieces gpu_cut_into_pieces(struct gpu_plan *plan, uint32_t items)
                                gpu_integer((int64_t)share)};
 }
 
-/* 16 bytes; but 8 of u8, whose every element takes a register, and 48 of a 24-byte element. */
+/* A chunk has 16 bytes. For u8 it has 8, since each element takes a register, and for a 24-byte
+ * element it has 48. */
 uint32_t gpu_chunk_elements(enum ks_dtype dtype)
 {
     const uint32_t bytes = ks_dtype_describe(dtype).bytes;
@@ -52,7 +54,7 @@ uint32_t gpu_chunk_elements(enum ks_dtype dtype)
     return bytes > 16 ? 2 : (uint32_t)gpu_smaller(16 / bytes, LONGEST_CHUNK);
 }
 
-/* Fewer for the two dtypes whose chunk takes a dozen registers or more. */
+/* A batch has fewer chunks for the two dtypes whose chunk takes a dozen registers or more. */
 uint32_t gpu_batch_chunks(enum ks_dtype dtype)
 {
     return dtype == KS_F64X3 || dtype == KS_U8X4 ? BATCH_PACKS / 2 : BATCH_PACKS;
@@ -78,5 +80,5 @@ uint64_t gpu_group_scan_bytes(const struct gpu_plan *plan, uint64_t partial_byte
 
 bool gpu_has_warps(const struct gpu_plan *plan)
 {
-    return strcmp(gpu_layer.dialect, "dialect/cuda.cl") == 0 && plan->group_size % 32 == 0;
+    return strcmp(plan->layer->dialect, "dialect/cuda.cl") == 0 && plan->group_size % 32 == 0;
 }

@@ -3,8 +3,8 @@
 #include "plugins/gpu/families.h"
 #include "sort.h"
 
-/* Searches in flight in a work-item. A CPU core needs this many to fill its queue of misses; a GPU gets
- * most of its own from other warps. */
+/* The searches that a work-item keeps in flight. A CPU core needs many to fill its queue of cache
+ * misses. A GPU needs few, because its other warps keep loads in flight too. */
 #define CPU_SEARCHES 32
 #define GPU_SEARCHES 2
 

@@ -1,8 +1,9 @@
-/* The sums of reduce_by_key, given marks at the head of each run. A piece sums the runs that start in
- * it, as far as it reaches. What precedes its first head is its `lead`, which add_leads passes back. */
+/* The sums of reduce_by_key. The *head* of each run of equal keys, its first element, is marked. A
+ * piece sums the runs that start in it, up to the piece's end. The sum before a piece's first head
+ * is its *lead*, which add_leads adds to the run that began in an earlier piece. */
 #include "primitives/marks.cl"
 
-/* A stretch of elements: its heads, and its sum from the last of them on. */
+/* Describes a stretch of elements: the number of its heads, and its sum from the last head on. */
 typedef struct {
     i64 heads;
     element sum;
@@ -32,7 +33,8 @@ DEVICE partial partial_join(partial earlier, partial later)
 #include "primitives/group_scan.cl"
 
 #if TUNING_CPU
-/* With no branch, which runs of random length would defeat. */
+/* Returns zero at a head, and `value` elsewhere. It has no branch, which runs of random length
+ * would make unpredictable. */
 DEVICE element zero_at_head(element value, mark_word is_head)
 {
     UNROLL
@@ -86,7 +88,8 @@ DEVICE partial extend(partial stretch, element value, bool is_head)
     return partial_join(stretch, one);
 }
 
-/* Stores the sum that ends `stretch`, which starts where the piece does. */
+/* Stores the sum of the last run in `stretch`, or the piece's lead if `stretch` has no head.
+ * `stretch` starts where the piece does. */
 DEVICE void close_run(partial stretch, GLOBAL element *own_sums, GLOBAL element *own_lead)
 {
     if (stretch.heads == 0) {
@@ -149,7 +152,8 @@ DEVICE partial pass_piece(partial stretch, element lead, i64 heads)
     return stretch;
 }
 
-/* For one work-group. A run takes the leads of the pieces after it, up to the next that has a head. */
+/* One work-group runs this kernel. It adds to a run the leads of the following pieces, up to and
+ * including the next piece that has a head. */
 KERNEL void add_leads(const GLOBAL element *restrict leads, const GLOBAL i64 *restrict counts,
                       GLOBAL element *restrict sums, i64 pieces)
 {

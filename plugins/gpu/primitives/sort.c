@@ -57,7 +57,7 @@ static void plan_for_cpu(struct gpu_plan *plan, const struct sorting *sort)
     struct gpu_program program = gpu_program(plan, "primitives/cpu_sort.cl", sort->key_dtype);
     gpu_define(&program, "SHORT_STRETCH", SHORT_STRETCH);
 
-    /* What touches only keys is one program for all kinds of value. */
+    /* The kernels that touch only keys share one program, whatever the type of the values. */
     struct gpu_program keys_only = program;
     gpu_define(&keys_only, "VALUE_BYTES", 0);
     gpu_define(&program, "VALUE_BYTES", sort->value_bytes);
@@ -86,7 +86,7 @@ static void plan_for_cpu(struct gpu_plan *plan, const struct sorting *sort)
 #define MOST_ITEMS_WITHOUT_WARPS 8
 #define MOST_ITEM_BYTES          96
 
-/* As many as `workspace` in gpu_scatter.cl has room for. */
+/* The keys for each work-item that `workspace` in gpu_scatter.cl has room for. */
 static uint32_t items_that_fit(struct gpu_plan *plan, const struct sorting *sort)
 {
     const bool has_warps = gpu_has_warps(plan);

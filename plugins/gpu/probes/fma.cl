@@ -1,10 +1,11 @@
-/* Chains of multiply-adds that stay in registers: CHAINS to a work-item, each a pack. A CPU's pack is
- * one of its vectors, and a GPU's one scalar. */
+/* Chains of multiply-adds that stay in registers. A work-item has CHAINS chains, each of one pack.
+ * On a CPU a pack is one SIMD vector, and on a GPU it is one scalar. */
 #include "dialect/pack.cl"
 
 #define STEP (CHAINS * PACK_LANES)
 
-/* A GPU issues its loop's own instructions in turns with the others, so they must be few among them. */
+/* On a GPU, the loop's own instructions take issue slots from the multiply-adds, so each iteration
+ * must hold many pairs. */
 #if TUNING_CPU
 #define PAIRS_IN_TURN 1
 #else
@@ -17,7 +18,7 @@ typedef struct {
     pack second;
 } constants;
 
-/* Each is one expression, which lets either language fuse it. */
+/* Each multiply-add is one expression, which lets both languages fuse it. */
 DEVICE void run_pair(PRIVATE pack *chains, constants given)
 {
     UNROLL

@@ -1,6 +1,6 @@
-/* The kernels whose time is a delay. */
+/* The kernels that measure a latency. */
 
-/* For one work-item. */
+/* One work-item runs this kernel. */
 KERNEL void chase(const GLOBAL i64 *restrict next, GLOBAL i64 *restrict kept_at,
                   GLOBAL i64 *restrict kept_sum, i64 loads)
 {

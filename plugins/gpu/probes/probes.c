@@ -1,8 +1,9 @@
 /* Launch logic of the kernels that measure the device itself: fma, chase and launch. */
 #include "plugins/gpu/families.h"
 
-/* A CPU needs as many chains as a multiply-add's latency on all its units, and has sixteen registers. A
- * GPU gets most of its own from other warps. */
+/* The independent chains of multiply-adds in a work-item. A CPU needs enough to cover the latency
+ * on all its units, within its sixteen registers. A GPU needs few, because its other warps cover
+ * most of the latency. */
 #define CPU_CHAINS 12
 #define GPU_CHAINS 4
 

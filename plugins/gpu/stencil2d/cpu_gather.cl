@@ -45,7 +45,7 @@ DEVICE void gather_row(GLOBAL scalar *restrict y, i64 first, source_row row)
 #if LAYOUT_SPARSE
         const pack centre = row_load(cells);
 #else
-        /* Beside an aligned load, PoCL splits the two that overlap it. */
+        /* If this load were aligned, PoCL would split the two loads that overlap it. */
         const pack centre = pack_load_unaligned(cells);
 #endif
         const pack left =

@@ -1,6 +1,7 @@
-/* On a CPU a work-item goes through a run of patches: leaves, or rectangles of a dense grid. It alone
- * writes their part of y. From the host: PATCH_ROWS, PATCH_COLUMNS, and ROWS_ARE_ALIGNED if
- * every row starts on a pack. The file that includes this one defines update_patch. */
+/* On a CPU a work-item goes through consecutive *patches*, which are leaves or rectangles of a
+ * dense grid. Only that work-item writes their part of y. The host defines PATCH_ROWS,
+ * PATCH_COLUMNS, and ROWS_ARE_ALIGNED if every row starts on a pack. The file that includes this
+ * one defines update_patch. */
 #include "stencil2d/layout.cl"
 
 /* PoCL splits an unaligned access into pieces of as little as 8 bytes. */
@@ -39,7 +40,8 @@ DEVICE patch patch_at(grid cells, i64 row, i64 column)
     patch here;
 
 #if LAYOUT_SPARSE
-    /* A leaf's cells beyond the grid are 0 in x and free in y, so every leaf is taken whole. */
+    /* A leaf's cells beyond the grid are 0 in x and may get any value in y, so every leaf is
+     * processed whole. */
     here.rows = LEAF_SIDE;
     here.columns = LEAF_SIDE;
 #else

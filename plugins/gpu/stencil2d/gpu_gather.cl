@@ -67,8 +67,8 @@ KERNEL void stencil(const GLOBAL scalar *restrict x, GLOBAL scalar *restrict y, 
     }
 }
 #else
-/* Each row of a strip is loaded once and used twice. The cells beside it come from the first cache,
- * where the neighbouring work-items' loads put them. */
+/* Each row of a strip is loaded once and used twice. The cells beside the strip come from the
+ * first-level cache, where the neighbouring work-items' loads put them. */
 KERNEL void stencil(const GLOBAL scalar *restrict x, GLOBAL scalar *restrict y, GRID_PARAMETERS)
 {
     const grid cells = GIVEN_GRID;

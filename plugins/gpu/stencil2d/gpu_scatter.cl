@@ -14,7 +14,8 @@ DEVICE void add_atomically(GLOBAL scalar *y, i64 index, scalar value)
 #define STAGED_ACROSS (TILE_COLUMNS + 2)
 #define STAGED_CELLS  ((TILE_ROWS + 1) * STAGED_ACROSS)
 
-/* Under one offset no two work-items meet, so a barrier between offsets settles all conflicts. */
+/* With the same offset, no two work-items write the same cell. So a barrier between offsets settles
+ * all conflicts. */
 DEVICE void scatter_by(LOCAL scalar *own, int offset, const scalar values[STRIP_ROWS])
 {
     local_barrier();
@@ -37,14 +38,16 @@ DEVICE void flush_side(const LOCAL scalar *staged, GLOBAL scalar *y, grid cells,
     }
 }
 
-/* Other tiles' halos reach the rim of this one. The rest is its own, and needs no atomics. */
+/* Other tiles' halos overlap the rim of this tile. Only this tile writes its other cells, so they
+ * need no atomics. */
 DEVICE bool is_on_rim(strip mine, int down)
 {
     return mine.tile_column == 0 || mine.tile_column == TILE_COLUMNS - 1 ||
            mine.tile_row + down == 0;
 }
 
-/* The owned cells of y, loaded along with x so that all loads are in flight together. */
+/* Loads the cells of y that only this tile writes. They are loaded along with x, so that all loads
+ * are in flight together. */
 DEVICE void load_owned(scalar owned[STRIP_ROWS], const GLOBAL scalar *y, grid cells, strip mine,
                        i64 top)
 {

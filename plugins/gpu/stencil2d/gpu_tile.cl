@@ -1,6 +1,6 @@
-/* On a GPU a work-group has one tile, and each of its work-items a strip of it: a pack wide and
- * STRIP_ROWS tall. A strip never crosses a leaf's edge, nor a pack the end of a dense row.
- * From the host: ITEMS_ACROSS and STRIP_ROWS. */
+/* On a GPU a work-group has one tile, and each work-item has a *strip* of that tile, one pack wide
+ * and STRIP_ROWS tall. A strip never crosses a leaf's edge, and a pack never crosses the end of a
+ * dense row. The host defines ITEMS_ACROSS and STRIP_ROWS. */
 #include "stencil2d/layout.cl"
 
 #define TILE_ROWS    (GROUP_SIZE / ITEMS_ACROSS * STRIP_ROWS)
@@ -29,7 +29,8 @@ DEVICE strip own_strip(grid cells)
     return mine;
 }
 
-/* The cell `down` rows below `top`, which is in the strip's first row: no second look at the table. */
+/* Returns the cell `down` rows below `top`, which is in the strip's first row. This needs no second
+ * look-up in the table. */
 DEVICE i64 descend(grid cells, strip mine, i64 top, int down)
 {
     return top == ABSENT || mine.row + down >= cells.rows ? ABSENT : top + down * row_stride(cells);

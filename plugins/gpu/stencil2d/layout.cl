@@ -1,4 +1,5 @@
-/* Where the cells of a dense or a sparse grid lie. From the host: LAYOUT_SPARSE, ROWS and COLUMNS. */
+/* Where the cells of a dense or a sparse grid lie. The host defines LAYOUT_SPARSE, ROWS and
+ * COLUMNS. */
 #include "dialect/pack.cl"
 
 #define LEAF_SIDE 8
@@ -10,7 +11,8 @@ typedef struct {
     const GLOBAL i64 *table;
 } grid;
 
-/* What every kernel takes after x and y, and the grid that this makes. */
+/* GRID_PARAMETERS follow x and y in every kernel's parameters, and GIVEN_GRID makes a grid of
+ * them. */
 #if LAYOUT_SPARSE
 #define GRID_PARAMETERS i64 rows, i64 columns, const GLOBAL i64 *restrict table
 #define GIVEN_GRID      make_grid(ROWS, COLUMNS, table)

@@ -3,8 +3,8 @@
 
 #define LEAF_SIDE 8
 
-/* On a GPU, four rows a work-item keep five loads in flight and read a quarter of x twice, from the
- * cache. Fewer in large groups, to keep a staged tile near 20 KiB. */
+/* On a GPU, a work-item takes four rows. That keeps five loads in flight, and reads a quarter of x
+ * twice, from the cache. In large groups it takes fewer rows, to keep a staged tile near 20 KiB. */
 #define STRIP_ROWS      4
 #define STRIPS_PER_TILE 1024
 
@@ -12,8 +12,9 @@
 #define DENSE_ITEMS_ACROSS  32
 #define SPARSE_ITEMS_ACROSS 16
 
-/* On a CPU every patch is as tall as a leaf. A staged one stays in the first-level cache. The others
- * run along whole rows, for the prefetcher, as long as a few of them fit in the second. */
+/* On a CPU every patch is as tall as a leaf. A staged patch is narrow, to stay in the first-level
+ * cache. Other patches run along whole rows, for the prefetcher, as long as a few rows fit in the
+ * second-level cache. */
 #define NARROW_ROW_BYTES 2048
 #define WIDE_ROW_BYTES   131072
 
@@ -78,7 +79,8 @@ static struct gpu_grid tile_for_cpu(struct gpu_program *program, const struct va
     gpu_define(program, "PATCH_ROWS", rows);
     gpu_define(program, "PATCH_COLUMNS", columns);
 
-    /* The short rows of a staged patch would write too many of their lines in part. */
+    /* A staged patch streams its stores only if it is aligned. Otherwise its short rows would write
+     * too many cache lines only in part. */
     if (variant->gathers && (is_aligned || !variant->is_staged)) {
         gpu_stream_stores_if_large(program);
     }
@@ -124,7 +126,7 @@ static void plan_stencil(struct gpu_plan *plan)
 }
 
 const struct gpu_entry gpu_stencil2d_family[] = {
-    {"stencil2d", GPU_THE_FOUR,
+    {"stencil2d", GPU_COMMON_DTYPES,
      "mode=gather|scatter layout=dense|sparse block_local=no|yes container=array|field",
      plan_stencil},
     {NULL},

@@ -1,6 +1,6 @@
-/* fill, copy, scale and saxpy: out[i] is a formula of alpha, x[i] and y[i].
- * From the host: one of FILL, COPY, SCALE and SAXPY; COUNT; BATCH, the packs loaded before the first
- * is stored. */
+/* fill, copy, scale and saxpy: out[i] is a formula of alpha, x[i] and y[i]. The host defines one of
+ * FILL, COPY, SCALE and SAXPY. It also defines COUNT, and BATCH, the number of packs that are
+ * loaded before the first is stored. */
 #include "dialect/pack.cl"
 
 DEVICE pack formula(pack alpha, pack x, pack y)

@@ -1,5 +1,6 @@
 /* reduce_group(value, slots) combines one scalar from each work-item, and gives the result to the
- * group's first. `slots` holds GROUP_SLOTS scalars, and may be used again only after a barrier. */
+ * group's first work-item. `slots` holds GROUP_SLOTS scalars, and may be used again only after a
+ * barrier. */
 #include "streaming/operation.cl"
 
 #if HAS_WARPS

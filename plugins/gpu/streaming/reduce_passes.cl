@@ -1,5 +1,6 @@
-/* reduce with several passes over integers, in one launch, so that a cache's bandwidth is not hidden by
- * the launch. Each group leaves one sum. From the host: BATCH, the loads in flight. */
+/* reduce with several passes over integers. All passes are in one launch, so that the cost of
+ * launching does not hide a cache's bandwidth. Each group writes one sum. The host defines BATCH,
+ * the number of loads in flight. */
 #include "dialect/pack.cl"
 #include "streaming/reduce_group.cl"
 
@@ -21,9 +22,9 @@ DEVICE void add_share(PRIVATE pack *sums, const GLOBAL scalar *x, span mine)
     }
 }
 
-/* In each pass, a work-item takes the share of the one `turn` further on. That is a whole group on a
- * GPU, whose first caches would otherwise keep the shares. It is 0 on a CPU, but the compiler cannot
- * know that, and so cannot make one pass do for all. */
+/* After each pass, a work-item moves to the share of the work-item `turn` further on. On a GPU,
+ * `turn` is a whole group, because the first-level caches would otherwise keep the shares. On a CPU
+ * it is 0, but the compiler cannot know that, and so cannot replace all passes by one. */
 KERNEL void reduce_passes(const GLOBAL scalar *restrict x, GLOBAL scalar *restrict totals,
                           i64 count, i64 passes, i64 turn)
 {

@@ -1,5 +1,6 @@
-/* reduce with method = tree: each group leaves one element, and one group then reduces those.
- * Elements are read as a flat run of scalars. From the host: COUNT, and BATCH, the loads in flight. */
+/* reduce with method = tree: each group writes one element, and a single group then reduces those
+ * elements. The input is read as a flat array of scalars. The host defines COUNT, and BATCH, the
+ * number of loads in flight. */
 #include "dialect/pack.cl"
 #include "streaming/reduce_group.cl"
 

@@ -21,7 +21,8 @@ struct elementwise {
     struct gpu_argument count;
 };
 
-/* `count` is what the kernel is told; `scalars` of `dtype` are what it covers. */
+/* The kernel gets `count` as its argument. Its grid is sized to cover `scalars` scalars of
+ * `dtype`. */
 static struct elementwise elementwise_over(struct gpu_plan *plan, const char *formula,
                                            enum ks_dtype dtype, uint64_t scalars, uint64_t count)
 {
@@ -92,8 +93,9 @@ static void plan_saxpy(struct gpu_plan *plan)
 
 /* ---- Reductions ---------------------------------------------------------------------------- */
 
-/* A GPU that drives a display is reset after a launch of a second or two. These make one of about a
- * tenth, at 2 ns for an atomic on one address and 2 us for a contended loop of exchanges. */
+/* A GPU that drives a display is reset after a launch of a second or two. These limits keep a
+ * launch to about a tenth of a second, at 2 ns for an atomic on one address and 2 us for a
+ * contended loop of exchanges. */
 #define ATOMICS_PER_LAUNCH   (UINT64_C(1) << 26)
 #define EXCHANGES_PER_LAUNCH (UINT64_C(1) << 16)
 
@@ -240,10 +242,10 @@ static void plan_reduce(struct gpu_plan *plan)
 }
 
 const struct gpu_entry gpu_streaming_family[] = {
-    {"fill", GPU_THE_FOUR, "value container=array|field", plan_fill},
+    {"fill", GPU_COMMON_DTYPES, "value container=array|field", plan_fill},
     {"copy", GPU_ALL_DTYPES, "container=array|field", plan_copy},
-    {"scale", GPU_THE_FOUR, "alpha container=array|field", plan_scale},
-    {"saxpy", GPU_THE_FOUR, "alpha container=array|field", plan_saxpy},
+    {"scale", GPU_COMMON_DTYPES, "alpha container=array|field", plan_scale},
+    {"saxpy", GPU_COMMON_DTYPES, "alpha container=array|field", plan_saxpy},
     {"reduce", GPU_ALL_DTYPES,
      "op=add|min|max|and|or|xor method=tree|atomic container=array|field passes", plan_reduce},
     {NULL},

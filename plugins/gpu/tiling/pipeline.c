@@ -1,10 +1,11 @@
 /* Launch logic of pipeline. */
 #include "plugins/gpu/tiling/tiling.h"
 
-/* Packs for each work-item of a GPU, which pay for finding the first one's row. */
+/* A GPU's work-item takes this many packs, to spread the cost of finding the first one's row. */
 #define PACKS_PER_ITEM 4
 
-/* The least local memory for a CPU's work-item: most tiles fit, and share one program. */
+/* A CPU's work-item gets local memory for at least this many cells. Most tiles fit in that, and so
+ * share one program. */
 #define FEWEST_ITEM_CELLS 512
 
 /* A stage in global memory, with `halo` cells around the output's. */

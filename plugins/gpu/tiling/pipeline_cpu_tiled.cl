@@ -1,6 +1,7 @@
-/* The tiled schedule on a CPU: a work-item has a run of tiles, and ITEM_CELLS of local memory for
- * their producer, whose rows are padded to whole packs. The tile's extents are arguments, so the
- * compiler cannot match the producer's stores with its loads and leave them out. */
+/* The tiled schedule on a CPU. A work-item has consecutive tiles, and ITEM_CELLS cells of local
+ * memory for a tile's producer, whose rows are padded to whole packs. The tile's extents are
+ * arguments, so the compiler cannot match the producer's stores with its loads and leave them
+ * out. */
 #include "tiling/pipeline_stages.cl"
 
 typedef struct {

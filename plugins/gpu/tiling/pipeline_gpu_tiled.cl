@@ -1,5 +1,5 @@
-/* The tiled schedule on a GPU: a work-group is a tile, with a work-item for each cell. The items take
- * the pieces of the producer in turn. Packs are single cells. */
+/* The tiled schedule on a GPU. A work-group computes one tile, with a work-item for each cell. The
+ * work-items take the pieces of the producer in turn. A pack is a single cell. */
 #include "tiling/pipeline_stages.cl"
 
 #define PRODUCER_ROWS    (TILE_ROWS + 2 * HALO)

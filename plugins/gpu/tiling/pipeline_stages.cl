@@ -46,8 +46,8 @@ DEVICE pack producer_at(pack x, pack y)
 #endif
 }
 
-/* From the producer at (x + HALO, y - HALO) and at (x - HALO, y + HALO), which is the same cell with
- * two stages. */
+/* Computes out from the producer's cells at (x + HALO, y - HALO) and (x - HALO, y + HALO). With two
+ * stages, those are the same cell. */
 DEVICE pack out_from(pack above_right, pack below_left, pack x, pack y)
 {
 #if STAGES == 3

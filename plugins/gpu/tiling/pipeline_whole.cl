@@ -1,9 +1,9 @@
 /* The schedules staged and inline: each launch stores one stage whole. The rows of a producer are
- * padded to whole packs, with one to spare. One of STAGE_F, STAGE_G, STAGE_OUT and STAGE_INLINE is
- * defined. */
+ * padded to whole packs, plus one spare pack. The host defines one of STAGE_F, STAGE_G, STAGE_OUT
+ * and STAGE_INLINE. */
 #include "tiling/pipeline_stages.cl"
 
-/* The pack two cells to the right of an aligned one. */
+/* Loads the pack that starts two cells to the right of `source`, which is aligned. */
 DEVICE pack load_two_further(const GLOBAL scalar *source)
 {
 #if TUNING_CPU
@@ -33,7 +33,8 @@ DEVICE pack evaluate(const GLOBAL scalar *stored, i64 pitch, pack x, pack y)
 #endif
 }
 
-/* With RAGGED_ROWS, the target's rows do not start on a pack, and `room` cells are left in this one. */
+/* With RAGGED_ROWS, the target's rows need not start on a pack, and `room` is the number of cells
+ * left in the current row. */
 DEVICE void store_cells(GLOBAL scalar *target, pack values, i64 room)
 {
 #if RAGGED_ROWS
@@ -54,7 +55,8 @@ DEVICE void store_cells(GLOBAL scalar *target, pack values, i64 room)
 #endif
 }
 
-/* The target has `halo` cells around the output's. A stage that reads nothing ignores `source`. */
+/* The target extends `halo` cells beyond the output on each side. A stage that reads nothing
+ * ignores `source`. */
 KERNEL void whole_stage(GLOBAL scalar *restrict target, i64 rows, i64 pitch, i64 halo,
                         const GLOBAL scalar *restrict source, i64 source_pitch)
 {

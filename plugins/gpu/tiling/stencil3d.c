@@ -4,12 +4,13 @@
 /* Work-items side by side on a GPU: a warp along one row. */
 #define ITEMS_ACROSS 32
 
-/* The planes that a GPU's work-item marches through with policy = auto, of which it reads two more.
- * Four are loaded at a time, or two of 16-byte packs. It takes more than four once the device is full. */
+/* With policy = auto, a GPU's work-item marches through this many planes, and reads two more. It
+ * loads four planes at a time, or two with 16-byte packs. It takes more than four planes once the
+ * device is full. */
 #define FEWEST_PLANES 4
 #define MOST_PLANES   16
 
-/* On each compute unit, which leaves each 64 registers. */
+/* The work-items on each compute unit. This many leave each of them 64 registers. */
 #define MARCHING_ITEMS 1024
 
 static void launch(struct gpu_program *program, const char *function, struct gpu_grid groups,

@@ -1,7 +1,7 @@
-/* stencil3d on a CPU: a work-item has a run of tiles or of cells, and goes along rows in packs. */
+/* stencil3d on a CPU: a work-item has consecutive tiles or cells, and goes along rows in packs. */
 #include "tiling/stencil3d_grid.cl"
 
-/* PoCL's vloadn loads lane by lane, and overlapping ones then stay in pieces. */
+/* PoCL's vloadn loads lane by lane, and does not merge the lanes again where such loads overlap. */
 DEVICE pack load_cells(const GLOBAL scalar *source)
 {
 #if defined(__clang__)

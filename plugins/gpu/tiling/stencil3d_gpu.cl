@@ -1,5 +1,5 @@
-/* stencil3d on a GPU. Neighbouring work-items take neighbouring cells of a row. A loop over
- * global_size turns once, unless the grid needs more groups than the device allows. */
+/* stencil3d on a GPU. Neighbouring work-items take neighbouring cells of a row. A loop that steps
+ * by global_size runs once, unless the grid needs more groups than the device allows. */
 #include "tiling/stencil3d_grid.cl"
 
 /* `here`, `next` and `last` are the packs at `corner` in this plane and the two behind it. */
@@ -18,8 +18,9 @@ DEVICE pack one_pack(grid cells, const GLOBAL scalar *corner, pack here, pack ne
     return quarter_of_sum(pack_add(here, pack_add(second, third)), down, pack_add(next, last));
 }
 
-/* Goes through `count` planes, with the two that it has already loaded in registers. The other
- * neighbours come from the first cache, where the loads of the group's other items put them. */
+/* Goes through `count` planes, and keeps the packs of the last two planes that it loaded in
+ * registers. The other neighbours come from the first-level cache, where the loads of the group's
+ * other work-items put them. */
 DEVICE void march_through(grid cells, const GLOBAL scalar *restrict corner,
                           GLOBAL scalar *restrict target, i64 count)
 {

@@ -1,4 +1,5 @@
-/* What stencil3d's kernels share. Axes are in the order of memory, which makes the two layouts one. */
+/* What stencil3d's kernels share. Axes are in the order of memory, so the same code serves both
+ * layouts. */
 #include "dialect/pack.cl"
 
 #define HALO 2
@@ -32,7 +33,7 @@ DEVICE i64 index_in_b(grid cells, i64 plane, i64 row, i64 column)
     return plane * cells.plane_stride + row * cells.row_stride + column;
 }
 
-/* Where in b a row starts, with the rows of all planes numbered through. */
+/* Returns where a row starts in b. `flat_row` numbers the rows of all planes consecutively. */
 DEVICE i64 row_in_b(grid cells, i64 flat_row)
 {
     return (flat_row + flat_row / cells.rows * HALO) * cells.row_stride;

@@ -1,4 +1,4 @@
-/* The items of one dtype. */
+/* The codecs of one dtype. */
 #include "plugins/cpu-omp/primitives/order_tmpl.h"
 
 /* ---- sort: the element is the key ---------------------------------------------------------- */
@@ -31,7 +31,7 @@ static void TYPED(decode_elements)(const struct ks_kernel *kernel, struct range 
 
 /* ---- sort_by_key --------------------------------------------------------------------------- */
 
-/* A byte's value is padded to four. */
+/* A value of one byte is padded to four bytes. */
 #define PAIR_BYTES (sizeof(uint64_t) + (sizeof(element) + 3) / 4 * 4)
 
 static void TYPED(encode_pairs)(const struct ks_kernel *kernel, struct range range, void *items)

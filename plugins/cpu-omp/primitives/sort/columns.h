@@ -6,11 +6,11 @@
 #include "plugins/cpu-omp/primitives/sort/sort.h"
 
 /* A column has room for twice the keys that it gets on average, so about one random key in a
- * thousand finds its column full. Those are inserted afterwards. */
+ * thousand finds its column full. Such keys *spill*, and are inserted afterwards. */
 #define COLUMN_ROWS 16
 #define COLUMN_KEYS 8
 
-/* With more than one such key in this many, counting passes are faster. */
+/* If more than one key in this many spills, counting passes are faster. */
 #define KEYS_PER_SPILL 16
 
 #define SCALE_BITS 48
@@ -30,7 +30,8 @@ static inline struct scale scale_of(struct key_span span, uint64_t columns)
     return (struct scale){span.lowest, (columns << SCALE_BITS) / ((width >> shift) + 1), shift};
 }
 
-/* Pairs of rows to put in order: the shortest network known for 16 inputs has 60. */
+/* A sorting network, as the pairs of rows to put in order. Its 60 pairs are the fewest known for 16
+ * inputs. */
 static const unsigned char network[][2] = {
     {0, 13},  {1, 12},  {2, 15},  {3, 14},  {4, 8},   {5, 6},   {7, 11}, {9, 10},  {0, 5},   {1, 7},
     {2, 9},   {3, 4},   {6, 13},  {8, 14},  {10, 15}, {11, 12}, {0, 1},  {2, 3},   {4, 5},   {6, 8},

@@ -6,7 +6,8 @@
 #define LANES      (32 / ITEM_BYTES)
 #define HALF_LANES (LANES / 2)
 
-/* Leaves the lesser of each lane in `low`. AVX2 compares 64 bits only with a sign. */
+/* Leaves the lesser key of each lane in `low`, and the greater in `high`. AVX2 has only a signed
+ * comparison of 64 bits, so the caller flips the top bit of such keys. */
 INLINE void SIZED(exchange)(__m256i *low, __m256i *high)
 {
     const __m256i left = *low;
@@ -41,8 +42,9 @@ INLINE void SIZED(transpose_halves)(__m256i *rows)
     }
 }
 
-/* Sorts LANES columns and appends them at `end`, which it returns anew. Each is written whole, and
- * the next overwrites its padding. A column's height gives way to where its rows end. */
+/* Sorts LANES columns, appends them to `sorted` at `end`, and returns the new end. Each column is
+ * written whole, and the next overwrites its padding. Each entry of `heights` is replaced by the
+ * index in `sorted` at which that column's COLUMN_ROWS rows end. */
 INLINE uint32_t SIZED(append_columns)(const item *table, uint64_t columns, uint32_t *heights,
                                       item *sorted, uint32_t end)
 {
@@ -128,7 +130,7 @@ static bool SIZED(sort_columns)(const void *source, uint64_t count, void *destin
     }
 
     for (uint64_t column = 0; column < columns; column += LANES) {
-        /* The next bucket lies behind this one. */
+        /* Prefetch the next bucket, which follows this bucket in memory. */
 #pragma GCC unroll 8
         for (uint64_t key = 0; key < LANES * COLUMN_KEYS; key += CACHE_LINE_BYTES / ITEM_BYTES) {
             prefetch_to_l2(keys, (count + column * COLUMN_KEYS + key) * ITEM_BYTES);
@@ -136,7 +138,8 @@ static bool SIZED(sort_columns)(const void *source, uint64_t count, void *destin
         end = SIZED(append_columns)(table + column, columns, heights + column, sorted, end);
     }
 
-    /* In ascending order, no key can sink into the gap that an earlier column still has. */
+    /* The spilled keys are inserted in ascending order, so that no key can sink into a gap that an
+     * earlier column has yet to fill. */
     SIZED(sort_cached)(spilled, spills, 0, 1, spilled, spilled + spills, workspace);
     for (uint64_t index = 0; index < spills; index++) {
         const item key = spilled[index];

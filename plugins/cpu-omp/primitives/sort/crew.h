@@ -1,13 +1,14 @@
-/* The threads that sort some of the items together, and the steps that they can take.
+/* A crew is the threads that sort some of the items together. This header declares a crew's steps.
  *
  * All members call a step, and get the same answer. They may arrive at different times, so until a
- * step's first barrier each writes only to its own workspace and its own share of the outputs. */
+ * step's first barrier each member writes only to its own workspace and its own share of the
+ * outputs. */
 #ifndef KS_CPU_OMP_CREW_H
 #define KS_CPU_OMP_CREW_H
 
 #include "plugins/cpu-omp/primitives/sort/sort.h"
 
-/* With this many buckets or more each, threads finish at nearly the same time. */
+/* If each thread has at least this many buckets, the threads finish at nearly the same time. */
 #define BUCKETS_PER_THREAD 16
 
 /* The `side` of items that are still in the kernel's inputs. */
@@ -36,7 +37,8 @@ static inline struct range own_share(const struct crew *crew, struct part part)
     return (struct range){part.range.begin + share.begin, part.range.begin + share.end};
 }
 
-/* The items of `range`. Inputs are encoded into the first of the thread's arrays. */
+/* Returns the items of `range`. Items that are still in the inputs are encoded into the thread's
+ * `cached` array. */
 static inline const void *fetch(const struct crew *crew, int side, struct range range)
 {
     if (side != INPUTS) {
@@ -68,13 +70,14 @@ uint64_t partition(const struct crew *crew, struct part *part, uint64_t *edges);
 
 /* ---- shortcuts.c: each writes a part to the outputs, or returns false ---------------------- */
 
-/* For the calling thread alone: `share` of the part, if that continues an ascending order. */
+/* The calling thread alone writes `share` of the part, if that share and the item after it
+ * ascend. */
 bool write_share_in_order(const struct crew *crew, struct part part, struct range share);
 
-/* If the part is sorted or reversed. */
+/* Writes the part if it is already sorted, or sorted in reverse. */
 bool write_monotonic(const struct crew *crew, struct part part);
 
-/* If the part has few different keys, and no values. */
+/* Writes the part if it has few different keys, and no values. */
 bool write_tallied(const struct crew *crew, struct part part);
 
 #endif

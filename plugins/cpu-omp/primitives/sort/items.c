@@ -2,20 +2,22 @@
 #include "plugins/cpu-omp/primitives/sort/columns.h"
 #include "plugins/cpu-omp/primitives/traffic.h"
 
-/* Up to here, insertion beats clearing and summing counters. */
+/* Up to this many items, an insertion sort is faster than clearing and summing counters. */
 #define MOST_INSERTED_ITEMS 24
 
 /* A cached sort looks at this many bits more than it takes to number its items. Few neighbours
  * then agree in all of them, and those are sorted afterwards. */
 #define SURPLUS_BITS 6
 
-/* Neighbours that are tested for their order without a branch. */
+/* This many neighbouring items are tested for their order at once, without a branch. */
 #define CHECKED_TOGETHER 16
 
-/* While a tally has so few keys, comparing a register with each is faster than hashing. */
+/* While a tally's keys take at most this many bytes, comparing the input with each key is faster
+ * than hashing. */
 #define MOST_COMPARED_BYTES (2 * VECTOR_BYTES)
 
-/* A run of keys is written in steps of this many, so that short runs all take the same branches. */
+/* A run of equal keys is written in steps of this many, so that short runs all take the same
+ * branches. */
 #define FILLED_TOGETHER 32
 
 /* The passes of a cached sort: `bits[0]` bits from `shift` up, then `bits[1]`, which may be 0. */

@@ -141,8 +141,8 @@ static void SIZED(distribute)(const item *items, uint64_t count, struct digit di
     }
 }
 
-/* Sorts by the bits of `passes`, the lower ones first. `sorted` may be `items`. While counting, it
- * asks for what lies behind `items`: the next bucket. */
+/* Sorts by the bits of `passes`, the lower bits first. `sorted` may be `items`. While it counts, it
+ * prefetches the next bucket, which follows `items` in memory. */
 static void SIZED(run_passes)(const item *items, uint64_t count, unsigned word,
                               struct passes passes, item *sorted, item *spare,
                               struct workspace *workspace)

@@ -6,8 +6,8 @@
 /* Fewer buckets would deepen the recursion on skewed keys. */
 #define LEAST_BUCKET_BITS 6
 
-/* Inputs are encoded this many at a time: so few that the prefetches of one chunk overlap the
- * work on another. Items of over 8 bytes take a quarter longer in the larger chunks on Zen 3. */
+/* Inputs are encoded this many at a time. A chunk is small, so that its prefetches overlap the work
+ * on another chunk. On Zen 3, items of over 8 bytes take a quarter longer in chunks of 256. */
 static uint64_t chunk_items(const struct item_type *type)
 {
     return type->bytes > sizeof(uint64_t) ? 64 : 256;
@@ -16,10 +16,10 @@ static uint64_t chunk_items(const struct item_type *type)
 /* A bucket of up to this size stays in the caches when it is partitioned again. */
 #define MOST_UNSTAGED_BYTES (1 << 20)
 
-/* Keys that are looked at to guess the span of all. */
+/* About this many keys are read to guess the span of all the keys. */
 #define SAMPLES 512
 
-/* A span that is likely to hold every key, which saves a pass to find the true one. */
+/* Returns a span that is likely to hold every key, which saves a pass to find the true span. */
 static struct key_span guess_span(const struct crew *crew, struct part part)
 {
     const struct item_type *type = crew->state->type;
@@ -27,7 +27,7 @@ static struct key_span guess_span(const struct crew *crew, struct part part)
     const uint64_t stride = range_length(part.range) / SAMPLES | 1;
     struct key_span span = {UINT64_MAX, 0};
 
-    /* A thread's own bucket has to come into its cache anyway. */
+    /* A thread must bring its own bucket into its cache anyway, so the true span costs little. */
     if (part.side != INPUTS && crew->member.count == 1) {
         type->widen_span(fetch(crew, part.side, part.range), range_length(part.range), part.word,
                          &span);

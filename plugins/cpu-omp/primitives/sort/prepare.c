@@ -2,8 +2,9 @@
  * so that those of a large team stay small beside the data. */
 #include "plugins/cpu-omp/primitives/sort/crew.h"
 
-/* Buckets are meant to be this large. Counting passes need one and its copies near the first cache.
- * The column sort stores each key once, and is nearly as fast in the second. */
+/* The size that a partition aims at for each bucket. Counting passes need a bucket and its copies
+ * to nearly fit the first-level cache. The column sort stores each key once, and is nearly as fast
+ * in the second-level cache. */
 #define BUCKET_BYTES        32768
 #define COLUMN_BUCKET_BYTES 65536
 
@@ -11,15 +12,18 @@
 #define MOST_CACHED_ITEMS 49152
 #define MOST_COLUMN_BYTES 262144
 
-/* In a large team it sorts no more than this fraction of its share, or else the least number. */
+/* In a large team, a thread sorts at most 1 / TABLES_PER_SHARE of its share without a partition.
+ * That limit never falls below LEAST_CACHED_ITEMS. */
 #define TABLES_PER_SHARE   12
 #define LEAST_CACHED_ITEMS 2560
 
-/* From here on a huge page would hold the tables of threads on different nodes. */
+/* With this many threads or more, a huge page would hold the tables of threads on different NUMA
+ * nodes. */
 #define LARGE_TEAM 16
 
-/* A team adds a partition, three barriers and traffic between its caches. Two cores gain from that
- * only past what the column sort takes whole, or else past these. */
+/* A team adds a partition, three barriers and traffic between its caches. Two cores gain from a
+ * team only when the input is too large for one column sort or, where there is no column sort,
+ * exceeds these limits. */
 #define MOST_ELEMENTS_ALONE   12288
 #define MOST_PAIR_BYTES_ALONE 393216
 
@@ -62,7 +66,8 @@ static void choose_sizes(const struct ks_kernel *kernel, struct radix_state *sta
                                 larger(COUNTER_BYTES, slots * sizeof(uint16_t)));
 }
 
-/* Returns the next `bytes` of a thread's scratch, which are `*used` from its start. */
+/* Returns the `bytes` of a thread's scratch memory that start at offset `*used`, and advances
+ * `*used` past them. */
 static void *carve(unsigned char *scratch, uint64_t *used, uint64_t bytes)
 {
     void *piece = scratch != NULL ? scratch + *used : NULL;

@@ -4,7 +4,8 @@
 #include "plugins/cpu-omp/primitives/sort/crew.h"
 #include "plugins/cpu-omp/template/simd.h"
 
-/* A thread takes no bucket that is over this fraction of its share. */
+/* A thread sorts no bucket alone that is over 1 / LEAST_BUCKETS_ALONE of its share, unless the
+ * bucket fits its cache. */
 #define LEAST_BUCKETS_ALONE 4
 
 static void sort_part(const struct crew *crew, struct part part);
@@ -28,8 +29,9 @@ static struct part bucket_at(struct part whole, const uint64_t *edge)
     return (struct part){{edge[0], edge[1]}, whole.side, whole.word};
 }
 
-/* Sorts the buckets of over `least` items, which have `total` in all, with the whole crew. Most
- * often each has one key, so the members first try to write even shares of them as they are. */
+/* Sorts the buckets of over `least` items with the whole crew. They have `total` items in all. Most
+ * often such a bucket holds copies of a single key, so the members first try to write equal shares
+ * of these buckets unchanged. */
 static void sort_large_buckets(const struct crew *crew, struct part whole, const uint64_t *edges,
                                uint64_t buckets, uint64_t least, uint64_t total)
 {

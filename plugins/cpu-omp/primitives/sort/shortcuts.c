@@ -1,12 +1,14 @@
-/* Parts that need no sorting: those that are in order either way, and those with few keys. Each
- * shortcut probes a few of the part's items, so that other inputs pay no pass and no barrier. */
+/* Shortcuts for parts that need no sorting: parts that ascend or descend, and parts with few
+ * different keys. Each shortcut first probes a few of the part's items, so that other inputs cost
+ * no extra pass and no barrier. */
 #include "plugins/cpu-omp/primitives/sort/crew.h"
 #include "plugins/cpu-omp/template/simd.h"
 
-/* Items pass through the first cache in blocks of this size. `cached` has room for two. */
+/* Items pass through the first-level cache in blocks of this size. `cached` has room for two
+ * blocks. */
 #define BLOCK_BYTES 4096
 
-/* So many items show whether a part may be in order. */
+/* This many items are probed to see whether a part may be in order. */
 #define PROBED_ITEMS 16
 
 /* Counting pays if a key occurs this often on average. */
@@ -19,7 +21,8 @@ static uint64_t block_items(const struct crew *crew)
 
 /* ---- Sorted and reversed ------------------------------------------------------------------- */
 
-/* The items that belong in `range` of the output if the part is sorted, or else `reversed`. */
+/* Returns the items that belong in `range` of the output, assuming that the part ascends or, with
+ * `reversed`, that it descends. */
 static const void *fetch_as(const struct crew *crew, struct part part, struct range range,
                             bool reversed)
 {
@@ -36,7 +39,7 @@ static const void *fetch_as(const struct crew *crew, struct part part, struct ra
     return behind;
 }
 
-/* Those items, if they and the one after them are in order. Otherwise NULL. */
+/* Like fetch_as, but returns NULL unless the items and the item after them are in order. */
 static const void *fetch_in_order(const struct crew *crew, struct part part, struct range range,
                                   bool reversed)
 {
@@ -89,7 +92,8 @@ static bool write_as(const struct crew *crew, struct part part, bool reversed)
     return is_written;
 }
 
-/* Looks at the first items, and then at some from all over, since a part may be several sorted runs. */
+/* Probes the first items, and then items from all over the part, since a part may consist of
+ * several sorted sequences. */
 static bool may_be_in_order(const struct crew *crew, struct part part, bool reversed)
 {
     const struct item_type *type = crew->state->type;
@@ -122,8 +126,9 @@ bool write_monotonic(const struct crew *crew, struct part part)
 
 /* ---- Few keys ------------------------------------------------------------------------------ */
 
-/* Two samples of `half` keys, of which there are k different ones, have about half^2 / k pairs in
- * common. So few pairs are a noisy count, and a tally that overflows is wasted: hence the margin. */
+/* Guesses whether the part has at most `capacity` different keys. If it has k, two sets of `half`
+ * keys have about half^2 / k matching pairs. So small a count is noisy, and a tally that overflows
+ * is wasted work, so the test leaves a margin. */
 static bool seems_to_fit(const struct crew *crew, struct part part, uint64_t capacity)
 {
     const uint64_t half = larger(1U << bit_width(4 * capacity) / 2, MATCHED_TOGETHER);
@@ -210,7 +215,7 @@ bool write_tallied(const struct crew *crew, struct part part)
     const uint64_t members = (uint64_t)crew->member.count;
     struct workspace *own = crew->own;
 
-    /* Every member merges the tallies of all, which must stay small beside its share. */
+    /* Every member merges all members' tallies, so they must stay small compared with its share. */
     const uint64_t capacity =
         smaller(count / (members * members * LEAST_REPEATS), state->most_tallied);
 

@@ -15,11 +15,12 @@
 /* A counting pass within the cache has at most this many bits. */
 #define MOST_DIGIT_BITS 12
 
-/* What a workspace's `tables` need: for the counters of two such passes, and to sort in columns. */
+/* The room that a workspace's `tables` need: for the counters of two counting passes, and for the
+ * column sort. */
 #define COUNTER_BYTES            (2 * sizeof(uint32_t) << MOST_DIGIT_BITS)
 #define COLUMN_TABLE_ITEMS(keys) (((keys) / 8 + 16) * 16)
 
-/* So many keys stay in registers while others are compared with them. */
+/* This many keys stay in registers while other keys are compared with them. */
 #define MATCHED_TOGETHER 32
 
 /* The least and the greatest of some keys. */
@@ -28,7 +29,7 @@ struct key_span {
     uint64_t highest;
 };
 
-/* A key's bucket is (key - base) >> shift, of which `mask` keeps it within the tables. */
+/* A key's bucket is ((key - base) >> shift) & mask. The mask keeps the bucket within the tables. */
 struct digit {
     uint64_t base;
     uint64_t mask;
@@ -44,35 +45,36 @@ struct workspace {
 
     unsigned char *tables;       /* stages, counters, columns or slots: one kind at a time */
     uint64_t *starts;            /* of this thread's part of each bucket */
-    uint64_t *places;            /* its counts at first, then where its next item goes */
-    struct tally_entry *entries; /* `most_tallied` for its share, then as many for the crew */
+    uint64_t *places;            /* for each bucket: its count, then where its next item goes */
+    struct tally_entry *entries; /* `most_tallied` for this thread, then as many for the crew */
 
-    /* What it tells the others about its share. */
+    /* What the thread tells the other members about its share. */
     _Alignas(CACHE_LINE_BYTES) struct key_span span;
     uint32_t tallied; /* entries in use; 0 if there were too many keys */
-    bool in_order[2]; /* as it is, and reversed */
+    bool in_order[2]; /* [0]: the share ascends; [1]: it descends */
 };
 
 /* The loops for items that are one word of key and nothing else. */
 struct key_type {
-    /* Sorts up to `cached_items`, and may write a GROUP past their end. If they are not spread
-     * evenly enough, it writes nothing and returns false. NULL without AVX2. */
+    /* Sorts up to `cached_items` keys, and may write a GROUP past their end. If the keys are not
+     * spread evenly enough, it writes nothing and returns false. NULL without AVX2. */
     bool (*sort_columns)(const void *keys, uint64_t count, void *sorted,
                          struct workspace *workspace);
 
-    /* The pairs of equal keys between two halves, each a multiple of MATCHED_TOGETHER. */
+    /* Counts the pairs of equal keys between the first `half` keys and the next `half`. `half` is a
+     * multiple of MATCHED_TOGETHER. */
     uint64_t (*count_matches)(const void *keys, uint64_t half);
 
     /* Counts the keys. Returns false if the tally cannot hold them. */
     bool (*tally)(const void *keys, uint64_t count, struct tally *tally);
 
-    /* May write a GROUP past the end. */
+    /* Writes `count` copies of `key`, and may write a GROUP past their end. */
     void (*fill)(void *keys, uint64_t count, uint64_t key);
 };
 
 struct item_type {
     uint64_t bytes;
-    uint64_t stage_items;        /* a power of two of them, which fill whole cache lines */
+    uint64_t stage_items;        /* a power of two; that many items fill whole cache lines */
     const struct key_type *keys; /* NULL for items of over 8 bytes */
 
     /* Whether no item belongs before its predecessor. */
@@ -91,8 +93,8 @@ struct item_type {
     void (*scatter)(const void *items, uint64_t count, struct digit digit, void *destination,
                     struct workspace *workspace);
 
-    /* The same with streaming stores. A bucket's last items stay in its stage, item i of the
-     * destination in slot i % stage_items, until they fill it. */
+    /* Like `scatter`, but with streaming stores. A bucket's latest items wait in its *stage*, a
+     * small buffer, until they fill it. Item i of the destination waits in slot i % stage_items. */
     void (*scatter_staged)(const void *items, uint64_t count, struct digit digit, void *destination,
                            struct workspace *workspace);
 
@@ -133,7 +135,7 @@ struct radix_state {
     const struct item_type *entry_type; /* sorts a tally */
     bool has_columns;
 
-    uint64_t bucket_items; /* what a partition aims at */
+    uint64_t bucket_items; /* the bucket size that a partition aims at */
     uint64_t cached_items; /* the most that a thread sorts without a partition */
     uint64_t most_tallied;
     uint64_t table_bytes;
@@ -149,7 +151,8 @@ void radix_sort(const struct ks_kernel *kernel, struct member member);
 enum ks_status radix_prepare(struct ks_kernel *kernel, const struct codec *codec,
                              struct ks_message *message);
 
-/* sort on u8, which needs no more than counts. It takes the state for itself. */
+/* Prepares sort on u8, which needs only counts. It replaces the kernel's `state` with its
+ * counters. */
 enum ks_status counting_prepare(struct ks_kernel *kernel, struct ks_message *message);
 
 /* The bits that `value` needs: 0 for 0. */

@@ -5,11 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* With so many slots, few keys miss their first, which costs a mispredicted branch. */
+/* With this many slots per entry, few keys miss their first slot. A miss costs a mispredicted
+ * branch. */
 #define SLOTS_PER_ENTRY 8
 #define MOST_TALLIED    8192
 
-/* It is also an item of 16 bytes. */
+/* An entry is also a valid item of 16 bytes, so the radix sort can sort entries. */
 struct tally_entry {
     uint64_t key;
     uint64_t count;
@@ -29,7 +30,7 @@ static inline uint64_t tally_first_slot(const struct tally *tally, uint64_t key)
     return key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - tally->slot_bits);
 }
 
-/* Returns false if the key is one too many. */
+/* Adds `count` to the key's entry. Returns false if the key is new and the tally is full. */
 bool tally_add(struct tally *tally, uint64_t key, uint64_t count);
 
 #endif

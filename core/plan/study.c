@@ -1,4 +1,4 @@
-#include "core/plan/sweep.h"
+#include "core/plan/study.h"
 
 #include "core/experiment/quantity.h"
 #include "core/plan/best_of.h"
@@ -28,7 +28,7 @@ static struct ks_choices choose_parameter(const struct ks_scope *scope, const ch
     return choose_key(scope, &rule, parameter->name, takes_all ? "all" : parameter->default_value);
 }
 
-/* Tells the values of parameters that this workload lacks why they are not valid for it. */
+/* Gives an objection to the values of parameters that this workload lacks. */
 static void object_to_foreign_keys(const struct ks_scope *scope, const struct ks_workload *workload)
 {
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
@@ -47,30 +47,31 @@ static void object_to_foreign_keys(const struct ks_scope *scope, const struct ks
     }
 }
 
-static void choose_lists(const struct ks_scope *scope, struct ks_sweep *sweep)
+static void choose_lists(const struct ks_scope *scope, struct ks_study *study)
 {
-    const struct ks_workload *workload = sweep->workload;
+    const struct ks_workload *workload = study->workload;
     struct ks_rule rule = {ks_accept_dtype, scope->arena, workload->name, workload, NULL, NULL};
     struct ks_entry *extents[KS_LAYER_COUNT];
 
-    sweep->dtypes = choose_key(scope, &rule, "dtype", ks_default_dtype(workload).text);
+    study->dtypes = choose_key(scope, &rule, "dtype", ks_default_dtype(workload).text);
 
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
         extents[layer] = scope->layers[layer] ? ks_section_extent(scope->layers[layer]) : NULL;
     }
     rule.accept = ks_accept_extent;
-    sweep->extents = ks_choose(&rule, extents, &workload->default_extent);
+    study->extents = ks_choose(&rule, extents, &workload->default_extent);
 
-    sweep->caches = choose_parameter(scope, "cache", &cache_key);
+    study->caches = choose_parameter(scope, "cache", &cache_key);
     for (size_t index = 0; index < workload->parameter_count; index++) {
-        sweep->parameters[index] =
+        study->parameters[index] =
             choose_parameter(scope, workload->name, &workload->parameters[index]);
     }
     object_to_foreign_keys(scope, workload);
-    ks_best_of_choose(scope, sweep);
+    ks_best_of_choose(scope, study);
 }
 
-/* What a section itself asks of one of its workloads is never swapped for a default in silence. */
+/* A value that a section itself gives is refused if it is invalid for one of the section's
+ * workloads, and never silently swapped for a default. */
 static enum ks_status refuse_passed_over(const struct ks_scope *scope,
                                          const struct ks_choices *choices, struct ks_entry *own,
                                          struct ks_message *error)
@@ -85,17 +86,17 @@ static enum ks_status refuse_passed_over(const struct ks_scope *scope,
 }
 
 static enum ks_status check_section_is_heard(const struct ks_scope *scope,
-                                             const struct ks_sweep *sweep, struct ks_message *error)
+                                             const struct ks_study *study, struct ks_message *error)
 {
     const struct ks_section *section = scope->layers[KS_LAYER_SECTION];
 
-    KS_TRY(refuse_passed_over(scope, &sweep->dtypes, ks_section_entry(section, "dtype"), error));
-    KS_TRY(refuse_passed_over(scope, &sweep->extents, ks_section_extent(section), error));
-    for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
-        const struct ks_choices *choices = &sweep->parameters[index];
+    KS_TRY(refuse_passed_over(scope, &study->dtypes, ks_section_entry(section, "dtype"), error));
+    KS_TRY(refuse_passed_over(scope, &study->extents, ks_section_extent(section), error));
+    for (size_t index = 0; index < study->workload->parameter_count; index++) {
+        const struct ks_choices *choices = &study->parameters[index];
 
         /* A tunable's values may be meant for its namesake in another language. */
-        if (sweep->workload->parameters[index].languages == 0) {
+        if (study->workload->parameters[index].languages == 0) {
             KS_TRY(refuse_passed_over(scope, choices,
                                       ks_section_entry(section, choices->entry->key), error));
         }
@@ -103,7 +104,7 @@ static enum ks_status check_section_is_heard(const struct ks_scope *scope,
     return KS_OK;
 }
 
-/* In bytes for `size`, and otherwise in elements. */
+/* The result is in bytes for `size`, and otherwise in elements. */
 static uint64_t largest_extent(const struct ks_entry *entry)
 {
     const enum ks_quantity kind = strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS;
@@ -123,7 +124,8 @@ static uint64_t largest_extent(const struct ks_entry *entry)
     return largest;
 }
 
-/* Whether a section that is small enough to measure a latency would measure a bandwidth. */
+/* Whether `--set` would make a section that is small enough to measure a latency measure a
+ * bandwidth. */
 static bool is_blown_up(const struct ks_entry *own, const struct ks_entry *set)
 {
     enum { TINY_BYTES = 1024, TINY_ELEMENTS = 256, FAR_LARGER = 1024 };
@@ -135,28 +137,28 @@ static bool is_blown_up(const struct ks_entry *own, const struct ks_entry *set)
 }
 
 /* A section that counts in another unit than `--set`, or is tiny beside it, usually has a reason,
- * which its name gives, as [launch latency] has for `elements = 1`. It is told once, however many
- * sweeps it has. */
-static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks_sweeps *sweeps,
+ * which its name gives, as [launch latency] has for `elements = 1`. The warning comes once, however
+ * many workloads the section has. */
+static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks_studies *studies,
                                    FILE *notes)
 {
-    const struct ks_sweep *sweep = &sweeps->items[sweeps->count - 1];
-    const struct ks_entry *own = ks_section_extent(sweep->section);
+    const struct ks_study *study = &studies->items[studies->count - 1];
+    const struct ks_entry *own = ks_section_extent(study->section);
     const struct ks_entry *set = ks_section_extent(scope->layers[KS_LAYER_OVERRIDES]);
 
-    if (notes == NULL || own == NULL || sweep->extents.entry != set ||
+    if (notes == NULL || own == NULL || study->extents.entry != set ||
         (strcmp(own->key, set->key) == 0 && !is_blown_up(own, set))) {
         return;
     }
-    for (const struct ks_sweep *other = sweeps->items; other < sweep; other++) {
-        if (other->extents.entry == set && strcmp(other->experiment, sweep->experiment) == 0) {
+    for (const struct ks_study *other = studies->items; other < study; other++) {
+        if (other->extents.entry == set && strcmp(other->experiment, study->experiment) == 0) {
             return;
         }
     }
     fprintf(notes,
-            "runner: warning: %s:%u: --set %s replaces '%s' in [%s], whose rows keep that name; "
-            "--section chooses the sections to run\n",
-            own->file, own->line, set->key, own->key, sweep->experiment);
+            "runner: warning: %s:%u: --set %s replaces '%s' in [%s], whose rows still carry the "
+            "section's name; use --section to leave it out\n",
+            own->file, own->line, set->key, own->key, study->experiment);
 }
 
 /* Whether the command line changes what the file's parameters combine with. A value of the file
@@ -173,32 +175,32 @@ static bool is_narrowed(const struct ks_section *overrides)
     return false;
 }
 
-/* Whether the parameter applies on some backend of the sweep. */
-static bool is_in_play(const struct ks_sweep *sweep, size_t parameter)
+/* Whether the parameter applies on some backend of the study. */
+static bool is_in_play(const struct ks_study *study, size_t parameter)
 {
-    for (size_t index = 0; index < sweep->variants.count; index++) {
-        if (ks_parameter_applies(&sweep->workload->parameters[parameter],
-                                 ks_sweep_language(sweep, &sweep->variants.items[index]))) {
+    for (size_t index = 0; index < study->variants.count; index++) {
+        if (ks_parameter_applies(&study->workload->parameters[parameter],
+                                 ks_study_language(study, &study->variants.items[index]))) {
             return true;
         }
     }
     return false;
 }
 
-static void want_cases(const struct ks_scope *scope, const struct ks_sweep *sweep,
+static void want_cases(const struct ks_scope *scope, const struct ks_study *study,
                        bool has_all_sections)
 {
     const bool is_as_written = !is_narrowed(scope->layers[KS_LAYER_OVERRIDES]);
 
-    ks_choices_want(&sweep->extents);
-    for (size_t index = 0; index < sweep->workload->parameter_count; index++) {
-        const struct ks_entry *entry = sweep->parameters[index].entry;
+    ks_choices_want(&study->extents);
+    for (size_t index = 0; index < study->workload->parameter_count; index++) {
+        const struct ks_entry *entry = study->parameters[index].entry;
         const bool is_own = entry == ks_section_entry(scope->layers[KS_LAYER_SECTION], entry->key);
 
         if ((entry == ks_section_entry(scope->layers[KS_LAYER_OVERRIDES], entry->key) ||
              (is_as_written && (is_own || has_all_sections))) &&
-            is_in_play(sweep, index)) {
-            ks_choices_want(&sweep->parameters[index]);
+            is_in_play(study, index)) {
+            ks_choices_want(&study->parameters[index]);
         }
     }
 }
@@ -226,9 +228,9 @@ static void check_as_written(const struct ks_source *source, struct ks_scope sco
     const struct ks_choices workloads = choose_workloads(source, &scope, &objection);
 
     for (size_t index = 0; index < workloads.count; index++) {
-        struct ks_sweep sweep = {.workload = source->workloads[workloads.items[index].number]};
+        struct ks_study study = {.workload = source->workloads[workloads.items[index].number]};
 
-        choose_lists(&scope, &sweep);
+        choose_lists(&scope, &study);
     }
 
     for (size_t layer = KS_LAYER_SECTION; is_left_out && layer < KS_LAYER_COUNT; layer++) {
@@ -270,7 +272,7 @@ static enum ks_status refuse_unknown_workloads(const struct ks_scope *scope,
         nearest.best != NULL ? "unknown workload; did you mean [defaults]?" : objection);
 }
 
-/* A row tells its workload by the name alone. */
+/* A row identifies its workload by the name alone, so two workloads cannot share a name. */
 static enum ks_status refuse_namesakes(const struct ks_source *source,
                                        const struct ks_choices *workloads, struct ks_message *error)
 {
@@ -292,9 +294,9 @@ static enum ks_status refuse_namesakes(const struct ks_source *source,
     return KS_OK;
 }
 
-enum ks_language ks_sweep_language(const struct ks_sweep *sweep, const struct ks_variant *variant)
+enum ks_language ks_study_language(const struct ks_study *study, const struct ks_variant *variant)
 {
-    const struct ks_sources *sources = sweep->workload->sources;
+    const struct ks_sources *sources = study->workload->sources;
     const enum ks_language language = variant->target->library->language;
 
     return sources != NULL && sources->digests[language] != 0 ? language : KS_LANGUAGE_NONE;
@@ -302,40 +304,40 @@ enum ks_language ks_sweep_language(const struct ks_sweep *sweep, const struct ks
 
 /* Of the backends that `all` gave, keeps those that the workload has a source for. */
 static enum ks_status keep_able_variants(const struct ks_target_search *search,
-                                         struct ks_sweep *sweep, struct ks_message *error)
+                                         struct ks_study *study, struct ks_message *error)
 {
-    const struct ks_variants offered = sweep->variants;
+    const struct ks_variants offered = study->variants;
 
-    sweep->variants = (struct ks_variants){0};
+    study->variants = (struct ks_variants){0};
     for (const struct ks_variant *variant = offered.items; variant < offered.items + offered.count;
          variant++) {
-        if (variant->is_named || ks_sweep_language(sweep, variant) != KS_LANGUAGE_NONE) {
-            *KS_APPEND(search->supervisor->arena, sweep->variants.items, sweep->variants.count) =
+        if (variant->is_named || ks_study_language(study, variant) != KS_LANGUAGE_NONE) {
+            *KS_APPEND(search->supervisor->arena, study->variants.items, study->variants.count) =
                 *variant;
         } else if (search->notes != NULL &&
                    (variant == offered.items || variant->target != variant[-1].target)) {
             fprintf(search->notes, "passing over %s: %s has no source for it\n",
-                    variant->target->title, sweep->workload->name);
+                    variant->target->title, study->workload->name);
         }
     }
-    if (sweep->variants.count == 0 && offered.count > 0) {
+    if (study->variants.count == 0 && offered.count > 0) {
         return ks_fail(
             error,
             "%s has no source for any backend that opens here; 'runner list backends' shows them",
-            sweep->workload->sources->path);
+            study->workload->sources->path);
     }
     return KS_OK;
 }
 
-enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *search,
-                             const struct ks_section *section, bool is_chosen,
-                             bool has_all_sections, struct ks_sweeps *sweeps,
-                             struct ks_message *error)
+enum ks_status ks_studies_add(struct ks_source *source, struct ks_target_search *search,
+                              const struct ks_section *section, bool is_chosen,
+                              bool has_all_sections, struct ks_studies *studies,
+                              struct ks_message *error)
 {
     const struct ks_scope scope = {
         source->arena, {&source->overrides, section, &source->defaults}, source->is_tuning};
     const bool sets_workload = ks_section_entry(&source->overrides, "workload") != NULL;
-    struct ks_sweep common = {.section = section};
+    struct ks_study common = {.section = section};
     const char *objection = NULL;
     const struct ks_choices workloads = choose_workloads(source, &scope, &objection);
 
@@ -354,17 +356,17 @@ enum ks_status ks_sweeps_add(struct ks_source *source, struct ks_target_search *
     KS_TRY(ks_variants_choose(search, &scope, &common.variants, error));
 
     for (size_t index = 0; index < workloads.count; index++) {
-        struct ks_sweep *sweep = KS_APPEND(source->arena, sweeps->items, sweeps->count);
+        struct ks_study *study = KS_APPEND(source->arena, studies->items, studies->count);
 
-        *sweep = common;
-        sweep->workload = source->workloads[workloads.items[index].number];
-        sweep->experiment = section->name[0] != '\0' ? section->name : sweep->workload->name;
-        choose_lists(&scope, sweep);
-        warn_of_swapped_extent(&scope, sweeps, search->notes);
-        KS_TRY(sweep->workload->sources != NULL ? keep_able_variants(search, sweep, error) : KS_OK);
-        KS_TRY(sets_workload ? KS_OK : check_section_is_heard(&scope, sweep, error));
-        KS_TRY(ks_best_of_settle_budget(&scope, sweep, has_all_sections, error));
-        want_cases(&scope, sweep, has_all_sections);
+        *study = common;
+        study->workload = source->workloads[workloads.items[index].number];
+        study->experiment = section->name[0] != '\0' ? section->name : study->workload->name;
+        choose_lists(&scope, study);
+        warn_of_swapped_extent(&scope, studies, search->notes);
+        KS_TRY(study->workload->sources != NULL ? keep_able_variants(search, study, error) : KS_OK);
+        KS_TRY(sets_workload ? KS_OK : check_section_is_heard(&scope, study, error));
+        KS_TRY(ks_best_of_settle_budget(&scope, study, has_all_sections, error));
+        want_cases(&scope, study, has_all_sections);
     }
     return KS_OK;
 }
