@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/search/search.h"
+#include "core/sweep/search/search.h"
 #include "core/util/error.h"
 #include "core/util/text.h"
 
@@ -184,7 +184,7 @@ int main(int count, char **arguments)
 
     ks_arena_free(&arena);
     if (status != KS_OK) {
-        fprintf(stderr, "replay: %s\n", ks_tame(error.text, ""));
+        fprintf(stderr, "replay: %s\n", ks_sanitize_text(error.text, ""));
         return 2;
     }
     return 0;

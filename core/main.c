@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "core/cli/commands.h"
+#include "core/measure/worker/serve.h"
 #include "core/util/text.h"
-#include "core/worker/serve.h"
 
 static void print_help(struct ks_arena *arena)
 {
@@ -107,7 +107,7 @@ int main(int count, char **arguments)
         status = ks_fail(&error, "cannot write to standard output: %s", strerror(errno));
     }
     if (status != KS_OK) {
-        fprintf(stderr, "runner: %s\n", ks_tame(error.text, "\t\n"));
+        fprintf(stderr, "runner: %s\n", ks_sanitize_text(error.text, "\t\n"));
         return KS_EXIT_USAGE;
     }
     return invocation.exit_code;

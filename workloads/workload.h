@@ -1,6 +1,6 @@
 /* A workload says what is measured: its parameters, buffers, inputs, plain reference and bytes.
  * It is an object with a few pure functions, and knows neither the runner nor any backend. The
- * built-in ones are constant tables; core/kernel/ makes one of each kernel file. */
+ * built-in ones are constant tables; core/input/kernel/ makes one of each kernel file. */
 #ifndef KS_WORKLOADS_WORKLOAD_H
 #define KS_WORKLOADS_WORKLOAD_H
 

@@ -1,12 +1,12 @@
 /* runner best */
 #include <strings.h>
 
-#include "core/best/formats.h"
+#include "core/analysis/best/formats.h"
+#include "core/analysis/results/doubts.h"
+#include "core/analysis/results/reader.h"
 #include "core/cli/commands.h"
-#include "core/experiment/quantity.h"
-#include "core/results/doubts.h"
-#include "core/results/reader.h"
-#include "core/run/repeat.h"
+#include "core/input/experiment/quantity.h"
+#include "core/sweep/run/repeat.h"
 
 static const struct ks_flag flags[] = {
     {"format", 0, "table|json|header|flags", "header and flags are macros for your own build"},

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/supervisor/discovery.h"
+#include "core/measure/supervisor/discovery.h"
 #include "core/util/grid.h"
 #include "core/util/text.h"
 

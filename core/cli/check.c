@@ -4,9 +4,9 @@
 
 #include "core/cli/commands.h"
 #include "core/cli/supervised.h"
-#include "core/plan/case.h"
-#include "core/run/ledger.h"
-#include "core/run/progress.h"
+#include "core/sweep/plan/case.h"
+#include "core/sweep/run/ledger.h"
+#include "core/sweep/run/progress.h"
 #include "core/util/grid.h"
 #include "core/util/text.h"
 #include "workloads/registry.h"

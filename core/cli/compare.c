@@ -1,9 +1,9 @@
 /* runner compare */
+#include "core/analysis/results/number.h"
+#include "core/analysis/results/reader.h"
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
-#include "core/compare/forms.h"
-#include "core/results/number.h"
-#include "core/results/reader.h"
+#include "core/present/document/forms.h"
 
 static const struct ks_flag flags[] = {
     {"by", 0, "KEY",

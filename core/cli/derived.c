@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/results/reader.h"
+#include "core/analysis/results/reader.h"
 
 enum { SIGNATURE_SPAN = 128 };
 

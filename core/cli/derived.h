@@ -2,8 +2,8 @@
 #ifndef KS_CLI_DERIVED_H
 #define KS_CLI_DERIVED_H
 
+#include "core/analysis/results/table.h"
 #include "core/cli/command.h"
-#include "core/results/table.h"
 #include "core/util/memory_file.h"
 
 /* Reads a table for each operand. Refuses a command line without operands or without `--output`. */

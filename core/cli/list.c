@@ -2,9 +2,9 @@
 #include "core/cli/bundled.h"
 #include "core/cli/commands.h"
 #include "core/cli/supervised.h"
-#include "core/kernel/file.h"
-#include "core/plan/rules.h"
-#include "core/run/rows.h"
+#include "core/input/kernel/file.h"
+#include "core/sweep/plan/rules.h"
+#include "core/sweep/run/rows.h"
 #include "core/util/grid.h"
 #include "workloads/registry.h"
 

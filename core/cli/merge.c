@@ -1,8 +1,8 @@
 /* runner merge */
-#include "core/merge/merge.h"
+#include "core/analysis/results/merge.h"
+#include "core/analysis/results/doubts.h"
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
-#include "core/results/doubts.h"
 
 static const struct ks_flag flags[] = {
     {"output", 'o', "FILE", "the merged file; - is stdout"},

@@ -1,10 +1,10 @@
 /* runner report */
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
-#include "core/export/export.h"
-#include "core/report/page.h"
-#include "core/report/plot.h"
-#include "core/workbook/workbook.h"
+#include "core/present/charts/plot.h"
+#include "core/present/document/export.h"
+#include "core/present/document/page.h"
+#include "core/present/workbook/workbook.h"
 
 static const struct ks_flag flags[] = {
     {"output", 'o', "FILE", "its name chooses: .xlsx, .md, .json, .svg, .png, or else a page"},

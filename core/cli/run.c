@@ -1,22 +1,22 @@
 /* `runner run`, `tune` and `machine`: from an experiment file to a CSV and a summary. */
 #include <inttypes.h>
 
-#include "core/best/formats.h"
+#include "core/analysis/best/formats.h"
+#include "core/analysis/machine/card.h"
+#include "core/analysis/results/reader.h"
 #include "core/cli/bundled.h"
 #include "core/cli/commands.h"
 #include "core/cli/supervised.h"
-#include "core/experiment/ini.h"
-#include "core/kernel/file.h"
-#include "core/machine/card.h"
-#include "core/plan/machine.h"
-#include "core/plan/workloads.h"
-#include "core/results/reader.h"
-#include "core/run/destination.h"
-#include "core/run/dry_run.h"
-#include "core/run/execute.h"
-#include "core/run/summary.h"
-#include "core/run/tags.h"
-#include "core/supervisor/signals.h"
+#include "core/input/experiment/ini.h"
+#include "core/input/kernel/file.h"
+#include "core/measure/supervisor/signals.h"
+#include "core/sweep/plan/machine.h"
+#include "core/sweep/plan/workloads.h"
+#include "core/sweep/run/destination.h"
+#include "core/sweep/run/dry_run.h"
+#include "core/sweep/run/execute.h"
+#include "core/sweep/run/summary.h"
+#include "core/sweep/run/tags.h"
 
 /* The first flag is for `tune` alone. */
 static const struct ks_flag flags[] = {

@@ -1,6 +1,6 @@
 #include "core/cli/supervised.h"
 
-#include "core/supervisor/signals.h"
+#include "core/measure/supervisor/signals.h"
 
 enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work *work,
                             struct ks_message *error)

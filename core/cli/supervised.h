@@ -3,10 +3,10 @@
 #define KS_CLI_SUPERVISED_H
 
 #include "core/cli/command.h"
-#include "core/experiment/source.h"
-#include "core/run/ledger.h"
-#include "core/run/repeat.h"
-#include "core/supervisor/supervisor.h"
+#include "core/input/experiment/source.h"
+#include "core/measure/supervisor/supervisor.h"
+#include "core/sweep/run/ledger.h"
+#include "core/sweep/run/repeat.h"
 
 #define KS_IN_PROCESS_FLAG                                                                         \
     {                                                                                              \

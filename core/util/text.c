@@ -127,7 +127,7 @@ static size_t escape_length(const char *text)
     return opening + (opening > 1 && text[opening] >= '@' && text[opening] <= '~');
 }
 
-char *ks_tame(char *text, const char *kept)
+char *ks_sanitize_text(char *text, const char *kept)
 {
     char *end = text;
 

@@ -31,7 +31,7 @@ bool ks_repair_utf8(char *text);
 
 /* Makes foreign text safe for a terminal or a cell, in place: it removes escape sequences, turns
  * control characters that are not in `kept` into spaces, and repairs the UTF-8. */
-char *ks_tame(char *text, const char *kept);
+char *ks_sanitize_text(char *text, const char *kept);
 
 /* Adds a remark to `notes`, after a semicolon, unless it is empty or already there. */
 __attribute__((format(printf, 2, 3))) void ks_note(struct ks_message *notes, const char *format,

@@ -38,9 +38,9 @@ named_in_core() {
 
     # These mean the memory of a machine, and not the parameter of `transfer`.
     equal "$(named_in_core "$names")" 'core/cli/list.c "memory"
-core/machine/hierarchy.c "memory"
-core/machine/record.c "memory"
-core/results/series.h "memory"'
+core/analysis/machine/hierarchy.c "memory"
+core/analysis/machine/record.c "memory"
+core/analysis/results/series.h "memory"'
 }
 
 # made EXPRESSION: its value in the build's Makefile, which knows what is linked and what is left over.

@@ -263,7 +263,7 @@ All rows"
         flags=$(MAKEFLAGS='' make -s -C "$BUILD" flags \
             --eval 'flags: ; @echo $(CC) $(CFLAGS) $(LDFLAGS) $(runner_OBJECTS) $(runner_LDADD) $(LIBS)')
         read -ra objects <<<"$flags"
-        cc -D_GNU_SOURCE -I"$SOURCE" -I"$SOURCE/include" -c "$SOURCE/core/workbook/absent.c"
+        cc -D_GNU_SOURCE -I"$SOURCE" -I"$SOURCE/include" -c "$SOURCE/core/present/workbook/absent.c"
         mkdir bin
         (cd "$BUILD" && "${objects[0]}" "$OLDPWD/absent.o" "${objects[@]:1}" -o "$OLDPWD/bin/runner")
         PATH=$PWD/bin:$PATH

@@ -1,9 +1,9 @@
 /* An experiment file, through planning: it is refused with a reason, or gives distinct cases.
  * This file takes the place of supervisor/worker.c, so no backend is ever loaded. */
-#include "core/experiment/ini.h"
-#include "core/experiment/quantity.h"
-#include "core/plan/case.h"
-#include "core/worker/memory.h"
+#include "core/input/experiment/ini.h"
+#include "core/input/experiment/quantity.h"
+#include "core/measure/worker/memory.h"
+#include "core/sweep/plan/case.h"
 #include "tests/fuzz/fuzz.h"
 #include "workloads/recipe.h"
 

@@ -1,5 +1,5 @@
 /* Expressions: each is refused with a reason, or has the same outcome with parentheses around it. */
-#include "core/kernel/expression.h"
+#include "core/input/kernel/expression.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include <ftw.h>
 #include <unistd.h>
 
-#include "core/kernel/file.h"
+#include "core/input/kernel/file.h"
 #include "tests/fuzz/fuzz.h"
 #include "workloads/recipe.h"
 

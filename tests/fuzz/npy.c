@@ -1,6 +1,6 @@
 /* .npy files: each is refused with a message that names it, or fills exactly its count of elements
  * when it is read as any dtype. */
-#include "core/kernel/npy.h"
+#include "core/input/kernel/npy.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* Sizes, counts, times, shapes and ranges: whatever is accepted keeps its parser's promises. */
-#include "core/experiment/quantity.h"
+#include "core/input/experiment/quantity.h"
 
 #include <ctype.h>
 #include <inttypes.h>

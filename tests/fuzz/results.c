@@ -2,14 +2,14 @@
  * writes must read back as the same rows, and no file may be a regression against itself. */
 #include <sys/mman.h>
 
-#include "core/best/formats.h"
-#include "core/compare/forms.h"
-#include "core/export/export.h"
-#include "core/merge/merge.h"
-#include "core/report/page.h"
-#include "core/report/plot.h"
-#include "core/results/doubts.h"
-#include "core/results/reader.h"
+#include "core/analysis/best/formats.h"
+#include "core/analysis/results/doubts.h"
+#include "core/analysis/results/merge.h"
+#include "core/analysis/results/reader.h"
+#include "core/present/charts/plot.h"
+#include "core/present/document/export.h"
+#include "core/present/document/forms.h"
+#include "core/present/document/page.h"
 #include "tests/fuzz/fuzz.h"
 
 static void try_merge(struct ks_arena *arena, struct ks_table *table, enum ks_csv_style style,

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "core/compare/comparison.h"
-#include "core/results/reader.h"
+#include "core/analysis/compare/comparison.h"
+#include "core/analysis/results/reader.h"
 
 enum { CASES = 100, TRIALS = 100 };
 

@@ -1,5 +1,5 @@
 /* A kernel file's expressions, held against the C compiler's own. */
-#include "core/kernel/expression.h"
+#include "core/input/kernel/expression.h"
 
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "core/experiment/quantity.h"
+#include "core/input/experiment/quantity.h"
 #include "core/util/error.h"
 #include "workloads/data.h"
 

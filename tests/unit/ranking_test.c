@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "core/best/ranking.h"
+#include "core/analysis/best/ranking.h"
 #include "core/util/statistics.h"
 #include "workloads/data.h"
 

@@ -4,8 +4,8 @@
 
 #include <unistd.h>
 
-#include "core/results/number.h"
-#include "core/results/reader.h"
+#include "core/analysis/results/number.h"
+#include "core/analysis/results/reader.h"
 
 #define HEADER "experiment,status,message,median_us,case,runner_version\r\n"
 #define ROW    "a,ok,,1.5,\"workload=w size=1\"," PACKAGE_VERSION "\r\n"

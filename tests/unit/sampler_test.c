@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/worker/sampler.h"
+#include "core/measure/timing/sampler.h"
 #include "workloads/data.h"
 
 static struct ks_effort effort_of(uint64_t runs)

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "core/search/random.h"
-#include "core/search/search.h"
+#include "core/sweep/search/random.h"
+#include "core/sweep/search/search.h"
 #include "core/util/error.h"
 
 /* The grid has four keys of eight values each, and a configuration's number spells them in octal. */

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/worker/memory.h"
-#include "core/worker/shelf.h"
+#include "core/measure/verify/shelf.h"
+#include "core/measure/worker/memory.h"
 #include "workloads/parts.h"
 #include "workloads/recipe.h"
 #include "workloads/registry.h"

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "core/worker/shortcut.h"
+#include "core/measure/verify/shortcut.h"
 
 /* All times are in microseconds, and the arrays hold 1 KiB. */
 static bool shows_shortcut(struct ks_probe probe, double timed, double fresh)

@@ -1,0 +1,248 @@
+#include "core/analysis/best/contest.h"
+
+#include <strings.h>
+
+/* One workload of one experiment. */
+struct block {
+    const char **keys;
+    size_t key_count;
+    const char *last_best_of;
+    bool is_repeated_on_hosts;
+    struct ks_map contests; /* by what their entrants have in common */
+};
+
+static void add_key(struct ks_arena *arena, struct block *block, const struct ks_table *table,
+                    const char *name)
+{
+    const size_t position = ks_table_find(table, name);
+
+    for (size_t index = 0; index < block->key_count; index++) {
+        if (strcasecmp(block->keys[index], name) == 0) {
+            return;
+        }
+    }
+    *KS_APPEND(arena, block->keys, block->key_count) =
+        position != KS_ABSENT ? table->names[position] : name;
+}
+
+const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *series, size_t *count)
+{
+    const struct ks_table *table = series->row->table;
+    const char **names = NULL;
+
+    *count = 0;
+    for (size_t position = 0; position < table->column_count && *series->source != '\0';
+         position++) {
+        const char *name = table->names[position];
+        const bool is_in_place = position > table->positions[KS_COLUMN_SHAPE] &&
+                                 position < table->positions[KS_COLUMN_CACHE];
+        const bool competes = ks_word_index(series->best_of, '+', name) >= 0;
+
+        /* A user may have moved columns, or added some. */
+        if (ks_column_named(name) == KS_COLUMN_COUNT && strchr(name, '.') == NULL &&
+            (((is_in_place || competes) && *ks_row_cell(series->row, position) != '\0') ||
+             (strcasecmp(name, "size") != 0 &&
+              ks_case_value(arena, series->case_text, name) != NULL))) {
+            *KS_APPEND(arena, names, *count) = name;
+        }
+    }
+    return names;
+}
+
+static struct block *block_of(struct ks_arena *arena, struct ks_map *blocks,
+                              const struct ks_series *series)
+{
+    void **slot =
+        ks_map_slot(arena, blocks,
+                    ks_lower(ks_arena_format(arena, "%s\n%s", series->experiment,
+                                             ks_series_value(arena, series, "workload"))));
+
+    *slot = *slot != NULL ? *slot : KS_NEW(arena, struct block, 1);
+    return *slot;
+}
+
+static void take_best_of(struct ks_arena *arena, struct block *block,
+                         const struct ks_series *series)
+{
+    block->is_repeated_on_hosts |= !series->is_first_host;
+    if (*series->best_of != '\0' && series->best_of != block->last_best_of) {
+        block->last_best_of = series->best_of;
+        for (char *rest = ks_arena_copy(arena, series->best_of); rest != NULL;) {
+            add_key(arena, block, series->row->table, strsep(&rest, "+"));
+        }
+    }
+}
+
+static void take_tunables(struct ks_arena *arena, struct block *block,
+                          const struct ks_series *series)
+{
+    size_t count = 0;
+    const char **names = block->last_best_of == NULL ? ks_tunables_of(arena, series, &count) : NULL;
+
+    for (size_t index = 0; index < count; index++) {
+        add_key(arena, block, series->row->table, names[index]);
+    }
+}
+
+static bool is_free(const struct block *block, const struct ks_term *term)
+{
+    for (size_t index = 0; index < block->key_count; index++) {
+        if (ks_term_has_key(term, block->keys[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns the terms of the series' case that do not compete, each after a space. The keys in
+ * `omitted` are left out. */
+static char *fixed_terms(struct ks_arena *arena, const struct block *block,
+                         const struct ks_series *series, const char *omitted)
+{
+    char *text = KS_NEW(arena, char, strlen(series->case_text) + 2);
+    char *end = text;
+    struct ks_term term;
+
+    for (const char *rest = series->case_text; ks_term_next(&rest, &term);) {
+        struct ks_label key;
+
+        snprintf(key.text, sizeof key.text, "%.*s", (int)term.key_length, term.text);
+        if (!is_free(block, &term) && ks_word_index(omitted, ' ', key.text) < 0) {
+            end = mempcpy(stpcpy(end, " "), term.text, term.length);
+        }
+    }
+    return text;
+}
+
+/* Shards on several hosts make one contest, but two devices under one index never do. */
+static const char *place_of(const struct block *block, const struct ks_series *series)
+{
+    return block->is_repeated_on_hosts || series->shares_index ? series->place : "";
+}
+
+static const char *label_of(struct ks_arena *arena, const struct block *block,
+                            const struct ks_series *series)
+{
+    const char *size = ks_case_value(arena, series->case_text, "size");
+    const char *elements = ks_case_value(arena, series->case_text, "elements");
+
+    return ks_sanitize_text(
+        ks_arena_format(
+            arena, "%s %s%s on %s%s%s", ks_series_value(arena, series, "dtype"),
+            size != NULL       ? ks_format_bytes(strtoull(size, NULL, 10)).text
+            : elements != NULL ? elements
+                               : ks_series_value(arena, series, "shape"),
+            fixed_terms(arena, block, series, "workload dtype size elements shape backend"),
+            ks_series_value(arena, series, "backend"),
+            *place_of(block, series) != '\0' ? " of " : "", place_of(block, series)),
+        "");
+}
+
+static void enter(struct ks_arena *arena, struct ks_contests *contests, struct block *block,
+                  const struct ks_series *series)
+{
+    void **slot =
+        ks_map_slot(arena, &block->contests,
+                    ks_lower(ks_arena_format(arena, "%s\n%s", fixed_terms(arena, block, series, ""),
+                                             place_of(block, series))));
+    struct ks_contest *contest = *slot;
+
+    if (contest == NULL) {
+        *slot = contest = KS_NEW(arena, struct ks_contest, 1);
+        *contest = (struct ks_contest){
+            series->experiment, ks_series_value(arena, series, "workload"),
+            label_of(arena, block, series), block->keys, .key_count = block->key_count};
+        *KS_APPEND(arena, contests->items, contests->count) = contest;
+    }
+    *KS_APPEND(arena, contest->entrants, contest->entrant_count) = series;
+    contest->counts[series->outcome]++;
+}
+
+/* A case's text names only values that are not defaults, so the default configuration names only
+ * values that every entrant has. */
+static bool is_default(struct ks_arena *arena, const struct ks_contest *contest,
+                       const struct ks_series *series)
+{
+    for (size_t key = 0; key < contest->key_count; key++) {
+        const char *value = ks_case_value(arena, series->case_text, contest->keys[key]);
+
+        for (size_t index = 0; index < contest->entrant_count && value != NULL; index++) {
+            const char *other =
+                ks_case_value(arena, contest->entrants[index]->case_text, contest->keys[key]);
+
+            if (other == NULL || strcasecmp(value, other) != 0) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static void decide(struct ks_arena *arena, struct ks_contest *contest)
+{
+    const struct ks_series **rivals = NULL;
+    size_t count = 0;
+    size_t plainest = 0;
+
+    for (size_t index = 0; index < contest->entrant_count; index++) {
+        if (contest->entrants[index]->outcome == KS_OUTCOME_OK) {
+            *KS_APPEND(arena, rivals, count) = contest->entrants[index];
+        }
+    }
+    if (count == 0) {
+        return;
+    }
+
+    contest->places = ks_rank_rivals(arena, rivals, count);
+    for (size_t index = 1; index < count; index++) {
+        if (strlen(contest->places[index].series->case_text) <
+            strlen(contest->places[plainest].series->case_text)) {
+            plainest = index;
+        }
+    }
+    if (contest->entrant_count > 1 &&
+        is_default(arena, contest, contest->places[plainest].series)) {
+        contest->standard = &contest->places[plainest];
+    }
+}
+
+struct ks_contests ks_contests_find(const struct ks_series_set *set)
+{
+    struct ks_arena *arena = set->arena;
+    struct block **blocks = KS_NEW(arena, struct block *, set->count);
+    struct ks_contests contests = {0};
+    struct ks_map by_name = {0};
+
+    for (size_t index = 0; index < set->count; index++) {
+        blocks[index] = block_of(arena, &by_name, set->series[index]);
+        take_best_of(arena, blocks[index], set->series[index]);
+    }
+    for (size_t index = 0; index < set->count; index++) {
+        take_tunables(arena, blocks[index], set->series[index]);
+    }
+    for (size_t index = 0; index < set->count; index++) {
+        if (blocks[index]->key_count > 0) {
+            enter(arena, &contests, blocks[index], set->series[index]);
+        }
+    }
+    for (size_t index = 0; index < contests.count; index++) {
+        decide(arena, contests.items[index]);
+    }
+    return contests;
+}
+
+const char *ks_contest_configuration(struct ks_arena *arena, const struct ks_contest *contest,
+                                     const struct ks_series *series)
+{
+    char *text = ks_arena_copy(arena, "");
+
+    for (size_t index = 0; index < contest->key_count; index++) {
+        const char *value = ks_series_value(arena, series, contest->keys[index]);
+
+        if (*value != '\0') {
+            text = ks_arena_format(arena, "%s%s%s=%s", text, *text != '\0' ? " " : "",
+                                   contest->keys[index], value);
+        }
+    }
+    return *text != '\0' ? ks_sanitize_text(text, "") : "with nothing to choose";
+}

@@ -1,0 +1,39 @@
+/* A contest is the cases of a result file that differ only in the keys of `best_of`, with its
+ * verdict. The arena of the series owns the contests, and the series' tables must outlive them. */
+#ifndef KS_BEST_CONTEST_H
+#define KS_BEST_CONTEST_H
+
+#include "core/analysis/best/ranking.h"
+
+struct ks_contest {
+    const char *experiment;
+    const char *workload;
+    const char *label; /* `f32 1 MiB layout=left on cpu-omp` */
+    const char **keys; /* those of `best_of`, as their columns spell them */
+    size_t key_count;
+
+    const struct ks_series **entrants; /* all, in the order of their first rows */
+    size_t entrant_count;
+    size_t counts[KS_OUTCOME_COUNT];
+
+    struct ks_place *places;         /* of the entrants that are ok; NULL if none is */
+    const struct ks_place *standard; /* the default configuration's, or NULL */
+};
+
+struct ks_contests {
+    struct ks_contest **items;
+    size_t count;
+};
+
+/* The set must be finished. Where the rows of a kernel file name no `best_of`, all its tunables
+ * compete. */
+struct ks_contests ks_contests_find(const struct ks_series_set *set);
+
+/* The tunables that apply to a kernel file's case, as their columns spell them. */
+const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *series, size_t *count);
+
+/* `NAME=value ...` for the contest's keys that apply to one of its entrants. */
+const char *ks_contest_configuration(struct ks_arena *arena, const struct ks_contest *contest,
+                                     const struct ks_series *series);
+
+#endif

@@ -1,0 +1,149 @@
+/* Pairs the series of two files that have the same identity. */
+#include "core/analysis/compare/comparison.h"
+
+/* A series is paired with the most similar series that is still free. Series that share neither
+ * host nor device are still paired, last, since a scheduler gives a job whichever node is free. */
+static const struct likeness {
+    bool has_host;
+    bool has_device;
+} likenesses[] = {{true, true}, {true, false}, {false, true}, {false, false}};
+
+struct files {
+    struct ks_comparison *comparison;
+    const char *before_path;
+    const char *after_path;
+    struct ks_arena *scratch;
+};
+
+/* One series of a case. */
+struct seat {
+    const struct ks_series *series;
+    const struct ks_series *partner;
+    struct seat *next_alike;
+};
+
+struct seats {
+    struct seat *items;
+    size_t count;
+};
+
+static struct seats seats_of(struct ks_arena *arena, const struct ks_series *series)
+{
+    struct seats seats = {0};
+
+    for (; series != NULL; series = series->other_host) {
+        KS_APPEND(arena, seats.items, seats.count)->series = series;
+    }
+    return seats;
+}
+
+static void **queue_of(struct ks_arena *arena, struct ks_map *queues, const struct seat *seat,
+                       struct likeness likeness)
+{
+    const char *const *on = seat->series->on;
+    char *key = ks_arena_format(arena, "%s\n%s", likeness.has_host ? on[KS_ON_HOST] : "",
+                                likeness.has_device ? on[KS_ON_DEVICE] : "");
+
+    return ks_map_slot(arena, queues, ks_lower(key));
+}
+
+static void pair_alike(struct ks_arena *arena, struct seats before, struct seats after,
+                       struct likeness likeness)
+{
+    struct ks_map queues = {0};
+
+    for (size_t index = after.count; index-- > 0;) {
+        struct seat *seat = &after.items[index];
+
+        if (seat->partner == NULL) {
+            void **queue = queue_of(arena, &queues, seat, likeness);
+
+            seat->next_alike = *queue;
+            *queue = seat;
+        }
+    }
+    for (size_t index = 0; index < before.count; index++) {
+        struct seat *seat = &before.items[index];
+        void **queue = seat->partner == NULL ? queue_of(arena, &queues, seat, likeness) : NULL;
+        struct seat *other = queue != NULL ? *queue : NULL;
+
+        if (other != NULL) {
+            *queue = other->next_alike;
+            seat->partner = other->series;
+            other->partner = seat->series;
+        }
+    }
+}
+
+static void add(const struct files *files, const struct ks_series *before,
+                const struct ks_series *after)
+{
+    ks_comparison_add(files->comparison, before, files->before_path, after, files->after_path);
+}
+
+static void match_case(const struct files *files, const struct ks_series *first_before,
+                       const struct ks_series *first_after)
+{
+    if ((first_before == NULL || first_before->other_host == NULL) &&
+        (first_after == NULL || first_after->other_host == NULL)) {
+        add(files, first_before, first_after);
+        return;
+    }
+
+    char *start = KS_NEW(files->scratch, char, 1);
+    const struct seats before = seats_of(files->scratch, first_before);
+    const struct seats after = seats_of(files->scratch, first_after);
+
+    for (size_t index = 0; index < KS_COUNT(likenesses); index++) {
+        pair_alike(files->scratch, before, after, likenesses[index]);
+    }
+    for (size_t index = 0; index < before.count; index++) {
+        add(files, before.items[index].series, before.items[index].partner);
+    }
+    for (size_t index = 0; index < after.count; index++) {
+        if (after.items[index].partner == NULL) {
+            add(files, NULL, after.items[index].series);
+        }
+    }
+    ks_arena_rewind(files->scratch, start);
+}
+
+enum ks_status ks_match_files(struct ks_comparison *comparison, const struct ks_series_set *before,
+                              const char *before_path, const struct ks_series_set *after,
+                              const char *after_path, struct ks_message *error)
+{
+    struct ks_arena scratch;
+    const struct files files = {comparison, before_path, after_path, &scratch};
+    size_t common = 0;
+
+    comparison->is_gate = true;
+    ks_arena_init(&scratch);
+    for (size_t index = 0; index < before->count; index++) {
+        const struct ks_series *series = before->series[index];
+
+        if (series->is_first_host) {
+            const struct ks_series *partner = ks_map_get(&after->by_identity, series->identity);
+
+            match_case(&files, series, partner);
+            common += partner != NULL;
+        }
+    }
+    for (size_t index = 0; index < after->count; index++) {
+        const struct ks_series *series = after->series[index];
+
+        if (series->is_first_host && ks_map_get(&before->by_identity, series->identity) == NULL) {
+            match_case(&files, NULL, series);
+        }
+    }
+    ks_arena_free(&scratch);
+
+    if (common == 0) {
+        return ks_fail(error,
+                       "%s and %s have no case in common. The first begins with [%s] %s, and the "
+                       "second with [%s] %s",
+                       before_path, after_path, before->series[0]->experiment,
+                       before->series[0]->case_text, after->series[0]->experiment,
+                       after->series[0]->case_text);
+    }
+    return KS_OK;
+}

@@ -1,0 +1,313 @@
+#include "core/analysis/machine/card.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/util/grid.h"
+#include "workloads/machine.h"
+
+enum { MOST_NODES = 64, MOST_FIGURES = 8 /* on one line */ };
+
+/* The column `peak_gflop_per_s` is a fastest sample, so noise alone puts it somewhat above a median.
+ * A peak on the card is doubted if that column is this many times as high. */
+static const double PEAK_GAP = 1.3;
+
+struct card {
+    struct ks_arena *arena;
+    const struct ks_survey *survey;
+    FILE *stream;
+    unsigned warnings;       /* of the figures so far */
+    const char *peak_doubts; /* whole lines, to print below the figures */
+};
+
+static const enum ks_unit probe_units[KS_PROBE_COUNT] = {
+    [KS_ONE_CORE] = KS_GB_PER_S, [KS_ALL_CORES] = KS_GB_PER_S, [KS_LATENCY] = KS_NANOSECONDS};
+
+static const char *marked(struct card *card, const struct ks_series *series, const char *figure)
+{
+    card->warnings |= series->warnings;
+    return ks_arena_copy(card->arena, ks_warnings_mark(series->warnings, figure).text);
+}
+
+static const char *figure_of(struct card *card, const struct ks_series *series, enum ks_unit unit)
+{
+    const double rate = ks_series_rate(series, unit);
+
+    return isnan(rate)
+               ? "-"
+               : marked(card, series,
+                        ks_arena_format(card->arena, "%s %s", ks_format_number(rate, 3).text,
+                                        ks_unit_names[unit]));
+}
+
+static const char *size_of(struct ks_arena *arena, const struct ks_memory_level *level)
+{
+    const bool are_alike = level->count > 1 && level->bytes * level->count == level->total_bytes;
+
+    return are_alike                ? ks_arena_format(arena, "%" PRIu64 " x %s", level->count,
+                                                      ks_format_bytes(level->bytes).text)
+           : level->total_bytes > 0 ? ks_arena_copy(arena, ks_format_bytes(level->total_bytes).text)
+                                    : "";
+}
+
+static void print_levels(struct card *card)
+{
+    const struct ks_survey *survey = card->survey;
+    const char *headings[KS_PROBE_COUNT] = {
+        "one core", survey->levels.is_cpu ? "all cores" : "bandwidth", "latency"};
+    struct ks_grid grid = {.arena = card->arena};
+    size_t samples = 0;
+
+    for (size_t line = 0; line <= survey->levels.count; line++) {
+        const struct ks_memory_level *level = line > 0 ? &survey->levels.items[line - 1] : NULL;
+
+        ks_grid_add(&grid, KS_LEFT, level != NULL ? level->name : "        ");
+        ks_grid_add(&grid, KS_RIGHT, level != NULL ? size_of(card->arena, level) : "size");
+        for (enum ks_probe probe = 0; probe < KS_PROBE_COUNT; probe++) {
+            if (survey->probes[probe].count > 0) {
+                samples++;
+                ks_grid_add(&grid, KS_RIGHT,
+                            level != NULL
+                                ? figure_of(card, ks_survey_level(survey, line - 1, probe),
+                                            probe_units[probe])
+                                : headings[probe]);
+            }
+        }
+        ks_grid_end_row(&grid);
+    }
+    if (samples > 0) {
+        ks_grid_print(&grid, "  ", card->stream);
+    }
+}
+
+/* ---- Lines of figures ---------------------------------------------------------------------- */
+
+static const char *value_of(const struct card *card, const struct ks_series *series,
+                            const char *key)
+{
+    return ks_series_value(card->arena, series, key);
+}
+
+static const char *spell_peak(struct card *card, const struct ks_series *series,
+                              const char *caption)
+{
+    if (series->peak_rate > PEAK_GAP * ks_series_rate(series, KS_GFLOP_PER_S)) {
+        card->peak_doubts = ks_arena_format(
+            card->arena,
+            "%s  The peak in %s is too low: the same sweep also measured %s GFLOP/s.\n",
+            card->peak_doubts, ks_sanitize_text(ks_arena_copy(card->arena, caption), ""),
+            ks_format_number(series->peak_rate, 3).text);
+    }
+    return ks_arena_format(card->arena, "%s in %s", figure_of(card, series, KS_GFLOP_PER_S),
+                           caption);
+}
+
+static const char *spell_balance(struct card *card, const struct ks_series *series,
+                                 const char *caption)
+{
+    const struct ks_series *memory =
+        ks_survey_level(card->survey, card->survey->levels.count - 1, KS_ALL_CORES);
+    const double balance =
+        ks_series_rate(series, KS_GFLOP_PER_S) / ks_series_rate(memory, KS_GB_PER_S);
+
+    return isnan(balance) ? NULL
+                          : ks_arena_format(card->arena, "%s flops a byte in %s",
+                                            ks_format_number(balance, 2).text, caption);
+}
+
+static const char *spell_transfer(struct card *card, const struct ks_series *series,
+                                  const char *caption)
+{
+    return ks_arena_format(card->arena, "%s %s", figure_of(card, series, KS_GB_PER_S), caption);
+}
+
+static const char *spell_launch(struct card *card, const struct ks_series *series,
+                                const char *caption)
+{
+    return ks_arena_format(card->arena, "%s %s",
+                           marked(card, series, ks_format_seconds(series->median / 1e6).text),
+                           caption);
+}
+
+/* For each value of its key, a line shows the sample with the highest rate. A line that is limited
+ * by `only`, as those of the transfers are, shows the largest sample instead. */
+struct line {
+    const struct ks_card_line *form;
+    const struct ks_samples *samples;
+    const char *(*spell)(struct card *card, const struct ks_series *series, const char *caption);
+};
+
+static bool is_on_line(const struct card *card, const struct line *line,
+                       const struct ks_series *series)
+{
+    const struct ks_setting only = line->form->only;
+
+    return only.name == NULL || strcmp(value_of(card, series, only.name), only.value) == 0;
+}
+
+static bool is_better(const struct line *line, const struct ks_series *series,
+                      const struct ks_series *best)
+{
+    const enum ks_unit unit = isnan(series->flops) ? KS_GB_PER_S : KS_GFLOP_PER_S;
+
+    if (line->form->only.name != NULL && series->bytes != best->bytes) {
+        return series->bytes > best->bytes;
+    }
+    return ks_series_rate(series, unit) > ks_series_rate(best, unit);
+}
+
+static void print_line(struct card *card, const struct line *line)
+{
+    const struct ks_card_line *form = line->form;
+    const struct ks_series *best[MOST_FIGURES];
+    size_t count = 0;
+    struct ks_message figures = {""};
+
+    for (size_t index = 0; index < line->samples->count && count < MOST_FIGURES; index++) {
+        const struct ks_series *series = line->samples->items[index].series;
+        size_t place = 0;
+
+        while (place < count && strcmp(value_of(card, best[place], form->key),
+                                       value_of(card, series, form->key)) != 0) {
+            place++;
+        }
+        if (!is_on_line(card, line, series)) {
+            continue;
+        }
+        if (place == count) {
+            best[count++] = series;
+        } else if (is_better(line, series, best[place])) {
+            best[place] = series;
+        }
+    }
+    for (size_t place = 0; place < count; place++) {
+        const char *value = value_of(card, best[place], form->key);
+        const char *figure =
+            line->spell(card, best[place], form->caption != NULL ? form->caption(value) : value);
+
+        if (figure != NULL) {
+            ks_note(&figures, "%s", figure);
+        }
+    }
+    if (*figures.text != '\0') {
+        fprintf(card->stream, "  %-12s %s\n", form->title, ks_sanitize_text(figures.text, ""));
+    }
+}
+
+/* ---- NUMA nodes ---------------------------------------------------------------------------- */
+
+static const char *between(struct card *card, const struct ks_sample *place, enum ks_probe probe)
+{
+    const struct ks_samples *samples = &card->survey->between_nodes[probe];
+    const struct ks_series *found = NULL;
+
+    for (const struct ks_sample *sample = samples->items; sample < samples->items + samples->count;
+         sample++) {
+        if (strcmp(sample->cpu_node, place->cpu_node) == 0 &&
+            strcmp(sample->memory_node, place->memory_node) == 0) {
+            found = sample->series;
+        }
+    }
+    return figure_of(card, found, probe_units[probe]);
+}
+
+struct names {
+    const char **items;
+    size_t count;
+};
+
+static void add_name(struct ks_arena *arena, struct names *names, const char *name)
+{
+    size_t place = 0;
+
+    while (place < names->count && strcmp(names->items[place], name) != 0) {
+        place++;
+    }
+    if (place == names->count && names->count < MOST_NODES) {
+        *KS_APPEND(arena, names->items, names->count) = name;
+    }
+}
+
+static void print_nodes(struct card *card)
+{
+    struct ks_arena *arena = card->arena;
+    struct ks_grid grid = {.arena = arena};
+    struct names cpus = {0};
+    struct names memories = {0};
+
+    for (enum ks_probe probe = KS_ALL_CORES; probe < KS_PROBE_COUNT; probe++) {
+        const struct ks_samples *samples = &card->survey->between_nodes[probe];
+
+        for (size_t index = 0; index < samples->count; index++) {
+            add_name(arena, &cpus, samples->items[index].cpu_node);
+            add_name(arena, &memories, samples->items[index].memory_node);
+        }
+    }
+
+    for (size_t line = 0; cpus.count > 0 && line <= cpus.count; line++) {
+        ks_grid_add(&grid, KS_LEFT,
+                    line > 0 ? ks_arena_format(arena, "cores of node %s", cpus.items[line - 1])
+                             : "NUMA");
+        for (size_t memory = 0; memory < memories.count; memory++) {
+            const struct ks_sample place = {.cpu_node = cpus.items[line > 0 ? line - 1 : 0],
+                                            .memory_node = memories.items[memory]};
+
+            ks_grid_add(&grid, KS_RIGHT,
+                        line > 0
+                            ? ks_arena_format(arena, "%s, %s", between(card, &place, KS_ALL_CORES),
+                                              between(card, &place, KS_LATENCY))
+                            : ks_arena_format(arena, "memory of node %s", place.memory_node));
+        }
+        ks_grid_end_row(&grid);
+    }
+    ks_grid_print(&grid, "  ", card->stream);
+}
+
+/* ---- The card ------------------------------------------------------------------------------ */
+
+static void print_doubts(const struct card *card)
+{
+    bool has_doubts = false;
+
+    for (size_t level = 0; level + 1 < card->survey->levels.count; level++) {
+        const char *doubt = ks_survey_doubt(card->arena, card->survey, level);
+
+        if (doubt != NULL) {
+            fprintf(card->stream, "  %s\n", doubt);
+            has_doubts = true;
+        }
+    }
+    if (has_doubts) {
+        fputs("  A virtual machine may be told of caches that it shares with others, or does not "
+              "have.\n",
+              card->stream);
+    }
+}
+
+void ks_card_print(struct ks_arena *arena, const struct ks_survey *survey, FILE *stream)
+{
+    static const struct ks_card_line peak = {.title = "peak", .key = "dtype"};
+    static const struct ks_card_line balance = {.title = "balance", .key = "dtype"};
+    struct card card = {arena, survey, stream, 0, ""};
+    const struct line lines[] = {
+        {&peak, &survey->peaks, spell_peak},
+        {&balance, &survey->peaks, spell_balance},
+        {&ks_to_device_line, &survey->transfers, spell_transfer},
+        {&ks_from_device_line, &survey->transfers, spell_transfer},
+        {&ks_launch_line, &survey->launches, spell_launch},
+    };
+
+    fprintf(stream, "%s\n",
+            ks_sanitize_text(ks_arena_format(arena, "%s on %s: %s", survey->backend,
+                                             survey->first->on[KS_ON_HOST],
+                                             survey->first->on[KS_ON_DEVICE]),
+                             ""));
+    print_levels(&card);
+    for (size_t index = 0; index < KS_COUNT(lines); index++) {
+        print_line(&card, &lines[index]);
+    }
+    print_nodes(&card);
+    fputs(card.peak_doubts, stream);
+    print_doubts(&card);
+    ks_warnings_explain(card.warnings, "  ", stream);
+}

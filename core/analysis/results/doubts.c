@@ -1,0 +1,193 @@
+#include "core/analysis/results/doubts.h"
+
+#include <strings.h>
+
+#include "core/analysis/results/repeats.h"
+#include "core/analysis/results/shards.h"
+#include "core/util/memory_file.h"
+
+static void warn_of_repeats(struct ks_arena *arena, struct ks_table *const *tables, size_t count,
+                            FILE *stream)
+{
+    const struct ks_row **rows = NULL;
+    size_t row_count = 0;
+
+    for (size_t table = 0; table < count; table++) {
+        for (size_t index = 0; index < tables[table]->row_count; index++) {
+            if (tables[table]->rows[index].outcome == KS_OUTCOME_OK) {
+                *KS_APPEND(arena, rows, row_count) = &tables[table]->rows[index];
+            }
+        }
+    }
+    if (row_count == 0) {
+        return;
+    }
+
+    const size_t bytes = row_count * sizeof(const struct ks_row *);
+    const struct ks_row **kept = memcpy(ks_arena_array(arena, bytes, 1), rows, bytes);
+    const size_t repeated = ks_drop_repeats(kept, row_count);
+
+    for (size_t index = 0; index < row_count; index++) {
+        if (kept[index] == NULL) {
+            fprintf(stream,
+                    "%zu %s, and each measurement counts once; "
+                    "the first is row %u of %s\n",
+                    repeated,
+                    repeated == 1 ? "row is a copy of another" : "rows are copies of others",
+                    rows[index]->number, rows[index]->table->path);
+            return;
+        }
+    }
+}
+
+/* The first device under one host, backend and index. */
+struct bay {
+    const char *device;
+    bool is_reported;
+};
+
+static void check_device(struct ks_arena *arena, struct ks_map *bays, const struct ks_row *row,
+                         FILE *stream)
+{
+    const char *device = ks_row_text(row, KS_COLUMN_DEVICE);
+    struct ks_message name;
+
+    ks_say(&name, KS_OK, "%s:%s on %s", ks_row_text(row, KS_COLUMN_BACKEND),
+           ks_row_text(row, KS_COLUMN_DEVICE_INDEX), ks_row_text(row, KS_COLUMN_HOST));
+
+    struct ks_message key = name;
+    void **slot = ks_map_slot(arena, bays, ks_lower(key.text));
+    struct bay *bay = *slot = *slot != NULL ? *slot : KS_NEW(arena, struct bay, 1);
+
+    if (bay->device == NULL) {
+        bay->device = device;
+    } else if (!bay->is_reported && strcasecmp(bay->device, device) != 0) {
+        bay->is_reported = true;
+        fprintf(stream, "%s; their rounds are kept apart\n",
+                ks_sanitize_text(ks_arena_format(arena, "%s is more than one device: '%s' and '%s'",
+                                                 name.text, bay->device, device),
+                                 ""));
+    }
+}
+
+static void warn_of_devices(struct ks_arena *arena, struct ks_table *const *tables, size_t count,
+                            FILE *stream)
+{
+    struct ks_map bays = {0};
+
+    for (size_t table = 0; table < count; table++) {
+        for (size_t index = 0; index < tables[table]->row_count; index++) {
+            const struct ks_row *row = &tables[table]->rows[index];
+
+            if (*ks_row_text(row, KS_COLUMN_DEVICE) != '\0') {
+                check_device(arena, &bays, row, stream);
+            }
+        }
+    }
+}
+
+static void warn_of_versions(const struct ks_series_set *set, bool of_source, bool is_undated,
+                             FILE *stream)
+{
+    size_t count = 0;
+
+    for (size_t index = 0; index < set->count; index++) {
+        const struct ks_series *series = set->series[index];
+
+        count += series->superseded_count > 0 && series->has_other_source == of_source &&
+                 series->is_undated == is_undated;
+    }
+    if (count > 0) {
+        fprintf(stream,
+                "%zu %s rounds from different %s, and %s; "
+                "'runner compare' holds two versions against each other\n",
+                count, count == 1 ? "case has" : "cases have",
+                of_source ? "sources" : "builds of a backend",
+                is_undated ? "their dates cannot be read, so only those of the one given last count"
+                           : "only those of the latest count");
+    }
+}
+
+static void warn_of_settings(struct ks_arena *arena, const struct ks_series_set *set, FILE *stream)
+{
+    const struct ks_series *first = NULL;
+    size_t count = 0;
+
+    for (size_t index = 0; index < set->count; index++) {
+        if (set->series[index]->other_settings != NULL && count++ == 0) {
+            first = set->series[index];
+        }
+    }
+    if (first != NULL) {
+        char *example = ks_arena_format(arena, "[%s] has '%s' and '%s'", first->experiment,
+                                        first->on[KS_ON_SETTINGS], first->other_settings);
+
+        fprintf(stream, "%zu %s rounds with different settings, and all of them count: %s\n", count,
+                count == 1 ? "case has" : "cases have", ks_sanitize_text(example, ""));
+    }
+}
+
+/* A build supersedes another only case by case, so cases that did not run again keep the old one. */
+static void warn_of_mixed_builds(struct ks_arena *arena, const struct ks_series_set *set,
+                                 FILE *stream)
+{
+    struct ks_map builds = {0};
+
+    for (size_t index = 0; index < set->count; index++) {
+        struct ks_series *series = set->series[index];
+        const char *backend = ks_case_value(arena, series->case_text, "backend");
+
+        if (*series->build == '\0' || backend == NULL) {
+            continue;
+        }
+
+        char *name =
+            ks_sanitize_text(ks_arena_format(arena, "%s on %s", backend, series->place), "");
+        void **slot = ks_map_slot(arena, &builds, name);
+        const struct ks_series *first = *slot = *slot != NULL ? *slot : series;
+
+        if (strcasecmp(first->build, series->build) != 0) {
+            fprintf(stream, "the cases of %s come from different builds of it\n", name);
+            return;
+        }
+    }
+}
+
+static void list_doubts(struct ks_table *const *tables, size_t count,
+                        const struct ks_series_set *set, FILE *stream)
+{
+    struct ks_arena arena;
+
+    ks_arena_init(&arena);
+    ks_shards_warn(tables, count, stream);
+    warn_of_repeats(&arena, tables, count, stream);
+    warn_of_devices(&arena, tables, count, stream);
+    if (set != NULL) {
+        warn_of_versions(set, true, false, stream);
+        warn_of_versions(set, true, true, stream);
+        warn_of_versions(set, false, false, stream);
+        warn_of_versions(set, false, true, stream);
+        warn_of_settings(&arena, set, stream);
+        warn_of_mixed_builds(&arena, set, stream);
+    }
+    ks_arena_free(&arena);
+}
+
+struct ks_doubts ks_results_warn(struct ks_arena *arena, struct ks_table *const *tables,
+                                 size_t count, const struct ks_series_set *set, FILE *stream)
+{
+    struct ks_doubts doubts = {0};
+    struct ks_memory_file list;
+
+    ks_memory_open(&list);
+    list_doubts(tables, count, set, list.stream);
+    ks_memory_close(&list);
+    for (char *rest = list.content; rest != NULL && *rest != '\0';) {
+        const char *line = ks_sanitize_text(ks_arena_copy(arena, strsep(&rest, "\n")), "");
+
+        fprintf(stream, "runner: warning: %s\n", line);
+        *KS_APPEND(arena, doubts.lines, doubts.count) = line;
+    }
+    free(list.content);
+    return doubts;
+}

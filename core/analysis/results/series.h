@@ -1,0 +1,133 @@
+/* A series: the rounds of one case on one device of one host, from one version of its source and
+ * one build of its backend. One round's median is one observation. */
+#ifndef KS_RESULTS_SERIES_H
+#define KS_RESULTS_SERIES_H
+
+#include "core/analysis/results/table.h"
+#include "core/analysis/results/terms.h"
+#include "core/util/map.h"
+
+struct ks_observation {
+    double microseconds;
+    double copy_rate; /* each is NAN if the row has none */
+    double peak_rate;
+    const char *started;
+    const struct ks_row *row; /* lives no longer than the table */
+    uint32_t round;
+    unsigned warnings;
+};
+
+/* What must be alike for times to be comparable. */
+enum ks_circumstance {
+    KS_ON_HOST,
+    KS_ON_DEVICE,
+    KS_ON_TOOLCHAIN,
+    KS_ON_MACHINE,
+    KS_ON_SETTINGS,
+    KS_ON_COUNT
+};
+
+extern const enum ks_column ks_circumstance_columns[KS_ON_COUNT];
+
+struct ks_series {
+    const char *identity; /* the experiment and the case, in lower case */
+    const char *experiment;
+    const char *case_text;
+    const char *on[KS_ON_COUNT];  /* the settings lack the terms `best_of` and `source` */
+    const char *best_of;          /* `KEY+KEY`, or "" */
+    const char *place;            /* `HOST`, or `HOST (DEVICE)` if `shares_index` */
+    const char *build;            /* of the backend; "" if the rows do not say */
+    const char *tags;             /* `KEY=VALUE KEY=VALUE`, or "" */
+    struct ks_series *other_host; /* the next series with this identity */
+
+    /* Of a case that ran from several sources or builds, only the latest is kept. */
+    const char *source; /* a kernel file's digest; "" for a built-in workload */
+    const char *last_started;
+    size_t row_count;
+    size_t superseded_count;    /* the rows of the other versions */
+    const char *other_settings; /* of a row that counts, if unlike on[KS_ON_SETTINGS]; or NULL */
+    struct ks_member *members;  /* its rows, for series.c alone */
+    size_t member_count;
+
+    struct ks_observation *observations; /* the `ok` rows, by round */
+    size_t count;
+    double median;    /* of their times; NAN if there are none */
+    double copy_rate; /* the median, or NAN */
+    double bytes;     /* the work of one run; each is NAN unless the rows give it */
+    double flops;
+    double delays;
+    double peak_rate;      /* the median, or NAN */
+    double search_seconds; /* how long a search had run when it tried this case; or NAN */
+    unsigned warnings;     /* of any round */
+    bool is_in_flops;      /* its rate is shown in GFLOP/s, and not in GB/s */
+    bool is_self_verified; /* some round was held only against the kernel's own default */
+    bool is_first_host;
+    bool shares_index;     /* another device ran under its host, backend and device index */
+    bool has_other_source; /* some superseded rows differ in their source, not just their build */
+    bool is_undated;       /* some row has no readable date, so the version given last is kept */
+
+    /* KS_OUTCOME_OK if there are observations and no round failed. Otherwise the first failure,
+     * or else `skipped`, with that row's message. */
+    enum ks_outcome outcome;
+    const char *reason;
+
+    /* The first `ok` row, or else the first. It lives no longer than the table. */
+    const struct ks_row *row;
+};
+
+/* Start with `{.arena = arena}`. */
+struct ks_series_set {
+    struct ks_arena *arena;
+    struct ks_series **series; /* in the order of their first rows */
+    size_t count;
+    struct ks_map by_identity; /* gives the first host's series */
+    struct ks_map by_host;     /* the other hosts' and devices', while rows are added */
+    struct ks_map by_place;    /* the same, once the set is finished */
+    struct ks_map texts;
+};
+
+/* Adds a table's rows. A damaged cell is refused. The table must last until the set is finished. */
+enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_table *table,
+                                 struct ks_message *error);
+
+/* After the last table, and before a series is read: counts a repeated measurement once, keeps each
+ * case's latest source and build, orders the rounds, and names the places. */
+void ks_series_finish(struct ks_series_set *set);
+
+/* The series with this identity at this place, or NULL. */
+const struct ks_series *ks_series_find(const struct ks_series_set *set, const char *identity,
+                                       const char *place);
+
+/* Adds its rows' warnings to the tally. */
+void ks_series_count_warnings(const struct ks_series *series, struct ks_warning_tally *tally);
+
+enum ks_unit { KS_GB_PER_S, KS_GFLOP_PER_S, KS_NANOSECONDS, KS_UNIT_COUNT };
+
+extern const char *const ks_unit_names[KS_UNIT_COUNT];
+
+/* Nanoseconds for a latency. GFLOP/s for a kernel file with flops, and for the peak. Otherwise GB/s. */
+enum ks_unit ks_series_unit(const struct ks_series *series);
+
+/* At the median time. NAN for NULL, and where the time or the work is not known. */
+double ks_series_rate(const struct ks_series *series, enum ks_unit unit);
+
+/* How near a kernel is to the lesser of its two limits. */
+struct ks_roof {
+    double share; /* NAN unless both limits are known */
+    bool is_arithmetic;
+};
+
+struct ks_roof ks_roof_of(double share_of_peak, double share_of_copy);
+struct ks_roof ks_series_roof(const struct ks_series *series);
+
+static inline const char *ks_bound_name(bool is_arithmetic)
+{
+    return is_arithmetic ? "arithmetic" : "memory";
+}
+
+/* The value that a series has for a key: from its case, or else, since a case leaves defaults out,
+ * from the column. "" where the key does not apply. Needs the table. */
+const char *ks_series_value(struct ks_arena *arena, const struct ks_series *series,
+                            const char *key);
+
+#endif

@@ -1,0 +1,50 @@
+/* The keys of an experiment: which exist, and how the measuring keys are read. */
+#ifndef KS_EXPERIMENT_KEYS_H
+#define KS_EXPERIMENT_KEYS_H
+
+#include "core/input/experiment/source.h"
+
+/* What a search may spend on each verdict. */
+struct ks_budget {
+    bool is_set;    /* otherwise there is no search: every case is measured in full, in order */
+    uint64_t count; /* of configurations, or UINT64_MAX */
+    double seconds; /* or INFINITY */
+};
+
+struct ks_measuring {
+    uint64_t repeat; /* 0: auto */
+    bool scale_repeat;
+    double precision; /* a fraction */
+    double max_time;  /* seconds, like the timeout */
+    double timeout;
+    uint64_t rounds;
+    uint64_t seed;
+    double warmup; /* seconds; below 0: auto */
+    uint64_t inputs;
+    struct ks_budget budget;
+};
+
+/* Refuses unknown keys, keys without a value and lists where one value belongs, and replaces each
+ * range by its values. Warnings of likely slips go to `notes`, which may be NULL. */
+enum ks_status ks_keys_understand(struct ks_source *source, FILE *notes, struct ks_message *error);
+
+/* `budget` is how many more values ranges may give. */
+enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *budget,
+                                struct ks_message *error);
+
+/* Whether a known key is an option of a backend, such as `cpu-omp.threads`, or a parameter of some
+ * workload. */
+bool ks_key_is_option(const char *key);
+bool ks_key_is_parameter(const char *key);
+
+/* The section's entry for `size`, `elements` or `shape`, or NULL. */
+struct ks_entry *ks_section_extent(const struct ks_section *section);
+
+/* Reads the measuring keys that are in force in `section`. */
+enum ks_status ks_measuring_read(const struct ks_source *source, const struct ks_section *section,
+                                 struct ks_measuring *measuring, struct ks_message *error);
+
+/* The `settings` column: the measuring keys that bear on a row's figures. */
+const char *ks_measuring_text(struct ks_arena *arena, const struct ks_measuring *measuring);
+
+#endif

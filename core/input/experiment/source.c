@@ -1,0 +1,151 @@
+#include "core/input/experiment/source.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <libgen.h>
+#include <strings.h>
+
+#include "core/util/text.h"
+
+struct ks_entry *ks_section_entry(const struct ks_section *section, const char *key)
+{
+    for (size_t index = 0; index < section->entry_count; index++) {
+        if (strcasecmp(section->entries[index].key, key) == 0) {
+            return &section->entries[index];
+        }
+    }
+    return NULL;
+}
+
+struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *section, const char *key,
+                                const char *file, uint32_t line)
+{
+    struct ks_entry *entry = KS_APPEND(arena, section->entries, section->entry_count);
+
+    *entry = (struct ks_entry){
+        ks_lower(ks_arena_copy(arena, key)), file, line, NULL, 0, ks_arena_copy(arena, key)};
+    return entry;
+}
+
+static bool is_padding(char character)
+{
+    return character == '"' || character == '\'' || isspace((unsigned char)character);
+}
+
+void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const char *list,
+                       uint32_t line)
+{
+    const char *last_end = NULL;
+
+    while (*list != '\0') {
+        const char *start = list;
+        const char *end = strchrnul(list, ',');
+
+        /* Quotes may stand around each value or around the whole list: neither means anything. */
+        list = end + (*end == ',');
+        while (start < end && is_padding(*start)) {
+            start++;
+        }
+        while (start < end && is_padding(end[-1])) {
+            end--;
+        }
+
+        if (start < end) {
+            const char *text = ks_arena_copy_span(arena, start, (size_t)(end - start));
+
+            *KS_APPEND(arena, entry->values, entry->value_count) =
+                (struct ks_value){.text = text,
+                                  .file = entry->file,
+                                  .line = line,
+                                  .is_tight = last_end != NULL && last_end + 1 == start};
+            last_end = end;
+        }
+    }
+}
+
+const char *ks_locate(struct ks_arena *arena, const char *file, const char *path)
+{
+    if (path[0] == '/' || file == NULL) {
+        return path;
+    }
+    return ks_arena_format(arena, "%s/%s", dirname(ks_arena_copy(arena, file)), path);
+}
+
+enum ks_status ks_source_override(struct ks_source *source, const char *assignment,
+                                  struct ks_message *error)
+{
+    char *list = ks_arena_copy(source->arena, assignment);
+    const char *key = ks_trim(strsep(&list, "="));
+
+    if (list == NULL || key[0] == '\0') {
+        return ks_fail(error, "--set takes KEY=VALUE, not '%s'", assignment);
+    }
+
+    struct ks_entry *entry = ks_section_entry(&source->overrides, key);
+
+    if (entry == NULL) {
+        entry = ks_section_add(source->arena, &source->overrides, key, NULL, 0);
+    }
+    entry->value_count = 0;
+    ks_entry_add_list(source->arena, entry, list, 0);
+    return KS_OK;
+}
+
+enum ks_status ks_entry_need_value(const struct ks_entry *entry, struct ks_message *error)
+{
+    return entry->value_count > 0 ? KS_OK
+                                  : ks_fail_at(error, entry, "'%s' has no value", entry->key);
+}
+
+/* Lists each name once, since `runner machine` repeats its sections for each device. */
+static struct ks_message list_sections(const struct ks_source *source)
+{
+    struct ks_message names = {""};
+
+    for (size_t index = 0; index < source->section_count; index++) {
+        const char *name = ks_arena_format(source->arena, " [%s]", source->sections[index].name);
+
+        if (strstr(names.text, name) == NULL) {
+            ks_append(names.text, sizeof names.text, "%s", name);
+        }
+    }
+    return names;
+}
+
+enum ks_status ks_source_select(const struct ks_source *source, const char *pattern,
+                                bool *is_chosen, struct ks_message *error)
+{
+    bool has_match = false;
+
+    for (size_t index = 0; index < source->section_count; index++) {
+        const char *name = source->sections[index].name;
+
+        if (strcasecmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD) == 0) {
+            is_chosen[index] = has_match = true;
+        }
+    }
+    if (!has_match) {
+        const struct ks_message names = list_sections(source);
+
+        return ks_fail(error, "--section '%s' matches no section; %s%.800s", pattern,
+                       source->file != NULL ? "there are" : "there is no file",
+                       source->file != NULL ? names.text : "");
+    }
+    return KS_OK;
+}
+
+void ks_say_at(struct ks_message *error, const char *file, uint32_t line, const char *format, ...)
+{
+    struct ks_message what;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(what.text, sizeof what.text, format, arguments);
+    va_end(arguments);
+
+    if (file == NULL) {
+        ks_say(error, KS_FAILED, "--set: %s", what.text);
+    } else {
+        ks_say(error, KS_FAILED, "%s:%u: %s", file, line, what.text);
+    }
+}

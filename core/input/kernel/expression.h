@@ -1,0 +1,54 @@
+/* The expressions of a kernel file: C's, on checked 64-bit integers. */
+#ifndef KS_KERNEL_EXPRESSION_H
+#define KS_KERNEL_EXPRESSION_H
+
+#include "core/input/experiment/source.h"
+#include "workloads/workload.h"
+
+enum { KS_MAX_EXPRESSION_NODES = 1000, KS_MAX_EXPRESSION_DEPTH = 64 };
+
+/* What an expression can name, besides `elements`. */
+struct ks_names {
+    const char *axes[KS_MAX_RANK];
+    size_t axis_count;
+    struct ks_parameter_info tunables[KS_MAX_PARAMETERS];
+    size_t tunable_count;
+};
+
+struct ks_expression {
+    const char *text; /* NULL if the expression was not given */
+    const char *file;
+    uint32_t line;
+    uint64_t tunables; /* a bit for each tunable that it reads */
+    const struct ks_node *root;
+    const struct ks_names *names;
+};
+
+/* The arena owns the expression, which keeps pointing to `names`. */
+enum ks_status ks_expression_parse(struct ks_arena *arena, const struct ks_names *names,
+                                   const struct ks_value *value, struct ks_expression *expression,
+                                   struct ks_message *error);
+
+/* A tunable that does not apply to the problem has its default. Fails on an overflow or a division
+ * by zero. */
+enum ks_status ks_expression_value(const struct ks_expression *expression,
+                                   const struct ks_problem *problem, int64_t *value,
+                                   struct ks_message *error);
+
+/* The same parsing and evaluation for a scalar argument, which as in C may have fractions. For a
+ * float dtype, a division of integers that leaves a remainder is refused, since 1/3 was hardly
+ * meant to be 0. */
+enum ks_status ks_expression_parse_scalar(struct ks_arena *arena, const struct ks_names *names,
+                                          const struct ks_value *value,
+                                          struct ks_expression *expression,
+                                          struct ks_message *error);
+enum ks_status ks_expression_store(const struct ks_expression *expression,
+                                   const struct ks_problem *problem, enum ks_dtype dtype,
+                                   void *scalar, struct ks_message *error);
+
+/* Fails with `FILE:LINE: 'TEXT' COMPLAINT, with NAME = VALUE, ...`. */
+enum ks_status ks_expression_fail(const struct ks_expression *expression,
+                                  const struct ks_problem *problem, const char *complaint,
+                                  struct ks_message *error);
+
+#endif

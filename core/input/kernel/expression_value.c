@@ -1,0 +1,213 @@
+#include <inttypes.h>
+
+#include "core/input/kernel/expression_tree.h"
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+#include "workloads/scalars.h"
+
+static const char *const OVERFLOWS = "overflows 64 bits";
+
+/* The first fault is kept; the values after it mean nothing. */
+struct evaluation {
+    const struct ks_problem *problem;
+    const char *fault;
+    bool wants_exact; /* a division that leaves a remainder is a fault */
+};
+
+static int64_t unless(struct evaluation *state, bool is_faulty, const char *fault, int64_t value)
+{
+    if (is_faulty && state->fault == NULL) {
+        state->fault = fault;
+    }
+    return value;
+}
+
+static int64_t divide(struct evaluation *state, enum ks_operation operation, int64_t left,
+                      int64_t right)
+{
+    if (right == 0 || (left == INT64_MIN && right == -1)) {
+        return unless(state, true, right == 0 ? "divides by zero" : OVERFLOWS, 0);
+    }
+    unless(state, state->wants_exact && operation == KS_DIVIDE && left % right != 0,
+           "drops a remainder, as C's division of integers does; write a fraction such as 1.0", 0);
+    if (operation == KS_REMAINDER) {
+        return left % right;
+    }
+    return left / right +
+           (operation == KS_CEIL_DIV && left % right != 0 && (left < 0) == (right < 0));
+}
+
+static int64_t narrowed(struct evaluation *state, __int128 value)
+{
+    return unless(state, value != (int64_t)value, OVERFLOWS, (int64_t)value);
+}
+
+static int64_t shift(struct evaluation *state, enum ks_operation operation, int64_t left,
+                     int64_t right)
+{
+    if (right < 0 || right > 63) {
+        return unless(state, true, "shifts by less than 0 or more than 63", 0);
+    }
+    return operation == KS_SHIFT_RIGHT ? left >> right
+                                       : narrowed(state, left * ((__int128)1 << right));
+}
+
+static int64_t apply(struct evaluation *state, enum ks_operation operation, int64_t left,
+                     int64_t right)
+{
+    switch (operation) {
+    case KS_BIT_OR:
+        return left | right;
+    case KS_BIT_XOR:
+        return left ^ right;
+    case KS_BIT_AND:
+        return left & right;
+    case KS_EQUAL:
+        return left == right;
+    case KS_UNEQUAL:
+        return left != right;
+    case KS_LESS:
+        return left < right;
+    case KS_AT_MOST:
+        return left <= right;
+    case KS_GREATER:
+        return left > right;
+    case KS_AT_LEAST:
+        return left >= right;
+    case KS_SHIFT_LEFT:
+    case KS_SHIFT_RIGHT:
+        return shift(state, operation, left, right);
+    case KS_ADD:
+        return narrowed(state, (__int128)left + right);
+    case KS_SUBTRACT:
+        return narrowed(state, (__int128)left - right);
+    case KS_MULTIPLY:
+        return narrowed(state, (__int128)left * right);
+    case KS_MIN:
+        return left < right ? left : right;
+    case KS_MAX:
+        return left > right ? left : right;
+    default:
+        return divide(state, operation, left, right);
+    }
+}
+
+static int64_t tunable_value(const struct ks_node *node, const struct ks_problem *problem)
+{
+    for (uint64_t left = node->tunables; left != 0; left &= left - 1) {
+        const struct ks_given *given = &problem->parameters[__builtin_ctzll(left)];
+
+        if (given->text != NULL) {
+            return given->number;
+        }
+    }
+    return node->number;
+}
+
+static int64_t evaluate(struct evaluation *state, const struct ks_node *node)
+{
+    const struct ks_problem *problem = state->problem;
+
+    switch (node->operation) {
+    case KS_NUMBER:
+        return node->number;
+    case KS_AXIS:
+        return narrowed(state, problem->shape.extent[node->number]);
+    case KS_TUNABLE:
+        return tunable_value(node, problem);
+    case KS_ELEMENTS:
+        return narrowed(state, problem->elements);
+    case KS_DTYPE_BYTES:
+        return (int64_t)ks_element_bytes(problem);
+    default:
+        break;
+    }
+
+    const int64_t left = evaluate(state, node->operands[0]);
+
+    switch (node->operation) {
+    case KS_AND:
+        return left != 0 && evaluate(state, node->operands[1]) != 0;
+    case KS_OR:
+        return left != 0 || evaluate(state, node->operands[1]) != 0;
+    case KS_CHOOSE:
+        return evaluate(state, node->operands[left != 0 ? 1 : 2]);
+    default:
+        return apply(state, node->operation, left, evaluate(state, node->operands[1]));
+    }
+}
+
+enum ks_status ks_expression_value(const struct ks_expression *expression,
+                                   const struct ks_problem *problem, int64_t *value,
+                                   struct ks_message *error)
+{
+    struct evaluation state = {.problem = problem};
+
+    *value = evaluate(&state, expression->root);
+    return state.fault == NULL ? KS_OK
+                               : ks_expression_fail(expression, problem, state.fault, error);
+}
+
+/* A long double holds every integer exactly. */
+static long double evaluate_real(struct evaluation *state, const struct ks_node *node)
+{
+    if (!node->is_real || node->operation == KS_NUMBER) {
+        return node->is_real ? (long double)node->fraction : (long double)evaluate(state, node);
+    }
+
+    const double left = (double)evaluate_real(state, node->operands[0]);
+    const double right = (double)evaluate_real(state, node->operands[1]);
+
+    switch (node->operation) {
+    case KS_ADD:
+        return left + right;
+    case KS_SUBTRACT:
+        return left - right;
+    case KS_MULTIPLY:
+        return left * right;
+    default:
+        return left / right;
+    }
+}
+
+enum ks_status ks_expression_store(const struct ks_expression *expression,
+                                   const struct ks_problem *problem, enum ks_dtype dtype,
+                                   void *scalar, struct ks_message *error)
+{
+    const struct ks_dtype_info type = ks_dtype_describe(dtype);
+    struct evaluation state = {problem, .wants_exact = type.kind == 'f'};
+    const long double value = evaluate_real(&state, expression->root);
+    struct ks_label misfit = {"does not fit "};
+
+    ks_append(misfit.text, sizeof misfit.text, "%s", type.name);
+    if (!ks_scalar_holds(dtype, value)) {
+        unless(&state, true, misfit.text, 0);
+    } else if (type.kind == 'f') {
+        ks_store_float(dtype, scalar, 0, (double)value);
+    } else {
+        ks_store_integer(dtype, scalar, 0, (ks_integer)value);
+    }
+    return state.fault == NULL ? KS_OK
+                               : ks_expression_fail(expression, problem, state.fault, error);
+}
+
+enum ks_status ks_expression_fail(const struct ks_expression *expression,
+                                  const struct ks_problem *problem, const char *complaint,
+                                  struct ks_message *error)
+{
+    const struct ks_names *names = expression->names;
+
+    ks_say_at(error, expression->file, expression->line, "'%.200s' %s, with", expression->text,
+              complaint);
+    for (size_t axis = 0; axis < names->axis_count; axis++) {
+        ks_append(error->text, sizeof error->text, "%s %s = %" PRIu64, axis > 0 ? "," : "",
+                  names->axes[axis], problem->shape.extent[axis]);
+    }
+    for (size_t index = 0; index < names->tunable_count; index++) {
+        if ((expression->tunables >> index & 1) != 0 && problem->parameters[index].text != NULL) {
+            ks_append(error->text, sizeof error->text, ", %s = %s", names->tunables[index].name,
+                      problem->parameters[index].text);
+        }
+    }
+    return KS_FAILED;
+}

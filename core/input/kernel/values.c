@@ -1,0 +1,190 @@
+/* The lists, words and names that a kernel file's values are made of. */
+#include <ctype.h>
+
+#include "core/input/kernel/reader.h"
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+
+const char *const ks_language_names[KS_LANGUAGE_COUNT] = {"", "opencl", "cuda", "c"};
+
+/* As in an experiment file, quotes around a value or a list mean nothing. */
+static char *unquoted(char *text)
+{
+    text += strspn(text, " \t\"'");
+    for (size_t length = strlen(text); length > 0 && strchr(" \t\"'", text[length - 1]) != NULL;) {
+        text[--length] = '\0';
+    }
+    return text;
+}
+
+static enum ks_status refuse_empty(struct ks_reader *reader, const struct ks_entry *entry)
+{
+    return ks_refuse(reader, entry, "'%s' has no value", entry->spelling);
+}
+
+enum ks_status ks_read_whole(struct ks_reader *reader, const struct ks_entry *entry,
+                             struct ks_value *value)
+{
+    struct obstack *text = &reader->arena->stack;
+
+    for (size_t index = 0; index < entry->value_count; index++) {
+        obstack_printf(text, " %s", entry->values[index].text);
+    }
+    obstack_1grow(text, '\0');
+    *value = (struct ks_value){
+        .text = unquoted(obstack_finish(text)), .file = entry->file, .line = entry->line};
+    return *value->text != '\0' ? KS_OK : refuse_empty(reader, entry);
+}
+
+/* The end of a line ends an item too, unless an operator stands on either side of it. */
+static bool goes_on(const char *line, const char *next)
+{
+    const bool is_number = next[0] == '-' && isdigit((unsigned char)next[1]);
+
+    return (*line != '\0' && strchr("+-*/%<>=&|^?:!", line[strlen(line) - 1]) != NULL) ||
+           (*next != '\0' && !is_number && strchr("+-*/%<>=&|^?:", *next) != NULL) ||
+           strncmp(next, "!=", 2) == 0;
+}
+
+static void end_item(struct ks_reader *reader, struct ks_entry *list, uint32_t line)
+{
+    obstack_1grow(&reader->arena->stack, '\0');
+
+    const char *text = unquoted(obstack_finish(&reader->arena->stack));
+
+    if (*text != '\0') {
+        *KS_APPEND(reader->arena, list->values, list->value_count) =
+            (struct ks_value){.text = text, .file = list->file, .line = line};
+    }
+}
+
+enum ks_status ks_read_list(struct ks_reader *reader, const struct ks_entry *entry,
+                            struct ks_entry *list)
+{
+    const bool has_paths = strcmp(entry->key, "source") == 0;
+    int depth = 0;
+
+    *list = *entry;
+    list->values = NULL;
+    list->value_count = 0;
+
+    for (size_t index = 0; index < entry->value_count; index++) {
+        const struct ks_value *line = &entry->values[index];
+
+        for (const char *next = line->text; *next != '\0'; next++) {
+            depth += (*next == '(') - (*next == ')');
+            if (*next == ',' && depth <= 0) {
+                end_item(reader, list, line->line);
+            } else {
+                obstack_1grow(&reader->arena->stack, *next);
+            }
+        }
+        if (index + 1 < entry->value_count && !has_paths &&
+            (depth > 0 || goes_on(line->text, line[1].text))) {
+            obstack_1grow(&reader->arena->stack, ' ');
+        } else {
+            end_item(reader, list, line->line);
+        }
+    }
+    return list->value_count > 0 ? KS_OK : refuse_empty(reader, entry);
+}
+
+enum ks_status ks_read_expression(struct ks_reader *reader, const struct ks_entry *entry,
+                                  struct ks_expression *expression)
+{
+    struct ks_entry list;
+
+    if (entry == NULL) {
+        return KS_OK;
+    }
+    KS_TRY(ks_read_list(reader, entry, &list));
+    if (list.value_count > 1) {
+        return ks_refuse(reader, entry, "'%s' takes one expression, not a list", entry->spelling);
+    }
+    return ks_expression_parse(reader->arena, &reader->kernel->names, list.values, expression,
+                               reader->error);
+}
+
+static size_t word_length(const char *text)
+{
+    size_t length = 0;
+
+    while (isalnum((unsigned char)text[length]) || text[length] == '_') {
+        length++;
+    }
+    return length;
+}
+
+char *ks_take_word(struct ks_reader *reader, const char **rest)
+{
+    char *word = ks_arena_copy_span(reader->arena, *rest, word_length(*rest));
+
+    *rest += strlen(word);
+    *rest += strspn(*rest, " \t");
+    return word;
+}
+
+enum ks_status ks_check_name(struct ks_reader *reader, const char *name, const char *file,
+                             uint32_t line)
+{
+    const struct ks_value place = {.file = file, .line = line};
+
+    if (isdigit((unsigned char)*name) || word_length(name) != strlen(name)) {
+        return ks_refuse(reader, &place,
+                         "'%s' is not a name: letters, digits and _, with no digit first", name);
+    }
+    if (strlen(name) > KS_LONGEST_NAME) {
+        return ks_refuse(reader, &place, "'%s' is past the limit of 31 characters a name", name);
+    }
+    return KS_OK;
+}
+
+bool ks_read_type(const char *word, enum ks_dtype *dtype)
+{
+    *dtype = ks_dtype_named(word);
+    return strcmp(word, "dtype") == 0 || ks_dtype_describe(*dtype).lanes == 1;
+}
+
+enum ks_status ks_read_languages(struct ks_reader *reader, const struct ks_section *section,
+                                 unsigned *languages)
+{
+    const struct ks_entry *entry = ks_section_entry(section, "for");
+    struct ks_entry list = {0};
+
+    *languages = entry == NULL ? KS_EVERY_LANGUAGE : 0;
+    KS_TRY(entry == NULL ? KS_OK : ks_read_list(reader, entry, &list));
+
+    for (size_t index = 0; index < list.value_count; index++) {
+        char *rest = ks_lower(ks_arena_copy(reader->arena, list.values[index].text));
+
+        for (const char *word = NULL; (word = strtok_r(rest, " \t", &rest)) != NULL;) {
+            const int found = ks_word_index("opencl cuda c c++ cpp", ' ', word);
+
+            if (found < 0) {
+                return ks_refuse(reader, &list.values[index],
+                                 "for = %s: the languages are opencl, cuda and c", word);
+            }
+            *languages |= 1U << (found < KS_LANGUAGE_C ? found + 1 : KS_LANGUAGE_C);
+        }
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_check_key(struct ks_reader *reader, const struct ks_entry *entry,
+                            const char *keys)
+{
+    struct ks_nearest nearest = {.typed = entry->key};
+
+    if (ks_word_index(keys, ' ', entry->key) >= 0) {
+        return KS_OK;
+    }
+    for (char *rest = ks_arena_copy(reader->arena, keys); rest != NULL;) {
+        ks_nearest_offer(&nearest, strsep(&rest, " "));
+    }
+    if (nearest.best != NULL) {
+        return ks_refuse(reader, entry, "unknown key '%s'; did you mean '%s'?", entry->spelling,
+                         nearest.best);
+    }
+    return ks_refuse(reader, entry, "unknown key '%s'; this section has: %s", entry->spelling,
+                     keys);
+}

@@ -1,0 +1,44 @@
+/* A worker, as the supervisor holds it: the runner started again, behind a socket. A zeroed struct
+ * is a worker that is not running. */
+#ifndef KS_SUPERVISOR_WORKER_H
+#define KS_SUPERVISOR_WORKER_H
+
+#include <sys/types.h>
+
+#include "core/measure/worker/session.h"
+
+struct ks_worker {
+    bool is_running;
+    bool is_local; /* `--in-process`: there is a session here instead of a process */
+    pid_t process;
+    int socket;
+    int output;   /* the pipe from the worker's stdout and stderr */
+    int lifeline; /* when this closes, the worker's process group is killed */
+    struct ks_session session;
+};
+
+enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shelf,
+                               struct ks_message *error);
+
+/* A crash, an exit or `timeout` seconds of the backend's time is a reply like any other, after
+ * which the worker is not running. Time in which the whole job was suspended does not count. Fails only on a stop signal. */
+enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *order, double timeout,
+                             struct ks_reply *reply, struct ks_message *error);
+
+/* The two halves of ks_worker_ask, for a worker that is a process. The wait also ends with
+ * KS_REPLY_READY. */
+void ks_worker_send(const struct ks_worker *worker, const struct ks_order *order);
+enum ks_status ks_worker_await(struct ks_worker *worker, double timeout, struct ks_reply *reply,
+                               struct ks_message *error);
+
+/* Stops the worker's threads until the next order, since many runtimes spin while they wait. */
+void ks_worker_suspend(const struct ks_worker *worker);
+
+/* Lets a running worker close its device and exit, kills it if it will not, and reaps it. */
+void ks_worker_stop(struct ks_worker *worker);
+
+/* Stops the worker after a `crashed` or `wrong` result: a lost device needs a new process, and a
+ * wrong kernel may have damaged more than its output. */
+void ks_worker_stop_if_unsound(struct ks_worker *worker, const struct ks_result *result);
+
+#endif

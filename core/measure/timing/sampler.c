@@ -1,0 +1,149 @@
+#include "core/measure/timing/sampler.h"
+
+#include <math.h>
+
+#include "core/measure/timing/race.h"
+
+enum {
+    AUTO_SAMPLES = 10,
+    AUTO_SAMPLES_OF_LONG_RUNS = 3,
+    MOST_FIXED_SAMPLES = 30,
+    FEWEST_FIXED_SAMPLES = 10 /* with this many, one outlier does not widen the interval */
+};
+
+static const double SHORTEST_SAMPLE = 50e-6; /* a thousand readings of the wall clock */
+
+/* A clock that is still rising can hold one step for tens of milliseconds, and look steady. */
+static const double SETTLING_SECONDS = 0.11;
+
+/* A trend needs a Kendall's tau above TREND_TAU, and must lie TREND_DEVIATIONS standard deviations
+ * from chance. */
+static const double TREND_TAU = 0.5;
+static const double TREND_DEVIATIONS = 3;
+
+double ks_sample_seconds(const struct ks_effort *effort, double overhead)
+{
+    /* A fixed count of runs is soon used up, and few samples give a wide interval, so the samples
+     * are kept short. */
+    if (effort->runs > 0) {
+        return fmax(30 * overhead, SHORTEST_SAMPLE / 10);
+    }
+
+    /* Ten samples must fit in max_time, even at the price of a little more overhead. */
+    return fmax(fmin(100 * overhead, effort->max_seconds / AUTO_SAMPLES),
+                fmax(effort->max_seconds / 100, SHORTEST_SAMPLE));
+}
+
+void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort,
+                      double run_seconds, double sample_seconds, double warm_seconds)
+{
+    const double batch = fmax(1, ceil(sample_seconds / fmax(run_seconds, 1e-10)));
+
+    sampler->effort = *effort;
+    sampler->batch = (uint64_t)batch;
+    sampler->count = 0;
+    sampler->runs = 0;
+    sampler->elapsed = 0;
+    sampler->fastest = run_seconds;
+    sampler->least_seconds = SETTLING_SECONDS - warm_seconds;
+
+    if (effort->runs == 0) {
+        sampler->least_samples = effort->is_brief || run_seconds > effort->max_seconds
+                                     ? AUTO_SAMPLES_OF_LONG_RUNS
+                                     : AUTO_SAMPLES;
+        return;
+    }
+
+    const double runs = (double)effort->runs;
+    const double samples = fmin(fmax(runs / batch, FEWEST_FIXED_SAMPLES), MOST_FIXED_SAMPLES);
+
+    sampler->least_samples = (size_t)fmin(samples, runs);
+}
+
+double ks_sampler_precision(const struct ks_sampler *sampler)
+{
+    const size_t rank = ks_interval_rank(sampler->count);
+    const double *sorted = sampler->sorted;
+
+    if (rank == 0) {
+        return INFINITY;
+    }
+    return (sorted[sampler->count - rank] - sorted[rank - 1]) /
+           ((sorted[(sampler->count - 1) / 2] + sorted[sampler->count / 2]) / 2);
+}
+
+bool ks_sampler_is_pruned(const struct ks_sampler *sampler)
+{
+    return sampler->count > 0 &&
+           ks_race_is_lost(&sampler->effort, sampler->fastest, sampler->count);
+}
+
+uint64_t ks_sampler_next(const struct ks_sampler *sampler)
+{
+    const struct ks_effort *effort = &sampler->effort;
+
+    if (ks_sampler_is_pruned(sampler)) {
+        return 0;
+    }
+    if (sampler->count < sampler->least_samples) {
+        return effort->runs == 0
+                   ? sampler->batch
+                   : (effort->runs - sampler->runs) / (sampler->least_samples - sampler->count);
+    }
+    if (effort->runs > 0 || sampler->count == KS_MAX_SAMPLES ||
+        sampler->elapsed >= effort->max_seconds ||
+        (sampler->elapsed >= sampler->least_seconds && sampler->count >= AUTO_SAMPLES &&
+         ks_sampler_precision(sampler) <= effort->precision)) {
+        return 0;
+    }
+    return sampler->batch;
+}
+
+void ks_sampler_add(struct ks_sampler *sampler, double run_seconds, double elapsed)
+{
+    size_t place = sampler->count;
+
+    sampler->runs += ks_sampler_next(sampler);
+    for (; place > 0 && sampler->sorted[place - 1] > run_seconds; place--) {
+        sampler->sorted[place] = sampler->sorted[place - 1];
+    }
+    sampler->sorted[place] = run_seconds;
+    sampler->in_order[sampler->count++] = run_seconds;
+    sampler->elapsed = elapsed;
+    sampler->fastest = fmin(sampler->fastest, run_seconds);
+}
+
+void ks_sampler_replace(struct ks_sampler *sampler, const double *run_seconds)
+{
+    memcpy(sampler->in_order, run_seconds, sampler->count * sizeof *run_seconds);
+    memcpy(sampler->sorted, run_seconds, sampler->count * sizeof *run_seconds);
+    ks_sort_numbers(sampler->sorted, sampler->count);
+}
+
+static double median_of(const double *values, size_t count)
+{
+    double copy[KS_MAX_SAMPLES];
+
+    return ks_median(memcpy(copy, values, count * sizeof *values), count);
+}
+
+/* Mann and Kendall's test: it counts the pairs of samples that rise, less those that fall. */
+double ks_sampler_trend(const struct ks_sampler *sampler)
+{
+    const double *times = sampler->in_order;
+    const size_t third = sampler->count / 3;
+    const double count = (double)sampler->count;
+    const double pairs = count * (count - 1) / 2;
+    double balance = 0;
+
+    for (size_t later = 0; later < sampler->count; later++) {
+        for (size_t earlier = 0; earlier < later; earlier++) {
+            balance += (times[later] > times[earlier]) - (times[later] < times[earlier]);
+        }
+    }
+    if (fabs(balance) <= TREND_TAU * pairs ||
+        fabs(balance) <= TREND_DEVIATIONS * sqrt(pairs * (2 * count + 5) / 9)) {
+        return 0;
+    }
+    return median_of(times + sampler->count - third, third) / median_of(times, third) - 1;
+}

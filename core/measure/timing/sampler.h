@@ -1,0 +1,48 @@
+/* The stopping rule: how many runs the next sample has, and when there are enough samples. It reads
+ * no clock. */
+#ifndef KS_TIMING_SAMPLER_H
+#define KS_TIMING_SAMPLER_H
+
+#include "core/measure/worker/protocol.h"
+
+struct ks_sampler {
+    struct ks_effort effort;
+    uint64_t batch;       /* `auto`: the runs of a sample */
+    size_t least_samples; /* exact for a fixed count */
+    size_t count;         /* samples so far */
+    uint64_t runs;        /* in those samples */
+    double elapsed;       /* seconds since the first sample began */
+    double fastest;       /* the fastest run, in the warm-up or a sample */
+    double least_seconds; /* `auto`: the precision does not count as reached before this */
+    double in_order[KS_MAX_SAMPLES];
+    double sorted[KS_MAX_SAMPLES];
+};
+
+/* How long a sample should last. `overhead` is the time that timing itself adds to a sample. */
+double ks_sample_seconds(const struct ks_effort *effort, double overhead);
+
+/* `run_seconds` is the time of one run in the warm-up, and `warm_seconds` is the warm-up's
+ * length. */
+void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort,
+                      double run_seconds, double sample_seconds, double warm_seconds);
+
+/* Whether sampling stops because the case is too far behind a search's leader. */
+bool ks_sampler_is_pruned(const struct ks_sampler *sampler);
+
+/* The runs of the next sample; 0 when it is time to stop. */
+uint64_t ks_sampler_next(const struct ks_sampler *sampler);
+
+/* Adds the sample that ks_sampler_next asked for. `run_seconds` is its time for one run. */
+void ks_sampler_add(struct ks_sampler *sampler, double run_seconds, double elapsed);
+
+/* Gives the samples other times, in the order in which they were taken. */
+void ks_sampler_replace(struct ks_sampler *sampler, const double *run_seconds);
+
+/* The width of the median's 95% interval, relative to the median; INFINITY with too few samples. */
+double ks_sampler_precision(const struct ks_sampler *sampler);
+
+/* How much longer the last third of the samples took than the first, such as -0.2; or 0 if they show
+ * no steady trend. */
+double ks_sampler_trend(const struct ks_sampler *sampler);
+
+#endif

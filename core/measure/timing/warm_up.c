@@ -1,0 +1,200 @@
+#include "core/measure/timing/warm_up.h"
+
+#include <math.h>
+
+#include "core/measure/timing/race.h"
+#include "core/measure/timing/sampler.h"
+#include "core/util/clock.h"
+
+/* Governors of CPUs and GPUs raise the clock within some tens of milliseconds, and lower it again
+ * after about as long an idle time. */
+static const double AUTO_SECONDS = 0.08;
+static const double IDLE_SECONDS = 0.02;
+static const double QUICK_CASE_SECONDS = 0.01;
+
+/* A GPU that was idle can take longer. The warm-up is repeated while its sensors show a clock
+ * rising by this factor. */
+static const double CLOCK_RISE = 1.02;
+enum { MOST_WARM_UPS = 12 };
+
+/* With a fixed count, batches grow only to this length in the search for a run's time. */
+static const double FIXED_BATCH_SECONDS = 0.2e-3;
+
+/* A wait for a CPU, after the device has finished and before the wall clock is read, is seldom half
+ * as long as this. A stall by a CPU quota can be longer, so it takes several such batches to blame
+ * a timer. */
+static const double CONCLUSIVE_BATCH_SECONDS = 0.04;
+
+/* Batches stop growing here even if the kernel has become far slower than its best pace. */
+static const double LONGEST_BATCH_SECONDS = 1;
+
+static const double RENEWAL_SECONDS = 0.025;
+
+enum { MOST_LOOKS = 4, SEVERAL_RUNS = 4, SEVERAL_BATCHES = 3 };
+
+struct batch {
+    uint64_t runs;
+    struct ks_span whole;
+    int earlier; /* batches of as many runs, right before this one */
+};
+
+double ks_warm_up_seconds(const struct ks_trial *trial)
+{
+    const struct ks_effort *effort = &trial->job->effort;
+
+    if (effort->warm_up_seconds >= 0) {
+        return effort->warm_up_seconds;
+    }
+
+    /* Quick cases with a fixed count skip the warm-up on a warm device; otherwise a sweep of them
+     * would be nearly all warm-up. */
+    const double timed = (double)effort->runs * trial->result->figures[KS_COLUMN_FIRST_US] / 1e6;
+
+    if (effort->runs > 0 && timed < QUICK_CASE_SECONDS &&
+        ks_now() - trial->session->last_timed < IDLE_SECONDS) {
+        return 0;
+    }
+    return fmin(AUTO_SECONDS, effort->max_seconds / 3);
+}
+
+static enum ks_status run_batch(struct ks_rotation *rotation, uint64_t runs, struct batch *batch,
+                                struct ks_pace *pace)
+{
+    struct ks_span mean = {0};
+
+    KS_TRY(ks_time_batch(rotation, runs, &mean));
+    *batch = (struct batch){runs, ks_span_times(mean, (double)runs),
+                            runs == batch->runs ? batch->earlier + 1 : 0};
+    pace->run_seconds = fmin(pace->run_seconds, mean.wall);
+    return KS_OK;
+}
+
+/* Doubles the batch until it is as long as a sample. What a single run takes beyond its share of
+ * a batch is the cost of timing and synchronising, which a sample has to swamp. */
+static enum ks_status size_samples(struct ks_rotation *rotation, struct batch *batch,
+                                   struct ks_pace *pace)
+{
+    const struct ks_job *job = rotation->trials->job;
+    const struct ks_effort *effort = &job->effort;
+    double single = batch->runs == 1 ? pace->run_seconds : INFINITY;
+    const int looks =
+        job->is_check ? 0 : (int)fmin(MOST_LOOKS, effort->max_seconds / 10 / pace->run_seconds);
+
+    /* More single runs are timed, so that one interrupted run does not pass for a slow kernel. A
+     * warm-up that never got past single runs has timed them already. */
+    for (int look = batch->runs == 1 ? batch->earlier : 0; look < looks; look++) {
+        KS_TRY(run_batch(rotation, 1, batch, pace));
+        single = fmin(single, batch->whole.wall);
+    }
+
+    for (;;) {
+        const double overhead = isfinite(single) ? single - pace->run_seconds : 0;
+
+        pace->sample_seconds = ks_sample_seconds(effort, overhead);
+        if (batch->whole.wall >=
+            (effort->runs > 0 || job->is_check ? FIXED_BATCH_SECONDS : pace->sample_seconds)) {
+            return KS_OK;
+        }
+        KS_TRY(run_batch(rotation, 2 * batch->runs, batch, pace));
+    }
+}
+
+/* The timer is sound if the two clocks agree on long batches. A batch on which they differ may have
+ * been interrupted, so longer batches follow, unless the timer was off in the previous case as
+ * well. A timer that reads a constant could agree by chance, so its reading must also differ from
+ * that of the first run. */
+static enum ks_status judge_timer(struct ks_rotation *rotation, double first_reading,
+                                  struct batch *batch, struct ks_pace *pace)
+{
+    struct ks_session *session = rotation->trials->session;
+
+    /* A timer that sees only one launch of a batch is exposed by a batch of several runs, unless
+     * just that launch is interrupted. A check has no samples to expose the timer later, so it
+     * takes several batches. */
+    const bool is_known = session->timer == KS_TIMER_WAS_SOUND;
+    const uint64_t least_runs = is_known ? 1 : SEVERAL_RUNS;
+    const int least_agreements = !is_known && rotation->trials->job->is_check ? SEVERAL_BATCHES : 1;
+
+    for (int doubts = 0, agreements = 0;;) {
+        /* The length is judged by the best pace so far, since a batch that was held up is long for
+         * that reason alone. */
+        const bool is_conclusive =
+            (double)batch->runs * pace->run_seconds >= CONCLUSIVE_BATCH_SECONDS ||
+            batch->whole.wall >= LONGEST_BATCH_SECONDS;
+
+        if (is_conclusive ||
+            (batch->whole.wall >= KS_LONG_BATCH_SECONDS && batch->runs >= least_runs)) {
+            pace->is_timer_off = !ks_clocks_agree(batch->whole) ||
+                                 (batch->runs > 1 && batch->whole.device == first_reading);
+            agreements = pace->is_timer_off ? 0 : agreements + 1;
+            doubts += pace->is_timer_off && (is_conclusive || session->timer == KS_TIMER_WAS_OFF);
+            if (doubts == SEVERAL_BATCHES || agreements == least_agreements) {
+                break;
+            }
+        }
+        if (is_conclusive) {
+            ks_session_notify(session, KS_REPLY_AGAIN);
+        }
+        KS_TRY(run_batch(rotation, is_conclusive ? batch->runs : 2 * batch->runs, batch, pace));
+    }
+    pace->judged = batch->whole;
+    session->timer = pace->is_timer_off ? KS_TIMER_WAS_OFF : KS_TIMER_WAS_SOUND;
+    return KS_OK;
+}
+
+/* The runner chooses how long the warm-up takes, so it keeps restarting `timeout`. */
+static enum ks_status keep_busy(struct ks_rotation *rotation, double end, struct batch *batch,
+                                struct ks_pace *pace)
+{
+    for (double renewed = ks_now(); ks_now() < end;) {
+        const bool is_long = batch->whole.wall >= KS_LONG_BATCH_SECONDS;
+
+        if (is_long && ks_race_is_lost(&rotation->trials->job->effort, pace->run_seconds, 0)) {
+            break;
+        }
+        KS_TRY(run_batch(rotation, is_long ? batch->runs : 2 * batch->runs, batch, pace));
+        if (ks_now() > renewed + RENEWAL_SECONDS) {
+            ks_session_notify(rotation->trials->session, KS_REPLY_AGAIN);
+            renewed = ks_now();
+        }
+    }
+    return KS_OK;
+}
+
+static enum ks_status raise_clocks(struct ks_rotation *rotation, double end, double seconds,
+                                   struct batch *batch, struct ks_pace *pace)
+{
+    const struct ks_trial *trial = rotation->trials;
+    const bool may_repeat = seconds > 0 && trial->job->effort.warm_up_seconds < 0;
+
+    for (int count = 1;; count++) {
+        const struct ks_sensors before = pace->sensors;
+
+        KS_TRY(keep_busy(rotation, end, batch, pace));
+        pace->sensors = ks_trial_sense(trial);
+
+        const bool is_rising = pace->sensors.core_mhz > CLOCK_RISE * before.core_mhz ||
+                               pace->sensors.memory_mhz > CLOCK_RISE * before.memory_mhz;
+
+        if (!is_rising || !may_repeat || count == MOST_WARM_UPS) {
+            return KS_OK;
+        }
+        end = ks_now() + seconds;
+    }
+}
+
+enum ks_status ks_warm_up(struct ks_rotation *rotation, double seconds, struct ks_pace *pace)
+{
+    const bool has_timer = ks_trial_has_timer(rotation->trials);
+    const double end = ks_now() + seconds;
+    struct batch batch = {0};
+
+    *pace = (struct ks_pace){.run_seconds = INFINITY, .sensors = ks_trial_sense(rotation->trials)};
+    KS_TRY(run_batch(rotation, 1, &batch, pace));
+
+    const double first_reading = batch.whole.device;
+
+    KS_TRY(raise_clocks(rotation, end, seconds, &batch, pace));
+    KS_TRY(size_samples(rotation, &batch, pace));
+    return has_timer ? judge_timer(rotation, first_reading, &batch, pace) : KS_OK;
+}

@@ -1,0 +1,11 @@
+/* `--dump`: the device's buffers as NumPy files. */
+#ifndef KS_VERIFY_DUMP_H
+#define KS_VERIFY_DUMP_H
+
+#include "core/measure/worker/trial.h"
+
+/* Writes NAME.in.npy for KS_IN, or NAME.out.npy for KS_OUT, for each array of that role and each
+ * `inout` array. Does nothing unless the job names a folder. */
+enum ks_status ks_dump(const struct ks_trial *trial, enum ks_role role);
+
+#endif

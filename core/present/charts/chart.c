@@ -1,0 +1,71 @@
+#include "core/present/charts/chart.h"
+
+const char *ks_point_name(const struct ks_charting *charting, const struct ks_point *point,
+                          ks_dimensions dimensions)
+{
+    const char *backend = point->values[KS_BY_BACKEND];
+    const char *variant = ks_point_label(charting->arena, charting->block, point,
+                                         dimensions & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
+
+    return *variant != '\0' ? ks_arena_format(charting->arena, "%s (%s)", backend, variant)
+                            : backend;
+}
+
+struct ks_value ks_point_time(const struct ks_point *point)
+{
+    return (struct ks_value){point->microseconds, point->low_microseconds,
+                             point->high_microseconds};
+}
+
+struct ks_value ks_point_rate(const struct ks_point *point)
+{
+    const double volume = point->rate * point->microseconds;
+    const double scale = point->rate / point->microseconds;
+
+    if (ks_series_unit(point->series) == KS_NANOSECONDS) {
+        return (struct ks_value){point->rate, scale * point->low_microseconds,
+                                 scale * point->high_microseconds};
+    }
+    return (struct ks_value){point->rate, volume / point->high_microseconds,
+                             volume / point->low_microseconds};
+}
+
+struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_point *point,
+                              ks_dimensions facets, const char *subject)
+{
+    struct ks_arena *arena = charting->arena;
+    struct ks_experiment *experiment = charting->experiment;
+    const struct ks_block *block = charting->block;
+    struct ks_chart *chart = KS_NEW(arena, struct ks_chart, 1);
+
+    /* The title also names the dimensions that do not vary, except the backend, its options and the
+     * host. */
+    const ks_dimensions constant =
+        ~(block->varying | block->options | KS_BIT(KS_BY_BACKEND) | KS_BIT(KS_BY_HOST));
+    const char *label = ks_point_label(arena, block, point, facets | constant, KS_FULL);
+
+    chart->title =
+        ks_arena_format(arena, "%s%s%s", block->workload, *label != '\0' ? ": " : "", label);
+    chart->subtitle = subject;
+    if (charting->are_winners) {
+        chart->subtitle =
+            ks_arena_format(arena, "%s%sthe fastest configuration of each",
+                            subject != NULL ? subject : "", subject != NULL ? "; " : "");
+    }
+    if (charting->room == 0) {
+        experiment->omitted_chart_count++;
+    } else {
+        charting->room--;
+        *KS_APPEND(arena, experiment->charts, experiment->chart_count) = chart;
+    }
+    return chart;
+}
+
+struct ks_chart *ks_chart_after(struct ks_chart *full, struct ks_chart *chart)
+{
+    if (full != NULL) {
+        full->sequel = chart;
+        chart->is_sequel = true;
+    }
+    return chart;
+}

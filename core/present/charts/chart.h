@@ -1,0 +1,151 @@
+/* What a chart shows, apart from how it is drawn. */
+#ifndef KS_CHARTS_CHART_H
+#define KS_CHARTS_CHART_H
+
+#include "core/present/charts/model.h"
+
+enum {
+    KS_MOST_LINES = 6,  /* in a chart, references aside */
+    KS_LINE_STYLES = 4, /* so many lines of one colour can be told apart */
+    KS_MOST_BARS = 24,
+    KS_FEW_RIVALS = 12,         /* a ranking of so many is shown whole */
+    KS_LEAST_RATED_BYTES = 1024 /* below this a run measures latency, and its rate means nothing */
+};
+
+#define KS_NO_BACKEND SIZE_MAX
+
+/* A reference may stretch a chart to this many times what was measured, and no further. */
+#define KS_FARTHEST_REFERENCE 1.3
+
+struct ks_value {
+    double middle;
+    double low;
+    double high;
+};
+
+struct ks_vertex {
+    double x;
+    struct ks_value y;
+    const struct ks_point *point; /* or NULL */
+};
+
+struct ks_line {
+    const char *label;
+    const char *name;    /* in a sentence; NULL if it is in no finding */
+    const char *variant; /* the label without the backend */
+    size_t backend;      /* gives the colour */
+    size_t style;        /* below KS_LINE_STYLES */
+    bool is_reference;
+    bool is_scattered;          /* it has only markers */
+    bool is_ceiling;            /* it has no markers */
+    struct ks_vertex *vertices; /* by x */
+    size_t vertex_count;
+};
+
+struct ks_bar {
+    const char *label;  /* at its foot; may be "" */
+    const char *remark; /* at its tip */
+    size_t backend;
+    struct ks_value value;
+    double reference; /* or NAN */
+    bool starts_group;
+    bool is_pale;
+    const char *name;             /* in a sentence; NULL if the chart words its own finding */
+    const struct ks_point *point; /* or NULL */
+};
+
+/* A place on the axis of sizes. */
+struct ks_landmark {
+    const char *label;
+    double x;
+};
+
+struct ks_axis {
+    const char *title;
+    const char **values;
+    size_t count;
+};
+
+struct ks_heat_map {
+    struct ks_axis across;
+    struct ks_axis down;
+    double *ratios; /* each time over the winner's, row by row; 0 for a blank */
+    size_t backend;
+};
+
+/* It has lines, bars or a heat map. */
+struct ks_chart {
+    const char *title;
+    const char *subtitle;
+    const char *finding; /* plain text, a line for each sentence; or NULL */
+    bool is_lower_better;
+    struct ks_chart *sequel; /* which holds what did not fit; or NULL */
+    bool is_sequel;
+
+    struct ks_line *lines;
+    size_t line_count;
+    const char *x_title;
+    const char *y_title; /* of bars too, if they show rates */
+    bool x_is_bytes;
+    bool is_roofline;
+    struct ks_landmark *landmarks;
+    size_t landmark_count;
+    double y_least; /* of the values in the experiment's like charts, which share an axis */
+    double y_most;
+    bool has_own_range; /* it shares its axis with no other chart */
+    bool is_logarithmic;
+
+    struct ks_bar *bars;
+    size_t bar_count;
+
+    const struct ks_heat_map *heat_map;
+
+    const char *svg; /* NULL until it is drawn */
+};
+
+/* The points of a block that charts are being made for. */
+struct ks_charting {
+    struct ks_arena *arena;
+    struct ks_experiment *experiment;
+    struct ks_block *block;
+    struct ks_points points; /* all ok, and all with their rates in `unit` */
+    enum ks_unit unit;
+    ks_dimensions varying; /* these two are the block's, less those that a ranking settled */
+    ks_dimensions options;
+    bool are_winners; /* the points are the fastest of their rankings */
+    bool is_by_time;  /* they move different bytes, so their rates cannot be compared */
+    size_t room;      /* for more charts of this kind */
+};
+
+/* Chooses and fills in the charts of every experiment. */
+void ks_report_plan_charts(struct ks_report *report);
+
+/* A new chart of points that agree with `point` in `facets`. Once there is no room, it is counted
+ * as omitted and belongs to no experiment. */
+struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_point *point,
+                              ks_dimensions facets, const char *subject);
+
+/* Makes `chart` the sequel of `full`, unless that is NULL, and returns it. */
+struct ks_chart *ks_chart_after(struct ks_chart *full, struct ks_chart *chart);
+
+/* `cpu-omp (scatter, threads=2)`: the backend, and the point's values in `dimensions`. */
+const char *ks_point_name(const struct ks_charting *charting, const struct ks_point *point,
+                          ks_dimensions dimensions);
+
+/* The point's time in microseconds, and its rate, with their spreads. */
+struct ks_value ks_point_time(const struct ks_point *point);
+struct ks_value ks_point_rate(const struct ks_point *point);
+
+/* The returned pointer is valid until the chart gets another bar. */
+struct ks_bar *ks_chart_add_bar(struct ks_arena *arena, struct ks_chart *chart,
+                                const struct ks_point *point, const char *label, bool is_time);
+void ks_bar_add_launches(struct ks_arena *arena, struct ks_bar *bar, const struct ks_point *point);
+
+/* The kinds of chart. `schedules` are the dimensions that the bars run over. */
+void ks_chart_sizes(struct ks_charting *charting);
+void ks_chart_threads(struct ks_charting *charting, size_t dimension);
+void ks_chart_rooflines(struct ks_report *report);
+void ks_chart_rates(struct ks_charting *charting);
+void ks_chart_schedules(struct ks_charting *charting, ks_dimensions schedules);
+
+#endif

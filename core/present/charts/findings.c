@@ -1,0 +1,470 @@
+#include "core/present/charts/findings.h"
+
+#include <math.h>
+
+enum {
+    MOST_CLAUSES = 3, /* of a sentence, however often the lead changes */
+    ENOUGH_ROUNDS = 3
+};
+
+/* A smaller lead is noise, however narrow the spreads. */
+static const double least_lead = 1.01;
+
+struct rival {
+    const char *name;
+    struct ks_value value;
+    const struct ks_point *point;
+};
+
+/* How some rivals stand at one size. */
+struct verdict {
+    double x;
+    const char *leader; /* NULL if the best one's lead is within the noise */
+    const char *best;
+    const char *next; /* the nearest; without a leader, the nearest within the noise */
+    double lead;
+    bool is_of_rates; /* the rivals do different work, so the highest rate may take the longest */
+};
+
+static double ratio_of(double first, double second)
+{
+    return fmax(first, second) / fmin(first, second);
+}
+
+bool ks_lie_apart(struct ks_value first, struct ks_value second)
+{
+    return (first.high < second.low || second.high < first.low) &&
+           ratio_of(first.middle, second.middle) >= least_lead;
+}
+
+static const char *factor(struct ks_arena *arena, double ratio)
+{
+    return ks_arena_format(arena, "%.*fx", (ratio < 10) + (ratio < 100), ratio);
+}
+
+/* It needs two rivals or more. */
+static struct verdict judge(const struct ks_chart *chart, const struct rival *rivals, size_t count)
+{
+    const struct rival *best = rivals;
+    struct verdict verdict = {.lead = INFINITY};
+    bool is_clear = true;
+
+    for (const struct rival *rival = rivals; rival < rivals + count; rival++) {
+        if (chart->is_lower_better ? rival->value.middle < best->value.middle
+                                   : rival->value.middle > best->value.middle) {
+            best = rival;
+        }
+    }
+    for (const struct rival *rival = rivals; rival < rivals + count; rival++) {
+        is_clear &= rival == best || ks_lie_apart(best->value, rival->value);
+        verdict.is_of_rates |=
+            !chart->is_lower_better && ks_work_differs(best->point, rival->point);
+    }
+    for (const struct rival *rival = rivals; rival < rivals + count; rival++) {
+        const double lead = ratio_of(best->value.middle, rival->value.middle);
+
+        if (rival != best && ks_lie_apart(best->value, rival->value) == is_clear &&
+            (verdict.next == NULL || lead < verdict.lead)) {
+            verdict.next = rival->name;
+            verdict.lead = lead;
+        }
+    }
+    verdict.best = best->name;
+    verdict.leader = is_clear ? best->name : NULL;
+    return verdict;
+}
+
+static const char *tell_lead(struct ks_arena *arena, const char *lead, bool is_of_rates)
+{
+    return is_of_rates ? ks_arena_format(arena, "has a %s higher rate", lead)
+                       : ks_arena_format(arena, "is %s faster", lead);
+}
+
+static const char *tell_verdict(struct ks_arena *arena, struct verdict verdict, size_t count)
+{
+    if (verdict.leader == NULL) {
+        const char *of_two = verdict.is_of_rates ? "have rates" : "are";
+        const char *of_more = verdict.is_of_rates ? "have the highest rates," : "are the fastest,";
+
+        return ks_arena_format(arena, "%s and %s %s within the noise of each other", verdict.best,
+                               verdict.next, count > 2 ? of_more : of_two);
+    }
+    return ks_arena_format(arena, "%s %s than %s%s", verdict.leader,
+                           tell_lead(arena, factor(arena, verdict.lead), verdict.is_of_rates),
+                           count > 2 ? "the next, " : "", verdict.next);
+}
+
+/* ---- Sizes --------------------------------------------------------------------------------- */
+
+static const char *size_at(struct ks_arena *arena, double x)
+{
+    return ks_arena_copy(arena, ks_format_bytes((uint64_t)fmin(x, 0x1p63)).text);
+}
+
+static const char *tell_course(struct ks_arena *arena, const struct ks_chart *chart,
+                               const struct ks_line *line)
+{
+    const struct ks_vertex *low = line->vertices;
+    const struct ks_vertex *high = line->vertices;
+    const struct ks_vertex *last = &line->vertices[line->vertex_count - 1];
+
+    for (const struct ks_vertex *vertex = line->vertices; vertex <= last; vertex++) {
+        low = vertex->y.middle < low->y.middle ? vertex : low;
+        high = vertex->y.middle > high->y.middle ? vertex : high;
+    }
+
+    const struct ks_vertex *best = chart->is_lower_better ? low : high;
+    const struct ks_vertex *worst = chart->is_lower_better ? high : low;
+    const char *figure =
+        ks_arena_format(arena, "%s %s at %s", ks_format_number(best->y.middle, 3).text,
+                        chart->y_title, size_at(arena, best->x));
+
+    if (!ks_lie_apart(best->y, worst->y)) {
+        return ks_arena_format(arena, "%s gives %s%s.", line->name, figure,
+                               line->vertex_count > 1 ? "; its slowest size is within the noise"
+                                                      : "");
+    }
+    return ks_arena_format(arena, "%s is fastest with %s, and %s slower at %s.", line->name, figure,
+                           factor(arena, ratio_of(best->y.middle, worst->y.middle)),
+                           size_at(arena, worst->x));
+}
+
+/* Some lines of a chart, judged at each size that two of them have. */
+struct race {
+    struct verdict *verdicts; /* from the largest size down */
+    size_t count;
+    size_t last_rival_count; /* at the largest size */
+};
+
+/* Judges the lines of one backend, or all lines for KS_NO_BACKEND. */
+static struct race run_race(struct ks_arena *arena, const struct ks_chart *chart, size_t backend)
+{
+    struct race race = {0};
+    size_t *left = KS_NEW(arena, size_t, chart->line_count); /* vertices still to be judged */
+    struct rival *rivals = KS_NEW(arena, struct rival, chart->line_count);
+
+    for (size_t index = 0; index < chart->line_count; index++) {
+        const struct ks_line *line = &chart->lines[index];
+
+        if (!line->is_reference && (backend == KS_NO_BACKEND || line->backend == backend)) {
+            left[index] = line->vertex_count;
+        }
+    }
+    for (size_t count = 1; count > 0;) {
+        double x = 0;
+
+        count = 0;
+        for (size_t index = 0; index < chart->line_count; index++) {
+            x = left[index] > 0 ? fmax(x, chart->lines[index].vertices[left[index] - 1].x) : x;
+        }
+        for (size_t index = 0; index < chart->line_count; index++) {
+            if (left[index] > 0 && chart->lines[index].vertices[left[index] - 1].x == x) {
+                const struct ks_line *line = &chart->lines[index];
+                const bool is_short = backend != KS_NO_BACKEND && *line->variant != '\0';
+                const struct ks_vertex *vertex = &line->vertices[--left[index]];
+
+                rivals[count++] =
+                    (struct rival){is_short ? line->variant : line->name, vertex->y, vertex->point};
+            }
+        }
+        if (count > 1) {
+            struct verdict verdict = judge(chart, rivals, count);
+
+            verdict.x = x;
+            race.last_rival_count = race.count == 0 ? count : race.last_rival_count;
+            *KS_APPEND(arena, race.verdicts, race.count) = verdict;
+        }
+    }
+    return race;
+}
+
+static const char *tell_sizes(struct ks_arena *arena, struct race race, size_t first, size_t end)
+{
+    const char *largest = size_at(arena, race.verdicts[first].x);
+    const char *smallest = size_at(arena, race.verdicts[end - 1].x);
+
+    if (first + 1 == end) {
+        return ks_arena_format(arena, "at %s", largest);
+    }
+    if (first > 0 && end == race.count) {
+        return ks_arena_format(arena, "up to %s", largest);
+    }
+    if (first == 0 && end < race.count) {
+        return ks_arena_format(arena, "from %s on", smallest);
+    }
+    return ks_arena_format(arena, "from %s to %s", smallest, largest);
+}
+
+/* Words the verdicts from `first` to before `end`, which all have the same leader or all have
+ * none. */
+static const char *tell_stretch(struct ks_arena *arena, struct race race, size_t first, size_t end)
+{
+    const struct verdict *verdict = &race.verdicts[first];
+    const char *sizes = tell_sizes(arena, race, first, end);
+    const char *next = verdict->next;
+    double least = INFINITY;
+    double most = 0;
+    bool is_of_rates = false;
+
+    if (verdict->leader == NULL) {
+        return ks_arena_format(arena, "the lead is within the noise %s", sizes);
+    }
+    for (size_t index = first; index < end; index++) {
+        least = fmin(least, race.verdicts[index].lead);
+        most = fmax(most, race.verdicts[index].lead);
+        is_of_rates |= race.verdicts[index].is_of_rates;
+        next = race.verdicts[index].next == next ? next : "the next";
+    }
+
+    const char *lead = factor(arena, least);
+
+    if (strcmp(lead, factor(arena, most)) != 0) {
+        lead = ks_arena_format(arena, "%s to %s", lead, factor(arena, most));
+    }
+    return ks_arena_format(arena, "%s %s than %s %s", verdict->leader,
+                           tell_lead(arena, lead, is_of_rates), next, sizes);
+}
+
+static const char *tell_race(struct ks_arena *arena, struct race race)
+{
+    const char *sentence = "";
+
+    for (size_t first = 0, end = 0, clauses = 1; first < race.count; first = end, clauses++) {
+        while (end < race.count && race.verdicts[end].leader == race.verdicts[first].leader) {
+            end++;
+        }
+        if (clauses == MOST_CLAUSES && end < race.count) {
+            return ks_arena_format(arena, "%s; no lead holds throughout %s.", sentence,
+                                   tell_sizes(arena, race, first, race.count));
+        }
+        sentence = ks_arena_format(arena, "%s%s%s", sentence, first > 0 ? "; " : "",
+                                   tell_stretch(arena, race, first, end));
+    }
+    return ks_arena_format(arena, "%s.", sentence);
+}
+
+static const char *add_sentence(struct ks_arena *arena, const char *text, const char *sentence)
+{
+    return text == NULL ? sentence : ks_arena_format(arena, "%s\n%s", text, sentence);
+}
+
+static bool is_first_of_backend(const struct ks_chart *chart, const struct ks_line *line)
+{
+    const struct ks_line *first = chart->lines;
+
+    while (first->backend != line->backend) {
+        first++;
+    }
+    return first == line;
+}
+
+/* Variants are held against each other on each backend, and then all lines at the largest size. */
+static const char *find_in_sizes(struct ks_arena *arena, const struct ks_chart *chart)
+{
+    const struct ks_line *end = chart->lines + chart->line_count;
+    const struct race all = run_race(arena, chart, KS_NO_BACKEND);
+    const char *text = NULL;
+    size_t backend_count = 0;
+
+    for (const struct ks_line *line = chart->lines; line < end && !line->is_reference; line++) {
+        if (all.count == 0) {
+            text = add_sentence(arena, text, tell_course(arena, chart, line));
+        } else if (is_first_of_backend(chart, line)) {
+            const struct race own = run_race(arena, chart, line->backend);
+
+            backend_count++;
+            if (own.count > 0) {
+                text = add_sentence(arena, text,
+                                    ks_arena_format(arena, "On %s, %s",
+                                                    line->vertices->point->values[KS_BY_BACKEND],
+                                                    tell_race(arena, own)));
+            }
+        }
+    }
+    if (text == NULL) {
+        char *sentence = ks_arena_copy(arena, tell_race(arena, all));
+
+        if (all.count > 0 && all.verdicts->leader == NULL) {
+            *sentence = 'T'; /* "the lead"; a name keeps its letter case */
+        }
+        return sentence;
+    }
+    if (backend_count > 1) {
+        text = ks_arena_format(arena, "%s\nAt %s, %s.", text, size_at(arena, all.verdicts->x),
+                               tell_verdict(arena, *all.verdicts, all.last_rival_count));
+    }
+    return text;
+}
+
+/* ---- Threads ------------------------------------------------------------------------------- */
+
+static const struct ks_vertex *peak_of(const struct ks_line *line)
+{
+    const struct ks_vertex *peak = line->vertices;
+
+    for (size_t index = 1; index < line->vertex_count; index++) {
+        peak = line->vertices[index].y.middle > peak->y.middle ? &line->vertices[index] : peak;
+    }
+    return peak;
+}
+
+/* The vertex of the slowest thread count, if it is clearly slower than the fewest threads.
+ * Otherwise the line's peak. */
+static const struct ks_vertex *worst_news_of(const struct ks_line *line)
+{
+    const struct ks_vertex *worst = peak_of(line);
+
+    for (const struct ks_vertex *vertex = line->vertices;
+         vertex < line->vertices + line->vertex_count; vertex++) {
+        if (vertex->y.middle < fmin(worst->y.middle, line->vertices->y.middle) &&
+            ks_lie_apart(vertex->y, line->vertices->y)) {
+            worst = vertex;
+        }
+    }
+    return worst;
+}
+
+static const char *tell_scaling(struct ks_arena *arena, const struct ks_line *line)
+{
+    const struct ks_vertex *base = line->vertices;
+    const struct ks_vertex *peak = peak_of(line);
+    const struct ks_vertex *worst = worst_news_of(line);
+    const char *loss = factor(arena, base->y.middle / worst->y.middle);
+
+    if (ks_lie_apart(peak->y, base->y)) {
+        return ks_arena_format(
+            arena, "%s is %s faster on %.0f threads than on %.0f%s.", line->name,
+            factor(arena, peak->y.middle / base->y.middle), peak->x, base->x,
+            worst != peak ? ks_arena_format(arena, ", but %s slower on %.0f", loss, worst->x) : "");
+    }
+    if (worst != peak) {
+        return ks_arena_format(arena, "%s is %s slower on %.0f threads than on %.0f.", line->name,
+                               loss, worst->x, base->x);
+    }
+    return ks_arena_format(arena, "%s gains nothing beyond the noise from more threads.",
+                           line->name);
+}
+
+/* The lines that gain the most and the least. */
+static const char *find_in_threads(struct ks_arena *arena, const struct ks_chart *chart)
+{
+    const struct ks_line *most = chart->lines;
+    const struct ks_line *least = chart->lines;
+
+    for (const struct ks_line *line = chart->lines;
+         line < chart->lines + chart->line_count && !line->is_reference; line++) {
+        most = peak_of(line)->y.middle > peak_of(most)->y.middle ? line : most;
+        least = worst_news_of(line)->y.middle <= worst_news_of(least)->y.middle ? line : least;
+    }
+    return add_sentence(arena, most != least ? tell_scaling(arena, most) : NULL,
+                        tell_scaling(arena, least));
+}
+
+/* ---- Bars ---------------------------------------------------------------------------------- */
+
+static const char *find_in_bars(struct ks_arena *arena, const struct ks_chart *chart)
+{
+    struct rival *rivals = KS_NEW(arena, struct rival, chart->bar_count);
+
+    if (chart->bar_count == 1) {
+        return ks_arena_format(arena, "%s %s %s%s%s.", chart->bars->name,
+                               chart->y_title != NULL ? "gives" : "takes", chart->bars->remark,
+                               chart->y_title != NULL ? " " : "",
+                               chart->y_title != NULL ? chart->y_title : "");
+    }
+    for (size_t index = 0; index < chart->bar_count; index++) {
+        rivals[index] = (struct rival){chart->bars[index].name, chart->bars[index].value,
+                                       chart->bars[index].point};
+    }
+    return ks_arena_format(
+        arena, "%s.",
+        tell_verdict(arena, judge(chart, rivals, chart->bar_count), chart->bar_count));
+}
+
+/* ---- Any chart ----------------------------------------------------------------------------- */
+
+static size_t fewer_rounds(size_t rounds, const struct ks_point *point)
+{
+    return point != NULL && point->series->count < rounds ? point->series->count : rounds;
+}
+
+/* A caveat for a chart with few rounds, whose spread may be much narrower than the noise; or "". */
+static const char *doubt_of(const struct ks_chart *chart)
+{
+    size_t rounds = ENOUGH_ROUNDS;
+
+    for (size_t index = 0; index < chart->bar_count; index++) {
+        rounds = fewer_rounds(rounds, chart->bars[index].point);
+    }
+    for (size_t index = 0; index < chart->line_count; index++) {
+        for (size_t vertex = 0; vertex < chart->lines[index].vertex_count; vertex++) {
+            rounds = fewer_rounds(rounds, chart->lines[index].vertices[vertex].point);
+        }
+    }
+    if (rounds == ENOUGH_ROUNDS) {
+        return "";
+    }
+    return rounds == 1 ? " One round: more could change this."
+                       : " Few rounds: more could change this.";
+}
+
+/* The lines and bars of a chart and its sequels. */
+static struct ks_chart join_parts(struct ks_arena *arena, const struct ks_chart *first)
+{
+    struct ks_chart whole = {.is_lower_better = first->is_lower_better,
+                             .x_is_bytes = first->x_is_bytes};
+
+    for (const struct ks_chart *part = first; part != NULL; part = part->sequel) {
+        for (size_t index = 0; index < part->line_count; index++) {
+            *KS_APPEND(arena, whole.lines, whole.line_count) = part->lines[index];
+        }
+        for (size_t index = 0; index < part->bar_count; index++) {
+            *KS_APPEND(arena, whole.bars, whole.bar_count) = part->bars[index];
+        }
+    }
+    return whole;
+}
+
+/* A further sentence on the leader of all parts, or "". */
+static const char *find_in_whole(struct ks_arena *arena, const struct ks_chart *whole)
+{
+    if (whole->bar_count > 0) {
+        return ks_arena_format(arena, "\nOf all %zu bars, %s", whole->bar_count,
+                               find_in_bars(arena, whole));
+    }
+
+    const struct race all =
+        whole->x_is_bytes ? run_race(arena, whole, KS_NO_BACKEND) : (struct race){0};
+
+    return all.count == 0
+               ? ""
+               : ks_arena_format(arena, "\nOf all %zu lines at %s, %s.", all.last_rival_count,
+                                 size_at(arena, all.verdicts->x),
+                                 tell_verdict(arena, *all.verdicts, all.last_rival_count));
+}
+
+static const char *find_in_part(struct ks_arena *arena, const struct ks_chart *part)
+{
+    if (part->bar_count > 0) {
+        return find_in_bars(arena, part);
+    }
+    return (part->x_is_bytes ? find_in_sizes : find_in_threads)(arena, part);
+}
+
+void ks_find(struct ks_arena *arena, struct ks_chart *chart)
+{
+    const bool is_named = chart->line_count > 0 ? chart->lines->name != NULL
+                                                : chart->bar_count > 0 && chart->bars->name != NULL;
+
+    if (chart->finding != NULL || !is_named) {
+        return;
+    }
+
+    const struct ks_chart whole = join_parts(arena, chart);
+    const char *overall = chart->sequel != NULL ? find_in_whole(arena, &whole) : "";
+    const char *doubt = doubt_of(&whole);
+
+    for (struct ks_chart *part = chart; part != NULL; part = part->sequel) {
+        part->finding = ks_arena_format(arena, "%s%s%s", find_in_part(arena, part), overall, doubt);
+    }
+}

@@ -1,0 +1,227 @@
+/* What each key of a ranking is worth. */
+#include <math.h>
+#include <strings.h>
+
+#include "core/present/charts/findings.h"
+#include "core/present/charts/importance.h"
+#include "core/present/charts/rankings.h"
+
+enum { MOST_COLUMNS = 10, MOST_ROWS = 16 }; /* of a heat map */
+
+struct champion {
+    const char *value;
+    const struct ks_point *point; /* the winner if it has this value, or else the fastest with it */
+};
+
+static int by_value(const void *left, const void *right)
+{
+    const char *first = ((const struct champion *)left)->value;
+    const char *second = ((const struct champion *)right)->value;
+    const double first_number = ks_is_numeric(first) ? (double)strtoll(first, NULL, 10) : INFINITY;
+    const double second_number =
+        ks_is_numeric(second) ? (double)strtoll(second, NULL, 10) : INFINITY;
+
+    if (first_number != second_number) {
+        return first_number < second_number ? -1 : 1;
+    }
+    return strverscmp(first, second);
+}
+
+/* Finds a champion for each value of the key, keeps the `most` fastest, and sorts them by value. */
+static size_t find_champions(const struct ks_points *ranking, size_t key, size_t most,
+                             struct champion *champions)
+{
+    size_t count = 0;
+
+    for (size_t index = 0; index < ranking->count; index++) {
+        const struct ks_point *point = ranking->items[index];
+        const char *value = point->values[key];
+        size_t seen = 0;
+
+        while (seen < count && strcasecmp(champions[seen].value, value) != 0) {
+            seen++;
+        }
+        if (seen == count ? *value != '\0' && count < most
+                          : champions[seen].point->rank > 1 &&
+                                point->microseconds < champions[seen].point->microseconds) {
+            champions[seen] = (struct champion){value, point};
+            count += seen == count;
+        }
+    }
+    qsort(champions, count, sizeof *champions, by_value);
+    return count;
+}
+
+/* Names the bar that is farthest behind the winner, and so the costliest value. */
+static void find_costliest(struct ks_arena *arena, struct ks_chart *chart,
+                           const struct ks_point *winner)
+{
+    const struct ks_bar *worst = chart->bars;
+
+    for (const struct ks_bar *bar = worst; bar < chart->bars + chart->bar_count; bar++) {
+        worst = bar->point->microseconds > worst->point->microseconds ? bar : worst;
+    }
+
+    const double cost = worst->point->microseconds / winner->microseconds;
+
+    chart->finding =
+        cost > 1 && ks_lie_apart(ks_point_time(worst->point), ks_point_time(winner))
+            ? ks_arena_format(arena, "%s costs the most: at best it takes %.2fx the winner's time.",
+                              worst->label, cost)
+            : "No value here falls behind the winner by more than the noise.";
+}
+
+void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *ranking)
+{
+    struct ks_arena *arena = charting->arena;
+    const char *subject =
+        ks_arena_format(arena, "the best %s that each value reaches; the winner's values are dark",
+                        ranking->measure);
+    struct ks_chart *chart = NULL;
+
+    for (size_t key = 0; key < charting->block->dimension_count; key++) {
+        struct champion champions[KS_MOST_BARS + 1];
+        const size_t count = (ranking->keys & KS_BIT(key)) != 0
+                                 ? find_champions(ranking->points, key, KS_MOST_BARS + 1, champions)
+                                 : 0;
+
+        for (size_t index = 0; index < count && count <= KS_MOST_BARS; index++) {
+            const struct ks_point *point = champions[index].point;
+
+            if (chart == NULL || (index == 0 && chart->bar_count + count > KS_MOST_BARS)) {
+                chart =
+                    ks_chart_after(chart, ks_chart_add(charting, point, ranking->facets, subject));
+            }
+
+            struct ks_bar *bar = ks_chart_add_bar(
+                arena, chart, point,
+                ks_point_label(arena, charting->block, point, KS_BIT(key), KS_FULL),
+                ranking->is_time);
+
+            bar->starts_group = index == 0;
+            bar->is_pale = point->rank > 1;
+            bar->reference = NAN;
+            if (index + 1 == count) {
+                find_costliest(arena, chart, ranking->points->items[0]);
+            }
+        }
+    }
+}
+
+/* ---- The two that matter most -------------------------------------------------------------- */
+
+static struct ks_axis axis_of(const struct ks_charting *charting, const struct ks_points *ranking,
+                              size_t key, size_t most, bool *is_cut)
+{
+    struct champion champions[KS_MOST_BARS + 1];
+    struct ks_axis axis = {charting->block->keys[key], KS_NEW(charting->arena, const char *, most),
+                           find_champions(ranking, key, most + 1, champions)};
+
+    *is_cut |= axis.count > most;
+    axis.count = axis.count > most ? find_champions(ranking, key, most, champions) : axis.count;
+    for (size_t index = 0; index < axis.count; index++) {
+        axis.values[index] = champions[index].value;
+    }
+    return axis;
+}
+
+static size_t position_on(const struct ks_axis *axis, const char *value)
+{
+    size_t position = 0;
+
+    while (position < axis->count && strcasecmp(axis->values[position], value) != 0) {
+        position++;
+    }
+    return position;
+}
+
+/* The key with more values goes down, where its labels have room. */
+static void chart_pair(struct ks_charting *charting, const struct ks_ranking *ranking,
+                       const struct ks_importance *pair)
+{
+    const struct ks_points *points = ranking->points;
+    const size_t down = pair[pair[1].value_count > pair[0].value_count].key;
+    const size_t across = pair[0].key + pair[1].key - down;
+    struct ks_heat_map *map = KS_NEW(charting->arena, struct ks_heat_map, 1);
+    bool is_cut = false;
+
+    map->across = axis_of(charting, points, across, MOST_COLUMNS, &is_cut);
+    map->down = axis_of(charting, points, down, MOST_ROWS, &is_cut);
+    map->ratios = KS_NEW(charting->arena, double, map->across.count * map->down.count);
+    map->backend = points->items[0]->backend;
+    for (size_t index = points->count; index-- > 0;) {
+        const struct ks_point *point = points->items[index];
+        const size_t column = position_on(&map->across, point->values[across]);
+        const size_t row = position_on(&map->down, point->values[down]);
+
+        if (column < map->across.count && row < map->down.count) {
+            map->ratios[row * map->across.count + column] = point->place->ratio;
+        }
+    }
+
+    struct ks_chart *chart =
+        ks_chart_add(charting, points->items[0], ranking->facets,
+                     ks_arena_format(charting->arena,
+                                     "heat map of %s and %s: each pair's best time divided by the "
+                                     "winner's; blank if untried or failed%s",
+                                     map->down.title, map->across.title,
+                                     is_cut ? "; the slowest values are left out" : ""));
+    double worst = 1;
+
+    for (size_t cell = 0; cell < map->across.count * map->down.count; cell++) {
+        worst = fmax(worst, map->ratios[cell]);
+    }
+    chart->heat_map = map;
+    chart->finding = ks_arena_format(
+        charting->arena, "The winner has %s; the worst pair here takes %.2fx its time.",
+        ks_point_label(charting->arena, charting->block, points->items[0],
+                       KS_BIT(down) | KS_BIT(across), KS_FULL),
+        worst);
+}
+
+static struct ks_bar *add_share(struct ks_arena *arena, struct ks_chart *chart, size_t backend,
+                                const char *label, double share)
+{
+    struct ks_bar *bar = KS_APPEND(arena, chart->bars, chart->bar_count);
+
+    *bar = (struct ks_bar){label,
+                           ks_arena_format(arena, "%.0f%%", 100 * share),
+                           backend,
+                           {share, share, share},
+                           .reference = NAN};
+    return bar;
+}
+
+void ks_chart_importance(struct ks_charting *charting, const struct ks_ranking *ranking)
+{
+    struct ks_arena *arena = charting->arena;
+    const struct ks_point *best = ranking->points->items[0];
+    struct ks_importance keys[KS_MOST_DIMENSIONS];
+    const size_t count = ks_weigh_keys(*ranking->points, ranking->keys, keys);
+    double rest = 1;
+
+    if (count < 2) {
+        return;
+    }
+
+    struct ks_chart *chart =
+        ks_chart_add(charting, best, ranking->facets,
+                     "how much each key matters: its share of the variation in time among the "
+                     "configurations that were tried");
+
+    for (size_t index = 0; index < count && index + 1 < KS_MOST_BARS; index++) {
+        add_share(arena, chart, best->backend, charting->block->keys[keys[index].key],
+                  keys[index].share);
+        rest -= keys[index].share;
+    }
+
+    struct ks_bar *bar =
+        add_share(arena, chart, best->backend, "interplay and noise", fmax(rest, 0));
+
+    bar->starts_group = bar->is_pale = true;
+    chart->finding = ks_arena_format(
+        arena, "%s explains %s of the variation, %s %s, and interplay and noise %s.",
+        chart->bars[0].label, chart->bars[0].remark, chart->bars[1].label, chart->bars[1].remark,
+        bar->remark);
+    chart_pair(charting, ranking, keys);
+}

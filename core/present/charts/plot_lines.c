@@ -1,0 +1,280 @@
+/* Draws the charts that have lines: against size, against threads, and the roofline. */
+#include <math.h>
+
+#include "core/present/charts/frame.h"
+
+enum {
+    PLOT_HEIGHT = 210,
+    LEFT_MARGIN = 56,
+    RIGHT_MARGIN = 24,
+    MOST_X_TICS = 6,
+    MOST_VERTICES = 1000, /* of one line: several to a pixel, and gnuplot slows down beyond */
+    MOST_MARKERS = 24,
+    MOST_HINTS = 40 /* along the x axis, or of one workload in a roofline */
+};
+
+static const double logarithmic_margin = 1.4; /* of the y axis */
+static const double marker_pixels = 10;
+
+/* Where `value` lies on a logarithmic axis, from 0 to 1. */
+static double share_of(double value, double least, double most)
+{
+    return log(value / least) / log(most / least);
+}
+
+static const char *const dashes[KS_LINE_STYLES] = {"solid", "(6,5)", "(9,4,1,4)", "(2,4)"};
+
+/* gnuplot's filled circle, square, triangle, diamond and inverted triangle. The number before each
+ * is its hollow form. */
+static const int markers[] = {7, 5, 9, 13, 11};
+
+/* gnuplot's SVG driver misses a change of dashes alone, so each style has a width of its own. */
+static const char *stroke_of(struct ks_arena *arena, const struct ks_line *line, size_t backend)
+{
+    if (line->is_scattered) {
+        return "linecolor rgb '#ffffff'";
+    }
+    return ks_arena_format(
+        arena, "linecolor rgb '%s' linewidth %.2f dashtype %s", ks_backend_colour(backend),
+        line->is_reference ? 1.3 : (line->is_ceiling ? 1.4 : 2) + 0.01 * (double)line->style,
+        line->is_reference ? "(2,5)" : dashes[line->style]);
+}
+
+static const char *marker_of(struct ks_arena *arena, const struct ks_line *line)
+{
+    return ks_arena_format(arena, "linecolor rgb '%s' pointtype %d pointsize 0.8",
+                           ks_backend_colour(line->backend),
+                           markers[(line->backend + line->style / 2 * 2) % KS_COUNT(markers)] -
+                               (int)(line->style % 2));
+}
+
+/* The references share one grey entry; their colours say whose they are. */
+static void list_lines(const struct ks_plot *plot, const struct ks_chart *chart,
+                       struct ks_frame *frame)
+{
+    struct ks_arena *arena = plot->report->arena;
+
+    for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
+         line++) {
+        ks_frame_add(
+            plot, frame,
+            (struct ks_legend_entry){
+                .label = line->label,
+                .stroke =
+                    stroke_of(arena, line, line->is_reference ? KS_NO_BACKEND : line->backend),
+                .marker = line->is_reference || line->is_ceiling ? NULL : marker_of(arena, line),
+            });
+        if (line->is_reference) {
+            return;
+        }
+    }
+}
+
+/* The least x of any line that is at least `bound`; infinite if there is none. */
+static double next_x(const struct ks_chart *chart, double bound)
+{
+    double least = INFINITY;
+
+    for (size_t index = 0; index < chart->line_count; index++) {
+        for (size_t vertex = 0; vertex < chart->lines[index].vertex_count; vertex++) {
+            const double x = chart->lines[index].vertices[vertex].x;
+
+            least = x >= bound ? fmin(least, x) : least;
+        }
+    }
+    return least;
+}
+
+/* An upright strip for each x, which reaches halfway to its neighbours. */
+static void hint_at_columns(struct ks_plot *plot, const struct ks_frame *frame,
+                            const struct ks_chart *chart, double least, double most)
+{
+    const double least_step = pow(most / least, 1.0 / MOST_HINTS);
+    double left = 0;
+    double x = next_x(chart, 0);
+
+    while (isfinite(x)) {
+        const double next = next_x(chart, nextafter(x * least_step, INFINITY));
+        const double right = isfinite(next) ? share_of(sqrt(x * next), least, most) : 1;
+
+        ks_frame_hint(plot, frame, (struct ks_box){left, 0, right - left, 1},
+                      ks_lines_hint(plot->report->arena, chart, x));
+        left = right;
+        x = next;
+    }
+}
+
+/* Tics stand at measured values, as many as have room. */
+static void put_x_axis(struct ks_plot *plot, const struct ks_frame *frame,
+                       const struct ks_chart *chart)
+{
+    const double least = next_x(chart, 0);
+    double most = least;
+
+    for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
+         line++) {
+        most = fmax(most, line->vertices[line->vertex_count - 1].x);
+    }
+
+    const double span = most > least ? most / least : 2;
+    const double padding = pow(span, 0.04);
+    const double least_step = pow(span, chart->x_is_bytes ? 0.99 / MOST_X_TICS : 0.07);
+    double x = least;
+
+    fprintf(plot->script, "set logscale x 2\nset xrange [%.15e:%.15e]\nset xtics (",
+            least / padding, most * padding);
+    while (isfinite(x)) {
+        fputs(x > least ? ", " : "", plot->script);
+        ks_plot_text(plot, chart->x_is_bytes ? ks_format_bytes((uint64_t)fmin(x, 0x1p63)).text
+                                             : ks_format_number(x, 1).text);
+        fprintf(plot->script, " %.15e", x);
+        x = next_x(chart, nextafter(x * least_step, INFINITY));
+    }
+    fputs(") nomirror out scale 0.5,0 offset 0,0.3\n", plot->script);
+    hint_at_columns(plot, frame, chart, least / padding, most * padding);
+
+    for (const struct ks_landmark *mark = chart->landmarks;
+         mark < chart->landmarks + chart->landmark_count; mark++) {
+        if (mark->x >= least && mark->x <= most) {
+            fprintf(plot->script,
+                    "set arrow from %e, graph 0 to %e, graph 1 nohead back linecolor rgb '#999999' "
+                    "dashtype (2,3)\n",
+                    mark->x, mark->x);
+            ks_plot_label(plot, mark->label);
+            fprintf(plot->script, " at %e, graph 0.96 %s,0 textcolor rgb '#666666'\n", mark->x,
+                    mark->x < least * padding ? "left offset 0.3" : "right offset -0.3");
+        }
+    }
+}
+
+static void hint_at_markers(struct ks_plot *plot, const struct ks_frame *frame,
+                            const struct ks_chart *chart, double least, double most)
+{
+    struct ks_arena *arena = plot->report->arena;
+    const double width = marker_pixels / (frame->width - frame->left - frame->right);
+    const double height = marker_pixels / frame->plot_height;
+
+    for (const struct ks_line *line = chart->lines;
+         line < chart->lines + chart->line_count && line->is_scattered; line++) {
+        for (size_t index = 0; index < line->vertex_count;
+             index += 1 + line->vertex_count / MOST_HINTS) {
+            const struct ks_vertex *vertex = &line->vertices[index];
+            const double x = share_of(vertex->x, least, most);
+            const double y = 1 - share_of(vertex->y.middle, chart->y_least / logarithmic_margin,
+                                          chart->y_most * logarithmic_margin);
+
+            ks_frame_hint(plot, frame,
+                          (struct ks_box){x - width / 2, y - height / 2, width, height},
+                          ks_arena_format(arena, "%s: %s, %.0f%% of its roof",
+                                          vertex->point->series->case_text,
+                                          ks_point_hint(arena, vertex->point),
+                                          100 * ks_series_roof(vertex->point->series).share));
+        }
+    }
+}
+
+/* The axis takes its range from a ceiling, since the ceilings run from one end to the other. */
+static void put_intensity_axis(struct ks_plot *plot, const struct ks_frame *frame,
+                               const struct ks_chart *chart)
+{
+    const struct ks_line *ceiling = &chart->lines[chart->line_count - 1];
+    const double least = ceiling->vertices[0].x;
+    const double most = ceiling->vertices[ceiling->vertex_count - 1].x;
+
+    fprintf(plot->script,
+            "set logscale x\nset xrange [%e:%e]\nset xtics nomirror out scale 0.5,0 offset 0,0.3 "
+            "format '%%g'\n",
+            least, most);
+    hint_at_markers(plot, frame, chart, least, most);
+}
+
+/* Adds tics at 2 and 5. gnuplot's own tics stand only at powers of ten, which leaves a narrow range
+ * with one or none. */
+static void put_logarithmic_tics(FILE *script, double least, double most)
+{
+    const int last = (int)ceil(log10(most));
+
+    for (int power = (int)floor(log10(least)); power <= last && most < 2000 * least; power++) {
+        fprintf(script, "set ytics add (2e%d, 5e%d)\n", power, power);
+    }
+}
+
+static void put_y_axis(struct ks_plot *plot, const struct ks_chart *chart)
+{
+    FILE *script = plot->script;
+
+    if (chart->is_logarithmic) {
+        fprintf(script, "set logscale y\nset yrange [%e:%e]\n", chart->y_least / logarithmic_margin,
+                chart->y_most * logarithmic_margin);
+        put_logarithmic_tics(script, chart->y_least, chart->y_most);
+    } else {
+        fprintf(script, "set yrange [0:%e]\n", chart->y_most * 1.08);
+    }
+    fputs("set ytics nomirror out scale 0.5,0 offset 0.5,0 format '%g'\n", script);
+    ks_plot_label(plot, ks_arena_format(plot->report->arena, "%s%s", chart->y_title,
+                                        chart->is_logarithmic ? " (log scale)" : ""));
+    fputs(" at screen 0.02, graph 0.5 center rotate by 90\n", script);
+}
+
+static size_t vertex_stride(const struct ks_line *line)
+{
+    return 1 + line->vertex_count / MOST_VERTICES;
+}
+
+static void put_vertices(FILE *script, const struct ks_line *line)
+{
+    for (size_t index = 0; index < line->vertex_count; index += vertex_stride(line)) {
+        const struct ks_vertex *vertex = &line->vertices[index];
+
+        fprintf(script, "%.15e %e %e %e\n", vertex->x, vertex->y.middle, vertex->y.low,
+                vertex->y.high);
+    }
+}
+
+void ks_plot_lines(struct ks_plot *plot, const struct ks_chart *chart)
+{
+    struct ks_arena *arena = plot->report->arena;
+    FILE *script = plot->script;
+    struct ks_frame frame = {.width = KS_CHART_WIDTH,
+                             .left = LEFT_MARGIN,
+                             .right = RIGHT_MARGIN,
+                             .bottom = KS_CHART_BOTTOM_MARGIN,
+                             .plot_height = PLOT_HEIGHT};
+
+    list_lines(plot, chart, &frame);
+    ks_frame_start(plot, &frame);
+    (chart->is_roofline ? put_intensity_axis : put_x_axis)(plot, &frame, chart);
+    fputs("set xlabel ", script);
+    ks_plot_text(plot, chart->x_title);
+    fputs(" offset 0,0.9\n", script);
+    put_y_axis(plot, chart);
+    for (size_t index = 0; index < chart->line_count; index++) {
+        fprintf(script, "$line%zu << END\n", index);
+        put_vertices(script, &chart->lines[index]);
+        fputs("END\n", script);
+    }
+
+    fputs("set border 3 linecolor rgb '#666666'\n"
+          "set grid xtics ytics linecolor rgb '#e4e4e4' dashtype solid linetype 1\nplot",
+          script);
+    for (size_t index = 0; index < chart->line_count; index++) {
+        const struct ks_line *line = &chart->lines[index];
+
+        if (line->is_scattered) {
+            fprintf(script, "%s $line%zu using 1:2 with points %s", index > 0 ? "," : "", index,
+                    marker_of(arena, line));
+            continue;
+        }
+        fprintf(script, "%s $line%zu using 1:2 with lines %s", index > 0 ? "," : "", index,
+                stroke_of(arena, line, line->backend));
+        if (!line->is_reference && !line->is_ceiling) {
+            fprintf(script,
+                    ", $line%zu using 1:3:4 with filledcurves fillstyle transparent solid 0.16 "
+                    "noborder linecolor rgb '%s', $line%zu every %zu using 1:2 with points %s",
+                    index, ks_backend_colour(line->backend), index,
+                    1 + line->vertex_count / vertex_stride(line) / MOST_MARKERS,
+                    marker_of(arena, line));
+        }
+    }
+    fputc('\n', script);
+}

@@ -1,0 +1,206 @@
+#include "core/present/charts/roles.h"
+
+#include <fnmatch.h>
+#include <math.h>
+
+#include "core/present/charts/chart.h"
+
+/* A nested key counts as a search if it has at least this many values, counting "does not apply" as
+ * one. */
+enum { LEAST_SEARCHED_VALUES = 4 };
+
+struct survey {
+    struct ks_arena *arena; /* freed with the survey */
+    const struct ks_block *block;
+    struct ks_points points;
+    ks_dimensions keys;    /* the parameters and options that vary */
+    ks_dimensions partial; /* those that only some of a backend's points have */
+    ks_dimensions children[KS_MOST_DIMENSIONS]; /* the partial keys that each one switches on */
+};
+
+static bool has(ks_dimensions dimensions, size_t dimension)
+{
+    return (dimensions & KS_BIT(dimension)) != 0;
+}
+
+/* ---- Keys that come with a value of another ------------------------------------------------ */
+
+/* The keys that apply to some points of a group, and not to others of it. */
+static ks_dimensions partial_within(const struct survey *survey, ks_dimensions grouping)
+{
+    const struct ks_groups groups = ks_group_by(survey->arena, survey->block->points, grouping);
+    ks_dimensions partial = 0;
+
+    for (size_t index = 0; index < groups.count; index++) {
+        const struct ks_points *group = groups.items[index];
+
+        for (size_t member = 1; member < group->count; member++) {
+            for (size_t key = KS_BY_FIRST_KEY; key < survey->block->dimension_count; key++) {
+                const bool is_empty = *group->items[member]->values[key] == '\0';
+
+                partial |= is_empty != (*group->items[0]->values[key] == '\0') ? KS_BIT(key) : 0;
+            }
+        }
+    }
+    return partial;
+}
+
+static void find_children(struct survey *survey)
+{
+    survey->partial = partial_within(survey, KS_BIT(KS_BY_BACKEND)) & survey->keys;
+    for (size_t key = 0; key < survey->block->dimension_count && survey->partial != 0; key++) {
+        if (key >= KS_BY_FIRST_KEY && !has(survey->partial, key)) {
+            survey->children[key] =
+                survey->partial & ~partial_within(survey, KS_BIT(KS_BY_BACKEND) | KS_BIT(key));
+        }
+    }
+}
+
+static ks_dimensions children_of(const struct survey *survey, ks_dimensions parents)
+{
+    ks_dimensions children = 0;
+
+    for (size_t key = 0; key < survey->block->dimension_count; key++) {
+        children |= has(parents, key) ? survey->children[key] : 0;
+    }
+    return children;
+}
+
+/* ---- What a key changes -------------------------------------------------------------------- */
+
+typedef bool difference(const struct ks_point *first, const struct ks_point *second);
+
+static bool steps_differ(const struct ks_point *first, const struct ks_point *second)
+{
+    return islessgreater(first->launches, second->launches) && ks_work_differs(first, second);
+}
+
+static bool any_differs(struct ks_points points, difference *differ)
+{
+    for (size_t index = 1; index < points.count; index++) {
+        if (differ(points.items[0], points.items[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether some points show the difference though they agree in all but the key and its children. */
+static bool changes(const struct survey *survey, size_t key, difference *differ)
+{
+    const ks_dimensions others = survey->block->varying & ~KS_BIT(key) & ~survey->children[key];
+    bool does = false;
+    struct ks_arena scratch;
+
+    if (!any_differs(survey->points, differ)) {
+        return false;
+    }
+    ks_arena_init(&scratch);
+
+    const struct ks_groups groups = ks_group_by(&scratch, survey->points, others);
+
+    for (size_t index = 0; index < groups.count && !does; index++) {
+        does = any_differs(*groups.items[index], differ);
+    }
+    ks_arena_free(&scratch);
+    return does;
+}
+
+static bool takes_words(const struct survey *survey, size_t key)
+{
+    for (size_t index = 0; index < survey->points.count; index++) {
+        if (ks_is_numeric(survey->points.items[index]->values[key])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Only keys whose values are words count. A number that changes the launches and the traffic, such
+ * as a count of steps, changes the task itself. */
+static ks_dimensions find_schedules(const struct survey *survey)
+{
+    ks_dimensions schedules = 0;
+
+    for (size_t key = 0; key < survey->block->dimension_count; key++) {
+        if (has(survey->keys, key) && takes_words(survey, key) &&
+            changes(survey, key, steps_differ)) {
+            schedules |= KS_BIT(key) | survey->children[key];
+        }
+    }
+    return schedules;
+}
+
+/* ---- Searches that no `best_of` names ------------------------------------------------------ */
+
+/* A nested key of many values that leave the work alone, with its parent and its siblings. */
+static ks_dimensions find_nested_search(const struct survey *survey)
+{
+    ks_dimensions searched = 0;
+
+    for (size_t key = 0; key < survey->block->dimension_count; key++) {
+        if (has(survey->partial, key) &&
+            ks_group_by(survey->arena, survey->points, KS_BIT(key)).count >=
+                LEAST_SEARCHED_VALUES &&
+            !changes(survey, key, ks_work_differs)) {
+            searched |= KS_BIT(key);
+        }
+    }
+    for (size_t key = 0; key < survey->block->dimension_count; key++) {
+        if ((survey->children[key] & searched) != 0) {
+            return KS_BIT(key) | survey->children[key];
+        }
+    }
+    return 0;
+}
+
+/* The keys that leave the work alone, as every tunable does, if they have too many combinations to
+ * chart each. */
+static ks_dimensions find_wide_search(const struct survey *survey, const struct ks_roles *roles)
+{
+    const bool are_tunables = *survey->points.items[0]->series->source != '\0';
+    ks_dimensions searched = 0;
+
+    for (size_t key = 0; key < survey->block->dimension_count; key++) {
+        if (has(survey->keys & ~roles->threads, key) &&
+            (are_tunables || has(roles->schedules, key) ||
+             !changes(survey, key, ks_work_differs))) {
+            searched |= KS_BIT(key);
+        }
+    }
+
+    const size_t rivals = ks_largest_group(
+        ks_group_by(survey->arena, survey->points, survey->block->varying & ~searched));
+
+    return rivals > (are_tunables ? KS_FEW_RIVALS : KS_MOST_BARS) ? searched : 0;
+}
+
+struct ks_roles ks_find_roles(const struct ks_block *block, struct ks_points points)
+{
+    struct ks_arena scratch;
+    struct survey survey = {.arena = &scratch, .block = block, .points = points};
+    struct ks_roles roles = {0};
+
+    for (size_t key = KS_BY_FIRST_KEY; key < block->dimension_count; key++) {
+        if (has(block->varying, key) && ks_column_named(block->keys[key]) == KS_COLUMN_COUNT) {
+            survey.keys |= KS_BIT(key);
+            roles.threads |=
+                fnmatch("*.threads", block->keys[key], FNM_CASEFOLD) == 0 ? KS_BIT(key) : 0;
+        }
+    }
+
+    ks_arena_init(&scratch);
+    find_children(&survey);
+    roles.schedules = find_schedules(&survey);
+
+    roles.ranked = (block->best_of | children_of(&survey, block->best_of)) & survey.keys;
+    if (roles.ranked == 0) {
+        roles.ranked = find_nested_search(&survey) & survey.keys;
+    }
+    if (roles.ranked == 0) {
+        roles.ranked = find_wide_search(&survey, &roles);
+    }
+    roles.nested = children_of(&survey, roles.ranked) & roles.ranked;
+    ks_arena_free(&scratch);
+    return roles;
+}

@@ -1,0 +1,234 @@
+/* A roofline for each device and precision that has rows with flops. */
+#include <math.h>
+
+#include "core/present/charts/chart.h"
+
+enum { MOST_ROOFLINES = 24, MOST_WORKLOADS = 14 };
+
+/* The axis goes this far past the outermost points and ridges. */
+static const double MARGIN = 2;
+
+struct roofline {
+    const struct ks_point *first;
+    const char *precision;
+    struct ks_points points;
+};
+
+struct ceiling {
+    const char *name;
+    double gb_per_s;
+};
+
+static double intensity_of(const struct ks_series *series)
+{
+    return series->flops / series->bytes;
+}
+
+/* The ceilings are the rates of the levels of memory, where the file has them. Otherwise they are
+ * the copies that the rows were held against: the one of the largest size, and the fastest. */
+static size_t find_ceilings(struct ks_report *report, const struct roofline *roofline,
+                            struct ceiling ceilings[KS_MOST_LEVELS])
+{
+    const struct ks_survey *survey =
+        ks_survey_for(report->arena, &report->surveys, roofline->first->series);
+    const struct ks_point *largest = roofline->first;
+    const struct ks_point *fastest = roofline->first;
+    size_t count = 0;
+
+    for (size_t level = 0; survey != NULL && level < survey->levels.count; level++) {
+        const double rate =
+            ks_series_rate(ks_survey_level(survey, level, KS_ALL_CORES), KS_GB_PER_S);
+
+        if (rate > 0) {
+            ceilings[count++] = (struct ceiling){survey->levels.items[level].name, rate};
+        }
+    }
+    if (count > 0) {
+        return count;
+    }
+
+    for (size_t index = 0; index < roofline->points.count; index++) {
+        const struct ks_point *point = roofline->points.items[index];
+
+        largest = point->size_bytes > largest->size_bytes ? point : largest;
+        fastest = point->series->copy_rate > fastest->series->copy_rate ? point : fastest;
+    }
+    for (const struct ks_point *point = fastest; count < 2; point = largest) {
+        ceilings[count++] = (struct ceiling){
+            ks_arena_format(report->arena, "copy of %s",
+                            ks_format_bytes((uint64_t)fmin(point->size_bytes, 0x1p63)).text),
+            point->series->copy_rate};
+        if (fastest->series->copy_rate < 1.2 * largest->series->copy_rate) {
+            break;
+        }
+    }
+    return count;
+}
+
+static struct ks_vertex *add_point(struct ks_arena *arena, struct ks_line *line, double x, double y)
+{
+    struct ks_vertex *vertex = KS_APPEND(arena, line->vertices, line->vertex_count);
+
+    *vertex = (struct ks_vertex){x, {y, y, y}, NULL};
+    return vertex;
+}
+
+static const char *tell_shares(struct ks_arena *arena, struct ks_points points)
+{
+    double least = INFINITY;
+    double most = 0;
+    size_t arithmetic = 0;
+
+    for (size_t index = 0; index < points.count; index++) {
+        const struct ks_roof roof = ks_series_roof(points.items[index]->series);
+
+        least = fmin(least, 100 * roof.share);
+        most = fmax(most, 100 * roof.share);
+        arithmetic += roof.is_arithmetic;
+    }
+    if (points.count == 1) {
+        return ks_arena_format(arena, "The case reaches %.0f%% of its roof, and is bound by %s.",
+                               most, ks_bound_name(arithmetic > 0));
+    }
+    return ks_arena_format(
+        arena,
+        "The cases reach %.0f%% to %.0f%% of their roofs. Memory limits %zu of them, and "
+        "arithmetic limits %zu.",
+        least, most, points.count - arithmetic, arithmetic);
+}
+
+static void add_kernels(struct ks_arena *arena, struct ks_chart *chart, struct ks_points points)
+{
+    size_t left_out = 0;
+
+    for (size_t index = 0; index < points.count; index++) {
+        const struct ks_series *series = points.items[index]->series;
+        const char *workload = ks_series_value(arena, series, "workload");
+        size_t place = 0;
+
+        while (place < chart->line_count && strcmp(chart->lines[place].label, workload) != 0) {
+            place++;
+        }
+        if (place == MOST_WORKLOADS) {
+            left_out++;
+            continue;
+        }
+        if (place == chart->line_count) {
+            *KS_APPEND(arena, chart->lines, chart->line_count) =
+                (struct ks_line){.label = workload, .backend = place, .is_scattered = true};
+        }
+        add_point(arena, &chart->lines[place], intensity_of(series),
+                  ks_series_rate(series, KS_GFLOP_PER_S))
+            ->point = points.items[index];
+    }
+    chart->finding = tell_shares(arena, points);
+    if (left_out > 0) {
+        chart->finding = ks_arena_format(arena, "%s %zu cases of further workloads are not drawn.",
+                                         chart->finding, left_out);
+    }
+}
+
+static struct ks_chart *make_chart(struct ks_report *report, const struct roofline *roofline)
+{
+    struct ks_arena *arena = report->arena;
+    struct ks_chart *chart = KS_NEW(arena, struct ks_chart, 1);
+    struct ceiling ceilings[KS_MOST_LEVELS];
+    const size_t ceiling_count = find_ceilings(report, roofline, ceilings);
+    double peak = 0;
+    double left = INFINITY;
+    double right = 0;
+
+    *chart = (struct ks_chart){
+        .title = ks_arena_format(arena, "%s, %s", report->backends[roofline->first->backend],
+                                 roofline->precision),
+        .subtitle = ks_arena_format(arena, "on %s", roofline->first->series->place),
+        .x_title = "flops a byte",
+        .y_title = ks_unit_names[KS_GFLOP_PER_S],
+        .is_roofline = true,
+        .is_logarithmic = true,
+        .y_least = INFINITY,
+    };
+    for (size_t index = 0; index < roofline->points.count; index++) {
+        const struct ks_series *series = roofline->points.items[index]->series;
+
+        peak = fmax(peak, series->peak_rate);
+        left = fmin(left, intensity_of(series));
+        right = fmax(right, intensity_of(series));
+        chart->y_least = fmin(chart->y_least, ks_series_rate(series, KS_GFLOP_PER_S));
+        chart->y_most = fmax(chart->y_most, fmax(peak, ks_series_rate(series, KS_GFLOP_PER_S)));
+    }
+    for (size_t index = 0; index < ceiling_count; index++) {
+        left = fmin(left, peak / ceilings[index].gb_per_s / (MARGIN * MARGIN));
+        right = fmax(right, peak / ceilings[index].gb_per_s * MARGIN * MARGIN);
+    }
+    left /= MARGIN;
+    right *= MARGIN;
+
+    add_kernels(arena, chart, roofline->points);
+    for (size_t index = 0; index < ceiling_count; index++) {
+        const double rate = ceilings[index].gb_per_s;
+        struct ks_line *line = KS_APPEND(arena, chart->lines, chart->line_count);
+
+        *line =
+            (struct ks_line){.label = ks_arena_format(arena, "%s: %s GB/s", ceilings[index].name,
+                                                      ks_format_number(rate, 3).text),
+                             .backend = KS_NO_BACKEND,
+                             .style = ceiling_count - 1 - index,
+                             .is_ceiling = true};
+        add_point(arena, line, left, left * rate);
+        add_point(arena, line, peak / rate, peak);
+        add_point(arena, line, right, peak);
+        chart->y_least = fmin(chart->y_least, left * rate);
+    }
+    chart->subtitle = ks_arena_format(arena, "%s; the peak is %s GFLOP/s", chart->subtitle,
+                                      ks_format_number(peak, 3).text);
+    return chart;
+}
+
+static void gather(struct ks_arena *arena, struct ks_map *by_device, struct roofline ***rooflines,
+                   size_t *count, struct ks_point *point)
+{
+    const struct ks_series *series = point->series;
+    const char *precision = strncmp(point->values[KS_BY_DTYPE], "f64", 3) == 0 ? "f64" : "f32";
+
+    if (series->outcome != KS_OUTCOME_OK || !isfinite(ks_series_roof(series).share)) {
+        return;
+    }
+
+    void **slot =
+        ks_map_slot(arena, by_device,
+                    ks_arena_format(arena, "%s\n%zu %s", series->place, point->backend, precision));
+    struct roofline *roofline = *slot;
+
+    if (roofline == NULL) {
+        *slot = roofline = KS_NEW(arena, struct roofline, 1);
+        *roofline = (struct roofline){.first = point, .precision = precision};
+        *KS_APPEND(arena, *rooflines, *count) = roofline;
+    }
+    *KS_APPEND(arena, roofline->points.items, roofline->points.count) = point;
+}
+
+void ks_chart_rooflines(struct ks_report *report)
+{
+    struct ks_experiment *charts = &report->rooflines;
+    struct ks_map by_device = {0};
+    struct roofline **rooflines = NULL;
+    size_t count = 0;
+
+    for (size_t index = 0; index < report->experiment_count; index++) {
+        const struct ks_experiment *experiment = report->experiments[index];
+
+        for (size_t block = 0; block < experiment->block_count; block++) {
+            const struct ks_points *points = &experiment->blocks[block]->points;
+
+            for (size_t point = 0; point < points->count; point++) {
+                gather(report->arena, &by_device, &rooflines, &count, points->items[point]);
+            }
+        }
+    }
+    for (size_t index = 0; index < count && index < MOST_ROOFLINES; index++) {
+        *KS_APPEND(report->arena, charts->charts, charts->chart_count) =
+            make_chart(report, rooflines[index]);
+    }
+    charts->omitted_chart_count = count - charts->chart_count;
+}

@@ -1,0 +1,248 @@
+/* Which charts suit a block. They are chosen by what its keys do (roles.h), never by the name of
+ * a workload or a parameter. */
+#include <math.h>
+
+#include "core/present/charts/chart.h"
+#include "core/present/charts/findings.h"
+#include "core/present/charts/rankings.h"
+
+enum {
+    MOST_CHARTS_OF_A_KIND = 48, /* for one block */
+    MOST_CHARTS = 200           /* some 3 MB */
+};
+
+/* An axis is linear up to these ratios of its largest value to its least. The limit for times is
+ * lower, because there the lowest lines are the ones that matter. */
+static const double widest_linear_rates = 40;
+static const double widest_linear_times = 8;
+
+static void number_parts(struct ks_arena *arena, struct ks_chart *first)
+{
+    size_t count = 0;
+    size_t number = 0;
+
+    for (const struct ks_chart *part = first; part != NULL; part = part->sequel) {
+        count++;
+    }
+    for (struct ks_chart *part = first; part != NULL && count > 1; part = part->sequel) {
+        part->title = ks_arena_format(arena, "%s (%zu of %zu)", part->title, ++number, count);
+    }
+}
+
+/* Whether variants of one task move different bytes. If so, the one with the higher rate may well
+ * be the slower one. */
+static bool move_different_bytes(const struct ks_charting *charting)
+{
+    const struct ks_groups tasks =
+        ks_group_by(charting->arena, charting->points, KS_BIT(KS_BY_DTYPE) | KS_BIT(KS_BY_EXTENT));
+
+    for (size_t index = 0; index < tasks.count; index++) {
+        const struct ks_points *variants = tasks.items[index];
+
+        for (size_t member = 1; member < variants->count; member++) {
+            if (ks_work_differs(variants->items[0], variants->items[member])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Charts every point against whatever varies. */
+static void chart_points(const struct ks_charting *charting, const struct ks_roles *roles)
+{
+    const ks_dimensions schedules = roles->schedules & charting->varying;
+    struct ks_charting kind = *charting;
+
+    if (schedules != 0) {
+        ks_chart_schedules(&kind, schedules);
+    }
+
+    kind = *charting;
+    if ((charting->varying & KS_BIT(KS_BY_EXTENT)) != 0) {
+        ks_chart_sizes(&kind);
+    } else if (schedules == 0) {
+        ks_chart_rates(&kind);
+    }
+
+    kind = *charting;
+    for (size_t dimension = 0; dimension < charting->block->dimension_count; dimension++) {
+        if ((roles->threads & charting->varying & KS_BIT(dimension)) != 0) {
+            ks_chart_threads(&kind, dimension);
+        }
+    }
+}
+
+/* Sets the rankings' winners beside each other, where all their rivals would be too many. */
+static void chart_winners(const struct ks_charting *charting, const struct ks_roles *roles,
+                          struct ks_groups rankings)
+{
+    struct ks_charting winners = *charting;
+
+    winners.points = (struct ks_points){0};
+    for (size_t index = 0; index < rankings.count; index++) {
+        *KS_APPEND(winners.arena, winners.points.items, winners.points.count) =
+            rankings.items[index]->items[0];
+    }
+    winners.varying &= ~roles->ranked;
+    winners.options &= ~roles->ranked;
+    winners.are_winners = true;
+    winners.is_by_time |= (roles->schedules & roles->ranked) != 0;
+    chart_points(&winners, roles);
+}
+
+static void chart_block(const struct ks_charting *charting)
+{
+    const struct ks_roles roles = ks_find_roles(charting->block, charting->points);
+
+    if (roles.ranked == 0) {
+        chart_points(charting, &roles);
+        return;
+    }
+
+    const struct ks_groups rankings = ks_rank(charting, roles.ranked);
+    const bool fit_in_charts =
+        ks_largest_group(rankings) <= KS_FEW_RIVALS || (roles.ranked & ~roles.threads) == 0;
+
+    /* A single ranking that is shown whole says all that bars of rates would. */
+    if (fit_in_charts && (rankings.count > 1 || (roles.schedules | roles.threads) != 0 ||
+                          rankings.items[0]->count == 1)) {
+        chart_points(charting, &roles);
+    } else if (rankings.count > 1) {
+        chart_winners(charting, &roles, rankings);
+    }
+    ks_chart_rankings(charting, &roles, rankings);
+}
+
+/* Two units never meet in a chart. */
+static void chart_each_unit(struct ks_charting charting)
+{
+    const struct ks_points points = ks_ok_points(charting.arena, charting.block->points);
+
+    for (charting.unit = 0; charting.unit < KS_UNIT_COUNT; charting.unit++) {
+        charting.points = (struct ks_points){0};
+        for (size_t index = 0; index < points.count; index++) {
+            if (ks_series_unit(points.items[index]->series) == charting.unit) {
+                *KS_APPEND(charting.arena, charting.points.items, charting.points.count) =
+                    points.items[index];
+            }
+        }
+        if (charting.points.count > 0) {
+            charting.is_by_time = charting.unit == KS_GB_PER_S && move_different_bytes(&charting);
+            chart_block(&charting);
+        }
+    }
+}
+
+/* ---- The vertical axis --------------------------------------------------------------------- */
+
+/* Widens the range to cover the chart's lines. The line of copy counts only up to
+ * KS_FARTHEST_REFERENCE times what was measured, so that it cannot squash the others. */
+static void widen(const struct ks_chart *chart, double *least, double *most)
+{
+    double measured = 0;
+    double reference = 0;
+
+    for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
+         line++) {
+        for (size_t index = 0; index < line->vertex_count; index++) {
+            const double y = line->vertices[index].y.middle;
+
+            if (line->is_reference && chart->x_is_bytes) {
+                reference = fmax(reference, y);
+            } else {
+                measured = fmax(measured, y);
+                *least = fmin(*least, y);
+            }
+        }
+    }
+    *most = fmax(*most, fmax(measured, fmin(reference, KS_FARTHEST_REFERENCE * measured)));
+}
+
+static bool share_axis(const struct ks_chart *first, const struct ks_chart *second)
+{
+    return second->line_count > 0 && !second->has_own_range &&
+           first->x_is_bytes == second->x_is_bytes &&
+           (!first->x_is_bytes || strcmp(first->y_title, second->y_title) == 0);
+}
+
+static void note_lost_copy(struct ks_arena *arena, struct ks_chart *chart)
+{
+    double copy = 0;
+
+    for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
+         line++) {
+        for (size_t index = 0; index < line->vertex_count && line->is_reference; index++) {
+            copy = fmax(copy, line->vertices[index].y.middle);
+        }
+    }
+    if (copy > chart->y_most) {
+        chart->subtitle =
+            ks_arena_format(arena, "%s%scopy goes off the scale, up to %s GB/s",
+                            chart->subtitle != NULL ? chart->subtitle : "",
+                            chart->subtitle != NULL ? "; " : "", ks_format_number(copy, 3).text);
+    }
+}
+
+/* Charts of one kind in an experiment share a range, except a chart that would fill less than half
+ * of it. */
+static void choose_range(struct ks_arena *arena, const struct ks_experiment *experiment,
+                         struct ks_chart *chart)
+{
+    double least = INFINITY;
+    double most = 0;
+
+    for (size_t index = 0; index < experiment->chart_count; index++) {
+        if (share_axis(chart, experiment->charts[index])) {
+            widen(experiment->charts[index], &least, &most);
+        }
+    }
+
+    /* Against threads, two logarithmic axes keep the ideal straight. */
+    chart->is_logarithmic =
+        !chart->x_is_bytes ||
+        most > least * (chart->is_lower_better ? widest_linear_times : widest_linear_rates);
+    chart->y_least = least;
+    widen(chart, &chart->y_least, &chart->y_most);
+    if (chart->is_logarithmic || chart->y_most > most / 2) {
+        chart->y_most = most;
+    }
+    if (chart->x_is_bytes) {
+        note_lost_copy(arena, chart);
+    }
+}
+
+void ks_report_plan_charts(struct ks_report *report)
+{
+    size_t total = 0;
+
+    for (size_t index = 0; index < report->experiment_count; index++) {
+        struct ks_experiment *experiment = report->experiments[index];
+
+        for (size_t position = 0; position < experiment->block_count; position++) {
+            struct ks_block *block = experiment->blocks[position];
+
+            chart_each_unit((struct ks_charting){
+                .arena = report->arena,
+                .experiment = experiment,
+                .block = block,
+                .varying = block->varying,
+                .options = block->options,
+                .room = total + experiment->chart_count < MOST_CHARTS ? MOST_CHARTS_OF_A_KIND : 0,
+            });
+        }
+        for (size_t position = 0; position < experiment->chart_count; position++) {
+            struct ks_chart *chart = experiment->charts[position];
+
+            if (chart->line_count > 0 && !chart->has_own_range) {
+                choose_range(report->arena, experiment, chart);
+            }
+            if (!chart->is_sequel) {
+                number_parts(report->arena, chart);
+                ks_find(report->arena, chart);
+            }
+        }
+        total += experiment->chart_count;
+    }
+    ks_chart_rooflines(report);
+}

@@ -1,0 +1,102 @@
+/* The course of a search. */
+#include <math.h>
+#include <strings.h>
+
+#include "core/present/charts/rankings.h"
+
+static const double widest_linear_range = 40;
+
+static int by_moment(const void *left, const void *right)
+{
+    const double first = (*(const struct ks_point *const *)left)->series->search_seconds;
+    const double second = (*(const struct ks_point *const *)right)->series->search_seconds;
+
+    return (first > second) - (first < second);
+}
+
+static bool agree(const struct ks_point *first, const struct ks_point *second, ks_dimensions facets)
+{
+    for (size_t dimension = 0; dimension < KS_MOST_DIMENSIONS; dimension++) {
+        if ((facets & KS_BIT(dimension)) != 0 &&
+            strcasecmp(first->values[dimension], second->values[dimension]) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* In the order in which they were tried. */
+static struct ks_points trials_of(struct ks_arena *arena, const struct ks_ranking *ranking,
+                                  struct ks_groups tried)
+{
+    struct ks_points trials = {0};
+    size_t own = 0;
+
+    while (!agree(tried.items[own]->items[0], ranking->points->items[0], ranking->facets)) {
+        own++;
+    }
+    for (size_t index = 0; index < tried.items[own]->count; index++) {
+        struct ks_point *point = tried.items[own]->items[index];
+
+        if (!isnan(point->series->search_seconds)) {
+            *KS_APPEND(arena, trials.items, trials.count) = point;
+        }
+    }
+    if (trials.count > 0) {
+        qsort(trials.items, trials.count, sizeof *trials.items, by_moment);
+    }
+    return trials;
+}
+
+static void add_vertex(struct ks_arena *arena, struct ks_line *line, size_t trial, double time)
+{
+    *KS_APPEND(arena, line->vertices, line->vertex_count) =
+        (struct ks_vertex){(double)trial, {time, time, time}, NULL};
+}
+
+bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *ranking,
+                     struct ks_groups tried)
+{
+    struct ks_arena *arena = charting->arena;
+    const struct ks_point *winner = ranking->points->items[0];
+
+    if (isnan(winner->series->search_seconds) || ranking->points->count < 2) {
+        return false;
+    }
+
+    const struct ks_points trials = trials_of(arena, ranking, tried);
+    const bool is_long = winner->microseconds >= 1000;
+    struct ks_chart *chart = ks_chart_add(charting, winner, ranking->facets,
+                                          "the best time so far against trials, before the finals");
+    struct ks_line *line = KS_APPEND(arena, chart->lines, chart->line_count);
+    double best = INFINITY;
+
+    *line = (struct ks_line){.label = winner->values[KS_BY_BACKEND], .backend = winner->backend};
+    for (size_t trial = 1; trial <= trials.count; trial++) {
+        const struct ks_series *series = trials.items[trial - 1]->series;
+        const double time = series->outcome == KS_OUTCOME_OK
+                                ? series->observations->microseconds / (is_long ? 1000 : 1)
+                                : INFINITY;
+
+        if (isfinite(best) && (time < best || trial == trials.count)) {
+            add_vertex(arena, line, trial, best);
+        }
+        if (time < best) {
+            best = time;
+            chart->y_most = fmax(chart->y_most, time);
+            add_vertex(arena, line, trial, best);
+        }
+        if (series == winner->series) {
+            chart->finding = ks_arena_format(
+                arena, "The winner was trial %zu of %zu, after %s of %s.", trial, trials.count,
+                ks_format_seconds(series->search_seconds).text,
+                ks_format_seconds(trials.items[trials.count - 1]->series->search_seconds).text);
+        }
+    }
+    chart->x_title = "configurations tried";
+    chart->y_title = is_long ? "ms" : "us";
+    chart->has_own_range = true;
+    chart->y_least = best;
+    chart->is_logarithmic = chart->y_most > widest_linear_range * best;
+    return true;
+}

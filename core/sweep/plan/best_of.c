@@ -1,0 +1,148 @@
+#include "core/sweep/plan/best_of.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+
+static const char *accept_best_of(const struct ks_rule *rule, const char *key, const char *text,
+                                  const char **objection)
+{
+    const struct ks_variants *variants = rule->context;
+    const char *name = ks_lower(ks_arena_copy(rule->arena, text));
+    const char *dot = strchr(name, '.');
+
+    (void)key;
+    if (ks_workload_parameter(rule->workload, name) != NULL) {
+        return ks_workload_parameter(rule->workload, name)->name;
+    }
+
+    for (const struct ks_variant *variant = variants->items;
+         variant < variants->items + variants->count; variant++) {
+        for (size_t index = 0; index < variant->option_count; index++) {
+            const struct ks_variant_option *option = &variant->options[index];
+            const char *label = variant->target->label;
+
+            if (strcmp(option->column, name) == 0 ||
+                (dot != NULL && strcmp(option->name, dot + 1) == 0 &&
+                 strlen(label) == (size_t)(dot - name) && strncmp(label, name, dot - name) == 0)) {
+                return option->column;
+            }
+        }
+    }
+
+    *objection = ks_arena_format(
+        rule->arena, "that is neither a parameter of %s nor a BACKEND.OPTION", rule->owner);
+    return NULL;
+}
+
+/* Lets `best_of` name an option that is given in this scope, for a backend that does not run. */
+static void excuse_best_of_options(const struct ks_scope *scope)
+{
+    struct ks_entry *entries[KS_LAYER_COUNT];
+    struct ks_entry *named[KS_LAYER_COUNT];
+
+    ks_scope_entries(scope, "best_of", entries);
+    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
+        for (size_t index = 0; entries[layer] != NULL && index < entries[layer]->value_count;
+             index++) {
+            struct ks_value *value = &entries[layer]->values[index];
+            const char *key = ks_lower(ks_arena_copy(scope->arena, value->text));
+
+            ks_scope_entries(scope, key, named);
+            value->is_valid |= ks_key_is_option(key) && (named[0] || named[1] || named[2]);
+        }
+    }
+}
+
+bool ks_best_of_has(const struct ks_study *study, const char *key)
+{
+    for (size_t index = 0; index < study->best_of.count; index++) {
+        if (strcasecmp(study->best_of.items[index].text, key) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A parameter that depends on a key of `best_of`, as `tile` does on `policy`, is chosen along with
+ * that key. If it has only its default value, it appears in no case's text and need not be
+ * named. */
+static bool comes_along(const struct ks_study *study, size_t index)
+{
+    const struct ks_parameter_info *parameter = &study->workload->parameters[index];
+    const struct ks_choices *choices = &study->parameters[index];
+
+    return parameter->needs.name != NULL && ks_best_of_has(study, parameter->needs.name) &&
+           (choices->count > 1 || strcmp(choices->items[0].text, parameter->default_value) != 0);
+}
+
+void ks_best_of_choose(const struct ks_scope *scope, struct ks_study *study)
+{
+    const struct ks_workload *workload = study->workload;
+    const struct ks_rule rule = {accept_best_of, scope->arena, workload->name, workload,
+                                 .context = &study->variants};
+    struct ks_entry *entries[KS_LAYER_COUNT];
+
+    ks_scope_entries(scope, "best_of", entries);
+    study->best_of = ks_choose(&rule, entries, NULL);
+    excuse_best_of_options(scope);
+
+    for (size_t index = 0; index < workload->parameter_count; index++) {
+        const struct ks_parameter_info *parameter = &workload->parameters[index];
+
+        if (!ks_best_of_has(study, parameter->name) &&
+            ((scope->is_tuning && parameter->languages != 0) || comes_along(study, index))) {
+            KS_APPEND(scope->arena, study->best_of.items, study->best_of.count)->text =
+                parameter->name;
+        }
+    }
+}
+
+enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_study *study,
+                                        bool has_all_sections, struct ks_message *error)
+{
+    struct ks_budget *budget = &study->measuring.budget;
+    const bool has_keys = study->best_of.count > 0;
+    struct ks_entry *entries[KS_LAYER_COUNT];
+    size_t layer = 0;
+
+    ks_scope_entries(scope, "best_of", entries);
+    if (scope->is_tuning && !has_keys && !entries[0] && !entries[1] && !entries[2]) {
+        return ks_fail(error,
+                       "%s has no tunables; name parameters or options with --set best_of=KEY, and "
+                       "give each its values",
+                       study->workload->name);
+    }
+
+    ks_scope_entries(scope, "budget", entries);
+    while (layer < KS_LAYER_COUNT && entries[layer] == NULL) {
+        layer++;
+    }
+    if (layer < KS_LAYER_COUNT && budget->is_set) {
+        struct ks_value *value = entries[layer]->values;
+
+        value->objection = "it applies only with best_of";
+        value->is_wanted |= layer != KS_LAYER_DEFAULTS || has_all_sections;
+        value->is_used |= has_keys;
+    }
+    budget->is_set = has_keys && (budget->is_set || (scope->is_tuning && layer == KS_LAYER_COUNT));
+    return KS_OK;
+}
+
+bool ks_best_of_may_sample(const struct ks_study *study)
+{
+    const struct ks_budget *budget = &study->measuring.budget;
+    uint64_t combinations = 1;
+
+    for (size_t index = 0; index < study->workload->parameter_count; index++) {
+        if (study->parameters[index].count > 1 &&
+            !ks_best_of_has(study, study->workload->parameters[index].name)) {
+            return false;
+        }
+        combinations = ks_times(combinations, study->parameters[index].count);
+    }
+    return study->workload->sources != NULL && combinations > KS_MOST_SEARCHED && budget->is_set &&
+           (budget->count <= KS_MOST_SEARCHED || isfinite(budget->seconds));
+}

@@ -1,0 +1,28 @@
+/* A case as text, and as a job for a worker. */
+#ifndef KS_PLAN_CASE_H
+#define KS_PLAN_CASE_H
+
+#include "core/sweep/plan/plan.h"
+#include "core/util/text.h"
+
+struct ks_case_text {
+    char text[8192];
+};
+
+/* The `case` column, which with the experiment's name is a row's identity. */
+struct ks_case_text ks_case_text(const struct ks_case *subject);
+
+/* The case's value for a parameter or for the column of an option; "" if the key does not apply. */
+const char *ks_case_setting(const struct ks_case *subject, const char *key);
+
+/* The problem of the case's point, in the language of the case's backend. */
+struct ks_problem ks_case_problem(const struct ks_case *subject);
+
+/* ks_case_settings gives the `settings` column. ks_case_source gives its last term:
+ * ` source=DIGEST` for a kernel file, and otherwise "". */
+struct ks_case_text ks_case_settings(const struct ks_case *subject);
+struct ks_label ks_case_source(const struct ks_case *subject);
+
+void ks_case_job(const struct ks_case *subject, struct ks_job *job);
+
+#endif

@@ -1,0 +1,122 @@
+#include "core/sweep/plan/choices.h"
+
+#include "core/util/map.h"
+#include "workloads/recipe.h"
+
+void ks_scope_entries(const struct ks_scope *scope, const char *key,
+                      struct ks_entry *entries[KS_LAYER_COUNT])
+{
+    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
+        const struct ks_section *section = scope->layers[layer];
+
+        entries[layer] = section != NULL ? ks_section_entry(section, key) : NULL;
+    }
+}
+
+static struct ks_choices choose_from(const struct ks_rule *rule, const struct ks_entry *entry)
+{
+    struct ks_choices choices = {.entry = entry};
+    struct ks_map seen = {0};
+
+    for (struct ks_value *value = entry->values; value < entry->values + entry->value_count;
+         value++) {
+        const char *accepted = rule->accept(rule, entry->key, value->text, &value->objection);
+        char *rest = accepted != NULL ? ks_arena_copy(rule->arena, accepted) : NULL;
+
+        value->is_valid |= accepted != NULL;
+        while (rest != NULL) {
+            const char *text = strsep(&rest, " ");
+            void **slot = ks_map_slot(rule->arena, &seen, text);
+
+            if (*slot == NULL) {
+                *slot = value;
+                *KS_APPEND(rule->arena, choices.items, choices.count) =
+                    (struct ks_choice){text, value, ks_given_of(text).number};
+            }
+        }
+    }
+    return choices;
+}
+
+/* Only checks an overridden list, and skips values that are known to be valid: section after
+ * section may override one long list in [defaults]. */
+static void validate(const struct ks_rule *rule, const struct ks_entry *entry)
+{
+    for (struct ks_value *value = entry->values; value < entry->values + entry->value_count;
+         value++) {
+        value->is_valid = value->is_valid ||
+                          rule->accept(rule, entry->key, value->text, &value->objection) != NULL;
+    }
+}
+
+struct ks_choices ks_choose(const struct ks_rule *rule,
+                            struct ks_entry *const entries[KS_LAYER_COUNT],
+                            const struct ks_setting *otherwise)
+{
+    struct ks_choices chosen = {0};
+
+    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
+        if (entries[layer] != NULL && chosen.count > 0) {
+            validate(rule, entries[layer]);
+        } else if (entries[layer] != NULL) {
+            chosen = choose_from(rule, entries[layer]);
+        }
+    }
+    if (chosen.count > 0 || otherwise == NULL) {
+        return chosen;
+    }
+
+    /* The default gets an entry that belongs to no layer, so that later code need not treat it
+     * specially. */
+    struct ks_entry *entry = KS_NEW(rule->arena, struct ks_entry, 1);
+
+    entry->key = entry->spelling = otherwise->name;
+    ks_entry_add_list(rule->arena, entry, otherwise->value, 0);
+    return choose_from(rule, entry);
+}
+
+void ks_choices_want(const struct ks_choices *choices)
+{
+    for (size_t index = 0; index < choices->count; index++) {
+        choices->items[index].value->is_wanted = true;
+    }
+}
+
+void ks_entry_excuse(struct ks_entry *entry)
+{
+    for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
+        entry->values[index].is_valid = true;
+    }
+}
+
+enum ks_status ks_refuse_value(const struct ks_entry *entry, const struct ks_value *value,
+                               struct ks_message *error)
+{
+    return ks_fail_at(error, value, "%s = %s: %s", entry->spelling, value->text,
+                      value->objection != NULL ? value->objection : "it applies to no case");
+}
+
+static enum ks_status refuse_in_section(const struct ks_section *section, struct ks_message *error)
+{
+    for (size_t index = 0; index < section->entry_count; index++) {
+        const struct ks_entry *entry = &section->entries[index];
+
+        for (const struct ks_value *value = entry->values;
+             value < entry->values + entry->value_count; value++) {
+            if (!value->is_valid || (value->is_wanted && !value->is_used)) {
+                return ks_refuse_value(entry, value, error);
+            }
+        }
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_refuse_idle_values(const struct ks_source *source, struct ks_message *error)
+{
+    KS_TRY(refuse_in_section(&source->overrides, error));
+    KS_TRY(refuse_in_section(&source->defaults, error));
+    for (size_t index = 0; index < source->section_count; index++) {
+        KS_TRY(refuse_in_section(&source->sections[index], error));
+    }
+    return KS_OK;
+}

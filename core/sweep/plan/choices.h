@@ -1,0 +1,68 @@
+/* The values of one key that are in force for one workload or backend.
+ *
+ * A key may be given in three layers: `--set`, the section and [defaults]. The first layer that has
+ * a valid value wins, and its invalid values are passed over. Each value records what became of it,
+ * so that ks_refuse_idle_values can refuse a value that had no effect anywhere. */
+#ifndef KS_PLAN_CHOICES_H
+#define KS_PLAN_CHOICES_H
+
+#include "core/input/experiment/source.h"
+#include "workloads/workload.h"
+
+enum { KS_LAYER_OVERRIDES, KS_LAYER_SECTION, KS_LAYER_DEFAULTS, KS_LAYER_COUNT };
+
+/* The layers of one section. A layer that is left out is NULL. */
+struct ks_scope {
+    struct ks_arena *arena;
+    const struct ks_section *layers[KS_LAYER_COUNT];
+    bool is_tuning; /* as in the source */
+};
+
+struct ks_choice {
+    const char *text;       /* in its canonical spelling */
+    struct ks_value *value; /* the value that it came from */
+    int64_t number;         /* as in struct ks_given */
+};
+
+struct ks_choices {
+    const struct ks_entry *entry;
+    struct ks_choice *items; /* each once */
+    size_t count;
+};
+
+/* `accept` returns the canonical spelling of a value (several, with spaces between, for `all`). For
+ * a value that is not valid here, it returns NULL and sets `objection` to the reason. */
+struct ks_rule {
+    const char *(*accept)(const struct ks_rule *rule, const char *key, const char *text,
+                          const char **objection);
+    struct ks_arena *arena;
+    const char *owner; /* a workload's or a backend's name */
+    const struct ks_workload *workload;
+    const struct ks_parameter_info *parameter;
+    const void *context;
+};
+
+/* The key's entry in each layer, or NULL. */
+void ks_scope_entries(const struct ks_scope *scope, const char *key,
+                      struct ks_entry *entries[KS_LAYER_COUNT]);
+
+/* Tries every value of `entries`. If none is valid, `otherwise` is the only choice; if `otherwise`
+ * is NULL, there is no choice. */
+struct ks_choices ks_choose(const struct ks_rule *rule,
+                            struct ks_entry *const entries[KS_LAYER_COUNT],
+                            const struct ks_setting *otherwise);
+
+/* From here on, each of these choices must give a case. */
+void ks_choices_want(const struct ks_choices *choices);
+
+/* Marks as valid the values of an entry that cannot be checked here. `entry` may be NULL. */
+void ks_entry_excuse(struct ks_entry *entry);
+
+/* Refuses the first value that is valid nowhere, or that is in force and gave no case. */
+enum ks_status ks_refuse_idle_values(const struct ks_source *source, struct ks_message *error);
+
+/* Refuses this value with its objection. */
+enum ks_status ks_refuse_value(const struct ks_entry *entry, const struct ks_value *value,
+                               struct ks_message *error);
+
+#endif

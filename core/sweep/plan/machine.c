@@ -1,0 +1,214 @@
+#include "core/sweep/plan/machine.h"
+
+#include <inttypes.h>
+
+#include "core/analysis/machine/record.h"
+#include "core/analysis/machine/survey.h"
+#include "core/sweep/plan/targets.h"
+
+static const double OPENING_SECONDS = 120;
+
+/* The sizes for the latency double between these two. Larger sizes take long to seed, so from there
+ * on they grow fourfold. */
+enum { FIRST_STEP_BYTES = 4 << 10, FINE_STEPS_END = 64 << 20 };
+
+/* One device, for which sections are being added. */
+struct tailoring {
+    struct ks_source *source;
+    const struct ks_host *host;
+    const struct ks_target *target;
+    struct ks_hierarchy levels;
+};
+
+static void remove_entry(struct ks_section *section, const char *key)
+{
+    struct ks_entry *entry = ks_section_entry(section, key);
+
+    if (entry != NULL) {
+        section->entry_count--;
+        memmove(entry, entry + 1,
+                (size_t)(section->entries + section->entry_count - entry) * sizeof *entry);
+    }
+}
+
+static struct ks_entry *replace_entry(struct ks_arena *arena, struct ks_section *section,
+                                      const char *key)
+{
+    remove_entry(section, key);
+    return ks_section_add(arena, section, key, section->file, section->line);
+}
+
+static void add_value(struct ks_arena *arena, struct ks_entry *entry, const char *text)
+{
+    *KS_APPEND(arena, entry->values, entry->value_count) =
+        (struct ks_value){.text = text, .line = entry->line, .file = entry->file};
+}
+
+static void add_number(struct ks_arena *arena, struct ks_entry *entry, uint64_t number)
+{
+    add_value(arena, entry, ks_arena_format(arena, "%" PRIu64, number));
+}
+
+static const char *reference_to(struct ks_arena *arena, const struct ks_target *target)
+{
+    const struct ks_library *library = target->library;
+
+    return ks_arena_format(arena, "%s:%u as %s",
+                           library->path != NULL && library->description.is_loaded ? library->path
+                                                                                   : library->name,
+                           target->index, target->label);
+}
+
+/* Planning marks each value, so a copy gets values of its own. The returned pointer is valid until
+ * the next section is copied. */
+static struct ks_section *copy_section(const struct tailoring *tailoring,
+                                       const struct ks_section *pattern, const char *name)
+{
+    struct ks_source *source = tailoring->source;
+    struct ks_arena *arena = source->arena;
+    struct ks_section *section = KS_APPEND(arena, source->sections, source->section_count);
+
+    *section = (struct ks_section){.name = name, .file = pattern->file, .line = pattern->line};
+    for (const struct ks_entry *entry = pattern->entries;
+         entry < pattern->entries + pattern->entry_count; entry++) {
+        struct ks_entry *copy =
+            ks_section_add(arena, section, entry->key, entry->file, entry->line);
+
+        for (size_t index = 0; index < entry->value_count; index++) {
+            add_value(arena, copy, entry->values[index].text);
+        }
+    }
+    add_value(arena, replace_entry(arena, section, "backend"),
+              reference_to(arena, tailoring->target));
+    return section;
+}
+
+static bool has_option(const struct tailoring *tailoring, const char *name)
+{
+    const struct ks_description *description = &tailoring->target->library->description;
+    bool has = false;
+
+    for (size_t index = 0; index < description->option_count; index++) {
+        has |= strcmp(description->options[index].name, name) == 0;
+    }
+    return has;
+}
+
+static struct ks_entry *option_entry(const struct tailoring *tailoring, struct ks_section *section,
+                                     const char *name)
+{
+    struct ks_arena *arena = tailoring->source->arena;
+
+    return replace_entry(arena, section,
+                         ks_arena_format(arena, "%s.%s", tailoring->target->label, name));
+}
+
+static uint64_t memory_bytes(const struct tailoring *tailoring, enum ks_probe probe)
+{
+    return tailoring->levels.items[tailoring->levels.count - 1].best_bytes[probe];
+}
+
+static void set_sizes(const struct tailoring *tailoring, struct ks_section *section,
+                      enum ks_probe probe)
+{
+    struct ks_arena *arena = tailoring->source->arena;
+    struct ks_entry *sizes = replace_entry(arena, section, "size");
+
+    for (uint64_t bytes = FIRST_STEP_BYTES;
+         probe == KS_LATENCY && bytes < memory_bytes(tailoring, probe);
+         bytes *= bytes < FINE_STEPS_END ? 2 : 4) {
+        add_number(arena, sizes, bytes);
+    }
+    for (size_t level = 0; probe != KS_LATENCY && level + 1 < tailoring->levels.count; level++) {
+        add_number(arena, sizes, tailoring->levels.items[level].best_bytes[probe]);
+    }
+    add_number(arena, sizes, memory_bytes(tailoring, probe));
+}
+
+static void add_nodes(const struct tailoring *tailoring, const struct ks_section *pattern,
+                      enum ks_probe probe)
+{
+    struct ks_arena *arena = tailoring->source->arena;
+    const struct ks_host *host = tailoring->host;
+    struct ks_section *section = copy_section(
+        tailoring, pattern, ks_arena_format(arena, KS_NUMA_SECTION_PREFIX "%s", pattern->name));
+
+    add_number(arena, replace_entry(arena, section, "size"), memory_bytes(tailoring, probe));
+
+    struct ks_entry *entry = option_entry(tailoring, section, KS_CPU_NODE_OPTION);
+
+    for (size_t index = 0; index < host->cpu_node_count; index++) {
+        add_number(arena, entry, host->cpu_nodes[index]);
+    }
+    entry = option_entry(tailoring, section, KS_MEMORY_NODE_OPTION);
+    for (size_t index = 0; index < host->node_count; index++) {
+        add_number(arena, entry, host->nodes[index]);
+    }
+}
+
+static void add_sections(const struct tailoring *tailoring, const struct ks_section *pattern)
+{
+    const bool is_latency = strcmp(pattern->name, KS_LATENCY_SECTION) == 0;
+    const enum ks_probe probe = is_latency ? KS_LATENCY : KS_ALL_CORES;
+    struct ks_section *section = copy_section(tailoring, pattern, pattern->name);
+
+    if (!is_latency && strcmp(pattern->name, KS_BANDWIDTH_SECTION) != 0) {
+        return;
+    }
+    set_sizes(tailoring, section, probe);
+
+    if (!is_latency && has_option(tailoring, KS_THREADS_OPTION)) {
+        section = copy_section(tailoring, pattern, KS_ONE_CORE_SECTION);
+        set_sizes(tailoring, section, KS_ONE_CORE);
+        add_number(tailoring->source->arena, option_entry(tailoring, section, KS_THREADS_OPTION),
+                   1);
+    }
+    if (tailoring->host->node_count > 1 && has_option(tailoring, KS_CPU_NODE_OPTION) &&
+        has_option(tailoring, KS_MEMORY_NODE_OPTION)) {
+        add_nodes(tailoring, pattern, probe);
+    }
+}
+
+/* From here on each section names its own device. */
+static enum ks_status take_targets(struct ks_source *source, struct ks_target_search *search,
+                                   struct ks_targets *targets, struct ks_message *error)
+{
+    const struct ks_scope scope = {
+        .arena = source->arena,
+        .layers =
+            {[KS_LAYER_OVERRIDES] = &source->overrides, [KS_LAYER_DEFAULTS] = &source->defaults},
+    };
+
+    KS_TRY(ks_targets_choose(search, &scope, targets, error));
+    remove_entry(&source->overrides, "backend");
+    remove_entry(&source->defaults, "backend");
+    return KS_OK;
+}
+
+enum ks_status ks_machine_tailor(struct ks_source *source, struct ks_supervisor *supervisor,
+                                 FILE *notes, struct ks_message *error)
+{
+    struct ks_target_search search = {
+        .supervisor = supervisor, .notes = notes, .timeout = OPENING_SECONDS};
+    const struct ks_section *patterns = source->sections;
+    const size_t pattern_count = source->section_count;
+    struct ks_targets targets = {0};
+    struct ks_host host;
+
+    KS_TRY(take_targets(source, &search, &targets, error));
+    ks_host_read(&host);
+    source->sections = NULL;
+    source->section_count = 0;
+
+    for (size_t index = 0; index < targets.count; index++) {
+        const struct ks_target *target = targets.items[index];
+        const struct tailoring tailoring = {
+            source, &host, target,
+            ks_hierarchy_of(source->arena, ks_machine_record(&host, target->info).text)};
+
+        for (size_t pattern = 0; pattern < pattern_count; pattern++) {
+            add_sections(&tailoring, &patterns[pattern]);
+        }
+    }
+    return KS_OK;
+}

@@ -1,0 +1,230 @@
+#include "core/sweep/plan/rules.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+#include "core/input/experiment/quantity.h"
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+
+static char *lowered(const struct ks_rule *rule, const char *text)
+{
+    return ks_lower(ks_arena_copy(rule->arena, text));
+}
+
+static const char *with_commas(struct ks_arena *arena, const char *words)
+{
+    for (words += *words == ' '; *words != '\0'; words++) {
+        obstack_printf(&arena->stack, *words == ' ' ? ",%c" : "%c", *words);
+    }
+    obstack_1grow(&arena->stack, '\0');
+    return obstack_finish(&arena->stack);
+}
+
+const char *ks_accept_workload(const struct ks_rule *rule, const char *key, const char *text,
+                               const char **objection)
+{
+    const struct ks_source *source = rule->context;
+    struct ks_nearest nearest = {.typed = lowered(rule, text)};
+
+    (void)key;
+    for (size_t index = 0; index < source->workload_count; index++) {
+        const struct ks_workload *workload = source->workloads[index];
+
+        if (workload->sources != NULL ? strcmp(workload->sources->path, text) == 0
+                                      : strcmp(workload->name, nearest.typed) == 0) {
+            return ks_arena_format(rule->arena, "%zu", index);
+        }
+        if (workload->sources == NULL) {
+            ks_nearest_offer(&nearest, workload->name);
+        }
+    }
+    *objection =
+        nearest.best != NULL
+            ? ks_arena_format(rule->arena, "unknown workload; did you mean '%s'?", nearest.best)
+            : "unknown workload; 'runner list workloads' shows them, and a kernel file is named as "
+              "FILE.kernel";
+    return NULL;
+}
+
+struct ks_label ks_default_dtype(const struct ks_workload *workload)
+{
+    struct ks_label name = {""};
+
+    ks_append(name.text, sizeof name.text, "%.*s", (int)strcspn(workload->dtypes, " "),
+              workload->dtypes);
+    return name;
+}
+
+const char *ks_accept_dtype(const struct ks_rule *rule, const char *key, const char *text,
+                            const char **objection)
+{
+    const char *name = lowered(rule, text);
+
+    (void)key;
+    if (strcmp(name, "all") == 0) {
+        return rule->workload->dtypes;
+    }
+
+    name = ks_dtype_describe(ks_dtype_named(name)).name;
+    if (ks_word_index(rule->workload->dtypes, ' ', name) >= 0) {
+        return name;
+    }
+    *objection = ks_arena_format(rule->arena, "%s takes %s, or all", rule->owner,
+                                 with_commas(rule->arena, rule->workload->dtypes));
+    return NULL;
+}
+
+const char *ks_accept_extent(const struct ks_rule *rule, const char *key, const char *text,
+                             const char **objection)
+{
+    const uint64_t rank = rule->workload->rank;
+    const bool is_shape = strcmp(key, "shape") == 0;
+    struct ks_shape shape = {.rank = 1};
+    const char *problem =
+        is_shape
+            ? ks_parse_shape(text, &shape)
+            : ks_parse_amount(text, strcmp(key, "size") == 0 ? KS_BYTES : KS_COUNTS, shape.extent);
+
+    if (problem != NULL) {
+        *objection = ks_arena_format(rule->arena, "that %s", problem);
+        return NULL;
+    }
+    if (ks_shape_elements(&shape) == 0) {
+        *objection = "that is below one element";
+        return NULL;
+    }
+
+    /* A one-dimensional workload takes any shape, as that many elements. */
+    if (is_shape && rank > 1 && shape.rank != rank) {
+        *objection = ks_arena_format(rule->arena, "%s takes %" PRIu64 " extents, such as %s",
+                                     rule->owner, rank,
+                                     rank == 2   ? "512x512"
+                                     : rank == 3 ? "64x64x64"
+                                                 : "8x8x64x64");
+        return NULL;
+    }
+    return ks_arena_copy(rule->arena, ks_format_shape(&shape).text);
+}
+
+const char *ks_allowed_values(struct ks_arena *arena, const struct ks_parameter_info *parameter)
+{
+    const char *words = parameter->words != NULL ? parameter->words : "";
+
+    if (parameter->maximum != 0) {
+        words = ks_arena_format(arena, "%s %" PRId64 "..%" PRId64, words, parameter->minimum,
+                                parameter->maximum);
+    }
+    if (parameter->tile_rank > 0) {
+        words = ks_arena_format(arena, "%s %.*s", words, (int)(2 * parameter->tile_rank - 1),
+                                "AxBxCxD");
+    }
+    return with_commas(arena, words);
+}
+
+static bool parse_integer(const char *text, int64_t *number)
+{
+    const bool is_negative = text[0] == '-';
+    uint64_t amount = 0;
+
+    if (ks_parse_amount(text + is_negative, KS_COUNTS, &amount) != NULL) {
+        return false;
+    }
+    *number = is_negative ? -(int64_t)amount : (int64_t)amount;
+    return true;
+}
+
+static bool is_tile(const struct ks_parameter_info *parameter, const char *text,
+                    struct ks_shape *tile)
+{
+    bool fits = ks_parse_shape(text, tile) == NULL && tile->rank == parameter->tile_rank;
+
+    for (uint64_t axis = 0; fits && axis < tile->rank; axis++) {
+        fits = tile->extent[axis] >= parameter->smallest_tile && tile->extent[axis] <= INT32_MAX;
+    }
+    return fits;
+}
+
+/* Accepts one of the tunable's words, and returns it as the kernel file spells it. */
+static const char *accept_tunable(const struct ks_rule *rule, const char *text,
+                                  const char **objection)
+{
+    const char *words = rule->parameter->words;
+    int64_t number = 0;
+    const char *plain =
+        parse_integer(text, &number) ? ks_arena_format(rule->arena, "%" PRId64, number) : text;
+
+    if (strcasecmp(text, "all") == 0) {
+        return words;
+    }
+    for (const char *word = words; *word != '\0'; word += *word == ' ') {
+        const size_t length = strcspn(word, " ");
+
+        if ((strncasecmp(word, text, length) == 0 && text[length] == '\0') ||
+            (strncmp(word, plain, length) == 0 && plain[length] == '\0')) {
+            return ks_arena_copy_span(rule->arena, word, length);
+        }
+        word += length;
+    }
+    *objection = ks_arena_format(rule->arena, "%s declares %.600s; give one of those, or all",
+                                 rule->owner, with_commas(rule->arena, words));
+    return NULL;
+}
+
+struct ks_parameter_info ks_parameter_of_option(const struct ks_option *option)
+{
+    return (struct ks_parameter_info){
+        .name = option->name,
+        .help = option->help,
+        .default_value = option->default_value,
+        .words = option->words,
+        .minimum = option->minimum,
+        .maximum = option->maximum,
+    };
+}
+
+const char *ks_accept_parameter(const struct ks_rule *rule, const char *key, const char *text,
+                                const char **objection)
+{
+    const struct ks_parameter_info *parameter = rule->parameter;
+    const char *word = lowered(rule, text);
+    struct ks_shape tile;
+    int64_t number = 0;
+
+    (void)key;
+    if (parameter->languages != 0) {
+        return accept_tunable(rule, text, objection);
+    }
+    if (ks_word_index(parameter->words, ' ', word) >= 0 ||
+        (strcmp(word, parameter->default_value) == 0 && strchr(word, ' ') == NULL)) {
+        return word;
+    }
+    if (ks_word_index(parameter->words, ' ', ks_plain_switch(word)) >= 0) {
+        return ks_plain_switch(word);
+    }
+    if (parameter->maximum != 0 && parse_integer(word, &number) && number >= parameter->minimum &&
+        number <= parameter->maximum) {
+        return ks_arena_format(rule->arena, "%" PRId64, number);
+    }
+    if (is_tile(parameter, word, &tile)) {
+        return ks_arena_copy(rule->arena, ks_format_shape(&tile).text);
+    }
+
+    *objection = ks_arena_format(rule->arena, "%s takes %s%s", rule->owner,
+                                 ks_allowed_values(rule->arena, rule->parameter),
+                                 rule->parameter->smallest_tile > 0 ? " (each from 1)" : "");
+    return NULL;
+}
+
+const char *ks_accept_anything(const struct ks_rule *rule, const char *key, const char *text,
+                               const char **objection)
+{
+    int64_t number = 0;
+
+    (void)key;
+    if (parse_integer(text, &number)) {
+        return ks_arena_format(rule->arena, "%" PRId64, number);
+    }
+    *objection = "that is not one word";
+    return strpbrk(text, " \t=") == NULL ? lowered(rule, text) : NULL;
+}

@@ -1,0 +1,372 @@
+#include "core/sweep/plan/study.h"
+
+#include "core/input/experiment/quantity.h"
+#include "core/sweep/plan/best_of.h"
+#include "core/sweep/plan/rules.h"
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+
+static const struct ks_parameter_info cache_key = {
+    .name = "cache", .words = "hot cold", .default_value = "hot"};
+
+static struct ks_choices choose_key(const struct ks_scope *scope, const struct ks_rule *rule,
+                                    const char *key, const char *otherwise)
+{
+    const struct ks_setting setting = {key, otherwise};
+    struct ks_entry *entries[KS_LAYER_COUNT];
+
+    ks_scope_entries(scope, key, entries);
+    return ks_choose(rule, entries, otherwise != NULL ? &setting : NULL);
+}
+
+static struct ks_choices choose_parameter(const struct ks_scope *scope, const char *owner,
+                                          const struct ks_parameter_info *parameter)
+{
+    const struct ks_rule rule = {ks_accept_parameter, scope->arena, owner, .parameter = parameter};
+    const bool takes_all = scope->is_tuning && parameter->languages != 0;
+
+    return choose_key(scope, &rule, parameter->name, takes_all ? "all" : parameter->default_value);
+}
+
+/* Gives an objection to the values of parameters that this workload lacks. */
+static void object_to_foreign_keys(const struct ks_scope *scope, const struct ks_workload *workload)
+{
+    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
+        const struct ks_section *section = scope->layers[layer];
+
+        for (size_t index = 0; section != NULL && index < section->entry_count; index++) {
+            const struct ks_entry *entry = &section->entries[index];
+
+            if (entry->values[0].objection == NULL && ks_key_is_parameter(entry->key) &&
+                ks_workload_parameter(workload, entry->key) == NULL) {
+                entry->values[0].objection = ks_arena_format(
+                    scope->arena, "%s has no parameter '%s'%s", workload->name, entry->spelling,
+                    layer == KS_LAYER_SECTION ? "" : ", nor has another workload here");
+            }
+        }
+    }
+}
+
+static void choose_lists(const struct ks_scope *scope, struct ks_study *study)
+{
+    const struct ks_workload *workload = study->workload;
+    struct ks_rule rule = {ks_accept_dtype, scope->arena, workload->name, workload, NULL, NULL};
+    struct ks_entry *extents[KS_LAYER_COUNT];
+
+    study->dtypes = choose_key(scope, &rule, "dtype", ks_default_dtype(workload).text);
+
+    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
+        extents[layer] = scope->layers[layer] ? ks_section_extent(scope->layers[layer]) : NULL;
+    }
+    rule.accept = ks_accept_extent;
+    study->extents = ks_choose(&rule, extents, &workload->default_extent);
+
+    study->caches = choose_parameter(scope, "cache", &cache_key);
+    for (size_t index = 0; index < workload->parameter_count; index++) {
+        study->parameters[index] =
+            choose_parameter(scope, workload->name, &workload->parameters[index]);
+    }
+    object_to_foreign_keys(scope, workload);
+    ks_best_of_choose(scope, study);
+}
+
+/* A value that a section itself gives is refused if it is invalid for one of the section's
+ * workloads, and never silently swapped for a default. */
+static enum ks_status refuse_passed_over(const struct ks_scope *scope,
+                                         const struct ks_choices *choices, struct ks_entry *own,
+                                         struct ks_message *error)
+{
+    const struct ks_entry *chosen = choices->entry;
+    const bool is_overridden =
+        chosen == ks_section_entry(scope->layers[KS_LAYER_OVERRIDES], chosen->key);
+
+    return own == NULL || own == chosen || is_overridden
+               ? KS_OK
+               : ks_refuse_value(own, &own->values[0], error);
+}
+
+static enum ks_status check_section_is_heard(const struct ks_scope *scope,
+                                             const struct ks_study *study, struct ks_message *error)
+{
+    const struct ks_section *section = scope->layers[KS_LAYER_SECTION];
+
+    KS_TRY(refuse_passed_over(scope, &study->dtypes, ks_section_entry(section, "dtype"), error));
+    KS_TRY(refuse_passed_over(scope, &study->extents, ks_section_extent(section), error));
+    for (size_t index = 0; index < study->workload->parameter_count; index++) {
+        const struct ks_choices *choices = &study->parameters[index];
+
+        /* A tunable's values may be meant for its namesake in another language. */
+        if (study->workload->parameters[index].languages == 0) {
+            KS_TRY(refuse_passed_over(scope, choices,
+                                      ks_section_entry(section, choices->entry->key), error));
+        }
+    }
+    return KS_OK;
+}
+
+/* The result is in bytes for `size`, and otherwise in elements. */
+static uint64_t largest_extent(const struct ks_entry *entry)
+{
+    const enum ks_quantity kind = strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS;
+    uint64_t largest = 0;
+
+    for (size_t index = 0; index < entry->value_count; index++) {
+        const char *text = entry->values[index].text;
+        struct ks_shape shape = {.rank = 1};
+        const char *problem = strcmp(entry->key, "shape") == 0
+                                  ? ks_parse_shape(text, &shape)
+                                  : ks_parse_amount(text, kind, shape.extent);
+
+        if (problem == NULL && ks_shape_elements(&shape) > largest) {
+            largest = ks_shape_elements(&shape);
+        }
+    }
+    return largest;
+}
+
+/* Whether `--set` would make a section that is small enough to measure a latency measure a
+ * bandwidth. */
+static bool is_blown_up(const struct ks_entry *own, const struct ks_entry *set)
+{
+    enum { TINY_BYTES = 1024, TINY_ELEMENTS = 256, FAR_LARGER = 1024 };
+
+    const uint64_t largest = largest_extent(own);
+
+    return largest < (strcmp(own->key, "size") == 0 ? TINY_BYTES : TINY_ELEMENTS) &&
+           largest_extent(set) >= largest * FAR_LARGER;
+}
+
+/* A section that counts in another unit than `--set`, or is tiny beside it, usually has a reason,
+ * which its name gives, as [launch latency] has for `elements = 1`. The warning comes once, however
+ * many workloads the section has. */
+static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks_studies *studies,
+                                   FILE *notes)
+{
+    const struct ks_study *study = &studies->items[studies->count - 1];
+    const struct ks_entry *own = ks_section_extent(study->section);
+    const struct ks_entry *set = ks_section_extent(scope->layers[KS_LAYER_OVERRIDES]);
+
+    if (notes == NULL || own == NULL || study->extents.entry != set ||
+        (strcmp(own->key, set->key) == 0 && !is_blown_up(own, set))) {
+        return;
+    }
+    for (const struct ks_study *other = studies->items; other < study; other++) {
+        if (other->extents.entry == set && strcmp(other->experiment, study->experiment) == 0) {
+            return;
+        }
+    }
+    fprintf(notes,
+            "runner: warning: %s:%u: --set %s replaces '%s' in [%s], whose rows still carry the "
+            "section's name; use --section to leave it out\n",
+            own->file, own->line, set->key, own->key, study->experiment);
+}
+
+/* Whether the command line changes what the file's parameters combine with. A value of the file
+ * that then gives no case is no mistake. */
+static bool is_narrowed(const struct ks_section *overrides)
+{
+    for (size_t index = 0; index < overrides->entry_count; index++) {
+        const char *key = overrides->entries[index].key;
+
+        if (ks_key_is_parameter(key) || ks_word_index("workload dtype", ' ', key) >= 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the parameter applies on some backend of the study. */
+static bool is_in_play(const struct ks_study *study, size_t parameter)
+{
+    for (size_t index = 0; index < study->variants.count; index++) {
+        if (ks_parameter_applies(&study->workload->parameters[parameter],
+                                 ks_study_language(study, &study->variants.items[index]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void want_cases(const struct ks_scope *scope, const struct ks_study *study,
+                       bool has_all_sections)
+{
+    const bool is_as_written = !is_narrowed(scope->layers[KS_LAYER_OVERRIDES]);
+
+    ks_choices_want(&study->extents);
+    for (size_t index = 0; index < study->workload->parameter_count; index++) {
+        const struct ks_entry *entry = study->parameters[index].entry;
+        const bool is_own = entry == ks_section_entry(scope->layers[KS_LAYER_SECTION], entry->key);
+
+        if ((entry == ks_section_entry(scope->layers[KS_LAYER_OVERRIDES], entry->key) ||
+             (is_as_written && (is_own || has_all_sections))) &&
+            is_in_play(study, index)) {
+            ks_choices_want(&study->parameters[index]);
+        }
+    }
+}
+
+/* The workloads that the scope's `workload` key, or else the section's name, gives. */
+static struct ks_choices choose_workloads(const struct ks_source *source,
+                                          const struct ks_scope *scope, const char **objection)
+{
+    const struct ks_rule rule = {
+        .accept = ks_accept_workload, .arena = scope->arena, .context = source};
+    const char *name = scope->layers[KS_LAYER_SECTION]->name;
+
+    return choose_key(scope, &rule, "workload",
+                      ks_accept_workload(&rule, NULL, name, objection) != NULL ? name : NULL);
+}
+
+/* Checks what the file says against the file's own workloads, whatever the command line does. */
+static void check_as_written(const struct ks_source *source, struct ks_scope scope,
+                             bool is_left_out)
+{
+    const char *objection = NULL;
+
+    scope.layers[KS_LAYER_OVERRIDES] = NULL;
+
+    const struct ks_choices workloads = choose_workloads(source, &scope, &objection);
+
+    for (size_t index = 0; index < workloads.count; index++) {
+        struct ks_study study = {.workload = source->workloads[workloads.items[index].number]};
+
+        choose_lists(&scope, &study);
+    }
+
+    for (size_t layer = KS_LAYER_SECTION; is_left_out && layer < KS_LAYER_COUNT; layer++) {
+        for (size_t index = 0; index < scope.layers[layer]->entry_count; index++) {
+            struct ks_entry *entry = &scope.layers[layer]->entries[index];
+
+            if (ks_key_is_option(entry->key) || strcmp(entry->key, "backend") == 0) {
+                ks_entry_excuse(entry);
+            }
+        }
+    }
+}
+
+static enum ks_status refuse_unknown_workloads(const struct ks_scope *scope,
+                                               const struct ks_choices *workloads,
+                                               const char *objection, struct ks_message *error)
+{
+    const struct ks_section *section = scope->layers[KS_LAYER_SECTION];
+    struct ks_entry *entries[KS_LAYER_COUNT];
+
+    ks_scope_entries(scope, "workload", entries);
+    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
+        for (size_t index = 0; entries[layer] != NULL && index < entries[layer]->value_count;
+             index++) {
+            if (!entries[layer]->values[index].is_valid) {
+                return ks_refuse_value(entries[layer], &entries[layer]->values[index], error);
+            }
+        }
+    }
+    if (workloads->count > 0) {
+        return KS_OK;
+    }
+
+    struct ks_nearest nearest = {.typed = ks_lower(ks_arena_copy(scope->arena, section->name))};
+
+    ks_nearest_offer(&nearest, "defaults");
+    return ks_fail_at(
+        error, section, "[%s] has no key 'workload', and its name is an %s", section->name,
+        nearest.best != NULL ? "unknown workload; did you mean [defaults]?" : objection);
+}
+
+/* A row identifies its workload by the name alone, so two workloads cannot share a name. */
+static enum ks_status refuse_namesakes(const struct ks_source *source,
+                                       const struct ks_choices *workloads, struct ks_message *error)
+{
+    struct ks_map seen = {0};
+
+    for (const struct ks_choice *choice = workloads->items;
+         choice < workloads->items + workloads->count; choice++) {
+        const char *name = source->workloads[choice->number]->name;
+        void **slot =
+            ks_map_slot(source->arena, &seen, ks_lower(ks_arena_copy(source->arena, name)));
+
+        if (*slot != NULL) {
+            return ks_fail_at(
+                error, choice->value,
+                "two workloads of this list are called '%s'; give each a section of its own", name);
+        }
+        *slot = choice->value;
+    }
+    return KS_OK;
+}
+
+enum ks_language ks_study_language(const struct ks_study *study, const struct ks_variant *variant)
+{
+    const struct ks_sources *sources = study->workload->sources;
+    const enum ks_language language = variant->target->library->language;
+
+    return sources != NULL && sources->digests[language] != 0 ? language : KS_LANGUAGE_NONE;
+}
+
+/* Of the backends that `all` gave, keeps those that the workload has a source for. */
+static enum ks_status keep_able_variants(const struct ks_target_search *search,
+                                         struct ks_study *study, struct ks_message *error)
+{
+    const struct ks_variants offered = study->variants;
+
+    study->variants = (struct ks_variants){0};
+    for (const struct ks_variant *variant = offered.items; variant < offered.items + offered.count;
+         variant++) {
+        if (variant->is_named || ks_study_language(study, variant) != KS_LANGUAGE_NONE) {
+            *KS_APPEND(search->supervisor->arena, study->variants.items, study->variants.count) =
+                *variant;
+        } else if (search->notes != NULL &&
+                   (variant == offered.items || variant->target != variant[-1].target)) {
+            fprintf(search->notes, "passing over %s: %s has no source for it\n",
+                    variant->target->title, study->workload->name);
+        }
+    }
+    if (study->variants.count == 0 && offered.count > 0) {
+        return ks_fail(
+            error,
+            "%s has no source for any backend that opens here; 'runner list backends' shows them",
+            study->workload->sources->path);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_studies_add(struct ks_source *source, struct ks_target_search *search,
+                              const struct ks_section *section, bool is_chosen,
+                              bool has_all_sections, struct ks_studies *studies,
+                              struct ks_message *error)
+{
+    const struct ks_scope scope = {
+        source->arena, {&source->overrides, section, &source->defaults}, source->is_tuning};
+    const bool sets_workload = ks_section_entry(&source->overrides, "workload") != NULL;
+    struct ks_study common = {.section = section};
+    const char *objection = NULL;
+    const struct ks_choices workloads = choose_workloads(source, &scope, &objection);
+
+    KS_TRY(refuse_unknown_workloads(&scope, &workloads, objection, error));
+    KS_TRY(refuse_namesakes(source, &workloads, error));
+    KS_TRY(ks_measuring_read(source, section, &common.measuring, error));
+    if (sets_workload || !is_chosen) {
+        check_as_written(source, scope, !is_chosen);
+    }
+    if (!is_chosen) {
+        return KS_OK;
+    }
+
+    common.settings = ks_measuring_text(source->arena, &common.measuring);
+    search->timeout = common.measuring.timeout;
+    KS_TRY(ks_variants_choose(search, &scope, &common.variants, error));
+
+    for (size_t index = 0; index < workloads.count; index++) {
+        struct ks_study *study = KS_APPEND(source->arena, studies->items, studies->count);
+
+        *study = common;
+        study->workload = source->workloads[workloads.items[index].number];
+        study->experiment = section->name[0] != '\0' ? section->name : study->workload->name;
+        choose_lists(&scope, study);
+        warn_of_swapped_extent(&scope, studies, search->notes);
+        KS_TRY(study->workload->sources != NULL ? keep_able_variants(search, study, error) : KS_OK);
+        KS_TRY(sets_workload ? KS_OK : check_section_is_heard(&scope, study, error));
+        KS_TRY(ks_best_of_settle_budget(&scope, study, has_all_sections, error));
+        want_cases(&scope, study, has_all_sections);
+    }
+    return KS_OK;
+}

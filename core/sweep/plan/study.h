@@ -1,0 +1,37 @@
+/* A study is one workload of one section, with every list that is in force for it. */
+#ifndef KS_PLAN_STUDY_H
+#define KS_PLAN_STUDY_H
+
+#include "core/input/experiment/keys.h"
+#include "core/sweep/plan/variants.h"
+
+struct ks_study {
+    const struct ks_section *section;
+    const char *experiment;
+    const struct ks_workload *workload;
+    struct ks_choices dtypes;
+    struct ks_choices extents; /* the entry's key is `size`, `elements` or `shape` */
+    struct ks_choices caches;
+    struct ks_choices parameters[KS_MAX_PARAMETERS];
+    struct ks_choices best_of; /* names of parameters, and columns of options */
+    struct ks_variants variants;
+    struct ks_measuring measuring;
+    const char *settings;
+};
+
+struct ks_studies {
+    struct ks_study *items;
+    size_t count;
+};
+
+/* The language of the source that this variant runs; KS_LANGUAGE_NONE if there is none for it. */
+enum ks_language ks_study_language(const struct ks_study *study, const struct ks_variant *variant);
+
+/* Adds a study for each workload of one section. A section that is not chosen adds none, but is
+ * still checked, except for its backends. */
+enum ks_status ks_studies_add(struct ks_source *source, struct ks_target_search *search,
+                              const struct ks_section *section, bool is_chosen,
+                              bool has_all_sections, struct ks_studies *studies,
+                              struct ks_message *error);
+
+#endif

@@ -1,0 +1,30 @@
+/* From devices and the keys `BACKEND.OPTION` to variants: each device with each set of options. */
+#ifndef KS_PLAN_VARIANTS_H
+#define KS_PLAN_VARIANTS_H
+
+#include "core/sweep/plan/targets.h"
+
+struct ks_variant_option {
+    const char *name;
+    const char *column; /* with the backend's declared name: `cpu-omp.threads` */
+    const char *value;
+    bool is_default;
+    bool varies; /* within the section */
+};
+
+struct ks_variant {
+    struct ks_target *target;
+    struct ks_variant_option *options;
+    size_t option_count;
+    bool is_named; /* its backend was named, and not only found by `all` */
+};
+
+struct ks_variants {
+    struct ks_variant *items; /* the variants of one target are adjacent */
+    size_t count;
+};
+
+enum ks_status ks_variants_choose(struct ks_target_search *search, const struct ks_scope *scope,
+                                  struct ks_variants *variants, struct ks_message *error);
+
+#endif

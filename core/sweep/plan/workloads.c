@@ -1,0 +1,78 @@
+#include "core/sweep/plan/workloads.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "core/input/kernel/file.h"
+#include "core/util/map.h"
+#include "workloads/registry.h"
+
+enum { MOST_KERNEL_FILES = 256 };
+
+void ks_section_name_workload(struct ks_arena *arena, struct ks_section *section, const char *path)
+{
+    struct ks_entry *entry =
+        ks_section_add(arena, section, "workload", section->file, section->line);
+
+    *KS_APPEND(arena, entry->values, entry->value_count) =
+        (struct ks_value){.text = path, .file = section->file, .line = section->line};
+}
+
+/* `known` maps each path that has been read to its workload. */
+static enum ks_status read_named_file(struct ks_source *source, struct ks_map *known,
+                                      struct ks_value *value, struct ks_message *error)
+{
+    const char *path = ks_locate(source->arena, value->file, value->text);
+    const struct ks_workload *workload = ks_map_get(known, path);
+
+    if (workload == NULL) {
+        if (value->file != NULL && access(path, R_OK) != 0) {
+            return ks_fail_at(error, value, "cannot read %s: %s", path, strerror(errno));
+        }
+        if (known->count == MOST_KERNEL_FILES) {
+            return ks_fail_at(error, value, "%s is past the limit of 256 kernel files a plan",
+                              value->text);
+        }
+        KS_TRY(ks_kernel_file_read(source->arena, path, true, &workload, error));
+        *ks_map_slot(source->arena, known, path) = (void *)workload;
+        *KS_APPEND(source->arena, source->workloads, source->workload_count) = workload;
+    }
+    value->text = workload->sources->path;
+    return KS_OK;
+}
+
+static enum ks_status read_named_files(struct ks_source *source, struct ks_map *known,
+                                       const struct ks_section *section, struct ks_message *error)
+{
+    const struct ks_entry *entry = ks_section_entry(section, "workload");
+
+    for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
+        if (ks_is_kernel_file(entry->values[index].text)) {
+            KS_TRY(read_named_file(source, known, &entry->values[index], error));
+        }
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_workloads_gather(struct ks_source *source, struct ks_message *error)
+{
+    const bool has_default = ks_section_entry(&source->defaults, "workload") != NULL;
+    struct ks_map known = {0};
+
+    for (const struct ks_workload *const *workload = ks_workloads; *workload != NULL; workload++) {
+        *KS_APPEND(source->arena, source->workloads, source->workload_count) = *workload;
+    }
+    KS_TRY(read_named_files(source, &known, &source->overrides, error));
+    KS_TRY(read_named_files(source, &known, &source->defaults, error));
+
+    for (size_t index = 0; index < source->section_count; index++) {
+        struct ks_section *section = &source->sections[index];
+
+        if (!has_default && ks_is_kernel_file(section->name) &&
+            ks_section_entry(section, "workload") == NULL) {
+            ks_section_name_workload(source->arena, section, section->name);
+        }
+        KS_TRY(read_named_files(source, &known, section, error));
+    }
+    return KS_OK;
+}

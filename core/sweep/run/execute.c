@@ -1,0 +1,81 @@
+#include "core/sweep/run/execute.h"
+
+#include "core/sweep/run/finals.h"
+#include "core/sweep/run/tuning.h"
+
+/* A case with a budget is never due here, because its search chooses which cases to run. */
+static bool is_due(const struct ks_ledger *ledger, size_t case_index, uint64_t round)
+{
+    const struct ks_measuring *measuring = &ledger->plan->cases[case_index].point->study->measuring;
+
+    return !measuring->budget.is_set && round < measuring->rounds &&
+           !ks_ledger_mark(ledger, case_index, round).is_done;
+}
+
+/* The backends of a point take turns to go first, so that neither always meets a warmer machine. */
+static enum ks_status run_round(struct ks_steps *steps, uint64_t round, struct ks_message *error)
+{
+    const struct ks_ledger *ledger = steps->execution->ledger;
+    const struct ks_plan *plan = ledger->plan;
+
+    for (size_t first = 0, end = 0; first < plan->case_count; first = end) {
+        while (end < plan->case_count && plan->cases[end].point == plan->cases[first].point) {
+            end++;
+        }
+        for (size_t step = 0; step < end - first; step++) {
+            const size_t index = round % 2 == 0 ? first + step : end - 1 - step;
+
+            KS_TRY(is_due(ledger, index, round) ? ks_step_run(steps, index, round, error) : KS_OK);
+        }
+    }
+    return KS_OK;
+}
+
+static enum ks_status run_rounds(struct ks_steps *steps, struct ks_message *error)
+{
+    const struct ks_execution *execution = steps->execution;
+    const struct ks_ledger *ledger = execution->ledger;
+    const struct ks_plan *plan = ledger->plan;
+    uint64_t due = 0;
+
+    for (size_t index = 0; index < plan->case_count; index++) {
+        for (uint64_t round = 0; round < plan->cases[index].point->study->measuring.rounds;
+             round++) {
+            due += is_due(ledger, index, round);
+        }
+    }
+
+    ks_progress_start(&steps->progress, due, execution->is_quiet);
+    for (uint64_t round = 0; round < plan->rounds; round++) {
+        steps->yardsticks = (struct ks_yardsticks){.arena = ledger->arena};
+        steps->hopeless = (struct ks_map){0};
+        KS_TRY(run_round(steps, round, error));
+        ks_supervisor_dismiss(execution->supervisor);
+    }
+    return KS_OK;
+}
+
+static enum ks_status settle_rivalries(struct ks_steps *steps, struct ks_message *error)
+{
+    const struct ks_ledger *ledger = steps->execution->ledger;
+    const struct ks_rivalries all = ks_rivalries_of(ledger->arena, ledger->plan);
+
+    for (size_t index = 0; index < all.count; index++) {
+        const struct ks_rivals *rivals = all.items[index];
+
+        KS_TRY(rivals->study->measuring.budget.is_set ? ks_tune(steps, rivals, error) : KS_OK);
+        KS_TRY(ks_hold_finals(steps, rivals, error));
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_execute(const struct ks_execution *execution, struct ks_message *error)
+{
+    struct ks_steps steps = {.execution = execution};
+    enum ks_status status = run_rounds(&steps, error);
+
+    status = status == KS_OK ? settle_rivalries(&steps, error) : status;
+    ks_supervisor_dismiss(execution->supervisor);
+    ks_progress_clear(&steps.progress);
+    return status;
+}

@@ -1,0 +1,13 @@
+/* The fastest of many cases is partly lucky, so the leaders are measured again, interleaved, as
+ * further rounds. */
+#ifndef KS_RUN_FINALS_H
+#define KS_RUN_FINALS_H
+
+#include "core/sweep/run/rivals.h"
+#include "core/sweep/run/step.h"
+
+/* Every choice follows from the ledger, so a run that is resumed goes on where it stopped. */
+enum ks_status ks_hold_finals(struct ks_steps *steps, const struct ks_rivals *rivals,
+                              struct ks_message *error);
+
+#endif

@@ -1,0 +1,16 @@
+/* Command lines for people to paste. */
+#ifndef KS_RUN_REPEAT_H
+#define KS_RUN_REPEAT_H
+
+#include "core/sweep/plan/plan.h"
+
+/* A word, quoted for a shell where that is needed. */
+const char *ks_shell_word(struct ks_arena *arena, const char *word);
+
+/* The same for a file's name, with `./` before one that would be taken for an option. */
+const char *ks_shell_path(struct ks_arena *arena, const char *path);
+
+/* Prints on stderr the command that runs one case of a kernel file with no worker, as under gdb. */
+void ks_print_how_to_repeat(struct ks_supervisor *supervisor, const struct ks_case *subject);
+
+#endif

@@ -1,0 +1,235 @@
+#include "core/sweep/run/resume.h"
+
+#include "core/analysis/results/reader.h"
+#include "core/analysis/results/records.h"
+#include "core/sweep/plan/case.h"
+
+static const char *identity(struct ks_arena *arena, const char *experiment, const char *case_text)
+{
+    return ks_lower(ks_arena_format(arena, "%s\n%s", experiment, case_text));
+}
+
+/* `best_of` is not compared, because it changes no figure and older files do not have it. */
+static enum ks_status check_settings(const struct ks_row *row, const struct ks_case *subject,
+                                     struct ks_message *error)
+{
+    const char *settings = ks_row_text(row, KS_COLUMN_SETTINGS);
+    const char *planned = subject->point->study->settings;
+    const char *source = strstr(settings, " source=");
+    const char *best_of = strstr(settings, " best_of=");
+    const char *end = best_of != NULL ? best_of : source != NULL ? source : strchr(settings, '\0');
+    const int length = (int)(end - settings);
+
+    if (strncmp(settings, planned, length) != 0 || planned[length] != '\0') {
+        return ks_fail(error, "cannot resume %s: its row %u has the settings '%.*s', not '%s'",
+                       row->table->path, row->number, length, settings, planned);
+    }
+    if (strcmp(source != NULL ? source : "", ks_case_source(subject).text) != 0) {
+        return ks_fail(
+            error,
+            "cannot resume %s: the source of %s has changed since its row %u was measured; "
+            "write a new file, and compare the two",
+            row->table->path, subject->point->study->workload->name, row->number);
+    }
+    return KS_OK;
+}
+
+/* Only the device's name is compared, since the row's case already fixes its backend and its
+ * device's index. A device that did not open has no name, and passes. */
+static enum ks_status check_device(const struct ks_row *row, const struct ks_target *target,
+                                   const char *host, struct ks_message *error)
+{
+    const char *measured = ks_row_text(row, KS_COLUMN_DEVICE);
+    struct ks_message name;
+
+    ks_say(&name, KS_OK, "%s", target->info->name);
+
+    const char *present = ks_trim(name.text);
+
+    if (strcmp(ks_row_text(row, KS_COLUMN_HOST), host) != 0 || *measured == '\0' ||
+        *present == '\0' || strcmp(measured, present) == 0) {
+        return KS_OK;
+    }
+    return ks_fail(error,
+                   "cannot resume %s: its row %u was measured on '%s', but %s on %s is now '%s'; "
+                   "write a new file, and compare the two",
+                   row->table->path, row->number, measured, target->title, host, present);
+}
+
+static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *cases,
+                               const char *host, const struct ks_row *row, struct ks_message *error)
+{
+    const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
+    const char *experiment = ks_row_text(row, KS_COLUMN_EXPERIMENT);
+    const struct ks_case *subject =
+        ks_map_get(cases, identity(ledger->arena, experiment, case_text));
+    struct ks_mark mark = {.outcome = row->outcome, .warnings = ks_row_warnings(row)};
+    const bool may_be_final = strstr(ks_row_text(row, KS_COLUMN_SETTINGS), " best_of=") != NULL;
+    const uint64_t final_rounds = may_be_final ? KS_MOST_FINAL_ROUNDS : 0;
+    uint32_t round = 0;
+
+    KS_TRY(ks_row_round(row, &round, error));
+    if (subject == NULL || round > subject->point->study->measuring.rounds + final_rounds) {
+        return ks_fail(error, "cannot resume %s: the plan lacks its row %u ([%s] %s, round %u)",
+                       row->table->path, row->number, experiment, case_text, round);
+    }
+    KS_TRY(check_settings(row, subject, error));
+    KS_TRY(check_device(row, subject->variant->target, host, error));
+
+    const size_t index = (size_t)(subject - ledger->plan->cases);
+
+    if (ks_ledger_mark(ledger, index, round - 1).is_done) {
+        return ks_fail(error, "cannot resume %s: its row %u repeats a case and round",
+                       row->table->path, row->number);
+    }
+    for (size_t figure = 0; figure < KS_KEPT_COUNT; figure++) {
+        KS_TRY(ks_row_number(row, ks_kept_columns[figure], &mark.figures[figure], error));
+    }
+    ks_ledger_record(ledger, index, round - 1, mark, ks_row_text(row, KS_COLUMN_MESSAGE));
+    return KS_OK;
+}
+
+/* Whether someone typed this last line, so that it only lacks its line end. A row that was cut off
+ * would start with the name of an experiment. */
+static bool is_typed(const struct ks_remark *line, const struct ks_plan *plan)
+{
+    if (line->cell_count == 0) {
+        return false;
+    }
+
+    const char *start = line->cells[0] + strspn(line->cells[0], "'");
+
+    for (size_t index = 0; *line->cells[0] != '\0' && index < plan->studies.count; index++) {
+        const char *name = plan->studies.items[index].experiment;
+
+        if (strncmp(name + strspn(name, "'"), start, strlen(start)) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static enum ks_status adopt_torn_remark(struct ks_arena *arena, struct ks_table *table,
+                                        struct ks_message *error)
+{
+    for (size_t position = 0; position < table->torn_remark.cell_count; position++) {
+        if (!ks_repair_utf8(ks_arena_copy(arena, table->torn_remark.cells[position]))) {
+            return ks_fail(error, "%s: row %u is not UTF-8; " KS_SAVE_AS_UTF8, table->path,
+                           table->torn_row);
+        }
+    }
+    *KS_APPEND(arena, table->remarks, table->remark_count) = table->torn_remark;
+    return KS_OK;
+}
+
+/* The title follows the BOM. A file with tabs gets commas. */
+static enum ks_status copy_title(struct ks_arena *arena, const struct ks_table *table,
+                                 struct ks_csv_writer *writer, struct ks_message *error)
+{
+    char *title = ks_arena_format(
+        arena, "%s%s", table->style == KS_CSV_SEMICOLON ? "\xef\xbb\xbf" : "", table->title);
+
+    for (char *tab = title; table->delimiter == '\t' && (tab = strchr(tab, '\t')) != NULL;) {
+        *tab = ',';
+    }
+    writer->has_rows = true;
+    return ks_output_write(writer->output, title, strlen(title), error);
+}
+
+static enum ks_status copy_table(struct ks_layout *layout, const struct ks_table *table,
+                                 struct ks_output *draft, struct ks_message *error)
+{
+    struct ks_csv_writer writer = {.output = draft, .style = table->style};
+    size_t remark = 0;
+
+    KS_TRY(copy_title(layout->arena, table, &writer, error));
+    KS_TRY(ks_layout_write_header(layout, &writer, error));
+    for (size_t row = 0; row <= table->row_count; row++) {
+        for (; remark < table->remark_count && table->remarks[remark].rows_above == row; remark++) {
+            KS_TRY(ks_layout_write_remark(layout, table, &table->remarks[remark], &writer, error));
+        }
+        if (row < table->row_count) {
+            KS_TRY(ks_layout_write_row(layout, &table->rows[row], &writer, error));
+        }
+    }
+    return KS_OK;
+}
+
+/* For a plan that has gained columns, or a file that a spreadsheet has saved. */
+static enum ks_status rewrite(struct ks_rows *rows, const struct ks_table *table,
+                              struct ks_message *error)
+{
+    struct ks_draft draft;
+
+    KS_TRY(ks_layout_check_width(&rows->layout, error));
+    KS_TRY(ks_draft_open(&draft, &rows->output, ".resuming", rows->layout.arena, error));
+    return ks_draft_finish(&draft, &rows->output,
+                           copy_table(&rows->layout, table, &draft.output, error), error);
+}
+
+/* A plan that has gained groups still gives this shard every row that was kept, so those rows are
+ * relabelled as rows of the new plan. Returns whether any changed. */
+static bool renew_plan(const struct ks_rows *rows, struct ks_table *table)
+{
+    bool has_changed = false;
+
+    for (size_t index = 0; index < table->row_count; index++) {
+        struct ks_row *row = &table->rows[index];
+        const char *plan = ks_row_text(row, KS_COLUMN_SHARD_PLAN);
+
+        if (*plan != '\0' && *rows->shard.text != '\0' &&
+            strcmp(plan, rows->shard_plan.text) != 0 &&
+            strcmp(ks_row_text(row, KS_COLUMN_SHARD), rows->shard.text) == 0) {
+            row->cells[table->positions[KS_COLUMN_SHARD_PLAN]] = rows->shard_plan.text;
+            has_changed = true;
+        }
+    }
+    return has_changed;
+}
+
+/* Starts again on a file in which a crash has left only NUL bytes. */
+static enum ks_status start_afresh(struct ks_rows *rows, struct ks_message *error)
+{
+    fprintf(stderr, "runner: warning: %s holds nothing but NUL bytes, and is started afresh\n",
+            rows->output.path);
+    KS_TRY(ks_output_cut(&rows->output, 0, error));
+    return ks_layout_write_header(&rows->layout, &rows->writer, error);
+}
+
+enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct ks_message *error)
+{
+    struct ks_arena *arena = ledger->arena;
+    struct ks_output *output = &rows->output;
+    struct ks_table *table = NULL;
+    struct ks_map cases = {0};
+
+    if (ks_table_read(arena, output->path, &table, error) != KS_OK) {
+        return table != NULL && table->is_blank ? start_afresh(rows, error) : KS_FAILED;
+    }
+    for (size_t index = 0; index < ledger->plan->case_count; index++) {
+        struct ks_case *subject = &ledger->plan->cases[index];
+        const char *experiment = subject->point->study->experiment;
+
+        *ks_map_slot(arena, &cases, identity(arena, experiment, ks_case_text(subject).text)) =
+            subject;
+    }
+    for (size_t index = 0; index < table->row_count; index++) {
+        KS_TRY(keep_row(ledger, &cases, rows->host, &table->rows[index], error));
+    }
+
+    rows->writer.style = table->style;
+    rows->writer.has_rows = true;
+    ks_layout_add_table(&rows->layout, table);
+
+    const bool has_new_plan = renew_plan(rows, table);
+
+    if (is_typed(&table->torn_remark, ledger->plan)) {
+        KS_TRY(adopt_torn_remark(arena, table, error));
+        return rewrite(rows, table, error);
+    }
+    if (has_new_plan || !ks_layout_matches(&rows->layout, table)) {
+        return rewrite(rows, table, error);
+    }
+    KS_TRY(ks_output_cut(output, (off_t)table->whole_bytes, error));
+    return ks_output_write(output, table->owed_line_end, strlen(table->owed_line_end), error);
+}

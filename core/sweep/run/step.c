@@ -1,0 +1,151 @@
+#include "core/sweep/run/step.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/sweep/plan/case.h"
+#include "core/sweep/run/repeat.h"
+#include "core/sweep/run/rivals.h"
+#include "core/sweep/run/roof.h"
+#include "core/util/clock.h"
+
+void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
+                 struct ks_job *job)
+{
+    const struct ks_execution *execution = steps->execution;
+
+    ks_case_job(subject, job);
+    job->wants_samples = execution->samples != NULL;
+    if (execution->dump_folder != NULL) {
+        snprintf(job->dump_folder, sizeof job->dump_folder, "%s/%" PRIu64, execution->dump_folder,
+                 execution->ledger->done + rows_before + 1);
+    }
+}
+
+static void tell_of_trouble(const struct ks_steps *steps, const struct ks_case *subject,
+                            const struct ks_result *result)
+{
+    const struct ks_study *study = subject->point->study;
+    const bool has_failed =
+        result->outcome > KS_OUTCOME_SKIPPED && (steps->silenced >> result->outcome & 1) == 0;
+
+    if (has_failed || result->is_suspect) {
+        fprintf(stderr, "%s: [%s] %s: %s\n", ks_outcome_names[result->outcome], study->experiment,
+                ks_case_text(subject).text, result->message.text);
+    }
+    if (has_failed && result->outcome != KS_OUTCOME_ERROR && study->workload->sources != NULL) {
+        ks_print_how_to_repeat(steps->execution->supervisor, subject);
+    }
+}
+
+static enum ks_status hold_against_yardsticks(struct ks_steps *steps, const struct ks_case *subject,
+                                              struct ks_result *result, struct ks_message *error)
+{
+    struct ks_supervisor *supervisor = steps->execution->supervisor;
+    double *figures = result->figures;
+
+    KS_TRY(ks_yardstick_rate(&steps->yardsticks, supervisor, subject, result,
+                             &figures[KS_COLUMN_COPY_GB_PER_S], error));
+    figures[KS_COLUMN_PCT_OF_COPY] =
+        100 * figures[KS_COLUMN_GB_PER_S] / figures[KS_COLUMN_COPY_GB_PER_S];
+    if (isnan(figures[KS_COLUMN_FLOPS])) {
+        return KS_OK;
+    }
+
+    KS_TRY(ks_roof_peak(&steps->yardsticks, supervisor, subject, result,
+                        &figures[KS_COLUMN_PEAK_GFLOP_PER_S], error));
+    figures[KS_COLUMN_PCT_OF_ROOF] =
+        100 * ks_roof_of(figures[KS_COLUMN_GFLOP_PER_S] / figures[KS_COLUMN_PEAK_GFLOP_PER_S],
+                         figures[KS_COLUMN_PCT_OF_COPY] / 100)
+                  .share;
+    return KS_OK;
+}
+
+enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts *facts,
+                              double search_start, struct ks_message *error)
+{
+    const struct ks_execution *execution = steps->execution;
+    struct ks_ledger *ledger = execution->ledger;
+    struct ks_result *result = facts->result;
+    double *figures = result->figures;
+
+    if (result->is_output_failure) {
+        return ks_fail(error, "%s", result->message.text);
+    }
+    if (result->outcome == KS_OUTCOME_OK && !result->is_unlike_copy) {
+        KS_TRY(hold_against_yardsticks(steps, facts->subject, result, error));
+    }
+    figures[KS_COLUMN_SEARCH_S] = ks_now() - search_start;
+
+    /* The CSV may be going to the same terminal. */
+    ks_progress_clear(&steps->progress);
+    KS_TRY(ks_rows_write(execution->rows, facts, error));
+
+    struct ks_mark mark = {.outcome = result->outcome, .warnings = result->warnings};
+
+    for (size_t figure = 0; figure < KS_KEPT_COUNT; figure++) {
+        mark.figures[figure] = figures[ks_kept_columns[figure]];
+    }
+
+    /* The time is rounded as in the file, so that a resumed run breaks a tie as this run does. */
+    if (result->outcome == KS_OUTCOME_OK) {
+        mark.figures[KS_KEPT_MICROSECONDS] =
+            strtod(ks_format_number(figures[KS_COLUMN_MEDIAN_US], KS_CSV_DIGITS).text, NULL);
+    }
+    ks_ledger_record(ledger, (size_t)(facts->subject - ledger->plan->cases), facts->round, mark,
+                     result->message.text);
+    tell_of_trouble(steps, facts->subject, result);
+
+    /* The yardsticks that ran since the case asked for no samples, so these are still the case's
+     * own. */
+    return execution->samples != NULL && result->outcome == KS_OUTCOME_OK
+               ? ks_sample_file_write(execution->samples, execution->rows, facts,
+                                      execution->supervisor->samples, error)
+               : KS_OK;
+}
+
+static enum ks_status run_job(struct ks_steps *steps, const struct ks_case *subject,
+                              const struct ks_job *job, struct ks_result *result,
+                              struct ks_message *error)
+{
+    struct ks_supervisor *supervisor = steps->execution->supervisor;
+    const struct ks_point *point = subject->point;
+    char key[256];
+
+    snprintf(key, sizeof key, "%p %p %d", (void *)subject->variant, (const void *)point->extent,
+             (int)job->dtype);
+
+    const struct ks_result *known = ks_map_get(&steps->hopeless, key);
+
+    if (known != NULL) {
+        *result = *known;
+        return KS_OK;
+    }
+    KS_TRY(ks_supervisor_run(supervisor, subject->variant->target, job,
+                             point->study->measuring.timeout, result, error));
+    if (result->is_problems_fault) {
+        *ks_map_slot(supervisor->arena, &steps->hopeless, key) =
+            memcpy(KS_NEW(supervisor->arena, struct ks_result, 1), result, sizeof *result);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t round,
+                           struct ks_message *error)
+{
+    const struct ks_ledger *ledger = steps->execution->ledger;
+    const struct ks_case *subject = &ledger->plan->cases[case_index];
+    struct ks_result result;
+    const struct ks_row_facts facts = {subject, round, time(NULL), &result};
+    struct ks_job job;
+
+    if (ks_ledger_mark(ledger, case_index, round).is_done) {
+        return KS_OK;
+    }
+    ks_progress_step(&steps->progress, subject->point->study->measuring.budget.is_set
+                                           ? ks_rival_text(subject).text
+                                           : ks_case_text(subject).text);
+    ks_step_job(steps, subject, 0, &job);
+    KS_TRY(run_job(steps, subject, &job, &result, error));
+    return ks_step_record(steps, &facts, NAN, error);
+}

@@ -1,0 +1,32 @@
+/* One step of a run: from a case and a round to a row in the file and a mark in the ledger. */
+#ifndef KS_RUN_STEP_H
+#define KS_RUN_STEP_H
+
+#include "core/sweep/run/execute.h"
+#include "core/sweep/run/progress.h"
+#include "core/sweep/run/yardstick.h"
+
+/* What the steps of a round, a search or a final share. */
+struct ks_steps {
+    const struct ks_execution *execution;
+    struct ks_progress progress;
+    struct ks_yardsticks yardsticks;
+    struct ks_map
+        hopeless;      /* by problem and device: the result that all its configurations would get */
+    unsigned silenced; /* a bit for each outcome that is no longer told on stderr */
+};
+
+/* Fills in the job of a case. `rows_before` other rows will be written before its own. */
+void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
+                 struct ks_job *job);
+
+/* Holds a result against the yardstick, writes its row, and tells of a failure. `search_start` is
+ * by ks_now, or NAN outside a search. */
+enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts *facts,
+                              double search_start, struct ks_message *error);
+
+/* Measures and records, unless the ledger has that row. */
+enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t round,
+                           struct ks_message *error);
+
+#endif
