@@ -170,7 +170,7 @@ struct ks_sources {
 
     /* For each language, the first language that has the same tunables and conditions, and so
      * shares its points. */
-    enum ks_language kin[KS_LANGUAGE_COUNT];
+    enum ks_language point_language[KS_LANGUAGE_COUNT];
 
     bool has_reference; /* without one, `plan_reference` gives the kernel itself */
 

@@ -34,10 +34,10 @@ static void add_list(struct ks_arena *arena, struct ks_section *section, const c
     ks_entry_add_list(arena, ks_section_add(arena, section, key, "check", 0), list, 0);
 }
 
-static void add_section(struct ks_source *source, const struct ks_workload *workload)
+static void add_section(struct ks_ini *ini, const struct ks_workload *workload)
 {
-    struct ks_arena *arena = source->arena;
-    struct ks_section *section = KS_APPEND(arena, source->sections, source->section_count);
+    struct ks_arena *arena = ini->arena;
+    struct ks_section *section = KS_APPEND(arena, ini->sections, ini->section_count);
 
     section->name = workload->name;
     add_list(arena, section, "dtype", "all");
@@ -58,22 +58,22 @@ static void add_section(struct ks_source *source, const struct ks_workload *work
     }
 }
 
-static enum ks_status make_source(const struct ks_invocation *invocation, struct ks_source *source,
-                                  struct ks_message *error)
+static enum ks_status make_ini(const struct ks_invocation *invocation, struct ks_ini *ini,
+                               struct ks_message *error)
 {
     size_t count = 0;
     const char **patterns = ks_flag_values(invocation, "workload", &count);
-    bool *has_match = KS_NEW(source->arena, bool, count);
+    bool *has_match = KS_NEW(ini->arena, bool, count);
 
     if (invocation->operand_count != 1) {
         return ks_fail(error, "check takes one backend: a name, NAME:INDEX or a path");
     }
-    KS_TRY(ks_apply_overrides(invocation, source, error));
-    if (ks_section_entry(&source->overrides, "workload") != NULL) {
+    KS_TRY(ks_apply_overrides(invocation, ini, error));
+    if (ks_section_entry(&ini->overrides, "workload") != NULL) {
         return ks_fail(error, "check takes its workloads from --workload, not from --set");
     }
-    KS_TRY(ks_source_override(
-        source, ks_arena_format(source->arena, "backend=%s", invocation->operands[0]), error));
+    KS_TRY(ks_ini_override(ini, ks_arena_format(ini->arena, "backend=%s", invocation->operands[0]),
+                           error));
 
     for (const struct ks_workload *const *workload = ks_workloads; *workload != NULL; workload++) {
         bool is_wanted = count == 0;
@@ -84,7 +84,7 @@ static enum ks_status make_source(const struct ks_invocation *invocation, struct
             }
         }
         if (is_wanted) {
-            add_section(source, *workload);
+            add_section(ini, *workload);
         }
     }
 
@@ -212,15 +212,15 @@ static enum ks_status check_supervised(struct ks_invocation *invocation,
                                        struct ks_supervisor *supervisor, struct ks_message *error)
 {
     const struct ks_plan_request request = {0};
-    struct ks_source source = {.arena = invocation->arena};
+    struct ks_ini ini = {.arena = invocation->arena};
     struct checking checking = {.invocation = invocation, .supervisor = supervisor};
     enum ks_status status = KS_OK;
     struct ks_plan plan;
 
-    KS_TRY(make_source(invocation, &source, error));
-    KS_TRY(ks_plan_make(&source, supervisor, &request, &plan, error));
+    KS_TRY(make_ini(invocation, &ini, error));
+    KS_TRY(ks_plan_make(&ini, supervisor, &request, &plan, error));
 
-    checking.varies_seed = ks_section_entry(&source.overrides, "seed") == NULL;
+    checking.varies_seed = ks_section_entry(&ini.overrides, "seed") == NULL;
     checking.scores = KS_NEW(invocation->arena, struct score, plan.studies.count);
     ks_ledger_init(&checking.ledger, invocation->arena, &plan);
 

@@ -7,7 +7,7 @@
 #include "core/cli/bundled.h"
 #include "core/cli/commands.h"
 #include "core/cli/supervised.h"
-#include "core/input/experiment/ini.h"
+#include "core/input/experiment/parser.h"
 #include "core/input/kernel/file.h"
 #include "core/measure/supervisor/signals.h"
 #include "core/sweep/plan/machine.h"
@@ -57,53 +57,52 @@ static bool is_stdout(const char *path)
     return path != NULL && strcmp(path, "-") == 0;
 }
 
-static enum ks_status read_source(const struct ks_invocation *invocation, struct ks_source *source,
-                                  struct ks_message *error)
+static enum ks_status read_ini(const struct ks_invocation *invocation, struct ks_ini *ini,
+                               struct ks_message *error)
 {
     if (invocation->operand_count > 1) {
         return ks_fail(error, "%s takes one experiment file, but '%s' follows '%s'",
                        invocation->command->name, invocation->operands[1], invocation->operands[0]);
     }
-    KS_TRY(ks_apply_overrides(invocation, source, error));
+    KS_TRY(ks_apply_overrides(invocation, ini, error));
     if (has(invocation, "budget")) {
-        KS_TRY(ks_source_override(
-            source,
-            ks_arena_format(source->arena, "budget=%s", ks_flag_value(invocation, "budget")),
+        KS_TRY(ks_ini_override(
+            ini, ks_arena_format(ini->arena, "budget=%s", ks_flag_value(invocation, "budget")),
             error));
     }
 
     if (invocation->operand_count == 1) {
-        source->file = ks_find_file(source->arena, invocation->operands[0]);
-        if (!ks_is_kernel_file(source->file)) {
-            return ks_ini_read(source, error);
+        ini->file = ks_find_file(ini->arena, invocation->operands[0]);
+        if (!ks_is_kernel_file(ini->file)) {
+            return ks_ini_read(ini, error);
         }
-    } else if (ks_section_entry(&source->overrides, "workload") == NULL) {
+    } else if (ks_section_entry(&ini->overrides, "workload") == NULL) {
         return ks_fail(error, "give an experiment file, a kernel file, or --set workload=NAME");
     }
 
     /* A section without a name takes the name of each workload. */
-    struct ks_section *section = KS_APPEND(source->arena, source->sections, source->section_count);
+    struct ks_section *section = KS_APPEND(ini->arena, ini->sections, ini->section_count);
 
     section->name = "";
-    if (source->file != NULL) {
-        ks_section_name_workload(source->arena, section, source->file);
+    if (ini->file != NULL) {
+        ks_section_name_workload(ini->arena, section, ini->file);
     }
     return KS_OK;
 }
 
 static enum ks_status read_machine(const struct ks_invocation *invocation,
                                    struct ks_supervisor *supervisor, FILE *notes,
-                                   struct ks_source *source, struct ks_message *error)
+                                   struct ks_ini *ini, struct ks_message *error)
 {
     if (invocation->operand_count > 0) {
         return ks_fail(error,
                        "machine takes no file, but '%s' follows it; the output is named with -o",
                        invocation->operands[0]);
     }
-    source->file = ks_bundled_experiment(source->arena, "machine.ini");
-    KS_TRY(ks_apply_overrides(invocation, source, error));
-    KS_TRY(ks_ini_read(source, error));
-    return ks_machine_tailor(source, supervisor, notes, error);
+    ini->file = ks_bundled_experiment(ini->arena, "machine.ini");
+    KS_TRY(ks_apply_overrides(invocation, ini, error));
+    KS_TRY(ks_ini_read(ini, error));
+    return ks_machine_tailor(ini, supervisor, notes, error);
 }
 
 static enum ks_status read_destination(const struct ks_invocation *invocation,
@@ -280,7 +279,7 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
                                      struct ks_supervisor *supervisor, struct ks_message *error)
 {
     const bool is_quiet = has(invocation, "quiet");
-    struct ks_source source = {.arena = invocation->arena, .is_tuning = is_tuning(invocation)};
+    struct ks_ini ini = {.arena = invocation->arena, .is_tuning = is_tuning(invocation)};
     struct ks_destination destination = {0};
     struct ks_plan_request request = {.notes = is_quiet ? NULL : stderr};
     enum ks_csv_style style = KS_CSV_PLAIN;
@@ -292,13 +291,12 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
     KS_TRY(ks_tags_join(invocation->arena, tag_list, tag_count, &tags, error));
     KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &style, error));
     KS_TRY(read_destination(invocation, &destination, error));
-    KS_TRY(is_survey(invocation)
-               ? read_machine(invocation, supervisor, request.notes, &source, error)
-               : read_source(invocation, &source, error));
+    KS_TRY(is_survey(invocation) ? read_machine(invocation, supervisor, request.notes, &ini, error)
+                                 : read_ini(invocation, &ini, error));
 
     request.sections = ks_flag_values(invocation, "section", &request.section_count);
     request.shard = destination.shard;
-    KS_TRY(ks_plan_make(&source, supervisor, &request, &plan, error));
+    KS_TRY(ks_plan_make(&ini, supervisor, &request, &plan, error));
     if (has(invocation, "dry-run")) {
         ks_dry_run(invocation->arena, &plan, !is_quiet);
         return KS_OK;
@@ -319,7 +317,7 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
 
     ks_ledger_init(&ledger, invocation->arena, &plan);
     ks_rows_init(&rows, invocation->arena, &plan, &destination.shard, style, tags);
-    destination.experiment_file = source.file;
+    destination.experiment_file = ini.file;
     destination.wants_copy = has_best_of(&plan) || is_survey(invocation);
 
     enum ks_status status =

@@ -35,14 +35,14 @@ int ks_exit_code_of(const struct ks_ledger *ledger)
                                                                   : KS_EXIT_OK;
 }
 
-enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_source *source,
+enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_ini *ini,
                                   struct ks_message *error)
 {
     size_t count = 0;
     const char **assignments = ks_flag_values(invocation, "set", &count);
 
     for (size_t index = 0; index < count; index++) {
-        KS_TRY(ks_source_override(source, assignments[index], error));
+        KS_TRY(ks_ini_override(ini, assignments[index], error));
     }
     return KS_OK;
 }

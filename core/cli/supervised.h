@@ -3,7 +3,7 @@
 #define KS_CLI_SUPERVISED_H
 
 #include "core/cli/command.h"
-#include "core/input/experiment/source.h"
+#include "core/input/experiment/ini.h"
 #include "core/measure/supervisor/supervisor.h"
 #include "core/sweep/run/ledger.h"
 #include "core/sweep/run/repeat.h"
@@ -24,8 +24,8 @@ enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work
 /* Returns an enum ks_exit. */
 int ks_exit_code_of(const struct ks_ledger *ledger);
 
-/* Puts each `--set` into the source. */
-enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_source *source,
+/* Puts each `--set` into `ini`. */
+enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_ini *ini,
                                   struct ks_message *error);
 
 #endif

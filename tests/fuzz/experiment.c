@@ -1,6 +1,6 @@
 /* An experiment file, through planning: it is refused with a reason, or gives distinct cases.
  * This file takes the place of supervisor/worker.c, so no backend is ever loaded. */
-#include "core/input/experiment/ini.h"
+#include "core/input/experiment/parser.h"
 #include "core/input/experiment/quantity.h"
 #include "core/measure/worker/memory.h"
 #include "core/sweep/plan/case.h"
@@ -134,19 +134,19 @@ static enum ks_status read_and_plan(struct ks_arena *arena, const char *text, si
         {"cpu-omp", "cpu.so", true}, {"opencl", "gpu.so", true}, {"cuda", NULL, true}};
     struct ks_supervisor supervisor = {
         .arena = arena, .found = found, .found_count = KS_COUNT(found)};
-    struct ks_source source = {.arena = arena, .file = "fuzz.ini"};
+    struct ks_ini ini = {.arena = arena, .file = "fuzz.ini"};
     const struct ks_plan_request request = {0};
     struct ks_plan plan;
 
-    KS_TRY(ks_ini_parse(&source, text, bytes, error));
+    KS_TRY(ks_ini_parse(&ini, text, bytes, error));
 
-    bool is_slow = has_long_range(&source.defaults);
+    bool is_slow = has_long_range(&ini.defaults);
 
-    for (size_t index = 0; index < source.section_count; index++) {
-        is_slow |= has_long_range(&source.sections[index]);
+    for (size_t index = 0; index < ini.section_count; index++) {
+        is_slow |= has_long_range(&ini.sections[index]);
     }
     if (!is_slow) {
-        KS_TRY(ks_plan_make(&source, &supervisor, &request, &plan, error));
+        KS_TRY(ks_plan_make(&ini, &supervisor, &request, &plan, error));
         check_plan(arena, &plan);
     }
     return KS_OK;

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "core/input/experiment/ini.h"
+#include "core/input/experiment/parser.h"
 #include "core/util/text.h"
 
 /* The first section as `NAME: key=value@line ...`, or the error. */
@@ -8,11 +8,11 @@ static struct ks_message read_back(const char *text)
 {
     struct ks_message result = {""};
     struct ks_arena arena;
-    struct ks_source source = {.arena = &arena, .file = "f"};
+    struct ks_ini ini = {.arena = &arena, .file = "f"};
 
     ks_arena_init(&arena);
-    if (ks_ini_parse(&source, text, strlen(text), &result) == KS_OK) {
-        const struct ks_section *section = source.sections;
+    if (ks_ini_parse(&ini, text, strlen(text), &result) == KS_OK) {
+        const struct ks_section *section = ini.sections;
 
         ks_append(result.text, sizeof result.text, "%s:", section->name);
         for (const struct ks_entry *entry = section->entries;

@@ -168,7 +168,7 @@ struct ks_entry *ks_section_extent(const struct ks_section *section)
     return NULL;
 }
 
-static enum ks_status check_known(const struct ks_source *source, const struct ks_entry *entry,
+static enum ks_status check_known(const struct ks_ini *ini, const struct ks_entry *entry,
                                   struct ks_message *error)
 {
     struct ks_nearest nearest = {.typed = entry->key};
@@ -176,8 +176,8 @@ static enum ks_status check_known(const struct ks_source *source, const struct k
     for (size_t index = 0; index < KS_COUNT(keys); index++) {
         ks_nearest_offer(&nearest, keys[index].name);
     }
-    for (size_t place = 0; place < source->workload_count; place++) {
-        const struct ks_workload *workload = source->workloads[place];
+    for (size_t place = 0; place < ini->workload_count; place++) {
+        const struct ks_workload *workload = ini->workloads[place];
 
         for (size_t index = 0; index < workload->parameter_count; index++) {
             ks_nearest_offer(&nearest, workload->parameters[index].name);
@@ -231,7 +231,7 @@ enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, 
     return KS_OK;
 }
 
-static enum ks_status understand_section(const struct ks_source *source, struct ks_section *section,
+static enum ks_status understand_section(const struct ks_ini *ini, struct ks_section *section,
                                          uint64_t *budget, FILE *notes, struct ks_message *error)
 {
     const struct ks_entry *extent = ks_section_extent(section);
@@ -239,7 +239,7 @@ static enum ks_status understand_section(const struct ks_source *source, struct 
     for (size_t index = 0; index < section->entry_count; index++) {
         struct ks_entry *entry = &section->entries[index];
 
-        KS_TRY(check_known(source, entry, error));
+        KS_TRY(check_known(ini, entry, error));
         if (index == KS_MAX_KEYS) {
             return ks_fail_at(error, entry, "'%s' is past the limit of 256 keys a section",
                               entry->key);
@@ -252,7 +252,7 @@ static enum ks_status understand_section(const struct ks_source *source, struct 
         }
         if (!has_kind(entry, WORDS)) {
             ks_warn_of_commas(entry, notes);
-            KS_TRY(ks_expand_ranges(source->arena, entry, budget, error));
+            KS_TRY(ks_expand_ranges(ini->arena, entry, budget, error));
         }
         if (has_kind(entry, MEASURING) && entry->value_count > 1) {
             return ks_fail_at(error, entry,
@@ -263,30 +263,30 @@ static enum ks_status understand_section(const struct ks_source *source, struct 
     return KS_OK;
 }
 
-enum ks_status ks_keys_understand(struct ks_source *source, FILE *notes, struct ks_message *error)
+enum ks_status ks_keys_understand(struct ks_ini *ini, FILE *notes, struct ks_message *error)
 {
     uint64_t budget = KS_MAX_ROWS;
 
-    KS_TRY(understand_section(source, &source->overrides, &budget, notes, error));
-    KS_TRY(understand_section(source, &source->defaults, &budget, notes, error));
-    for (size_t index = 0; index < source->section_count; index++) {
-        KS_TRY(understand_section(source, &source->sections[index], &budget, notes, error));
+    KS_TRY(understand_section(ini, &ini->overrides, &budget, notes, error));
+    KS_TRY(understand_section(ini, &ini->defaults, &budget, notes, error));
+    for (size_t index = 0; index < ini->section_count; index++) {
+        KS_TRY(understand_section(ini, &ini->sections[index], &budget, notes, error));
     }
     return KS_OK;
 }
 
-enum ks_status ks_measuring_read(const struct ks_source *source, const struct ks_section *section,
+enum ks_status ks_measuring_read(const struct ks_ini *ini, const struct ks_section *section,
                                  struct ks_measuring *measuring, struct ks_message *error)
 {
-    const struct ks_section *weakest_first[] = {&source->defaults, section, &source->overrides};
+    const struct ks_section *weakest_first[] = {&ini->defaults, section, &ini->overrides};
 
     for (const struct key *key = keys; key < keys + KS_COUNT(keys); key++) {
         if (key->kind != MEASURING) {
             continue;
         }
 
-        key->read(source->is_tuning && key->read == read_max_time ? TUNING_MAX_TIME
-                                                                  : key->default_value,
+        key->read(ini->is_tuning && key->read == read_max_time ? TUNING_MAX_TIME
+                                                               : key->default_value,
                   measuring);
         for (size_t layer = 0; layer < KS_COUNT(weakest_first); layer++) {
             const struct ks_entry *entry = ks_section_entry(weakest_first[layer], key->name);

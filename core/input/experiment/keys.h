@@ -2,7 +2,7 @@
 #ifndef KS_EXPERIMENT_KEYS_H
 #define KS_EXPERIMENT_KEYS_H
 
-#include "core/input/experiment/source.h"
+#include "core/input/experiment/ini.h"
 
 /* What a search may spend on each verdict. */
 struct ks_budget {
@@ -26,7 +26,7 @@ struct ks_measuring {
 
 /* Refuses unknown keys, keys without a value and lists where one value belongs, and replaces each
  * range by its values. Warnings of likely slips go to `notes`, which may be NULL. */
-enum ks_status ks_keys_understand(struct ks_source *source, FILE *notes, struct ks_message *error);
+enum ks_status ks_keys_understand(struct ks_ini *ini, FILE *notes, struct ks_message *error);
 
 /* `budget` is how many more values ranges may give. */
 enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *budget,
@@ -41,7 +41,7 @@ bool ks_key_is_parameter(const char *key);
 struct ks_entry *ks_section_extent(const struct ks_section *section);
 
 /* Reads the measuring keys that are in force in `section`. */
-enum ks_status ks_measuring_read(const struct ks_source *source, const struct ks_section *section,
+enum ks_status ks_measuring_read(const struct ks_ini *ini, const struct ks_section *section,
                                  struct ks_measuring *measuring, struct ks_message *error);
 
 /* The `settings` column: the measuring keys that bear on a row's figures. */

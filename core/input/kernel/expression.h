@@ -2,7 +2,7 @@
 #ifndef KS_KERNEL_EXPRESSION_H
 #define KS_KERNEL_EXPRESSION_H
 
-#include "core/input/experiment/source.h"
+#include "core/input/experiment/ini.h"
 #include "workloads/workload.h"
 
 enum { KS_MAX_EXPRESSION_NODES = 1000, KS_MAX_EXPRESSION_DEPTH = 64 };

@@ -8,8 +8,8 @@
 #include <limits.h>
 #include <strings.h>
 
-#include "core/input/experiment/ini.h"
 #include "core/input/experiment/keys.h"
+#include "core/input/experiment/parser.h"
 #include "core/input/experiment/quantity.h"
 #include "core/input/kernel/reader.h"
 #include "core/util/text.h"
@@ -230,24 +230,24 @@ static enum ks_status check_section(struct ks_reader *reader, const struct ks_se
     return KS_OK;
 }
 
-static enum ks_status read_sections(struct ks_reader *reader, const struct ks_source *source)
+static enum ks_status read_sections(struct ks_reader *reader, const struct ks_ini *ini)
 {
-    KS_TRY(source->defaults.name == NULL ? KS_OK : check_section(reader, &source->defaults));
-    for (size_t index = 0; index < source->section_count; index++) {
-        KS_TRY(check_section(reader, &source->sections[index]));
+    KS_TRY(ini->defaults.name == NULL ? KS_OK : check_section(reader, &ini->defaults));
+    for (size_t index = 0; index < ini->section_count; index++) {
+        KS_TRY(check_section(reader, &ini->sections[index]));
     }
 
     for (const struct stage *stage = stages; stage < stages + KS_COUNT(stages); stage++) {
         bool is_missing = stage->is_needed;
 
-        for (size_t index = 0; index < source->section_count; index++) {
-            if (is_for(stage, &source->sections[index])) {
-                KS_TRY(stage->read(reader, &source->sections[index]));
+        for (size_t index = 0; index < ini->section_count; index++) {
+            if (is_for(stage, &ini->sections[index])) {
+                KS_TRY(stage->read(reader, &ini->sections[index]));
                 is_missing = false;
             }
         }
         if (is_missing) {
-            return ks_fail(reader->error, "%s:1: the file has no [%s%s] section", source->file,
+            return ks_fail(reader->error, "%s:1: the file has no [%s%s] section", ini->file,
                            stage->word, stage->takes_label ? " NAME" : "");
         }
     }
@@ -299,12 +299,12 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 }
 
 /* Comments, spaces and quotes make no difference. */
-static uint64_t digest_of_sections(const struct ks_source *source)
+static uint64_t digest_of_sections(const struct ks_ini *ini)
 {
     uint64_t hash = 0;
 
-    for (const struct ks_section *section = source->sections;
-         section < source->sections + source->section_count; section++) {
+    for (const struct ks_section *section = ini->sections;
+         section < ini->sections + ini->section_count; section++) {
         hash = hash_text(hash, section->name);
         for (size_t index = 0; index < section->entry_count; index++) {
             const struct ks_entry *entry = &section->entries[index];
@@ -318,7 +318,7 @@ static uint64_t digest_of_sections(const struct ks_source *source)
     return hash;
 }
 
-static enum ks_status finish(struct ks_reader *reader, const struct ks_source *source)
+static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
 {
     struct ks_kernel_file *kernel = reader->kernel;
     const char *summary = "";
@@ -328,7 +328,7 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_source *s
                : KS_OK);
     for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
         const uint64_t parts[] = {
-            digest_of_sections(source), kernel->code[language].digest,
+            digest_of_sections(ini), kernel->code[language].digest,
             kernel->setup_code[KS_LANGUAGE_C].digest,
             kernel->reference_code[ks_reference_language(kernel, language)].digest};
 
@@ -385,14 +385,14 @@ static enum ks_status name_after(struct ks_reader *reader, const char *path)
 enum ks_status ks_kernel_file_read(struct ks_arena *arena, const char *path, bool digests_data,
                                    const struct ks_workload **workload, struct ks_message *error)
 {
-    struct ks_source source = {
+    struct ks_ini ini = {
         .arena = arena, .file = ks_arena_copy(arena, path), .is_kernel_file = true};
     struct ks_reader reader = {arena, KS_NEW(arena, struct ks_kernel_file, 1), error,
                                .digests_data = digests_data};
 
-    KS_TRY(ks_ini_read(&source, error));
+    KS_TRY(ks_ini_read(&ini, error));
     KS_TRY(name_after(&reader, path));
-    KS_TRY(read_sections(&reader, &source));
+    KS_TRY(read_sections(&reader, &ini));
     *workload = &reader.kernel->workload;
-    return finish(&reader, &source);
+    return finish(&reader, &ini);
 }

@@ -2,7 +2,7 @@
 #ifndef KS_KERNEL_FILE_H
 #define KS_KERNEL_FILE_H
 
-#include "core/input/experiment/source.h"
+#include "core/input/experiment/ini.h"
 #include "workloads/workload.h"
 
 /* Whether the path ends in .kernel. */

@@ -158,17 +158,17 @@ static enum ks_status add_tunable(struct ks_reader *reader, const struct ks_entr
     return read_values(reader, entry, tunable);
 }
 
-/* Two languages stay kin for as long as every [tunables] section is for both or for neither. */
-static void part_kin(enum ks_language kin[KS_LANGUAGE_COUNT], unsigned languages)
+/* Two languages share their points for as long as every [tunables] section is for both or for neither. */
+static void split_point_languages(enum ks_language shared[KS_LANGUAGE_COUNT], unsigned languages)
 {
     for (enum ks_language language = KS_LANGUAGE_C; language > 0; language--) {
         enum ks_language first = 0;
 
-        while (kin[first] != kin[language] ||
+        while (shared[first] != shared[language] ||
                ((languages >> first ^ languages >> language) & 1) != 0) {
             first++;
         }
-        kin[language] = first;
+        shared[language] = first;
     }
 }
 
@@ -177,7 +177,7 @@ enum ks_status ks_read_tunables(struct ks_reader *reader, const struct ks_sectio
     unsigned languages = 0;
 
     KS_TRY(ks_read_languages(reader, section, &languages));
-    part_kin(reader->kernel->sources.kin, languages);
+    split_point_languages(reader->kernel->sources.point_language, languages);
     for (size_t index = 0; index < section->entry_count; index++) {
         if (ks_word_index("for where", ' ', section->entries[index].key) < 0) {
             KS_TRY(add_tunable(reader, &section->entries[index], languages));

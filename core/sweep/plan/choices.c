@@ -111,12 +111,12 @@ static enum ks_status refuse_in_section(const struct ks_section *section, struct
     return KS_OK;
 }
 
-enum ks_status ks_refuse_idle_values(const struct ks_source *source, struct ks_message *error)
+enum ks_status ks_refuse_idle_values(const struct ks_ini *ini, struct ks_message *error)
 {
-    KS_TRY(refuse_in_section(&source->overrides, error));
-    KS_TRY(refuse_in_section(&source->defaults, error));
-    for (size_t index = 0; index < source->section_count; index++) {
-        KS_TRY(refuse_in_section(&source->sections[index], error));
+    KS_TRY(refuse_in_section(&ini->overrides, error));
+    KS_TRY(refuse_in_section(&ini->defaults, error));
+    for (size_t index = 0; index < ini->section_count; index++) {
+        KS_TRY(refuse_in_section(&ini->sections[index], error));
     }
     return KS_OK;
 }

@@ -6,7 +6,7 @@
 #ifndef KS_PLAN_CHOICES_H
 #define KS_PLAN_CHOICES_H
 
-#include "core/input/experiment/source.h"
+#include "core/input/experiment/ini.h"
 #include "workloads/workload.h"
 
 enum { KS_LAYER_OVERRIDES, KS_LAYER_SECTION, KS_LAYER_DEFAULTS, KS_LAYER_COUNT };
@@ -15,7 +15,7 @@ enum { KS_LAYER_OVERRIDES, KS_LAYER_SECTION, KS_LAYER_DEFAULTS, KS_LAYER_COUNT }
 struct ks_scope {
     struct ks_arena *arena;
     const struct ks_section *layers[KS_LAYER_COUNT];
-    bool is_tuning; /* as in the source */
+    bool is_tuning; /* as in `struct ks_ini` */
 };
 
 struct ks_choice {
@@ -59,7 +59,7 @@ void ks_choices_want(const struct ks_choices *choices);
 void ks_entry_excuse(struct ks_entry *entry);
 
 /* Refuses the first value that is valid nowhere, or that is in force and gave no case. */
-enum ks_status ks_refuse_idle_values(const struct ks_source *source, struct ks_message *error);
+enum ks_status ks_refuse_idle_values(const struct ks_ini *ini, struct ks_message *error);
 
 /* Refuses this value with its objection. */
 enum ks_status ks_refuse_value(const struct ks_entry *entry, const struct ks_value *value,

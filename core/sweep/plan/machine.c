@@ -14,7 +14,7 @@ enum { FIRST_STEP_BYTES = 4 << 10, FINE_STEPS_END = 64 << 20 };
 
 /* One device, for which sections are being added. */
 struct tailoring {
-    struct ks_source *source;
+    struct ks_ini *ini;
     const struct ks_host *host;
     const struct ks_target *target;
     struct ks_hierarchy levels;
@@ -64,9 +64,9 @@ static const char *reference_to(struct ks_arena *arena, const struct ks_target *
 static struct ks_section *copy_section(const struct tailoring *tailoring,
                                        const struct ks_section *pattern, const char *name)
 {
-    struct ks_source *source = tailoring->source;
-    struct ks_arena *arena = source->arena;
-    struct ks_section *section = KS_APPEND(arena, source->sections, source->section_count);
+    struct ks_ini *ini = tailoring->ini;
+    struct ks_arena *arena = ini->arena;
+    struct ks_section *section = KS_APPEND(arena, ini->sections, ini->section_count);
 
     *section = (struct ks_section){.name = name, .file = pattern->file, .line = pattern->line};
     for (const struct ks_entry *entry = pattern->entries;
@@ -97,7 +97,7 @@ static bool has_option(const struct tailoring *tailoring, const char *name)
 static struct ks_entry *option_entry(const struct tailoring *tailoring, struct ks_section *section,
                                      const char *name)
 {
-    struct ks_arena *arena = tailoring->source->arena;
+    struct ks_arena *arena = tailoring->ini->arena;
 
     return replace_entry(arena, section,
                          ks_arena_format(arena, "%s.%s", tailoring->target->label, name));
@@ -111,7 +111,7 @@ static uint64_t memory_bytes(const struct tailoring *tailoring, enum ks_probe pr
 static void set_sizes(const struct tailoring *tailoring, struct ks_section *section,
                       enum ks_probe probe)
 {
-    struct ks_arena *arena = tailoring->source->arena;
+    struct ks_arena *arena = tailoring->ini->arena;
     struct ks_entry *sizes = replace_entry(arena, section, "size");
 
     for (uint64_t bytes = FIRST_STEP_BYTES;
@@ -128,7 +128,7 @@ static void set_sizes(const struct tailoring *tailoring, struct ks_section *sect
 static void add_nodes(const struct tailoring *tailoring, const struct ks_section *pattern,
                       enum ks_probe probe)
 {
-    struct ks_arena *arena = tailoring->source->arena;
+    struct ks_arena *arena = tailoring->ini->arena;
     const struct ks_host *host = tailoring->host;
     struct ks_section *section = copy_section(
         tailoring, pattern, ks_arena_format(arena, KS_NUMA_SECTION_PREFIX "%s", pattern->name));
@@ -160,8 +160,7 @@ static void add_sections(const struct tailoring *tailoring, const struct ks_sect
     if (!is_latency && has_option(tailoring, KS_THREADS_OPTION)) {
         section = copy_section(tailoring, pattern, KS_ONE_CORE_SECTION);
         set_sizes(tailoring, section, KS_ONE_CORE);
-        add_number(tailoring->source->arena, option_entry(tailoring, section, KS_THREADS_OPTION),
-                   1);
+        add_number(tailoring->ini->arena, option_entry(tailoring, section, KS_THREADS_OPTION), 1);
     }
     if (tailoring->host->node_count > 1 && has_option(tailoring, KS_CPU_NODE_OPTION) &&
         has_option(tailoring, KS_MEMORY_NODE_OPTION)) {
@@ -170,41 +169,40 @@ static void add_sections(const struct tailoring *tailoring, const struct ks_sect
 }
 
 /* From here on each section names its own device. */
-static enum ks_status take_targets(struct ks_source *source, struct ks_target_search *search,
+static enum ks_status take_targets(struct ks_ini *ini, struct ks_target_search *search,
                                    struct ks_targets *targets, struct ks_message *error)
 {
     const struct ks_scope scope = {
-        .arena = source->arena,
-        .layers =
-            {[KS_LAYER_OVERRIDES] = &source->overrides, [KS_LAYER_DEFAULTS] = &source->defaults},
+        .arena = ini->arena,
+        .layers = {[KS_LAYER_OVERRIDES] = &ini->overrides, [KS_LAYER_DEFAULTS] = &ini->defaults},
     };
 
     KS_TRY(ks_targets_choose(search, &scope, targets, error));
-    remove_entry(&source->overrides, "backend");
-    remove_entry(&source->defaults, "backend");
+    remove_entry(&ini->overrides, "backend");
+    remove_entry(&ini->defaults, "backend");
     return KS_OK;
 }
 
-enum ks_status ks_machine_tailor(struct ks_source *source, struct ks_supervisor *supervisor,
-                                 FILE *notes, struct ks_message *error)
+enum ks_status ks_machine_tailor(struct ks_ini *ini, struct ks_supervisor *supervisor, FILE *notes,
+                                 struct ks_message *error)
 {
     struct ks_target_search search = {
         .supervisor = supervisor, .notes = notes, .timeout = OPENING_SECONDS};
-    const struct ks_section *patterns = source->sections;
-    const size_t pattern_count = source->section_count;
+    const struct ks_section *patterns = ini->sections;
+    const size_t pattern_count = ini->section_count;
     struct ks_targets targets = {0};
     struct ks_host host;
 
-    KS_TRY(take_targets(source, &search, &targets, error));
+    KS_TRY(take_targets(ini, &search, &targets, error));
     ks_host_read(&host);
-    source->sections = NULL;
-    source->section_count = 0;
+    ini->sections = NULL;
+    ini->section_count = 0;
 
     for (size_t index = 0; index < targets.count; index++) {
         const struct ks_target *target = targets.items[index];
         const struct tailoring tailoring = {
-            source, &host, target,
-            ks_hierarchy_of(source->arena, ks_machine_record(&host, target->info).text)};
+            ini, &host, target,
+            ks_hierarchy_of(ini->arena, ks_machine_record(&host, target->info).text)};
 
         for (size_t pattern = 0; pattern < pattern_count; pattern++) {
             add_sections(&tailoring, &patterns[pattern]);

@@ -139,13 +139,15 @@ static void start_walk(struct walk *walk, const struct ks_study *study, size_t d
     walk->point.problem.parameters = walk->given;
 }
 
-/* Languages that have the same [tunables] sections are kin, and their variants share their
- * points. */
-static enum ks_language kin_of(const struct ks_study *study, const struct ks_variant *variant)
+/* Variants whose languages have the same [tunables] sections share their points. A point carries
+ * the first of those languages. */
+static enum ks_language point_language_of(const struct ks_study *study,
+                                          const struct ks_variant *variant)
 {
     const struct ks_sources *sources = study->workload->sources;
 
-    return sources != NULL ? sources->kin[ks_study_language(study, variant)] : KS_LANGUAGE_NONE;
+    return sources != NULL ? sources->point_language[ks_study_language(study, variant)]
+                           : KS_LANGUAGE_NONE;
 }
 
 /* Conditions depend on the shape, so only the walk itself can count the rows that they leave. */
@@ -217,7 +219,7 @@ static enum ks_status add_cases(struct walk *walk, unsigned kinds)
         const bool is_cpu = variant->target->info->kind == KS_DEVICE_CPU;
 
         if ((kinds & 1U << (is_cpu ? KS_DEVICE_CPU : KS_DEVICE_GPU)) == 0 ||
-            kin_of(study, variant) != walk->point.problem.language) {
+            point_language_of(study, variant) != walk->point.problem.language) {
             continue;
         }
         walk->rows += study->measuring.rounds;
@@ -310,7 +312,7 @@ static enum ks_status plan_recipes(struct walk *walk)
     for (const struct ks_variant *variant = study->variants.items;
          variant < study->variants.items + study->variants.count; variant++) {
         problem.language = ks_study_language(study, variant);
-        if (kin_of(study, variant) != walk->point.problem.language ||
+        if (point_language_of(study, variant) != walk->point.problem.language ||
             (planned >> problem.language & 1) != 0) {
             continue;
         }
@@ -400,11 +402,11 @@ static enum ks_status add_points(struct walk *walk)
         return KS_OK;
     }
     for (size_t index = 0; index < study->variants.count; index++) {
-        const enum ks_language kin = kin_of(study, &study->variants.items[index]);
+        const enum ks_language language = point_language_of(study, &study->variants.items[index]);
 
-        walk->point.problem.language = kin;
-        KS_TRY((walked >> kin & 1) == 0 ? add_space(walk) : KS_OK);
-        walked |= 1U << kin;
+        walk->point.problem.language = language;
+        KS_TRY((walked >> language & 1) == 0 ? add_space(walk) : KS_OK);
+        walked |= 1U << language;
     }
     return KS_OK;
 }
@@ -452,25 +454,25 @@ static enum ks_status add_study(struct walk *walk, const struct ks_study *study,
 
 /* Counts each section's rows before it takes up the next section, whose lists may be just as
  * long. */
-static enum ks_status choose_studies(struct walk *walk, struct ks_source *source,
+static enum ks_status choose_studies(struct walk *walk, struct ks_ini *ini,
                                      struct ks_supervisor *supervisor,
                                      const struct ks_plan_request *request)
 {
     struct ks_target_search search = {.supervisor = supervisor, .notes = request->notes};
     struct ks_studies *studies = &walk->plan->studies;
-    bool *is_chosen = KS_NEW(source->arena, bool, source->section_count);
+    bool *is_chosen = KS_NEW(ini->arena, bool, ini->section_count);
 
     for (size_t index = 0; index < request->section_count; index++) {
-        KS_TRY(ks_source_select(source, request->sections[index], is_chosen, walk->error));
+        KS_TRY(ks_ini_select(ini, request->sections[index], is_chosen, walk->error));
     }
-    KS_TRY(ks_workloads_gather(source, walk->error));
-    KS_TRY(ks_keys_understand(source, request->notes, walk->error));
+    KS_TRY(ks_workloads_gather(ini, walk->error));
+    KS_TRY(ks_keys_understand(ini, request->notes, walk->error));
 
-    for (size_t index = 0, counted = 0; index < source->section_count; index++) {
+    for (size_t index = 0, counted = 0; index < ini->section_count; index++) {
         const bool takes_all = request->section_count == 0;
 
-        KS_TRY(ks_studies_add(source, &search, &source->sections[index],
-                              takes_all || is_chosen[index], takes_all, studies, walk->error));
+        KS_TRY(ks_studies_add(ini, &search, &ini->sections[index], takes_all || is_chosen[index],
+                              takes_all, studies, walk->error));
         for (; counted < studies->count; counted++) {
             KS_TRY(count_rows(walk, &studies->items[counted]));
         }
@@ -493,19 +495,19 @@ static enum ks_status refuse_idle_defaults(const struct ks_plan *plan, struct ks
     return KS_OK;
 }
 
-enum ks_status ks_plan_make(struct ks_source *source, struct ks_supervisor *supervisor,
+enum ks_status ks_plan_make(struct ks_ini *ini, struct ks_supervisor *supervisor,
                             const struct ks_plan_request *request, struct ks_plan *plan,
                             struct ks_message *error)
 {
     struct walk walk = {
-        .arena = source->arena,
+        .arena = ini->arena,
         .plan = plan,
-        .recipe = KS_NEW(source->arena, struct ks_recipe, 1),
+        .recipe = KS_NEW(ini->arena, struct ks_recipe, 1),
         .error = error,
     };
 
     *plan = (struct ks_plan){0};
-    KS_TRY(choose_studies(&walk, source, supervisor, request));
+    KS_TRY(choose_studies(&walk, ini, supervisor, request));
 
     walk.rows = 0;
     for (size_t index = 0; index < plan->studies.count; index++) {
@@ -515,7 +517,7 @@ enum ks_status ks_plan_make(struct ks_source *source, struct ks_supervisor *supe
         plan->rounds =
             study->measuring.rounds > plan->rounds ? study->measuring.rounds : plan->rounds;
     }
-    KS_TRY(ks_refuse_idle_values(source, error));
+    KS_TRY(ks_refuse_idle_values(ini, error));
     KS_TRY(refuse_idle_defaults(plan, error));
     return walk.rows > 0 ? KS_OK
                          : ks_fail(error, "no case is left: the workloads do not define these "

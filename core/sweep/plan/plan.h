@@ -1,4 +1,4 @@
-/* The plan: every case of a sweep, in order. The source's arena owns it. */
+/* The plan: every case of a sweep, in order. The arena of its `ini` owns it. */
 #ifndef KS_PLAN_PLAN_H
 #define KS_PLAN_PLAN_H
 
@@ -38,8 +38,8 @@ struct ks_plan_request {
     FILE *notes; /* may be NULL */
 };
 
-/* Refuses anything that is wrong with the source. Backends are described, but nothing runs. */
-enum ks_status ks_plan_make(struct ks_source *source, struct ks_supervisor *supervisor,
+/* Refuses anything that is wrong with `ini`. Backends are described, but nothing runs. */
+enum ks_status ks_plan_make(struct ks_ini *ini, struct ks_supervisor *supervisor,
                             const struct ks_plan_request *request, struct ks_plan *plan,
                             struct ks_message *error);
 

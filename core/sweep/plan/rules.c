@@ -24,12 +24,12 @@ static const char *with_commas(struct ks_arena *arena, const char *words)
 const char *ks_accept_workload(const struct ks_rule *rule, const char *key, const char *text,
                                const char **objection)
 {
-    const struct ks_source *source = rule->context;
+    const struct ks_ini *ini = rule->context;
     struct ks_nearest nearest = {.typed = lowered(rule, text)};
 
     (void)key;
-    for (size_t index = 0; index < source->workload_count; index++) {
-        const struct ks_workload *workload = source->workloads[index];
+    for (size_t index = 0; index < ini->workload_count; index++) {
+        const struct ks_workload *workload = ini->workloads[index];
 
         if (workload->sources != NULL ? strcmp(workload->sources->path, text) == 0
                                       : strcmp(workload->name, nearest.typed) == 0) {

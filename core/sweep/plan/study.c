@@ -206,11 +206,11 @@ static void want_cases(const struct ks_scope *scope, const struct ks_study *stud
 }
 
 /* The workloads that the scope's `workload` key, or else the section's name, gives. */
-static struct ks_choices choose_workloads(const struct ks_source *source,
-                                          const struct ks_scope *scope, const char **objection)
+static struct ks_choices choose_workloads(const struct ks_ini *ini, const struct ks_scope *scope,
+                                          const char **objection)
 {
     const struct ks_rule rule = {
-        .accept = ks_accept_workload, .arena = scope->arena, .context = source};
+        .accept = ks_accept_workload, .arena = scope->arena, .context = ini};
     const char *name = scope->layers[KS_LAYER_SECTION]->name;
 
     return choose_key(scope, &rule, "workload",
@@ -218,17 +218,16 @@ static struct ks_choices choose_workloads(const struct ks_source *source,
 }
 
 /* Checks what the file says against the file's own workloads, whatever the command line does. */
-static void check_as_written(const struct ks_source *source, struct ks_scope scope,
-                             bool is_left_out)
+static void check_as_written(const struct ks_ini *ini, struct ks_scope scope, bool is_left_out)
 {
     const char *objection = NULL;
 
     scope.layers[KS_LAYER_OVERRIDES] = NULL;
 
-    const struct ks_choices workloads = choose_workloads(source, &scope, &objection);
+    const struct ks_choices workloads = choose_workloads(ini, &scope, &objection);
 
     for (size_t index = 0; index < workloads.count; index++) {
-        struct ks_study study = {.workload = source->workloads[workloads.items[index].number]};
+        struct ks_study study = {.workload = ini->workloads[workloads.items[index].number]};
 
         choose_lists(&scope, &study);
     }
@@ -273,16 +272,15 @@ static enum ks_status refuse_unknown_workloads(const struct ks_scope *scope,
 }
 
 /* A row identifies its workload by the name alone, so two workloads cannot share a name. */
-static enum ks_status refuse_namesakes(const struct ks_source *source,
-                                       const struct ks_choices *workloads, struct ks_message *error)
+static enum ks_status refuse_namesakes(const struct ks_ini *ini, const struct ks_choices *workloads,
+                                       struct ks_message *error)
 {
     struct ks_map seen = {0};
 
     for (const struct ks_choice *choice = workloads->items;
          choice < workloads->items + workloads->count; choice++) {
-        const char *name = source->workloads[choice->number]->name;
-        void **slot =
-            ks_map_slot(source->arena, &seen, ks_lower(ks_arena_copy(source->arena, name)));
+        const char *name = ini->workloads[choice->number]->name;
+        void **slot = ks_map_slot(ini->arena, &seen, ks_lower(ks_arena_copy(ini->arena, name)));
 
         if (*slot != NULL) {
             return ks_fail_at(
@@ -329,37 +327,37 @@ static enum ks_status keep_able_variants(const struct ks_target_search *search,
     return KS_OK;
 }
 
-enum ks_status ks_studies_add(struct ks_source *source, struct ks_target_search *search,
+enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_search *search,
                               const struct ks_section *section, bool is_chosen,
                               bool has_all_sections, struct ks_studies *studies,
                               struct ks_message *error)
 {
     const struct ks_scope scope = {
-        source->arena, {&source->overrides, section, &source->defaults}, source->is_tuning};
-    const bool sets_workload = ks_section_entry(&source->overrides, "workload") != NULL;
+        ini->arena, {&ini->overrides, section, &ini->defaults}, ini->is_tuning};
+    const bool sets_workload = ks_section_entry(&ini->overrides, "workload") != NULL;
     struct ks_study common = {.section = section};
     const char *objection = NULL;
-    const struct ks_choices workloads = choose_workloads(source, &scope, &objection);
+    const struct ks_choices workloads = choose_workloads(ini, &scope, &objection);
 
     KS_TRY(refuse_unknown_workloads(&scope, &workloads, objection, error));
-    KS_TRY(refuse_namesakes(source, &workloads, error));
-    KS_TRY(ks_measuring_read(source, section, &common.measuring, error));
+    KS_TRY(refuse_namesakes(ini, &workloads, error));
+    KS_TRY(ks_measuring_read(ini, section, &common.measuring, error));
     if (sets_workload || !is_chosen) {
-        check_as_written(source, scope, !is_chosen);
+        check_as_written(ini, scope, !is_chosen);
     }
     if (!is_chosen) {
         return KS_OK;
     }
 
-    common.settings = ks_measuring_text(source->arena, &common.measuring);
+    common.settings = ks_measuring_text(ini->arena, &common.measuring);
     search->timeout = common.measuring.timeout;
     KS_TRY(ks_variants_choose(search, &scope, &common.variants, error));
 
     for (size_t index = 0; index < workloads.count; index++) {
-        struct ks_study *study = KS_APPEND(source->arena, studies->items, studies->count);
+        struct ks_study *study = KS_APPEND(ini->arena, studies->items, studies->count);
 
         *study = common;
-        study->workload = source->workloads[workloads.items[index].number];
+        study->workload = ini->workloads[workloads.items[index].number];
         study->experiment = section->name[0] != '\0' ? section->name : study->workload->name;
         choose_lists(&scope, study);
         warn_of_swapped_extent(&scope, studies, search->notes);

@@ -29,7 +29,7 @@ enum ks_language ks_study_language(const struct ks_study *study, const struct ks
 
 /* Adds a study for each workload of one section. A section that is not chosen adds none, but is
  * still checked, except for its backends. */
-enum ks_status ks_studies_add(struct ks_source *source, struct ks_target_search *search,
+enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_search *search,
                               const struct ks_section *section, bool is_chosen,
                               bool has_all_sections, struct ks_studies *studies,
                               struct ks_message *error);

@@ -19,10 +19,10 @@ void ks_section_name_workload(struct ks_arena *arena, struct ks_section *section
 }
 
 /* `known` maps each path that has been read to its workload. */
-static enum ks_status read_named_file(struct ks_source *source, struct ks_map *known,
+static enum ks_status read_named_file(struct ks_ini *ini, struct ks_map *known,
                                       struct ks_value *value, struct ks_message *error)
 {
-    const char *path = ks_locate(source->arena, value->file, value->text);
+    const char *path = ks_locate(ini->arena, value->file, value->text);
     const struct ks_workload *workload = ks_map_get(known, path);
 
     if (workload == NULL) {
@@ -33,46 +33,46 @@ static enum ks_status read_named_file(struct ks_source *source, struct ks_map *k
             return ks_fail_at(error, value, "%s is past the limit of 256 kernel files a plan",
                               value->text);
         }
-        KS_TRY(ks_kernel_file_read(source->arena, path, true, &workload, error));
-        *ks_map_slot(source->arena, known, path) = (void *)workload;
-        *KS_APPEND(source->arena, source->workloads, source->workload_count) = workload;
+        KS_TRY(ks_kernel_file_read(ini->arena, path, true, &workload, error));
+        *ks_map_slot(ini->arena, known, path) = (void *)workload;
+        *KS_APPEND(ini->arena, ini->workloads, ini->workload_count) = workload;
     }
     value->text = workload->sources->path;
     return KS_OK;
 }
 
-static enum ks_status read_named_files(struct ks_source *source, struct ks_map *known,
+static enum ks_status read_named_files(struct ks_ini *ini, struct ks_map *known,
                                        const struct ks_section *section, struct ks_message *error)
 {
     const struct ks_entry *entry = ks_section_entry(section, "workload");
 
     for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
         if (ks_is_kernel_file(entry->values[index].text)) {
-            KS_TRY(read_named_file(source, known, &entry->values[index], error));
+            KS_TRY(read_named_file(ini, known, &entry->values[index], error));
         }
     }
     return KS_OK;
 }
 
-enum ks_status ks_workloads_gather(struct ks_source *source, struct ks_message *error)
+enum ks_status ks_workloads_gather(struct ks_ini *ini, struct ks_message *error)
 {
-    const bool has_default = ks_section_entry(&source->defaults, "workload") != NULL;
+    const bool has_default = ks_section_entry(&ini->defaults, "workload") != NULL;
     struct ks_map known = {0};
 
     for (const struct ks_workload *const *workload = ks_workloads; *workload != NULL; workload++) {
-        *KS_APPEND(source->arena, source->workloads, source->workload_count) = *workload;
+        *KS_APPEND(ini->arena, ini->workloads, ini->workload_count) = *workload;
     }
-    KS_TRY(read_named_files(source, &known, &source->overrides, error));
-    KS_TRY(read_named_files(source, &known, &source->defaults, error));
+    KS_TRY(read_named_files(ini, &known, &ini->overrides, error));
+    KS_TRY(read_named_files(ini, &known, &ini->defaults, error));
 
-    for (size_t index = 0; index < source->section_count; index++) {
-        struct ks_section *section = &source->sections[index];
+    for (size_t index = 0; index < ini->section_count; index++) {
+        struct ks_section *section = &ini->sections[index];
 
         if (!has_default && ks_is_kernel_file(section->name) &&
             ks_section_entry(section, "workload") == NULL) {
-            ks_section_name_workload(source->arena, section, section->name);
+            ks_section_name_workload(ini->arena, section, section->name);
         }
-        KS_TRY(read_named_files(source, &known, section, error));
+        KS_TRY(read_named_files(ini, &known, section, error));
     }
     return KS_OK;
 }
