@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "core/analysis/best/formats.h"
-#include "core/analysis/results/doubts.h"
+#include "core/analysis/results/notes.h"
 #include "core/analysis/results/reader.h"
 #include "core/cli/commands.h"
 #include "core/input/experiment/quantity.h"
@@ -70,7 +70,7 @@ static const char *value_in(struct ks_arena *arena, const struct ks_contest *con
                             const char *key)
 {
     return ks_series_value(
-        arena, contest->places != NULL ? contest->places->series : contest->entrants[0], key);
+        arena, contest->ranking != NULL ? contest->ranking->series : contest->series[0], key);
 }
 
 /* A size may be given as the table shows it. */
@@ -110,7 +110,7 @@ static struct ks_contests with_winners(struct ks_arena *arena, struct ks_contest
     for (size_t index = 0; index < contests.count; index++) {
         const struct ks_contest *contest = contests.items[index];
 
-        if (contest->places != NULL) {
+        if (contest->ranking != NULL) {
             *KS_APPEND(arena, decided.items, decided.count) = contests.items[index];
         } else if (names_the_rest && contests.count > 1) {
             fprintf(stderr, "warning: no configuration was ok for %s\n", contest->label);
@@ -148,12 +148,10 @@ static enum ks_status refuse_several(struct ks_arena *arena, struct ks_contests 
     struct ks_message hint = {""};
 
     for (size_t index = 1; index < count; index++) {
-        chosen = contests.items[index]->entrant_count > chosen->entrant_count
-                     ? contests.items[index]
-                     : chosen;
+        chosen = contests.items[index]->count > chosen->count ? contests.items[index] : chosen;
     }
 
-    const struct ks_table *table = chosen->entrants[0]->row->table;
+    const struct ks_table *table = chosen->series[0]->row->table;
 
     for (size_t index = 0; index < KS_COUNT(keys); index++) {
         suggest(arena, chosen, &contests, keys[index], &hint);

@@ -71,10 +71,10 @@ static enum ks_status load(struct ks_comparison *comparison, struct ks_series_se
     KS_TRY(ks_series_collect(set, table, error));
     ks_series_finish(set);
 
-    const struct ks_doubts doubts = ks_results_warn(table_arena, &table, 1, set, stderr);
+    const struct ks_notes doubts = ks_results_warn(table_arena, &table, 1, set, stderr);
 
     for (size_t index = 0; index < doubts.count; index++) {
-        *KS_APPEND(comparison->arena, comparison->doubts.lines, comparison->doubts.count) =
+        *KS_APPEND(comparison->arena, comparison->notes.lines, comparison->notes.count) =
             ks_arena_format(comparison->arena, "Warning about %s: %s.", path, doubts.lines[index]);
     }
     return set->count > 0 ? KS_OK : ks_fail(error, "%s has no rows", path);
@@ -167,7 +167,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     if (ks_flag_value(invocation, "output") != NULL) {
         KS_TRY(write_output(&comparison, style, invocation, error));
     }
-    comparison.doubts.count = 0; /* the doubts have been printed as warnings already */
+    comparison.notes.count = 0; /* the doubts have been printed as warnings already */
     ks_comparison_print(&comparison, ks_derived_messages(invocation));
 
     const enum ks_conclusion conclusion = ks_conclusion_of(&comparison);

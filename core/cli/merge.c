@@ -1,6 +1,6 @@
 /* runner merge */
 #include "core/analysis/results/merge.h"
-#include "core/analysis/results/doubts.h"
+#include "core/analysis/results/notes.h"
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
 

@@ -69,7 +69,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     if (report.set.count == 0) {
         return ks_fail(error, "%s has no rows", invocation->operands[0]);
     }
-    report.doubts =
+    report.notes =
         ks_results_warn(report.arena, report.tables, report.table_count, &report.set, stderr);
     KS_TRY(write_form(invocation, &report, error));
 

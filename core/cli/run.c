@@ -215,14 +215,13 @@ static bool print_cards(const struct ks_series_set *set, FILE *stream)
 }
 
 /* A search expects failures. But a wrong result is a bug, and so is a contest in which every
- * entrant failed. */
+ * candidate failed. */
 static int exit_code_of_tuning(const struct ks_ledger *ledger, struct ks_contests contests)
 {
     for (size_t index = 0; index < contests.count; index++) {
         const struct ks_contest *contest = contests.items[index];
 
-        if (contest->places == NULL &&
-            contest->counts[KS_OUTCOME_SKIPPED] < contest->entrant_count) {
+        if (contest->ranking == NULL && contest->counts[KS_OUTCOME_SKIPPED] < contest->count) {
             return KS_EXIT_FAILURES;
         }
     }

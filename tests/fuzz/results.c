@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 
 #include "core/analysis/best/formats.h"
-#include "core/analysis/results/doubts.h"
 #include "core/analysis/results/merge.h"
+#include "core/analysis/results/notes.h"
 #include "core/analysis/results/reader.h"
 #include "core/present/charts/plot.h"
 #include "core/present/document/export.h"
@@ -85,7 +85,7 @@ static void try_table(struct ks_arena *arena, struct ks_table *table, FILE *sink
     if (ks_report_arrange(&report, &error) != KS_OK || report.set.count == 0) {
         return;
     }
-    report.doubts = ks_results_warn(arena, &table, 1, &report.set, sink);
+    report.notes = ks_results_warn(arena, &table, 1, &report.set, sink);
     try_report(&report, sink);
     ks_best_print_table(arena, ks_contests_find(&report.set), sink);
     for (size_t index = 0; index < KS_COUNT(keys); index++) {

@@ -8,7 +8,7 @@ struct block {
     size_t key_count;
     const char *last_best_of;
     bool is_repeated_on_hosts;
-    struct ks_map contests; /* by what their entrants have in common */
+    struct ks_map contests; /* by what their candidates have in common */
 };
 
 static void add_key(struct ks_arena *arena, struct block *block, const struct ks_table *table,
@@ -154,21 +154,21 @@ static void enter(struct ks_arena *arena, struct ks_contests *contests, struct b
             label_of(arena, block, series), block->keys, .key_count = block->key_count};
         *KS_APPEND(arena, contests->items, contests->count) = contest;
     }
-    *KS_APPEND(arena, contest->entrants, contest->entrant_count) = series;
+    *KS_APPEND(arena, contest->series, contest->count) = series;
     contest->counts[series->outcome]++;
 }
 
 /* A case's text names only values that are not defaults, so the default configuration names only
- * values that every entrant has. */
+ * values that every candidate has. */
 static bool is_default(struct ks_arena *arena, const struct ks_contest *contest,
                        const struct ks_series *series)
 {
     for (size_t key = 0; key < contest->key_count; key++) {
         const char *value = ks_case_value(arena, series->case_text, contest->keys[key]);
 
-        for (size_t index = 0; index < contest->entrant_count && value != NULL; index++) {
+        for (size_t index = 0; index < contest->count && value != NULL; index++) {
             const char *other =
-                ks_case_value(arena, contest->entrants[index]->case_text, contest->keys[key]);
+                ks_case_value(arena, contest->series[index]->case_text, contest->keys[key]);
 
             if (other == NULL || strcasecmp(value, other) != 0) {
                 return false;
@@ -180,29 +180,28 @@ static bool is_default(struct ks_arena *arena, const struct ks_contest *contest,
 
 static void decide(struct ks_arena *arena, struct ks_contest *contest)
 {
-    const struct ks_series **rivals = NULL;
+    const struct ks_series **series = NULL;
     size_t count = 0;
     size_t plainest = 0;
 
-    for (size_t index = 0; index < contest->entrant_count; index++) {
-        if (contest->entrants[index]->outcome == KS_OUTCOME_OK) {
-            *KS_APPEND(arena, rivals, count) = contest->entrants[index];
+    for (size_t index = 0; index < contest->count; index++) {
+        if (contest->series[index]->outcome == KS_OUTCOME_OK) {
+            *KS_APPEND(arena, series, count) = contest->series[index];
         }
     }
     if (count == 0) {
         return;
     }
 
-    contest->places = ks_rank_rivals(arena, rivals, count);
+    contest->ranking = ks_rank_candidates(arena, series, count);
     for (size_t index = 1; index < count; index++) {
-        if (strlen(contest->places[index].series->case_text) <
-            strlen(contest->places[plainest].series->case_text)) {
+        if (strlen(contest->ranking[index].series->case_text) <
+            strlen(contest->ranking[plainest].series->case_text)) {
             plainest = index;
         }
     }
-    if (contest->entrant_count > 1 &&
-        is_default(arena, contest, contest->places[plainest].series)) {
-        contest->standard = &contest->places[plainest];
+    if (contest->count > 1 && is_default(arena, contest, contest->ranking[plainest].series)) {
+        contest->by_default = &contest->ranking[plainest];
     }
 }
 

@@ -12,12 +12,12 @@ struct ks_contest {
     const char **keys; /* those of `best_of`, as their columns spell them */
     size_t key_count;
 
-    const struct ks_series **entrants; /* all, in the order of their first rows */
-    size_t entrant_count;
+    const struct ks_series **series; /* all, in the order of their first rows */
+    size_t count;
     size_t counts[KS_OUTCOME_COUNT];
 
-    struct ks_place *places;         /* of the entrants that are ok; NULL if none is */
-    const struct ks_place *standard; /* the default configuration's, or NULL */
+    struct ks_candidate *ranking;          /* of the candidates that are ok; NULL if none is */
+    const struct ks_candidate *by_default; /* the default configuration's, or NULL */
 };
 
 struct ks_contests {
@@ -32,7 +32,7 @@ struct ks_contests ks_contests_find(const struct ks_series_set *set);
 /* The tunables that apply to a kernel file's case, as their columns spell them. */
 const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *series, size_t *count);
 
-/* `NAME=value ...` for the contest's keys that apply to one of its entrants. */
+/* `NAME=value ...` for the contest's keys that apply to one of its candidates. */
 const char *ks_contest_configuration(struct ks_arena *arena, const struct ks_contest *contest,
                                      const struct ks_series *series);
 

@@ -4,7 +4,7 @@
 
 #include "core/analysis/best/contest.h"
 
-/* Prints each winner with its nearest rivals, its gain and the failures, under
+/* Prints each winner with its nearest candidates, its gain and the failures, under
  * `[experiment] workload`. */
 void ks_best_print_table(struct ks_arena *arena, struct ks_contests contests, FILE *stream);
 

@@ -21,7 +21,7 @@ static json_t *setting_value(struct ks_arena *arena, const char *text)
 static json_t *verdict_of(struct ks_arena *arena, const struct ks_contest *contest)
 {
     static const char *const facts[] = {"experiment", "workload", "backend", "dtype", "shape"};
-    const struct ks_series *winner = contest->places->series;
+    const struct ks_series *winner = contest->ranking->series;
     json_t *verdict = json_object();
     json_t *best = json_object();
 

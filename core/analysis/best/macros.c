@@ -35,7 +35,7 @@ static const char *invented_name(struct ks_arena *arena, const char *key)
 static enum ks_status gather(struct ks_arena *arena, const struct ks_contest *contest,
                              struct macros *macros, struct ks_message *error)
 {
-    const struct ks_series *winner = contest->places->series;
+    const struct ks_series *winner = contest->ranking->series;
     size_t count = 0;
     const char **tunables = ks_tunables_of(arena, winner, &count);
 
@@ -76,7 +76,7 @@ enum ks_status ks_best_print_header(struct ks_arena *arena, struct ks_contests c
                                     struct ks_message *error)
 {
     const struct ks_contest *contest = contests.items[0];
-    const struct ks_series *winner = contest->places->series;
+    const struct ks_series *winner = contest->ranking->series;
     struct macros macros = {0};
 
     KS_TRY(gather(arena, contest, &macros, error));

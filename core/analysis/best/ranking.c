@@ -12,7 +12,7 @@ const char *const ks_standing_names[KS_STANDING_COUNT] = {
     [KS_SLOWER] = "slower",
 };
 
-/* These are multiples of the winner's time. A rival that is plainly slower in every round needs no
+/* These are multiples of the winner's time. A candidate that is plainly slower in every round needs no
  * test. */
 static const double TIE = 1.05;
 static const double PLAINLY_SLOWER = 1.25;
@@ -61,10 +61,10 @@ static double log_time(const struct ks_series *series, uint32_t round)
 
 /* The first round chose the finalists, and so flatters them. That round is left out if enough
  * rounds remain. */
-static struct rounds common_rounds(struct ks_arena *arena, const struct ks_place *places,
+static struct rounds common_rounds(struct ks_arena *arena, const struct ks_candidate *candidates,
                                    size_t count)
 {
-    const struct ks_series *first = places->series;
+    const struct ks_series *first = candidates->series;
     struct rounds rounds = {KS_NEW(arena, uint32_t, first->count), 0};
 
     for (size_t index = 0; index < first->count; index++) {
@@ -72,7 +72,7 @@ static struct rounds common_rounds(struct ks_arena *arena, const struct ks_place
         bool is_common = rounds.count == 0 || rounds.numbers[rounds.count - 1] != round;
 
         for (size_t other = 1; other < count && is_common; other++) {
-            is_common = !isnan(log_time(places[other].series, round));
+            is_common = !isnan(log_time(candidates[other].series, round));
         }
         rounds.numbers[rounds.count] = round;
         rounds.count += is_common;
@@ -84,31 +84,32 @@ static struct rounds common_rounds(struct ks_arena *arena, const struct ks_place
 }
 
 /* Sets each `ratio` to a time from which the machine's speed in each round is taken out. */
-static void score_contenders(struct ks_arena *scratch, struct ks_place *places, size_t count)
+static void score_finalists(struct ks_arena *scratch, struct ks_candidate *candidates, size_t count)
 {
-    const struct rounds rounds = common_rounds(scratch, places, count);
+    const struct rounds rounds = common_rounds(scratch, candidates, count);
     double *levels = KS_NEW(scratch, double, rounds.count);
     double *values = KS_NEW(scratch, double, count + rounds.count);
 
     for (size_t round = 0; round < rounds.count; round++) {
         for (size_t index = 0; index < count; index++) {
-            values[index] = log_time(places[index].series, rounds.numbers[round]);
+            values[index] = log_time(candidates[index].series, rounds.numbers[round]);
         }
         levels[round] = ks_median(values, count);
     }
-    for (struct ks_place *place = places; place < places + count; place++) {
+    for (struct ks_candidate *candidate = candidates; candidate < candidates + count; candidate++) {
         for (size_t round = 0; round < rounds.count; round++) {
-            values[round] = log_time(place->series, rounds.numbers[round]) - levels[round];
+            values[round] = log_time(candidate->series, rounds.numbers[round]) - levels[round];
         }
-        place->ratio =
-            rounds.count > 0 ? exp(ks_median(values, rounds.count)) : place->series->median;
+        candidate->ratio =
+            rounds.count > 0 ? exp(ks_median(values, rounds.count)) : candidate->series->median;
     }
 }
 
-/* `lags` are logarithms of the rival's time over the winner's, in rising order. */
-static enum ks_standing standing_of(const struct ks_place *place, double *lags, size_t count)
+/* `lags` are logarithms of the candidate's time over the winner's, in rising order. */
+static enum ks_standing standing_of(const struct ks_candidate *candidate, double *lags,
+                                    size_t count)
 {
-    const bool is_disturbed = (place->series->warnings & KS_DISTURBED) != 0;
+    const bool is_disturbed = (candidate->series->warnings & KS_DISTURBED) != 0;
     const bool is_testable = count >= KS_LEAST_ROUNDS;
 
     if (lags[0] >
@@ -123,7 +124,7 @@ static enum ks_standing standing_of(const struct ks_place *place, double *lags, 
     const double error = sqrt(test.variance * test.weight);
     const double room = log(TIE) - fabs(test.shift);
 
-    if (place->ratio > TIE) {
+    if (candidate->ratio > TIE) {
         return test.shift > 0 && ks_student_tail(test.shift / error, test.freedom) < ERROR_RATE
                    ? KS_SLOWER
                    : KS_UNSURE;
@@ -132,27 +133,29 @@ static enum ks_standing standing_of(const struct ks_place *place, double *lags, 
                                                                                     : KS_UNSURE;
 }
 
-static void judge(struct ks_arena *scratch, const struct ks_place *winner, struct ks_place *place)
+static void judge(struct ks_arena *scratch, const struct ks_candidate *winner,
+                  struct ks_candidate *candidate)
 {
-    const struct rounds rounds = common_rounds(scratch, (struct ks_place[]){*place, *winner}, 2);
+    const struct rounds rounds =
+        common_rounds(scratch, (struct ks_candidate[]){*candidate, *winner}, 2);
     const size_t count = rounds.count > 0 ? rounds.count : 1;
     double *lags = KS_NEW(scratch, double, count);
 
-    lags[0] = log(place->series->median / winner->series->median);
+    lags[0] = log(candidate->series->median / winner->series->median);
     for (size_t index = 0; index < rounds.count; index++) {
         const uint32_t round = rounds.numbers[index];
 
-        lags[index] = log_time(place->series, round) - log_time(winner->series, round);
+        lags[index] = log_time(candidate->series, round) - log_time(winner->series, round);
     }
     ks_sort_numbers(lags, count);
-    place->ratio = place->is_contender ? place->ratio / winner->ratio
-                                       : exp((lags[(count - 1) / 2] + lags[count / 2]) / 2);
-    place->standing = standing_of(place, lags, count);
+    candidate->ratio = candidate->is_finalist ? candidate->ratio / winner->ratio
+                                              : exp((lags[(count - 1) / 2] + lags[count / 2]) / 2);
+    candidate->standing = standing_of(candidate, lags, count);
     ks_arena_rewind(scratch, rounds.numbers);
 }
 
-static int by_ratio(const struct ks_place *first, double first_ratio, const struct ks_place *second,
-                    double second_ratio)
+static int by_ratio(const struct ks_candidate *first, double first_ratio,
+                    const struct ks_candidate *second, double second_ratio)
 {
     if (first_ratio != second_ratio) {
         return first_ratio < second_ratio ? -1 : 1;
@@ -162,84 +165,86 @@ static int by_ratio(const struct ks_place *first, double first_ratio, const stru
 
 static int by_score(const void *left, const void *right)
 {
-    const struct ks_place *first = left;
-    const struct ks_place *second = right;
+    const struct ks_candidate *first = left;
+    const struct ks_candidate *second = right;
 
-    if (first->is_contender != second->is_contender) {
-        return first->is_contender ? -1 : 1;
+    if (first->is_finalist != second->is_finalist) {
+        return first->is_finalist ? -1 : 1;
     }
     return by_ratio(first, first->ratio, second, second->ratio);
 }
 
-/* A rival that was no finalist may have had a better first round than the winner, so the order is
+/* A candidate that was no finalist may have had a better first round than the winner, so the order is
  * by distance from 1. */
 static int by_nearness(const void *left, const void *right)
 {
-    const struct ks_place *first = left;
-    const struct ks_place *second = right;
+    const struct ks_candidate *first = left;
+    const struct ks_candidate *second = right;
 
     return by_ratio(first, fabs(log(first->ratio)), second, fabs(log(second->ratio)));
 }
 
-/* The contenders are the rivals that reach round `last` or the round before, since a sweep that was
+/* The finalists are the candidates that reach round `last` or the round before, since a sweep that was
  * stopped may have left the last round to only some of them. */
-static void rank(struct ks_place *places, size_t count, uint32_t last)
+static void rank(struct ks_candidate *candidates, size_t count, uint32_t last)
 {
     struct ks_arena scratch;
-    size_t contenders = 0;
+    size_t finalists = 0;
 
-    for (struct ks_place *place = places; place < places + count; place++) {
-        *place = (struct ks_place){place->series, place->rival, 1, KS_FASTEST,
-                                   last_round(place->series) >= last - 1};
-        contenders += place->is_contender;
+    for (struct ks_candidate *candidate = candidates; candidate < candidates + count; candidate++) {
+        *candidate = (struct ks_candidate){candidate->series, candidate->index, 1, KS_FASTEST,
+                                           last_round(candidate->series) >= last - 1};
+        finalists += candidate->is_finalist;
     }
-    qsort(places, count, sizeof *places, by_score);
+    qsort(candidates, count, sizeof *candidates, by_score);
 
     ks_arena_init(&scratch);
-    score_contenders(&scratch, places, contenders);
-    qsort(places, contenders, sizeof *places, by_score);
+    score_finalists(&scratch, candidates, finalists);
+    qsort(candidates, finalists, sizeof *candidates, by_score);
     for (size_t index = 1; index < count; index++) {
-        judge(&scratch, places, &places[index]);
+        judge(&scratch, candidates, &candidates[index]);
     }
     ks_arena_free(&scratch);
 
-    places->ratio = 1;
-    qsort(places + 1, count - 1, sizeof *places, by_nearness);
+    candidates->ratio = 1;
+    qsort(candidates + 1, count - 1, sizeof *candidates, by_nearness);
 }
 
-/* Finals always include the leader. If a rival leads by every measure and was not in the finals,
+/* Finals always include the leader. If a candidate leads by every measure and was not in the finals,
  * then they were held before it was tried, or in another file. */
-static const struct ks_place *leader_left_out(const struct ks_place *places, size_t count)
+static const struct ks_candidate *leader_left_out(const struct ks_candidate *candidates,
+                                                  size_t count)
 {
-    const struct ks_place *at_first = places;
-    const struct ks_place *overall = places;
+    const struct ks_candidate *at_first = candidates;
+    const struct ks_candidate *overall = candidates;
 
-    for (const struct ks_place *place = places; place < places + count; place++) {
-        if (place->series->observations->microseconds <
+    for (const struct ks_candidate *candidate = candidates; candidate < candidates + count;
+         candidate++) {
+        if (candidate->series->observations->microseconds <
             at_first->series->observations->microseconds) {
-            at_first = place;
+            at_first = candidate;
         }
-        overall = place->series->median < overall->series->median ? place : overall;
+        overall = candidate->series->median < overall->series->median ? candidate : overall;
     }
-    return at_first == overall && !overall->is_contender && overall->ratio < 1 ? overall : NULL;
+    return at_first == overall && !overall->is_finalist && overall->ratio < 1 ? overall : NULL;
 }
 
-struct ks_place *ks_rank_rivals(struct ks_arena *arena, const struct ks_series *const *rivals,
-                                size_t count)
+struct ks_candidate *ks_rank_candidates(struct ks_arena *arena,
+                                        const struct ks_series *const *series, size_t count)
 {
-    struct ks_place *places = KS_NEW(arena, struct ks_place, count);
+    struct ks_candidate *candidates = KS_NEW(arena, struct ks_candidate, count);
     uint32_t last = 0;
 
     for (size_t index = 0; index < count; index++) {
-        places[index] = (struct ks_place){rivals[index], .rival = index};
-        last = last_round(rivals[index]) > last ? last_round(rivals[index]) : last;
+        candidates[index] = (struct ks_candidate){series[index], .index = index};
+        last = last_round(series[index]) > last ? last_round(series[index]) : last;
     }
-    rank(places, count, last);
+    rank(candidates, count, last);
 
-    const struct ks_place *leader = leader_left_out(places, count);
+    const struct ks_candidate *leader = leader_left_out(candidates, count);
 
     if (leader != NULL) {
-        rank(places, count, last_round(leader->series));
+        rank(candidates, count, last_round(leader->series));
     }
-    return places;
+    return candidates;
 }

@@ -4,7 +4,7 @@
 
 #include "core/analysis/best/formats.h"
 
-/* A verdict shows the first LEADERS places unless they are slower, and ties up to MOST_LINES
+/* A verdict shows the first LEADERS ranking unless they are slower, and ties up to MOST_LINES
  * lines. */
 enum { LEADERS = 8, MOST_LINES = 16 };
 
@@ -31,35 +31,36 @@ void ks_print_title(struct ks_arena *arena, const char *experiment, const char *
                              ""));
 }
 
-static struct ks_label time_of(const struct ks_place *place)
+static struct ks_label time_of(const struct ks_candidate *candidate)
 {
-    return ks_format_seconds(place->series->median / 1e6);
+    return ks_format_seconds(candidate->series->median / 1e6);
 }
 
-static void print_place(struct listing *listing, const struct ks_place *place)
+static void print_candidate(struct listing *listing, const struct ks_candidate *candidate)
 {
     struct ks_arena *arena = listing->arena;
     const struct ks_contest *contest = listing->contest;
-    const bool is_winner = place->standing == KS_FASTEST;
-    const char *figure =
-        is_winner ? ks_arena_copy(arena, time_of(place).text)
-                  : ks_arena_format(arena, "%+.*f%%", place->ratio < 2, 100 * (place->ratio - 1));
+    const bool is_winner = candidate->standing == KS_FASTEST;
+    const char *figure = is_winner ? ks_arena_copy(arena, time_of(candidate).text)
+                                   : ks_arena_format(arena, "%+.*f%%", candidate->ratio < 2,
+                                                     100 * (candidate->ratio - 1));
 
-    fprintf(listing->stream, "    %-7s %10s %s%s\n", ks_standing_names[place->standing],
-            ks_warnings_mark(place->series->warnings, figure).text,
-            ks_contest_configuration(arena, contest, place->series),
+    fprintf(listing->stream, "    %-7s %10s %s%s\n", ks_standing_names[candidate->standing],
+            ks_warnings_mark(candidate->series->warnings, figure).text,
+            ks_contest_configuration(arena, contest, candidate->series),
             is_winner ? ks_arena_format(arena, " (of %zu)", contest->counts[KS_OUTCOME_OK]) : "");
-    listing->warnings |= place->series->warnings;
+    listing->warnings |= candidate->series->warnings;
     listing->first_values[listing->line_count++] =
-        ks_series_value(arena, place->series, contest->keys[0]);
+        ks_series_value(arena, candidate->series, contest->keys[0]);
 }
 
 /* The first key of a built-in workload is a method, such as `policy`, and each method's best is of
  * interest. The first key of a kernel file is just one tunable among others. */
-static bool has_new_method(const struct listing *listing, const struct ks_place *place)
+static bool has_new_method(const struct listing *listing, const struct ks_candidate *candidate)
 {
-    const char *value = ks_series_value(listing->arena, place->series, listing->contest->keys[0]);
-    bool is_new = *place->series->source == '\0' || listing->contest->key_count == 1;
+    const char *value =
+        ks_series_value(listing->arena, candidate->series, listing->contest->keys[0]);
+    bool is_new = *candidate->series->source == '\0' || listing->contest->key_count == 1;
 
     for (size_t line = 0; line < listing->line_count; line++) {
         is_new &= strcasecmp(listing->first_values[line], value) != 0;
@@ -67,21 +68,22 @@ static bool has_new_method(const struct listing *listing, const struct ks_place 
     return is_new;
 }
 
-static void print_places(struct listing *listing)
+static void print_ranking(struct listing *listing)
 {
     const struct ks_contest *contest = listing->contest;
     size_t hidden[KS_STANDING_COUNT] = {0};
 
     listing->line_count = 0;
     for (size_t index = 0; index < contest->counts[KS_OUTCOME_OK]; index++) {
-        const struct ks_place *place = &contest->places[index];
-        const bool is_near = index < LEADERS && place->standing != KS_SLOWER;
+        const struct ks_candidate *candidate = &contest->ranking[index];
+        const bool is_near = index < LEADERS && candidate->standing != KS_SLOWER;
 
         if (listing->line_count < MOST_LINES &&
-            (index < 2 || is_near || place->standing == KS_TIE || has_new_method(listing, place))) {
-            print_place(listing, place);
+            (index < 2 || is_near || candidate->standing == KS_TIE ||
+             has_new_method(listing, candidate))) {
+            print_candidate(listing, candidate);
         } else {
-            hidden[place->standing]++;
+            hidden[candidate->standing]++;
         }
     }
 
@@ -100,8 +102,8 @@ static void print_places(struct listing *listing)
 
 static void print_gain(const struct listing *listing)
 {
-    const struct ks_place *winner = listing->contest->places;
-    const struct ks_place *standard = listing->contest->standard;
+    const struct ks_candidate *winner = listing->contest->ranking;
+    const struct ks_candidate *by_default = listing->contest->by_default;
     const enum ks_unit unit = ks_series_unit(winner->series);
     const double rate = ks_series_rate(winner->series, unit);
     struct ks_message line = {""};
@@ -110,14 +112,14 @@ static void print_gain(const struct listing *listing)
         ks_note(&line, "the fastest reaches %s %s", ks_format_number(rate, 3).text,
                 ks_unit_names[unit]);
     }
-    if (standard == winner) {
+    if (by_default == winner) {
         ks_note(&line, "it is the default");
-    } else if (standard != NULL) {
-        ks_note(&line, "%.2fx the speed of the default (%s%s)", standard->ratio,
-                time_of(standard).text,
-                standard->standing == KS_SLOWER ? ""
-                : standard->standing == KS_TIE  ? ", within 5%"
-                                                : ", within the noise");
+    } else if (by_default != NULL) {
+        ks_note(&line, "%.2fx the speed of the default (%s%s)", by_default->ratio,
+                time_of(by_default).text,
+                by_default->standing == KS_SLOWER ? ""
+                : by_default->standing == KS_TIE  ? ", within 5%"
+                                                  : ", within the noise");
     }
     if (line.text[0] != '\0') {
         fprintf(listing->stream, "    %s\n", line.text);
@@ -126,7 +128,7 @@ static void print_gain(const struct listing *listing)
 
 static void print_roof(const struct listing *listing)
 {
-    const struct ks_roof roof = ks_series_roof(listing->contest->places->series);
+    const struct ks_roof roof = ks_series_roof(listing->contest->ranking->series);
 
     if (isfinite(roof.share)) {
         fprintf(
@@ -145,11 +147,11 @@ static void print_failures(const struct listing *listing)
     const size_t *counts = contest->counts;
     const char *separator = ":";
 
-    if (counts[KS_OUTCOME_OK] == contest->entrant_count) {
+    if (counts[KS_OUTCOME_OK] == contest->count) {
         return;
     }
-    fprintf(listing->stream, "    %zu of %zu were not ok",
-            contest->entrant_count - counts[KS_OUTCOME_OK], contest->entrant_count);
+    fprintf(listing->stream, "    %zu of %zu were not ok", contest->count - counts[KS_OUTCOME_OK],
+            contest->count);
     for (size_t outcome = KS_OUTCOME_OK + 1; outcome < KS_OUTCOME_COUNT; outcome++) {
         if (counts[outcome] > 0) {
             fprintf(listing->stream, "%s %zu %s", separator, counts[outcome],
@@ -177,8 +179,8 @@ void ks_best_print_table(struct ks_arena *arena, struct ks_contests contests, FI
             ks_print_title(arena, contest->experiment, contest->workload, stream);
         }
         fprintf(stream, "  %s\n", contest->label);
-        if (contest->places != NULL) {
-            print_places(&listing);
+        if (contest->ranking != NULL) {
+            print_ranking(&listing);
             print_gain(&listing);
             print_roof(&listing);
         }
@@ -196,7 +198,7 @@ void ks_best_print_winners(struct ks_arena *arena, struct ks_contests contests, 
 {
     for (size_t index = 0; index < contests.count; index++) {
         const struct ks_contest *contest = contests.items[index];
-        const struct ks_place *winner = contest->places;
+        const struct ks_candidate *winner = contest->ranking;
 
         if (winner != NULL) {
             fprintf(stream, "fastest %s %s for [%s] %s\n",

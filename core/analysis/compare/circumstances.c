@@ -38,7 +38,7 @@ static const char *own_terms(struct ks_arena *arena, const char *text, const cha
 }
 
 /* If one machine's terms merely add to the other's, both are given whole. */
-static const char *spell_change(struct ks_arena *arena, enum ks_circumstance kind,
+static const char *spell_change(struct ks_arena *arena, enum ks_condition kind,
                                 const struct change *change)
 {
     const bool has_terms = kind == KS_ON_MACHINE;
@@ -50,10 +50,10 @@ static const char *spell_change(struct ks_arena *arena, enum ks_circumstance kin
                            is_brief ? after : change->after);
 }
 
-static void note_changes(const struct ks_comparison *comparison, enum ks_circumstance kind,
+static void note_changes(const struct ks_comparison *comparison, enum ks_condition kind,
                          struct ks_lines *notes)
 {
-    const char *name = ks_columns[ks_circumstance_columns[kind]].name;
+    const char *name = ks_columns[ks_condition_columns[kind]].name;
     struct change changes[MOST_CHANGES + 1] = {{0}};
 
     for (size_t index = 0; index < comparison->pair_count; index++) {
@@ -347,8 +347,8 @@ struct ks_lines ks_circumstances_of(const struct ks_comparison *comparison)
     const bool is_two_files = comparison->key == NULL;
     const bool is_by_host = ks_comparison_is_by(comparison, KS_COLUMN_HOST);
 
-    for (size_t index = 0; index < comparison->doubts.count; index++) {
-        ks_lines_add(&notes, comparison->doubts.lines[index]);
+    for (size_t index = 0; index < comparison->notes.count; index++) {
+        ks_lines_add(&notes, comparison->notes.lines[index]);
     }
     note_tags(comparison, &notes);
     note_sources(comparison, &notes);

@@ -4,7 +4,7 @@
 #define KS_COMPARE_COMPARISON_H
 
 #include "core/analysis/compare/significance.h"
-#include "core/analysis/results/doubts.h"
+#include "core/analysis/results/notes.h"
 
 /* Worst first. */
 enum ks_verdict {
@@ -33,11 +33,11 @@ struct ks_pair {
 
 struct ks_comparison {
     struct ks_arena *arena;
-    double threshold;        /* as a fraction */
-    const char *key;         /* of --by; NULL between two files */
-    bool is_by_round;        /* the sides ran interleaved, so a round's drift cancels */
-    bool is_gate;            /* a regression is a failure */
-    struct ks_doubts doubts; /* about the files, as sentences for its notes */
+    double threshold;      /* as a fraction */
+    const char *key;       /* of --by; NULL between two files */
+    bool is_by_round;      /* the sides ran interleaved, so a round's drift cancels */
+    bool is_gate;          /* a regression is a failure */
+    struct ks_notes notes; /* about the files, as sentences for its notes */
 
     struct ks_pair *pairs;
     size_t pair_count;

@@ -16,8 +16,8 @@ struct card {
     struct ks_arena *arena;
     const struct ks_survey *survey;
     FILE *stream;
-    unsigned warnings;       /* of the figures so far */
-    const char *peak_doubts; /* whole lines, to print below the figures */
+    unsigned warnings;      /* of the figures so far */
+    const char *peak_notes; /* whole lines, to print below the figures */
 };
 
 static const enum ks_unit probe_units[KS_PROBE_COUNT] = {
@@ -92,10 +92,10 @@ static const char *spell_peak(struct card *card, const struct ks_series *series,
                               const char *caption)
 {
     if (series->peak_rate > PEAK_GAP * ks_series_rate(series, KS_GFLOP_PER_S)) {
-        card->peak_doubts = ks_arena_format(
+        card->peak_notes = ks_arena_format(
             card->arena,
             "%s  The peak in %s is too low: the same sweep also measured %s GFLOP/s.\n",
-            card->peak_doubts, ks_sanitize_text(ks_arena_copy(card->arena, caption), ""),
+            card->peak_notes, ks_sanitize_text(ks_arena_copy(card->arena, caption), ""),
             ks_format_number(series->peak_rate, 3).text);
     }
     return ks_arena_format(card->arena, "%s in %s", figure_of(card, series, KS_GFLOP_PER_S),
@@ -265,19 +265,19 @@ static void print_nodes(struct card *card)
 
 /* ---- The card ------------------------------------------------------------------------------ */
 
-static void print_doubts(const struct card *card)
+static void print_notes(const struct card *card)
 {
-    bool has_doubts = false;
+    bool has_notes = false;
 
     for (size_t level = 0; level + 1 < card->survey->levels.count; level++) {
-        const char *doubt = ks_survey_doubt(card->arena, card->survey, level);
+        const char *note = ks_survey_note(card->arena, card->survey, level);
 
-        if (doubt != NULL) {
-            fprintf(card->stream, "  %s\n", doubt);
-            has_doubts = true;
+        if (note != NULL) {
+            fprintf(card->stream, "  %s\n", note);
+            has_notes = true;
         }
     }
-    if (has_doubts) {
+    if (has_notes) {
         fputs("  A virtual machine may be told of caches that it shares with others, or does not "
               "have.\n",
               card->stream);
@@ -307,7 +307,7 @@ void ks_card_print(struct ks_arena *arena, const struct ks_survey *survey, FILE 
         print_line(&card, &lines[index]);
     }
     print_nodes(&card);
-    fputs(card.peak_doubts, stream);
-    print_doubts(&card);
+    fputs(card.peak_notes, stream);
+    print_notes(&card);
     ks_warnings_explain(card.warnings, "  ", stream);
 }

@@ -164,7 +164,7 @@ const struct ks_series *ks_survey_level(const struct ks_survey *survey, size_t l
 }
 
 /* The edge is where the latency passes the geometric mean of this level's and the next one's. */
-const char *ks_survey_doubt(struct ks_arena *arena, const struct ks_survey *survey, size_t level)
+const char *ks_survey_note(struct ks_arena *arena, const struct ks_survey *survey, size_t level)
 {
     const struct ks_memory_level *cache = &survey->levels.items[level];
     const struct ks_samples *steps = &survey->probes[KS_LATENCY];

@@ -61,6 +61,6 @@ const struct ks_series *ks_survey_level(const struct ks_survey *survey, size_t l
                                         enum ks_probe probe);
 
 /* A sentence on how the latencies contradict the size that is reported for a cache, or NULL. */
-const char *ks_survey_doubt(struct ks_arena *arena, const struct ks_survey *survey, size_t level);
+const char *ks_survey_note(struct ks_arena *arena, const struct ks_survey *survey, size_t level);
 
 #endif

@@ -162,26 +162,26 @@ enum ks_status ks_layout_write_row(struct ks_layout *layout, const struct ks_row
     return ks_csv_end_row(writer, error);
 }
 
-enum ks_status ks_layout_write_remark(const struct ks_layout *layout, const struct ks_table *table,
-                                      const struct ks_remark *remark, struct ks_csv_writer *writer,
-                                      struct ks_message *error)
+enum ks_status ks_layout_write_comment(const struct ks_layout *layout, const struct ks_table *table,
+                                       const struct ks_comment *comment,
+                                       struct ks_csv_writer *writer, struct ks_message *error)
 {
     const char *texts[2 * KS_MAX_RESULT_COLUMNS] = {NULL};
     size_t width = ks_layout_width(layout);
 
     KS_TRY(check_width(width, error));
-    for (size_t position = 0; position < remark->cell_count; position++) {
+    for (size_t position = 0; position < comment->cell_count; position++) {
         const char *name = position < table->column_count ? table->names[position] : "";
         size_t index = 0;
 
-        if (*remark->cells[position] == '\0') {
+        if (*comment->cells[position] == '\0') {
             continue;
         }
         while (index < ks_layout_width(layout) &&
                strcasecmp(ks_layout_name(layout, index), name) != 0) {
             index++;
         }
-        texts[index < ks_layout_width(layout) ? index : width++] = remark->cells[position];
+        texts[index < ks_layout_width(layout) ? index : width++] = comment->cells[position];
     }
 
     KS_TRY(check_width(width, error));

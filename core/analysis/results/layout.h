@@ -50,8 +50,8 @@ enum ks_status ks_layout_write_row(struct ks_layout *layout, const struct ks_row
                                    struct ks_csv_writer *writer, struct ks_message *error);
 
 /* Each cell stays in its column. Those that had none follow the last one. */
-enum ks_status ks_layout_write_remark(const struct ks_layout *layout, const struct ks_table *table,
-                                      const struct ks_remark *remark, struct ks_csv_writer *writer,
-                                      struct ks_message *error);
+enum ks_status ks_layout_write_comment(const struct ks_layout *layout, const struct ks_table *table,
+                                       const struct ks_comment *comment,
+                                       struct ks_csv_writer *writer, struct ks_message *error);
 
 #endif

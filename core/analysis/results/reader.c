@@ -175,8 +175,8 @@ static bool is_header(const struct ks_table *table, const struct ks_record *reco
            strchr(cell_at(record, table->positions[KS_COLUMN_CASE]), '=') == NULL;
 }
 
-/* A remark or a total that someone put among the rows. */
-static bool is_note(const struct ks_table *table, const struct ks_record *record)
+/* A comment or a total that someone put among the rows. */
+static bool is_comment(const struct ks_table *table, const struct ks_record *record)
 {
     const bool has_no_case = *cell_at(record, table->positions[KS_COLUMN_CASE]) == '\0' &&
                              *cell_at(record, table->positions[KS_COLUMN_STATUS]) == '\0';
@@ -217,14 +217,14 @@ static bool is_torn(const struct reading *reading, const struct ks_record *recor
            (earlier != NULL && is_start_of(version, earlier));
 }
 
-/* Whether a torn remark starts unlike every row above it. */
+/* Whether a torn comment starts unlike every row above it. */
 static bool looks_typed(const struct ks_table *table, const struct ks_record *record)
 {
-    if (table->torn_remark.cell_count == 0 || record->end == KS_RECORD_OPEN_QUOTE) {
+    if (table->torn_comment.cell_count == 0 || record->end == KS_RECORD_OPEN_QUOTE) {
         return false;
     }
 
-    const char *start = table->torn_remark.cells[0];
+    const char *start = table->torn_comment.cells[0];
 
     for (size_t index = 0; *start != '\0' && index < table->row_count; index++) {
         if (strncmp(table->rows[index].cells[0], start, strlen(start)) == 0) {
@@ -334,19 +334,19 @@ static enum ks_status take_row(struct reading *reading, const struct ks_record *
     return check_row(row, error);
 }
 
-static struct ks_remark keep_remark(struct reading *reading, const struct ks_record *record)
+static struct ks_comment keep_comment(struct reading *reading, const struct ks_record *record)
 {
-    struct ks_remark remark = {.cell_count = record->count,
-                               .rows_above = reading->table->row_count};
+    struct ks_comment comment = {.cell_count = record->count,
+                                 .rows_above = reading->table->row_count};
 
-    while (remark.cell_count > 0 && *record->cells[remark.cell_count - 1] == '\0') {
-        remark.cell_count--;
+    while (comment.cell_count > 0 && *record->cells[comment.cell_count - 1] == '\0') {
+        comment.cell_count--;
     }
-    remark.cells = KS_NEW(reading->arena, const char *, remark.cell_count);
-    for (size_t position = 0; position < remark.cell_count; position++) {
-        remark.cells[position] = keep(reading, unguarded(record->cells[position]));
+    comment.cells = KS_NEW(reading->arena, const char *, comment.cell_count);
+    for (size_t position = 0; position < comment.cell_count; position++) {
+        comment.cells[position] = keep(reading, unguarded(record->cells[position]));
     }
-    return remark;
+    return comment;
 }
 
 static enum ks_status leave_out(const struct reading *reading, const struct ks_record *record,
@@ -365,7 +365,7 @@ static enum ks_status take_record(void *context, const struct ks_record *record,
     struct reading *reading = context;
     struct ks_table *table = reading->table;
 
-    if (record->stray_quote > 0 && (table->names == NULL || !is_note(table, record))) {
+    if (record->stray_quote > 0 && (table->names == NULL || !is_comment(table, record))) {
         return ks_fail(error, "%s: row %u, column %zu: " KS_STRAY_QUOTE, table->path,
                        (unsigned)record->number, record->stray_quote);
     }
@@ -386,8 +386,8 @@ static enum ks_status take_record(void *context, const struct ks_record *record,
     if (record->end != KS_RECORD_LINE_END && is_torn(reading, record)) {
         table->torn_row = (uint32_t)record->number;
         table->whole_bytes = record->start;
-        if (is_note(table, record) && !is_header(table, record)) {
-            table->torn_remark = keep_remark(reading, record);
+        if (is_comment(table, record) && !is_header(table, record)) {
+            table->torn_comment = keep_comment(reading, record);
         }
         return leave_out(reading, record,
                          looks_typed(table, record) ? "is a note" : "is a torn last line");
@@ -396,9 +396,9 @@ static enum ks_status take_record(void *context, const struct ks_record *record,
     if (is_header(table, record)) {
         return check_later_header(table, record, error);
     }
-    if (is_note(table, record)) {
-        *KS_APPEND(reading->arena, table->remarks, table->remark_count) =
-            keep_remark(reading, record);
+    if (is_comment(table, record)) {
+        *KS_APPEND(reading->arena, table->comments, table->comment_count) =
+            keep_comment(reading, record);
         return leave_out(reading, record, "is a note");
     }
     KS_TRY(check_width(reading, record, error));

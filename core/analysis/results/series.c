@@ -8,7 +8,7 @@
 #include "core/analysis/results/repeats.h"
 #include "core/util/statistics.h"
 
-const enum ks_column ks_circumstance_columns[KS_ON_COUNT] = {
+const enum ks_column ks_condition_columns[KS_ON_COUNT] = {
     [KS_ON_HOST] = KS_COLUMN_HOST,           [KS_ON_DEVICE] = KS_COLUMN_DEVICE,
     [KS_ON_TOOLCHAIN] = KS_COLUMN_TOOLCHAIN, [KS_ON_MACHINE] = KS_COLUMN_MACHINE,
     [KS_ON_SETTINGS] = KS_COLUMN_SETTINGS,

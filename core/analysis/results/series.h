@@ -18,7 +18,7 @@ struct ks_observation {
 };
 
 /* What must be alike for times to be comparable. */
-enum ks_circumstance {
+enum ks_condition {
     KS_ON_HOST,
     KS_ON_DEVICE,
     KS_ON_TOOLCHAIN,
@@ -27,7 +27,7 @@ enum ks_circumstance {
     KS_ON_COUNT
 };
 
-extern const enum ks_column ks_circumstance_columns[KS_ON_COUNT];
+extern const enum ks_column ks_condition_columns[KS_ON_COUNT];
 
 struct ks_series {
     const char *identity; /* the experiment and the case, in lower case */

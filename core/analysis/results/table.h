@@ -17,8 +17,8 @@ struct ks_row {
     enum ks_outcome outcome;
 };
 
-/* A remark or a total that someone put among the rows. */
-struct ks_remark {
+/* A comment or a total that someone put among the rows. */
+struct ks_comment {
     const char **cells; /* by position; there may be more or fewer than the table has columns */
     size_t cell_count;
     size_t rows_above;
@@ -33,8 +33,8 @@ struct ks_table {
     size_t row_count;
 
     const char *title; /* the lines above the header as the file has them, or "" */
-    struct ks_remark *remarks;
-    size_t remark_count;
+    struct ks_comment *comments;
+    size_t comment_count;
 
     enum ks_csv_style style; /* the nearer of the two */
     char delimiter;
@@ -45,7 +45,7 @@ struct ks_table {
     uint32_t torn_row; /* the number of a last row that was cut off and is left out, or 0 */
     uint64_t whole_bytes;
     const char *owed_line_end;
-    struct ks_remark torn_remark; /* the torn row, if it may as well be a remark; or no cells */
+    struct ks_comment torn_comment; /* the torn row, if it may as well be a comment; or no cells */
     bool is_blank; /* set where reading fails because the file holds nothing, or only NUL bytes */
 };
 

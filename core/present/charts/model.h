@@ -5,7 +5,7 @@
 
 #include "core/analysis/best/ranking.h"
 #include "core/analysis/machine/survey.h"
-#include "core/analysis/results/doubts.h"
+#include "core/analysis/results/notes.h"
 
 /* What tells a block's points apart. The keys of their cases follow these. */
 enum {
@@ -22,10 +22,10 @@ typedef unsigned __int128 ks_dimensions; /* a bit for each */
 
 struct ks_point {
     const struct ks_series *series;
-    const char **values;          /* by dimension; "" where one does not apply */
-    size_t backend;               /* its position in the report's list */
-    size_t rank;                  /* among those it was ranked with, from 1; otherwise 0 */
-    const struct ks_place *place; /* or NULL */
+    const char **values;              /* by dimension; "" where one does not apply */
+    size_t backend;                   /* its position in the report's list */
+    size_t rank;                      /* among those it was ranked with, from 1; otherwise 0 */
+    const struct ks_candidate *place; /* or NULL */
 
     /* Figures are NAN unless the series is ok. */
     double size_bytes;
@@ -71,7 +71,7 @@ struct ks_report {
     struct ks_table **tables;
     size_t table_count;
     struct ks_series_set set;
-    struct ks_doubts doubts; /* set by the caller */
+    struct ks_notes notes; /* set by the caller */
 
     struct ks_experiment **experiments;
     size_t experiment_count;

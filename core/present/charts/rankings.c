@@ -24,10 +24,10 @@ static void put_in_order(struct ks_arena *arena, struct ks_points *ranking)
         rivals[index] = ranking->items[index]->series;
     }
 
-    const struct ks_place *places = ks_rank_rivals(arena, rivals, ranking->count);
+    const struct ks_candidate *places = ks_rank_candidates(arena, rivals, ranking->count);
 
     for (size_t index = 0; index < ranking->count; index++) {
-        ordered[index] = ranking->items[places[index].rival];
+        ordered[index] = ranking->items[places[index].index];
         ordered[index]->rank = index + 1;
         ordered[index]->place = &places[index];
     }
@@ -83,7 +83,7 @@ static const char *name_winner(const struct ks_charting *charting, const struct 
     bool is_sure = true;
 
     for (size_t index = ranking->count - 1; index > 0; index--) {
-        const struct ks_place *place = ranking->items[index]->place;
+        const struct ks_candidate *place = ranking->items[index]->place;
 
         counts[place->standing]++;
         if (place->ratio >= 1) {

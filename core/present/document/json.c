@@ -150,9 +150,9 @@ enum ks_status ks_export_json(struct ks_report *report, FILE *stream, struct ks_
         ks_layout_add_table(&layout, report->tables[index]);
     }
     ks_json_set(context, "warnings", json_array());
-    for (size_t index = 0; index < report->doubts.count; index++) {
+    for (size_t index = 0; index < report->notes.count; index++) {
         ks_json_append(json_object_get(context, "warnings"),
-                       json_string(report->doubts.lines[index]));
+                       json_string(report->notes.lines[index]));
     }
     fputs("{\"context\": ", stream);
     json_dumpf(context, stream, 0);

@@ -81,8 +81,8 @@ static void write_origins(const struct document *document)
     }
     end_list(document, &origins);
 
-    for (size_t index = 0; index < document->report->doubts.count; index++) {
-        add_item(document, &doubts, "Warning", document->report->doubts.lines[index]);
+    for (size_t index = 0; index < document->report->notes.count; index++) {
+        add_item(document, &doubts, "Warning", document->report->notes.lines[index]);
     }
     end_list(document, &doubts);
 

@@ -168,8 +168,8 @@ static void write_summary(const struct ks_report *report, FILE *page)
     ks_html(page, ". %s%s%s</p>\n", *started != '\0' ? "Started " : "", started,
             *started != '\0' ? "." : "");
     write_list(&tags, 1, "Tags:", page);
-    for (size_t index = 0; index < report->doubts.count; index++) {
-        ks_html(page, "<p class=\"caveat\">Warning: %s.</p>\n", report->doubts.lines[index]);
+    for (size_t index = 0; index < report->notes.count; index++) {
+        ks_html(page, "<p class=\"caveat\">Warning: %s.</p>\n", report->notes.lines[index]);
     }
     ks_write_warnings(&warnings, page);
 }

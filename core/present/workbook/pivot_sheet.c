@@ -307,14 +307,14 @@ void ks_book_add_experiment(struct ks_book *book, const struct ks_report *report
                  "Each figure is the median of one case's rounds. One in italics has a warning. "
                  "The sheet \"All rows\" has the warnings, and the messages of failed cases.",
                  KS_STYLE_NOTE);
-    for (size_t index = 0; index < report->doubts.count; index++) {
+    for (size_t index = 0; index < report->notes.count; index++) {
         ks_book_text(book, 2 + index, 0,
-                     ks_arena_format(book->arena, "Warning: %s.", report->doubts.lines[index]),
+                     ks_arena_format(book->arena, "Warning: %s.", report->notes.lines[index]),
                      KS_STYLE_WARNED);
     }
 
     struct placed placed = {
-        .book = book, .top = 3 + report->doubts.count, .spare_column = set_columns(book, pivots)};
+        .book = book, .top = 3 + report->notes.count, .spare_column = set_columns(book, pivots)};
 
     for (size_t index = 0; index < pivots.count && book->failure == LXW_NO_ERROR; index++) {
         const struct ks_pivot *pivot = placed.pivot = &pivots.items[index];

@@ -143,10 +143,10 @@ static bool drop_the_slower(struct final *final, uint64_t end)
         series[index] = series_of(final, final->cases[index], end);
     }
 
-    const struct ks_place *places = ks_rank_rivals(final->arena, series, count);
+    const struct ks_candidate *places = ks_rank_candidates(final->arena, series, count);
 
     for (size_t index = 0; index < count; index++) {
-        stays[places[index].rival] = places[index].standing != KS_SLOWER;
+        stays[places[index].index] = places[index].standing != KS_SLOWER;
         is_open |= places[index].standing == KS_UNSURE;
     }
     final->count = 0;

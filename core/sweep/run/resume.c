@@ -91,7 +91,7 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
 
 /* Whether someone typed this last line, so that it only lacks its line end. A row that was cut off
  * would start with the name of an experiment. */
-static bool is_typed(const struct ks_remark *line, const struct ks_plan *plan)
+static bool is_typed(const struct ks_comment *line, const struct ks_plan *plan)
 {
     if (line->cell_count == 0) {
         return false;
@@ -109,16 +109,16 @@ static bool is_typed(const struct ks_remark *line, const struct ks_plan *plan)
     return true;
 }
 
-static enum ks_status adopt_torn_remark(struct ks_arena *arena, struct ks_table *table,
-                                        struct ks_message *error)
+static enum ks_status adopt_torn_comment(struct ks_arena *arena, struct ks_table *table,
+                                         struct ks_message *error)
 {
-    for (size_t position = 0; position < table->torn_remark.cell_count; position++) {
-        if (!ks_repair_utf8(ks_arena_copy(arena, table->torn_remark.cells[position]))) {
+    for (size_t position = 0; position < table->torn_comment.cell_count; position++) {
+        if (!ks_repair_utf8(ks_arena_copy(arena, table->torn_comment.cells[position]))) {
             return ks_fail(error, "%s: row %u is not UTF-8; " KS_SAVE_AS_UTF8, table->path,
                            table->torn_row);
         }
     }
-    *KS_APPEND(arena, table->remarks, table->remark_count) = table->torn_remark;
+    *KS_APPEND(arena, table->comments, table->comment_count) = table->torn_comment;
     return KS_OK;
 }
 
@@ -140,13 +140,15 @@ static enum ks_status copy_table(struct ks_layout *layout, const struct ks_table
                                  struct ks_output *draft, struct ks_message *error)
 {
     struct ks_csv_writer writer = {.output = draft, .style = table->style};
-    size_t remark = 0;
+    size_t comment = 0;
 
     KS_TRY(copy_title(layout->arena, table, &writer, error));
     KS_TRY(ks_layout_write_header(layout, &writer, error));
     for (size_t row = 0; row <= table->row_count; row++) {
-        for (; remark < table->remark_count && table->remarks[remark].rows_above == row; remark++) {
-            KS_TRY(ks_layout_write_remark(layout, table, &table->remarks[remark], &writer, error));
+        for (; comment < table->comment_count && table->comments[comment].rows_above == row;
+             comment++) {
+            KS_TRY(
+                ks_layout_write_comment(layout, table, &table->comments[comment], &writer, error));
         }
         if (row < table->row_count) {
             KS_TRY(ks_layout_write_row(layout, &table->rows[row], &writer, error));
@@ -223,8 +225,8 @@ enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct 
 
     const bool has_new_plan = renew_plan(rows, table);
 
-    if (is_typed(&table->torn_remark, ledger->plan)) {
-        KS_TRY(adopt_torn_remark(arena, table, error));
+    if (is_typed(&table->torn_comment, ledger->plan)) {
+        KS_TRY(adopt_torn_comment(arena, table, error));
         return rewrite(rows, table, error);
     }
     if (has_new_plan || !ks_layout_matches(&rows->layout, table)) {

@@ -1,4 +1,4 @@
-#include "core/analysis/results/doubts.h"
+#include "core/analysis/results/notes.h"
 
 #include <strings.h>
 
@@ -153,8 +153,8 @@ static void warn_of_mixed_builds(struct ks_arena *arena, const struct ks_series_
     }
 }
 
-static void list_doubts(struct ks_table *const *tables, size_t count,
-                        const struct ks_series_set *set, FILE *stream)
+static void list_notes(struct ks_table *const *tables, size_t count,
+                       const struct ks_series_set *set, FILE *stream)
 {
     struct ks_arena arena;
 
@@ -173,21 +173,21 @@ static void list_doubts(struct ks_table *const *tables, size_t count,
     ks_arena_free(&arena);
 }
 
-struct ks_doubts ks_results_warn(struct ks_arena *arena, struct ks_table *const *tables,
-                                 size_t count, const struct ks_series_set *set, FILE *stream)
+struct ks_notes ks_results_warn(struct ks_arena *arena, struct ks_table *const *tables,
+                                size_t count, const struct ks_series_set *set, FILE *stream)
 {
-    struct ks_doubts doubts = {0};
+    struct ks_notes notes = {0};
     struct ks_memory_file list;
 
     ks_memory_open(&list);
-    list_doubts(tables, count, set, list.stream);
+    list_notes(tables, count, set, list.stream);
     ks_memory_close(&list);
     for (char *rest = list.content; rest != NULL && *rest != '\0';) {
         const char *line = ks_sanitize_text(ks_arena_copy(arena, strsep(&rest, "\n")), "");
 
         fprintf(stream, "runner: warning: %s\n", line);
-        *KS_APPEND(arena, doubts.lines, doubts.count) = line;
+        *KS_APPEND(arena, notes.lines, notes.count) = line;
     }
     free(list.content);
-    return doubts;
+    return notes;
 }

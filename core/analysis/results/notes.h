@@ -1,19 +1,19 @@
 /* What a user should know before trusting several rows as one result. */
-#ifndef KS_RESULTS_DOUBTS_H
-#define KS_RESULTS_DOUBTS_H
+#ifndef KS_RESULTS_NOTES_H
+#define KS_RESULTS_NOTES_H
 
 #include "core/analysis/results/series.h"
 
-struct ks_doubts {
+struct ks_notes {
     const char **lines;
     size_t count;
 };
 
-/* Prints a `runner: warning:` line for each doubt: shards that do not add up, measurements that are
+/* Prints a `runner: warning:` line for each note: shards that do not add up, measurements that are
  * repeated, two devices under one index, and several sources, builds or settings. The last three
  * need `set`, the finished series of these tables, which may be NULL. Returns the lines without
  * that prefix, for a file that will be read without them. */
-struct ks_doubts ks_results_warn(struct ks_arena *arena, struct ks_table *const *tables,
-                                 size_t count, const struct ks_series_set *set, FILE *stream);
+struct ks_notes ks_results_warn(struct ks_arena *arena, struct ks_table *const *tables,
+                                size_t count, const struct ks_series_set *set, FILE *stream);
 
 #endif
