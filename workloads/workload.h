@@ -20,7 +20,7 @@ enum {
     KS_MAX_DEFINES = 64,
     KS_MAX_INPUTS = 256, /* sets of them, which the timed runs of a case take in turn */
     KS_VALUE_BYTES = 96,
-    KS_LANGUAGE_COUNT = KS_LANGUAGE_C + 1
+    KS_LANGUAGE_COUNT = KS_LANGUAGE_C + 1 /* the rows of core/input/kernel/languages.c */
 };
 
 #define KS_COMMON_DTYPES "f32 f64 i32 i64"

@@ -3,6 +3,7 @@
 #include "core/cli/commands.h"
 #include "core/cli/supervised.h"
 #include "core/input/kernel/file.h"
+#include "core/input/kernel/languages.h"
 #include "core/sweep/plan/rules.h"
 #include "core/sweep/run/rows.h"
 #include "core/util/grid.h"
@@ -97,8 +98,6 @@ static void print_device(const struct ks_target *target)
 static enum ks_status print_backend(struct ks_supervisor *supervisor, const char *name,
                                     const struct ks_library *library, struct ks_message *error)
 {
-    static const char *const languages[KS_LANGUAGE_COUNT] = {"", "OpenCL C", "CUDA C++",
-                                                             "C or C++"};
     const struct ks_description *description = &library->description;
     struct ks_grid grid = {.arena = supervisor->arena};
 
@@ -107,7 +106,7 @@ static enum ks_status print_backend(struct ks_supervisor *supervisor, const char
         printf("  file: %s\n", library->path);
     }
     if (description->language != KS_LANGUAGE_NONE) {
-        printf("  takes kernel files in %s\n", languages[description->language]);
+        printf("  takes kernel files in %s\n", ks_languages[description->language].title);
     }
     if (library->verdict.outcome != KS_OUTCOME_OK) {
         printf("  unavailable: %s\n", library->verdict.message.text);

@@ -6,7 +6,7 @@
 
 #define CALL_KEYS "function arguments group grid groups shared symbols"
 
-enum { MOST_LAUNCH_SECTIONS = 3 * KS_MAX_LAUNCHES };
+enum { MOST_LAUNCH_SECTIONS = (KS_LANGUAGE_COUNT - 1) * KS_MAX_LAUNCHES };
 
 static enum ks_status read_argument(struct ks_reader *reader, struct ks_value value,
                                     struct ks_argument_spec *argument)
@@ -124,9 +124,9 @@ static enum ks_status read_call(struct ks_reader *reader, const struct ks_sectio
     }
 
     KS_TRY(read_geometry(reader, section, call));
-    for (size_t language = KS_LANGUAGE_OPENCL; language <= KS_LANGUAGE_CUDA; language++) {
-        if (code[language].path != NULL && (call->languages >> language & 1) != 0 &&
-            call->grid.count + call->groups.count == 0) {
+    for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
+        if (code[language].path != NULL && ks_has_language(call->languages, language) &&
+            !ks_languages[language].is_on_host && call->grid.count + call->groups.count == 0) {
             return ks_refuse(reader, section, "[%s] needs 'grid' or 'groups', to run %s",
                              section->name, basename(code[language].path));
         }
@@ -216,11 +216,15 @@ enum ks_status ks_read_reference(struct ks_reader *reader, const struct ks_secti
         }
     }
 
-    /* A reference with no geometry can only be in C, so the kernel's other sources are dropped. */
-    memcpy(code, kernel->code, sizeof kernel->code);
-    if (code[KS_LANGUAGE_C].path != NULL && ks_section_entry(section, "grid") == NULL &&
+    /* A reference with no geometry can only run on the host, so it takes no other source of the
+     * kernel's. */
+    const enum ks_language host = ks_host_language(kernel->code);
+
+    if (kernel->code[host].path != NULL && ks_section_entry(section, "grid") == NULL &&
         ks_section_entry(section, "groups") == NULL) {
-        code[KS_LANGUAGE_OPENCL] = code[KS_LANGUAGE_CUDA] = (struct ks_code){0};
+        code[host] = kernel->code[host];
+    } else {
+        memcpy(code, kernel->code, sizeof kernel->code);
     }
     return read_helper(reader, section, code, &kernel->reference);
 }
@@ -229,12 +233,14 @@ enum ks_status ks_read_setup(struct ks_reader *reader, const struct ks_section *
 {
     struct ks_kernel_file *kernel = reader->kernel;
     struct ks_code *code = kernel->setup_code;
+    enum ks_language host = ks_host_language(kernel->code);
 
-    code[KS_LANGUAGE_C] =
-        (kernel->code[KS_LANGUAGE_C].path != NULL ? kernel->code
-                                                  : kernel->reference_code)[KS_LANGUAGE_C];
+    /* Unless it names a source, it is in the kernel's source for the host, or the reference's. */
+    code[host] = (kernel->code[host].path != NULL ? kernel->code : kernel->reference_code)[host];
     KS_TRY(read_helper(reader, section, code, &kernel->setup));
-    return code[KS_LANGUAGE_C].path != NULL
-               ? KS_OK
-               : ks_refuse(reader, section, "[setup] needs a 'source' in C or C++");
+
+    host = ks_host_language(code);
+    return code[host].path != NULL ? KS_OK
+                                   : ks_refuse(reader, section, "[setup] needs a 'source' in %s",
+                                               ks_languages[host].title);
 }

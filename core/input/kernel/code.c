@@ -95,7 +95,8 @@ static void add_path(struct digestion *digestion, const char *path)
     }
 }
 
-/* An #include of a macro could name any source beside the includer, so all of them are added. */
+/* An #include of a macro could name any source beside the includer, so all of them are added.
+ * The digests in users' files depend on these endings and on their order. */
 static void add_neighbours(struct digestion *digestion, const char *includer)
 {
     struct ks_arena *arena = digestion->reader->arena;
@@ -241,22 +242,6 @@ enum ks_status ks_read_flags(struct ks_reader *reader, const struct ks_entry *en
     return KS_OK;
 }
 
-static enum ks_language language_of(const char *path)
-{
-    static const struct {
-        const char *ending;
-        enum ks_language language;
-    } endings[] = {{".cl", KS_LANGUAGE_OPENCL}, {".cu", KS_LANGUAGE_CUDA}, {".c", KS_LANGUAGE_C},
-                   {".cpp", KS_LANGUAGE_C},     {".cc", KS_LANGUAGE_C},    {".cxx", KS_LANGUAGE_C}};
-
-    for (size_t index = 0; index < KS_COUNT(endings); index++) {
-        if (ks_ends_with(path, endings[index].ending)) {
-            return endings[index].language;
-        }
-    }
-    return KS_LANGUAGE_NONE;
-}
-
 enum ks_status ks_read_code(struct ks_reader *reader, const struct ks_entry *entry,
                             struct ks_code code[KS_LANGUAGE_COUNT])
 {
@@ -265,15 +250,16 @@ enum ks_status ks_read_code(struct ks_reader *reader, const struct ks_entry *ent
     KS_TRY(ks_read_list(reader, entry, &list));
     for (const struct ks_value *value = list.values; value < list.values + list.value_count;
          value++) {
-        const enum ks_language language = language_of(value->text);
+        const enum ks_language language = ks_language_of_file(value->text);
 
         if (language == KS_LANGUAGE_NONE) {
-            return ks_refuse(reader, value, "%s does not end in .cl, .cu, .c or .cpp", value->text);
+            return ks_refuse(reader, value, "%s does not end in %s", value->text,
+                             ks_language_endings().text);
         }
         if (code[language].path != NULL) {
             return ks_refuse(reader, value,
                              "%s is a second source for %s; let one #include the other",
-                             value->text, ks_language_names[language]);
+                             value->text, ks_languages[language].name);
         }
 
         code[language] = reader->flags[language];

@@ -155,18 +155,19 @@ static enum ks_status read_kernel(struct ks_reader *reader, const struct ks_sect
 {
     struct ks_kernel_file *kernel = reader->kernel;
     const struct ks_entry *source = ks_section_entry(section, "source");
+    const char *keys = "source axes shape elements size dtype flops bytes tolerance";
 
+    for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
+        keys = ks_arena_format(reader->arena, "%s flags.%s", keys, ks_languages[language].name);
+    }
     for (size_t index = 0; index < section->entry_count; index++) {
-        KS_TRY(ks_check_key(reader, &section->entries[index],
-                            "source axes shape elements size dtype flops bytes tolerance "
-                            "flags.opencl flags.cuda flags.c"));
+        KS_TRY(ks_check_key(reader, &section->entries[index], keys));
     }
     if (source == NULL) {
         return ks_refuse(reader, section, "[kernel] needs the key 'source'");
     }
-    for (enum ks_language language = KS_LANGUAGE_OPENCL; language < (int)KS_LANGUAGE_COUNT;
-         language++) {
-        const char *key = ks_arena_format(reader->arena, "flags.%s", ks_language_names[language]);
+    for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
+        const char *key = ks_arena_format(reader->arena, "flags.%s", ks_languages[language].name);
 
         KS_TRY(ks_read_flags(reader, ks_section_entry(section, key), language));
     }
@@ -260,7 +261,7 @@ static enum ks_status check_launches(struct ks_reader *reader, enum ks_language 
     size_t count = 0;
 
     for (size_t index = 0; index < kernel->launch_count; index++) {
-        count += kernel->launches[index].languages >> language & 1;
+        count += ks_has_language(kernel->launches[index].languages, language);
         if (count > KS_MAX_LAUNCHES) {
             return ks_refuse(reader, &kernel->launches[index],
                              "this is past the limit of 16 launches a run");
@@ -268,7 +269,7 @@ static enum ks_status check_launches(struct ks_reader *reader, enum ks_language 
     }
     if (count == 0) {
         return ks_refuse(reader, kernel->launches, "no [launch] is for %s, which has a source",
-                         ks_language_names[language]);
+                         ks_languages[language].name);
     }
     return KS_OK;
 }
@@ -329,7 +330,7 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
     for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
         const uint64_t parts[] = {
             digest_of_sections(ini), kernel->code[language].digest,
-            kernel->setup_code[KS_LANGUAGE_C].digest,
+            kernel->setup_code[ks_host_language(kernel->setup_code)].digest,
             kernel->reference_code[ks_reference_language(kernel, language)].digest};
 
         if (kernel->code[language].path != NULL) {

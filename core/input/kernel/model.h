@@ -3,13 +3,11 @@
 #define KS_KERNEL_MODEL_H
 
 #include "core/input/kernel/expression.h"
+#include "core/input/kernel/languages.h"
 #include "core/input/kernel/npy.h"
 
 /* Stands in place of a dtype, and means the dtype of the case. */
 #define KS_CASE_DTYPE ((enum ks_dtype)KS_DTYPE_COUNT)
-
-/* A set of languages has a bit for each. This set also covers a backend that has no language. */
-#define KS_EVERY_LANGUAGE ((1U << KS_LANGUAGE_COUNT) - 1)
 
 /* A .npy file, and where it was named. */
 struct ks_data_file {
@@ -98,11 +96,8 @@ struct ks_kernel_file {
     bool has_expected_files;
 };
 
-/* The names as `for` and `flags.` spell them. */
-extern const char *const ks_language_names[KS_LANGUAGE_COUNT];
-
-/* The language of the reference for a backend of this language: the same language, or else C. That
- * reference's path is NULL if neither exists. */
+/* The language of the reference for a backend of this language: the same language, or else one on
+ * the host. That reference's path is NULL if neither exists. */
 enum ks_language ks_reference_language(const struct ks_kernel_file *kernel,
                                        enum ks_language language);
 

@@ -111,8 +111,7 @@ static enum ks_status add_arguments(const struct planning *planning,
 {
     for (const struct ks_argument_spec *spec = call->arguments;
          spec < call->arguments + call->argument_count; spec++) {
-        /* The other languages declare local memory in the source, and have no argument for it. */
-        if (spec->kind == KS_ARGUMENT_LOCAL && language != KS_LANGUAGE_OPENCL) {
+        if (spec->kind == KS_ARGUMENT_LOCAL && !ks_languages[language].takes_local_arguments) {
             continue;
         }
 
@@ -160,12 +159,12 @@ static enum ks_status add_launch(const struct planning *planning, const struct k
 
     *launch = (struct ks_launch){.function = call->function, .arguments = arguments};
     KS_TRY(add_arguments(planning, call, language, arguments, &launch->argument_count));
-    if (language == KS_LANGUAGE_CUDA) {
+    if (ks_languages[language].takes_shared_and_symbols) {
         launch->symbols = call->symbols;
         launch->symbol_count = call->symbol_count;
         KS_TRY(count_from(planning, &call->shared, 0, &launch->shared_bytes));
     }
-    return language == KS_LANGUAGE_C ? KS_OK : add_geometry(planning, call, launch);
+    return ks_languages[language].is_on_host ? KS_OK : add_geometry(planning, call, launch);
 }
 
 static enum ks_status add_macros(const struct planning *planning, enum ks_language language)
@@ -187,7 +186,7 @@ static enum ks_status add_macros(const struct planning *planning, enum ks_langua
         const struct ks_formula *define = &kernel->defines.items[index];
         int64_t value = 0;
 
-        if ((define->languages >> language & 1) != 0) {
+        if (ks_has_language(define->languages, language)) {
             KS_TRY(ks_expression_value(&define->value, problem, &value, &planning->recipe->fault));
             ks_append(program->macros, sizeof program->macros,
                       value < 0 ? "#define %s (%" PRId64 ")\n" : "#define %s %" PRId64 "\n",
@@ -215,7 +214,7 @@ static enum ks_status plan_calls(const struct ks_problem *problem, struct ks_rec
 
     recipe->program.code = &code[language];
     for (size_t index = 0; index < count; index++) {
-        KS_TRY((calls[index].languages >> language & 1) != 0
+        KS_TRY(ks_has_language(calls[index].languages, language)
                    ? add_launch(&planning, &calls[index], language)
                    : KS_OK);
     }
@@ -253,7 +252,7 @@ static void plan_helper(const struct ks_problem *problem, struct ks_recipe *reci
     usual.language = language;
     ks_problem_take_defaults(&usual, defaults);
     plan_calls(&usual, recipe, code, call, 1);
-    recipe->program.is_on_host = language == KS_LANGUAGE_C;
+    recipe->program.is_on_host = ks_languages[language].is_on_host;
 }
 
 static enum ks_status admits(const struct ks_problem *problem, size_t settled, const char **refusal,
@@ -266,7 +265,7 @@ static enum ks_status admits(const struct ks_problem *problem, size_t settled, c
         const struct ks_formula *condition = &conditions->items[index];
         int64_t holds = 1;
 
-        if ((condition->languages >> problem->language & 1) != 0) {
+        if (ks_has_language(condition->languages, problem->language)) {
             KS_TRY(ks_expression_value(&condition->value, problem, &holds, error));
         }
         if (holds == 0) {
@@ -299,7 +298,8 @@ static void plan_default_configuration(const struct ks_problem *problem, struct 
 enum ks_language ks_reference_language(const struct ks_kernel_file *kernel,
                                        enum ks_language language)
 {
-    return kernel->reference_code[language].path != NULL ? language : KS_LANGUAGE_C;
+    return kernel->reference_code[language].path != NULL ? language
+                                                         : ks_host_language(kernel->reference_code);
 }
 
 static void plan_reference(const struct ks_problem *problem, struct ks_recipe *recipe)
@@ -321,7 +321,8 @@ static void plan_setup(const struct ks_problem *problem, struct ks_recipe *recip
 {
     const struct ks_kernel_file *kernel = problem->workload->context;
 
-    plan_helper(problem, recipe, KS_LANGUAGE_C, kernel->setup_code, &kernel->setup);
+    plan_helper(problem, recipe, ks_host_language(kernel->setup_code), kernel->setup_code,
+                &kernel->setup);
 }
 
 /* A shape whose counts cannot be worked out is taken for too large. A shape that leaves a buffer

@@ -122,9 +122,9 @@ static const char *help_for(struct ks_reader *reader, unsigned languages)
 
     for (size_t language = 1; languages != KS_EVERY_LANGUAGE && language < KS_LANGUAGE_COUNT;
          language++) {
-        if ((languages >> language & 1) != 0) {
+        if (ks_has_language(languages, language)) {
             help = ks_arena_format(reader->arena, "%s%s%s", help, *help == '\0' ? "for " : ", ",
-                                   ks_language_names[language]);
+                                   ks_languages[language].name);
         }
     }
     return help;
@@ -158,14 +158,15 @@ static enum ks_status add_tunable(struct ks_reader *reader, const struct ks_entr
     return read_values(reader, entry, tunable);
 }
 
-/* Two languages share their points for as long as every [tunables] section is for both or for neither. */
+/* Two languages share their points for as long as every [tunables] section is for both or for
+ * neither. */
 static void split_point_languages(enum ks_language shared[KS_LANGUAGE_COUNT], unsigned languages)
 {
-    for (enum ks_language language = KS_LANGUAGE_C; language > 0; language--) {
+    for (enum ks_language language = KS_LANGUAGE_COUNT - 1; language > 0; language--) {
         enum ks_language first = 0;
 
         while (shared[first] != shared[language] ||
-               ((languages >> first ^ languages >> language) & 1) != 0) {
+               ks_has_language(languages, first) != ks_has_language(languages, language)) {
             first++;
         }
         shared[language] = first;

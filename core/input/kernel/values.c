@@ -5,8 +5,6 @@
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
-const char *const ks_language_names[KS_LANGUAGE_COUNT] = {"", "opencl", "cuda", "c"};
-
 /* As in an experiment file, quotes around a value or a list mean nothing. */
 static char *unquoted(char *text)
 {
@@ -158,13 +156,13 @@ enum ks_status ks_read_languages(struct ks_reader *reader, const struct ks_secti
         char *rest = ks_lower(ks_arena_copy(reader->arena, list.values[index].text));
 
         for (const char *word = NULL; (word = strtok_r(rest, " \t", &rest)) != NULL;) {
-            const int found = ks_word_index("opencl cuda c c++ cpp", ' ', word);
+            const enum ks_language language = ks_language_named(word);
 
-            if (found < 0) {
-                return ks_refuse(reader, &list.values[index],
-                                 "for = %s: the languages are opencl, cuda and c", word);
+            if (language == KS_LANGUAGE_NONE) {
+                return ks_refuse(reader, &list.values[index], "for = %s: the languages are %s",
+                                 word, ks_language_names().text);
             }
-            *languages |= 1U << (found < KS_LANGUAGE_C ? found + 1 : KS_LANGUAGE_C);
+            *languages |= 1U << language;
         }
     }
     return KS_OK;

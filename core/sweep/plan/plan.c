@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/input/experiment/quantity.h"
+#include "core/input/kernel/languages.h"
 #include "core/sweep/plan/best_of.h"
 #include "core/sweep/plan/rules.h"
 #include "core/sweep/plan/workloads.h"
@@ -313,7 +314,7 @@ static enum ks_status plan_recipes(struct walk *walk)
          variant < study->variants.items + study->variants.count; variant++) {
         problem.language = ks_study_language(study, variant);
         if (point_language_of(study, variant) != walk->point.problem.language ||
-            (planned >> problem.language & 1) != 0) {
+            ks_has_language(planned, problem.language)) {
             continue;
         }
         planned |= 1U << problem.language;
@@ -405,7 +406,7 @@ static enum ks_status add_points(struct walk *walk)
         const enum ks_language language = point_language_of(study, &study->variants.items[index]);
 
         walk->point.problem.language = language;
-        KS_TRY((walked >> language & 1) == 0 ? add_space(walk) : KS_OK);
+        KS_TRY(ks_has_language(walked, language) ? KS_OK : add_space(walk));
         walked |= 1U << language;
     }
     return KS_OK;

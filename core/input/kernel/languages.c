@@ -1,0 +1,130 @@
+#include "core/input/kernel/languages.h"
+
+const struct ks_language_info ks_languages[KS_LANGUAGE_COUNT] = {
+    [KS_LANGUAGE_NONE] = {.may_compile_at_launch = true},
+    [KS_LANGUAGE_OPENCL] =
+        {
+            .name = "opencl",
+            .title = "OpenCL C",
+            .endings = ".cl",
+            .backend = "opencl",
+            .takes_local_arguments = true,
+            .compiles_built_ins = true,
+            .compiles_at_launch = true,
+            .may_compile_at_launch = true,
+            .preamble =
+                "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n"
+                "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n",
+        },
+    [KS_LANGUAGE_CUDA] =
+        {
+            .name = "cuda",
+            .title = "CUDA C++",
+            .endings = ".cu",
+            .backend = "cuda",
+            .takes_shared_and_symbols = true,
+            .compiles_built_ins = true,
+            .short_float_preamble = "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n",
+        },
+    [KS_LANGUAGE_C] =
+        {
+            .name = "c",
+            .aliases = "c++ cpp",
+            .title = "C or C++",
+            .endings = ".c .cpp",
+            .rarer_endings = ".cc .cxx",
+            .backend = "cpu-omp",
+            .is_on_host = true,
+        },
+};
+
+static bool is_among(const char *list, const char *word)
+{
+    return ks_word_index(list, ' ', word) >= 0;
+}
+
+enum ks_language ks_language_named(const char *word)
+{
+    for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
+        if (is_among(ks_languages[language].name, word) ||
+            is_among(ks_languages[language].aliases, word)) {
+            return language;
+        }
+    }
+    return KS_LANGUAGE_NONE;
+}
+
+enum ks_language ks_language_of_file(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    struct ks_label ending;
+
+    snprintf(ending.text, sizeof ending.text, "%s", dot != NULL ? dot : "");
+    ks_lower(ending.text);
+    for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
+        if (is_among(ks_languages[language].endings, ending.text) ||
+            is_among(ks_languages[language].rarer_endings, ending.text)) {
+            return language;
+        }
+    }
+    return KS_LANGUAGE_NONE;
+}
+
+enum ks_language ks_language_of_backend(const char *name)
+{
+    for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
+        if (is_among(ks_languages[language].backend, name)) {
+            return language;
+        }
+    }
+    return KS_LANGUAGE_NONE;
+}
+
+enum ks_language ks_host_language(const struct ks_code code[KS_LANGUAGE_COUNT])
+{
+    enum ks_language first = KS_LANGUAGE_NONE;
+
+    for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
+        if (ks_languages[language].is_on_host && code[language].path != NULL) {
+            return language;
+        }
+        if (ks_languages[language].is_on_host && first == KS_LANGUAGE_NONE) {
+            first = language;
+        }
+    }
+    return first;
+}
+
+/* Turns " a b c" into "a, b" and then `last_joint` and "c". */
+static struct ks_label join(const char *words, const char *last_joint)
+{
+    struct ks_label list = {""};
+
+    for (const char *space = words; *space != '\0'; space = strchrnul(space + 1, ' ')) {
+        const char *joint = strchr(space + 1, ' ') != NULL ? ", " : last_joint;
+
+        ks_append(list.text, sizeof list.text, "%s%.*s", space == words ? "" : joint,
+                  (int)strcspn(space + 1, " "), space + 1);
+    }
+    return list;
+}
+
+struct ks_label ks_language_names(void)
+{
+    struct ks_label words = {""};
+
+    for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
+        ks_append(words.text, sizeof words.text, " %s", ks_languages[language].name);
+    }
+    return join(words.text, " and ");
+}
+
+struct ks_label ks_language_endings(void)
+{
+    struct ks_label words = {""};
+
+    for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
+        ks_append(words.text, sizeof words.text, " %s", ks_languages[language].endings);
+    }
+    return join(words.text, " or ");
+}
