@@ -66,11 +66,10 @@ static enum ks_status read_contests(const struct ks_invocation *invocation,
                          invocation->operands[0]);
 }
 
-static const char *value_in(struct ks_arena *arena, const struct ks_contest *contest,
-                            const char *key)
+static const char *value_in(const struct ks_contest *contest, const char *key)
 {
-    return ks_series_value(
-        arena, contest->ranking != NULL ? contest->ranking->series : contest->series[0], key);
+    return ks_series_value(contest->ranking != NULL ? contest->ranking->series : contest->series[0],
+                           key);
 }
 
 /* A size may be given as the table shows it. */
@@ -94,7 +93,7 @@ static enum ks_status narrow(struct ks_arena *arena, struct ks_contests *contest
         return ks_fail(error, "--where takes KEY=VALUE, not '%s'", condition);
     }
     for (size_t index = 0; index < contests->count; index++) {
-        if (is_same(value_in(arena, contests->items[index], key), ks_trim(value))) {
+        if (is_same(value_in(contests->items[index], key), ks_trim(value))) {
             contests->items[kept++] = contests->items[index];
         }
     }
@@ -124,7 +123,7 @@ static struct ks_contests with_winners(struct ks_arena *arena, struct ks_contest
 static void suggest(struct ks_arena *arena, const struct ks_contest *chosen,
                     struct ks_contests *contests, const char *key, struct ks_message *hint)
 {
-    const char *condition = ks_arena_format(arena, "%s=%s", key, value_in(arena, chosen, key));
+    const char *condition = ks_arena_format(arena, "%s=%s", key, value_in(chosen, key));
     const size_t before = contests->count;
     struct ks_message unused;
 

@@ -41,8 +41,7 @@ const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *seri
         /* A user may have moved columns, or added some. */
         if (ks_column_named(name) == KS_COLUMN_COUNT && strchr(name, '.') == NULL &&
             (((is_in_place || competes) && *ks_row_cell(series->row, position) != '\0') ||
-             (strcasecmp(name, "size") != 0 &&
-              ks_case_value(arena, series->case_text, name) != NULL))) {
+             (strcasecmp(name, "size") != 0 && ks_terms_find(series->terms, name) != NULL))) {
             *KS_APPEND(arena, names, *count) = name;
         }
     }
@@ -52,10 +51,9 @@ const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *seri
 static struct block *block_of(struct ks_arena *arena, struct ks_map *blocks,
                               const struct ks_series *series)
 {
-    void **slot =
-        ks_map_slot(arena, blocks,
-                    ks_lower(ks_arena_format(arena, "%s\n%s", series->experiment,
-                                             ks_series_value(arena, series, "workload"))));
+    void **slot = ks_map_slot(arena, blocks,
+                              ks_lower(ks_arena_format(arena, "%s\n%s", series->experiment,
+                                                       ks_series_value(series, "workload"))));
 
     *slot = *slot != NULL ? *slot : KS_NEW(arena, struct block, 1);
     return *slot;
@@ -84,36 +82,6 @@ static void take_tunables(struct ks_arena *arena, struct block *block,
     }
 }
 
-static bool is_free(const struct block *block, const struct ks_term *term)
-{
-    for (size_t index = 0; index < block->key_count; index++) {
-        if (ks_term_has_key(term, block->keys[index])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Returns the terms of the series' case that do not compete, each after a space. The keys in
- * `omitted` are left out. */
-static char *fixed_terms(struct ks_arena *arena, const struct block *block,
-                         const struct ks_series *series, const char *omitted)
-{
-    char *text = KS_NEW(arena, char, strlen(series->case_text) + 2);
-    char *end = text;
-    struct ks_term term;
-
-    for (const char *rest = series->case_text; ks_term_next(&rest, &term);) {
-        struct ks_label key;
-
-        snprintf(key.text, sizeof key.text, "%.*s", (int)term.key_length, term.text);
-        if (!is_free(block, &term) && ks_word_index(omitted, ' ', key.text) < 0) {
-            end = mempcpy(stpcpy(end, " "), term.text, term.length);
-        }
-    }
-    return text;
-}
-
 /* Shards on several hosts make one contest, but two devices under one index never do. */
 static const char *place_of(const struct block *block, const struct ks_series *series)
 {
@@ -123,35 +91,39 @@ static const char *place_of(const struct block *block, const struct ks_series *s
 static const char *label_of(struct ks_arena *arena, const struct block *block,
                             const struct ks_series *series)
 {
-    const char *size = ks_case_value(arena, series->case_text, "size");
-    const char *elements = ks_case_value(arena, series->case_text, "elements");
+    static const char *const named[] = {"workload", "dtype", "size",
+                                        "elements", "shape", "backend"};
+    const struct ks_terms fixed =
+        ks_terms_parse(arena, ks_terms_text(arena, series->terms, block->keys, block->key_count));
+    const char *size = ks_terms_find(series->terms, "size");
+    const char *elements = ks_terms_find(series->terms, "elements");
 
     return ks_sanitize_text(
-        ks_arena_format(
-            arena, "%s %s%s on %s%s%s", ks_series_value(arena, series, "dtype"),
-            size != NULL       ? ks_format_bytes(strtoull(size, NULL, 10)).text
-            : elements != NULL ? elements
-                               : ks_series_value(arena, series, "shape"),
-            fixed_terms(arena, block, series, "workload dtype size elements shape backend"),
-            ks_series_value(arena, series, "backend"),
-            *place_of(block, series) != '\0' ? " of " : "", place_of(block, series)),
+        ks_arena_format(arena, "%s %s%s on %s%s%s", ks_series_value(series, "dtype"),
+                        size != NULL       ? ks_format_bytes(strtoull(size, NULL, 10)).text
+                        : elements != NULL ? elements
+                                           : ks_series_value(series, "shape"),
+                        ks_terms_text(arena, fixed, named, KS_COUNT(named)),
+                        ks_series_value(series, "backend"),
+                        *place_of(block, series) != '\0' ? " of " : "", place_of(block, series)),
         "");
 }
 
 static void enter(struct ks_arena *arena, struct ks_contests *contests, struct block *block,
                   const struct ks_series *series)
 {
-    void **slot =
-        ks_map_slot(arena, &block->contests,
-                    ks_lower(ks_arena_format(arena, "%s\n%s", fixed_terms(arena, block, series, ""),
-                                             place_of(block, series))));
+    void **slot = ks_map_slot(
+        arena, &block->contests,
+        ks_lower(ks_arena_format(arena, "%s\n%s",
+                                 ks_terms_text(arena, series->terms, block->keys, block->key_count),
+                                 place_of(block, series))));
     struct ks_contest *contest = *slot;
 
     if (contest == NULL) {
         *slot = contest = KS_NEW(arena, struct ks_contest, 1);
-        *contest = (struct ks_contest){
-            series->experiment, ks_series_value(arena, series, "workload"),
-            label_of(arena, block, series), block->keys, .key_count = block->key_count};
+        *contest = (struct ks_contest){series->experiment, ks_series_value(series, "workload"),
+                                       label_of(arena, block, series), block->keys,
+                                       .key_count = block->key_count};
         *KS_APPEND(arena, contests->items, contests->count) = contest;
     }
     *KS_APPEND(arena, contest->series, contest->count) = series;
@@ -160,15 +132,13 @@ static void enter(struct ks_arena *arena, struct ks_contests *contests, struct b
 
 /* A case's text names only values that are not defaults, so the default configuration names only
  * values that every candidate has. */
-static bool is_default(struct ks_arena *arena, const struct ks_contest *contest,
-                       const struct ks_series *series)
+static bool is_default(const struct ks_contest *contest, const struct ks_series *series)
 {
     for (size_t key = 0; key < contest->key_count; key++) {
-        const char *value = ks_case_value(arena, series->case_text, contest->keys[key]);
+        const char *value = ks_terms_find(series->terms, contest->keys[key]);
 
         for (size_t index = 0; index < contest->count && value != NULL; index++) {
-            const char *other =
-                ks_case_value(arena, contest->series[index]->case_text, contest->keys[key]);
+            const char *other = ks_terms_find(contest->series[index]->terms, contest->keys[key]);
 
             if (other == NULL || strcasecmp(value, other) != 0) {
                 return false;
@@ -200,7 +170,7 @@ static void decide(struct ks_arena *arena, struct ks_contest *contest)
             plainest = index;
         }
     }
-    if (contest->count > 1 && is_default(arena, contest, contest->ranking[plainest].series)) {
+    if (contest->count > 1 && is_default(contest, contest->ranking[plainest].series)) {
         contest->by_default = &contest->ranking[plainest];
     }
 }
@@ -236,7 +206,7 @@ const char *ks_contest_configuration(struct ks_arena *arena, const struct ks_con
     char *text = ks_arena_copy(arena, "");
 
     for (size_t index = 0; index < contest->key_count; index++) {
-        const char *value = ks_series_value(arena, series, contest->keys[index]);
+        const char *value = ks_series_value(series, contest->keys[index]);
 
         if (*value != '\0') {
             text = ks_arena_format(arena, "%s%s%s=%s", text, *text != '\0' ? " " : "",

@@ -27,10 +27,10 @@ static json_t *verdict_of(struct ks_arena *arena, const struct ks_contest *conte
 
     for (size_t index = 0; index < KS_COUNT(facts); index++) {
         ks_json_set(verdict, facts[index],
-                    text_value(arena, ks_series_value(arena, winner, facts[index])));
+                    text_value(arena, ks_series_value(winner, facts[index])));
     }
     for (size_t index = 0; index < contest->key_count; index++) {
-        const char *value = ks_series_value(arena, winner, contest->keys[index]);
+        const char *value = ks_series_value(winner, contest->keys[index]);
 
         if (*value != '\0') {
             ks_json_set(best, ks_json_text(arena, contest->keys[index]),

@@ -41,7 +41,7 @@ static enum ks_status gather(struct ks_arena *arena, const struct ks_contest *co
 
     for (size_t index = 0; index < count + contest->key_count; index++) {
         const char *key = index < count ? tunables[index] : contest->keys[index - count];
-        const char *value = ks_series_value(arena, winner, key);
+        const char *value = ks_series_value(winner, key);
         const char *name = index < count ? key : invented_name(arena, key);
         bool is_wanted = *value != '\0';
 

@@ -51,15 +51,14 @@ static void print_candidate(struct listing *listing, const struct ks_candidate *
             is_winner ? ks_arena_format(arena, " (of %zu)", contest->counts[KS_OUTCOME_OK]) : "");
     listing->warnings |= candidate->series->warnings;
     listing->first_values[listing->line_count++] =
-        ks_series_value(arena, candidate->series, contest->keys[0]);
+        ks_series_value(candidate->series, contest->keys[0]);
 }
 
 /* The first key of a built-in workload is a method, such as `policy`, and each method's best is of
  * interest. The first key of a kernel file is just one tunable among others. */
 static bool has_new_method(const struct listing *listing, const struct ks_candidate *candidate)
 {
-    const char *value =
-        ks_series_value(listing->arena, candidate->series, listing->contest->keys[0]);
+    const char *value = ks_series_value(candidate->series, listing->contest->keys[0]);
     bool is_new = *candidate->series->source == '\0' || listing->contest->key_count == 1;
 
     for (size_t line = 0; line < listing->line_count; line++) {

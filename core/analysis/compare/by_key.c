@@ -100,8 +100,8 @@ static void *find_or_add(struct ks_arena *arena, struct ks_map *map, char *key, 
 static void enrol(struct matcher *matcher, const struct ks_series *series, const char *value)
 {
     struct ks_arena *arena = matcher->arena;
-    char *name = ks_arena_format(arena, "%s\n%s", series->experiment,
-                                 ks_series_value(arena, series, "workload"));
+    char *name =
+        ks_arena_format(arena, "%s\n%s", series->experiment, ks_series_value(series, "workload"));
     struct family *family = find_or_add(arena, &matcher->families, name, sizeof *family);
     struct side *side =
         find_or_add(arena, &family->by_value, ks_arena_copy(arena, value), sizeof *side);
@@ -195,19 +195,19 @@ static bool is_dependent(const struct matcher *matcher, const struct member *mem
 static char *select_terms(const struct matcher *matcher, const struct member *member,
                           const char *start, bool dependent)
 {
-    struct obstack *text = &matcher->arena->stack;
-    struct ks_term term;
+    struct ks_term *kept = KS_NEW(matcher->arena, struct ks_term, member->series->terms.count);
+    size_t count = 0;
 
-    obstack_grow(text, start, (int)strlen(start));
-    for (const char *rest = member->series->case_text; ks_term_next(&rest, &term);) {
+    for (size_t at = 0; at < member->series->terms.count; at++) {
+        const struct ks_term term = member->series->terms.items[at];
+
         if (!ks_term_has_key(&term, matcher->key) &&
             is_dependent(matcher, member, &term) == dependent) {
-            obstack_1grow(text, ' ');
-            obstack_grow(text, term.text, (int)term.length);
+            kept[count++] = term;
         }
     }
-    obstack_1grow(text, '\0');
-    return obstack_finish(text);
+    return ks_arena_format(matcher->arena, "%s%s", start,
+                           ks_terms_text(matcher->arena, (struct ks_terms){kept, count}, NULL, 0));
 }
 
 /* A NULL `device` or `dependents` matches any. */
@@ -365,7 +365,7 @@ enum ks_status ks_match_by_key(struct ks_comparison *comparison, const struct ks
     KS_TRY(ks_table_require(table, KS_COLUMN_ROUND, error));
 
     for (size_t index = 0; index < set->count; index++) {
-        const char *value = ks_series_value(matcher.arena, set->series[index], key);
+        const char *value = ks_series_value(set->series[index], key);
 
         if (*value != '\0') {
             enrol(&matcher, set->series[index], value);

@@ -36,7 +36,7 @@ struct cluster {
 
 const char *ks_backend_of(struct ks_arena *arena, const struct ks_series *series)
 {
-    const char *backend = ks_case_value(arena, series->case_text, "backend");
+    const char *backend = ks_terms_find(series->terms, "backend");
     const char *colon = backend != NULL ? strrchr(backend, ':') : NULL;
 
     if (colon != NULL && colon[1 + strspn(colon + 1, "0123456789")] == '\0') {
@@ -48,16 +48,9 @@ const char *ks_backend_of(struct ks_arena *arena, const struct ks_series *series
 /* The series' identity, without the device index of its backend. */
 static const char *identity_on_any_device(struct ks_arena *arena, const struct ks_series *series)
 {
-    char *key =
-        ks_arena_format(arena, "%s\n%s\n", series->experiment, ks_backend_of(arena, series));
-    struct ks_term term;
-
-    for (const char *rest = series->case_text; ks_term_next(&rest, &term);) {
-        if (!ks_term_has_key(&term, "backend")) {
-            key = ks_arena_format(arena, "%s %.*s", key, (int)term.length, term.text);
-        }
-    }
-    return ks_lower(key);
+    return ks_lower(
+        ks_arena_format(arena, "%s\n%s\n%s", series->experiment, ks_backend_of(arena, series),
+                        ks_terms_text(arena, series->terms, (const char *[]){"backend"}, 1)));
 }
 
 static struct entrant entrant_of(const struct cluster *cluster, const struct ks_series *series)

@@ -25,12 +25,11 @@ static bool is_matched(const struct ks_pair *pair)
 static const char *own_terms(struct ks_arena *arena, const char *text, const char *other)
 {
     const char *own = "";
-    struct ks_term term;
 
-    for (const char *rest = text; ks_term_next(&rest, &term);) {
-        const char *word = ks_arena_copy_span(arena, term.text, term.length);
+    for (char *rest = ks_arena_copy(arena, text); rest != NULL;) {
+        const char *word = strsep(&rest, " ");
 
-        if (ks_word_index(other, ' ', word) < 0) {
+        if (*word != '\0' && ks_word_index(other, ' ', word) < 0) {
             own = ks_arena_format(arena, "%s%s%s", own, *own != '\0' ? " " : "", word);
         }
     }
@@ -114,9 +113,9 @@ static void add_remark(struct remarks *remarks, const char *text)
     remark->count++;
 }
 
-static const char *term_of(struct ks_arena *arena, const struct ks_series *series, const char *key)
+static const char *term_of(const struct ks_series *series, const char *key)
 {
-    const char *value = ks_case_value(arena, series->case_text, key);
+    const char *value = ks_terms_find(series->terms, key);
 
     return value != NULL ? value : "?";
 }
@@ -157,7 +156,7 @@ static void remark_on_change(struct remarks *remarks, const struct ks_pair *pair
                                                : "";
 
     add_remark(remarks, ks_arena_format(arena, "The source of %s changed%s",
-                                        term_of(arena, after, "workload"), how));
+                                        term_of(after, "workload"), how));
 }
 
 /* A baseline stands in many pairs, and `seen` makes it count only once. */
@@ -178,7 +177,7 @@ static void remark_on_versions(struct remarks *remarks, struct ks_map *seen,
                    ks_arena_format(arena,
                                    "Note: %s has rounds of %s from different %s; "
                                    "only those of the %s count",
-                                   place, term_of(arena, series, "workload"),
+                                   place, term_of(series, "workload"),
                                    series->has_other_source ? "sources" : "builds of its backend",
                                    series->is_undated ? "one given last" : "latest"));
     }
@@ -317,8 +316,7 @@ static void note_copy_shifts(const struct ks_comparison *comparison, struct ks_l
         const struct ks_pair *pair = &comparison->pairs[index];
         const double ratio =
             is_matched(pair) ? pair->after->copy_rate / pair->before->copy_rate : NAN;
-        const char *backend =
-            isnan(ratio) ? NULL : ks_case_value(arena, pair->after->case_text, "backend");
+        const char *backend = isnan(ratio) ? NULL : ks_terms_find(pair->after->terms, "backend");
 
         if (backend == NULL) {
             continue;

@@ -192,8 +192,8 @@ static const char *spell_case(const struct ks_comparison *comparison, const stru
                              ks_comparison_is_by(comparison, KS_COLUMN_DEVICE);
     size_t length = strnlen(remark, LONGEST_REMARK);
 
-    if (key != NULL && !is_by_place && ks_case_value(arena, text, key) == NULL) {
-        text = ks_arena_format(arena, "%s %s=%s", text, key, ks_series_value(arena, series, key));
+    if (key != NULL && !is_by_place && ks_terms_find(ks_terms_parse(arena, text), key) == NULL) {
+        text = ks_arena_format(arena, "%s %s=%s", text, key, ks_series_value(series, key));
     }
     if (is_by_place || series->shares_index || !series->is_first_host ||
         series->other_host != NULL) {

@@ -82,12 +82,6 @@ static void print_levels(struct card *card)
 
 /* ---- Lines of figures ---------------------------------------------------------------------- */
 
-static const char *value_of(const struct card *card, const struct ks_series *series,
-                            const char *key)
-{
-    return ks_series_value(card->arena, series, key);
-}
-
 static const char *spell_peak(struct card *card, const struct ks_series *series,
                               const char *caption)
 {
@@ -137,12 +131,11 @@ struct line {
     const char *(*spell)(struct card *card, const struct ks_series *series, const char *caption);
 };
 
-static bool is_on_line(const struct card *card, const struct line *line,
-                       const struct ks_series *series)
+static bool is_on_line(const struct line *line, const struct ks_series *series)
 {
     const struct ks_setting only = line->form->only;
 
-    return only.name == NULL || strcmp(value_of(card, series, only.name), only.value) == 0;
+    return only.name == NULL || strcmp(ks_series_value(series, only.name), only.value) == 0;
 }
 
 static bool is_better(const struct line *line, const struct ks_series *series,
@@ -167,11 +160,11 @@ static void print_line(struct card *card, const struct line *line)
         const struct ks_series *series = line->samples->items[index].series;
         size_t place = 0;
 
-        while (place < count && strcmp(value_of(card, best[place], form->key),
-                                       value_of(card, series, form->key)) != 0) {
+        while (place < count && strcmp(ks_series_value(best[place], form->key),
+                                       ks_series_value(series, form->key)) != 0) {
             place++;
         }
-        if (!is_on_line(card, line, series)) {
+        if (!is_on_line(line, series)) {
             continue;
         }
         if (place == count) {
@@ -181,7 +174,7 @@ static void print_line(struct card *card, const struct line *line)
         }
     }
     for (size_t place = 0; place < count; place++) {
-        const char *value = value_of(card, best[place], form->key);
+        const char *value = ks_series_value(best[place], form->key);
         const char *figure =
             line->spell(card, best[place], form->caption != NULL ? form->caption(value) : value);
 

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "core/analysis/results/series.h"
+#include "core/analysis/results/terms.h"
+#include "core/util/error.h"
 
 static const double PAGE_BYTES = 4096;
 static const double MOST_BYTES = 0x1p50;
@@ -85,18 +86,19 @@ struct ks_hierarchy ks_hierarchy_of(struct ks_arena *arena, const char *record)
         bool is_of_cpu;
     } caches[] = {
         {"l1", "L1", true}, {"l2", "L2", true}, {"l3", "L3", true}, {"device_cache", "L2", false}};
+    const struct ks_terms terms = ks_terms_parse(arena, record);
     struct ks_hierarchy levels = {.is_cpu = strstr(record, "device_") == NULL};
 
     for (size_t index = 0; index < KS_COUNT(caches); index++) {
         const struct ks_memory_level level =
-            read_level(caches[index].name, ks_case_value(arena, record, caches[index].key));
+            read_level(caches[index].name, ks_terms_find(terms, caches[index].key));
 
         if (caches[index].is_of_cpu == levels.is_cpu && level.bytes > 0) {
             levels.items[levels.count++] = level;
         }
     }
-    levels.items[levels.count++] = read_level(
-        "memory", ks_case_value(arena, record, levels.is_cpu ? "memory" : "device_memory"));
+    levels.items[levels.count++] =
+        read_level("memory", ks_terms_find(terms, levels.is_cpu ? "memory" : "device_memory"));
 
     for (enum ks_probe probe = 0; probe < KS_PROBE_COUNT; probe++) {
         choose_sizes(&levels, probe);

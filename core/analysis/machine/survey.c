@@ -13,20 +13,17 @@ static const double FAR = 4;
 static const char *device_key(struct ks_arena *arena, const struct ks_series *series)
 {
     return ks_lower(
-        ks_arena_format(arena, "%s\n%s", series->place, ks_series_value(arena, series, "backend")));
+        ks_arena_format(arena, "%s\n%s", series->place, ks_series_value(series, "backend")));
 }
 
 /* The value of an option, under any backend's name, or NULL if it is at its default. */
-static const char *option_of(struct ks_arena *arena, const struct ks_series *series,
-                             const char *name)
+static const char *option_of(const struct ks_series *series, const char *name)
 {
-    struct ks_term term;
+    for (size_t index = 0; index < series->terms.count; index++) {
+        const struct ks_term *term = &series->terms.items[index];
 
-    for (const char *rest = series->case_text; ks_term_next(&rest, &term);) {
-        const char *key = ks_arena_copy_span(arena, term.text, term.key_length);
-
-        if (ks_term_is_option(&term) && strcasecmp(strrchr(key, '.') + 1, name) == 0) {
-            return ks_case_value(arena, series->case_text, key);
+        if (ks_term_is_option(term) && strcasecmp(strrchr(term->key, '.') + 1, name) == 0) {
+            return term->value;
         }
     }
     return NULL;
@@ -41,12 +38,11 @@ static bool is_probe_section(const char *name)
 }
 
 /* Where the survey keeps such a series, or NULL if it says nothing of the machine. */
-static struct ks_samples *place_for(struct ks_arena *arena, struct ks_survey *survey,
-                                    const struct ks_sample *sample)
+static struct ks_samples *list_for(struct ks_survey *survey, const struct ks_sample *sample)
 {
     const struct ks_series *series = sample->series;
-    const char *workload = ks_series_value(arena, series, "workload");
-    const char *threads = option_of(arena, series, KS_THREADS_OPTION);
+    const char *workload = ks_series_value(series, "workload");
+    const char *threads = option_of(series, KS_THREADS_OPTION);
     const bool has_nodes = sample->cpu_node != NULL && sample->memory_node != NULL;
     struct ks_samples *probes = has_nodes ? survey->between_nodes : survey->probes;
 
@@ -57,7 +53,7 @@ static struct ks_samples *place_for(struct ks_arena *arena, struct ks_survey *su
         return &probes[KS_LATENCY];
     }
     if (is_probe_section(series->experiment) && strcasecmp(workload, "reduce") == 0 &&
-        ks_case_value(arena, series->case_text, ks_bandwidth_parameter) != NULL) {
+        ks_terms_find(series->terms, ks_bandwidth_parameter) != NULL) {
         return &probes[threads != NULL && strcmp(threads, "1") == 0 ? KS_ONE_CORE : KS_ALL_CORES];
     }
     return strcasecmp(workload, KS_PEAK_WORKLOAD) == 0 ? &survey->peaks
@@ -92,10 +88,9 @@ static void add_series(struct ks_arena *arena, struct ks_surveys *surveys,
         return;
     }
 
-    const struct ks_sample sample = {series, (uint64_t)bytes,
-                                     option_of(arena, series, KS_CPU_NODE_OPTION),
-                                     option_of(arena, series, KS_MEMORY_NODE_OPTION)};
-    if (place_for(arena, &none, &sample) == NULL) {
+    const struct ks_sample sample = {series, (uint64_t)bytes, option_of(series, KS_CPU_NODE_OPTION),
+                                     option_of(series, KS_MEMORY_NODE_OPTION)};
+    if (list_for(&none, &sample) == NULL) {
         return;
     }
 
@@ -104,13 +99,13 @@ static void add_series(struct ks_arena *arena, struct ks_surveys *surveys,
 
     if (survey == NULL) {
         *slot = survey = KS_NEW(arena, struct ks_survey, 1);
-        survey->backend = ks_series_value(arena, series, "backend");
+        survey->backend = ks_series_value(series, "backend");
         survey->first = series;
         survey->levels = ks_hierarchy_of(arena, series->on[KS_ON_MACHINE]);
         *KS_APPEND(arena, surveys->items, surveys->count) = survey;
     }
 
-    struct ks_samples *samples = place_for(arena, survey, &sample);
+    struct ks_samples *samples = list_for(survey, &sample);
 
     *KS_APPEND(arena, samples->items, samples->count) = sample;
 }
@@ -123,7 +118,7 @@ struct ks_surveys ks_surveys_of(const struct ks_series_set *set)
         const struct ks_series *series = set->series[index];
 
         if (series->outcome == KS_OUTCOME_OK && *series->source == '\0' &&
-            ks_case_value(set->arena, series->case_text, "cache") == NULL) {
+            ks_terms_find(series->terms, "cache") == NULL) {
             add_series(set->arena, &surveys, series);
         }
     }

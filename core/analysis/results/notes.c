@@ -135,7 +135,7 @@ static void warn_of_mixed_builds(struct ks_arena *arena, const struct ks_series_
 
     for (size_t index = 0; index < set->count; index++) {
         struct ks_series *series = set->series[index];
-        const char *backend = ks_case_value(arena, series->case_text, "backend");
+        const char *backend = ks_terms_find(series->terms, "backend");
 
         if (*series->build == '\0' || backend == NULL) {
             continue;

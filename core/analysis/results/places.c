@@ -17,7 +17,7 @@ static struct bay *bay_of(struct ks_arena *arena, struct ks_map *bays,
                           const struct ks_series *series)
 {
     char *key = ks_lower(ks_arena_format(arena, "%s\n%s\n%s", series->on[KS_ON_HOST],
-                                         ks_series_value(arena, series, "backend"),
+                                         ks_series_value(series, "backend"),
                                          ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX)));
     void **slot = ks_map_slot(arena, bays, key);
 

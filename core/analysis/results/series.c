@@ -14,18 +14,10 @@ const enum ks_column ks_condition_columns[KS_ON_COUNT] = {
     [KS_ON_SETTINGS] = KS_COLUMN_SETTINGS,
 };
 
-/* The parts of a `settings` cell. */
-struct settings {
-    const char *cell;
-    const char *measuring;
-    const char *best_of;
-    const char *source;
-};
-
 /* A row that waits for the set to be finished. */
 struct ks_member {
     const struct ks_row *row;
-    const struct settings *settings;
+    const struct ks_settings *settings;
 };
 
 /* One copy of each text, which outlives the table. */
@@ -39,33 +31,18 @@ static const char *shared(struct ks_series_set *set, const char *text)
     return *slot;
 }
 
-static const struct settings *read_settings(struct ks_series_set *set, const struct ks_row *row,
-                                            struct ks_arena *scratch)
+static const struct ks_settings *settings_of(struct ks_series_set *set, const struct ks_row *row)
 {
     const char *cell = ks_row_text(row, KS_COLUMN_SETTINGS);
-    char *measuring = KS_NEW(scratch, char, strlen(cell) + 1);
-    const char *best_of = ks_case_value(scratch, cell, "best_of");
-    const char *source = ks_case_value(scratch, cell, "source");
-    char *end = measuring;
-    struct ks_term term;
+    void **slot = ks_map_slot(set->arena, &set->settings, cell);
 
-    for (const char *rest = cell; ks_term_next(&rest, &term);) {
-        if (!ks_term_has_key(&term, "best_of") && !ks_term_has_key(&term, "source")) {
-            end = mempcpy(end > measuring ? stpcpy(end, " ") : end, term.text, term.length);
-        }
+    if (*slot == NULL) {
+        struct ks_settings *settings = *slot = KS_NEW(set->arena, struct ks_settings, 1);
+
+        *settings = ks_settings_parse(set->arena, cell);
+        settings->source = shared(set, settings->source);
     }
-
-    struct settings *settings = KS_NEW(set->arena, struct settings, 1);
-
-    *settings = (struct settings){
-        .cell = cell,
-        .measuring = shared(set, measuring),
-        .best_of = shared(set, best_of != NULL ? best_of : ""),
-        .source = shared(set, source != NULL ? source : ""),
-    };
-
-    ks_arena_rewind(scratch, measuring);
-    return settings;
+    return *slot;
 }
 
 /* Two texts as one key in lower case, on top of `scratch`. */
@@ -166,6 +143,7 @@ static void describe(struct ks_series_set *set, struct ks_series *series,
     if (strcmp(series->case_text, case_text) != 0) {
         series->case_text = ks_arena_copy(set->arena, case_text);
     }
+    series->terms = ks_terms_parse(set->arena, case_text);
     series->on[KS_ON_TOOLCHAIN] = shared(set, ks_row_text(row, KS_COLUMN_TOOLCHAIN));
     series->on[KS_ON_MACHINE] = shared(set, ks_row_text(row, KS_COLUMN_MACHINE));
     series->on[KS_ON_SETTINGS] = member->settings->measuring;
@@ -429,7 +407,6 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
                                  struct ks_message *error)
 {
     struct ks_arena scratch;
-    const struct settings *settings = NULL;
     enum ks_status status = KS_OK;
 
     KS_TRY(ks_table_require(table, KS_COLUMN_MEDIAN_US, error));
@@ -440,12 +417,8 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
         struct ks_series *series = series_of(set, row, &scratch);
         struct ks_observation observation;
 
-        /* Most rows repeat the cell above, and then share its text. */
-        if (settings == NULL || settings->cell != ks_row_text(row, KS_COLUMN_SETTINGS)) {
-            settings = read_settings(set, row, &scratch);
-        }
         *KS_APPEND(set->arena, series->members, series->member_count) =
-            (struct ks_member){row, settings};
+            (struct ks_member){row, settings_of(set, row)};
         status = row->outcome == KS_OUTCOME_OK ? observe(row, &observation, error) : KS_OK;
     }
     ks_arena_free(&scratch);
@@ -457,4 +430,11 @@ void ks_series_count_warnings(const struct ks_series *series, struct ks_warning_
     for (size_t index = 0; index < series->count; index++) {
         ks_warnings_count(tally, series->observations[index].warnings);
     }
+}
+
+const char *ks_series_value(const struct ks_series *series, const char *key)
+{
+    const char *value = ks_terms_find(series->terms, key);
+
+    return value != NULL ? value : ks_row_cell(series->row, ks_table_find(series->row->table, key));
 }

@@ -33,6 +33,7 @@ struct ks_series {
     const char *identity; /* the experiment and the case, in lower case */
     const char *experiment;
     const char *case_text;
+    struct ks_terms terms;        /* of the case */
     const char *on[KS_ON_COUNT];  /* the settings lack the terms `best_of` and `source` */
     const char *best_of;          /* `KEY+KEY`, or "" */
     const char *place;            /* `HOST`, or `HOST (DEVICE)` if `shares_index` */
@@ -83,6 +84,7 @@ struct ks_series_set {
     struct ks_map by_identity; /* gives the first host's series */
     struct ks_map by_host;     /* the other hosts' and devices', while rows are added */
     struct ks_map by_place;    /* the same, once the set is finished */
+    struct ks_map settings;
     struct ks_map texts;
 };
 
@@ -127,7 +129,6 @@ static inline const char *ks_bound_name(bool is_arithmetic)
 
 /* The value that a series has for a key: from its case, or else, since a case leaves defaults out,
  * from the column. "" where the key does not apply. Needs the table. */
-const char *ks_series_value(struct ks_arena *arena, const struct ks_series *series,
-                            const char *key);
+const char *ks_series_value(const struct ks_series *series, const char *key);
 
 #endif

@@ -182,36 +182,38 @@ static struct profile *profile_of(struct audit *audit, const struct shard *shard
     return profile;
 }
 
-static void note_value(struct audit *audit, struct profile *profile, const char *text,
-                       size_t length)
+static void note_value(struct audit *audit, struct profile *profile, const struct ks_term *term)
 {
-    const char *value = ks_lower(ks_arena_copy_span(&audit->scratch, text, length));
-    void **slot = ks_map_slot(&audit->arena, &profile->values, value);
+    const char *text =
+        ks_lower(ks_terms_text(&audit->scratch, (struct ks_terms){term, 1}, NULL, 0));
+    void **slot = ks_map_slot(&audit->arena, &profile->values, text);
 
-    profile->digest += *slot == NULL ? ks_hash(0, value, length) : 0;
+    profile->digest += *slot == NULL ? ks_hash(0, text, strlen(text)) : 0;
     *slot = profile;
 }
 
 /* Only words are compared between shards. The numbers and shapes that a parameter takes may depend
  * on the size, as with `tile = search`. */
-static bool is_word(const struct ks_term *term)
+static bool is_word(const char *value)
 {
-    return term->length > term->key_length + 1 &&
-           strchr("0123456789", term->text[term->key_length + 1]) == NULL;
+    return value != NULL && strchr("0123456789", *value) == NULL;
 }
 
 static void note_row(struct audit *audit, struct shard *shard, const struct ks_row *row,
                      uint32_t round)
 {
-    const char *settings = ks_row_text(row, KS_COLUMN_SETTINGS);
+    struct ks_arena *scratch = &audit->scratch;
+    const struct ks_settings settings =
+        ks_settings_parse(scratch, ks_row_text(row, KS_COLUMN_SETTINGS));
+    const struct ks_terms measuring = ks_terms_parse(scratch, settings.measuring);
     const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
     const char *backend = strcasestr(case_text, " backend=");
+    const struct ks_terms choices = ks_terms_parse(scratch, backend != NULL ? backend : "");
     struct profile *profiles[TRAIT_COUNT];
-    struct ks_term term;
 
     /* Searches and finals choose their own cases and rounds, and so do a kernel file's conditions. */
-    const bool is_contest = ks_case_value(&audit->scratch, settings, "best_of") != NULL;
-    const bool is_built_in = ks_case_value(&audit->scratch, settings, "source") == NULL;
+    const bool is_contest = *settings.best_of != '\0';
+    const bool is_built_in = *settings.source == '\0';
 
     note_case(audit, shard, row, round);
     note_plan(audit, shard, row);
@@ -221,25 +223,24 @@ static void note_row(struct audit *audit, struct shard *shard, const struct ks_r
         profiles[trait] = profile_of(audit, shard, row, trait);
     }
 
-    for (const char *rest = settings; ks_term_next(&rest, &term);) {
-        if (!ks_term_has_key(&term, "best_of")) {
-            note_value(audit, profiles[ks_term_has_key(&term, "source") ? SOURCES : SETTINGS],
-                       term.text, term.length);
-        }
+    for (size_t index = 0; index < measuring.count; index++) {
+        note_value(audit, profiles[SETTINGS], &measuring.items[index]);
     }
-    for (const char *rest = backend != NULL ? backend : ""; ks_term_next(&rest, &term);) {
-        const bool is_option = ks_term_is_option(&term) || ks_term_has_key(&term, "cache");
+    if (!is_built_in) {
+        note_value(audit, profiles[SOURCES], &(struct ks_term){.key = settings.source});
+    }
+    for (const struct ks_term *term = choices.items; term < choices.items + choices.count; term++) {
+        const bool is_option = ks_term_is_option(term) || ks_term_has_key(term, "cache");
 
-        if (ks_term_has_key(&term, "backend")) {
-            note_value(audit, profiles[BACKENDS], term.text, term.length);
-        } else if (!is_contest && (is_option || (is_built_in && is_word(&term)))) {
-            note_value(audit, profiles[is_option ? OPTIONS : PARAMETERS], term.text, term.length);
+        if (ks_term_has_key(term, "backend")) {
+            note_value(audit, profiles[BACKENDS], term);
+        } else if (!is_contest && (is_option || (is_built_in && is_word(term->value)))) {
+            note_value(audit, profiles[is_option ? OPTIONS : PARAMETERS], term);
         }
     }
     if (!is_contest) {
-        const char *number = ks_arena_format(&audit->scratch, "%u", round);
-
-        note_value(audit, profiles[ROUNDS], number, strlen(number));
+        note_value(audit, profiles[ROUNDS],
+                   &(struct ks_term){.key = ks_arena_format(scratch, "%u", round)});
     }
 }
 

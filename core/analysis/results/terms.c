@@ -4,45 +4,88 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/analysis/results/series.h"
+#include "core/util/error.h"
+#include "core/util/text.h"
 
-bool ks_term_next(const char **rest, struct ks_term *term)
+struct ks_terms ks_terms_parse(struct ks_arena *arena, const char *text)
 {
-    term->text = *rest + strspn(*rest, " ");
-    term->length = strcspn(term->text, " ");
-    term->key_length = strcspn(term->text, "= ");
-    *rest = term->text + term->length;
-    return term->length > 0;
+    size_t most = 1;
+    size_t count = 0;
+
+    for (const char *space = strchr(text, ' '); space != NULL; space = strchr(space + 1, ' ')) {
+        most++;
+    }
+
+    struct ks_term *items = KS_NEW(arena, struct ks_term, most);
+
+    for (char *rest = ks_arena_copy(arena, text); rest != NULL;) {
+        char *word = strsep(&rest, " ");
+
+        if (*word != '\0') {
+            items[count].key = strsep(&word, "=");
+            items[count++].value = word;
+        }
+    }
+    return (struct ks_terms){items, count};
 }
 
 bool ks_term_has_key(const struct ks_term *term, const char *key)
 {
-    return strncasecmp(term->text, key, term->key_length) == 0 && key[term->key_length] == '\0';
+    return strcasecmp(term->key, key) == 0;
 }
 
 bool ks_term_is_option(const struct ks_term *term)
 {
-    return memchr(term->text, '.', term->key_length) != NULL;
+    return strchr(term->key, '.') != NULL;
 }
 
-const char *ks_case_value(struct ks_arena *arena, const char *case_text, const char *key)
+const char *ks_terms_find(struct ks_terms terms, const char *key)
 {
-    struct ks_term term;
-
-    for (const char *rest = case_text; ks_term_next(&rest, &term);) {
-        if (ks_term_has_key(&term, key) && term.length > term.key_length) {
-            return ks_arena_copy_span(arena, term.text + term.key_length + 1,
-                                      term.length - term.key_length - 1);
+    for (const struct ks_term *term = terms.items; term < terms.items + terms.count; term++) {
+        if (term->value != NULL && ks_term_has_key(term, key)) {
+            return term->value;
         }
     }
     return NULL;
 }
 
-const char *ks_series_value(struct ks_arena *arena, const struct ks_series *series, const char *key)
+char *ks_terms_text(struct ks_arena *arena, struct ks_terms terms, const char *const *omitted,
+                    size_t omitted_count)
 {
-    const char *value = ks_case_value(arena, series->case_text, key);
+    struct obstack *text = &arena->stack;
 
-    return value != NULL ? value : ks_row_cell(series->row, ks_table_find(series->row->table, key));
+    for (const struct ks_term *term = terms.items; term < terms.items + terms.count; term++) {
+        size_t index = 0;
+
+        while (index < omitted_count && !ks_term_has_key(term, omitted[index])) {
+            index++;
+        }
+        if (index < omitted_count) {
+            continue;
+        }
+        obstack_1grow(text, ' ');
+        obstack_grow(text, term->key, (int)strlen(term->key));
+        if (term->value != NULL) {
+            obstack_1grow(text, '=');
+            obstack_grow(text, term->value, (int)strlen(term->value));
+        }
+    }
+    obstack_1grow(text, '\0');
+    return obstack_finish(text);
+}
+
+struct ks_settings ks_settings_parse(struct ks_arena *arena, const char *cell)
+{
+    static const char *const apart[] = {"best_of", "source"};
+    const struct ks_terms terms = ks_terms_parse(arena, cell);
+    const char *best_of = ks_terms_find(terms, apart[0]);
+    const char *source = ks_terms_find(terms, apart[1]);
+
+    return (struct ks_settings){
+        .measuring = ks_trim(ks_terms_text(arena, terms, apart, KS_COUNT(apart))),
+        .best_of = best_of != NULL ? best_of : "",
+        .source = source != NULL ? source : "",
+    };
 }
 
 size_t ks_tag_key_length(const char *text)

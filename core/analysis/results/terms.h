@@ -1,4 +1,4 @@
-/* The terms of a cell such as `case`, `settings` or `tags`: `key=value key=value`. */
+/* The terms of a cell such as `case`, `settings`, `machine` or `tags`: `key=value key=value`. */
 #ifndef KS_RESULTS_TERMS_H
 #define KS_RESULTS_TERMS_H
 
@@ -6,21 +6,39 @@
 
 #include "core/util/arena.h"
 
-/* One `key=value` of a case, or of its settings. */
 struct ks_term {
-    const char *text; /* the key's start; not ended by a NUL */
-    size_t key_length;
-    size_t length;
+    const char *key;
+    const char *value; /* NULL for a word without `=` */
 };
 
-/* Steps through the terms of a case: `for (const char *rest = text; ks_term_next(&rest, &term);)`. */
-bool ks_term_next(const char **rest, struct ks_term *term);
+struct ks_terms {
+    const struct ks_term *items;
+    size_t count;
+};
+
+/* The terms point into a copy of the text. */
+struct ks_terms ks_terms_parse(struct ks_arena *arena, const char *text);
+
+/* The value of a key in any letter case, or NULL. */
+const char *ks_terms_find(struct ks_terms terms, const char *key);
+
+/* The terms as they were written, each after a space, but for those with the keys in `omitted`. */
+char *ks_terms_text(struct ks_arena *arena, struct ks_terms terms, const char *const *omitted,
+                    size_t omitted_count);
+
 bool ks_term_has_key(const struct ks_term *term, const char *key);
+
 /* Whether it sets a backend's option, such as `cpu-omp.threads`. */
 bool ks_term_is_option(const struct ks_term *term);
 
-/* The value in the case alone, or NULL. */
-const char *ks_case_value(struct ks_arena *arena, const char *case_text, const char *key);
+/* The parts of a `settings` cell. Each is "" if the cell lacks it. */
+struct ks_settings {
+    const char *measuring; /* all terms but the next two */
+    const char *best_of;   /* `KEY+KEY` */
+    const char *source;    /* a kernel file's digest */
+};
+
+struct ks_settings ks_settings_parse(struct ks_arena *arena, const char *cell);
 
 /* The length of the tag's key that `text` starts with, or 0. `-march=native` starts with none. */
 size_t ks_tag_key_length(const char *text);

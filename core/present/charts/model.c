@@ -90,9 +90,10 @@ ks_dimensions ks_varying(const struct ks_block *block, struct ks_points points)
 ks_dimensions ks_point_choices(const struct ks_block *block, const struct ks_point *point)
 {
     ks_dimensions choices = 0;
-    struct ks_term term;
 
-    for (const char *rest = point->series->case_text; ks_term_next(&rest, &term);) {
+    for (size_t at = 0; at < point->series->terms.count; at++) {
+        const struct ks_term term = point->series->terms.items[at];
+
         for (size_t dimension = KS_BY_FIRST_KEY; dimension < block->dimension_count; dimension++) {
             choices |= ks_term_has_key(&term, block->keys[dimension]) ? KS_BIT(dimension) : 0;
         }
@@ -240,9 +241,9 @@ static enum ks_status read_figures(struct ks_point *point, struct ks_message *er
 
 static const char *extent_of(struct ks_arena *arena, const struct ks_series *series)
 {
-    const char *size = ks_case_value(arena, series->case_text, "size");
-    const char *elements = ks_case_value(arena, series->case_text, "elements");
-    const char *shape = ks_case_value(arena, series->case_text, "shape");
+    const char *size = ks_terms_find(series->terms, "size");
+    const char *elements = ks_terms_find(series->terms, "elements");
+    const char *shape = ks_terms_find(series->terms, "shape");
 
     if (size != NULL) {
         return ks_arena_copy(arena, ks_format_bytes(strtoull(size, NULL, 10)).text);
@@ -269,14 +270,15 @@ static bool is_known_key(const struct ks_block *block, const struct ks_term *ter
 
 /* A key becomes a dimension once some case names it. A key that every case leaves at its default
  * tells no points apart. */
-static void add_keys(struct ks_arena *arena, struct ks_block *block, const struct ks_series *series)
+static void add_keys(struct ks_block *block, const struct ks_series *series)
 {
     const struct ks_table *table = series->row->table;
-    struct ks_term term;
 
-    for (const char *rest = series->case_text; ks_term_next(&rest, &term);) {
+    for (size_t at = 0; at < series->terms.count; at++) {
+        const struct ks_term term = series->terms.items[at];
+
         if (!is_known_key(block, &term) && block->dimension_count < KS_MOST_DIMENSIONS) {
-            const char *key = ks_arena_copy_span(arena, term.text, term.key_length);
+            const char *key = term.key;
             const size_t position = ks_table_find(table, key);
 
             block->keys[block->dimension_count++] =
@@ -310,10 +312,9 @@ static void fill_values(struct ks_report *report, const struct ks_block *block,
 {
     point->values = KS_NEW(report->arena, const char *, block->dimension_count);
     for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
-        point->values[dimension] =
-            dimension == KS_BY_EXTENT
-                ? extent_of(report->arena, point->series)
-                : ks_series_value(report->arena, point->series, block->keys[dimension]);
+        point->values[dimension] = dimension == KS_BY_EXTENT
+                                       ? extent_of(report->arena, point->series)
+                                       : ks_series_value(point->series, block->keys[dimension]);
     }
     point->values[KS_BY_HOST] = point->series->place;
     point->backend = ks_report_backend(report, point->values[KS_BY_BACKEND]);
@@ -330,7 +331,7 @@ static void separate_sizes(struct ks_arena *arena, const struct ks_block *block)
         bool is_mixed = false;
 
         for (size_t member = 0; member < group->count; member++) {
-            sizes[member] = ks_case_value(arena, group->items[member]->series->case_text, "size");
+            sizes[member] = ks_terms_find(group->items[member]->series->terms, "size");
             sizes[member] = sizes[member] != NULL ? sizes[member] : "";
             is_mixed = is_mixed || strcmp(sizes[member], sizes[0]) != 0;
         }
@@ -423,7 +424,7 @@ static struct ks_block *block_of(struct ks_report *report, struct ks_map *by_nam
                                  const struct ks_series *series)
 {
     struct ks_arena *arena = report->arena;
-    const char *workload = ks_series_value(arena, series, "workload");
+    const char *workload = ks_series_value(series, "workload");
     void **slot = ks_map_slot(arena, by_name, ks_lower(ks_arena_copy(arena, series->experiment)));
     struct ks_experiment *experiment = *slot;
 
@@ -483,7 +484,7 @@ enum ks_status ks_report_arrange(struct ks_report *report, struct ks_message *er
 
         point->series = series;
         KS_TRY(read_figures(point, error));
-        add_keys(arena, block, series);
+        add_keys(block, series);
         *KS_APPEND(arena, block->points.items, block->points.count) = point;
     }
 

@@ -103,7 +103,7 @@ static void add_kernels(struct ks_arena *arena, struct ks_chart *chart, struct k
 
     for (size_t index = 0; index < points.count; index++) {
         const struct ks_series *series = points.items[index]->series;
-        const char *workload = ks_series_value(arena, series, "workload");
+        const char *workload = ks_series_value(series, "workload");
         size_t place = 0;
 
         while (place < chart->line_count && strcmp(chart->lines[place].label, workload) != 0) {

@@ -54,7 +54,8 @@ static void write_outcome(enum ks_outcome outcome, FILE *page)
 
 static size_t backend_of(struct ks_report *report, const struct ks_row *row)
 {
-    const char *name = ks_case_value(report->arena, ks_row_text(row, KS_COLUMN_CASE), "backend");
+    const char *name =
+        ks_terms_find(ks_terms_parse(report->arena, ks_row_text(row, KS_COLUMN_CASE)), "backend");
 
     return ks_report_backend(report, name != NULL ? name : ks_row_text(row, KS_COLUMN_BACKEND));
 }
