@@ -1,36 +1,36 @@
 #include "core/present/charts/chart.h"
 
-const char *ks_point_name(const struct ks_charting *charting, const struct ks_point *point,
+const char *ks_datum_name(const struct ks_charting *charting, const struct ks_datum *datum,
                           ks_dimensions dimensions)
 {
-    const char *backend = point->values[KS_BY_BACKEND];
-    const char *variant = ks_point_label(charting->arena, charting->block, point,
+    const char *backend = datum->values[KS_BY_BACKEND];
+    const char *variant = ks_datum_label(charting->arena, charting->block, datum,
                                          dimensions & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
 
     return *variant != '\0' ? ks_arena_format(charting->arena, "%s (%s)", backend, variant)
                             : backend;
 }
 
-struct ks_value ks_point_time(const struct ks_point *point)
+struct ks_value ks_datum_time(const struct ks_datum *datum)
 {
-    return (struct ks_value){point->microseconds, point->low_microseconds,
-                             point->high_microseconds};
+    return (struct ks_value){datum->microseconds, datum->low_microseconds,
+                             datum->high_microseconds};
 }
 
-struct ks_value ks_point_rate(const struct ks_point *point)
+struct ks_value ks_datum_rate(const struct ks_datum *datum)
 {
-    const double volume = point->rate * point->microseconds;
-    const double scale = point->rate / point->microseconds;
+    const double volume = datum->rate * datum->microseconds;
+    const double scale = datum->rate / datum->microseconds;
 
-    if (ks_series_unit(point->series) == KS_NANOSECONDS) {
-        return (struct ks_value){point->rate, scale * point->low_microseconds,
-                                 scale * point->high_microseconds};
+    if (ks_series_unit(datum->series) == KS_NANOSECONDS) {
+        return (struct ks_value){datum->rate, scale * datum->low_microseconds,
+                                 scale * datum->high_microseconds};
     }
-    return (struct ks_value){point->rate, volume / point->high_microseconds,
-                             volume / point->low_microseconds};
+    return (struct ks_value){datum->rate, volume / datum->high_microseconds,
+                             volume / datum->low_microseconds};
 }
 
-struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_point *point,
+struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_datum *datum,
                               ks_dimensions facets, const char *subject)
 {
     struct ks_arena *arena = charting->arena;
@@ -42,7 +42,7 @@ struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_poin
      * host. */
     const ks_dimensions constant =
         ~(block->varying | block->options | KS_BIT(KS_BY_BACKEND) | KS_BIT(KS_BY_HOST));
-    const char *label = ks_point_label(arena, block, point, facets | constant, KS_FULL);
+    const char *label = ks_datum_label(arena, block, datum, facets | constant, KS_FULL);
 
     chart->title =
         ks_arena_format(arena, "%s%s%s", block->workload, *label != '\0' ? ": " : "", label);

@@ -8,7 +8,7 @@ enum {
     KS_MOST_LINES = 6,  /* in a chart, references aside */
     KS_LINE_STYLES = 4, /* so many lines of one colour can be told apart */
     KS_MOST_BARS = 24,
-    KS_FEW_RIVALS = 12,         /* a ranking of so many is shown whole */
+    KS_FEW_CANDIDATES = 12,     /* a ranking of so many is shown whole */
     KS_LEAST_RATED_BYTES = 1024 /* below this a run measures latency, and its rate means nothing */
 };
 
@@ -26,7 +26,7 @@ struct ks_value {
 struct ks_vertex {
     double x;
     struct ks_value y;
-    const struct ks_point *point; /* or NULL */
+    const struct ks_datum *datum; /* or NULL */
 };
 
 struct ks_line {
@@ -51,7 +51,7 @@ struct ks_bar {
     bool starts_group;
     bool is_pale;
     const char *name;             /* in a sentence; NULL if the chart words its own finding */
-    const struct ks_point *point; /* or NULL */
+    const struct ks_datum *datum; /* or NULL */
 };
 
 /* A place on the axis of sizes. */
@@ -103,16 +103,16 @@ struct ks_chart {
     const char *svg; /* NULL until it is drawn */
 };
 
-/* The points of a block that charts are being made for. */
+/* The data of a block that charts are being made for. */
 struct ks_charting {
     struct ks_arena *arena;
     struct ks_experiment *experiment;
     struct ks_block *block;
-    struct ks_points points; /* all ok, and all with their rates in `unit` */
+    struct ks_data data; /* all ok, and all with their rates in `unit` */
     enum ks_unit unit;
     ks_dimensions varying; /* these two are the block's, less those that a ranking settled */
     ks_dimensions options;
-    bool are_winners; /* the points are the fastest of their rankings */
+    bool are_winners; /* the data are the fastest of their rankings */
     bool is_by_time;  /* they move different bytes, so their rates cannot be compared */
     size_t room;      /* for more charts of this kind */
 };
@@ -120,26 +120,26 @@ struct ks_charting {
 /* Chooses and fills in the charts of every experiment. */
 void ks_report_plan_charts(struct ks_report *report);
 
-/* A new chart of points that agree with `point` in `facets`. Once there is no room, it is counted
+/* A new chart of data that agree with `datum` in `facets`. Once there is no room, it is counted
  * as omitted and belongs to no experiment. */
-struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_point *point,
+struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_datum *datum,
                               ks_dimensions facets, const char *subject);
 
 /* Makes `chart` the sequel of `full`, unless that is NULL, and returns it. */
 struct ks_chart *ks_chart_after(struct ks_chart *full, struct ks_chart *chart);
 
-/* `cpu-omp (scatter, threads=2)`: the backend, and the point's values in `dimensions`. */
-const char *ks_point_name(const struct ks_charting *charting, const struct ks_point *point,
+/* `cpu-omp (scatter, threads=2)`: the backend, and the datum's values in `dimensions`. */
+const char *ks_datum_name(const struct ks_charting *charting, const struct ks_datum *datum,
                           ks_dimensions dimensions);
 
-/* The point's time in microseconds, and its rate, with their spreads. */
-struct ks_value ks_point_time(const struct ks_point *point);
-struct ks_value ks_point_rate(const struct ks_point *point);
+/* The datum's time in microseconds, and its rate, with their spreads. */
+struct ks_value ks_datum_time(const struct ks_datum *datum);
+struct ks_value ks_datum_rate(const struct ks_datum *datum);
 
 /* The returned pointer is valid until the chart gets another bar. */
 struct ks_bar *ks_chart_add_bar(struct ks_arena *arena, struct ks_chart *chart,
-                                const struct ks_point *point, const char *label, bool is_time);
-void ks_bar_add_launches(struct ks_arena *arena, struct ks_bar *bar, const struct ks_point *point);
+                                const struct ks_datum *datum, const char *label, bool is_time);
+void ks_bar_add_launches(struct ks_arena *arena, struct ks_bar *bar, const struct ks_datum *datum);
 
 /* The kinds of chart. `schedules` are the dimensions that the bars run over. */
 void ks_chart_sizes(struct ks_charting *charting);

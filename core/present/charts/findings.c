@@ -10,20 +10,21 @@ enum {
 /* A smaller lead is noise, however narrow the spreads. */
 static const double least_lead = 1.01;
 
-struct rival {
+struct candidate {
     const char *name;
     struct ks_value value;
-    const struct ks_point *point;
+    const struct ks_datum *datum;
 };
 
-/* How some rivals stand at one size. */
+/* How some candidates stand at one size. */
 struct verdict {
     double x;
     const char *leader; /* NULL if the best one's lead is within the noise */
     const char *best;
     const char *next; /* the nearest; without a leader, the nearest within the noise */
     double lead;
-    bool is_of_rates; /* the rivals do different work, so the highest rate may take the longest */
+    bool
+        is_of_rates; /* the candidates do different work, so the highest rate may take the longest */
 };
 
 static double ratio_of(double first, double second)
@@ -42,30 +43,34 @@ static const char *factor(struct ks_arena *arena, double ratio)
     return ks_arena_format(arena, "%.*fx", (ratio < 10) + (ratio < 100), ratio);
 }
 
-/* It needs two rivals or more. */
-static struct verdict judge(const struct ks_chart *chart, const struct rival *rivals, size_t count)
+/* It needs two candidates or more. */
+static struct verdict judge(const struct ks_chart *chart, const struct candidate *candidates,
+                            size_t count)
 {
-    const struct rival *best = rivals;
+    const struct candidate *best = candidates;
     struct verdict verdict = {.lead = INFINITY};
     bool is_clear = true;
 
-    for (const struct rival *rival = rivals; rival < rivals + count; rival++) {
-        if (chart->is_lower_better ? rival->value.middle < best->value.middle
-                                   : rival->value.middle > best->value.middle) {
-            best = rival;
+    for (const struct candidate *candidate = candidates; candidate < candidates + count;
+         candidate++) {
+        if (chart->is_lower_better ? candidate->value.middle < best->value.middle
+                                   : candidate->value.middle > best->value.middle) {
+            best = candidate;
         }
     }
-    for (const struct rival *rival = rivals; rival < rivals + count; rival++) {
-        is_clear &= rival == best || ks_lie_apart(best->value, rival->value);
+    for (const struct candidate *candidate = candidates; candidate < candidates + count;
+         candidate++) {
+        is_clear &= candidate == best || ks_lie_apart(best->value, candidate->value);
         verdict.is_of_rates |=
-            !chart->is_lower_better && ks_work_differs(best->point, rival->point);
+            !chart->is_lower_better && ks_work_differs(best->datum, candidate->datum);
     }
-    for (const struct rival *rival = rivals; rival < rivals + count; rival++) {
-        const double lead = ratio_of(best->value.middle, rival->value.middle);
+    for (const struct candidate *candidate = candidates; candidate < candidates + count;
+         candidate++) {
+        const double lead = ratio_of(best->value.middle, candidate->value.middle);
 
-        if (rival != best && ks_lie_apart(best->value, rival->value) == is_clear &&
+        if (candidate != best && ks_lie_apart(best->value, candidate->value) == is_clear &&
             (verdict.next == NULL || lead < verdict.lead)) {
-            verdict.next = rival->name;
+            verdict.next = candidate->name;
             verdict.lead = lead;
         }
     }
@@ -133,7 +138,7 @@ static const char *tell_course(struct ks_arena *arena, const struct ks_chart *ch
 struct race {
     struct verdict *verdicts; /* from the largest size down */
     size_t count;
-    size_t last_rival_count; /* at the largest size */
+    size_t last_candidate_count; /* at the largest size */
 };
 
 /* Judges the lines of one backend, or all lines for KS_NO_BACKEND. */
@@ -141,7 +146,7 @@ static struct race run_race(struct ks_arena *arena, const struct ks_chart *chart
 {
     struct race race = {0};
     size_t *left = KS_NEW(arena, size_t, chart->line_count); /* vertices still to be judged */
-    struct rival *rivals = KS_NEW(arena, struct rival, chart->line_count);
+    struct candidate *candidates = KS_NEW(arena, struct candidate, chart->line_count);
 
     for (size_t index = 0; index < chart->line_count; index++) {
         const struct ks_line *line = &chart->lines[index];
@@ -163,15 +168,15 @@ static struct race run_race(struct ks_arena *arena, const struct ks_chart *chart
                 const bool is_short = backend != KS_NO_BACKEND && *line->variant != '\0';
                 const struct ks_vertex *vertex = &line->vertices[--left[index]];
 
-                rivals[count++] =
-                    (struct rival){is_short ? line->variant : line->name, vertex->y, vertex->point};
+                candidates[count++] = (struct candidate){is_short ? line->variant : line->name,
+                                                         vertex->y, vertex->datum};
             }
         }
         if (count > 1) {
-            struct verdict verdict = judge(chart, rivals, count);
+            struct verdict verdict = judge(chart, candidates, count);
 
             verdict.x = x;
-            race.last_rival_count = race.count == 0 ? count : race.last_rival_count;
+            race.last_candidate_count = race.count == 0 ? count : race.last_candidate_count;
             *KS_APPEND(arena, race.verdicts, race.count) = verdict;
         }
     }
@@ -276,7 +281,7 @@ static const char *find_in_sizes(struct ks_arena *arena, const struct ks_chart *
             if (own.count > 0) {
                 text = add_sentence(arena, text,
                                     ks_arena_format(arena, "On %s, %s",
-                                                    line->vertices->point->values[KS_BY_BACKEND],
+                                                    line->vertices->datum->values[KS_BY_BACKEND],
                                                     tell_race(arena, own)));
             }
         }
@@ -291,7 +296,7 @@ static const char *find_in_sizes(struct ks_arena *arena, const struct ks_chart *
     }
     if (backend_count > 1) {
         text = ks_arena_format(arena, "%s\nAt %s, %s.", text, size_at(arena, all.verdicts->x),
-                               tell_verdict(arena, *all.verdicts, all.last_rival_count));
+                               tell_verdict(arena, *all.verdicts, all.last_candidate_count));
     }
     return text;
 }
@@ -364,7 +369,7 @@ static const char *find_in_threads(struct ks_arena *arena, const struct ks_chart
 
 static const char *find_in_bars(struct ks_arena *arena, const struct ks_chart *chart)
 {
-    struct rival *rivals = KS_NEW(arena, struct rival, chart->bar_count);
+    struct candidate *candidates = KS_NEW(arena, struct candidate, chart->bar_count);
 
     if (chart->bar_count == 1) {
         return ks_arena_format(arena, "%s %s %s%s%s.", chart->bars->name,
@@ -373,19 +378,19 @@ static const char *find_in_bars(struct ks_arena *arena, const struct ks_chart *c
                                chart->y_title != NULL ? chart->y_title : "");
     }
     for (size_t index = 0; index < chart->bar_count; index++) {
-        rivals[index] = (struct rival){chart->bars[index].name, chart->bars[index].value,
-                                       chart->bars[index].point};
+        candidates[index] = (struct candidate){chart->bars[index].name, chart->bars[index].value,
+                                               chart->bars[index].datum};
     }
     return ks_arena_format(
         arena, "%s.",
-        tell_verdict(arena, judge(chart, rivals, chart->bar_count), chart->bar_count));
+        tell_verdict(arena, judge(chart, candidates, chart->bar_count), chart->bar_count));
 }
 
 /* ---- Any chart ----------------------------------------------------------------------------- */
 
-static size_t fewer_rounds(size_t rounds, const struct ks_point *point)
+static size_t fewer_rounds(size_t rounds, const struct ks_datum *datum)
 {
-    return point != NULL && point->series->count < rounds ? point->series->count : rounds;
+    return datum != NULL && datum->series->count < rounds ? datum->series->count : rounds;
 }
 
 /* A caveat for a chart with few rounds, whose spread may be much narrower than the noise; or "". */
@@ -394,11 +399,11 @@ static const char *doubt_of(const struct ks_chart *chart)
     size_t rounds = ENOUGH_ROUNDS;
 
     for (size_t index = 0; index < chart->bar_count; index++) {
-        rounds = fewer_rounds(rounds, chart->bars[index].point);
+        rounds = fewer_rounds(rounds, chart->bars[index].datum);
     }
     for (size_t index = 0; index < chart->line_count; index++) {
         for (size_t vertex = 0; vertex < chart->lines[index].vertex_count; vertex++) {
-            rounds = fewer_rounds(rounds, chart->lines[index].vertices[vertex].point);
+            rounds = fewer_rounds(rounds, chart->lines[index].vertices[vertex].datum);
         }
     }
     if (rounds == ENOUGH_ROUNDS) {
@@ -438,9 +443,9 @@ static const char *find_in_whole(struct ks_arena *arena, const struct ks_chart *
 
     return all.count == 0
                ? ""
-               : ks_arena_format(arena, "\nOf all %zu lines at %s, %s.", all.last_rival_count,
+               : ks_arena_format(arena, "\nOf all %zu lines at %s, %s.", all.last_candidate_count,
                                  size_at(arena, all.verdicts->x),
-                                 tell_verdict(arena, *all.verdicts, all.last_rival_count));
+                                 tell_verdict(arena, *all.verdicts, all.last_candidate_count));
 }
 
 static const char *find_in_part(struct ks_arena *arena, const struct ks_chart *part)

@@ -1,7 +1,7 @@
 /* Runs gnuplot on the script, and turns what it writes into SVG for a page. */
 #include "core/present/charts/plot.h"
-#include "core/present/document/html.h"
 #include "core/util/filter.h"
+#include "core/util/xml.h"
 
 struct drawing {
     struct ks_plot plot;
@@ -22,7 +22,7 @@ static void copy_line(const struct ks_plot *plot, const char *line, FILE *svg)
         const size_t number = *line == '@' ? strtoul(line + 1, &end, 10) : 0;
 
         if (end != NULL && *end == '@' && number < plot->text_count) {
-            ks_html_text(svg, plot->texts[number]);
+            ks_xml_text(svg, plot->texts[number]);
             line = end + 1;
         } else {
             fputc(*line++, svg);

@@ -2,18 +2,18 @@
 
 #include <math.h>
 
-#include "core/present/document/html.h"
+#include "core/util/xml.h"
 
-const char *ks_point_hint(struct ks_arena *arena, const struct ks_point *point)
+const char *ks_datum_hint(struct ks_arena *arena, const struct ks_datum *datum)
 {
-    const enum ks_unit unit = ks_series_unit(point->series);
-    const double of_copy = 100 * point->gb_per_s / point->series->copy_rate;
+    const enum ks_unit unit = ks_series_unit(datum->series);
+    const double of_copy = 100 * datum->gb_per_s / datum->series->copy_rate;
 
     return ks_arena_format(arena, "%s (%s to %s), %s %s%s",
-                           ks_format_seconds(point->microseconds / 1e6).text,
-                           ks_format_seconds(point->low_microseconds / 1e6).text,
-                           ks_format_seconds(point->high_microseconds / 1e6).text,
-                           ks_format_number(point->rate, 3).text, ks_unit_names[unit],
+                           ks_format_seconds(datum->microseconds / 1e6).text,
+                           ks_format_seconds(datum->low_microseconds / 1e6).text,
+                           ks_format_seconds(datum->high_microseconds / 1e6).text,
+                           ks_format_number(datum->rate, 3).text, ks_unit_names[unit],
                            unit == KS_GB_PER_S && isfinite(of_copy)
                                ? ks_arena_format(arena, ", %.0f%% of copy", of_copy)
                                : "");
@@ -24,11 +24,11 @@ static const char *vertex_hint(struct ks_arena *arena, const struct ks_chart *ch
 {
     const struct ks_label y = ks_format_number(vertex->y.middle, 3);
 
-    if (vertex->point == NULL) {
+    if (vertex->datum == NULL) {
         return ks_arena_format(arena, "%s %s", y.text, chart->y_title);
     }
 
-    const char *figures = ks_point_hint(arena, vertex->point);
+    const char *figures = ks_datum_hint(arena, vertex->datum);
 
     return chart->x_is_bytes ? figures : ks_arena_format(arena, "%sx, %s", y.text, figures);
 }
@@ -61,7 +61,7 @@ void ks_hints_write(struct ks_hints hints, FILE *svg)
 
         fprintf(svg, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\">", box.left,
                 box.top, box.width, box.height);
-        ks_html(svg, "<title>%s</title></rect>\n", hints.items[index].text);
+        ks_xml(svg, "<title>%s</title></rect>\n", hints.items[index].text);
     }
     fputs("</g>\n", svg);
 }

@@ -23,7 +23,7 @@ struct ks_hints {
 };
 
 /* `12 us (11 us to 14 us), 87.4 GB/s, 41% of copy` */
-const char *ks_point_hint(struct ks_arena *arena, const struct ks_point *point);
+const char *ks_datum_hint(struct ks_arena *arena, const struct ks_datum *datum);
 
 /* The values of all lines that have a vertex at `x`, a line of text each. */
 const char *ks_lines_hint(struct ks_arena *arena, const struct ks_chart *chart, double x);

@@ -2,24 +2,24 @@
 
 #include <math.h>
 
-enum { STUDYS = 30 };
+enum { PASSES = 30 };
 
-/* What one key adds to each point's log time. */
+/* What one key adds to each datum's log time. */
 struct term {
-    size_t *levels; /* by point: which of the key's values it has */
+    size_t *levels; /* by datum: which of the key's values it has */
     double *effects;
     double *sums;
     double *counts;
     size_t level_count;
 };
 
-static struct term term_of(struct ks_arena *arena, struct ks_points points, size_t key)
+static struct term term_of(struct ks_arena *arena, struct ks_data data, size_t key)
 {
-    struct term term = {.levels = KS_NEW(arena, size_t, points.count)};
+    struct term term = {.levels = KS_NEW(arena, size_t, data.count)};
     struct ks_map by_value = {0};
 
-    for (size_t index = 0; index < points.count; index++) {
-        void **slot = ks_map_slot(arena, &by_value, points.items[index]->values[key]);
+    for (size_t index = 0; index < data.count; index++) {
+        void **slot = ks_map_slot(arena, &by_value, data.items[index]->values[key]);
 
         if (*slot == NULL) {
             term.levels[index] = term.level_count++;
@@ -30,13 +30,13 @@ static struct term term_of(struct ks_arena *arena, struct ks_points points, size
     term.effects = KS_NEW(arena, double, term.level_count);
     term.sums = KS_NEW(arena, double, term.level_count);
     term.counts = KS_NEW(arena, double, term.level_count);
-    for (size_t index = 0; index < points.count; index++) {
+    for (size_t index = 0; index < data.count; index++) {
         term.counts[term.levels[index]]++;
     }
     return term;
 }
 
-/* For each value of the key, moves the mean residual of its points into that value's effect. */
+/* For each value of the key, moves the mean residual of its data into that value's effect. */
 static void refit(const struct term *term, double *residuals, size_t count)
 {
     memset(term->sums, 0, term->level_count * sizeof *term->sums);
@@ -61,17 +61,17 @@ static double sum_of_squares(const double *values, const double *counts, size_t 
     return sum;
 }
 
-static double *centred_log_times(struct ks_arena *arena, struct ks_points points)
+static double *centred_log_times(struct ks_arena *arena, struct ks_data data)
 {
-    double *times = KS_NEW(arena, double, points.count);
+    double *times = KS_NEW(arena, double, data.count);
     double sum = 0;
 
-    for (size_t index = 0; index < points.count; index++) {
-        times[index] = log(points.items[index]->microseconds / points.items[0]->microseconds);
+    for (size_t index = 0; index < data.count; index++) {
+        times[index] = log(data.items[index]->microseconds / data.items[0]->microseconds);
         sum += times[index];
     }
-    for (size_t index = 0; index < points.count; index++) {
-        times[index] -= sum / (double)points.count;
+    for (size_t index = 0; index < data.count; index++) {
+        times[index] -= sum / (double)data.count;
     }
     return times;
 }
@@ -89,7 +89,7 @@ static int by_share(const void *left, const void *right)
 
 /* A search tries good values together, so a key's plain means would credit it with what the others
  * do. The keys are therefore fitted together, each in turn to what the rest leave. */
-size_t ks_weigh_keys(struct ks_points points, ks_dimensions keys, struct ks_importance *weights)
+size_t ks_weigh_keys(struct ks_data data, ks_dimensions keys, struct ks_importance *weights)
 {
     struct term terms[KS_MOST_DIMENSIONS];
     struct ks_arena arena;
@@ -98,21 +98,21 @@ size_t ks_weigh_keys(struct ks_points points, ks_dimensions keys, struct ks_impo
 
     ks_arena_init(&arena);
 
-    double *residuals = centred_log_times(&arena, points);
-    const double total = sum_of_squares(residuals, NULL, points.count);
+    double *residuals = centred_log_times(&arena, data);
+    const double total = sum_of_squares(residuals, NULL, data.count);
 
     for (size_t key = 0; key < KS_MOST_DIMENSIONS && total > 0; key++) {
         if ((keys & KS_BIT(key)) != 0) {
-            terms[count] = term_of(&arena, points, key);
+            terms[count] = term_of(&arena, data, key);
             weights[count] = (struct ks_importance){key, terms[count].level_count, 0};
             count++;
         }
     }
-    for (size_t step = 0; step < STUDYS * count; step++) {
-        refit(&terms[step % count], residuals, points.count);
+    for (size_t step = 0; step < PASSES * count; step++) {
+        refit(&terms[step % count], residuals, data.count);
     }
 
-    const double explained = 1 - sum_of_squares(residuals, NULL, points.count) / total;
+    const double explained = 1 - sum_of_squares(residuals, NULL, data.count) / total;
 
     for (size_t index = 0; index < count; index++) {
         const struct term *term = &terms[index];

@@ -12,6 +12,6 @@ struct ks_importance {
 
 /* Fills in one entry for each key, the largest share first, and returns their count. It returns 0
  * if all the times are equal. */
-size_t ks_weigh_keys(struct ks_points points, ks_dimensions keys, struct ks_importance *weights);
+size_t ks_weigh_keys(struct ks_data data, ks_dimensions keys, struct ks_importance *weights);
 
 #endif

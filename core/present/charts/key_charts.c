@@ -10,7 +10,7 @@ enum { MOST_COLUMNS = 10, MOST_ROWS = 16 }; /* of a heat map */
 
 struct champion {
     const char *value;
-    const struct ks_point *point; /* the winner if it has this value, or else the fastest with it */
+    const struct ks_datum *datum; /* the winner if it has this value, or else the fastest with it */
 };
 
 static int by_value(const void *left, const void *right)
@@ -28,23 +28,23 @@ static int by_value(const void *left, const void *right)
 }
 
 /* Finds a champion for each value of the key, keeps the `most` fastest, and sorts them by value. */
-static size_t find_champions(const struct ks_points *ranking, size_t key, size_t most,
+static size_t find_champions(const struct ks_data *ranking, size_t key, size_t most,
                              struct champion *champions)
 {
     size_t count = 0;
 
     for (size_t index = 0; index < ranking->count; index++) {
-        const struct ks_point *point = ranking->items[index];
-        const char *value = point->values[key];
+        const struct ks_datum *datum = ranking->items[index];
+        const char *value = datum->values[key];
         size_t seen = 0;
 
         while (seen < count && strcasecmp(champions[seen].value, value) != 0) {
             seen++;
         }
         if (seen == count ? *value != '\0' && count < most
-                          : champions[seen].point->rank > 1 &&
-                                point->microseconds < champions[seen].point->microseconds) {
-            champions[seen] = (struct champion){value, point};
+                          : champions[seen].datum->rank > 1 &&
+                                datum->microseconds < champions[seen].datum->microseconds) {
+            champions[seen] = (struct champion){value, datum};
             count += seen == count;
         }
     }
@@ -54,18 +54,18 @@ static size_t find_champions(const struct ks_points *ranking, size_t key, size_t
 
 /* Names the bar that is farthest behind the winner, and so the costliest value. */
 static void find_costliest(struct ks_arena *arena, struct ks_chart *chart,
-                           const struct ks_point *winner)
+                           const struct ks_datum *winner)
 {
     const struct ks_bar *worst = chart->bars;
 
     for (const struct ks_bar *bar = worst; bar < chart->bars + chart->bar_count; bar++) {
-        worst = bar->point->microseconds > worst->point->microseconds ? bar : worst;
+        worst = bar->datum->microseconds > worst->datum->microseconds ? bar : worst;
     }
 
-    const double cost = worst->point->microseconds / winner->microseconds;
+    const double cost = worst->datum->microseconds / winner->microseconds;
 
     chart->finding =
-        cost > 1 && ks_lie_apart(ks_point_time(worst->point), ks_point_time(winner))
+        cost > 1 && ks_lie_apart(ks_datum_time(worst->datum), ks_datum_time(winner))
             ? ks_arena_format(arena, "%s costs the most: at best it takes %.2fx the winner's time.",
                               worst->label, cost)
             : "No value here falls behind the winner by more than the noise.";
@@ -82,27 +82,27 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
     for (size_t key = 0; key < charting->block->dimension_count; key++) {
         struct champion champions[KS_MOST_BARS + 1];
         const size_t count = (ranking->keys & KS_BIT(key)) != 0
-                                 ? find_champions(ranking->points, key, KS_MOST_BARS + 1, champions)
+                                 ? find_champions(ranking->data, key, KS_MOST_BARS + 1, champions)
                                  : 0;
 
         for (size_t index = 0; index < count && count <= KS_MOST_BARS; index++) {
-            const struct ks_point *point = champions[index].point;
+            const struct ks_datum *datum = champions[index].datum;
 
             if (chart == NULL || (index == 0 && chart->bar_count + count > KS_MOST_BARS)) {
                 chart =
-                    ks_chart_after(chart, ks_chart_add(charting, point, ranking->facets, subject));
+                    ks_chart_after(chart, ks_chart_add(charting, datum, ranking->facets, subject));
             }
 
             struct ks_bar *bar = ks_chart_add_bar(
-                arena, chart, point,
-                ks_point_label(arena, charting->block, point, KS_BIT(key), KS_FULL),
+                arena, chart, datum,
+                ks_datum_label(arena, charting->block, datum, KS_BIT(key), KS_FULL),
                 ranking->is_time);
 
             bar->starts_group = index == 0;
-            bar->is_pale = point->rank > 1;
+            bar->is_pale = datum->rank > 1;
             bar->reference = NAN;
             if (index + 1 == count) {
-                find_costliest(arena, chart, ranking->points->items[0]);
+                find_costliest(arena, chart, ranking->data->items[0]);
             }
         }
     }
@@ -110,7 +110,7 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
 
 /* ---- The two that matter most -------------------------------------------------------------- */
 
-static struct ks_axis axis_of(const struct ks_charting *charting, const struct ks_points *ranking,
+static struct ks_axis axis_of(const struct ks_charting *charting, const struct ks_data *ranking,
                               size_t key, size_t most, bool *is_cut)
 {
     struct champion champions[KS_MOST_BARS + 1];
@@ -139,28 +139,28 @@ static size_t position_on(const struct ks_axis *axis, const char *value)
 static void chart_pair(struct ks_charting *charting, const struct ks_ranking *ranking,
                        const struct ks_importance *pair)
 {
-    const struct ks_points *points = ranking->points;
+    const struct ks_data *data = ranking->data;
     const size_t down = pair[pair[1].value_count > pair[0].value_count].key;
     const size_t across = pair[0].key + pair[1].key - down;
     struct ks_heat_map *map = KS_NEW(charting->arena, struct ks_heat_map, 1);
     bool is_cut = false;
 
-    map->across = axis_of(charting, points, across, MOST_COLUMNS, &is_cut);
-    map->down = axis_of(charting, points, down, MOST_ROWS, &is_cut);
+    map->across = axis_of(charting, data, across, MOST_COLUMNS, &is_cut);
+    map->down = axis_of(charting, data, down, MOST_ROWS, &is_cut);
     map->ratios = KS_NEW(charting->arena, double, map->across.count * map->down.count);
-    map->backend = points->items[0]->backend;
-    for (size_t index = points->count; index-- > 0;) {
-        const struct ks_point *point = points->items[index];
-        const size_t column = position_on(&map->across, point->values[across]);
-        const size_t row = position_on(&map->down, point->values[down]);
+    map->backend = data->items[0]->backend;
+    for (size_t index = data->count; index-- > 0;) {
+        const struct ks_datum *datum = data->items[index];
+        const size_t column = position_on(&map->across, datum->values[across]);
+        const size_t row = position_on(&map->down, datum->values[down]);
 
         if (column < map->across.count && row < map->down.count) {
-            map->ratios[row * map->across.count + column] = point->place->ratio;
+            map->ratios[row * map->across.count + column] = datum->candidate->ratio;
         }
     }
 
     struct ks_chart *chart =
-        ks_chart_add(charting, points->items[0], ranking->facets,
+        ks_chart_add(charting, data->items[0], ranking->facets,
                      ks_arena_format(charting->arena,
                                      "heat map of %s and %s: each pair's best time divided by the "
                                      "winner's; blank if untried or failed%s",
@@ -174,7 +174,7 @@ static void chart_pair(struct ks_charting *charting, const struct ks_ranking *ra
     chart->heat_map = map;
     chart->finding = ks_arena_format(
         charting->arena, "The winner has %s; the worst pair here takes %.2fx its time.",
-        ks_point_label(charting->arena, charting->block, points->items[0],
+        ks_datum_label(charting->arena, charting->block, data->items[0],
                        KS_BIT(down) | KS_BIT(across), KS_FULL),
         worst);
 }
@@ -195,9 +195,9 @@ static struct ks_bar *add_share(struct ks_arena *arena, struct ks_chart *chart, 
 void ks_chart_importance(struct ks_charting *charting, const struct ks_ranking *ranking)
 {
     struct ks_arena *arena = charting->arena;
-    const struct ks_point *best = ranking->points->items[0];
+    const struct ks_datum *best = ranking->data->items[0];
     struct ks_importance keys[KS_MOST_DIMENSIONS];
-    const size_t count = ks_weigh_keys(*ranking->points, ranking->keys, keys);
+    const size_t count = ks_weigh_keys(*ranking->data, ranking->keys, keys);
     double rest = 1;
 
     if (count < 2) {

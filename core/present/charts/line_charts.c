@@ -62,25 +62,25 @@ static struct ks_line *add_line(struct ks_arena *arena, struct ks_chart *chart, 
     return line;
 }
 
-/* The line of the points that agree with `point` in `by_line`. */
+/* The line of the data that agree with `datum` in `by_line`. */
 static struct ks_line *add_line_of(const struct ks_charting *charting, struct ks_chart *chart,
-                                   const struct ks_point *point, ks_dimensions by_line)
+                                   const struct ks_datum *datum, ks_dimensions by_line)
 {
     struct ks_arena *arena = charting->arena;
     struct ks_line *line =
-        add_line(arena, chart, point->backend,
-                 ks_point_label(arena, charting->block, point, by_line, KS_BRIEF));
+        add_line(arena, chart, datum->backend,
+                 ks_datum_label(arena, charting->block, datum, by_line, KS_BRIEF));
 
-    line->name = ks_point_name(charting, point, by_line);
+    line->name = ks_datum_name(charting, datum, by_line);
     line->variant =
-        ks_point_label(arena, charting->block, point, by_line & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
+        ks_datum_label(arena, charting->block, datum, by_line & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
     return line;
 }
 
 static void add_vertex(struct ks_arena *arena, struct ks_line *line, double x, struct ks_value y,
-                       const struct ks_point *point)
+                       const struct ks_datum *datum)
 {
-    *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){x, y, point};
+    *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){x, y, datum};
 }
 
 /* ---- Sizes --------------------------------------------------------------------------------- */
@@ -91,7 +91,7 @@ static ks_dimensions choose_lines(const struct ks_charting *charting)
 {
     const struct ks_block *block = charting->block;
     const ks_dimensions lines = KS_BIT(KS_BY_BACKEND) | charting->options;
-    const size_t unfolded = ks_group_by(charting->arena, charting->points, lines).count;
+    const size_t unfolded = ks_group_by(charting->arena, charting->data, lines).count;
 
     /* A pair of variants on each of three backends can still be read. */
     const size_t most = 2 * unfolded == KS_MOST_LINES ? KS_MOST_LINES : MOST_FOLDED_LINES;
@@ -102,7 +102,7 @@ static ks_dimensions choose_lines(const struct ks_charting *charting)
 
         if (folded != lines && dimension != KS_BY_EXTENT &&
             (charting->varying & KS_BIT(dimension)) != 0 &&
-            ks_group_by(charting->arena, charting->points, folded).count <= most) {
+            ks_group_by(charting->arena, charting->data, folded).count <= most) {
             return folded;
         }
     }
@@ -110,24 +110,24 @@ static ks_dimensions choose_lines(const struct ks_charting *charting)
 }
 
 /* One per backend: the fastest copy that its lines were measured against, at each size. */
-static void add_references(struct ks_arena *arena, struct ks_chart *chart, struct ks_points shown)
+static void add_references(struct ks_arena *arena, struct ks_chart *chart, struct ks_data shown)
 {
     const struct ks_groups backends = ks_group_by(arena, shown, KS_BIT(KS_BY_BACKEND));
 
     for (size_t index = 0; index < backends.count; index++) {
-        const struct ks_points *points = backends.items[index];
-        struct ks_line copy = {.label = "copy", .backend = points->items[0]->backend};
+        const struct ks_data *data = backends.items[index];
+        struct ks_line copy = {.label = "copy", .backend = data->items[0]->backend};
         bool differs = false;
 
-        for (size_t member = 0; member < points->count; member++) {
-            const struct ks_point *point = points->items[member];
-            const double rate = point->series->copy_rate;
+        for (size_t member = 0; member < data->count; member++) {
+            const struct ks_datum *datum = data->items[member];
+            const double rate = datum->series->copy_rate;
 
             if (!isnan(rate)) {
-                add_vertex(arena, &copy, point->size_bytes, (struct ks_value){rate, rate, rate},
+                add_vertex(arena, &copy, datum->size_bytes, (struct ks_value){rate, rate, rate},
                            NULL);
-                differs = differs || *point->series->source != '\0' ||
-                          fabs(point->gb_per_s / rate - 1) > same_rate;
+                differs = differs || *datum->series->source != '\0' ||
+                          fabs(datum->gb_per_s / rate - 1) > same_rate;
             }
         }
         if (differs) {
@@ -154,7 +154,7 @@ static void add_landmark(struct ks_arena *arena, struct ks_chart *chart,
 /* Marks each cache at its size for all cores together. For a latency, it marks the size of one
  * instance. */
 static void mark_caches(const struct ks_charting *charting, struct ks_chart *chart,
-                        struct ks_points shown)
+                        struct ks_data shown)
 {
     struct ks_arena *arena = charting->arena;
 
@@ -181,12 +181,12 @@ static void mark_caches(const struct ks_charting *charting, struct ks_chart *cha
 
 /* Dividing by the size keeps the order of the times at each size, and brings all sizes onto one
  * scale. */
-static struct ks_value time_per_mib(const struct ks_point *point)
+static struct ks_value time_per_mib(const struct ks_datum *datum)
 {
-    const double mib = point->size_bytes / 0x1p20;
+    const double mib = datum->size_bytes / 0x1p20;
 
-    return (struct ks_value){point->microseconds / mib, point->low_microseconds / mib,
-                             point->high_microseconds / mib};
+    return (struct ks_value){datum->microseconds / mib, datum->low_microseconds / mib,
+                             datum->high_microseconds / mib};
 }
 
 /* Charts as many of `lines` as can be read, from `first` on, and returns where it stopped. */
@@ -195,22 +195,22 @@ static size_t chart_some_lines(const struct ks_charting *charting, struct ks_cha
 {
     struct ks_arena *arena = charting->arena;
     const bool is_time = charting->is_by_time;
-    struct ks_points shown = {0};
+    struct ks_data shown = {0};
 
     chart->x_title = "size";
     chart->y_title = is_time ? "us per MiB" : ks_unit_names[charting->unit];
     chart->is_lower_better = is_time || charting->unit == KS_NANOSECONDS;
     chart->x_is_bytes = true;
     for (; first < lines.count && has_room(chart, lines.items[first]->items[0]->backend); first++) {
-        const struct ks_points *points = lines.items[first];
-        struct ks_line *line = add_line_of(charting, chart, points->items[0], by_line);
+        const struct ks_data *data = lines.items[first];
+        struct ks_line *line = add_line_of(charting, chart, data->items[0], by_line);
 
-        for (size_t index = 0; index < points->count; index++) {
-            struct ks_point *point = points->items[index];
+        for (size_t index = 0; index < data->count; index++) {
+            struct ks_datum *datum = data->items[index];
 
-            add_vertex(arena, line, point->size_bytes,
-                       is_time ? time_per_mib(point) : ks_point_rate(point), point);
-            *KS_APPEND(arena, shown.items, shown.count) = point;
+            add_vertex(arena, line, datum->size_bytes,
+                       is_time ? time_per_mib(datum) : ks_datum_rate(datum), datum);
+            *KS_APPEND(arena, shown.items, shown.count) = datum;
         }
         tidy(line);
     }
@@ -225,7 +225,7 @@ void ks_chart_sizes(struct ks_charting *charting)
 {
     const ks_dimensions by_line = choose_lines(charting);
     const ks_dimensions facets = charting->varying & ~by_line & ~KS_BIT(KS_BY_EXTENT);
-    const struct ks_groups charts = ks_group_by(charting->arena, charting->points, facets);
+    const struct ks_groups charts = ks_group_by(charting->arena, charting->data, facets);
     const char *subject =
         charting->is_by_time ? "time, as the variants move different bytes; lower is better" : NULL;
 
@@ -244,38 +244,38 @@ void ks_chart_sizes(struct ks_charting *charting)
 /* ---- Threads ------------------------------------------------------------------------------- */
 
 /* 0 for a word such as `auto`. */
-static double threads_of(const struct ks_point *point, size_t dimension)
+static double threads_of(const struct ks_datum *datum, size_t dimension)
 {
-    return (double)strtoul(point->values[dimension], NULL, 10);
+    return (double)strtoul(datum->values[dimension], NULL, 10);
 }
 
-/* The point with the fewest threads, or NULL unless there are two counts to compare. */
-static const struct ks_point *fewest_threads(const struct ks_points *points, size_t dimension)
+/* The datum with the fewest threads, or NULL unless there are two counts to compare. */
+static const struct ks_datum *fewest_threads(const struct ks_data *data, size_t dimension)
 {
-    const struct ks_point *fewest = NULL;
+    const struct ks_datum *fewest = NULL;
     size_t count = 0;
 
-    for (size_t index = 0; index < points->count; index++) {
-        const double threads = threads_of(points->items[index], dimension);
+    for (size_t index = 0; index < data->count; index++) {
+        const double threads = threads_of(data->items[index], dimension);
 
         if (threads > 0 && (count++ == 0 || threads < threads_of(fewest, dimension))) {
-            fewest = points->items[index];
+            fewest = data->items[index];
         }
     }
     return count > 1 ? fewest : NULL;
 }
 
-static void add_speedups(struct ks_arena *arena, struct ks_line *line,
-                         const struct ks_points *points, size_t dimension, double base)
+static void add_speedups(struct ks_arena *arena, struct ks_line *line, const struct ks_data *data,
+                         size_t dimension, double base)
 {
-    for (size_t index = 0; index < points->count; index++) {
-        const struct ks_point *point = points->items[index];
-        const struct ks_value speedup = {base / point->microseconds,
-                                         base / point->high_microseconds,
-                                         base / point->low_microseconds};
+    for (size_t index = 0; index < data->count; index++) {
+        const struct ks_datum *datum = data->items[index];
+        const struct ks_value speedup = {base / datum->microseconds,
+                                         base / datum->high_microseconds,
+                                         base / datum->low_microseconds};
 
-        if (threads_of(point, dimension) > 0) {
-            add_vertex(arena, line, threads_of(point, dimension), speedup, point);
+        if (threads_of(datum, dimension) > 0) {
+            add_vertex(arena, line, threads_of(datum, dimension), speedup, datum);
         }
     }
     tidy(line);
@@ -302,14 +302,14 @@ void ks_chart_threads(struct ks_charting *charting, size_t dimension)
     const ks_dimensions by_line =
         KS_BIT(KS_BY_BACKEND) | (charting->varying & KS_BIT(KS_BY_EXTENT));
     const ks_dimensions facets = charting->varying & ~by_line & ~KS_BIT(dimension);
-    const struct ks_groups charts = ks_group_by(arena, charting->points, facets);
+    const struct ks_groups charts = ks_group_by(arena, charting->data, facets);
 
     for (size_t index = 0; index < charts.count; index++) {
         const struct ks_groups lines = ks_group_by(arena, *charts.items[index], by_line);
         struct ks_chart *chart = NULL;
 
         for (size_t line = 0; line < lines.count; line++) {
-            const struct ks_point *base = fewest_threads(lines.items[line], dimension);
+            const struct ks_datum *base = fewest_threads(lines.items[line], dimension);
 
             if (base == NULL) {
                 continue;

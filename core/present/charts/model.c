@@ -24,19 +24,18 @@ static char *finish(struct ks_arena *arena)
     return obstack_finish(&arena->stack);
 }
 
-struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_points points,
-                             ks_dimensions dimensions)
+struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_data data, ks_dimensions dimensions)
 {
     struct ks_groups groups = {0};
     struct ks_map by_values = {0};
     struct ks_arena scratch;
 
     ks_arena_init(&scratch);
-    for (size_t index = 0; index < points.count; index++) {
+    for (size_t index = 0; index < data.count; index++) {
         for (size_t dimension = 0; dimension < KS_MOST_DIMENSIONS && dimensions >> dimension != 0;
              dimension++) {
             if ((dimensions & KS_BIT(dimension)) != 0) {
-                grow(&scratch, points.items[index]->values[dimension]);
+                grow(&scratch, data.items[index]->values[dimension]);
                 grow(&scratch, "\n");
             }
         }
@@ -46,13 +45,13 @@ struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_points points,
 
         ks_arena_rewind(&scratch, key);
         if (*slot == NULL) {
-            *slot = KS_NEW(arena, struct ks_points, 1);
+            *slot = KS_NEW(arena, struct ks_data, 1);
             *KS_APPEND(arena, groups.items, groups.count) = *slot;
         }
 
-        struct ks_points *group = *slot;
+        struct ks_data *group = *slot;
 
-        *KS_APPEND(arena, group->items, group->count) = points.items[index];
+        *KS_APPEND(arena, group->items, group->count) = data.items[index];
     }
     ks_arena_free(&scratch);
     return groups;
@@ -68,15 +67,15 @@ size_t ks_largest_group(struct ks_groups groups)
     return most;
 }
 
-ks_dimensions ks_varying(const struct ks_block *block, struct ks_points points)
+ks_dimensions ks_varying(const struct ks_block *block, struct ks_data data)
 {
     ks_dimensions varying = 0;
 
     for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
         const char *seen = "";
 
-        for (size_t index = 0; index < points.count; index++) {
-            const char *value = points.items[index]->values[dimension];
+        for (size_t index = 0; index < data.count; index++) {
+            const char *value = data.items[index]->values[dimension];
 
             if (*value != '\0' && *seen != '\0' && strcasecmp(value, seen) != 0) {
                 varying |= KS_BIT(dimension);
@@ -87,12 +86,12 @@ ks_dimensions ks_varying(const struct ks_block *block, struct ks_points points)
     return varying;
 }
 
-ks_dimensions ks_point_choices(const struct ks_block *block, const struct ks_point *point)
+ks_dimensions ks_datum_choices(const struct ks_block *block, const struct ks_datum *datum)
 {
     ks_dimensions choices = 0;
 
-    for (size_t at = 0; at < point->series->terms.count; at++) {
-        const struct ks_term term = point->series->terms.items[at];
+    for (size_t at = 0; at < datum->series->terms.count; at++) {
+        const struct ks_term term = datum->series->terms.items[at];
 
         for (size_t dimension = KS_BY_FIRST_KEY; dimension < block->dimension_count; dimension++) {
             choices |= ks_term_has_key(&term, block->keys[dimension]) ? KS_BIT(dimension) : 0;
@@ -101,7 +100,7 @@ ks_dimensions ks_point_choices(const struct ks_block *block, const struct ks_poi
     return choices;
 }
 
-bool ks_work_differs(const struct ks_point *first, const struct ks_point *second)
+bool ks_work_differs(const struct ks_datum *first, const struct ks_datum *second)
 {
     if (ks_series_unit(first->series) == KS_NANOSECONDS) {
         return true;
@@ -117,13 +116,13 @@ bool ks_is_numeric(const char *value)
     return isdigit((unsigned char)value[*value == '-']);
 }
 
-struct ks_points ks_ok_points(struct ks_arena *arena, struct ks_points points)
+struct ks_data ks_ok_data(struct ks_arena *arena, struct ks_data data)
 {
-    struct ks_points chosen = {0};
+    struct ks_data chosen = {0};
 
-    for (size_t index = 0; index < points.count; index++) {
-        if (points.items[index]->series->outcome == KS_OUTCOME_OK) {
-            *KS_APPEND(arena, chosen.items, chosen.count) = points.items[index];
+    for (size_t index = 0; index < data.count; index++) {
+        if (data.items[index]->series->outcome == KS_OUTCOME_OK) {
+            *KS_APPEND(arena, chosen.items, chosen.count) = data.items[index];
         }
     }
     return chosen;
@@ -136,14 +135,14 @@ static bool speaks_for_itself(const char *value)
            !ks_is_numeric(value);
 }
 
-const char *ks_point_label(struct ks_arena *arena, const struct ks_block *block,
-                           const struct ks_point *point, ks_dimensions dimensions,
+const char *ks_datum_label(struct ks_arena *arena, const struct ks_block *block,
+                           const struct ks_datum *datum, ks_dimensions dimensions,
                            enum ks_wording wording)
 {
     const char *separator = "";
 
     for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
-        const char *value = point->values[dimension];
+        const char *value = datum->values[dimension];
         const char *key = block->keys[dimension];
         const bool is_option = (block->options & KS_BIT(dimension)) != 0;
 
@@ -166,9 +165,9 @@ const char *ks_point_label(struct ks_arena *arena, const struct ks_block *block,
 
 /* The spread is the range of the rounds' times. With a single round, it comes from that round's own
  * samples. */
-static enum ks_status read_spread(struct ks_point *point, struct ks_message *error)
+static enum ks_status read_spread(struct ks_datum *datum, struct ks_message *error)
 {
-    const struct ks_series *series = point->series;
+    const struct ks_series *series = datum->series;
     const bool has_interval = *ks_row_text(series->row, KS_COLUMN_CI_LOW_US) != '\0';
     double low = NAN;
     double high = NAN;
@@ -184,8 +183,8 @@ static enum ks_status read_spread(struct ks_point *point, struct ks_message *err
         low = fmin(low, series->observations[index].microseconds);
         high = fmax(high, series->observations[index].microseconds);
     }
-    point->low_microseconds = low;
-    point->high_microseconds = high;
+    datum->low_microseconds = low;
+    datum->high_microseconds = high;
     return KS_OK;
 }
 
@@ -210,31 +209,31 @@ static enum ks_status check_rates(const struct ks_series *series, struct ks_mess
                : read_positive(series->row, KS_COLUMN_GB_PER_S, &value, error);
 }
 
-static enum ks_status read_figures(struct ks_point *point, struct ks_message *error)
+static enum ks_status read_figures(struct ks_datum *datum, struct ks_message *error)
 {
-    const struct ks_row *row = point->series->row;
+    const struct ks_row *row = datum->series->row;
     double row_microseconds = 0;
 
-    point->size_bytes = point->microseconds = point->gb_per_s = point->melem_per_s = NAN;
-    point->low_microseconds = point->high_microseconds = point->launches = NAN;
-    point->rate = point->max_error = NAN;
-    if (point->series->outcome != KS_OUTCOME_OK) {
+    datum->size_bytes = datum->microseconds = datum->gb_per_s = datum->melem_per_s = NAN;
+    datum->low_microseconds = datum->high_microseconds = datum->launches = NAN;
+    datum->rate = datum->max_error = NAN;
+    if (datum->series->outcome != KS_OUTCOME_OK) {
         return KS_OK;
     }
 
-    KS_TRY(read_positive(row, KS_COLUMN_SIZE_BYTES, &point->size_bytes, error));
-    KS_TRY(check_rates(point->series, error));
+    KS_TRY(read_positive(row, KS_COLUMN_SIZE_BYTES, &datum->size_bytes, error));
+    KS_TRY(check_rates(datum->series, error));
     KS_TRY(ks_row_number(row, KS_COLUMN_MEDIAN_US, &row_microseconds, error));
-    KS_TRY(ks_row_number(row, KS_COLUMN_MELEM_PER_S, &point->melem_per_s, error));
-    KS_TRY(ks_row_number(row, KS_COLUMN_LAUNCHES, &point->launches, error));
-    KS_TRY(ks_row_number(row, KS_COLUMN_MAX_ERROR, &point->max_error, error));
+    KS_TRY(ks_row_number(row, KS_COLUMN_MELEM_PER_S, &datum->melem_per_s, error));
+    KS_TRY(ks_row_number(row, KS_COLUMN_LAUNCHES, &datum->launches, error));
+    KS_TRY(ks_row_number(row, KS_COLUMN_MAX_ERROR, &datum->max_error, error));
 
     /* One round's rates, scaled to the median round's time. */
-    point->microseconds = point->series->median;
-    point->rate = ks_series_rate(point->series, ks_series_unit(point->series));
-    point->gb_per_s = ks_series_rate(point->series, KS_GB_PER_S);
-    point->melem_per_s *= row_microseconds / point->microseconds;
-    return read_spread(point, error);
+    datum->microseconds = datum->series->median;
+    datum->rate = ks_series_rate(datum->series, ks_series_unit(datum->series));
+    datum->gb_per_s = ks_series_rate(datum->series, KS_GB_PER_S);
+    datum->melem_per_s *= row_microseconds / datum->microseconds;
+    return read_spread(datum, error);
 }
 
 /* ---- Dimensions ---------------------------------------------------------------------------- */
@@ -269,7 +268,7 @@ static bool is_known_key(const struct ks_block *block, const struct ks_term *ter
 }
 
 /* A key becomes a dimension once some case names it. A key that every case leaves at its default
- * tells no points apart. */
+ * tells no data apart. */
 static void add_keys(struct ks_block *block, const struct ks_series *series)
 {
     const struct ks_table *table = series->row->table;
@@ -299,7 +298,7 @@ static int by_column(const void *left, const void *right, void *table)
  * columns. */
 static void order_keys(struct ks_block *block)
 {
-    const struct ks_series *series = block->points.items[0]->series;
+    const struct ks_series *series = block->data.items[0]->series;
 
     if (*series->source != '\0') {
         qsort_r(block->keys + KS_BY_FIRST_KEY, block->dimension_count - KS_BY_FIRST_KEY,
@@ -308,25 +307,25 @@ static void order_keys(struct ks_block *block)
 }
 
 static void fill_values(struct ks_report *report, const struct ks_block *block,
-                        struct ks_point *point)
+                        struct ks_datum *datum)
 {
-    point->values = KS_NEW(report->arena, const char *, block->dimension_count);
+    datum->values = KS_NEW(report->arena, const char *, block->dimension_count);
     for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
-        point->values[dimension] = dimension == KS_BY_EXTENT
-                                       ? extent_of(report->arena, point->series)
-                                       : ks_series_value(point->series, block->keys[dimension]);
+        datum->values[dimension] = dimension == KS_BY_EXTENT
+                                       ? extent_of(report->arena, datum->series)
+                                       : ks_series_value(datum->series, block->keys[dimension]);
     }
-    point->values[KS_BY_HOST] = point->series->place;
-    point->backend = ks_report_backend(report, point->values[KS_BY_BACKEND]);
+    datum->values[KS_BY_HOST] = datum->series->place;
+    datum->backend = ks_report_backend(report, datum->values[KS_BY_BACKEND]);
 }
 
 /* Sizes that are close can round to one label. Those keep their bytes, to stay apart. */
 static void separate_sizes(struct ks_arena *arena, const struct ks_block *block)
 {
-    const struct ks_groups groups = ks_group_by(arena, block->points, KS_BIT(KS_BY_EXTENT));
+    const struct ks_groups groups = ks_group_by(arena, block->data, KS_BIT(KS_BY_EXTENT));
 
     for (size_t index = 0; index < groups.count; index++) {
-        const struct ks_points *group = groups.items[index];
+        const struct ks_data *group = groups.items[index];
         const char **sizes = KS_NEW(arena, const char *, group->count);
         bool is_mixed = false;
 
@@ -351,10 +350,10 @@ static bool had_another(struct ks_arena *arena, struct ks_map *seen, char *key, 
     return strcasecmp(*slot, value) != 0;
 }
 
-/* Whether points from different places must be kept apart. Shards that ran different sizes on like
- * devices must give one line. Any other pooling of a backend's points would make a difference
+/* Whether data from different places must be kept apart. Shards that ran different sizes on like
+ * devices must give one line. Any other pooling of a backend's data would make a difference
  * between machines look like one between cases. */
-static bool places_matter(struct ks_points points)
+static bool places_matter(struct ks_data data)
 {
     struct ks_map devices = {0};
     struct ks_map places = {0};
@@ -362,9 +361,9 @@ static bool places_matter(struct ks_points points)
     bool do_matter = false;
 
     ks_arena_init(&scratch);
-    for (size_t index = 0; index < points.count && !do_matter; index++) {
-        const struct ks_series *series = points.items[index]->series;
-        const char **values = points.items[index]->values;
+    for (size_t index = 0; index < data.count && !do_matter; index++) {
+        const struct ks_series *series = data.items[index]->series;
+        const char **values = data.items[index]->values;
         const char *device = series->on[KS_ON_DEVICE];
         char *bay = ks_arena_format(&scratch, "%s\n%s", values[KS_BY_BACKEND],
                                     ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX));
@@ -380,19 +379,19 @@ static bool places_matter(struct ks_points points)
 
 static void find_varying(struct ks_arena *arena, struct ks_block *block)
 {
-    const struct ks_points points = ks_ok_points(arena, block->points);
+    const struct ks_data data = ks_ok_data(arena, block->data);
 
-    block->varying = ks_varying(block, points) & ~KS_BIT(KS_BY_HOST);
-    block->varying |= places_matter(points) ? KS_BIT(KS_BY_HOST) : 0;
-    block->is_by_place = places_matter(block->points);
+    block->varying = ks_varying(block, data) & ~KS_BIT(KS_BY_HOST);
+    block->varying |= places_matter(data) ? KS_BIT(KS_BY_HOST) : 0;
+    block->is_by_place = places_matter(block->data);
 }
 
 static void find_best_of(struct ks_arena *arena, struct ks_block *block)
 {
     const char *previous = "";
 
-    for (size_t index = 0; index < block->points.count; index++) {
-        const char *names = block->points.items[index]->series->best_of;
+    for (size_t index = 0; index < block->data.count; index++) {
+        const char *names = block->data.items[index]->series->best_of;
         char *rest = strcmp(names, previous) != 0 ? ks_arena_copy(arena, names) : NULL;
 
         for (const char *name; (name = strsep(&rest, "+")) != NULL;) {
@@ -457,8 +456,8 @@ static void finish_block(struct ks_report *report, struct ks_block *block)
     for (size_t key = KS_BY_FIRST_KEY; key < block->dimension_count; key++) {
         block->options |= strchr(block->keys[key], '.') != NULL ? KS_BIT(key) : 0;
     }
-    for (size_t index = 0; index < block->points.count; index++) {
-        fill_values(report, block, block->points.items[index]);
+    for (size_t index = 0; index < block->data.count; index++) {
+        fill_values(report, block, block->data.items[index]);
     }
     separate_sizes(report->arena, block);
     find_varying(report->arena, block);
@@ -480,12 +479,12 @@ enum ks_status ks_report_arrange(struct ks_report *report, struct ks_message *er
     for (size_t index = 0; index < report->set.count; index++) {
         const struct ks_series *series = report->set.series[index];
         struct ks_block *block = block_of(report, &by_name, series);
-        struct ks_point *point = KS_NEW(arena, struct ks_point, 1);
+        struct ks_datum *datum = KS_NEW(arena, struct ks_datum, 1);
 
-        point->series = series;
-        KS_TRY(read_figures(point, error));
+        datum->series = series;
+        KS_TRY(read_figures(datum, error));
         add_keys(block, series);
-        *KS_APPEND(arena, block->points.items, block->points.count) = point;
+        *KS_APPEND(arena, block->data.items, block->data.count) = datum;
     }
 
     for (size_t index = 0; index < report->experiment_count; index++) {

@@ -1,5 +1,5 @@
 /* Results arranged for a report: experiments hold blocks, one per workload, and a block holds a
- * point for each series. Start with `{.arena = arena}`. */
+ * datum for each series. Start with `{.arena = arena}`. */
 #ifndef KS_CHARTS_MODEL_H
 #define KS_CHARTS_MODEL_H
 
@@ -7,7 +7,7 @@
 #include "core/analysis/machine/survey.h"
 #include "core/analysis/results/notes.h"
 
-/* What tells a block's points apart. The keys of their cases follow these. */
+/* What tells a block's data apart. The keys of their cases follow these. */
 enum {
     KS_BY_BACKEND,
     KS_BY_HOST,
@@ -20,12 +20,12 @@ enum {
 typedef unsigned __int128 ks_dimensions; /* a bit for each */
 #define KS_BIT(dimension) ((ks_dimensions)1 << (dimension))
 
-struct ks_point {
+struct ks_datum {
     const struct ks_series *series;
-    const char **values;              /* by dimension; "" where one does not apply */
-    size_t backend;                   /* its position in the report's list */
-    size_t rank;                      /* among those it was ranked with, from 1; otherwise 0 */
-    const struct ks_candidate *place; /* or NULL */
+    const char **values;                  /* by dimension; "" where one does not apply */
+    size_t backend;                       /* its position in the report's list */
+    size_t rank;                          /* among those it was ranked with, from 1; otherwise 0 */
+    const struct ks_candidate *candidate; /* or NULL */
 
     /* Figures are NAN unless the series is ok. */
     double size_bytes;
@@ -39,20 +39,20 @@ struct ks_point {
     double max_error;
 };
 
-struct ks_points {
-    struct ks_point **items;
+struct ks_data {
+    struct ks_datum **items;
     size_t count;
 };
 
 struct ks_block {
     const char *workload;
-    struct ks_points points;
+    struct ks_data data;
     const char *keys[KS_MOST_DIMENSIONS]; /* as their columns spell them */
     size_t dimension_count;
-    ks_dimensions varying; /* among the points that are ok */
+    ks_dimensions varying; /* among the data that are ok */
     ks_dimensions options; /* those that belong to a backend */
-    ks_dimensions best_of; /* those that the settings of some point name */
-    bool is_by_place;      /* a table of all its points must keep their places apart */
+    ks_dimensions best_of; /* those that the settings of some datum name */
+    bool is_by_place;      /* a table of all its data must keep their places apart */
 };
 
 struct ks_experiment {
@@ -88,40 +88,39 @@ enum ks_status ks_report_arrange(struct ks_report *report, struct ks_message *er
 /* The backend's position in the report's list, to which it is added if it is new. */
 size_t ks_report_backend(struct ks_report *report, const char *name);
 
-/* Groups of the points that agree in `dimensions`, in the order of their first points. */
+/* Groups of the data that agree in `dimensions`, in the order of their first data. */
 struct ks_groups {
-    struct ks_points **items;
+    struct ks_data **items;
     size_t count;
 };
 
-struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_points points,
-                             ks_dimensions dimensions);
+struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_data data, ks_dimensions dimensions);
 
-/* The number of points in the largest group. */
+/* The number of data in the largest group. */
 size_t ks_largest_group(struct ks_groups groups);
 
-/* The dimensions in which these points have more than one value. */
-ks_dimensions ks_varying(const struct ks_block *block, struct ks_points points);
+/* The dimensions in which these data have more than one value. */
+ks_dimensions ks_varying(const struct ks_block *block, struct ks_data data);
 
-/* The dimensions that the point's case names, since they are not at their defaults. */
-ks_dimensions ks_point_choices(const struct ks_block *block, const struct ks_point *point);
+/* The dimensions that the datum's case names, since they are not at their defaults. */
+ks_dimensions ks_datum_choices(const struct ks_block *block, const struct ks_datum *datum);
 
-/* Whether two points with one unit count different bytes, or different flops. Latencies have no rate, and so
+/* Whether two data with one unit count different bytes, or different flops. Latencies have no rate, and so
  * always differ. */
-bool ks_work_differs(const struct ks_point *first, const struct ks_point *second);
+bool ks_work_differs(const struct ks_datum *first, const struct ks_datum *second);
 
 /* Whether a value begins as a number or a shape does, and not as a word. */
 bool ks_is_numeric(const char *value);
 
-struct ks_points ks_ok_points(struct ks_arena *arena, struct ks_points points);
+struct ks_data ks_ok_data(struct ks_arena *arena, struct ks_data data);
 
 enum ks_wording {
     KS_FULL, /* `f32, 16 KiB, mode=scatter, cpu-omp.threads=2` */
     KS_BRIEF /* `f32, 16 KiB, scatter, threads=2` */
 };
 
-const char *ks_point_label(struct ks_arena *arena, const struct ks_block *block,
-                           const struct ks_point *point, ks_dimensions dimensions,
+const char *ks_datum_label(struct ks_arena *arena, const struct ks_block *block,
+                           const struct ks_datum *datum, ks_dimensions dimensions,
                            enum ks_wording wording);
 
 #endif

@@ -97,7 +97,7 @@ static void put_bar(struct ks_plot *plot, const struct ks_chart *chart, const st
 static const char *bar_hint(const struct ks_report *report, const struct ks_bar *bar)
 {
     return ks_arena_format(report->arena, "%s: %s", bar->name != NULL ? bar->name : bar->label,
-                           bar->point != NULL ? ks_point_hint(report->arena, bar->point)
+                           bar->datum != NULL ? ks_datum_hint(report->arena, bar->datum)
                                               : bar->remark);
 }
 

@@ -166,9 +166,9 @@ static void hint_at_markers(struct ks_plot *plot, const struct ks_frame *frame,
             ks_frame_hint(plot, frame,
                           (struct ks_box){x - width / 2, y - height / 2, width, height},
                           ks_arena_format(arena, "%s: %s, %.0f%% of its roof",
-                                          vertex->point->series->case_text,
-                                          ks_point_hint(arena, vertex->point),
-                                          100 * ks_series_roof(vertex->point->series).share));
+                                          vertex->datum->series->case_text,
+                                          ks_datum_hint(arena, vertex->datum),
+                                          100 * ks_series_roof(vertex->datum->series).share));
         }
     }
 }

@@ -15,21 +15,21 @@ static ks_dimensions facets_of(const struct ks_charting *charting, ks_dimensions
 
 /* ---- Ranks --------------------------------------------------------------------------------- */
 
-static void put_in_order(struct ks_arena *arena, struct ks_points *ranking)
+static void put_in_order(struct ks_arena *arena, struct ks_data *ranking)
 {
-    const struct ks_series **rivals = KS_NEW(arena, const struct ks_series *, ranking->count);
-    struct ks_point **ordered = KS_NEW(arena, struct ks_point *, ranking->count);
+    const struct ks_series **series = KS_NEW(arena, const struct ks_series *, ranking->count);
+    struct ks_datum **ordered = KS_NEW(arena, struct ks_datum *, ranking->count);
 
     for (size_t index = 0; index < ranking->count; index++) {
-        rivals[index] = ranking->items[index]->series;
+        series[index] = ranking->items[index]->series;
     }
 
-    const struct ks_candidate *places = ks_rank_candidates(arena, rivals, ranking->count);
+    const struct ks_candidate *candidates = ks_rank_candidates(arena, series, ranking->count);
 
     for (size_t index = 0; index < ranking->count; index++) {
-        ordered[index] = ranking->items[places[index].index];
+        ordered[index] = ranking->items[candidates[index].index];
         ordered[index]->rank = index + 1;
-        ordered[index]->place = &places[index];
+        ordered[index]->candidate = &candidates[index];
     }
     memcpy(ranking->items, ordered, ranking->count * sizeof *ordered);
 }
@@ -39,27 +39,27 @@ struct ks_groups ks_rank(const struct ks_charting *charting, ks_dimensions ranke
     struct ks_arena *arena = charting->arena;
     struct ks_block *block = charting->block;
     const struct ks_groups rankings =
-        ks_group_by(arena, charting->points, facets_of(charting, ranked));
-    struct ks_points ordered = {0};
+        ks_group_by(arena, charting->data, facets_of(charting, ranked));
+    struct ks_data ordered = {0};
 
     for (size_t index = 0; index < rankings.count; index++) {
-        struct ks_points *ranking = rankings.items[index];
+        struct ks_data *ranking = rankings.items[index];
 
         put_in_order(arena, ranking);
-        for (size_t place = 0; place < ranking->count; place++) {
-            *KS_APPEND(arena, ordered.items, ordered.count) = ranking->items[place];
+        for (size_t rank = 0; rank < ranking->count; rank++) {
+            *KS_APPEND(arena, ordered.items, ordered.count) = ranking->items[rank];
         }
     }
 
-    /* The points that have no time, or whose rate is in another unit, come last. */
-    for (size_t index = 0; index < block->points.count; index++) {
-        struct ks_point *point = block->points.items[index];
+    /* The data that have no time, or whose rate is in another unit, come last. */
+    for (size_t index = 0; index < block->data.count; index++) {
+        struct ks_datum *datum = block->data.items[index];
 
-        if (point->rank == 0 || ks_series_unit(point->series) != charting->unit) {
-            *KS_APPEND(arena, ordered.items, ordered.count) = point;
+        if (datum->rank == 0 || ks_series_unit(datum->series) != charting->unit) {
+            *KS_APPEND(arena, ordered.items, ordered.count) = datum;
         }
     }
-    block->points = ordered;
+    block->data = ordered;
     return rankings;
 }
 
@@ -72,23 +72,23 @@ static const char *others_are(struct ks_arena *arena, size_t count, const char *
                                         count == 1 ? "other is" : "others are", what);
 }
 
-static const char *name_winner(const struct ks_charting *charting, const struct ks_points *ranking,
+static const char *name_winner(const struct ks_charting *charting, const struct ks_data *ranking,
                                ks_dimensions ranked)
 {
     struct ks_arena *arena = charting->arena;
-    const struct ks_point *best = ranking->items[0];
-    const char *name = ks_point_label(arena, charting->block, best, ranked, KS_FULL);
+    const struct ks_datum *best = ranking->items[0];
+    const char *name = ks_datum_label(arena, charting->block, best, ranked, KS_FULL);
     size_t counts[KS_STANDING_COUNT] = {0};
     double next = 1; /* the nearest that is behind */
     bool is_sure = true;
 
     for (size_t index = ranking->count - 1; index > 0; index--) {
-        const struct ks_candidate *place = ranking->items[index]->place;
+        const struct ks_candidate *candidate = ranking->items[index]->candidate;
 
-        counts[place->standing]++;
-        if (place->ratio >= 1) {
-            next = place->ratio;
-            is_sure = place->standing != KS_UNSURE;
+        counts[candidate->standing]++;
+        if (candidate->ratio >= 1) {
+            next = candidate->ratio;
+            is_sure = candidate->standing != KS_UNSURE;
         }
     }
 
@@ -104,35 +104,35 @@ static const char *name_winner(const struct ks_charting *charting, const struct 
 }
 
 static bool is_pale(const struct ks_block *block, const struct ks_ranking *ranking,
-                    const struct ks_point *point)
+                    const struct ks_datum *datum)
 {
-    return (ks_point_choices(block, point) & ranking->searched) == 0;
+    return (ks_datum_choices(block, datum) & ranking->searched) == 0;
 }
 
 /* A short ranking is shown whole. A long one shows its leaders, its pale bars and its last
- * point. */
-static struct ks_points choose_shown(const struct ks_charting *charting,
-                                     const struct ks_ranking *ranking)
+ * datum. */
+static struct ks_data choose_shown(const struct ks_charting *charting,
+                                   const struct ks_ranking *ranking)
 {
-    const size_t count = ranking->points->count;
-    struct ks_points shown = {0};
+    const size_t count = ranking->data->count;
+    struct ks_data shown = {0};
 
     for (size_t index = 0; index < count; index++) {
-        struct ks_point *point = ranking->points->items[index];
+        struct ks_datum *datum = ranking->data->items[index];
 
-        if (count <= KS_FEW_RIVALS || index < LEADERS || index + 1 == count ||
-            (shown.count + 1 < KS_MOST_BARS && is_pale(charting->block, ranking, point))) {
-            *KS_APPEND(charting->arena, shown.items, shown.count) = point;
+        if (count <= KS_FEW_CANDIDATES || index < LEADERS || index + 1 == count ||
+            (shown.count + 1 < KS_MOST_BARS && is_pale(charting->block, ranking, datum))) {
+            *KS_APPEND(charting->arena, shown.items, shown.count) = datum;
         }
     }
     return shown;
 }
 
 static bool has_long_names(const struct ks_charting *charting, const struct ks_ranking *ranking,
-                           struct ks_points shown)
+                           struct ks_data shown)
 {
     for (size_t index = 0; index < shown.count; index++) {
-        if (strlen(ks_point_label(charting->arena, charting->block, shown.items[index],
+        if (strlen(ks_datum_label(charting->arena, charting->block, shown.items[index],
                                   ranking->keys, KS_BRIEF)) > LONGEST_NAME) {
             return true;
         }
@@ -140,34 +140,34 @@ static bool has_long_names(const struct ks_charting *charting, const struct ks_r
     return false;
 }
 
-/* Names a point by what sets it apart from the winner. The chart's finding names the winner in
+/* Names a datum by what sets it apart from the winner. The chart's finding names the winner in
  * full. */
 static const char *short_name(const struct ks_charting *charting, const struct ks_ranking *ranking,
-                              const struct ks_point *point)
+                              const struct ks_datum *datum)
 {
     const struct ks_block *block = charting->block;
-    const struct ks_point *best = ranking->points->items[0];
+    const struct ks_datum *best = ranking->data->items[0];
     ks_dimensions changed = 0;
     size_t count = 0;
 
-    if (point == best) {
+    if (datum == best) {
         return "the fastest";
     }
-    if ((ks_point_choices(block, point) & ranking->keys) == 0) {
+    if ((ks_datum_choices(block, datum) & ranking->keys) == 0) {
         return "the default";
     }
-    if (point->rank == ranking->points->count) {
+    if (datum->rank == ranking->data->count) {
         return "the slowest";
     }
     for (size_t key = 0; key < block->dimension_count; key++) {
         if ((ranking->keys & KS_BIT(key)) != 0 &&
-            strcasecmp(point->values[key], best->values[key]) != 0) {
+            strcasecmp(datum->values[key], best->values[key]) != 0) {
             changed |= KS_BIT(key);
             count++;
         }
     }
 
-    const char *name = ks_point_label(charting->arena, block, point, changed, KS_BRIEF);
+    const char *name = ks_datum_label(charting->arena, block, datum, changed, KS_BRIEF);
 
     return strlen(name) <= LONGEST_NAME ? name
                                         : ks_arena_format(charting->arena, "differs in %zu %s",
@@ -178,35 +178,35 @@ static void chart_leaders(struct ks_charting *charting, const struct ks_ranking 
 {
     struct ks_arena *arena = charting->arena;
     const struct ks_block *block = charting->block;
-    const struct ks_points shown = choose_shown(charting, ranking);
+    const struct ks_data shown = choose_shown(charting, ranking);
     const bool is_abridged = has_long_names(charting, ranking, shown);
     struct ks_chart *chart = ks_chart_add(charting, shown.items[0], ranking->facets, NULL);
     bool has_pale = false;
 
     for (size_t index = 0; index < shown.count; index++) {
-        const struct ks_point *point = shown.items[index];
+        const struct ks_datum *datum = shown.items[index];
         const char *name = is_abridged
-                               ? short_name(charting, ranking, point)
-                               : ks_point_label(arena, block, point, ranking->keys, KS_BRIEF);
-        struct ks_bar *bar = ks_chart_add_bar(arena, chart, point,
-                                              ks_arena_format(arena, "%zu. %s", point->rank, name),
+                               ? short_name(charting, ranking, datum)
+                               : ks_datum_label(arena, block, datum, ranking->keys, KS_BRIEF);
+        struct ks_bar *bar = ks_chart_add_bar(arena, chart, datum,
+                                              ks_arena_format(arena, "%zu. %s", datum->rank, name),
                                               ranking->is_time);
 
-        bar->starts_group = index > 0 && point->rank > shown.items[index - 1]->rank + 1;
-        bar->is_pale = is_pale(block, ranking, point);
+        bar->starts_group = index > 0 && datum->rank > shown.items[index - 1]->rank + 1;
+        bar->is_pale = is_pale(block, ranking, datum);
         has_pale = has_pale || bar->is_pale;
-        if (ranking->points->count > KS_FEW_RIVALS) {
+        if (ranking->data->count > KS_FEW_CANDIDATES) {
             bar->reference = NAN;
         }
         if (ranking->is_time) {
-            ks_bar_add_launches(arena, bar, point);
+            ks_bar_add_launches(arena, bar, datum);
         }
     }
 
     const char *pale = ranking->searched == ranking->keys ? "; the pale bar is the default"
                                                           : "; dark bars are the searched values";
 
-    chart->finding = name_winner(charting, ranking->points, ranking->keys);
+    chart->finding = name_winner(charting, ranking->data, ranking->keys);
     chart->subtitle =
         ks_arena_format(arena, "ranking by %s%s%s", ranking->measure, has_pale ? pale : "",
                         is_abridged ? "; labels say what differs from the fastest" : "");
@@ -215,20 +215,20 @@ static void chart_leaders(struct ks_charting *charting, const struct ks_ranking 
 /* ---- All ----------------------------------------------------------------------------------- */
 
 static struct ks_ranking describe(const struct ks_charting *charting, const struct ks_roles *roles,
-                                  const struct ks_points *points)
+                                  const struct ks_data *data)
 {
     struct ks_ranking ranking = {
-        .points = points,
-        .keys = ks_varying(charting->block, *points) & roles->ranked,
+        .data = data,
+        .keys = ks_varying(charting->block, *data) & roles->ranked,
         .facets = facets_of(charting, roles->ranked),
-        .is_time = points->items[0]->size_bytes < KS_LEAST_RATED_BYTES,
+        .is_time = data->items[0]->size_bytes < KS_LEAST_RATED_BYTES,
     };
 
     ranking.searched = (roles->nested & ranking.keys) != 0 ? roles->nested : ranking.keys;
 
-    /* Rates would not be in the order of the times where the rivals count different work. */
-    for (size_t index = 1; index < points->count; index++) {
-        ranking.is_time |= ks_work_differs(points->items[0], points->items[index]);
+    /* Rates would not be in the order of the times where the candidates count different work. */
+    for (size_t index = 1; index < data->count; index++) {
+        ranking.is_time |= ks_work_differs(data->items[0], data->items[index]);
     }
     ranking.measure = ranking.is_time ? "time" : ks_unit_names[charting->unit];
     return ranking;
@@ -241,23 +241,23 @@ void ks_chart_rankings(const struct ks_charting *charting, const struct ks_roles
     struct ks_charting keys = *charting;
     struct ks_charting searches = *charting;
     const struct ks_groups tried =
-        ks_group_by(charting->arena, charting->block->points, facets_of(charting, roles->ranked));
+        ks_group_by(charting->arena, charting->block->data, facets_of(charting, roles->ranked));
 
     for (size_t index = 0; index < rankings.count; index++) {
         const struct ks_ranking ranking = describe(charting, roles, rankings.items[index]);
 
-        if (ranking.points->count > 1) {
+        if (ranking.data->count > 1) {
             chart_leaders(&leaders, &ranking);
         }
 
         const bool is_search = ks_chart_trials(&searches, &ranking, tried);
 
-        if (is_search || (ranking.points->count > KS_FEW_RIVALS && roles->nested == 0)) {
+        if (is_search || (ranking.data->count > KS_FEW_CANDIDATES && roles->nested == 0)) {
             ks_chart_importance(&searches, &ranking);
         }
 
         /* The pale bars of a nested search already say what its outer key is worth. */
-        if (ranking.points->count > KS_FEW_RIVALS && roles->nested == 0) {
+        if (ranking.data->count > KS_FEW_CANDIDATES && roles->nested == 0) {
             ks_chart_values(&keys, &ranking);
         }
     }

@@ -1,4 +1,4 @@
-/* Rankings: the points that differ only in the ranked keys, fastest first. */
+/* Rankings: the data that differ only in the ranked keys, fastest first. */
 #ifndef KS_CHARTS_RANKINGS_H
 #define KS_CHARTS_RANKINGS_H
 
@@ -7,18 +7,18 @@
 
 /* One ranking, as it is being charted. */
 struct ks_ranking {
-    const struct ks_points *points;
-    ks_dimensions keys;     /* the ranked ones that tell its points apart */
-    ks_dimensions searched; /* a point that sets none of these is always shown, in a pale bar */
+    const struct ks_data *data;
+    ks_dimensions keys;     /* the ranked ones that tell its data apart */
+    ks_dimensions searched; /* a datum that sets none of these is always shown, in a pale bar */
     ks_dimensions facets;
     bool is_time;
     const char *measure;
 };
 
-/* Gives each point its rank, and puts the block's points, and so its table, in that order. */
+/* Gives each datum its rank, and puts the block's data, and so its table, in that order. */
 struct ks_groups ks_rank(const struct ks_charting *charting, ks_dimensions ranked);
 
-/* A chart for each ranking that has rivals; then, for the long ones, what each key is worth. */
+/* A chart for each ranking that has candidates; then, for the long ones, what each key is worth. */
 void ks_chart_rankings(const struct ks_charting *charting, const struct ks_roles *roles,
                        struct ks_groups rankings);
 
@@ -29,7 +29,7 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
 void ks_chart_importance(struct ks_charting *charting, const struct ks_ranking *ranking);
 
 /* The best time against trials, if the ranking comes from a search; says whether it does. `tried`
- * are the block's points by the ranking's facets, failures included. */
+ * are the block's data by the ranking's facets, failures included. */
 bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *ranking,
                      struct ks_groups tried);
 

@@ -12,9 +12,9 @@ enum { LEAST_SEARCHED_VALUES = 4 };
 struct survey {
     struct ks_arena *arena; /* freed with the survey */
     const struct ks_block *block;
-    struct ks_points points;
-    ks_dimensions keys;    /* the parameters and options that vary */
-    ks_dimensions partial; /* those that only some of a backend's points have */
+    struct ks_data data;
+    ks_dimensions keys;                         /* the parameters and options that vary */
+    ks_dimensions partial;                      /* those that only some of a backend's data have */
     ks_dimensions children[KS_MOST_DIMENSIONS]; /* the partial keys that each one switches on */
 };
 
@@ -25,14 +25,14 @@ static bool has(ks_dimensions dimensions, size_t dimension)
 
 /* ---- Keys that come with a value of another ------------------------------------------------ */
 
-/* The keys that apply to some points of a group, and not to others of it. */
+/* The keys that apply to some data of a group, and not to others of it. */
 static ks_dimensions partial_within(const struct survey *survey, ks_dimensions grouping)
 {
-    const struct ks_groups groups = ks_group_by(survey->arena, survey->block->points, grouping);
+    const struct ks_groups groups = ks_group_by(survey->arena, survey->block->data, grouping);
     ks_dimensions partial = 0;
 
     for (size_t index = 0; index < groups.count; index++) {
-        const struct ks_points *group = groups.items[index];
+        const struct ks_data *group = groups.items[index];
 
         for (size_t member = 1; member < group->count; member++) {
             for (size_t key = KS_BY_FIRST_KEY; key < survey->block->dimension_count; key++) {
@@ -68,36 +68,36 @@ static ks_dimensions children_of(const struct survey *survey, ks_dimensions pare
 
 /* ---- What a key changes -------------------------------------------------------------------- */
 
-typedef bool difference(const struct ks_point *first, const struct ks_point *second);
+typedef bool difference(const struct ks_datum *first, const struct ks_datum *second);
 
-static bool steps_differ(const struct ks_point *first, const struct ks_point *second)
+static bool steps_differ(const struct ks_datum *first, const struct ks_datum *second)
 {
     return islessgreater(first->launches, second->launches) && ks_work_differs(first, second);
 }
 
-static bool any_differs(struct ks_points points, difference *differ)
+static bool any_differs(struct ks_data data, difference *differ)
 {
-    for (size_t index = 1; index < points.count; index++) {
-        if (differ(points.items[0], points.items[index])) {
+    for (size_t index = 1; index < data.count; index++) {
+        if (differ(data.items[0], data.items[index])) {
             return true;
         }
     }
     return false;
 }
 
-/* Whether some points show the difference though they agree in all but the key and its children. */
+/* Whether some data show the difference though they agree in all but the key and its children. */
 static bool changes(const struct survey *survey, size_t key, difference *differ)
 {
     const ks_dimensions others = survey->block->varying & ~KS_BIT(key) & ~survey->children[key];
     bool does = false;
     struct ks_arena scratch;
 
-    if (!any_differs(survey->points, differ)) {
+    if (!any_differs(survey->data, differ)) {
         return false;
     }
     ks_arena_init(&scratch);
 
-    const struct ks_groups groups = ks_group_by(&scratch, survey->points, others);
+    const struct ks_groups groups = ks_group_by(&scratch, survey->data, others);
 
     for (size_t index = 0; index < groups.count && !does; index++) {
         does = any_differs(*groups.items[index], differ);
@@ -108,8 +108,8 @@ static bool changes(const struct survey *survey, size_t key, difference *differ)
 
 static bool takes_words(const struct survey *survey, size_t key)
 {
-    for (size_t index = 0; index < survey->points.count; index++) {
-        if (ks_is_numeric(survey->points.items[index]->values[key])) {
+    for (size_t index = 0; index < survey->data.count; index++) {
+        if (ks_is_numeric(survey->data.items[index]->values[key])) {
             return false;
         }
     }
@@ -140,8 +140,7 @@ static ks_dimensions find_nested_search(const struct survey *survey)
 
     for (size_t key = 0; key < survey->block->dimension_count; key++) {
         if (has(survey->partial, key) &&
-            ks_group_by(survey->arena, survey->points, KS_BIT(key)).count >=
-                LEAST_SEARCHED_VALUES &&
+            ks_group_by(survey->arena, survey->data, KS_BIT(key)).count >= LEAST_SEARCHED_VALUES &&
             !changes(survey, key, ks_work_differs)) {
             searched |= KS_BIT(key);
         }
@@ -158,7 +157,7 @@ static ks_dimensions find_nested_search(const struct survey *survey)
  * chart each. */
 static ks_dimensions find_wide_search(const struct survey *survey, const struct ks_roles *roles)
 {
-    const bool are_tunables = *survey->points.items[0]->series->source != '\0';
+    const bool are_tunables = *survey->data.items[0]->series->source != '\0';
     ks_dimensions searched = 0;
 
     for (size_t key = 0; key < survey->block->dimension_count; key++) {
@@ -169,16 +168,16 @@ static ks_dimensions find_wide_search(const struct survey *survey, const struct 
         }
     }
 
-    const size_t rivals = ks_largest_group(
-        ks_group_by(survey->arena, survey->points, survey->block->varying & ~searched));
+    const size_t candidates = ks_largest_group(
+        ks_group_by(survey->arena, survey->data, survey->block->varying & ~searched));
 
-    return rivals > (are_tunables ? KS_FEW_RIVALS : KS_MOST_BARS) ? searched : 0;
+    return candidates > (are_tunables ? KS_FEW_CANDIDATES : KS_MOST_BARS) ? searched : 0;
 }
 
-struct ks_roles ks_find_roles(const struct ks_block *block, struct ks_points points)
+struct ks_roles ks_find_roles(const struct ks_block *block, struct ks_data data)
 {
     struct ks_arena scratch;
-    struct survey survey = {.arena = &scratch, .block = block, .points = points};
+    struct survey survey = {.arena = &scratch, .block = block, .data = data};
     struct ks_roles roles = {0};
 
     for (size_t key = KS_BY_FIRST_KEY; key < block->dimension_count; key++) {

@@ -5,7 +5,7 @@
 #include "core/present/charts/model.h"
 
 struct ks_roles {
-    /* Points that differ only in these are rivals, and the question is which is the fastest. */
+    /* Points that differ only in these are candidates, and the question is which is the fastest. */
     ks_dimensions ranked;
 
     /* The ranked keys that apply only under some values of another key, as a tile does under a
@@ -18,7 +18,7 @@ struct ks_roles {
     ks_dimensions threads; /* the backends' options of that name */
 };
 
-/* `points` are some of the block's, and all ok. Only keys that vary get a role. */
-struct ks_roles ks_find_roles(const struct ks_block *block, struct ks_points points);
+/* `data` are some of the block's, and all ok. Only keys that vary get a role. */
+struct ks_roles ks_find_roles(const struct ks_block *block, struct ks_data data);
 
 #endif

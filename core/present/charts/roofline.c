@@ -5,13 +5,13 @@
 
 enum { MOST_ROOFLINES = 24, MOST_WORKLOADS = 14 };
 
-/* The axis goes this far past the outermost points and ridges. */
+/* The axis goes this far past the outermost markers and ridges. */
 static const double MARGIN = 2;
 
 struct roofline {
-    const struct ks_point *first;
+    const struct ks_datum *first;
     const char *precision;
-    struct ks_points points;
+    struct ks_data data;
 };
 
 struct ceiling {
@@ -31,8 +31,8 @@ static size_t find_ceilings(struct ks_report *report, const struct roofline *roo
 {
     const struct ks_survey *survey =
         ks_survey_for(report->arena, &report->surveys, roofline->first->series);
-    const struct ks_point *largest = roofline->first;
-    const struct ks_point *fastest = roofline->first;
+    const struct ks_datum *largest = roofline->first;
+    const struct ks_datum *fastest = roofline->first;
     size_t count = 0;
 
     for (size_t level = 0; survey != NULL && level < survey->levels.count; level++) {
@@ -47,17 +47,17 @@ static size_t find_ceilings(struct ks_report *report, const struct roofline *roo
         return count;
     }
 
-    for (size_t index = 0; index < roofline->points.count; index++) {
-        const struct ks_point *point = roofline->points.items[index];
+    for (size_t index = 0; index < roofline->data.count; index++) {
+        const struct ks_datum *datum = roofline->data.items[index];
 
-        largest = point->size_bytes > largest->size_bytes ? point : largest;
-        fastest = point->series->copy_rate > fastest->series->copy_rate ? point : fastest;
+        largest = datum->size_bytes > largest->size_bytes ? datum : largest;
+        fastest = datum->series->copy_rate > fastest->series->copy_rate ? datum : fastest;
     }
-    for (const struct ks_point *point = fastest; count < 2; point = largest) {
+    for (const struct ks_datum *datum = fastest; count < 2; datum = largest) {
         ceilings[count++] = (struct ceiling){
             ks_arena_format(report->arena, "copy of %s",
-                            ks_format_bytes((uint64_t)fmin(point->size_bytes, 0x1p63)).text),
-            point->series->copy_rate};
+                            ks_format_bytes((uint64_t)fmin(datum->size_bytes, 0x1p63)).text),
+            datum->series->copy_rate};
         if (fastest->series->copy_rate < 1.2 * largest->series->copy_rate) {
             break;
         }
@@ -65,7 +65,7 @@ static size_t find_ceilings(struct ks_report *report, const struct roofline *roo
     return count;
 }
 
-static struct ks_vertex *add_point(struct ks_arena *arena, struct ks_line *line, double x, double y)
+static struct ks_vertex *add_datum(struct ks_arena *arena, struct ks_line *line, double x, double y)
 {
     struct ks_vertex *vertex = KS_APPEND(arena, line->vertices, line->vertex_count);
 
@@ -73,20 +73,20 @@ static struct ks_vertex *add_point(struct ks_arena *arena, struct ks_line *line,
     return vertex;
 }
 
-static const char *tell_shares(struct ks_arena *arena, struct ks_points points)
+static const char *tell_shares(struct ks_arena *arena, struct ks_data data)
 {
     double least = INFINITY;
     double most = 0;
     size_t arithmetic = 0;
 
-    for (size_t index = 0; index < points.count; index++) {
-        const struct ks_roof roof = ks_series_roof(points.items[index]->series);
+    for (size_t index = 0; index < data.count; index++) {
+        const struct ks_roof roof = ks_series_roof(data.items[index]->series);
 
         least = fmin(least, 100 * roof.share);
         most = fmax(most, 100 * roof.share);
         arithmetic += roof.is_arithmetic;
     }
-    if (points.count == 1) {
+    if (data.count == 1) {
         return ks_arena_format(arena, "The case reaches %.0f%% of its roof, and is bound by %s.",
                                most, ks_bound_name(arithmetic > 0));
     }
@@ -94,15 +94,15 @@ static const char *tell_shares(struct ks_arena *arena, struct ks_points points)
         arena,
         "The cases reach %.0f%% to %.0f%% of their roofs. Memory limits %zu of them, and "
         "arithmetic limits %zu.",
-        least, most, points.count - arithmetic, arithmetic);
+        least, most, data.count - arithmetic, arithmetic);
 }
 
-static void add_kernels(struct ks_arena *arena, struct ks_chart *chart, struct ks_points points)
+static void add_kernels(struct ks_arena *arena, struct ks_chart *chart, struct ks_data data)
 {
     size_t left_out = 0;
 
-    for (size_t index = 0; index < points.count; index++) {
-        const struct ks_series *series = points.items[index]->series;
+    for (size_t index = 0; index < data.count; index++) {
+        const struct ks_series *series = data.items[index]->series;
         const char *workload = ks_series_value(series, "workload");
         size_t place = 0;
 
@@ -117,11 +117,11 @@ static void add_kernels(struct ks_arena *arena, struct ks_chart *chart, struct k
             *KS_APPEND(arena, chart->lines, chart->line_count) =
                 (struct ks_line){.label = workload, .backend = place, .is_scattered = true};
         }
-        add_point(arena, &chart->lines[place], intensity_of(series),
+        add_datum(arena, &chart->lines[place], intensity_of(series),
                   ks_series_rate(series, KS_GFLOP_PER_S))
-            ->point = points.items[index];
+            ->datum = data.items[index];
     }
-    chart->finding = tell_shares(arena, points);
+    chart->finding = tell_shares(arena, data);
     if (left_out > 0) {
         chart->finding = ks_arena_format(arena, "%s %zu cases of further workloads are not drawn.",
                                          chart->finding, left_out);
@@ -148,8 +148,8 @@ static struct ks_chart *make_chart(struct ks_report *report, const struct roofli
         .is_logarithmic = true,
         .y_least = INFINITY,
     };
-    for (size_t index = 0; index < roofline->points.count; index++) {
-        const struct ks_series *series = roofline->points.items[index]->series;
+    for (size_t index = 0; index < roofline->data.count; index++) {
+        const struct ks_series *series = roofline->data.items[index]->series;
 
         peak = fmax(peak, series->peak_rate);
         left = fmin(left, intensity_of(series));
@@ -164,7 +164,7 @@ static struct ks_chart *make_chart(struct ks_report *report, const struct roofli
     left /= MARGIN;
     right *= MARGIN;
 
-    add_kernels(arena, chart, roofline->points);
+    add_kernels(arena, chart, roofline->data);
     for (size_t index = 0; index < ceiling_count; index++) {
         const double rate = ceilings[index].gb_per_s;
         struct ks_line *line = KS_APPEND(arena, chart->lines, chart->line_count);
@@ -175,9 +175,9 @@ static struct ks_chart *make_chart(struct ks_report *report, const struct roofli
                              .backend = KS_NO_BACKEND,
                              .style = ceiling_count - 1 - index,
                              .is_ceiling = true};
-        add_point(arena, line, left, left * rate);
-        add_point(arena, line, peak / rate, peak);
-        add_point(arena, line, right, peak);
+        add_datum(arena, line, left, left * rate);
+        add_datum(arena, line, peak / rate, peak);
+        add_datum(arena, line, right, peak);
         chart->y_least = fmin(chart->y_least, left * rate);
     }
     chart->subtitle = ks_arena_format(arena, "%s; the peak is %s GFLOP/s", chart->subtitle,
@@ -186,10 +186,10 @@ static struct ks_chart *make_chart(struct ks_report *report, const struct roofli
 }
 
 static void gather(struct ks_arena *arena, struct ks_map *by_device, struct roofline ***rooflines,
-                   size_t *count, struct ks_point *point)
+                   size_t *count, struct ks_datum *datum)
 {
-    const struct ks_series *series = point->series;
-    const char *precision = strncmp(point->values[KS_BY_DTYPE], "f64", 3) == 0 ? "f64" : "f32";
+    const struct ks_series *series = datum->series;
+    const char *precision = strncmp(datum->values[KS_BY_DTYPE], "f64", 3) == 0 ? "f64" : "f32";
 
     if (series->outcome != KS_OUTCOME_OK || !isfinite(ks_series_roof(series).share)) {
         return;
@@ -197,15 +197,15 @@ static void gather(struct ks_arena *arena, struct ks_map *by_device, struct roof
 
     void **slot =
         ks_map_slot(arena, by_device,
-                    ks_arena_format(arena, "%s\n%zu %s", series->place, point->backend, precision));
+                    ks_arena_format(arena, "%s\n%zu %s", series->place, datum->backend, precision));
     struct roofline *roofline = *slot;
 
     if (roofline == NULL) {
         *slot = roofline = KS_NEW(arena, struct roofline, 1);
-        *roofline = (struct roofline){.first = point, .precision = precision};
+        *roofline = (struct roofline){.first = datum, .precision = precision};
         *KS_APPEND(arena, *rooflines, *count) = roofline;
     }
-    *KS_APPEND(arena, roofline->points.items, roofline->points.count) = point;
+    *KS_APPEND(arena, roofline->data.items, roofline->data.count) = datum;
 }
 
 void ks_chart_rooflines(struct ks_report *report)
@@ -219,10 +219,10 @@ void ks_chart_rooflines(struct ks_report *report)
         const struct ks_experiment *experiment = report->experiments[index];
 
         for (size_t block = 0; block < experiment->block_count; block++) {
-            const struct ks_points *points = &experiment->blocks[block]->points;
+            const struct ks_data *data = &experiment->blocks[block]->data;
 
-            for (size_t point = 0; point < points->count; point++) {
-                gather(report->arena, &by_device, &rooflines, &count, points->items[point]);
+            for (size_t datum = 0; datum < data->count; datum++) {
+                gather(report->arena, &by_device, &rooflines, &count, data->items[datum]);
             }
         }
     }

@@ -34,10 +34,10 @@ static void number_parts(struct ks_arena *arena, struct ks_chart *first)
 static bool move_different_bytes(const struct ks_charting *charting)
 {
     const struct ks_groups tasks =
-        ks_group_by(charting->arena, charting->points, KS_BIT(KS_BY_DTYPE) | KS_BIT(KS_BY_EXTENT));
+        ks_group_by(charting->arena, charting->data, KS_BIT(KS_BY_DTYPE) | KS_BIT(KS_BY_EXTENT));
 
     for (size_t index = 0; index < tasks.count; index++) {
-        const struct ks_points *variants = tasks.items[index];
+        const struct ks_data *variants = tasks.items[index];
 
         for (size_t member = 1; member < variants->count; member++) {
             if (ks_work_differs(variants->items[0], variants->items[member])) {
@@ -48,8 +48,8 @@ static bool move_different_bytes(const struct ks_charting *charting)
     return false;
 }
 
-/* Charts every point against whatever varies. */
-static void chart_points(const struct ks_charting *charting, const struct ks_roles *roles)
+/* Charts every datum against whatever varies. */
+static void chart_data(const struct ks_charting *charting, const struct ks_roles *roles)
 {
     const ks_dimensions schedules = roles->schedules & charting->varying;
     struct ks_charting kind = *charting;
@@ -73,41 +73,41 @@ static void chart_points(const struct ks_charting *charting, const struct ks_rol
     }
 }
 
-/* Sets the rankings' winners beside each other, where all their rivals would be too many. */
+/* Sets the rankings' winners beside each other, where all their candidates would be too many. */
 static void chart_winners(const struct ks_charting *charting, const struct ks_roles *roles,
                           struct ks_groups rankings)
 {
     struct ks_charting winners = *charting;
 
-    winners.points = (struct ks_points){0};
+    winners.data = (struct ks_data){0};
     for (size_t index = 0; index < rankings.count; index++) {
-        *KS_APPEND(winners.arena, winners.points.items, winners.points.count) =
+        *KS_APPEND(winners.arena, winners.data.items, winners.data.count) =
             rankings.items[index]->items[0];
     }
     winners.varying &= ~roles->ranked;
     winners.options &= ~roles->ranked;
     winners.are_winners = true;
     winners.is_by_time |= (roles->schedules & roles->ranked) != 0;
-    chart_points(&winners, roles);
+    chart_data(&winners, roles);
 }
 
 static void chart_block(const struct ks_charting *charting)
 {
-    const struct ks_roles roles = ks_find_roles(charting->block, charting->points);
+    const struct ks_roles roles = ks_find_roles(charting->block, charting->data);
 
     if (roles.ranked == 0) {
-        chart_points(charting, &roles);
+        chart_data(charting, &roles);
         return;
     }
 
     const struct ks_groups rankings = ks_rank(charting, roles.ranked);
     const bool fit_in_charts =
-        ks_largest_group(rankings) <= KS_FEW_RIVALS || (roles.ranked & ~roles.threads) == 0;
+        ks_largest_group(rankings) <= KS_FEW_CANDIDATES || (roles.ranked & ~roles.threads) == 0;
 
     /* A single ranking that is shown whole says all that bars of rates would. */
     if (fit_in_charts && (rankings.count > 1 || (roles.schedules | roles.threads) != 0 ||
                           rankings.items[0]->count == 1)) {
-        chart_points(charting, &roles);
+        chart_data(charting, &roles);
     } else if (rankings.count > 1) {
         chart_winners(charting, &roles, rankings);
     }
@@ -117,17 +117,17 @@ static void chart_block(const struct ks_charting *charting)
 /* Two units never meet in a chart. */
 static void chart_each_unit(struct ks_charting charting)
 {
-    const struct ks_points points = ks_ok_points(charting.arena, charting.block->points);
+    const struct ks_data data = ks_ok_data(charting.arena, charting.block->data);
 
     for (charting.unit = 0; charting.unit < KS_UNIT_COUNT; charting.unit++) {
-        charting.points = (struct ks_points){0};
-        for (size_t index = 0; index < points.count; index++) {
-            if (ks_series_unit(points.items[index]->series) == charting.unit) {
-                *KS_APPEND(charting.arena, charting.points.items, charting.points.count) =
-                    points.items[index];
+        charting.data = (struct ks_data){0};
+        for (size_t index = 0; index < data.count; index++) {
+            if (ks_series_unit(data.items[index]->series) == charting.unit) {
+                *KS_APPEND(charting.arena, charting.data.items, charting.data.count) =
+                    data.items[index];
             }
         }
-        if (charting.points.count > 0) {
+        if (charting.data.count > 0) {
             charting.is_by_time = charting.unit == KS_GB_PER_S && move_different_bytes(&charting);
             chart_block(&charting);
         }

@@ -8,13 +8,13 @@ static const double widest_linear_range = 40;
 
 static int by_moment(const void *left, const void *right)
 {
-    const double first = (*(const struct ks_point *const *)left)->series->search_seconds;
-    const double second = (*(const struct ks_point *const *)right)->series->search_seconds;
+    const double first = (*(const struct ks_datum *const *)left)->series->search_seconds;
+    const double second = (*(const struct ks_datum *const *)right)->series->search_seconds;
 
     return (first > second) - (first < second);
 }
 
-static bool agree(const struct ks_point *first, const struct ks_point *second, ks_dimensions facets)
+static bool agree(const struct ks_datum *first, const struct ks_datum *second, ks_dimensions facets)
 {
     for (size_t dimension = 0; dimension < KS_MOST_DIMENSIONS; dimension++) {
         if ((facets & KS_BIT(dimension)) != 0 &&
@@ -26,20 +26,20 @@ static bool agree(const struct ks_point *first, const struct ks_point *second, k
 }
 
 /* In the order in which they were tried. */
-static struct ks_points trials_of(struct ks_arena *arena, const struct ks_ranking *ranking,
-                                  struct ks_groups tried)
+static struct ks_data trials_of(struct ks_arena *arena, const struct ks_ranking *ranking,
+                                struct ks_groups tried)
 {
-    struct ks_points trials = {0};
+    struct ks_data trials = {0};
     size_t own = 0;
 
-    while (!agree(tried.items[own]->items[0], ranking->points->items[0], ranking->facets)) {
+    while (!agree(tried.items[own]->items[0], ranking->data->items[0], ranking->facets)) {
         own++;
     }
     for (size_t index = 0; index < tried.items[own]->count; index++) {
-        struct ks_point *point = tried.items[own]->items[index];
+        struct ks_datum *datum = tried.items[own]->items[index];
 
-        if (!isnan(point->series->search_seconds)) {
-            *KS_APPEND(arena, trials.items, trials.count) = point;
+        if (!isnan(datum->series->search_seconds)) {
+            *KS_APPEND(arena, trials.items, trials.count) = datum;
         }
     }
     if (trials.count > 0) {
@@ -58,13 +58,13 @@ bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *rank
                      struct ks_groups tried)
 {
     struct ks_arena *arena = charting->arena;
-    const struct ks_point *winner = ranking->points->items[0];
+    const struct ks_datum *winner = ranking->data->items[0];
 
-    if (isnan(winner->series->search_seconds) || ranking->points->count < 2) {
+    if (isnan(winner->series->search_seconds) || ranking->data->count < 2) {
         return false;
     }
 
-    const struct ks_points trials = trials_of(arena, ranking, tried);
+    const struct ks_data trials = trials_of(arena, ranking, tried);
     const bool is_long = winner->microseconds >= 1000;
     struct ks_chart *chart = ks_chart_add(charting, winner, ranking->facets,
                                           "the best time so far against trials, before the finals");

@@ -18,10 +18,10 @@ void ks_write_caveats(const struct ks_report *report, const struct ks_block *blo
 void ks_write_machines(struct ks_report *report, FILE *page);
 void ks_write_problems(struct ks_report *report, FILE *page);
 
-/* If there are more than `most` points, it prefers the failures, then the winners, then the
+/* If there are more than `most` data, it prefers the failures, then the winners, then the
  * others. */
-void ks_write_points(const struct ks_report *report, const struct ks_block *block, size_t most,
-                     FILE *page);
+void ks_write_data(const struct ks_report *report, const struct ks_block *block, size_t most,
+                   FILE *page);
 
 /* Says that `count` of something are left out, and where they are. Writes nothing for 0. */
 void ks_write_left_out(const struct ks_report *report, size_t count, const char *noun, FILE *page);

@@ -1,6 +1,6 @@
 /* A comparison as Markdown for a pull request. */
-#include "core/analysis/compare/summary.h"
 #include "core/csv/markup.h"
+#include "core/present/document/comparison_summary.h"
 #include "core/present/document/forms.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. A list takes no further line once the

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "core/analysis/compare/summary.h"
+#include "core/present/document/comparison_summary.h"
 #include "core/present/document/forms.h"
-#include "core/present/document/html.h"
+#include "core/util/xml.h"
 
 enum { MOST_ROWS = 1000 };
 
@@ -108,13 +108,13 @@ static void write_words(const struct ks_pair_words *words, const char *interval,
 {
     const bool has_both = *words->before.text != '\0' && *words->after.text != '\0';
 
-    ks_html(page, "<div>%s<br><small>%s</small></div>", words->experiment, words->case_text);
-    ks_html(page, "<div><b class=\"%s\">%s %s</b>", words->verdict, words->verdict, words->speedup);
+    ks_xml(page, "<div>%s<br><small>%s</small></div>", words->experiment, words->case_text);
+    ks_xml(page, "<div><b class=\"%s\">%s %s</b>", words->verdict, words->verdict, words->speedup);
     if (*interval != '\0') {
-        ks_html(page, " (%s)", interval);
+        ks_xml(page, " (%s)", interval);
     }
-    ks_html(page, "<br><small>%s%s%s%s%s</small></div>", words->before.text, has_both ? " -> " : "",
-            words->after.text, *words->rates != '\0' ? ", " : "", words->rates);
+    ks_xml(page, "<br><small>%s%s%s%s%s</small></div>", words->before.text, has_both ? " -> " : "",
+           words->after.text, *words->rates != '\0' ? ", " : "", words->rates);
 }
 
 static void write_chart(const struct ks_summary *summary, FILE *page)
@@ -140,7 +140,7 @@ static void write_chart(const struct ks_summary *summary, FILE *page)
 
         fputs("<div class=\"row\">", page);
         write_words(&words, ks_spell_interval(comparison->arena, intervals[index]), page);
-        ks_html(page, "<svg class=\"%s\" aria-hidden=\"true\">", words.verdict);
+        ks_xml(page, "<svg class=\"%s\" aria-hidden=\"true\">", words.verdict);
         draw_pair(&axis, summary->pairs[index], intervals[index], comparison->threshold, page);
         fputs("</svg></div>\n", page);
         warnings |= words.warnings;
@@ -152,8 +152,8 @@ static void write_chart(const struct ks_summary *summary, FILE *page)
     }
     for (unsigned bit = 0; bit < KS_WARNING_COUNT; bit++) {
         if (warnings & 1U << bit) {
-            ks_html(page, "<p><small>%s %s: %s</small></p>\n", ks_warnings[bit].mark,
-                    ks_warnings[bit].name, ks_warnings[bit].meaning);
+            ks_xml(page, "<p><small>%s %s: %s</small></p>\n", ks_warnings[bit].mark,
+                   ks_warnings[bit].name, ks_warnings[bit].meaning);
         }
     }
 }
@@ -161,18 +161,18 @@ static void write_chart(const struct ks_summary *summary, FILE *page)
 static void write_lines(const struct ks_lines *lines, FILE *page)
 {
     for (size_t index = 0; index < lines->count; index++) {
-        ks_html(page, "<p>%s</p>\n", lines->items[index]);
+        ks_xml(page, "<p>%s</p>\n", lines->items[index]);
     }
 }
 
 static void write_sides(const struct ks_summary *summary, FILE *page)
 {
-    ks_html(page, "<table><tr><th>%s<th>against<th>speedup<th>cases\n", summary->comparison->key);
+    ks_xml(page, "<table><tr><th>%s<th>against<th>speedup<th>cases\n", summary->comparison->key);
     for (size_t index = 0; index < summary->side_count; index++) {
         const struct ks_side *side = &summary->sides[index];
 
-        ks_html(page, "<tr><td>%s<td>%s<td>%s<td>%s\n", side->label, side->against, side->speedup,
-                side->counts);
+        ks_xml(page, "<tr><td>%s<td>%s<td>%s<td>%s\n", side->label, side->against, side->speedup,
+               side->counts);
     }
     fputs("</table>\n", page);
 }
@@ -185,14 +185,14 @@ void ks_pairs_write_page(const struct ks_comparison *comparison, FILE *stream)
           "\n<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n",
           stream);
     fprintf(stream, "<title>%s</title>\n<style>\n%s</style>\n", summary.conclusion, style);
-    ks_html(stream, "<h1 class=\"%s\">%s</h1>\n<p><b>%s</b></p>\n", summary.conclusion_key,
-            summary.conclusion, summary.totals);
+    ks_xml(stream, "<h1 class=\"%s\">%s</h1>\n<p><b>%s</b></p>\n", summary.conclusion_key,
+           summary.conclusion, summary.totals);
     if (comparison->key == NULL) {
         char *files =
             ks_arena_format(comparison->arena, "From %s to %s.", comparison->pairs[0].before_label,
                             comparison->pairs[0].after_label);
 
-        ks_html(stream, "<p>%s</p>\n", ks_sanitize_text(files, ""));
+        ks_xml(stream, "<p>%s</p>\n", ks_sanitize_text(files, ""));
     }
     write_lines(&summary.advice, stream);
     write_lines(&summary.notes, stream);

@@ -1,5 +1,5 @@
 /* A comparison for the terminal. */
-#include "core/analysis/compare/summary.h"
+#include "core/present/document/comparison_summary.h"
 #include "core/util/grid.h"
 
 enum { MOST_PER_VERDICT = 15, MOST_DECLINED = 3, MOST_SIDES = 40 };

@@ -15,19 +15,19 @@ struct plan {
     struct ks_arena *arena;
     const struct ks_block *block;
     struct ks_pivots *pivots;
-    ks_dimensions used;    /* the dimensions that can tell points apart */
+    ks_dimensions used;    /* the dimensions that can tell data apart */
     struct ks_pivot model; /* what the tables of one dtype share: the figure that they show */
 };
 
-/* Unlike ks_varying, this function counts a key that only some points have as a difference. */
-static ks_dimensions differing(const struct plan *plan, struct ks_points points)
+/* Unlike ks_varying, this function counts a key that only some data have as a difference. */
+static ks_dimensions differing(const struct plan *plan, struct ks_data data)
 {
     ks_dimensions found = 0;
 
-    for (size_t index = 1; index < points.count; index++) {
+    for (size_t index = 1; index < data.count; index++) {
         for (size_t dimension = 0; dimension < plan->block->dimension_count; dimension++) {
-            if (strcasecmp(points.items[index]->values[dimension],
-                           points.items[0]->values[dimension]) != 0) {
+            if (strcasecmp(data.items[index]->values[dimension],
+                           data.items[0]->values[dimension]) != 0) {
                 found |= KS_BIT(dimension);
             }
         }
@@ -43,21 +43,21 @@ static ks_dimensions all_of(const struct plan *plan, ks_dimensions dimensions)
 }
 
 /* Rates can be held against each other only where they count the same work. */
-static void choose_figure(struct plan *plan, struct ks_points points)
+static void choose_figure(struct plan *plan, struct ks_data data)
 {
-    const struct ks_points good = ks_ok_points(plan->arena, points);
+    const struct ks_data good = ks_ok_data(plan->arena, data);
     const struct ks_groups sizes = ks_group_by(plan->arena, good, KS_BIT(KS_BY_EXTENT));
-    const enum ks_unit unit = ks_series_unit((good.count > 0 ? good : points).items[0]->series);
+    const enum ks_unit unit = ks_series_unit((good.count > 0 ? good : data).items[0]->series);
     bool lacks_rate = false;
     bool differs = false;
 
     for (size_t size = 0; size < sizes.count; size++) {
         for (size_t index = 0; index < sizes.items[size]->count; index++) {
-            const struct ks_point *point = sizes.items[size]->items[index];
+            const struct ks_datum *datum = sizes.items[size]->items[index];
 
-            lacks_rate |= ks_series_unit(point->series) != unit || !isfinite(point->rate);
+            lacks_rate |= ks_series_unit(datum->series) != unit || !isfinite(datum->rate);
             differs |=
-                unit != KS_NANOSECONDS && ks_work_differs(sizes.items[size]->items[0], point);
+                unit != KS_NANOSECONDS && ks_work_differs(sizes.items[size]->items[0], datum);
         }
     }
     plan->model = (struct ks_pivot){
@@ -71,7 +71,7 @@ static void choose_figure(struct plan *plan, struct ks_points points)
 /* ---- One table ----------------------------------------------------------------------------- */
 
 struct line {
-    struct ks_points points;
+    struct ks_data data;
     double key;
     size_t position;
 };
@@ -89,17 +89,17 @@ static int by_key(const void *left, const void *right)
 
 /* The sort key of a line: its size, its best time, or INFINITY. The size is read from the CSV's
  * row, since a failed case has it nowhere else. */
-static double key_of(const struct ks_pivot *pivot, struct ks_points points)
+static double key_of(const struct ks_pivot *pivot, struct ks_data data)
 {
     double least = INFINITY;
     struct ks_message unused;
 
-    for (size_t index = 0; index < points.count; index++) {
-        double value = pivot->is_ranked ? points.items[index]->microseconds : NAN;
+    for (size_t index = 0; index < data.count; index++) {
+        double value = pivot->is_ranked ? data.items[index]->microseconds : NAN;
 
         if (pivot->has_sizes_down &&
-            ks_row_number(points.items[index]->series->row, KS_COLUMN_SIZE_BYTES, &value,
-                          &unused) != KS_OK) {
+            ks_row_number(data.items[index]->series->row, KS_COLUMN_SIZE_BYTES, &value, &unused) !=
+                KS_OK) {
             value = NAN;
         }
         least = fmin(least, value);
@@ -107,16 +107,16 @@ static double key_of(const struct ks_pivot *pivot, struct ks_points points)
     return least;
 }
 
-/* Two points that no dimension tells apart get a row each. */
-static void add_rows(const struct plan *plan, struct ks_pivot *pivot, struct ks_points points,
+/* Two data that no dimension tells apart get a row each. */
+static void add_rows(const struct plan *plan, struct ks_pivot *pivot, struct ks_data data,
                      const char *label, const struct ks_map *columns, ks_dimensions across)
 {
     struct ks_arena *arena = plan->arena;
     const size_t first = pivot->row_count;
 
-    for (size_t index = 0; index < points.count; index++) {
-        const struct ks_point *point = points.items[index];
-        char *name = (char *)ks_point_label(arena, plan->block, point, across, KS_FULL);
+    for (size_t index = 0; index < data.count; index++) {
+        const struct ks_datum *datum = data.items[index];
+        char *name = (char *)ks_datum_label(arena, plan->block, datum, across, KS_FULL);
         const size_t column = *(const size_t *)ks_map_get(columns, ks_lower(name));
         size_t row = first;
 
@@ -127,24 +127,24 @@ static void add_rows(const struct plan *plan, struct ks_pivot *pivot, struct ks_
         if (row == pivot->row_count) {
             const struct ks_pivot_row added = {
                 row == first ? label : ks_arena_format(arena, "%s (%zu)", label, row - first + 1),
-                KS_NEW(arena, const struct ks_point *, pivot->column_count)};
+                KS_NEW(arena, const struct ks_datum *, pivot->column_count)};
 
             *KS_APPEND(arena, pivot->rows, pivot->row_count) = added;
         }
-        pivot->rows[row].cells[column] = point;
+        pivot->rows[row].cells[column] = datum;
     }
 }
 
-static const char *place_of(struct ks_arena *arena, struct ks_points points)
+static const char *place_of(struct ks_arena *arena, struct ks_data data)
 {
-    const struct ks_groups hosts = ks_group_by(arena, points, KS_BIT(KS_BY_HOST));
+    const struct ks_groups hosts = ks_group_by(arena, data, KS_BIT(KS_BY_HOST));
 
     return hosts.count == 1
-               ? points.items[0]->values[KS_BY_HOST]
+               ? data.items[0]->values[KS_BY_HOST]
                : ks_arena_format(arena, "%zu hosts, each case on one of them", hosts.count);
 }
 
-static void add_table(const struct plan *plan, struct ks_points points, ks_dimensions varying)
+static void add_table(const struct plan *plan, struct ks_data data, ks_dimensions varying)
 {
     struct ks_arena *arena = plan->arena;
     const struct ks_block *block = plan->block;
@@ -156,28 +156,28 @@ static void add_table(const struct plan *plan, struct ks_points points, ks_dimen
     const bool has_keys_down = !pivot.has_sizes_down && (varying & keys) != 0;
     const ks_dimensions down = has_keys_down ? varying & keys : KS_BIT(KS_BY_EXTENT);
     const ks_dimensions across = (varying & ~down) | KS_BIT(KS_BY_BACKEND);
-    const char *common = ks_point_label(arena, block, points.items[0],
+    const char *common = ks_datum_label(arena, block, data.items[0],
                                         all_of(plan, ~(down | across | places)), KS_FULL);
 
     pivot.subject =
         ks_arena_format(arena, "%s%s%s", block->workload,
                         *block->workload != '\0' && *common != '\0' ? ", " : "", common);
-    pivot.place = (across & KS_BIT(KS_BY_HOST)) != 0 ? "" : place_of(arena, points);
+    pivot.place = (across & KS_BIT(KS_BY_HOST)) != 0 ? "" : place_of(arena, data);
 
-    const struct ks_groups heads = ks_group_by(arena, points, across);
+    const struct ks_groups heads = ks_group_by(arena, data, across);
 
     for (size_t index = 0; index < heads.count; index++) {
-        const struct ks_point *head = heads.items[index]->items[0];
-        char *name = (char *)ks_point_label(arena, block, head, across, KS_FULL);
+        const struct ks_datum *head = heads.items[index]->items[0];
+        char *name = (char *)ks_datum_label(arena, block, head, across, KS_FULL);
         size_t *position = KS_NEW(arena, size_t, 1);
-        const char *label = ks_point_label(arena, block, head, across, KS_BRIEF);
+        const char *label = ks_datum_label(arena, block, head, across, KS_BRIEF);
 
         *position = index;
         *ks_map_slot(arena, &columns, ks_lower(name)) = position;
         *KS_APPEND(arena, pivot.columns, pivot.column_count) = label;
     }
 
-    const struct ks_groups groups = ks_group_by(arena, points, down);
+    const struct ks_groups groups = ks_group_by(arena, data, down);
     struct line *lines = KS_NEW(arena, struct line, groups.count);
 
     pivot.is_ranked = has_keys_down && groups.count * heads.count > KS_PIVOT_MOST_BARS;
@@ -188,9 +188,9 @@ static void add_table(const struct plan *plan, struct ks_points points, ks_dimen
     qsort(lines, groups.count, sizeof *lines, by_key);
     for (size_t index = 0; index < groups.count; index++) {
         const char *label =
-            ks_point_label(arena, block, lines[index].points.items[0], down, KS_BRIEF);
+            ks_datum_label(arena, block, lines[index].data.items[0], down, KS_BRIEF);
 
-        add_rows(plan, &pivot, lines[index].points, *label != '\0' ? label : "default", &columns,
+        add_rows(plan, &pivot, lines[index].data, *label != '\0' ? label : "default", &columns,
                  across);
     }
     *KS_APPEND(arena, plan->pivots->items, plan->pivots->count) = pivot;
@@ -201,10 +201,9 @@ static void add_table(const struct plan *plan, struct ks_points points, ks_dimen
 /* Chooses the dimension that splits too many variants into tables: a parameter, or else an option,
  * or nothing. A built-in workload's first key in the block varies fastest in the plan, so its outer
  * keys, such as `mode`, stay side by side. */
-static ks_dimensions divider(const struct plan *plan, struct ks_points points,
-                             ks_dimensions varying)
+static ks_dimensions divider(const struct plan *plan, struct ks_data data, ks_dimensions varying)
 {
-    const size_t variants = ks_group_by(plan->arena, points, varying & ~KS_BIT(KS_BY_EXTENT)).count;
+    const size_t variants = ks_group_by(plan->arena, data, varying & ~KS_BIT(KS_BY_EXTENT)).count;
     const ks_dimensions parameters = varying & keys & ~plan->block->options;
     const ks_dimensions choice = parameters != 0 ? parameters : varying & keys;
 
@@ -214,17 +213,17 @@ static ks_dimensions divider(const struct plan *plan, struct ks_points points,
     return variants > MOST_VARIANTS ? KS_BIT(KS_BY_EXTENT) : choice & -choice;
 }
 
-static void add_tables(const struct plan *plan, struct ks_points points)
+static void add_tables(const struct plan *plan, struct ks_data data)
 {
-    const ks_dimensions varying = differing(plan, points);
-    const ks_dimensions apart = divider(plan, points, varying);
+    const ks_dimensions varying = differing(plan, data);
+    const ks_dimensions apart = divider(plan, data, varying);
 
     if (apart == 0) {
-        add_table(plan, points, varying);
+        add_table(plan, data, varying);
         return;
     }
 
-    const struct ks_groups parts = ks_group_by(plan->arena, points, apart);
+    const struct ks_groups parts = ks_group_by(plan->arena, data, apart);
 
     for (size_t index = 0; index < parts.count; index++) {
         add_tables(plan, *parts.items[index]);
@@ -234,7 +233,7 @@ static void add_tables(const struct plan *plan, struct ks_points points)
 void ks_pivots_add(struct ks_arena *arena, struct ks_pivots *pivots, const struct ks_block *block)
 {
     struct plan plan = {arena, block, pivots, ~(block->is_by_place ? 0 : KS_BIT(KS_BY_HOST)), {0}};
-    const struct ks_groups dtypes = ks_group_by(arena, block->points, KS_BIT(KS_BY_DTYPE));
+    const struct ks_groups dtypes = ks_group_by(arena, block->data, KS_BIT(KS_BY_DTYPE));
 
     for (size_t index = 0; index < dtypes.count; index++) {
         choose_figure(&plan, *dtypes.items[index]);

@@ -1,4 +1,4 @@
-/* A block's points laid out as tables, in which each point has a cell of its own. */
+/* A block's data laid out as tables, in which each datum has a cell of its own. */
 #ifndef KS_WORKBOOK_PIVOT_H
 #define KS_WORKBOOK_PIVOT_H
 
@@ -11,7 +11,7 @@ enum {
 
 struct ks_pivot_row {
     const char *label;
-    const struct ks_point **cells; /* by column; NULL where there is no such case */
+    const struct ks_datum **cells; /* by column; NULL where there is no such case */
 };
 
 struct ks_pivot {

@@ -43,9 +43,9 @@ struct placed {
     size_t drawn_columns;
 };
 
-static double figure_of(const struct ks_pivot *pivot, const struct ks_point *point)
+static double figure_of(const struct ks_pivot *pivot, const struct ks_datum *datum)
 {
-    return point == NULL ? NAN : pivot->is_time ? point->microseconds : point->rate;
+    return datum == NULL ? NAN : pivot->is_time ? datum->microseconds : datum->rate;
 }
 
 /* ---- The chart ----------------------------------------------------------------------------- */
@@ -58,9 +58,9 @@ static size_t column_to_draw(const struct placed *placed, size_t column)
     bool has_word = false;
 
     for (size_t row = 0; row < placed->drawn_rows; row++) {
-        const struct ks_point *point = pivot->rows[row].cells[column];
+        const struct ks_datum *datum = pivot->rows[row].cells[column];
 
-        has_word |= point != NULL && point->series->outcome != KS_OUTCOME_OK;
+        has_word |= datum != NULL && datum->series->outcome != KS_OUTCOME_OK;
     }
     for (size_t row = 0; has_word && row < placed->drawn_rows; row++) {
         ks_book_number(placed->book, placed->top + HEADER_ROW + 1 + row,
@@ -190,14 +190,14 @@ static void write_note(const struct placed *placed, bool is_beyond_charts)
     ks_book_text(placed->book, placed->top + 1, 0, note.text, KS_STYLE_NOTE);
 }
 
-static void write_point(const struct placed *placed, size_t row, size_t column,
-                        const struct ks_point *point)
+static void write_datum(const struct placed *placed, size_t row, size_t column,
+                        const struct ks_datum *datum)
 {
-    const enum ks_outcome outcome = point->series->outcome;
+    const enum ks_outcome outcome = datum->series->outcome;
 
     if (outcome == KS_OUTCOME_OK) {
-        ks_book_number(placed->book, row, column, figure_of(placed->pivot, point),
-                       point->series->warnings != 0 ? KS_STYLE_WARNED : KS_STYLE_FIGURE);
+        ks_book_number(placed->book, row, column, figure_of(placed->pivot, datum),
+                       datum->series->warnings != 0 ? KS_STYLE_WARNED : KS_STYLE_FIGURE);
     } else {
         ks_book_text(placed->book, row, column, ks_outcome_names[outcome],
                      outcome == KS_OUTCOME_SKIPPED ? KS_STYLE_SKIPPED : KS_STYLE_FAILED);
@@ -239,7 +239,7 @@ static void write_table(const struct placed *placed)
         ks_book_text(book, header + 1 + row, 0, pivot->rows[row].label, KS_STYLE_PLAIN);
         for (size_t column = 0; column < pivot->column_count; column++) {
             if (pivot->rows[row].cells[column] != NULL) {
-                write_point(placed, header + 1 + row, 1 + column, pivot->rows[row].cells[column]);
+                write_datum(placed, header + 1 + row, 1 + column, pivot->rows[row].cells[column]);
             }
         }
     }

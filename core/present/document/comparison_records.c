@@ -2,8 +2,8 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/analysis/compare/summary.h"
 #include "core/analysis/results/layout.h"
+#include "core/present/document/comparison_summary.h"
 #include "core/present/document/forms.h"
 #include "core/util/json.h"
 

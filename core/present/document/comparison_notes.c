@@ -2,7 +2,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/analysis/compare/summary.h"
+#include "core/present/document/comparison_summary.h"
 #include "core/util/statistics.h"
 
 enum { MOST_CHANGES = 3 /* of each kind */, MOST_TAGS = 8 };

@@ -4,7 +4,7 @@
 
 #include "core/analysis/machine/card.h"
 #include "core/present/charts/plot.h"
-#include "core/present/document/html.h"
+#include "core/util/xml.h"
 
 /* These keep the page to a few megabytes, whatever the files hold. */
 enum {
@@ -88,7 +88,7 @@ static size_t count_rows(const struct ks_report *report, struct room room)
         const struct ks_experiment *experiment = report->experiments[index];
 
         for (size_t block = 0; block < experiment->block_count && room.tables > 0; block++) {
-            rows += MIN(experiment->blocks[block]->points.count, room.rows);
+            rows += MIN(experiment->blocks[block]->data.count, room.rows);
             room.tables--;
         }
     }
@@ -131,7 +131,7 @@ static void write_list(const struct list *list, size_t least, const char *lead, 
     if (list->seen.count < least) {
         return;
     }
-    ks_html(page, "<p class=\"aside\">%s %s", lead, list->text);
+    ks_xml(page, "<p class=\"aside\">%s %s", lead, list->text);
     if (list->seen.count > MOST_LISTED) {
         fprintf(page, "; and %zu more", list->seen.count - MOST_LISTED);
     }
@@ -156,8 +156,8 @@ static void write_summary(const struct ks_report *report, FILE *page)
         }
     }
 
-    ks_html(page, "<p>%s in %s:", count_of(report->arena, report->set.count, "case"),
-            count_of(report->arena, report->experiment_count, "experiment"));
+    ks_xml(page, "<p>%s in %s:", count_of(report->arena, report->set.count, "case"),
+           count_of(report->arena, report->experiment_count, "experiment"));
     for (size_t outcome = 0, shown = 0; outcome < KS_OUTCOME_COUNT; outcome++) {
         if (counts[outcome] > 0) {
             fprintf(page, "%s <span%s>%zu %s</span>", shown++ > 0 ? "," : "",
@@ -165,11 +165,11 @@ static void write_summary(const struct ks_report *report, FILE *page)
                     ks_outcome_names[outcome]);
         }
     }
-    ks_html(page, ". %s%s%s</p>\n", *started != '\0' ? "Started " : "", started,
-            *started != '\0' ? "." : "");
+    ks_xml(page, ". %s%s%s</p>\n", *started != '\0' ? "Started " : "", started,
+           *started != '\0' ? "." : "");
     write_list(&tags, 1, "Tags:", page);
     for (size_t index = 0; index < report->notes.count; index++) {
-        ks_html(page, "<p class=\"caveat\">Warning: %s.</p>\n", report->notes.lines[index]);
+        ks_xml(page, "<p class=\"caveat\">Warning: %s.</p>\n", report->notes.lines[index]);
     }
     ks_write_warnings(&warnings, page);
 }
@@ -177,7 +177,7 @@ static void write_summary(const struct ks_report *report, FILE *page)
 static void write_introduction(const struct ks_report *report, const char *chart_failure,
                                struct room room, FILE *page)
 {
-    ks_html(page, "<h1>ksweep report: %s</h1>\n", ks_name_files(report));
+    ks_xml(page, "<h1>ksweep report: %s</h1>\n", ks_name_files(report));
     write_summary(report, page);
     fputs("<p class=\"aside\">Each figure is the median of a case's rounds. Its spread (bands and "
           "whiskers) runs from the fastest round to the slowest; for a single round it is the 95% "
@@ -186,13 +186,13 @@ static void write_introduction(const struct ks_report *report, const char *chart
           "A kernel file that declares its flops is charted in GFLOP/s.</p>\n",
           page);
     if (chart_failure != NULL) {
-        ks_html(page, "<p class=\"failed\">This page has no charts: %s.</p>\n", chart_failure);
+        ks_xml(page, "<p class=\"failed\">This page has no charts: %s.</p>\n", chart_failure);
     }
 
     fputs("<nav>\n", page);
     for (size_t index = 0; index < room.experiments && room.experiments > 1; index++) {
         fprintf(page, "<a href=\"#experiment-%zu\">", index + 1);
-        ks_html(page, "%s</a>\n", report->experiments[index]->name);
+        ks_xml(page, "%s</a>\n", report->experiments[index]->name);
     }
     fputs("</nav>\n", page);
     ks_write_left_out(report, report->experiment_count - room.experiments, "experiment", page);
@@ -205,11 +205,11 @@ static void write_circumstances(const struct ks_report *report,
     struct list places = {0};
 
     for (size_t block = 0; block < experiment->block_count; block++) {
-        const struct ks_points *points = &experiment->blocks[block]->points;
+        const struct ks_data *data = &experiment->blocks[block]->data;
 
-        for (size_t index = 0; index < points->count; index++) {
-            add_to_list(report->arena, &settings, points->items[index]->series->on[KS_ON_SETTINGS]);
-            add_to_list(report->arena, &places, points->items[index]->series->place);
+        for (size_t index = 0; index < data->count; index++) {
+            add_to_list(report->arena, &settings, data->items[index]->series->on[KS_ON_SETTINGS]);
+            add_to_list(report->arena, &places, data->items[index]->series->place);
         }
     }
     write_list(&settings, 1, "Settings:", page);
@@ -222,12 +222,12 @@ static void write_figure(const struct ks_chart *chart, FILE *page)
         return;
     }
 
-    ks_html(page, "<figure>\n<figcaption>%s", chart->title);
+    ks_xml(page, "<figure>\n<figcaption>%s", chart->title);
     if (chart->svg != NULL && chart->subtitle != NULL) {
-        ks_html(page, "<div class=\"aside\">%s</div>", chart->subtitle);
+        ks_xml(page, "<div class=\"aside\">%s</div>", chart->subtitle);
     }
     if (chart->finding != NULL) {
-        ks_html(page, "\n<p>%s</p>", chart->finding);
+        ks_xml(page, "\n<p>%s</p>", chart->finding);
     }
     fprintf(page, "</figcaption>\n%s</figure>\n", chart->svg != NULL ? chart->svg : "");
 }
@@ -241,8 +241,8 @@ static void write_charts(const struct ks_report *report, const struct ks_experim
     }
     fputs("</div>\n", page);
     if (has_charts && experiment->omitted_chart_count > 0) {
-        ks_html(page, "<p>%s left out.</p>\n",
-                count_of(report->arena, experiment->omitted_chart_count, "more chart"));
+        ks_xml(page, "<p>%s left out.</p>\n",
+               count_of(report->arena, experiment->omitted_chart_count, "more chart"));
     }
 }
 
@@ -256,7 +256,7 @@ static void write_cards(const struct ks_report *report, FILE *page)
         if (card != NULL) {
             ks_card_print(report->arena, report->surveys.items[index], card);
             if (fclose(card) == 0) {
-                ks_html(page, "<pre>%s</pre>\n", text);
+                ks_xml(page, "<pre>%s</pre>\n", text);
             }
             free(text);
         }
@@ -279,7 +279,7 @@ static void write_experiment(const struct ks_report *report, size_t position, bo
     const size_t tables = MIN(experiment->block_count, room->tables);
 
     fprintf(page, "<h2 id=\"experiment-%zu\">", position + 1);
-    ks_html(page, "%s</h2>\n", experiment->name);
+    ks_xml(page, "%s</h2>\n", experiment->name);
     write_circumstances(report, experiment, page);
     for (size_t index = 0; index < tables; index++) {
         ks_write_caveats(report, experiment->blocks[index], page);
@@ -291,9 +291,9 @@ static void write_experiment(const struct ks_report *report, size_t position, bo
         const struct ks_block *block = experiment->blocks[index];
 
         fputs(has_charts && experiment->chart_count > 0 ? "<details>" : "<details open>", page);
-        ks_html(page, "<summary>Table of %s (%s)</summary>\n", block->workload,
-                count_of(report->arena, block->points.count, "case"));
-        ks_write_points(report, block, room->rows, page);
+        ks_xml(page, "<summary>Table of %s (%s)</summary>\n", block->workload,
+               count_of(report->arena, block->data.count, "case"));
+        ks_write_data(report, block, room->rows, page);
         fputs("</details>\n", page);
     }
     ks_write_left_out(report, experiment->block_count - tables, "table", page);
@@ -305,7 +305,7 @@ void ks_page_write(struct ks_report *report, const char *chart_failure, FILE *pa
     struct room room = find_room(report);
 
     fputs(head, page);
-    ks_html(page, "<title>ksweep report: %s</title>\n", ks_name_files(report));
+    ks_xml(page, "<title>ksweep report: %s</title>\n", ks_name_files(report));
     fputs(style, page);
     fputs("</head>\n<body>\n", page);
 

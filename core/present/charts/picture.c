@@ -5,9 +5,9 @@
 
 #include "core/present/charts/frame.h"
 #include "core/present/document/export.h"
-#include "core/present/document/html.h"
 #include "core/util/filter.h"
 #include "core/util/memory_file.h"
+#include "core/util/xml.h"
 
 enum {
     MOST_CHARTS = 24,
@@ -63,8 +63,8 @@ static double write_text(struct ks_arena *arena, const char *text, const char *s
 
         text += length + strspn(text + length, " \n");
         fprintf(svg, "<text y=\"%.0f\" %s>", y + (double)(LINE_HEIGHT * (count + 1)), style);
-        ks_html(svg, "%s%s</text>\n", line,
-                count + 1 == MOST_TEXT_LINES && *text != '\0' ? "..." : "");
+        ks_xml(svg, "%s%s</text>\n", line,
+               count + 1 == MOST_TEXT_LINES && *text != '\0' ? "..." : "");
     }
     return (double)(LINE_HEIGHT * count);
 }

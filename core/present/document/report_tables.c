@@ -3,8 +3,8 @@
 #include <strings.h>
 
 #include "core/present/charts/frame.h"
-#include "core/present/document/html.h"
 #include "core/present/document/page.h"
+#include "core/util/xml.h"
 
 /* A sweep can fail in thousands of ways, which must not bury the charts. */
 enum { MOST_OPEN_PROBLEMS = 20, MOST_PROBLEMS = 100, MOST_CASES_OF_A_PROBLEM = 30 };
@@ -26,7 +26,7 @@ void ks_write_left_out(const struct ks_report *report, size_t count, const char 
     if (count > 0) {
         fprintf(page, "<p class=\"caveat\">%zu more %s%s left out of this page. ", count, noun,
                 count == 1 ? " is" : "s are");
-        ks_html(page, "Every row is in %s.</p>\n", ks_name_files(report));
+        ks_xml(page, "Every row is in %s.</p>\n", ks_name_files(report));
     }
 }
 
@@ -42,8 +42,8 @@ static void end_table(FILE *page)
 
 static void write_backend(const struct ks_report *report, size_t backend, FILE *page)
 {
-    ks_html(page, "<td><span class=\"swatch\" style=\"background: %s\"></span>%s</td>",
-            ks_backend_colour(backend), report->backends[backend]);
+    ks_xml(page, "<td><span class=\"swatch\" style=\"background: %s\"></span>%s</td>",
+           ks_backend_colour(backend), report->backends[backend]);
 }
 
 static void write_outcome(enum ks_outcome outcome, FILE *page)
@@ -85,12 +85,12 @@ static void write_machine(struct ks_report *report, struct ks_map *seen, const s
         return;
     }
 
-    ks_html(page, "<tr><td>%s</td>", ks_row_text(row, KS_COLUMN_HOST));
+    ks_xml(page, "<tr><td>%s</td>", ks_row_text(row, KS_COLUMN_HOST));
     write_backend(report, backend_of(report, row), page);
-    ks_html(page, "<td class=\"prose\">%s</td><td class=\"prose\">%s</td>",
-            ks_row_text(row, KS_COLUMN_DEVICE), ks_row_text(row, KS_COLUMN_MACHINE));
-    ks_html(page, "<td class=\"prose\">%s</td><td>%s</td></tr>\n",
-            ks_row_text(row, KS_COLUMN_TOOLCHAIN), ks_row_text(row, KS_COLUMN_RUNNER_VERSION));
+    ks_xml(page, "<td class=\"prose\">%s</td><td class=\"prose\">%s</td>",
+           ks_row_text(row, KS_COLUMN_DEVICE), ks_row_text(row, KS_COLUMN_MACHINE));
+    ks_xml(page, "<td class=\"prose\">%s</td><td>%s</td></tr>\n",
+           ks_row_text(row, KS_COLUMN_TOOLCHAIN), ks_row_text(row, KS_COLUMN_RUNNER_VERSION));
 }
 
 void ks_write_machines(struct ks_report *report, FILE *page)
@@ -127,7 +127,7 @@ static void write_problem(const struct ks_report *report, const struct problem *
     fputs("<tr>", page);
     write_outcome(problem->series[0]->outcome, page);
     write_backend(report, problem->backend, page);
-    ks_html(page, "<td class=\"prose\">%s</td><td class=\"prose\">", problem->series[0]->reason);
+    ks_xml(page, "<td class=\"prose\">%s</td><td class=\"prose\">", problem->series[0]->reason);
 
     if (problem->count > 1) {
         fprintf(page, "<details><summary>%zu cases</summary>", problem->count);
@@ -135,8 +135,8 @@ static void write_problem(const struct ks_report *report, const struct problem *
     for (size_t index = 0; index < problem->count && index < MOST_CASES_OF_A_PROBLEM; index++) {
         const struct ks_series *series = problem->series[index];
 
-        ks_html(page, "<div>%s: %s on %s%s</div>", series->experiment, series->case_text,
-                series->place, series->count > 0 ? ", in some rounds" : "");
+        ks_xml(page, "<div>%s: %s on %s%s</div>", series->experiment, series->case_text,
+               series->place, series->count > 0 ? ", in some rounds" : "");
     }
     if (problem->count > MOST_CASES_OF_A_PROBLEM) {
         ks_write_left_out(report, problem->count - MOST_CASES_OF_A_PROBLEM, "case", page);
@@ -216,22 +216,22 @@ static void write_number(double value, FILE *page)
     fprintf(page, "<td class=\"number\">%s</td>", ks_format_number(value, 3).text);
 }
 
-/* The columns that a table has only where some point gives them a meaning. */
+/* The columns that a table has only where some datum gives them a meaning. */
 struct extras {
     bool has_flops;
     bool has_latency;
     bool has_roof;
-    bool has_checks; /* some point was not verified exactly */
+    bool has_checks; /* some datum was not verified exactly */
     bool has_warnings;
     bool has_tags;
 };
 
-static struct extras choose_extras(const struct ks_points *points)
+static struct extras choose_extras(const struct ks_data *data)
 {
     struct extras extras = {0};
 
-    for (size_t index = 0; index < points->count; index++) {
-        const struct ks_series *series = points->items[index]->series;
+    for (size_t index = 0; index < data->count; index++) {
+        const struct ks_series *series = data->items[index]->series;
         const char *verified = ks_row_text(series->row, KS_COLUMN_VERIFIED);
 
         extras.has_flops |= series->flops > 0;
@@ -269,29 +269,29 @@ static size_t write_figure_names(struct extras extras, FILE *page)
 
     for (size_t index = 0; index < KS_COUNT(figures); index++) {
         if (figures[index].is_shown) {
-            ks_html(page, "<th class=\"number\">%s</th>", figures[index].name);
+            ks_xml(page, "<th class=\"number\">%s</th>", figures[index].name);
             count++;
         }
     }
     return count;
 }
 
-static void write_figures(const struct ks_point *point, struct extras extras, FILE *page)
+static void write_figures(const struct ks_datum *datum, struct extras extras, FILE *page)
 {
-    const struct ks_series *series = point->series;
+    const struct ks_series *series = datum->series;
 
     fprintf(page, "<td class=\"number\">%s</td><td class=\"number\">%+.1f%% to %+.1f%%</td>",
-            ks_format_seconds(point->microseconds / 1e6).text,
-            100 * (point->low_microseconds / point->microseconds - 1),
-            100 * (point->high_microseconds / point->microseconds - 1));
+            ks_format_seconds(datum->microseconds / 1e6).text,
+            100 * (datum->low_microseconds / datum->microseconds - 1),
+            100 * (datum->high_microseconds / datum->microseconds - 1));
     if (extras.has_latency) {
         write_number(ks_series_rate(series, KS_NANOSECONDS), page);
     }
     if (extras.has_flops) {
         write_number(ks_series_rate(series, KS_GFLOP_PER_S), page);
     }
-    write_number(point->gb_per_s, page);
-    write_number(round(100 * point->gb_per_s / series->copy_rate * 10) / 10, page);
+    write_number(datum->gb_per_s, page);
+    write_number(round(100 * datum->gb_per_s / series->copy_rate * 10) / 10, page);
     if (extras.has_roof) {
         const struct ks_roof roof = ks_series_roof(series);
 
@@ -299,67 +299,67 @@ static void write_figures(const struct ks_point *point, struct extras extras, FI
         fprintf(page, "<td class=\"number\">%s</td>",
                 isfinite(roof.share) ? ks_bound_name(roof.is_arithmetic) : "");
     }
-    write_number(point->melem_per_s, page);
-    write_number(point->launches, page);
+    write_number(datum->melem_per_s, page);
+    write_number(datum->launches, page);
     write_number((double)series->count, page);
     if (extras.has_checks) {
-        ks_html(page, "<td class=\"number\">%s</td>",
-                series->is_self_verified ? "self" : ks_row_text(series->row, KS_COLUMN_VERIFIED));
-        write_number(point->max_error, page);
+        ks_xml(page, "<td class=\"number\">%s</td>",
+               series->is_self_verified ? "self" : ks_row_text(series->row, KS_COLUMN_VERIFIED));
+        write_number(datum->max_error, page);
     }
 }
 
-static bool has_several_hosts(const struct ks_points *points)
+static bool has_several_hosts(const struct ks_data *data)
 {
-    for (size_t index = 1; index < points->count; index++) {
-        if (strcmp(points->items[index]->values[KS_BY_HOST],
-                   points->items[0]->values[KS_BY_HOST]) != 0) {
+    for (size_t index = 1; index < data->count; index++) {
+        if (strcmp(data->items[index]->values[KS_BY_HOST], data->items[0]->values[KS_BY_HOST]) !=
+            0) {
             return true;
         }
     }
     return false;
 }
 
-/* The order in which points are kept when a table is cut short. */
+/* The order in which data are kept when a table is cut short. */
 enum urgency { FAILURE, WINNER, MEASURED, SKIPPED, URGENCY_COUNT };
 
-static enum urgency urgency_of(const struct ks_point *point)
+static enum urgency urgency_of(const struct ks_datum *datum)
 {
-    if (point->series->outcome == KS_OUTCOME_OK) {
-        return point->rank == 1 ? WINNER : MEASURED;
+    if (datum->series->outcome == KS_OUTCOME_OK) {
+        return datum->rank == 1 ? WINNER : MEASURED;
     }
-    return point->series->outcome == KS_OUTCOME_SKIPPED ? SKIPPED : FAILURE;
+    return datum->series->outcome == KS_OUTCOME_SKIPPED ? SKIPPED : FAILURE;
 }
 
-static struct ks_points choose_points(struct ks_arena *arena, struct ks_points points, size_t most)
+static struct ks_data choose_data(struct ks_arena *arena, struct ks_data data, size_t most)
 {
-    struct ks_points chosen = {0};
+    struct ks_data chosen = {0};
 
-    if (points.count <= most) {
-        return points;
+    if (data.count <= most) {
+        return data;
     }
     for (enum urgency urgency = 0; urgency < URGENCY_COUNT; urgency++) {
-        for (size_t index = 0; index < points.count && chosen.count < most; index++) {
-            if (urgency_of(points.items[index]) == urgency) {
-                *KS_APPEND(arena, chosen.items, chosen.count) = points.items[index];
+        for (size_t index = 0; index < data.count && chosen.count < most; index++) {
+            if (urgency_of(data.items[index]) == urgency) {
+                *KS_APPEND(arena, chosen.items, chosen.count) = data.items[index];
             }
         }
     }
     return chosen;
 }
 
-void ks_write_points(const struct ks_report *report, const struct ks_block *block, size_t most,
-                     FILE *page)
+void ks_write_data(const struct ks_report *report, const struct ks_block *block, size_t most,
+                   FILE *page)
 {
-    const struct ks_points shown = choose_points(report->arena, block->points, most);
-    const struct extras extras = choose_extras(&block->points);
-    const size_t first = has_several_hosts(&block->points) ? KS_BY_HOST : KS_BY_DTYPE;
-    const bool is_ranked = block->points.items[0]->rank > 0;
+    const struct ks_data shown = choose_data(report->arena, block->data, most);
+    const struct extras extras = choose_extras(&block->data);
+    const size_t first = has_several_hosts(&block->data) ? KS_BY_HOST : KS_BY_DTYPE;
+    const bool is_ranked = block->data.items[0]->rank > 0;
 
-    ks_write_left_out(report, block->points.count - shown.count, "case", page);
+    ks_write_left_out(report, block->data.count - shown.count, "case", page);
     start_table(page);
     for (size_t dimension = first; dimension < block->dimension_count; dimension++) {
-        ks_html(page, "<th>%s</th>", block->keys[dimension]);
+        ks_xml(page, "<th>%s</th>", block->keys[dimension]);
     }
     fprintf(page, "<th>backend</th>%s", is_ranked ? "<th class=\"number\">rank</th>" : "");
 
@@ -369,32 +369,32 @@ void ks_write_points(const struct ks_report *report, const struct ks_block *bloc
             extras.has_warnings ? "<th>warnings</th>" : "", extras.has_tags ? "<th>tags</th>" : "");
 
     for (size_t index = 0; index < shown.count; index++) {
-        const struct ks_point *point = shown.items[index];
-        const struct ks_series *series = point->series;
+        const struct ks_datum *datum = shown.items[index];
+        const struct ks_series *series = datum->series;
 
         fputs("<tr>", page);
         for (size_t dimension = first; dimension < block->dimension_count; dimension++) {
-            ks_html(page, "<td>%s</td>", point->values[dimension]);
+            ks_xml(page, "<td>%s</td>", datum->values[dimension]);
         }
-        write_backend(report, point->backend, page);
+        write_backend(report, datum->backend, page);
         if (is_ranked) {
-            write_number(point->rank > 0 ? (double)point->rank : NAN, page);
+            write_number(datum->rank > 0 ? (double)datum->rank : NAN, page);
         }
         if (series->outcome == KS_OUTCOME_OK) {
-            write_figures(point, extras, page);
+            write_figures(datum, extras, page);
         } else {
             fprintf(page, "<td colspan=\"%zu\"></td>", figure_count);
         }
         write_outcome(series->outcome, page);
         if (extras.has_warnings) {
-            ks_html(page, "<td class=\"warned\">%s</td>", ks_warnings_text(series->warnings).text);
+            ks_xml(page, "<td class=\"warned\">%s</td>", ks_warnings_text(series->warnings).text);
         }
         if (extras.has_tags) {
-            ks_html(page, "<td>%s</td>", series->tags);
+            ks_xml(page, "<td>%s</td>", series->tags);
         }
-        ks_html(page, "<td class=\"prose\">%s</td></tr>\n",
-                series->outcome == KS_OUTCOME_OK ? ks_row_text(series->row, KS_COLUMN_MESSAGE)
-                                                 : series->reason);
+        ks_xml(page, "<td class=\"prose\">%s</td></tr>\n",
+               series->outcome == KS_OUTCOME_OK ? ks_row_text(series->row, KS_COLUMN_MESSAGE)
+                                                : series->reason);
     }
     end_table(page);
 }

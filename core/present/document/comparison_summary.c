@@ -1,4 +1,4 @@
-#include "core/analysis/compare/summary.h"
+#include "core/present/document/comparison_summary.h"
 
 #include <math.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* A judged comparison in words, which the terminal, Markdown and the page each lay out. The
  * comparison's arena owns all of it. */
-#ifndef KS_COMPARE_SUMMARY_H
-#define KS_COMPARE_SUMMARY_H
+#ifndef KS_DOCUMENT_COMPARISON_SUMMARY_H
+#define KS_DOCUMENT_COMPARISON_SUMMARY_H
 
 #include "core/analysis/compare/comparison.h"
 

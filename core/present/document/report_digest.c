@@ -117,19 +117,19 @@ static void write_findings(const struct document *document, const struct ks_expe
 /* The dimensions that tell the cases of a block apart, including the cases that failed. */
 static ks_dimensions telling_dimensions(const struct ks_block *block)
 {
-    ks_dimensions telling = (ks_varying(block, block->points) & ~KS_BIT(KS_BY_HOST)) |
+    ks_dimensions telling = (ks_varying(block, block->data) & ~KS_BIT(KS_BY_HOST)) |
                             block->options | KS_BIT(KS_BY_BACKEND) | KS_BIT(KS_BY_EXTENT);
 
-    for (size_t index = 0; index < block->points.count; index++) {
-        telling |= ks_point_choices(block, block->points.items[index]);
+    for (size_t index = 0; index < block->data.count; index++) {
+        telling |= ks_datum_choices(block, block->data.items[index]);
     }
     return telling | (block->is_by_place ? KS_BIT(KS_BY_HOST) : 0);
 }
 
-static void write_cell(struct document *document, const struct ks_point *point)
+static void write_cell(struct document *document, const struct ks_datum *datum)
 {
-    const struct ks_series *series = point->series;
-    const struct ks_label time = ks_format_seconds(point->microseconds / 1e6);
+    const struct ks_series *series = datum->series;
+    const struct ks_label time = ks_format_seconds(datum->microseconds / 1e6);
 
     document->shown_count++;
     if (series->outcome != KS_OUTCOME_OK) {
@@ -138,21 +138,21 @@ static void write_cell(struct document *document, const struct ks_point *point)
     }
     document->warnings |= series->warnings;
     put(document, " ", ks_warnings_mark(series->warnings, time.text).text, "");
-    if (isfinite(point->rate) && point->size_bytes >= KS_LEAST_RATED_BYTES) {
-        fprintf(document->stream, " (%s %s)", ks_format_number(point->rate, 3).text,
+    if (isfinite(datum->rate) && datum->size_bytes >= KS_LEAST_RATED_BYTES) {
+        fprintf(document->stream, " (%s %s)", ks_format_number(datum->rate, 3).text,
                 ks_unit_names[ks_series_unit(series)]);
     }
 }
 
 static void write_row(struct document *document, const struct ks_block *block,
-                      const struct ks_points *row, struct ks_groups columns, ks_dimensions across)
+                      const struct ks_data *row, struct ks_groups columns, ks_dimensions across)
 {
     for (size_t column = 0; column < columns.count; column++) {
-        const char *heading = ks_point_label(document->arena, block,
+        const char *heading = ks_datum_label(document->arena, block,
                                              columns.items[column]->items[0], across, KS_FULL);
 
         for (size_t index = 0; index < row->count; index++) {
-            if (strcasecmp(heading, ks_point_label(document->arena, block, row->items[index],
+            if (strcasecmp(heading, ks_datum_label(document->arena, block, row->items[index],
                                                    across, KS_FULL)) == 0) {
                 write_cell(document, row->items[index]);
             }
@@ -172,7 +172,7 @@ static ks_dimensions choose_across(struct ks_arena *arena, const struct ks_block
         KS_BIT(KS_BY_BACKEND)};
 
     for (size_t index = 0; index < KS_COUNT(choices); index++) {
-        if (ks_group_by(arena, block->points, choices[index]).count <= MOST_COLUMNS) {
+        if (ks_group_by(arena, block->data, choices[index]).count <= MOST_COLUMNS) {
             return choices[index];
         }
     }
@@ -185,13 +185,13 @@ static void write_table(struct document *document, const struct ks_block *block)
     const ks_dimensions telling = telling_dimensions(block);
     const ks_dimensions across = choose_across(arena, block, telling);
     const ks_dimensions down = (telling | KS_BIT(KS_BY_DTYPE)) & ~across;
-    const struct ks_groups columns = ks_group_by(arena, block->points, across);
-    const struct ks_groups rows = ks_group_by(arena, block->points, down);
+    const struct ks_groups columns = ks_group_by(arena, block->data, across);
+    const struct ks_groups rows = ks_group_by(arena, block->data, down);
 
     put(document, "\n| ", block->workload, " |");
     for (size_t index = 0; index < columns.count; index++) {
         const char *heading =
-            ks_point_label(arena, block, columns.items[index]->items[0], across, KS_BRIEF);
+            ks_datum_label(arena, block, columns.items[index]->items[0], across, KS_BRIEF);
 
         put(document, " ", across != 0 ? heading : "time", " |");
     }
@@ -203,7 +203,7 @@ static void write_table(struct document *document, const struct ks_block *block)
 
     for (size_t index = 0; index < rows.count && index < MOST_ROWS && has_room(document); index++) {
         put(document, "| ",
-            ks_point_label(arena, block, rows.items[index]->items[0], down, KS_BRIEF), " |");
+            ks_datum_label(arena, block, rows.items[index]->items[0], down, KS_BRIEF), " |");
         write_row(document, block, rows.items[index], columns, across);
     }
 }
