@@ -5,8 +5,8 @@
 #include "core/cli/commands.h"
 #include "core/cli/supervised.h"
 #include "core/sweep/plan/case.h"
-#include "core/sweep/run/ledger.h"
 #include "core/sweep/run/progress.h"
+#include "core/sweep/run/tally.h"
 #include "core/util/grid.h"
 #include "core/util/text.h"
 #include "workloads/registry.h"
@@ -133,7 +133,8 @@ struct score {
 struct checking {
     const struct ks_invocation *invocation;
     struct ks_supervisor *supervisor;
-    struct ks_ledger ledger;
+    const struct ks_plan *plan;
+    struct ks_tally tally;
     struct ks_progress progress;
     struct score *scores; /* by study */
     bool varies_seed;
@@ -142,7 +143,7 @@ struct checking {
 
 static enum ks_status check_case(struct checking *checking, size_t index, struct ks_message *error)
 {
-    const struct ks_plan *plan = checking->ledger.plan;
+    const struct ks_plan *plan = checking->plan;
     const struct ks_case *subject = &plan->cases[index];
     const struct ks_study *study = subject->point->study;
     struct score *score = &checking->scores[study - plan->studies.items];
@@ -166,8 +167,8 @@ static enum ks_status check_case(struct checking *checking, size_t index, struct
         checking->has_blamed_timer = true;
         result.outcome = KS_OUTCOME_ERROR;
     }
-    ks_ledger_record(&checking->ledger, index, 0, (struct ks_mark){.outcome = result.outcome},
-                     result.message.text);
+    ks_tally_count(&checking->tally, result.outcome, subject->variant->target->title,
+                   result.message.text);
 
     if (result.outcome == KS_OUTCOME_OK) {
         score->passed++;
@@ -184,28 +185,28 @@ static enum ks_status check_case(struct checking *checking, size_t index, struct
 
 static void print_scores(const struct checking *checking)
 {
-    const struct ks_ledger *ledger = &checking->ledger;
-    struct ks_grid grid = {.arena = ledger->arena};
+    const struct ks_tally *tally = &checking->tally;
+    struct ks_grid grid = {.arena = tally->arena};
 
     ks_grid_add(&grid, KS_LEFT, "workload");
     ks_grid_add(&grid, KS_RIGHT, "passed");
     ks_grid_add(&grid, KS_RIGHT, "failed");
     ks_grid_add(&grid, KS_RIGHT, "declined");
-    for (size_t index = 0; index < ledger->plan->studies.count; index++) {
+    for (size_t index = 0; index < checking->plan->studies.count; index++) {
         const struct score *score = &checking->scores[index];
 
         ks_grid_end_row(&grid);
-        ks_grid_add(&grid, KS_LEFT, ledger->plan->studies.items[index].workload->name);
+        ks_grid_add(&grid, KS_LEFT, checking->plan->studies.items[index].workload->name);
         ks_grid_add(&grid, KS_RIGHT, ks_arena_format(grid.arena, "%" PRIu64, score->passed));
         ks_grid_add(&grid, KS_RIGHT, ks_arena_format(grid.arena, "%" PRIu64, score->failed));
         ks_grid_add(&grid, KS_RIGHT, ks_arena_format(grid.arena, "%" PRIu64, score->declined));
     }
 
     ks_grid_print(&grid, "", stdout);
-    ks_ledger_print_reasons(ledger, "declined");
+    ks_tally_print_reasons(tally, "declined");
     printf("%" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " declined\n",
-           ledger->counts[KS_OUTCOME_OK], ks_ledger_failures(ledger),
-           ledger->counts[KS_OUTCOME_SKIPPED]);
+           tally->counts[KS_OUTCOME_OK], ks_tally_failures(tally),
+           tally->counts[KS_OUTCOME_SKIPPED]);
 }
 
 static enum ks_status check_supervised(struct ks_invocation *invocation,
@@ -222,7 +223,8 @@ static enum ks_status check_supervised(struct ks_invocation *invocation,
 
     checking.varies_seed = ks_section_entry(&ini.overrides, "seed") == NULL;
     checking.scores = KS_NEW(invocation->arena, struct score, plan.studies.count);
-    ks_ledger_init(&checking.ledger, invocation->arena, &plan);
+    checking.plan = &plan;
+    checking.tally.arena = invocation->arena;
 
     ks_progress_start(&checking.progress, plan.case_count, ks_flag_value(invocation, "quiet"));
     for (size_t index = 0; status == KS_OK && index < plan.case_count; index++) {
@@ -232,7 +234,7 @@ static enum ks_status check_supervised(struct ks_invocation *invocation,
     KS_TRY(status);
 
     print_scores(&checking);
-    invocation->exit_code = ks_exit_code_of(&checking.ledger);
+    invocation->exit_code = ks_exit_code_of(&checking.tally);
     return KS_OK;
 }
 

@@ -139,15 +139,14 @@ static bool has_best_of(const struct ks_plan *plan)
     return false;
 }
 
-static void print_how_to_resume(const struct ks_invocation *invocation, const struct ks_rows *rows,
-                                const struct ks_ledger *ledger)
+static void print_how_to_resume(const struct ks_invocation *invocation, const struct ks_rows *rows)
 {
     struct ks_arena *arena = invocation->arena;
     const char *pattern = ks_flag_value(invocation, "output");
 
-    fprintf(stderr, "stopped after %" PRIu64, ledger->done);
-    if (!has_best_of(ledger->plan)) {
-        fprintf(stderr, " of %" PRIu64, ledger->plan->row_count);
+    fprintf(stderr, "stopped after %" PRIu64, rows->tally.total);
+    if (!has_best_of(rows->plan)) {
+        fprintf(stderr, " of %" PRIu64, rows->plan->row_count);
     }
     fputs(" rows", stderr);
     if (!rows->output.is_file) {
@@ -216,7 +215,7 @@ static bool print_cards(const struct ks_series_set *set, FILE *stream)
 
 /* A search expects failures. But a wrong result is a bug, and so is a contest in which every
  * candidate failed. */
-static int exit_code_of_tuning(const struct ks_ledger *ledger, struct ks_contests contests)
+static int exit_code_of_tuning(const struct ks_tally *tally, struct ks_contests contests)
 {
     for (size_t index = 0; index < contests.count; index++) {
         const struct ks_contest *contest = contests.items[index];
@@ -225,31 +224,32 @@ static int exit_code_of_tuning(const struct ks_ledger *ledger, struct ks_contest
             return KS_EXIT_FAILURES;
         }
     }
-    return ledger->counts[KS_OUTCOME_WRONG] == 0 && ledger->counts[KS_OUTCOME_OK] > 0
+    return tally->counts[KS_OUTCOME_WRONG] == 0 && tally->counts[KS_OUTCOME_OK] > 0
                ? KS_EXIT_OK
-               : ks_exit_code_of(ledger);
+               : ks_exit_code_of(tally);
 }
 
 static enum ks_status measure(struct ks_invocation *invocation,
                               const struct ks_execution *execution, struct ks_message *error)
 {
-    const struct ks_ledger *ledger = execution->ledger;
+    const struct ks_rows *rows = execution->rows;
+    const struct ks_tally *tally = &rows->tally;
     struct ks_output *output = &execution->rows->output;
     enum ks_status status = ks_execute(execution, error);
     struct ks_series_set set = {.arena = invocation->arena};
 
     if (ks_stop_signal() != 0) {
-        print_how_to_resume(invocation, execution->rows, ledger);
+        print_how_to_resume(invocation, rows);
     }
     if (execution->samples != NULL) {
         status = ks_output_close(&execution->samples->output, status, error);
     }
     KS_TRY(ks_output_close(output, status, error));
-    KS_TRY(has_best_of(ledger->plan) || is_survey(invocation) ? read_back(output, &set, error)
-                                                              : KS_OK);
+    KS_TRY(has_best_of(rows->plan) || is_survey(invocation) ? read_back(output, &set, error)
+                                                            : KS_OK);
 
     const struct ks_contests contests =
-        has_best_of(ledger->plan) ? ks_contests_find(&set) : (struct ks_contests){0};
+        has_best_of(rows->plan) ? ks_contests_find(&set) : (struct ks_contests){0};
 
     const bool has_cards = is_survey(invocation) && !execution->is_quiet &&
                            print_cards(&set, is_stdout(output->path) ? stderr : stdout);
@@ -259,18 +259,18 @@ static enum ks_status measure(struct ks_invocation *invocation,
         ks_best_print_winners(invocation->arena, contests,
                               is_tuning(invocation) && !is_stdout(output->path) ? stdout : stderr);
     } else if (has_cards) {
-        ks_summary_print_totals(ledger);
+        ks_summary_print_totals(rows);
     } else {
-        ks_summary_print(ledger, contests);
+        ks_summary_print(rows, contests);
     }
-    if (output->is_file && !execution->is_quiet && ledger->counts[KS_OUTCOME_OK] > 0) {
+    if (output->is_file && !execution->is_quiet && tally->counts[KS_OUTCOME_OK] > 0) {
         print_how_to_report(invocation, output->path);
     }
     if (!is_stdout(output->path)) {
         printf("%s\n", output->path);
     }
     invocation->exit_code =
-        is_tuning(invocation) ? exit_code_of_tuning(ledger, contests) : ks_exit_code_of(ledger);
+        is_tuning(invocation) ? exit_code_of_tuning(tally, contests) : ks_exit_code_of(tally);
     return KS_OK;
 }
 
@@ -301,28 +301,25 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
         return KS_OK;
     }
 
-    struct ks_ledger ledger;
     struct ks_rows rows;
     struct ks_sample_file samples;
     const char *samples_pattern = ks_flag_value(invocation, "samples");
     const struct ks_execution execution = {
         .supervisor = supervisor,
-        .ledger = &ledger,
         .rows = &rows,
         .samples = samples_pattern != NULL ? &samples : NULL,
         .dump_folder = ks_flag_value(invocation, "dump"),
         .is_quiet = is_quiet,
     };
 
-    ks_ledger_init(&ledger, invocation->arena, &plan);
     ks_rows_init(&rows, invocation->arena, &plan, &destination.shard, style, tags);
     destination.experiment_file = ini.file;
     destination.wants_copy = has_best_of(&plan) || is_survey(invocation);
 
     enum ks_status status =
         samples_pattern != NULL
-            ? ks_sample_file_open(&samples, samples_pattern, &destination, &rows, &ledger, error)
-            : ks_destination_open(&destination, &rows, &ledger, error);
+            ? ks_sample_file_open(&samples, samples_pattern, &destination, &rows, error)
+            : ks_destination_open(&destination, &rows, error);
 
     status = status == KS_OK ? measure(invocation, &execution, error) : status;
     if (rows.output.copy != NULL) {

@@ -26,13 +26,12 @@ enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work
     return status;
 }
 
-int ks_exit_code_of(const struct ks_ledger *ledger)
+int ks_exit_code_of(const struct ks_tally *tally)
 {
-    if (ks_ledger_failures(ledger) > 0) {
+    if (ks_tally_failures(tally) > 0) {
         return KS_EXIT_FAILURES;
     }
-    return ledger->done > 0 && ledger->counts[KS_OUTCOME_OK] == 0 ? KS_EXIT_ALL_SKIPPED
-                                                                  : KS_EXIT_OK;
+    return tally->total > 0 && tally->counts[KS_OUTCOME_OK] == 0 ? KS_EXIT_ALL_SKIPPED : KS_EXIT_OK;
 }
 
 enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_ini *ini,

@@ -5,8 +5,8 @@
 #include "core/cli/command.h"
 #include "core/input/experiment/ini.h"
 #include "core/measure/supervisor/supervisor.h"
-#include "core/sweep/run/ledger.h"
 #include "core/sweep/run/repeat.h"
+#include "core/sweep/run/tally.h"
 
 #define KS_IN_PROCESS_FLAG                                                                         \
     {                                                                                              \
@@ -22,7 +22,7 @@ enum ks_status ks_supervise(struct ks_invocation *invocation, ks_supervised_work
                             struct ks_message *error);
 
 /* Returns an enum ks_exit. */
-int ks_exit_code_of(const struct ks_ledger *ledger);
+int ks_exit_code_of(const struct ks_tally *tally);
 
 /* Puts each `--set` into `ini`. */
 enum ks_status ks_apply_overrides(const struct ks_invocation *invocation, struct ks_ini *ini,

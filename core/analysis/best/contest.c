@@ -2,13 +2,15 @@
 
 #include <strings.h>
 
+#include "core/analysis/best/groups.h"
+
 /* One workload of one experiment. */
 struct block {
+    const char *name;
     const char **keys;
     size_t key_count;
     const char *last_best_of;
     bool is_repeated_on_hosts;
-    struct ks_map contests; /* by what their candidates have in common */
 };
 
 static void add_key(struct ks_arena *arena, struct block *block, const struct ks_table *table,
@@ -51,11 +53,14 @@ const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *seri
 static struct block *block_of(struct ks_arena *arena, struct ks_map *blocks,
                               const struct ks_series *series)
 {
-    void **slot = ks_map_slot(arena, blocks,
-                              ks_lower(ks_arena_format(arena, "%s\n%s", series->experiment,
-                                                       ks_series_value(series, "workload"))));
+    const char *name = ks_identity(arena, series->experiment, ks_series_value(series, "workload"));
+    void **slot = ks_map_slot(arena, blocks, name);
 
-    *slot = *slot != NULL ? *slot : KS_NEW(arena, struct block, 1);
+    if (*slot == NULL) {
+        struct block *block = *slot = KS_NEW(arena, struct block, 1);
+
+        block->name = name;
+    }
     return *slot;
 }
 
@@ -109,27 +114,6 @@ static const char *label_of(struct ks_arena *arena, const struct block *block,
         "");
 }
 
-static void enter(struct ks_arena *arena, struct ks_contests *contests, struct block *block,
-                  const struct ks_series *series)
-{
-    void **slot = ks_map_slot(
-        arena, &block->contests,
-        ks_lower(ks_arena_format(arena, "%s\n%s",
-                                 ks_terms_text(arena, series->terms, block->keys, block->key_count),
-                                 place_of(block, series))));
-    struct ks_contest *contest = *slot;
-
-    if (contest == NULL) {
-        *slot = contest = KS_NEW(arena, struct ks_contest, 1);
-        *contest = (struct ks_contest){series->experiment, ks_series_value(series, "workload"),
-                                       label_of(arena, block, series), block->keys,
-                                       .key_count = block->key_count};
-        *KS_APPEND(arena, contests->items, contests->count) = contest;
-    }
-    *KS_APPEND(arena, contest->series, contest->count) = series;
-    contest->counts[series->outcome]++;
-}
-
 /* A case's text names only values that are not defaults, so the default configuration names only
  * values that every candidate has. */
 static bool is_default(const struct ks_contest *contest, const struct ks_series *series)
@@ -150,13 +134,14 @@ static bool is_default(const struct ks_contest *contest, const struct ks_series 
 
 static void decide(struct ks_arena *arena, struct ks_contest *contest)
 {
-    const struct ks_series **series = NULL;
+    const struct ks_series **series = KS_NEW(arena, const struct ks_series *, contest->count);
     size_t count = 0;
     size_t plainest = 0;
 
     for (size_t index = 0; index < contest->count; index++) {
+        contest->counts[contest->series[index]->outcome]++;
         if (contest->series[index]->outcome == KS_OUTCOME_OK) {
-            *KS_APPEND(arena, series, count) = contest->series[index];
+            series[count++] = contest->series[index];
         }
     }
     if (count == 0) {
@@ -175,11 +160,34 @@ static void decide(struct ks_arena *arena, struct ks_contest *contest)
     }
 }
 
+static struct ks_contest *new_contest(const struct ks_series_set *set, const struct block *block,
+                                      const struct ks_group *group)
+{
+    const struct ks_series *first = set->series[group->members[0]];
+    struct ks_contest *contest = KS_NEW(set->arena, struct ks_contest, 1);
+
+    *contest = (struct ks_contest){
+        .experiment = first->experiment,
+        .workload = ks_series_value(first, "workload"),
+        .label = label_of(set->arena, block, first),
+        .keys = block->keys,
+        .key_count = block->key_count,
+        .series = KS_NEW(set->arena, const struct ks_series *, group->count),
+        .count = group->count,
+    };
+    for (size_t index = 0; index < group->count; index++) {
+        contest->series[index] = set->series[group->members[index]];
+    }
+    decide(set->arena, contest);
+    return contest;
+}
+
 struct ks_contests ks_contests_find(const struct ks_series_set *set)
 {
     struct ks_arena *arena = set->arena;
     struct block **blocks = KS_NEW(arena, struct block *, set->count);
     struct ks_contests contests = {0};
+    struct ks_groups groups = {.arena = arena};
     struct ks_map by_name = {0};
 
     for (size_t index = 0; index < set->count; index++) {
@@ -190,12 +198,22 @@ struct ks_contests ks_contests_find(const struct ks_series_set *set)
         take_tunables(arena, blocks[index], set->series[index]);
     }
     for (size_t index = 0; index < set->count; index++) {
-        if (blocks[index]->key_count > 0) {
-            enter(arena, &contests, blocks[index], set->series[index]);
+        const struct ks_series *series = set->series[index];
+        const struct block *block = blocks[index];
+
+        if (block->key_count > 0) {
+            const char *scope = ks_identity(arena, block->name, place_of(block, series));
+
+            ks_groups_add(&groups,
+                          ks_group_key(arena, scope, series->terms, block->keys, block->key_count),
+                          index);
         }
     }
-    for (size_t index = 0; index < contests.count; index++) {
-        decide(arena, contests.items[index]);
+    for (size_t index = 0; index < groups.count; index++) {
+        const struct ks_group *group = groups.items[index];
+
+        *KS_APPEND(arena, contests.items, contests.count) =
+            new_contest(set, blocks[group->members[0]], group);
     }
     return contests;
 }

@@ -38,14 +38,6 @@ struct reading {
     bool is_dated;
 };
 
-const char *ks_row_instant(const struct ks_row *row, struct ks_label *spelling)
-{
-    const char *started = ks_row_started(row, spelling);
-
-    return strspn(started, "0123456789") == strlen("2000") && ks_ends_with(started, "Z") ? started
-                                                                                         : "";
-}
-
 /* Half a unit of the last digit. */
 static double slack_of(const char *digits)
 {
@@ -63,7 +55,7 @@ static struct reading read_row(const struct ks_row **row)
 {
     struct ks_label text;
     struct ks_message ignored;
-    struct reading reading = {.row = row, .is_dated = *ks_row_instant(*row, &text) != '\0'};
+    struct reading reading = {.row = row, .is_dated = ks_is_instant(ks_row_started(*row, &text))};
 
     for (size_t index = 0; index < FIGURE_COUNT; index++) {
         const bool is_given =

@@ -9,7 +9,4 @@
  * with the most digits, or else one with a readable `started`, or else the first. */
 size_t ks_drop_repeats(const struct ks_row **rows, size_t count);
 
-/* `started` as the runner spells it, or "" if it cannot be read. Points into the row or `spelling`. */
-const char *ks_row_instant(const struct ks_row *row, struct ks_label *spelling);
-
 #endif

@@ -1,21 +1,10 @@
 /* A series: the rounds of one case on one device of one host, from one version of its source and
- * one build of its backend. One round's median is one observation. */
+ * one build of its backend. */
 #ifndef KS_RESULTS_SERIES_H
 #define KS_RESULTS_SERIES_H
 
-#include "core/analysis/results/table.h"
-#include "core/analysis/results/terms.h"
+#include "core/analysis/results/observation.h"
 #include "core/util/map.h"
-
-struct ks_observation {
-    double microseconds;
-    double copy_rate; /* each is NAN if the row has none */
-    double peak_rate;
-    const char *started;
-    const struct ks_row *row; /* lives no longer than the table */
-    uint32_t round;
-    unsigned warnings;
-};
 
 /* What must be alike for times to be comparable. */
 enum ks_condition {
@@ -43,12 +32,9 @@ struct ks_series {
 
     /* Of a case that ran from several sources or builds, only the latest is kept. */
     const char *source; /* a kernel file's digest; "" for a built-in workload */
-    const char *last_started;
     size_t row_count;
     size_t superseded_count;    /* the rows of the other versions */
     const char *other_settings; /* of a row that counts, if unlike on[KS_ON_SETTINGS]; or NULL */
-    struct ks_member *members;  /* its rows, for series.c alone */
-    size_t member_count;
 
     struct ks_observation *observations; /* the `ok` rows, by round */
     size_t count;
@@ -100,6 +86,12 @@ void ks_series_finish(struct ks_series_set *set);
 const struct ks_series *ks_series_find(const struct ks_series_set *set, const char *identity,
                                        const char *place);
 
+/* Sets the medians and the warnings of a series that has its observations. */
+void ks_series_sum_up(struct ks_series *series);
+
+/* The median of a figure over the rounds that have it, or NAN. */
+double ks_series_median(const struct ks_series *series, enum ks_figure figure);
+
 /* Adds its rows' warnings to the tally. */
 void ks_series_count_warnings(const struct ks_series *series, struct ks_warning_tally *tally);
 
@@ -107,8 +99,15 @@ enum ks_unit { KS_GB_PER_S, KS_GFLOP_PER_S, KS_NANOSECONDS, KS_UNIT_COUNT };
 
 extern const char *const ks_unit_names[KS_UNIT_COUNT];
 
-/* Nanoseconds for a latency. GFLOP/s for a kernel file with flops, and for the peak. Otherwise GB/s. */
+/* Whether a workload that has flops is shown in GFLOP/s. Built-in workloads other than the peak's
+ * are about memory, so they are shown in GB/s, beside their copy. */
+bool ks_prefers_flops(const char *workload, bool is_built_in);
+
+/* Nanoseconds for a latency, GFLOP/s if the series `is_in_flops`, and otherwise GB/s. */
 enum ks_unit ks_series_unit(const struct ks_series *series);
+
+/* Reads the work of one run from one of the series' `ok` rows. */
+void ks_series_read_work(struct ks_series *series, const struct ks_observation *observation);
 
 /* At the median time. NAN for NULL, and where the time or the work is not known. */
 double ks_series_rate(const struct ks_series *series, enum ks_unit unit);

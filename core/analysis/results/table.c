@@ -90,6 +90,14 @@ enum ks_status ks_row_number(const struct ks_row *row, enum ks_column column, do
     return KS_OK;
 }
 
+double ks_row_figure(const struct ks_row *row, enum ks_column column)
+{
+    struct ks_message ignored;
+    double value = NAN;
+
+    return ks_row_number(row, column, &value, &ignored) == KS_OK ? value : NAN;
+}
+
 const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling)
 {
     const char *cell = ks_row_text(row, KS_COLUMN_STARTED);
@@ -108,6 +116,11 @@ const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling)
 
     strftime(spelling->text, sizeof spelling->text, "%FT%TZ", gmtime_r(&instant, &parts));
     return spelling->text;
+}
+
+bool ks_is_instant(const char *started)
+{
+    return strspn(started, "0123456789") == strlen("2000") && ks_ends_with(started, "Z");
 }
 
 unsigned ks_row_warnings(const struct ks_row *row)

@@ -70,9 +70,15 @@ enum ks_status ks_row_digits(const struct ks_row *row, enum ks_column column,
 enum ks_status ks_row_number(const struct ks_row *row, enum ks_column column, double *value,
                              struct ks_message *error);
 
+/* The same value, or NAN for a damaged cell too. */
+double ks_row_figure(const struct ks_row *row, enum ks_column column);
+
 /* `started` as the runner spells it, if it is any ISO 8601 time with seconds; or else the cell.
  * Points into the row or into `spelling`. */
 const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling);
+
+/* Whether ks_row_started could read the time that it gave. */
+bool ks_is_instant(const char *started);
 
 /* A set of enum ks_warning; empty unless the row is ok. */
 unsigned ks_row_warnings(const struct ks_row *row);

@@ -9,8 +9,9 @@
 
 /* Opens results/NAME-DATE-TIME.csv, with a number added if another run has that name already. */
 static enum ks_status open_new(const struct ks_destination *destination, struct ks_rows *rows,
-                               struct ks_arena *arena, struct ks_message *error)
+                               struct ks_message *error)
 {
+    struct ks_arena *arena = rows->arena;
     const char *file = destination->experiment_file != NULL ? destination->experiment_file : "run";
     const char *name = basename(file);
     const char *dot = strrchr(name, '.');
@@ -41,18 +42,18 @@ static enum ks_status open_new(const struct ks_destination *destination, struct 
 }
 
 enum ks_status ks_destination_open(const struct ks_destination *destination, struct ks_rows *rows,
-                                   struct ks_ledger *ledger, struct ks_message *error)
+                                   struct ks_message *error)
 {
     struct ks_output *output = &rows->output;
 
     KS_TRY(ks_layout_check_width(&rows->layout, error));
     if (destination->pattern == NULL) {
-        KS_TRY(open_new(destination, rows, ledger->arena, error));
+        KS_TRY(open_new(destination, rows, error));
     } else {
-        const char *path = ks_expand_path(ledger->arena, destination->pattern, rows->host,
+        const char *path = ks_expand_path(rows->arena, destination->pattern, rows->host,
                                           destination->shard.number);
         size_t input_count = 0;
-        char **inputs = ks_input_paths(destination->experiment_file, ledger, &input_count);
+        char **inputs = ks_input_paths(destination->experiment_file, rows, &input_count);
 
         KS_TRY(ks_output_open(output, path, destination->existing, inputs, input_count, error));
     }
@@ -67,7 +68,7 @@ enum ks_status ks_destination_open(const struct ks_destination *destination, str
     output->can_resume = true;
 
     const enum ks_status status = output->bytes > 0
-                                      ? ks_resume(rows, ledger, error)
+                                      ? ks_resume(rows, error)
                                       : ks_layout_write_header(&rows->layout, &rows->writer, error);
 
     return status == KS_OK ? KS_OK : ks_output_close(output, status, error);

@@ -12,9 +12,9 @@ struct ks_destination {
     bool wants_copy; /* if the output cannot be read back; the caller closes the copy */
 };
 
-/* Opens `rows->output`, and leaves it ready for the next row. Rows that are kept go into the
- * ledger. On failure there is nothing to close. */
+/* Opens `rows->output`, and leaves it ready for the next row. Rows that are kept are added to
+ * `rows`. On failure there is nothing to close. */
 enum ks_status ks_destination_open(const struct ks_destination *destination, struct ks_rows *rows,
-                                   struct ks_ledger *ledger, struct ks_message *error);
+                                   struct ks_message *error);
 
 #endif

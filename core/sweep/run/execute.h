@@ -1,4 +1,4 @@
-/* Runs every row of the plan that the ledger lacks, round by round, and then the searches and finals. */
+/* Runs every row of the plan that is still missing, round by round, and then the searches and finals. */
 #ifndef KS_RUN_EXECUTE_H
 #define KS_RUN_EXECUTE_H
 
@@ -6,7 +6,6 @@
 
 struct ks_execution {
     struct ks_supervisor *supervisor;
-    struct ks_ledger *ledger;
     struct ks_rows *rows;
     struct ks_sample_file *samples; /* or NULL */
     const char *dump_folder;        /* or NULL */

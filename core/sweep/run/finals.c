@@ -12,49 +12,50 @@ enum { HEATS = 8, SURE_FINALISTS = 3, NEAR_FINALISTS = 6, MOST_FINALISTS = 10 };
 static const double NEAR = 1.25;
 static const double FAR = 3;
 
-struct entrant {
-    size_t rival;
-    double microseconds;
-};
-
 struct final {
     struct ks_steps *steps;
-    const struct ks_ledger *ledger;
-    const struct ks_rivals *rivals;
+    const struct ks_rows *rows;
+    const struct ks_candidates *candidates;
     struct ks_arena *arena; /* freed with the final */
     size_t cases[MOST_FINALISTS];
     size_t count;
     uint64_t start; /* its first round */
 };
 
+/* A candidate's median over the rounds before the finals. */
+struct timed {
+    size_t candidate;
+    double microseconds;
+};
+
 static int by_time(const void *left, const void *right)
 {
-    const struct entrant *first = left;
-    const struct entrant *second = right;
+    const struct timed *first = left;
+    const struct timed *second = right;
 
     if (first->microseconds != second->microseconds) {
         return first->microseconds < second->microseconds ? -1 : 1;
     }
-    return (first->rival > second->rival) - (first->rival < second->rival);
+    return (first->candidate > second->candidate) - (first->candidate < second->candidate);
 }
 
 static bool has_failed(const struct final *final, size_t case_index)
 {
-    const struct ks_marks *marks = &final->ledger->marks[case_index];
+    const struct ks_rounds *rounds = &final->rows->by_case[case_index];
 
-    for (size_t round = 0; round < marks->count; round++) {
-        if (marks->items[round].outcome != KS_OUTCOME_OK) {
+    for (size_t index = 0; index < rounds->count; index++) {
+        if (rounds->items[index].outcome != KS_OUTCOME_OK) {
             return true;
         }
     }
-    return marks->count == 0;
+    return false;
 }
 
 /* Outside a search, the best of each value of the first key, such as `policy`, takes part. */
 static bool brings_new_value(const struct final *final, size_t case_index)
 {
-    const struct ks_study *study = final->rivals->study;
-    const struct ks_case *cases = final->ledger->plan->cases;
+    const struct ks_study *study = final->candidates->study;
+    const struct ks_case *cases = final->rows->plan->cases;
     const char *key = study->best_of.items[0].text;
     bool is_new = !study->measuring.budget.is_set;
 
@@ -67,26 +68,29 @@ static bool brings_new_value(const struct final *final, size_t case_index)
 
 static void choose_finalists(struct final *final)
 {
-    const struct ks_rivals *rivals = final->rivals;
-    struct entrant *entrants = KS_NEW(final->arena, struct entrant, rivals->count);
+    const struct ks_candidates *candidates = final->candidates;
+    struct timed *order = KS_NEW(final->arena, struct timed, candidates->count);
     size_t count = 0;
 
-    for (size_t rival = 0; rival < rivals->count; rival++) {
-        if (!has_failed(final, rivals->cases[rival])) {
-            entrants[count++] =
-                (struct entrant){rival, ks_ledger_overall(final->ledger, rivals->cases[rival])
-                                            .figures[KS_KEPT_MICROSECONDS]};
+    for (size_t candidate = 0; candidate < candidates->count; candidate++) {
+        const size_t case_index = candidates->cases[candidate];
+
+        if (ks_rows_find(final->rows, case_index, 1) != NULL && !has_failed(final, case_index)) {
+            order[count++] =
+                (struct timed){candidate, ks_rows_series(final->rows, case_index, 1,
+                                                         candidates->study->measuring.rounds)
+                                              .median};
         }
     }
-    qsort(entrants, count, sizeof *entrants, by_time);
+    qsort(order, count, sizeof *order, by_time);
 
-    for (size_t place = 0; place < count && final->count < MOST_FINALISTS; place++) {
-        const size_t case_index = rivals->cases[entrants[place].rival];
-        const double ratio = entrants[place].microseconds / entrants->microseconds;
+    for (size_t rank = 0; rank < count && final->count < MOST_FINALISTS; rank++) {
+        const size_t case_index = candidates->cases[order[rank].candidate];
+        const double ratio = order[rank].microseconds / order->microseconds;
 
-        if (place < SURE_FINALISTS || (place < NEAR_FINALISTS && ratio <= NEAR) ||
-            (ratio <= FAR &&
-             (entrants[place].rival == rivals->standard || brings_new_value(final, case_index)))) {
+        if (rank < SURE_FINALISTS || (rank < NEAR_FINALISTS && ratio <= NEAR) ||
+            (ratio <= FAR && (order[rank].candidate == candidates->by_default ||
+                              brings_new_value(final, case_index)))) {
             final->cases[final->count++] = case_index;
         }
     }
@@ -97,57 +101,44 @@ static void choose_finalists(struct final *final)
  * budget. */
 static void choose_start(struct final *final)
 {
-    const uint64_t rounds = final->rivals->study->measuring.rounds;
-    uint64_t end = rounds + 1;
+    const uint64_t earliest = final->candidates->study->measuring.rounds + 1;
+    uint64_t last = earliest;
     bool is_whole = true;
 
-    for (size_t rival = 0; rival < final->rivals->count; rival++) {
-        const size_t count = final->ledger->marks[final->rivals->cases[rival]].count;
+    for (size_t candidate = 0; candidate < final->candidates->count; candidate++) {
+        const size_t count = final->rows->by_case[final->candidates->cases[candidate]].count;
 
-        end = count > end ? count : end;
+        last = count > last ? count : last;
     }
-    final->start = rounds + (end - 1 - rounds) / HEATS * HEATS;
+    final->start = earliest + (last - earliest) / HEATS * HEATS;
     for (size_t index = 0; index < final->count; index++) {
-        is_whole &= ks_ledger_mark(final->ledger, final->cases[index], final->start).is_done;
+        is_whole &= ks_rows_find(final->rows, final->cases[index], final->start) != NULL;
     }
-    final->start += !is_whole && end > final->start + 1 ? HEATS : 0;
-}
-
-/* A finalist's heats before `end`, as they would be read from the file. */
-static const struct ks_series *series_of(const struct final *final, size_t case_index, uint64_t end)
-{
-    struct ks_series *series = KS_NEW(final->arena, struct ks_series, 1);
-
-    series->identity = ks_arena_format(final->arena, "%020zu", case_index);
-    for (uint64_t round = final->start; round < end; round++) {
-        const struct ks_mark mark = ks_ledger_mark(final->ledger, case_index, round);
-
-        series->median = mark.figures[KS_KEPT_MICROSECONDS];
-        series->warnings |= mark.warnings;
-        *KS_APPEND(final->arena, series->observations, series->count) = (struct ks_observation){
-            .microseconds = mark.figures[KS_KEPT_MICROSECONDS], .round = (uint32_t)round + 1};
-    }
-    return series;
+    final->start += !is_whole && last > final->start ? HEATS : 0;
 }
 
 /* Drops the finalists that are clearly slower. Returns whether any remaining one is still
  * unsure. */
-static bool drop_the_slower(struct final *final, uint64_t end)
+static bool drop_the_slower(struct final *final, uint64_t last)
 {
-    const struct ks_series *series[MOST_FINALISTS];
+    struct ks_series heats[MOST_FINALISTS];
+    const struct ks_series *series[MOST_FINALISTS] = {NULL};
     bool stays[MOST_FINALISTS] = {false};
     const size_t count = final->count;
     bool is_open = false;
 
+    /* The ranking breaks a tie by identity, which here is the order of the plan. */
     for (size_t index = 0; index < count; index++) {
-        series[index] = series_of(final, final->cases[index], end);
+        heats[index] = ks_rows_series(final->rows, final->cases[index], final->start, last);
+        heats[index].identity = ks_arena_format(final->arena, "%020zu", final->cases[index]);
+        series[index] = &heats[index];
     }
 
-    const struct ks_candidate *places = ks_rank_candidates(final->arena, series, count);
+    const struct ks_candidate *ranking = ks_rank_candidates(final->arena, series, count);
 
-    for (size_t index = 0; index < count; index++) {
-        stays[places[index].index] = places[index].standing != KS_SLOWER;
-        is_open |= places[index].standing == KS_UNSURE;
+    for (size_t rank = 0; rank < count; rank++) {
+        stays[ranking[rank].index] = ranking[rank].standing != KS_SLOWER;
+        is_open |= ranking[rank].standing == KS_UNSURE;
     }
     final->count = 0;
     for (size_t index = 0; index < count; index++) {
@@ -177,27 +168,27 @@ static enum ks_status run_heats(struct final *final, bool *is_spoilt, struct ks_
                 return KS_OK;
             }
         }
-        if (heat + 1 >= KS_LEAST_ROUNDS && !drop_the_slower(final, round + 1)) {
+        if (heat + 1 >= KS_LEAST_ROUNDS && !drop_the_slower(final, round)) {
             break;
         }
     }
     return KS_OK;
 }
 
-enum ks_status ks_hold_finals(struct ks_steps *steps, const struct ks_rivals *rivals,
+enum ks_status ks_hold_finals(struct ks_steps *steps, const struct ks_candidates *candidates,
                               struct ks_message *error)
 {
     enum ks_status status = KS_OK;
 
     for (bool is_spoilt = true; is_spoilt && status == KS_OK;) {
         struct ks_arena arena;
-        struct final final = {steps, steps->execution->ledger, rivals, .arena = &arena};
+        struct final final = {steps, steps->execution->rows, candidates, .arena = &arena};
 
         is_spoilt = false;
         ks_arena_init(&arena);
         choose_finalists(&final);
         choose_start(&final);
-        if (final.start + HEATS <= rivals->study->measuring.rounds + KS_MOST_FINAL_ROUNDS) {
+        if (final.start + HEATS - 1 <= candidates->study->measuring.rounds + KS_MOST_FINAL_ROUNDS) {
             status = run_heats(&final, &is_spoilt, error);
         }
         ks_arena_free(&arena);

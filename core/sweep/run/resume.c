@@ -4,32 +4,24 @@
 #include "core/analysis/results/records.h"
 #include "core/sweep/plan/case.h"
 
-static const char *identity(struct ks_arena *arena, const char *experiment, const char *case_text)
-{
-    return ks_lower(ks_arena_format(arena, "%s\n%s", experiment, case_text));
-}
-
 /* `best_of` is not compared, because it changes no figure and older files do not have it. */
-static enum ks_status check_settings(const struct ks_row *row, const struct ks_case *subject,
+static enum ks_status check_settings(struct ks_arena *scratch, const struct ks_row *row,
+                                     struct ks_settings settings, const struct ks_case *subject,
                                      struct ks_message *error)
 {
-    const char *settings = ks_row_text(row, KS_COLUMN_SETTINGS);
-    const char *planned = subject->point->study->settings;
-    const char *source = strstr(settings, " source=");
-    const char *best_of = strstr(settings, " best_of=");
-    const char *end = best_of != NULL ? best_of : source != NULL ? source : strchr(settings, '\0');
-    const int length = (int)(end - settings);
+    const struct ks_study *study = subject->point->study;
 
-    if (strncmp(settings, planned, length) != 0 || planned[length] != '\0') {
-        return ks_fail(error, "cannot resume %s: its row %u has the settings '%.*s', not '%s'",
-                       row->table->path, row->number, length, settings, planned);
+    if (strcmp(settings.measuring, study->settings) != 0) {
+        return ks_fail(error, "cannot resume %s: its row %u has the settings '%s', not '%s'",
+                       row->table->path, row->number, settings.measuring, study->settings);
     }
-    if (strcmp(source != NULL ? source : "", ks_case_source(subject).text) != 0) {
+    if (strcmp(settings.source, ks_settings_parse(scratch, ks_case_source(subject).text).source) !=
+        0) {
         return ks_fail(
             error,
             "cannot resume %s: the source of %s has changed since its row %u was measured; "
             "write a new file, and compare the two",
-            row->table->path, subject->point->study->workload->name, row->number);
+            row->table->path, study->workload->name, row->number);
     }
     return KS_OK;
 }
@@ -56,16 +48,30 @@ static enum ks_status check_device(const struct ks_row *row, const struct ks_tar
                    row->table->path, row->number, measured, target->title, host, present);
 }
 
-static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *cases,
-                               const char *host, const struct ks_row *row, struct ks_message *error)
+/* Refuses a damaged number on which a search, a final or the closing table would rest. None rests
+ * on the figures that follow `search_s`. */
+static enum ks_status check_numbers(const struct ks_row *row, struct ks_message *error)
+{
+    struct ks_label digits;
+
+    KS_TRY(ks_row_digits(row, KS_COLUMN_MEDIAN_US, &digits, error));
+    for (size_t figure = 0; figure <= KS_FIGURE_SEARCH_S; figure++) {
+        KS_TRY(ks_row_digits(row, ks_figure_columns[figure], &digits, error));
+    }
+    return KS_OK;
+}
+
+static enum ks_status keep_row(struct ks_rows *rows, struct ks_arena *scratch,
+                               const struct ks_map *cases, const struct ks_row *row,
+                               struct ks_message *error)
 {
     const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
     const char *experiment = ks_row_text(row, KS_COLUMN_EXPERIMENT);
-    const struct ks_case *subject =
-        ks_map_get(cases, identity(ledger->arena, experiment, case_text));
-    struct ks_mark mark = {.outcome = row->outcome, .warnings = ks_row_warnings(row)};
-    const bool may_be_final = strstr(ks_row_text(row, KS_COLUMN_SETTINGS), " best_of=") != NULL;
-    const uint64_t final_rounds = may_be_final ? KS_MOST_FINAL_ROUNDS : 0;
+    char *identity = ks_identity(scratch, experiment, case_text);
+    const struct ks_case *subject = ks_map_get(cases, identity);
+    const struct ks_settings settings =
+        ks_settings_parse(scratch, ks_row_text(row, KS_COLUMN_SETTINGS));
+    const uint64_t final_rounds = *settings.best_of != '\0' ? KS_MOST_FINAL_ROUNDS : 0;
     uint32_t round = 0;
 
     KS_TRY(ks_row_round(row, &round, error));
@@ -73,19 +79,15 @@ static enum ks_status keep_row(struct ks_ledger *ledger, const struct ks_map *ca
         return ks_fail(error, "cannot resume %s: the plan lacks its row %u ([%s] %s, round %u)",
                        row->table->path, row->number, experiment, case_text, round);
     }
-    KS_TRY(check_settings(row, subject, error));
-    KS_TRY(check_device(row, subject->variant->target, host, error));
-
-    const size_t index = (size_t)(subject - ledger->plan->cases);
-
-    if (ks_ledger_mark(ledger, index, round - 1).is_done) {
+    KS_TRY(check_settings(scratch, row, settings, subject, error));
+    KS_TRY(check_device(row, subject->variant->target, rows->host, error));
+    if (ks_rows_find(rows, (size_t)(subject - rows->plan->cases), round) != NULL) {
         return ks_fail(error, "cannot resume %s: its row %u repeats a case and round",
                        row->table->path, row->number);
     }
-    for (size_t figure = 0; figure < KS_KEPT_COUNT; figure++) {
-        KS_TRY(ks_row_number(row, ks_kept_columns[figure], &mark.figures[figure], error));
-    }
-    ks_ledger_record(ledger, index, round - 1, mark, ks_row_text(row, KS_COLUMN_MESSAGE));
+    KS_TRY(check_numbers(row, error));
+    ks_rows_add(rows, subject, row);
+    ks_arena_rewind(scratch, identity);
     return KS_OK;
 }
 
@@ -198,9 +200,8 @@ static enum ks_status start_afresh(struct ks_rows *rows, struct ks_message *erro
     return ks_layout_write_header(&rows->layout, &rows->writer, error);
 }
 
-enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct ks_message *error)
+static enum ks_status resume(struct ks_rows *rows, struct ks_arena *arena, struct ks_message *error)
 {
-    struct ks_arena *arena = ledger->arena;
     struct ks_output *output = &rows->output;
     struct ks_table *table = NULL;
     struct ks_map cases = {0};
@@ -208,15 +209,15 @@ enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct 
     if (ks_table_read(arena, output->path, &table, error) != KS_OK) {
         return table != NULL && table->is_blank ? start_afresh(rows, error) : KS_FAILED;
     }
-    for (size_t index = 0; index < ledger->plan->case_count; index++) {
-        struct ks_case *subject = &ledger->plan->cases[index];
+    for (size_t index = 0; index < rows->plan->case_count; index++) {
+        struct ks_case *subject = &rows->plan->cases[index];
         const char *experiment = subject->point->study->experiment;
 
-        *ks_map_slot(arena, &cases, identity(arena, experiment, ks_case_text(subject).text)) =
+        *ks_map_slot(arena, &cases, ks_identity(arena, experiment, ks_case_text(subject).text)) =
             subject;
     }
     for (size_t index = 0; index < table->row_count; index++) {
-        KS_TRY(keep_row(ledger, &cases, rows->host, &table->rows[index], error));
+        KS_TRY(keep_row(rows, arena, &cases, &table->rows[index], error));
     }
 
     rows->writer.style = table->style;
@@ -225,7 +226,7 @@ enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct 
 
     const bool has_new_plan = renew_plan(rows, table);
 
-    if (is_typed(&table->torn_comment, ledger->plan)) {
+    if (is_typed(&table->torn_comment, rows->plan)) {
         KS_TRY(adopt_torn_comment(arena, table, error));
         return rewrite(rows, table, error);
     }
@@ -234,4 +235,18 @@ enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct 
     }
     KS_TRY(ks_output_cut(output, (off_t)table->whole_bytes, error));
     return ks_output_write(output, table->owed_line_end, strlen(table->owed_line_end), error);
+}
+
+/* The file's table is many times larger than its observations, so it is not kept for the run. */
+enum ks_status ks_resume(struct ks_rows *rows, struct ks_message *error)
+{
+    struct ks_arena arena;
+
+    ks_arena_init(&arena);
+
+    const enum ks_status status = resume(rows, &arena, error);
+
+    ks_arena_free(&arena);
+    rows->layout.table = NULL;
+    return status;
 }

@@ -4,9 +4,9 @@
 
 #include "core/sweep/run/rows.h"
 
-/* Reads the open output into the ledger, and makes it ready for more rows. If it holds a row that
+/* Adds the rows of the open output, and makes it ready for more rows. If it holds a row that
  * the plan lacks, or one with other settings or from another device of this host, it is refused and
  * left untouched. A title and comments are kept. */
-enum ks_status ks_resume(struct ks_rows *rows, struct ks_ledger *ledger, struct ks_message *error);
+enum ks_status ks_resume(struct ks_rows *rows, struct ks_message *error);
 
 #endif

@@ -12,7 +12,19 @@ void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_
     const struct ks_study *studies = plan->studies.items;
 
     *rows = (struct ks_rows){
-        .writer = {&rows->output, style}, .layout = {.arena = arena}, .tags = tags};
+        .arena = arena,
+        .plan = plan,
+        .by_case = KS_NEW(arena, struct ks_rounds, plan->case_count),
+        .tally = {.arena = arena},
+        .writer = {&rows->output, style},
+        .layout = {.arena = arena},
+        .fixed_columns = {.path = ""},
+        .tags = tags,
+    };
+    for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
+        rows->fixed_columns.positions[column] = column;
+        rows->fixed_columns.column_marks[column] = '.';
+    }
     gethostname(rows->host, sizeof rows->host - 1);
     ks_host_read(&rows->machine);
     if (shard->count > 0) {
@@ -37,6 +49,52 @@ void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_
         }
     }
 }
+
+/* ---- In memory ----------------------------------------------------------------------------- */
+
+void ks_rows_add(struct ks_rows *rows, const struct ks_case *subject, const struct ks_row *row)
+{
+    struct ks_rounds *rounds = &rows->by_case[subject - rows->plan->cases];
+    const struct ks_observation observation = ks_observe(row);
+
+    while (rounds->count < observation.round) {
+        *KS_APPEND(rows->arena, rounds->items, rounds->count) = (struct ks_observation){0};
+    }
+    rounds->items[observation.round - 1] = observation;
+    ks_warnings_count(&rows->tally.warnings, observation.warnings);
+    ks_tally_count(&rows->tally, observation.outcome, subject->variant->target->title,
+                   ks_row_text(row, KS_COLUMN_MESSAGE));
+}
+
+const struct ks_observation *ks_rows_find(const struct ks_rows *rows, size_t case_index,
+                                          uint64_t round)
+{
+    const struct ks_rounds *rounds = &rows->by_case[case_index];
+
+    return round <= rounds->count && rounds->items[round - 1].round != 0 ? &rounds->items[round - 1]
+                                                                         : NULL;
+}
+
+struct ks_series ks_rows_series(const struct ks_rows *rows, size_t case_index, uint64_t first,
+                                uint64_t last)
+{
+    struct ks_series series = {.outcome = KS_OUTCOME_OK};
+
+    for (uint64_t round = first; round <= last && series.outcome == KS_OUTCOME_OK; round++) {
+        const struct ks_observation *observation = ks_rows_find(rows, case_index, round);
+
+        if (observation == NULL) {
+            break;
+        }
+        series.observations = &rows->by_case[case_index].items[first - 1];
+        series.outcome = observation->outcome;
+        series.count += observation->outcome == KS_OUTCOME_OK;
+    }
+    ks_series_sum_up(&series);
+    return series;
+}
+
+/* ---- In the file --------------------------------------------------------------------------- */
 
 struct ks_label ks_started_text(const struct ks_row_facts *facts)
 {
@@ -84,11 +142,9 @@ static void set_figures(struct cells *cells, const struct ks_result *result)
 }
 
 static enum ks_status write_cells(struct ks_rows *rows, const struct ks_case *subject,
-                                  const struct cells *cells, struct ks_message *error)
+                                  const struct ks_row *row, struct ks_message *error)
 {
     for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
-        const char *text = cells->texts[column];
-
         for (size_t extra = 0; column == KS_COLUMN_CACHE && extra < rows->layout.extra_count;
              extra++) {
             const char *value = ks_case_setting(subject, rows->layout.extras[extra]);
@@ -98,8 +154,8 @@ static enum ks_status write_cells(struct ks_rows *rows, const struct ks_case *su
 
             (is_integer ? ks_csv_decimal : ks_csv_text)(&rows->writer, value);
         }
-        (ks_columns[column].is_number ? ks_csv_decimal : ks_csv_text)(
-            &rows->writer, text != NULL ? text : cells->labels[column].text);
+        (ks_columns[column].is_number ? ks_csv_decimal : ks_csv_text)(&rows->writer,
+                                                                      row->cells[column]);
     }
     return ks_csv_end_row(&rows->writer, error);
 }
@@ -118,7 +174,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
 
     ks_say(&device, KS_OK, "%s", target->info->name);
 
-    /* The message is tamed again: it has grown since the worker tamed it, and may be cut inside a
+    /* The message is sanitized again: it has grown since the worker did that, and may be cut inside a
      * character. */
     struct cells cells = {.texts = {
                               [KS_COLUMN_EXPERIMENT] = point->study->experiment,
@@ -144,7 +200,7 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
     set_count(&cells, KS_COLUMN_DEVICE_INDEX, target->index);
     set_count(&cells, KS_COLUMN_SIZE_BYTES, point->size_bytes);
     set_count(&cells, KS_COLUMN_ELEMENTS, point->problem.elements);
-    set_count(&cells, KS_COLUMN_ROUND, facts->round + 1);
+    set_count(&cells, KS_COLUMN_ROUND, facts->round);
     cells.labels[KS_COLUMN_SHAPE] = ks_format_shape(&point->problem.shape);
     cells.labels[KS_COLUMN_STARTED] = ks_started_text(facts);
     if (facts->result->outcome == KS_OUTCOME_OK) {
@@ -152,5 +208,16 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
     }
     cells.labels[KS_COLUMN_SEARCH_S] =
         ks_format_number(facts->result->figures[KS_COLUMN_SEARCH_S], KS_CSV_DIGITS);
-    return write_cells(rows, facts->subject, &cells, error);
+    for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
+        if (cells.texts[column] == NULL) {
+            cells.texts[column] = cells.labels[column].text;
+        }
+    }
+
+    const struct ks_row row = {&rows->fixed_columns, cells.texts,
+                               .outcome = facts->result->outcome};
+
+    KS_TRY(write_cells(rows, facts->subject, &row, error));
+    ks_rows_add(rows, facts->subject, &row);
+    return KS_OK;
 }

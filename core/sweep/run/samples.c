@@ -114,10 +114,9 @@ static enum ks_status begin(struct ks_sample_file *file, off_t kept, const struc
 
 static enum ks_status open_output_beside(struct ks_sample_file *file,
                                          const struct ks_destination *destination,
-                                         struct ks_rows *rows, struct ks_ledger *ledger,
-                                         struct ks_message *error)
+                                         struct ks_rows *rows, struct ks_message *error)
 {
-    struct ks_arena *arena = ledger->arena;
+    struct ks_arena *arena = rows->arena;
     off_t kept = 0;
 
     if (file->output.is_file && destination->pattern != NULL) {
@@ -129,7 +128,7 @@ static enum ks_status open_output_beside(struct ks_sample_file *file,
     if (file->output.is_file && destination->existing == KS_EXISTING_KEEP) {
         KS_TRY(read_kept(file, arena, &kept, error));
     }
-    KS_TRY(ks_destination_open(destination, rows, ledger, error));
+    KS_TRY(ks_destination_open(destination, rows, error));
     return begin(file, kept, rows, arena, error) == KS_OK
                ? KS_OK
                : ks_output_close(&rows->output, KS_FAILED, error);
@@ -137,12 +136,11 @@ static enum ks_status open_output_beside(struct ks_sample_file *file,
 
 enum ks_status ks_sample_file_open(struct ks_sample_file *file, const char *pattern,
                                    const struct ks_destination *destination, struct ks_rows *rows,
-                                   struct ks_ledger *ledger, struct ks_message *error)
+                                   struct ks_message *error)
 {
-    const char *path =
-        ks_expand_path(ledger->arena, pattern, rows->host, destination->shard.number);
+    const char *path = ks_expand_path(rows->arena, pattern, rows->host, destination->shard.number);
     size_t input_count = 0;
-    char **inputs = ks_input_paths(destination->experiment_file, ledger, &input_count);
+    char **inputs = ks_input_paths(destination->experiment_file, rows, &input_count);
     struct stat before;
     const bool is_new = lstat(path, &before) != 0;
 
@@ -152,7 +150,7 @@ enum ks_status ks_sample_file_open(struct ks_sample_file *file, const char *patt
 
     file->writer = (struct ks_csv_writer){.output = &file->output};
     KS_TRY(ks_output_open(&file->output, path, existing, inputs, input_count, error));
-    if (open_output_beside(file, destination, rows, ledger, error) == KS_OK) {
+    if (open_output_beside(file, destination, rows, error) == KS_OK) {
         return KS_OK;
     }
     if (is_new) {
@@ -181,7 +179,7 @@ enum ks_status ks_sample_file_write(struct ks_sample_file *file, const struct ks
         ks_csv_text(writer, facts->subject->variant->target->label);
         ks_csv_text(writer, ks_dtype_describe(point->problem.dtype).name);
         ks_csv_number(writer, (double)point->size_bytes);
-        ks_csv_number(writer, (double)facts->round + 1);
+        ks_csv_number(writer, (double)facts->round);
         ks_csv_number(writer, (double)index + 1);
         ks_csv_number(writer, 1e6 * sample->seconds);
         ks_csv_number(writer, 1e6 * sample->wall_seconds);

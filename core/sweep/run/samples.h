@@ -13,7 +13,7 @@ struct ks_sample_file {
  * hold for both, and neither changes if the other is refused. On failure there is nothing to close. */
 enum ks_status ks_sample_file_open(struct ks_sample_file *file, const char *pattern,
                                    const struct ks_destination *destination, struct ks_rows *rows,
-                                   struct ks_ledger *ledger, struct ks_message *error);
+                                   struct ks_message *error);
 
 enum ks_status ks_sample_file_write(struct ks_sample_file *file, const struct ks_rows *rows,
                                     const struct ks_row_facts *facts,

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "core/sweep/plan/case.h"
+#include "core/sweep/run/candidates.h"
 #include "core/sweep/run/repeat.h"
-#include "core/sweep/run/rivals.h"
 #include "core/sweep/run/roof.h"
 #include "core/util/clock.h"
 
@@ -18,7 +18,7 @@ void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, si
     job->wants_samples = execution->samples != NULL;
     if (execution->dump_folder != NULL) {
         snprintf(job->dump_folder, sizeof job->dump_folder, "%s/%" PRIu64, execution->dump_folder,
-                 execution->ledger->done + rows_before + 1);
+                 execution->rows->tally.total + rows_before + 1);
     }
 }
 
@@ -65,7 +65,6 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
                               double search_start, struct ks_message *error)
 {
     const struct ks_execution *execution = steps->execution;
-    struct ks_ledger *ledger = execution->ledger;
     struct ks_result *result = facts->result;
     double *figures = result->figures;
 
@@ -80,20 +79,6 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
     /* The CSV may be going to the same terminal. */
     ks_progress_clear(&steps->progress);
     KS_TRY(ks_rows_write(execution->rows, facts, error));
-
-    struct ks_mark mark = {.outcome = result->outcome, .warnings = result->warnings};
-
-    for (size_t figure = 0; figure < KS_KEPT_COUNT; figure++) {
-        mark.figures[figure] = figures[ks_kept_columns[figure]];
-    }
-
-    /* The time is rounded as in the file, so that a resumed run breaks a tie as this run does. */
-    if (result->outcome == KS_OUTCOME_OK) {
-        mark.figures[KS_KEPT_MICROSECONDS] =
-            strtod(ks_format_number(figures[KS_COLUMN_MEDIAN_US], KS_CSV_DIGITS).text, NULL);
-    }
-    ks_ledger_record(ledger, (size_t)(facts->subject - ledger->plan->cases), facts->round, mark,
-                     result->message.text);
     tell_of_trouble(steps, facts->subject, result);
 
     /* The yardsticks that ran since the case asked for no samples, so these are still the case's
@@ -133,17 +118,17 @@ static enum ks_status run_job(struct ks_steps *steps, const struct ks_case *subj
 enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t round,
                            struct ks_message *error)
 {
-    const struct ks_ledger *ledger = steps->execution->ledger;
-    const struct ks_case *subject = &ledger->plan->cases[case_index];
+    const struct ks_rows *rows = steps->execution->rows;
+    const struct ks_case *subject = &rows->plan->cases[case_index];
     struct ks_result result;
     const struct ks_row_facts facts = {subject, round, time(NULL), &result};
     struct ks_job job;
 
-    if (ks_ledger_mark(ledger, case_index, round).is_done) {
+    if (ks_rows_find(rows, case_index, round) != NULL) {
         return KS_OK;
     }
     ks_progress_step(&steps->progress, subject->point->study->measuring.budget.is_set
-                                           ? ks_rival_text(subject).text
+                                           ? ks_candidate_text(subject).text
                                            : ks_case_text(subject).text);
     ks_step_job(steps, subject, 0, &job);
     KS_TRY(run_job(steps, subject, &job, &result, error));

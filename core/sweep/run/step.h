@@ -1,4 +1,4 @@
-/* One step of a run: from a case and a round to a row in the file and a mark in the ledger. */
+/* One step of a run: from a case and a round to a row. */
 #ifndef KS_RUN_STEP_H
 #define KS_RUN_STEP_H
 
@@ -25,7 +25,7 @@ void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, si
 enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts *facts,
                               double search_start, struct ks_message *error);
 
-/* Measures and records, unless the ledger has that row. */
+/* Measures and records, unless that row is there already. Rounds count from 1. */
 enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t round,
                            struct ks_message *error);
 

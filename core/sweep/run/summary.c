@@ -10,8 +10,7 @@
 
 enum { MOST_LINES = 200 };
 
-/* Percentages within this ratio count as equal, because those read from a resumed file are
- * rounded. */
+/* Percentages within this ratio count as equal, because a row's are rounded. */
 static const double SAME_PERCENT = 1.001;
 
 /* The columns of one target. Its n-th variant of a point is on that point's n-th line. */
@@ -23,7 +22,7 @@ struct lane {
 
 struct table {
     struct ks_grid grid;
-    const struct ks_ledger *ledger;
+    const struct ks_rows *rows;
     const struct ks_study *study;
     struct lane *lanes;
     size_t lane_count;
@@ -122,9 +121,15 @@ static void add_lane(struct table *table, const struct lane *lane, struct cells 
     }
 }
 
-static bool is_bound_by_arithmetic(const struct ks_mark *mark)
+static struct ks_series series_of(const struct table *table, size_t case_index)
 {
-    return mark->figures[KS_KEPT_PCT_OF_ROOF] > SAME_PERCENT * mark->figures[KS_KEPT_PCT_OF_COPY];
+    return ks_rows_series(table->rows, case_index, 1, table->study->measuring.rounds);
+}
+
+static bool is_bound_by_arithmetic(const struct ks_series *series)
+{
+    return ks_series_median(series, KS_FIGURE_PCT_OF_ROOF) >
+           SAME_PERCENT * ks_series_median(series, KS_FIGURE_PCT_OF_COPY);
 }
 
 static bool is_like_copy(const struct ks_point *point)
@@ -140,36 +145,36 @@ static bool is_like_copy(const struct ks_point *point)
 
 static void add_result(struct table *table, const struct lane *lane, size_t index)
 {
-    static const enum ks_kept rates[KS_UNIT_COUNT] = {[KS_GB_PER_S] = KS_KEPT_GB_PER_S,
-                                                      [KS_GFLOP_PER_S] = KS_KEPT_GFLOP_PER_S,
-                                                      [KS_NANOSECONDS] = KS_KEPT_LATENCY_NS};
+    static const enum ks_figure rates[KS_UNIT_COUNT] = {[KS_GB_PER_S] = KS_FIGURE_GB_PER_S,
+                                                        [KS_GFLOP_PER_S] = KS_FIGURE_GFLOP_PER_S,
+                                                        [KS_NANOSECONDS] = KS_FIGURE_LATENCY_NS};
     struct ks_arena *arena = table->grid.arena;
-    const struct ks_case *subject = &table->ledger->plan->cases[index];
-    const struct ks_mark mark = ks_ledger_overall(table->ledger, index);
-    const double rate = mark.figures[rates[table->unit]];
-    const double of_copy = mark.figures[KS_KEPT_PCT_OF_COPY];
-    const double of_roof = mark.figures[KS_KEPT_PCT_OF_ROOF];
+    const struct ks_case *subject = &table->rows->plan->cases[index];
+    const struct ks_series series = series_of(table, index);
+    const double rate = ks_series_median(&series, rates[table->unit]);
+    const double of_copy = ks_series_median(&series, KS_FIGURE_PCT_OF_COPY);
+    const double of_roof = ks_series_median(&series, KS_FIGURE_PCT_OF_ROOF);
     const char *options = swept_options(arena, subject->variant);
 
-    if (mark.outcome != KS_OUTCOME_OK) {
+    if (series.outcome != KS_OUTCOME_OK) {
         add_lane(table, lane,
-                 (struct cells){.options = options, .time = ks_outcome_names[mark.outcome]});
+                 (struct cells){.options = options, .time = ks_outcome_names[series.outcome]});
         return;
     }
 
-    const struct ks_label time = ks_format_seconds(mark.figures[KS_KEPT_MICROSECONDS] / 1e6);
+    const struct ks_label time = ks_format_seconds(series.median / 1e6);
 
-    table->warnings |= mark.warnings;
+    table->warnings |= series.warnings;
     table->lacks_copy |= isnan(of_copy) && is_like_copy(subject->point);
     add_lane(table, lane,
              (struct cells){
                  options,
-                 ks_warnings_mark(mark.warnings, time.text).text,
+                 ks_warnings_mark(series.warnings, time.text).text,
                  isnan(rate) ? NULL : ks_arena_format(arena, rate < 1 ? "%.3f" : "%.1f", rate),
                  isnan(of_copy) ? NULL : ks_arena_format(arena, "%.0f%%", of_copy),
                  isnan(of_roof) ? NULL
                                 : ks_arena_format(arena, "%.0f%% %10s", of_roof,
-                                                  ks_bound_name(is_bound_by_arithmetic(&mark))),
+                                                  ks_bound_name(is_bound_by_arithmetic(&series))),
              });
 }
 
@@ -191,7 +196,7 @@ static bool read_alike(const struct ks_point *first, const struct ks_point *seco
 /* Adds the lines of the point whose first case is `first`, and returns the first of the next. */
 static size_t add_lines(struct table *table, size_t first, size_t end, size_t *line_count)
 {
-    const struct ks_case *cases = table->ledger->plan->cases;
+    const struct ks_case *cases = table->rows->plan->cases;
     const struct ks_point *point = cases[first].point;
     size_t last = first;
 
@@ -241,33 +246,35 @@ static void add_heading(struct table *table)
     ks_grid_end_row(&table->grid);
 }
 
-/* Chooses the unit by the same rule as ks_series_unit, and the columns for copy and the roof. */
+/* Chooses the unit, and the columns for copy and the roof. */
 static void choose_columns(struct table *table, size_t first, size_t end)
 {
     const struct ks_workload *workload = table->study->workload;
-    const bool prefers_flops =
-        workload->sources != NULL || strcmp(workload->name, KS_PEAK_WORKLOAD) == 0;
+    const bool prefers_flops = ks_prefers_flops(workload->name, workload->sources == NULL);
 
     for (size_t index = first; index < end; index++) {
-        const struct ks_mark mark = ks_ledger_overall(table->ledger, index);
+        const struct ks_series series = series_of(table, index);
 
-        table->has_copy = table->has_copy || is_like_copy(table->ledger->plan->cases[index].point);
-        if (mark.outcome != KS_OUTCOME_OK) {
+        table->has_copy = table->has_copy || is_like_copy(table->rows->plan->cases[index].point);
+        if (series.outcome != KS_OUTCOME_OK) {
             continue;
         }
-        table->unit = mark.figures[KS_KEPT_LATENCY_NS] > 0                     ? KS_NANOSECONDS
-                      : mark.figures[KS_KEPT_GFLOP_PER_S] > 0 && prefers_flops ? KS_GFLOP_PER_S
-                                                                               : table->unit;
-        table->is_bound_by[is_bound_by_arithmetic(&mark)] |= mark.figures[KS_KEPT_PCT_OF_ROOF] > 0;
+        if (ks_series_median(&series, KS_FIGURE_LATENCY_NS) > 0) {
+            table->unit = KS_NANOSECONDS;
+        } else if (prefers_flops && ks_series_median(&series, KS_FIGURE_GFLOP_PER_S) > 0) {
+            table->unit = KS_GFLOP_PER_S;
+        }
+        table->is_bound_by[is_bound_by_arithmetic(&series)] |=
+            ks_series_median(&series, KS_FIGURE_PCT_OF_ROOF) > 0;
     }
 }
 
-static void print_study(const struct ks_ledger *ledger, size_t first, size_t end)
+static void print_study(const struct ks_rows *rows, size_t first, size_t end)
 {
     struct table table = {
-        .grid = {.arena = ledger->arena},
-        .ledger = ledger,
-        .study = ledger->plan->cases[first].point->study,
+        .grid = {.arena = rows->arena},
+        .rows = rows,
+        .study = rows->plan->cases[first].point->study,
     };
     size_t line_count = 0;
 
@@ -277,7 +284,7 @@ static void print_study(const struct ks_ledger *ledger, size_t first, size_t end
         first = add_lines(&table, first, end, &line_count);
     }
 
-    ks_print_title(ledger->arena, table.study->experiment, table.study->workload->name, stdout);
+    ks_print_title(rows->arena, table.study->experiment, table.study->workload->name, stdout);
     ks_grid_print(&table.grid, "  ", stdout);
     if (first < end) {
         printf("  ... and %zu more cases in the CSV\n", end - first);
@@ -294,9 +301,10 @@ static void print_study(const struct ks_ledger *ledger, size_t first, size_t end
     putchar('\n');
 }
 
-void ks_summary_print_totals(const struct ks_ledger *ledger)
+void ks_summary_print_totals(const struct ks_rows *rows)
 {
-    const struct ks_studies *studies = &ledger->plan->studies;
+    const struct ks_studies *studies = &rows->plan->studies;
+    const struct ks_tally *tally = &rows->tally;
     struct ks_message unreferenced = {""};
 
     for (const struct ks_study *study = studies->items; study < studies->items + studies->count;
@@ -309,16 +317,16 @@ void ks_summary_print_totals(const struct ks_ledger *ledger)
         printf("%s: verified = self proves only agreement with the default configuration\n",
                unreferenced.text);
     }
-    ks_ledger_print_reasons(ledger, "skipped");
-    printf("%" PRIu64 " row%s", ledger->done, ledger->done == 1 ? "" : "s");
+    ks_tally_print_reasons(tally, "skipped");
+    printf("%" PRIu64 " row%s", tally->total, tally->total == 1 ? "" : "s");
     for (size_t outcome = 0, shown = 0; outcome < KS_OUTCOME_COUNT; outcome++) {
-        if (ledger->counts[outcome] > 0) {
-            printf("%s %" PRIu64 " %s", shown++ == 0 ? ":" : ",", ledger->counts[outcome],
+        if (tally->counts[outcome] > 0) {
+            printf("%s %" PRIu64 " %s", shown++ == 0 ? ":" : ",", tally->counts[outcome],
                    ks_outcome_names[outcome]);
         }
     }
-    printf("%s%s\n", ledger->warnings.warned > 0 ? "; " : "",
-           ks_warnings_summary(&ledger->warnings).text);
+    printf("%s%s\n", tally->warnings.warned > 0 ? "; " : "",
+           ks_warnings_summary(&tally->warnings).text);
 }
 
 static struct ks_contests contests_of(struct ks_arena *arena, struct ks_contests all,
@@ -335,21 +343,21 @@ static struct ks_contests contests_of(struct ks_arena *arena, struct ks_contests
     return own;
 }
 
-void ks_summary_print(const struct ks_ledger *ledger, struct ks_contests contests)
+void ks_summary_print(const struct ks_rows *rows, struct ks_contests contests)
 {
-    const struct ks_plan *plan = ledger->plan;
+    const struct ks_plan *plan = rows->plan;
 
     for (size_t first = 0, end = 0; first < plan->case_count; first = end) {
         const struct ks_study *study = plan->cases[first].point->study;
-        const struct ks_contests own = contests_of(ledger->arena, contests, study);
+        const struct ks_contests own = contests_of(rows->arena, contests, study);
 
         while (end < plan->case_count && plan->cases[end].point->study == study) {
             end++;
         }
-        ks_best_print_table(ledger->arena, own, stdout);
+        ks_best_print_table(rows->arena, own, stdout);
         if (own.count == 0 && !study->measuring.budget.is_set) {
-            print_study(ledger, first, end);
+            print_study(rows, first, end);
         }
     }
-    ks_summary_print_totals(ledger);
+    ks_summary_print_totals(rows);
 }

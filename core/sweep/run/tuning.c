@@ -5,13 +5,14 @@
 
 #include "core/measure/supervisor/crew.h"
 #include "core/measure/worker/memory.h"
+#include "core/sweep/run/summary.h"
 #include "core/sweep/search/search.h"
 #include "core/util/clock.h"
 #include "workloads/recipe.h"
 
 struct tuning {
     struct ks_steps *steps;
-    const struct ks_rivals *rivals;
+    const struct ks_candidates *candidates;
     struct ks_arena *arena; /* freed with the search */
     struct ks_search *search;
     struct ks_crew *crew;
@@ -26,20 +27,22 @@ struct tuning {
     struct ks_case_text news;
 };
 
-static const struct ks_case *case_of(const struct tuning *tuning, size_t rival)
+static const struct ks_case *case_of(const struct tuning *tuning, size_t candidate)
 {
-    return &tuning->steps->execution->ledger->plan->cases[tuning->rivals->cases[rival]];
+    return &tuning->steps->execution->rows->plan->cases[tuning->candidates->cases[candidate]];
 }
 
-static struct ks_mark mark_of(const struct tuning *tuning, size_t rival)
+static const struct ks_observation *find_row(const struct tuning *tuning, size_t candidate,
+                                             uint64_t round)
 {
-    return ks_ledger_mark(tuning->steps->execution->ledger, tuning->rivals->cases[rival], 0);
+    return ks_rows_find(tuning->steps->execution->rows, tuning->candidates->cases[candidate],
+                        round);
 }
 
 static struct ks_search *start_search(const struct tuning *tuning)
 {
-    const struct ks_study *study = tuning->rivals->study;
-    const size_t count = tuning->rivals->count;
+    const struct ks_study *study = tuning->candidates->study;
+    const size_t count = tuning->candidates->count;
     const size_t key_count = study->best_of.count;
     const char **values = KS_NEW(tuning->arena, const char *, count *key_count);
 
@@ -51,21 +54,21 @@ static struct ks_search *start_search(const struct tuning *tuning)
                            study->measuring.seed);
 }
 
-/* Takes a row that is in the ledger into account. */
-static void learn(struct tuning *tuning, size_t rival)
+/* Takes a candidate's first row into account. */
+static void learn(struct tuning *tuning, size_t candidate)
 {
-    const struct ks_mark mark = mark_of(tuning, rival);
-    const double seconds =
-        mark.outcome == KS_OUTCOME_OK ? mark.figures[KS_KEPT_MICROSECONDS] / 1e6 : NAN;
+    const struct ks_observation *row = find_row(tuning, candidate, 1);
+    const double seconds = row->outcome == KS_OUTCOME_OK ? row->microseconds / 1e6 : NAN;
 
     tuning->tried++;
-    tuning->spent = fmax(tuning->spent, mark.figures[KS_KEPT_SEARCH_SECONDS]);
-    ks_search_tell(tuning->search, rival, seconds > 0 ? seconds : NAN);
+    tuning->spent = fmax(tuning->spent, row->figures[KS_FIGURE_SEARCH_S]);
+    ks_search_tell(tuning->search, candidate, seconds > 0 ? seconds : NAN);
     if (seconds > 0 && (tuning->leader_seconds == 0 || seconds < tuning->leader_seconds)) {
         tuning->leader_seconds = seconds;
         tuning->news.text[0] = '\0';
         ks_append(tuning->news.text, sizeof tuning->news.text, "best so far %s %s",
-                  ks_format_seconds(seconds).text, ks_rival_text(case_of(tuning, rival)).text);
+                  ks_format_seconds(seconds).text,
+                  ks_candidate_text(case_of(tuning, candidate)).text);
         ks_progress_show_next(&tuning->steps->progress);
     }
 }
@@ -75,7 +78,7 @@ static void learn(struct tuning *tuning, size_t rival)
 static bool is_over(const struct tuning *tuning)
 {
     return tuning->is_hopeless || tuning->tried >= tuning->most ||
-           tuning->spent >= tuning->rivals->study->measuring.budget.seconds;
+           tuning->spent >= tuning->candidates->study->measuring.budget.seconds;
 }
 
 /* More workers pay only where each configuration is compiled. They may take half the memory. */
@@ -93,20 +96,20 @@ static size_t count_seats(const struct tuning *tuning)
     ks_recipe_plan(recipe, &problem);
 
     const struct ks_memory_need need = ks_memory_need(recipe, target->info, subject->point->is_cold,
-                                                      tuning->rivals->study->measuring.inputs);
+                                                      tuning->candidates->study->measuring.inputs);
     const double fitting = fmin((double)ks_available_host_memory("") / (double)need.host,
                                 (double)target->info->memory_bytes / (double)need.device);
 
     return (size_t)fmax(1, fmin(fitting / 2, KS_MOST_SEATS));
 }
 
-static enum ks_status finish(struct tuning *tuning, size_t seat, size_t rival,
+static enum ks_status finish(struct tuning *tuning, size_t seat, size_t candidate,
                              struct ks_message *error)
 {
-    const struct ks_case *subject = case_of(tuning, rival);
+    const struct ks_case *subject = case_of(tuning, candidate);
     struct ks_steps *steps = tuning->steps;
     struct ks_result result;
-    const struct ks_row_facts facts = {subject, 0, time(NULL), &result};
+    const struct ks_row_facts facts = {subject, 1, time(NULL), &result};
 
     tuning->crew->seats[seat].job.effort.leader_seconds = tuning->leader_seconds;
     KS_TRY(ks_crew_finish(tuning->crew, seat, &result, error));
@@ -115,22 +118,22 @@ static enum ks_status finish(struct tuning *tuning, size_t seat, size_t rival,
     steps->silenced |= 1U << result.outcome;
     tuning->is_hopeless =
         result.is_problems_fault || subject->variant->target->verdict.outcome != KS_OUTCOME_OK;
-    learn(tuning, rival);
+    learn(tuning, candidate);
     return KS_OK;
 }
 
 /* The default goes first, so that the gain over it is known. */
 static size_t choose(struct tuning *tuning, size_t seat)
 {
-    const size_t standard = tuning->rivals->standard;
+    const size_t by_default = tuning->candidates->by_default;
 
-    if (seat == 0 && standard != SIZE_MAX && !mark_of(tuning, standard).is_done) {
-        return standard;
+    if (seat == 0 && by_default != SIZE_MAX && find_row(tuning, by_default, 1) == NULL) {
+        return by_default;
     }
 
-    const size_t rival = ks_search_next(tuning->search);
+    const size_t candidate = ks_search_next(tuning->search);
 
-    return rival != standard ? rival : ks_search_next(tuning->search);
+    return candidate != by_default ? candidate : ks_search_next(tuning->search);
 }
 
 static enum ks_status try_batch(struct tuning *tuning, size_t count, struct ks_message *error)
@@ -157,10 +160,15 @@ static enum ks_status try_batch(struct tuning *tuning, size_t count, struct ks_m
 
 static enum ks_status search(struct tuning *tuning, struct ks_message *error)
 {
-    const struct ks_rivals *rivals = tuning->rivals;
-    const struct ks_measuring *measuring = &rivals->study->measuring;
+    const struct ks_candidates *candidates = tuning->candidates;
+    const struct ks_measuring *measuring = &candidates->study->measuring;
     const struct ks_execution *execution = tuning->steps->execution;
     struct ks_progress *progress = &tuning->steps->progress;
+    const struct ks_case *first = case_of(tuning, 0);
+    const char *label = ks_arena_format(
+        tuning->arena, "[%s] %s %s on %s", candidates->study->experiment,
+        ks_dtype_describe(first->point->problem.dtype).name,
+        ks_extent_label(tuning->arena, first->point), first->variant->target->title);
     const size_t seats = count_seats(tuning);
     enum ks_status status = KS_OK;
 
@@ -168,8 +176,8 @@ static enum ks_status search(struct tuning *tuning, struct ks_message *error)
     ks_progress_start(progress, tuning->most, execution->is_quiet);
     ks_progress_resume(progress, tuning->tried, tuning->start + measuring->budget.seconds);
     if (!execution->is_quiet) {
-        fprintf(stderr, "%s: a search among %zu configuration%s\n", rivals->label, rivals->count,
-                rivals->count == 1 ? "" : "s");
+        fprintf(stderr, "%s: a search among %zu configuration%s\n", label, candidates->count,
+                candidates->count == 1 ? "" : "s");
     }
 
     ks_crew_init(tuning->crew, execution->supervisor, case_of(tuning, 0)->variant->target,
@@ -180,61 +188,61 @@ static enum ks_status search(struct tuning *tuning, struct ks_message *error)
     if (tuning->is_hopeless && tuning->tried < tuning->most) {
         fprintf(stderr,
                 "%s: the search gives up, since that fault would meet every configuration\n",
-                rivals->label);
+                label);
     }
     ks_crew_dismiss(tuning->crew);
     tuning->steps->silenced = 0;
     return status;
 }
 
-static bool lacks_round(const struct tuning *tuning, size_t rival, uint64_t round)
+static bool lacks_round(const struct tuning *tuning, size_t candidate, uint64_t round)
 {
-    const struct ks_ledger *ledger = tuning->steps->execution->ledger;
-    const struct ks_mark before = ks_ledger_mark(ledger, tuning->rivals->cases[rival], round - 1);
+    const struct ks_observation *before = find_row(tuning, candidate, round - 1);
 
-    return before.is_done && before.outcome == KS_OUTCOME_OK &&
-           !ks_ledger_mark(ledger, tuning->rivals->cases[rival], round).is_done;
+    return before != NULL && before->outcome == KS_OUTCOME_OK &&
+           find_row(tuning, candidate, round) == NULL;
 }
 
 /* Runs a further round of `rounds`, for the configurations that were ok. */
 static enum ks_status run_again(struct tuning *tuning, uint64_t round, struct ks_message *error)
 {
-    const struct ks_rivals *rivals = tuning->rivals;
+    const struct ks_candidates *candidates = tuning->candidates;
     struct ks_steps *steps = tuning->steps;
     uint64_t due = 0;
 
-    for (size_t rival = 0; rival < rivals->count; rival++) {
-        due += lacks_round(tuning, rival, round);
+    for (size_t candidate = 0; candidate < candidates->count; candidate++) {
+        due += lacks_round(tuning, candidate, round);
     }
     ks_progress_start(&steps->progress, due, steps->execution->is_quiet);
-    for (size_t rival = 0; rival < rivals->count; rival++) {
-        KS_TRY(lacks_round(tuning, rival, round)
-                   ? ks_step_run(steps, rivals->cases[rival], round, error)
+    for (size_t candidate = 0; candidate < candidates->count; candidate++) {
+        KS_TRY(lacks_round(tuning, candidate, round)
+                   ? ks_step_run(steps, candidates->cases[candidate], round, error)
                    : KS_OK);
     }
     return KS_OK;
 }
 
-enum ks_status ks_tune(struct ks_steps *steps, const struct ks_rivals *rivals,
+enum ks_status ks_tune(struct ks_steps *steps, const struct ks_candidates *candidates,
                        struct ks_message *error)
 {
-    const struct ks_measuring *measuring = &rivals->study->measuring;
+    const struct ks_measuring *measuring = &candidates->study->measuring;
     struct ks_arena arena;
-    struct tuning tuning = {steps, rivals, .arena = &arena};
+    struct tuning tuning = {steps, candidates, .arena = &arena};
 
     ks_arena_init(&arena);
-    tuning.most = measuring->budget.count < rivals->count ? measuring->budget.count : rivals->count;
+    tuning.most =
+        measuring->budget.count < candidates->count ? measuring->budget.count : candidates->count;
     tuning.crew = KS_NEW(&arena, struct ks_crew, 1);
     tuning.search = start_search(&tuning);
-    for (size_t rival = 0; rival < rivals->count; rival++) {
-        if (mark_of(&tuning, rival).is_done) {
-            learn(&tuning, rival);
+    for (size_t candidate = 0; candidate < candidates->count; candidate++) {
+        if (find_row(&tuning, candidate, 1) != NULL) {
+            learn(&tuning, candidate);
         }
     }
 
     enum ks_status status = is_over(&tuning) ? KS_OK : search(&tuning, error);
 
-    for (uint64_t round = 1; status == KS_OK && round < measuring->rounds; round++) {
+    for (uint64_t round = 2; status == KS_OK && round <= measuring->rounds; round++) {
         status = run_again(&tuning, round, error);
     }
     ks_arena_free(&arena);

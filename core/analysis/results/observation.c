@@ -1,0 +1,40 @@
+#include "core/analysis/results/observation.h"
+
+#include <math.h>
+
+const enum ks_column ks_figure_columns[KS_FIGURE_COUNT] = {
+    [KS_FIGURE_GB_PER_S] = KS_COLUMN_GB_PER_S,
+    [KS_FIGURE_GFLOP_PER_S] = KS_COLUMN_GFLOP_PER_S,
+    [KS_FIGURE_LATENCY_NS] = KS_COLUMN_LATENCY_NS,
+    [KS_FIGURE_PCT_OF_COPY] = KS_COLUMN_PCT_OF_COPY,
+    [KS_FIGURE_PCT_OF_ROOF] = KS_COLUMN_PCT_OF_ROOF,
+    [KS_FIGURE_SEARCH_S] = KS_COLUMN_SEARCH_S,
+    [KS_FIGURE_COPY_GB_PER_S] = KS_COLUMN_COPY_GB_PER_S,
+    [KS_FIGURE_PEAK_GFLOP_PER_S] = KS_COLUMN_PEAK_GFLOP_PER_S,
+};
+
+struct ks_observation ks_observe(const struct ks_row *row)
+{
+    struct ks_observation observation = {
+        .microseconds = ks_row_figure(row, KS_COLUMN_MEDIAN_US),
+        .warnings = ks_row_warnings(row),
+        .outcome = row->outcome,
+    };
+    struct ks_message ignored;
+
+    (void)ks_row_round(row, &observation.round, &ignored);
+    for (size_t figure = 0; figure < KS_FIGURE_COUNT; figure++) {
+        const double value = ks_row_figure(row, ks_figure_columns[figure]);
+
+        observation.figures[figure] = figure < KS_FIGURE_SEARCH_S || value > 0 ? value : NAN;
+    }
+    return observation;
+}
+
+char *ks_identity(struct ks_arena *arena, const char *experiment, const char *case_text)
+{
+    obstack_grow(&arena->stack, experiment, (int)strlen(experiment));
+    obstack_1grow(&arena->stack, '\n');
+    obstack_grow0(&arena->stack, case_text, (int)strlen(case_text));
+    return ks_lower(obstack_finish(&arena->stack));
+}

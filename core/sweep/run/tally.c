@@ -1,0 +1,49 @@
+#include "core/sweep/run/tally.h"
+
+#include <inttypes.h>
+
+enum { MOST_REASONS = 12 };
+
+struct ks_reason {
+    const char *text; /* `BACKEND: MESSAGE` */
+    uint64_t count;
+};
+
+void ks_tally_count(struct ks_tally *tally, enum ks_outcome outcome, const char *backend,
+                    const char *message)
+{
+    struct ks_message text;
+
+    tally->total++;
+    tally->counts[outcome]++;
+    if (outcome != KS_OUTCOME_SKIPPED) {
+        return;
+    }
+    ks_say(&text, KS_OK, "%s: %s", backend, message);
+
+    void **slot = ks_map_slot(tally->arena, &tally->reasons_by_text, text.text);
+    struct ks_reason *reason = *slot;
+
+    if (reason == NULL) {
+        *slot = reason = KS_NEW(tally->arena, struct ks_reason, 1);
+        reason->text = ks_arena_copy(tally->arena, text.text);
+        *KS_APPEND(tally->arena, tally->reasons, tally->reason_count) = reason;
+    }
+    reason->count++;
+}
+
+uint64_t ks_tally_failures(const struct ks_tally *tally)
+{
+    return tally->total - tally->counts[KS_OUTCOME_OK] - tally->counts[KS_OUTCOME_SKIPPED];
+}
+
+void ks_tally_print_reasons(const struct ks_tally *tally, const char *verb)
+{
+    for (size_t index = 0; index < tally->reason_count && index < MOST_REASONS; index++) {
+        printf("%" PRIu64 " %s on %s\n", tally->reasons[index]->count, verb,
+               tally->reasons[index]->text);
+    }
+    if (tally->reason_count > MOST_REASONS) {
+        printf("... and %zu more reasons\n", tally->reason_count - MOST_REASONS);
+    }
+}
