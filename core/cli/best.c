@@ -6,7 +6,7 @@
 #include "core/analysis/results/reader.h"
 #include "core/cli/commands.h"
 #include "core/input/experiment/quantity.h"
-#include "core/sweep/run/repeat.h"
+#include "core/sweep/run/command_line.h"
 
 static const struct ks_flag flags[] = {
     {"format", 0, "table|json|header|flags", "header and flags are macros for your own build"},

@@ -42,8 +42,8 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
             merge.row_count == 1 ? "row" : "rows", invocation->operand_count,
             invocation->operand_count == 1 ? "file" : "files",
             strcmp(path, "-") == 0 ? "standard output" : path, merge.identical_count);
-    if (merge.repeated_count > 0) {
-        fprintf(messages, " and %zu respelled", merge.repeated_count);
+    if (merge.respelled_count > 0) {
+        fprintf(messages, " and %zu respelled", merge.respelled_count);
     }
     fputs(".\n", messages);
     return KS_OK;

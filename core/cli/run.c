@@ -47,7 +47,7 @@ static bool is_tuning(const struct ks_invocation *invocation)
     return invocation->command == &ks_tune_command;
 }
 
-static bool is_survey(const struct ks_invocation *invocation)
+static bool is_machine(const struct ks_invocation *invocation)
 {
     return invocation->command == &ks_machine_command;
 }
@@ -245,13 +245,13 @@ static enum ks_status measure(struct ks_invocation *invocation,
         status = ks_output_close(&execution->samples->output, status, error);
     }
     KS_TRY(ks_output_close(output, status, error));
-    KS_TRY(has_best_of(rows->plan) || is_survey(invocation) ? read_back(output, &set, error)
-                                                            : KS_OK);
+    KS_TRY(has_best_of(rows->plan) || is_machine(invocation) ? read_back(output, &set, error)
+                                                             : KS_OK);
 
     const struct ks_contests contests =
         has_best_of(rows->plan) ? ks_contests_find(&set) : (struct ks_contests){0};
 
-    const bool has_cards = is_survey(invocation) && !execution->is_quiet &&
+    const bool has_cards = is_machine(invocation) && !execution->is_quiet &&
                            print_cards(&set, is_stdout(output->path) ? stderr : stdout);
 
     /* Scripts take the standard output of `run -q` for the path. */
@@ -290,8 +290,8 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
     KS_TRY(ks_tags_join(invocation->arena, tag_list, tag_count, &tags, error));
     KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &style, error));
     KS_TRY(read_destination(invocation, &destination, error));
-    KS_TRY(is_survey(invocation) ? read_machine(invocation, supervisor, request.notes, &ini, error)
-                                 : read_ini(invocation, &ini, error));
+    KS_TRY(is_machine(invocation) ? read_machine(invocation, supervisor, request.notes, &ini, error)
+                                  : read_ini(invocation, &ini, error));
 
     request.sections = ks_flag_values(invocation, "section", &request.section_count);
     request.shard = destination.shard;
@@ -314,7 +314,7 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
 
     ks_rows_init(&rows, invocation->arena, &plan, &destination.shard, style, tags);
     destination.experiment_file = ini.file;
-    destination.wants_copy = has_best_of(&plan) || is_survey(invocation);
+    destination.wants_copy = has_best_of(&plan) || is_machine(invocation);
 
     enum ks_status status =
         samples_pattern != NULL

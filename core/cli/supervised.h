@@ -5,7 +5,7 @@
 #include "core/cli/command.h"
 #include "core/input/experiment/ini.h"
 #include "core/measure/supervisor/supervisor.h"
-#include "core/sweep/run/repeat.h"
+#include "core/sweep/run/command_line.h"
 #include "core/sweep/run/tally.h"
 
 #define KS_IN_PROCESS_FLAG                                                                         \

@@ -37,7 +37,7 @@ static void start_cell(struct ks_csv_writer *writer)
         ks_out_of_memory();
     }
     if (writer->style == KS_CSV_SEMICOLON && !writer->has_rows) {
-        fputs("\xef\xbb\xbf", writer->row);
+        fputs(KS_BOM, writer->row);
     }
 }
 

@@ -4,6 +4,8 @@
 
 #include "core/csv/output.h"
 
+#define KS_BOM "\xef\xbb\xbf"
+
 enum { KS_CSV_DIGITS = 6 }; /* the significant digits of a measured figure */
 
 enum ks_csv_style {
@@ -25,9 +27,14 @@ enum ks_status ks_csv_style_parse(const char *name, enum ks_csv_style *style,
                                   struct ks_message *error);
 
 /* Whether `text` is written with an apostrophe before it. That is so if a spreadsheet would take it
- * for a formula, or would do so without its own leading apostrophes. A reader drops a leading
- * apostrophe exactly where this holds for the rest of the cell. */
+ * for a formula, or would do so without its own leading apostrophes. */
 bool ks_csv_is_guarded(const char *text);
+
+/* The text of a cell that was read, without such an apostrophe. */
+static inline const char *ks_csv_unguard(const char *cell)
+{
+    return *cell == '\'' && ks_csv_is_guarded(cell + 1) ? cell + 1 : cell;
+}
 
 /* Each adds a cell to the row. A number that is not finite gives an empty cell. */
 void ks_csv_text(struct ks_csv_writer *writer, const char *text);

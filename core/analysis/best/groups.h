@@ -1,5 +1,5 @@
-/* Cases compete if they differ only in the keys of `best_of`. This sorts cases into such groups, be
- * they those of a plan or of a result file. Start with `{.arena = arena}`. */
+/* Cases compete if they differ only in the keys of `best_of`. This sorts cases into such groups,
+ * those of a plan and those of a result file alike. Start with `{.arena = arena}`. */
 #ifndef KS_BEST_GROUPS_H
 #define KS_BEST_GROUPS_H
 

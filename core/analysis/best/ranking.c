@@ -12,8 +12,8 @@ const char *const ks_standing_names[KS_STANDING_COUNT] = {
     [KS_SLOWER] = "slower",
 };
 
-/* These are multiples of the winner's time. A candidate that is plainly slower in every round needs no
- * test. */
+/* These are multiples of the winner's time. A candidate that is plainly slower in every round needs
+ * no test. */
 static const double TIE = 1.05;
 static const double PLAINLY_SLOWER = 1.25;
 static const double PLAINLY_SLOWER_IF_DISTURBED = 3;
@@ -174,8 +174,8 @@ static int by_score(const void *left, const void *right)
     return by_ratio(first, first->ratio, second, second->ratio);
 }
 
-/* A candidate that was no finalist may have had a better first round than the winner, so the order is
- * by distance from 1. */
+/* A candidate that was no finalist may have had a better first round than the winner, so the order
+ * is by distance from 1. */
 static int by_nearness(const void *left, const void *right)
 {
     const struct ks_candidate *first = left;
@@ -184,8 +184,8 @@ static int by_nearness(const void *left, const void *right)
     return by_ratio(first, fabs(log(first->ratio)), second, fabs(log(second->ratio)));
 }
 
-/* The finalists are the candidates that reach round `last` or the round before, since a sweep that was
- * stopped may have left the last round to only some of them. */
+/* The finalists are the candidates that reach round `last` or the round before, since a sweep that
+ * was stopped may have left the last round to only some of them. */
 static void rank(struct ks_candidate *candidates, size_t count, uint32_t last)
 {
     struct ks_arena scratch;
@@ -210,8 +210,8 @@ static void rank(struct ks_candidate *candidates, size_t count, uint32_t last)
     qsort(candidates + 1, count - 1, sizeof *candidates, by_nearness);
 }
 
-/* Finals always include the leader. If a candidate leads by every measure and was not in the finals,
- * then they were held before it was tried, or in another file. */
+/* Finals always include the leader. If a candidate leads by every measure and was not in the
+ * finals, then they were held before it was tried, or in another file. */
 static const struct ks_candidate *leader_left_out(const struct ks_candidate *candidates,
                                                   size_t count)
 {

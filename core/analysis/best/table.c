@@ -8,7 +8,7 @@
  * lines. */
 enum { LEADERS = 8, MOST_LINES = 16 };
 
-/* This share counts as reaching the roof, since the yardsticks themselves vary by 5%. */
+/* This share counts as reaching the roof, since the baselines themselves vary by 5%. */
 static const double NEAR_ROOF = 0.95;
 
 struct listing {

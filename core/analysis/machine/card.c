@@ -8,8 +8,8 @@
 
 enum { MOST_NODES = 64, MOST_FIGURES = 8 /* on one line */ };
 
-/* The column `peak_gflop_per_s` is a fastest sample, so noise alone puts it somewhat above a median.
- * A peak on the card is doubted if that column is this many times as high. */
+/* The column `peak_gflop_per_s` is a fastest sample, so noise alone puts it somewhat above a
+ * median. A peak on the card is doubted if that column is this many times as high. */
 static const double PEAK_GAP = 1.3;
 
 struct card {
@@ -56,7 +56,7 @@ static void print_levels(struct card *card)
     const char *headings[KS_PROBE_COUNT] = {
         "one core", survey->levels.is_cpu ? "all cores" : "bandwidth", "latency"};
     struct ks_grid grid = {.arena = card->arena};
-    size_t samples = 0;
+    size_t cases = 0;
 
     for (size_t line = 0; line <= survey->levels.count; line++) {
         const struct ks_memory_level *level = line > 0 ? &survey->levels.items[line - 1] : NULL;
@@ -65,7 +65,7 @@ static void print_levels(struct card *card)
         ks_grid_add(&grid, KS_RIGHT, level != NULL ? size_of(card->arena, level) : "size");
         for (enum ks_probe probe = 0; probe < KS_PROBE_COUNT; probe++) {
             if (survey->probes[probe].count > 0) {
-                samples++;
+                cases++;
                 ks_grid_add(&grid, KS_RIGHT,
                             level != NULL
                                 ? figure_of(card, ks_survey_level(survey, line - 1, probe),
@@ -75,7 +75,7 @@ static void print_levels(struct card *card)
         }
         ks_grid_end_row(&grid);
     }
-    if (samples > 0) {
+    if (cases > 0) {
         ks_grid_print(&grid, "  ", card->stream);
     }
 }
@@ -123,11 +123,11 @@ static const char *spell_launch(struct card *card, const struct ks_series *serie
                            caption);
 }
 
-/* For each value of its key, a line shows the sample with the highest rate. A line that is limited
- * by `only`, as those of the transfers are, shows the largest sample instead. */
+/* For each value of its key, a line shows the case with the highest rate. A line that is limited
+ * by `only`, as those of the transfers are, shows the largest case instead. */
 struct line {
     const struct ks_card_line *form;
-    const struct ks_samples *samples;
+    const struct ks_survey_cases *cases;
     const char *(*spell)(struct card *card, const struct ks_series *series, const char *caption);
 };
 
@@ -156,27 +156,27 @@ static void print_line(struct card *card, const struct line *line)
     size_t count = 0;
     struct ks_message figures = {""};
 
-    for (size_t index = 0; index < line->samples->count && count < MOST_FIGURES; index++) {
-        const struct ks_series *series = line->samples->items[index].series;
-        size_t place = 0;
+    for (size_t index = 0; index < line->cases->count && count < MOST_FIGURES; index++) {
+        const struct ks_series *series = line->cases->items[index].series;
+        size_t position = 0;
 
-        while (place < count && strcmp(ks_series_value(best[place], form->key),
-                                       ks_series_value(series, form->key)) != 0) {
-            place++;
+        while (position < count && strcmp(ks_series_value(best[position], form->key),
+                                          ks_series_value(series, form->key)) != 0) {
+            position++;
         }
         if (!is_on_line(line, series)) {
             continue;
         }
-        if (place == count) {
+        if (position == count) {
             best[count++] = series;
-        } else if (is_better(line, series, best[place])) {
-            best[place] = series;
+        } else if (is_better(line, series, best[position])) {
+            best[position] = series;
         }
     }
-    for (size_t place = 0; place < count; place++) {
-        const char *value = ks_series_value(best[place], form->key);
+    for (size_t position = 0; position < count; position++) {
+        const char *value = ks_series_value(best[position], form->key);
         const char *figure =
-            line->spell(card, best[place], form->caption != NULL ? form->caption(value) : value);
+            line->spell(card, best[position], form->caption != NULL ? form->caption(value) : value);
 
         if (figure != NULL) {
             ks_note(&figures, "%s", figure);
@@ -189,16 +189,17 @@ static void print_line(struct card *card, const struct line *line)
 
 /* ---- NUMA nodes ---------------------------------------------------------------------------- */
 
-static const char *between(struct card *card, const struct ks_sample *place, enum ks_probe probe)
+static const char *between(struct card *card, const struct ks_survey_case *nodes,
+                           enum ks_probe probe)
 {
-    const struct ks_samples *samples = &card->survey->between_nodes[probe];
+    const struct ks_survey_cases *cases = &card->survey->between_nodes[probe];
     const struct ks_series *found = NULL;
 
-    for (const struct ks_sample *sample = samples->items; sample < samples->items + samples->count;
-         sample++) {
-        if (strcmp(sample->cpu_node, place->cpu_node) == 0 &&
-            strcmp(sample->memory_node, place->memory_node) == 0) {
-            found = sample->series;
+    for (const struct ks_survey_case *one = cases->items; one < cases->items + cases->count;
+         one++) {
+        if (strcmp(one->cpu_node, nodes->cpu_node) == 0 &&
+            strcmp(one->memory_node, nodes->memory_node) == 0) {
+            found = one->series;
         }
     }
     return figure_of(card, found, probe_units[probe]);
@@ -211,12 +212,12 @@ struct names {
 
 static void add_name(struct ks_arena *arena, struct names *names, const char *name)
 {
-    size_t place = 0;
+    size_t position = 0;
 
-    while (place < names->count && strcmp(names->items[place], name) != 0) {
-        place++;
+    while (position < names->count && strcmp(names->items[position], name) != 0) {
+        position++;
     }
-    if (place == names->count && names->count < MOST_NODES) {
+    if (position == names->count && names->count < MOST_NODES) {
         *KS_APPEND(arena, names->items, names->count) = name;
     }
 }
@@ -229,11 +230,11 @@ static void print_nodes(struct card *card)
     struct names memories = {0};
 
     for (enum ks_probe probe = KS_ALL_CORES; probe < KS_PROBE_COUNT; probe++) {
-        const struct ks_samples *samples = &card->survey->between_nodes[probe];
+        const struct ks_survey_cases *cases = &card->survey->between_nodes[probe];
 
-        for (size_t index = 0; index < samples->count; index++) {
-            add_name(arena, &cpus, samples->items[index].cpu_node);
-            add_name(arena, &memories, samples->items[index].memory_node);
+        for (size_t index = 0; index < cases->count; index++) {
+            add_name(arena, &cpus, cases->items[index].cpu_node);
+            add_name(arena, &memories, cases->items[index].memory_node);
         }
     }
 
@@ -242,14 +243,14 @@ static void print_nodes(struct card *card)
                     line > 0 ? ks_arena_format(arena, "cores of node %s", cpus.items[line - 1])
                              : "NUMA");
         for (size_t memory = 0; memory < memories.count; memory++) {
-            const struct ks_sample place = {.cpu_node = cpus.items[line > 0 ? line - 1 : 0],
-                                            .memory_node = memories.items[memory]};
+            const struct ks_survey_case nodes = {.cpu_node = cpus.items[line > 0 ? line - 1 : 0],
+                                                 .memory_node = memories.items[memory]};
 
             ks_grid_add(&grid, KS_RIGHT,
                         line > 0
-                            ? ks_arena_format(arena, "%s, %s", between(card, &place, KS_ALL_CORES),
-                                              between(card, &place, KS_LATENCY))
-                            : ks_arena_format(arena, "memory of node %s", place.memory_node));
+                            ? ks_arena_format(arena, "%s, %s", between(card, &nodes, KS_ALL_CORES),
+                                              between(card, &nodes, KS_LATENCY))
+                            : ks_arena_format(arena, "memory of node %s", nodes.memory_node));
         }
         ks_grid_end_row(&grid);
     }

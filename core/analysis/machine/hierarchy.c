@@ -8,7 +8,8 @@
 static const double PAGE_BYTES = 4096;
 static const double MOST_BYTES = 0x1p50;
 
-/* Memory is measured on four times the last caches, between these sizes, and on at least twice them. */
+/* Memory is measured on four times the last caches, between these sizes, and on at least twice
+ * them. */
 static const double LEAST_MEMORY_BYTES = 0x1p28;
 static const double AMPLE_MEMORY_BYTES = 0x1p30;
 

@@ -1,4 +1,5 @@
-/* The caches and the memory that a `machine` cell names, and the sizes at which each is measured. */
+/* The caches and the memory that a `machine` cell names, and the sizes at which each is
+ * measured. */
 #ifndef KS_MACHINE_HIERARCHY_H
 #define KS_MACHINE_HIERARCHY_H
 

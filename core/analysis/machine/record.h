@@ -10,7 +10,8 @@ enum { KS_MOST_NUMA_NODES = 64 };
 struct ks_host {
     struct ks_message terms;
 
-    /* The system's numbers of the NUMA nodes: all of them, and those with a CPU for this process. */
+    /* The system's numbers of the NUMA nodes: all of them, and those with a CPU for this
+     * process. */
     unsigned nodes[KS_MOST_NUMA_NODES];
     size_t node_count;
     unsigned cpu_nodes[KS_MOST_NUMA_NODES];

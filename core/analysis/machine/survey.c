@@ -29,7 +29,8 @@ static const char *option_of(const struct ks_series *series, const char *name)
     return NULL;
 }
 
-/* A user's own `chase` or `reduce` may have any size and options, so it does not stand for a level. */
+/* A user's own `chase` or `reduce` may have any size and options, so it does not stand for a
+ * level. */
 static bool is_probe_section(const char *name)
 {
     return strcmp(name, KS_LATENCY_SECTION) == 0 || strcmp(name, KS_BANDWIDTH_SECTION) == 0 ||
@@ -38,15 +39,15 @@ static bool is_probe_section(const char *name)
 }
 
 /* Where the survey keeps such a series, or NULL if it says nothing of the machine. */
-static struct ks_samples *list_for(struct ks_survey *survey, const struct ks_sample *sample)
+static struct ks_survey_cases *list_for(struct ks_survey *survey, const struct ks_survey_case *one)
 {
-    const struct ks_series *series = sample->series;
+    const struct ks_series *series = one->series;
     const char *workload = ks_series_value(series, "workload");
     const char *threads = option_of(series, KS_THREADS_OPTION);
-    const bool has_nodes = sample->cpu_node != NULL && sample->memory_node != NULL;
-    struct ks_samples *probes = has_nodes ? survey->between_nodes : survey->probes;
+    const bool has_nodes = one->cpu_node != NULL && one->memory_node != NULL;
+    struct ks_survey_cases *probes = has_nodes ? survey->between_nodes : survey->probes;
 
-    if (!has_nodes && (sample->cpu_node != NULL || sample->memory_node != NULL)) {
+    if (!has_nodes && (one->cpu_node != NULL || one->memory_node != NULL)) {
         return NULL;
     }
     if (is_probe_section(series->experiment) && strcasecmp(workload, "chase") == 0) {
@@ -62,11 +63,11 @@ static struct ks_samples *list_for(struct ks_survey *survey, const struct ks_sam
                                                        : NULL;
 }
 
-/* Of two samples of one size, the faster comes last. */
+/* Of two cases of one size, the faster comes last. */
 static int by_size(const void *left, const void *right)
 {
-    const struct ks_sample *first = left;
-    const struct ks_sample *second = right;
+    const struct ks_survey_case *first = left;
+    const struct ks_survey_case *second = right;
     const double first_rate = ks_series_rate(first->series, KS_GB_PER_S);
     const double second_rate = ks_series_rate(second->series, KS_GB_PER_S);
 
@@ -88,9 +89,10 @@ static void add_series(struct ks_arena *arena, struct ks_surveys *surveys,
         return;
     }
 
-    const struct ks_sample sample = {series, (uint64_t)bytes, option_of(series, KS_CPU_NODE_OPTION),
-                                     option_of(series, KS_MEMORY_NODE_OPTION)};
-    if (list_for(&none, &sample) == NULL) {
+    const struct ks_survey_case one = {series, (uint64_t)bytes,
+                                       option_of(series, KS_CPU_NODE_OPTION),
+                                       option_of(series, KS_MEMORY_NODE_OPTION)};
+    if (list_for(&none, &one) == NULL) {
         return;
     }
 
@@ -105,9 +107,9 @@ static void add_series(struct ks_arena *arena, struct ks_surveys *surveys,
         *KS_APPEND(arena, surveys->items, surveys->count) = survey;
     }
 
-    struct ks_samples *samples = list_for(survey, &sample);
+    struct ks_survey_cases *cases = list_for(survey, &one);
 
-    *KS_APPEND(arena, samples->items, samples->count) = sample;
+    *KS_APPEND(arena, cases->items, cases->count) = one;
 }
 
 struct ks_surveys ks_surveys_of(const struct ks_series_set *set)
@@ -124,10 +126,10 @@ struct ks_surveys ks_surveys_of(const struct ks_series_set *set)
     }
     for (size_t index = 0; index < surveys.count; index++) {
         for (size_t probe = 0; probe < KS_PROBE_COUNT; probe++) {
-            const struct ks_samples *samples = &surveys.items[index]->probes[probe];
+            const struct ks_survey_cases *cases = &surveys.items[index]->probes[probe];
 
-            if (samples->count > 0) {
-                qsort(samples->items, samples->count, sizeof *samples->items, by_size);
+            if (cases->count > 0) {
+                qsort(cases->items, cases->count, sizeof *cases->items, by_size);
             }
         }
     }
@@ -144,15 +146,15 @@ const struct ks_series *ks_survey_level(const struct ks_survey *survey, size_t l
                                         enum ks_probe probe)
 {
     const struct ks_memory_level *sizes = &survey->levels.items[level];
-    const struct ks_samples *samples = &survey->probes[probe];
+    const struct ks_survey_cases *cases = &survey->probes[probe];
     const bool is_memory = level + 1 == survey->levels.count;
     const struct ks_series *largest = NULL;
 
-    for (const struct ks_sample *sample = samples->items; sample < samples->items + samples->count;
-         sample++) {
-        if (sample->bytes >= sizes->least_bytes[probe] &&
-            (is_memory || sample->bytes <= sizes->best_bytes[probe])) {
-            largest = sample->series;
+    for (const struct ks_survey_case *one = cases->items; one < cases->items + cases->count;
+         one++) {
+        if (one->bytes >= sizes->least_bytes[probe] &&
+            (is_memory || one->bytes <= sizes->best_bytes[probe])) {
+            largest = one->series;
         }
     }
     return largest;
@@ -162,7 +164,7 @@ const struct ks_series *ks_survey_level(const struct ks_survey *survey, size_t l
 const char *ks_survey_note(struct ks_arena *arena, const struct ks_survey *survey, size_t level)
 {
     const struct ks_memory_level *cache = &survey->levels.items[level];
-    const struct ks_samples *steps = &survey->probes[KS_LATENCY];
+    const struct ks_survey_cases *steps = &survey->probes[KS_LATENCY];
     const double inside =
         ks_series_rate(ks_survey_level(survey, level, KS_LATENCY), KS_NANOSECONDS);
     const double beyond =

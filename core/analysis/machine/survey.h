@@ -17,15 +17,15 @@
 #define KS_ONE_CORE_SECTION    "one core"
 #define KS_NUMA_SECTION_PREFIX "numa "
 
-struct ks_sample {
+struct ks_survey_case {
     const struct ks_series *series;
     uint64_t bytes;
     const char *cpu_node; /* or NULL */
     const char *memory_node;
 };
 
-struct ks_samples {
-    struct ks_sample *items;
+struct ks_survey_cases {
+    struct ks_survey_case *items;
     size_t count;
 };
 
@@ -35,11 +35,11 @@ struct ks_survey {
     const struct ks_series *first;
     struct ks_hierarchy levels;
 
-    struct ks_samples probes[KS_PROBE_COUNT]; /* by size */
-    struct ks_samples between_nodes[KS_PROBE_COUNT];
-    struct ks_samples peaks;
-    struct ks_samples transfers;
-    struct ks_samples launches;
+    struct ks_survey_cases probes[KS_PROBE_COUNT]; /* by size */
+    struct ks_survey_cases between_nodes[KS_PROBE_COUNT];
+    struct ks_survey_cases peaks;
+    struct ks_survey_cases transfers;
+    struct ks_survey_cases launches;
 };
 
 struct ks_surveys {

@@ -1,6 +1,6 @@
 #include "core/analysis/results/merge.h"
 
-#include "core/analysis/results/repeats.h"
+#include "core/analysis/results/duplicates.h"
 #include "core/util/map.h"
 
 /* All of a row's cells as one text. */
@@ -41,11 +41,11 @@ static enum ks_status add_rows(struct ks_merge *merge, const struct ks_table *ta
     return KS_OK;
 }
 
-static void drop_repeats(struct ks_merge *merge)
+static void drop_duplicates(struct ks_merge *merge)
 {
     size_t kept = 0;
 
-    merge->repeated_count = ks_drop_repeats(merge->rows, merge->row_count);
+    merge->respelled_count = ks_drop_duplicates(merge->rows, merge->row_count);
     for (size_t index = 0; index < merge->row_count; index++) {
         if (merge->rows[index] != NULL) {
             merge->rows[kept++] = merge->rows[index];
@@ -70,7 +70,7 @@ enum ks_status ks_merge_tables(struct ks_merge *merge, struct ks_table *const *t
         status = add_rows(merge, tables[index], &scratch, &seen, error);
     }
     ks_arena_free(&scratch);
-    drop_repeats(merge);
+    drop_duplicates(merge);
     return status;
 }
 

@@ -9,7 +9,7 @@ struct ks_merge {
     const struct ks_row **rows; /* in the order of the files */
     size_t row_count;
     size_t identical_count; /* rows dropped because an earlier one has the same cells */
-    size_t repeated_count;  /* rows dropped because they spell another's measurement differently */
+    size_t respelled_count; /* rows dropped because they spell another's measurement differently */
 };
 
 /* Rows count as identical even if their files' styles and columns differ. A damaged number is

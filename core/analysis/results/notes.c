@@ -2,12 +2,12 @@
 
 #include <strings.h>
 
-#include "core/analysis/results/repeats.h"
+#include "core/analysis/results/duplicates.h"
 #include "core/analysis/results/shards.h"
 #include "core/util/memory_file.h"
 
-static void warn_of_repeats(struct ks_arena *arena, struct ks_table *const *tables, size_t count,
-                            FILE *stream)
+static void warn_of_duplicates(struct ks_arena *arena, struct ks_table *const *tables, size_t count,
+                               FILE *stream)
 {
     const struct ks_row **rows = NULL;
     size_t row_count = 0;
@@ -25,15 +25,14 @@ static void warn_of_repeats(struct ks_arena *arena, struct ks_table *const *tabl
 
     const size_t bytes = row_count * sizeof(const struct ks_row *);
     const struct ks_row **kept = memcpy(ks_arena_array(arena, bytes, 1), rows, bytes);
-    const size_t repeated = ks_drop_repeats(kept, row_count);
+    const size_t copies = ks_drop_duplicates(kept, row_count);
 
     for (size_t index = 0; index < row_count; index++) {
         if (kept[index] == NULL) {
             fprintf(stream,
                     "%zu %s, and each measurement counts once; "
                     "the first is row %u of %s\n",
-                    repeated,
-                    repeated == 1 ? "row is a copy of another" : "rows are copies of others",
+                    copies, copies == 1 ? "row is a copy of another" : "rows are copies of others",
                     rows[index]->number, rows[index]->table->path);
             return;
         }
@@ -41,12 +40,12 @@ static void warn_of_repeats(struct ks_arena *arena, struct ks_table *const *tabl
 }
 
 /* The first device under one host, backend and index. */
-struct bay {
+struct address {
     const char *device;
     bool is_reported;
 };
 
-static void check_device(struct ks_arena *arena, struct ks_map *bays, const struct ks_row *row,
+static void check_device(struct ks_arena *arena, struct ks_map *addresses, const struct ks_row *row,
                          FILE *stream)
 {
     const char *device = ks_row_text(row, KS_COLUMN_DEVICE);
@@ -56,16 +55,16 @@ static void check_device(struct ks_arena *arena, struct ks_map *bays, const stru
            ks_row_text(row, KS_COLUMN_DEVICE_INDEX), ks_row_text(row, KS_COLUMN_HOST));
 
     struct ks_message key = name;
-    void **slot = ks_map_slot(arena, bays, ks_lower(key.text));
-    struct bay *bay = *slot = *slot != NULL ? *slot : KS_NEW(arena, struct bay, 1);
+    void **slot = ks_map_slot(arena, addresses, ks_lower(key.text));
+    struct address *address = *slot = *slot != NULL ? *slot : KS_NEW(arena, struct address, 1);
 
-    if (bay->device == NULL) {
-        bay->device = device;
-    } else if (!bay->is_reported && strcasecmp(bay->device, device) != 0) {
-        bay->is_reported = true;
+    if (address->device == NULL) {
+        address->device = device;
+    } else if (!address->is_reported && strcasecmp(address->device, device) != 0) {
+        address->is_reported = true;
         fprintf(stream, "%s; their rounds are kept apart\n",
                 ks_sanitize_text(ks_arena_format(arena, "%s is more than one device: '%s' and '%s'",
-                                                 name.text, bay->device, device),
+                                                 name.text, address->device, device),
                                  ""));
     }
 }
@@ -73,14 +72,14 @@ static void check_device(struct ks_arena *arena, struct ks_map *bays, const stru
 static void warn_of_devices(struct ks_arena *arena, struct ks_table *const *tables, size_t count,
                             FILE *stream)
 {
-    struct ks_map bays = {0};
+    struct ks_map addresses = {0};
 
     for (size_t table = 0; table < count; table++) {
         for (size_t index = 0; index < tables[table]->row_count; index++) {
             const struct ks_row *row = &tables[table]->rows[index];
 
             if (*ks_row_text(row, KS_COLUMN_DEVICE) != '\0') {
-                check_device(arena, &bays, row, stream);
+                check_device(arena, &addresses, row, stream);
             }
         }
     }
@@ -127,7 +126,8 @@ static void warn_of_settings(struct ks_arena *arena, const struct ks_series_set 
     }
 }
 
-/* A build supersedes another only case by case, so cases that did not run again keep the old one. */
+/* A build supersedes another only case by case, so cases that did not run again keep the old
+ * one. */
 static void warn_of_mixed_builds(struct ks_arena *arena, const struct ks_series_set *set,
                                  FILE *stream)
 {
@@ -160,7 +160,7 @@ static void list_notes(struct ks_table *const *tables, size_t count,
 
     ks_arena_init(&arena);
     ks_shards_warn(tables, count, stream);
-    warn_of_repeats(&arena, tables, count, stream);
+    warn_of_duplicates(&arena, tables, count, stream);
     warn_of_devices(&arena, tables, count, stream);
     if (set != NULL) {
         warn_of_versions(set, true, false, stream);

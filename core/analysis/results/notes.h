@@ -9,8 +9,8 @@ struct ks_notes {
     size_t count;
 };
 
-/* Prints a `runner: warning:` line for each note: shards that do not add up, measurements that are
- * repeated, two devices under one index, and several sources, builds or settings. The last three
+/* Prints a `runner: warning:` line for each note: shards that do not add up, rows that are
+ * duplicates, two devices under one index, and several sources, builds or settings. The last three
  * need `set`, the finished series of these tables, which may be NULL. Returns the lines without
  * that prefix, for a file that will be read without them. */
 struct ks_notes ks_results_warn(struct ks_arena *arena, struct ks_table *const *tables,

@@ -25,11 +25,6 @@ static const char *cell_at(const struct ks_record *record, size_t position)
     return position < record->count ? record->cells[position] : "";
 }
 
-static const char *unguarded(const char *cell)
-{
-    return *cell == '\'' && ks_csv_is_guarded(cell + 1) ? cell + 1 : cell;
-}
-
 static const char *keep(struct reading *reading, const char *text)
 {
     const size_t bytes = strlen(text) + 1;
@@ -123,7 +118,7 @@ static enum ks_status take_header(struct reading *reading, const struct ks_recor
     table->title = reading->source.title;
     table->names = KS_NEW(reading->arena, const char *, record->count);
     for (size_t position = 0; position < record->count; position++) {
-        const char *name = unguarded(record->cells[position]);
+        const char *name = ks_csv_unguard(record->cells[position]);
         const enum ks_column column = column_spelled(name);
 
         if (column != KS_COLUMN_COUNT) {
@@ -264,7 +259,7 @@ static enum ks_status check_width(const struct reading *reading, const struct ks
     return KS_OK;
 }
 
-static void note_decimal_marks(struct reading *reading, const struct ks_row *row)
+static void record_decimal_marks(struct reading *reading, const struct ks_row *row)
 {
     for (enum ks_column column = 0; column < KS_COLUMN_COUNT; column++) {
         if (ks_columns[column].is_number) {
@@ -318,7 +313,7 @@ static enum ks_status take_row(struct reading *reading, const struct ks_record *
     const char **cells = KS_NEW(reading->arena, const char *, table->column_count);
 
     for (size_t position = 0; position < table->column_count; position++) {
-        const char *cell = unguarded(cell_at(record, position));
+        const char *cell = ks_csv_unguard(cell_at(record, position));
         const bool is_repeated = above != NULL && strcmp(cell, above[position]) == 0;
 
         cells[position] = is_repeated ? above[position] : keep(reading, cell);
@@ -330,7 +325,7 @@ static enum ks_status take_row(struct reading *reading, const struct ks_record *
     struct ks_row *row = KS_APPEND(reading->arena, table->rows, table->row_count);
 
     *row = (struct ks_row){.table = table, .cells = cells, .number = (uint32_t)record->number};
-    note_decimal_marks(reading, row);
+    record_decimal_marks(reading, row);
     return check_row(row, error);
 }
 
@@ -344,7 +339,7 @@ static struct ks_comment keep_comment(struct reading *reading, const struct ks_r
     }
     comment.cells = KS_NEW(reading->arena, const char *, comment.cell_count);
     for (size_t position = 0; position < comment.cell_count; position++) {
-        comment.cells[position] = keep(reading, unguarded(record->cells[position]));
+        comment.cells[position] = keep(reading, ks_csv_unguard(record->cells[position]));
     }
     return comment;
 }

@@ -30,11 +30,10 @@ struct splitter {
  * start of any row or cell. */
 static size_t bom_bytes(const char *text)
 {
-    static const char bom[] = "\xef\xbb\xbf";
     size_t bytes = 0;
 
-    while (strncmp(text + bytes, bom, strlen(bom)) == 0) {
-        bytes += strlen(bom);
+    while (strncmp(text + bytes, KS_BOM, strlen(KS_BOM)) == 0) {
+        bytes += strlen(KS_BOM);
     }
     return bytes;
 }
@@ -136,7 +135,8 @@ static enum ks_status hand_over(struct splitter *splitter, enum ks_record_end en
     return KS_OK;
 }
 
-/* A quote in a cell that is not quoted is taken as text, and marked, since a typed note may hold one. */
+/* A quote in a cell that is not quoted is taken as text, and marked, since a typed comment may hold
+ * one. */
 static bool parse(struct splitter *splitter, const char *text, size_t length)
 {
     struct csv_parser *parser = &splitter->parser;

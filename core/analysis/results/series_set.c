@@ -2,7 +2,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/analysis/results/repeats.h"
+#include "core/analysis/results/duplicates.h"
 #include "core/analysis/results/series.h"
 
 /* One copy of each text, which outlives the table. */
@@ -146,7 +146,7 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
 
 /* ---- Which rows count ---------------------------------------------------------------------- */
 
-static void drop_repeats(struct ks_series *series, struct ks_arena *scratch)
+static void drop_duplicates(struct ks_series *series, struct ks_arena *scratch)
 {
     const struct ks_row **rows = KS_NEW(scratch, const struct ks_row *, series->row_count);
     size_t kept = 0;
@@ -154,7 +154,7 @@ static void drop_repeats(struct ks_series *series, struct ks_arena *scratch)
     for (size_t index = 0; index < series->row_count; index++) {
         rows[index] = series->observations[index].row;
     }
-    ks_drop_repeats(rows, series->row_count);
+    ks_drop_duplicates(rows, series->row_count);
     for (size_t index = 0; index < series->row_count; index++) {
         if (rows[index] != NULL) {
             series->observations[kept++] = series->observations[index];
@@ -342,7 +342,7 @@ static void finish_series(struct ks_series_set *set, struct ks_series *series,
     char *start = KS_NEW(scratch, char, 1);
 
     if (series->row_count > 1) {
-        drop_repeats(series, scratch);
+        drop_duplicates(series, scratch);
         keep_latest_version(series);
     }
     describe(set, series, series->observations);

@@ -38,7 +38,7 @@ struct profile {
     enum trait trait;
     struct ks_map values;
     uint64_t digest;             /* of the values, in any order */
-    const struct profile *model; /* the first shard's */
+    const struct profile *first; /* the first shard's */
 };
 
 struct audit {
@@ -51,7 +51,7 @@ struct audit {
     size_t profile_count;
 
     /* The first two rows with one count of shards that record different plans. */
-    const struct ks_row *strangers[2];
+    const struct ks_row *plan_mismatch[2];
 
     /* For rows that record no plan: the first group of cases that two shards of one count both
      * have. */
@@ -106,8 +106,8 @@ static struct shard *shard_of(struct audit *audit, const struct ks_row *row)
     return shard;
 }
 
-static void note_case(struct audit *audit, struct shard *shard, const struct ks_row *row,
-                      uint32_t round)
+static void record_case(struct audit *audit, struct shard *shard, const struct ks_row *row,
+                        uint32_t round)
 {
     void **slot =
         slot_for(audit, "case %llu %llu %u %s\n%s", shard->part, shard->count, round,
@@ -121,7 +121,7 @@ static void note_case(struct audit *audit, struct shard *shard, const struct ks_
     }
 }
 
-static void note_plan(struct audit *audit, struct shard *shard, const struct ks_row *row)
+static void record_plan(struct audit *audit, struct shard *shard, const struct ks_row *row)
 {
     const char *plan = ks_row_text(row, KS_COLUMN_SHARD_PLAN);
     const char *count = strstr(plan, " of ");
@@ -135,17 +135,17 @@ static void note_plan(struct audit *audit, struct shard *shard, const struct ks_
     const struct ks_row *first = *slot = *slot != NULL ? *slot : (void *)row;
 
     shard->group_count = group_count > shard->group_count ? group_count : shard->group_count;
-    if (audit->strangers[0] == NULL &&
+    if (audit->plan_mismatch[0] == NULL &&
         strcasecmp(ks_row_text(first, KS_COLUMN_SHARD_PLAN), plan) != 0) {
-        audit->strangers[0] = first;
-        audit->strangers[1] = row;
+        audit->plan_mismatch[0] = first;
+        audit->plan_mismatch[1] = row;
     }
 }
 
 /* A plan gives whole groups of cases to its shards. A group is named by the terms of a case that
  * come before its backend. */
-static void note_group(struct audit *audit, struct shard *shard, const struct ks_row *row,
-                       size_t length)
+static void record_group(struct audit *audit, struct shard *shard, const struct ks_row *row,
+                         size_t length)
 {
     const char *group =
         ks_arena_format(&audit->scratch, "[%s] %.*s", ks_row_text(row, KS_COLUMN_EXPERIMENT),
@@ -174,15 +174,15 @@ static struct profile *profile_of(struct audit *audit, const struct shard *shard
 
     if (profile == NULL) {
         *slot = profile = KS_NEW(&audit->arena, struct profile, 1);
-        slot = slot_for(audit, "model %s", scope);
+        slot = slot_for(audit, "first %s", scope);
         *slot = *slot != NULL ? *slot : profile;
-        *profile = (struct profile){shard, experiment, trait, .model = *slot};
+        *profile = (struct profile){shard, experiment, trait, .first = *slot};
         *KS_APPEND(&audit->arena, audit->profiles, audit->profile_count) = profile;
     }
     return profile;
 }
 
-static void note_value(struct audit *audit, struct profile *profile, const struct ks_term *term)
+static void record_value(struct audit *audit, struct profile *profile, const struct ks_term *term)
 {
     const char *text =
         ks_lower(ks_terms_text(&audit->scratch, (struct ks_terms){term, 1}, NULL, 0));
@@ -199,8 +199,8 @@ static bool is_word(const char *value)
     return value != NULL && strchr("0123456789", *value) == NULL;
 }
 
-static void note_row(struct audit *audit, struct shard *shard, const struct ks_row *row,
-                     uint32_t round)
+static void record_row(struct audit *audit, struct shard *shard, const struct ks_row *row,
+                       uint32_t round)
 {
     struct ks_arena *scratch = &audit->scratch;
     const struct ks_settings settings =
@@ -211,40 +211,41 @@ static void note_row(struct audit *audit, struct shard *shard, const struct ks_r
     const struct ks_terms choices = ks_terms_parse(scratch, backend != NULL ? backend : "");
     struct profile *profiles[TRAIT_COUNT];
 
-    /* Searches and finals choose their own cases and rounds, and so do a kernel file's conditions. */
+    /* Searches and finals choose their own cases and rounds, and so do a kernel file's
+     * conditions. */
     const bool is_contest = *settings.best_of != '\0';
     const bool is_built_in = *settings.source == '\0';
 
-    note_case(audit, shard, row, round);
-    note_plan(audit, shard, row);
-    note_group(audit, shard, row,
-               backend != NULL ? (size_t)(backend - case_text) : strlen(case_text));
+    record_case(audit, shard, row, round);
+    record_plan(audit, shard, row);
+    record_group(audit, shard, row,
+                 backend != NULL ? (size_t)(backend - case_text) : strlen(case_text));
     for (enum trait trait = 0; trait < (is_contest ? OPTIONS : TRAIT_COUNT); trait++) {
         profiles[trait] = profile_of(audit, shard, row, trait);
     }
 
     for (size_t index = 0; index < measuring.count; index++) {
-        note_value(audit, profiles[SETTINGS], &measuring.items[index]);
+        record_value(audit, profiles[SETTINGS], &measuring.items[index]);
     }
     if (!is_built_in) {
-        note_value(audit, profiles[SOURCES], &(struct ks_term){.key = settings.source});
+        record_value(audit, profiles[SOURCES], &(struct ks_term){.key = settings.source});
     }
     for (const struct ks_term *term = choices.items; term < choices.items + choices.count; term++) {
         const bool is_option = ks_term_is_option(term) || ks_term_has_key(term, "cache");
 
         if (ks_term_has_key(term, "backend")) {
-            note_value(audit, profiles[BACKENDS], term);
+            record_value(audit, profiles[BACKENDS], term);
         } else if (!is_contest && (is_option || (is_built_in && is_word(term->value)))) {
-            note_value(audit, profiles[is_option ? OPTIONS : PARAMETERS], term);
+            record_value(audit, profiles[is_option ? OPTIONS : PARAMETERS], term);
         }
     }
     if (!is_contest) {
-        note_value(audit, profiles[ROUNDS],
-                   &(struct ks_term){.key = ks_arena_format(scratch, "%u", round)});
+        record_value(audit, profiles[ROUNDS],
+                     &(struct ks_term){.key = ks_arena_format(scratch, "%u", round)});
     }
 }
 
-static void note_table(struct audit *audit, const struct ks_table *table)
+static void record_table(struct audit *audit, const struct ks_table *table)
 {
     for (size_t index = 0; index < table->row_count; index++) {
         const struct ks_row *row = &table->rows[index];
@@ -254,7 +255,7 @@ static void note_table(struct audit *audit, const struct ks_table *table)
         uint32_t round = 0;
 
         if (shard != NULL && ks_row_round(row, &round, &ignored) == KS_OK) {
-            note_row(audit, shard, row, round);
+            record_row(audit, shard, row, round);
         }
         ks_arena_rewind(&audit->scratch, start);
     }
@@ -365,8 +366,8 @@ static void warn_of_plans(struct audit *audit, FILE *stream)
 {
     const struct profile *odd = NULL;
 
-    if (audit->strangers[0] != NULL) {
-        const struct ks_row *const *rows = audit->strangers;
+    if (audit->plan_mismatch[0] != NULL) {
+        const struct ks_row *const *rows = audit->plan_mismatch;
 
         fprintf(stream,
                 "row %u of %s and row %u of %s come from shards of different "
@@ -384,7 +385,7 @@ static void warn_of_plans(struct audit *audit, FILE *stream)
     for (size_t index = 0; index < audit->profile_count; index++) {
         const struct profile *profile = audit->profiles[index];
 
-        if (profile->digest != profile->model->digest &&
+        if (profile->digest != profile->first->digest &&
             (odd == NULL || profile->trait < odd->trait)) {
             odd = profile;
         }
@@ -393,7 +394,7 @@ static void warn_of_plans(struct audit *audit, FILE *stream)
         fprintf(stream,
                 "shards %llu and %llu of %llu differ in the %s of [%s], so they "
                 "come from different plans%s\n",
-                odd->model->shard->part, odd->shard->part, odd->shard->count,
+                odd->first->shard->part, odd->shard->part, odd->shard->count,
                 traits[odd->trait].name,
                 ks_sanitize_text(ks_arena_copy(&audit->arena, odd->experiment), ""),
                 traits[odd->trait].other_cause);
@@ -409,7 +410,7 @@ void ks_shards_warn(struct ks_table *const *tables, size_t count, FILE *stream)
     ks_arena_init(&audit.scratch);
     for (size_t index = 0; index < count; index++) {
         empty_count += tables[index]->row_count == 0;
-        note_table(&audit, tables[index]);
+        record_table(&audit, tables[index]);
     }
     if (audit.shard_count > 0) {
         qsort(audit.shards, audit.shard_count, sizeof(struct shard *), by_count_and_part);

@@ -4,8 +4,8 @@
 
 #include "core/analysis/results/table.h"
 
-/* Writes a line each about shards that are missing or given twice, and of ones that differ in their count, their
- * plan or their settings. */
+/* Writes a line each about shards that are missing or given twice, and about ones that differ in
+ * their count, their plan or their settings. */
 void ks_shards_warn(struct ks_table *const *tables, size_t count, FILE *stream);
 
 #endif

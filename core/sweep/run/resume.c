@@ -128,8 +128,8 @@ static enum ks_status adopt_torn_comment(struct ks_arena *arena, struct ks_table
 static enum ks_status copy_title(struct ks_arena *arena, const struct ks_table *table,
                                  struct ks_csv_writer *writer, struct ks_message *error)
 {
-    char *title = ks_arena_format(
-        arena, "%s%s", table->style == KS_CSV_SEMICOLON ? "\xef\xbb\xbf" : "", table->title);
+    char *title = ks_arena_format(arena, "%s%s", table->style == KS_CSV_SEMICOLON ? KS_BOM : "",
+                                  table->title);
 
     for (char *tab = title; table->delimiter == '\t' && (tab = strchr(tab, '\t')) != NULL;) {
         *tab = ',';

@@ -174,8 +174,8 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
 
     ks_say(&device, KS_OK, "%s", target->info->name);
 
-    /* The message is sanitized again: it has grown since the worker did that, and may be cut inside a
-     * character. */
+    /* The message is sanitized again: it has grown since the worker did that, and may be cut inside
+     * a character. */
     struct cells cells = {.texts = {
                               [KS_COLUMN_EXPERIMENT] = point->study->experiment,
                               [KS_COLUMN_WORKLOAD] = point->study->workload->name,

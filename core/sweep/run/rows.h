@@ -1,5 +1,5 @@
-/* The rows of a run, whether it measured them or `--resume` kept them. The file has all of each row.
- * Memory has its observation, from which searches, finals and the closing table decide. */
+/* The rows of a run, whether it measured them or `--resume` kept them. The file has the whole row,
+ * and memory has its observation, which searches, finals and the closing table read. */
 #ifndef KS_RUN_ROWS_H
 #define KS_RUN_ROWS_H
 

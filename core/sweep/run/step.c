@@ -5,7 +5,7 @@
 
 #include "core/sweep/plan/case.h"
 #include "core/sweep/run/candidates.h"
-#include "core/sweep/run/repeat.h"
+#include "core/sweep/run/command_line.h"
 #include "core/sweep/run/roof.h"
 #include "core/util/clock.h"
 

@@ -152,9 +152,9 @@ static void add_measure(struct builder *builder, measure *coordinate_of, double 
         const struct axis *axis = &builder->axes[index];
         bool varies = false;
 
-        for (size_t place = 1; place < axis->distinct; place++) {
+        for (size_t position = 1; position < axis->distinct; position++) {
             varies |=
-                coordinate_of(axis, axis->sorted[place]) != coordinate_of(axis, axis->sorted[0]);
+                coordinate_of(axis, axis->sorted[position]) != coordinate_of(axis, axis->sorted[0]);
         }
         /* With two levels, the key's identity says all that there is to say. */
         if (varies && axis->count > 2) {
@@ -187,7 +187,7 @@ const struct ks_features *ks_features_of(struct ks_arena *arena, const struct ks
     return builder.features;
 }
 
-void ks_features_place(const struct ks_features *features, const uint16_t *row, float *point)
+void ks_features_locate(const struct ks_features *features, const uint16_t *row, float *point)
 {
     for (size_t index = 0; index < features->count; index++) {
         const struct ks_feature *feature = &features->items[index];

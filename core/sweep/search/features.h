@@ -25,6 +25,6 @@ struct ks_features {
 const struct ks_features *ks_features_of(struct ks_arena *arena, const struct ks_levels *levels);
 
 /* Writes a coordinate for each feature to `point`. */
-void ks_features_place(const struct ks_features *features, const uint16_t *row, float *point);
+void ks_features_locate(const struct ks_features *features, const uint16_t *row, float *point);
 
 #endif

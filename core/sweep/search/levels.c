@@ -35,8 +35,8 @@ static uint16_t level_of(struct ks_arena *arena, struct numbering *numbering,
     uint16_t *level = ks_map_get(&numbering->levels_by_text, text);
 
     if (level == NULL) {
-        if (key->count == KS_MOST_LEVELS) {
-            return KS_MOST_LEVELS - 1;
+        if (key->count == KS_MOST_KEY_LEVELS) {
+            return KS_MOST_KEY_LEVELS - 1;
         }
         level = KS_NEW(arena, uint16_t, 1);
         *level = (uint16_t)key->count;

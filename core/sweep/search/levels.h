@@ -5,7 +5,7 @@
 
 #include "core/sweep/search/search.h"
 
-enum { KS_MOST_LEVELS = UINT16_MAX }; /* of a key; any further values share its last level */
+enum { KS_MOST_KEY_LEVELS = UINT16_MAX }; /* of a key; any further values share its last level */
 
 struct ks_key_levels {
     const char **texts;

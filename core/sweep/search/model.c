@@ -182,8 +182,8 @@ static void climb(struct parameter *parameter, double slope)
     parameter->value = (float)(value * exp(parameter->step));
 }
 
-/* Adds what the pairs of one point and each earlier one give to the weights' slopes. `pulls` are the
- * slopes of the log likelihood with respect to those pairs' covariances, and then zeros. */
+/* Adds what the pairs of one point and each earlier one give to the weights' slopes. `pulls` are
+ * the slopes of the log likelihood with respect to those pairs' covariances, and then zeros. */
 static void add_slopes(const struct ks_model *model, size_t index, const float *pulls,
                        ks_floats *slopes)
 {
@@ -204,7 +204,8 @@ static void add_slopes(const struct ks_model *model, size_t index, const float *
     }
 }
 
-/* The gradient is equation 5.9 of Rasmussen and Williams, Gaussian Processes for Machine Learning. */
+/* The gradient is equation 5.9 of Rasmussen and Williams, Gaussian Processes for Machine
+ * Learning. */
 void ks_model_learn(struct ks_model *model)
 {
     const float precision = (float)(1 / signal_variance(model));

@@ -1,5 +1,5 @@
-/* Bayesian optimization. A plan fits the model to the times so far, and ranks some untried
- * configurations by how much each is expected to improve on the best. */
+/* Bayesian optimization. The model is fitted to the times so far, and a shortlist of untried
+ * configurations is ranked by how much each is expected to improve on the best. */
 #include "core/sweep/search/search.h"
 
 #include <math.h>
@@ -14,12 +14,12 @@
 enum {
     RANDOM_STARTS = 10,
     FEWEST_MODELLED = 3,
-    LEARNING_STEPS = 2, /* in each plan */
+    LEARNING_STEPS = 2, /* for each shortlist */
     RANK_OFFSET = 3,    /* the smaller it is, the more the first few ranks stand out */
     PARENTS = 8,        /* how many of the best have their neighbours considered */
 };
 
-/* These bound the time of a plan, which is to stay well under 50 ms. */
+/* These bound the time to make a shortlist, which is to stay well under 50 ms. */
 enum {
     MOST_MODELLED = KS_MOST_POINTS - KS_MOST_PENDING,
     KEPT_CANDIDATES = 64,
@@ -29,9 +29,9 @@ enum {
     MOST_CANDIDATES = KEPT_CANDIDATES + DRAWN_CANDIDATES + 2 * NEIGHBOURS,
 };
 
-/* A plan makes one more choice for every OUTCOMES_PER_CHOICE outcomes, since one outcome then
+/* A shortlist gives one more choice for every TRIALS_PER_CHOICE trials, since one trial then
  * changes little. That keeps an exhaustive search cheap. */
-enum { OUTCOMES_PER_CHOICE = 256 };
+enum { TRIALS_PER_CHOICE = 256 };
 
 struct candidate {
     size_t configuration;
@@ -46,13 +46,14 @@ struct ks_search {
     uint64_t random;
     double best_cost; /* of the model's points */
 
-    /* The latest plan. Its choices are the candidates from `next_choice` up to `choice_count`. */
+    /* The latest shortlist. Its choices are the candidates from `next_choice` up to
+     * `choice_count`. */
     struct candidate candidates[MOST_CANDIDATES];
     size_t candidate_count;
     size_t next_choice;
     size_t choice_count;
 
-    bool *is_candidate; /* by configuration; all false between plans */
+    bool *is_candidate; /* by configuration; all false between shortlists */
     uint16_t *mutant;   /* room for one row of levels */
 };
 
@@ -63,15 +64,15 @@ static size_t smaller(size_t one, size_t other)
 
 /* ---- Fitting the model --------------------------------------------------------------------- */
 
-static const float *place(const struct ks_search *search, size_t configuration, float *point)
+static const float *locate(const struct ks_search *search, size_t configuration, float *point)
 {
-    ks_features_place(search->features, ks_levels_row(&search->levels, configuration), point);
+    ks_features_locate(search->features, ks_levels_row(&search->levels, configuration), point);
     return point;
 }
 
 /* A cost is the logarithm of a time's rank, so the model attends to the order of the fast
  * configurations, and not to how slow the slow ones are. Failures share the last rank. */
-static void costs_of(const struct ks_outcome *sample, size_t count, double *costs)
+static void costs_of(const struct ks_trial *sample, size_t count, double *costs)
 {
     double mean = 0;
     double variance = 0;
@@ -95,7 +96,7 @@ static void costs_of(const struct ks_outcome *sample, size_t count, double *cost
 
 static void fit(struct ks_search *search)
 {
-    struct ks_outcome sample[MOST_MODELLED];
+    struct ks_trial sample[MOST_MODELLED];
     double costs[MOST_MODELLED] = {0};
     float point[KS_MOST_FEATURES];
     const size_t count = ks_history_sample(&search->history, sample, MOST_MODELLED);
@@ -107,15 +108,15 @@ static void fit(struct ks_search *search)
             ks_model_learn(search->model);
         }
         for (size_t index = 0; index < count; index++) {
-            ks_model_add(search->model, place(search, sample[index].configuration, point),
+            ks_model_add(search->model, locate(search, sample[index].configuration, point),
                          costs[index]);
         }
     }
 
-    /* Assuming the pending outcomes steers the next choice away from their neighbours. */
+    /* Assuming the pending trials steers the next choice away from their neighbours. */
     search->best_cost = costs[0];
     for (size_t index = 0; index < search->history.pending_count; index++) {
-        place(search, search->history.pending[index], point);
+        locate(search, search->history.pending[index], point);
         search->best_cost = fmin(search->best_cost, ks_model_assume(search->model, point));
     }
 }
@@ -142,7 +143,7 @@ static void consider(struct ks_search *search, size_t configuration)
     }
 
     const struct ks_prediction prediction =
-        ks_model_predict(search->model, place(search, configuration, point));
+        ks_model_predict(search->model, locate(search, configuration, point));
 
     search->is_candidate[configuration] = true;
     search->candidates[search->candidate_count++] =
@@ -189,7 +190,7 @@ static void consider_near_leaders(struct ks_search *search)
     size_t parents[PARENTS] = {0};
 
     for (size_t index = 0; index < count; index++) {
-        parents[index] = history->outcomes[history->leaders[index]].configuration;
+        parents[index] = history->trials[history->leaders[index]].configuration;
     }
     consider_neighbours(search, parents, count);
 }
@@ -226,9 +227,10 @@ static void rank(struct ks_search *search)
     qsort(search->candidates, search->candidate_count, sizeof *search->candidates, by_promise);
 }
 
-/* There may be too many configurations to predict them all. The candidates are the last plan's
- * best, random ones, and neighbours of the leaders, and then neighbours of the best of all those. */
-static void plan(struct ks_search *search)
+/* There may be too many configurations to predict them all. The candidates are the last shortlist's
+ * best, random ones, and neighbours of the leaders, and then neighbours of the best of all
+ * those. */
+static void make_shortlist(struct ks_search *search)
 {
     const size_t kept = smaller(search->candidate_count, KEPT_CANDIDATES);
 
@@ -250,29 +252,29 @@ static void plan(struct ks_search *search)
     }
     search->next_choice = 0;
     search->choice_count =
-        smaller(search->candidate_count, 1 + search->history.outcome_count / OUTCOMES_PER_CHOICE);
+        smaller(search->candidate_count, 1 + search->history.trial_count / TRIALS_PER_CHOICE);
 }
 
 /* ---- Choosing ------------------------------------------------------------------------------ */
 
-static bool can_plan(const struct ks_search *search)
+static bool can_model(const struct ks_search *search)
 {
     const struct ks_history *history = &search->history;
 
     return search->levels.key_count > 0 &&
            search->levels.count - history->untried_count >= RANDOM_STARTS &&
-           history->outcome_count >= FEWEST_MODELLED &&
-           isfinite(history->outcomes[history->leaders[0]].time);
+           history->trial_count >= FEWEST_MODELLED &&
+           isfinite(history->trials[history->leaders[0]].time);
 }
 
-/* A choice is passed over if it has been told since the plan was made. */
-static size_t follow_plan(struct ks_search *search)
+/* A choice is passed over if it has been told since the shortlist was made. */
+static size_t take_from_shortlist(struct ks_search *search)
 {
     size_t choice = 0;
 
     do {
         if (search->next_choice == search->choice_count) {
-            plan(search);
+            make_shortlist(search);
         }
         choice = search->candidates[search->next_choice++].configuration;
     } while (!ks_history_is_untried(&search->history, choice));
@@ -300,7 +302,7 @@ size_t ks_search_next(struct ks_search *search)
         return search->levels.count;
     }
 
-    const size_t choice = can_plan(search) ? follow_plan(search) : draw_untried(search);
+    const size_t choice = can_model(search) ? take_from_shortlist(search) : draw_untried(search);
 
     ks_history_give(&search->history, choice);
     return choice;
@@ -309,5 +311,5 @@ size_t ks_search_next(struct ks_search *search)
 void ks_search_tell(struct ks_search *search, size_t configuration, double time)
 {
     ks_history_tell(&search->history,
-                    (struct ks_outcome){configuration, isnan(time) ? INFINITY : time});
+                    (struct ks_trial){configuration, isnan(time) ? INFINITY : time});
 }

@@ -1,5 +1,6 @@
 /* Chooses which configuration to try next, from the times of those that were tried. It is a pure
- * object: it reads no clock and no file, and its choices follow from the seed and what it is told. */
+ * object: it reads no clock and no file, and its choices follow from the seed and what it is
+ * told. */
 #ifndef KS_SEARCH_SEARCH_H
 #define KS_SEARCH_SEARCH_H
 
@@ -11,8 +12,8 @@
 struct ks_space {
     size_t count;
     size_t key_count;
-    /* `count` rows of `key_count` values: an integer, a word, extents such as `8x32`, or "" where the
-     * key does not apply. They are read only by ks_search_start. */
+    /* `count` rows of `key_count` values: an integer, a word, extents such as `8x32`, or "" where
+     * the key does not apply. They are read only by ks_search_start. */
     const char *const *values;
 };
 

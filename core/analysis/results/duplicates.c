@@ -1,4 +1,4 @@
-#include "core/analysis/results/repeats.h"
+#include "core/analysis/results/duplicates.h"
 
 #include <math.h>
 #include <strings.h>
@@ -191,7 +191,7 @@ static size_t drop_from_list(const struct link *list, struct ks_arena *scratch)
     return dropped;
 }
 
-size_t ks_drop_repeats(const struct ks_row **rows, size_t count)
+size_t ks_drop_duplicates(const struct ks_row **rows, size_t count)
 {
     struct ks_arena arena;
     struct ks_arena scratch;

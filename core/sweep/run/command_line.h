@@ -1,6 +1,6 @@
 /* Command lines for people to paste. */
-#ifndef KS_RUN_REPEAT_H
-#define KS_RUN_REPEAT_H
+#ifndef KS_RUN_COMMAND_LINE_H
+#define KS_RUN_COMMAND_LINE_H
 
 #include "core/sweep/plan/plan.h"
 

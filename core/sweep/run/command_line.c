@@ -1,4 +1,4 @@
-#include "core/sweep/run/repeat.h"
+#include "core/sweep/run/command_line.h"
 
 #include <ctype.h>
 #include <errno.h>
