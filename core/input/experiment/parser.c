@@ -1,6 +1,6 @@
-/* inih has a short line buffer, reports neither lines nor empty sections, and takes any indented
- * line for a continuation. So it is fed by a reader that knows physical lines, keeps headers and
- * comments to itself, and hands each value on in pieces. */
+/* inih parses the text. It reports no line numbers, and its rules are narrower than ours, so it is
+ * fed by a reader that counts the lines and prepares each. Only Debian's build of inih can change
+ * those rules at run time, so none is changed. */
 #include "core/input/experiment/parser.h"
 
 #include <ctype.h>
@@ -10,20 +10,22 @@
 #include "core/util/map.h"
 #include "core/util/text.h"
 
-/* Control characters are refused in a file, so these two are free to guard text from inih. */
-#define EDGE      "\1" /* around each piece, whose outer spaces inih would strip */
-#define SEMICOLON '\2' /* stands for a `;` in quotes, which inih would take for a comment */
-
-enum { LONGEST_KEY = 128, PIECE_BYTES = 48 };
+enum {
+    LONGEST_KEY = 128,
+    INIH_LONGEST_SECTION = 49, /* it cuts a longer name short */
+    INIH_SPARE_BYTES = 3       /* of its buffer for a line */
+};
 
 struct reader {
     struct ks_ini *ini;
     const char *file;
     uint32_t line;
     char *unread; /* the rest of the file; NULL at its end */
-    char *unsent; /* the rest of the line's value */
-    char *value;  /* the line's value, as its pieces come back */
-    size_t value_bytes;
+
+    const char *pending;         /* the prepared line, until inih has reported what it holds */
+    struct ks_setting set_aside; /* each part of it for which inih got `...` instead; else NULL */
+    bool owes_empty_key;         /* inih reports a section only along with a key */
+
     struct ks_section *section;
     struct ks_entry *entry;
     struct ks_map headers; /* from each section's name, in lower case, to its line */
@@ -31,6 +33,8 @@ struct reader {
     enum ks_status status;
     struct ks_message *error;
 };
+
+/* ---- The lines that inih gets -------------------------------------------------------------- */
 
 static char *next_line(struct reader *reader)
 {
@@ -75,6 +79,8 @@ static void make_plain(char *line, bool is_header)
     *end = '\0';
 }
 
+/* Our comments start at any `;` or `#` outside a value's quotes. inih knows no quotes, and within a
+ * line it takes only a `;` that follows a space. */
 static void cut_comment(char *line)
 {
     char before = ',';
@@ -83,15 +89,119 @@ static void cut_comment(char *line)
         const bool opens = (*line == '"' || *line == '\'') && strchr("=:,", before) != NULL;
         char *closing = opens ? strchr(line + 1, *line) : NULL;
 
-        for (; closing != NULL && line < closing; line++) {
-            *line = (char)(*line == ';' ? SEMICOLON : *line);
-        }
+        line = closing != NULL ? closing : line;
         if (!isspace((unsigned char)*line)) {
             before = *line;
         }
     }
     *line = '\0';
 }
+
+/* inih takes every indented line for a continuation, but people indent keys too. In a kernel file,
+ * `==`, `<=` or the colon of `?:` may stand in a line that does continue a value. */
+static bool starts_with_key(const char *text, bool is_kernel_file)
+{
+    const char *sign = text;
+
+    if (!is_kernel_file) {
+        sign = strchr(text, ':');
+        return strchr(text, '=') != NULL ||
+               (sign != NULL && (sign[1] == '\0' || isspace((unsigned char)sign[1])));
+    }
+
+    while (isalnum((unsigned char)*sign) || *sign == '_' || *sign == '.') {
+        sign++;
+    }
+    sign += strspn(sign, " \t");
+    return isalpha((unsigned char)*text) && (*sign == '=' || *sign == ':') && sign[1] != '=' &&
+           sign[1] != ':';
+}
+
+/* A name may hold brackets: it ends at the first `]` that nothing but a comment follows. */
+static enum ks_status prepare_header(struct reader *reader, char *header, const char **given)
+{
+    char *end = strchr(header, ']');
+
+    while (end != NULL && strchr(";#", end[1 + strspn(end + 1, " \t")]) == NULL) {
+        end = strchr(end + 1, ']');
+    }
+    if (end == NULL) {
+        return ks_fail_at(reader->error, reader, "a section's header is [NAME], alone on its line");
+    }
+    end[1] = '\0';
+    *given = reader->pending = header;
+    reader->owes_empty_key = true;
+
+    if (end - header - 1 > INIH_LONGEST_SECTION || strpbrk(header, "];") != end) {
+        *end = '\0';
+        reader->set_aside.name = header + 1;
+        *given = "[...]";
+    }
+    return KS_OK;
+}
+
+/* Only a continuation stays indented. A line is set aside if it is too long for inih, or has a `;`
+ * in quotes. */
+static const char *prepare_entry(struct reader *reader, char *line, size_t longest)
+{
+    char *text = ks_trim(line);
+
+    if (*text == '\0') {
+        return "";
+    }
+
+    const bool continues = text != line && reader->entry != NULL &&
+                           !starts_with_key(text, reader->ini->is_kernel_file);
+
+    reader->pending = continues ? text - 1 : text;
+    if (strlen(reader->pending) <= longest && strchr(text, ';') == NULL) {
+        return reader->pending;
+    }
+
+    text = ks_arena_copy(reader->ini->arena, text);
+    reader->set_aside.name = continues ? NULL : ks_trim(strsep(&text, "=:"));
+    reader->set_aside.value = text;
+    return continues ? " ..." : text != NULL ? "... = ..." : "...";
+}
+
+static enum ks_status prepare_line(struct reader *reader, size_t longest, const char **given)
+{
+    char *line = next_line(reader);
+
+    if (strlen(line) > KS_MAX_LINE_BYTES) {
+        return ks_fail_at(reader->error, reader, "the line is longer than the limit of 64 KiB");
+    }
+
+    reader->set_aside = (struct ks_setting){0};
+    make_plain(line, true);
+    if (line[strspn(line, " \t")] == '[') {
+        return prepare_header(reader, ks_trim(line), given);
+    }
+    make_plain(line, false);
+    cut_comment(line);
+    *given = prepare_entry(reader, line, longest);
+    return KS_OK;
+}
+
+/* inih calls this in place of fgets. It would go on after a line that it cannot parse, so the text
+ * ends there. */
+static char *give_line(char *buffer, int capacity, void *context)
+{
+    struct reader *reader = context;
+    const char *given = "=";
+
+    if (reader->owes_empty_key) {
+        reader->owes_empty_key = false;
+    } else if (reader->status == KS_OK && reader->pending == NULL && reader->unread != NULL) {
+        reader->status = prepare_line(reader, (size_t)capacity - INIH_SPARE_BYTES, &given);
+    } else {
+        return NULL;
+    }
+    snprintf(buffer, (size_t)capacity, "%s", given);
+    return reader->status == KS_OK ? buffer : NULL;
+}
+
+/* ---- What inih finds ----------------------------------------------------------------------- */
 
 /* Refuses a name that `seen` has already. */
 static enum ks_status claim(struct reader *reader, struct ks_map *seen, const char *name,
@@ -110,21 +220,10 @@ static enum ks_status claim(struct reader *reader, struct ks_map *seen, const ch
     return KS_OK;
 }
 
-static enum ks_status start_section(struct reader *reader, char *header)
+static enum ks_status add_section(struct reader *reader, const char *written)
 {
     struct ks_ini *ini = reader->ini;
-    char *end = strchr(header, ']');
-
-    /* A name may hold brackets: it ends at the first `]` that nothing but a comment follows. */
-    while (end != NULL && strchr(";#", end[1 + strspn(end + 1, " \t")]) == NULL) {
-        end = strchr(end + 1, ']');
-    }
-    if (end == NULL) {
-        return ks_fail_at(reader->error, reader, "a section's header is [NAME], alone on its line");
-    }
-    *end = '\0';
-
-    char *name = ks_trim(header + 1);
+    char *name = ks_trim(ks_arena_copy(ini->arena, written));
     const char *word = ks_lower(ks_arena_copy(ini->arena, name));
     const bool is_defaults = ks_word_index("defaults global default", ' ', word) >= 0;
 
@@ -145,126 +244,66 @@ static enum ks_status start_section(struct reader *reader, char *header)
     return KS_OK;
 }
 
-/* In a kernel file, `==`, `<=` or the colon of `?:` may stand in a line that continues a value. */
-static bool starts_with_key(const char *text)
+static enum ks_status refuse_line(const struct reader *reader)
 {
-    const char *sign = text;
-
-    while (isalnum((unsigned char)*sign) || *sign == '_' || *sign == '.') {
-        sign++;
-    }
-
-    const bool has_name = sign > text && isalpha((unsigned char)*text);
-
-    sign += strspn(sign, " \t");
-    return has_name && (*sign == '=' || *sign == ':') && sign[1] != '=' && sign[1] != ':';
+    return ks_fail_at(reader->error, reader, "expected KEY = VALUE, not '%.80s'%s", reader->pending,
+                      reader->entry != NULL ? "; indent a line that continues a list" : "");
 }
 
-static bool is_key_line(const struct reader *reader, const char *text, bool is_indented)
+static enum ks_status add_key(struct reader *reader, const char *key)
 {
-    const char *colon = strchr(text, ':');
-
-    if (!is_indented || reader->entry == NULL) {
-        return true;
+    if (!isalnum((unsigned char)*key) || strlen(key) > LONGEST_KEY) {
+        return refuse_line(reader);
     }
-    if (reader->ini->is_kernel_file) {
-        return starts_with_key(text);
+    if (reader->section == NULL) {
+        return ks_fail_at(reader->error, reader,
+                          "'%s' stands before any section; put it under [%s]", key,
+                          reader->ini->is_kernel_file ? "kernel" : "defaults");
     }
-    return strchr(text, '=') != NULL ||
-           (colon != NULL && (colon[1] == '\0' || isspace((unsigned char)colon[1])));
-}
-
-/* Takes one physical line. The parts that inih must see are left in `key` and `reader->unsent`. */
-static enum ks_status take_line(struct reader *reader, const char **key)
-{
-    char *line = next_line(reader);
-
-    if (strlen(line) > KS_MAX_LINE_BYTES) {
-        return ks_fail_at(reader->error, reader, "the line is longer than the limit of 64 KiB");
-    }
-
-    make_plain(line, true);
-    if (line[strspn(line, " \t")] == '[') {
-        return start_section(reader, ks_trim(line));
-    }
-    make_plain(line, false);
-    cut_comment(line);
-
-    char *text = ks_trim(line);
-
-    if (text[0] != '\0' && is_key_line(reader, text, text != line)) {
-        const char *whole = ks_arena_copy(reader->ini->arena, text);
-
-        *key = ks_trim(strsep(&text, "=:"));
-        if (text == NULL || !isalnum((unsigned char)**key) || strlen(*key) > LONGEST_KEY) {
-            return ks_fail_at(reader->error, reader, "expected KEY = VALUE, not '%.80s'%s", whole,
-                              reader->entry != NULL ? "; indent a line that continues a list" : "");
-        }
-        if (reader->section == NULL) {
-            return ks_fail_at(reader->error, reader,
-                              "'%s' stands before any section; put it under [%s]", *key,
-                              reader->ini->is_kernel_file ? "kernel" : "defaults");
-        }
-        KS_TRY(claim(reader, &reader->keys, *key, "key"));
-    }
-    reader->unsent = text;
+    KS_TRY(claim(reader, &reader->keys, key, "key"));
+    reader->entry =
+        ks_section_add(reader->ini->arena, reader->section, key, reader->file, reader->line);
     return KS_OK;
 }
 
-/* inih calls this in place of fgets. A piece is sent as `KEY=...` or, to continue that key, as an
- * indented line. */
-static char *send_piece(char *buffer, int capacity, void *context)
+static enum ks_status add_value(struct reader *reader, const char *key, const char *value)
 {
-    struct reader *reader = context;
-    const char *key = NULL;
-
-    while (reader->status == KS_OK && key == NULL && reader->unsent[0] == '\0') {
-        if (reader->unread == NULL) {
-            return NULL;
-        }
-        reader->status = take_line(reader, &key);
-    }
-    if (reader->status != KS_OK) {
-        return NULL;
-    }
-
-    const int length = (int)strnlen(reader->unsent, PIECE_BYTES);
-
-    snprintf(buffer, (size_t)capacity, "%s%s" EDGE "%.*s" EDGE "\n", key != NULL ? key : "",
-             key != NULL ? "=" : " ", length, reader->unsent);
-    reader->unsent += length;
-    return buffer;
-}
-
-static int receive_piece(void *context, const char *section, const char *key, const char *piece)
-{
-    struct reader *reader = context;
     struct ks_arena *arena = reader->ini->arena;
 
-    (void)section;
-    if (reader->keys.count > reader->section->entry_count) {
-        reader->entry = ks_section_add(arena, reader->section, key, reader->file, reader->line);
-    }
+    /* inih reports a continuation just as it would a key that is given again. */
+    KS_TRY(isspace((unsigned char)*reader->pending) ? KS_OK : add_key(reader, key));
 
-    for (piece++; *piece != EDGE[0]; piece++) {
-        reader->value[reader->value_bytes++] = (char)(*piece == SEMICOLON ? ';' : *piece);
-    }
-    if (reader->unsent[0] != '\0') {
-        return 1;
-    }
-
-    reader->value[reader->value_bytes] = '\0';
-    reader->value_bytes = 0;
     if (reader->ini->is_kernel_file) {
         *KS_APPEND(arena, reader->entry->values, reader->entry->value_count) =
-            (struct ks_value){.text = ks_trim(ks_arena_copy(arena, reader->value)),
+            (struct ks_value){.text = ks_trim(ks_arena_copy(arena, value)),
                               .file = reader->file,
                               .line = reader->line};
     } else {
-        ks_entry_add_list(arena, reader->entry, reader->value, reader->line);
+        ks_entry_add_list(arena, reader->entry, value, reader->line);
     }
-    return 1;
+    return KS_OK;
 }
+
+static int take_finding(void *context, const char *section, const char *key, const char *value)
+{
+    struct reader *reader = context;
+    const struct ks_setting aside = reader->set_aside;
+
+    /* A build of inih may also report headers and lines without `=`, which have no value. */
+    if (value == NULL) {
+        return 1;
+    }
+    if (*reader->pending == '[') {
+        reader->status = add_section(reader, aside.name != NULL ? aside.name : section);
+    } else {
+        reader->status = add_value(reader, aside.name != NULL ? aside.name : key,
+                                   aside.value != NULL ? aside.value : value);
+    }
+    reader->pending = NULL;
+    return reader->status == KS_OK;
+}
+
+/* ---- The whole text ------------------------------------------------------------------------ */
 
 static enum ks_status check_bytes(const char *file, const char *text, size_t bytes,
                                   struct ks_message *error)
@@ -298,15 +337,14 @@ enum ks_status ks_ini_parse(struct ks_ini *ini, const char *text, size_t bytes,
         .ini = ini,
         .file = ini->file,
         .unread = ks_arena_copy_span(ini->arena, text, bytes),
-        .unsent = KS_NEW(ini->arena, char, 1),
-        .value = KS_NEW(ini->arena, char, KS_MAX_LINE_BYTES + 1),
         .error = error,
     };
 
-    if (ini_parse_stream(send_piece, &reader, receive_piece, &reader) != 0) {
-        return ks_fail_at(error, &reader, "the file cannot be parsed up to here");
+    if (ini_parse_stream(give_line, &reader, take_finding, &reader) < 0) {
+        ks_out_of_memory();
     }
     KS_TRY(reader.status);
+    KS_TRY(reader.pending != NULL ? refuse_line(&reader) : KS_OK);
 
     if (ini->section_count == 0 && !ini->is_kernel_file) {
         return ks_fail(error, "%s:1: the file has no experiment; start one with a line such as %s",
