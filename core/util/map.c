@@ -57,3 +57,10 @@ void **ks_map_slot(struct ks_arena *arena, struct ks_map *map, const char *key)
     }
     return &entry->value;
 }
+
+const char *ks_map_key(void *const *slot)
+{
+    const void *entry = (const char *)slot - offsetof(struct ks_map_entry, value);
+
+    return ((const struct ks_map_entry *)entry)->key;
+}

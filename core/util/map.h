@@ -17,4 +17,7 @@ void *ks_map_get(const struct ks_map *map, const char *key);
  * address is valid until the next call. */
 void **ks_map_slot(struct ks_arena *arena, struct ks_map *map, const char *key);
 
+/* The map's copy of the key whose value is at `slot`. It lives as long as the arena. */
+const char *ks_map_key(void *const *slot);
+
 #endif

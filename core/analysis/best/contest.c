@@ -189,6 +189,7 @@ struct ks_contests ks_contests_find(const struct ks_series_set *set)
     struct ks_contests contests = {0};
     struct ks_groups groups = {.arena = arena};
     struct ks_map by_name = {0};
+    struct ks_arena scratch;
 
     for (size_t index = 0; index < set->count; index++) {
         blocks[index] = block_of(arena, &by_name, set->series[index]);
@@ -197,18 +198,22 @@ struct ks_contests ks_contests_find(const struct ks_series_set *set)
     for (size_t index = 0; index < set->count; index++) {
         take_tunables(arena, blocks[index], set->series[index]);
     }
+
+    ks_arena_init(&scratch);
     for (size_t index = 0; index < set->count; index++) {
         const struct ks_series *series = set->series[index];
         const struct block *block = blocks[index];
 
         if (block->key_count > 0) {
-            const char *scope = ks_identity(arena, block->name, place_of(block, series));
+            char *scope = ks_identity(&scratch, block->name, place_of(block, series));
 
-            ks_groups_add(&groups,
-                          ks_group_key(arena, scope, series->terms, block->keys, block->key_count),
-                          index);
+            ks_groups_add(
+                &groups,
+                ks_group_key(&scratch, scope, series->terms, block->keys, block->key_count), index);
+            ks_arena_rewind(&scratch, scope);
         }
     }
+    ks_arena_free(&scratch);
     for (size_t index = 0; index < groups.count; index++) {
         const struct ks_group *group = groups.items[index];
 

@@ -5,20 +5,14 @@
 #include "core/analysis/results/duplicates.h"
 #include "core/analysis/results/series.h"
 
-/* One copy of each text, which outlives the table. */
+/* One copy of each text, which outlives the table. Equal texts have equal addresses. */
 static const char *shared(struct ks_series_set *set, const char *text)
 {
-    void **slot = ks_map_slot(set->arena, &set->texts, text);
-
-    if (*slot == NULL) {
-        *slot = ks_arena_copy(set->arena, text);
-    }
-    return *slot;
+    return ks_map_key(ks_map_slot(set->arena, &set->texts, text));
 }
 
-static const struct ks_settings *settings_of(struct ks_series_set *set, const struct ks_row *row)
+static const struct ks_settings *read_settings(struct ks_series_set *set, const char *cell)
 {
-    const char *cell = ks_row_text(row, KS_COLUMN_SETTINGS);
     void **slot = ks_map_slot(set->arena, &set->settings, cell);
 
     if (*slot == NULL) {
@@ -41,7 +35,7 @@ static struct ks_series *new_series(struct ks_series_set *set, const struct ks_r
     struct ks_series *series = KS_NEW(set->arena, struct ks_series, 1);
 
     *series = (struct ks_series){
-        .identity = first != NULL ? first->identity : ks_arena_copy(set->arena, identity),
+        .identity = identity,
         .on = {[KS_ON_HOST] = shared(set, ks_row_text(row, KS_COLUMN_HOST)), [KS_ON_DEVICE] = ""},
         .other_host = first != NULL ? first->other_host : NULL,
         .is_first_host = first == NULL,
@@ -64,9 +58,10 @@ static struct ks_series *series_of(struct ks_series_set *set, const struct ks_ro
 {
     const char *host = ks_row_text(row, KS_COLUMN_HOST);
     const char *device = ks_row_text(row, KS_COLUMN_DEVICE);
-    char *identity = ks_identity(scratch, ks_row_text(row, KS_COLUMN_EXPERIMENT),
-                                 ks_row_text(row, KS_COLUMN_CASE));
-    void **slot = ks_map_slot(set->arena, &set->by_identity, identity);
+    char *key = ks_identity(scratch, ks_row_text(row, KS_COLUMN_EXPERIMENT),
+                            ks_row_text(row, KS_COLUMN_CASE));
+    void **slot = ks_map_slot(set->arena, &set->by_identity, key);
+    const char *identity = ks_map_key(slot);
     struct ks_series *first = *slot;
 
     if (first != NULL && strcasecmp(first->on[KS_ON_HOST], host) != 0) {
@@ -92,7 +87,7 @@ static struct ks_series *series_of(struct ks_series_set *set, const struct ks_ro
     if (*series->on[KS_ON_DEVICE] == '\0') {
         series->on[KS_ON_DEVICE] = shared(set, device);
     }
-    ks_arena_rewind(scratch, identity);
+    ks_arena_rewind(scratch, key);
     return series;
 }
 
@@ -112,19 +107,24 @@ static enum ks_status explain_gap(const struct ks_row *row, struct ks_message *e
     return ks_row_number(row, KS_COLUMN_COPY_GB_PER_S, &value, error);
 }
 
+/* Most rows repeat the settings of the row above, and then share its cell. */
 static enum ks_status add_row(struct ks_series_set *set, const struct ks_row *row,
-                              struct ks_arena *scratch, struct ks_message *error)
+                              struct ks_observation *above, struct ks_arena *scratch,
+                              struct ks_message *error)
 {
     struct ks_series *series = series_of(set, row, scratch);
     struct ks_observation seen = ks_observe(row);
     struct ks_label spelling;
+    const char *cell = ks_row_text(row, KS_COLUMN_SETTINGS);
+    const bool is_as_above =
+        above->row != NULL && ks_row_text(above->row, KS_COLUMN_SETTINGS) == cell;
     const bool is_whole =
         seen.round > 0 && seen.microseconds > 0 && !isnan(seen.figures[KS_FIGURE_COPY_GB_PER_S]);
 
     seen.row = row;
-    seen.settings = settings_of(set, row);
-    seen.started = shared(set, ks_row_started(row, &spelling));
-    *KS_APPEND(set->arena, series->observations, series->row_count) = seen;
+    seen.settings = is_as_above ? above->settings : read_settings(set, cell);
+    seen.started = ks_arena_copy(set->arena, ks_row_started(row, &spelling));
+    *KS_APPEND(set->arena, series->observations, series->row_count) = *above = seen;
     return row->outcome != KS_OUTCOME_OK || is_whole ? KS_OK : explain_gap(row, error);
 }
 
@@ -132,13 +132,14 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
                                  struct ks_message *error)
 {
     struct ks_arena scratch;
+    struct ks_observation above = {0};
     enum ks_status status = KS_OK;
 
     KS_TRY(ks_table_require(table, KS_COLUMN_MEDIAN_US, error));
 
     ks_arena_init(&scratch);
     for (size_t index = 0; index < table->row_count && status == KS_OK; index++) {
-        status = add_row(set, &table->rows[index], &scratch, error);
+        status = add_row(set, &table->rows[index], &above, &scratch, error);
     }
     ks_arena_free(&scratch);
     return status;

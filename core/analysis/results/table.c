@@ -36,16 +36,6 @@ enum ks_column ks_column_named(const char *name)
     return column;
 }
 
-const char *ks_row_cell(const struct ks_row *row, size_t position)
-{
-    return position == KS_ABSENT ? "" : row->cells[position];
-}
-
-const char *ks_row_text(const struct ks_row *row, enum ks_column column)
-{
-    return ks_row_cell(row, row->table->positions[column]);
-}
-
 void ks_row_complain(const struct ks_row *row, enum ks_column column, const char *complaint,
                      struct ks_message *error)
 {

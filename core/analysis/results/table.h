@@ -60,8 +60,15 @@ enum ks_status ks_table_require(const struct ks_table *table, enum ks_column col
 enum ks_column ks_column_named(const char *name);
 
 /* A cell by position or by fixed column; "" if the table lacks the column. */
-const char *ks_row_cell(const struct ks_row *row, size_t position);
-const char *ks_row_text(const struct ks_row *row, enum ks_column column);
+static inline const char *ks_row_cell(const struct ks_row *row, size_t position)
+{
+    return position == KS_ABSENT ? "" : row->cells[position];
+}
+
+static inline const char *ks_row_text(const struct ks_row *row, enum ks_column column)
+{
+    return ks_row_cell(row, row->table->positions[column]);
+}
 
 /* A number in plain decimals ("" for an empty cell), or its value (NAN for an empty cell). A
  * damaged cell is refused by file, row and column. */
