@@ -3,7 +3,7 @@
 #include "core/analysis/results/reader.h"
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
-#include "core/present/document/forms.h"
+#include "core/present/document/comparison.h"
 
 static const struct ks_flag flags[] = {
     {"by", 0, "KEY",
@@ -22,9 +22,9 @@ static const struct form {
     const char *signature;
     void (*write)(const struct ks_comparison *comparison, FILE *stream);
 } forms[] = {
-    {".md", KS_PAIRS_MARKDOWN_SIGNATURE, ks_pairs_write_markdown},
-    {".json", KS_PAIRS_JSON_SIGNATURE, ks_pairs_write_json},
-    {".html", KS_PAIRS_PAGE_SIGNATURE, ks_pairs_write_page},
+    {".md", KS_COMPARISON_COMMENT_SIGNATURE, ks_comparison_write_comment},
+    {".json", KS_COMPARISON_JSON_SIGNATURE, ks_comparison_write_json},
+    {".html", KS_COMPARISON_PAGE_SIGNATURE, ks_comparison_write_page},
 };
 
 static enum ks_status parse_threshold(const struct ks_invocation *invocation, double *threshold,
@@ -71,11 +71,11 @@ static enum ks_status load(struct ks_comparison *comparison, struct ks_series_se
     KS_TRY(ks_series_collect(set, table, error));
     ks_series_finish(set);
 
-    const struct ks_notes doubts = ks_results_warn(table_arena, &table, 1, set, stderr);
+    const struct ks_notes notes = ks_results_warn(table_arena, &table, 1, set, stderr);
 
-    for (size_t index = 0; index < doubts.count; index++) {
+    for (size_t index = 0; index < notes.count; index++) {
         *KS_APPEND(comparison->arena, comparison->notes.lines, comparison->notes.count) =
-            ks_arena_format(comparison->arena, "Warning about %s: %s.", path, doubts.lines[index]);
+            ks_arena_format(comparison->arena, "Warning about %s: %s.", path, notes.lines[index]);
     }
     return set->count > 0 ? KS_OK : ks_fail(error, "%s has no rows", path);
 }
@@ -144,8 +144,9 @@ static enum ks_status write_output(const struct ks_comparison *comparison, enum 
     struct ks_output output = ks_output_into(file.stream);
     struct ks_csv_writer writer = {.output = &output, .style = style};
 
-    return ks_derived_finish(invocation, ks_derived_is_signed(invocation, KS_PAIRS_CSV_SIGNATURE),
-                             &file, ks_pairs_write_csv(comparison, &writer, error), error);
+    return ks_derived_finish(invocation,
+                             ks_derived_is_signed(invocation, KS_COMPARISON_CSV_SIGNATURE), &file,
+                             ks_comparison_write_csv(comparison, &writer, error), error);
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
@@ -167,7 +168,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     if (ks_flag_value(invocation, "output") != NULL) {
         KS_TRY(write_output(&comparison, style, invocation, error));
     }
-    comparison.notes.count = 0; /* the doubts have been printed as warnings already */
+    comparison.notes.count = 0; /* they have been printed as warnings already */
     ks_comparison_print(&comparison, ks_derived_messages(invocation));
 
     const enum ks_conclusion conclusion = ks_conclusion_of(&comparison);

@@ -1,9 +1,9 @@
 /* runner report */
+#include "core/present/document/report.h"
 #include "core/cli/commands.h"
 #include "core/cli/derived.h"
+#include "core/present/charts/picture.h"
 #include "core/present/charts/plot.h"
-#include "core/present/document/export.h"
-#include "core/present/document/page.h"
 #include "core/present/workbook/workbook.h"
 
 static const struct ks_flag flags[] = {
@@ -18,7 +18,7 @@ static enum ks_status write_page(struct ks_report *report, FILE *page, struct ks
     if (!has_charts) {
         fprintf(stderr, "runner: warning: the report has tables but no charts: %s\n", error->text);
     }
-    ks_page_write(report, has_charts ? NULL : error->text, page);
+    ks_report_write_page(report, has_charts ? NULL : error->text, page);
     return KS_OK;
 }
 
@@ -30,11 +30,11 @@ static const struct form {
     enum ks_status (*write)(struct ks_report *report, FILE *stream, struct ks_message *error);
 } forms[] = {
     {".xlsx", NULL, false, ks_workbook_write},
-    {".md", KS_MARKDOWN_SIGNATURE, true, ks_export_markdown},
-    {".json", KS_JSON_SIGNATURE, false, ks_export_json},
-    {".svg", KS_PICTURE_SIGNATURE, true, ks_export_svg},
-    {".png", KS_PICTURE_SIGNATURE, true, ks_export_png},
-    {"", KS_PAGE_SIGNATURE, true, write_page},
+    {".md", KS_REPORT_DIGEST_SIGNATURE, true, ks_report_write_digest},
+    {".json", KS_REPORT_JSON_SIGNATURE, false, ks_report_write_json},
+    {".svg", KS_PICTURE_SIGNATURE, true, ks_picture_write_svg},
+    {".png", KS_PICTURE_SIGNATURE, true, ks_picture_write_png},
+    {"", KS_REPORT_PAGE_SIGNATURE, true, write_page},
 };
 
 static enum ks_status write_form(const struct ks_invocation *invocation, struct ks_report *report,

@@ -3,14 +3,18 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#define WARNING(name, mark, meaning) name, mark, name ": " meaning
+
 const struct ks_warning_info ks_warnings[KS_WARNING_COUNT] = {
-    {"disturbed", "!", "its threads waited for a CPU, so the time may be too long"},
-    {"oversubscribed", "#", "more threads ran than they had CPUs"},
-    {"timer", "@", "the device's timer disagrees with the wall clock, whose times these are"},
-    {"drift", "~", "the samples rose or fell by over 10%; try a longer warmup"},
-    {"imprecise", "?",
-     "the median's 95% interval is wider than 10%; try a larger repeat or max_time"},
-    {"throttled", "^", "the device lowered its clocks, for its power limit or its temperature"},
+    {WARNING("disturbed", "!", "its threads waited for a CPU, so the time may be too long")},
+    {WARNING("oversubscribed", "#", "more threads ran than they had CPUs")},
+    {WARNING("timer", "@",
+             "the device's timer disagrees with the wall clock, whose times these are")},
+    {WARNING("drift", "~", "the samples rose or fell by over 10%; try a longer warmup")},
+    {WARNING("imprecise", "?",
+             "the median's 95% interval is wider than 10%; try a larger repeat or max_time")},
+    {WARNING("throttled", "^",
+             "the device lowered its clocks, for its power limit or its temperature")},
 };
 
 static bool has(unsigned warnings, size_t index)
@@ -65,11 +69,9 @@ unsigned ks_warnings_parse(const char *cell)
 void ks_warnings_explain(unsigned warnings, const char *indent, FILE *stream)
 {
     for (size_t index = 0; index < KS_WARNING_COUNT; index++) {
-        const struct ks_warning_info *warning = &ks_warnings[index];
-
         if (has(warnings, index)) {
-            fprintf(stream, "%s%s %s: %s\n", indent, warning->mark, warning->name,
-                    warning->meaning);
+            fprintf(stream, "%s%s %s\n", indent, ks_warnings[index].mark,
+                    ks_warnings[index].legend);
         }
     }
 }

@@ -18,8 +18,9 @@ enum { KS_WARNING_COUNT = 6 };
 
 struct ks_warning_info {
     const char *name;
-    const char *mark; /* beside a figure in the terminal */
-    const char *meaning;
+    const char *mark; /* beside a figure */
+    const char
+        *legend; /* the name and its meaning, which follow the mark wherever it is explained */
 };
 
 /* In the order of their bits. */

@@ -1,7 +1,6 @@
 #include "core/util/arena.h"
 
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,16 +71,34 @@ char *ks_arena_copy_span(struct ks_arena *arena, const char *text, size_t length
     return memcpy(ks_arena_array(arena, length + 1, 1), text, length);
 }
 
+char *ks_arena_vformat(struct ks_arena *arena, const char *format, va_list arguments)
+{
+    obstack_vprintf(&arena->stack, format, arguments);
+    obstack_1grow(&arena->stack, '\0');
+    return obstack_finish(&arena->stack);
+}
+
 char *ks_arena_format(struct ks_arena *arena, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-    obstack_vprintf(&arena->stack, format, arguments);
-    va_end(arguments);
 
-    obstack_1grow(&arena->stack, '\0');
-    return obstack_finish(&arena->stack);
+    char *text = ks_arena_vformat(arena, format, arguments);
+
+    va_end(arguments);
+    return text;
+}
+
+const char *ks_join(struct ks_arena *arena, const char *first, const char *separator,
+                    const char *second)
+{
+    return first == NULL ? second : ks_arena_format(arena, "%s%s%s", first, separator, second);
+}
+
+const char *ks_count_of(struct ks_arena *arena, size_t count, const char *noun)
+{
+    return ks_arena_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 void *ks_arena_grow(struct ks_arena *arena, void *items, size_t count, size_t item_bytes)

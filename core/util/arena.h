@@ -4,6 +4,7 @@
 #define KS_UTIL_ARENA_H
 
 #include <obstack.h>
+#include <stdarg.h>
 #include <stddef.h>
 
 struct ks_arena {
@@ -29,6 +30,15 @@ __attribute__((returns_nonnull)) char *ks_arena_copy_span(struct ks_arena *arena
                                                           size_t length);
 __attribute__((returns_nonnull, format(printf, 2, 3))) char *
 ks_arena_format(struct ks_arena *arena, const char *format, ...);
+__attribute__((returns_nonnull, format(printf, 2, 0))) char *
+ks_arena_vformat(struct ks_arena *arena, const char *format, va_list arguments);
+
+/* Both texts with the separator between them, or only the second if the first is NULL. */
+const char *ks_join(struct ks_arena *arena, const char *first, const char *separator,
+                    const char *second);
+
+/* `1 case`, `2 cases`. */
+const char *ks_count_of(struct ks_arena *arena, size_t count, const char *noun);
 
 /* Returns `items`, or a larger copy, with room for one more than `count`. The array must have been
  * built by this function alone, from NULL and 0. */

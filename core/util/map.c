@@ -64,3 +64,11 @@ const char *ks_map_key(void *const *slot)
 
     return ((const struct ks_map_entry *)entry)->key;
 }
+
+bool ks_map_add(struct ks_arena *arena, struct ks_map *map, const char *key)
+{
+    const size_t count = map->count;
+
+    *ks_map_slot(arena, map, key) = map;
+    return map->count > count;
+}

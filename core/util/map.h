@@ -2,6 +2,8 @@
 #ifndef KS_UTIL_MAP_H
 #define KS_UTIL_MAP_H
 
+#include <stdbool.h>
+
 #include "core/util/arena.h"
 
 struct ks_map {
@@ -19,5 +21,19 @@ void **ks_map_slot(struct ks_arena *arena, struct ks_map *map, const char *key);
 
 /* The map's copy of the key whose value is at `slot`. It lives as long as the arena. */
 const char *ks_map_key(void *const *slot);
+
+/* Uses the map as a set: adds `key`, and says whether it was new. */
+bool ks_map_add(struct ks_arena *arena, struct ks_map *map, const char *key);
+
+/* Gives the item that the map has under `key`. A new key gets a zeroed item, whose address is also
+ * appended to `items`. That array so lists the items in the order in which their keys came. */
+#define KS_FIND_OR_APPEND(arena, map, key, items, count)                                           \
+    ({                                                                                             \
+        void **const found = ks_map_slot(arena, map, key);                                         \
+        if (*found == NULL) {                                                                      \
+            *found = *KS_APPEND(arena, items, count) = ks_arena_array(arena, 1, sizeof **(items)); \
+        }                                                                                          \
+        (__typeof__(*(items)))*found;                                                              \
+    })
 
 #endif

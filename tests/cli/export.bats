@@ -33,7 +33,7 @@ for row in re.findall(r"(?s)<tr>(.*?)</tr>", sys.stdin.read()):
     contains "$text" ' 30 us (35 GB/s) | crashed | |'
     contains "$text" '- **crashed**: e, workload=w dtype=f64 size=1048576 backend=b: SIGSEGV'
     contains "$text" 'Some CPU on node1, tagged now=new driver was=old driver'$'\n'
-    contains "$text" 'is drift: '
+    contains "$text" $'\n- `~` drift: the samples rose'
 }
 
 @test "Markdown: users' text stays text" {

@@ -7,9 +7,8 @@
 #include "core/analysis/results/notes.h"
 #include "core/analysis/results/reader.h"
 #include "core/present/charts/plot.h"
-#include "core/present/document/export.h"
-#include "core/present/document/forms.h"
-#include "core/present/document/page.h"
+#include "core/present/document/comparison.h"
+#include "core/present/document/report.h"
 #include "tests/fuzz/fuzz.h"
 
 static void try_merge(struct ks_arena *arena, struct ks_table *table, enum ks_csv_style style,
@@ -53,9 +52,9 @@ static void try_compare(struct ks_arena *arena, const struct ks_series_set *set,
     if (matched == KS_OK && ks_comparison_judge(&comparison, &error) == KS_OK) {
         EXPECT(key != NULL || ks_regression_count(&comparison) == 0);
         ks_comparison_print(&comparison, sink);
-        ks_pairs_write_markdown(&comparison, sink);
-        ks_pairs_write_json(&comparison, sink);
-        ks_pairs_write_page(&comparison, sink);
+        ks_comparison_write_comment(&comparison, sink);
+        ks_comparison_write_json(&comparison, sink);
+        ks_comparison_write_page(&comparison, sink);
     }
 }
 
@@ -70,9 +69,10 @@ static void try_report(struct ks_report *report, FILE *sink)
             ks_plot_chart(&plot, report->experiments[index]->charts[chart]);
         }
     }
-    ks_page_write(report, NULL, sink);
-    EXPECT(ks_export_markdown(report, sink, &error) == KS_OK);
-    EXPECT(ks_export_json(report, sink, &error) == KS_OK || strstr(error.text, "fuzz.csv") != NULL);
+    ks_report_write_page(report, NULL, sink);
+    EXPECT(ks_report_write_digest(report, sink, &error) == KS_OK);
+    EXPECT(ks_report_write_json(report, sink, &error) == KS_OK ||
+           strstr(error.text, "fuzz.csv") != NULL);
 }
 
 static void try_table(struct ks_arena *arena, struct ks_table *table, FILE *sink)

@@ -37,7 +37,7 @@ struct ks_comparison {
     const char *key;       /* of --by; NULL between two files */
     bool is_by_round;      /* the sides ran interleaved, so a round's drift cancels */
     bool is_gate;          /* a regression is a failure */
-    struct ks_notes notes; /* about the files, as sentences for its notes */
+    struct ks_notes notes; /* about the files, as whole sentences */
 
     struct ks_pair *pairs;
     size_t pair_count;
@@ -94,11 +94,5 @@ static inline bool ks_comparison_is_by(const struct ks_comparison *comparison,
 
 /* The backend of a series' case, without its device index. */
 const char *ks_backend_of(struct ks_arena *arena, const struct ks_series *series);
-
-/* Why a pair has no times, such as `crashed: SIGSEGV`; or "". */
-const char *ks_pair_remark(struct ks_arena *arena, const struct ks_pair *pair);
-
-/* For the terminal: what else changed, the worst changes, then the verdict in one line. */
-void ks_comparison_print(const struct ks_comparison *comparison, FILE *stream);
 
 #endif

@@ -235,17 +235,3 @@ struct ks_interval ks_pair_interval(const struct ks_pair *pair)
     return (struct ks_interval){low < 1 / endless_factor ? 0 : low,
                                 high > endless_factor ? INFINITY : high};
 }
-
-const char *ks_pair_remark(struct ks_arena *arena, const struct ks_pair *pair)
-{
-    const bool is_new_at_fault = pair->after != NULL && pair->after->outcome != KS_OUTCOME_OK;
-    const struct ks_series *series = is_new_at_fault ? pair->after : pair->before;
-
-    if (series == NULL || series->outcome == KS_OUTCOME_OK) {
-        return "";
-    }
-    return ks_arena_format(arena, "%s%s%s%s%s", is_new_at_fault ? "" : "was ",
-                           ks_outcome_names[series->outcome],
-                           series->count > 0 ? " in some rounds" : "",
-                           *series->reason != '\0' ? ": " : "", series->reason);
-}

@@ -111,6 +111,44 @@ bool ks_work_differs(const struct ks_datum *first, const struct ks_datum *second
     return fabs(ratio - 1) > same_work;
 }
 
+bool ks_any_differs(struct ks_data data, ks_difference *differ)
+{
+    for (size_t index = 1; index < data.count; index++) {
+        if (differ(data.items[0], data.items[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+ks_dimensions ks_differences(const struct ks_block *block, const struct ks_datum *first,
+                             const struct ks_datum *second)
+{
+    ks_dimensions found = 0;
+
+    for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
+        if (strcasecmp(first->values[dimension], second->values[dimension]) != 0) {
+            found |= KS_BIT(dimension);
+        }
+    }
+    return found;
+}
+
+const char *ks_spell_time(struct ks_arena *arena, double microseconds)
+{
+    return ks_arena_copy(arena, ks_format_seconds(microseconds / 1e6).text);
+}
+
+const char *ks_spell_number(struct ks_arena *arena, double number)
+{
+    return ks_arena_copy(arena, ks_format_number(number, 3).text);
+}
+
+const char *ks_spell_size(struct ks_arena *arena, double bytes)
+{
+    return ks_arena_copy(arena, ks_format_bytes((uint64_t)fmin(bytes, 0x1p63)).text);
+}
+
 bool ks_is_numeric(const char *value)
 {
     return isdigit((unsigned char)value[*value == '-']);

@@ -109,6 +109,19 @@ ks_dimensions ks_datum_choices(const struct ks_block *block, const struct ks_dat
  * always differ. */
 bool ks_work_differs(const struct ks_datum *first, const struct ks_datum *second);
 
+/* Whether any of the data differs from the first. */
+typedef bool ks_difference(const struct ks_datum *first, const struct ks_datum *second);
+bool ks_any_differs(struct ks_data data, ks_difference *differ);
+
+/* The dimensions in which the two have different values, of which "does not apply" is one. */
+ks_dimensions ks_differences(const struct ks_block *block, const struct ks_datum *first,
+                             const struct ks_datum *second);
+
+/* `12.3 us`, `87.4` and `16 KiB`. */
+const char *ks_spell_time(struct ks_arena *arena, double microseconds);
+const char *ks_spell_number(struct ks_arena *arena, double number);
+const char *ks_spell_size(struct ks_arena *arena, double bytes);
+
 /* Whether a value begins as a number or a shape does, and not as a word. */
 bool ks_is_numeric(const char *value);
 

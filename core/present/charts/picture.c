@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "core/present/charts/frame.h"
-#include "core/present/document/export.h"
+#include "core/present/charts/picture.h"
 #include "core/util/filter.h"
 #include "core/util/memory_file.h"
 #include "core/util/xml.h"
@@ -130,7 +130,8 @@ static size_t gather(struct ks_report *report, struct panel *panels)
     return count;
 }
 
-enum ks_status ks_export_svg(struct ks_report *report, FILE *stream, struct ks_message *error)
+enum ks_status ks_picture_write_svg(struct ks_report *report, FILE *stream,
+                                    struct ks_message *error)
 {
     struct panel panels[MOST_CHARTS];
     struct ks_memory_file body;
@@ -161,7 +162,8 @@ enum ks_status ks_export_svg(struct ks_report *report, FILE *stream, struct ks_m
     return KS_OK;
 }
 
-enum ks_status ks_export_png(struct ks_report *report, FILE *stream, struct ks_message *error)
+enum ks_status ks_picture_write_png(struct ks_report *report, FILE *stream,
+                                    struct ks_message *error)
 {
     /* A tEXt chunk: its length, type, keyword, text and CRC. It follows the signature and IHDR. */
     static const char chunk[] = "\0\0\0\x16tEXtSoftware\0" KS_PICTURE_SIGNATURE "\xe8\x31\xc0\xeb";
@@ -171,7 +173,7 @@ enum ks_status ks_export_png(struct ks_report *report, FILE *stream, struct ks_m
     char block[BUFSIZ];
     enum ks_status status = ks_filter_open(&filter, error);
 
-    status = status == KS_OK ? ks_export_svg(report, filter.input, error) : status;
+    status = status == KS_OK ? ks_picture_write_svg(report, filter.input, error) : status;
     status = status == KS_OK ? ks_filter_run(&filter, arguments, "librsvg2-bin", error) : status;
     if (status == KS_OK) {
         fwrite(block, 1, fread(block, 1, HEAD_BYTES, filter.output), stream);

@@ -1,14 +1,67 @@
-/* Says what changed between the sides of a comparison besides the times. */
+#include "core/present/document/comparison_notes.h"
+
 #include <math.h>
 #include <strings.h>
+#include <sys/param.h>
 
-#include "core/present/document/comparison_summary.h"
 #include "core/util/statistics.h"
 
-enum { MOST_CHANGES = 3 /* of each kind */, MOST_TAGS = 8 };
+enum { MOST_CHANGES = 3 /* of each kind */, MOST_TAGS = 8, ROUNDS_OF_A_GATE = 10 };
 
-/* A copy's rate that moves by more than this factor is worth a warning. */
+/* A copy's rate that moves by more than this factor is worth a note. */
 static const double copy_tolerance = 1.05;
+
+struct notebook {
+    const struct ks_comparison *comparison;
+    struct ks_arena *arena;
+    struct ks_notes notes;
+};
+
+/* The text is sanitized, since it may hold a file's name, which can be any bytes. */
+__attribute__((format(printf, 2, 3))) static void note(struct notebook *book, const char *format,
+                                                       ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+
+    const char *line = ks_sanitize_text(ks_arena_vformat(book->arena, format, arguments), "");
+
+    va_end(arguments);
+    *KS_APPEND(book->arena, book->notes.lines, book->notes.count) = line;
+}
+
+/* Distinct texts, each with the number of cases that it applies to. */
+struct counted {
+    struct ks_map by_text;
+    struct counted_text {
+        const char *text;
+        size_t count;
+    } * *items;
+    size_t count;
+};
+
+static void count_text(struct ks_arena *arena, struct counted *texts, const char *text)
+{
+    struct counted_text *item =
+        KS_FIND_OR_APPEND(arena, &texts->by_text, text, texts->items, texts->count);
+
+    *item = (struct counted_text){text, item->count + 1};
+}
+
+/* With --by, a baseline stands in many pairs, and must count only once. */
+static bool is_first_use(struct ks_arena *arena, struct ks_map *seen,
+                         const struct ks_series *series)
+{
+    return ks_map_add(arena, seen, ks_arena_format(arena, "%p", (const void *)series));
+}
+
+static bool is_matched(const struct ks_pair *pair)
+{
+    return pair->before != NULL && pair->after != NULL;
+}
+
+/* ---- Conditions ---------------------------------------------------------------------------- */
 
 struct change {
     const char *before;
@@ -16,21 +69,16 @@ struct change {
     size_t count;
 };
 
-static bool is_matched(const struct ks_pair *pair)
-{
-    return pair->before != NULL && pair->after != NULL;
-}
-
-/* Returns the terms of `text`, which describes a machine, that `other` lacks. */
+/* Returns the terms of `text`, which describes a machine, that `other` lacks; or NULL. */
 static const char *own_terms(struct ks_arena *arena, const char *text, const char *other)
 {
-    const char *own = "";
+    const char *own = NULL;
 
     for (char *rest = ks_arena_copy(arena, text); rest != NULL;) {
         const char *word = strsep(&rest, " ");
 
         if (*word != '\0' && ks_word_index(other, ' ', word) < 0) {
-            own = ks_arena_format(arena, "%s%s%s", own, *own != '\0' ? " " : "", word);
+            own = ks_join(arena, own, " ", word);
         }
     }
     return own;
@@ -41,22 +89,21 @@ static const char *spell_change(struct ks_arena *arena, enum ks_condition kind,
                                 const struct change *change)
 {
     const bool has_terms = kind == KS_ON_MACHINE;
-    const char *before = has_terms ? own_terms(arena, change->before, change->after) : "";
-    const char *after = has_terms ? own_terms(arena, change->after, change->before) : "";
-    const bool is_brief = *before != '\0' && *after != '\0';
+    const char *before = has_terms ? own_terms(arena, change->before, change->after) : NULL;
+    const char *after = has_terms ? own_terms(arena, change->after, change->before) : NULL;
+    const bool is_brief = before != NULL && after != NULL;
 
     return ks_arena_format(arena, "from '%s' to '%s'", is_brief ? before : change->before,
                            is_brief ? after : change->after);
 }
 
-static void note_changes(const struct ks_comparison *comparison, enum ks_condition kind,
-                         struct ks_lines *notes)
+static void note_changes(struct notebook *book, enum ks_condition kind)
 {
     const char *name = ks_columns[ks_condition_columns[kind]].name;
     struct change changes[MOST_CHANGES + 1] = {{0}};
 
-    for (size_t index = 0; index < comparison->pair_count; index++) {
-        const struct ks_pair *pair = &comparison->pairs[index];
+    for (size_t index = 0; index < book->comparison->pair_count; index++) {
+        const struct ks_pair *pair = &book->comparison->pairs[index];
         const char *before = is_matched(pair) ? pair->before->on[kind] : "";
         const char *after = is_matched(pair) ? pair->after->on[kind] : "";
         struct change *change = changes;
@@ -72,52 +119,20 @@ static void note_changes(const struct ks_comparison *comparison, enum ks_conditi
     }
 
     for (size_t index = 0; index <= MOST_CHANGES && changes[index].count > 0; index++) {
-        const struct change *change = &changes[index];
-        const char *cases = ks_arena_format(notes->arena, "%zu %s", change->count,
-                                            change->count == 1 ? "case" : "cases");
-
-        ks_lines_add(notes,
-                     index < MOST_CHANGES
-                         ? ks_arena_format(notes->arena, "Note: %s changed %s (%s).", name,
-                                           spell_change(notes->arena, kind, change), cases)
-                         : ks_arena_format(notes->arena, "Note: %s changed in other ways too (%s).",
-                                           name, cases));
+        note(book, "Note: %s changed %s (%s).", name,
+             index < MOST_CHANGES ? spell_change(book->arena, kind, &changes[index])
+                                  : "in other ways too",
+             ks_count_of(book->arena, changes[index].count, "case"));
     }
 }
 
 /* ---- Sources and builds -------------------------------------------------------------------- */
 
-/* A remark that is made once, and the number of cases that it applies to. */
-struct remark {
-    const char *text;
-    size_t count;
-};
-
-struct remarks {
-    struct ks_arena *arena;
-    struct ks_map by_text;
-    struct remark **items;
-    size_t count;
-};
-
-static void add_remark(struct remarks *remarks, const char *text)
+static const char *workload_of(const struct ks_series *series)
 {
-    void **slot = ks_map_slot(remarks->arena, &remarks->by_text, text);
-    struct remark *remark = *slot;
+    const char *workload = ks_terms_find(series->terms, "workload");
 
-    if (remark == NULL) {
-        *slot = remark = KS_NEW(remarks->arena, struct remark, 1);
-        remark->text = text;
-        *KS_APPEND(remarks->arena, remarks->items, remarks->count) = remark;
-    }
-    remark->count++;
-}
-
-static const char *term_of(const struct ks_series *series, const char *key)
-{
-    const char *value = ks_terms_find(series->terms, key);
-
-    return value != NULL ? value : "?";
+    return workload != NULL ? workload : "?";
 }
 
 static bool is_rebuilt(const struct ks_pair *pair)
@@ -126,9 +141,8 @@ static bool is_rebuilt(const struct ks_pair *pair)
            strcasecmp(pair->before->build, pair->after->build) != 0;
 }
 
-static void remark_on_change(struct remarks *remarks, const struct ks_pair *pair)
+static void count_edit(struct ks_arena *arena, struct counted *texts, const struct ks_pair *pair)
 {
-    struct ks_arena *arena = remarks->arena;
     const struct ks_series *before = pair->before;
     const struct ks_series *after = pair->after;
     const bool is_edited = is_matched(pair) && strcasecmp(before->source, after->source) != 0;
@@ -145,7 +159,7 @@ static void remark_on_change(struct remarks *remarks, const struct ks_pair *pair
         return;
     }
     if (is_rebuilt(pair)) {
-        add_remark(remarks, ks_arena_format(arena, "The build of %s changed", backend));
+        count_text(arena, texts, ks_arena_format(arena, "The build of %s changed", backend));
     }
     if (!is_edited) {
         return;
@@ -155,55 +169,40 @@ static void remark_on_change(struct remarks *remarks, const struct ks_pair *pair
                       : *after->source == '\0' ? " from a kernel file to the built-in workload"
                                                : "";
 
-    add_remark(remarks, ks_arena_format(arena, "The source of %s changed%s",
-                                        term_of(after, "workload"), how));
+    count_text(arena, texts,
+               ks_arena_format(arena, "The source of %s changed%s", workload_of(after), how));
 }
 
-/* A baseline stands in many pairs, and `seen` makes it count only once. */
-static void remark_on_versions(struct remarks *remarks, struct ks_map *seen,
-                               const struct ks_series *series, const char *place)
+static void count_versions(struct notebook *book, struct counted *texts, struct ks_map *seen,
+                           const struct ks_series *series, const char *label)
 {
-    struct ks_arena *arena = remarks->arena;
-
-    if (series == NULL || series->superseded_count == 0) {
-        return;
-    }
-
-    void **slot = ks_map_slot(arena, seen, ks_arena_format(arena, "%p", (const void *)series));
-
-    if (*slot == NULL) {
-        *slot = seen;
-        add_remark(remarks,
-                   ks_arena_format(arena,
+    if (series != NULL && series->superseded_count > 0 && is_first_use(book->arena, seen, series)) {
+        count_text(book->arena, texts,
+                   ks_arena_format(book->arena,
                                    "Note: %s has rounds of %s from different %s; "
                                    "only those of the %s count",
-                                   place, term_of(series, "workload"),
+                                   book->comparison->key != NULL ? "the file" : label,
+                                   workload_of(series),
                                    series->has_other_source ? "sources" : "builds of its backend",
                                    series->is_undated ? "one given last" : "latest"));
     }
 }
 
-static void note_sources(const struct ks_comparison *comparison, struct ks_lines *notes)
+static void note_sources(struct notebook *book)
 {
-    struct remarks remarks = {.arena = notes->arena};
+    struct counted texts = {0};
     struct ks_map seen = {0};
-    const bool is_one_file = comparison->key != NULL;
 
-    for (size_t index = 0; index < comparison->pair_count; index++) {
-        const struct ks_pair *pair = &comparison->pairs[index];
+    for (size_t index = 0; index < book->comparison->pair_count; index++) {
+        const struct ks_pair *pair = &book->comparison->pairs[index];
 
-        remark_on_change(&remarks, pair);
-        remark_on_versions(&remarks, &seen, pair->before,
-                           is_one_file ? "the file" : pair->before_label);
-        remark_on_versions(&remarks, &seen, pair->after,
-                           is_one_file ? "the file" : pair->after_label);
+        count_edit(book->arena, &texts, pair);
+        count_versions(book, &texts, &seen, pair->before, pair->before_label);
+        count_versions(book, &texts, &seen, pair->after, pair->after_label);
     }
-
-    for (size_t index = 0; index < remarks.count; index++) {
-        const struct remark *remark = remarks.items[index];
-
-        ks_lines_add(notes, ks_arena_format(notes->arena, "%s (%zu %s).", remark->text,
-                                            remark->count, remark->count == 1 ? "case" : "cases"));
+    for (size_t index = 0; index < texts.count; index++) {
+        note(book, "%s (%s).", texts.items[index]->text,
+             ks_count_of(book->arena, texts.items[index]->count, "case"));
     }
 }
 
@@ -225,38 +224,34 @@ static const char *common_tags(const struct ks_comparison *comparison)
     return tags;
 }
 
-static void remark_on_tags(struct remarks *remarks, const struct ks_series *series,
-                           const char *label)
+static void count_tags(struct ks_arena *arena, struct counted *texts,
+                       const struct ks_series *series, const char *label)
 {
     if (series != NULL && *series->tags != '\0') {
-        add_remark(remarks, ks_arena_format(remarks->arena, "Tags of %s: %s", label, series->tags));
+        count_text(arena, texts, ks_join(arena, label, ": ", series->tags));
     }
 }
 
-static void note_tags(const struct ks_comparison *comparison, struct ks_lines *notes)
+static void note_tags(struct notebook *book)
 {
-    struct remarks remarks = {.arena = notes->arena};
+    const struct ks_comparison *comparison = book->comparison;
     const char *common = comparison->pair_count > 0 ? common_tags(comparison) : "";
+    struct counted texts = {0};
 
-    if (common != NULL) {
-        if (*common != '\0') {
-            ks_lines_add(notes, ks_arena_format(notes->arena, "Tags of both sides: %s", common));
-        }
-        return;
+    if (common != NULL && *common != '\0') {
+        note(book, "Tags of both sides: %s", common);
     }
-
-    for (size_t index = 0; index < comparison->pair_count; index++) {
+    for (size_t index = 0; index < comparison->pair_count && common == NULL; index++) {
         const struct ks_pair *pair = &comparison->pairs[index];
 
-        remark_on_tags(&remarks, pair->before, pair->before_label);
-        remark_on_tags(&remarks, pair->after, pair->after_label);
+        count_tags(book->arena, &texts, pair->before, pair->before_label);
+        count_tags(book->arena, &texts, pair->after, pair->after_label);
     }
-    for (size_t index = 0; index < remarks.count && index < MOST_TAGS; index++) {
-        ks_lines_add(notes, remarks.items[index]->text);
+    for (size_t index = 0; index < texts.count && index < MOST_TAGS; index++) {
+        note(book, "Tags of %s", texts.items[index]->text);
     }
-    if (remarks.count > MOST_TAGS) {
-        ks_lines_add(notes, ks_arena_format(notes->arena, "Further tags are not shown (%zu).",
-                                            remarks.count - MOST_TAGS));
+    if (texts.count > MOST_TAGS) {
+        note(book, "Further tags are not shown (%zu).", texts.count - MOST_TAGS);
     }
 }
 
@@ -286,7 +281,7 @@ static enum builds builds_of(const struct ks_pair *pair)
                : SAME_BUILD;
 }
 
-static void note_copy_shift(struct copy_shifts *shifts, struct ks_lines *notes)
+static void note_copy_shift(struct notebook *book, struct copy_shifts *shifts)
 {
     const double ratio = ks_median(shifts->ratios, shifts->count);
     const char *const causes[BUILDS_COUNT] = {
@@ -298,76 +293,143 @@ static void note_copy_shift(struct copy_shifts *shifts, struct ks_lines *notes)
     };
 
     if (ratio > copy_tolerance || ratio < 1 / copy_tolerance) {
-        ks_lines_add(notes,
-                     ks_arena_format(notes->arena, "Note: copy_gb_per_s of %s %s by %.0f%%%s.",
-                                     shifts->backend, ratio > 1 ? "rose" : "fell",
-                                     100 * fabs(ratio - 1), causes[shifts->builds]));
+        note(book, "Note: copy_gb_per_s of %s %s by %.0f%%%s.", shifts->backend,
+             ratio > 1 ? "rose" : "fell", 100 * fabs(ratio - 1), causes[shifts->builds]);
     }
 }
 
-static void note_copy_shifts(const struct ks_comparison *comparison, struct ks_lines *notes)
+static void note_copy_shifts(struct notebook *book)
 {
-    struct ks_arena *arena = notes->arena;
     struct ks_map by_backend[BUILDS_COUNT] = {{0}};
     struct copy_shifts **backends = NULL;
-    size_t backend_count = 0;
+    size_t count = 0;
 
-    for (size_t index = 0; index < comparison->pair_count; index++) {
-        const struct ks_pair *pair = &comparison->pairs[index];
+    for (size_t index = 0; index < book->comparison->pair_count; index++) {
+        const struct ks_pair *pair = &book->comparison->pairs[index];
         const double ratio =
             is_matched(pair) ? pair->after->copy_rate / pair->before->copy_rate : NAN;
         const char *backend = isnan(ratio) ? NULL : ks_terms_find(pair->after->terms, "backend");
 
-        if (backend == NULL) {
-            continue;
-        }
+        if (backend != NULL) {
+            const enum builds builds = builds_of(pair);
+            struct copy_shifts *shifts =
+                KS_FIND_OR_APPEND(book->arena, &by_backend[builds], backend, backends, count);
 
-        void **slot = ks_map_slot(arena, &by_backend[builds_of(pair)], backend);
-        struct copy_shifts *shifts = *slot;
-
-        if (shifts == NULL) {
-            *slot = shifts = KS_NEW(arena, struct copy_shifts, 1);
             shifts->backend = backend;
-            shifts->builds = builds_of(pair);
-            *KS_APPEND(arena, backends, backend_count) = shifts;
+            shifts->builds = builds;
+            *KS_APPEND(book->arena, shifts->ratios, shifts->count) = ratio;
         }
-        *KS_APPEND(arena, shifts->ratios, shifts->count) = ratio;
     }
-
-    for (size_t index = 0; index < backend_count; index++) {
-        note_copy_shift(backends[index], notes);
+    for (size_t index = 0; index < count; index++) {
+        note_copy_shift(book, backends[index]);
     }
 }
 
-struct ks_lines ks_circumstances_of(const struct ks_comparison *comparison)
+struct ks_notes ks_comparison_notes(const struct ks_comparison *comparison)
 {
-    struct ks_lines notes = {.arena = comparison->arena};
+    struct notebook book = {comparison, .arena = comparison->arena};
     const bool is_two_files = comparison->key == NULL;
     const bool is_by_host = ks_comparison_is_by(comparison, KS_COLUMN_HOST);
 
     for (size_t index = 0; index < comparison->notes.count; index++) {
-        ks_lines_add(&notes, comparison->notes.lines[index]);
+        note(&book, "%s", comparison->notes.lines[index]);
     }
-    note_tags(comparison, &notes);
-    note_sources(comparison, &notes);
+    note_tags(&book);
+    note_sources(&book);
 
     /* The key of --by is expected to differ, and so are the device and toolchain of another
      * backend. */
     if (is_two_files) {
-        note_changes(comparison, KS_ON_HOST, &notes);
+        note_changes(&book, KS_ON_HOST);
     }
     if (is_two_files || is_by_host) {
-        note_changes(comparison, KS_ON_DEVICE, &notes);
+        note_changes(&book, KS_ON_DEVICE);
     }
     if (is_two_files || is_by_host || ks_comparison_is_by(comparison, KS_COLUMN_DEVICE)) {
-        note_changes(comparison, KS_ON_TOOLCHAIN, &notes);
+        note_changes(&book, KS_ON_TOOLCHAIN);
     }
     if (is_two_files || is_by_host) {
-        note_changes(comparison, KS_ON_MACHINE, &notes);
+        note_changes(&book, KS_ON_MACHINE);
     }
-    note_changes(comparison, KS_ON_SETTINGS, &notes);
+    note_changes(&book, KS_ON_SETTINGS);
     if (is_two_files) {
-        note_copy_shifts(comparison, &notes);
+        note_copy_shifts(&book);
     }
-    return notes;
+    return book.notes;
+}
+
+/* ---- Advice -------------------------------------------------------------------------------- */
+
+static void advise_on_rounds(struct notebook *book)
+{
+    size_t too_few = 0;
+    size_t too_noisy = 0;
+    size_t rounds = ROUNDS_OF_A_GATE;
+
+    for (size_t index = 0; index < book->comparison->pair_count; index++) {
+        const struct ks_pair *pair = &book->comparison->pairs[index];
+
+        if (pair->verdict == KS_VERDICT_UNSURE) {
+            const size_t had = MIN(pair->before->count, pair->after->count);
+
+            too_few += had < KS_LEAST_ROUNDS;
+            too_noisy += had >= KS_LEAST_ROUNDS;
+            rounds = MAX(rounds, 2 * had);
+        }
+    }
+
+    if (too_few > 0) {
+        note(book,
+             "%zu unsure: with fewer than %d rounds on a side, only a change of 2x or more can "
+             "be confirmed. Measure both sides again with --set rounds=%zu.",
+             too_few, KS_LEAST_ROUNDS, rounds);
+    }
+    if (too_noisy > 0) {
+        note(book,
+             "%zu unsure: beyond the threshold, but within the noise between rounds. Measure "
+             "both sides again with --set rounds=%zu, or with fewer cases.",
+             too_noisy, rounds);
+    }
+}
+
+static void count_warnings(struct ks_arena *arena, struct ks_map *seen,
+                           const struct ks_series *series, struct ks_warning_tally *tally)
+{
+    if (series != NULL && series->warnings != 0 && is_first_use(arena, seen, series)) {
+        ks_series_count_warnings(series, tally);
+    }
+}
+
+static void note_warnings(struct notebook *book)
+{
+    enum { OLD, NEW, ONE_FILE };
+    static const char *const names[] = {"Old rows", "New rows", "Rows"};
+    const bool is_one_file = book->comparison->key != NULL;
+    struct ks_warning_tally tallies[KS_COUNT(names)] = {{0}};
+    struct ks_map seen = {0};
+
+    for (size_t index = 0; index < book->comparison->pair_count; index++) {
+        const struct ks_pair *pair = &book->comparison->pairs[index];
+
+        count_warnings(book->arena, &seen, pair->before, &tallies[is_one_file ? ONE_FILE : OLD]);
+        count_warnings(book->arena, &seen, pair->after, &tallies[is_one_file ? ONE_FILE : NEW]);
+    }
+    for (size_t index = 0; index < KS_COUNT(names); index++) {
+        if (tallies[index].warned > 0) {
+            note(book, "%s: %s.", names[index], ks_warnings_summary(&tallies[index]).text);
+        }
+    }
+}
+
+struct ks_notes ks_comparison_advice(const struct ks_comparison *comparison)
+{
+    struct notebook book = {comparison, .arena = comparison->arena};
+
+    advise_on_rounds(&book);
+    if (comparison->unpaired_count > 0) {
+        note(&book, "%zu left out: no other case differs from them only in %s.",
+             comparison->unpaired_count, comparison->key);
+    }
+    note_warnings(&book);
+    return book.notes;
 }

@@ -3,8 +3,9 @@
 #include <strings.h>
 
 #include "core/analysis/results/layout.h"
-#include "core/present/document/comparison_summary.h"
-#include "core/present/document/forms.h"
+#include "core/present/document/comparison.h"
+#include "core/present/document/comparison_notes.h"
+#include "core/present/document/comparison_words.h"
 #include "core/util/json.h"
 
 /* p-values are rounded to this, since plain decimals would spell 1e-60 out. */
@@ -73,7 +74,7 @@ static void read_verdict(struct record *record, const struct ks_pair *pair)
     add_text(record, "old_host", before->on[KS_ON_HOST]);
     add_text(record, "new_host", after->on[KS_ON_HOST]);
     add_text(record, "old_case", before->case_text);
-    add_text(record, "message", ks_pair_remark(&record->scratch, pair));
+    add_text(record, "message", ks_spell_failure(&record->scratch, pair));
     add_number(record, "old_gb_per_s", ks_series_rate(pair->before, KS_GB_PER_S));
     add_number(record, "new_gb_per_s", ks_series_rate(pair->after, KS_GB_PER_S));
     add_number(record, "old_gflop_per_s", ks_series_rate(pair->before, KS_GFLOP_PER_S));
@@ -173,8 +174,8 @@ static enum ks_status write_row(const struct record *record, struct ks_csv_write
     return ks_csv_end_row(writer, error);
 }
 
-enum ks_status ks_pairs_write_csv(const struct ks_comparison *comparison,
-                                  struct ks_csv_writer *writer, struct ks_message *error)
+enum ks_status ks_comparison_write_csv(const struct ks_comparison *comparison,
+                                       struct ks_csv_writer *writer, struct ks_message *error)
 {
     struct record record;
 
@@ -215,12 +216,12 @@ static json_t *field_value(struct ks_arena *arena, const struct field *field)
     return number_value(field->number);
 }
 
-static json_t *lines_value(const struct ks_lines *lines)
+static json_t *notes_value(struct ks_notes notes)
 {
     json_t *list = json_array();
 
-    for (size_t index = 0; index < lines->count; index++) {
-        ks_json_append(list, json_string(lines->items[index]));
+    for (size_t index = 0; index < notes.count; index++) {
+        ks_json_append(list, json_string(notes.lines[index]));
     }
     return list;
 }
@@ -236,7 +237,8 @@ static void dump(json_t *value, size_t flags, FILE *stream)
 static json_t *head_of(const struct ks_comparison *comparison)
 {
     struct ks_arena *arena = comparison->arena;
-    const struct ks_summary summary = ks_summarise(comparison);
+    const struct ks_conclusion_words conclusion = ks_spell_conclusion(comparison);
+    const struct ks_tally all = ks_tally_all(comparison);
     json_t *head = json_object();
     json_t *counts = json_object();
 
@@ -244,24 +246,24 @@ static json_t *head_of(const struct ks_comparison *comparison)
         ks_json_set(counts, ks_verdict_names[verdict],
                     number_value((double)comparison->counts[verdict]));
     }
-    ks_json_set(head, "format", json_string("runner compare"));
-    ks_json_set(head, "verdict", json_string(summary.conclusion_key));
+    ks_json_set(head, "format", json_string(KS_COMPARISON_GENERATOR));
+    ks_json_set(head, "verdict", json_string(conclusion.key));
     ks_json_set(head, "summary",
-                json_string(ks_arena_format(arena, "%s: %s", summary.conclusion, summary.totals)));
+                json_string(ks_join(arena, conclusion.text, ": ", ks_spell_totals(comparison))));
     ks_json_set(head, "by",
                 comparison->key != NULL ? json_string(ks_json_text(arena, comparison->key))
                                         : json_null());
     ks_json_set(head, "threshold_pct", number_value(100 * comparison->threshold));
-    ks_json_set(head, "mean_speedup", number_value(summary.mean_speedup));
+    ks_json_set(head, "mean_speedup", number_value(ks_tally_speedup(&all)));
     ks_json_set(head, "counts", counts);
     ks_json_set(head, "left_out", number_value((double)comparison->unpaired_count));
-    ks_json_set(head, "notes", lines_value(&summary.notes));
-    ks_json_set(head, "advice", lines_value(&summary.advice));
+    ks_json_set(head, "notes", notes_value(ks_comparison_notes(comparison)));
+    ks_json_set(head, "advice", notes_value(ks_comparison_advice(comparison)));
     return head;
 }
 
 /* A pair at a time, each on a line: the tree of a large comparison would take gigabytes. */
-void ks_pairs_write_json(const struct ks_comparison *comparison, FILE *stream)
+void ks_comparison_write_json(const struct ks_comparison *comparison, FILE *stream)
 {
     struct record record;
 

@@ -1,10 +1,9 @@
-/* The report as GitHub's Markdown: for each workload a table with the backends across, and
+/* A report's digest for a pull request: for each workload a table with the backends across, and
  * then the charts' findings. */
 #include <math.h>
 #include <strings.h>
 
-#include "core/csv/markup.h"
-#include "core/present/document/export.h"
+#include "core/present/document/report.h"
 
 enum {
     MOST_BYTES = 60000, /* a comment on GitHub holds 65,536 characters */
@@ -13,103 +12,96 @@ enum {
     MOST_ITEMS = 12 /* of a list */
 };
 
-struct document {
-    struct ks_report *report;
+struct digest {
+    const struct ks_report *report;
     struct ks_arena *arena;
-    FILE *stream;
+    struct ks_document *document;
     size_t shown_count; /* cases */
-    unsigned warnings;
+    unsigned warnings;  /* of those */
 };
-
-static bool has_room(const struct document *document)
-{
-    return ftello(document->stream) < MOST_BYTES;
-}
-
-static void put(const struct document *document, const char *before, const char *text,
-                const char *after)
-{
-    fputs(before, document->stream);
-    ks_markdown_text(document->stream, text);
-    fputs(after, document->stream);
-}
 
 /* ---- Lists --------------------------------------------------------------------------------- */
 
 struct list {
-    const char *heading;
+    const char *heading; /* or NULL */
     struct ks_map seen;
+    bool is_open;
 };
 
-/* Each item is written once. It starts with our own markup, so that no text of the user's begins a
- * line. */
-static void add_item(const struct document *document, struct list *list, const char *bold,
+/* Each item is given once. */
+static void add_item(const struct digest *digest, struct list *list, const char *label,
                      const char *text)
 {
-    void **slot = ks_map_slot(document->arena, &list->seen,
-                              ks_arena_format(document->arena, "%s\n%s", bold, text));
-
-    if (*slot == NULL && list->seen.count <= MOST_ITEMS && has_room(document)) {
-        fputs(list->seen.count == 1 ? list->heading : "", document->stream);
-        put(document, "- **", *bold != '\0' ? bold : "unnamed", "**: ");
-        put(document, "", text, "\n");
+    if (!ks_map_add(digest->arena, &list->seen, ks_join(digest->arena, label, "\n", text)) ||
+        list->seen.count > MOST_ITEMS || !ks_document_has_room(digest->document)) {
+        return;
     }
-    *slot = list;
+    if (!list->is_open && list->heading != NULL) {
+        ks_document_heading(digest->document, list->heading, NULL);
+    }
+    if (!list->is_open) {
+        ks_document_open(digest->document, KS_LIST);
+        list->is_open = true;
+    }
+    ks_document_item(digest->document, *label != '\0' ? label : "unnamed", text);
 }
 
-static void end_list(const struct document *document, const struct list *list)
+static void end_list(const struct digest *digest, const struct list *list)
 {
-    if (list->seen.count > MOST_ITEMS && has_room(document)) {
-        fprintf(document->stream, "- and %zu more\n", list->seen.count - MOST_ITEMS);
+    if (list->seen.count > MOST_ITEMS && ks_document_has_room(digest->document)) {
+        ks_document_note(digest->document, KS_ITEM, "and %zu more", list->seen.count - MOST_ITEMS);
+    }
+    if (list->is_open) {
+        ks_document_close(digest->document, KS_LIST);
     }
 }
 
-static void write_origins(const struct document *document)
+static void add_introduction(const struct digest *digest)
 {
-    const struct ks_series_set *set = &document->report->set;
-    struct list origins = {.heading = "\n"};
-    struct list doubts = {.heading = "\n"};
-    struct list failures = {.heading = "\n### Failed\n\n"};
+    const struct ks_report *report = digest->report;
+    struct list origins = {0};
+    struct list notes = {0};
+    struct list failures = {.heading = "Failed"};
 
-    for (size_t index = 0; index < set->count; index++) {
-        const struct ks_series *series = set->series[index];
+    for (size_t index = 0; index < report->set.count; index++) {
+        const struct ks_series *series = report->set.series[index];
 
-        add_item(document, &origins, ks_row_text(series->row, KS_COLUMN_BACKEND),
-                 ks_arena_format(document->arena, "%s on %s%s%s", series->on[KS_ON_DEVICE],
+        add_item(digest, &origins, ks_row_text(series->row, KS_COLUMN_BACKEND),
+                 ks_arena_format(digest->arena, "%s on %s%s%s", series->on[KS_ON_DEVICE],
                                  series->on[KS_ON_HOST], *series->tags != '\0' ? ", tagged " : "",
                                  series->tags));
     }
-    end_list(document, &origins);
+    end_list(digest, &origins);
 
-    for (size_t index = 0; index < document->report->notes.count; index++) {
-        add_item(document, &doubts, "Warning", document->report->notes.lines[index]);
+    for (size_t index = 0; index < report->notes.count; index++) {
+        add_item(digest, &notes, "Warning", report->notes.lines[index]);
     }
-    end_list(document, &doubts);
+    end_list(digest, &notes);
 
-    for (size_t index = 0; index < set->count; index++) {
-        const struct ks_series *series = set->series[index];
+    for (size_t index = 0; index < report->set.count; index++) {
+        const struct ks_series *series = report->set.series[index];
 
         if (series->outcome > KS_OUTCOME_SKIPPED) {
-            add_item(document, &failures, ks_outcome_names[series->outcome],
-                     ks_arena_format(document->arena, "%s, %s: %s", series->experiment,
+            add_item(digest, &failures, ks_outcome_names[series->outcome],
+                     ks_arena_format(digest->arena, "%s, %s: %s", series->experiment,
                                      series->case_text, series->reason));
         }
     }
-    end_list(document, &failures);
+    end_list(digest, &failures);
 }
 
-static void write_findings(const struct document *document, const struct ks_experiment *experiment)
+static void add_findings(const struct digest *digest, const struct ks_experiment *experiment)
 {
-    struct list findings = {.heading = "\n"};
+    struct list findings = {0};
 
     for (size_t index = 0; index < experiment->chart_count; index++) {
         const struct ks_chart *chart = experiment->charts[index];
 
         if (chart->finding != NULL) {
-            add_item(document, &findings, chart->title, chart->finding);
+            add_item(digest, &findings, chart->title, chart->finding);
         }
     }
-    end_list(document, &findings);
+    end_list(digest, &findings);
 }
 
 /* ---- Tables -------------------------------------------------------------------------------- */
@@ -124,42 +116,6 @@ static ks_dimensions telling_dimensions(const struct ks_block *block)
         telling |= ks_datum_choices(block, block->data.items[index]);
     }
     return telling | (block->is_by_place ? KS_BIT(KS_BY_HOST) : 0);
-}
-
-static void write_cell(struct document *document, const struct ks_datum *datum)
-{
-    const struct ks_series *series = datum->series;
-    const struct ks_label time = ks_format_seconds(datum->microseconds / 1e6);
-
-    document->shown_count++;
-    if (series->outcome != KS_OUTCOME_OK) {
-        put(document, " ", ks_outcome_names[series->outcome], "");
-        return;
-    }
-    document->warnings |= series->warnings;
-    put(document, " ", ks_warnings_mark(series->warnings, time.text).text, "");
-    if (isfinite(datum->rate) && datum->size_bytes >= KS_LEAST_RATED_BYTES) {
-        fprintf(document->stream, " (%s %s)", ks_format_number(datum->rate, 3).text,
-                ks_unit_names[ks_series_unit(series)]);
-    }
-}
-
-static void write_row(struct document *document, const struct ks_block *block,
-                      const struct ks_data *row, struct ks_groups columns, ks_dimensions across)
-{
-    for (size_t column = 0; column < columns.count; column++) {
-        const char *heading = ks_datum_label(document->arena, block,
-                                             columns.items[column]->items[0], across, KS_FULL);
-
-        for (size_t index = 0; index < row->count; index++) {
-            if (strcasecmp(heading, ks_datum_label(document->arena, block, row->items[index],
-                                                   across, KS_FULL)) == 0) {
-                write_cell(document, row->items[index]);
-            }
-        }
-        fputs(" |", document->stream);
-    }
-    fputc('\n', document->stream);
 }
 
 /* Chooses the most dimensions that fit across the table: the backend with its options and its host,
@@ -179,78 +135,122 @@ static ks_dimensions choose_across(struct ks_arena *arena, const struct ks_block
     return 0;
 }
 
-static void write_table(struct document *document, const struct ks_block *block)
+static const char *spell_figures(struct ks_arena *arena, const struct ks_datum *datum)
 {
-    struct ks_arena *arena = document->arena;
+    const struct ks_series *series = datum->series;
+
+    if (series->outcome != KS_OUTCOME_OK) {
+        return ks_outcome_names[series->outcome];
+    }
+
+    const struct ks_label time =
+        ks_warnings_mark(series->warnings, ks_spell_time(arena, datum->microseconds));
+
+    return isfinite(datum->rate) && datum->size_bytes >= KS_LEAST_RATED_BYTES
+               ? ks_arena_format(arena, "%s (%s %s)", time.text,
+                                 ks_spell_number(arena, datum->rate),
+                                 ks_unit_names[ks_series_unit(series)])
+               : ks_arena_copy(arena, time.text);
+}
+
+/* The cell of the row's cases that agree with `head` in `across`. */
+static struct ks_cell cell_of(struct ks_arena *arena, const struct ks_block *block,
+                              struct ks_data row, const struct ks_datum *head, ks_dimensions across)
+{
+    struct ks_cell cell = {
+        .heading = across != 0 ? ks_datum_label(arena, block, head, across, KS_BRIEF) : "time",
+        .kind = KS_CELL_NUMBER};
+
+    for (size_t index = 0; index < row.count; index++) {
+        if ((ks_differences(block, row.items[index], head) & across) == 0) {
+            cell.text = ks_join(arena, cell.text, " ", spell_figures(arena, row.items[index]));
+        }
+    }
+    return cell;
+}
+
+static void add_table(struct digest *digest, const struct ks_block *block)
+{
+    struct ks_arena *arena = digest->arena;
     const ks_dimensions telling = telling_dimensions(block);
     const ks_dimensions across = choose_across(arena, block, telling);
     const ks_dimensions down = (telling | KS_BIT(KS_BY_DTYPE)) & ~across;
     const struct ks_groups columns = ks_group_by(arena, block->data, across);
     const struct ks_groups rows = ks_group_by(arena, block->data, down);
 
-    put(document, "\n| ", block->workload, " |");
-    for (size_t index = 0; index < columns.count; index++) {
-        const char *heading =
-            ks_datum_label(arena, block, columns.items[index]->items[0], across, KS_BRIEF);
+    for (size_t position = 0; position < rows.count && position < MOST_ROWS; position++) {
+        const struct ks_data row = *rows.items[position];
+        struct ks_cell cells[1 + MOST_COLUMNS] = {
+            {block->workload, .text = ks_datum_label(arena, block, row.items[0], down, KS_BRIEF)}};
 
-        put(document, " ", across != 0 ? heading : "time", " |");
-    }
-    fputs("\n|---|", document->stream);
-    for (size_t index = 0; index < columns.count; index++) {
-        fputs("--:|", document->stream);
-    }
-    fputc('\n', document->stream);
+        for (size_t index = 0; index < columns.count; index++) {
+            cells[1 + index] = cell_of(arena, block, row, columns.items[index]->items[0], across);
+        }
+        ks_document_cells(digest->document, cells, 1 + columns.count);
+        if (!ks_document_end_row(digest->document)) {
+            break;
+        }
 
-    for (size_t index = 0; index < rows.count && index < MOST_ROWS && has_room(document); index++) {
-        put(document, "| ",
-            ks_datum_label(arena, block, rows.items[index]->items[0], down, KS_BRIEF), " |");
-        write_row(document, block, rows.items[index], columns, across);
-    }
-}
+        digest->shown_count += row.count;
+        for (size_t index = 0; index < row.count; index++) {
+            const struct ks_series *series = row.items[index]->series;
 
-static void write_notes(const struct document *document)
-{
-    const struct ks_series_set *set = &document->report->set;
-    size_t self_verified = 0;
-
-    fputs("\nEach time is the median of a case's rounds.", document->stream);
-    for (size_t index = 0; index < KS_WARNING_COUNT; index++) {
-        if ((document->warnings & 1U << index) != 0) {
-            fprintf(document->stream, " `%s` is %s: %s.", ks_warnings[index].mark,
-                    ks_warnings[index].name, ks_warnings[index].meaning);
+            digest->warnings |= series->outcome == KS_OUTCOME_OK ? series->warnings : 0;
         }
     }
+    ks_document_close(digest->document, KS_TABLE);
+}
+
+static void add_closing_notes(const struct digest *digest)
+{
+    const struct ks_series_set *set = &digest->report->set;
+    struct ks_message note = {"Each time is the median of a case's rounds."};
+    size_t self_verified = 0;
+
     for (size_t index = 0; index < set->count; index++) {
         self_verified += set->series[index]->is_self_verified;
     }
     if (self_verified > 0) {
-        fprintf(document->stream,
-                " Cases that were verified only against their kernel's default configuration: %zu.",
-                self_verified);
+        ks_append(
+            note.text, sizeof note.text,
+            " Cases that were verified only against their kernel's default configuration: %zu.",
+            self_verified);
     }
-    if (document->shown_count < set->count) {
-        fprintf(document->stream, " The tables show %zu of %zu cases; the CSV has them all.",
-                document->shown_count, set->count);
+    if (digest->shown_count < set->count) {
+        ks_append(note.text, sizeof note.text,
+                  " The tables show %zu of %zu cases; the CSV has them all.", digest->shown_count,
+                  set->count);
     }
-    fputc('\n', document->stream);
+    ks_document_note(digest->document, KS_NOTE, "%s", note.text);
+    if (digest->warnings != 0) {
+        ks_document_legend(digest->document, digest->warnings);
+    }
 }
 
-enum ks_status ks_export_markdown(struct ks_report *report, FILE *stream, struct ks_message *error)
+enum ks_status ks_report_write_digest(struct ks_report *report, FILE *stream,
+                                      struct ks_message *error)
 {
-    struct document document = {.report = report, .arena = report->arena, .stream = stream};
+    static const char title[] = "ksweep results";
+    struct ks_document document =
+        ks_document_start(&ks_markdown_renderer, KS_REPORT_GENERATOR, title, report->arena, stream);
+    struct digest digest = {.report = report, .arena = report->arena, .document = &document};
 
     (void)error;
-    fputs(KS_MARKDOWN_SIGNATURE "\n## ksweep results\n", stream);
-    write_origins(&document);
-    for (size_t index = 0; index < report->experiment_count && has_room(&document); index++) {
+    document.room = MOST_BYTES;
+    ks_document_title(&document, title, KS_TONE_PLAIN);
+    add_introduction(&digest);
+    for (size_t index = 0; index < report->experiment_count && ks_document_has_room(&document);
+         index++) {
         const struct ks_experiment *experiment = report->experiments[index];
 
-        put(&document, "\n### ", experiment->name, "\n");
-        for (size_t block = 0; block < experiment->block_count && has_room(&document); block++) {
-            write_table(&document, experiment->blocks[block]);
+        ks_document_heading(&document, experiment->name, NULL);
+        for (size_t block = 0; block < experiment->block_count && ks_document_has_room(&document);
+             block++) {
+            add_table(&digest, experiment->blocks[block]);
         }
-        write_findings(&document, experiment);
+        add_findings(&digest, experiment);
     }
-    write_notes(&document);
+    add_closing_notes(&digest);
+    ks_document_close(&document, KS_WHOLE);
     return KS_OK;
 }

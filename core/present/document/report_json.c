@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "core/analysis/results/layout.h"
-#include "core/present/document/export.h"
+#include "core/present/document/report.h"
 #include "core/util/json.h"
 
 enum { DIGITS = 12 };
@@ -134,7 +134,8 @@ static enum ks_status write_list(const struct ks_series_set *set, bool of_ok_cas
     return status;
 }
 
-enum ks_status ks_export_json(struct ks_report *report, FILE *stream, struct ks_message *error)
+enum ks_status ks_report_write_json(struct ks_report *report, FILE *stream,
+                                    struct ks_message *error)
 {
     const struct ks_series *first = report->set.series[0];
     struct ks_layout layout = {.arena = report->arena};
@@ -142,7 +143,7 @@ enum ks_status ks_export_json(struct ks_report *report, FILE *stream, struct ks_
 
     /* Bencher insists on `caches`, which stays empty: the column `machine` has each host's
      * caches. */
-    json_t *context = json_pack("{ss ss ss s[]}", "executable", "ksweep report", "date",
+    json_t *context = json_pack("{ss ss ss s[]}", "executable", KS_REPORT_GENERATOR, "date",
                                 ks_row_started(first->row, &started), "host_name",
                                 first->on[KS_ON_HOST], "caches");
 

@@ -1,0 +1,310 @@
+/* The parts of a comparison's document, and their order for each kind of reader. */
+#include "core/present/document/comparison.h"
+
+#include <sys/param.h>
+
+#include "core/present/charts/speedups.h"
+#include "core/present/document/comparison_notes.h"
+#include "core/present/document/comparison_words.h"
+
+struct builder {
+    const struct ks_comparison *comparison;
+    struct ks_arena *arena;
+    struct ks_document document;
+    const struct ks_pair **pairs; /* worst first */
+    size_t change_count;          /* this many at the start are not `same` */
+    size_t longest_text;          /* in bytes */
+    const char *axis;             /* above the pairs' drawings, if they have any */
+    unsigned warnings;            /* of the times shown */
+};
+
+static struct builder start(const struct ks_comparison *comparison,
+                            const struct ks_renderer *renderer, FILE *stream)
+{
+    return (struct builder){
+        .comparison = comparison,
+        .arena = comparison->arena,
+        .document =
+            ks_document_start(renderer, KS_COMPARISON_GENERATOR,
+                              ks_spell_conclusion(comparison).text, comparison->arena, stream),
+        .pairs = ks_pairs_worst_first(comparison),
+        .change_count = comparison->pair_count - comparison->counts[KS_VERDICT_SAME],
+        .longest_text = SIZE_MAX,
+    };
+}
+
+/* ---- The parts ----------------------------------------------------------------------------- */
+
+static const char *cut(const struct builder *builder, const char *text)
+{
+    size_t length = MIN(strlen(text), builder->longest_text);
+
+    while (length > 0 && (text[length] & 0xc0) == 0x80) { /* inside a UTF-8 character */
+        length--;
+    }
+    return text[length] == '\0' ? text
+                                : ks_arena_format(builder->arena, "%.*s...", (int)length, text);
+}
+
+static void add_verdict(struct builder *builder)
+{
+    const char *conclusion = ks_spell_conclusion(builder->comparison).text;
+    const struct ks_phrase phrases[] = {
+        {ks_arena_format(builder->arena, "%s:", conclusion), .tone = KS_TONE_STRONG},
+        {.text = " "},
+        {.text = ks_spell_totals(builder->comparison)}};
+
+    ks_document_phrases(&builder->document, KS_NOTE, phrases, KS_COUNT(phrases));
+}
+
+static void add_left_out(struct builder *builder, size_t count, const char *ending)
+{
+    if (count > 0) {
+        ks_document_note(&builder->document, KS_NOTE, "%zu more not shown%s.", count, ending);
+    }
+}
+
+static const char where_to_look[] = ": -o FILE.csv writes every pair";
+
+static void add_notes(struct builder *builder, struct ks_notes notes)
+{
+    size_t shown = 0;
+
+    for (; shown < notes.count && ks_document_has_room(&builder->document); shown++) {
+        ks_document_note(&builder->document, KS_NOTE, "%s", cut(builder, notes.lines[shown]));
+    }
+    add_left_out(builder, notes.count - shown, "");
+}
+
+/* Each value of --by against its baseline. Returns the number that did not fit. */
+static size_t add_sides(struct builder *builder, size_t most)
+{
+    size_t count = 0;
+    size_t shown = 0;
+    struct ks_tally **sides = ks_tally_sides(builder->comparison, &count);
+
+    for (; shown < count && shown < most; shown++) {
+        const struct ks_tally *side = sides[shown];
+        const struct ks_cell cells[] = {
+            {cut(builder, builder->comparison->key), KS_CELL_PROSE,
+             .text = cut(builder, side->last->after_label)},
+            {"against", KS_CELL_PROSE, .text = cut(builder, side->last->before_label)},
+            {"speedup", KS_CELL_NUMBER,
+             .text = ks_spell_speedup(builder->arena, ks_tally_speedup(side))},
+            {"cases", KS_CELL_PROSE, .text = ks_spell_counts(builder->arena, side)},
+        };
+
+        ks_document_cells(&builder->document, cells, KS_COUNT(cells));
+        if (!ks_document_end_row(&builder->document)) {
+            break;
+        }
+    }
+    ks_document_close(&builder->document, KS_TABLE);
+    return count - shown;
+}
+
+static struct ks_label spell_time(const struct ks_series *series)
+{
+    return series != NULL && series->count > 0
+               ? ks_warnings_mark(series->warnings, ks_format_seconds(series->median / 1e6).text)
+               : (struct ks_label){""};
+}
+
+/* Returns whether the row had room. Without `interval`, the table has no column for it. */
+static bool add_pair(struct builder *builder, const struct ks_pair *pair,
+                     const struct ks_interval *interval, const char *drawing)
+{
+    static const enum ks_tone tones[KS_VERDICT_COUNT] = {
+        [KS_VERDICT_BROKEN] = KS_TONE_BAD,  [KS_VERDICT_MISSING] = KS_TONE_BAD,
+        [KS_VERDICT_SLOWER] = KS_TONE_BAD,  [KS_VERDICT_UNSURE] = KS_TONE_WARNED,
+        [KS_VERDICT_FASTER] = KS_TONE_GOOD, [KS_VERDICT_NEW] = KS_TONE_QUIET,
+        [KS_VERDICT_SAME] = KS_TONE_QUIET};
+    struct ks_arena *arena = builder->arena;
+    const enum ks_tone tone = tones[pair->verdict];
+    const bool is_one_file = builder->comparison->key != NULL;
+    const struct ks_label before = spell_time(pair->before);
+    const struct ks_label after = spell_time(pair->after);
+    const struct ks_cell cells[] = {
+        {"verdict", .text = ks_verdict_names[pair->verdict], .tone = tone},
+        {"speedup", KS_CELL_NUMBER, .text = ks_spell_speedup(arena, pair->speedup), .tone = tone},
+        {"95% interval", KS_CELL_NUMBER, .is_absent = interval == NULL,
+         .text = interval != NULL ? ks_spell_interval(arena, *interval) : NULL},
+        {is_one_file ? "baseline" : "old", KS_CELL_NUMBER, .text = before.text},
+        {is_one_file ? "this" : "new", KS_CELL_NUMBER, .text = after.text},
+        {"rate", KS_CELL_NUMBER, .text = ks_spell_rates(arena, pair)},
+        {"experiment", KS_CELL_PROSE, .text = cut(builder, ks_pair_subject(pair)->experiment)},
+        {"case", KS_CELL_PROSE, .text = cut(builder, ks_spell_case(builder->comparison, pair))},
+        {builder->axis, KS_CELL_DRAWING, .text = drawing, .tone = tone},
+    };
+
+    ks_document_cells(&builder->document, cells, KS_COUNT(cells));
+    if (!ks_document_end_row(&builder->document)) {
+        return false;
+    }
+    builder->warnings |= (pair->before != NULL ? pair->before->warnings : 0) |
+                         (pair->after != NULL ? pair->after->warnings : 0);
+    return true;
+}
+
+/* ---- For a terminal ------------------------------------------------------------------------ */
+
+enum { MOST_PER_VERDICT = 15, MOST_DECLINED = 3, MOST_SIDES = 40 };
+
+/* Returns the number of changes that did not fit. */
+static size_t add_worst_changes(struct builder *builder)
+{
+    size_t counts[KS_VERDICT_COUNT] = {0};
+    size_t hidden = 0;
+
+    for (size_t index = 0; index < builder->change_count; index++) {
+        const struct ks_pair *pair = builder->pairs[index];
+        const bool is_declined =
+            pair->verdict == KS_VERDICT_MISSING && !builder->comparison->is_gate;
+
+        if (counts[pair->verdict]++ < (is_declined ? MOST_DECLINED : MOST_PER_VERDICT)) {
+            add_pair(builder, pair, NULL, NULL);
+        } else {
+            hidden++;
+        }
+    }
+    ks_document_close(&builder->document, KS_TABLE);
+    ks_document_legend(&builder->document, builder->warnings);
+    ks_document_gap(&builder->document);
+    return hidden;
+}
+
+/* The verdict comes last, where it stays on the screen. */
+void ks_comparison_print(const struct ks_comparison *comparison, FILE *stream)
+{
+    struct builder builder = start(comparison, &ks_text_renderer, stream);
+    const struct ks_notes notes = ks_comparison_notes(comparison);
+
+    add_notes(&builder, notes);
+    if (notes.count > 0) {
+        ks_document_gap(&builder.document);
+    }
+
+    const size_t hidden = builder.change_count > 0 ? add_worst_changes(&builder) : 0;
+
+    if (comparison->key != NULL) {
+        const size_t hidden_sides = add_sides(&builder, MOST_SIDES);
+
+        if (hidden_sides > 0) {
+            ks_document_note(&builder.document, KS_NOTE, "and %zu more", hidden_sides);
+        }
+        ks_document_gap(&builder.document);
+    }
+    add_left_out(&builder, hidden, where_to_look);
+    add_notes(&builder, ks_comparison_advice(comparison));
+    add_verdict(&builder);
+    ks_document_close(&builder.document, KS_WHOLE);
+}
+
+/* ---- For a pull request -------------------------------------------------------------------- */
+
+/* GitHub refuses a comment of more than 65,536 characters. A part takes no further line once the
+ * text has reached that part's END_OF limit, which leaves room for the longest line and the closing
+ * lines. */
+enum { LONGEST_TEXT = 400, END_OF_NOTES = 12000, END_OF_SIDES = 24000, END_OF_PAIRS = 56000 };
+
+static void add_pairs(struct builder *builder, size_t index, size_t end)
+{
+    for (; index < end; index++) {
+        const struct ks_interval interval = ks_pair_interval(builder->pairs[index]);
+
+        if (!add_pair(builder, builder->pairs[index], &interval, NULL)) {
+            break;
+        }
+    }
+    ks_document_close(&builder->document, KS_TABLE);
+    add_left_out(builder, end - index, "");
+}
+
+void ks_comparison_write_comment(const struct ks_comparison *comparison, FILE *stream)
+{
+    struct builder builder = start(comparison, &ks_markdown_renderer, stream);
+    struct ks_document *document = &builder.document;
+
+    builder.longest_text = LONGEST_TEXT;
+    document->room = END_OF_NOTES;
+    add_verdict(&builder);
+    add_notes(&builder, ks_comparison_advice(comparison));
+    add_notes(&builder, ks_comparison_notes(comparison));
+
+    document->room = END_OF_SIDES;
+    if (comparison->key != NULL) {
+        add_left_out(&builder, add_sides(&builder, SIZE_MAX), "");
+    }
+
+    document->room = END_OF_PAIRS;
+    add_pairs(&builder, 0, builder.change_count);
+    if (builder.change_count < comparison->pair_count) {
+        ks_document_open(document, KS_FOLD);
+        ks_document_note(document, KS_LABEL, "%zu unchanged",
+                         comparison->pair_count - builder.change_count);
+        add_pairs(&builder, builder.change_count, comparison->pair_count);
+        ks_document_close(document, KS_FOLD);
+    }
+    ks_document_legend(document, builder.warnings);
+    ks_document_close(document, KS_WHOLE);
+}
+
+/* ---- For a browser ------------------------------------------------------------------------- */
+
+enum { MOST_DRAWN = 1000 };
+
+static void add_drawn_pairs(struct builder *builder)
+{
+    const struct ks_comparison *comparison = builder->comparison;
+    const size_t count = MIN(comparison->pair_count, MOST_DRAWN);
+    struct ks_interval *intervals = KS_NEW(builder->arena, struct ks_interval, count);
+
+    for (size_t index = 0; index < count; index++) {
+        intervals[index] = ks_pair_interval(builder->pairs[index]);
+    }
+
+    const struct ks_speedup_axis axis =
+        ks_speedup_axis_for(comparison->threshold, builder->pairs, intervals, count);
+
+    builder->axis = ks_draw_speedup_axis(builder->arena, &axis);
+    for (size_t index = 0; index < count; index++) {
+        const struct ks_pair *pair = builder->pairs[index];
+
+        add_pair(builder, pair, &intervals[index],
+                 ks_draw_speedup(builder->arena, &axis, pair->speedup, intervals[index]));
+    }
+    ks_document_close(&builder->document, KS_TABLE);
+    add_left_out(builder, comparison->pair_count - count, where_to_look);
+}
+
+void ks_comparison_write_page(const struct ks_comparison *comparison, FILE *stream)
+{
+    const struct ks_conclusion_words conclusion = ks_spell_conclusion(comparison);
+    struct builder builder = start(comparison, &ks_html_renderer, stream);
+    struct ks_document *document = &builder.document;
+
+    ks_document_title(document, conclusion.text, conclusion.tone);
+    ks_document_phrases(document, KS_NOTE,
+                        &(struct ks_phrase){ks_spell_totals(comparison), .tone = KS_TONE_STRONG},
+                        1);
+    if (comparison->key == NULL) {
+        char *files =
+            ks_arena_format(builder.arena, "From %s to %s.", comparison->pairs[0].before_label,
+                            comparison->pairs[0].after_label);
+
+        ks_document_note(document, KS_NOTE, "%s", ks_sanitize_text(files, ""));
+    }
+    add_notes(&builder, ks_comparison_advice(comparison));
+    add_notes(&builder, ks_comparison_notes(comparison));
+    if (comparison->key != NULL) {
+        add_sides(&builder, SIZE_MAX);
+    }
+
+    ks_document_heading(document, "Speedups, worst first", NULL);
+    ks_document_note(document, KS_ASIDE,
+                     "Left of 1x is slower, and the band is the threshold. A line is an interval, "
+                     "which takes three rounds a side; a dotted one runs off the chart.");
+    add_drawn_pairs(&builder);
+    ks_document_legend(document, builder.warnings);
+    ks_document_close(document, KS_WHOLE);
+}
