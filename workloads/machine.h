@@ -20,10 +20,10 @@ extern const struct ks_card_line ks_launch_line;
 /* A `reduce` measures the bandwidth of a cache or of memory only if its case sets this parameter. */
 extern const char *const ks_bandwidth_parameter;
 
-enum { KS_PEAK_RUNGS = 5 };
+enum { KS_PEAK_LEVELS = 5 };
 
-/* The problem that measures the peak, without its dtype and seed. Each rung has more work than the one
+/* The problem that measures the peak, without its dtype and seed. Each level has more work than the one
  * before. The problem points into `given`. */
-struct ks_problem ks_peak_problem(size_t rung, struct ks_given given[KS_MAX_PARAMETERS]);
+struct ks_problem ks_peak_problem(size_t level, struct ks_given given[KS_MAX_PARAMETERS]);
 
 #endif

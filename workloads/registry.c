@@ -20,7 +20,7 @@ const struct ks_workload *ks_workload_find(const char *name)
     return *workload;
 }
 
-const struct ks_workload *ks_yardstick(void)
+const struct ks_workload *ks_copy_workload(void)
 {
     return &ks_copy;
 }

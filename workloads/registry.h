@@ -11,6 +11,6 @@ extern const struct ks_workload *const ks_workloads[];
 const struct ks_workload *ks_workload_find(const char *name);
 
 /* What pct_of_copy is measured against. */
-const struct ks_workload *ks_yardstick(void);
+const struct ks_workload *ks_copy_workload(void);
 
 #endif

@@ -68,6 +68,8 @@ struct ks_array {
     uint64_t compared;     /* how many of them must match; `reference` may lower it */
     bool is_judged;        /* compared by the workload's `judge` instead */
     bool is_zeroed;        /* scratch that starts as zeros, and not as poison */
+    bool carries_over;     /* scratch that keeps what one run leaves for the next */
+    bool may_decay;        /* `inout` floats that repeated runs may drive out of range */
     double tolerance;      /* for floats that a program's reference gives; 0 is exact */
 };
 
@@ -76,9 +78,9 @@ static inline bool ks_is_hosted(const struct ks_array *array)
     return array->place != KS_ON_THE_DEVICE;
 }
 
-/* A kernel of the ABI's catalogue, launched `count` times in a row. */
+/* A kernel, launched `count` times in a row. */
 struct ks_step {
-    const char *kernel;
+    const char *kernel; /* of the ABI's catalogue; NULL for the recipe's program */
     uint64_t count;
     enum ks_dtype dtype;
     struct ks_shape shape;
@@ -109,7 +111,7 @@ struct ks_program {
     struct ks_argument arguments[KS_MAX_LAUNCHES][KS_MAX_ARGUMENTS];
 };
 
-/* How a problem is run. One run is all the steps in order, `loops` times over, or else the program. */
+/* How a problem is run. One run is all the steps in order, `loops` times over. */
 struct ks_recipe {
     uint64_t bytes_moved;   /* the least traffic of one run; `reference` may refine it */
     uint64_t host_bytes;    /* what `seed`, `reference` and `judge` allocate for themselves */
@@ -120,6 +122,12 @@ struct ks_recipe {
     bool is_awaited;  /* each run ends before the next begins, and is timed by the wall clock */
     bool is_transfer; /* a run copies the first array to the second, and has no steps */
     uint64_t loops;
+
+    /* What to add to the message of timed runs that seem faster than any memory, and of those that
+     * seem to find their work done. */
+    const char *bytes_advice;
+    const char *reuse_advice;
+
     size_t array_count;
     size_t step_count;
     struct ks_array arrays[KS_MAX_ARRAYS];
@@ -183,11 +191,12 @@ struct ks_sources {
     void (*plan_setup)(const struct ks_problem *problem, struct ks_recipe *recipe);
     void (*plan_reference)(const struct ks_problem *problem, struct ks_recipe *recipe);
 
-    /* Fill one array: an input, differently for each `set`, or an output that a file gives. */
+    /* Fills one input array, differently for each `set`. */
     enum ks_status (*fill_input)(const struct ks_problem *problem, const struct ks_recipe *recipe,
                                  size_t array, uint64_t set, void *data, struct ks_message *error);
-    enum ks_status (*fill_expected)(const struct ks_problem *problem,
-                                    const struct ks_recipe *recipe, size_t array, void *data,
+
+    /* Fills the outputs from files, where `plan_reference` gives no program. */
+    enum ks_status (*read_expected)(const struct ks_problem *problem, void *const *data,
                                     struct ks_message *error);
 };
 

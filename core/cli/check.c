@@ -147,37 +147,41 @@ static enum ks_status check_case(struct checking *checking, size_t index, struct
     const struct ks_case *subject = &plan->cases[index];
     const struct ks_study *study = subject->point->study;
     struct score *score = &checking->scores[study - plan->studies.items];
-    struct ks_result result;
-    struct ks_job job;
+    struct ks_order order;
+    struct ks_job *job = &order.job;
+    struct ks_reply reply;
+    struct ks_result *result = &reply.result;
+
+    ks_case_order(subject, &order);
+    order.tasks = (KS_MEASURE & ~KS_SAMPLE) | KS_CHECK;
 
     /* The seed changes with the size and the dtype, which covers several seeds at no cost. */
-    ks_case_job(subject, &job);
-    job.is_check = true;
     if (checking->varies_seed) {
-        job.seed += ((uint64_t)(subject->point->extent - study->extents.items) + job.dtype) % SEEDS;
+        job->seed +=
+            ((uint64_t)(subject->point->extent - study->extents.items) + job->dtype) % SEEDS;
     }
 
     ks_progress_step(&checking->progress, ks_case_text(subject).text);
-    KS_TRY(ks_supervisor_run(checking->supervisor, subject->variant->target, &job,
-                             study->measuring.timeout, &result, error));
+    KS_TRY(ks_supervisor_run(checking->supervisor, subject->variant->target, &order,
+                             study->measuring.timeout, &reply, error));
 
     /* A bad timer counts as a single failure. The other cases still say whether the kernels are
      * right. */
-    if ((result.warnings & KS_TIMER) != 0 && !checking->has_blamed_timer) {
+    if ((result->warnings & KS_TIMER) != 0 && !checking->has_blamed_timer) {
         checking->has_blamed_timer = true;
-        result.outcome = KS_OUTCOME_ERROR;
+        result->outcome = KS_OUTCOME_ERROR;
     }
-    ks_tally_count(&checking->tally, result.outcome, subject->variant->target->title,
-                   result.message.text);
+    ks_tally_count(&checking->tally, result->outcome, subject->variant->target->title,
+                   result->message.text);
 
-    if (result.outcome == KS_OUTCOME_OK) {
+    if (result->outcome == KS_OUTCOME_OK) {
         score->passed++;
-    } else if (result.outcome == KS_OUTCOME_SKIPPED) {
+    } else if (result->outcome == KS_OUTCOME_SKIPPED) {
         score->declined++;
     } else {
         score->failed++;
         ks_progress_clear(&checking->progress);
-        print_failure(checking->invocation, subject, job.seed, &result);
+        print_failure(checking->invocation, subject, job->seed, result);
         fflush(stdout);
     }
     return KS_OK;

@@ -1,6 +1,5 @@
 /* A test backend: cpu-omp on one thread, with a fault. The option `fault` spoils a case; the
- * variable FAULTY spoils loading or opening, or changes what the device claims to be. HELD_UP
- * lists the timed batches, counted from 1, after whose end the host is held up. */
+ * variable FAULTY spoils loading or opening, or changes what the device claims to be. */
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -10,8 +9,8 @@
 #include <ksweep/backend.h>
 
 #define FAULTS                                                                                     \
-    "none idle last short overrun input late crash exit hang error lost print slow_first "         \
-    "millisecond fast_timer zero_timer slow_timer constant_timer last_timer lenient no_copy "      \
+    "none idle last short overrun input late crash exit hang error lost print "                    \
+    "millisecond fast_timer zero_timer slow_timer lenient no_copy "                                \
     "lazy once escapes no_fma short_write scribble"
 
 enum { MOST_BUFFERS = 16 };
@@ -22,7 +21,6 @@ struct ks_device {
     char fault[32];
     uint64_t launches; /* of this case */
     double timer_start;
-    unsigned batches;
     uint64_t writes;           /* counts only long writes */
     bool is_written;           /* since the last launch */
     struct ks_kernel *put_off; /* what the fault `lazy` delays until the next read */
@@ -261,7 +259,6 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
     const bool is_written = device->is_written;
 
     device->is_written = false;
-    device->timer_start = has(device, "last_timer") ? now() : device->timer_start;
     if (has(device, "lazy")) {
         device->put_off = kernel->inner;
         spin(5e-6);
@@ -290,10 +287,6 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
         return launch_but_last(device, kernel, message);
     } else if (has(device, "print") && is_first) {
         puts("chatter,from,a,backend");
-    } else if (has(device, "slow_first") && is_first) {
-        spin(0.5);
-    } else if (in_environment("slows_down") && device->batches > 0) {
-        spin(0.05);
     } else if (has(device, "millisecond") || has(device, "once") || in_environment("slow")) {
         spin(has(device, "once") ? 5e-3 : 1e-3);
     }
@@ -323,23 +316,18 @@ static enum ks_status start_timer(struct ks_device *device, struct ks_message *m
 static enum ks_status stop_timer(struct ks_device *device, double *seconds,
                                  struct ks_message *message)
 {
-    char batch[16];
-
     (void)message;
     *seconds = now() - device->timer_start;
-    snprintf(batch, sizeof batch, "%u", ++device->batches);
-    spin(ks_word_index(getenv("HELD_UP"), ' ', batch) >= 0 ? 0.1 : 0);
     *seconds *= has(device, "fast_timer") ? 1e-3 : has(device, "slow_timer") ? 1e3 : 1;
-    *seconds = has(device, "zero_timer") ? 0 : has(device, "constant_timer") ? 1.1e-3 : *seconds;
+    *seconds = has(device, "zero_timer") ? 0 : *seconds;
     return KS_OK;
 }
 
-/* Slow and loud, so that a test can tell when it happens and that no sample includes it. */
+/* Loud, so that a test can tell when it happens. */
 static enum ks_status evict_caches(struct ks_device *device, struct ks_buffer *buffer,
                                    uint64_t bytes, struct ks_message *message)
 {
     fprintf(stderr, "evicting %llu\n", (unsigned long long)bytes);
-    spin(5e-3);
     return device->inner->evict_caches(device->device, buffer, bytes, message);
 }
 

@@ -46,6 +46,11 @@ share_cores() {
     export OMP_WAIT_POLICY=passive OMP_PROC_BIND=false
 }
 
+# use_calm_runner: from here on, `runner` finds no row disturbed, whatever else the machine does.
+use_calm_runner() {
+    export PATH=$BUILD/tests/calm:$PATH KSWEEP_PLUGIN_PATH=$BUILD/backends
+}
+
 # need_program NAME
 need_program() {
     command -v "$1" >/dev/null || skip "$1 is not installed"

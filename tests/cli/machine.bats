@@ -156,7 +156,7 @@ card() {
     [[ $(card) == *"4 ns"* && $(card) != *"is reported"* ]]
 }
 
-@test "card: it says where the sweep's own yardstick contradicts a peak" {
+@test "card: it says where the sweep's own baseline contradicts a peak" {
     on 'workload=fma flops=210000 times=1 peak_gflop_per_s=449' \
         'workload=fma dtype=f64 flops=200000 times=1 peak_gflop_per_s=224'
     contains "$(card)" "peak 210 GFLOP/s in f32; 200 GFLOP/s in f64"

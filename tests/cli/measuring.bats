@@ -1,20 +1,20 @@
 #!/usr/bin/env bats
-# What is in a sample, how many there are, and what the figures of a row mean. Noise only ever makes a run
-# longer, so the tests put their bounds on the fastest sample, and keep them wide.
+# What the figures of a row mean, and how the keys reach them. tests/unit/timing_test.c has the times.
 
 # shellcheck disable=SC2154 # `run --separate-stderr` sets stderr
 load common
 
 @test "bytes and rates follow their definitions on every row" {
+    use_calm_runner
     brief --set backend=cpu-omp --set workload=fill,copy,scale,saxpy,reduce,stencil2d \
         --set dtype=f32,i64 --set mode=gather,scatter --set size=48KiB --set repeat=12
     holds 'status == "ok" and size_bytes == 49152'
     holds 'bytes_moved == 49152 * {"scale": 2, "stencil2d": 1.5 if mode == "scatter" else 1}.get(workload, 1)'
     holds 'near(gb_per_s, bytes_moved / median_us / 1e3) and near(melem_per_s, elements / median_us)'
-    holds '"copy was disturbed" in message or near(pct_of_copy, 100 * gb_per_s / copy_gb_per_s)'
+    holds 'near(pct_of_copy, 100 * gb_per_s / copy_gb_per_s)'
     holds 'abs(precision_pct - 100 * (ci_high_us - ci_low_us) / median_us) < 0.01 + precision_pct / 1e4'
     holds 'min_us <= ci_low_us <= median_us <= ci_high_us <= max_us and min_us <= mean_us <= max_us'
-    holds 'workload != "copy" or pct_of_copy == ("" if "disturbed" in warnings else 100)'
+    holds 'workload != "copy" or pct_of_copy == 100'
 }
 
 @test "only active cells of a sparse grid count as bytes, and size counts pools and tables" {
@@ -39,34 +39,23 @@ load common
 
 @test "auto takes at least ten samples, or three where a run outlasts max_time" {
     faulty none --set repeat=auto --set precision=100% --set max_time=1s
-    holds 'samples >= 10 and repeats > samples'
+    holds 'samples >= 10'
     faulty millisecond --set repeat=auto --set max_time=0.1ms
     holds 'samples == 3 and repeats == 3 and ci_low_us == "" and precision_pct == ""'
 }
 
-@test "a 500 ms first launch is in first_us and in no sample" {
-    faulty slow_first --set workload=copy --set repeat=20
-    holds 'first_us >= 500000 and mean_us * repeats < 400000'
-}
-
-@test "a 1 ms kernel reads 1 ms at any batch size" {
-    for repeat in 8 120 auto; do
-        faulty millisecond --set workload=copy --set repeat=$repeat
-        holds '1000 <= min_us < 3500'
-    done
-}
-
 @test "one element, or a timer that reads zero, gives no inf, nan or 0" {
+    use_calm_runner
     faulty none,zero_timer --set workload=fill,copy,reduce --set elements=1 --set repeat=10
-    holds 'all(0 < x < 1e12 for x in (median_us, gb_per_s, melem_per_s, pct_of_copy or 1, min_us))'
+    holds 'all(0 < x < 1e12 for x in (median_us, gb_per_s, melem_per_s, pct_of_copy, min_us))'
     holds '("gave no time" in message) == (faulty_fault == "zero_timer")'
     run -1 grep -E ',-?(inf|nan)|[0-9]e[-+][0-9]' out.csv
 }
 
-@test "cold evicts twice the cache before each timed run, and outside its time" {
+@test "cold evicts twice the cache before each timed run" {
     run -0 faulty none --set workload=copy --set cache=cold --set repeat=40
     (($(grep -c '^evicting 2097152$' <<<"$output") >= 40))
-    holds 'cache == "cold" and repeats == 40 and min_us < 4000 and "cache=cold" in case'
+    holds 'cache == "cold" and repeats == 40 and "cache=cold" in case'
     run -0 faulty none --set workload=copy
     [[ $output != *evicting* ]]
 }

@@ -72,8 +72,9 @@ PASSES=(--workload reduce --set 'passes=2,7' --set container=array --set 'elemen
 }
 
 @test "roof: it is the lesser of the peak, and of the intensity times copy" {
+    use_calm_runner
     brief --set backend=cpu-omp --set workload=saxpy,fma --set elements=4096 --set dtype=f32,f64
-    holds '"disturbed" in message or near(pct_of_roof,
+    holds 'near(pct_of_roof,
         100 * gflop_per_s / min(peak_gflop_per_s, flops / bytes_moved * copy_gb_per_s))'
 }
 
@@ -88,16 +89,14 @@ PASSES=(--workload reduce --set 'passes=2,7' --set container=array --set 'elemen
 }
 
 @test "roof: the summary says what bounds each case" {
-    summary() {
-        runner run --force -o out.csv --set backend=cpu-omp --set cpu-omp.threads=1 --set repeat=3 \
-            --set warmup=0 "$@" >summary.txt && ! cells out.csv message | grep -q 'no pct_of'
-    }
+    local settings=(--force -o out.csv --set backend=cpu-omp --set cpu-omp.threads=1 --set repeat=3 --set warmup=0)
+    use_calm_runner
 
-    eventually summary --set workload=saxpy --set size=64MiB
-    contains "$(cat summary.txt)" "memory limits all these cases"
+    run -0 runner run "${settings[@]}" --set workload=saxpy --set size=64MiB
+    contains "$output" "memory limits all these cases"
 
-    eventually summary --set workload=fma --set elements=65536
-    [[ $(cat summary.txt) =~ GFLOP/s.*of\ roof.*[0-9]+%\ arithmetic ]]
+    run -0 runner run "${settings[@]}" --set workload=fma --set elements=65536
+    [[ $output =~ GFLOP/s.*of\ roof.*[0-9]+%\ arithmetic ]]
 }
 
 @test "roof: the verdict of a search says how much is left to gain" {

@@ -2,7 +2,7 @@
  * This file takes the place of supervisor/worker.c, so no backend is ever loaded. */
 #include "core/input/experiment/parser.h"
 #include "core/input/experiment/quantity.h"
-#include "core/measure/worker/memory.h"
+#include "core/measure/memory.h"
 #include "core/sweep/plan/case.h"
 #include "tests/fuzz/fuzz.h"
 #include "workloads/recipe.h"
@@ -42,12 +42,12 @@ static void describe(const char *path, struct ks_reply *reply)
     }
 }
 
-enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shelf,
+enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int cache,
                                struct ks_message *error)
 {
-    (void)shelf;
+    (void)is_local, (void)cache;
     (void)error;
-    *worker = (struct ks_worker){.is_running = true, .is_local = is_local};
+    *worker = (struct ks_worker){.is_running = true};
     return KS_OK;
 }
 
@@ -56,10 +56,10 @@ enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *or
 {
     (void)worker;
     (void)error;
-    EXPECT(timeout > 0 && order->kind != KS_ORDER_RUN);
+    EXPECT(timeout > 0 && (order->tasks == KS_DESCRIBE || order->tasks == KS_OPEN));
 
     memset(reply, 0, sizeof *reply);
-    if (order->kind == KS_ORDER_DESCRIBE) {
+    if (order->tasks == KS_DESCRIBE) {
         describe(order->path, reply);
     }
     return KS_OK;
@@ -104,7 +104,7 @@ static void check_plan(struct ks_arena *arena, const struct ks_plan *plan)
 {
     struct ks_recipe *recipe = KS_NEW(arena, struct ks_recipe, 1);
     struct ks_map seen = {0};
-    struct ks_job job;
+    struct ks_order order;
 
     EXPECT(plan->case_count > 0 && plan->case_count <= plan->row_count);
     EXPECT(plan->row_count <= KS_MAX_ROWS);
@@ -119,7 +119,7 @@ static void check_plan(struct ks_arena *arena, const struct ks_plan *plan)
         EXPECT(seen.count == index + 1);
         EXPECT(point->problem.elements > 0 && point->size_bytes > 0);
 
-        ks_case_job(subject, &job);
+        ks_case_order(subject, &order);
         ks_recipe_plan(recipe, &point->problem);
         EXPECT(recipe->step_count > 0 && recipe->step_count <= KS_MAX_STEPS);
         EXPECT(ks_memory_need(recipe, subject->variant->target->info, point->is_cold, 1).device >=

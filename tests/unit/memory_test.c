@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "core/csv/output.h"
-#include "core/measure/worker/memory.h"
+#include "core/measure/memory.h"
 #include "system/cgroup.h"
 
 static int make_root(void **state)

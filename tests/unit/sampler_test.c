@@ -3,11 +3,14 @@
 #include <math.h>
 
 #include "core/measure/timing/sampler.h"
+#include "core/sweep/run/race.h"
+#include "core/util/statistics.h"
 #include "workloads/data.h"
 
 static struct ks_effort effort_of(uint64_t runs)
 {
-    return (struct ks_effort){runs, .precision = 0.01, .max_seconds = 0.25};
+    return (struct ks_effort){runs, .precision = 0.01, .max_seconds = 0.25,
+                              .least_samples = KS_USUAL_SAMPLES};
 }
 
 /* Samples runs of `seconds`, with that much uniform noise, on a clock that only they advance. */
@@ -72,28 +75,31 @@ static void auto_takes_ten_samples_or_three_long_ones(void **state)
     assert_int_equal(sampler.count, 3);
 
     /* In a search, max_time applies from the third sample on. */
-    drive(&sampler, (struct ks_effort){.max_seconds = 0.25, .is_brief = true}, 0.06, 0);
+    drive(&sampler, (struct ks_effort){.max_seconds = 0.25, .least_samples = KS_FEWEST_SAMPLES},
+          0.06, 0);
     assert_int_equal(sampler.count, 5);
-    drive(&sampler, (struct ks_effort){.max_seconds = 0.25, .is_brief = true}, 0.2, 0);
+    drive(&sampler, (struct ks_effort){.max_seconds = 0.25, .least_samples = KS_FEWEST_SAMPLES},
+          0.2, 0);
     assert_int_equal(sampler.count, 3);
 }
 
 static void the_further_behind_the_leader_the_fewer_the_samples(void **state)
 {
-    const struct ks_effort effort = {20, 0.01, 0.25, 0, .leader_seconds = 0.01};
+    struct ks_effort effort = effort_of(20);
     struct ks_sampler sampler;
 
     (void)state;
+    ks_race_limit(&effort, 0.01);
     drive(&sampler, effort, 0.04, 0);
     assert_int_equal(sampler.count, 1);
     drive(&sampler, effort, 0.013, 0);
     assert_int_equal(sampler.count, 2);
     drive(&sampler, effort, 0.012, 0);
     assert_int_equal(sampler.count, 3);
-    assert_true(ks_sampler_is_pruned(&sampler));
+    assert_true(ks_sampler_is_cut_short(&sampler));
     drive(&sampler, effort, 0.0105, 0);
     assert_int_equal(sampler.count, 20);
-    assert_false(ks_sampler_is_pruned(&sampler));
+    assert_false(ks_sampler_is_cut_short(&sampler));
 }
 
 static void a_rising_clock_is_not_taken_for_convergence(void **state)

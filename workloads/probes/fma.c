@@ -61,16 +61,16 @@ const struct ks_workload ks_fma = {
     .reference = reference,
 };
 
-struct ks_problem ks_peak_problem(size_t rung, struct ks_given given[KS_MAX_PARAMETERS])
+struct ks_problem ks_peak_problem(size_t level, struct ks_given given[KS_MAX_PARAMETERS])
 {
     static const struct {
         uint64_t elements;
         const char *times;
-    } ladder[KS_PEAK_RUNGS] = {
+    } levels[KS_PEAK_LEVELS] = {
         {1 << 10, "64"}, {1 << 14, "256"}, {1 << 17, "1024"}, {1 << 20, "1024"}, {1 << 22, "2048"},
     };
 
-    given[0] = ks_given_of(ladder[rung].times);
+    given[0] = ks_given_of(levels[level].times);
     return (struct ks_problem){
-        .workload = &ks_fma, .shape = ks_line(ladder[rung].elements), .parameters = given};
+        .workload = &ks_fma, .shape = ks_line(levels[level].elements), .parameters = given};
 }

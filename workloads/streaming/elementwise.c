@@ -73,7 +73,7 @@ static bool copy(const struct ks_problem *problem, struct ks_recipe *recipe, voi
 
 const struct ks_workload ks_copy = {
     .name = "copy",
-    .summary = "y = x; the yardstick of pct_of_copy",
+    .summary = "y = x; the baseline of pct_of_copy",
     .dtypes = KS_ALL_DTYPES,
     .rank = 1,
     KS_STREAMING_EXTENT,

@@ -47,18 +47,24 @@ static enum ks_status fill_input(const struct ks_problem *problem, const struct 
     return KS_OK;
 }
 
-static enum ks_status fill_expected(const struct ks_problem *problem,
-                                    const struct ks_recipe *recipe, size_t index, void *data,
+static enum ks_status read_expected(const struct ks_problem *problem, void *const *data,
                                     struct ks_message *error)
 {
     const struct ks_kernel_file *kernel = problem->workload->context;
 
-    return ks_npy_read(&kernel->buffers[index].expected->npy, recipe->arrays[index].dtype, data,
-                       error);
+    for (size_t index = 0; index < kernel->buffer_count; index++) {
+        const struct ks_buffer_spec *buffer = &kernel->buffers[index];
+
+        if (ks_is_output(buffer->role)) {
+            KS_TRY(ks_npy_read(&buffer->expected->npy, ks_dtype_in(problem, buffer->dtype),
+                               data[index], error));
+        }
+    }
+    return KS_OK;
 }
 
 void ks_kernel_bind_inputs(struct ks_kernel_file *kernel)
 {
     kernel->sources.fill_input = fill_input;
-    kernel->sources.fill_expected = fill_expected;
+    kernel->sources.read_expected = read_expected;
 }

@@ -9,6 +9,11 @@
 /* Stands in place of a dtype, and means the dtype of the case. */
 #define KS_CASE_DTYPE ((enum ks_dtype)KS_DTYPE_COUNT)
 
+static inline enum ks_dtype ks_dtype_in(const struct ks_problem *problem, enum ks_dtype declared)
+{
+    return declared == KS_CASE_DTYPE ? problem->dtype : declared;
+}
+
 /* A .npy file, and where it was named. */
 struct ks_data_file {
     const char *file;

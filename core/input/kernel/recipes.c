@@ -12,11 +12,6 @@ struct planning {
     struct ks_recipe *recipe;
 };
 
-static enum ks_dtype dtype_in(const struct ks_problem *problem, enum ks_dtype declared)
-{
-    return declared == KS_CASE_DTYPE ? problem->dtype : declared;
-}
-
 /* Leaves `count` alone if the expression was not given. */
 static enum ks_status count_from(const struct planning *planning,
                                  const struct ks_expression *expression, int64_t least,
@@ -79,7 +74,7 @@ static enum ks_status add_array(const struct planning *planning,
 {
     const struct ks_problem *problem = planning->problem;
     struct ks_recipe *recipe = planning->recipe;
-    const enum ks_dtype dtype = dtype_in(problem, buffer->dtype);
+    const enum ks_dtype dtype = ks_dtype_in(problem, buffer->dtype);
     uint64_t count = 0;
 
     KS_TRY(count_from(planning, &buffer->count, buffer->role != KS_SCRATCH, &count));
@@ -94,6 +89,11 @@ static enum ks_status add_array(const struct planning *planning,
     const uint64_t passes = buffer->role == KS_INOUT ? 2 : buffer->role != KS_SCRATCH;
 
     array->is_zeroed = buffer->fill == KS_FILL_ZEROS;
+    array->carries_over = true;
+    if (buffer->role == KS_INOUT) {
+        array->may_decay = ks_dtype_describe(dtype).kind == 'f';
+        recipe->reuse_advice = "; they reuse inout data, so copy from an in buffer in each run";
+    }
     if (ks_dtype_describe(dtype).kind == 'f' && ks_is_output(buffer->role)) {
         array->tolerance = planning->kernel->tolerance >= 0
                                ? planning->kernel->tolerance
@@ -118,7 +118,7 @@ static enum ks_status add_arguments(const struct planning *planning,
         struct ks_argument *argument = &arguments[(*count)++];
 
         *argument = (struct ks_argument){spec->text, spec->kind,
-                                         dtype_in(planning->problem, spec->dtype), 0};
+                                         ks_dtype_in(planning->problem, spec->dtype), 0};
         if (spec->kind == KS_ARGUMENT_BUFFER) {
             argument->dtype = planning->recipe->arrays[spec->buffer].dtype;
             argument->value = spec->buffer;
@@ -213,6 +213,8 @@ static enum ks_status plan_calls(const struct ks_problem *problem, struct ks_rec
     }
 
     recipe->program.code = &code[language];
+    recipe->bytes_advice = "; if a run really touches less, say so with the key bytes";
+    ks_recipe_step(recipe, NULL, problem);
     for (size_t index = 0; index < count; index++) {
         KS_TRY(ks_has_language(calls[index].languages, language)
                    ? add_launch(&planning, &calls[index], language)
@@ -346,7 +348,7 @@ static bool fits_in(const struct ks_problem *problem, uint64_t bytes, bool *has_
         }
         *has_elements &= count > 0;
         total = ks_plus(total, ks_times(count > 0 ? (uint64_t)count : 0,
-                                        ks_dtype_describe(dtype_in(problem, buffer->dtype)).bytes));
+                                        ks_dtype_describe(ks_dtype_in(problem, buffer->dtype)).bytes));
     }
     return total <= bytes && problem->elements <= INT64_MAX;
 }

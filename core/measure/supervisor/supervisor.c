@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/input/kernel/languages.h"
 #include "core/util/text.h"
 
 void ks_supervisor_discover(struct ks_supervisor *supervisor)
@@ -36,21 +37,21 @@ static enum ks_status introduce(struct ks_supervisor *supervisor, struct ks_work
         supervisor->has_had_workers = true;
     }
 
-    if (!supervisor->has_shelf) {
-        supervisor->shelf = memfd_create("ksweep shelf", MFD_CLOEXEC);
-        supervisor->has_shelf = supervisor->shelf >= 0;
+    if (!supervisor->has_cache) {
+        supervisor->cache = memfd_create("ksweep reference cache", MFD_CLOEXEC);
+        supervisor->has_cache = supervisor->cache >= 0;
     }
-    if (!supervisor->has_shelf) {
+    if (!supervisor->has_cache) {
         return ks_fail(error, "cannot start a worker: %s", strerror(errno));
     }
 
     snprintf(order->path, sizeof order->path, "%s", path);
-    KS_TRY(ks_worker_start(worker, supervisor->in_process, supervisor->shelf, error));
+    KS_TRY(ks_worker_start(worker, supervisor->in_process, supervisor->cache, error));
     KS_TRY(ks_worker_ask(worker, order, timeout, reply, error));
 
     if (result->outcome == KS_OUTCOME_CRASHED || result->outcome == KS_OUTCOME_TIMEOUT) {
         ks_append(result->message.text, sizeof result->message.text, ", while %s",
-                  order->kind == KS_ORDER_OPEN ? "opening the device" : "loading the backend");
+                  order->tasks == KS_OPEN ? "opening the device" : "loading the backend");
     }
     return KS_OK;
 }
@@ -59,7 +60,7 @@ static enum ks_status describe(struct ks_supervisor *supervisor, struct ks_libra
                                double timeout, struct ks_message *error)
 {
     struct ks_description *description = &library->description;
-    struct ks_order order = {.kind = KS_ORDER_DESCRIBE};
+    struct ks_order order = {.tasks = KS_DESCRIBE};
     struct ks_worker worker;
     struct ks_reply reply;
 
@@ -101,7 +102,7 @@ enum ks_status ks_supervisor_library(struct ks_supervisor *supervisor, const str
 
     /* A bundled backend's language is known by name, so a machine without that backend plans the
      * same rows. */
-    added->language = ks_word_index("opencl cuda cpu-omp", ' ', file->name) + 1;
+    added->language = ks_language_of_backend(file->name);
     if (path == NULL) {
         added->verdict.outcome = KS_OUTCOME_SKIPPED;
         return ks_say(&added->verdict.message, KS_OK, "%s was not built or installed here",
@@ -167,7 +168,7 @@ enum ks_status ks_supervisor_open(struct ks_supervisor *supervisor, const struct
                                   struct ks_worker *worker, double timeout,
                                   struct ks_result *verdict, struct ks_message *error)
 {
-    struct ks_order order = {.kind = KS_ORDER_OPEN, .device = target->index};
+    struct ks_order order = {.tasks = KS_OPEN, .device = target->index};
     struct ks_reply reply;
     bool was_refused = false;
 
@@ -215,21 +216,13 @@ enum ks_status ks_supervisor_try(struct ks_supervisor *supervisor, struct ks_tar
 }
 
 enum ks_status ks_supervisor_order(struct ks_supervisor *supervisor, struct ks_worker *worker,
-                                   const struct ks_job *job, double timeout,
-                                   struct ks_result *result, struct ks_message *error)
+                                   struct ks_order *order, double timeout, struct ks_reply *reply,
+                                   struct ks_message *error)
 {
-    struct ks_order order = {.kind = KS_ORDER_RUN, .job = *job};
-    struct ks_reply reply;
+    const struct ks_result *result = &reply->result;
 
-    memcpy(order.job.shown_errors, supervisor->shown_errors, sizeof order.job.shown_errors);
-    KS_TRY(ks_worker_ask(worker, &order, timeout, &reply, error));
-    *result = reply.result;
-    if (job->wants_samples) {
-        if (supervisor->samples == NULL) {
-            supervisor->samples = KS_NEW(supervisor->arena, struct ks_timed_samples, 1);
-        }
-        *supervisor->samples = reply.samples;
-    }
+    memcpy(order->shown_errors, supervisor->shown_errors, sizeof order->shown_errors);
+    KS_TRY(ks_worker_ask(worker, order, timeout, reply, error));
     if (result->outcome == KS_OUTCOME_ERROR) {
         supervisor->shown_errors[supervisor->error_count++ % KS_SHOWN_ERRORS] =
             ks_hash(0, result->message.text, strlen(result->message.text));
@@ -239,15 +232,15 @@ enum ks_status ks_supervisor_order(struct ks_supervisor *supervisor, struct ks_w
 }
 
 enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_target *target,
-                                 const struct ks_job *job, double timeout, struct ks_result *result,
+                                 struct ks_order *order, double timeout, struct ks_reply *reply,
                                  struct ks_message *error)
 {
     KS_TRY(ks_supervisor_activate(supervisor, target, timeout, error));
     if (target->verdict.outcome != KS_OUTCOME_OK) {
-        *result = target->verdict;
+        reply->result = target->verdict;
         return KS_OK;
     }
-    return ks_supervisor_order(supervisor, &target->worker, job, timeout, result, error);
+    return ks_supervisor_order(supervisor, &target->worker, order, timeout, reply, error);
 }
 
 void ks_supervisor_dismiss(struct ks_supervisor *supervisor)
@@ -256,9 +249,9 @@ void ks_supervisor_dismiss(struct ks_supervisor *supervisor)
         ks_worker_stop(&supervisor->targets[index]->worker);
     }
     supervisor->active = NULL;
-    if (supervisor->has_shelf) {
-        close(supervisor->shelf);
-        supervisor->has_shelf = false;
+    if (supervisor->has_cache) {
+        close(supervisor->cache);
+        supervisor->has_cache = false;
     }
     if (supervisor->has_had_workers) {
         ks_strays_end(&supervisor->strays, supervisor->arena);

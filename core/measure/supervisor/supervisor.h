@@ -39,8 +39,8 @@ struct ks_supervisor {
     bool has_had_workers;
     struct ks_strays strays;
 
-    bool has_shelf;
-    int shelf; /* the descriptor of core/measure/verify/shelf.h */
+    bool has_cache;
+    int cache; /* the descriptor of the reference cache */
 
     struct ks_found *found;
     size_t found_count;
@@ -49,11 +49,8 @@ struct ks_supervisor {
     size_t target_count;
     struct ks_target *active; /* the target whose worker is not suspended */
 
-    uint64_t shown_errors[KS_SHOWN_ERRORS]; /* as in struct ks_job; a ring */
+    uint64_t shown_errors[KS_SHOWN_ERRORS]; /* as in struct ks_order; a ring */
     size_t error_count;
-
-    struct ks_timed_samples
-        *samples; /* of the latest job that wanted them; NULL before the first */
 };
 
 /* Fills in `found`, once. */
@@ -78,13 +75,13 @@ struct ks_target *ks_supervisor_target(struct ks_supervisor *supervisor,
 enum ks_status ks_supervisor_try(struct ks_supervisor *supervisor, struct ks_target *target,
                                  double timeout, struct ks_message *error);
 
-/* Runs a job, in a new worker if the target's last worker is gone. All other workers are
- * suspended. */
+/* Carries out an order, in a new worker if the target's last worker is gone. All other workers are
+ * suspended. This sets the order's `shown_errors`. */
 enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_target *target,
-                                 const struct ks_job *job, double timeout, struct ks_result *result,
+                                 struct ks_order *order, double timeout, struct ks_reply *reply,
                                  struct ks_message *error);
 
-/* The steps of ks_supervisor_run, for a crew. ks_supervisor_activate suspends the other targets'
+/* The steps of ks_supervisor_run, for a pool. ks_supervisor_activate suspends the other targets'
  * workers and opens this target's, or leaves the reason in its verdict. ks_supervisor_open starts
  * one more worker for the target. If the device refuses, both stop the other targets' workers and
  * try again. */
@@ -94,8 +91,8 @@ enum ks_status ks_supervisor_open(struct ks_supervisor *supervisor, const struct
                                   struct ks_worker *worker, double timeout,
                                   struct ks_result *verdict, struct ks_message *error);
 enum ks_status ks_supervisor_order(struct ks_supervisor *supervisor, struct ks_worker *worker,
-                                   const struct ks_job *job, double timeout,
-                                   struct ks_result *result, struct ks_message *error);
+                                   struct ks_order *order, double timeout, struct ks_reply *reply,
+                                   struct ks_message *error);
 
 /* Stops every worker, and every process that they started. Later jobs get new workers. */
 void ks_supervisor_dismiss(struct ks_supervisor *supervisor);

@@ -36,7 +36,7 @@ struct links {
     int lifeline[2];
 };
 
-__attribute__((noreturn)) static void become_worker(pid_t supervisor, int shelf,
+__attribute__((noreturn)) static void become_worker(pid_t supervisor, int cache,
                                                     const struct links *links)
 {
     /* The worker dies with the supervisor, and ignores stop signals: a signal meant for the whole
@@ -50,8 +50,8 @@ __attribute__((noreturn)) static void become_worker(pid_t supervisor, int shelf,
 
     /* A supervisor that is killed cannot end that group, so the closing of the lifeline sends
      * SIGKILL. */
-    const int lifeline = fcntl(links->lifeline[0], F_DUPFD, KS_WORKER_SHELF + 1);
-    const int moved_shelf = fcntl(shelf, F_DUPFD_CLOEXEC, KS_WORKER_SHELF + 1);
+    const int lifeline = fcntl(links->lifeline[0], F_DUPFD, KS_WORKER_CACHE + 1);
+    const int moved_cache = fcntl(cache, F_DUPFD_CLOEXEC, KS_WORKER_CACHE + 1);
 
     fcntl(lifeline, F_SETOWN, -getpid());
     fcntl(lifeline, F_SETSIG, SIGKILL);
@@ -62,7 +62,7 @@ __attribute__((noreturn)) static void become_worker(pid_t supervisor, int shelf,
     dup2(links->output[1], STDERR_FILENO);
     dup2(links->socket[1], KS_WORKER_SOCKET);
     fcntl(KS_WORKER_SOCKET, F_SETFD, 0);
-    dup2(moved_shelf, KS_WORKER_SHELF);
+    dup2(moved_cache, KS_WORKER_CACHE);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 
     if (getppid() == supervisor) {
@@ -78,16 +78,15 @@ static void close_links(struct ks_worker *worker)
     close(worker->lifeline);
 }
 
-enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shelf,
+enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int cache,
                                struct ks_message *error)
 {
     const pid_t supervisor = getpid();
     struct links links = {{-1, -1}, {-1, -1}, {-1, -1}};
 
-    *worker = (struct ks_worker){.is_running = is_local, .is_local = is_local};
+    *worker = (struct ks_worker){.is_running = is_local};
     if (is_local) {
-        worker->session.socket = -1;
-        worker->session.shelf = shelf;
+        worker->local = ks_server_open(-1, cache, ks_system_clock());
         return KS_OK;
     }
 
@@ -97,7 +96,7 @@ enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shel
 
     worker->process = is_linked ? fork() : -1;
     if (worker->process == 0) {
-        become_worker(supervisor, shelf, &links);
+        become_worker(supervisor, cache, &links);
     }
 
     const int cause = errno;
@@ -199,7 +198,7 @@ static void serve_locally(struct ks_worker *worker, const struct ks_order *order
     const int saved = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    ks_serve_order(&worker->session, order, reply);
+    ks_serve_order(worker->local, order, reply);
     dup2(saved, STDOUT_FILENO);
     close(saved);
 }
@@ -210,49 +209,48 @@ void ks_worker_send(const struct ks_worker *worker, const struct ks_order *order
     send(worker->socket, order, sizeof *order, MSG_NOSIGNAL);
 }
 
-static void report_silence(struct ks_worker *worker, enum ks_reply_kind phase, bool lost_race,
-                           double seconds, struct ks_result *result)
+static void report_silence(struct ks_worker *worker, double seconds, struct ks_result *result)
 {
     kill_and_reap(worker);
     result->outcome = KS_OUTCOME_TIMEOUT;
-    if (lost_race) {
-        ks_say(&result->message, KS_OK,
-               "stopped after %s: its first run outlasted the leader's a hundredfold",
-               ks_format_seconds(seconds).text);
-    } else {
-        ks_say(&result->message, KS_OK, "not finished within the timeout of %s%s",
-               ks_format_seconds(seconds).text, ks_phase_remark(phase));
-    }
+    ks_say(&result->message, KS_OK, "%s %s",
+           result->was_cut_short ? "stopped after" : "not finished within the timeout of",
+           ks_format_seconds(seconds).text);
 }
 
 enum ks_status ks_worker_await(struct ks_worker *worker, double timeout, struct ks_reply *reply,
                                struct ks_message *error)
 {
+    struct ks_result *result = &reply->result;
     double left = timeout;
 
     memset(reply, 0, sizeof *reply);
-    while (reply->kind != KS_REPLY_DONE && reply->kind != KS_REPLY_READY) {
-        const enum ks_reply_kind phase = reply->kind;
-        const bool races = phase == KS_REPLY_RACING && reply->allowance < left;
-        double apart = races ? reply->allowance : INFINITY;
-        const bool has_news = await_news(worker, races || phase == KS_REPLY_PAUSE ? &apart : &left);
+    while (reply->next.phase != KS_PHASE_DONE) {
+        const struct ks_announcement now = reply->next;
+        const bool is_limited = now.phase == KS_PHASE_LIMITED && now.allowance < left;
+        double apart = is_limited ? now.allowance : INFINITY;
+        const bool has_news =
+            await_news(worker, is_limited || now.phase == KS_PHASE_RUNNER ? &apart : &left);
 
         if (ks_stop_signal() != 0) {
             kill_and_reap(worker);
             return ks_fail(error, "stopped by a signal");
         }
-        reply->result.is_problems_fault = phase >= KS_REPLY_SETUP;
-        if (!has_news) {
-            report_silence(worker, phase, races, races ? reply->allowance : timeout,
-                           &reply->result);
-            reply->kind = KS_REPLY_DONE;
-        } else if (recv(worker->socket, reply, sizeof *reply, MSG_DONTWAIT) <= 0) {
-            report_death(worker, &reply->result);
-            ks_append(reply->result.message.text, sizeof reply->result.message.text, "%s",
-                      ks_phase_remark(phase));
-            reply->kind = KS_REPLY_DONE;
+        if (has_news && recv(worker->socket, reply, sizeof *reply, MSG_DONTWAIT) > 0) {
+            left = reply->next.phase == KS_PHASE_JOB_AGAIN ? timeout : left;
+            continue;
         }
-        left = reply->kind == KS_REPLY_AGAIN ? timeout : left;
+
+        result->is_problems_fault = now.phase >= KS_PHASE_SETUP;
+        result->was_cut_short = is_limited && !has_news;
+        if (has_news) {
+            report_death(worker, result);
+        } else {
+            report_silence(worker, is_limited ? now.allowance : timeout, result);
+        }
+        ks_append(result->message.text, sizeof result->message.text, "%s",
+                  ks_phase_note(now.phase));
+        break;
     }
     return KS_OK;
 }
@@ -260,7 +258,7 @@ enum ks_status ks_worker_await(struct ks_worker *worker, double timeout, struct 
 enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *order, double timeout,
                              struct ks_reply *reply, struct ks_message *error)
 {
-    if (worker->is_local) {
+    if (worker->local != NULL) {
         serve_locally(worker, order, reply);
         return KS_OK;
     }
@@ -270,7 +268,7 @@ enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *or
 
 void ks_worker_suspend(const struct ks_worker *worker)
 {
-    if (worker->is_running && !worker->is_local) {
+    if (worker->is_running && worker->local == NULL) {
         kill(-worker->process, SIGSTOP);
     }
 }
@@ -280,9 +278,9 @@ void ks_worker_stop(struct ks_worker *worker)
     if (!worker->is_running) {
         return;
     }
-    if (worker->is_local) {
-        ks_session_close(&worker->session);
-        worker->is_running = false;
+    if (worker->local != NULL) {
+        ks_server_close(worker->local);
+        *worker = (struct ks_worker){0};
         return;
     }
 

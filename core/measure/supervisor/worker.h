@@ -5,19 +5,18 @@
 
 #include <sys/types.h>
 
-#include "core/measure/worker/session.h"
+#include "core/measure/protocol.h"
 
 struct ks_worker {
     bool is_running;
-    bool is_local; /* `--in-process`: there is a session here instead of a process */
+    struct ks_server *local; /* `--in-process`: this stands in place of a process */
     pid_t process;
     int socket;
     int output;   /* the pipe from the worker's stdout and stderr */
     int lifeline; /* when this closes, the worker's process group is killed */
-    struct ks_session session;
 };
 
-enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shelf,
+enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int cache,
                                struct ks_message *error);
 
 /* A crash, an exit or `timeout` seconds of the backend's time is a reply like any other, after
@@ -25,8 +24,7 @@ enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int shel
 enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *order, double timeout,
                              struct ks_reply *reply, struct ks_message *error);
 
-/* The two halves of ks_worker_ask, for a worker that is a process. The wait also ends with
- * KS_REPLY_READY. */
+/* The two halves of ks_worker_ask, for a worker that is a process. */
 void ks_worker_send(const struct ks_worker *worker, const struct ks_order *order);
 enum ks_status ks_worker_await(struct ks_worker *worker, double timeout, struct ks_reply *reply,
                                struct ks_message *error);

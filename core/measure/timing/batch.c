@@ -1,44 +1,85 @@
 #include "core/measure/timing/batch.h"
 
-#include "core/util/clock.h"
+#include <math.h>
+
+#include "core/measure/buffers.h"
 
 /* The wall clock also sees the first launch and the last wait, so it reads more than a sound timer. */
 static const double LEAST_DEVICE_SHARE = 0.5;
 static const double MOST_DEVICE_SHARE = 1.1;
 static const double TIMER_TICK_SECONDS = 2e-6;
 
+bool ks_has_timer(const struct ks_rotation *rotation)
+{
+    return rotation->session->backend.start_timer != NULL &&
+           !rotation->instances->recipe.is_awaited;
+}
+
+struct ks_sensors ks_read_sensors(const struct ks_session *session)
+{
+    struct ks_sensors sensors = {sizeof sensors, NAN, NAN, NAN, NAN, NULL};
+
+    if (session->backend.read_sensors != NULL) {
+        session->backend.read_sensors(session->device, &sensors);
+    }
+    return sensors;
+}
+
 enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean)
 {
-    const struct ks_trial *first = rotation->trials;
-    const bool has_timer = ks_trial_has_timer(first);
+    const struct ks_instance *first = rotation->instances;
+    double (*const now)(void) = rotation->session->clock->now;
+    const bool has_timer = ks_has_timer(rotation);
     double device = 0;
-    const double start = ks_now();
+    const double start = now();
 
     if (has_timer) {
-        KS_TRY(first->backend->start_timer(first->device, first->message));
+        KS_TRY(first->backend->start_timer(first->device, first->error));
     }
     for (uint64_t run = 0; run < runs; run++) {
-        KS_TRY(ks_trial_launch(&rotation->trials[rotation->next]));
+        KS_TRY(ks_instance_launch(&rotation->instances[rotation->next]));
         rotation->next = rotation->next + 1 < rotation->count ? rotation->next + 1 : 0;
     }
 
-    const double held = first->backend->holds_launches ? ks_now() - start : 0;
+    const double held = first->backend->holds_launches ? now() - start : 0;
 
     if (has_timer) {
-        KS_TRY(first->backend->stop_timer(first->device, &device, first->message));
+        KS_TRY(first->backend->stop_timer(first->device, &device, first->error));
     }
-    KS_TRY(ks_trial_wait(first));
+    KS_TRY(ks_instance_wait(first));
 
-    const double wall = ks_now() - start;
+    const double wall = now() - start;
 
     *mean =
         ks_span_times((struct ks_span){wall, has_timer ? device : wall, held}, 1 / (double)runs);
     return KS_OK;
 }
 
+/* Overwrites a buffer of twice the size of the device's cache, and waits. */
+static enum ks_status evict(const struct ks_rotation *rotation)
+{
+    struct ks_session *session = rotation->session;
+    const uint64_t bytes = ks_eviction_bytes(&session->info);
+
+    if (session->backend.evict_caches != NULL) {
+        KS_TRY(session->backend.evict_caches(session->device, rotation->eviction, bytes,
+                                             &session->error));
+        return ks_instance_wait(rotation->instances);
+    }
+
+    /* The buffer is written in chunks, since a large memcpy would bypass the cache. */
+    memset(session->chunk, 1, KS_CHUNK_BYTES);
+    for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
+        KS_TRY(session->backend.write(session->device, rotation->eviction, offset,
+                                      ks_chunk_length(offset, bytes), session->chunk,
+                                      &session->error));
+    }
+    return KS_OK;
+}
+
 enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean)
 {
-    if (!rotation->trials->job->is_cold) {
+    if (!rotation->is_cold) {
         return ks_time_batch(rotation, runs, mean);
     }
 
@@ -46,7 +87,7 @@ enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs, struc
     for (uint64_t run = 0; run < runs; run++) {
         struct ks_span single = {0};
 
-        KS_TRY(ks_trial_evict(rotation->trials));
+        KS_TRY(evict(rotation));
         KS_TRY(ks_time_batch(rotation, 1, &single));
         mean->wall += single.wall / (double)runs;
         mean->device += single.device / (double)runs;

@@ -2,7 +2,7 @@
 #ifndef KS_TIMING_BATCH_H
 #define KS_TIMING_BATCH_H
 
-#include "core/measure/worker/trial.h"
+#include "core/measure/instance.h"
 
 /* Seconds. */
 struct ks_span {
@@ -15,6 +15,12 @@ static inline struct ks_span ks_span_times(struct ks_span span, double factor)
 {
     return (struct ks_span){span.wall * factor, span.device * factor, span.held * factor};
 }
+
+/* Whether the runs are timed by the device's own clock. */
+bool ks_has_timer(const struct ks_rotation *rotation);
+
+/* Every reading is NaN for a backend without sensors. */
+struct ks_sensors ks_read_sensors(const struct ks_session *session);
 
 /* The mean over `runs` runs, which are launched together and waited for once. */
 enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean);

@@ -2,11 +2,9 @@
 
 #include <math.h>
 
-#include "core/measure/timing/race.h"
+#include "core/util/statistics.h"
 
 enum {
-    AUTO_SAMPLES = 10,
-    AUTO_SAMPLES_OF_LONG_RUNS = 3,
     MOST_FIXED_SAMPLES = 30,
     FEWEST_FIXED_SAMPLES = 10 /* with this many, one outlier does not widen the interval */
 };
@@ -30,7 +28,7 @@ double ks_sample_seconds(const struct ks_effort *effort, double overhead)
     }
 
     /* Ten samples must fit in max_time, even at the price of a little more overhead. */
-    return fmax(fmin(100 * overhead, effort->max_seconds / AUTO_SAMPLES),
+    return fmax(fmin(100 * overhead, effort->max_seconds / KS_USUAL_SAMPLES),
                 fmax(effort->max_seconds / 100, SHORTEST_SAMPLE));
 }
 
@@ -48,9 +46,8 @@ void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort
     sampler->least_seconds = SETTLING_SECONDS - warm_seconds;
 
     if (effort->runs == 0) {
-        sampler->least_samples = effort->is_brief || run_seconds > effort->max_seconds
-                                     ? AUTO_SAMPLES_OF_LONG_RUNS
-                                     : AUTO_SAMPLES;
+        sampler->least_samples =
+            run_seconds > effort->max_seconds ? KS_FEWEST_SAMPLES : effort->least_samples;
         return;
     }
 
@@ -72,17 +69,24 @@ double ks_sampler_precision(const struct ks_sampler *sampler)
            ((sorted[(sampler->count - 1) / 2] + sorted[sampler->count / 2]) / 2);
 }
 
-bool ks_sampler_is_pruned(const struct ks_sampler *sampler)
+bool ks_is_past_cutoff(const struct ks_effort *effort, double fastest, size_t samples)
+{
+    const double cutoff = effort->cutoffs[samples < KS_CUTOFFS ? samples : KS_CUTOFFS - 1];
+
+    return cutoff > 0 && fastest > cutoff;
+}
+
+bool ks_sampler_is_cut_short(const struct ks_sampler *sampler)
 {
     return sampler->count > 0 &&
-           ks_race_is_lost(&sampler->effort, sampler->fastest, sampler->count);
+           ks_is_past_cutoff(&sampler->effort, sampler->fastest, sampler->count);
 }
 
 uint64_t ks_sampler_next(const struct ks_sampler *sampler)
 {
     const struct ks_effort *effort = &sampler->effort;
 
-    if (ks_sampler_is_pruned(sampler)) {
+    if (ks_sampler_is_cut_short(sampler)) {
         return 0;
     }
     if (sampler->count < sampler->least_samples) {
@@ -92,7 +96,7 @@ uint64_t ks_sampler_next(const struct ks_sampler *sampler)
     }
     if (effort->runs > 0 || sampler->count == KS_MAX_SAMPLES ||
         sampler->elapsed >= effort->max_seconds ||
-        (sampler->elapsed >= sampler->least_seconds && sampler->count >= AUTO_SAMPLES &&
+        (sampler->elapsed >= sampler->least_seconds && sampler->count >= KS_USUAL_SAMPLES &&
          ks_sampler_precision(sampler) <= effort->precision)) {
         return 0;
     }

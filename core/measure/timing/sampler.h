@@ -3,7 +3,7 @@
 #ifndef KS_TIMING_SAMPLER_H
 #define KS_TIMING_SAMPLER_H
 
-#include "core/measure/worker/protocol.h"
+#include "core/measure/protocol.h"
 
 struct ks_sampler {
     struct ks_effort effort;
@@ -26,8 +26,11 @@ double ks_sample_seconds(const struct ks_effort *effort, double overhead);
 void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort,
                       double run_seconds, double sample_seconds, double warm_seconds);
 
-/* Whether sampling stops because the case is too far behind a search's leader. */
-bool ks_sampler_is_pruned(const struct ks_sampler *sampler);
+/* Whether a job whose fastest run took `fastest` seconds needs no more than `samples` samples. */
+bool ks_is_past_cutoff(const struct ks_effort *effort, double fastest, size_t samples);
+
+/* Whether sampling stops for that reason. */
+bool ks_sampler_is_cut_short(const struct ks_sampler *sampler);
 
 /* The runs of the next sample; 0 when it is time to stop. */
 uint64_t ks_sampler_next(const struct ks_sampler *sampler);

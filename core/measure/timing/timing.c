@@ -2,12 +2,10 @@
 
 #include <math.h>
 
-#include "core/measure/timing/accounts.h"
 #include "core/measure/timing/sampler.h"
 #include "core/measure/timing/warm_up.h"
-#include "core/util/clock.h"
+#include "core/util/statistics.h"
 #include "core/util/text.h"
-#include "system/cgroup.h"
 
 enum { MOST_ATTEMPTS = 3 };
 static const double PAUSE_SECONDS = 0.02; /* between attempts */
@@ -53,24 +51,25 @@ static double disturbance_of(const struct attempt *attempt)
 
 /* ---- One attempt --------------------------------------------------------------------------- */
 
-static enum ks_status start_sampler(struct ks_rotation *rotation, double warm_up_seconds,
-                                    struct attempt *attempt)
+static enum ks_status start_sampler(struct ks_rotation *rotation, const struct ks_effort *effort,
+                                    double warm_up_seconds, struct attempt *attempt)
 {
-    const struct ks_job *job = rotation->trials->job;
-    const double start = ks_now();
+    const struct ks_clock *clock = rotation->session->clock;
+    const double start = clock->now();
 
-    KS_TRY(ks_warm_up(rotation, warm_up_seconds, &attempt->pace));
+    KS_TRY(ks_warm_up(rotation, effort, warm_up_seconds, &attempt->pace));
 
     struct ks_span run = {.wall = attempt->pace.run_seconds};
 
-    KS_TRY(job->is_cold ? ks_time_sample(rotation, 1, &run) : KS_OK);
-    ks_sampler_start(&attempt->sampler, &job->effort, run.wall,
-                     job->is_cold ? 0 : attempt->pace.sample_seconds, ks_now() - start);
+    KS_TRY(rotation->is_cold ? ks_time_sample(rotation, 1, &run) : KS_OK);
+    ks_sampler_start(&attempt->sampler, effort, run.wall,
+                     rotation->is_cold ? 0 : attempt->pace.sample_seconds, clock->now() - start);
     return KS_OK;
 }
 
-static enum ks_status take_samples(struct ks_rotation *rotation, struct attempt *attempt)
+static enum ks_status run_sampler(struct ks_rotation *rotation, struct attempt *attempt)
 {
+    const struct ks_clock *clock = rotation->session->clock;
     struct ks_sampler *sampler = &attempt->sampler;
     struct ks_span mean = {0};
 
@@ -79,7 +78,7 @@ static enum ks_status take_samples(struct ks_rotation *rotation, struct attempt 
         KS_TRY(ks_time_batch(rotation, rotation->count, &mean));
     }
 
-    const double start = ks_now();
+    const double start = clock->now();
 
     for (uint64_t runs = 0; (runs = ks_sampler_next(sampler)) > 0;) {
         KS_TRY(ks_time_sample(rotation, runs, &mean));
@@ -87,29 +86,29 @@ static enum ks_status take_samples(struct ks_rotation *rotation, struct attempt 
         attempt->helds[sampler->count] = mean.held;
         attempt->runs[sampler->count] = runs;
         ks_sampler_add(sampler, attempt->pace.is_timer_off ? mean.wall : mean.device,
-                       ks_now() - start);
+                       clock->now() - start);
     }
-    attempt->sensors = ks_trial_sense(rotation->trials);
+    attempt->sensors = ks_read_sensors(rotation->session);
     return KS_OK;
 }
 
-static double batch_of(const struct ks_trial *trial, const struct ks_sampler *sampler)
+static double batch_of(const struct ks_rotation *rotation, const struct ks_sampler *sampler)
 {
-    return trial->job->is_cold ? 1 : (double)sampler->runs / (double)sampler->count;
+    return rotation->is_cold ? 1 : (double)sampler->runs / (double)sampler->count;
 }
 
 /* A timer that was right on one batch may still be wrong on the samples, as a timer that reads a
  * constant would be. The samples then get their wall times. */
-static void judge_sampled_timer(const struct ks_trial *trial, struct attempt *attempt)
+static void judge_sampled_timer(const struct ks_rotation *rotation, struct attempt *attempt)
 {
     struct ks_sampler *sampler = &attempt->sampler;
-    const double batch = batch_of(trial, sampler);
+    const double batch = batch_of(rotation, sampler);
     const size_t count = sampler->count;
     const bool is_quiet = count >= 3 && disturbance_of(attempt) <= 1;
     size_t disagreements = 0;
     bool has_no_time = false;
 
-    if (attempt->pace.is_timer_off || !ks_trial_has_timer(trial)) {
+    if (attempt->pace.is_timer_off || !ks_has_timer(rotation)) {
         return;
     }
     for (size_t index = 0; index < count; index++) {
@@ -133,126 +132,111 @@ static void judge_sampled_timer(const struct ks_trial *trial, struct attempt *at
     }
 }
 
-static enum ks_status run_with_accounts(struct ks_rotation *rotation, double warm_up_seconds,
-                                        struct ks_arena *arena, struct attempt *attempt)
+static enum ks_status make_attempt(struct ks_rotation *rotation, const struct ks_effort *effort,
+                                   double warm_up_seconds, struct attempt *attempt)
 {
+    const struct ks_clock *clock = rotation->session->clock;
+    const double start = clock->now();
+    const double throttled = clock->throttled();
     const bool warms_up = warm_up_seconds > 0;
-    struct ks_accounts accounts;
+    struct ks_accounts *accounts = warms_up ? clock->open_accounts() : NULL;
+    enum ks_status status = start_sampler(rotation, effort, warm_up_seconds, attempt);
 
     if (warms_up) {
-        ks_accounts_open(arena, &accounts);
+        attempt->waits = clock->close_accounts(accounts);
     }
-    KS_TRY(start_sampler(rotation, warm_up_seconds, attempt));
-    if (warms_up) {
-        attempt->waits = ks_accounts_close(arena, &accounts);
-    }
+    KS_TRY(status);
 
-    ks_accounts_open(arena, &accounts);
-    KS_TRY(take_samples(rotation, attempt));
-    attempt->usage = ks_accounts_close(arena, &accounts);
-    if (!warms_up || waiting_share(&attempt->usage) > waiting_share(&attempt->waits)) {
-        attempt->waits = attempt->usage;
-    }
-    return KS_OK;
-}
-
-static enum ks_status make_attempt(struct ks_rotation *rotation, double warm_up_seconds,
-                                   struct attempt *attempt)
-{
-    const double start = ks_now();
-    const double throttled = cgroup_throttled_seconds("");
-    struct ks_arena arena;
-
-    ks_arena_init(&arena);
-
-    const enum ks_status status = run_with_accounts(rotation, warm_up_seconds, &arena, attempt);
-
-    ks_arena_free(&arena);
+    accounts = clock->open_accounts();
+    status = run_sampler(rotation, attempt);
+    attempt->usage = clock->close_accounts(accounts);
     KS_TRY(status);
 
     const double cpus = fmax(1, fmin((double)attempt->usage.threads, (double)attempt->usage.cpus));
 
-    attempt->throttling = (cgroup_throttled_seconds("") - throttled) / cpus / (ks_now() - start);
-    judge_sampled_timer(rotation->trials, attempt);
+    if (!warms_up || waiting_share(&attempt->usage) > waiting_share(&attempt->waits)) {
+        attempt->waits = attempt->usage;
+    }
+    attempt->throttling = (clock->throttled() - throttled) / cpus / (clock->now() - start);
+    judge_sampled_timer(rotation, attempt);
     return KS_OK;
 }
 
 /* ---- An attempt's warnings ----------------------------------------------------------------- */
 
 /* A backend with a timer of its own may have one extra thread, which only launches. */
-static bool is_oversubscribed(const struct ks_trial *trial, const struct ks_usage *usage)
+static bool is_oversubscribed(const struct ks_session *session, const struct ks_usage *usage)
 {
-    return trial->session->info.kind == KS_DEVICE_CPU &&
-           usage->threads > usage->cpus + (trial->backend->start_timer != NULL);
+    return session->info.kind == KS_DEVICE_CPU &&
+           usage->threads > usage->cpus + (session->backend.start_timer != NULL);
 }
 
-static void warn_of_waiting(const struct ks_trial *trial, const struct attempt *attempt)
+static void warn_of_waiting(const struct ks_session *session, const struct attempt *attempt)
 {
+    struct ks_result *result = session->result;
     const struct ks_usage *usage = &attempt->usage;
     const struct ks_usage *waits = &attempt->waits;
 
-    if (is_oversubscribed(trial, usage)) {
-        trial->result->warnings |= KS_OVERSUBSCRIBED;
-        ks_note(trial->notes, "%zu threads shared %zu CPU%s", usage->threads, usage->cpus,
+    if (is_oversubscribed(session, usage)) {
+        result->warnings |= KS_OVERSUBSCRIBED;
+        ks_note(&result->message, "%zu threads shared %zu CPU%s", usage->threads, usage->cpus,
                 usage->cpus == 1 ? "" : "s");
     }
 
-    trial->result->warnings |= disturbance_of(attempt) > 1 ? KS_DISTURBED : 0;
+    result->warnings |= disturbance_of(attempt) > 1 ? KS_DISTURBED : 0;
     if (usage->was_suspended) {
-        ks_note(trial->notes, "the job was suspended during the samples");
+        ks_note(&result->message, "the job was suspended during the samples");
     } else if (attempt->throttling > MOST_THROTTLING) {
-        ks_note(trial->notes, "the cgroup's CPU quota stopped it for %.0f%% of the time",
+        ks_note(&result->message, "the cgroup's CPU quota stopped it for %.0f%% of the time",
                 100 * fmin(attempt->throttling, 1));
     } else if (waiting_share(waits) > MOST_WAITING) {
-        ks_note(trial->notes, "a thread waited for %s for %.0f%% of the time",
+        ks_note(&result->message, "a thread waited for %s for %.0f%% of the time",
                 waits->stolen > waits->queued ? "the hypervisor" : "a CPU",
                 100 * fmin(waiting_share(waits), 1));
     }
 }
 
-static void warn_of_timer(const struct ks_trial *trial, const struct ks_pace *pace)
+static void warn_of_timer(struct ks_result *result, const struct ks_pace *pace)
 {
     const double device = pace->judged.device;
 
     if (pace->is_timer_off) {
-        trial->result->warnings |= KS_TIMER;
-        ks_note(trial->notes, "the device timer gave %s for a batch that took %s by the wall clock",
+        result->warnings |= KS_TIMER;
+        ks_note(&result->message,
+                "the device timer gave %s for a batch that took %s by the wall clock",
                 isfinite(device) && device > 0 ? ks_format_seconds(device).text : "no time",
                 ks_format_seconds(pace->judged.wall).text);
     }
 }
 
-static void warn_of_throttling(const struct ks_trial *trial, const struct attempt *attempt)
+static void warn_of_throttling(struct ks_result *result, const struct attempt *attempt)
 {
     const struct ks_sensors *sensors =
         attempt->sensors.throttled_by != NULL ? &attempt->sensors : &attempt->pace.sensors;
 
     if (sensors->throttled_by != NULL) {
-        trial->result->warnings |= KS_THROTTLED;
-        ks_note(trial->notes, "the device's clocks were held down by %s", sensors->throttled_by);
+        result->warnings |= KS_THROTTLED;
+        ks_note(&result->message, "the device's clocks were held down by %s",
+                sensors->throttled_by);
     }
 }
 
-static void warn_of_samples(const struct ks_trial *trial, const struct ks_sampler *sampler)
+static void warn_of_samples(struct ks_result *result, const struct ks_sampler *sampler,
+                            double batch)
 {
-    const double *figures = trial->result->figures;
+    const double *figures = result->figures;
     const double trend = ks_sampler_trend(sampler);
 
-    if (ks_sampler_is_pruned(sampler)) {
-        ks_note(trial->notes, "pruned after %zu sample%s: %.1f times the leader's time",
-                sampler->count, sampler->count == 1 ? "" : "s",
-                figures[KS_COLUMN_MEDIAN_US] / 1e6 / sampler->effort.leader_seconds);
-    }
     if (fabs(trend) > MOST_TREND) {
-        trial->result->warnings |= KS_DRIFT;
-        ks_note(trial->notes, "the samples %s by %.0f%%", trend > 0 ? "rose" : "fell",
+        result->warnings |= KS_DRIFT;
+        ks_note(&result->message, "the samples %s by %.0f%%", trend > 0 ? "rose" : "fell",
                 100 * fabs(trend));
     }
     if (figures[KS_COLUMN_PRECISION_PCT] > 100 * WIDEST_INTERVAL) {
-        trial->result->warnings |= KS_IMPRECISE;
+        result->warnings |= KS_IMPRECISE;
     }
-    if (figures[KS_COLUMN_WALL_US] * batch_of(trial, sampler) < 1e6 * SHORT_BATCH_SECONDS) {
-        ks_note(trial->notes, "warning: samples under 1 us include the cost of the clock");
+    if (figures[KS_COLUMN_WALL_US] * batch < 1e6 * SHORT_BATCH_SECONDS) {
+        ks_note(&result->message, "warning: samples under 1 us include the cost of the clock");
     }
 }
 
@@ -267,25 +251,21 @@ static void keep_samples(const struct attempt *attempt, struct ks_timed_samples 
     }
 }
 
-static enum ks_status record(const struct ks_trial *trial, struct attempt *attempt)
+static enum ks_status record(const struct ks_rotation *rotation, struct attempt *attempt)
 {
+    struct ks_session *session = rotation->session;
+    struct ks_result *result = session->result;
     const struct ks_sampler *sampler = &attempt->sampler;
     const double precision = ks_sampler_precision(sampler);
-    const bool has_threads =
-        trial->session->info.kind == KS_DEVICE_CPU && attempt->usage.threads > 0;
-    double *figures = trial->result->figures;
+    const bool has_threads = session->info.kind == KS_DEVICE_CPU && attempt->usage.threads > 0;
+    double *figures = result->figures;
     double times[KS_MAX_SAMPLES];
     const struct ks_spread time = ks_spread_of(
         memcpy(times, sampler->sorted, sampler->count * sizeof *times), sampler->count);
 
     if (!(time.minimum > 0)) {
-        return ks_fail(trial->message, "a sample was shorter than a tick of the clock; "
-                                       "raise repeat, or set it to auto");
-    }
-
-    /* The samples are copied before the wall times are sorted for their median. */
-    if (trial->job->wants_samples) {
-        keep_samples(attempt, trial->samples);
+        return ks_fail(&session->error, "a sample was shorter than a tick of the clock; "
+                                        "raise repeat, or set it to auto");
     }
 
     figures[KS_COLUMN_SAMPLES] = (double)sampler->count;
@@ -305,52 +285,55 @@ static enum ks_status record(const struct ks_trial *trial, struct attempt *attem
     figures[KS_COLUMN_MEMORY_CLOCK_MHZ] = attempt->sensors.memory_mhz;
     figures[KS_COLUMN_TEMPERATURE_C] = attempt->sensors.celsius;
     figures[KS_COLUMN_POWER_W] = attempt->sensors.watts;
+    result->was_cut_short = ks_sampler_is_cut_short(sampler);
 
-    warn_of_waiting(trial, attempt);
-    warn_of_timer(trial, &attempt->pace);
-    warn_of_throttling(trial, attempt);
-    warn_of_samples(trial, sampler);
+    warn_of_waiting(session, attempt);
+    warn_of_timer(result, &attempt->pace);
+    warn_of_throttling(result, attempt);
+    warn_of_samples(result, sampler, batch_of(rotation, sampler));
     return KS_OK;
 }
 
 /* The accounts of waiting decide which attempt counts; the measured times never do. */
-static enum ks_status measure(struct ks_rotation *rotation, struct attempt *kept)
+enum ks_status ks_take_samples(struct ks_rotation *rotation, const struct ks_effort *effort,
+                               struct ks_timed_samples *samples, double *run_seconds)
 {
-    const struct ks_trial *trial = rotation->trials;
-    const double warm_up_seconds = ks_warm_up_seconds(trial);
+    struct ks_session *session = rotation->session;
+    const double warm_up_seconds = ks_warm_up_seconds(session, effort);
+    struct attempt kept;
     struct attempt other;
 
-    KS_TRY(make_attempt(rotation, warm_up_seconds, kept));
-    for (int count = 1; count < MOST_ATTEMPTS && disturbance_of(kept) > 1 &&
-                        !is_oversubscribed(trial, &kept->usage);
+    KS_TRY(make_attempt(rotation, effort, warm_up_seconds, &kept));
+    for (int count = 1; count < MOST_ATTEMPTS && disturbance_of(&kept) > 1 &&
+                        !is_oversubscribed(session, &kept.usage);
          count++) {
         /* The device is warm already, and a short warm-up lets a disturbance pass. A quota shows
          * only in a full warm-up. */
-        const bool is_throttled = kept->throttling > MOST_THROTTLING;
+        const bool is_throttled = kept.throttling > MOST_THROTTLING;
 
-        ks_session_notify(trial->session, KS_REPLY_AGAIN);
-        KS_TRY(make_attempt(rotation,
+        ks_enter(session, KS_PHASE_JOB_AGAIN);
+        KS_TRY(make_attempt(rotation, effort,
                             is_throttled ? warm_up_seconds : fmin(warm_up_seconds, PAUSE_SECONDS),
                             &other));
-        if (disturbance_of(&other) < disturbance_of(kept)) {
-            *kept = other;
+        if (disturbance_of(&other) < disturbance_of(&kept)) {
+            kept = other;
         }
     }
-    trial->session->last_timed = ks_now();
-    return record(trial, kept);
+    session->last_timed = session->clock->now();
+
+    /* The samples are copied before the wall times are sorted for their median. */
+    keep_samples(&kept, samples);
+    KS_TRY(record(rotation, &kept));
+    *run_seconds = fmin(kept.pace.run_seconds, session->result->figures[KS_COLUMN_WALL_US] / 1e6);
+    return KS_OK;
 }
 
-enum ks_status ks_time_trials(struct ks_rotation *rotation, double *run_seconds)
+enum ks_status ks_check_timer(struct ks_rotation *rotation, double *run_seconds)
 {
-    struct attempt attempt;
+    struct ks_pace pace;
 
-    if (rotation->trials->job->is_check) {
-        KS_TRY(ks_warm_up(rotation, 0, &attempt.pace));
-        warn_of_timer(rotation->trials, &attempt.pace);
-    } else {
-        KS_TRY(measure(rotation, &attempt));
-    }
-    *run_seconds =
-        fmin(attempt.pace.run_seconds, rotation->trials->result->figures[KS_COLUMN_WALL_US] / 1e6);
+    KS_TRY(ks_try_timer(rotation, &pace));
+    warn_of_timer(rotation->session->result, &pace);
+    *run_seconds = pace.run_seconds;
     return KS_OK;
 }

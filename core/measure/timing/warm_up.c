@@ -2,9 +2,7 @@
 
 #include <math.h>
 
-#include "core/measure/timing/race.h"
 #include "core/measure/timing/sampler.h"
-#include "core/util/clock.h"
 
 /* Governors of CPUs and GPUs raise the clock within some tens of milliseconds, and lower it again
  * after about as long an idle time. */
@@ -38,20 +36,18 @@ struct batch {
     int earlier; /* batches of as many runs, right before this one */
 };
 
-double ks_warm_up_seconds(const struct ks_trial *trial)
+double ks_warm_up_seconds(const struct ks_session *session, const struct ks_effort *effort)
 {
-    const struct ks_effort *effort = &trial->job->effort;
-
     if (effort->warm_up_seconds >= 0) {
         return effort->warm_up_seconds;
     }
 
     /* Quick cases with a fixed count skip the warm-up on a warm device; otherwise a sweep of them
      * would be nearly all warm-up. */
-    const double timed = (double)effort->runs * trial->result->figures[KS_COLUMN_FIRST_US] / 1e6;
+    const double timed = (double)effort->runs * session->result->figures[KS_COLUMN_FIRST_US] / 1e6;
 
     if (effort->runs > 0 && timed < QUICK_CASE_SECONDS &&
-        ks_now() - trial->session->last_timed < IDLE_SECONDS) {
+        session->clock->now() - session->last_timed < IDLE_SECONDS) {
         return 0;
     }
     return fmin(AUTO_SECONDS, effort->max_seconds / 3);
@@ -71,14 +67,11 @@ static enum ks_status run_batch(struct ks_rotation *rotation, uint64_t runs, str
 
 /* Doubles the batch until it is as long as a sample. What a single run takes beyond its share of
  * a batch is the cost of timing and synchronising, which a sample has to swamp. */
-static enum ks_status size_samples(struct ks_rotation *rotation, struct batch *batch,
-                                   struct ks_pace *pace)
+static enum ks_status size_samples(struct ks_rotation *rotation, const struct ks_effort *effort,
+                                   struct batch *batch, struct ks_pace *pace)
 {
-    const struct ks_job *job = rotation->trials->job;
-    const struct ks_effort *effort = &job->effort;
     double single = batch->runs == 1 ? pace->run_seconds : INFINITY;
-    const int looks =
-        job->is_check ? 0 : (int)fmin(MOST_LOOKS, effort->max_seconds / 10 / pace->run_seconds);
+    const int looks = (int)fmin(MOST_LOOKS, effort->max_seconds / 10 / pace->run_seconds);
 
     /* More single runs are timed, so that one interrupted run does not pass for a slow kernel. A
      * warm-up that never got past single runs has timed them already. */
@@ -91,8 +84,7 @@ static enum ks_status size_samples(struct ks_rotation *rotation, struct batch *b
         const double overhead = isfinite(single) ? single - pace->run_seconds : 0;
 
         pace->sample_seconds = ks_sample_seconds(effort, overhead);
-        if (batch->whole.wall >=
-            (effort->runs > 0 || job->is_check ? FIXED_BATCH_SECONDS : pace->sample_seconds)) {
+        if (batch->whole.wall >= (effort->runs > 0 ? FIXED_BATCH_SECONDS : pace->sample_seconds)) {
             return KS_OK;
         }
         KS_TRY(run_batch(rotation, 2 * batch->runs, batch, pace));
@@ -103,19 +95,18 @@ static enum ks_status size_samples(struct ks_rotation *rotation, struct batch *b
  * been interrupted, so longer batches follow, unless the timer was off in the previous case as
  * well. A timer that reads a constant could agree by chance, so its reading must also differ from
  * that of the first run. */
-static enum ks_status judge_timer(struct ks_rotation *rotation, double first_reading,
+static enum ks_status judge_timer(struct ks_rotation *rotation, double first_reading, int batches,
                                   struct batch *batch, struct ks_pace *pace)
 {
-    struct ks_session *session = rotation->trials->session;
+    struct ks_session *session = rotation->session;
 
     /* A timer that sees only one launch of a batch is exposed by a batch of several runs, unless
-     * just that launch is interrupted. A check has no samples to expose the timer later, so it
-     * takes several batches. */
+     * just that launch is interrupted. So `batches` of them must agree. */
     const bool is_known = session->timer == KS_TIMER_WAS_SOUND;
     const uint64_t least_runs = is_known ? 1 : SEVERAL_RUNS;
-    const int least_agreements = !is_known && rotation->trials->job->is_check ? SEVERAL_BATCHES : 1;
+    const int least_agreements = is_known ? 1 : batches;
 
-    for (int doubts = 0, agreements = 0;;) {
+    for (int failures = 0, agreements = 0;;) {
         /* The length is judged by the best pace so far, since a batch that was held up is long for
          * that reason alone. */
         const bool is_conclusive =
@@ -127,13 +118,13 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
             pace->is_timer_off = !ks_clocks_agree(batch->whole) ||
                                  (batch->runs > 1 && batch->whole.device == first_reading);
             agreements = pace->is_timer_off ? 0 : agreements + 1;
-            doubts += pace->is_timer_off && (is_conclusive || session->timer == KS_TIMER_WAS_OFF);
-            if (doubts == SEVERAL_BATCHES || agreements == least_agreements) {
+            failures += pace->is_timer_off && (is_conclusive || session->timer == KS_TIMER_WAS_OFF);
+            if (failures == SEVERAL_BATCHES || agreements == least_agreements) {
                 break;
             }
         }
         if (is_conclusive) {
-            ks_session_notify(session, KS_REPLY_AGAIN);
+            ks_enter(session, KS_PHASE_JOB_AGAIN);
         }
         KS_TRY(run_batch(rotation, is_conclusive ? batch->runs : 2 * batch->runs, batch, pace));
     }
@@ -143,58 +134,66 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
 }
 
 /* The runner chooses how long the warm-up takes, so it keeps restarting `timeout`. */
-static enum ks_status keep_busy(struct ks_rotation *rotation, double end, struct batch *batch,
-                                struct ks_pace *pace)
+static enum ks_status keep_busy(struct ks_rotation *rotation, const struct ks_effort *effort,
+                                double end, struct batch *batch, struct ks_pace *pace)
 {
-    for (double renewed = ks_now(); ks_now() < end;) {
+    const struct ks_clock *clock = rotation->session->clock;
+
+    for (double renewed = clock->now(); clock->now() < end;) {
         const bool is_long = batch->whole.wall >= KS_LONG_BATCH_SECONDS;
 
-        if (is_long && ks_race_is_lost(&rotation->trials->job->effort, pace->run_seconds, 0)) {
+        if (is_long && ks_is_past_cutoff(effort, pace->run_seconds, 0)) {
             break;
         }
         KS_TRY(run_batch(rotation, is_long ? batch->runs : 2 * batch->runs, batch, pace));
-        if (ks_now() > renewed + RENEWAL_SECONDS) {
-            ks_session_notify(rotation->trials->session, KS_REPLY_AGAIN);
-            renewed = ks_now();
+        if (clock->now() > renewed + RENEWAL_SECONDS) {
+            ks_enter(rotation->session, KS_PHASE_JOB_AGAIN);
+            renewed = clock->now();
         }
     }
     return KS_OK;
 }
 
-static enum ks_status raise_clocks(struct ks_rotation *rotation, double end, double seconds,
-                                   struct batch *batch, struct ks_pace *pace)
+enum ks_status ks_warm_up(struct ks_rotation *rotation, const struct ks_effort *effort,
+                          double seconds, struct ks_pace *pace)
 {
-    const struct ks_trial *trial = rotation->trials;
-    const bool may_repeat = seconds > 0 && trial->job->effort.warm_up_seconds < 0;
-
-    for (int count = 1;; count++) {
-        const struct ks_sensors before = pace->sensors;
-
-        KS_TRY(keep_busy(rotation, end, batch, pace));
-        pace->sensors = ks_trial_sense(trial);
-
-        const bool is_rising = pace->sensors.core_mhz > CLOCK_RISE * before.core_mhz ||
-                               pace->sensors.memory_mhz > CLOCK_RISE * before.memory_mhz;
-
-        if (!is_rising || !may_repeat || count == MOST_WARM_UPS) {
-            return KS_OK;
-        }
-        end = ks_now() + seconds;
-    }
-}
-
-enum ks_status ks_warm_up(struct ks_rotation *rotation, double seconds, struct ks_pace *pace)
-{
-    const bool has_timer = ks_trial_has_timer(rotation->trials);
-    const double end = ks_now() + seconds;
+    const struct ks_session *session = rotation->session;
+    const int most = seconds > 0 && effort->warm_up_seconds < 0 ? MOST_WARM_UPS : 1;
+    double end = session->clock->now() + seconds;
     struct batch batch = {0};
+    bool is_rising = true;
 
-    *pace = (struct ks_pace){.run_seconds = INFINITY, .sensors = ks_trial_sense(rotation->trials)};
+    *pace = (struct ks_pace){.run_seconds = INFINITY, .sensors = ks_read_sensors(session)};
     KS_TRY(run_batch(rotation, 1, &batch, pace));
 
     const double first_reading = batch.whole.device;
 
-    KS_TRY(raise_clocks(rotation, end, seconds, &batch, pace));
-    KS_TRY(size_samples(rotation, &batch, pace));
-    return has_timer ? judge_timer(rotation, first_reading, &batch, pace) : KS_OK;
+    for (int count = 0; is_rising && count < most; count++) {
+        const struct ks_sensors before = pace->sensors;
+
+        KS_TRY(keep_busy(rotation, effort, end, &batch, pace));
+        pace->sensors = ks_read_sensors(session);
+        is_rising = pace->sensors.core_mhz > CLOCK_RISE * before.core_mhz ||
+                    pace->sensors.memory_mhz > CLOCK_RISE * before.memory_mhz;
+        end = session->clock->now() + seconds;
+    }
+    KS_TRY(size_samples(rotation, effort, &batch, pace));
+    return ks_has_timer(rotation) ? judge_timer(rotation, first_reading, 1, &batch, pace) : KS_OK;
+}
+
+enum ks_status ks_try_timer(struct ks_rotation *rotation, struct ks_pace *pace)
+{
+    struct batch batch = {0};
+
+    *pace = (struct ks_pace){.run_seconds = INFINITY};
+    KS_TRY(run_batch(rotation, 1, &batch, pace));
+
+    const double first_reading = batch.whole.device;
+
+    while (batch.whole.wall < FIXED_BATCH_SECONDS) {
+        KS_TRY(run_batch(rotation, 2 * batch.runs, &batch, pace));
+    }
+    return ks_has_timer(rotation)
+               ? judge_timer(rotation, first_reading, SEVERAL_BATCHES, &batch, pace)
+               : KS_OK;
 }

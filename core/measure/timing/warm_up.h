@@ -13,10 +13,15 @@ struct ks_pace {
     struct ks_sensors sensors; /* when the device was warm */
 };
 
-/* The seconds that the job's `warmup` stands for. */
-double ks_warm_up_seconds(const struct ks_trial *trial);
+/* The seconds that the effort's warm-up stands for. */
+double ks_warm_up_seconds(const struct ks_session *session, const struct ks_effort *effort);
 
 /* Runs for at least `seconds`. */
-enum ks_status ks_warm_up(struct ks_rotation *rotation, double seconds, struct ks_pace *pace);
+enum ks_status ks_warm_up(struct ks_rotation *rotation, const struct ks_effort *effort,
+                          double seconds, struct ks_pace *pace);
+
+/* Only finds a run's time and judges the timer. No samples follow that could expose the timer
+ * later, so this judges it more strictly. */
+enum ks_status ks_try_timer(struct ks_rotation *rotation, struct ks_pace *pace);
 
 #endif

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "core/csv/output.h"
-#include "core/measure/worker/memory.h"
+#include "core/measure/buffers.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
@@ -31,39 +31,38 @@ static void make_header(const struct ks_array *array, char header[HEADER_BYTES +
              (int)sizeof dictionary - 1, dictionary);
 }
 
-static enum ks_status as_output_status(const struct ks_trial *trial, enum ks_status status)
+static enum ks_status as_output_status(const struct ks_instance *instance, enum ks_status status)
 {
-    trial->result->is_output_failure |= status != KS_OK;
+    instance->session->result->is_output_failure |= status != KS_OK;
     return status;
 }
 
-static enum ks_status write_array(const struct ks_trial *trial, size_t index,
+static enum ks_status write_array(const struct ks_instance *instance, size_t index,
                                   struct ks_output *file)
 {
-    const uint64_t bytes = ks_array_bytes(&trial->recipe.arrays[index]);
+    const uint64_t bytes = ks_array_bytes(&instance->recipe.arrays[index]);
+    char *chunk = (char *)instance->session->chunk;
     char header[HEADER_BYTES + 1];
 
-    make_header(&trial->recipe.arrays[index], header);
-    KS_TRY(as_output_status(trial, ks_output_write(file, header, HEADER_BYTES, trial->message)));
+    make_header(&instance->recipe.arrays[index], header);
+    KS_TRY(
+        as_output_status(instance, ks_output_write(file, header, HEADER_BYTES, instance->error)));
 
     for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, bytes);
 
-        KS_TRY(ks_trial_read(trial, index, offset, length));
-        ks_session_notify(trial->session, KS_REPLY_PAUSE);
-        KS_TRY(as_output_status(
-            trial, ks_output_write(file, (const char *)trial->chunk, length, trial->message)));
-        ks_session_notify(trial->session, KS_REPLY_RESUME);
+        KS_TRY(ks_buffer_read(instance, index, (int64_t)offset, length, chunk));
+        ks_enter(instance->session, KS_PHASE_RUNNER);
+        KS_TRY(as_output_status(instance, ks_output_write(file, chunk, length, instance->error)));
+        ks_enter(instance->session, KS_PHASE_JOB);
     }
     return KS_OK;
 }
 
-enum ks_status ks_dump(const struct ks_trial *trial, enum ks_role role)
+enum ks_status ks_dump(const struct ks_instance *instance, enum ks_role role, const char *folder)
 {
-    const char *folder = trial->job->dump_folder;
-
-    for (size_t index = 0; folder[0] != '\0' && index < trial->recipe.array_count; index++) {
-        const struct ks_array *array = &trial->recipe.arrays[index];
+    for (size_t index = 0; folder[0] != '\0' && index < instance->recipe.array_count; index++) {
+        const struct ks_array *array = &instance->recipe.arrays[index];
         char path[PATH_MAX + 64];
         struct ks_output file;
 
@@ -74,8 +73,8 @@ enum ks_status ks_dump(const struct ks_trial *trial, enum ks_role role)
         snprintf(path, sizeof path, "%s/%s.%s.npy", folder, array->name,
                  role == KS_IN ? "in" : "out");
         KS_TRY(as_output_status(
-            trial, ks_output_open(&file, path, KS_EXISTING_REPLACE, NULL, 0, trial->message)));
-        KS_TRY(ks_output_close(&file, write_array(trial, index, &file), trial->message));
+            instance, ks_output_open(&file, path, KS_EXISTING_REPLACE, NULL, 0, instance->error)));
+        KS_TRY(ks_output_close(&file, write_array(instance, index, &file), instance->error));
     }
     return KS_OK;
 }

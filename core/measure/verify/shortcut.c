@@ -3,11 +3,8 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "core/measure/timing/accounts.h"
-#include "core/measure/verify/answers.h"
-#include "core/measure/verify/verify.h"
-#include "core/measure/worker/memory.h"
-#include "core/util/clock.h"
+#include "core/measure/buffers.h"
+#include "core/measure/verify/compare.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
@@ -40,49 +37,50 @@ static const double LONGEST_PAUSE_SECONDS = 0.25;
 
 enum { MARKER_BYTES = 4096 };
 
-/* A marker that is written over the start of an output must still be there when it is read. A kernel
- * file's `inout` data are left alone, since they are yet to be examined. */
-enum ks_status ks_refuse_late_work(const struct ks_trial *trial)
+/* A marker that is written over the start of an output must still be there when it is read. Data
+ * that may have decayed are left alone, since they are yet to be examined. */
+enum ks_status ks_refuse_late_work(const struct ks_instance *instance)
 {
+    unsigned char *chunk = instance->session->chunk;
     unsigned char marker[MARKER_BYTES];
 
     memset(marker, 0x3c, sizeof marker);
-    for (size_t index = 0; index < trial->recipe.array_count; index++) {
-        const struct ks_array *array = &trial->recipe.arrays[index];
+    for (size_t index = 0; index < instance->recipe.array_count; index++) {
+        const struct ks_array *array = &instance->recipe.arrays[index];
         const uint64_t bytes =
             ks_array_bytes(array) < sizeof marker ? ks_array_bytes(array) : sizeof marker;
 
-        if (array->role != KS_OUT && (array->role != KS_INOUT || trial->answer != NULL)) {
+        if (!ks_is_output(array->role) || array->may_decay) {
             continue;
         }
-        KS_TRY(ks_trial_write(trial, index, 0, bytes, marker));
-        KS_TRY(ks_trial_read(trial, index, 0, bytes));
-        if (memcmp(trial->chunk, marker, bytes) != 0) {
+        KS_TRY(ks_buffer_write(instance, index, 0, bytes, marker));
+        KS_TRY(ks_buffer_read(instance, index, 0, bytes, chunk));
+        if (memcmp(chunk, marker, bytes) != 0) {
             ks_say(
-                trial->message, KS_FAILED,
+                instance->error, KS_FAILED,
                 "the timed runs skip work: %s was computed after they had ended, when it was read",
                 array->name);
-            return ks_mark_wrong(trial);
+            return ks_mark_wrong(instance->session);
         }
     }
     return KS_OK;
 }
 
-static enum ks_status refuse_impossible_rate(const struct ks_trial *trial, double timed)
+static enum ks_status refuse_impossible_rate(const struct ks_instance *instance, double timed)
 {
-    const uint64_t bytes = trial->recipe.bytes_moved;
+    const uint64_t bytes = instance->recipe.bytes_moved;
     const double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
     const double limit =
-        trial->session->info.kind == KS_DEVICE_CPU ? FASTEST_CPU * cpus : FASTEST_DEVICE;
+        instance->session->info.kind == KS_DEVICE_CPU ? FASTEST_CPU * cpus : FASTEST_DEVICE;
 
     if ((double)bytes <= limit * timed) {
         return KS_OK;
     }
-    ks_say(
-        trial->message, KS_FAILED, "the timed runs skip work: %s in %s is faster than any memory%s",
-        ks_format_bytes(bytes).text, ks_format_seconds(timed).text,
-        trial->answer != NULL ? "; if a run really touches less, say so with the key bytes" : "");
-    return ks_mark_wrong(trial);
+    ks_say(instance->error, KS_FAILED,
+           "the timed runs skip work: %s in %s is faster than any memory%s",
+           ks_format_bytes(bytes).text, ks_format_seconds(timed).text,
+           instance->recipe.bytes_advice);
+    return ks_mark_wrong(instance->session);
 }
 
 /* ---- Single runs, compared -----------------------------------------------------------------
@@ -90,58 +88,56 @@ static enum ks_status refuse_impossible_rate(const struct ks_trial *trial, doubl
  * threads, finds cold caches and waits for a launch. So it is held against single runs that pay those
  * costs too, and differ only in finding their work done. */
 
-static enum ks_status rewrite(const struct ks_trial *trial)
+static enum ks_status rewrite(const struct ks_instance *instance)
 {
-    for (size_t index = 0; index < trial->recipe.array_count; index++) {
-        const uint64_t bytes = ks_array_bytes(&trial->recipe.arrays[index]);
+    unsigned char *chunk = instance->session->chunk;
+
+    for (size_t index = 0; index < instance->recipe.array_count; index++) {
+        const uint64_t bytes = ks_array_bytes(&instance->recipe.arrays[index]);
 
         for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
             const uint64_t length = ks_chunk_length(offset, bytes);
 
-            KS_TRY(ks_trial_read(trial, index, offset, length));
-            KS_TRY(ks_trial_write(trial, index, (int64_t)offset, length, trial->chunk));
+            KS_TRY(ks_buffer_read(instance, index, (int64_t)offset, length, chunk));
+            KS_TRY(ks_buffer_write(instance, index, (int64_t)offset, length, chunk));
         }
     }
     return KS_OK;
 }
 
-static enum ks_status time_run(const struct ks_trial *trial, enum ks_start kind,
+static enum ks_status time_run(const struct ks_instance *instance, enum ks_start kind,
                                struct ks_probe *probe)
 {
-    struct ks_accounts accounts;
-    struct ks_arena arena;
+    const struct ks_clock *clock = instance->session->clock;
+    struct ks_accounts *accounts = clock->open_accounts();
+    const enum ks_status status = ks_instance_run(instance, &probe->seconds[kind]);
 
-    ks_arena_init(&arena);
-    ks_accounts_open(&arena, &accounts);
-
-    const enum ks_status status = ks_trial_run(trial, &probe->seconds[kind]);
-
-    probe->waited[kind] = ks_accounts_close(&arena, &accounts).queued;
-    ks_arena_free(&arena);
+    probe->waited[kind] = clock->close_accounts(accounts).queued;
     return status;
 }
 
-/* Each run comes after an equally long pause. A kernel file's two sets of inputs take turns, so
- * that a kernel cannot pass by keeping its last result. */
-static enum ks_status make_probe(struct ks_trial *trial, size_t number, struct ks_probe *probe)
+/* Each run comes after an equally long pause. The two passes take turns, so that where their inputs
+ * differ, a kernel cannot pass by keeping its last result. */
+static enum ks_status make_probe(struct ks_instance *instance, struct ks_input_set *set,
+                                 size_t number, struct ks_probe *probe)
 {
-    const bool takes_first = trial->answer != NULL && number % 2 == 0;
+    const struct ks_clock *clock = instance->session->clock;
     double unreported = 0;
-    double start = ks_now();
+    double start = clock->now();
 
-    ks_session_notify(trial->session, KS_REPLY_AGAIN);
-    KS_TRY(ks_stage_case(trial, takes_first ? KS_PASS_FIRST : KS_PASS_LAST, &unreported));
+    ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
+    KS_TRY(ks_input_set_stage(set, instance, number % KS_PASS_COUNT, &unreported));
 
-    const double pause = ks_now() - start;
+    const double pause = clock->now() - start;
 
-    KS_TRY(time_run(trial, KS_START_FRESH, probe));
-    KS_TRY(ks_verify_compare(trial));
+    KS_TRY(time_run(instance, KS_START_FRESH, probe));
+    KS_TRY(ks_compare_buffers(instance, set->staged));
     for (enum ks_start kind = KS_START_REWRITTEN; kind < KS_START_COUNT; kind++) {
-        start = ks_now();
-        KS_TRY(kind == KS_START_REWRITTEN ? rewrite(trial) : KS_OK);
-        while (ks_now() < start + fmin(pause, LONGEST_PAUSE_SECONDS)) {
+        start = clock->now();
+        KS_TRY(kind == KS_START_REWRITTEN ? rewrite(instance) : KS_OK);
+        while (clock->now() < start + fmin(pause, LONGEST_PAUSE_SECONDS)) {
         }
-        KS_TRY(time_run(trial, kind, probe));
+        KS_TRY(time_run(instance, kind, probe));
     }
     return KS_OK;
 }
@@ -175,38 +171,35 @@ static double total_wait(const struct ks_probe *probe)
            probe->waited[KS_START_UNTOUCHED];
 }
 
-static enum ks_status refuse(const struct ks_trial *trial, double timed, double fresh)
+static enum ks_status refuse(const struct ks_instance *instance, double timed, double fresh)
 {
-    bool has_inout = false;
-
-    for (size_t index = 0; index < trial->recipe.array_count; index++) {
-        has_inout |= trial->answer != NULL && trial->recipe.arrays[index].role == KS_INOUT;
-    }
-    ks_say(trial->message, KS_FAILED,
+    ks_say(instance->error, KS_FAILED,
            "the timed runs skip work: each takes %s, and a run on fresh data %s%s",
            ks_format_seconds(timed).text, ks_format_seconds(fresh).text,
-           has_inout ? "; they reuse inout data, so copy from an in buffer in each run" : "");
-    return ks_mark_wrong(trial);
+           instance->recipe.reuse_advice);
+    return ks_mark_wrong(instance->session);
 }
 
-enum ks_status ks_refuse_shortcuts(struct ks_trial *trial, double timed, double fresh)
+enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, struct ks_input_set *set,
+                                   double timed, double fresh)
 {
-    const double end = ks_now() + PROBING_SECONDS;
+    const struct ks_clock *clock = instance->session->clock;
+    const double end = clock->now() + PROBING_SECONDS;
     size_t against = 0;
 
-    KS_TRY(refuse_impossible_rate(trial, timed));
+    KS_TRY(refuse_impossible_rate(instance, timed));
     for (size_t count = 0; is_far_slower(fresh, timed) && count - against < UNCLEAR_PROBES;
          count++) {
         struct ks_probe probe = {{0}, {0}};
 
-        KS_TRY(make_probe(trial, count, &probe));
-        if (ks_probe_shows_shortcut(&probe, timed, fresh, ks_recipe_bytes(&trial->recipe))) {
+        KS_TRY(make_probe(instance, set, count, &probe));
+        if (ks_probe_shows_shortcut(&probe, timed, fresh, ks_recipe_bytes(&instance->recipe))) {
             against++;
         } else if (total_wait(&probe) < fresh / FAR) {
             break;
         }
-        if (against >= (ks_now() < end ? MOST_PROBES : FEWEST_PROBES)) {
-            return refuse(trial, timed, fresh);
+        if (against >= (clock->now() < end ? MOST_PROBES : FEWEST_PROBES)) {
+            return refuse(instance, timed, fresh);
         }
     }
     return KS_OK;

@@ -3,16 +3,17 @@
 #ifndef KS_VERIFY_SHORTCUT_H
 #define KS_VERIFY_SHORTCUT_H
 
-#include "core/measure/worker/trial.h"
+#include "core/measure/verify/input_sets.h"
 
 /* Call this right after the timed runs. Marks the result `wrong` if their work has yet to be done.
  * The check spoils the outputs, which the last pass stages anew. */
-enum ks_status ks_refuse_late_work(const struct ks_trial *trial);
+enum ks_status ks_refuse_late_work(const struct ks_instance *instance);
 
 /* Call this after the last verified run. Marks the result `wrong` if `timed`, the seconds of one
  * timed run, is less than any memory or a run on fresh data allows. `fresh` is the time of the
  * fastest verified run so far. */
-enum ks_status ks_refuse_shortcuts(struct ks_trial *trial, double timed, double fresh);
+enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, struct ks_input_set *set,
+                                   double timed, double fresh);
 
 enum ks_start {
     KS_START_FRESH,

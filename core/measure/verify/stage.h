@@ -1,21 +1,23 @@
-/* What goes onto the device before a verified run. */
+/* What goes onto the device before a verified run, in the order of these functions. */
 #ifndef KS_VERIFY_STAGE_H
 #define KS_VERIFY_STAGE_H
 
-#include "core/measure/worker/trial.h"
+#include "core/measure/instance.h"
+#include "core/measure/verify/expectation.h"
 
-enum ks_pass { KS_PASS_FIRST, KS_PASS_LAST, KS_PASS_COUNT };
+enum ks_status ks_stage_guards(const struct ks_instance *instance);
 
-/* Uploads the inputs, and poisons outputs, scratch and guard zones. Without `trial->answer` it also
- * seeds the inputs and works out the expected values, unless the shelf has them. The last pass
- * leaves guard zones alone, and a built-in workload's `in` buffers too, so that damage done
- * meanwhile shows. Adds the time that the inputs took to upload to `seconds`. */
-enum ks_status ks_stage(struct ks_trial *trial, enum ks_pass pass, double *seconds);
+/* `earlier` is what the buffers were staged for until now, or NULL. The `in` arrays that it shares
+ * with `expectation` are left alone, so that damage done meanwhile shows. */
+enum ks_status ks_stage_inputs(const struct ks_instance *instance,
+                               const struct ks_expectation *expectation,
+                               const struct ks_expectation *earlier);
+
+/* After an earlier staging, scratch that carries over stays as the runs left it. */
+enum ks_status ks_stage_poison(const struct ks_instance *instance,
+                               const struct ks_expectation *expectation,
+                               const struct ks_expectation *earlier);
 
 unsigned char ks_guard_byte(size_t array, size_t offset);
-
-/* The value that a kernel file's outputs start as, repeated to fill 64 bits. The reference's
- * outputs start the same, so an element that neither writes compares equal. */
-uint64_t ks_poison(enum ks_dtype scalar, enum ks_pass pass);
 
 #endif

@@ -1,8 +1,8 @@
-/* How near a kernel file's floats must be, and whether a wrong kernel could fail its check at all. */
+/* How near a float must be to its expected value. */
 #ifndef KS_VERIFY_TOLERANCE_H
 #define KS_VERIFY_TOLERANCE_H
 
-#include "core/measure/verify/answers.h"
+#include "workloads/workload.h"
 
 /* The error as a share of what `tolerance` allows; infinite unless both values are finite. */
 double ks_error_share(double tolerance, double rms, double expected, double got);
@@ -11,9 +11,5 @@ double ks_error_share(double tolerance, double rms, double expected, double got)
  * finite. Raises `worst` to the largest share, up to 1. */
 bool ks_surely_within(enum ks_dtype scalar, double tolerance, double rms, const void *expected,
                       const void *got, uint64_t bytes, double *worst);
-
-/* Sets the answers' `rms` and warning. Refuses answers that a kernel could meet without doing the
- * work. */
-enum ks_status ks_weigh_answers(const struct ks_trial *trial, struct ks_answers *answers);
 
 #endif

@@ -2,29 +2,51 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 
-#include "core/measure/worker/job.h"
+#include "core/measure/worker/backend.h"
 #include "core/util/text.h"
 
-static enum ks_status carry_out(struct ks_session *session, const struct ks_order *order,
-                                struct ks_reply *reply)
+struct ks_server *ks_server_open(int socket, int cache, const struct ks_clock *clock)
 {
-    struct ks_message *message = &reply->result.message;
+    struct ks_server *server = calloc(1, sizeof *server);
 
-    if (order->kind == KS_ORDER_RUN) {
-        return ks_job_run(session, &order->job, &reply->result, &reply->samples);
+    if (server == NULL) {
+        ks_out_of_memory();
     }
-
-    KS_TRY(ks_session_load(session, order->path, message));
-    if (order->kind == KS_ORDER_OPEN) {
-        return ks_session_open(session, order->device, message);
-    }
-    return ks_session_describe(session, &reply->description, message);
+    server->session.socket = socket;
+    server->session.cache = cache;
+    server->session.clock = clock;
+    return server;
 }
 
-void ks_serve_order(struct ks_session *session, const struct ks_order *order,
-                    struct ks_reply *reply)
+void ks_server_close(struct ks_server *server)
+{
+    ks_release_job(&server->jobs, 0);
+    ks_backend_close(&server->session);
+    free(server);
+}
+
+static enum ks_status carry_out(struct ks_server *server, const struct ks_order *order,
+                                struct ks_reply *reply)
+{
+    struct ks_session *session = &server->session;
+
+    session->error.text[0] = '\0';
+    if ((order->tasks & (KS_DESCRIBE | KS_OPEN)) == 0) {
+        return ks_do_tasks(session, &server->jobs, order, reply);
+    }
+
+    enum ks_status status = ks_backend_load(session, order->path);
+
+    if (status == KS_OK) {
+        status = order->tasks == KS_OPEN ? ks_backend_open(session, order->path, order->device)
+                                         : ks_backend_describe(session, &reply->description);
+    }
+    reply->result.message = session->error;
+    return status;
+}
+
+void ks_serve_order(struct ks_server *server, const struct ks_order *order, struct ks_reply *reply)
 {
     static const enum ks_outcome outcomes[] = {
         [KS_OK] = KS_OUTCOME_OK,
@@ -35,9 +57,9 @@ void ks_serve_order(struct ks_session *session, const struct ks_order *order,
     struct ks_result *result = &reply->result;
 
     memset(reply, 0, sizeof *reply);
-    reply->kind = KS_REPLY_DONE;
+    reply->next.phase = KS_PHASE_DONE;
 
-    const size_t status = carry_out(session, order, reply);
+    const size_t status = carry_out(server, order, reply);
 
     ks_keep_plain_locale();
     if (result->outcome == KS_OUTCOME_OK) {
@@ -56,29 +78,26 @@ void ks_serve_order(struct ks_session *session, const struct ks_order *order,
 
 static size_t reply_bytes(const struct ks_order *order, const struct ks_reply *reply)
 {
-    if (order->kind == KS_ORDER_DESCRIBE) {
-        return sizeof *reply;
-    }
-    return order->job.wants_samples ? offsetof(struct ks_reply, samples.items) +
-                                          reply->samples.count * sizeof(struct ks_timed_sample)
-                                    : offsetof(struct ks_reply, samples);
+    return order->tasks == KS_DESCRIBE ? sizeof *reply
+                                       : offsetof(struct ks_reply, samples.items) +
+                                             reply->samples.count * sizeof *reply->samples.items;
 }
 
 int ks_serve(void)
 {
-    struct ks_session session = {.socket = KS_WORKER_SOCKET, .shelf = KS_WORKER_SHELF};
+    struct ks_server *server = ks_server_open(KS_WORKER_SOCKET, KS_WORKER_CACHE, ks_system_clock());
     struct ks_order order;
     struct ks_reply reply;
 
     prctl(PR_SET_NAME, "runner");
     setvbuf(stdout, NULL, _IOLBF, 0); /* stdout is a pipe, and the lines before a crash matter */
-    fcntl(session.socket, F_SETFD, FD_CLOEXEC);
-    fcntl(session.shelf, F_SETFD, FD_CLOEXEC);
+    fcntl(KS_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
+    fcntl(KS_WORKER_CACHE, F_SETFD, FD_CLOEXEC);
 
-    while (recv(session.socket, &order, sizeof order, 0) == sizeof order) {
-        ks_serve_order(&session, &order, &reply);
-        send(session.socket, &reply, reply_bytes(&order, &reply), MSG_NOSIGNAL);
+    while (recv(KS_WORKER_SOCKET, &order, sizeof order, 0) == sizeof order) {
+        ks_serve_order(server, &order, &reply);
+        send(KS_WORKER_SOCKET, &reply, reply_bytes(&order, &reply), MSG_NOSIGNAL);
     }
-    ks_session_close(&session);
+    ks_server_close(server);
     return 0;
 }

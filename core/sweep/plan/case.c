@@ -97,47 +97,45 @@ struct ks_case_text ks_case_settings(const struct ks_case *subject)
     return text;
 }
 
-static void set_value(struct ks_named_value *target, const char *name, const char *value)
+/* A search has many cases, so `max_time` may cut their samples shorter. */
+struct ks_effort ks_case_effort(const struct ks_case *subject, uint64_t size_bytes)
 {
-    snprintf(target->name, sizeof target->name, "%s", name);
-    snprintf(target->value, sizeof target->value, "%s", value);
-}
-
-void ks_case_job(const struct ks_case *subject, struct ks_job *job)
-{
-    const struct ks_point *point = subject->point;
-    const struct ks_problem *problem = &point->problem;
-    const struct ks_sources *sources = problem->workload->sources;
-    const struct ks_measuring *measuring = &point->study->measuring;
-    const struct ks_variant *variant = subject->variant;
-
-    *job = (struct ks_job){
-        .dtype = problem->dtype,
-        .shape = problem->shape,
-        .seed = problem->seed,
-        .option_count = variant->option_count,
-        .is_cold = point->is_cold,
-        .effort = {measuring->repeat, measuring->precision, measuring->max_time, measuring->warmup,
-                   .is_brief = measuring->budget.is_set},
-        .inputs = measuring->inputs,
+    const struct ks_measuring *measuring = &subject->point->study->measuring;
+    struct ks_effort effort = {
+        .runs = measuring->repeat,
+        .precision = measuring->precision,
+        .max_seconds = measuring->max_time,
+        .warm_up_seconds = measuring->warmup,
+        .least_samples = measuring->budget.is_set ? KS_FEWEST_SAMPLES : KS_USUAL_SAMPLES,
     };
-    snprintf(job->workload, sizeof job->workload, "%s",
-             sources != NULL ? sources->path : problem->workload->name);
-    job->digest = sources != NULL ? sources->digests[variant->target->library->language] : 0;
-
-    for (size_t index = 0; index < problem->workload->parameter_count; index++) {
-        const char *text = problem->parameters[index].text;
-
-        snprintf(job->parameters[index], sizeof job->parameters[index], "%s",
-                 text != NULL ? text : "");
-    }
-    for (size_t index = 0; index < variant->option_count; index++) {
-        set_value(&job->options[index], variant->options[index].name,
-                  variant->options[index].value);
-    }
 
     if (measuring->scale_repeat) {
-        job->effort.runs *= variant->target->info->kind == KS_DEVICE_GPU ? REPEAT_SCALE : 1;
-        job->effort.runs *= point->size_bytes <= SMALL_BYTES ? REPEAT_SCALE : 1;
+        effort.runs *= subject->variant->target->info->kind == KS_DEVICE_GPU ? REPEAT_SCALE : 1;
+        effort.runs *= size_bytes <= SMALL_BYTES ? REPEAT_SCALE : 1;
+    }
+    return effort;
+}
+
+void ks_case_order(const struct ks_case *subject, struct ks_order *order)
+{
+    const struct ks_point *point = subject->point;
+    const struct ks_variant *variant = subject->variant;
+    const struct ks_problem problem = ks_case_problem(subject);
+    struct ks_job *job = &order->job;
+
+    *order = (struct ks_order){
+        .tasks = KS_MEASURE,
+        .job = {.option_count = variant->option_count,
+                .inputs = point->study->measuring.inputs,
+                .is_cold = point->is_cold,
+                .uses_cache = true},
+        .effort = ks_case_effort(subject, point->size_bytes),
+    };
+    ks_job_set_problem(job, &problem);
+    for (size_t index = 0; index < variant->option_count; index++) {
+        snprintf(job->options[index].name, sizeof job->options[index].name, "%s",
+                 variant->options[index].name);
+        snprintf(job->options[index].value, sizeof job->options[index].value, "%s",
+                 variant->options[index].value);
     }
 }

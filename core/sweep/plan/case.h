@@ -1,4 +1,4 @@
-/* A case as text, and as a job for a worker. */
+/* A case as text, and as an order for a worker. */
 #ifndef KS_PLAN_CASE_H
 #define KS_PLAN_CASE_H
 
@@ -23,6 +23,10 @@ struct ks_problem ks_case_problem(const struct ks_case *subject);
 struct ks_case_text ks_case_settings(const struct ks_case *subject);
 struct ks_label ks_case_source(const struct ks_case *subject);
 
-void ks_case_job(const struct ks_case *subject, struct ks_job *job);
+/* The effort that the case's settings give to a problem of this size. */
+struct ks_effort ks_case_effort(const struct ks_case *subject, uint64_t size_bytes);
+
+/* The order that measures the case from start to end. */
+void ks_case_order(const struct ks_case *subject, struct ks_order *order);
 
 #endif

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/measure/worker/memory.h"
+#include "core/measure/memory.h"
 #include "core/sweep/plan/case.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"

@@ -47,7 +47,7 @@ static enum ks_status run_rounds(struct ks_steps *steps, struct ks_message *erro
 
     ks_progress_start(&steps->progress, due, execution->is_quiet);
     for (uint64_t round = 1; round <= plan->rounds; round++) {
-        steps->yardsticks = (struct ks_yardsticks){.arena = rows->arena};
+        steps->baselines = (struct ks_baselines){.supervisor = execution->supervisor};
         steps->hopeless = (struct ks_map){0};
         KS_TRY(run_round(steps, round, error));
         ks_supervisor_dismiss(execution->supervisor);

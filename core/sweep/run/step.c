@@ -6,19 +6,17 @@
 #include "core/sweep/plan/case.h"
 #include "core/sweep/run/candidates.h"
 #include "core/sweep/run/command_line.h"
-#include "core/sweep/run/roof.h"
 #include "core/util/clock.h"
 
-void ks_step_job(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
-                 struct ks_job *job)
+void ks_step_order(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
+                   struct ks_order *order)
 {
     const struct ks_execution *execution = steps->execution;
 
-    ks_case_job(subject, job);
-    job->wants_samples = execution->samples != NULL;
+    ks_case_order(subject, order);
     if (execution->dump_folder != NULL) {
-        snprintf(job->dump_folder, sizeof job->dump_folder, "%s/%" PRIu64, execution->dump_folder,
-                 execution->rows->tally.total + rows_before + 1);
+        snprintf(order->dump_folder, sizeof order->dump_folder, "%s/%" PRIu64,
+                 execution->dump_folder, execution->rows->tally.total + rows_before + 1);
     }
 }
 
@@ -38,67 +36,41 @@ static void tell_of_trouble(const struct ks_steps *steps, const struct ks_case *
     }
 }
 
-static enum ks_status hold_against_yardsticks(struct ks_steps *steps, const struct ks_case *subject,
-                                              struct ks_result *result, struct ks_message *error)
-{
-    struct ks_supervisor *supervisor = steps->execution->supervisor;
-    double *figures = result->figures;
-
-    KS_TRY(ks_yardstick_rate(&steps->yardsticks, supervisor, subject, result,
-                             &figures[KS_COLUMN_COPY_GB_PER_S], error));
-    figures[KS_COLUMN_PCT_OF_COPY] =
-        100 * figures[KS_COLUMN_GB_PER_S] / figures[KS_COLUMN_COPY_GB_PER_S];
-    if (isnan(figures[KS_COLUMN_FLOPS])) {
-        return KS_OK;
-    }
-
-    KS_TRY(ks_roof_peak(&steps->yardsticks, supervisor, subject, result,
-                        &figures[KS_COLUMN_PEAK_GFLOP_PER_S], error));
-    figures[KS_COLUMN_PCT_OF_ROOF] =
-        100 * ks_roof_of(figures[KS_COLUMN_GFLOP_PER_S] / figures[KS_COLUMN_PEAK_GFLOP_PER_S],
-                         figures[KS_COLUMN_PCT_OF_COPY] / 100)
-                  .share;
-    return KS_OK;
-}
-
 enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts *facts,
-                              double search_start, struct ks_message *error)
+                              const struct ks_timed_samples *samples, double search_start,
+                              struct ks_message *error)
 {
     const struct ks_execution *execution = steps->execution;
     struct ks_result *result = facts->result;
-    double *figures = result->figures;
 
     if (result->is_output_failure) {
         return ks_fail(error, "%s", result->message.text);
     }
     if (result->outcome == KS_OUTCOME_OK && !result->is_unlike_copy) {
-        KS_TRY(hold_against_yardsticks(steps, facts->subject, result, error));
+        KS_TRY(ks_hold_against_baselines(&steps->baselines, facts->subject, result, error));
     }
-    figures[KS_COLUMN_SEARCH_S] = ks_now() - search_start;
+    result->figures[KS_COLUMN_SEARCH_S] = ks_now() - search_start;
 
     /* The CSV may be going to the same terminal. */
     ks_progress_clear(&steps->progress);
     KS_TRY(ks_rows_write(execution->rows, facts, error));
     tell_of_trouble(steps, facts->subject, result);
-
-    /* The yardsticks that ran since the case asked for no samples, so these are still the case's
-     * own. */
     return execution->samples != NULL && result->outcome == KS_OUTCOME_OK
-               ? ks_sample_file_write(execution->samples, execution->rows, facts,
-                                      execution->supervisor->samples, error)
+               ? ks_sample_file_write(execution->samples, execution->rows, facts, samples, error)
                : KS_OK;
 }
 
-static enum ks_status run_job(struct ks_steps *steps, const struct ks_case *subject,
-                              const struct ks_job *job, struct ks_result *result,
-                              struct ks_message *error)
+static enum ks_status run_order(struct ks_steps *steps, const struct ks_case *subject,
+                                struct ks_order *order, struct ks_reply *reply,
+                                struct ks_message *error)
 {
     struct ks_supervisor *supervisor = steps->execution->supervisor;
     const struct ks_point *point = subject->point;
+    struct ks_result *result = &reply->result;
     char key[256];
 
     snprintf(key, sizeof key, "%p %p %d", (void *)subject->variant, (const void *)point->extent,
-             (int)job->dtype);
+             (int)point->problem.dtype);
 
     const struct ks_result *known = ks_map_get(&steps->hopeless, key);
 
@@ -106,8 +78,8 @@ static enum ks_status run_job(struct ks_steps *steps, const struct ks_case *subj
         *result = *known;
         return KS_OK;
     }
-    KS_TRY(ks_supervisor_run(supervisor, subject->variant->target, job,
-                             point->study->measuring.timeout, result, error));
+    KS_TRY(ks_supervisor_run(supervisor, subject->variant->target, order,
+                             point->study->measuring.timeout, reply, error));
     if (result->is_problems_fault) {
         *ks_map_slot(supervisor->arena, &steps->hopeless, key) =
             memcpy(KS_NEW(supervisor->arena, struct ks_result, 1), result, sizeof *result);
@@ -120,9 +92,9 @@ enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t r
 {
     const struct ks_rows *rows = steps->execution->rows;
     const struct ks_case *subject = &rows->plan->cases[case_index];
-    struct ks_result result;
-    const struct ks_row_facts facts = {subject, round, time(NULL), &result};
-    struct ks_job job;
+    struct ks_reply reply;
+    const struct ks_row_facts facts = {subject, round, time(NULL), &reply.result};
+    struct ks_order order;
 
     if (ks_rows_find(rows, case_index, round) != NULL) {
         return KS_OK;
@@ -130,7 +102,7 @@ enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t r
     ks_progress_step(&steps->progress, subject->point->study->measuring.budget.is_set
                                            ? ks_candidate_text(subject).text
                                            : ks_case_text(subject).text);
-    ks_step_job(steps, subject, 0, &job);
-    KS_TRY(run_job(steps, subject, &job, &result, error));
-    return ks_step_record(steps, &facts, NAN, error);
+    ks_step_order(steps, subject, 0, &order);
+    KS_TRY(run_order(steps, subject, &order, &reply, error));
+    return ks_step_record(steps, &facts, &reply.samples, NAN, error);
 }

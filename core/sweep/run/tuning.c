@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/measure/supervisor/crew.h"
-#include "core/measure/worker/memory.h"
+#include "core/input/kernel/languages.h"
+#include "core/measure/memory.h"
+#include "core/measure/supervisor/pool.h"
+#include "core/sweep/run/race.h"
 #include "core/sweep/run/summary.h"
 #include "core/sweep/search/search.h"
 #include "core/util/clock.h"
@@ -15,7 +17,7 @@ struct tuning {
     const struct ks_candidates *candidates;
     struct ks_arena *arena; /* freed with the search */
     struct ks_search *search;
-    struct ks_crew *crew;
+    struct ks_pool *pool;
 
     uint64_t most; /* configurations to try */
     uint64_t tried;
@@ -82,15 +84,15 @@ static bool is_over(const struct tuning *tuning)
 }
 
 /* More workers pay only where each configuration is compiled. They may take half the memory. */
-static size_t count_seats(const struct tuning *tuning)
+static size_t count_slots(const struct tuning *tuning)
 {
     const struct ks_case *subject = case_of(tuning, 0);
     const struct ks_target *target = subject->variant->target;
     const struct ks_problem problem = ks_case_problem(subject);
     struct ks_recipe *recipe = KS_NEW(tuning->arena, struct ks_recipe, 1);
 
-    if (problem.workload->sources == NULL && target->library->language != KS_LANGUAGE_OPENCL &&
-        target->library->language != KS_LANGUAGE_CUDA) {
+    if (problem.workload->sources == NULL &&
+        !ks_languages[target->library->language].compiles_built_ins) {
         return 1;
     }
     ks_recipe_plan(recipe, &problem);
@@ -100,34 +102,36 @@ static size_t count_seats(const struct tuning *tuning)
     const double fitting = fmin((double)ks_available_host_memory("") / (double)need.host,
                                 (double)target->info->memory_bytes / (double)need.device);
 
-    return (size_t)fmax(1, fmin(fitting / 2, KS_MOST_SEATS));
+    return (size_t)fmax(1, fmin(fitting / 2, KS_MOST_SLOTS));
 }
 
-static enum ks_status finish(struct tuning *tuning, size_t seat, size_t candidate,
+static enum ks_status finish(struct tuning *tuning, size_t slot, size_t candidate,
                              struct ks_message *error)
 {
     const struct ks_case *subject = case_of(tuning, candidate);
     struct ks_steps *steps = tuning->steps;
-    struct ks_result result;
-    const struct ks_row_facts facts = {subject, 1, time(NULL), &result};
+    struct ks_reply reply;
+    struct ks_result *result = &reply.result;
+    const struct ks_row_facts facts = {subject, 1, time(NULL), result};
 
-    tuning->crew->seats[seat].job.effort.leader_seconds = tuning->leader_seconds;
-    KS_TRY(ks_crew_finish(tuning->crew, seat, &result, error));
-    KS_TRY(ks_step_record(steps, &facts, tuning->start, error));
+    ks_race_limit(&tuning->pool->slots[slot].order.effort, tuning->leader_seconds);
+    KS_TRY(ks_pool_finish(tuning->pool, slot, &reply, error));
+    ks_race_explain(result, tuning->leader_seconds);
+    KS_TRY(ks_step_record(steps, &facts, &reply.samples, tuning->start, error));
 
-    steps->silenced |= 1U << result.outcome;
+    steps->silenced |= 1U << result->outcome;
     tuning->is_hopeless =
-        result.is_problems_fault || subject->variant->target->verdict.outcome != KS_OUTCOME_OK;
+        result->is_problems_fault || subject->variant->target->verdict.outcome != KS_OUTCOME_OK;
     learn(tuning, candidate);
     return KS_OK;
 }
 
 /* The default goes first, so that the gain over it is known. */
-static size_t choose(struct tuning *tuning, size_t seat)
+static size_t choose(struct tuning *tuning, size_t slot)
 {
     const size_t by_default = tuning->candidates->by_default;
 
-    if (seat == 0 && by_default != SIZE_MAX && find_row(tuning, by_default, 1) == NULL) {
+    if (slot == 0 && by_default != SIZE_MAX && find_row(tuning, by_default, 1) == NULL) {
         return by_default;
     }
 
@@ -138,22 +142,22 @@ static size_t choose(struct tuning *tuning, size_t seat)
 
 static enum ks_status try_batch(struct tuning *tuning, size_t count, struct ks_message *error)
 {
-    size_t batch[KS_MOST_SEATS];
+    size_t batch[KS_MOST_SLOTS];
 
     count = count < tuning->most - tuning->tried ? count : tuning->most - tuning->tried;
-    KS_TRY(ks_crew_muster(tuning->crew, &count, error));
-    for (size_t seat = 0; seat < count; seat++) {
-        struct ks_job *job = &tuning->crew->seats[seat].job;
+    KS_TRY(ks_pool_start(tuning->pool, &count, error));
+    for (size_t slot = 0; slot < count; slot++) {
+        struct ks_order *order = &tuning->pool->slots[slot].order;
 
-        batch[seat] = choose(tuning, seat);
-        ks_step_job(tuning->steps, case_of(tuning, batch[seat]), seat, job);
-        job->effort.leader_seconds = tuning->leader_seconds;
+        batch[slot] = choose(tuning, slot);
+        ks_step_order(tuning->steps, case_of(tuning, batch[slot]), slot, order);
+        ks_race_limit(&order->effort, tuning->leader_seconds);
     }
 
-    for (size_t seat = 0; seat < count && (seat == 0 || !is_over(tuning)); seat++) {
+    for (size_t slot = 0; slot < count && (slot == 0 || !is_over(tuning)); slot++) {
         ks_progress_step(&tuning->steps->progress, tuning->news.text);
-        KS_TRY(seat == 0 ? ks_crew_prepare(tuning->crew, count, error) : KS_OK);
-        KS_TRY(finish(tuning, seat, batch[seat], error));
+        KS_TRY(slot == 0 ? ks_pool_prepare(tuning->pool, count, error) : KS_OK);
+        KS_TRY(finish(tuning, slot, batch[slot], error));
     }
     return KS_OK;
 }
@@ -169,7 +173,7 @@ static enum ks_status search(struct tuning *tuning, struct ks_message *error)
         tuning->arena, "[%s] %s %s on %s", candidates->study->experiment,
         ks_dtype_describe(first->point->problem.dtype).name,
         ks_extent_label(tuning->arena, first->point), first->variant->target->title);
-    const size_t seats = count_seats(tuning);
+    const size_t slots = count_slots(tuning);
     enum ks_status status = KS_OK;
 
     tuning->start = ks_now() - tuning->spent;
@@ -180,17 +184,17 @@ static enum ks_status search(struct tuning *tuning, struct ks_message *error)
                 candidates->count == 1 ? "" : "s");
     }
 
-    ks_crew_init(tuning->crew, execution->supervisor, case_of(tuning, 0)->variant->target,
+    ks_pool_init(tuning->pool, execution->supervisor, case_of(tuning, 0)->variant->target,
                  measuring->timeout);
     while (status == KS_OK && !is_over(tuning)) {
-        status = try_batch(tuning, seats, error);
+        status = try_batch(tuning, slots, error);
     }
     if (tuning->is_hopeless && tuning->tried < tuning->most) {
         fprintf(stderr,
                 "%s: the search gives up, since that fault would meet every configuration\n",
                 label);
     }
-    ks_crew_dismiss(tuning->crew);
+    ks_pool_stop(tuning->pool);
     tuning->steps->silenced = 0;
     return status;
 }
@@ -232,7 +236,7 @@ enum ks_status ks_tune(struct ks_steps *steps, const struct ks_candidates *candi
     ks_arena_init(&arena);
     tuning.most =
         measuring->budget.count < candidates->count ? measuring->budget.count : candidates->count;
-    tuning.crew = KS_NEW(&arena, struct ks_crew, 1);
+    tuning.pool = KS_NEW(&arena, struct ks_pool, 1);
     tuning.search = start_search(&tuning);
     for (size_t candidate = 0; candidate < candidates->count; candidate++) {
         if (find_row(&tuning, candidate, 1) != NULL) {

@@ -1,0 +1,67 @@
+/* A recipe, set up on a device: its buffers and its prepared kernels. A job has one instance for
+ * each set of inputs. */
+#ifndef KS_MEASURE_INSTANCE_H
+#define KS_MEASURE_INSTANCE_H
+
+#include "core/measure/session.h"
+
+struct ks_instance {
+    struct ks_session *session;
+    const struct ks_backend *backend; /* the session's, or the host's for a reference */
+    struct ks_device *device;
+    struct ks_message *error; /* the session's */
+    struct ks_problem problem;
+
+    const struct ks_instance *lender;         /* owns all buffers but scratch; or NULL */
+    struct ks_buffer *buffers[KS_MAX_ARRAYS]; /* by array */
+    size_t buffer_count;
+    void *hosted; /* a transfer's array on the host; if it is pageable, its buffer is NULL */
+    void *judged[KS_MAX_ARRAYS]; /* room on the host for the arrays that the workload judges */
+    struct ks_kernel *kernels[KS_MAX_STEPS]; /* by step */
+    size_t kernel_count;
+
+    struct ks_recipe recipe;
+};
+
+/* The instances of a job, which its runs take in turn. */
+struct ks_rotation {
+    struct ks_session *session;
+    struct ks_instance *instances;
+    size_t count;
+    size_t next;
+    bool is_cold;               /* the caches are evicted before each timed run */
+    struct ks_buffer *eviction; /* by overwriting this buffer */
+};
+
+/* A step as the ABI wants it, with the storage that `request` points into. */
+struct ks_bound_request {
+    struct ks_request request;
+    struct ks_setting parameters[KS_MAX_STEP_PARAMETERS + 1];
+    struct ks_buffer *buffers[KS_MAX_STEP_ARRAYS];
+    uint64_t buffer_bytes[KS_MAX_STEP_ARRAYS];
+};
+
+/* Puts a zeroed instance on the session's device, and lets `plan` write its recipe. */
+enum ks_status ks_instance_plan(struct ks_instance *instance, struct ks_session *session,
+                                const struct ks_problem *problem,
+                                void (*plan)(const struct ks_problem *, struct ks_recipe *));
+
+/* Gives the device the job's options. No buffer or kernel may exist on it. */
+enum ks_status ks_instance_configure(const struct ks_instance *instance, const struct ks_job *job);
+
+/* Prepares the kernels, once the buffers are open. What the backend says of them goes into `notes`.
+ * Discard the kernels whatever the status. */
+enum ks_status ks_instance_prepare(struct ks_instance *instance, struct ks_message *notes);
+void ks_instance_discard(struct ks_instance *instance);
+
+void ks_instance_bind(const struct ks_instance *instance, const struct ks_step *step,
+                      struct ks_bound_request *bound);
+
+/* Launches one run without waiting. */
+enum ks_status ks_instance_launch(const struct ks_instance *instance);
+enum ks_status ks_instance_wait(const struct ks_instance *instance);
+
+/* Launches one run, waits for it, and gives its time by the wall clock. */
+enum ks_status ks_instance_run(const struct ks_instance *instance, double *seconds);
+
+#endif

@@ -1,0 +1,70 @@
+#include "core/measure/job.h"
+
+#include "core/input/kernel/file.h"
+#include "workloads/recipe.h"
+#include "workloads/registry.h"
+
+void ks_job_set_problem(struct ks_job *job, const struct ks_problem *problem)
+{
+    const struct ks_workload *workload = problem->workload;
+    const struct ks_sources *sources = workload->sources;
+
+    snprintf(job->workload, sizeof job->workload, "%s",
+             sources != NULL ? sources->path : workload->name);
+    job->digest = sources != NULL ? sources->digests[problem->language] : 0;
+    job->dtype = problem->dtype;
+    job->shape = problem->shape;
+    job->seed = problem->seed;
+    for (size_t index = 0; index < workload->parameter_count; index++) {
+        const char *text = problem->parameters[index].text;
+
+        snprintf(job->parameters[index], sizeof job->parameters[index], "%s",
+                 text != NULL ? text : "");
+    }
+}
+
+/* The file is read again for each job, since compilers will read its sources again too. */
+static enum ks_status read_kernel_file(const struct ks_job *job, enum ks_language language,
+                                       struct ks_arena *arena, struct ks_problem *problem,
+                                       struct ks_message *error)
+{
+    if (language == KS_LANGUAGE_NONE) {
+        return ks_decline(error, "this backend takes no kernel files: it has no prepare_source");
+    }
+    if (job->digest == 0) {
+        return ks_decline(error, "%s has no source in this backend's language",
+                          basename(job->workload));
+    }
+
+    KS_TRY(ks_kernel_file_read(arena, job->workload, false, &problem->workload, error));
+    problem->language = language;
+    if (problem->workload->sources->digests[language] != job->digest) {
+        return ks_fail(error, "%s, or a source of it, has changed since this sweep began",
+                       basename(job->workload));
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_job_problem(const struct ks_job *job, enum ks_language language,
+                              struct ks_arena *arena, struct ks_problem *problem,
+                              struct ks_message *error)
+{
+    struct ks_given *parameters = KS_NEW(arena, struct ks_given, KS_MAX_PARAMETERS);
+
+    *problem = (struct ks_problem){
+        .workload = ks_workload_find(job->workload),
+        .dtype = job->dtype,
+        .shape = job->shape,
+        .elements = ks_shape_elements(&job->shape),
+        .seed = job->seed,
+        .parameters = parameters,
+    };
+    KS_TRY(problem->workload == NULL ? read_kernel_file(job, language, arena, problem, error)
+                                     : KS_OK);
+    for (size_t index = 0; index < problem->workload->parameter_count; index++) {
+        if (job->parameters[index][0] != '\0') {
+            parameters[index] = ks_given_of(job->parameters[index]);
+        }
+    }
+    return KS_OK;
+}

@@ -1,0 +1,159 @@
+/* What the supervisor asks of a worker, and what it hears back. Both ends are the same program, so
+ * the messages are plain structs, free of pointers. */
+#ifndef KS_MEASURE_PROTOCOL_H
+#define KS_MEASURE_PROTOCOL_H
+
+#include "core/csv/columns.h"
+#include "core/csv/warnings.h"
+#include "core/measure/job.h"
+
+/* `runner --worker` serves the socket on the first descriptor, and finds the reference cache on the
+ * second. */
+#define KS_WORKER_FLAG "--worker"
+enum { KS_WORKER_SOCKET = 3, KS_WORKER_CACHE };
+
+enum { KS_MAX_DEVICES = 64, KS_MAX_HELD_JOBS = 16, KS_SHOWN_ERRORS = 64, KS_CUTOFFS = 4 };
+
+/* `auto` sizes its samples so that about a hundred fill `max_time`, so it never needs the most. */
+enum { KS_FEWEST_SAMPLES = 3, KS_USUAL_SAMPLES = 10, KS_MAX_SAMPLES = 2048 };
+
+/* ---- Orders -------------------------------------------------------------------------------- */
+
+/* An order is a set of tasks, which the worker does in this order. A new worker gets one of the
+ * first two. The others concern a job, which the worker holds from KS_PREPARE to KS_RELEASE. Once a
+ * task has failed, the job's later tasks only repeat that failure. */
+enum ks_task {
+    KS_DESCRIBE = 1 << 0, /* the backend and its devices */
+    KS_OPEN = 1 << 1,     /* one device */
+    KS_PREPARE = 1 << 2,  /* allocate the buffers, and compile */
+    KS_VERIFY = 1 << 3,   /* the first run */
+    KS_CHECK = 1 << 4,    /* the ABI's rules and the device's timer, in place of samples */
+    KS_SAMPLE = 1 << 5,   /* warm up, and take samples */
+    KS_CONFIRM = 1 << 6,  /* that the timed runs did their work, and that one more run is right */
+    KS_RELEASE = 1 << 7,
+
+    KS_MEASURE = KS_PREPARE | KS_VERIFY | KS_SAMPLE | KS_CONFIRM | KS_RELEASE
+};
+
+/* How much time a job gets. */
+struct ks_effort {
+    uint64_t runs; /* 0: until `precision` or `max_seconds` is reached */
+    double precision;
+    double max_seconds;
+    double warm_up_seconds; /* below 0: auto */
+    size_t least_samples;   /* that are taken even past `max_seconds`, if `runs` is 0 */
+
+    /* These cut a slow job short, and 0 sets no limit. The worker is stopped if the first run needs
+     * more than `first_run_seconds` and its time to start. Sampling ends after N samples if the
+     * fastest run took more than `cutoffs[N]` seconds. The first cutoff ends the warm-up, and the
+     * last holds for all later samples. */
+    double first_run_seconds;
+    double cutoffs[KS_CUTOFFS];
+};
+
+struct ks_order {
+    unsigned tasks; /* a set of enum ks_task */
+
+    char path[PATH_MAX]; /* of the backend, to describe or open */
+    uint32_t device;     /* to open */
+
+    /* Which of the held jobs the tasks concern. Job 0 owns the buffers and the expectations, and
+     * its release ends all jobs. Any other job is another way to solve the same problem: it has
+     * kernels and scratch of its own, and shares the rest. */
+    size_t held;
+    struct ks_job job; /* to prepare */
+    struct ks_effort effort;
+    bool shares_cpus;           /* other workers are compiling meanwhile */
+    char dump_folder[PATH_MAX]; /* for the buffers of the first run, or "" */
+
+    /* Hashes of the messages of the latest `error` rows, whose compile logs have been shown. */
+    uint64_t shown_errors[KS_SHOWN_ERRORS];
+};
+
+/* ---- Replies ------------------------------------------------------------------------------- */
+
+struct ks_description {
+    bool is_loaded; /* the backend's table is sound, even if there is no device */
+    char name[KS_NAME_BYTES];
+    char summary[256];
+    enum ks_language language; /* of the kernel files' sources that it takes */
+    struct {
+        char name[KS_NAME_BYTES];
+        char words[512];
+        int64_t minimum;
+        int64_t maximum;
+        char default_value[KS_VALUE_BYTES];
+        char help[256];
+    } options[KS_MAX_OPTIONS];
+    size_t option_count;
+    struct ks_device_info devices[KS_MAX_DEVICES];
+    uint32_t device_count;
+};
+
+enum ks_verified { KS_VERIFIED_EXACT, KS_VERIFIED_TOLERANCE, KS_VERIFIED_SELF };
+
+/* What all the tasks of a job have found so far. */
+struct ks_result {
+    enum ks_outcome outcome;
+    struct ks_message message; /* the notes of a job that is ok, or else the reason */
+    bool is_output_failure;    /* a dump could not be written, which ends the sweep */
+    bool is_problems_fault;    /* the setup or the reference hung or crashed, as for any job */
+    bool was_cut_short;        /* by a limit of its effort */
+    bool is_suspect;           /* it is ok, but its message holds a note that people must see */
+    bool is_unlike_copy;       /* as its recipe says */
+    unsigned warnings;         /* a set of enum ks_warning */
+    enum ks_verified verified;
+    double figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit, or NAN */
+};
+
+/* Samples, in the order in which they were taken. Times are of one run. */
+struct ks_timed_samples {
+    size_t count;
+    struct ks_timed_sample {
+        double seconds; /* by the same clock as the result's median */
+        double wall_seconds;
+        uint64_t runs;
+    } items[KS_MAX_SAMPLES];
+};
+
+/* What a worker is doing, which decides how `timeout` counts. */
+enum ks_phase {
+    KS_PHASE_JOB,
+    KS_PHASE_JOB_AGAIN, /* `timeout` starts anew */
+    KS_PHASE_RUNNER,    /* the runner's own work, which `timeout` leaves out */
+    KS_PHASE_LIMITED,   /* a first run, which is stopped after `allowance` */
+    KS_PHASE_SETUP,     /* this and the next two are a kernel file's code, timed like the job */
+    KS_PHASE_REFERENCE,
+    KS_PHASE_DEFAULT_CONFIGURATION,
+    KS_PHASE_DONE
+};
+
+/* A worker announces each phase, and the last announcement comes with the rest of the reply. */
+struct ks_announcement {
+    enum ks_phase phase;
+    double allowance; /* in seconds */
+};
+
+struct ks_reply {
+    struct ks_announcement next;
+    struct ks_result result;
+    union {
+        struct ks_timed_samples samples;   /* of this order */
+        struct ks_description description; /* for KS_DESCRIBE */
+    };
+};
+
+/* What a message about a failure in that phase ends with. */
+static inline const char *ks_phase_note(enum ks_phase phase)
+{
+    static const char *const notes[KS_PHASE_DONE] = {
+        [KS_PHASE_SETUP] = " (in the setup)",
+        [KS_PHASE_REFERENCE] = " (in the reference)",
+        [KS_PHASE_DEFAULT_CONFIGURATION] =
+            " (in the default configuration, which is the reference)",
+    };
+
+    return phase >= KS_PHASE_SETUP && phase < KS_PHASE_DONE ? notes[phase] : "";
+}
+
+#endif

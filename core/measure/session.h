@@ -1,0 +1,54 @@
+/* A worker's device, its clock, and its line to the supervisor: what every task works with. */
+#ifndef KS_MEASURE_SESSION_H
+#define KS_MEASURE_SESSION_H
+
+#include <sys/socket.h>
+
+#include "core/measure/clock.h"
+#include "core/measure/memory.h"
+#include "core/measure/protocol.h"
+
+/* Start with the first three members set, and the rest zero. */
+struct ks_session {
+    int socket; /* the supervisor's, or -1 if there is none */
+    int cache;  /* the descriptor of the reference cache */
+    const struct ks_clock *clock;
+
+    struct ks_backend backend; /* a copy, with what an older table lacks left NULL */
+    struct ks_device *device;
+    bool is_open;
+    struct ks_device_info info;
+    uint64_t device_key;    /* the same in every worker of this backend's file and device */
+    struct ks_device *host; /* of ks_host_backend, once a kernel file has needed it */
+
+    /* These belong to the task in hand. */
+    struct ks_message error; /* the reason for any status but KS_OK */
+    struct ks_result *result;
+    FILE *log; /* for all that a compiler says */
+
+    double last_timed; /* when the latest samples ended */
+    enum { KS_TIMER_UNTRIED, KS_TIMER_WAS_SOUND, KS_TIMER_WAS_OFF } timer; /* in the latest job */
+
+    _Alignas(16) unsigned char chunk[KS_CHUNK_BYTES]; /* a piece of a buffer, on its way */
+};
+
+static inline void ks_announce(const struct ks_session *session, struct ks_announcement next)
+{
+    if (session->socket >= 0) {
+        send(session->socket, &next, sizeof next, MSG_NOSIGNAL);
+    }
+}
+
+static inline void ks_enter(const struct ks_session *session, enum ks_phase phase)
+{
+    ks_announce(session, (struct ks_announcement){.phase = phase});
+}
+
+/* Fails, and marks the result `wrong`. The session's error must say why. */
+static inline enum ks_status ks_mark_wrong(const struct ks_session *session)
+{
+    session->result->outcome = KS_OUTCOME_WRONG;
+    return KS_FAILED;
+}
+
+#endif

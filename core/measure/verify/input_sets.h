@@ -1,0 +1,41 @@
+/* A problem's sets of inputs, each with an expectation for both passes. Their data are found in the
+ * reference cache, or else made when they are first needed. */
+#ifndef KS_VERIFY_INPUT_SETS_H
+#define KS_VERIFY_INPUT_SETS_H
+
+#include "core/measure/verify/maker.h"
+
+struct ks_input_set {
+    struct ks_input_sets *all;
+    struct ks_instance *instance; /* that owns this set's buffers */
+    struct ks_expectation passes[KS_PASS_COUNT];
+    const struct ks_expectation *staged; /* what those buffers were last staged for, or NULL */
+    bool was_made;                       /* in place, so that its data are no longer zeros */
+};
+
+struct ks_input_sets {
+    struct ks_input_set *items;
+    size_t count;
+
+    const struct ks_maker *maker;
+    const struct ks_job *job;
+    bool is_made;
+    bool is_in_place; /* `inout` arrays have one place on the host, and are made for each run */
+    struct ks_cache_entry entry;
+    void **blocks; /* of memory, if there is no entry */
+    size_t block_count;
+};
+
+/* Takes a job's instances, which are planned and not yet open. Declines a job that would not fit in
+ * memory, and refuses expectations that a kernel could meet without doing the work. The sets must
+ * start zeroed; close them whatever the status. */
+enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *arena,
+                                  const struct ks_job *job, struct ks_instance *instances);
+void ks_input_sets_close(struct ks_input_sets *sets);
+
+/* Stages an instance on the set's buffers for a pass, and sets `staged`. If that was NULL, every
+ * buffer and guard zone is written. Adds the time that the inputs took to upload to `seconds`. */
+enum ks_status ks_input_set_stage(struct ks_input_set *set, struct ks_instance *instance,
+                                  enum ks_pass pass, double *seconds);
+
+#endif

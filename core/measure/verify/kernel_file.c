@@ -1,0 +1,218 @@
+/* The expectations of a kernel file: its fills and its setup, and then its reference. */
+#include "core/measure/buffers.h"
+#include "core/measure/verify/compare.h"
+#include "core/measure/verify/evidence.h"
+#include "core/measure/verify/host.h"
+#include "core/measure/verify/maker.h"
+#include "core/measure/verify/stage.h"
+#include "core/util/text.h"
+#include "workloads/recipe.h"
+#include "workloads/scalars.h"
+
+static bool has_program(const struct ks_recipe *recipe)
+{
+    return recipe->step_count > 0;
+}
+
+/* No tunable changes the data, and a reference on the host serves every backend. */
+static struct ks_cache_key key(const struct ks_instance *instance)
+{
+    const struct ks_sources *sources = instance->problem.workload->sources;
+    const uint64_t path = ks_hash(0, sources->path, strlen(sources->path));
+    struct ks_recipe reference;
+
+    ks_recipe_clear(&reference);
+    sources->plan_reference(&instance->problem, &reference);
+
+    const bool is_on_host = reference.fault.text[0] == '\0' &&
+                            (reference.program.is_on_host || !has_program(&reference));
+
+    return (struct ks_cache_key){ks_hash(path, sources->digests, sizeof sources->digests),
+                                 is_on_host ? 0 : instance->session->device_key};
+}
+
+/* Arithmetic changes a signalling NaN, so even `y[i] += 0` shows as a write. */
+static uint64_t poison_of(enum ks_dtype scalar, enum ks_pass pass)
+{
+    const struct ks_dtype_info type = ks_dtype_describe(scalar);
+    const uint64_t bits =
+        type.kind == 'f'
+            ? ks_float_traits_of(scalar).signalling_nan ^ (pass == KS_PASS_LAST ? 0xf : 0)
+            : (pass == KS_PASS_LAST ? 0xda : 0xa5) * UINT64_C(0x0101010101010101);
+    uint64_t word = 0;
+
+    for (uint32_t byte = 0; byte < sizeof word; byte += type.bytes) {
+        word |= bits << 8 * byte;
+    }
+    return word;
+}
+
+/* The reference's outputs start as the kernel's do, so an element that neither writes compares
+ * equal. */
+static void choose_poison(const struct ks_recipe *recipe, struct ks_expectation *passes)
+{
+    for (enum ks_pass pass = 0; pass < KS_PASS_COUNT; pass++) {
+        for (size_t index = 0; index < recipe->array_count; index++) {
+            const struct ks_array *array = &recipe->arrays[index];
+
+            passes[pass].poison[index] = array->is_zeroed ? 0 : poison_of(array->dtype, pass);
+        }
+    }
+}
+
+/* ---- Running the setup and the reference --------------------------------------------------- */
+
+/* Reads the outputs of the helper's run into `results`. */
+static enum ks_status run_pass(const struct ks_instance *helper, const struct ks_expectation *pass,
+                               void *const *results)
+{
+    double unreported = 0;
+
+    KS_TRY(ks_stage_guards(helper));
+    KS_TRY(ks_stage_inputs(helper, pass, NULL));
+    KS_TRY(ks_stage_poison(helper, pass, NULL));
+    KS_TRY(ks_instance_run(helper, &unreported));
+    KS_TRY(ks_compare_untouched(helper, pass));
+
+    for (size_t index = 0; index < helper->recipe.array_count; index++) {
+        const struct ks_array *array = &helper->recipe.arrays[index];
+
+        if (ks_is_output(array->role) && results[index] != NULL) {
+            KS_TRY(ks_buffer_read(helper, index, 0, ks_array_bytes(array), results[index]));
+        }
+    }
+    return KS_OK;
+}
+
+static enum ks_status open_helper(struct ks_instance *helper, const struct ks_job *job)
+{
+    struct ks_session *session = helper->session;
+    struct ks_message unreported = {""};
+
+    if (helper->recipe.program.is_on_host) {
+        KS_TRY(session->host == NULL ? ks_host_backend.open(0, &session->host, helper->error)
+                                     : KS_OK);
+        helper->backend = &ks_host_backend;
+        helper->device = session->host;
+    }
+    KS_TRY(ks_instance_configure(helper, job));
+    KS_TRY(ks_buffers_open(helper));
+    return ks_instance_prepare(helper, &unreported);
+}
+
+/* A setup may rewrite any input. */
+static enum ks_status run_setup(struct ks_instance *helper, const struct ks_job *job,
+                                const struct ks_expectation *passes)
+{
+    if (!has_program(&helper->recipe)) {
+        return KS_OK;
+    }
+    for (size_t index = 0; index < helper->recipe.array_count; index++) {
+        enum ks_role *role = &helper->recipe.arrays[index].role;
+
+        *role = ks_is_input(*role) ? KS_INOUT : *role;
+    }
+    KS_TRY(open_helper(helper, job));
+    for (const struct ks_expectation *pass = passes; pass < passes + KS_PASS_COUNT; pass++) {
+        KS_TRY(run_pass(helper, pass, pass->inputs));
+    }
+    return KS_OK;
+}
+
+static enum ks_status run_reference(struct ks_instance *helper, const struct ks_job *job,
+                                    const struct ks_expectation *passes)
+{
+    const struct ks_problem *problem = &helper->problem;
+
+    KS_TRY(has_program(&helper->recipe) ? open_helper(helper, job) : KS_OK);
+    for (const struct ks_expectation *pass = passes; pass < passes + KS_PASS_COUNT; pass++) {
+        KS_TRY(has_program(&helper->recipe) ? run_pass(helper, pass, pass->outputs)
+                                            : problem->workload->sources->read_expected(
+                                                  problem, pass->outputs, helper->error));
+    }
+    return KS_OK;
+}
+
+/* The setup or the reference is an instance of its own, so that its buffers have guard zones too. */
+static enum ks_status run_helper(const struct ks_instance *instance, const struct ks_job *job,
+                                 enum ks_phase phase, const struct ks_expectation *passes)
+{
+    const struct ks_sources *sources = instance->problem.workload->sources;
+    const bool is_setup = phase == KS_PHASE_SETUP;
+    struct ks_instance helper = {0};
+
+    ks_enter(instance->session, phase);
+
+    enum ks_status status =
+        ks_instance_plan(&helper, instance->session, &instance->problem,
+                         is_setup ? sources->plan_setup : sources->plan_reference);
+
+    if (status == KS_OK) {
+        status = (is_setup ? run_setup : run_reference)(&helper, job, passes);
+    }
+    if (status != KS_OK) {
+        ks_append(helper.error->text, sizeof helper.error->text, "%s", ks_phase_note(phase));
+    }
+    ks_instance_discard(&helper);
+    ks_buffers_close(&helper);
+    ks_enter(instance->session, KS_PHASE_RUNNER);
+    return status;
+}
+
+/* ---- The maker ----------------------------------------------------------------------------- */
+
+static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_job *job,
+                                  const struct ks_expectation *passes)
+{
+    const struct ks_sources *sources = instance->problem.workload->sources;
+    const struct ks_recipe *recipe = &instance->recipe;
+
+    for (enum ks_pass pass = 0; pass < KS_PASS_COUNT; pass++) {
+        for (size_t index = 0; index < recipe->array_count; index++) {
+            KS_TRY(ks_is_input(recipe->arrays[index].role)
+                       ? sources->fill_input(&instance->problem, recipe, index, pass,
+                                             passes[pass].inputs[index], instance->error)
+                       : KS_OK);
+        }
+    }
+    return run_helper(instance, job, KS_PHASE_SETUP, passes);
+}
+
+static void set_criteria(const struct ks_recipe *recipe, bool has_reference,
+                         struct ks_criteria *criteria)
+{
+    bool has_tolerance = false;
+
+    for (size_t index = 0; index < recipe->array_count; index++) {
+        criteria->compared[index] = recipe->arrays[index].count;
+        criteria->tolerance[index] = recipe->arrays[index].tolerance;
+        has_tolerance |= criteria->tolerance[index] > 0;
+    }
+    criteria->verified = !has_reference  ? KS_VERIFIED_SELF
+                         : has_tolerance ? KS_VERIFIED_TOLERANCE
+                                         : KS_VERIFIED_EXACT;
+}
+
+static enum ks_status make_outputs(struct ks_instance *instance, const struct ks_job *job,
+                                   const struct ks_expectation *passes)
+{
+    const bool has_reference = instance->problem.workload->sources->has_reference;
+
+    for (enum ks_pass pass = 0; pass < KS_PASS_COUNT; pass++) {
+        set_criteria(&instance->recipe, has_reference, passes[pass].criteria);
+    }
+    KS_TRY(run_helper(instance, job,
+                      has_reference ? KS_PHASE_REFERENCE : KS_PHASE_DEFAULT_CONFIGURATION, passes));
+    return ks_weigh_evidence(&instance->recipe, passes,
+                             has_reference ? "the reference" : "the default configuration",
+                             instance->error);
+}
+
+const struct ks_maker ks_kernel_file_maker = {
+    .has_two_inputs = true,
+    .runs_programs = true,
+    .key = key,
+    .choose_poison = choose_poison,
+    .make_inputs = make_inputs,
+    .make_outputs = make_outputs,
+};

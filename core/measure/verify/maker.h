@@ -1,0 +1,35 @@
+/* How a workload produces the expectations of one set of inputs. Nothing else in verification tells
+ * a built-in workload from a kernel file. */
+#ifndef KS_VERIFY_MAKER_H
+#define KS_VERIFY_MAKER_H
+
+#include "core/measure/instance.h"
+#include "core/measure/verify/cache.h"
+#include "core/measure/verify/expectation.h"
+
+/* `instance` is planned, and gives the problem and the arrays. `passes` has an expectation for each
+ * pass, whose data start as zeros. */
+struct ks_maker {
+    bool has_two_inputs; /* otherwise both passes share their data and criteria */
+
+    /* It runs a user's programs. Those may be slow, so their results are always cached; and they
+     * may need the device, so they run before the job's own buffers exist. */
+    bool runs_programs;
+
+    /* All that the data depend on, besides the problem's dtype, shape and seed. */
+    struct ks_cache_key (*key)(const struct ks_instance *instance);
+
+    void (*choose_poison)(const struct ks_recipe *recipe, struct ks_expectation *passes);
+
+    /* The second also sets the criteria. If an `inout` array has only one place on the host, it
+     * overwrites those inputs. */
+    enum ks_status (*make_inputs)(struct ks_instance *instance, const struct ks_job *job,
+                                  const struct ks_expectation *passes);
+    enum ks_status (*make_outputs)(struct ks_instance *instance, const struct ks_job *job,
+                                   const struct ks_expectation *passes);
+};
+
+extern const struct ks_maker ks_built_in_maker;
+extern const struct ks_maker ks_kernel_file_maker;
+
+#endif

@@ -1,0 +1,343 @@
+#include "core/measure/worker/tasks.h"
+
+#include <malloc.h>
+#include <math.h>
+
+#include "core/input/kernel/languages.h"
+#include "core/measure/buffers.h"
+#include "core/measure/program.h"
+#include "core/measure/timing/timing.h"
+#include "core/measure/verify/verify.h"
+#include "core/measure/worker/rules.h"
+#include "core/measure/worker/unbind.h"
+#include "core/util/clock.h"
+#include "core/util/memory_file.h"
+#include "workloads/recipe.h"
+
+/* A first run also wakes threads, faults pages in and loads code. A driver that compiles in this
+ * process may do most of its compiling only then, so it is allowed a multiple of the time that it
+ * has spent compiling so far. */
+static const double STARTING_SECONDS = 1;
+static const double LATE_COMPILING = 20;
+
+struct ks_held_job {
+    struct ks_arena arena;
+    struct ks_job job;
+    struct ks_held_job *owner; /* of the buffers and the sets: job 0, which may be this one */
+    struct ks_input_sets sets; /* only in the owner */
+    struct ks_rotation rotation;
+
+    unsigned done; /* the tasks so far */
+    enum ks_status status;
+    struct ks_result result;
+    struct ks_message notes;   /* of the backend, on preparing */
+    struct ks_memory_file log; /* of its compiler */
+    double compile_seconds;    /* of CPU time */
+    double run_seconds;        /* of one timed run, at the least */
+};
+
+/* ---- KS_PREPARE ---------------------------------------------------------------------------- */
+
+/* The sets of inputs differ only in their seeds. */
+static enum ks_status plan(struct ks_held_job *held)
+{
+    struct ks_rotation *rotation = &held->rotation;
+    struct ks_session *session = rotation->session;
+    struct ks_problem problem;
+
+    KS_TRY(ks_job_problem(&held->job, session->backend.language, &held->arena, &problem,
+                          &session->error));
+
+    /* Most of a recipe is never touched, and calloc leaves that part unmapped. */
+    rotation->instances = calloc(held->job.inputs, sizeof *rotation->instances);
+    if (rotation->instances == NULL) {
+        return ks_decline(&session->error, "out of host memory");
+    }
+    for (; rotation->count < held->job.inputs; problem.seed++) {
+        KS_TRY(ks_instance_plan(&rotation->instances[rotation->count++], session, &problem,
+                                problem.workload->plan));
+    }
+    return KS_OK;
+}
+
+static bool has_same_arrays(const struct ks_recipe *recipe, const struct ks_recipe *other)
+{
+    for (size_t index = 0; index < recipe->array_count; index++) {
+        const struct ks_array *array = &recipe->arrays[index];
+        const struct ks_array *twin = &other->arrays[index];
+
+        if (array->role != KS_SCRATCH &&
+            (index >= other->array_count || array->role != twin->role ||
+             array->place != twin->place || ks_array_bytes(array) != ks_array_bytes(twin))) {
+            return false;
+        }
+    }
+    return ks_recipe_bytes(recipe) == ks_recipe_bytes(other) &&
+           ks_lead_bytes(recipe) == ks_lead_bytes(other);
+}
+
+static enum ks_status borrow_buffers(struct ks_held_job *held)
+{
+    const struct ks_held_job *owner = held->owner;
+    struct ks_rotation *rotation = &held->rotation;
+
+    if (owner == NULL || (owner->done & KS_PREPARE) == 0 || owner->job.inputs != held->job.inputs ||
+        owner->job.is_cold != held->job.is_cold ||
+        memcmp(owner->job.options, held->job.options, sizeof held->job.options) != 0 ||
+        !has_same_arrays(&rotation->instances->recipe, &owner->rotation.instances->recipe)) {
+        return ks_fail(&rotation->session->error,
+                       "no job with the same buffers and options has been prepared");
+    }
+    for (size_t index = 0; index < rotation->count; index++) {
+        rotation->instances[index].lender = &owner->rotation.instances[index];
+        KS_TRY(ks_buffers_open(&rotation->instances[index]));
+    }
+    rotation->is_cold = owner->rotation.is_cold;
+    rotation->eviction = owner->rotation.eviction;
+    return KS_OK;
+}
+
+static enum ks_status allocate_buffers(struct ks_held_job *held)
+{
+    struct ks_rotation *rotation = &held->rotation;
+    struct ks_session *session = rotation->session;
+
+    KS_TRY(ks_instance_configure(rotation->instances, &held->job));
+    for (size_t index = 0; index < rotation->count; index++) {
+        KS_TRY(ks_buffers_open(&rotation->instances[index]));
+    }
+    if (!held->job.is_cold) {
+        return KS_OK;
+    }
+    if (session->info.cache_bytes == 0) {
+        return ks_decline(&session->error, "cache = cold needs the size of the device's cache, "
+                                           "which the backend does not give");
+    }
+    KS_TRY(session->backend.allocate(session->device, ks_eviction_bytes(&session->info),
+                                     &rotation->eviction, &session->error));
+    rotation->is_cold = true;
+    return KS_OK;
+}
+
+static enum ks_status prepare(struct ks_held_job *held, const struct ks_order *order,
+                              struct ks_reply *reply)
+{
+    const struct ks_rotation *rotation = &held->rotation;
+    const struct ks_clock *clock = rotation->session->clock;
+    const bool is_owner = held->owner == held;
+
+    (void)order, (void)reply;
+    KS_TRY(plan(held));
+    KS_TRY(is_owner ? ks_input_sets_open(&held->sets, &held->arena, &held->job, rotation->instances)
+                    : KS_OK);
+
+    const double start = clock->now();
+    const double worked = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+
+    KS_TRY(is_owner ? allocate_buffers(held) : borrow_buffers(held));
+    for (size_t index = 0; index < rotation->count; index++) {
+        KS_TRY(ks_instance_prepare(&rotation->instances[index], &held->notes));
+    }
+    held->compile_seconds = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID) - worked;
+    held->result.figures[KS_COLUMN_SETUP_US] = 1e6 * (clock->now() - start);
+    held->result.message = held->notes;
+    return KS_OK;
+}
+
+/* ---- The runs ------------------------------------------------------------------------------ */
+
+static enum ks_status verify(struct ks_held_job *held, const struct ks_order *order,
+                             struct ks_reply *reply)
+{
+    const enum ks_language language = held->rotation.session->backend.language;
+    const double starting =
+        STARTING_SECONDS +
+        (ks_languages[language].may_compile_at_launch ? LATE_COMPILING * held->compile_seconds : 0);
+    const double limit = order->effort.first_run_seconds;
+    const struct ks_bindings bindings =
+        order->shares_cpus ? ks_unbind_threads(&held->arena) : (struct ks_bindings){0};
+    const enum ks_status status =
+        ks_verify_first(&held->rotation, held->owner->sets.items, limit > 0 ? limit + starting : 0,
+                        order->dump_folder);
+
+    (void)reply;
+    ks_rebind_threads(bindings);
+    return status;
+}
+
+static enum ks_status check(struct ks_held_job *held, const struct ks_order *order,
+                            struct ks_reply *reply)
+{
+    (void)order, (void)reply;
+    KS_TRY(ks_check_rules(held->rotation.instances));
+    return ks_check_timer(&held->rotation, &held->run_seconds);
+}
+
+static void record_rates(const struct ks_rotation *rotation, struct ks_result *result)
+{
+    const struct ks_recipe *recipe = &rotation->instances->recipe;
+    double *figures = result->figures;
+    const double microseconds = figures[KS_COLUMN_MEDIAN_US];
+    uint64_t launches = 0;
+    double bytes = 0;
+
+    for (size_t index = 0; index < rotation->count; index++) {
+        bytes += (double)rotation->instances[index].recipe.bytes_moved;
+    }
+    for (const struct ks_step *step = recipe->steps; step < recipe->steps + recipe->step_count;
+         step++) {
+        launches +=
+            recipe->loops * step->count * (step->kernel != NULL ? 1 : recipe->program.launch_count);
+    }
+    figures[KS_COLUMN_LAUNCHES] = (double)launches;
+    figures[KS_COLUMN_BYTES_MOVED] = round(bytes / (double)rotation->count);
+    figures[KS_COLUMN_FLOPS] = recipe->flops > 0 ? (double)recipe->flops : NAN;
+    figures[KS_COLUMN_GB_PER_S] = figures[KS_COLUMN_BYTES_MOVED] / microseconds / 1e3;
+    figures[KS_COLUMN_GFLOP_PER_S] = figures[KS_COLUMN_FLOPS] / microseconds / 1e3;
+    figures[KS_COLUMN_MELEM_PER_S] = (double)rotation->instances->problem.elements / microseconds;
+    figures[KS_COLUMN_LATENCY_NS] =
+        recipe->delays > 0 ? 1e3 * microseconds / (double)recipe->delays : NAN;
+    result->is_unlike_copy = recipe->is_unlike_copy;
+}
+
+/* The result describes the latest samples alone. */
+static enum ks_status sample(struct ks_held_job *held, const struct ks_order *order,
+                             struct ks_reply *reply)
+{
+    held->result.message = held->notes;
+    held->result.warnings = 0;
+    KS_TRY(ks_take_samples(&held->rotation, &order->effort, &reply->samples, &held->run_seconds));
+    record_rates(&held->rotation, &held->result);
+    return KS_OK;
+}
+
+static enum ks_status confirm(struct ks_held_job *held, const struct ks_order *order,
+                              struct ks_reply *reply)
+{
+    (void)order, (void)reply;
+    return ks_verify_last(&held->rotation, held->owner->sets.items, held->run_seconds);
+}
+
+/* ---- Holding jobs -------------------------------------------------------------------------- */
+
+static const struct {
+    enum ks_task task;
+    unsigned after; /* one of these must have been done */
+    enum ks_status (*run)(struct ks_held_job *held, const struct ks_order *order,
+                          struct ks_reply *reply);
+} tasks[] = {
+    {KS_PREPARE, KS_OPEN, prepare},
+    {KS_VERIFY, KS_PREPARE, verify},
+    {KS_CHECK, KS_VERIFY, check},
+    {KS_SAMPLE, KS_VERIFY, sample},
+    {KS_CONFIRM, KS_CHECK | KS_SAMPLE, confirm},
+};
+
+static void hold(struct ks_session *session, struct ks_held_jobs *jobs,
+                 const struct ks_order *order)
+{
+    struct ks_held_job *held = calloc(1, sizeof *held);
+
+    if (held == NULL) {
+        ks_out_of_memory();
+    }
+    ks_release_job(jobs, order->held);
+    jobs->items[order->held] = held;
+
+    ks_arena_init(&held->arena);
+    ks_memory_open(&held->log);
+    held->job = order->job;
+    held->owner = jobs->items[0];
+    held->rotation.session = session;
+    held->done = session->is_open ? KS_OPEN : 0;
+    for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
+        held->result.figures[column] = column == KS_COLUMN_MAX_ERROR ? 0 : NAN;
+    }
+}
+
+void ks_release_job(struct ks_held_jobs *jobs, size_t index)
+{
+    struct ks_held_job *held = jobs->items[index];
+
+    for (size_t other = 1; index == 0 && other < KS_MAX_HELD_JOBS; other++) {
+        ks_release_job(jobs, other);
+    }
+    if (held == NULL) {
+        return;
+    }
+
+    const struct ks_rotation *rotation = &held->rotation;
+
+    for (size_t set = 0; set < rotation->count; set++) {
+        ks_instance_discard(&rotation->instances[set]);
+    }
+    for (size_t set = 0; set < rotation->count; set++) {
+        ks_buffers_close(&rotation->instances[set]);
+    }
+    if (rotation->is_cold && held->owner == held) {
+        rotation->session->backend.release(rotation->session->device, rotation->eviction);
+    }
+    ks_input_sets_close(&held->sets);
+    ks_memory_close(&held->log);
+    ks_arena_free(&held->arena);
+    free(held->log.content);
+    free(rotation->instances);
+    free(held);
+    jobs->items[index] = NULL;
+
+    /* malloc keeps freed blocks of up to 32 MiB, and an idle worker should hold none. */
+    malloc_trim(0);
+}
+
+static void record_failure(struct ks_held_job *held)
+{
+    const struct ks_rotation *rotation = &held->rotation;
+
+    held->result.message = rotation->session->error;
+
+    /* After a failed launch, earlier launches may still be using the buffers. */
+    if (rotation->count > 0 && rotation->instances->kernel_count > 0) {
+        ks_instance_wait(rotation->instances);
+    }
+}
+
+enum ks_status ks_do_tasks(struct ks_session *session, struct ks_held_jobs *jobs,
+                           const struct ks_order *order, struct ks_reply *reply)
+{
+    if ((order->tasks & KS_PREPARE) != 0) {
+        hold(session, jobs, order);
+    }
+
+    struct ks_held_job *held = jobs->items[order->held];
+
+    if (held == NULL) {
+        return ks_fail(&reply->result.message, "the worker holds no such job");
+    }
+    session->result = &held->result;
+    session->log = held->log.stream;
+    for (size_t index = 0; index < KS_COUNT(tasks) && held->status == KS_OK; index++) {
+        if ((order->tasks & tasks[index].task) == 0) {
+            continue;
+        }
+        held->status = (held->done & tasks[index].after) != 0
+                           ? tasks[index].run(held, order, reply)
+                           : ks_fail(&session->error, "the worker got its tasks out of order");
+        if (held->status == KS_OK) {
+            held->done |= tasks[index].task;
+        } else {
+            record_failure(held);
+        }
+    }
+
+    const enum ks_status status = held->status;
+
+    reply->result = held->result;
+    if ((order->tasks & KS_RELEASE) != 0) {
+        /* The log waits until now, since only this order knows which logs earlier jobs showed. */
+        if (status == KS_FAILED && fflush(held->log.stream) == 0 && held->log.bytes > 0) {
+            ks_program_report(order, held->log.content, &reply->result.message);
+        }
+        ks_release_job(jobs, order->held);
+    }
+    return status;
+}

@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# Cases share their expectations through the reference cache, and large ones are checked in place.
+# Neither may let a fault through.
+
+load common
+load gpu
+load kernels
+
+LARGE=(--set elements=1200007)
+
+@test "a shared expectation still shows each fault, and no fault spoils it for the next backend" {
+    run -1 faulty 'last, input, late, idle, none' --set workload=saxpy,scale,unique "${LARGE[@]}"
+    holds 'status == ("ok" if faulty_fault == "none" else "wrong")'
+}
+
+@test "a backend that writes to the expected values crashes, and the next one is judged by the right ones" {
+    run -1 faulty 'scribble, idle, none' "${LARGE[@]}"
+    equal "$(column status)" 'crashed wrong ok'
+}
+
+@test "rows are the same with the cache, in process, and where a limit on files forbids it" {
+    local options=(--set 'workload=copy_if,stencil2d' --set size=6MiB --set 'cpu-omp.threads=1,2' --set backend=cpu-omp)
+    need_backend cpu-omp
+    (ulimit -f 1000 && brief "${options[@]}")
+    holds 'status == "ok"'
+    alone=$(column bytes_moved flops)
+
+    brief "${options[@]}"
+    equal "$(column bytes_moved flops)" "$alone"
+    brief "${options[@]}" --in-process
+    equal "$(column bytes_moved flops)" "$alone"
+}
+
+@test "an array that is compared in place shows a wrong last element, a changed input and a write past its end" {
+    write_twice
+    for backend in cpu-omp opencl; do
+        use_backend $backend
+        run -1 brief twice.kernel --set backend=$backend --set dtype=i32 --set FAULT=NONE,LAST,INPUT,BEYOND "${LARGE[@]}"
+        equal "$(column status)" 'ok wrong wrong wrong'
+        holds 'message.startswith({"NONE": "", "LAST": "y[1200006]:", "INPUT": "x[5]:", "BEYOND": "y[1200008] was"}[FAULT])'
+    done
+}
+
+@test "a reference in C runs once for a problem, whatever the backends and the workers" {
+    need_opencl
+    write_twice
+    sed -i '1i #include <stdio.h>' reference.c
+    sed -i 's/{ for/{ fputs("<reference>\\n", stderr); for/' reference.c
+    run -1 brief twice.kernel --set backend=cpu-omp,opencl --set dtype=f32 --set FAULT=LAST,NONE
+    equal "$(column status)" 'wrong wrong ok ok'
+
+    # It runs for the inputs of the first pass, and for those of the last.
+    equal "$(grep -c '<reference>' <<<"$output")" 2
+}
+
+@test "without a reference, each backend is held against its own default configuration" {
+    need_opencl
+    write_twice
+    sed -i '/^.reference/,$d' twice.kernel
+    sed -i 's/{ twice_at(y, x, n, get_global_id(0)); }/{ int i = get_global_id(0); twice_at(y, x, n, i); if (i < n) y[i] += 1; }/' twice.cl
+    run -1 brief twice.kernel --set backend=cpu-omp,opencl --set dtype=f32 --set FAULT=NONE,ZEROS
+    equal "$(column status)" 'ok ok wrong wrong'
+}
+
+@test "a kernel file is verified where a limit on files forbids the cache" {
+    write_twice
+    limited() (ulimit -f 1000 && on_cpu twice.kernel --set FAULT=NONE,LAST)
+    run -1 limited
+    equal "$(column status)" 'ok wrong'
+}

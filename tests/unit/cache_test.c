@@ -1,0 +1,225 @@
+/* Which jobs share their expectations through the reference cache. */
+#include "tests/unit/unit.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/measure/buffers.h"
+#include "core/measure/verify/input_sets.h"
+#include "tests/unit/simulation.h"
+#include "workloads/recipe.h"
+#include "workloads/registry.h"
+
+enum { BYTES = 5000003, ENTRY_BYTES = 4 << 20 };
+
+static struct ks_job *const job = &simulation.order.job;
+static struct ks_given parameters[KS_MAX_PARAMETERS];
+static struct ks_problem problem;
+static struct ks_criteria criteria; /* of the latest visit */
+static uint64_t further_need;       /* of host memory */
+
+static int file(void)
+{
+    return simulation.server->session.cache;
+}
+
+static void begin(const char *workload, uint64_t bytes)
+{
+    problem = (struct ks_problem){ks_workload_find(workload), KS_F32, .seed = 1};
+    ks_problem_take_defaults(&problem, parameters);
+    problem.shape = problem.workload->shape_for_size(&problem, bytes);
+    further_need = 0;
+}
+
+static void set(const char *name, const char *value)
+{
+    parameters[ks_workload_parameter(problem.workload, name) - problem.workload->parameters] =
+        ks_given_of(value);
+}
+
+enum visit { UNUSED, FILLED, FOUND };
+
+/* Stages the problem as a job does, unless the job ends early. */
+static enum visit visit_until(bool ends_early)
+{
+    struct ks_instance *instances = calloc(job->inputs, sizeof *instances);
+    struct ks_input_sets sets = {0};
+    struct ks_arena arena;
+
+    ks_arena_init(&arena);
+    problem.elements = ks_shape_elements(&problem.shape);
+    ks_job_set_problem(job, &problem);
+    for (size_t index = 0; index < job->inputs; index++) {
+        assert_int_equal(ks_instance_plan(&instances[index], &simulation.server->session, &problem,
+                                          problem.workload->plan),
+                         KS_OK);
+    }
+    instances->recipe.host_bytes += further_need;
+    assert_int_equal(ks_input_sets_open(&sets, &arena, job, instances), KS_OK);
+
+    const enum visit visit = sets.entry.start == NULL ? UNUSED : sets.is_made ? FOUND : FILLED;
+
+    if (!ends_early) {
+        assert_int_equal(ks_buffers_open(instances), KS_OK);
+        assert_int_equal(ks_input_set_stage(sets.items, instances, KS_PASS_FIRST, &(double){0}),
+                         KS_OK);
+        criteria = *sets.items->staged->criteria;
+        assert_int_equal(instances->recipe.bytes_moved, criteria.bytes_moved);
+    }
+    ks_buffers_close(instances);
+    ks_input_sets_close(&sets);
+    ks_arena_free(&arena);
+    free(instances);
+    return visit;
+}
+
+static enum visit visit(void)
+{
+    return visit_until(false);
+}
+
+static void a_variant_finds_the_expectations_and_another_problem_does_not(void **state)
+{
+    (void)state;
+    begin("stencil2d", BYTES);
+    assert_int_equal(visit(), FILLED);
+    set("block_local", "yes");
+    assert_int_equal(visit(), FOUND);
+    set("mode", "scatter");
+    assert_int_equal(visit(), FILLED);
+    problem.seed++;
+    assert_int_equal(visit(), FILLED);
+    problem.dtype = KS_I32;
+    assert_int_equal(visit(), FILLED);
+    problem.shape = (struct ks_shape){2, {problem.shape.extent[1], problem.shape.extent[0]}};
+    assert_int_equal(visit(), FILLED);
+    job->inputs = 2;
+    assert_int_equal(visit(), FILLED);
+    assert_int_equal(visit(), FOUND);
+
+    begin("scan_inclusive", BYTES);
+    assert_int_equal(visit(), FILLED);
+    begin("scan_exclusive", BYTES);
+    assert_int_equal(visit(), FILLED);
+}
+
+static void what_the_reference_adds_to_the_recipe_is_found_too(void **state)
+{
+    (void)state;
+    begin("unique", BYTES);
+    assert_int_equal(visit(), FILLED);
+    assert_int_equal(visit(), FOUND);
+    assert_int_equal(criteria.compared[1], problem.elements / 10);
+    assert_int_equal(criteria.bytes_moved, 4 * (problem.elements + problem.elements / 10) + 8);
+}
+
+static void a_job_that_ends_before_it_has_filled_its_entry_leaves_none(void **state)
+{
+    (void)state;
+    begin("saxpy", BYTES);
+    assert_int_equal(visit(), FILLED);
+    begin("copy", BYTES);
+    assert_int_equal(visit_until(true), FILLED);
+    assert_int_equal(visit(), FILLED);
+    begin("saxpy", BYTES);
+    assert_int_equal(visit(), FILLED);
+}
+
+static void other_jobs_leave_it_alone_unless_they_need_the_memory(void **state)
+{
+    const uint64_t most = ks_available_host_memory("") / 4 * 3;
+
+    (void)state;
+    begin("scale", BYTES);
+    assert_int_equal(visit(), FILLED);
+    begin("scale", 1000);
+    assert_int_equal(visit(), UNUSED);
+
+    begin("scale", BYTES);
+    further_need = most;
+    job->uses_cache = false;
+    assert_int_equal(visit(), UNUSED);
+    further_need = 0;
+    job->uses_cache = true;
+    assert_int_equal(visit(), FOUND);
+
+    further_need = most;
+    assert_int_equal(visit(), UNUSED);
+    assert_int_equal(ks_cache_bytes(file()), 0);
+    further_need = 0;
+    assert_int_equal(visit(), FILLED);
+}
+
+/* ---- Entries, and other workers ------------------------------------------------------------ */
+
+/* A new entry is filled with the number of its device, and one that is found must hold that. */
+static enum visit use(struct ks_cache_entry *entry, uint64_t problem_key, uint64_t device)
+{
+    ks_cache_open(entry, file(), (struct ks_cache_key){problem_key, device}, ENTRY_BYTES, true);
+    if (entry->start == NULL) {
+        return UNUSED;
+    }
+    if (entry->is_filled) {
+        return entry->start[ENTRY_BYTES - 1] == (char)device ? FOUND : UNUSED;
+    }
+    memset(entry->start, (char)device, ENTRY_BYTES);
+    ks_cache_publish(entry);
+    return FILLED;
+}
+
+/* The other worker ends without closing its entry, as if it had crashed. */
+static enum visit use_in_another_worker(uint64_t problem_key, uint64_t device)
+{
+    struct ks_cache_entry entry;
+    const pid_t worker = fork();
+    int status = 0;
+
+    if (worker == 0) {
+        _exit(use(&entry, problem_key, device));
+    }
+    assert_int_equal(waitpid(worker, &status, 0), worker);
+    assert_true(WIFEXITED(status));
+    return WEXITSTATUS(status);
+}
+
+static void each_device_has_an_entry_until_the_problem_changes(void **state)
+{
+    (void)state;
+    assert_int_equal(use_in_another_worker(1, 5), FILLED);
+    assert_int_equal(use_in_another_worker(1, 6), FILLED);
+    assert_int_equal(use_in_another_worker(1, 5), FOUND);
+    assert_int_equal(use_in_another_worker(1, 6), FOUND);
+    assert_int_equal(use_in_another_worker(2, 6), FILLED);
+    assert_int_equal(use_in_another_worker(1, 5), FILLED);
+}
+
+static void an_entry_in_use_is_shared_but_never_replaced_nor_seen_half_filled(void **state)
+{
+    struct ks_cache_entry entry;
+
+    (void)state;
+    ks_cache_open(&entry, file(), (struct ks_cache_key){1, 5}, ENTRY_BYTES, true);
+    assert_int_equal(use_in_another_worker(1, 5), UNUSED);
+    ks_cache_close(&entry);
+
+    assert_int_equal(use(&entry, 1, 5), FILLED);
+    assert_int_equal(use_in_another_worker(1, 5), FOUND);
+    assert_int_equal(use_in_another_worker(2, 6), UNUSED);
+    assert_int_equal(entry.start[0], 5);
+    ks_cache_close(&entry);
+    assert_int_equal(use_in_another_worker(2, 6), FILLED);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SIMULATED(a_variant_finds_the_expectations_and_another_problem_does_not),
+        SIMULATED(what_the_reference_adds_to_the_recipe_is_found_too),
+        SIMULATED(a_job_that_ends_before_it_has_filled_its_entry_leaves_none),
+        SIMULATED(other_jobs_leave_it_alone_unless_they_need_the_memory),
+        SIMULATED(each_device_has_an_entry_until_the_problem_changes),
+        SIMULATED(an_entry_in_use_is_shared_but_never_replaced_nor_seen_half_filled),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
