@@ -9,26 +9,26 @@
 #include "core/util/grid.h"
 #include "core/util/text.h"
 
-static const struct shelf {
+static const struct collection {
     const char *ending;
     const char *in_tree;
     const char *installed;
-} shelves[] = {
+} collections[] = {
     {".ini", "configs", KS_CONFIGS_FROM_BIN},
     {".kernel", "examples/kernels", KS_DOCS_FROM_BIN "/examples/kernels"},
 };
 
 /* A bundle has the files beside the runner, and so has a tree that was built in place. */
-static const char *folder_of(struct ks_arena *arena, const struct shelf *shelf)
+static const char *folder_of(struct ks_arena *arena, const struct collection *collection)
 {
     bool is_installed = false;
     const char *own = ks_own_folder(arena, &is_installed);
-    const char *folder =
-        ks_arena_format(arena, "%s/%s", own, is_installed ? shelf->installed : shelf->in_tree);
+    const char *folder = ks_arena_format(
+        arena, "%s/%s", own, is_installed ? collection->installed : collection->in_tree);
     char real[PATH_MAX];
 
     if (!is_installed && access(folder, F_OK) != 0) {
-        folder = ks_arena_format(arena, "%s/" KS_SOURCE_FROM_BUILD "/%s", own, shelf->in_tree);
+        folder = ks_arena_format(arena, "%s/" KS_SOURCE_FROM_BUILD "/%s", own, collection->in_tree);
     }
     return realpath(folder, real) != NULL ? ks_arena_copy(arena, real) : folder;
 }
@@ -40,10 +40,11 @@ const char *ks_find_file(struct ks_arena *arena, const char *name)
     if (strchr(name, '/') != NULL || lstat(name, &status) == 0) {
         return name;
     }
-    for (const struct shelf *shelf = shelves; shelf < shelves + KS_COUNT(shelves); shelf++) {
-        const char *path = ks_arena_format(arena, "%s/%s", folder_of(arena, shelf), name);
+    for (const struct collection *collection = collections;
+         collection < collections + KS_COUNT(collections); collection++) {
+        const char *path = ks_arena_format(arena, "%s/%s", folder_of(arena, collection), name);
 
-        if (ks_ends_with(name, shelf->ending) && access(path, F_OK) == 0) {
+        if (ks_ends_with(name, collection->ending) && access(path, F_OK) == 0) {
             return path;
         }
     }
@@ -52,7 +53,7 @@ const char *ks_find_file(struct ks_arena *arena, const char *name)
 
 const char *ks_bundled_experiment(struct ks_arena *arena, const char *name)
 {
-    return ks_arena_format(arena, "%s/%s", folder_of(arena, shelves), name);
+    return ks_arena_format(arena, "%s/%s", folder_of(arena, collections), name);
 }
 
 static struct ks_message first_sentence(const char *path)
@@ -80,8 +81,9 @@ enum ks_status ks_list_bundled(struct ks_arena *arena, struct ks_message *error)
 {
     size_t listed = 0;
 
-    for (const struct shelf *shelf = shelves; shelf < shelves + KS_COUNT(shelves); shelf++) {
-        const char *folder = folder_of(arena, shelf);
+    for (const struct collection *collection = collections;
+         collection < collections + KS_COUNT(collections); collection++) {
+        const char *folder = folder_of(arena, collection);
         struct ks_grid grid = {.arena = arena};
         struct dirent **files = NULL;
         const int count = scandir(folder, &files, NULL, alphasort);
@@ -89,7 +91,7 @@ enum ks_status ks_list_bundled(struct ks_arena *arena, struct ks_message *error)
         for (int index = 0; index < count; index++) {
             const char *name = files[index]->d_name;
 
-            if (ks_ends_with(name, shelf->ending)) {
+            if (ks_ends_with(name, collection->ending)) {
                 ks_grid_add(&grid, KS_LEFT, name);
                 ks_grid_add(&grid, KS_LEFT,
                             first_sentence(ks_arena_format(arena, "%s/%s", folder, name)).text);
@@ -106,5 +108,5 @@ enum ks_status ks_list_bundled(struct ks_arena *arena, struct ks_message *error)
     }
     return listed > 0
                ? KS_OK
-               : ks_fail(error, "there are no bundled files in %s", folder_of(arena, shelves));
+               : ks_fail(error, "there are no bundled files in %s", folder_of(arena, collections));
 }

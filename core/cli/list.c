@@ -145,11 +145,11 @@ static enum ks_status list_backends(struct ks_invocation *invocation,
     }
 
     for (size_t index = 1; index < invocation->operand_count; index++) {
-        struct ks_target_search search = {.supervisor = supervisor, .timeout = TIMEOUT_SECONDS};
+        struct ks_target_finder finder = {.supervisor = supervisor, .timeout = TIMEOUT_SECONDS};
         struct ks_value named = {.text = invocation->operands[index]};
         struct ks_target *target = NULL;
 
-        KS_TRY(ks_target_named(&search, &named, &target, error));
+        KS_TRY(ks_target_named(&finder, &named, &target, error));
         if (target == NULL) {
             return ks_fail(error, "%s", named.objection);
         }

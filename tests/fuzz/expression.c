@@ -25,11 +25,11 @@ static enum ks_status value_of(struct ks_arena *arena, const char *text, int64_t
 
     float scalar = 0;
 
-    if (ks_expression_parse_scalar(arena, &names, &typed, &expression, error) == KS_OK &&
+    if (ks_expression_parse(arena, &names, &typed, true, &expression, error) == KS_OK &&
         ks_expression_store(&expression, &problem, KS_F32, &scalar, error) == KS_OK) {
         EXPECT(isfinite(scalar));
     }
-    KS_TRY(ks_expression_parse(arena, &names, &typed, &expression, error));
+    KS_TRY(ks_expression_parse(arena, &names, &typed, false, &expression, error));
     return ks_expression_value(&expression, &problem, value, error);
 }
 

@@ -15,7 +15,7 @@ static enum ks_status value_of(const char *text, int64_t n, int64_t *value,
 
     ks_arena_init(&arena);
 
-    enum ks_status status = ks_expression_parse(&arena, &names, &typed, &expression, error);
+    enum ks_status status = ks_expression_parse(&arena, &names, &typed, false, &expression, error);
 
     status = status == KS_OK ? ks_expression_value(&expression, &problem, value, error) : status;
     ks_arena_free(&arena);

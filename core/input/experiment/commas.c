@@ -20,12 +20,9 @@ static bool is_power_of_two(uint64_t number)
     return (number & (number - 1)) == 0;
 }
 
-static void warn(const struct ks_value *place, const char *text, FILE *notes)
+static void warn(struct ks_message *note, FILE *notes)
 {
-    struct ks_message note;
-
-    ks_say_at(&note, place->file, place->line, "%s", text);
-    fprintf(notes, "runner: warning: %s\n", ks_sanitize_text(note.text, ""));
+    fprintf(notes, "runner: warning: %s\n", ks_sanitize_text(note->text, ""));
 }
 
 /* `16,5KiB` is a valid list, but the user hardly meant a list. */
@@ -96,9 +93,9 @@ static void warn_of_thousands(const char *key, const struct ks_value *first, siz
         ks_append(typed.text, sizeof typed.text, "%s%s", index > 0 ? "," : "", first[index].text);
         ks_append(joined.text, sizeof joined.text, "%s", first[index].text);
     }
-    ks_say(&text, KS_OK, "%s: '%s' is read as %zu values; for one, write %s", key, typed.text,
-           count, joined.text);
-    warn(first, text.text, notes);
+    ks_say_at(&text, first->file, first->line, "%s: '%s' is read as %zu values; for one, write %s",
+              key, typed.text, count, joined.text);
+    warn(&text, notes);
 }
 
 void ks_warn_of_commas(const struct ks_entry *entry, FILE *notes)
@@ -115,9 +112,10 @@ void ks_warn_of_commas(const struct ks_entry *entry, FILE *notes)
             value += count - 1;
         } else if (strcmp(entry->key, "size") == 0 &&
                    has_decimal_comma(value->text, value[1].text)) {
-            ks_say(&text, KS_OK, "'%s,%s' is read as %s bytes and %s; decimals take a point",
-                   value->text, value[1].text, value->text, value[1].text);
-            warn(value + 1, text.text, notes);
+            ks_say_at(&text, value[1].file, value[1].line,
+                      "'%s,%s' is read as %s bytes and %s; decimals take a point", value->text,
+                      value[1].text, value->text, value[1].text);
+            warn(&text, notes);
         }
     }
 }

@@ -27,6 +27,15 @@ struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *secti
     return entry;
 }
 
+struct ks_value *ks_entry_add(struct ks_arena *arena, struct ks_entry *entry, const char *text,
+                              uint32_t line)
+{
+    struct ks_value *value = KS_APPEND(arena, entry->values, entry->value_count);
+
+    *value = (struct ks_value){.text = text, .file = entry->file, .line = line};
+    return value;
+}
+
 static bool is_padding(char character)
 {
     return character == '"' || character == '\'' || isspace((unsigned char)character);
@@ -53,11 +62,8 @@ void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const cha
         if (start < end) {
             const char *text = ks_arena_copy_span(arena, start, (size_t)(end - start));
 
-            *KS_APPEND(arena, entry->values, entry->value_count) =
-                (struct ks_value){.text = text,
-                                  .file = entry->file,
-                                  .line = line,
-                                  .is_tight = last_end != NULL && last_end + 1 == start};
+            ks_entry_add(arena, entry, text, line)->is_tight =
+                last_end != NULL && last_end + 1 == start;
             last_end = end;
         }
     }

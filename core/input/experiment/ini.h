@@ -67,7 +67,10 @@ struct ks_entry *ks_section_entry(const struct ks_section *section, const char *
 struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *section, const char *key,
                                 const char *file, uint32_t line);
 
-/* Adds the values of a list with commas. */
+/* ks_entry_add adds one value, whatever it holds, and keeps `text`. ks_entry_add_list adds the
+ * values of a list with commas. */
+struct ks_value *ks_entry_add(struct ks_arena *arena, struct ks_entry *entry, const char *text,
+                              uint32_t line);
 void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const char *list,
                        uint32_t line);
 

@@ -12,10 +12,10 @@
 
 static const char *read_positive(const char *text, uint64_t most, uint64_t *count)
 {
-    const char *problem = ks_parse_amount(text, KS_COUNTS, count);
+    const char *complaint = ks_parse_amount(text, KS_COUNTS, count);
 
-    if (problem != NULL) {
-        return problem;
+    if (complaint != NULL) {
+        return complaint;
     }
     return *count == 0 ? "must be at least 1" : *count > most ? "is too large" : NULL;
 }
@@ -197,27 +197,27 @@ static enum ks_status check_known(const struct ks_ini *ini, const struct ks_entr
                       entry->key, entry->key);
 }
 
-enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *budget,
+enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *room,
                                 struct ks_message *error)
 {
     const struct ks_entry typed = *entry;
-    const enum ks_quantity unit = strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS;
+    const enum ks_quantity unit = ks_unit_of(entry->key);
 
     entry->value_count = 0;
     for (const struct ks_value *value = typed.values; value < typed.values + typed.value_count;
          value++) {
         struct ks_range range = {.count = 1};
         const bool is_range = ks_is_range(value->text);
-        const char *problem = is_range ? ks_parse_range(value->text, unit, &range) : NULL;
+        const char *complaint = is_range ? ks_parse_range(value->text, unit, &range) : NULL;
 
-        if (problem != NULL) {
-            return ks_fail_at(error, value, "the range '%s' %s", value->text, problem);
+        if (complaint != NULL) {
+            return ks_fail_at(error, value, "the range '%s' %s", value->text, complaint);
         }
-        if (range.count > *budget) {
+        if (range.count > *room) {
             return ks_fail_at(error, value, "'%s' goes past the limit of 1,000,000 rows a plan",
                               value->text);
         }
-        *budget -= is_range ? range.count : 0;
+        *room -= is_range ? range.count : 0;
 
         for (uint64_t index = 0; index < range.count; index++) {
             struct ks_value *added = KS_APPEND(arena, entry->values, entry->value_count);
@@ -231,8 +231,8 @@ enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, 
     return KS_OK;
 }
 
-static enum ks_status understand_section(const struct ks_ini *ini, struct ks_section *section,
-                                         uint64_t *budget, FILE *notes, struct ks_message *error)
+static enum ks_status check_section(const struct ks_ini *ini, struct ks_section *section,
+                                    uint64_t *room, FILE *notes, struct ks_message *error)
 {
     const struct ks_entry *extent = ks_section_extent(section);
 
@@ -252,7 +252,7 @@ static enum ks_status understand_section(const struct ks_ini *ini, struct ks_sec
         }
         if (!has_kind(entry, WORDS)) {
             ks_warn_of_commas(entry, notes);
-            KS_TRY(ks_expand_ranges(ini->arena, entry, budget, error));
+            KS_TRY(ks_expand_ranges(ini->arena, entry, room, error));
         }
         if (has_kind(entry, MEASURING) && entry->value_count > 1) {
             return ks_fail_at(error, entry,
@@ -263,14 +263,14 @@ static enum ks_status understand_section(const struct ks_ini *ini, struct ks_sec
     return KS_OK;
 }
 
-enum ks_status ks_keys_understand(struct ks_ini *ini, FILE *notes, struct ks_message *error)
+enum ks_status ks_keys_check(struct ks_ini *ini, FILE *notes, struct ks_message *error)
 {
-    uint64_t budget = KS_MAX_ROWS;
+    uint64_t room = KS_MAX_ROWS;
 
-    KS_TRY(understand_section(ini, &ini->overrides, &budget, notes, error));
-    KS_TRY(understand_section(ini, &ini->defaults, &budget, notes, error));
+    KS_TRY(check_section(ini, &ini->overrides, &room, notes, error));
+    KS_TRY(check_section(ini, &ini->defaults, &room, notes, error));
     for (size_t index = 0; index < ini->section_count; index++) {
-        KS_TRY(understand_section(ini, &ini->sections[index], &budget, notes, error));
+        KS_TRY(check_section(ini, &ini->sections[index], &room, notes, error));
     }
     return KS_OK;
 }
@@ -296,10 +296,10 @@ enum ks_status ks_measuring_read(const struct ks_ini *ini, const struct ks_secti
             }
 
             struct ks_value *value = entry->values;
-            const char *problem = key->read(value->text, measuring);
+            const char *complaint = key->read(value->text, measuring);
 
-            if (problem != NULL) {
-                return ks_fail_at(error, value, "%s: '%s' %s", key->name, value->text, problem);
+            if (complaint != NULL) {
+                return ks_fail_at(error, value, "%s: '%s' %s", key->name, value->text, complaint);
             }
             value->is_valid = true;
         }

@@ -26,10 +26,10 @@ struct ks_measuring {
 
 /* Refuses unknown keys, keys without a value and lists where one value belongs, and replaces each
  * range by its values. Warnings of likely slips go to `notes`, which may be NULL. */
-enum ks_status ks_keys_understand(struct ks_ini *ini, FILE *notes, struct ks_message *error);
+enum ks_status ks_keys_check(struct ks_ini *ini, FILE *notes, struct ks_message *error);
 
-/* `budget` is how many more values ranges may give. */
-enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *budget,
+/* `room` is how many more values ranges may give. */
+enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *room,
                                 struct ks_message *error);
 
 /* Whether a known key is an option of a backend, such as `cpu-omp.threads`, or a parameter of some

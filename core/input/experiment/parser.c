@@ -274,10 +274,7 @@ static enum ks_status add_value(struct reader *reader, const char *key, const ch
     KS_TRY(isspace((unsigned char)*reader->pending) ? KS_OK : add_key(reader, key));
 
     if (reader->ini->is_kernel_file) {
-        *KS_APPEND(arena, reader->entry->values, reader->entry->value_count) =
-            (struct ks_value){.text = ks_trim(ks_arena_copy(arena, value)),
-                              .file = reader->file,
-                              .line = reader->line};
+        ks_entry_add(arena, reader->entry, ks_trim(ks_arena_copy(arena, value)), reader->line);
     } else {
         ks_entry_add_list(arena, reader->entry, value, reader->line);
     }

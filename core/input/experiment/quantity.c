@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "workloads/recipe.h"
+
 #define DIGITS "0123456789"
 
 enum { LONGEST_TEXT = 255 };
@@ -143,16 +145,32 @@ const char *ks_parse_shape(const char *text, struct ks_shape *shape)
 
     squeeze(text, squeezed);
     for (*shape = (struct ks_shape){0}; rest != NULL; shape->rank++) {
-        const char *problem =
+        const char *complaint =
             shape->rank == KS_MAX_RANK
                 ? ""
                 : ks_parse_amount(strsep(&rest, "x"), KS_COUNTS, &shape->extent[shape->rank]);
 
-        if (problem != NULL) {
-            return problem == TOO_LARGE ? TOO_LARGE : "is not a shape, such as 4096x4096";
+        if (complaint != NULL) {
+            return complaint == TOO_LARGE ? TOO_LARGE : "is not a shape, such as 4096x4096";
         }
     }
     return NULL;
+}
+
+enum ks_quantity ks_unit_of(const char *key)
+{
+    return strcmp(key, "size") == 0 ? KS_BYTES : KS_COUNTS;
+}
+
+const char *ks_parse_extent(const char *key, const char *text, struct ks_shape *shape)
+{
+    *shape = (struct ks_shape){.rank = 1};
+
+    const char *complaint = strcmp(key, "shape") == 0
+                                ? ks_parse_shape(text, shape)
+                                : ks_parse_amount(text, ks_unit_of(key), shape->extent);
+
+    return complaint == NULL && ks_shape_elements(shape) == 0 ? "is below one element" : complaint;
 }
 
 bool ks_is_range(const char *text)
@@ -218,11 +236,11 @@ const char *ks_parse_range(const char *text, enum ks_quantity unit, struct ks_ra
     *dots = *sign = '\0';
     *range = (struct ks_range){0};
 
-    const char *problem = ks_parse_amount(first, unit, &range->first);
+    const char *complaint = ks_parse_amount(first, unit, &range->first);
 
-    problem = problem != NULL ? problem : ks_parse_amount(dots + 2, unit, &range->last);
-    if (problem != NULL) {
-        return problem == TOO_LARGE ? "overflows" : "has an end that is not a whole amount";
+    complaint = complaint != NULL ? complaint : ks_parse_amount(dots + 2, unit, &range->last);
+    if (complaint != NULL) {
+        return complaint == TOO_LARGE ? "overflows" : "has an end that is not a whole amount";
     }
     if (range->first > range->last) {
         return "is reversed: the smaller end comes first";

@@ -27,6 +27,12 @@ const char *ks_parse_percent(const char *text, double *fraction);
 /* `4096x4096`, or a single count. An extent may be 0. */
 const char *ks_parse_shape(const char *text, struct ks_shape *shape);
 
+/* `size` counts bytes, and every other key counts things. */
+enum ks_quantity ks_unit_of(const char *key);
+
+/* A value of `size`, `elements` or `shape`. The first two give a shape of rank 1. */
+const char *ks_parse_extent(const char *key, const char *text, struct ks_shape *shape);
+
 /* `A..B *F` or `A..B +S`. */
 struct ks_range {
     uint64_t first;

@@ -79,7 +79,7 @@ static enum ks_status read_buffer(struct ks_reader *reader, const struct ks_entr
 {
     struct ks_value value;
 
-    KS_TRY(ks_check_name(reader, entry->spelling, entry->file, entry->line));
+    KS_TRY(ks_check_name(reader, entry->spelling, entry));
     KS_TRY(ks_read_whole(reader, entry, &value));
 
     const char *role = ks_lower(ks_take_word(reader, &value.text));
@@ -107,7 +107,7 @@ static enum ks_status read_buffer(struct ks_reader *reader, const struct ks_entr
 
     value.text =
         ks_arena_copy_span(reader->arena, value.text + 1, (size_t)(closing - value.text - 1));
-    KS_TRY(ks_expression_parse(reader->arena, &reader->kernel->names, &value, &buffer->count,
+    KS_TRY(ks_expression_parse(reader->arena, &reader->kernel->names, &value, false, &buffer->count,
                                reader->error));
     if (buffer->count.tunables != 0 && buffer->role != KS_SCRATCH) {
         return ks_refuse(reader, entry,

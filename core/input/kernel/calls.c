@@ -29,9 +29,9 @@ static enum ks_status read_argument(struct ks_reader *reader, struct ks_value va
             "the argument '%s' is no buffer; a scalar is TYPE VALUE, as in i32 n or f32 0.5",
             argument->text);
     }
-    return (argument->kind == KS_ARGUMENT_SCALAR ? ks_expression_parse_scalar
-                                                 : ks_expression_parse)(
-        reader->arena, &kernel->names, &value, &argument->value, reader->error);
+    return ks_expression_parse(reader->arena, &kernel->names, &value,
+                               argument->kind == KS_ARGUMENT_SCALAR, &argument->value,
+                               reader->error);
 }
 
 /* Reads a key's list of at most `limit` values. An absent key gives an empty list. */
@@ -40,10 +40,6 @@ static enum ks_status read_at_most(struct ks_reader *reader, const struct ks_sec
 {
     const struct ks_entry *entry = ks_section_entry(section, key);
 
-    *list = (struct ks_entry){0};
-    if (entry == NULL) {
-        return KS_OK;
-    }
     KS_TRY(ks_read_list(reader, entry, list));
     return list->value_count <= limit
                ? KS_OK
@@ -58,8 +54,8 @@ static enum ks_status read_extents(struct ks_reader *reader, const struct ks_sec
     KS_TRY(read_at_most(reader, section, key, KS_COUNT(extents->along), &list));
     for (; extents->count < list.value_count; extents->count++) {
         KS_TRY(ks_expression_parse(reader->arena, &reader->kernel->names,
-                                   &list.values[extents->count], &extents->along[extents->count],
-                                   reader->error));
+                                   &list.values[extents->count], false,
+                                   &extents->along[extents->count], reader->error));
     }
     return KS_OK;
 }
@@ -139,9 +135,7 @@ enum ks_status ks_read_launch(struct ks_reader *reader, const struct ks_section 
     struct ks_kernel_file *kernel = reader->kernel;
     const char *label = section->name;
 
-    for (size_t index = 0; index < section->entry_count; index++) {
-        KS_TRY(ks_check_key(reader, &section->entries[index], "for " CALL_KEYS));
-    }
+    KS_TRY(ks_check_keys(reader, section, "for " CALL_KEYS));
     if (kernel->launch_count == MOST_LAUNCH_SECTIONS) {
         return ks_refuse(reader, section, "this is past the limit of 16 launches a run");
     }
@@ -190,9 +184,7 @@ static enum ks_status read_helper(struct ks_reader *reader, const struct ks_sect
 {
     const struct ks_entry *source = ks_section_entry(section, "source");
 
-    for (size_t index = 0; index < section->entry_count; index++) {
-        KS_TRY(ks_check_key(reader, &section->entries[index], "source " CALL_KEYS));
-    }
+    KS_TRY(ks_check_keys(reader, section, "source " CALL_KEYS));
     if (source != NULL) {
         memset(code, 0, KS_LANGUAGE_COUNT * sizeof *code);
         KS_TRY(ks_read_code(reader, source, code));

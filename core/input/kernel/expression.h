@@ -24,10 +24,11 @@ struct ks_expression {
     const struct ks_names *names;
 };
 
-/* The arena owns the expression, which keeps pointing to `names`. */
+/* The arena owns the expression, which keeps pointing to `names`. Only a scalar
+ * argument takes fractions. */
 enum ks_status ks_expression_parse(struct ks_arena *arena, const struct ks_names *names,
-                                   const struct ks_value *value, struct ks_expression *expression,
-                                   struct ks_message *error);
+                                   const struct ks_value *value, bool takes_fractions,
+                                   struct ks_expression *expression, struct ks_message *error);
 
 /* A tunable that does not apply to the problem has its default. Fails on an overflow or a division
  * by zero. */
@@ -35,13 +36,8 @@ enum ks_status ks_expression_value(const struct ks_expression *expression,
                                    const struct ks_problem *problem, int64_t *value,
                                    struct ks_message *error);
 
-/* The same parsing and evaluation for a scalar argument, which as in C may have fractions. For a
- * float dtype, a division of integers that leaves a remainder is refused, since 1/3 was hardly
- * meant to be 0. */
-enum ks_status ks_expression_parse_scalar(struct ks_arena *arena, const struct ks_names *names,
-                                          const struct ks_value *value,
-                                          struct ks_expression *expression,
-                                          struct ks_message *error);
+/* The same for a scalar argument. For a float dtype, a division of integers that leaves a remainder
+ * is refused, since 1/3 was hardly meant to be 0. */
 enum ks_status ks_expression_store(const struct ks_expression *expression,
                                    const struct ks_problem *problem, enum ks_dtype dtype,
                                    void *scalar, struct ks_message *error);

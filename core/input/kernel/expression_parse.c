@@ -349,9 +349,9 @@ static const struct ks_node *parse_choice(struct parser *parser)
     return make(parser, choice);
 }
 
-static enum ks_status parse(struct ks_arena *arena, const struct ks_names *names,
-                            const struct ks_value *value, bool takes_fractions,
-                            struct ks_expression *expression, struct ks_message *error)
+enum ks_status ks_expression_parse(struct ks_arena *arena, const struct ks_names *names,
+                                   const struct ks_value *value, bool takes_fractions,
+                                   struct ks_expression *expression, struct ks_message *error)
 {
     struct parser parser = {arena, expression, .rest = value->text,
                             .takes_fractions = takes_fractions};
@@ -365,19 +365,4 @@ static enum ks_status parse(struct ks_arena *arena, const struct ks_names *names
     return parser.complaint == NULL
                ? KS_OK
                : ks_fail_at(error, value, "in '%.200s': %s", value->text, parser.complaint);
-}
-
-enum ks_status ks_expression_parse(struct ks_arena *arena, const struct ks_names *names,
-                                   const struct ks_value *value, struct ks_expression *expression,
-                                   struct ks_message *error)
-{
-    return parse(arena, names, value, false, expression, error);
-}
-
-enum ks_status ks_expression_parse_scalar(struct ks_arena *arena, const struct ks_names *names,
-                                          const struct ks_value *value,
-                                          struct ks_expression *expression,
-                                          struct ks_message *error)
-{
-    return parse(arena, names, value, true, expression, error);
 }

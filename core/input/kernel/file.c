@@ -44,7 +44,7 @@ static enum ks_status read_axes(struct ks_reader *reader, const struct ks_entry 
     for (names->axis_count = 0; names->axis_count < list.value_count; names->axis_count++) {
         const char *name = list.values[names->axis_count].text;
 
-        KS_TRY(ks_check_name(reader, name, entry->file, entry->line));
+        KS_TRY(ks_check_name(reader, name, entry));
         for (size_t axis = 0; axis < names->axis_count; axis++) {
             if (strcmp(names->axes[axis], name) == 0) {
                 return ks_refuse(reader, entry, "two axes are called %s", name);
@@ -58,10 +58,10 @@ static enum ks_status read_axes(struct ks_reader *reader, const struct ks_entry 
 static enum ks_status read_dtypes(struct ks_reader *reader, const struct ks_entry *entry)
 {
     const char **dtypes = &reader->kernel->workload.dtypes;
-    struct ks_entry list = {0};
+    struct ks_entry list;
 
     *dtypes = entry == NULL ? "f32" : "";
-    KS_TRY(entry == NULL ? KS_OK : ks_read_list(reader, entry, &list));
+    KS_TRY(ks_read_list(reader, entry, &list));
     for (size_t index = 0; index < list.value_count; index++) {
         const struct ks_value *value = &list.values[index];
         const struct ks_dtype_info type =
@@ -85,7 +85,7 @@ static enum ks_status read_extent(struct ks_reader *reader, const struct ks_sect
 {
     struct ks_workload *workload = &reader->kernel->workload;
     const struct ks_entry *entry = ks_section_extent(section);
-    struct ks_shape shape = {.rank = 1};
+    struct ks_shape shape;
     struct ks_entry list;
 
     workload->default_extent = (struct ks_setting){"size", "64MiB"};
@@ -102,11 +102,7 @@ static enum ks_status read_extent(struct ks_reader *reader, const struct ks_sect
     KS_TRY(ks_read_list(reader, entry, &list));
 
     const char *text = list.values[0].text;
-    const bool is_shape = strcmp(entry->key, "shape") == 0;
-    const char *problem =
-        is_shape ? ks_parse_shape(text, &shape)
-                 : ks_parse_amount(text, strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS,
-                                   shape.extent);
+    const char *complaint = ks_parse_extent(entry->key, text, &shape);
 
     if (list.value_count > 1 || ks_is_range(text)) {
         return ks_refuse(
@@ -114,11 +110,10 @@ static enum ks_status read_extent(struct ks_reader *reader, const struct ks_sect
             "'%s' takes one default; give several values with --set, or in an experiment",
             entry->key);
     }
-    if (problem != NULL || ks_shape_elements(&shape) == 0) {
-        return ks_refuse(reader, entry, "%s = %s: that %s", entry->key, text,
-                         problem != NULL ? problem : "is below one element");
+    if (complaint != NULL) {
+        return ks_refuse(reader, entry, "%s = %s: that %s", entry->key, text, complaint);
     }
-    if (is_shape && shape.rank != workload->rank) {
+    if (strcmp(entry->key, "shape") == 0 && shape.rank != workload->rank) {
         return ks_refuse(reader, entry, "shape = %s has %d extents, and 'axes' names %d", text,
                          (int)shape.rank, (int)workload->rank);
     }
@@ -160,9 +155,7 @@ static enum ks_status read_kernel(struct ks_reader *reader, const struct ks_sect
     for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
         keys = ks_arena_format(reader->arena, "%s flags.%s", keys, ks_languages[language].name);
     }
-    for (size_t index = 0; index < section->entry_count; index++) {
-        KS_TRY(ks_check_key(reader, &section->entries[index], keys));
-    }
+    KS_TRY(ks_check_keys(reader, section, keys));
     if (source == NULL) {
         return ks_refuse(reader, section, "[kernel] needs the key 'source'");
     }
@@ -189,12 +182,12 @@ static enum ks_status read_work(struct ks_reader *reader, const struct ks_sectio
 /* ---- The whole file ------------------------------------------------------------------------ */
 
 /* A section is read once for each row of this table that names the section's first word. */
-static const struct stage {
+static const struct step {
     const char *word;
     ks_section_reader *read;
     bool is_needed;
     bool takes_label;
-} stages[] = {
+} steps[] = {
     {"kernel", read_kernel, .is_needed = true},
     {"tunables", ks_read_tunables, .takes_label = true},
     {"tunables", ks_read_conditions, .takes_label = true},
@@ -206,23 +199,23 @@ static const struct stage {
     {"setup", ks_read_setup, .is_needed = false},
 };
 
-static bool is_for(const struct stage *stage, const struct ks_section *section)
+static bool is_for(const struct step *step, const struct ks_section *section)
 {
-    const size_t length = strlen(stage->word);
+    const size_t length = strlen(step->word);
 
-    return strncasecmp(section->name, stage->word, length) == 0 &&
+    return strncasecmp(section->name, step->word, length) == 0 &&
            (section->name[length] == '\0' ||
-            (stage->takes_label && isspace((unsigned char)section->name[length])));
+            (step->takes_label && isspace((unsigned char)section->name[length])));
 }
 
 static enum ks_status check_section(struct ks_reader *reader, const struct ks_section *section)
 {
-    const struct stage *stage = stages;
+    const struct step *step = steps;
 
-    while (stage < stages + KS_COUNT(stages) && !is_for(stage, section)) {
-        stage++;
+    while (step < steps + KS_COUNT(steps) && !is_for(step, section)) {
+        step++;
     }
-    if (stage == stages + KS_COUNT(stages)) {
+    if (step == steps + KS_COUNT(steps)) {
         return ks_refuse(reader, section,
                          "unknown section [%s]; a kernel file has [kernel], [buffers], [tunables], "
                          "[defines], [launch NAME], [setup] and [reference]",
@@ -238,18 +231,18 @@ static enum ks_status read_sections(struct ks_reader *reader, const struct ks_in
         KS_TRY(check_section(reader, &ini->sections[index]));
     }
 
-    for (const struct stage *stage = stages; stage < stages + KS_COUNT(stages); stage++) {
-        bool is_missing = stage->is_needed;
+    for (const struct step *step = steps; step < steps + KS_COUNT(steps); step++) {
+        bool is_missing = step->is_needed;
 
         for (size_t index = 0; index < ini->section_count; index++) {
-            if (is_for(stage, &ini->sections[index])) {
-                KS_TRY(stage->read(reader, &ini->sections[index]));
+            if (is_for(step, &ini->sections[index])) {
+                KS_TRY(step->read(reader, &ini->sections[index]));
                 is_missing = false;
             }
         }
         if (is_missing) {
             return ks_fail(reader->error, "%s:1: the file has no [%s%s] section", ini->file,
-                           stage->word, stage->takes_label ? " NAME" : "");
+                           step->word, step->takes_label ? " NAME" : "");
         }
     }
     return KS_OK;
@@ -322,6 +315,7 @@ static uint64_t digest_of_sections(const struct ks_ini *ini)
 static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
 {
     struct ks_kernel_file *kernel = reader->kernel;
+    const uint64_t own_digest = digest_of_sections(ini);
     const char *summary = "";
 
     KS_TRY(kernel->has_expected_files && kernel->setup.function == NULL
@@ -329,7 +323,7 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
                : KS_OK);
     for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
         const uint64_t parts[] = {
-            digest_of_sections(ini), kernel->code[language].digest,
+            own_digest, kernel->code[language].digest,
             kernel->setup_code[ks_host_language(kernel->setup_code)].digest,
             kernel->reference_code[ks_reference_language(kernel, language)].digest};
 

@@ -21,7 +21,7 @@ struct ks_reader {
 /* ---- values.c ------------------------------------------------------------------------------ */
 
 /* ks_read_whole joins an entry's lines into one value, and ks_read_list splits them into a list.
- * Both refuse an empty result. */
+ * Both refuse an empty result, but an entry that is NULL gives an empty list. */
 enum ks_status ks_read_whole(struct ks_reader *reader, const struct ks_entry *entry,
                              struct ks_value *value);
 enum ks_status ks_read_list(struct ks_reader *reader, const struct ks_entry *entry,
@@ -35,8 +35,8 @@ enum ks_status ks_read_expression(struct ks_reader *reader, const struct ks_entr
 char *ks_take_word(struct ks_reader *reader, const char **rest);
 
 /* Refuses a name that C would not accept, or that is longer than KS_LONGEST_NAME. */
-enum ks_status ks_check_name(struct ks_reader *reader, const char *name, const char *file,
-                             uint32_t line);
+enum ks_status ks_check_name(struct ks_reader *reader, const char *name,
+                             const struct ks_entry *place);
 
 /* A scalar dtype, or the word `dtype` for KS_CASE_DTYPE. */
 bool ks_read_type(const char *word, enum ks_dtype *dtype);
@@ -45,9 +45,9 @@ bool ks_read_type(const char *word, enum ks_dtype *dtype);
 enum ks_status ks_read_languages(struct ks_reader *reader, const struct ks_section *section,
                                  unsigned *languages);
 
-/* Refuses an entry whose key is none of `keys`, which spaces separate. */
-enum ks_status ks_check_key(struct ks_reader *reader, const struct ks_entry *entry,
-                            const char *keys);
+/* Refuses any key of the section that is none of `keys`, which spaces separate. */
+enum ks_status ks_check_keys(struct ks_reader *reader, const struct ks_section *section,
+                             const char *keys);
 
 /* ---- code.c -------------------------------------------------------------------------------- */
 

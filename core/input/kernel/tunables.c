@@ -30,7 +30,7 @@ static enum ks_status claim_macro(struct ks_reader *reader, const struct ks_entr
     const struct ks_kernel_file *kernel = reader->kernel;
     bool is_twice = strcmp(entry->spelling, "KS_T") == 0;
 
-    KS_TRY(ks_check_name(reader, entry->spelling, entry->file, entry->line));
+    KS_TRY(ks_check_name(reader, entry->spelling, entry));
     for (size_t index = 0; index < kernel->names.tunable_count; index++) {
         const struct ks_parameter_info *tunable = &kernel->names.tunables[index];
 
@@ -56,10 +56,10 @@ static enum ks_status spell_value(struct ks_reader *reader, struct ks_value *val
     uint64_t amount = 0;
 
     if (digits[strspn(digits, "0123456789^")] == '\0' && *digits != '\0') {
-        const char *problem = ks_parse_amount(digits, KS_COUNTS, &amount);
+        const char *complaint = ks_parse_amount(digits, KS_COUNTS, &amount);
 
-        if (problem != NULL) {
-            return ks_refuse(reader, value, "'%s' %s", value->text, problem);
+        if (complaint != NULL) {
+            return ks_refuse(reader, value, "'%s' %s", value->text, complaint);
         }
         value->text = ks_arena_format(reader->arena, "%s%" PRIu64,
                                       *value->text == '-' && amount > 0 ? "-" : "", amount);
@@ -79,12 +79,12 @@ static enum ks_status spell_value(struct ks_reader *reader, struct ks_value *val
 static enum ks_status read_values(struct ks_reader *reader, const struct ks_entry *entry,
                                   struct ks_parameter_info *tunable)
 {
-    uint64_t budget = KS_MAX_ROWS;
+    uint64_t room = KS_MAX_ROWS;
     struct ks_map seen = {0};
     struct ks_entry list;
 
     KS_TRY(ks_read_list(reader, entry, &list));
-    KS_TRY(ks_expand_ranges(reader->arena, &list, &budget, reader->error));
+    KS_TRY(ks_expand_ranges(reader->arena, &list, &room, reader->error));
     if (list.value_count > MOST_VALUES) {
         return ks_refuse(reader, entry, "%s is past the limit of 4,096 values a tunable",
                          entry->spelling);
@@ -191,10 +191,10 @@ enum ks_status ks_read_conditions(struct ks_reader *reader, const struct ks_sect
 {
     const struct ks_entry *entry = ks_section_entry(section, "where");
     struct ks_formula condition = {0};
-    struct ks_entry list = {0};
+    struct ks_entry list;
 
     KS_TRY(ks_read_languages(reader, section, &condition.languages));
-    KS_TRY(entry == NULL ? KS_OK : ks_read_list(reader, entry, &list));
+    KS_TRY(ks_read_list(reader, entry, &list));
     if (list.value_count > MOST_CONDITIONS) {
         return ks_refuse(reader, entry, "'where' is past the limit of 256 conditions");
     }
@@ -202,8 +202,8 @@ enum ks_status ks_read_conditions(struct ks_reader *reader, const struct ks_sect
     for (size_t index = 0; index < list.value_count; index++) {
         const struct ks_value *value = &list.values[index];
 
-        KS_TRY(ks_expression_parse(reader->arena, &reader->kernel->names, value, &condition.value,
-                                   reader->error));
+        KS_TRY(ks_expression_parse(reader->arena, &reader->kernel->names, value, false,
+                                   &condition.value, reader->error));
         condition.name =
             ks_arena_format(reader->arena, "it gives no case, since '%s' (%s:%u) does not hold",
                             value->text, value->file, value->line);

@@ -51,21 +51,22 @@ static void end_item(struct ks_reader *reader, struct ks_entry *list, uint32_t l
     const char *text = unquoted(obstack_finish(&reader->arena->stack));
 
     if (*text != '\0') {
-        *KS_APPEND(reader->arena, list->values, list->value_count) =
-            (struct ks_value){.text = text, .file = list->file, .line = line};
+        ks_entry_add(reader->arena, list, text, line);
     }
 }
 
 enum ks_status ks_read_list(struct ks_reader *reader, const struct ks_entry *entry,
                             struct ks_entry *list)
 {
+    *list = (struct ks_entry){0};
+    if (entry == NULL) {
+        return KS_OK;
+    }
+
     const bool has_paths = strcmp(entry->key, "source") == 0;
     int depth = 0;
 
-    *list = *entry;
-    list->values = NULL;
-    list->value_count = 0;
-
+    *list = (struct ks_entry){entry->key, entry->file, entry->line, .spelling = entry->spelling};
     for (size_t index = 0; index < entry->value_count; index++) {
         const struct ks_value *line = &entry->values[index];
 
@@ -99,8 +100,8 @@ enum ks_status ks_read_expression(struct ks_reader *reader, const struct ks_entr
     if (list.value_count > 1) {
         return ks_refuse(reader, entry, "'%s' takes one expression, not a list", entry->spelling);
     }
-    return ks_expression_parse(reader->arena, &reader->kernel->names, list.values, expression,
-                               reader->error);
+    return ks_expression_parse(reader->arena, &reader->kernel->names, list.values, false,
+                               expression, reader->error);
 }
 
 static size_t word_length(const char *text)
@@ -122,17 +123,15 @@ char *ks_take_word(struct ks_reader *reader, const char **rest)
     return word;
 }
 
-enum ks_status ks_check_name(struct ks_reader *reader, const char *name, const char *file,
-                             uint32_t line)
+enum ks_status ks_check_name(struct ks_reader *reader, const char *name,
+                             const struct ks_entry *place)
 {
-    const struct ks_value place = {.file = file, .line = line};
-
     if (isdigit((unsigned char)*name) || word_length(name) != strlen(name)) {
-        return ks_refuse(reader, &place,
+        return ks_refuse(reader, place,
                          "'%s' is not a name: letters, digits and _, with no digit first", name);
     }
     if (strlen(name) > KS_LONGEST_NAME) {
-        return ks_refuse(reader, &place, "'%s' is past the limit of 31 characters a name", name);
+        return ks_refuse(reader, place, "'%s' is past the limit of 31 characters a name", name);
     }
     return KS_OK;
 }
@@ -147,10 +146,10 @@ enum ks_status ks_read_languages(struct ks_reader *reader, const struct ks_secti
                                  unsigned *languages)
 {
     const struct ks_entry *entry = ks_section_entry(section, "for");
-    struct ks_entry list = {0};
+    struct ks_entry list;
 
     *languages = entry == NULL ? KS_EVERY_LANGUAGE : 0;
-    KS_TRY(entry == NULL ? KS_OK : ks_read_list(reader, entry, &list));
+    KS_TRY(ks_read_list(reader, entry, &list));
 
     for (size_t index = 0; index < list.value_count; index++) {
         char *rest = ks_lower(ks_arena_copy(reader->arena, list.values[index].text));
@@ -168,14 +167,11 @@ enum ks_status ks_read_languages(struct ks_reader *reader, const struct ks_secti
     return KS_OK;
 }
 
-enum ks_status ks_check_key(struct ks_reader *reader, const struct ks_entry *entry,
-                            const char *keys)
+static enum ks_status refuse_key(struct ks_reader *reader, const struct ks_entry *entry,
+                                 const char *keys)
 {
     struct ks_nearest nearest = {.typed = entry->key};
 
-    if (ks_word_index(keys, ' ', entry->key) >= 0) {
-        return KS_OK;
-    }
     for (char *rest = ks_arena_copy(reader->arena, keys); rest != NULL;) {
         ks_nearest_offer(&nearest, strsep(&rest, " "));
     }
@@ -185,4 +181,15 @@ enum ks_status ks_check_key(struct ks_reader *reader, const struct ks_entry *ent
     }
     return ks_refuse(reader, entry, "unknown key '%s'; this section has: %s", entry->spelling,
                      keys);
+}
+
+enum ks_status ks_check_keys(struct ks_reader *reader, const struct ks_section *section,
+                             const char *keys)
+{
+    for (size_t index = 0; index < section->entry_count; index++) {
+        if (ks_word_index(keys, ' ', section->entries[index].key) < 0) {
+            return refuse_key(reader, &section->entries[index], keys);
+        }
+    }
+    return KS_OK;
 }

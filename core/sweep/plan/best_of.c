@@ -6,14 +6,13 @@
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
-static const char *accept_best_of(const struct ks_rule *rule, const char *key, const char *text,
+static const char *accept_best_of(const struct ks_rule *rule, const char *text,
                                   const char **objection)
 {
     const struct ks_variants *variants = rule->context;
     const char *name = ks_lower(ks_arena_copy(rule->arena, text));
     const char *dot = strchr(name, '.');
 
-    (void)key;
     if (ks_workload_parameter(rule->workload, name) != NULL) {
         return ks_workload_parameter(rule->workload, name)->name;
     }
@@ -38,20 +37,18 @@ static const char *accept_best_of(const struct ks_rule *rule, const char *key, c
 }
 
 /* Lets `best_of` name an option that is given in this scope, for a backend that does not run. */
-static void excuse_best_of_options(const struct ks_scope *scope)
+static void trust_given_options(const struct ks_scope *scope)
 {
-    struct ks_entry *entries[KS_LAYER_COUNT];
-    struct ks_entry *named[KS_LAYER_COUNT];
+    const struct ks_layered entries = ks_scope_find(scope, "best_of");
 
-    ks_scope_entries(scope, "best_of", entries);
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
-        for (size_t index = 0; entries[layer] != NULL && index < entries[layer]->value_count;
-             index++) {
-            struct ks_value *value = &entries[layer]->values[index];
-            const char *key = ks_lower(ks_arena_copy(scope->arena, value->text));
+        const struct ks_entry *entry = entries.in[layer];
 
-            ks_scope_entries(scope, key, named);
-            value->is_valid |= ks_key_is_option(key) && (named[0] || named[1] || named[2]);
+        for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
+            struct ks_value *value = &entry->values[index];
+
+            value->is_valid |= ks_key_is_option(value->text) &&
+                               ks_scope_find(scope, value->text).strongest != NULL;
         }
     }
 }
@@ -83,11 +80,9 @@ void ks_best_of_choose(const struct ks_scope *scope, struct ks_study *study)
     const struct ks_workload *workload = study->workload;
     const struct ks_rule rule = {accept_best_of, scope->arena, workload->name, workload,
                                  .context = &study->variants};
-    struct ks_entry *entries[KS_LAYER_COUNT];
 
-    ks_scope_entries(scope, "best_of", entries);
-    study->best_of = ks_choose(&rule, entries, NULL);
-    excuse_best_of_options(scope);
+    study->best_of = ks_choose(rule, ks_scope_find(scope, "best_of"), NULL);
+    trust_given_options(scope);
 
     for (size_t index = 0; index < workload->parameter_count; index++) {
         const struct ks_parameter_info *parameter = &workload->parameters[index];
@@ -105,29 +100,23 @@ enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_
 {
     struct ks_budget *budget = &study->measuring.budget;
     const bool has_keys = study->best_of.count > 0;
-    struct ks_entry *entries[KS_LAYER_COUNT];
-    size_t layer = 0;
+    const struct ks_layered given = ks_scope_find(scope, "budget");
 
-    ks_scope_entries(scope, "best_of", entries);
-    if (scope->is_tuning && !has_keys && !entries[0] && !entries[1] && !entries[2]) {
+    if (scope->is_tuning && !has_keys && ks_scope_find(scope, "best_of").strongest == NULL) {
         return ks_fail(error,
                        "%s has no tunables; name parameters or options with --set best_of=KEY, and "
                        "give each its values",
                        study->workload->name);
     }
 
-    ks_scope_entries(scope, "budget", entries);
-    while (layer < KS_LAYER_COUNT && entries[layer] == NULL) {
-        layer++;
-    }
-    if (layer < KS_LAYER_COUNT && budget->is_set) {
-        struct ks_value *value = entries[layer]->values;
+    if (given.strongest != NULL && budget->is_set) {
+        struct ks_value *value = given.strongest->values;
 
         value->objection = "it applies only with best_of";
-        value->is_wanted |= layer != KS_LAYER_DEFAULTS || has_all_sections;
+        value->is_wanted |= given.strongest != given.in[KS_LAYER_DEFAULTS] || has_all_sections;
         value->is_used |= has_keys;
     }
-    budget->is_set = has_keys && (budget->is_set || (scope->is_tuning && layer == KS_LAYER_COUNT));
+    budget->is_set = has_keys && (budget->is_set || (scope->is_tuning && given.strongest == NULL));
     return KS_OK;
 }
 
@@ -143,6 +132,6 @@ bool ks_best_of_may_sample(const struct ks_study *study)
         }
         combinations = ks_times(combinations, study->parameters[index].count);
     }
-    return study->workload->sources != NULL && combinations > KS_MOST_SEARCHED && budget->is_set &&
+    return study->has_tunables && combinations > KS_MOST_SEARCHED && budget->is_set &&
            (budget->count <= KS_MOST_SEARCHED || isfinite(budget->seconds));
 }

@@ -65,7 +65,7 @@ struct ks_problem ks_case_problem(const struct ks_case *subject)
 {
     struct ks_problem problem = subject->point->problem;
 
-    problem.language = ks_study_language(subject->point->study, subject->variant);
+    problem.language = subject->variant->language;
     return problem;
 }
 

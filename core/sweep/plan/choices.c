@@ -3,14 +3,17 @@
 #include "core/util/map.h"
 #include "workloads/recipe.h"
 
-void ks_scope_entries(const struct ks_scope *scope, const char *key,
-                      struct ks_entry *entries[KS_LAYER_COUNT])
+struct ks_layered ks_scope_find(const struct ks_scope *scope, const char *key)
 {
+    struct ks_layered entries = {0};
+
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
         const struct ks_section *section = scope->layers[layer];
 
-        entries[layer] = section != NULL ? ks_section_entry(section, key) : NULL;
+        entries.in[layer] = section != NULL ? ks_section_entry(section, key) : NULL;
+        entries.strongest = entries.strongest != NULL ? entries.strongest : entries.in[layer];
     }
+    return entries;
 }
 
 static struct ks_choices choose_from(const struct ks_rule *rule, const struct ks_entry *entry)
@@ -20,7 +23,7 @@ static struct ks_choices choose_from(const struct ks_rule *rule, const struct ks
 
     for (struct ks_value *value = entry->values; value < entry->values + entry->value_count;
          value++) {
-        const char *accepted = rule->accept(rule, entry->key, value->text, &value->objection);
+        const char *accepted = rule->accept(rule, value->text, &value->objection);
         char *rest = accepted != NULL ? ks_arena_copy(rule->arena, accepted) : NULL;
 
         value->is_valid |= accepted != NULL;
@@ -44,22 +47,24 @@ static void validate(const struct ks_rule *rule, const struct ks_entry *entry)
 {
     for (struct ks_value *value = entry->values; value < entry->values + entry->value_count;
          value++) {
-        value->is_valid = value->is_valid ||
-                          rule->accept(rule, entry->key, value->text, &value->objection) != NULL;
+        value->is_valid =
+            value->is_valid || rule->accept(rule, value->text, &value->objection) != NULL;
     }
 }
 
-struct ks_choices ks_choose(const struct ks_rule *rule,
-                            struct ks_entry *const entries[KS_LAYER_COUNT],
+struct ks_choices ks_choose(struct ks_rule rule, struct ks_layered entries,
                             const struct ks_setting *otherwise)
 {
     struct ks_choices chosen = {0};
 
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
-        if (entries[layer] != NULL && chosen.count > 0) {
-            validate(rule, entries[layer]);
-        } else if (entries[layer] != NULL) {
-            chosen = choose_from(rule, entries[layer]);
+        const struct ks_entry *entry = entries.in[layer];
+
+        rule.key = entry != NULL ? entry->key : NULL;
+        if (entry != NULL && chosen.count > 0) {
+            validate(&rule, entry);
+        } else if (entry != NULL) {
+            chosen = choose_from(&rule, entry);
         }
     }
     if (chosen.count > 0 || otherwise == NULL) {
@@ -68,11 +73,11 @@ struct ks_choices ks_choose(const struct ks_rule *rule,
 
     /* The default gets an entry that belongs to no layer, so that later code need not treat it
      * specially. */
-    struct ks_entry *entry = KS_NEW(rule->arena, struct ks_entry, 1);
+    struct ks_entry *entry = KS_NEW(rule.arena, struct ks_entry, 1);
 
-    entry->key = entry->spelling = otherwise->name;
-    ks_entry_add_list(rule->arena, entry, otherwise->value, 0);
-    return choose_from(rule, entry);
+    rule.key = entry->key = entry->spelling = otherwise->name;
+    ks_entry_add_list(rule.arena, entry, otherwise->value, 0);
+    return choose_from(&rule, entry);
 }
 
 void ks_choices_want(const struct ks_choices *choices)
@@ -82,7 +87,7 @@ void ks_choices_want(const struct ks_choices *choices)
     }
 }
 
-void ks_entry_excuse(struct ks_entry *entry)
+void ks_entry_trust(struct ks_entry *entry)
 {
     for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
         entry->values[index].is_valid = true;

@@ -30,33 +30,40 @@ struct ks_choices {
     size_t count;
 };
 
-/* `accept` returns the canonical spelling of a value (several, with spaces between, for `all`). For
- * a value that is not valid here, it returns NULL and sets `objection` to the reason. */
+struct ks_rule;
+
+/* Returns the canonical spelling of a value (several, with spaces between, for `all`). For a value
+ * that is not valid here, it returns NULL and sets `objection` to the reason. */
+typedef const char *ks_accept(const struct ks_rule *rule, const char *text, const char **objection);
+
 struct ks_rule {
-    const char *(*accept)(const struct ks_rule *rule, const char *key, const char *text,
-                          const char **objection);
+    ks_accept *accept;
     struct ks_arena *arena;
     const char *owner; /* a workload's or a backend's name */
     const struct ks_workload *workload;
     const struct ks_parameter_info *parameter;
     const void *context;
+    const char *key; /* set by ks_choose */
 };
 
-/* The key's entry in each layer, or NULL. */
-void ks_scope_entries(const struct ks_scope *scope, const char *key,
-                      struct ks_entry *entries[KS_LAYER_COUNT]);
+/* What a scope has for one key. */
+struct ks_layered {
+    struct ks_entry *in[KS_LAYER_COUNT]; /* NULL where the layer lacks the key */
+    struct ks_entry *strongest;          /* NULL if they all do; ks_choose does not read it */
+};
+
+struct ks_layered ks_scope_find(const struct ks_scope *scope, const char *key);
 
 /* Tries every value of `entries`. If none is valid, `otherwise` is the only choice; if `otherwise`
  * is NULL, there is no choice. */
-struct ks_choices ks_choose(const struct ks_rule *rule,
-                            struct ks_entry *const entries[KS_LAYER_COUNT],
+struct ks_choices ks_choose(struct ks_rule rule, struct ks_layered entries,
                             const struct ks_setting *otherwise);
 
 /* From here on, each of these choices must give a case. */
 void ks_choices_want(const struct ks_choices *choices);
 
 /* Marks as valid the values of an entry that cannot be checked here. `entry` may be NULL. */
-void ks_entry_excuse(struct ks_entry *entry);
+void ks_entry_trust(struct ks_entry *entry);
 
 /* Refuses the first value that is valid nowhere, or that is in force and gave no case. */
 enum ks_status ks_refuse_idle_values(const struct ks_ini *ini, struct ks_message *error);

@@ -38,18 +38,12 @@ static struct ks_entry *replace_entry(struct ks_arena *arena, struct ks_section 
     return ks_section_add(arena, section, key, section->file, section->line);
 }
 
-static void add_value(struct ks_arena *arena, struct ks_entry *entry, const char *text)
-{
-    *KS_APPEND(arena, entry->values, entry->value_count) =
-        (struct ks_value){.text = text, .line = entry->line, .file = entry->file};
-}
-
 static void add_number(struct ks_arena *arena, struct ks_entry *entry, uint64_t number)
 {
-    add_value(arena, entry, ks_arena_format(arena, "%" PRIu64, number));
+    ks_entry_add(arena, entry, ks_arena_format(arena, "%" PRIu64, number), entry->line);
 }
 
-static const char *reference_to(struct ks_arena *arena, const struct ks_target *target)
+static const char *value_naming(struct ks_arena *arena, const struct ks_target *target)
 {
     const struct ks_library *library = target->library;
 
@@ -75,11 +69,11 @@ static struct ks_section *copy_section(const struct tailoring *tailoring,
             ks_section_add(arena, section, entry->key, entry->file, entry->line);
 
         for (size_t index = 0; index < entry->value_count; index++) {
-            add_value(arena, copy, entry->values[index].text);
+            ks_entry_add(arena, copy, entry->values[index].text, entry->line);
         }
     }
-    add_value(arena, replace_entry(arena, section, "backend"),
-              reference_to(arena, tailoring->target));
+    ks_entry_add(arena, replace_entry(arena, section, "backend"),
+                 value_naming(arena, tailoring->target), section->line);
     return section;
 }
 
@@ -169,7 +163,7 @@ static void add_sections(const struct tailoring *tailoring, const struct ks_sect
 }
 
 /* From here on each section names its own device. */
-static enum ks_status take_targets(struct ks_ini *ini, struct ks_target_search *search,
+static enum ks_status take_targets(struct ks_ini *ini, struct ks_target_finder *finder,
                                    struct ks_targets *targets, struct ks_message *error)
 {
     const struct ks_scope scope = {
@@ -177,7 +171,7 @@ static enum ks_status take_targets(struct ks_ini *ini, struct ks_target_search *
         .layers = {[KS_LAYER_OVERRIDES] = &ini->overrides, [KS_LAYER_DEFAULTS] = &ini->defaults},
     };
 
-    KS_TRY(ks_targets_choose(search, &scope, targets, error));
+    KS_TRY(ks_targets_choose(finder, &scope, targets, error));
     remove_entry(&ini->overrides, "backend");
     remove_entry(&ini->defaults, "backend");
     return KS_OK;
@@ -186,20 +180,20 @@ static enum ks_status take_targets(struct ks_ini *ini, struct ks_target_search *
 enum ks_status ks_machine_tailor(struct ks_ini *ini, struct ks_supervisor *supervisor, FILE *notes,
                                  struct ks_message *error)
 {
-    struct ks_target_search search = {
+    struct ks_target_finder finder = {
         .supervisor = supervisor, .notes = notes, .timeout = OPENING_SECONDS};
     const struct ks_section *patterns = ini->sections;
     const size_t pattern_count = ini->section_count;
     struct ks_targets targets = {0};
     struct ks_host host;
 
-    KS_TRY(take_targets(ini, &search, &targets, error));
+    KS_TRY(take_targets(ini, &finder, &targets, error));
     ks_host_read(&host);
     ini->sections = NULL;
     ini->section_count = 0;
 
     for (size_t index = 0; index < targets.count; index++) {
-        const struct ks_target *target = targets.items[index];
+        const struct ks_target *target = targets.items[index].target;
         const struct tailoring tailoring = {
             ini, &host, target,
             ks_hierarchy_of(ini->arena, ks_machine_record(&host, target->info).text)};

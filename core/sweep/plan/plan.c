@@ -10,7 +10,7 @@
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
-enum { ANY_KIND = -1, MOST_COMBINATIONS = 1000000000 };
+enum { ANY_KIND = -1 };
 
 /* A walk over the combinations of one study's parameters. */
 struct walk {
@@ -40,7 +40,7 @@ static enum ks_status refuse_size(const struct walk *walk)
     return ks_fail_at(walk->error, study->section,
                       "[%s] takes the plan past the limit of 1,000,000 rows; narrow the lists%s",
                       study->experiment,
-                      study->best_of.count > 0 && study->workload->sources != NULL &&
+                      study->best_of.count > 0 && study->has_tunables &&
                               !ks_best_of_may_sample(study)
                           ? ", or set a budget of a time, or of up to 100000"
                           : "");
@@ -90,11 +90,12 @@ static void object_to_all(const struct walk *walk, size_t settled, const char *r
 static enum ks_status walk_from(struct walk *walk, size_t index)
 {
     const struct ks_study *study = walk->point.study;
-    const struct ks_sources *sources = study->workload->sources;
     const struct ks_problem *problem = &walk->point.problem;
     const char *refusal = NULL;
     const enum ks_status status =
-        sources != NULL ? sources->admits(problem, index, &refusal, walk->error) : KS_OK;
+        study->has_tunables
+            ? study->workload->sources->admits(problem, index, &refusal, walk->error)
+            : KS_OK;
 
     if (status == KS_DECLINED) {
         object_to_all(walk, index, refusal);
@@ -140,40 +141,6 @@ static void start_walk(struct walk *walk, const struct ks_study *study, size_t d
     walk->point.problem.parameters = walk->given;
 }
 
-/* Variants whose languages have the same [tunables] sections share their points. A point carries
- * the first of those languages. */
-static enum ks_language point_language_of(const struct ks_study *study,
-                                          const struct ks_variant *variant)
-{
-    const struct ks_sources *sources = study->workload->sources;
-
-    return sources != NULL ? sources->point_language[ks_study_language(study, variant)]
-                           : KS_LANGUAGE_NONE;
-}
-
-/* Conditions depend on the shape, so only the walk itself can count the rows that they leave. */
-static enum ks_status check_combinations(const struct walk *walk, const struct ks_study *study)
-{
-    for (size_t variant = 0; variant < study->variants.count; variant++) {
-        const enum ks_language language = ks_study_language(study, &study->variants.items[variant]);
-        uint64_t count =
-            ks_times(study->dtypes.count, ks_times(study->extents.count, study->caches.count));
-
-        for (size_t index = 0; index < study->workload->parameter_count; index++) {
-            if (ks_parameter_applies(&study->workload->parameters[index], language)) {
-                count = ks_times(count, study->parameters[index].count);
-            }
-        }
-        if (count > MOST_COMBINATIONS) {
-            return ks_fail_at(
-                walk->error, study->section,
-                "[%s] is past the limit of 10^9 combinations before conditions; narrow the lists",
-                study->experiment);
-        }
-    }
-    return KS_OK;
-}
-
 static enum ks_status count_combination(struct walk *walk)
 {
     return ++walk->combinations > KS_MAX_ROWS ? refuse_size(walk) : KS_OK;
@@ -186,8 +153,9 @@ static enum ks_status count_rows(struct walk *walk, const struct ks_study *study
     const uint64_t factor = ks_times(ks_times(study->extents.count, study->caches.count),
                                      ks_times(study->variants.count, study->measuring.rounds));
 
-    if (study->workload->sources != NULL) {
-        return check_combinations(walk, study);
+    /* Conditions depend on the shape, so only the walk itself can count the rows that they leave. */
+    if (study->has_tunables) {
+        return ks_study_check_combinations(study, walk->error);
     }
 
     walk->visit = count_combination;
@@ -220,7 +188,7 @@ static enum ks_status add_cases(struct walk *walk, unsigned kinds)
         const bool is_cpu = variant->target->info->kind == KS_DEVICE_CPU;
 
         if ((kinds & 1U << (is_cpu ? KS_DEVICE_CPU : KS_DEVICE_GPU)) == 0 ||
-            point_language_of(study, variant) != walk->point.problem.language) {
+            variant->point_language != walk->point.problem.language) {
             continue;
         }
         walk->rows += study->measuring.rounds;
@@ -280,7 +248,7 @@ static struct ks_shape shape_of(const struct ks_point *point)
     struct ks_shape asked;
 
     ks_parse_shape(point->extent->text, &asked);
-    if (strcmp(point->study->extents.entry->key, "size") == 0) {
+    if (ks_unit_of(point->study->extents.entry->key) == KS_BYTES) {
         return workload->shape_for_size(&point->problem, asked.extent[0]);
     }
     return asked.rank == workload->rank ? asked
@@ -312,8 +280,8 @@ static enum ks_status plan_recipes(struct walk *walk)
 
     for (const struct ks_variant *variant = study->variants.items;
          variant < study->variants.items + study->variants.count; variant++) {
-        problem.language = ks_study_language(study, variant);
-        if (point_language_of(study, variant) != walk->point.problem.language ||
+        problem.language = variant->language;
+        if (variant->point_language != walk->point.problem.language ||
             ks_has_language(planned, problem.language)) {
             continue;
         }
@@ -334,7 +302,7 @@ static enum ks_status add_point(struct walk *walk)
     const struct ks_entry *entry = point->study->extents.entry;
     struct ks_value *extent = point->extent->value;
 
-    if (workload->sources == NULL && !take_shape(walk)) {
+    if (!point->study->has_tunables && !take_shape(walk)) {
         return KS_OK;
     }
     extent->is_used = true;
@@ -345,7 +313,7 @@ static enum ks_status add_point(struct walk *walk)
         extent->objection = "that is too large: its bytes overflow a 64-bit count";
         return ks_refuse_value(entry, extent, walk->error);
     }
-    if (strcmp(entry->key, "size") == 0) {
+    if (ks_unit_of(entry->key) == KS_BYTES) {
         point->size_bytes = strtoull(point->extent->text, NULL, 10);
     }
 
@@ -392,18 +360,17 @@ static enum ks_status add_space(struct walk *walk)
     return walk_from(walk, 0);
 }
 
-/* A built-in workload's shape may depend on its parameters. A kernel file's does not, and its
- * conditions need the shape first. */
+/* Variants whose languages have the same [tunables] sections share their points. */
 static enum ks_status add_points(struct walk *walk)
 {
     const struct ks_study *study = walk->point.study;
     unsigned walked = 0;
 
-    if (study->workload->sources != NULL && !take_shape(walk)) {
+    if (study->has_tunables && !take_shape(walk)) {
         return KS_OK;
     }
     for (size_t index = 0; index < study->variants.count; index++) {
-        const enum ks_language language = point_language_of(study, &study->variants.items[index]);
+        const enum ks_language language = study->variants.items[index].point_language;
 
         walk->point.problem.language = language;
         KS_TRY(ks_has_language(walked, language) ? KS_OK : add_space(walk));
@@ -432,11 +399,14 @@ static enum ks_status add_study(struct walk *walk, const struct ks_study *study,
     for (size_t dtype = 0; dtype < study->dtypes.count; dtype++) {
         start_walk(walk, study, dtype);
         walk->visit = count_combination;
-        walk->combinations = study->workload->sources != NULL;
-        KS_TRY(study->workload->sources != NULL ? KS_OK : walk_from(walk, 0));
-        has_combinations |= walk->combinations > 0;
+        walk->combinations = 0;
+        KS_TRY(study->has_tunables ? KS_OK : walk_from(walk, 0));
+        if (!study->has_tunables && walk->combinations == 0) {
+            continue;
+        }
 
-        for (size_t extent = 0; walk->combinations > 0 && extent < study->extents.count; extent++) {
+        has_combinations = true;
+        for (size_t extent = 0; extent < study->extents.count; extent++) {
             walk->point.extent = &study->extents.items[extent];
             walk->is_in_shard = ks_shard_takes(shard, add_group(walk, study, dtype));
             for (size_t cache = 0; cache < study->caches.count; cache++) {
@@ -459,7 +429,7 @@ static enum ks_status choose_studies(struct walk *walk, struct ks_ini *ini,
                                      struct ks_supervisor *supervisor,
                                      const struct ks_plan_request *request)
 {
-    struct ks_target_search search = {.supervisor = supervisor, .notes = request->notes};
+    struct ks_target_finder finder = {.supervisor = supervisor, .notes = request->notes};
     struct ks_studies *studies = &walk->plan->studies;
     bool *is_chosen = KS_NEW(ini->arena, bool, ini->section_count);
 
@@ -467,30 +437,15 @@ static enum ks_status choose_studies(struct walk *walk, struct ks_ini *ini,
         KS_TRY(ks_ini_select(ini, request->sections[index], is_chosen, walk->error));
     }
     KS_TRY(ks_workloads_gather(ini, walk->error));
-    KS_TRY(ks_keys_understand(ini, request->notes, walk->error));
+    KS_TRY(ks_keys_check(ini, request->notes, walk->error));
 
     for (size_t index = 0, counted = 0; index < ini->section_count; index++) {
         const bool takes_all = request->section_count == 0;
 
-        KS_TRY(ks_studies_add(ini, &search, &ini->sections[index], takes_all || is_chosen[index],
+        KS_TRY(ks_studies_add(ini, &finder, &ini->sections[index], takes_all || is_chosen[index],
                               takes_all, studies, walk->error));
         for (; counted < studies->count; counted++) {
             KS_TRY(count_rows(walk, &studies->items[counted]));
-        }
-    }
-    return KS_OK;
-}
-
-/* A kernel file's own default extent stands in no layer, and its conditions may leave it no case. */
-static enum ks_status refuse_idle_defaults(const struct ks_plan *plan, struct ks_message *error)
-{
-    for (const struct ks_study *study = plan->studies.items;
-         study < plan->studies.items + plan->studies.count; study++) {
-        const struct ks_value *extent = study->extents.items[0].value;
-
-        if (study->workload->sources != NULL && !extent->is_used) {
-            return ks_fail(error, "%s: %s = %s: %s", study->workload->name,
-                           study->extents.entry->key, extent->text, extent->objection);
         }
     }
     return KS_OK;
@@ -519,7 +474,7 @@ enum ks_status ks_plan_make(struct ks_ini *ini, struct ks_supervisor *supervisor
             study->measuring.rounds > plan->rounds ? study->measuring.rounds : plan->rounds;
     }
     KS_TRY(ks_refuse_idle_values(ini, error));
-    KS_TRY(refuse_idle_defaults(plan, error));
+    KS_TRY(ks_refuse_idle_defaults(&plan->studies, error));
     return walk.rows > 0 ? KS_OK
                          : ks_fail(error, "no case is left: the workloads do not define these "
                                           "dtypes with these parameters");

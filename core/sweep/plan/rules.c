@@ -21,13 +21,11 @@ static const char *with_commas(struct ks_arena *arena, const char *words)
     return obstack_finish(&arena->stack);
 }
 
-const char *ks_accept_workload(const struct ks_rule *rule, const char *key, const char *text,
-                               const char **objection)
+const char *ks_accept_workload(const struct ks_rule *rule, const char *text, const char **objection)
 {
     const struct ks_ini *ini = rule->context;
     struct ks_nearest nearest = {.typed = lowered(rule, text)};
 
-    (void)key;
     for (size_t index = 0; index < ini->workload_count; index++) {
         const struct ks_workload *workload = ini->workloads[index];
 
@@ -56,12 +54,10 @@ struct ks_label ks_default_dtype(const struct ks_workload *workload)
     return name;
 }
 
-const char *ks_accept_dtype(const struct ks_rule *rule, const char *key, const char *text,
-                            const char **objection)
+const char *ks_accept_dtype(const struct ks_rule *rule, const char *text, const char **objection)
 {
     const char *name = lowered(rule, text);
 
-    (void)key;
     if (strcmp(name, "all") == 0) {
         return rule->workload->dtypes;
     }
@@ -75,28 +71,19 @@ const char *ks_accept_dtype(const struct ks_rule *rule, const char *key, const c
     return NULL;
 }
 
-const char *ks_accept_extent(const struct ks_rule *rule, const char *key, const char *text,
-                             const char **objection)
+const char *ks_accept_extent(const struct ks_rule *rule, const char *text, const char **objection)
 {
     const uint64_t rank = rule->workload->rank;
-    const bool is_shape = strcmp(key, "shape") == 0;
-    struct ks_shape shape = {.rank = 1};
-    const char *problem =
-        is_shape
-            ? ks_parse_shape(text, &shape)
-            : ks_parse_amount(text, strcmp(key, "size") == 0 ? KS_BYTES : KS_COUNTS, shape.extent);
+    struct ks_shape shape;
+    const char *complaint = ks_parse_extent(rule->key, text, &shape);
 
-    if (problem != NULL) {
-        *objection = ks_arena_format(rule->arena, "that %s", problem);
-        return NULL;
-    }
-    if (ks_shape_elements(&shape) == 0) {
-        *objection = "that is below one element";
+    if (complaint != NULL) {
+        *objection = ks_arena_format(rule->arena, "that %s", complaint);
         return NULL;
     }
 
     /* A one-dimensional workload takes any shape, as that many elements. */
-    if (is_shape && rank > 1 && shape.rank != rank) {
+    if (strcmp(rule->key, "shape") == 0 && rank > 1 && shape.rank != rank) {
         *objection = ks_arena_format(rule->arena, "%s takes %" PRIu64 " extents, such as %s",
                                      rule->owner, rank,
                                      rank == 2   ? "512x512"
@@ -183,7 +170,7 @@ struct ks_parameter_info ks_parameter_of_option(const struct ks_option *option)
     };
 }
 
-const char *ks_accept_parameter(const struct ks_rule *rule, const char *key, const char *text,
+const char *ks_accept_parameter(const struct ks_rule *rule, const char *text,
                                 const char **objection)
 {
     const struct ks_parameter_info *parameter = rule->parameter;
@@ -191,7 +178,6 @@ const char *ks_accept_parameter(const struct ks_rule *rule, const char *key, con
     struct ks_shape tile;
     int64_t number = 0;
 
-    (void)key;
     if (parameter->languages != 0) {
         return accept_tunable(rule, text, objection);
     }
@@ -216,12 +202,10 @@ const char *ks_accept_parameter(const struct ks_rule *rule, const char *key, con
     return NULL;
 }
 
-const char *ks_accept_anything(const struct ks_rule *rule, const char *key, const char *text,
-                               const char **objection)
+const char *ks_accept_anything(const struct ks_rule *rule, const char *text, const char **objection)
 {
     int64_t number = 0;
 
-    (void)key;
     if (parse_integer(text, &number)) {
         return ks_arena_format(rule->arena, "%" PRId64, number);
     }

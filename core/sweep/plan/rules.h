@@ -6,9 +6,6 @@
 #include "core/sweep/plan/choices.h"
 #include "core/util/text.h"
 
-typedef const char *ks_accept(const struct ks_rule *rule, const char *key, const char *text,
-                              const char **objection);
-
 ks_accept ks_accept_workload;  /* gives an index into the `ks_ini` that is the context */
 ks_accept ks_accept_dtype;     /* of the rule's workload */
 ks_accept ks_accept_extent;    /* `size`, `elements` or `shape`, for the rule's workload */

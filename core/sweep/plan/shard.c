@@ -70,7 +70,7 @@ static enum ks_status read_array(struct ks_shard *shard, struct ks_message *erro
 
 /* Launchers nest, and a launcher with a single task is ignored. So mpirun under srun is not
  * ambiguous, unless the two split the job differently. */
-static enum ks_status take_part(struct ks_shard *shard, const char **source,
+static enum ks_status take_part(struct ks_shard *shard, const char **splitter,
                                 const struct ks_shard *part, const char *name,
                                 struct ks_message *error)
 {
@@ -79,22 +79,22 @@ static enum ks_status take_part(struct ks_shard *shard, const char **source,
     }
     if (shard->count > 1 && part->count > 1 &&
         (shard->count != part->count || shard->number != part->number ||
-         strcmp(*source, "a Slurm array") == 0)) {
+         strcmp(*splitter, "a Slurm array") == 0)) {
         return ks_fail(error,
                        "--shard auto is ambiguous: both %s and %s split this job; give "
                        "--shard K/N",
-                       *source, name);
+                       *splitter, name);
     }
     if (part->count > shard->count) {
         *shard = *part;
-        *source = name;
+        *splitter = name;
     }
     return KS_OK;
 }
 
 static enum ks_status read_environment(struct ks_shard *shard, struct ks_message *error)
 {
-    const char *source = "a Slurm array";
+    const char *splitter = "a Slurm array";
 
     if (getenv("SLURM_ARRAY_TASK_ID") != NULL) {
         KS_TRY(read_array(shard, error));
@@ -106,7 +106,7 @@ static enum ks_status read_environment(struct ks_shard *shard, struct ks_message
             KS_TRY(read_variable(launchers[index].size, &part.count, error));
             KS_TRY(read_variable(launchers[index].rank, &part.number, error));
             part.number++;
-            KS_TRY(take_part(shard, &source, &part, launchers[index].name, error));
+            KS_TRY(take_part(shard, &splitter, &part, launchers[index].name, error));
         }
     }
 

@@ -6,6 +6,8 @@
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
+enum { MOST_COMBINATIONS = 1000000000 };
+
 static const struct ks_parameter_info cache_key = {
     .name = "cache", .words = "hot cold", .default_value = "hot"};
 
@@ -13,10 +15,8 @@ static struct ks_choices choose_key(const struct ks_scope *scope, const struct k
                                     const char *key, const char *otherwise)
 {
     const struct ks_setting setting = {key, otherwise};
-    struct ks_entry *entries[KS_LAYER_COUNT];
 
-    ks_scope_entries(scope, key, entries);
-    return ks_choose(rule, entries, otherwise != NULL ? &setting : NULL);
+    return ks_choose(*rule, ks_scope_find(scope, key), otherwise != NULL ? &setting : NULL);
 }
 
 static struct ks_choices choose_parameter(const struct ks_scope *scope, const char *owner,
@@ -50,16 +50,16 @@ static void object_to_foreign_keys(const struct ks_scope *scope, const struct ks
 static void choose_lists(const struct ks_scope *scope, struct ks_study *study)
 {
     const struct ks_workload *workload = study->workload;
-    struct ks_rule rule = {ks_accept_dtype, scope->arena, workload->name, workload, NULL, NULL};
-    struct ks_entry *extents[KS_LAYER_COUNT];
+    struct ks_rule rule = {ks_accept_dtype, scope->arena, workload->name, .workload = workload};
+    struct ks_layered extents = {0};
 
     study->dtypes = choose_key(scope, &rule, "dtype", ks_default_dtype(workload).text);
 
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
-        extents[layer] = scope->layers[layer] ? ks_section_extent(scope->layers[layer]) : NULL;
+        extents.in[layer] = scope->layers[layer] ? ks_section_extent(scope->layers[layer]) : NULL;
     }
     rule.accept = ks_accept_extent;
-    study->extents = ks_choose(&rule, extents, &workload->default_extent);
+    study->extents = ks_choose(rule, extents, &workload->default_extent);
 
     study->caches = choose_parameter(scope, "cache", &cache_key);
     for (size_t index = 0; index < workload->parameter_count; index++) {
@@ -85,8 +85,8 @@ static enum ks_status refuse_passed_over(const struct ks_scope *scope,
                : ks_refuse_value(own, &own->values[0], error);
 }
 
-static enum ks_status check_section_is_heard(const struct ks_scope *scope,
-                                             const struct ks_study *study, struct ks_message *error)
+static enum ks_status check_own_values(const struct ks_scope *scope, const struct ks_study *study,
+                                       struct ks_message *error)
 {
     const struct ks_section *section = scope->layers[KS_LAYER_SECTION];
 
@@ -107,17 +107,12 @@ static enum ks_status check_section_is_heard(const struct ks_scope *scope,
 /* The result is in bytes for `size`, and otherwise in elements. */
 static uint64_t largest_extent(const struct ks_entry *entry)
 {
-    const enum ks_quantity kind = strcmp(entry->key, "size") == 0 ? KS_BYTES : KS_COUNTS;
     uint64_t largest = 0;
+    struct ks_shape shape;
 
     for (size_t index = 0; index < entry->value_count; index++) {
-        const char *text = entry->values[index].text;
-        struct ks_shape shape = {.rank = 1};
-        const char *problem = strcmp(entry->key, "shape") == 0
-                                  ? ks_parse_shape(text, &shape)
-                                  : ks_parse_amount(text, kind, shape.extent);
-
-        if (problem == NULL && ks_shape_elements(&shape) > largest) {
+        if (ks_parse_extent(entry->key, entry->values[index].text, &shape) == NULL &&
+            ks_shape_elements(&shape) > largest) {
             largest = ks_shape_elements(&shape);
         }
     }
@@ -126,13 +121,13 @@ static uint64_t largest_extent(const struct ks_entry *entry)
 
 /* Whether `--set` would make a section that is small enough to measure a latency measure a
  * bandwidth. */
-static bool is_blown_up(const struct ks_entry *own, const struct ks_entry *set)
+static bool is_far_larger(const struct ks_entry *own, const struct ks_entry *set)
 {
     enum { TINY_BYTES = 1024, TINY_ELEMENTS = 256, FAR_LARGER = 1024 };
 
     const uint64_t largest = largest_extent(own);
 
-    return largest < (strcmp(own->key, "size") == 0 ? TINY_BYTES : TINY_ELEMENTS) &&
+    return largest < (ks_unit_of(own->key) == KS_BYTES ? TINY_BYTES : TINY_ELEMENTS) &&
            largest_extent(set) >= largest * FAR_LARGER;
 }
 
@@ -147,7 +142,7 @@ static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks
     const struct ks_entry *set = ks_section_extent(scope->layers[KS_LAYER_OVERRIDES]);
 
     if (notes == NULL || own == NULL || study->extents.entry != set ||
-        (strcmp(own->key, set->key) == 0 && !is_blown_up(own, set))) {
+        (strcmp(own->key, set->key) == 0 && !is_far_larger(own, set))) {
         return;
     }
     for (const struct ks_study *other = studies->items; other < study; other++) {
@@ -176,11 +171,11 @@ static bool is_narrowed(const struct ks_section *overrides)
 }
 
 /* Whether the parameter applies on some backend of the study. */
-static bool is_in_play(const struct ks_study *study, size_t parameter)
+static bool applies_anywhere(const struct ks_study *study, size_t parameter)
 {
     for (size_t index = 0; index < study->variants.count; index++) {
         if (ks_parameter_applies(&study->workload->parameters[parameter],
-                                 ks_study_language(study, &study->variants.items[index]))) {
+                                 study->variants.items[index].language)) {
             return true;
         }
     }
@@ -195,11 +190,12 @@ static void want_cases(const struct ks_scope *scope, const struct ks_study *stud
     ks_choices_want(&study->extents);
     for (size_t index = 0; index < study->workload->parameter_count; index++) {
         const struct ks_entry *entry = study->parameters[index].entry;
-        const bool is_own = entry == ks_section_entry(scope->layers[KS_LAYER_SECTION], entry->key);
+        const struct ks_layered given = ks_scope_find(scope, entry->key);
+        const bool is_own = entry == given.in[KS_LAYER_SECTION];
 
-        if ((entry == ks_section_entry(scope->layers[KS_LAYER_OVERRIDES], entry->key) ||
+        if ((entry == given.in[KS_LAYER_OVERRIDES] ||
              (is_as_written && (is_own || has_all_sections))) &&
-            is_in_play(study, index)) {
+            applies_anywhere(study, index)) {
             ks_choices_want(&study->parameters[index]);
         }
     }
@@ -214,7 +210,7 @@ static struct ks_choices choose_workloads(const struct ks_ini *ini, const struct
     const char *name = scope->layers[KS_LAYER_SECTION]->name;
 
     return choose_key(scope, &rule, "workload",
-                      ks_accept_workload(&rule, NULL, name, objection) != NULL ? name : NULL);
+                      ks_accept_workload(&rule, name, objection) != NULL ? name : NULL);
 }
 
 /* Checks what the file says against the file's own workloads, whatever the command line does. */
@@ -237,7 +233,7 @@ static void check_as_written(const struct ks_ini *ini, struct ks_scope scope, bo
             struct ks_entry *entry = &scope.layers[layer]->entries[index];
 
             if (ks_key_is_option(entry->key) || strcmp(entry->key, "backend") == 0) {
-                ks_entry_excuse(entry);
+                ks_entry_trust(entry);
             }
         }
     }
@@ -248,15 +244,15 @@ static enum ks_status refuse_unknown_workloads(const struct ks_scope *scope,
                                                const char *objection, struct ks_message *error)
 {
     const struct ks_section *section = scope->layers[KS_LAYER_SECTION];
-    struct ks_entry *entries[KS_LAYER_COUNT];
+    const struct ks_layered entries = ks_scope_find(scope, "workload");
 
-    ks_scope_entries(scope, "workload", entries);
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
-        for (size_t index = 0; entries[layer] != NULL && index < entries[layer]->value_count;
-             index++) {
-            if (!entries[layer]->values[index].is_valid) {
-                return ks_refuse_value(entries[layer], &entries[layer]->values[index], error);
-            }
+        const struct ks_entry *entry = entries.in[layer];
+
+        for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
+            KS_TRY(entry->values[index].is_valid
+                       ? KS_OK
+                       : ks_refuse_value(entry, &entry->values[index], error));
         }
     }
     if (workloads->count > 0) {
@@ -292,29 +288,30 @@ static enum ks_status refuse_namesakes(const struct ks_ini *ini, const struct ks
     return KS_OK;
 }
 
-enum ks_language ks_study_language(const struct ks_study *study, const struct ks_variant *variant)
+/* Gives each variant its language. Of the backends that `all` gave, it keeps only those that the
+ * workload has a source for. */
+static enum ks_status match_languages(const struct ks_target_finder *finder, struct ks_study *study,
+                                      struct ks_message *error)
 {
     const struct ks_sources *sources = study->workload->sources;
-    const enum ks_language language = variant->target->library->language;
-
-    return sources != NULL && sources->digests[language] != 0 ? language : KS_LANGUAGE_NONE;
-}
-
-/* Of the backends that `all` gave, keeps those that the workload has a source for. */
-static enum ks_status keep_able_variants(const struct ks_target_search *search,
-                                         struct ks_study *study, struct ks_message *error)
-{
     const struct ks_variants offered = study->variants;
 
     study->variants = (struct ks_variants){0};
     for (const struct ks_variant *variant = offered.items; variant < offered.items + offered.count;
          variant++) {
-        if (variant->is_named || ks_study_language(study, variant) != KS_LANGUAGE_NONE) {
-            *KS_APPEND(search->supervisor->arena, study->variants.items, study->variants.count) =
-                *variant;
-        } else if (search->notes != NULL &&
+        const enum ks_language taken = variant->target->library->language;
+        const enum ks_language language = sources->digests[taken] != 0 ? taken : KS_LANGUAGE_NONE;
+
+        if (variant->is_named || language != KS_LANGUAGE_NONE) {
+            struct ks_variant *kept =
+                KS_APPEND(finder->supervisor->arena, study->variants.items, study->variants.count);
+
+            *kept = *variant;
+            kept->language = language;
+            kept->point_language = sources->point_language[language];
+        } else if (finder->notes != NULL &&
                    (variant == offered.items || variant->target != variant[-1].target)) {
-            fprintf(search->notes, "passing over %s: %s has no source for it\n",
+            fprintf(finder->notes, "passing over %s: %s has no source for it\n",
                     variant->target->title, study->workload->name);
         }
     }
@@ -322,12 +319,12 @@ static enum ks_status keep_able_variants(const struct ks_target_search *search,
         return ks_fail(
             error,
             "%s has no source for any backend that opens here; 'runner list backends' shows them",
-            study->workload->sources->path);
+            sources->path);
     }
     return KS_OK;
 }
 
-enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_search *search,
+enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_finder *finder,
                               const struct ks_section *section, bool is_chosen,
                               bool has_all_sections, struct ks_studies *studies,
                               struct ks_message *error)
@@ -350,21 +347,58 @@ enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_search *searc
     }
 
     common.settings = ks_measuring_text(ini->arena, &common.measuring);
-    search->timeout = common.measuring.timeout;
-    KS_TRY(ks_variants_choose(search, &scope, &common.variants, error));
+    finder->timeout = common.measuring.timeout;
+    KS_TRY(ks_variants_choose(finder, &scope, &common.variants, error));
 
     for (size_t index = 0; index < workloads.count; index++) {
         struct ks_study *study = KS_APPEND(ini->arena, studies->items, studies->count);
 
         *study = common;
         study->workload = ini->workloads[workloads.items[index].number];
+        study->has_tunables = study->workload->sources != NULL;
         study->experiment = section->name[0] != '\0' ? section->name : study->workload->name;
         choose_lists(&scope, study);
-        warn_of_swapped_extent(&scope, studies, search->notes);
-        KS_TRY(study->workload->sources != NULL ? keep_able_variants(search, study, error) : KS_OK);
-        KS_TRY(sets_workload ? KS_OK : check_section_is_heard(&scope, study, error));
+        warn_of_swapped_extent(&scope, studies, finder->notes);
+        KS_TRY(study->has_tunables ? match_languages(finder, study, error) : KS_OK);
+        KS_TRY(sets_workload ? KS_OK : check_own_values(&scope, study, error));
         KS_TRY(ks_best_of_settle_budget(&scope, study, has_all_sections, error));
         want_cases(&scope, study, has_all_sections);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_study_check_combinations(const struct ks_study *study, struct ks_message *error)
+{
+    for (size_t variant = 0; variant < study->variants.count; variant++) {
+        const enum ks_language language = study->variants.items[variant].language;
+        uint64_t count =
+            ks_times(study->dtypes.count, ks_times(study->extents.count, study->caches.count));
+
+        for (size_t index = 0; index < study->workload->parameter_count; index++) {
+            if (ks_parameter_applies(&study->workload->parameters[index], language)) {
+                count = ks_times(count, study->parameters[index].count);
+            }
+        }
+        if (count > MOST_COMBINATIONS) {
+            return ks_fail_at(
+                error, study->section,
+                "[%s] is past the limit of 10^9 combinations before conditions; narrow the lists",
+                study->experiment);
+        }
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_refuse_idle_defaults(const struct ks_studies *studies, struct ks_message *error)
+{
+    for (const struct ks_study *study = studies->items; study < studies->items + studies->count;
+         study++) {
+        const struct ks_value *extent = study->extents.items[0].value;
+
+        if (study->has_tunables && !extent->is_used) {
+            return ks_fail(error, "%s: %s = %s: %s", study->workload->name,
+                           study->extents.entry->key, extent->text, extent->objection);
+        }
     }
     return KS_OK;
 }

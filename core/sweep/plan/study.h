@@ -9,6 +9,11 @@ struct ks_study {
     const struct ks_section *section;
     const char *experiment;
     const struct ks_workload *workload;
+
+    /* Its parameters, if any, are a kernel file's: its shape does not depend on them, but which of
+     * their combinations are valid depends on the shape. For a built-in workload it is the reverse. */
+    bool has_tunables;
+
     struct ks_choices dtypes;
     struct ks_choices extents; /* the entry's key is `size`, `elements` or `shape` */
     struct ks_choices caches;
@@ -24,14 +29,17 @@ struct ks_studies {
     size_t count;
 };
 
-/* The language of the source that this variant runs; KS_LANGUAGE_NONE if there is none for it. */
-enum ks_language ks_study_language(const struct ks_study *study, const struct ks_variant *variant);
-
 /* Adds a study for each workload of one section. A section that is not chosen adds none, but is
  * still checked, except for its backends. */
-enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_search *search,
+enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_finder *finder,
                               const struct ks_section *section, bool is_chosen,
                               bool has_all_sections, struct ks_studies *studies,
                               struct ks_message *error);
+
+/* Refuses a study with too many combinations to walk over. */
+enum ks_status ks_study_check_combinations(const struct ks_study *study, struct ks_message *error);
+
+/* A kernel file's own default extent stands in no layer, and its conditions may leave it no case. */
+enum ks_status ks_refuse_idle_defaults(const struct ks_studies *studies, struct ks_message *error);
 
 #endif

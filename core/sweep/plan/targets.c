@@ -5,24 +5,23 @@
 #include "core/util/text.h"
 
 /* `NAME_OR_PATH[:INDEX] [as LABEL]` */
-struct reference {
+struct value_parts {
     char *file;
     const char *label;
     uint32_t index;
 };
 
-static const char *parse_reference(struct ks_arena *arena, const char *text,
-                                   struct reference *reference)
+static const char *split_value(struct ks_arena *arena, const char *text, struct value_parts *parts)
 {
     char *file = ks_arena_copy(arena, text);
     char *last = strrchr(file, '/') != NULL ? strrchr(file, '/') : file;
     char *as = strcasestr(last, " as ");
 
-    *reference = (struct reference){.file = file};
+    *parts = (struct value_parts){.file = file};
     if (as != NULL) {
         *as = '\0';
-        reference->label = ks_lower(ks_trim(as + strlen(" as ")));
-        if (strpbrk(reference->label, " \t=:.") != NULL || !ks_repair_utf8(as + 1)) {
+        parts->label = ks_lower(ks_trim(as + strlen(" as ")));
+        if (strpbrk(parts->label, " \t=:.") != NULL || !ks_repair_utf8(as + 1)) {
             return "a label is one word, without = : or a dot";
         }
     }
@@ -37,7 +36,7 @@ static const char *parse_reference(struct ks_arena *arena, const char *text,
             return "a device is named as BACKEND:INDEX, counting from 0";
         }
         *colon = '\0';
-        reference->index = (uint32_t)strtoul(digits, NULL, 10);
+        parts->index = (uint32_t)strtoul(digits, NULL, 10);
     }
 
     /* Removes the closing quote of `"PATH" as LABEL`. */
@@ -72,45 +71,45 @@ const char *ks_unknown_backend(struct ks_supervisor *supervisor, const char *nam
                            names);
 }
 
-/* Adds the target unless its title is taken. If another target has that title, returns that
- * target. */
-static const struct ks_target *add(struct ks_arena *arena, struct ks_targets *targets,
-                                   struct ks_target *target)
+/* Adds the target unless it is there. Returns false if another target has its title. */
+static bool add(struct ks_arena *arena, struct ks_targets *targets, struct ks_chosen_target added)
 {
-    for (size_t index = 0; index < targets->count; index++) {
-        if (strcmp(targets->items[index]->title, target->title) == 0) {
-            return targets->items[index] != target ? targets->items[index] : NULL;
+    for (struct ks_chosen_target *known = targets->items; known < targets->items + targets->count;
+         known++) {
+        if (strcmp(known->target->title, added.target->title) == 0) {
+            known->is_named |= added.is_named;
+            return known->target == added.target;
         }
     }
-    *KS_APPEND(arena, targets->items, targets->count) = target;
-    return NULL;
+    *KS_APPEND(arena, targets->items, targets->count) = added;
+    return true;
 }
 
-enum ks_status ks_target_named(struct ks_target_search *search, struct ks_value *value,
+enum ks_status ks_target_named(struct ks_target_finder *finder, struct ks_value *value,
                                struct ks_target **target, struct ks_message *error)
 {
-    struct ks_supervisor *supervisor = search->supervisor;
+    struct ks_supervisor *supervisor = finder->supervisor;
     const struct ks_library *library = NULL;
-    struct reference reference;
+    struct value_parts parts;
     struct ks_found by_path = {0};
     const struct ks_found *file = &by_path;
 
-    value->objection = parse_reference(supervisor->arena, value->text, &reference);
+    value->objection = split_value(supervisor->arena, value->text, &parts);
     if (value->objection != NULL) {
         return KS_OK;
     }
 
-    if (strchr(reference.file, '/') != NULL) {
-        by_path.path = ks_locate(supervisor->arena, value->file, reference.file);
+    if (strchr(parts.file, '/') != NULL) {
+        by_path.path = ks_locate(supervisor->arena, value->file, parts.file);
         by_path.name = ks_name_of_file(supervisor->arena, by_path.path);
     } else {
-        file = ks_supervisor_find(supervisor, ks_lower(reference.file));
+        file = ks_supervisor_find(supervisor, ks_lower(parts.file));
     }
     if (file == NULL) {
-        value->objection = ks_unknown_backend(supervisor, reference.file);
+        value->objection = ks_unknown_backend(supervisor, parts.file);
         return KS_OK;
     }
-    KS_TRY(ks_supervisor_library(supervisor, file, search->timeout, &library, error));
+    KS_TRY(ks_supervisor_library(supervisor, file, finder->timeout, &library, error));
 
     /* A file that is no backend is the user's mistake. A backend that crashes or hangs is not, nor
      * is a bundled backend that cannot load here: these get rows. */
@@ -121,103 +120,101 @@ enum ks_status ks_target_named(struct ks_target_search *search, struct ks_value 
         value->objection = library->verdict.message.text;
         return KS_OK;
     }
-    *target = ks_supervisor_target(supervisor, library, reference.label, reference.index);
+    *target = ks_supervisor_target(supervisor, library, parts.label, parts.index);
     return KS_OK;
 }
 
-static enum ks_status add_if_it_opens(struct ks_target_search *search, struct ks_target *target,
+static enum ks_status add_if_it_opens(struct ks_target_finder *finder, struct ks_target *target,
                                       struct ks_message *error)
 {
-    KS_TRY(ks_supervisor_try(search->supervisor, target, search->timeout, error));
+    KS_TRY(ks_supervisor_try(finder->supervisor, target, finder->timeout, error));
 
     const enum ks_outcome outcome = target->verdict.outcome;
     const char *reason = target->verdict.message.text;
 
     if (outcome != KS_OUTCOME_SKIPPED && outcome != KS_OUTCOME_ERROR) {
-        if (add(search->supervisor->arena, &search->all, target) == NULL) {
+        if (add(finder->supervisor->arena, &finder->all,
+                (struct ks_chosen_target){.target = target})) {
             return KS_OK;
         }
-        reason = ks_arena_format(search->supervisor->arena, "%s has the name of an earlier backend",
+        reason = ks_arena_format(finder->supervisor->arena, "%s has the name of an earlier backend",
                                  target->library->path);
     }
-    if (search->notes != NULL && target->library->path != NULL) {
-        fprintf(search->notes, "passing over %s: %s\n", target->title, reason);
+    if (finder->notes != NULL && target->library->path != NULL) {
+        fprintf(finder->notes, "passing over %s: %s\n", target->title, reason);
     }
     return KS_OK;
 }
 
-static enum ks_status find_all(struct ks_target_search *search, struct ks_message *error)
+static enum ks_status find_all(struct ks_target_finder *finder, struct ks_message *error)
 {
-    struct ks_supervisor *supervisor = search->supervisor;
+    struct ks_supervisor *supervisor = finder->supervisor;
 
     ks_supervisor_discover(supervisor);
-    for (size_t index = 0; !search->knows_all && index < supervisor->found_count; index++) {
+    for (size_t index = 0; !finder->knows_all && index < supervisor->found_count; index++) {
         const struct ks_library *library = NULL;
         uint32_t device = 0;
 
-        KS_TRY(ks_supervisor_library(supervisor, &supervisor->found[index], search->timeout,
+        KS_TRY(ks_supervisor_library(supervisor, &supervisor->found[index], finder->timeout,
                                      &library, error));
         do {
-            KS_TRY(add_if_it_opens(search, ks_supervisor_target(supervisor, library, NULL, device),
+            KS_TRY(add_if_it_opens(finder, ks_supervisor_target(supervisor, library, NULL, device),
                                    error));
         } while (++device < library->description.device_count);
     }
 
-    search->knows_all = true;
-    if (search->all.count == 0) {
+    finder->knows_all = true;
+    if (finder->all.count == 0) {
         return ks_fail(error,
                        "no backend has a device that opens; 'runner list backends' says why");
     }
     return KS_OK;
 }
 
-static enum ks_status add_value(struct ks_target_search *search, const struct ks_entry *entry,
+static enum ks_status add_value(struct ks_target_finder *finder, const struct ks_entry *entry,
                                 struct ks_value *value, struct ks_targets *targets,
                                 struct ks_message *error)
 {
-    struct ks_target *named = NULL;
+    struct ks_chosen_target named = {.is_named = true};
     struct ks_targets found = {.items = &named, .count = 1};
 
     if (strcasecmp(value->text, "all") == 0) {
-        KS_TRY(find_all(search, error));
-        found = search->all;
+        KS_TRY(find_all(finder, error));
+        found = finder->all;
     } else {
-        KS_TRY(ks_target_named(search, value, &named, error));
-        if (named == NULL) {
+        KS_TRY(ks_target_named(finder, value, &named.target, error));
+        if (named.target == NULL) {
             return ks_refuse_value(entry, value, error);
         }
-        *KS_APPEND(search->supervisor->arena, targets->named, targets->named_count) = named;
     }
 
     for (size_t index = 0; index < found.count; index++) {
-        if (add(search->supervisor->arena, targets, found.items[index]) != NULL) {
+        if (!add(finder->supervisor->arena, targets, found.items[index])) {
             return ks_fail_at(error, value,
                               "two backends are called '%s'; name one with "
                               "'PATH as LABEL'",
-                              found.items[index]->title);
+                              found.items[index].target->title);
         }
     }
     return KS_OK;
 }
 
-enum ks_status ks_targets_choose(struct ks_target_search *search, const struct ks_scope *scope,
+enum ks_status ks_targets_choose(struct ks_target_finder *finder, const struct ks_scope *scope,
                                  struct ks_targets *targets, struct ks_message *error)
 {
-    struct ks_entry *entries[KS_LAYER_COUNT];
-    const struct ks_entry *entry = NULL;
+    const struct ks_layered entries = ks_scope_find(scope, "backend");
+    const struct ks_entry *entry = entries.strongest;
 
     /* Only the backends in force are loaded: a backend that is overridden may not even exist
      * here. */
-    ks_scope_entries(scope, "backend", entries);
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
-        entry = entry != NULL ? entry : entries[layer];
-        ks_entry_excuse(entries[layer]);
+        ks_entry_trust(entries.in[layer]);
     }
 
     *targets = (struct ks_targets){0};
     if (entry == NULL) {
-        KS_TRY(find_all(search, error));
-        *targets = search->all;
+        KS_TRY(find_all(finder, error));
+        *targets = finder->all;
         return KS_OK;
     }
     KS_TRY(ks_entry_need_value(entry, error));
@@ -225,7 +222,7 @@ enum ks_status ks_targets_choose(struct ks_target_search *search, const struct k
         return ks_fail_at(error, entry, "the list is past the limit of 256 backends a section");
     }
     for (size_t index = 0; index < entry->value_count; index++) {
-        KS_TRY(add_value(search, entry, &entry->values[index], targets, error));
+        KS_TRY(add_value(finder, entry, &entry->values[index], targets, error));
     }
     return KS_OK;
 }

@@ -6,14 +6,15 @@
 #include "core/sweep/plan/choices.h"
 
 struct ks_targets {
-    struct ks_target **items; /* each once */
+    struct ks_chosen_target {
+        struct ks_target *target;
+        bool is_named; /* and not only found by `all` */
+    } * items;         /* each once */
     size_t count;
-    struct ks_target **named; /* the targets that were named, and not only found by `all` */
-    size_t named_count;
 };
 
 /* `notes` is told, once, which devices `all` passes over; it may be NULL. */
-struct ks_target_search {
+struct ks_target_finder {
     struct ks_supervisor *supervisor;
     FILE *notes;
     double timeout;
@@ -21,12 +22,12 @@ struct ks_target_search {
     bool knows_all;
 };
 
-enum ks_status ks_targets_choose(struct ks_target_search *search, const struct ks_scope *scope,
+enum ks_status ks_targets_choose(struct ks_target_finder *finder, const struct ks_scope *scope,
                                  struct ks_targets *targets, struct ks_message *error);
 
 /* Finds the device that `value` names. If there is none, `target` is left alone and the value gets
  * an objection. */
-enum ks_status ks_target_named(struct ks_target_search *search, struct ks_value *value,
+enum ks_status ks_target_named(struct ks_target_finder *finder, struct ks_value *value,
                                struct ks_target **target, struct ks_message *error);
 
 /* Returns a message that says that no backend has this name, with a hint. */

@@ -5,14 +5,14 @@
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
-struct axis {
+struct option_list {
     const char *name;
     const char *default_value; /* "" if the backend is not here to say */
     struct ks_choices choices;
 };
 
-struct axes {
-    struct axis items[KS_MAX_OPTIONS];
+struct option_lists {
+    struct option_list items[KS_MAX_OPTIONS];
     size_t count;
 };
 
@@ -37,23 +37,22 @@ static struct ks_choices choose_option(const struct ks_scope *scope, const struc
         .owner = target->library->name,
         .parameter = &parameter,
     };
-    struct ks_entry *by_name[KS_LAYER_COUNT];
-    struct ks_entry *by_label[KS_LAYER_COUNT];
+    const struct ks_layered by_name =
+        ks_scope_find(scope, ks_arena_format(scope->arena, "%s.%s", rule.owner, name));
+    struct ks_layered by_label =
+        ks_scope_find(scope, ks_arena_format(scope->arena, "%s.%s", target->label, name));
 
-    ks_scope_entries(scope, ks_arena_format(scope->arena, "%s.%s", rule.owner, name), by_name);
-    ks_scope_entries(scope, ks_arena_format(scope->arena, "%s.%s", target->label, name), by_label);
-    ks_choose(&rule, by_name, NULL);
-
+    ks_choose(rule, by_name, NULL);
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
-        by_label[layer] = by_label[layer] != NULL ? by_label[layer] : by_name[layer];
+        by_label.in[layer] = by_label.in[layer] != NULL ? by_label.in[layer] : by_name.in[layer];
     }
-    return ks_choose(&rule, by_label, declared != NULL ? &otherwise : NULL);
+    return ks_choose(rule, by_label, declared != NULL ? &otherwise : NULL);
 }
 
-static bool has_axis(const struct axes *axes, const char *name)
+static bool has_list(const struct option_lists *lists, const char *name)
 {
-    for (size_t index = 0; index < axes->count; index++) {
-        if (strcmp(axes->items[index].name, name) == 0) {
+    for (size_t index = 0; index < lists->count; index++) {
+        if (strcmp(lists->items[index].name, name) == 0) {
             return true;
         }
     }
@@ -74,17 +73,17 @@ static void object_to_unknown(struct ks_arena *arena, const struct ks_library *l
 
 /* A backend that is not here gets the options that are given for it, unchecked, so that a machine
  * without it has the same rows. */
-static void choose_axes(const struct ks_scope *scope, const struct ks_target *target,
-                        struct axes *axes)
+static void choose_lists(const struct ks_scope *scope, const struct ks_target *target,
+                         struct option_lists *lists)
 {
     const struct ks_library *library = target->library;
 
-    for (axes->count = 0; axes->count < library->description.option_count; axes->count++) {
-        const struct ks_option *option = &library->options[axes->count];
+    for (lists->count = 0; lists->count < library->description.option_count; lists->count++) {
+        const struct ks_option *option = &library->options[lists->count];
 
-        axes->items[axes->count] =
-            (struct axis){option->name, option->default_value,
-                          choose_option(scope, target, option->name, option)};
+        lists->items[lists->count] =
+            (struct option_list){option->name, option->default_value,
+                                 choose_option(scope, target, option->name, option)};
     }
 
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
@@ -93,14 +92,14 @@ static void choose_axes(const struct ks_scope *scope, const struct ks_target *ta
             const char *name = option_in(entry->key, target->label);
 
             name = name != NULL ? name : option_in(entry->key, library->name);
-            if (name == NULL || has_axis(axes, name)) {
+            if (name == NULL || has_list(lists, name)) {
                 continue;
             }
-            if (library->description.is_loaded || axes->count == KS_MAX_OPTIONS) {
+            if (library->description.is_loaded || lists->count == KS_MAX_OPTIONS) {
                 object_to_unknown(scope->arena, library, entry);
             } else {
-                axes->items[axes->count++] =
-                    (struct axis){name, "", choose_option(scope, target, name, NULL)};
+                lists->items[lists->count++] =
+                    (struct option_list){name, "", choose_option(scope, target, name, NULL)};
             }
         }
     }
@@ -112,21 +111,21 @@ static enum ks_status add_variants(const struct ks_scope *scope, struct ks_targe
 {
     struct ks_arena *arena = scope->arena;
     const char *columns[KS_MAX_OPTIONS];
-    struct axes axes;
+    struct option_lists lists;
     uint64_t count = 1;
 
-    choose_axes(scope, target, &axes);
-    for (size_t index = 0; index < axes.count; index++) {
-        const struct axis *axis = &axes.items[index];
+    choose_lists(scope, target, &lists);
+    for (size_t index = 0; index < lists.count; index++) {
+        const struct option_list *list = &lists.items[index];
 
-        if (axis->choices.count == 0 && axis->default_value[0] != '\0') {
+        if (list->choices.count == 0 && list->default_value[0] != '\0') {
             return ks_fail(error,
                            "%s: the default of its option '%s' is not a lower-case word or "
                            "a number",
-                           target->library->path, axis->name);
+                           target->library->path, list->name);
         }
-        columns[index] = ks_arena_format(arena, "%s.%s", target->library->name, axis->name);
-        count = ks_times(count, axis->choices.count);
+        columns[index] = ks_arena_format(arena, "%s.%s", target->library->name, list->name);
+        count = ks_times(count, list->choices.count);
     }
     if (count > KS_MAX_ROWS - variants->count) {
         return ks_fail(error, "the options of %s go past the limit of 1,000,000 rows a plan",
@@ -134,21 +133,21 @@ static enum ks_status add_variants(const struct ks_scope *scope, struct ks_targe
     }
 
     for (uint64_t number = 0; number < count; number++) {
-        struct ks_variant_option *options = KS_NEW(arena, struct ks_variant_option, axes.count);
+        struct ks_variant_option *options = KS_NEW(arena, struct ks_variant_option, lists.count);
         uint64_t rest = number;
 
-        for (size_t index = axes.count; index-- > 0; rest /= axes.items[index].choices.count) {
-            const struct axis *axis = &axes.items[index];
-            /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an empty axis makes `count` 0 */
-            const struct ks_choice *choice = &axis->choices.items[rest % axis->choices.count];
+        for (size_t index = lists.count; index-- > 0; rest /= lists.items[index].choices.count) {
+            const struct option_list *list = &lists.items[index];
+            /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an empty list makes `count` 0 */
+            const struct ks_choice *choice = &list->choices.items[rest % list->choices.count];
 
             choice->value->is_used = true;
             options[index] = (struct ks_variant_option){
-                axis->name, columns[index], choice->text,
-                strcmp(choice->text, axis->default_value) == 0, axis->choices.count > 1};
+                list->name, columns[index], choice->text,
+                strcmp(choice->text, list->default_value) == 0, list->choices.count > 1};
         }
         *KS_APPEND(arena, variants->items, variants->count) =
-            (struct ks_variant){target, options, axes.count, is_named};
+            (struct ks_variant){target, options, lists.count, .is_named = is_named};
     }
     return KS_OK;
 }
@@ -157,41 +156,42 @@ static enum ks_status add_variants(const struct ks_scope *scope, struct ks_targe
  * therefore unknown. */
 static bool hides_backends(const struct ks_scope *scope)
 {
-    struct ks_entry *entries[KS_LAYER_COUNT];
+    const struct ks_layered entries = ks_scope_find(scope, "backend");
     bool hides = false;
 
-    ks_scope_entries(scope, "backend", entries);
     for (size_t layer = KS_LAYER_SECTION; layer < KS_LAYER_COUNT; layer++) {
-        for (size_t index = 0; entries[layer] != NULL && index < entries[layer]->value_count;
-             index++) {
-            hides |= strpbrk(entries[layer]->values[index].text, "/ ") != NULL;
+        const struct ks_entry *entry = entries.in[layer];
+
+        for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
+            hides |= strpbrk(entry->values[index].text, "/ ") != NULL;
         }
     }
-    return hides && entries[KS_LAYER_OVERRIDES] != NULL;
+    return hides && entries.in[KS_LAYER_OVERRIDES] != NULL;
 }
 
 /* An option of a backend that the section does not run is checked all the same. */
-static enum ks_status check_bystander(struct ks_target_search *search, const struct ks_scope *scope,
-                                      struct ks_entry *entry, struct ks_message *error)
+static enum ks_status check_unused_backend(struct ks_target_finder *finder,
+                                           const struct ks_scope *scope, struct ks_entry *entry,
+                                           struct ks_message *error)
 {
-    struct ks_supervisor *supervisor = search->supervisor;
+    struct ks_supervisor *supervisor = finder->supervisor;
     const char *name = ks_arena_copy_span(scope->arena, entry->key, strcspn(entry->key, "."));
     const struct ks_found *file = ks_supervisor_find(supervisor, name);
     const struct ks_library *library = NULL;
-    struct axes axes;
+    struct option_lists lists;
 
     if (file == NULL) {
         entry->values[0].objection = ks_unknown_backend(supervisor, name);
-        ks_entry_excuse(entry->file != NULL && hides_backends(scope) ? entry : NULL);
+        ks_entry_trust(entry->file != NULL && hides_backends(scope) ? entry : NULL);
         return KS_OK;
     }
-    KS_TRY(ks_supervisor_library(supervisor, file, search->timeout, &library, error));
+    KS_TRY(ks_supervisor_library(supervisor, file, finder->timeout, &library, error));
 
     struct ks_target *target = ks_supervisor_target(supervisor, library, name, 0);
     const bool is_overridden =
         entry->file != NULL && ks_section_entry(scope->layers[KS_LAYER_OVERRIDES], "backend");
 
-    choose_axes(scope, target, &axes);
+    choose_lists(scope, target, &lists);
     for (struct ks_value *value = entry->values; value < entry->values + entry->value_count;
          value++) {
         if (value->is_valid && target->verdict.outcome == KS_OUTCOME_OK && !is_overridden &&
@@ -206,7 +206,7 @@ static enum ks_status check_bystander(struct ks_target_search *search, const str
 static bool is_addressed(const struct ks_targets *targets, const char *key)
 {
     for (size_t index = 0; index < targets->count; index++) {
-        const struct ks_target *target = targets->items[index];
+        const struct ks_target *target = targets->items[index].target;
 
         if (option_in(key, target->label) != NULL ||
             option_in(key, target->library->name) != NULL) {
@@ -216,25 +216,15 @@ static bool is_addressed(const struct ks_targets *targets, const char *key)
     return false;
 }
 
-static bool is_named(const struct ks_targets *targets, const struct ks_target *target)
-{
-    for (size_t index = 0; index < targets->named_count; index++) {
-        if (targets->named[index] == target) {
-            return true;
-        }
-    }
-    return false;
-}
-
-enum ks_status ks_variants_choose(struct ks_target_search *search, const struct ks_scope *scope,
+enum ks_status ks_variants_choose(struct ks_target_finder *finder, const struct ks_scope *scope,
                                   struct ks_variants *variants, struct ks_message *error)
 {
     struct ks_targets targets;
 
     *variants = (struct ks_variants){0};
-    KS_TRY(ks_targets_choose(search, scope, &targets, error));
+    KS_TRY(ks_targets_choose(finder, scope, &targets, error));
     for (size_t index = 0; index < targets.count; index++) {
-        KS_TRY(add_variants(scope, targets.items[index], is_named(&targets, targets.items[index]),
+        KS_TRY(add_variants(scope, targets.items[index].target, targets.items[index].is_named,
                             variants, error));
     }
 
@@ -243,7 +233,7 @@ enum ks_status ks_variants_choose(struct ks_target_search *search, const struct 
             struct ks_entry *entry = &scope->layers[layer]->entries[index];
 
             if (ks_key_is_option(entry->key) && !is_addressed(&targets, entry->key)) {
-                KS_TRY(check_bystander(search, scope, entry, error));
+                KS_TRY(check_unused_backend(finder, scope, entry, error));
             }
         }
     }

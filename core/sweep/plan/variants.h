@@ -17,6 +17,11 @@ struct ks_variant {
     struct ks_variant_option *options;
     size_t option_count;
     bool is_named; /* its backend was named, and not only found by `all` */
+
+    /* Of the source that it runs, and of its points (see `struct ks_sources`). Both are
+     * KS_LANGUAGE_NONE if its study has no source for it. */
+    enum ks_language language;
+    enum ks_language point_language;
 };
 
 struct ks_variants {
@@ -24,7 +29,7 @@ struct ks_variants {
     size_t count;
 };
 
-enum ks_status ks_variants_choose(struct ks_target_search *search, const struct ks_scope *scope,
+enum ks_status ks_variants_choose(struct ks_target_finder *finder, const struct ks_scope *scope,
                                   struct ks_variants *variants, struct ks_message *error);
 
 #endif

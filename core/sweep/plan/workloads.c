@@ -11,11 +11,8 @@ enum { MOST_KERNEL_FILES = 256 };
 
 void ks_section_name_workload(struct ks_arena *arena, struct ks_section *section, const char *path)
 {
-    struct ks_entry *entry =
-        ks_section_add(arena, section, "workload", section->file, section->line);
-
-    *KS_APPEND(arena, entry->values, entry->value_count) =
-        (struct ks_value){.text = path, .file = section->file, .line = section->line};
+    ks_entry_add(arena, ks_section_add(arena, section, "workload", section->file, section->line),
+                 path, section->line);
 }
 
 /* `known` maps each path that has been read to its workload. */
