@@ -57,7 +57,7 @@ static inline bool ks_is_output(enum ks_role role)
 
 enum ks_residence { KS_ON_THE_DEVICE, KS_IN_PAGEABLE_MEMORY, KS_IN_PINNED_MEMORY };
 
-/* A buffer on the device. All but scratch have a twin on the host, for inputs and expected values. */
+/* A buffer on the device. All but scratch have a copy on the host, for inputs and expected values. */
 struct ks_array {
     char name[32];
     enum ks_role role;
@@ -224,7 +224,7 @@ struct ks_workload {
     /* Adds the arrays and steps, in constant time. Sizes saturate (recipe.h), never wrap. */
     void (*plan)(const struct ks_problem *problem, struct ks_recipe *recipe);
 
-    /* `data[i]` is the host twin of array i, all zero at first. `seed` fills the `in` and `inout`
+    /* `data[i]` is the host's copy of array i, all zero at first. `seed` fills the `in` and `inout`
      * ones (optional if there are none); `reference` then leaves in them all what one run should.
      * Both return false only when out of memory. */
     bool (*seed)(const struct ks_problem *problem, const struct ks_recipe *recipe,

@@ -22,8 +22,9 @@ enum ks_status ks_instance_plan(struct ks_instance *instance, struct ks_session 
     return fault->text[0] == '\0' ? KS_OK : ks_fail(instance->error, "%s", fault->text);
 }
 
-enum ks_status ks_instance_configure(const struct ks_instance *instance, const struct ks_job *job)
+enum ks_status ks_instance_configure(const struct ks_instance *instance)
 {
+    const struct ks_job *job = instance->session->job;
     struct ks_setting options[KS_MAX_OPTIONS];
 
     if (instance->backend->configure == NULL) {

@@ -46,8 +46,8 @@ enum ks_status ks_instance_plan(struct ks_instance *instance, struct ks_session 
                                 const struct ks_problem *problem,
                                 void (*plan)(const struct ks_problem *, struct ks_recipe *));
 
-/* Gives the device the job's options. No buffer or kernel may exist on it. */
-enum ks_status ks_instance_configure(const struct ks_instance *instance, const struct ks_job *job);
+/* Gives the device the options of the session's job. No buffer or kernel may exist on it. */
+enum ks_status ks_instance_configure(const struct ks_instance *instance);
 
 /* Prepares the kernels, once the buffers are open. What the backend says of them goes into `notes`.
  * Discard the kernels whatever the status. */

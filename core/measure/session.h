@@ -22,6 +22,7 @@ struct ks_session {
     struct ks_device *host; /* of ks_host_backend, once a kernel file has needed it */
 
     /* These belong to the task in hand. */
+    const struct ks_job *job;
     struct ks_message error; /* the reason for any status but KS_OK */
     struct ks_result *result;
     FILE *log; /* for all that a compiler says */

@@ -49,13 +49,14 @@ static enum visit visit_until(bool ends_early)
     ks_arena_init(&arena);
     problem.elements = ks_shape_elements(&problem.shape);
     ks_job_set_problem(job, &problem);
+    simulation.server->session.job = job;
     for (size_t index = 0; index < job->inputs; index++) {
         assert_int_equal(ks_instance_plan(&instances[index], &simulation.server->session, &problem,
                                           problem.workload->plan),
                          KS_OK);
     }
     instances->recipe.host_bytes += further_need;
-    assert_int_equal(ks_input_sets_open(&sets, &arena, job, instances), KS_OK);
+    assert_int_equal(ks_input_sets_open(&sets, &arena, instances), KS_OK);
 
     const enum visit visit = sets.entry.start == NULL ? UNUSED : sets.is_made ? FOUND : FILLED;
 

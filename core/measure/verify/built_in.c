@@ -31,13 +31,11 @@ static void choose_poison(const struct ks_recipe *recipe, struct ks_expectation 
 }
 
 /* The reference works in place, so the inputs are seeded where it will leave the outputs. */
-static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_job *job,
-                                  const struct ks_expectation *passes)
+static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_expectation *passes)
 {
     const struct ks_workload *workload = instance->problem.workload;
     const struct ks_recipe *recipe = &instance->recipe;
 
-    (void)job;
     if (workload->seed != NULL && !workload->seed(&instance->problem, recipe, passes->outputs)) {
         return ks_decline(instance->error, "out of host memory for the inputs");
     }
@@ -50,13 +48,12 @@ static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_
     return KS_OK;
 }
 
-static enum ks_status make_outputs(struct ks_instance *instance, const struct ks_job *job,
+static enum ks_status make_outputs(struct ks_instance *instance,
                                    const struct ks_expectation *passes)
 {
     struct ks_recipe *recipe = &instance->recipe;
     struct ks_criteria *criteria = passes->criteria;
 
-    (void)job;
     if (!instance->problem.workload->reference(&instance->problem, recipe, passes->outputs)) {
         return ks_decline(instance->error, "out of host memory for the reference");
     }

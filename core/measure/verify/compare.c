@@ -6,7 +6,6 @@
 
 #include "core/measure/buffers.h"
 #include "core/measure/verify/stage.h"
-#include "core/measure/verify/tolerance.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
@@ -42,6 +41,36 @@ static void spell_element(enum ks_dtype dtype, const void *element, char *text, 
         }
     }
     ks_append(text, capacity, "%s", type.lanes > 1 ? ")" : "");
+}
+
+/* A fast check of `bytes` of f32 or f64. Returns false for other scalars, and if any value is not
+ * finite. Raises `worst` to the largest share, up to 1. */
+static bool is_surely_within(const struct subject *subject, const void *expected, const void *got,
+                             uint64_t bytes, double *worst)
+{
+    const double tolerance = subject->tolerance;
+    const double rms = subject->rms;
+    const bool is_single = subject->type.scalar == KS_F32;
+    const uint64_t count = bytes / (is_single ? sizeof(float) : sizeof(double));
+    double most = *worst;
+
+    if (!is_single && subject->type.scalar != KS_F64) {
+        return false;
+    }
+    for (uint64_t index = 0; index < count; index++) {
+        const double wanted =
+            is_single ? ((const float *)expected)[index] : ((const double *)expected)[index];
+        const double found = is_single ? ((const float *)got)[index] : ((const double *)got)[index];
+
+        if (!(fabs(found - wanted) < most * tolerance * (fabs(wanted) + rms))) {
+            most = fmax(most, ks_error_share(tolerance, rms, wanted, found));
+            if (most > 1) {
+                return false;
+            }
+        }
+    }
+    *worst = most;
+    return true;
 }
 
 /* One-byte elements never count as unwritten, since they too often equal the poison by chance. */
@@ -112,8 +141,7 @@ static enum ks_status compare_elements(const struct subject *subject, uint64_t o
     double *worst = &session->result->figures[KS_COLUMN_MAX_ERROR];
 
     if (subject->tolerance > 0 &&
-        ks_surely_within(subject->type.scalar, subject->tolerance, subject->rms,
-                         subject->expected + offset, session->chunk, bytes, worst)) {
+        is_surely_within(subject, subject->expected + offset, session->chunk, bytes, worst)) {
         return KS_OK;
     }
     for (uint64_t place = 0, element = offset / element_bytes; place < bytes;

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "core/measure/verify/tolerance.h"
 #include "workloads/scalars.h"
 
 #define CANNOT_FAIL "the check cannot fail: "

@@ -3,6 +3,8 @@
 #ifndef KS_VERIFY_EXPECTATION_H
 #define KS_VERIFY_EXPECTATION_H
 
+#include <math.h>
+
 #include "core/measure/protocol.h"
 
 /* A job is verified in two passes, before and after its timed runs. */
@@ -22,6 +24,16 @@ struct ks_criteria {
     uint64_t bytes_moved;
     uint64_t flops;
 };
+
+/* The error as a share of what `tolerance` allows; infinite unless both values are finite. */
+static inline double ks_error_share(double tolerance, double rms, double expected, double got)
+{
+    if (!isfinite(expected) || !isfinite(got)) {
+        return INFINITY;
+    }
+    return got == expected ? 0
+                           : fabs(got - expected) / (tolerance * fabs(expected) + tolerance * rms);
+}
 
 /* Each list is indexed by array. */
 struct ks_expectation {

@@ -71,7 +71,7 @@ static enum ks_status place_sets(struct layout *layout)
 
 static struct ks_cache_key key_of(const struct ks_input_sets *sets)
 {
-    const struct ks_job *job = sets->job;
+    const struct ks_job *job = sets->items->instance->session->job;
     const uint64_t numbers[] = {job->dtype, job->seed, job->inputs};
     struct ks_cache_key key = sets->maker->key(sets->items->instance);
 
@@ -98,6 +98,7 @@ static uint64_t inout_bytes(const struct ks_recipe *recipe)
 static void choose_memory(struct ks_input_sets *sets, uint64_t need)
 {
     const struct ks_instance *first = sets->items->instance;
+    const bool uses_cache = first->session->job->uses_cache;
     const int file = first->session->cache;
     const uint64_t held = ks_cache_bytes(file);
     const uint64_t room = ks_plus(ks_available_host_memory(""), held);
@@ -109,13 +110,13 @@ static void choose_memory(struct ks_input_sets *sets, uint64_t need)
     const bool keeps_spare = ks_plus(need, held) <= room / 2;
 
     sets->is_in_place = second > 0 && !is_modest && !sets->maker->runs_programs;
-    if (sets->job->uses_cache && is_worth_caching) {
+    if (uses_cache && is_worth_caching) {
         struct layout counted = {.sets = sets};
 
         place_sets(&counted);
         ks_cache_open(&sets->entry, file, key_of(sets), counted.bytes, keeps_spare);
     }
-    if (sets->job->uses_cache && sets->entry.start == NULL && !keeps_spare) {
+    if (uses_cache && sets->entry.start == NULL && !keeps_spare) {
         ks_cache_empty(file);
     }
     sets->is_made = sets->entry.is_filled;
@@ -127,43 +128,32 @@ static enum ks_status make_all(struct ks_input_sets *sets)
 {
     ks_cache_clear(&sets->entry);
     for (struct ks_input_set *set = sets->items; set < sets->items + sets->count; set++) {
-        KS_TRY(sets->maker->make_inputs(set->instance, sets->job, set->passes));
-        KS_TRY(sets->maker->make_outputs(set->instance, sets->job, set->passes));
+        KS_TRY(sets->maker->make_inputs(set->instance, set->passes));
+        KS_TRY(sets->maker->make_outputs(set->instance, set->passes));
     }
     ks_cache_publish(&sets->entry);
     sets->is_made = true;
     return KS_OK;
 }
 
-static enum ks_status remake_inputs(struct ks_input_set *set)
+static enum ks_status make_in_place(struct ks_input_set *set, enum ks_role role)
 {
     const struct ks_recipe *recipe = &set->instance->recipe;
 
+    if (role == KS_OUT) {
+        return set->all->maker->make_outputs(set->instance, set->passes);
+    }
     for (size_t index = 0; set->was_made && index < recipe->array_count; index++) {
         if (set->passes->outputs[index] != NULL) {
             memset(set->passes->outputs[index], 0, ks_array_bytes(&recipe->arrays[index]));
         }
     }
     set->was_made = true;
-    return set->all->maker->make_inputs(set->instance, set->all->job, set->passes);
+    return set->all->maker->make_inputs(set->instance, set->passes);
 }
 
-/* After this the set's inputs are there to be read. */
-static enum ks_status provide_inputs(struct ks_input_set *set)
-{
-    if (set->all->is_made) {
-        return KS_OK;
-    }
-    ks_enter(set->instance->session, KS_PHASE_RUNNER);
-
-    const enum ks_status status = set->all->is_in_place ? remake_inputs(set) : make_all(set->all);
-
-    ks_enter(set->instance->session, KS_PHASE_JOB);
-    return status;
-}
-
-/* After this its outputs are, and in place its inputs are gone. */
-static enum ks_status provide_outputs(struct ks_input_set *set)
+/* Provides the set's inputs for KS_IN, and after those its outputs for KS_OUT. */
+static enum ks_status provide(struct ks_input_set *set, enum ks_role role)
 {
     if (set->all->is_made) {
         return KS_OK;
@@ -171,7 +161,7 @@ static enum ks_status provide_outputs(struct ks_input_set *set)
     ks_enter(set->instance->session, KS_PHASE_RUNNER);
 
     const enum ks_status status =
-        set->all->maker->make_outputs(set->instance, set->all->job, set->passes);
+        set->all->is_in_place ? make_in_place(set, role) : make_all(set->all);
 
     ks_enter(set->instance->session, KS_PHASE_JOB);
     return status;
@@ -180,13 +170,13 @@ static enum ks_status provide_outputs(struct ks_input_set *set)
 /* ---- Using them ---------------------------------------------------------------------------- */
 
 enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *arena,
-                                  const struct ks_job *job, struct ks_instance *instances)
+                                  struct ks_instance *instances)
 {
+    const struct ks_job *job = instances->session->job;
     const struct ks_device_info *device = &instances->session->info;
     struct ks_memory_need need =
         ks_memory_need(&instances->recipe, device, job->is_cold, job->inputs);
 
-    sets->job = job;
     sets->maker =
         instances->problem.workload->sources != NULL ? &ks_kernel_file_maker : &ks_built_in_maker;
     sets->count = job->inputs;
@@ -202,7 +192,7 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
     KS_TRY(place_sets(&(struct layout){.sets = sets, .arena = arena}));
 
     /* Other data wait for the first run, since the backend may yet decline the job. */
-    return sets->maker->runs_programs ? provide_inputs(sets->items) : KS_OK;
+    return sets->maker->runs_programs ? provide(sets->items, KS_IN) : KS_OK;
 }
 
 void ks_input_sets_close(struct ks_input_sets *sets)
@@ -222,13 +212,13 @@ enum ks_status ks_input_set_stage(struct ks_input_set *set, struct ks_instance *
 
     /* The guards go first, so that a backend which cannot write fails before any data are made. */
     KS_TRY(set->staged == NULL ? ks_stage_guards(instance) : KS_OK);
-    KS_TRY(provide_inputs(set));
+    KS_TRY(provide(set, KS_IN));
 
     const double start = clock->now();
 
     KS_TRY(ks_stage_inputs(instance, expectation, set->staged));
     *seconds += clock->now() - start;
-    KS_TRY(provide_outputs(set));
+    KS_TRY(provide(set, KS_OUT));
     KS_TRY(ks_stage_poison(instance, expectation, set->staged));
     set->staged = expectation;
 

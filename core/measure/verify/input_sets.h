@@ -18,7 +18,6 @@ struct ks_input_sets {
     size_t count;
 
     const struct ks_maker *maker;
-    const struct ks_job *job;
     bool is_made;
     bool is_in_place; /* `inout` arrays have one place on the host, and are made for each run */
     struct ks_cache_entry entry;
@@ -26,11 +25,11 @@ struct ks_input_sets {
     size_t block_count;
 };
 
-/* Takes a job's instances, which are planned and not yet open. Declines a job that would not fit in
+/* Takes the instances of the session's job, which are planned and not yet open. Declines a job that would not fit in
  * memory, and refuses expectations that a kernel could meet without doing the work. The sets must
  * start zeroed; close them whatever the status. */
 enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *arena,
-                                  const struct ks_job *job, struct ks_instance *instances);
+                                  struct ks_instance *instances);
 void ks_input_sets_close(struct ks_input_sets *sets);
 
 /* Stages an instance on the set's buffers for a pass, and sets `staged`. If that was NULL, every

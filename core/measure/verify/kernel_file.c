@@ -84,7 +84,7 @@ static enum ks_status run_pass(const struct ks_instance *helper, const struct ks
     return KS_OK;
 }
 
-static enum ks_status open_helper(struct ks_instance *helper, const struct ks_job *job)
+static enum ks_status open_helper(struct ks_instance *helper)
 {
     struct ks_session *session = helper->session;
     struct ks_message unreported = {""};
@@ -95,14 +95,13 @@ static enum ks_status open_helper(struct ks_instance *helper, const struct ks_jo
         helper->backend = &ks_host_backend;
         helper->device = session->host;
     }
-    KS_TRY(ks_instance_configure(helper, job));
+    KS_TRY(ks_instance_configure(helper));
     KS_TRY(ks_buffers_open(helper));
     return ks_instance_prepare(helper, &unreported);
 }
 
 /* A setup may rewrite any input. */
-static enum ks_status run_setup(struct ks_instance *helper, const struct ks_job *job,
-                                const struct ks_expectation *passes)
+static enum ks_status run_setup(struct ks_instance *helper, const struct ks_expectation *passes)
 {
     if (!has_program(&helper->recipe)) {
         return KS_OK;
@@ -112,19 +111,18 @@ static enum ks_status run_setup(struct ks_instance *helper, const struct ks_job 
 
         *role = ks_is_input(*role) ? KS_INOUT : *role;
     }
-    KS_TRY(open_helper(helper, job));
+    KS_TRY(open_helper(helper));
     for (const struct ks_expectation *pass = passes; pass < passes + KS_PASS_COUNT; pass++) {
         KS_TRY(run_pass(helper, pass, pass->inputs));
     }
     return KS_OK;
 }
 
-static enum ks_status run_reference(struct ks_instance *helper, const struct ks_job *job,
-                                    const struct ks_expectation *passes)
+static enum ks_status run_reference(struct ks_instance *helper, const struct ks_expectation *passes)
 {
     const struct ks_problem *problem = &helper->problem;
 
-    KS_TRY(has_program(&helper->recipe) ? open_helper(helper, job) : KS_OK);
+    KS_TRY(has_program(&helper->recipe) ? open_helper(helper) : KS_OK);
     for (const struct ks_expectation *pass = passes; pass < passes + KS_PASS_COUNT; pass++) {
         KS_TRY(has_program(&helper->recipe) ? run_pass(helper, pass, pass->outputs)
                                             : problem->workload->sources->read_expected(
@@ -134,8 +132,8 @@ static enum ks_status run_reference(struct ks_instance *helper, const struct ks_
 }
 
 /* The setup or the reference is an instance of its own, so that its buffers have guard zones too. */
-static enum ks_status run_helper(const struct ks_instance *instance, const struct ks_job *job,
-                                 enum ks_phase phase, const struct ks_expectation *passes)
+static enum ks_status run_helper(const struct ks_instance *instance, enum ks_phase phase,
+                                 const struct ks_expectation *passes)
 {
     const struct ks_sources *sources = instance->problem.workload->sources;
     const bool is_setup = phase == KS_PHASE_SETUP;
@@ -148,7 +146,7 @@ static enum ks_status run_helper(const struct ks_instance *instance, const struc
                          is_setup ? sources->plan_setup : sources->plan_reference);
 
     if (status == KS_OK) {
-        status = (is_setup ? run_setup : run_reference)(&helper, job, passes);
+        status = (is_setup ? run_setup : run_reference)(&helper, passes);
     }
     if (status != KS_OK) {
         ks_append(helper.error->text, sizeof helper.error->text, "%s", ks_phase_note(phase));
@@ -161,8 +159,7 @@ static enum ks_status run_helper(const struct ks_instance *instance, const struc
 
 /* ---- The maker ----------------------------------------------------------------------------- */
 
-static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_job *job,
-                                  const struct ks_expectation *passes)
+static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_expectation *passes)
 {
     const struct ks_sources *sources = instance->problem.workload->sources;
     const struct ks_recipe *recipe = &instance->recipe;
@@ -175,7 +172,7 @@ static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_
                        : KS_OK);
         }
     }
-    return run_helper(instance, job, KS_PHASE_SETUP, passes);
+    return run_helper(instance, KS_PHASE_SETUP, passes);
 }
 
 static void set_criteria(const struct ks_recipe *recipe, bool has_reference,
@@ -193,7 +190,7 @@ static void set_criteria(const struct ks_recipe *recipe, bool has_reference,
                                          : KS_VERIFIED_EXACT;
 }
 
-static enum ks_status make_outputs(struct ks_instance *instance, const struct ks_job *job,
+static enum ks_status make_outputs(struct ks_instance *instance,
                                    const struct ks_expectation *passes)
 {
     const bool has_reference = instance->problem.workload->sources->has_reference;
@@ -201,8 +198,8 @@ static enum ks_status make_outputs(struct ks_instance *instance, const struct ks
     for (enum ks_pass pass = 0; pass < KS_PASS_COUNT; pass++) {
         set_criteria(&instance->recipe, has_reference, passes[pass].criteria);
     }
-    KS_TRY(run_helper(instance, job,
-                      has_reference ? KS_PHASE_REFERENCE : KS_PHASE_DEFAULT_CONFIGURATION, passes));
+    KS_TRY(run_helper(instance, has_reference ? KS_PHASE_REFERENCE : KS_PHASE_DEFAULT_CONFIGURATION,
+                      passes));
     return ks_weigh_evidence(&instance->recipe, passes,
                              has_reference ? "the reference" : "the default configuration",
                              instance->error);

@@ -23,9 +23,9 @@ struct ks_maker {
 
     /* The second also sets the criteria. If an `inout` array has only one place on the host, it
      * overwrites those inputs. */
-    enum ks_status (*make_inputs)(struct ks_instance *instance, const struct ks_job *job,
+    enum ks_status (*make_inputs)(struct ks_instance *instance,
                                   const struct ks_expectation *passes);
-    enum ks_status (*make_outputs)(struct ks_instance *instance, const struct ks_job *job,
+    enum ks_status (*make_outputs)(struct ks_instance *instance,
                                    const struct ks_expectation *passes);
 };
 

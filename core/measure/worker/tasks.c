@@ -64,11 +64,11 @@ static bool has_same_arrays(const struct ks_recipe *recipe, const struct ks_reci
 {
     for (size_t index = 0; index < recipe->array_count; index++) {
         const struct ks_array *array = &recipe->arrays[index];
-        const struct ks_array *twin = &other->arrays[index];
+        const struct ks_array *same = &other->arrays[index];
 
         if (array->role != KS_SCRATCH &&
-            (index >= other->array_count || array->role != twin->role ||
-             array->place != twin->place || ks_array_bytes(array) != ks_array_bytes(twin))) {
+            (index >= other->array_count || array->role != same->role ||
+             array->place != same->place || ks_array_bytes(array) != ks_array_bytes(same))) {
             return false;
         }
     }
@@ -102,7 +102,7 @@ static enum ks_status allocate_buffers(struct ks_held_job *held)
     struct ks_rotation *rotation = &held->rotation;
     struct ks_session *session = rotation->session;
 
-    KS_TRY(ks_instance_configure(rotation->instances, &held->job));
+    KS_TRY(ks_instance_configure(rotation->instances));
     for (size_t index = 0; index < rotation->count; index++) {
         KS_TRY(ks_buffers_open(&rotation->instances[index]));
     }
@@ -119,17 +119,14 @@ static enum ks_status allocate_buffers(struct ks_held_job *held)
     return KS_OK;
 }
 
-static enum ks_status prepare(struct ks_held_job *held, const struct ks_order *order,
-                              struct ks_reply *reply)
+static enum ks_status prepare(struct ks_held_job *held)
 {
     const struct ks_rotation *rotation = &held->rotation;
     const struct ks_clock *clock = rotation->session->clock;
     const bool is_owner = held->owner == held;
 
-    (void)order, (void)reply;
     KS_TRY(plan(held));
-    KS_TRY(is_owner ? ks_input_sets_open(&held->sets, &held->arena, &held->job, rotation->instances)
-                    : KS_OK);
+    KS_TRY(is_owner ? ks_input_sets_open(&held->sets, &held->arena, rotation->instances) : KS_OK);
 
     const double start = clock->now();
     const double worked = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID);
@@ -146,8 +143,7 @@ static enum ks_status prepare(struct ks_held_job *held, const struct ks_order *o
 
 /* ---- The runs ------------------------------------------------------------------------------ */
 
-static enum ks_status verify(struct ks_held_job *held, const struct ks_order *order,
-                             struct ks_reply *reply)
+static enum ks_status verify(struct ks_held_job *held, const struct ks_order *order)
 {
     const enum ks_language language = held->rotation.session->backend.language;
     const double starting =
@@ -160,17 +156,8 @@ static enum ks_status verify(struct ks_held_job *held, const struct ks_order *or
         ks_verify_first(&held->rotation, held->owner->sets.items, limit > 0 ? limit + starting : 0,
                         order->dump_folder);
 
-    (void)reply;
     ks_rebind_threads(bindings);
     return status;
-}
-
-static enum ks_status check(struct ks_held_job *held, const struct ks_order *order,
-                            struct ks_reply *reply)
-{
-    (void)order, (void)reply;
-    KS_TRY(ks_check_rules(held->rotation.instances));
-    return ks_check_timer(&held->rotation, &held->run_seconds);
 }
 
 static void record_rates(const struct ks_rotation *rotation, struct ks_result *result)
@@ -211,27 +198,29 @@ static enum ks_status sample(struct ks_held_job *held, const struct ks_order *or
     return KS_OK;
 }
 
-static enum ks_status confirm(struct ks_held_job *held, const struct ks_order *order,
-                              struct ks_reply *reply)
+static enum ks_status do_task(struct ks_held_job *held, enum ks_task task,
+                              const struct ks_order *order, struct ks_reply *reply)
 {
-    (void)order, (void)reply;
-    return ks_verify_last(&held->rotation, held->owner->sets.items, held->run_seconds);
+    if (task == KS_PREPARE && held->rotation.session->is_open) {
+        return prepare(held);
+    }
+    if (task == KS_VERIFY && (held->done & KS_PREPARE) != 0) {
+        return verify(held, order);
+    }
+    if (task == KS_CHECK && (held->done & KS_VERIFY) != 0) {
+        KS_TRY(ks_check_rules(held->rotation.instances));
+        return ks_check_timer(&held->rotation, &held->run_seconds);
+    }
+    if (task == KS_SAMPLE && (held->done & KS_VERIFY) != 0) {
+        return sample(held, order, reply);
+    }
+    if (task == KS_CONFIRM && (held->done & (KS_CHECK | KS_SAMPLE)) != 0) {
+        return ks_verify_last(&held->rotation, held->owner->sets.items, held->run_seconds);
+    }
+    return ks_fail(&held->rotation.session->error, "the worker got its tasks out of order");
 }
 
 /* ---- Holding jobs -------------------------------------------------------------------------- */
-
-static const struct {
-    enum ks_task task;
-    unsigned after; /* one of these must have been done */
-    enum ks_status (*run)(struct ks_held_job *held, const struct ks_order *order,
-                          struct ks_reply *reply);
-} tasks[] = {
-    {KS_PREPARE, KS_OPEN, prepare},
-    {KS_VERIFY, KS_PREPARE, verify},
-    {KS_CHECK, KS_VERIFY, check},
-    {KS_SAMPLE, KS_VERIFY, sample},
-    {KS_CONFIRM, KS_CHECK | KS_SAMPLE, confirm},
-};
 
 static void hold(struct ks_session *session, struct ks_held_jobs *jobs,
                  const struct ks_order *order)
@@ -249,7 +238,6 @@ static void hold(struct ks_session *session, struct ks_held_jobs *jobs,
     held->job = order->job;
     held->owner = jobs->items[0];
     held->rotation.session = session;
-    held->done = session->is_open ? KS_OPEN : 0;
     for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
         held->result.figures[column] = column == KS_COLUMN_MAX_ERROR ? 0 : NAN;
     }
@@ -313,19 +301,16 @@ enum ks_status ks_do_tasks(struct ks_session *session, struct ks_held_jobs *jobs
     if (held == NULL) {
         return ks_fail(&reply->result.message, "the worker holds no such job");
     }
+    session->job = &held->job;
     session->result = &held->result;
     session->log = held->log.stream;
-    for (size_t index = 0; index < KS_COUNT(tasks) && held->status == KS_OK; index++) {
-        if ((order->tasks & tasks[index].task) == 0) {
-            continue;
-        }
-        held->status = (held->done & tasks[index].after) != 0
-                           ? tasks[index].run(held, order, reply)
-                           : ks_fail(&session->error, "the worker got its tasks out of order");
-        if (held->status == KS_OK) {
-            held->done |= tasks[index].task;
-        } else {
-            record_failure(held);
+    for (enum ks_task task = KS_PREPARE; task < KS_RELEASE && held->status == KS_OK; task <<= 1) {
+        if ((order->tasks & task) != 0) {
+            held->status = do_task(held, task, order, reply);
+            held->done |= held->status == KS_OK ? task : 0;
+            if (held->status != KS_OK) {
+                record_failure(held);
+            }
         }
     }
 
