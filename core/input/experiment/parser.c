@@ -62,7 +62,7 @@ static void make_plain(char *line, bool is_header)
     char *end = line;
 
     while (*line != '\0') {
-        size_t index = 0;
+        size_t index = isascii((unsigned char)*line) ? KS_COUNT(stand_ins) : 0;
 
         while (index < KS_COUNT(stand_ins) &&
                (strncmp(line, stand_ins[index].typeset, strlen(stand_ins[index].typeset)) != 0 ||
