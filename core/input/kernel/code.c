@@ -276,17 +276,16 @@ enum ks_status ks_read_code(struct ks_reader *reader, const struct ks_entry *ent
 }
 
 enum ks_status ks_read_data_file(struct ks_reader *reader, const struct ks_value *value,
-                                 const struct ks_data_file **data)
+                                 const struct ks_npy **data)
 {
-    struct ks_data_file *found = KS_NEW(reader->arena, struct ks_data_file, 1);
+    struct ks_npy *found = KS_NEW(reader->arena, struct ks_npy, 1);
     struct ks_sources *sources = &reader->kernel->sources;
     struct ks_message cause;
     const char *path = NULL;
 
-    *found = (struct ks_data_file){value->file, value->line, {0}};
     *data = found;
     KS_TRY(find_file(reader, value, &path));
-    if (ks_npy_describe(path, &found->npy, &cause) != KS_OK) {
+    if (ks_npy_describe(path, found, &cause) != KS_OK) {
         return ks_refuse(reader, value, "%s", cause.text);
     }
     if (reader->digests_data) {

@@ -33,7 +33,7 @@ static enum ks_status fill_input(const struct ks_problem *problem, const struct 
     const bool is_usual = buffer->fill == KS_FILL_USUAL;
 
     if (buffer->fill == KS_FILL_FILE) {
-        return ks_npy_read(&buffer->data->npy, array->dtype, data, error);
+        return ks_npy_read(buffer->data, array->dtype, data, error);
     }
     if (buffer->fill == KS_FILL_ZEROS) {
         memset(data, 0, array->count * ks_dtype_describe(array->dtype).bytes);
@@ -56,8 +56,8 @@ static enum ks_status read_expected(const struct ks_problem *problem, void *cons
         const struct ks_buffer_spec *buffer = &kernel->buffers[index];
 
         if (ks_is_output(buffer->role)) {
-            KS_TRY(ks_npy_read(&buffer->expected->npy, ks_dtype_in(problem, buffer->dtype),
-                               data[index], error));
+            KS_TRY(ks_npy_read(buffer->expected, ks_dtype_in(problem, buffer->dtype), data[index],
+                               error));
         }
     }
     return KS_OK;

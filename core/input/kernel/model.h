@@ -14,13 +14,6 @@ static inline enum ks_dtype ks_dtype_in(const struct ks_problem *problem, enum k
     return declared == KS_CASE_DTYPE ? problem->dtype : declared;
 }
 
-/* A .npy file, and where it was named. */
-struct ks_data_file {
-    const char *file;
-    uint32_t line;
-    struct ks_npy npy;
-};
-
 struct ks_buffer_spec {
     const char *name;
     enum ks_role role;
@@ -30,8 +23,8 @@ struct ks_buffer_spec {
     enum { KS_FILL_USUAL, KS_FILL_RANDOM, KS_FILL_ZEROS, KS_FILL_FILE } fill;
     long double low; /* for KS_FILL_RANDOM */
     long double high;
-    const struct ks_data_file *data;
-    const struct ks_data_file *expected; /* or NULL */
+    const struct ks_npy *data;
+    const struct ks_npy *expected; /* or NULL */
 };
 
 struct ks_argument_spec {

@@ -59,7 +59,7 @@ enum ks_status ks_read_code(struct ks_reader *reader, const struct ks_entry *ent
                             struct ks_code code[KS_LANGUAGE_COUNT]);
 
 enum ks_status ks_read_data_file(struct ks_reader *reader, const struct ks_value *value,
-                                 const struct ks_data_file **data);
+                                 const struct ks_npy **data);
 
 /* ---- A reader for each kind of section, in the order of reading ----------------------------- */
 

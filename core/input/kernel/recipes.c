@@ -37,16 +37,16 @@ static enum ks_status count_from(const struct planning *planning,
 /* ---- Arrays -------------------------------------------------------------------------------- */
 
 static enum ks_status check_file(const struct planning *planning,
-                                 const struct ks_buffer_spec *buffer,
-                                 const struct ks_data_file *data, uint64_t count)
+                                 const struct ks_buffer_spec *buffer, const struct ks_npy *data,
+                                 uint64_t count)
 {
     struct ks_message complaint;
 
-    if (data == NULL || data->npy.count == count) {
+    if (data == NULL || data->count == count) {
         return KS_OK;
     }
     ks_say(&complaint, KS_OK, "is %" PRIu64 " but %s has %" PRIu64 " elements for %s", count,
-           basename(data->npy.path), data->npy.count, buffer->name);
+           basename(data->path), data->count, buffer->name);
     return ks_expression_fail(&buffer->count, planning->problem, complaint.text,
                               &planning->recipe->fault);
 }
@@ -347,8 +347,9 @@ static bool fits_in(const struct ks_problem *problem, uint64_t bytes, bool *has_
             return false;
         }
         *has_elements &= count > 0;
-        total = ks_plus(total, ks_times(count > 0 ? (uint64_t)count : 0,
-                                        ks_dtype_describe(ks_dtype_in(problem, buffer->dtype)).bytes));
+        total =
+            ks_plus(total, ks_times(count > 0 ? (uint64_t)count : 0,
+                                    ks_dtype_describe(ks_dtype_in(problem, buffer->dtype)).bytes));
     }
     return total <= bytes && problem->elements <= INT64_MAX;
 }
