@@ -117,14 +117,7 @@ static enum ks_status match(struct ks_comparison *comparison,
     }
 
     KS_TRY(load(comparison, &set, invocation->arena, invocation->operands[0], error));
-    switch (ks_column_named(key)) {
-    case KS_COLUMN_HOST:
-        return ks_match_hosts(comparison, &set, baseline, error);
-    case KS_COLUMN_DEVICE:
-        return ks_match_devices(comparison, &set, baseline, error);
-    default:
-        return ks_match_by_key(comparison, &set, key, baseline, error);
-    }
+    return ks_match_by(comparison, &set, key, baseline, error);
 }
 
 static enum ks_status write_output(const struct ks_comparison *comparison, enum ks_csv_style style,

@@ -3,6 +3,7 @@
 #define KS_UTIL_MEMORY_FILE_H
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "core/util/arena.h"
 
@@ -28,6 +29,17 @@ static inline void ks_memory_close(struct ks_memory_file *file)
     if (fclose(file->stream) != 0 || has_failed != 0) {
         ks_out_of_memory();
     }
+}
+
+/* Closes the file, and moves its text to the arena. */
+static inline const char *ks_memory_keep(struct ks_memory_file *file, struct ks_arena *arena)
+{
+    ks_memory_close(file);
+
+    const char *text = ks_arena_copy(arena, file->content);
+
+    free(file->content);
+    return text;
 }
 
 #endif

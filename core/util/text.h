@@ -26,6 +26,13 @@ struct ks_label ks_format_seconds(double seconds);
 /* `4096x4096`, or a bare number. */
 struct ks_label ks_format_shape(const struct ks_shape *shape);
 
+/* How many letters wide the character is that this byte of UTF-8 starts; 0 if it starts none. Those
+ * of three bytes or more are mostly East Asian, and twice as wide. */
+static inline size_t ks_byte_width(char byte)
+{
+    return (size_t)((byte & 0xc0) != 0x80) + (size_t)((byte & 0xe0) == 0xe0);
+}
+
 /* Replaces each byte that is not UTF-8 with `?`. Returns true if the text was valid already. */
 bool ks_repair_utf8(char *text);
 

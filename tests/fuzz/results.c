@@ -44,10 +44,9 @@ static void try_compare(struct ks_arena *arena, const struct ks_series_set *set,
 {
     struct ks_comparison comparison = {.arena = arena, .threshold = 0.05};
     struct ks_message error;
-    const enum ks_status matched =
-        key == NULL                ? ks_match_files(&comparison, set, "old", set, "new", &error)
-        : strcmp(key, "host") == 0 ? ks_match_hosts(&comparison, set, NULL, &error)
-                                   : ks_match_by_key(&comparison, set, key, NULL, &error);
+    const enum ks_status matched = key == NULL
+                                       ? ks_match_files(&comparison, set, "old", set, "new", &error)
+                                       : ks_match_by(&comparison, set, key, NULL, &error);
 
     if (matched == KS_OK && ks_comparison_judge(&comparison, &error) == KS_OK) {
         EXPECT(key != NULL || ks_regression_count(&comparison) == 0);
@@ -60,14 +59,12 @@ static void try_compare(struct ks_arena *arena, const struct ks_series_set *set,
 
 static void try_report(struct ks_report *report, FILE *sink)
 {
-    struct ks_plot plot = {.report = report, .script = sink};
+    struct ks_plot plot = {report, report->arena, .script = sink, .hints = sink};
     struct ks_message error;
 
     ks_report_plan_charts(report);
-    for (size_t index = 0; index < report->experiment_count; index++) {
-        for (size_t chart = 0; chart < report->experiments[index]->chart_count; chart++) {
-            ks_plot_chart(&plot, report->experiments[index]->charts[chart]);
-        }
+    for (size_t index = 0; index < report->chart_count; index++) {
+        ks_plot_chart(&plot, report->charts[index]);
     }
     ks_report_write_page(report, NULL, sink);
     EXPECT(ks_report_write_digest(report, sink, &error) == KS_OK);

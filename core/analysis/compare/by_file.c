@@ -16,61 +16,62 @@ struct files {
 };
 
 /* One series of a case. */
-struct seat {
+struct candidate {
     const struct ks_series *series;
     const struct ks_series *partner;
-    struct seat *next_alike;
+    struct candidate *next_alike;
 };
 
-struct seats {
-    struct seat *items;
+struct candidates {
+    struct candidate *items;
     size_t count;
 };
 
-static struct seats seats_of(struct ks_arena *arena, const struct ks_series *series)
+static struct candidates candidates_of(struct ks_arena *arena, const struct ks_series *series)
 {
-    struct seats seats = {0};
+    struct candidates candidates = {0};
 
     for (; series != NULL; series = series->other_host) {
-        KS_APPEND(arena, seats.items, seats.count)->series = series;
+        KS_APPEND(arena, candidates.items, candidates.count)->series = series;
     }
-    return seats;
+    return candidates;
 }
 
-static void **queue_of(struct ks_arena *arena, struct ks_map *queues, const struct seat *seat,
-                       struct likeness likeness)
+static void **queue_of(struct ks_arena *arena, struct ks_map *queues,
+                       const struct candidate *candidate, struct likeness likeness)
 {
-    const char *const *on = seat->series->on;
+    const char *const *on = candidate->series->on;
     char *key = ks_arena_format(arena, "%s\n%s", likeness.has_host ? on[KS_ON_HOST] : "",
                                 likeness.has_device ? on[KS_ON_DEVICE] : "");
 
     return ks_map_slot(arena, queues, ks_lower(key));
 }
 
-static void pair_alike(struct ks_arena *arena, struct seats before, struct seats after,
+static void pair_alike(struct ks_arena *arena, struct candidates before, struct candidates after,
                        struct likeness likeness)
 {
     struct ks_map queues = {0};
 
     for (size_t index = after.count; index-- > 0;) {
-        struct seat *seat = &after.items[index];
+        struct candidate *candidate = &after.items[index];
 
-        if (seat->partner == NULL) {
-            void **queue = queue_of(arena, &queues, seat, likeness);
+        if (candidate->partner == NULL) {
+            void **queue = queue_of(arena, &queues, candidate, likeness);
 
-            seat->next_alike = *queue;
-            *queue = seat;
+            candidate->next_alike = *queue;
+            *queue = candidate;
         }
     }
     for (size_t index = 0; index < before.count; index++) {
-        struct seat *seat = &before.items[index];
-        void **queue = seat->partner == NULL ? queue_of(arena, &queues, seat, likeness) : NULL;
-        struct seat *other = queue != NULL ? *queue : NULL;
+        struct candidate *candidate = &before.items[index];
+        void **queue =
+            candidate->partner == NULL ? queue_of(arena, &queues, candidate, likeness) : NULL;
+        struct candidate *other = queue != NULL ? *queue : NULL;
 
         if (other != NULL) {
             *queue = other->next_alike;
-            seat->partner = other->series;
-            other->partner = seat->series;
+            candidate->partner = other->series;
+            other->partner = candidate->series;
         }
     }
 }
@@ -91,8 +92,8 @@ static void match_case(const struct files *files, const struct ks_series *first_
     }
 
     char *start = KS_NEW(files->scratch, char, 1);
-    const struct seats before = seats_of(files->scratch, first_before);
-    const struct seats after = seats_of(files->scratch, first_after);
+    const struct candidates before = candidates_of(files->scratch, first_before);
+    const struct candidates after = candidates_of(files->scratch, first_after);
 
     for (size_t index = 0; index < KS_COUNT(likenesses); index++) {
         pair_alike(files->scratch, before, after, likenesses[index]);

@@ -22,14 +22,13 @@ struct family {
     const struct side *baseline; /* NULL if the family lacks the value that --baseline names */
     const char **dependent_keys;
     size_t dependent_count;
-    bool is_settled;
 };
 
 struct member {
     const struct ks_series *series;
     struct family *family;
     const struct side *side;
-    const char *point;      /* the host, the experiment and the terms that must agree */
+    const char *common;     /* the host, the experiment and the terms that must agree */
     const char *dependents; /* the other terms, each behind a space */
     const struct member *partner;
     bool is_partner;
@@ -44,10 +43,13 @@ struct matcher {
     size_t column_count;
     struct member *members;
     size_t member_count;
-    struct ks_map families;
+    struct family **families;
+    size_t family_count;
+    struct ks_map by_family;
     struct ks_map devices; /* the devices that each value ran on */
-    struct ks_map
-        baselines; /* by point and dependents, and the first by point alone; both also by device */
+
+    /* By common and dependent terms, and the first by common terms alone; both also by device. */
+    struct ks_map baselines;
 };
 
 /* ---- The key ------------------------------------------------------------------------------- */
@@ -87,29 +89,20 @@ static enum ks_status check_key(struct matcher *matcher, const struct ks_table *
 
 /* ---- Families ------------------------------------------------------------------------------ */
 
-static void *find_or_add(struct ks_arena *arena, struct ks_map *map, char *key, size_t bytes)
-{
-    void **slot = ks_map_slot(arena, map, ks_lower(key));
-
-    if (*slot == NULL) {
-        *slot = ks_arena_array(arena, 1, bytes);
-    }
-    return *slot;
-}
-
-static void enrol(struct matcher *matcher, const struct ks_series *series, const char *value)
+static void add_member(struct matcher *matcher, const struct ks_series *series, const char *value)
 {
     struct ks_arena *arena = matcher->arena;
     char *name =
         ks_arena_format(arena, "%s\n%s", series->experiment, ks_series_value(series, "workload"));
-    struct family *family = find_or_add(arena, &matcher->families, name, sizeof *family);
+    struct family *family = KS_FIND_OR_APPEND(arena, &matcher->by_family, ks_lower(name),
+                                              matcher->families, matcher->family_count);
     struct side *side =
-        find_or_add(arena, &family->by_value, ks_arena_copy(arena, value), sizeof *side);
+        KS_FIND_OR_APPEND(arena, &family->by_value, ks_lower(ks_arena_copy(arena, value)),
+                          family->sides, family->side_count);
 
     if (side->value == NULL) {
         side->value = value;
         side->is_filled = KS_NEW(arena, bool, matcher->column_count);
-        *KS_APPEND(arena, family->sides, family->side_count) = side;
     }
     side->has_times |= series->count > 0;
     for (size_t column = 0; column < matcher->column_count; column++) {
@@ -147,7 +140,6 @@ static void settle_family(struct family *family, const char *baseline, bool is_n
             family->baseline = side;
         }
     }
-    family->is_settled = true;
 }
 
 static enum ks_status choose_baseline(const struct matcher *matcher, const char **baseline,
@@ -158,16 +150,14 @@ static enum ks_status choose_baseline(const struct matcher *matcher, const char 
 
     for (size_t index = 0; index < matcher->member_count; index++) {
         const struct side *side = matcher->members[index].side;
-        void **slot = ks_map_slot(matcher->arena, &seen, side->value);
 
         if (*baseline == NULL ? side->has_times : strcasecmp(side->value, *baseline) == 0) {
             *baseline = side->value;
             return KS_OK;
         }
-        if (*slot == NULL) {
+        if (ks_map_add(matcher->arena, &seen, side->value)) {
             ks_append(values.text, sizeof values.text, "%s%s", index > 0 ? ", " : "", side->value);
         }
-        *slot = &matcher->members[index];
     }
 
     if (*baseline == NULL) {
@@ -214,7 +204,7 @@ static char *select_terms(const struct matcher *matcher, const struct member *me
 static const char *baseline_key(const struct matcher *matcher, const struct member *member,
                                 const char *device, const char *dependents)
 {
-    return ks_lower(ks_arena_format(matcher->arena, "%s\n%s\n%s", member->point,
+    return ks_lower(ks_arena_format(matcher->arena, "%s\n%s\n%s", member->common,
                                     device != NULL ? device : "*",
                                     dependents != NULL ? dependents : "*"));
 }
@@ -229,14 +219,22 @@ static void list_baseline(struct matcher *matcher, struct member *member, const 
                  baseline_key(matcher, member, device, member->dependents)) = member;
 }
 
-static void place(struct matcher *matcher, struct member *member)
+static const char *device_key(const struct matcher *matcher, const struct member *member,
+                              const struct ks_series *on)
+{
+    return ks_lower(ks_arena_format(matcher->arena, "%s\n%s\n%s", member->side->value,
+                                    on->on[KS_ON_HOST], on->on[KS_ON_DEVICE]));
+}
+
+static void list_member(struct matcher *matcher, struct member *member)
 {
     const struct ks_series *series = member->series;
     const char *start =
         ks_arena_format(matcher->arena, "%s\n%s\n", series->on[KS_ON_HOST], series->experiment);
 
-    member->point = ks_lower(select_terms(matcher, member, start, false));
+    member->common = ks_lower(select_terms(matcher, member, start, false));
     member->dependents = select_terms(matcher, member, "", true);
+    ks_map_add(matcher->arena, &matcher->devices, device_key(matcher, member, series));
     if (member->side == member->family->baseline) {
         list_baseline(matcher, member, series->on[KS_ON_DEVICE]);
         list_baseline(matcher, member, NULL);
@@ -257,13 +255,6 @@ static struct member *baseline_on(const struct matcher *matcher, const struct me
     }
     return partner != NULL ? partner
                            : ks_map_get(baselines, baseline_key(matcher, member, device, NULL));
-}
-
-static const char *device_key(const struct matcher *matcher, const struct member *member,
-                              const struct ks_series *on)
-{
-    return ks_lower(ks_arena_format(matcher->arena, "%s\n%s\n%s", member->side->value,
-                                    on->on[KS_ON_HOST], on->on[KS_ON_DEVICE]));
 }
 
 /* Where two cards ran under one index, a pair stays on one card. Only backends that never share a
@@ -347,15 +338,22 @@ static size_t add_pairs(const struct matcher *matcher)
     return count;
 }
 
-enum ks_status ks_match_by_key(struct ks_comparison *comparison, const struct ks_series_set *set,
-                               const char *key, const char *baseline, struct ks_message *error)
+enum ks_status ks_match_by(struct ks_comparison *comparison, const struct ks_series_set *set,
+                           const char *key, const char *baseline, struct ks_message *error)
 {
     const struct ks_table *table = set->series[0]->row->table;
+    const enum ks_column column = ks_column_named(key);
+
+    if (column == KS_COLUMN_HOST || column == KS_COLUMN_DEVICE) {
+        comparison->key = ks_columns[column].name;
+        return ks_match_machines(comparison, set, baseline, error);
+    }
+
     struct matcher matcher = {
         .comparison = comparison,
         .arena = comparison->arena,
         .key = key,
-        .is_backend = ks_column_named(key) == KS_COLUMN_BACKEND,
+        .is_backend = column == KS_COLUMN_BACKEND,
         .members = KS_NEW(comparison->arena, struct member, set->count),
     };
 
@@ -368,20 +366,17 @@ enum ks_status ks_match_by_key(struct ks_comparison *comparison, const struct ks
         const char *value = ks_series_value(set->series[index], key);
 
         if (*value != '\0') {
-            enrol(&matcher, set->series[index], value);
+            add_member(&matcher, set->series[index], value);
         }
     }
     KS_TRY(choose_baseline(&matcher, &baseline, error));
 
+    for (size_t index = 0; index < matcher.family_count; index++) {
+        settle_family(matcher.families[index], baseline, comparison->is_gate);
+        find_dependent_keys(&matcher, matcher.families[index], table);
+    }
     for (size_t index = 0; index < matcher.member_count; index++) {
-        if (!matcher.members[index].family->is_settled) {
-            settle_family(matcher.members[index].family, baseline, comparison->is_gate);
-            find_dependent_keys(&matcher, matcher.members[index].family, table);
-        }
-        place(&matcher, &matcher.members[index]);
-        *ks_map_slot(matcher.arena, &matcher.devices,
-                     device_key(&matcher, &matcher.members[index], matcher.members[index].series)) =
-            &matcher;
+        list_member(&matcher, &matcher.members[index]);
     }
     find_partners(&matcher);
     if (add_pairs(&matcher) == 0) {

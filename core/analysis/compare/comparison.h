@@ -49,12 +49,12 @@ struct ks_comparison {
 enum ks_status ks_match_files(struct ks_comparison *comparison, const struct ks_series_set *before,
                               const char *before_path, const struct ks_series_set *after,
                               const char *after_path, struct ks_message *error);
-enum ks_status ks_match_hosts(struct ks_comparison *comparison, const struct ks_series_set *set,
-                              const char *baseline, struct ks_message *error);
-enum ks_status ks_match_devices(struct ks_comparison *comparison, const struct ks_series_set *set,
-                                const char *baseline, struct ks_message *error);
-enum ks_status ks_match_by_key(struct ks_comparison *comparison, const struct ks_series_set *set,
-                               const char *key, const char *baseline, struct ks_message *error);
+enum ks_status ks_match_by(struct ks_comparison *comparison, const struct ks_series_set *set,
+                           const char *key, const char *baseline, struct ks_message *error);
+
+/* The part of ks_match_by for a comparison whose key is `host` or `device`. */
+enum ks_status ks_match_machines(struct ks_comparison *comparison, const struct ks_series_set *set,
+                                 const char *baseline, struct ks_message *error);
 
 void ks_comparison_add(struct ks_comparison *comparison, const struct ks_series *before,
                        const char *before_label, const struct ks_series *after,

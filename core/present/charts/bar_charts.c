@@ -3,32 +3,35 @@
 
 #include "core/present/charts/findings.h"
 
-struct ks_bar *ks_chart_add_bar(struct ks_arena *arena, struct ks_chart *chart,
-                                const struct ks_datum *datum, const char *label, bool is_time)
+static const char by_time[] = "time of one run; shorter is better";
+
+struct ks_bar *ks_chart_add_bar(struct ks_chart *chart, const struct ks_datum *datum,
+                                const char *label, bool is_time)
 {
+    struct ks_arena *arena = datum->block->arena;
+    const enum ks_unit unit = ks_series_unit(datum->series);
     struct ks_bar *bar = KS_APPEND(arena, chart->bars, chart->bar_count);
 
     *bar = (struct ks_bar){
-        .label = label, .backend = datum->backend, .reference = NAN, .datum = datum};
-    chart->is_lower_better = is_time || ks_series_unit(datum->series) == KS_NANOSECONDS;
-    chart->y_title = is_time ? NULL : ks_unit_names[ks_series_unit(datum->series)];
-    if (is_time) {
-        bar->value = ks_datum_time(datum);
-        bar->remark = ks_arena_copy(arena, ks_format_seconds(datum->microseconds / 1e6).text);
-    } else {
-        bar->value = ks_datum_rate(datum);
-        bar->remark = ks_arena_copy(arena, ks_format_number(datum->rate, 3).text);
-        bar->reference =
-            ks_series_unit(datum->series) == KS_GB_PER_S ? datum->series->copy_rate : NAN;
-    }
+        .label = label,
+        .figure = is_time ? ks_spell_time(arena, datum->microseconds)
+                          : ks_spell_number(arena, datum->rate),
+        .backend = datum->backend,
+        .value = is_time ? ks_datum_time(datum) : ks_datum_rate(datum),
+        .reference = !is_time && unit == KS_GB_PER_S ? datum->series->copy_rate : NAN,
+        .datum = datum,
+    };
+    chart->is_lower_better = is_time || unit == KS_NANOSECONDS;
+    chart->y_title = is_time ? NULL : ks_unit_names[unit];
     return bar;
 }
 
-void ks_bar_add_launches(struct ks_arena *arena, struct ks_bar *bar, const struct ks_datum *datum)
+void ks_bar_add_launches(struct ks_bar *bar, const struct ks_datum *datum)
 {
     if (datum->launches > 0) {
-        bar->remark = ks_arena_format(arena, "%s, %.0f %s", bar->remark, datum->launches,
-                                      datum->launches == 1 ? "launch" : "launches");
+        bar->figure =
+            ks_arena_format(datum->block->arena, "%s, %.0f %s", bar->figure, datum->launches,
+                            datum->launches == 1 ? "launch" : "launches");
     }
 }
 
@@ -64,17 +67,15 @@ static ks_dimensions choose_rows(const struct ks_charting *charting)
 static void chart_rows(struct ks_charting *charting, struct ks_data data, ks_dimensions by_row,
                        ks_dimensions facets)
 {
-    struct ks_arena *arena = charting->arena;
-    const struct ks_groups rows = ks_group_by(arena, data, by_row);
+    const struct ks_groups rows = ks_group_by(charting->arena, data, by_row);
     const bool is_time = charting->is_by_time || data.items[0]->size_bytes < KS_LEAST_RATED_BYTES;
-    const char *subject =
-        is_time ? "time of one run; shorter is better" : ks_unit_names[charting->unit];
+    const char *subject = is_time ? by_time : ks_unit_names[charting->unit];
     struct ks_chart *chart = NULL;
 
     for (size_t row = 0; row < rows.count; row++) {
         for (size_t index = 0; index < rows.items[row]->count; index++) {
             const struct ks_datum *datum = rows.items[row]->items[index];
-            const char *label = ks_datum_label(arena, charting->block, datum, by_row, KS_BRIEF);
+            const char *label = ks_datum_label(datum, by_row, KS_BRIEF);
 
             if (chart == NULL || chart->bar_count == KS_MOST_BARS) {
                 chart = ks_chart_after(chart, ks_chart_add(charting, datum, facets, subject));
@@ -85,10 +86,10 @@ static void chart_rows(struct ks_charting *charting, struct ks_data data, ks_dim
                 label = "";
             }
 
-            struct ks_bar *bar = ks_chart_add_bar(arena, chart, datum, label, is_time);
+            struct ks_bar *bar = ks_chart_add_bar(chart, datum, label, is_time);
 
             bar->starts_group = index == 0;
-            bar->name = ks_datum_name(charting, datum, by_row);
+            bar->name = ks_datum_name(datum, by_row);
         }
     }
 }
@@ -118,30 +119,29 @@ static const char *describe_gain(struct ks_arena *arena, const struct ks_datum *
 }
 
 /* One backend's schedules, each against the first. */
-static void add_schedules(const struct ks_charting *charting, struct ks_chart *chart,
+static void add_schedules(struct ks_arena *arena, struct ks_chart *chart,
                           const struct ks_data *data, ks_dimensions schedules,
                           ks_dimensions by_group)
 {
-    struct ks_arena *arena = charting->arena;
-    const struct ks_block *block = charting->block;
     const struct ks_datum *base = data->items[0];
-    const char *group = ks_datum_label(arena, block, base, by_group, KS_BRIEF);
-    const char *base_name = ks_datum_label(arena, block, base, schedules, KS_BRIEF);
+    const char *group = ks_datum_label(base, by_group, KS_BRIEF);
+    const char *base_name = ks_datum_label(base, schedules, KS_BRIEF);
 
     for (size_t index = 0; index < data->count && chart->bar_count < KS_MOST_BARS; index++) {
         const struct ks_datum *datum = data->items[index];
-        const char *name = ks_datum_label(arena, block, datum, schedules, KS_BRIEF);
-        struct ks_bar *bar = ks_chart_add_bar(arena, chart, datum,
-                                              ks_arena_format(arena, "%s, %s", group, name), true);
+        const char *name = ks_datum_label(datum, schedules, KS_BRIEF);
+        struct ks_bar *bar =
+            ks_chart_add_bar(chart, datum, ks_arena_format(arena, "%s, %s", group, name), true);
 
         bar->starts_group = index == 0;
         bar->is_pale = index == 0;
-        ks_bar_add_launches(arena, bar, datum);
+        ks_bar_add_launches(bar, datum);
         if (index > 0) {
-            chart->finding = ks_arena_format(arena, "%s%s%s: %s is %s %s.",
-                                             chart->finding != NULL ? chart->finding : "",
-                                             chart->finding != NULL ? "\n" : "", group, name,
-                                             describe_gain(arena, datum, base), base_name);
+            const char *gain = describe_gain(arena, datum, base);
+
+            chart->finding =
+                ks_join(arena, chart->finding, "\n",
+                        ks_arena_format(arena, "%s: %s is %s %s.", group, name, gain, base_name));
         }
     }
 }
@@ -161,10 +161,10 @@ void ks_chart_schedules(struct ks_charting *charting, ks_dimensions schedules)
             const struct ks_data *data = groups.items[group];
 
             if (chart == NULL || chart->bar_count + data->count > KS_MOST_BARS) {
-                chart = ks_chart_after(chart, ks_chart_add(charting, data->items[0], facets,
-                                                           "time of one run; shorter is better"));
+                chart =
+                    ks_chart_after(chart, ks_chart_add(charting, data->items[0], facets, by_time));
             }
-            add_schedules(charting, chart, data, schedules, by_group);
+            add_schedules(charting->arena, chart, data, schedules, by_group);
         }
     }
 }

@@ -1,13 +1,11 @@
 #include "core/present/charts/chart.h"
 
-const char *ks_datum_name(const struct ks_charting *charting, const struct ks_datum *datum,
-                          ks_dimensions dimensions)
+const char *ks_datum_name(const struct ks_datum *datum, ks_dimensions dimensions)
 {
     const char *backend = datum->values[KS_BY_BACKEND];
-    const char *variant = ks_datum_label(charting->arena, charting->block, datum,
-                                         dimensions & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
+    const char *variant = ks_datum_label(datum, dimensions & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
 
-    return *variant != '\0' ? ks_arena_format(charting->arena, "%s (%s)", backend, variant)
+    return *variant != '\0' ? ks_arena_format(datum->block->arena, "%s (%s)", backend, variant)
                             : backend;
 }
 
@@ -42,16 +40,14 @@ struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_datu
      * host. */
     const ks_dimensions constant =
         ~(block->varying | block->options | KS_BIT(KS_BY_BACKEND) | KS_BIT(KS_BY_HOST));
-    const char *label = ks_datum_label(arena, block, datum, facets | constant, KS_FULL);
+    const char *label = ks_datum_label(datum, facets | constant, KS_FULL);
 
     chart->title =
         ks_arena_format(arena, "%s%s%s", block->workload, *label != '\0' ? ": " : "", label);
-    chart->subtitle = subject;
-    if (charting->are_winners) {
-        chart->subtitle =
-            ks_arena_format(arena, "%s%sthe fastest configuration of each",
-                            subject != NULL ? subject : "", subject != NULL ? "; " : "");
-    }
+    chart->subtitle = charting->are_winners
+                          ? ks_join(arena, subject, "; ", "the fastest configuration of each")
+                          : subject;
+    chart->experiment = experiment->name;
     if (charting->room == 0) {
         experiment->omitted_chart_count++;
     } else {
@@ -68,4 +64,10 @@ struct ks_chart *ks_chart_after(struct ks_chart *full, struct ks_chart *chart)
         chart->is_sequel = true;
     }
     return chart;
+}
+
+void ks_line_add(struct ks_arena *arena, struct ks_line *line, double x, double y,
+                 const struct ks_datum *datum)
+{
+    *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){x, {y, y, y}, datum};
 }

@@ -2,7 +2,7 @@
 #ifndef KS_CHARTS_CHART_H
 #define KS_CHARTS_CHART_H
 
-#include "core/present/charts/model.h"
+#include "core/present/charts/arrangement.h"
 
 enum {
     KS_MOST_LINES = 6,  /* in a chart, references aside */
@@ -44,7 +44,7 @@ struct ks_line {
 
 struct ks_bar {
     const char *label;  /* at its foot; may be "" */
-    const char *remark; /* at its tip */
+    const char *figure; /* at its tip */
     size_t backend;
     struct ks_value value;
     double reference; /* or NAN */
@@ -75,6 +75,7 @@ struct ks_heat_map {
 
 /* It has lines, bars or a heat map. */
 struct ks_chart {
+    const char *experiment; /* its name; NULL for a roofline */
     const char *title;
     const char *subtitle;
     const char *finding; /* plain text, a line for each sentence; or NULL */
@@ -129,17 +130,20 @@ struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_datu
 struct ks_chart *ks_chart_after(struct ks_chart *full, struct ks_chart *chart);
 
 /* `cpu-omp (scatter, threads=2)`: the backend, and the datum's values in `dimensions`. */
-const char *ks_datum_name(const struct ks_charting *charting, const struct ks_datum *datum,
-                          ks_dimensions dimensions);
+const char *ks_datum_name(const struct ks_datum *datum, ks_dimensions dimensions);
 
 /* The datum's time in microseconds, and its rate, with their spreads. */
 struct ks_value ks_datum_time(const struct ks_datum *datum);
 struct ks_value ks_datum_rate(const struct ks_datum *datum);
 
+/* A vertex without a spread. `datum` may be NULL. */
+void ks_line_add(struct ks_arena *arena, struct ks_line *line, double x, double y,
+                 const struct ks_datum *datum);
+
 /* The returned pointer is valid until the chart gets another bar. */
-struct ks_bar *ks_chart_add_bar(struct ks_arena *arena, struct ks_chart *chart,
-                                const struct ks_datum *datum, const char *label, bool is_time);
-void ks_bar_add_launches(struct ks_arena *arena, struct ks_bar *bar, const struct ks_datum *datum);
+struct ks_bar *ks_chart_add_bar(struct ks_chart *chart, const struct ks_datum *datum,
+                                const char *label, bool is_time);
+void ks_bar_add_launches(struct ks_bar *bar, const struct ks_datum *datum);
 
 /* The kinds of chart. `schedules` are the dimensions that the bars run over. */
 void ks_chart_sizes(struct ks_charting *charting);

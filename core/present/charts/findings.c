@@ -17,12 +17,12 @@ struct candidate {
 };
 
 /* How some candidates stand at one size. */
-struct verdict {
+struct lead {
     double x;
     const char *leader; /* NULL if the best one's lead is within the noise */
     const char *best;
     const char *next; /* the nearest; without a leader, the nearest within the noise */
-    double lead;
+    double ratio;
     bool
         is_of_rates; /* the candidates do different work, so the highest rate may take the longest */
 };
@@ -44,67 +44,58 @@ static const char *factor(struct ks_arena *arena, double ratio)
 }
 
 /* It needs two candidates or more. */
-static struct verdict judge(const struct ks_chart *chart, const struct candidate *candidates,
-                            size_t count)
+static struct lead judge(const struct ks_chart *chart, const struct candidate *candidates,
+                         size_t count)
 {
     const struct candidate *best = candidates;
-    struct verdict verdict = {.lead = INFINITY};
+    struct lead lead = {.ratio = INFINITY};
     bool is_clear = true;
 
-    for (const struct candidate *candidate = candidates; candidate < candidates + count;
-         candidate++) {
-        if (chart->is_lower_better ? candidate->value.middle < best->value.middle
-                                   : candidate->value.middle > best->value.middle) {
-            best = candidate;
+    for (const struct candidate *each = candidates; each < candidates + count; each++) {
+        if (chart->is_lower_better ? each->value.middle < best->value.middle
+                                   : each->value.middle > best->value.middle) {
+            best = each;
         }
     }
-    for (const struct candidate *candidate = candidates; candidate < candidates + count;
-         candidate++) {
-        is_clear &= candidate == best || ks_lie_apart(best->value, candidate->value);
-        verdict.is_of_rates |=
-            !chart->is_lower_better && ks_work_differs(best->datum, candidate->datum);
+    for (const struct candidate *each = candidates; each < candidates + count; each++) {
+        is_clear &= each == best || ks_lie_apart(best->value, each->value);
+        lead.is_of_rates |= !chart->is_lower_better && ks_work_differs(best->datum, each->datum);
     }
-    for (const struct candidate *candidate = candidates; candidate < candidates + count;
-         candidate++) {
-        const double lead = ratio_of(best->value.middle, candidate->value.middle);
+    for (const struct candidate *each = candidates; each < candidates + count; each++) {
+        const double ratio = ratio_of(best->value.middle, each->value.middle);
 
-        if (candidate != best && ks_lie_apart(best->value, candidate->value) == is_clear &&
-            (verdict.next == NULL || lead < verdict.lead)) {
-            verdict.next = candidate->name;
-            verdict.lead = lead;
+        if (each != best && ks_lie_apart(best->value, each->value) == is_clear &&
+            (lead.next == NULL || ratio < lead.ratio)) {
+            lead.next = each->name;
+            lead.ratio = ratio;
         }
     }
-    verdict.best = best->name;
-    verdict.leader = is_clear ? best->name : NULL;
-    return verdict;
+    lead.best = best->name;
+    lead.leader = is_clear ? best->name : NULL;
+    return lead;
 }
 
-static const char *tell_lead(struct ks_arena *arena, const char *lead, bool is_of_rates)
+static const char *tell_gain(struct ks_arena *arena, const char *gain, bool is_of_rates)
 {
-    return is_of_rates ? ks_arena_format(arena, "has a %s higher rate", lead)
-                       : ks_arena_format(arena, "is %s faster", lead);
+    return is_of_rates ? ks_arena_format(arena, "has a %s higher rate", gain)
+                       : ks_arena_format(arena, "is %s faster", gain);
 }
 
-static const char *tell_verdict(struct ks_arena *arena, struct verdict verdict, size_t count)
+static const char *tell_lead(struct ks_arena *arena, struct lead lead, size_t count)
 {
-    if (verdict.leader == NULL) {
-        const char *of_two = verdict.is_of_rates ? "have rates" : "are";
-        const char *of_more = verdict.is_of_rates ? "have the highest rates," : "are the fastest,";
+    if (lead.leader == NULL) {
+        const char *of_two = lead.is_of_rates ? "have rates" : "are";
+        const char *of_more = lead.is_of_rates ? "have the highest rates," : "are the fastest,";
 
-        return ks_arena_format(arena, "%s and %s %s within the noise of each other", verdict.best,
-                               verdict.next, count > 2 ? of_more : of_two);
+        return ks_arena_format(arena, "%s and %s %s within the noise of each other", lead.best,
+                               lead.next, count > 2 ? of_more : of_two);
     }
-    return ks_arena_format(arena, "%s %s than %s%s", verdict.leader,
-                           tell_lead(arena, factor(arena, verdict.lead), verdict.is_of_rates),
-                           count > 2 ? "the next, " : "", verdict.next);
+    return ks_arena_format(arena, "%s %s than %s%s", lead.leader,
+                           tell_gain(arena, factor(arena, lead.ratio), lead.is_of_rates),
+                           count > 2 ? "the next, " : "", lead.next);
 }
 
 /* ---- Sizes --------------------------------------------------------------------------------- */
-
-static const char *size_at(struct ks_arena *arena, double x)
-{
-    return ks_arena_copy(arena, ks_format_bytes((uint64_t)fmin(x, 0x1p63)).text);
-}
 
 static const char *tell_course(struct ks_arena *arena, const struct ks_chart *chart,
                                const struct ks_line *line)
@@ -122,7 +113,7 @@ static const char *tell_course(struct ks_arena *arena, const struct ks_chart *ch
     const struct ks_vertex *worst = chart->is_lower_better ? high : low;
     const char *figure =
         ks_arena_format(arena, "%s %s at %s", ks_format_number(best->y.middle, 3).text,
-                        chart->y_title, size_at(arena, best->x));
+                        chart->y_title, ks_spell_size(arena, best->x));
 
     if (!ks_lie_apart(best->y, worst->y)) {
         return ks_arena_format(arena, "%s gives %s%s.", line->name, figure,
@@ -131,20 +122,20 @@ static const char *tell_course(struct ks_arena *arena, const struct ks_chart *ch
     }
     return ks_arena_format(arena, "%s is fastest with %s, and %s slower at %s.", line->name, figure,
                            factor(arena, ratio_of(best->y.middle, worst->y.middle)),
-                           size_at(arena, worst->x));
+                           ks_spell_size(arena, worst->x));
 }
 
 /* Some lines of a chart, judged at each size that two of them have. */
-struct race {
-    struct verdict *verdicts; /* from the largest size down */
+struct leads {
+    struct lead *items; /* from the largest size down */
     size_t count;
-    size_t last_candidate_count; /* at the largest size */
+    size_t last_line_count; /* at the largest size */
 };
 
 /* Judges the lines of one backend, or all lines for KS_NO_BACKEND. */
-static struct race run_race(struct ks_arena *arena, const struct ks_chart *chart, size_t backend)
+static struct leads find_leads(struct ks_arena *arena, const struct ks_chart *chart, size_t backend)
 {
-    struct race race = {0};
+    struct leads leads = {0};
     size_t *left = KS_NEW(arena, size_t, chart->line_count); /* vertices still to be judged */
     struct candidate *candidates = KS_NEW(arena, struct candidate, chart->line_count);
 
@@ -173,84 +164,80 @@ static struct race run_race(struct ks_arena *arena, const struct ks_chart *chart
             }
         }
         if (count > 1) {
-            struct verdict verdict = judge(chart, candidates, count);
+            struct lead lead = judge(chart, candidates, count);
 
-            verdict.x = x;
-            race.last_candidate_count = race.count == 0 ? count : race.last_candidate_count;
-            *KS_APPEND(arena, race.verdicts, race.count) = verdict;
+            lead.x = x;
+            leads.last_line_count = leads.count == 0 ? count : leads.last_line_count;
+            *KS_APPEND(arena, leads.items, leads.count) = lead;
         }
     }
-    return race;
+    return leads;
 }
 
-static const char *tell_sizes(struct ks_arena *arena, struct race race, size_t first, size_t end)
+static const char *tell_sizes(struct ks_arena *arena, struct leads leads, size_t first, size_t end)
 {
-    const char *largest = size_at(arena, race.verdicts[first].x);
-    const char *smallest = size_at(arena, race.verdicts[end - 1].x);
+    const char *largest = ks_spell_size(arena, leads.items[first].x);
+    const char *smallest = ks_spell_size(arena, leads.items[end - 1].x);
 
     if (first + 1 == end) {
         return ks_arena_format(arena, "at %s", largest);
     }
-    if (first > 0 && end == race.count) {
+    if (first > 0 && end == leads.count) {
         return ks_arena_format(arena, "up to %s", largest);
     }
-    if (first == 0 && end < race.count) {
+    if (first == 0 && end < leads.count) {
         return ks_arena_format(arena, "from %s on", smallest);
     }
     return ks_arena_format(arena, "from %s to %s", smallest, largest);
 }
 
-/* Words the verdicts from `first` to before `end`, which all have the same leader or all have
+/* Words the leads from `first` to before `end`, which all have the same leader or all have
  * none. */
-static const char *tell_stretch(struct ks_arena *arena, struct race race, size_t first, size_t end)
+static const char *tell_stretch(struct ks_arena *arena, struct leads leads, size_t first,
+                                size_t end)
 {
-    const struct verdict *verdict = &race.verdicts[first];
-    const char *sizes = tell_sizes(arena, race, first, end);
-    const char *next = verdict->next;
+    const struct lead *lead = &leads.items[first];
+    const char *sizes = tell_sizes(arena, leads, first, end);
+    const char *next = lead->next;
     double least = INFINITY;
     double most = 0;
     bool is_of_rates = false;
 
-    if (verdict->leader == NULL) {
+    if (lead->leader == NULL) {
         return ks_arena_format(arena, "the lead is within the noise %s", sizes);
     }
     for (size_t index = first; index < end; index++) {
-        least = fmin(least, race.verdicts[index].lead);
-        most = fmax(most, race.verdicts[index].lead);
-        is_of_rates |= race.verdicts[index].is_of_rates;
-        next = race.verdicts[index].next == next ? next : "the next";
+        least = fmin(least, leads.items[index].ratio);
+        most = fmax(most, leads.items[index].ratio);
+        is_of_rates |= leads.items[index].is_of_rates;
+        next = leads.items[index].next == next ? next : "the next";
     }
 
-    const char *lead = factor(arena, least);
+    const char *gain = factor(arena, least);
 
-    if (strcmp(lead, factor(arena, most)) != 0) {
-        lead = ks_arena_format(arena, "%s to %s", lead, factor(arena, most));
+    if (strcmp(gain, factor(arena, most)) != 0) {
+        gain = ks_arena_format(arena, "%s to %s", gain, factor(arena, most));
     }
-    return ks_arena_format(arena, "%s %s than %s %s", verdict->leader,
-                           tell_lead(arena, lead, is_of_rates), next, sizes);
+    return ks_arena_format(arena, "%s %s than %s %s", lead->leader,
+                           tell_gain(arena, gain, is_of_rates), next, sizes);
 }
 
-static const char *tell_race(struct ks_arena *arena, struct race race)
+static const char *tell_leads(struct ks_arena *arena, struct leads leads)
 {
     const char *sentence = "";
 
-    for (size_t first = 0, end = 0, clauses = 1; first < race.count; first = end, clauses++) {
-        while (end < race.count && race.verdicts[end].leader == race.verdicts[first].leader) {
+    for (size_t first = 0, end = 0, clauses = 1; first < leads.count; first = end, clauses++) {
+        while (end < leads.count && leads.items[end].leader == leads.items[first].leader) {
             end++;
         }
-        if (clauses == MOST_CLAUSES && end < race.count) {
+        if (clauses == MOST_CLAUSES && end < leads.count) {
             return ks_arena_format(arena, "%s; no lead holds throughout %s.", sentence,
-                                   tell_sizes(arena, race, first, race.count));
+                                   tell_sizes(arena, leads, first, leads.count));
         }
         sentence = ks_arena_format(arena, "%s%s%s", sentence, first > 0 ? "; " : "",
-                                   tell_stretch(arena, race, first, end));
+                                   tell_stretch(arena, leads, first, end));
     }
     return ks_arena_format(arena, "%s.", sentence);
-}
-
-static const char *add_sentence(struct ks_arena *arena, const char *text, const char *sentence)
-{
-    return text == NULL ? sentence : ks_arena_format(arena, "%s\n%s", text, sentence);
 }
 
 static bool is_first_of_backend(const struct ks_chart *chart, const struct ks_line *line)
@@ -267,36 +254,36 @@ static bool is_first_of_backend(const struct ks_chart *chart, const struct ks_li
 static const char *find_in_sizes(struct ks_arena *arena, const struct ks_chart *chart)
 {
     const struct ks_line *end = chart->lines + chart->line_count;
-    const struct race all = run_race(arena, chart, KS_NO_BACKEND);
+    const struct leads all = find_leads(arena, chart, KS_NO_BACKEND);
     const char *text = NULL;
     size_t backend_count = 0;
 
     for (const struct ks_line *line = chart->lines; line < end && !line->is_reference; line++) {
         if (all.count == 0) {
-            text = add_sentence(arena, text, tell_course(arena, chart, line));
+            text = ks_join(arena, text, "\n", tell_course(arena, chart, line));
         } else if (is_first_of_backend(chart, line)) {
-            const struct race own = run_race(arena, chart, line->backend);
+            const struct leads own = find_leads(arena, chart, line->backend);
 
             backend_count++;
             if (own.count > 0) {
-                text = add_sentence(arena, text,
-                                    ks_arena_format(arena, "On %s, %s",
-                                                    line->vertices->datum->values[KS_BY_BACKEND],
-                                                    tell_race(arena, own)));
+                text = ks_join(arena, text, "\n",
+                               ks_arena_format(arena, "On %s, %s",
+                                               line->vertices->datum->values[KS_BY_BACKEND],
+                                               tell_leads(arena, own)));
             }
         }
     }
     if (text == NULL) {
-        char *sentence = ks_arena_copy(arena, tell_race(arena, all));
+        char *sentence = ks_arena_copy(arena, tell_leads(arena, all));
 
-        if (all.count > 0 && all.verdicts->leader == NULL) {
+        if (all.count > 0 && all.items->leader == NULL) {
             *sentence = 'T'; /* "the lead"; a name keeps its letter case */
         }
         return sentence;
     }
     if (backend_count > 1) {
-        text = ks_arena_format(arena, "%s\nAt %s, %s.", text, size_at(arena, all.verdicts->x),
-                               tell_verdict(arena, *all.verdicts, all.last_candidate_count));
+        text = ks_arena_format(arena, "%s\nAt %s, %s.", text, ks_spell_size(arena, all.items->x),
+                               tell_lead(arena, *all.items, all.last_line_count));
     }
     return text;
 }
@@ -361,8 +348,8 @@ static const char *find_in_threads(struct ks_arena *arena, const struct ks_chart
         most = peak_of(line)->y.middle > peak_of(most)->y.middle ? line : most;
         least = worst_news_of(line)->y.middle <= worst_news_of(least)->y.middle ? line : least;
     }
-    return add_sentence(arena, most != least ? tell_scaling(arena, most) : NULL,
-                        tell_scaling(arena, least));
+    return ks_join(arena, most != least ? tell_scaling(arena, most) : NULL, "\n",
+                   tell_scaling(arena, least));
 }
 
 /* ---- Bars ---------------------------------------------------------------------------------- */
@@ -373,7 +360,7 @@ static const char *find_in_bars(struct ks_arena *arena, const struct ks_chart *c
 
     if (chart->bar_count == 1) {
         return ks_arena_format(arena, "%s %s %s%s%s.", chart->bars->name,
-                               chart->y_title != NULL ? "gives" : "takes", chart->bars->remark,
+                               chart->y_title != NULL ? "gives" : "takes", chart->bars->figure,
                                chart->y_title != NULL ? " " : "",
                                chart->y_title != NULL ? chart->y_title : "");
     }
@@ -383,7 +370,7 @@ static const char *find_in_bars(struct ks_arena *arena, const struct ks_chart *c
     }
     return ks_arena_format(
         arena, "%s.",
-        tell_verdict(arena, judge(chart, candidates, chart->bar_count), chart->bar_count));
+        tell_lead(arena, judge(chart, candidates, chart->bar_count), chart->bar_count));
 }
 
 /* ---- Any chart ----------------------------------------------------------------------------- */
@@ -393,8 +380,8 @@ static size_t fewer_rounds(size_t rounds, const struct ks_datum *datum)
     return datum != NULL && datum->series->count < rounds ? datum->series->count : rounds;
 }
 
-/* A caveat for a chart with few rounds, whose spread may be much narrower than the noise; or "". */
-static const char *doubt_of(const struct ks_chart *chart)
+/* A note for a chart with few rounds, whose spread may be much narrower than the noise; or "". */
+static const char *note_on_rounds(const struct ks_chart *chart)
 {
     size_t rounds = ENOUGH_ROUNDS;
 
@@ -438,14 +425,13 @@ static const char *find_in_whole(struct ks_arena *arena, const struct ks_chart *
                                find_in_bars(arena, whole));
     }
 
-    const struct race all =
-        whole->x_is_bytes ? run_race(arena, whole, KS_NO_BACKEND) : (struct race){0};
+    const struct leads all =
+        whole->x_is_bytes ? find_leads(arena, whole, KS_NO_BACKEND) : (struct leads){0};
 
-    return all.count == 0
-               ? ""
-               : ks_arena_format(arena, "\nOf all %zu lines at %s, %s.", all.last_candidate_count,
-                                 size_at(arena, all.verdicts->x),
-                                 tell_verdict(arena, *all.verdicts, all.last_candidate_count));
+    return all.count == 0 ? ""
+                          : ks_arena_format(arena, "\nOf all %zu lines at %s, %s.",
+                                            all.last_line_count, ks_spell_size(arena, all.items->x),
+                                            tell_lead(arena, *all.items, all.last_line_count));
 }
 
 static const char *find_in_part(struct ks_arena *arena, const struct ks_chart *part)
@@ -467,9 +453,9 @@ void ks_find(struct ks_arena *arena, struct ks_chart *chart)
 
     const struct ks_chart whole = join_parts(arena, chart);
     const char *overall = chart->sequel != NULL ? find_in_whole(arena, &whole) : "";
-    const char *doubt = doubt_of(&whole);
+    const char *note = note_on_rounds(&whole);
 
     for (struct ks_chart *part = chart; part != NULL; part = part->sequel) {
-        part->finding = ks_arena_format(arena, "%s%s%s", find_in_part(arena, part), overall, doubt);
+        part->finding = ks_arena_format(arena, "%s%s%s", find_in_part(arena, part), overall, note);
     }
 }

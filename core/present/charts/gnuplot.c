@@ -1,14 +1,8 @@
 /* Runs gnuplot on the script, and turns what it writes into SVG for a page. */
 #include "core/present/charts/plot.h"
 #include "core/util/filter.h"
+#include "core/util/memory_file.h"
 #include "core/util/xml.h"
-
-struct drawing {
-    struct ks_plot plot;
-    struct ks_filter gnuplot;
-    struct ks_chart **charts;
-    size_t chart_count;
-};
 
 /* Copies a line with the real texts in place of their stand-ins, and without gnuplot's own titles and descriptions,
  * which a browser would show as tooltips. */
@@ -30,86 +24,76 @@ static void copy_line(const struct ks_plot *plot, const char *line, FILE *svg)
     }
 }
 
-/* The next document of gnuplot's output, or NULL. */
-static const char *read_svg(const struct ks_plot *plot, struct ks_hints hints, FILE *output)
+/* The next document of gnuplot's output with its hints, or NULL. */
+static const char *read_svg(const struct ks_plot *plot, const char *hints, FILE *output)
 {
     char *line = NULL;
     size_t capacity = 0;
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *svg = open_memstream(&text, &bytes);
+    struct ks_memory_file svg;
     bool has_begun = false;
     bool has_ended = false;
 
-    if (svg == NULL) {
-        return NULL;
-    }
+    ks_memory_open(&svg);
     while (!has_ended && getline(&line, &capacity, output) > 0) {
         has_begun = has_begun || strstr(line, "<svg") != NULL;
         has_ended = strstr(line, "</svg>") != NULL;
         if (has_ended) {
-            ks_hints_write(hints, svg);
+            fprintf(svg.stream, "<g class=\"hints\" fill=\"#808080\" fill-opacity=\"0\">\n%s</g>\n",
+                    hints);
         }
         if (has_begun) {
-            copy_line(plot, line, svg);
+            copy_line(plot, line, svg.stream);
         }
     }
-
-    const char *copy = fclose(svg) == 0 && has_begun && has_ended
-                           ? ks_arena_copy(plot->report->arena, text)
-                           : NULL;
-
     free(line);
-    free(text);
-    return copy;
+
+    const char *text = ks_memory_keep(&svg, plot->arena);
+
+    return has_begun && has_ended ? text : NULL;
 }
 
-static enum ks_status draw(struct drawing *drawing, struct ks_message *error)
+static enum ks_status draw(struct ks_report *report, struct ks_filter *gnuplot,
+                           struct ks_message *error)
 {
-    const char **pictures = KS_NEW(drawing->plot.report->arena, const char *, drawing->chart_count);
-    struct ks_hints *hints =
-        KS_NEW(drawing->plot.report->arena, struct ks_hints, drawing->chart_count);
-
-    KS_TRY(ks_filter_open(&drawing->gnuplot, error));
-    drawing->plot.script = drawing->gnuplot.input;
-    for (size_t index = 0; index < drawing->chart_count; index++) {
-        ks_plot_chart(&drawing->plot, drawing->charts[index]);
-        hints[index] = drawing->plot.hints;
-    }
-
     /* The user's ~/.gnuplot would change the charts. */
     char *const arguments[] = {"gnuplot", "--default-settings", NULL};
+    const char **hints = KS_NEW(report->arena, const char *, report->chart_count);
+    const char **pictures = KS_NEW(report->arena, const char *, report->chart_count);
+    struct ks_plot plot = {.report = report, .arena = report->arena, .script = gnuplot->input};
 
-    KS_TRY(ks_filter_run(&drawing->gnuplot, arguments, "gnuplot-nox", error));
-    for (size_t index = 0; index < drawing->chart_count; index++) {
-        pictures[index] = read_svg(&drawing->plot, hints[index], drawing->gnuplot.output);
-        if (pictures[index] == NULL) {
-            return ks_filter_explain(&drawing->gnuplot, arguments[0], error);
-        }
+    for (size_t index = 0; index < report->chart_count; index++) {
+        struct ks_memory_file file;
+
+        ks_memory_open(&file);
+        plot.hints = file.stream;
+        ks_plot_chart(&plot, report->charts[index]);
+        hints[index] = ks_memory_keep(&file, report->arena);
     }
 
-    for (size_t index = 0; index < drawing->chart_count; index++) {
-        drawing->charts[index]->svg = pictures[index];
+    KS_TRY(ks_filter_run(gnuplot, arguments, "gnuplot-nox", error));
+    for (size_t index = 0; index < report->chart_count; index++) {
+        pictures[index] = read_svg(&plot, hints[index], gnuplot->output);
+        if (pictures[index] == NULL) {
+            return ks_filter_explain(gnuplot, arguments[0], error);
+        }
+    }
+    for (size_t index = 0; index < report->chart_count; index++) {
+        report->charts[index]->svg = pictures[index];
     }
     return KS_OK;
 }
 
 enum ks_status ks_report_draw(struct ks_report *report, struct ks_message *error)
 {
-    struct drawing drawing = {.plot = {.report = report}};
+    struct ks_filter gnuplot;
 
-    for (size_t index = 0; index <= report->experiment_count; index++) {
-        const struct ks_experiment *experiment =
-            index < report->experiment_count ? report->experiments[index] : &report->rooflines;
-
-        for (size_t chart = 0; chart < experiment->chart_count; chart++) {
-            *KS_APPEND(report->arena, drawing.charts, drawing.chart_count) =
-                experiment->charts[chart];
-        }
+    if (report->chart_count == 0) {
+        return KS_OK;
     }
 
-    const enum ks_status status = drawing.chart_count > 0 ? draw(&drawing, error) : KS_OK;
+    enum ks_status status = ks_filter_open(&gnuplot, error);
 
-    ks_filter_close(&drawing.gnuplot);
+    status = status == KS_OK ? draw(report, &gnuplot, error) : status;
+    ks_filter_close(&gnuplot);
     return status;
 }

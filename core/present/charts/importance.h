@@ -2,7 +2,7 @@
 #ifndef KS_CHARTS_IMPORTANCE_H
 #define KS_CHARTS_IMPORTANCE_H
 
-#include "core/present/charts/model.h"
+#include "core/present/charts/arrangement.h"
 
 struct ks_importance {
     size_t key;

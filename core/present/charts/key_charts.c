@@ -8,15 +8,15 @@
 
 enum { MOST_COLUMNS = 10, MOST_ROWS = 16 }; /* of a heat map */
 
-struct champion {
+struct best {
     const char *value;
     const struct ks_datum *datum; /* the winner if it has this value, or else the fastest with it */
 };
 
 static int by_value(const void *left, const void *right)
 {
-    const char *first = ((const struct champion *)left)->value;
-    const char *second = ((const struct champion *)right)->value;
+    const char *first = ((const struct best *)left)->value;
+    const char *second = ((const struct best *)right)->value;
     const double first_number = ks_is_numeric(first) ? (double)strtoll(first, NULL, 10) : INFINITY;
     const double second_number =
         ks_is_numeric(second) ? (double)strtoll(second, NULL, 10) : INFINITY;
@@ -27,9 +27,9 @@ static int by_value(const void *left, const void *right)
     return strverscmp(first, second);
 }
 
-/* Finds a champion for each value of the key, keeps the `most` fastest, and sorts them by value. */
-static size_t find_champions(const struct ks_data *ranking, size_t key, size_t most,
-                             struct champion *champions)
+/* Finds the best datum for each value of the key, keeps the `most` fastest, and sorts them by value. */
+static size_t find_best_by_value(const struct ks_data *ranking, size_t key, size_t most,
+                                 struct best *bests)
 {
     size_t count = 0;
 
@@ -38,17 +38,17 @@ static size_t find_champions(const struct ks_data *ranking, size_t key, size_t m
         const char *value = datum->values[key];
         size_t seen = 0;
 
-        while (seen < count && strcasecmp(champions[seen].value, value) != 0) {
+        while (seen < count && strcasecmp(bests[seen].value, value) != 0) {
             seen++;
         }
         if (seen == count ? *value != '\0' && count < most
-                          : champions[seen].datum->rank > 1 &&
-                                datum->microseconds < champions[seen].datum->microseconds) {
-            champions[seen] = (struct champion){value, datum};
+                          : bests[seen].datum->rank > 1 &&
+                                datum->microseconds < bests[seen].datum->microseconds) {
+            bests[seen] = (struct best){value, datum};
             count += seen == count;
         }
     }
-    qsort(champions, count, sizeof *champions, by_value);
+    qsort(bests, count, sizeof *bests, by_value);
     return count;
 }
 
@@ -80,13 +80,13 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
     struct ks_chart *chart = NULL;
 
     for (size_t key = 0; key < charting->block->dimension_count; key++) {
-        struct champion champions[KS_MOST_BARS + 1];
+        struct best bests[KS_MOST_BARS + 1];
         const size_t count = (ranking->keys & KS_BIT(key)) != 0
-                                 ? find_champions(ranking->data, key, KS_MOST_BARS + 1, champions)
+                                 ? find_best_by_value(ranking->data, key, KS_MOST_BARS + 1, bests)
                                  : 0;
 
         for (size_t index = 0; index < count && count <= KS_MOST_BARS; index++) {
-            const struct ks_datum *datum = champions[index].datum;
+            const struct ks_datum *datum = bests[index].datum;
 
             if (chart == NULL || (index == 0 && chart->bar_count + count > KS_MOST_BARS)) {
                 chart =
@@ -94,9 +94,7 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
             }
 
             struct ks_bar *bar = ks_chart_add_bar(
-                arena, chart, datum,
-                ks_datum_label(arena, charting->block, datum, KS_BIT(key), KS_FULL),
-                ranking->is_time);
+                chart, datum, ks_datum_label(datum, KS_BIT(key), KS_FULL), ranking->is_time);
 
             bar->starts_group = index == 0;
             bar->is_pale = datum->rank > 1;
@@ -113,14 +111,14 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
 static struct ks_axis axis_of(const struct ks_charting *charting, const struct ks_data *ranking,
                               size_t key, size_t most, bool *is_cut)
 {
-    struct champion champions[KS_MOST_BARS + 1];
+    struct best bests[KS_MOST_BARS + 1];
     struct ks_axis axis = {charting->block->keys[key], KS_NEW(charting->arena, const char *, most),
-                           find_champions(ranking, key, most + 1, champions)};
+                           find_best_by_value(ranking, key, most + 1, bests)};
 
     *is_cut |= axis.count > most;
-    axis.count = axis.count > most ? find_champions(ranking, key, most, champions) : axis.count;
+    axis.count = axis.count > most ? find_best_by_value(ranking, key, most, bests) : axis.count;
     for (size_t index = 0; index < axis.count; index++) {
-        axis.values[index] = champions[index].value;
+        axis.values[index] = bests[index].value;
     }
     return axis;
 }
@@ -174,9 +172,7 @@ static void chart_pair(struct ks_charting *charting, const struct ks_ranking *ra
     chart->heat_map = map;
     chart->finding = ks_arena_format(
         charting->arena, "The winner has %s; the worst pair here takes %.2fx its time.",
-        ks_datum_label(charting->arena, charting->block, data->items[0],
-                       KS_BIT(down) | KS_BIT(across), KS_FULL),
-        worst);
+        ks_datum_label(data->items[0], KS_BIT(down) | KS_BIT(across), KS_FULL), worst);
 }
 
 static struct ks_bar *add_share(struct ks_arena *arena, struct ks_chart *chart, size_t backend,
@@ -221,7 +217,7 @@ void ks_chart_importance(struct ks_charting *charting, const struct ks_ranking *
     bar->starts_group = bar->is_pale = true;
     chart->finding = ks_arena_format(
         arena, "%s explains %s of the variation, %s %s, and interplay and noise %s.",
-        chart->bars[0].label, chart->bars[0].remark, chart->bars[1].label, chart->bars[1].remark,
-        bar->remark);
+        chart->bars[0].label, chart->bars[0].figure, chart->bars[1].label, chart->bars[1].figure,
+        bar->figure);
     chart_pair(charting, ranking, keys);
 }

@@ -52,35 +52,27 @@ static bool has_room(const struct ks_chart *chart, size_t backend)
     return chart->line_count < KS_MOST_LINES && count_lines_of(chart, backend) < KS_LINE_STYLES;
 }
 
-static struct ks_line *add_line(struct ks_arena *arena, struct ks_chart *chart, size_t backend,
-                                const char *label)
-{
-    const size_t style = count_lines_of(chart, backend) % KS_LINE_STYLES;
-    struct ks_line *line = KS_APPEND(arena, chart->lines, chart->line_count);
-
-    *line = (struct ks_line){.label = label, .backend = backend, .style = style};
-    return line;
-}
-
 /* The line of the data that agree with `datum` in `by_line`. */
-static struct ks_line *add_line_of(const struct ks_charting *charting, struct ks_chart *chart,
-                                   const struct ks_datum *datum, ks_dimensions by_line)
+static struct ks_line *add_line(struct ks_chart *chart, const struct ks_datum *datum,
+                                ks_dimensions by_line)
 {
-    struct ks_arena *arena = charting->arena;
-    struct ks_line *line =
-        add_line(arena, chart, datum->backend,
-                 ks_datum_label(arena, charting->block, datum, by_line, KS_BRIEF));
+    const struct ks_line line = {
+        .label = ks_datum_label(datum, by_line, KS_BRIEF),
+        .name = ks_datum_name(datum, by_line),
+        .variant = ks_datum_label(datum, by_line & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF),
+        .backend = datum->backend,
+        .style = count_lines_of(chart, datum->backend),
+    };
 
-    line->name = ks_datum_name(charting, datum, by_line);
-    line->variant =
-        ks_datum_label(arena, charting->block, datum, by_line & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
-    return line;
+    *KS_APPEND(datum->block->arena, chart->lines, chart->line_count) = line;
+    return &chart->lines[chart->line_count - 1];
 }
 
-static void add_vertex(struct ks_arena *arena, struct ks_line *line, double x, struct ks_value y,
+static void add_vertex(struct ks_line *line, double x, struct ks_value y,
                        const struct ks_datum *datum)
 {
-    *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){x, y, datum};
+    *KS_APPEND(datum->block->arena, line->vertices, line->vertex_count) =
+        (struct ks_vertex){x, y, datum};
 }
 
 /* ---- Sizes --------------------------------------------------------------------------------- */
@@ -124,8 +116,7 @@ static void add_references(struct ks_arena *arena, struct ks_chart *chart, struc
             const double rate = datum->series->copy_rate;
 
             if (!isnan(rate)) {
-                add_vertex(arena, &copy, datum->size_bytes, (struct ks_value){rate, rate, rate},
-                           NULL);
+                ks_line_add(arena, &copy, datum->size_bytes, rate, NULL);
                 differs = differs || *datum->series->source != '\0' ||
                           fabs(datum->gb_per_s / rate - 1) > same_rate;
             }
@@ -203,12 +194,12 @@ static size_t chart_some_lines(const struct ks_charting *charting, struct ks_cha
     chart->x_is_bytes = true;
     for (; first < lines.count && has_room(chart, lines.items[first]->items[0]->backend); first++) {
         const struct ks_data *data = lines.items[first];
-        struct ks_line *line = add_line_of(charting, chart, data->items[0], by_line);
+        struct ks_line *line = add_line(chart, data->items[0], by_line);
 
         for (size_t index = 0; index < data->count; index++) {
             struct ks_datum *datum = data->items[index];
 
-            add_vertex(arena, line, datum->size_bytes,
+            add_vertex(line, datum->size_bytes,
                        is_time ? time_per_mib(datum) : ks_datum_rate(datum), datum);
             *KS_APPEND(arena, shown.items, shown.count) = datum;
         }
@@ -265,8 +256,8 @@ static const struct ks_datum *fewest_threads(const struct ks_data *data, size_t 
     return count > 1 ? fewest : NULL;
 }
 
-static void add_speedups(struct ks_arena *arena, struct ks_line *line, const struct ks_data *data,
-                         size_t dimension, double base)
+static void add_speedups(struct ks_line *line, const struct ks_data *data, size_t dimension,
+                         double base)
 {
     for (size_t index = 0; index < data->count; index++) {
         const struct ks_datum *datum = data->items[index];
@@ -275,7 +266,7 @@ static void add_speedups(struct ks_arena *arena, struct ks_line *line, const str
                                          base / datum->low_microseconds};
 
         if (threads_of(datum, dimension) > 0) {
-            add_vertex(arena, line, threads_of(datum, dimension), speedup, datum);
+            add_vertex(line, threads_of(datum, dimension), speedup, datum);
         }
     }
     tidy(line);
@@ -283,16 +274,13 @@ static void add_speedups(struct ks_arena *arena, struct ks_line *line, const str
 
 static void add_ideal(struct ks_arena *arena, struct ks_chart *chart)
 {
-    const struct ks_line first = chart->lines[0];
-    struct ks_line *ideal = add_line(arena, chart, KS_NO_BACKEND, "ideal");
+    const struct ks_vertex *vertices = chart->lines[0].vertices;
+    struct ks_line ideal = {.label = "ideal", .backend = KS_NO_BACKEND, .is_reference = true};
 
-    ideal->is_reference = true;
-    for (size_t index = 0; index < first.vertex_count; index++) {
-        const double speedup = first.vertices[index].x / first.vertices[0].x;
-
-        add_vertex(arena, ideal, first.vertices[index].x,
-                   (struct ks_value){speedup, speedup, speedup}, NULL);
+    for (size_t index = 0; index < chart->lines[0].vertex_count; index++) {
+        ks_line_add(arena, &ideal, vertices[index].x, vertices[index].x / vertices[0].x, NULL);
     }
+    *KS_APPEND(arena, chart->lines, chart->line_count) = ideal;
 }
 
 void ks_chart_threads(struct ks_charting *charting, size_t dimension)
@@ -322,8 +310,8 @@ void ks_chart_threads(struct ks_charting *charting, size_t dimension)
                     ks_arena_format(arena, "speedup over %s %s", base->values[dimension],
                                     threads_of(base, dimension) > 1 ? "threads" : "thread");
             }
-            add_speedups(arena, add_line_of(charting, chart, base, by_line), lines.items[line],
-                         dimension, base->microseconds);
+            add_speedups(add_line(chart, base, by_line), lines.items[line], dimension,
+                         base->microseconds);
         }
     }
 

@@ -1,10 +1,13 @@
 /* The charts side by side in one SVG document, each under its title and its finding. Lengths are in
  * the charts' own units, and the document scales them up. */
+#include "core/present/charts/picture.h"
+
 #include <ctype.h>
 #include <math.h>
+#include <sys/param.h>
 
-#include "core/present/charts/frame.h"
-#include "core/present/charts/picture.h"
+#include "core/present/charts/plot.h"
+
 #include "core/util/filter.h"
 #include "core/util/memory_file.h"
 #include "core/util/xml.h"
@@ -24,25 +27,18 @@ static const char title_style[] = "font-size=\"13\" font-weight=\"bold\"";
 static const char subtitle_style[] = "font-size=\"11.5\" fill=\"#59616b\"";
 static const char finding_style[] = "font-size=\"11.5\"";
 
-struct panel {
-    const char *experiment; /* or NULL */
-    const struct ks_chart *chart;
-};
-
 /* The bytes of the first line: up to a line break or the last space that fits and follows no
- * number, or else as many characters as fit. Characters of three bytes or more are mostly twice as
- * wide. */
+ * number, or else as many characters as fit. */
 static size_t line_length(const char *text, size_t most_letters)
 {
     size_t length = 0;
     size_t space = 0;
 
     for (size_t letters = 0; text[length] != '\0' && text[length] != '\n'; length++) {
-        const unsigned char byte = (unsigned char)text[length];
-
-        space =
-            byte == ' ' && length > 0 && !isdigit((unsigned char)text[length - 1]) ? length : space;
-        letters += (size_t)((byte & 0xc0) != 0x80) + (size_t)(byte >= 0xe0);
+        if (text[length] == ' ' && length > 0 && !isdigit((unsigned char)text[length - 1])) {
+            space = length;
+        }
+        letters += ks_byte_width(text[length]);
         if (letters > most_letters) {
             return space > 0 ? space : length;
         }
@@ -70,15 +66,15 @@ static double write_text(struct ks_arena *arena, const char *text, const char *s
 }
 
 /* Returns the panel's height. A chart that is wider than the others shrinks. */
-static double write_panel(struct ks_arena *arena, const struct panel *panel, FILE *svg)
+static double write_panel(const struct ks_report *report, const struct ks_chart *chart, FILE *svg)
 {
-    const struct ks_chart *chart = panel->chart;
+    struct ks_arena *arena = report->arena;
     const char *box = strstr(chart->svg, "viewBox=\"0 0 ");
     char *rest = NULL;
     const double width = box != NULL ? strtod(box + strlen("viewBox=\"0 0 "), &rest) : 1;
     const double height = (box != NULL ? strtod(rest, NULL) : 1) * KS_CHART_WIDTH / width;
-    const char *title = panel->experiment != NULL
-                            ? ks_arena_format(arena, "[%s] %s", panel->experiment, chart->title)
+    const char *title = chart->experiment != NULL && report->experiment_count > 1
+                            ? ks_arena_format(arena, "[%s] %s", chart->experiment, chart->title)
                             : chart->title;
     double y = write_text(arena, title, title_style, 0, svg);
 
@@ -90,8 +86,7 @@ static double write_panel(struct ks_arena *arena, const struct panel *panel, FIL
 }
 
 /* Returns the total height. */
-static double write_panels(struct ks_arena *arena, const struct panel *panels, size_t count,
-                           size_t columns, FILE *svg)
+static double write_panels(const struct ks_report *report, size_t count, size_t columns, FILE *svg)
 {
     double top = MARGIN;
     double bottom = 0;
@@ -100,65 +95,43 @@ static double write_panels(struct ks_arena *arena, const struct panel *panels, s
         top = index > 0 && index % columns == 0 ? bottom + MARGIN : top;
         fprintf(svg, "<g transform=\"translate(%zu %.0f)\">\n",
                 MARGIN + index % columns * (KS_CHART_WIDTH + 2 * MARGIN), top);
-        bottom = fmax(bottom, top + write_panel(arena, &panels[index], svg));
+        bottom = fmax(bottom, top + write_panel(report, report->charts[index], svg));
         fputs("</g>\n", svg);
     }
     return ceil(bottom + MARGIN);
 }
 
-static size_t gather(struct ks_report *report, struct panel *panels)
+enum ks_status ks_picture_write_svg(struct ks_report *report, FILE *stream,
+                                    struct ks_message *error)
 {
-    size_t count = 0;
-    size_t total = 0;
+    const size_t count = MIN(report->chart_count, MOST_CHARTS);
+    const size_t total = report->chart_count + report->omitted_chart_count;
+    struct ks_memory_file body;
 
-    for (size_t index = 0; index <= report->experiment_count; index++) {
-        const struct ks_experiment *experiment =
-            index < report->experiment_count ? report->experiments[index] : &report->rooflines;
-
-        total += experiment->chart_count + experiment->omitted_chart_count;
-        for (size_t chart = 0; chart < experiment->chart_count && count < MOST_CHARTS; chart++) {
-            panels[count++] = (struct panel){report->experiment_count > 1 ? experiment->name : NULL,
-                                             experiment->charts[chart]};
-        }
-    }
+    KS_TRY(ks_report_draw(report, error));
     if (count < total) {
         fprintf(stderr,
                 "runner: warning: the picture holds the first %zu of %zu charts; the HTML page "
                 "holds more\n",
                 count, total);
     }
-    return count;
-}
-
-enum ks_status ks_picture_write_svg(struct ks_report *report, FILE *stream,
-                                    struct ks_message *error)
-{
-    struct panel panels[MOST_CHARTS];
-    struct ks_memory_file body;
-
-    KS_TRY(ks_report_draw(report, error));
-
-    const size_t count = gather(report, panels);
-
     if (count == 0) {
         return ks_fail(error, "there is nothing to draw: no chart fits the rows that are ok");
     }
 
-    const size_t columns = count == 4 ? 2 : count < MOST_COLUMNS ? count : MOST_COLUMNS;
+    const size_t columns = count == 4 ? 2 : MIN(count, MOST_COLUMNS);
     const double width = (double)(columns * (KS_CHART_WIDTH + 2 * MARGIN));
     const double scale = fmax(LEAST_SCALE, LEAST_PIXELS / width);
 
     ks_memory_open(&body);
 
-    const double height = write_panels(report->arena, panels, count, columns, body.stream);
+    const double height = write_panels(report, count, columns, body.stream);
 
-    ks_memory_close(&body);
     fprintf(stream,
             "<!-- " KS_PICTURE_SIGNATURE " -->\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
             "width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\" font-family=\"sans-serif\">\n"
             "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n%s</svg>\n",
-            width * scale, height * scale, width, height, body.content);
-    free(body.content);
+            width * scale, height * scale, width, height, ks_memory_keep(&body, report->arena));
     return KS_OK;
 }
 

@@ -2,7 +2,7 @@
 #ifndef KS_CHARTS_PICTURE_H
 #define KS_CHARTS_PICTURE_H
 
-#include "core/present/charts/model.h"
+#include "core/present/charts/arrangement.h"
 
 /* In the first bytes of either kind of file. */
 #define KS_PICTURE_SIGNATURE "ksweep charts"

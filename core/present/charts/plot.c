@@ -1,207 +1,148 @@
-/* Draws bars and heat maps, and hands the other charts on. */
+#include "core/present/charts/plot.h"
+
+#include <ctype.h>
 #include <math.h>
 
-#include "core/present/charts/frame.h"
+#include "core/util/xml.h"
 
-enum { BAR_PITCH = 16, LEAST_BAR_ROOM = 150, CELL_WIDTH = 36, CELL_HEIGHT = 24 };
+enum { LEGEND_ROW = 17, LEGEND_SAMPLE = 36, LONGEST_LABEL = 48 /* characters */ };
 
-static const double group_gap = 0.5; /* in bars */
+static const double letter_width = 7.0;
+static const double capital_excess = 0.35; /* in letters */
 
-/* ---- Bars ---------------------------------------------------------------------------------- */
+/* Okabe and Ito's palette, which stays distinct with each kind of colour blindness. */
+static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                      "#e69f00", "#56b4e9", "#000000"};
 
-static double longest_bar(const struct ks_chart *chart)
+const char *ks_backend_colour(size_t backend)
 {
-    double longest = 0;
-
-    for (size_t index = 0; index < chart->bar_count; index++) {
-        longest = fmax(longest, chart->bars[index].value.middle);
-    }
-    return longest;
+    return backend == KS_NO_BACKEND ? "#666666" : colours[backend % KS_COUNT(colours)];
 }
 
-static bool shows_reference(const struct ks_chart *chart, const struct ks_bar *bar)
+/* ---- Text ---------------------------------------------------------------------------------- */
+
+/* The bytes of `text` that are shown. */
+static size_t shown_length(const char *text)
 {
-    return bar->reference <= KS_FARTHEST_REFERENCE * longest_bar(chart);
-}
+    size_t length = 0;
 
-/* A spread that reaches far beyond all bars is cut. */
-static double tip_of(const struct ks_chart *chart, const struct ks_bar *bar)
-{
-    return fmin(bar->value.high, 1.25 * longest_bar(chart));
-}
-
-/* Sizes the frame, and returns the value at its right edge. */
-static double frame_bars(const struct ks_plot *plot, const struct ks_chart *chart,
-                         struct ks_frame *frame)
-{
-    struct ks_arena *arena = plot->report->arena;
-    bool has_references = false;
-    double end = 0;
-
-    for (size_t index = 0; index < chart->bar_count; index++) {
-        const struct ks_bar *bar = &chart->bars[index];
-        size_t first = 0;
-
-        while (chart->bars[first].backend != bar->backend) {
-            first++;
+    for (size_t count = 0; text[length] != '\0'; length++) {
+        if (ks_byte_width(text[length]) > 0 && count++ == LONGEST_LABEL) {
+            break;
         }
-        if (first == index) {
-            ks_frame_add(plot, frame,
-                         (struct ks_legend_entry){
-                             .label = plot->report->backends[bar->backend],
-                             .stroke = ks_arena_format(arena, "linecolor rgb '%s' linewidth 9",
-                                                       ks_backend_colour(bar->backend))});
-        }
-
-        has_references = has_references || shows_reference(chart, bar);
-        end = fmax(end, fmax(tip_of(chart, bar), shows_reference(chart, bar) ? bar->reference : 0));
-        frame->left = fmax(frame->left, ks_text_width(bar->label) + 12);
-        frame->right = fmax(frame->right, ks_text_width(bar->remark) + 12);
-        frame->plot_height += BAR_PITCH * (1 + (index > 0 && bar->starts_group ? group_gap : 0));
     }
-
-    if (has_references) {
-        ks_frame_add(plot, frame,
-                     (struct ks_legend_entry){.label = "copy",
-                                              .stroke = "linecolor rgb '#dddddd' linewidth 9"});
-    }
-    frame->width = ceil(fmax(KS_CHART_WIDTH, frame->left + LEAST_BAR_ROOM + frame->right));
-    return end;
+    return length;
 }
 
-static void put_box(FILE *script, double length, double y, const char *colour, double opacity)
+double ks_text_width(const char *text)
 {
-    fprintf(script,
-            "set object rectangle from 0,%f to %e,%f back fillcolor rgb '%s' "
-            "fillstyle transparent solid %.2f noborder\n",
-            y - 0.42, length, y + 0.42, colour, opacity);
+    double letters = 0;
+
+    /* Capitals, of which tunables' names are made, are wider than other letters. */
+    for (size_t index = shown_length(text); index-- > 0;) {
+        letters += (double)ks_byte_width(text[index]);
+        letters += isupper((unsigned char)text[index]) || text[index] == '=' ? capital_excess : 0;
+    }
+    return letters * letter_width;
 }
 
-static void put_bar(struct ks_plot *plot, const struct ks_chart *chart, const struct ks_bar *bar,
-                    double y)
+void ks_plot_text(struct ks_plot *plot, const char *text)
+{
+    const size_t length = shown_length(text);
+
+    fprintf(plot->script, "'@%zu@'", plot->text_count);
+    *KS_APPEND(plot->arena, plot->texts, plot->text_count) = ks_arena_format(
+        plot->arena, "%.*s%s", (int)length, text, text[length] != '\0' ? "..." : "");
+}
+
+void ks_plot_label(struct ks_plot *plot, const char *text)
+{
+    fputs("set label ", plot->script);
+    ks_plot_text(plot, text);
+}
+
+/* ---- The frame and its legend -------------------------------------------------------------- */
+
+void ks_frame_add(const struct ks_plot *plot, struct ks_frame *frame, struct ks_legend_entry entry)
+{
+    *KS_APPEND(plot->arena, frame->entries, frame->entry_count) = entry;
+}
+
+/* Lets the entries flow like words, and returns their height. */
+static double place_entries(const struct ks_frame *frame)
+{
+    double x = 4;
+    double y = LEGEND_ROW / 2.0;
+
+    for (size_t index = 0; index < frame->entry_count; index++) {
+        struct ks_legend_entry *entry = &frame->entries[index];
+        const double width = LEGEND_SAMPLE + 5 + ks_text_width(entry->label);
+
+        if (index > 0 && x + width > frame->width) {
+            x = 4;
+            y += LEGEND_ROW;
+        }
+        entry->x = x;
+        entry->y = y;
+        x += width + 12;
+    }
+    return frame->entry_count > 0 ? y + LEGEND_ROW : 4;
+}
+
+void ks_frame_start(struct ks_plot *plot, const struct ks_frame *frame)
 {
     FILE *script = plot->script;
+    const double top = place_entries(frame);
+    const double width = frame->width;
+    const double height = ceil(top + frame->plot_height + frame->bottom);
 
-    if (shows_reference(chart, bar)) {
-        put_box(script, bar->reference, y, "#dddddd", 0.7);
-    }
-    put_box(script, bar->value.middle, y, ks_backend_colour(bar->backend), bar->is_pale ? 0.5 : 1);
-    fprintf(script, "set arrow from %e,%f to %e,%f nohead front linecolor rgb '#222222'\n",
-            bar->value.low, y, tip_of(chart, bar), y);
-    ks_plot_label(plot, bar->label);
-    fprintf(script, " at 0,%f right offset -0.7,0 front\n", y);
-    ks_plot_label(plot, bar->remark);
-    fprintf(script, " at %e,%f left offset 0.6,0 front\n", tip_of(chart, bar), y);
-}
+    fprintf(script,
+            "reset\nset terminal svg size %.0f,%.0f dynamic noenhanced background 'white' "
+            "font 'sans-serif,12'\n"
+            "unset key\nset lmargin at screen %f\nset rmargin at screen %f\n"
+            "set tmargin at screen %f\nset bmargin at screen %f\n",
+            width, height, frame->left / width, 1 - frame->right / width, 1 - top / height,
+            frame->bottom / height);
 
-static const char *bar_hint(const struct ks_report *report, const struct ks_bar *bar)
-{
-    return ks_arena_format(report->arena, "%s: %s", bar->name != NULL ? bar->name : bar->label,
-                           bar->datum != NULL ? ks_datum_hint(report->arena, bar->datum)
-                                              : bar->remark);
-}
+    for (size_t index = 0; index < frame->entry_count; index++) {
+        const struct ks_legend_entry *entry = &frame->entries[index];
+        const double y = 1 - entry->y / height;
 
-/* Each bar carries its figure, so there is no scale to read. */
-static void plot_bars(struct ks_plot *plot, const struct ks_chart *chart)
-{
-    struct ks_frame frame = {.bottom = 4};
-    const double end = frame_bars(plot, chart, &frame);
-    const double pitch = BAR_PITCH / frame.plot_height;
-    double y = 0;
-
-    ks_frame_start(plot, &frame);
-    for (size_t index = 0; index < chart->bar_count; index++) {
-        y += index == 0 ? 0 : 1 + (chart->bars[index].starts_group ? group_gap : 0);
-        put_bar(plot, chart, &chart->bars[index], y);
-        ks_frame_hint(plot, &frame, (struct ks_box){0, y * pitch, 1, pitch},
-                      bar_hint(plot->report, &chart->bars[index]));
-    }
-    fprintf(plot->script,
-            "unset xtics\nunset ytics\nset border 2 linecolor rgb '#666666'\n"
-            "plot [0:%e] [%f:-0.5] -1 with dots\n",
-            end * 1.001, y + 0.5);
-}
-
-/* ---- Heat maps ----------------------------------------------------------------------------- */
-
-static double widest_value(const struct ks_axis *axis)
-{
-    double widest = 0;
-
-    for (size_t index = 0; index < axis->count; index++) {
-        widest = fmax(widest, ks_text_width(axis->values[index]));
-    }
-    return widest;
-}
-
-static void put_values(struct ks_plot *plot, char name, const struct ks_axis *axis)
-{
-    fprintf(plot->script, "set %ctics scale 0 (", name);
-    for (size_t index = 0; index < axis->count; index++) {
-        fputs(index > 0 ? ", " : "", plot->script);
-        ks_plot_text(plot, axis->values[index]);
-        fprintf(plot->script, " %zu", index);
-    }
-    fputs(")\n", plot->script);
-}
-
-/* A faster cell is darker. Each cell shows its figure, so the map needs no colour scale. */
-static void put_cell(struct ks_plot *plot, const struct ks_frame *frame,
-                     const struct ks_heat_map *map, size_t column, size_t row)
-{
-    const double ratio = map->ratios[row * map->across.count + column];
-    const double x = (double)column;
-    const double y = (double)row;
-    const double width = 1 / (double)map->across.count;
-    const double height = 1 / (double)map->down.count;
-
-    if (ratio > 0) {
-        const double opacity = fmin(1, 0.06 + 0.94 / (ratio * ratio));
-
-        fprintf(plot->script,
-                "set object rectangle from %f,%f to %f,%f back fillcolor rgb '%s' "
-                "fillstyle transparent solid %.2f noborder\n",
-                x - 0.48, y - 0.46, x + 0.48, y + 0.46, ks_backend_colour(map->backend), opacity);
-        ks_plot_label(plot, ks_arena_format(plot->report->arena, "%.*f",
-                                            (ratio < 10) + (ratio < 100), ratio));
-        fprintf(plot->script, " at %f,%f center front textcolor rgb '%s'\n", x, y,
-                opacity > 0.65 ? "#ffffff" : "#000000");
-        ks_frame_hint(plot, frame, (struct ks_box){x * width, y * height, width, height},
-                      ks_arena_format(plot->report->arena, "%s=%s, %s=%s: %.2fx the winner's time",
-                                      map->down.title, map->down.values[row], map->across.title,
-                                      map->across.values[column], ratio));
+        fprintf(script, "set arrow from screen %f,%f to screen %f,%f nohead %s\n", entry->x / width,
+                y, (entry->x + LEGEND_SAMPLE) / width, y, entry->stroke);
+        if (entry->marker != NULL) {
+            fprintf(script, "set label '' at screen %f,%f point %s front\n",
+                    (entry->x + LEGEND_SAMPLE / 2.0) / width, y, entry->marker);
+        }
+        ks_plot_label(plot, entry->label);
+        fprintf(script, " at screen %f,%f left\n", (entry->x + LEGEND_SAMPLE + 5) / width, y);
     }
 }
 
-static void plot_heat_map(struct ks_plot *plot, const struct ks_heat_map *map)
+/* A hint is the title of an unseen rectangle, which needs no script. */
+void ks_frame_hint(struct ks_plot *plot, const struct ks_frame *frame, struct ks_box box,
+                   const char *text)
 {
-    const double cell_width = fmax(CELL_WIDTH, widest_value(&map->across) + 6);
-    struct ks_frame frame = {
-        .left = widest_value(&map->down) + 34,
-        .right = 4,
-        .bottom = KS_CHART_BOTTOM_MARGIN,
-        .plot_height = fmax(CELL_HEIGHT * (double)map->down.count, ks_text_width(map->down.title))};
+    const double width = frame->width - frame->left - frame->right;
 
-    frame.width = ceil(
-        fmax(KS_CHART_WIDTH, frame.left + cell_width * (double)map->across.count + frame.right));
-    ks_frame_start(plot, &frame);
-    put_values(plot, 'x', &map->across);
-    put_values(plot, 'y', &map->down);
-    for (size_t cell = 0; cell < map->across.count * map->down.count; cell++) {
-        put_cell(plot, &frame, map, cell % map->across.count, cell / map->across.count);
-    }
-    ks_plot_label(plot, map->down.title);
-    fputs(" at screen 0.02, graph 0.5 center rotate by 90\nset xlabel ", plot->script);
-    ks_plot_text(plot, map->across.title);
-    fprintf(plot->script, " offset 0,0.7\nunset border\nplot [-0.5:%f] [%f:-0.5] -1 with dots\n",
-            (double)map->across.count - 0.5, (double)map->down.count - 0.5);
+    fprintf(plot->hints, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\">",
+            frame->left + box.left * width, place_entries(frame) + box.top * frame->plot_height,
+            box.width * width, box.height * frame->plot_height);
+    ks_xml(plot->hints, "<title>%s</title></rect>\n", text);
 }
 
-void ks_plot_chart(struct ks_plot *plot, const struct ks_chart *chart)
+const char *ks_datum_hint(const struct ks_datum *datum)
 {
-    if (chart->heat_map != NULL) {
-        plot_heat_map(plot, chart->heat_map);
-    } else {
-        (chart->line_count > 0 ? ks_plot_lines : plot_bars)(plot, chart);
-    }
+    struct ks_arena *arena = datum->block->arena;
+    const enum ks_unit unit = ks_series_unit(datum->series);
+    const double of_copy = 100 * datum->gb_per_s / datum->series->copy_rate;
+
+    return ks_arena_format(arena, "%s (%s to %s), %s %s%s",
+                           ks_spell_time(arena, datum->microseconds),
+                           ks_spell_time(arena, datum->low_microseconds),
+                           ks_spell_time(arena, datum->high_microseconds),
+                           ks_format_number(datum->rate, 3).text, ks_unit_names[unit],
+                           unit == KS_GB_PER_S && isfinite(of_copy)
+                               ? ks_arena_format(arena, ", %.0f%% of copy", of_copy)
+                               : "");
 }

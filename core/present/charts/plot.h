@@ -1,26 +1,74 @@
-/* Charts as a gnuplot script.
+/* Charts as a gnuplot script. Lengths are in pixels of the SVG, which the page scales.
  *
  * No text from a result file enters the script, where backticks would run a command. It holds
  * `@N@` in its place, and the text goes into the finished SVG. */
 #ifndef KS_CHARTS_PLOT_H
 #define KS_CHARTS_PLOT_H
 
-#include "core/present/charts/hints.h"
+#include "core/present/charts/chart.h"
+
+enum { KS_CHART_WIDTH = 420, KS_CHART_BOTTOM_MARGIN = 42 };
 
 struct ks_plot {
-    struct ks_report *report;
+    const struct ks_report *report;
+    struct ks_arena *arena;
     FILE *script;
     const char **texts; /* by N */
     size_t text_count;
-    struct ks_hints hints; /* of the latest chart */
+    FILE *hints; /* what the chart shows on hover, as SVG to add to gnuplot's picture */
 };
 
-/* Adds the commands that write one SVG document to gnuplot's standard output. */
-void ks_plot_chart(struct ks_plot *plot, const struct ks_chart *chart);
+struct ks_legend_entry {
+    const char *label;
+    const char *stroke; /* gnuplot's words for the sample line */
+    const char *marker; /* or NULL */
+    double x;
+    double y; /* from the top */
+};
 
-void ks_plot_lines(struct ks_plot *plot, const struct ks_chart *chart);
+struct ks_frame {
+    struct ks_legend_entry *entries;
+    size_t entry_count;
+    double width;
+    double left;
+    double right;
+    double bottom;
+    double plot_height;
+};
+
+struct ks_box {
+    double left;
+    double top;
+    double width;
+    double height;
+};
 
 /* Runs gnuplot once, and sets the `svg` of every chart, or of none. */
 enum ks_status ks_report_draw(struct ks_report *report, struct ks_message *error);
+
+/* Each adds the commands that write one SVG document to gnuplot's standard output. */
+void ks_plot_chart(struct ks_plot *plot, const struct ks_chart *chart);
+void ks_plot_lines(struct ks_plot *plot, const struct ks_chart *chart);
+
+/* `#rrggbb` */
+const char *ks_backend_colour(size_t backend);
+
+double ks_text_width(const char *text);
+
+/* Writes the quoted stand-in for `text`, alone or at the start of a `set label`. */
+void ks_plot_text(struct ks_plot *plot, const char *text);
+void ks_plot_label(struct ks_plot *plot, const char *text);
+
+void ks_frame_add(const struct ks_plot *plot, struct ks_frame *frame, struct ks_legend_entry entry);
+
+/* Begins a picture, and draws its legend. */
+void ks_frame_start(struct ks_plot *plot, const struct ks_frame *frame);
+
+/* Shows `text` on hover over `box`, which is in shares of the plot's width and height. */
+void ks_frame_hint(struct ks_plot *plot, const struct ks_frame *frame, struct ks_box box,
+                   const char *text);
+
+/* `12 us (11 us to 14 us), 87.4 GB/s, 41% of copy` */
+const char *ks_datum_hint(const struct ks_datum *datum);
 
 #endif

@@ -1,7 +1,7 @@
 /* Draws the charts that have lines: against size, against threads, and the roofline. */
 #include <math.h>
 
-#include "core/present/charts/frame.h"
+#include "core/present/charts/plot.h"
 
 enum {
     PLOT_HEIGHT = 210,
@@ -52,7 +52,7 @@ static const char *marker_of(struct ks_arena *arena, const struct ks_line *line)
 static void list_lines(const struct ks_plot *plot, const struct ks_chart *chart,
                        struct ks_frame *frame)
 {
-    struct ks_arena *arena = plot->report->arena;
+    struct ks_arena *arena = plot->arena;
 
     for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
          line++) {
@@ -85,6 +85,40 @@ static double next_x(const struct ks_chart *chart, double bound)
     return least;
 }
 
+static const char *vertex_hint(struct ks_arena *arena, const struct ks_chart *chart,
+                               const struct ks_vertex *vertex)
+{
+    const struct ks_label y = ks_format_number(vertex->y.middle, 3);
+
+    if (vertex->datum == NULL) {
+        return ks_arena_format(arena, "%s %s", y.text, chart->y_title);
+    }
+
+    const char *figures = ks_datum_hint(vertex->datum);
+
+    return chart->x_is_bytes ? figures : ks_arena_format(arena, "%sx, %s", y.text, figures);
+}
+
+/* The values of all lines that have a vertex at `x`, a line of text each. */
+static const char *lines_hint(struct ks_arena *arena, const struct ks_chart *chart, double x)
+{
+    const char *text = chart->x_is_bytes ? ks_spell_size(arena, x)
+                                         : ks_arena_format(arena, "%s: %.0f", chart->x_title, x);
+
+    for (const struct ks_line *line = chart->lines;
+         line < chart->lines + chart->line_count && !line->is_reference; line++) {
+        /* A step has two vertices at one x, and the later one holds. */
+        for (size_t index = line->vertex_count; index-- > 0;) {
+            if (line->vertices[index].x == x) {
+                text = ks_arena_format(arena, "%s\n%s: %s", text, line->label,
+                                       vertex_hint(arena, chart, &line->vertices[index]));
+                break;
+            }
+        }
+    }
+    return text;
+}
+
 /* An upright strip for each x, which reaches halfway to its neighbours. */
 static void hint_at_columns(struct ks_plot *plot, const struct ks_frame *frame,
                             const struct ks_chart *chart, double least, double most)
@@ -98,7 +132,7 @@ static void hint_at_columns(struct ks_plot *plot, const struct ks_frame *frame,
         const double right = isfinite(next) ? share_of(sqrt(x * next), least, most) : 1;
 
         ks_frame_hint(plot, frame, (struct ks_box){left, 0, right - left, 1},
-                      ks_lines_hint(plot->report->arena, chart, x));
+                      lines_hint(plot->arena, chart, x));
         left = right;
         x = next;
     }
@@ -125,7 +159,7 @@ static void put_x_axis(struct ks_plot *plot, const struct ks_frame *frame,
             least / padding, most * padding);
     while (isfinite(x)) {
         fputs(x > least ? ", " : "", plot->script);
-        ks_plot_text(plot, chart->x_is_bytes ? ks_format_bytes((uint64_t)fmin(x, 0x1p63)).text
+        ks_plot_text(plot, chart->x_is_bytes ? ks_spell_size(plot->arena, x)
                                              : ks_format_number(x, 1).text);
         fprintf(plot->script, " %.15e", x);
         x = next_x(chart, nextafter(x * least_step, INFINITY));
@@ -150,7 +184,7 @@ static void put_x_axis(struct ks_plot *plot, const struct ks_frame *frame,
 static void hint_at_markers(struct ks_plot *plot, const struct ks_frame *frame,
                             const struct ks_chart *chart, double least, double most)
 {
-    struct ks_arena *arena = plot->report->arena;
+    struct ks_arena *arena = plot->arena;
     const double width = marker_pixels / (frame->width - frame->left - frame->right);
     const double height = marker_pixels / frame->plot_height;
 
@@ -163,12 +197,11 @@ static void hint_at_markers(struct ks_plot *plot, const struct ks_frame *frame,
             const double y = 1 - share_of(vertex->y.middle, chart->y_least / logarithmic_margin,
                                           chart->y_most * logarithmic_margin);
 
-            ks_frame_hint(plot, frame,
-                          (struct ks_box){x - width / 2, y - height / 2, width, height},
-                          ks_arena_format(arena, "%s: %s, %.0f%% of its roof",
-                                          vertex->datum->series->case_text,
-                                          ks_datum_hint(arena, vertex->datum),
-                                          100 * ks_series_roof(vertex->datum->series).share));
+            ks_frame_hint(
+                plot, frame, (struct ks_box){x - width / 2, y - height / 2, width, height},
+                ks_arena_format(arena, "%s: %s, %.0f%% of its roof",
+                                vertex->datum->series->case_text, ks_datum_hint(vertex->datum),
+                                100 * ks_series_roof(vertex->datum->series).share));
         }
     }
 }
@@ -211,7 +244,7 @@ static void put_y_axis(struct ks_plot *plot, const struct ks_chart *chart)
         fprintf(script, "set yrange [0:%e]\n", chart->y_most * 1.08);
     }
     fputs("set ytics nomirror out scale 0.5,0 offset 0.5,0 format '%g'\n", script);
-    ks_plot_label(plot, ks_arena_format(plot->report->arena, "%s%s", chart->y_title,
+    ks_plot_label(plot, ks_arena_format(plot->arena, "%s%s", chart->y_title,
                                         chart->is_logarithmic ? " (log scale)" : ""));
     fputs(" at screen 0.02, graph 0.5 center rotate by 90\n", script);
 }
@@ -233,7 +266,7 @@ static void put_vertices(FILE *script, const struct ks_line *line)
 
 void ks_plot_lines(struct ks_plot *plot, const struct ks_chart *chart)
 {
-    struct ks_arena *arena = plot->report->arena;
+    struct ks_arena *arena = plot->arena;
     FILE *script = plot->script;
     struct ks_frame frame = {.width = KS_CHART_WIDTH,
                              .left = LEFT_MARGIN,

@@ -1,7 +1,6 @@
 #include "core/present/charts/rankings.h"
 
 #include <math.h>
-#include <strings.h>
 
 enum {
     LEADERS = 6,       /* of a ranking that is too long to show whole */
@@ -72,12 +71,11 @@ static const char *others_are(struct ks_arena *arena, size_t count, const char *
                                         count == 1 ? "other is" : "others are", what);
 }
 
-static const char *name_winner(const struct ks_charting *charting, const struct ks_data *ranking,
+static const char *name_winner(struct ks_arena *arena, const struct ks_data *ranking,
                                ks_dimensions ranked)
 {
-    struct ks_arena *arena = charting->arena;
     const struct ks_datum *best = ranking->items[0];
-    const char *name = ks_datum_label(arena, charting->block, best, ranked, KS_FULL);
+    const char *name = ks_datum_label(best, ranked, KS_FULL);
     size_t counts[KS_STANDING_COUNT] = {0};
     double next = 1; /* the nearest that is behind */
     bool is_sure = true;
@@ -103,10 +101,9 @@ static const char *name_winner(const struct ks_charting *charting, const struct 
                            best->series->count > 1 ? "" : " One round: more could change this.");
 }
 
-static bool is_pale(const struct ks_block *block, const struct ks_ranking *ranking,
-                    const struct ks_datum *datum)
+static bool is_pale(const struct ks_ranking *ranking, const struct ks_datum *datum)
 {
-    return (ks_datum_choices(block, datum) & ranking->searched) == 0;
+    return (ks_datum_choices(datum) & ranking->searched) == 0;
 }
 
 /* A short ranking is shown whole. A long one shows its leaders, its pale bars and its last
@@ -121,19 +118,17 @@ static struct ks_data choose_shown(const struct ks_charting *charting,
         struct ks_datum *datum = ranking->data->items[index];
 
         if (count <= KS_FEW_CANDIDATES || index < LEADERS || index + 1 == count ||
-            (shown.count + 1 < KS_MOST_BARS && is_pale(charting->block, ranking, datum))) {
+            (shown.count + 1 < KS_MOST_BARS && is_pale(ranking, datum))) {
             *KS_APPEND(charting->arena, shown.items, shown.count) = datum;
         }
     }
     return shown;
 }
 
-static bool has_long_names(const struct ks_charting *charting, const struct ks_ranking *ranking,
-                           struct ks_data shown)
+static bool has_long_names(const struct ks_ranking *ranking, struct ks_data shown)
 {
     for (size_t index = 0; index < shown.count; index++) {
-        if (strlen(ks_datum_label(charting->arena, charting->block, shown.items[index],
-                                  ranking->keys, KS_BRIEF)) > LONGEST_NAME) {
+        if (strlen(ks_datum_label(shown.items[index], ranking->keys, KS_BRIEF)) > LONGEST_NAME) {
             return true;
         }
     }
@@ -142,71 +137,61 @@ static bool has_long_names(const struct ks_charting *charting, const struct ks_r
 
 /* Names a datum by what sets it apart from the winner. The chart's finding names the winner in
  * full. */
-static const char *short_name(const struct ks_charting *charting, const struct ks_ranking *ranking,
+static const char *short_name(struct ks_arena *arena, const struct ks_ranking *ranking,
                               const struct ks_datum *datum)
 {
-    const struct ks_block *block = charting->block;
     const struct ks_datum *best = ranking->data->items[0];
-    ks_dimensions changed = 0;
+    const ks_dimensions changed = ks_differences(datum, best) & ranking->keys;
+    const char *name = ks_datum_label(datum, changed, KS_BRIEF);
     size_t count = 0;
 
     if (datum == best) {
         return "the fastest";
     }
-    if ((ks_datum_choices(block, datum) & ranking->keys) == 0) {
+    if ((ks_datum_choices(datum) & ranking->keys) == 0) {
         return "the default";
     }
     if (datum->rank == ranking->data->count) {
         return "the slowest";
     }
-    for (size_t key = 0; key < block->dimension_count; key++) {
-        if ((ranking->keys & KS_BIT(key)) != 0 &&
-            strcasecmp(datum->values[key], best->values[key]) != 0) {
-            changed |= KS_BIT(key);
-            count++;
-        }
+    for (ks_dimensions rest = changed; rest != 0; rest &= rest - 1) {
+        count++;
     }
-
-    const char *name = ks_datum_label(charting->arena, block, datum, changed, KS_BRIEF);
-
-    return strlen(name) <= LONGEST_NAME ? name
-                                        : ks_arena_format(charting->arena, "differs in %zu %s",
-                                                          count, count == 1 ? "key" : "keys");
+    return strlen(name) <= LONGEST_NAME
+               ? name
+               : ks_arena_format(arena, "differs in %s", ks_count_of(arena, count, "key"));
 }
 
 static void chart_leaders(struct ks_charting *charting, const struct ks_ranking *ranking)
 {
     struct ks_arena *arena = charting->arena;
-    const struct ks_block *block = charting->block;
     const struct ks_data shown = choose_shown(charting, ranking);
-    const bool is_abridged = has_long_names(charting, ranking, shown);
+    const bool is_abridged = has_long_names(ranking, shown);
     struct ks_chart *chart = ks_chart_add(charting, shown.items[0], ranking->facets, NULL);
     bool has_pale = false;
 
     for (size_t index = 0; index < shown.count; index++) {
         const struct ks_datum *datum = shown.items[index];
-        const char *name = is_abridged
-                               ? short_name(charting, ranking, datum)
-                               : ks_datum_label(arena, block, datum, ranking->keys, KS_BRIEF);
-        struct ks_bar *bar = ks_chart_add_bar(arena, chart, datum,
-                                              ks_arena_format(arena, "%zu. %s", datum->rank, name),
-                                              ranking->is_time);
+        const char *name = is_abridged ? short_name(arena, ranking, datum)
+                                       : ks_datum_label(datum, ranking->keys, KS_BRIEF);
+        struct ks_bar *bar = ks_chart_add_bar(
+            chart, datum, ks_arena_format(arena, "%zu. %s", datum->rank, name), ranking->is_time);
 
         bar->starts_group = index > 0 && datum->rank > shown.items[index - 1]->rank + 1;
-        bar->is_pale = is_pale(block, ranking, datum);
+        bar->is_pale = is_pale(ranking, datum);
         has_pale = has_pale || bar->is_pale;
         if (ranking->data->count > KS_FEW_CANDIDATES) {
             bar->reference = NAN;
         }
         if (ranking->is_time) {
-            ks_bar_add_launches(arena, bar, datum);
+            ks_bar_add_launches(bar, datum);
         }
     }
 
     const char *pale = ranking->searched == ranking->keys ? "; the pale bar is the default"
                                                           : "; dark bars are the searched values";
 
-    chart->finding = name_winner(charting, ranking->data, ranking->keys);
+    chart->finding = name_winner(arena, ranking->data, ranking->keys);
     chart->subtitle =
         ks_arena_format(arena, "ranking by %s%s%s", ranking->measure, has_pale ? pale : "",
                         is_abridged ? "; labels say what differs from the fastest" : "");
@@ -227,9 +212,7 @@ static struct ks_ranking describe(const struct ks_charting *charting, const stru
     ranking.searched = (roles->nested & ranking.keys) != 0 ? roles->nested : ranking.keys;
 
     /* Rates would not be in the order of the times where the candidates count different work. */
-    for (size_t index = 1; index < data->count; index++) {
-        ranking.is_time |= ks_work_differs(data->items[0], data->items[index]);
-    }
+    ranking.is_time |= ks_any_differs(*data, ks_work_differs);
     ranking.measure = ranking.is_time ? "time" : ks_unit_names[charting->unit];
     return ranking;
 }
@@ -250,14 +233,13 @@ void ks_chart_rankings(const struct ks_charting *charting, const struct ks_roles
             chart_leaders(&leaders, &ranking);
         }
 
-        const bool is_search = ks_chart_trials(&searches, &ranking, tried);
+        /* The pale bars of a nested search already say what its outer key is worth. */
+        const bool is_long = ranking.data->count > KS_FEW_CANDIDATES && roles->nested == 0;
 
-        if (is_search || (ranking.data->count > KS_FEW_CANDIDATES && roles->nested == 0)) {
+        if (ks_chart_trials(&searches, &ranking, tried) || is_long) {
             ks_chart_importance(&searches, &ranking);
         }
-
-        /* The pale bars of a nested search already say what its outer key is worth. */
-        if (ranking.data->count > KS_FEW_CANDIDATES && roles->nested == 0) {
+        if (is_long) {
             ks_chart_values(&keys, &ranking);
         }
     }

@@ -2,7 +2,7 @@
 #ifndef KS_CHARTS_ROLES_H
 #define KS_CHARTS_ROLES_H
 
-#include "core/present/charts/model.h"
+#include "core/present/charts/arrangement.h"
 
 struct ks_roles {
     /* Points that differ only in these are candidates, and the question is which is the fastest. */

@@ -6,13 +6,7 @@
 enum { MOST_ROOFLINES = 24, MOST_WORKLOADS = 14 };
 
 /* The axis goes this far past the outermost markers and ridges. */
-static const double MARGIN = 2;
-
-struct roofline {
-    const struct ks_datum *first;
-    const char *precision;
-    struct ks_data data;
-};
+static const double margin = 2;
 
 struct ceiling {
     const char *name;
@@ -24,15 +18,20 @@ static double intensity_of(const struct ks_series *series)
     return series->flops / series->bytes;
 }
 
+static const char *precision_of(const struct ks_datum *datum)
+{
+    return strncmp(datum->values[KS_BY_DTYPE], "f64", 3) == 0 ? "f64" : "f32";
+}
+
 /* The ceilings are the rates of the levels of memory, where the file has them. Otherwise they are
  * the copies that the rows were held against: the one of the largest size, and the fastest. */
-static size_t find_ceilings(struct ks_report *report, const struct roofline *roofline,
+static size_t find_ceilings(struct ks_report *report, struct ks_data data,
                             struct ceiling ceilings[KS_MOST_LEVELS])
 {
     const struct ks_survey *survey =
-        ks_survey_for(report->arena, &report->surveys, roofline->first->series);
-    const struct ks_datum *largest = roofline->first;
-    const struct ks_datum *fastest = roofline->first;
+        ks_survey_for(report->arena, &report->surveys, data.items[0]->series);
+    const struct ks_datum *largest = data.items[0];
+    const struct ks_datum *fastest = data.items[0];
     size_t count = 0;
 
     for (size_t level = 0; survey != NULL && level < survey->levels.count; level++) {
@@ -47,30 +46,22 @@ static size_t find_ceilings(struct ks_report *report, const struct roofline *roo
         return count;
     }
 
-    for (size_t index = 0; index < roofline->data.count; index++) {
-        const struct ks_datum *datum = roofline->data.items[index];
+    for (size_t index = 0; index < data.count; index++) {
+        const struct ks_datum *datum = data.items[index];
 
         largest = datum->size_bytes > largest->size_bytes ? datum : largest;
         fastest = datum->series->copy_rate > fastest->series->copy_rate ? datum : fastest;
     }
     for (const struct ks_datum *datum = fastest; count < 2; datum = largest) {
-        ceilings[count++] = (struct ceiling){
-            ks_arena_format(report->arena, "copy of %s",
-                            ks_format_bytes((uint64_t)fmin(datum->size_bytes, 0x1p63)).text),
-            datum->series->copy_rate};
+        ceilings[count++] =
+            (struct ceiling){ks_arena_format(report->arena, "copy of %s",
+                                             ks_spell_size(report->arena, datum->size_bytes)),
+                             datum->series->copy_rate};
         if (fastest->series->copy_rate < 1.2 * largest->series->copy_rate) {
             break;
         }
     }
     return count;
-}
-
-static struct ks_vertex *add_datum(struct ks_arena *arena, struct ks_line *line, double x, double y)
-{
-    struct ks_vertex *vertex = KS_APPEND(arena, line->vertices, line->vertex_count);
-
-    *vertex = (struct ks_vertex){x, {y, y, y}, NULL};
-    return vertex;
 }
 
 static const char *tell_shares(struct ks_arena *arena, struct ks_data data)
@@ -103,23 +94,23 @@ static void add_kernels(struct ks_arena *arena, struct ks_chart *chart, struct k
 
     for (size_t index = 0; index < data.count; index++) {
         const struct ks_series *series = data.items[index]->series;
-        const char *workload = ks_series_value(series, "workload");
-        size_t place = 0;
+        const char *workload = data.items[index]->block->workload;
+        size_t position = 0;
 
-        while (place < chart->line_count && strcmp(chart->lines[place].label, workload) != 0) {
-            place++;
+        while (position < chart->line_count &&
+               strcmp(chart->lines[position].label, workload) != 0) {
+            position++;
         }
-        if (place == MOST_WORKLOADS) {
+        if (position == MOST_WORKLOADS) {
             left_out++;
             continue;
         }
-        if (place == chart->line_count) {
+        if (position == chart->line_count) {
             *KS_APPEND(arena, chart->lines, chart->line_count) =
-                (struct ks_line){.label = workload, .backend = place, .is_scattered = true};
+                (struct ks_line){.label = workload, .backend = position, .is_scattered = true};
         }
-        add_datum(arena, &chart->lines[place], intensity_of(series),
-                  ks_series_rate(series, KS_GFLOP_PER_S))
-            ->datum = data.items[index];
+        ks_line_add(arena, &chart->lines[position], intensity_of(series),
+                    ks_series_rate(series, KS_GFLOP_PER_S), data.items[index]);
     }
     chart->finding = tell_shares(arena, data);
     if (left_out > 0) {
@@ -128,28 +119,27 @@ static void add_kernels(struct ks_arena *arena, struct ks_chart *chart, struct k
     }
 }
 
-static struct ks_chart *make_chart(struct ks_report *report, const struct roofline *roofline)
+static struct ks_chart *make_chart(struct ks_report *report, struct ks_data data)
 {
     struct ks_arena *arena = report->arena;
     struct ks_chart *chart = KS_NEW(arena, struct ks_chart, 1);
     struct ceiling ceilings[KS_MOST_LEVELS];
-    const size_t ceiling_count = find_ceilings(report, roofline, ceilings);
+    const size_t ceiling_count = find_ceilings(report, data, ceilings);
     double peak = 0;
     double left = INFINITY;
     double right = 0;
 
     *chart = (struct ks_chart){
-        .title = ks_arena_format(arena, "%s, %s", report->backends[roofline->first->backend],
-                                 roofline->precision),
-        .subtitle = ks_arena_format(arena, "on %s", roofline->first->series->place),
+        .title = ks_arena_format(arena, "%s, %s", report->backends[data.items[0]->backend],
+                                 precision_of(data.items[0])),
         .x_title = "flops a byte",
         .y_title = ks_unit_names[KS_GFLOP_PER_S],
         .is_roofline = true,
         .is_logarithmic = true,
         .y_least = INFINITY,
     };
-    for (size_t index = 0; index < roofline->data.count; index++) {
-        const struct ks_series *series = roofline->data.items[index]->series;
+    for (size_t index = 0; index < data.count; index++) {
+        const struct ks_series *series = data.items[index]->series;
 
         peak = fmax(peak, series->peak_rate);
         left = fmin(left, intensity_of(series));
@@ -158,13 +148,13 @@ static struct ks_chart *make_chart(struct ks_report *report, const struct roofli
         chart->y_most = fmax(chart->y_most, fmax(peak, ks_series_rate(series, KS_GFLOP_PER_S)));
     }
     for (size_t index = 0; index < ceiling_count; index++) {
-        left = fmin(left, peak / ceilings[index].gb_per_s / (MARGIN * MARGIN));
-        right = fmax(right, peak / ceilings[index].gb_per_s * MARGIN * MARGIN);
+        left = fmin(left, peak / ceilings[index].gb_per_s / (margin * margin));
+        right = fmax(right, peak / ceilings[index].gb_per_s * margin * margin);
     }
-    left /= MARGIN;
-    right *= MARGIN;
+    left /= margin;
+    right *= margin;
 
-    add_kernels(arena, chart, roofline->data);
+    add_kernels(arena, chart, data);
     for (size_t index = 0; index < ceiling_count; index++) {
         const double rate = ceilings[index].gb_per_s;
         struct ks_line *line = KS_APPEND(arena, chart->lines, chart->line_count);
@@ -175,60 +165,47 @@ static struct ks_chart *make_chart(struct ks_report *report, const struct roofli
                              .backend = KS_NO_BACKEND,
                              .style = ceiling_count - 1 - index,
                              .is_ceiling = true};
-        add_datum(arena, line, left, left * rate);
-        add_datum(arena, line, peak / rate, peak);
-        add_datum(arena, line, right, peak);
+        ks_line_add(arena, line, left, left * rate, NULL);
+        ks_line_add(arena, line, peak / rate, peak, NULL);
+        ks_line_add(arena, line, right, peak, NULL);
         chart->y_least = fmin(chart->y_least, left * rate);
     }
-    chart->subtitle = ks_arena_format(arena, "%s; the peak is %s GFLOP/s", chart->subtitle,
-                                      ks_format_number(peak, 3).text);
+    chart->subtitle = ks_arena_format(arena, "on %s; the peak is %s GFLOP/s",
+                                      data.items[0]->series->place, ks_format_number(peak, 3).text);
     return chart;
 }
 
-static void gather(struct ks_arena *arena, struct ks_map *by_device, struct roofline ***rooflines,
-                   size_t *count, struct ks_datum *datum)
+static void gather(const struct ks_block *block, struct ks_map *by_device, struct ks_groups *groups)
 {
-    const struct ks_series *series = datum->series;
-    const char *precision = strncmp(datum->values[KS_BY_DTYPE], "f64", 3) == 0 ? "f64" : "f32";
+    for (size_t index = 0; index < block->data.count; index++) {
+        struct ks_datum *datum = block->data.items[index];
+        const struct ks_series *series = datum->series;
 
-    if (series->outcome != KS_OUTCOME_OK || !isfinite(ks_series_roof(series).share)) {
-        return;
+        if (series->outcome == KS_OUTCOME_OK && isfinite(ks_series_roof(series).share)) {
+            const char *key = ks_arena_format(block->arena, "%s\n%zu %s", series->place,
+                                              datum->backend, precision_of(datum));
+            struct ks_data *group =
+                KS_FIND_OR_APPEND(block->arena, by_device, key, groups->items, groups->count);
+
+            *KS_APPEND(block->arena, group->items, group->count) = datum;
+        }
     }
-
-    void **slot =
-        ks_map_slot(arena, by_device,
-                    ks_arena_format(arena, "%s\n%zu %s", series->place, datum->backend, precision));
-    struct roofline *roofline = *slot;
-
-    if (roofline == NULL) {
-        *slot = roofline = KS_NEW(arena, struct roofline, 1);
-        *roofline = (struct roofline){.first = datum, .precision = precision};
-        *KS_APPEND(arena, *rooflines, *count) = roofline;
-    }
-    *KS_APPEND(arena, roofline->data.items, roofline->data.count) = datum;
 }
 
 void ks_chart_rooflines(struct ks_report *report)
 {
-    struct ks_experiment *charts = &report->rooflines;
+    struct ks_experiment *rooflines = &report->rooflines;
     struct ks_map by_device = {0};
-    struct roofline **rooflines = NULL;
-    size_t count = 0;
+    struct ks_groups groups = {0};
 
     for (size_t index = 0; index < report->experiment_count; index++) {
-        const struct ks_experiment *experiment = report->experiments[index];
-
-        for (size_t block = 0; block < experiment->block_count; block++) {
-            const struct ks_data *data = &experiment->blocks[block]->data;
-
-            for (size_t datum = 0; datum < data->count; datum++) {
-                gather(report->arena, &by_device, &rooflines, &count, data->items[datum]);
-            }
+        for (size_t block = 0; block < report->experiments[index]->block_count; block++) {
+            gather(report->experiments[index]->blocks[block], &by_device, &groups);
         }
     }
-    for (size_t index = 0; index < count && index < MOST_ROOFLINES; index++) {
-        *KS_APPEND(report->arena, charts->charts, charts->chart_count) =
-            make_chart(report, rooflines[index]);
+    for (size_t index = 0; index < groups.count && index < MOST_ROOFLINES; index++) {
+        *KS_APPEND(report->arena, rooflines->charts, rooflines->chart_count) =
+            make_chart(report, *groups.items[index]);
     }
-    charts->omitted_chart_count = count - charts->chart_count;
+    rooflines->omitted_chart_count = groups.count - rooflines->chart_count;
 }

@@ -29,25 +29,6 @@ static void number_parts(struct ks_arena *arena, struct ks_chart *first)
     }
 }
 
-/* Whether variants of one task move different bytes. If so, the one with the higher rate may well
- * be the slower one. */
-static bool move_different_bytes(const struct ks_charting *charting)
-{
-    const struct ks_groups tasks =
-        ks_group_by(charting->arena, charting->data, KS_BIT(KS_BY_DTYPE) | KS_BIT(KS_BY_EXTENT));
-
-    for (size_t index = 0; index < tasks.count; index++) {
-        const struct ks_data *variants = tasks.items[index];
-
-        for (size_t member = 1; member < variants->count; member++) {
-            if (ks_work_differs(variants->items[0], variants->items[member])) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 /* Charts every datum against whatever varies. */
 static void chart_data(const struct ks_charting *charting, const struct ks_roles *roles)
 {
@@ -128,7 +109,11 @@ static void chart_each_unit(struct ks_charting charting)
             }
         }
         if (charting.data.count > 0) {
-            charting.is_by_time = charting.unit == KS_GB_PER_S && move_different_bytes(&charting);
+            /* Of variants that move different bytes, the one with the higher rate may be the slower. */
+            charting.is_by_time =
+                charting.unit == KS_GB_PER_S &&
+                ks_any_group_differs(charting.data, KS_BIT(KS_BY_DTYPE) | KS_BIT(KS_BY_EXTENT),
+                                     ks_work_differs);
             chart_block(&charting);
         }
     }
@@ -177,10 +162,9 @@ static void note_lost_copy(struct ks_arena *arena, struct ks_chart *chart)
         }
     }
     if (copy > chart->y_most) {
-        chart->subtitle =
-            ks_arena_format(arena, "%s%scopy goes off the scale, up to %s GB/s",
-                            chart->subtitle != NULL ? chart->subtitle : "",
-                            chart->subtitle != NULL ? "; " : "", ks_format_number(copy, 3).text);
+        chart->subtitle = ks_join(arena, chart->subtitle, "; ",
+                                  ks_arena_format(arena, "copy goes off the scale, up to %s GB/s",
+                                                  ks_spell_number(arena, copy)));
     }
 }
 
@@ -212,9 +196,16 @@ static void choose_range(struct ks_arena *arena, const struct ks_experiment *exp
     }
 }
 
+static void list_charts(struct ks_report *report, const struct ks_experiment *experiment)
+{
+    for (size_t index = 0; index < experiment->chart_count; index++) {
+        *KS_APPEND(report->arena, report->charts, report->chart_count) = experiment->charts[index];
+    }
+    report->omitted_chart_count += experiment->omitted_chart_count;
+}
+
 void ks_report_plan_charts(struct ks_report *report)
 {
-    size_t total = 0;
 
     for (size_t index = 0; index < report->experiment_count; index++) {
         struct ks_experiment *experiment = report->experiments[index];
@@ -228,7 +219,9 @@ void ks_report_plan_charts(struct ks_report *report)
                 .block = block,
                 .varying = block->varying,
                 .options = block->options,
-                .room = total + experiment->chart_count < MOST_CHARTS ? MOST_CHARTS_OF_A_KIND : 0,
+                .room = report->chart_count + experiment->chart_count < MOST_CHARTS
+                            ? MOST_CHARTS_OF_A_KIND
+                            : 0,
             });
         }
         for (size_t position = 0; position < experiment->chart_count; position++) {
@@ -242,7 +235,8 @@ void ks_report_plan_charts(struct ks_report *report)
                 ks_find(report->arena, chart);
             }
         }
-        total += experiment->chart_count;
+        list_charts(report, experiment);
     }
     ks_chart_rooflines(report);
+    list_charts(report, &report->rooflines);
 }

@@ -1,6 +1,5 @@
 /* The course of a search. */
 #include <math.h>
-#include <strings.h>
 
 #include "core/present/charts/rankings.h"
 
@@ -14,17 +13,6 @@ static int by_moment(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-static bool agree(const struct ks_datum *first, const struct ks_datum *second, ks_dimensions facets)
-{
-    for (size_t dimension = 0; dimension < KS_MOST_DIMENSIONS; dimension++) {
-        if ((facets & KS_BIT(dimension)) != 0 &&
-            strcasecmp(first->values[dimension], second->values[dimension]) != 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* In the order in which they were tried. */
 static struct ks_data trials_of(struct ks_arena *arena, const struct ks_ranking *ranking,
                                 struct ks_groups tried)
@@ -32,7 +20,8 @@ static struct ks_data trials_of(struct ks_arena *arena, const struct ks_ranking 
     struct ks_data trials = {0};
     size_t own = 0;
 
-    while (!agree(tried.items[own]->items[0], ranking->data->items[0], ranking->facets)) {
+    while ((ks_differences(tried.items[own]->items[0], ranking->data->items[0]) &
+            ranking->facets) != 0) {
         own++;
     }
     for (size_t index = 0; index < tried.items[own]->count; index++) {
@@ -46,12 +35,6 @@ static struct ks_data trials_of(struct ks_arena *arena, const struct ks_ranking 
         qsort(trials.items, trials.count, sizeof *trials.items, by_moment);
     }
     return trials;
-}
-
-static void add_vertex(struct ks_arena *arena, struct ks_line *line, size_t trial, double time)
-{
-    *KS_APPEND(arena, line->vertices, line->vertex_count) =
-        (struct ks_vertex){(double)trial, {time, time, time}, NULL};
 }
 
 bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *ranking,
@@ -79,12 +62,12 @@ bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *rank
                                 : INFINITY;
 
         if (isfinite(best) && (time < best || trial == trials.count)) {
-            add_vertex(arena, line, trial, best);
+            ks_line_add(arena, line, (double)trial, best, NULL);
         }
         if (time < best) {
             best = time;
             chart->y_most = fmax(chart->y_most, time);
-            add_vertex(arena, line, trial, best);
+            ks_line_add(arena, line, (double)trial, best, NULL);
         }
         if (series == winner->series) {
             chart->finding = ks_arena_format(

@@ -48,19 +48,17 @@ static const char *cut(const struct builder *builder, const char *text)
 
 static void add_verdict(struct builder *builder)
 {
-    const char *conclusion = ks_spell_conclusion(builder->comparison).text;
-    const struct ks_phrase phrases[] = {
-        {ks_arena_format(builder->arena, "%s:", conclusion), .tone = KS_TONE_STRONG},
-        {.text = " "},
-        {.text = ks_spell_totals(builder->comparison)}};
-
-    ks_document_phrases(&builder->document, KS_NOTE, phrases, KS_COUNT(phrases));
+    ks_document_open(&builder->document, KS_NOTE);
+    ks_document_add(&builder->document, KS_STRONG,
+                    "%s:", ks_spell_conclusion(builder->comparison).text);
+    ks_document_add(&builder->document, KS_PLAIN, " %s", ks_spell_totals(builder->comparison));
+    ks_document_close(&builder->document, KS_NOTE);
 }
 
 static void add_left_out(struct builder *builder, size_t count, const char *ending)
 {
     if (count > 0) {
-        ks_document_note(&builder->document, KS_NOTE, "%zu more not shown%s.", count, ending);
+        ks_document_add(&builder->document, KS_NOTE, "%zu more not shown%s.", count, ending);
     }
 }
 
@@ -71,7 +69,7 @@ static void add_notes(struct builder *builder, struct ks_notes notes)
     size_t shown = 0;
 
     for (; shown < notes.count && ks_document_has_room(&builder->document); shown++) {
-        ks_document_note(&builder->document, KS_NOTE, "%s", cut(builder, notes.lines[shown]));
+        ks_document_add(&builder->document, KS_NOTE, "%s", cut(builder, notes.lines[shown]));
     }
     add_left_out(builder, notes.count - shown, "");
 }
@@ -94,12 +92,11 @@ static size_t add_sides(struct builder *builder, size_t most)
             {"cases", KS_CELL_PROSE, .text = ks_spell_counts(builder->arena, side)},
         };
 
-        ks_document_cells(&builder->document, cells, KS_COUNT(cells));
-        if (!ks_document_end_row(&builder->document)) {
+        if (!ks_document_row(&builder->document, cells, KS_COUNT(cells))) {
             break;
         }
     }
-    ks_document_close(&builder->document, KS_TABLE);
+    ks_document_end_table(&builder->document);
     return count - shown;
 }
 
@@ -114,13 +111,13 @@ static struct ks_label spell_time(const struct ks_series *series)
 static bool add_pair(struct builder *builder, const struct ks_pair *pair,
                      const struct ks_interval *interval, const char *drawing)
 {
-    static const enum ks_tone tones[KS_VERDICT_COUNT] = {
-        [KS_VERDICT_BROKEN] = KS_TONE_BAD,  [KS_VERDICT_MISSING] = KS_TONE_BAD,
-        [KS_VERDICT_SLOWER] = KS_TONE_BAD,  [KS_VERDICT_UNSURE] = KS_TONE_WARNED,
-        [KS_VERDICT_FASTER] = KS_TONE_GOOD, [KS_VERDICT_NEW] = KS_TONE_QUIET,
-        [KS_VERDICT_SAME] = KS_TONE_QUIET};
+    static const enum ks_element tones[KS_VERDICT_COUNT] = {
+        [KS_VERDICT_BROKEN] = KS_BAD,  [KS_VERDICT_MISSING] = KS_BAD,
+        [KS_VERDICT_SLOWER] = KS_BAD,  [KS_VERDICT_UNSURE] = KS_WARNED,
+        [KS_VERDICT_FASTER] = KS_GOOD, [KS_VERDICT_NEW] = KS_QUIET,
+        [KS_VERDICT_SAME] = KS_QUIET};
     struct ks_arena *arena = builder->arena;
-    const enum ks_tone tone = tones[pair->verdict];
+    const enum ks_element tone = tones[pair->verdict];
     const bool is_one_file = builder->comparison->key != NULL;
     const struct ks_label before = spell_time(pair->before);
     const struct ks_label after = spell_time(pair->after);
@@ -133,12 +130,12 @@ static bool add_pair(struct builder *builder, const struct ks_pair *pair,
         {is_one_file ? "this" : "new", KS_CELL_NUMBER, .text = after.text},
         {"rate", KS_CELL_NUMBER, .text = ks_spell_rates(arena, pair)},
         {"experiment", KS_CELL_PROSE, .text = cut(builder, ks_pair_subject(pair)->experiment)},
-        {"case", KS_CELL_PROSE, .text = cut(builder, ks_spell_case(builder->comparison, pair))},
+        {"case", KS_CELL_PROSE, .text = cut(builder, ks_spell_case(builder->comparison, pair)),
+         .tone = KS_QUIET},
         {builder->axis, KS_CELL_DRAWING, .text = drawing, .tone = tone},
     };
 
-    ks_document_cells(&builder->document, cells, KS_COUNT(cells));
-    if (!ks_document_end_row(&builder->document)) {
+    if (!ks_document_row(&builder->document, cells, KS_COUNT(cells))) {
         return false;
     }
     builder->warnings |= (pair->before != NULL ? pair->before->warnings : 0) |
@@ -167,9 +164,9 @@ static size_t add_worst_changes(struct builder *builder)
             hidden++;
         }
     }
-    ks_document_close(&builder->document, KS_TABLE);
+    ks_document_end_table(&builder->document);
     ks_document_legend(&builder->document, builder->warnings);
-    ks_document_gap(&builder->document);
+    ks_document_add(&builder->document, KS_GAP, "%s", "");
     return hidden;
 }
 
@@ -181,7 +178,7 @@ void ks_comparison_print(const struct ks_comparison *comparison, FILE *stream)
 
     add_notes(&builder, notes);
     if (notes.count > 0) {
-        ks_document_gap(&builder.document);
+        ks_document_add(&builder.document, KS_GAP, "%s", "");
     }
 
     const size_t hidden = builder.change_count > 0 ? add_worst_changes(&builder) : 0;
@@ -190,9 +187,9 @@ void ks_comparison_print(const struct ks_comparison *comparison, FILE *stream)
         const size_t hidden_sides = add_sides(&builder, MOST_SIDES);
 
         if (hidden_sides > 0) {
-            ks_document_note(&builder.document, KS_NOTE, "and %zu more", hidden_sides);
+            ks_document_add(&builder.document, KS_NOTE, "and %zu more", hidden_sides);
         }
-        ks_document_gap(&builder.document);
+        ks_document_add(&builder.document, KS_GAP, "%s", "");
     }
     add_left_out(&builder, hidden, where_to_look);
     add_notes(&builder, ks_comparison_advice(comparison));
@@ -216,7 +213,7 @@ static void add_pairs(struct builder *builder, size_t index, size_t end)
             break;
         }
     }
-    ks_document_close(&builder->document, KS_TABLE);
+    ks_document_end_table(&builder->document);
     add_left_out(builder, end - index, "");
 }
 
@@ -240,8 +237,8 @@ void ks_comparison_write_comment(const struct ks_comparison *comparison, FILE *s
     add_pairs(&builder, 0, builder.change_count);
     if (builder.change_count < comparison->pair_count) {
         ks_document_open(document, KS_FOLD);
-        ks_document_note(document, KS_LABEL, "%zu unchanged",
-                         comparison->pair_count - builder.change_count);
+        ks_document_add(document, KS_LABEL, "%zu unchanged",
+                        comparison->pair_count - builder.change_count);
         add_pairs(&builder, builder.change_count, comparison->pair_count);
         ks_document_close(document, KS_FOLD);
     }
@@ -273,7 +270,7 @@ static void add_drawn_pairs(struct builder *builder)
         add_pair(builder, pair, &intervals[index],
                  ks_draw_speedup(builder->arena, &axis, pair->speedup, intervals[index]));
     }
-    ks_document_close(&builder->document, KS_TABLE);
+    ks_document_end_table(&builder->document);
     add_left_out(builder, comparison->pair_count - count, where_to_look);
 }
 
@@ -283,16 +280,16 @@ void ks_comparison_write_page(const struct ks_comparison *comparison, FILE *stre
     struct builder builder = start(comparison, &ks_html_renderer, stream);
     struct ks_document *document = &builder.document;
 
-    ks_document_title(document, conclusion.text, conclusion.tone);
-    ks_document_phrases(document, KS_NOTE,
-                        &(struct ks_phrase){ks_spell_totals(comparison), .tone = KS_TONE_STRONG},
-                        1);
+    ks_document_add(document, conclusion.title, "%s", conclusion.text);
+    ks_document_open(document, KS_NOTE);
+    ks_document_add(document, KS_STRONG, "%s", ks_spell_totals(comparison));
+    ks_document_close(document, KS_NOTE);
     if (comparison->key == NULL) {
         char *files =
             ks_arena_format(builder.arena, "From %s to %s.", comparison->pairs[0].before_label,
                             comparison->pairs[0].after_label);
 
-        ks_document_note(document, KS_NOTE, "%s", ks_sanitize_text(files, ""));
+        ks_document_add(document, KS_NOTE, "%s", ks_sanitize_text(files, ""));
     }
     add_notes(&builder, ks_comparison_advice(comparison));
     add_notes(&builder, ks_comparison_notes(comparison));
@@ -300,10 +297,10 @@ void ks_comparison_write_page(const struct ks_comparison *comparison, FILE *stre
         add_sides(&builder, SIZE_MAX);
     }
 
-    ks_document_heading(document, "Speedups, worst first", NULL);
-    ks_document_note(document, KS_ASIDE,
-                     "Left of 1x is slower, and the band is the threshold. A line is an interval, "
-                     "which takes three rounds a side; a dotted one runs off the chart.");
+    ks_document_add(document, KS_HEADING, "Speedups, worst first");
+    ks_document_add(document, KS_ASIDE,
+                    "Left of 1x is slower, and the band is the threshold. A line is an interval, "
+                    "which takes three rounds a side; a dotted one runs off the chart.");
     add_drawn_pairs(&builder);
     ks_document_legend(document, builder.warnings);
     ks_document_close(document, KS_WHOLE);

@@ -7,10 +7,10 @@ enum { LONGEST_FAILURE = 100 };
 struct ks_conclusion_words ks_spell_conclusion(const struct ks_comparison *comparison)
 {
     static const struct ks_conclusion_words conclusions[] = {
-        [KS_COMPARED] = {"Compared", "compared", KS_TONE_PLAIN},
-        [KS_NO_REGRESSION] = {"No regression", "no_regression", KS_TONE_PLAIN},
-        [KS_INCONCLUSIVE] = {"Inconclusive", "inconclusive", KS_TONE_WARNED},
-        [KS_REGRESSION] = {"Regression", "regression", KS_TONE_BAD},
+        [KS_COMPARED] = {"Compared", "compared", KS_TITLE},
+        [KS_NO_REGRESSION] = {"No regression", "no_regression", KS_TITLE},
+        [KS_INCONCLUSIVE] = {"Inconclusive", "inconclusive", KS_WARNED_TITLE},
+        [KS_REGRESSION] = {"Regression", "regression", KS_BAD_TITLE},
     };
 
     return conclusions[ks_conclusion_of(comparison)];

@@ -9,7 +9,7 @@
 struct ks_conclusion_words {
     const char *text; /* `No regression` */
     const char *key;  /* for a program: `no_regression` */
-    enum ks_tone tone;
+    enum ks_element title;
 };
 
 struct ks_conclusion_words ks_spell_conclusion(const struct ks_comparison *comparison);

@@ -1,15 +1,24 @@
 #include "core/present/document/document.h"
 
 #include "core/csv/warnings.h"
-#include "core/util/error.h"
+#include "core/util/xml.h"
+
+enum { OPENING, CLOSING };
+
+static const char *mark_of(const struct ks_document *document, enum ks_element element, size_t end)
+{
+    const char *mark = document->renderer->marks[element][end];
+
+    return mark != NULL ? mark : "";
+}
 
 struct ks_document ks_document_start(const struct ks_renderer *renderer, const char *generator,
                                      const char *name, struct ks_arena *arena, FILE *stream)
 {
-    if (renderer->start != NULL) {
-        renderer->start(stream, generator, name);
-    }
-    return (struct ks_document){.renderer = renderer, .arena = arena, .stream = stream};
+    const struct ks_document document = {.renderer = renderer, .arena = arena, .stream = stream};
+
+    ks_xml(stream, mark_of(&document, KS_WHOLE, OPENING), generator, name);
+    return document;
 }
 
 bool ks_document_has_room(const struct ks_document *document)
@@ -17,52 +26,53 @@ bool ks_document_has_room(const struct ks_document *document)
     return document->room == 0 || ftello(document->stream) < document->room;
 }
 
-void ks_document_open(struct ks_document *document, enum ks_group group)
+void ks_document_open(struct ks_document *document, enum ks_element element)
 {
-    document->renderer->group(document, group, true);
-    document->is_in_table = group == KS_TABLE;
+    fputs(mark_of(document, element, OPENING), document->stream);
 }
 
-void ks_document_close(struct ks_document *document, enum ks_group group)
+void ks_document_close(struct ks_document *document, enum ks_element element)
 {
-    if (group != KS_TABLE || document->is_in_table) {
-        document->renderer->group(document, group, false);
-    }
-    document->is_in_table = false;
+    fputs(mark_of(document, element, CLOSING), document->stream);
 }
 
-void ks_document_title(struct ks_document *document, const char *text, enum ks_tone tone)
+void ks_document_anchor(struct ks_document *document, enum ks_element element, const char *anchor,
+                        const char *text)
 {
-    document->renderer->heading(document->stream, (struct ks_phrase){text, .tone = tone}, true);
+    ks_xml(document->stream, mark_of(document, element, OPENING), anchor);
+    document->renderer->text(document->stream, element, text);
+    ks_document_close(document, element);
 }
 
-void ks_document_heading(struct ks_document *document, const char *text, const char *anchor)
-{
-    document->renderer->heading(document->stream, (struct ks_phrase){text, .anchor = anchor},
-                                false);
-}
-
-void ks_document_phrases(struct ks_document *document, enum ks_note_kind kind,
-                         const struct ks_phrase *phrases, size_t count)
-{
-    document->renderer->note(document->stream, kind, phrases, count);
-}
-
-void ks_document_note(struct ks_document *document, enum ks_note_kind kind, const char *format, ...)
+void ks_document_add(struct ks_document *document, enum ks_element element, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-
-    const struct ks_phrase phrase = {.text = ks_arena_vformat(document->arena, format, arguments)};
-
+    ks_document_anchor(document, element, "", ks_arena_vformat(document->arena, format, arguments));
     va_end(arguments);
-    ks_document_phrases(document, kind, &phrase, 1);
 }
 
-void ks_document_gap(struct ks_document *document)
+void ks_document_item(struct ks_document *document, const char *label, const char *text)
 {
-    ks_document_phrases(document, KS_GAP, NULL, 0);
+    ks_document_open(document, KS_ITEM);
+    ks_document_add(document, KS_STRONG, "%s", label);
+    ks_document_add(document, KS_PLAIN, ": %s", text);
+    ks_document_close(document, KS_ITEM);
+}
+
+void ks_document_legend(struct ks_document *document, unsigned warnings)
+{
+    ks_document_open(document, KS_LIST);
+    for (size_t index = 0; index < KS_WARNING_COUNT; index++) {
+        if ((warnings & 1U << index) != 0) {
+            ks_document_open(document, KS_ITEM);
+            ks_document_add(document, KS_CODE, "%s", ks_warnings[index].mark);
+            ks_document_add(document, KS_PLAIN, " %s", ks_warnings[index].legend);
+            ks_document_close(document, KS_ITEM);
+        }
+    }
+    ks_document_close(document, KS_LIST);
 }
 
 void ks_document_cells(struct ks_document *document, const struct ks_cell *cells, size_t count)
@@ -79,11 +89,12 @@ void ks_document_cells(struct ks_document *document, const struct ks_cell *cells
     }
 }
 
-bool ks_document_end_row(struct ks_document *document)
+bool ks_document_row(struct ks_document *document, const struct ks_cell *cells, size_t count)
 {
+    ks_document_cells(document, cells, count);
     if (!document->is_in_table) {
-        ks_document_open(document, KS_TABLE);
         document->renderer->row(document, true);
+        document->is_in_table = true;
     }
 
     const bool has_room = ks_document_has_room(document);
@@ -95,6 +106,14 @@ bool ks_document_end_row(struct ks_document *document)
     return has_room;
 }
 
+void ks_document_end_table(struct ks_document *document)
+{
+    if (document->is_in_table && document->renderer->end_table != NULL) {
+        document->renderer->end_table(document);
+    }
+    document->is_in_table = false;
+}
+
 void ks_document_figure(struct ks_document *document, struct ks_document_figure figure)
 {
     if (document->renderer->figure != NULL) {
@@ -102,27 +121,4 @@ void ks_document_figure(struct ks_document *document, struct ks_document_figure 
     } else if (figure.caption != NULL) {
         ks_document_item(document, figure.title, figure.caption);
     }
-}
-
-void ks_document_item(struct ks_document *document, const char *label, const char *text)
-{
-    const struct ks_phrase phrases[] = {
-        {label, .tone = KS_TONE_STRONG}, {.text = ": "}, {.text = text}};
-
-    ks_document_phrases(document, KS_ITEM, phrases, KS_COUNT(phrases));
-}
-
-void ks_document_legend(struct ks_document *document, unsigned warnings)
-{
-    ks_document_open(document, KS_LIST);
-    for (size_t index = 0; index < KS_WARNING_COUNT; index++) {
-        const struct ks_phrase phrases[] = {{ks_warnings[index].mark, .tone = KS_TONE_CODE},
-                                            {.text = " "},
-                                            {.text = ks_warnings[index].legend}};
-
-        if ((warnings & 1U << index) != 0) {
-            ks_document_phrases(document, KS_ITEM, phrases, KS_COUNT(phrases));
-        }
-    }
-    ks_document_close(document, KS_LIST);
 }

@@ -1,32 +1,17 @@
 /* A document for the terminal. */
 #include "core/present/document/document.h"
 
-static void write_note(FILE *stream, enum ks_note_kind kind, const struct ks_phrase *phrases,
-                       size_t count)
+static void write_text(FILE *stream, enum ks_element element, const char *text)
 {
-    (void)kind;
-    for (size_t index = 0; index < count; index++) {
-        fputs(phrases[index].text, stream);
-    }
-    fputc('\n', stream);
-}
-
-static void write_heading(FILE *stream, struct ks_phrase phrase, bool is_title)
-{
-    fprintf(stream, "%s%s\n", is_title ? "" : "\n", phrase.text);
-}
-
-static void write_group(struct ks_document *document, enum ks_group group, bool opens)
-{
-    if (group == KS_TABLE && opens) {
-        document->grid = (struct ks_grid){.arena = document->arena};
-    } else if (group == KS_TABLE) {
-        ks_grid_print(&document->grid, "", document->stream);
-    }
+    (void)element;
+    fputs(text, stream);
 }
 
 static void write_row(struct ks_document *document, bool is_header)
 {
+    if (is_header) {
+        document->grid = (struct ks_grid){.arena = document->arena};
+    }
     for (size_t index = 0; index < document->cell_count; index++) {
         const struct ks_cell *cell = &document->cells[index];
         const char *text = is_header ? cell->heading : cell->text;
@@ -37,5 +22,14 @@ static void write_row(struct ks_document *document, bool is_header)
     ks_grid_end_row(&document->grid);
 }
 
+static void end_table(struct ks_document *document)
+{
+    ks_grid_print(&document->grid, "", document->stream);
+}
+
 const struct ks_renderer ks_text_renderer = {
-    .heading = write_heading, .note = write_note, .group = write_group, .row = write_row};
+    .marks = {[KS_LINK] = {"", " "}, [KS_TITLE... KS_GAP] = {"", "\n"}},
+    .text = write_text,
+    .row = write_row,
+    .end_table = end_table,
+};

@@ -22,72 +22,73 @@ struct digest {
 
 /* ---- Lists --------------------------------------------------------------------------------- */
 
+/* Distinct items. Start with zeros. */
 struct list {
-    const char *heading; /* or NULL */
     struct ks_map seen;
-    bool is_open;
+    const char *labels[MOST_ITEMS];
+    const char *texts[MOST_ITEMS];
 };
 
-/* Each item is given once. */
-static void add_item(const struct digest *digest, struct list *list, const char *label,
-                     const char *text)
+static void collect(struct ks_arena *arena, struct list *list, const char *label, const char *text)
 {
-    if (!ks_map_add(digest->arena, &list->seen, ks_join(digest->arena, label, "\n", text)) ||
-        list->seen.count > MOST_ITEMS || !ks_document_has_room(digest->document)) {
-        return;
+    const size_t index = list->seen.count;
+
+    if (ks_map_add(arena, &list->seen, ks_join(arena, label, "\n", text)) && index < MOST_ITEMS) {
+        list->labels[index] = *label != '\0' ? label : "unnamed";
+        list->texts[index] = text;
     }
-    if (!list->is_open && list->heading != NULL) {
-        ks_document_heading(digest->document, list->heading, NULL);
-    }
-    if (!list->is_open) {
-        ks_document_open(digest->document, KS_LIST);
-        list->is_open = true;
-    }
-    ks_document_item(digest->document, *label != '\0' ? label : "unnamed", text);
 }
 
-static void end_list(const struct digest *digest, const struct list *list)
+/* `heading` may be NULL. */
+static void add_list(struct ks_document *document, const char *heading, const struct list *list)
 {
-    if (list->seen.count > MOST_ITEMS && ks_document_has_room(digest->document)) {
-        ks_document_note(digest->document, KS_ITEM, "and %zu more", list->seen.count - MOST_ITEMS);
+    const size_t count = list->seen.count;
+
+    if (count == 0 || !ks_document_has_room(document)) {
+        return;
     }
-    if (list->is_open) {
-        ks_document_close(digest->document, KS_LIST);
+    if (heading != NULL) {
+        ks_document_add(document, KS_HEADING, "%s", heading);
     }
+    ks_document_open(document, KS_LIST);
+    for (size_t index = 0; index < count && index < MOST_ITEMS; index++) {
+        if (index == 0 || ks_document_has_room(document)) {
+            ks_document_item(document, list->labels[index], list->texts[index]);
+        }
+    }
+    if (count > MOST_ITEMS && ks_document_has_room(document)) {
+        ks_document_add(document, KS_ITEM, "and %zu more", count - MOST_ITEMS);
+    }
+    ks_document_close(document, KS_LIST);
 }
 
 static void add_introduction(const struct digest *digest)
 {
     const struct ks_report *report = digest->report;
+    struct ks_arena *arena = digest->arena;
     struct list origins = {0};
     struct list notes = {0};
-    struct list failures = {.heading = "Failed"};
+    struct list failures = {0};
 
     for (size_t index = 0; index < report->set.count; index++) {
         const struct ks_series *series = report->set.series[index];
 
-        add_item(digest, &origins, ks_row_text(series->row, KS_COLUMN_BACKEND),
-                 ks_arena_format(digest->arena, "%s on %s%s%s", series->on[KS_ON_DEVICE],
-                                 series->on[KS_ON_HOST], *series->tags != '\0' ? ", tagged " : "",
-                                 series->tags));
-    }
-    end_list(digest, &origins);
-
-    for (size_t index = 0; index < report->notes.count; index++) {
-        add_item(digest, &notes, "Warning", report->notes.lines[index]);
-    }
-    end_list(digest, &notes);
-
-    for (size_t index = 0; index < report->set.count; index++) {
-        const struct ks_series *series = report->set.series[index];
-
+        collect(arena, &origins, ks_row_text(series->row, KS_COLUMN_BACKEND),
+                ks_arena_format(arena, "%s on %s%s%s", series->on[KS_ON_DEVICE],
+                                series->on[KS_ON_HOST], *series->tags != '\0' ? ", tagged " : "",
+                                series->tags));
         if (series->outcome > KS_OUTCOME_SKIPPED) {
-            add_item(digest, &failures, ks_outcome_names[series->outcome],
-                     ks_arena_format(digest->arena, "%s, %s: %s", series->experiment,
-                                     series->case_text, series->reason));
+            collect(arena, &failures, ks_outcome_names[series->outcome],
+                    ks_arena_format(arena, "%s, %s: %s", series->experiment, series->case_text,
+                                    series->reason));
         }
     }
-    end_list(digest, &failures);
+    for (size_t index = 0; index < report->notes.count; index++) {
+        collect(arena, &notes, "Warning", report->notes.lines[index]);
+    }
+    add_list(digest->document, NULL, &origins);
+    add_list(digest->document, NULL, &notes);
+    add_list(digest->document, "Failed", &failures);
 }
 
 static void add_findings(const struct digest *digest, const struct ks_experiment *experiment)
@@ -98,10 +99,10 @@ static void add_findings(const struct digest *digest, const struct ks_experiment
         const struct ks_chart *chart = experiment->charts[index];
 
         if (chart->finding != NULL) {
-            add_item(digest, &findings, chart->title, chart->finding);
+            collect(digest->arena, &findings, chart->title, chart->finding);
         }
     }
-    end_list(digest, &findings);
+    add_list(digest->document, NULL, &findings);
 }
 
 /* ---- Tables -------------------------------------------------------------------------------- */
@@ -113,7 +114,7 @@ static ks_dimensions telling_dimensions(const struct ks_block *block)
                             block->options | KS_BIT(KS_BY_BACKEND) | KS_BIT(KS_BY_EXTENT);
 
     for (size_t index = 0; index < block->data.count; index++) {
-        telling |= ks_datum_choices(block, block->data.items[index]);
+        telling |= ks_datum_choices(block->data.items[index]);
     }
     return telling | (block->is_by_place ? KS_BIT(KS_BY_HOST) : 0);
 }
@@ -154,15 +155,14 @@ static const char *spell_figures(struct ks_arena *arena, const struct ks_datum *
 }
 
 /* The cell of the row's cases that agree with `head` in `across`. */
-static struct ks_cell cell_of(struct ks_arena *arena, const struct ks_block *block,
-                              struct ks_data row, const struct ks_datum *head, ks_dimensions across)
+static struct ks_cell cell_of(struct ks_arena *arena, struct ks_data row,
+                              const struct ks_datum *head, ks_dimensions across)
 {
-    struct ks_cell cell = {
-        .heading = across != 0 ? ks_datum_label(arena, block, head, across, KS_BRIEF) : "time",
-        .kind = KS_CELL_NUMBER};
+    struct ks_cell cell = {.heading = across != 0 ? ks_datum_label(head, across, KS_BRIEF) : "time",
+                           .kind = KS_CELL_NUMBER};
 
     for (size_t index = 0; index < row.count; index++) {
-        if ((ks_differences(block, row.items[index], head) & across) == 0) {
+        if ((ks_differences(row.items[index], head) & across) == 0) {
             cell.text = ks_join(arena, cell.text, " ", spell_figures(arena, row.items[index]));
         }
     }
@@ -181,13 +181,12 @@ static void add_table(struct digest *digest, const struct ks_block *block)
     for (size_t position = 0; position < rows.count && position < MOST_ROWS; position++) {
         const struct ks_data row = *rows.items[position];
         struct ks_cell cells[1 + MOST_COLUMNS] = {
-            {block->workload, .text = ks_datum_label(arena, block, row.items[0], down, KS_BRIEF)}};
+            {block->workload, .text = ks_datum_label(row.items[0], down, KS_BRIEF)}};
 
         for (size_t index = 0; index < columns.count; index++) {
-            cells[1 + index] = cell_of(arena, block, row, columns.items[index]->items[0], across);
+            cells[1 + index] = cell_of(arena, row, columns.items[index]->items[0], across);
         }
-        ks_document_cells(digest->document, cells, 1 + columns.count);
-        if (!ks_document_end_row(digest->document)) {
+        if (!ks_document_row(digest->document, cells, 1 + columns.count)) {
             break;
         }
 
@@ -198,7 +197,7 @@ static void add_table(struct digest *digest, const struct ks_block *block)
             digest->warnings |= series->outcome == KS_OUTCOME_OK ? series->warnings : 0;
         }
     }
-    ks_document_close(digest->document, KS_TABLE);
+    ks_document_end_table(digest->document);
 }
 
 static void add_closing_notes(const struct digest *digest)
@@ -221,7 +220,7 @@ static void add_closing_notes(const struct digest *digest)
                   " The tables show %zu of %zu cases; the CSV has them all.", digest->shown_count,
                   set->count);
     }
-    ks_document_note(digest->document, KS_NOTE, "%s", note.text);
+    ks_document_add(digest->document, KS_NOTE, "%s", note.text);
     if (digest->warnings != 0) {
         ks_document_legend(digest->document, digest->warnings);
     }
@@ -237,13 +236,13 @@ enum ks_status ks_report_write_digest(struct ks_report *report, FILE *stream,
 
     (void)error;
     document.room = MOST_BYTES;
-    ks_document_title(&document, title, KS_TONE_PLAIN);
+    ks_document_add(&document, KS_TITLE, "%s", title);
     add_introduction(&digest);
     for (size_t index = 0; index < report->experiment_count && ks_document_has_room(&document);
          index++) {
         const struct ks_experiment *experiment = report->experiments[index];
 
-        ks_document_heading(&document, experiment->name, NULL);
+        ks_document_add(&document, KS_HEADING, "%s", experiment->name);
         for (size_t block = 0; block < experiment->block_count && ks_document_has_room(&document);
              block++) {
             add_table(&digest, experiment->blocks[block]);

@@ -72,21 +72,17 @@ static void add_list(const struct ks_page *page, const struct list *list, size_t
     const size_t count = list->seen.count;
 
     if (count >= least) {
-        ks_document_note(page->document, KS_ASIDE, "%s %s%s", lead, list->text,
-                         count > MOST_LISTED
-                             ? ks_arena_format(page->arena, "; and %zu more", count - MOST_LISTED)
-                             : "");
+        ks_document_add(page->document, KS_ASIDE, "%s %s%s", lead, list->text,
+                        count > MOST_LISTED
+                            ? ks_arena_format(page->arena, "; and %zu more", count - MOST_LISTED)
+                            : "");
     }
 }
 
 static void add_outcomes(const struct ks_page *page)
 {
     const struct ks_report *report = page->report;
-    struct ks_arena *arena = page->arena;
-    struct ks_phrase phrases[2 * KS_OUTCOME_COUNT + 2] = {
-        {.text = ks_join(arena, ks_count_of(arena, report->set.count, "case"), " in ",
-                         ks_count_of(arena, report->experiment_count, "experiment"))}};
-    size_t length = 1;
+    struct ks_document *document = page->document;
     size_t counts[KS_OUTCOME_COUNT] = {0};
     const char *started = "";
 
@@ -98,31 +94,24 @@ static void add_outcomes(const struct ks_page *page)
             started = series->observations[0].started;
         }
     }
-    for (size_t outcome = 0; outcome < KS_OUTCOME_COUNT; outcome++) {
+
+    ks_document_open(document, KS_NOTE);
+    ks_document_add(document, KS_PLAIN, "%s in %s",
+                    ks_count_of(page->arena, report->set.count, "case"),
+                    ks_count_of(page->arena, report->experiment_count, "experiment"));
+    for (size_t outcome = 0, shown = 0; outcome < KS_OUTCOME_COUNT; outcome++) {
         if (counts[outcome] > 0) {
-            phrases[length].text = length == 1 ? ": " : ", ";
-            phrases[length + 1] = (struct ks_phrase){
-                ks_arena_format(arena, "%zu %s", counts[outcome], ks_outcome_names[outcome]),
-                .tone = outcome > KS_OUTCOME_SKIPPED ? KS_TONE_BAD : KS_TONE_PLAIN};
-            length += 2;
+            ks_document_add(document, KS_PLAIN, shown++ > 0 ? ", " : ": ");
+            ks_document_add(document, outcome > KS_OUTCOME_SKIPPED ? KS_BAD : KS_PLAIN, "%zu %s",
+                            counts[outcome], ks_outcome_names[outcome]);
         }
     }
-    phrases[length++].text =
-        *started != '\0' ? ks_arena_format(arena, ". Started %s.", started) : ".";
-    ks_document_phrases(page->document, KS_NOTE, phrases, length);
+    ks_document_add(document, KS_PLAIN, "%s%s.", *started != '\0' ? ". Started " : "", started);
+    ks_document_close(document, KS_NOTE);
 }
 
 static void add_report_notes(const struct ks_page *page)
 {
-    static const struct ks_phrase method[] = {
-        {.text =
-             "Each figure is the median of a case's rounds. Its spread (bands and whiskers) runs "
-             "from the fastest round to the slowest; for a single round it is the 95% interval of "
-             "the median, or the range of a few samples. GB/s counts the least traffic that the "
-             "work needs, and "},
-        {"copy", .tone = KS_TONE_CODE},
-        {.text = " is the same backend's plain copy at the same size. A kernel file that declares "
-                 "its flops is charted in GFLOP/s."}};
     const struct ks_report *report = page->report;
     struct ks_warning_tally tally = {0};
     unsigned warnings = 0;
@@ -136,14 +125,19 @@ static void add_report_notes(const struct ks_page *page)
 
     add_list(page, &tags, 1, "Tags:");
     for (size_t index = 0; index < report->notes.count; index++) {
-        ks_document_note(page->document, KS_CAUTION, "Warning: %s.", report->notes.lines[index]);
+        ks_document_add(page->document, KS_CAUTION, "Warning: %s.", report->notes.lines[index]);
     }
     if (warnings != 0) {
-        ks_document_note(page->document, KS_CAUTION, "Rows: %s. The charts include them.",
-                         ks_warnings_summary(&tally).text);
+        ks_document_add(page->document, KS_CAUTION, "Rows: %s. The charts include them.",
+                        ks_warnings_summary(&tally).text);
         ks_document_legend(page->document, warnings);
     }
-    ks_document_phrases(page->document, KS_ASIDE, method, KS_COUNT(method));
+    ks_document_add(page->document, KS_ASIDE,
+                    "Each figure is the median of a case's rounds. Its spread (bands and whiskers) "
+                    "runs from the fastest round to the slowest; for a single round it is the 95%% "
+                    "interval of the median, or the range of a few samples. GB/s counts the least "
+                    "traffic that the work needs, and \"copy\" is the same backend's plain copy at "
+                    "the same size. A kernel file that declares its flops is charted in GFLOP/s.");
 }
 
 static void add_conditions(const struct ks_page *page, const struct ks_experiment *experiment)
@@ -188,21 +182,21 @@ static void add_block_notes(const struct ks_page *page, const struct ks_block *b
     }
 
     if (warnings.warned > 0) {
-        ks_document_note(document, KS_CAUTION, "Rows of %s: %s. Its table names them.",
-                         block->workload, ks_warnings_summary(&warnings).text);
+        ks_document_add(document, KS_CAUTION, "Rows of %s: %s. Its table names them.",
+                        block->workload, ks_warnings_summary(&warnings).text);
     }
     if (self_verified > 0) {
-        ks_document_note(document, KS_CAUTION,
-                         "%s was verified only against itself (%s). That shows that its "
-                         "configurations agree with the default one, not that they are right.",
-                         block->workload, ks_count_of(arena, self_verified, "case"));
+        ks_document_add(document, KS_CAUTION,
+                        "%s was verified only against itself (%s). That shows that its "
+                        "configurations agree with the default one, not that they are right.",
+                        block->workload, ks_count_of(arena, self_verified, "case"));
     }
     if (superseded > 0) {
-        ks_document_note(document, KS_CAUTION,
-                         "%s has rounds from different sources or builds of a backend; "
-                         "only those of the %s count (%s).",
-                         block->workload, is_undated ? "one given last" : "latest",
-                         ks_count_of(arena, superseded, "case"));
+        ks_document_add(document, KS_CAUTION,
+                        "%s has rounds from different sources or builds of a backend; "
+                        "only those of the %s count (%s).",
+                        block->workload, is_undated ? "one given last" : "latest",
+                        ks_count_of(arena, superseded, "case"));
     }
 
     /* Digests differ between backends of different languages, so each backend is taken alone. */
@@ -211,7 +205,7 @@ static void add_block_notes(const struct ks_page *page, const struct ks_block *b
 
     for (size_t index = 0; index < backends.count; index++) {
         if (ks_any_differs(*backends.items[index], sources_differ)) {
-            ks_document_note(
+            ks_document_add(
                 document, KS_CAUTION, "The cases of %s on %s did not all run from the same source.",
                 block->workload, backends.items[index]->items[0]->values[KS_BY_BACKEND]);
         }
@@ -227,14 +221,13 @@ static const char *anchor_of(const struct ks_page *page, size_t experiment)
 
 static void add_contents(const struct ks_page *page, size_t count)
 {
-    struct ks_phrase *links = KS_NEW(page->arena, struct ks_phrase, count);
-
-    for (size_t index = 0; index < count; index++) {
-        links[index] = (struct ks_phrase){page->report->experiments[index]->name,
-                                          .anchor = anchor_of(page, index)};
-    }
     if (count > 1) {
-        ks_document_phrases(page->document, KS_CONTENTS, links, count);
+        ks_document_open(page->document, KS_CONTENTS);
+        for (size_t index = 0; index < count; index++) {
+            ks_document_anchor(page->document, KS_LINK, anchor_of(page, index),
+                               page->report->experiments[index]->name);
+        }
+        ks_document_close(page->document, KS_CONTENTS);
     }
     ks_page_add_left_out(page, page->report->experiment_count - count, "experiment");
 }
@@ -246,9 +239,7 @@ static void add_cards(const struct ks_page *page)
 
         ks_memory_open(&card);
         ks_card_print(page->arena, page->report->surveys.items[index], card.stream);
-        ks_memory_close(&card);
-        ks_document_note(page->document, KS_VERBATIM, "%s", card.content);
-        free(card.content);
+        ks_document_add(page->document, KS_VERBATIM, "%s", ks_memory_keep(&card, page->arena));
     }
 }
 
@@ -269,8 +260,8 @@ static void add_charts(const struct ks_page *page, const struct ks_experiment *e
     }
     ks_document_close(page->document, KS_GALLERY);
     if (has_charts && experiment->omitted_chart_count > 0) {
-        ks_document_note(page->document, KS_NOTE, "%s left out.",
-                         ks_count_of(page->arena, experiment->omitted_chart_count, "more chart"));
+        ks_document_add(page->document, KS_NOTE, "%s left out.",
+                        ks_count_of(page->arena, experiment->omitted_chart_count, "more chart"));
     }
 }
 
@@ -279,9 +270,9 @@ static void add_experiment(const struct ks_page *page, size_t position, bool has
 {
     const struct ks_experiment *experiment = page->report->experiments[position];
     const size_t tables = MIN(experiment->block_count, room->tables);
-    const enum ks_group fold = has_charts && experiment->chart_count > 0 ? KS_FOLD : KS_OPEN_FOLD;
+    const enum ks_element fold = has_charts && experiment->chart_count > 0 ? KS_FOLD : KS_OPEN_FOLD;
 
-    ks_document_heading(page->document, experiment->name, anchor_of(page, position));
+    ks_document_anchor(page->document, KS_SECTION, anchor_of(page, position), experiment->name);
     add_conditions(page, experiment);
     for (size_t index = 0; index < tables; index++) {
         add_block_notes(page, experiment->blocks[index]);
@@ -293,8 +284,8 @@ static void add_experiment(const struct ks_page *page, size_t position, bool has
         const struct ks_block *block = experiment->blocks[index];
 
         ks_document_open(page->document, fold);
-        ks_document_note(page->document, KS_LABEL, "Table of %s (%s)", block->workload,
-                         ks_count_of(page->arena, block->data.count, "case"));
+        ks_document_add(page->document, KS_LABEL, "Table of %s (%s)", block->workload,
+                        ks_count_of(page->arena, block->data.count, "case"));
         ks_page_add_cases(page, block, room->rows);
         ks_document_close(page->document, fold);
     }
@@ -316,13 +307,11 @@ void ks_report_write_page(struct ks_report *report, const char *chart_failure, F
     const struct ks_page page = {report, arena, &document, files};
     struct room room = find_room(report);
 
-    ks_document_title(&document, title, KS_TONE_PLAIN);
+    ks_document_add(&document, KS_TITLE, "%s", title);
     add_outcomes(&page);
     add_report_notes(&page);
     if (chart_failure != NULL) {
-        const char *text = ks_arena_format(arena, "This page has no charts: %s.", chart_failure);
-
-        ks_document_phrases(&document, KS_NOTE, &(struct ks_phrase){text, .tone = KS_TONE_BAD}, 1);
+        ks_document_add(&document, KS_CAUTION, "This page has no charts: %s.", chart_failure);
     }
     add_contents(&page, room.experiments);
 
@@ -333,11 +322,10 @@ void ks_report_write_page(struct ks_report *report, const char *chart_failure, F
         add_experiment(&page, index, chart_failure == NULL, &room);
     }
     if (chart_failure == NULL && report->rooflines.chart_count > 0) {
-        ks_document_heading(&document, "Roofline", NULL);
-        ks_document_note(
-            &document, KS_ASIDE,
-            "Each point is a case. One under a slope is bound by memory, and one under "
-            "the flat part by arithmetic.");
+        ks_document_add(&document, KS_HEADING, "Roofline");
+        ks_document_add(&document, KS_ASIDE,
+                        "Each point is a case. One under a slope is bound by memory, and one under "
+                        "the flat part by arithmetic.");
         add_charts(&page, &report->rooflines, true);
     }
     ks_document_close(&document, KS_WHOLE);

@@ -4,7 +4,7 @@
 #include <strings.h>
 #include <sys/param.h>
 
-#include "core/present/charts/frame.h"
+#include "core/present/charts/plot.h"
 
 /* A sweep can fail in thousands of ways, which must not bury the charts. */
 enum { MOST_OPEN_PROBLEMS = 20, MOST_PROBLEMS = 100, MOST_CASES_OF_A_PROBLEM = 30 };
@@ -20,7 +20,7 @@ static const char *tell_left_out(const struct ks_page *page, size_t count, const
 void ks_page_add_left_out(const struct ks_page *page, size_t count, const char *noun)
 {
     if (count > 0) {
-        ks_document_note(page->document, KS_CAUTION, "%s", tell_left_out(page, count, noun));
+        ks_document_add(page->document, KS_CAUTION, "%s", tell_left_out(page, count, noun));
     }
 }
 
@@ -33,7 +33,7 @@ static struct ks_cell backend_cell(const struct ks_page *page, size_t backend)
 static struct ks_cell status_cell(enum ks_outcome outcome)
 {
     return (struct ks_cell){"status", .text = ks_outcome_names[outcome],
-                            .tone = outcome > KS_OUTCOME_SKIPPED ? KS_TONE_BAD : KS_TONE_PLAIN};
+                            .tone = outcome > KS_OUTCOME_SKIPPED ? KS_BAD : KS_PLAIN};
 }
 
 static size_t backend_of(const struct ks_page *page, const struct ks_row *row,
@@ -72,8 +72,7 @@ static void add_machine(const struct ks_page *page, struct ks_map *seen, const s
         {"runner", .text = ks_row_text(row, KS_COLUMN_RUNNER_VERSION)},
     };
 
-    ks_document_cells(page->document, cells, KS_COUNT(cells));
-    ks_document_end_row(page->document);
+    ks_document_row(page->document, cells, KS_COUNT(cells));
 }
 
 void ks_page_add_machines(const struct ks_page *page)
@@ -81,13 +80,13 @@ void ks_page_add_machines(const struct ks_page *page)
     const struct ks_report *report = page->report;
     struct ks_map seen = {0};
 
-    ks_document_heading(page->document, "Machines", NULL);
+    ks_document_add(page->document, KS_HEADING, "Machines");
     for (size_t index = 0; index < report->table_count; index++) {
         for (size_t row = 0; row < report->tables[index]->row_count; row++) {
             add_machine(page, &seen, &report->tables[index]->rows[row]);
         }
     }
-    ks_document_close(page->document, KS_TABLE);
+    ks_document_end_table(page->document);
     ks_page_add_left_out(page, seen.count - MIN(seen.count, MOST_MACHINES), "machine");
 }
 
@@ -124,18 +123,19 @@ static struct problem **gather_problems(const struct ks_page *page, size_t *coun
 
 static void add_problem(const struct ks_page *page, const struct problem *problem)
 {
-    const char *lines[MOST_CASES_OF_A_PROBLEM + 1] = {NULL};
-    size_t count = 0;
+    const char *lines[MOST_CASES_OF_A_PROBLEM + 2] = {NULL};
+    const size_t count = problem->count;
 
-    for (; count < problem->count && count < MOST_CASES_OF_A_PROBLEM; count++) {
-        const struct ks_series *series = problem->series[count];
+    for (size_t index = 0; index < count && index < MOST_CASES_OF_A_PROBLEM; index++) {
+        const struct ks_series *series = problem->series[index];
 
-        lines[count] =
+        lines[index] =
             ks_arena_format(page->arena, "%s: %s on %s%s", series->experiment, series->case_text,
                             series->place, series->count > 0 ? ", in some rounds" : "");
     }
-    if (count < problem->count) {
-        lines[count++] = tell_left_out(page, problem->count - MOST_CASES_OF_A_PROBLEM, "case");
+    if (count > MOST_CASES_OF_A_PROBLEM) {
+        lines[MOST_CASES_OF_A_PROBLEM] =
+            tell_left_out(page, count - MOST_CASES_OF_A_PROBLEM, "case");
     }
 
     const struct ks_cell cells[] = {
@@ -143,12 +143,11 @@ static void add_problem(const struct ks_page *page, const struct problem *proble
         backend_cell(page, problem->backend),
         {"reason", KS_CELL_PROSE, .text = problem->series[0]->reason},
         {"cases", KS_CELL_PROSE,
-         .text = count > 1 ? ks_count_of(page->arena, problem->count, "case") : lines[0],
-         .details = lines, .detail_count = count > 1 ? count : 0},
+         .text = count > 1 ? ks_count_of(page->arena, count, "case") : lines[0],
+         .details = count > 1 ? lines : NULL},
     };
 
-    ks_document_cells(page->document, cells, KS_COUNT(cells));
-    ks_document_end_row(page->document);
+    ks_document_row(page->document, cells, KS_COUNT(cells));
 }
 
 void ks_page_add_problems(const struct ks_page *page)
@@ -162,21 +161,21 @@ void ks_page_add_problems(const struct ks_page *page)
         return;
     }
 
-    ks_document_heading(document, "Failed or skipped", NULL);
+    ks_document_add(document, KS_HEADING, "Failed or skipped");
     for (enum ks_outcome outcome = KS_OUTCOME_COUNT - 1; outcome > KS_OUTCOME_OK; outcome--) {
         for (size_t index = 0; index < count && written < MOST_PROBLEMS; index++) {
             if (problems[index]->series[0]->outcome != outcome) {
                 continue;
             }
             if (written++ == MOST_OPEN_PROBLEMS) {
-                ks_document_close(document, KS_TABLE);
+                ks_document_end_table(document);
                 ks_document_open(document, KS_FOLD);
-                ks_document_note(document, KS_LABEL, "%zu more", count - MOST_OPEN_PROBLEMS);
+                ks_document_add(document, KS_LABEL, "%zu more", count - MOST_OPEN_PROBLEMS);
             }
             add_problem(page, problems[index]);
         }
     }
-    ks_document_close(document, KS_TABLE);
+    ks_document_end_table(document);
     ks_page_add_left_out(page, count - written, "reason");
     if (count > MOST_OPEN_PROBLEMS) {
         ks_document_close(document, KS_FOLD);
@@ -262,9 +261,9 @@ static void add_figures(const struct ks_page *page, const struct ks_datum *datum
     }
 }
 
-static void add_case(const struct ks_page *page, const struct ks_block *block,
-                     const struct ks_datum *datum, struct extras extras)
+static void add_case(const struct ks_page *page, const struct ks_datum *datum, struct extras extras)
 {
+    const struct ks_block *block = datum->block;
     const struct ks_series *series = datum->series;
     const struct ks_label warnings = ks_warnings_text(series->warnings);
     const struct ks_cell before[] = {
@@ -274,8 +273,7 @@ static void add_case(const struct ks_page *page, const struct ks_block *block,
     };
     const struct ks_cell after[] = {
         status_cell(series->outcome),
-        {"warnings", .is_absent = !extras.has_warnings, .text = warnings.text,
-         .tone = KS_TONE_WARNED},
+        {"warnings", .is_absent = !extras.has_warnings, .text = warnings.text, .tone = KS_WARNED},
         {"tags", .is_absent = !extras.has_tags, .text = series->tags},
         {"message", KS_CELL_PROSE,
          .text = series->outcome == KS_OUTCOME_OK ? ks_row_text(series->row, KS_COLUMN_MESSAGE)
@@ -289,8 +287,7 @@ static void add_case(const struct ks_page *page, const struct ks_block *block,
     }
     ks_document_cells(page->document, before, KS_COUNT(before));
     add_figures(page, datum, extras);
-    ks_document_cells(page->document, after, KS_COUNT(after));
-    ks_document_end_row(page->document);
+    ks_document_row(page->document, after, KS_COUNT(after));
 }
 
 /* The order in which cases are kept when a table is cut short. */
@@ -314,10 +311,10 @@ void ks_page_add_cases(const struct ks_page *page, const struct ks_block *block,
     for (enum urgency urgency = 0; urgency < URGENCY_COUNT; urgency++) {
         for (size_t index = 0; index < data.count && left > 0; index++) {
             if (data.count <= most || urgency_of(data.items[index]) == urgency) {
-                add_case(page, block, data.items[index], extras);
+                add_case(page, data.items[index], extras);
                 left--;
             }
         }
     }
-    ks_document_close(page->document, KS_TABLE);
+    ks_document_end_table(page->document);
 }

@@ -141,9 +141,8 @@ void ks_book_fit(double *width, const char *text)
 {
     size_t length = COLUMN_MARGIN;
 
-    /* Characters of three bytes and more are mostly twice as wide. */
     for (; *text != '\0' && length < WIDEST_COLUMN; text++) {
-        length += ((*text & 0xC0) != 0x80) + ((*text & 0xE0) == 0xE0);
+        length += ks_byte_width(*text);
     }
     *width = fmax(*width, (double)length);
 }

@@ -4,7 +4,7 @@
 
 #include <xlsxwriter.h>
 
-#include "core/present/charts/model.h"
+#include "core/present/charts/arrangement.h"
 
 enum { KS_BOOK_CELL_CHARACTERS = 32767 };
 

@@ -1,7 +1,6 @@
 #include "core/present/workbook/pivot.h"
 
 #include <math.h>
-#include <strings.h>
 
 enum {
     READABLE_VARIANTS = 6, /* in one table and its chart */
@@ -25,40 +24,23 @@ static ks_dimensions differing(const struct plan *plan, struct ks_data data)
     ks_dimensions found = 0;
 
     for (size_t index = 1; index < data.count; index++) {
-        for (size_t dimension = 0; dimension < plan->block->dimension_count; dimension++) {
-            if (strcasecmp(data.items[index]->values[dimension],
-                           data.items[0]->values[dimension]) != 0) {
-                found |= KS_BIT(dimension);
-            }
-        }
+        found |= ks_differences(data.items[index], data.items[0]);
     }
     return found & plan->used;
-}
-
-static ks_dimensions all_of(const struct plan *plan, ks_dimensions dimensions)
-{
-    const size_t spare = KS_MOST_DIMENSIONS - plan->block->dimension_count;
-
-    return dimensions & plan->used & (~(ks_dimensions)0 >> spare);
 }
 
 /* Rates can be held against each other only where they count the same work. */
 static void choose_figure(struct plan *plan, struct ks_data data)
 {
     const struct ks_data good = ks_ok_data(plan->arena, data);
-    const struct ks_groups sizes = ks_group_by(plan->arena, good, KS_BIT(KS_BY_EXTENT));
     const enum ks_unit unit = ks_series_unit((good.count > 0 ? good : data).items[0]->series);
+    const bool differs =
+        unit != KS_NANOSECONDS && ks_any_group_differs(good, KS_BIT(KS_BY_EXTENT), ks_work_differs);
     bool lacks_rate = false;
-    bool differs = false;
 
-    for (size_t size = 0; size < sizes.count; size++) {
-        for (size_t index = 0; index < sizes.items[size]->count; index++) {
-            const struct ks_datum *datum = sizes.items[size]->items[index];
-
-            lacks_rate |= ks_series_unit(datum->series) != unit || !isfinite(datum->rate);
-            differs |=
-                unit != KS_NANOSECONDS && ks_work_differs(sizes.items[size]->items[0], datum);
-        }
+    for (size_t index = 0; index < good.count; index++) {
+        lacks_rate |=
+            ks_series_unit(good.items[index]->series) != unit || !isfinite(good.items[index]->rate);
     }
     plan->model = (struct ks_pivot){
         .unit = lacks_rate || differs ? "µs" : ks_unit_names[unit],
@@ -108,15 +90,14 @@ static double key_of(const struct ks_pivot *pivot, struct ks_data data)
 }
 
 /* Two data that no dimension tells apart get a row each. */
-static void add_rows(const struct plan *plan, struct ks_pivot *pivot, struct ks_data data,
+static void add_rows(struct ks_arena *arena, struct ks_pivot *pivot, struct ks_data data,
                      const char *label, const struct ks_map *columns, ks_dimensions across)
 {
-    struct ks_arena *arena = plan->arena;
     const size_t first = pivot->row_count;
 
     for (size_t index = 0; index < data.count; index++) {
         const struct ks_datum *datum = data.items[index];
-        char *name = (char *)ks_datum_label(arena, plan->block, datum, across, KS_FULL);
+        char *name = ks_datum_label(datum, across, KS_FULL);
         const size_t column = *(const size_t *)ks_map_get(columns, ks_lower(name));
         size_t row = first;
 
@@ -156,8 +137,8 @@ static void add_table(const struct plan *plan, struct ks_data data, ks_dimension
     const bool has_keys_down = !pivot.has_sizes_down && (varying & keys) != 0;
     const ks_dimensions down = has_keys_down ? varying & keys : KS_BIT(KS_BY_EXTENT);
     const ks_dimensions across = (varying & ~down) | KS_BIT(KS_BY_BACKEND);
-    const char *common = ks_datum_label(arena, block, data.items[0],
-                                        all_of(plan, ~(down | across | places)), KS_FULL);
+    const char *common =
+        ks_datum_label(data.items[0], plan->used & ~(down | across | places), KS_FULL);
 
     pivot.subject =
         ks_arena_format(arena, "%s%s%s", block->workload,
@@ -168,9 +149,9 @@ static void add_table(const struct plan *plan, struct ks_data data, ks_dimension
 
     for (size_t index = 0; index < heads.count; index++) {
         const struct ks_datum *head = heads.items[index]->items[0];
-        char *name = (char *)ks_datum_label(arena, block, head, across, KS_FULL);
+        char *name = ks_datum_label(head, across, KS_FULL);
         size_t *position = KS_NEW(arena, size_t, 1);
-        const char *label = ks_datum_label(arena, block, head, across, KS_BRIEF);
+        const char *label = ks_datum_label(head, across, KS_BRIEF);
 
         *position = index;
         *ks_map_slot(arena, &columns, ks_lower(name)) = position;
@@ -187,10 +168,9 @@ static void add_table(const struct plan *plan, struct ks_data data, ks_dimension
     }
     qsort(lines, groups.count, sizeof *lines, by_key);
     for (size_t index = 0; index < groups.count; index++) {
-        const char *label =
-            ks_datum_label(arena, block, lines[index].data.items[0], down, KS_BRIEF);
+        const char *label = ks_datum_label(lines[index].data.items[0], down, KS_BRIEF);
 
-        add_rows(plan, &pivot, lines[index].data, *label != '\0' ? label : "default", &columns,
+        add_rows(arena, &pivot, lines[index].data, *label != '\0' ? label : "default", &columns,
                  across);
     }
     *KS_APPEND(arena, plan->pivots->items, plan->pivots->count) = pivot;

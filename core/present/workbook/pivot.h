@@ -2,7 +2,7 @@
 #ifndef KS_WORKBOOK_PIVOT_H
 #define KS_WORKBOOK_PIVOT_H
 
-#include "core/present/charts/model.h"
+#include "core/present/charts/arrangement.h"
 
 enum {
     KS_PIVOT_MOST_LINES = 8, /* that one chart can tell apart */

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "core/present/charts/model.h"
+#include "core/present/charts/arrangement.h"
 
 /* Writes the file's bytes to `stream`, and warnings to stderr. The report must be arranged. Fails
  * in a build without libxlsxwriter. */

@@ -1,203 +1,7 @@
-#include "core/present/charts/model.h"
+#include "core/present/charts/arrangement.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <strings.h>
-
-static const char *const extent_keys[] = {"size", "elements", "shape"};
-
-/* Amounts of work this close count as equal, because each comes from a rounded rate and a rounded
- * time. */
-static const double same_work = 1e-3;
-
-/* ---- Groups and labels --------------------------------------------------------------------- */
-
-/* These two build a text of any length on top of an arena. */
-static void grow(struct ks_arena *arena, const char *text)
-{
-    obstack_grow(&arena->stack, text, (int)strlen(text));
-}
-
-static char *finish(struct ks_arena *arena)
-{
-    obstack_1grow(&arena->stack, '\0');
-    return obstack_finish(&arena->stack);
-}
-
-struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_data data, ks_dimensions dimensions)
-{
-    struct ks_groups groups = {0};
-    struct ks_map by_values = {0};
-    struct ks_arena scratch;
-
-    ks_arena_init(&scratch);
-    for (size_t index = 0; index < data.count; index++) {
-        for (size_t dimension = 0; dimension < KS_MOST_DIMENSIONS && dimensions >> dimension != 0;
-             dimension++) {
-            if ((dimensions & KS_BIT(dimension)) != 0) {
-                grow(&scratch, data.items[index]->values[dimension]);
-                grow(&scratch, "\n");
-            }
-        }
-
-        char *key = finish(&scratch);
-        void **slot = ks_map_slot(arena, &by_values, ks_lower(key));
-
-        ks_arena_rewind(&scratch, key);
-        if (*slot == NULL) {
-            *slot = KS_NEW(arena, struct ks_data, 1);
-            *KS_APPEND(arena, groups.items, groups.count) = *slot;
-        }
-
-        struct ks_data *group = *slot;
-
-        *KS_APPEND(arena, group->items, group->count) = data.items[index];
-    }
-    ks_arena_free(&scratch);
-    return groups;
-}
-
-size_t ks_largest_group(struct ks_groups groups)
-{
-    size_t most = 0;
-
-    for (size_t index = 0; index < groups.count; index++) {
-        most = groups.items[index]->count > most ? groups.items[index]->count : most;
-    }
-    return most;
-}
-
-ks_dimensions ks_varying(const struct ks_block *block, struct ks_data data)
-{
-    ks_dimensions varying = 0;
-
-    for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
-        const char *seen = "";
-
-        for (size_t index = 0; index < data.count; index++) {
-            const char *value = data.items[index]->values[dimension];
-
-            if (*value != '\0' && *seen != '\0' && strcasecmp(value, seen) != 0) {
-                varying |= KS_BIT(dimension);
-            }
-            seen = *value != '\0' ? value : seen;
-        }
-    }
-    return varying;
-}
-
-ks_dimensions ks_datum_choices(const struct ks_block *block, const struct ks_datum *datum)
-{
-    ks_dimensions choices = 0;
-
-    for (size_t at = 0; at < datum->series->terms.count; at++) {
-        const struct ks_term term = datum->series->terms.items[at];
-
-        for (size_t dimension = KS_BY_FIRST_KEY; dimension < block->dimension_count; dimension++) {
-            choices |= ks_term_has_key(&term, block->keys[dimension]) ? KS_BIT(dimension) : 0;
-        }
-    }
-    return choices;
-}
-
-bool ks_work_differs(const struct ks_datum *first, const struct ks_datum *second)
-{
-    if (ks_series_unit(first->series) == KS_NANOSECONDS) {
-        return true;
-    }
-
-    const double ratio = first->rate * first->microseconds / (second->rate * second->microseconds);
-
-    return fabs(ratio - 1) > same_work;
-}
-
-bool ks_any_differs(struct ks_data data, ks_difference *differ)
-{
-    for (size_t index = 1; index < data.count; index++) {
-        if (differ(data.items[0], data.items[index])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-ks_dimensions ks_differences(const struct ks_block *block, const struct ks_datum *first,
-                             const struct ks_datum *second)
-{
-    ks_dimensions found = 0;
-
-    for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
-        if (strcasecmp(first->values[dimension], second->values[dimension]) != 0) {
-            found |= KS_BIT(dimension);
-        }
-    }
-    return found;
-}
-
-const char *ks_spell_time(struct ks_arena *arena, double microseconds)
-{
-    return ks_arena_copy(arena, ks_format_seconds(microseconds / 1e6).text);
-}
-
-const char *ks_spell_number(struct ks_arena *arena, double number)
-{
-    return ks_arena_copy(arena, ks_format_number(number, 3).text);
-}
-
-const char *ks_spell_size(struct ks_arena *arena, double bytes)
-{
-    return ks_arena_copy(arena, ks_format_bytes((uint64_t)fmin(bytes, 0x1p63)).text);
-}
-
-bool ks_is_numeric(const char *value)
-{
-    return isdigit((unsigned char)value[*value == '-']);
-}
-
-struct ks_data ks_ok_data(struct ks_arena *arena, struct ks_data data)
-{
-    struct ks_data chosen = {0};
-
-    for (size_t index = 0; index < data.count; index++) {
-        if (data.items[index]->series->outcome == KS_OUTCOME_OK) {
-            *KS_APPEND(arena, chosen.items, chosen.count) = data.items[index];
-        }
-    }
-    return chosen;
-}
-
-/* Whether a value can be understood without its key. */
-static bool speaks_for_itself(const char *value)
-{
-    return ks_word_index("yes no true false on off auto none", ' ', value) < 0 &&
-           !ks_is_numeric(value);
-}
-
-const char *ks_datum_label(struct ks_arena *arena, const struct ks_block *block,
-                           const struct ks_datum *datum, ks_dimensions dimensions,
-                           enum ks_wording wording)
-{
-    const char *separator = "";
-
-    for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
-        const char *value = datum->values[dimension];
-        const char *key = block->keys[dimension];
-        const bool is_option = (block->options & KS_BIT(dimension)) != 0;
-
-        if ((dimensions & KS_BIT(dimension)) == 0 || *value == '\0') {
-            continue;
-        }
-        grow(arena, separator);
-        separator = ", ";
-        if (dimension >= KS_BY_FIRST_KEY &&
-            (wording == KS_FULL || is_option || !speaks_for_itself(value))) {
-            grow(arena, wording == KS_BRIEF && is_option ? strchr(key, '.') + 1 : key);
-            grow(arena, "=");
-        }
-        grow(arena, value);
-    }
-    return finish(arena);
-}
 
 /* ---- Figures ------------------------------------------------------------------------------- */
 
@@ -292,15 +96,17 @@ static const char *extent_of(struct ks_arena *arena, const struct ks_series *ser
     return shape != NULL ? shape : "";
 }
 
-static bool is_known_key(const struct ks_block *block, const struct ks_term *term)
+/* The workload and the ways to give an extent have no dimensions of their own. */
+static bool is_known_key(const struct ks_block *block, const char *key)
 {
-    bool is_known = ks_term_has_key(term, "workload");
+    static const char *const others[] = {"workload", "elements", "shape"};
+    bool is_known = false;
 
-    for (size_t index = 0; index < KS_COUNT(extent_keys); index++) {
-        is_known = is_known || ks_term_has_key(term, extent_keys[index]);
+    for (size_t index = 0; index < block->dimension_count && !is_known; index++) {
+        is_known = strcasecmp(key, block->keys[index]) == 0;
     }
-    for (size_t index = 0; index < block->dimension_count; index++) {
-        is_known = is_known || ks_term_has_key(term, block->keys[index]);
+    for (size_t index = 0; index < KS_COUNT(others) && !is_known; index++) {
+        is_known = strcasecmp(key, others[index]) == 0;
     }
     return is_known;
 }
@@ -312,10 +118,9 @@ static void add_keys(struct ks_block *block, const struct ks_series *series)
     const struct ks_table *table = series->row->table;
 
     for (size_t at = 0; at < series->terms.count; at++) {
-        const struct ks_term term = series->terms.items[at];
+        const char *key = series->terms.items[at].key;
 
-        if (!is_known_key(block, &term) && block->dimension_count < KS_MOST_DIMENSIONS) {
-            const char *key = term.key;
+        if (!is_known_key(block, key) && block->dimension_count < KS_MOST_DIMENSIONS) {
             const size_t position = ks_table_find(table, key);
 
             block->keys[block->dimension_count++] =
@@ -344,9 +149,10 @@ static void order_keys(struct ks_block *block)
     }
 }
 
-static void fill_values(struct ks_report *report, const struct ks_block *block,
-                        struct ks_datum *datum)
+static void fill_values(struct ks_report *report, struct ks_datum *datum)
 {
+    const struct ks_block *block = datum->block;
+
     datum->values = KS_NEW(report->arena, const char *, block->dimension_count);
     for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
         datum->values[dimension] = dimension == KS_BY_EXTENT
@@ -403,25 +209,16 @@ static bool places_matter(struct ks_data data)
         const struct ks_series *series = data.items[index]->series;
         const char **values = data.items[index]->values;
         const char *device = series->on[KS_ON_DEVICE];
-        char *bay = ks_arena_format(&scratch, "%s\n%s", values[KS_BY_BACKEND],
-                                    ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX));
+        char *numbered = ks_arena_format(&scratch, "%s\n%s", values[KS_BY_BACKEND],
+                                         ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX));
         char *task = ks_arena_format(&scratch, "%s\n%s\n%s", values[KS_BY_BACKEND],
                                      values[KS_BY_DTYPE], values[KS_BY_EXTENT]);
 
-        do_matter = (*device != '\0' && had_another(&scratch, &devices, bay, device)) ||
+        do_matter = (*device != '\0' && had_another(&scratch, &devices, numbered, device)) ||
                     had_another(&scratch, &places, task, series->place);
     }
     ks_arena_free(&scratch);
     return do_matter;
-}
-
-static void find_varying(struct ks_arena *arena, struct ks_block *block)
-{
-    const struct ks_data data = ks_ok_data(arena, block->data);
-
-    block->varying = ks_varying(block, data) & ~KS_BIT(KS_BY_HOST);
-    block->varying |= places_matter(data) ? KS_BIT(KS_BY_HOST) : 0;
-    block->is_by_place = places_matter(block->data);
 }
 
 static void find_best_of(struct ks_arena *arena, struct ks_block *block)
@@ -461,21 +258,17 @@ static struct ks_block *block_of(struct ks_report *report, struct ks_map *by_nam
                                  const struct ks_series *series)
 {
     struct ks_arena *arena = report->arena;
+    const char *name = ks_lower(ks_arena_copy(arena, series->experiment));
     const char *workload = ks_series_value(series, "workload");
-    void **slot = ks_map_slot(arena, by_name, ks_lower(ks_arena_copy(arena, series->experiment)));
-    struct ks_experiment *experiment = *slot;
+    struct ks_experiment *experiment =
+        KS_FIND_OR_APPEND(arena, by_name, name, report->experiments, report->experiment_count);
+    struct ks_block *block = KS_FIND_OR_APPEND(arena, &experiment->by_workload, workload,
+                                               experiment->blocks, experiment->block_count);
 
-    if (experiment == NULL) {
-        *slot = experiment = KS_NEW(arena, struct ks_experiment, 1);
-        experiment->name = series->experiment;
-        *KS_APPEND(arena, report->experiments, report->experiment_count) = experiment;
-    }
-
-    slot = ks_map_slot(arena, &experiment->by_workload, workload);
-    if (*slot == NULL) {
-        struct ks_block *block = KS_NEW(arena, struct ks_block, 1);
-
+    experiment->name = experiment->name != NULL ? experiment->name : series->experiment;
+    if (block->data.count == 0) {
         *block = (struct ks_block){
+            .arena = arena,
             .workload = workload,
             .keys = {[KS_BY_BACKEND] = "backend",
                      [KS_BY_HOST] = "host",
@@ -483,9 +276,8 @@ static struct ks_block *block_of(struct ks_report *report, struct ks_map *by_nam
                      [KS_BY_EXTENT] = "size"},
             .dimension_count = KS_BY_FIRST_KEY,
         };
-        *slot = *KS_APPEND(arena, experiment->blocks, experiment->block_count) = block;
     }
-    return *slot;
+    return block;
 }
 
 static void finish_block(struct ks_report *report, struct ks_block *block)
@@ -495,10 +287,15 @@ static void finish_block(struct ks_report *report, struct ks_block *block)
         block->options |= strchr(block->keys[key], '.') != NULL ? KS_BIT(key) : 0;
     }
     for (size_t index = 0; index < block->data.count; index++) {
-        fill_values(report, block, block->data.items[index]);
+        fill_values(report, block->data.items[index]);
     }
     separate_sizes(report->arena, block);
-    find_varying(report->arena, block);
+
+    const struct ks_data ok = ks_ok_data(report->arena, block->data);
+
+    block->varying = ks_varying(block, ok) & ~KS_BIT(KS_BY_HOST);
+    block->varying |= places_matter(ok) ? KS_BIT(KS_BY_HOST) : 0;
+    block->is_by_place = places_matter(block->data);
     find_best_of(report->arena, block);
 }
 
@@ -519,7 +316,7 @@ enum ks_status ks_report_arrange(struct ks_report *report, struct ks_message *er
         struct ks_block *block = block_of(report, &by_name, series);
         struct ks_datum *datum = KS_NEW(arena, struct ks_datum, 1);
 
-        datum->series = series;
+        *datum = (struct ks_datum){.series = series, .block = block};
         KS_TRY(read_figures(datum, error));
         add_keys(block, series);
         *KS_APPEND(arena, block->data.items, block->data.count) = datum;

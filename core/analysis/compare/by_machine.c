@@ -3,21 +3,21 @@
 
 #include "core/analysis/compare/comparison.h"
 
-struct entrant {
+struct candidate {
     const struct ks_series *series;
     const char *label;
     bool is_named; /* by --baseline */
 };
 
 /* One case, wherever it ran. */
-struct race {
-    struct entrant *entrants;
+struct group {
+    struct candidate *candidates;
     size_t count;
 };
 
 struct host {
     const char *name;
-    const struct race *last_race; /* the latest race in which the host has been seen */
+    const struct group *last_group; /* the latest group in which the host has been seen */
 };
 
 struct cluster {
@@ -25,14 +25,14 @@ struct cluster {
     struct ks_arena *arena;
     bool is_by_device;
     const char *baseline;
-    struct race **races;
-    size_t race_count;
+    struct group **groups;
+    size_t group_count;
     struct host **hosts; /* the hosts that ran the whole plan, not a shard; none for devices */
     size_t host_count;
     struct ks_map by_host;
 };
 
-/* ---- Races --------------------------------------------------------------------------------- */
+/* ---- Groups --------------------------------------------------------------------------------- */
 
 const char *ks_backend_of(struct ks_arena *arena, const struct ks_series *series)
 {
@@ -53,7 +53,7 @@ static const char *identity_on_any_device(struct ks_arena *arena, const struct k
                         ks_terms_text(arena, series->terms, (const char *[]){"backend"}, 1)));
 }
 
-static struct entrant entrant_of(const struct cluster *cluster, const struct ks_series *series)
+static struct candidate candidate_of(const struct cluster *cluster, const struct ks_series *series)
 {
     const char *name = series->on[cluster->is_by_device ? KS_ON_DEVICE : KS_ON_HOST];
     const char *label = series->place;
@@ -63,13 +63,13 @@ static struct entrant entrant_of(const struct cluster *cluster, const struct ks_
                                 series->on[KS_ON_HOST],
                                 ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX));
     }
-    return (struct entrant){series, label,
-                            cluster->baseline != NULL &&
-                                (strcasecmp(cluster->baseline, name) == 0 ||
-                                 strcasecmp(cluster->baseline, label) == 0)};
+    return (struct candidate){series, label,
+                              cluster->baseline != NULL &&
+                                  (strcasecmp(cluster->baseline, name) == 0 ||
+                                   strcasecmp(cluster->baseline, label) == 0)};
 }
 
-static void enrol_host(struct cluster *cluster, const struct ks_series *series)
+static void add_host(struct cluster *cluster, const struct ks_series *series)
 {
     const char *name = series->on[KS_ON_HOST];
     void **slot = ks_map_slot(cluster->arena, &cluster->by_host,
@@ -85,8 +85,8 @@ static void enrol_host(struct cluster *cluster, const struct ks_series *series)
     }
 }
 
-static enum ks_status enrol(struct cluster *cluster, const struct ks_series_set *set,
-                            struct ks_message *error)
+static enum ks_status gather(struct cluster *cluster, const struct ks_series_set *set,
+                             struct ks_message *error)
 {
     struct ks_arena *arena = cluster->arena;
     struct ks_message labels = {""};
@@ -96,27 +96,21 @@ static enum ks_status enrol(struct cluster *cluster, const struct ks_series_set 
 
     for (size_t index = 0; index < set->count; index++) {
         const struct ks_series *series = set->series[index];
-        const struct entrant entrant = entrant_of(cluster, series);
-        void **slot = ks_map_slot(arena, &by_identity,
-                                  cluster->is_by_device ? identity_on_any_device(arena, series)
-                                                        : series->identity);
-        struct race *race = *slot;
+        const struct candidate candidate = candidate_of(cluster, series);
+        const char *identity =
+            cluster->is_by_device ? identity_on_any_device(arena, series) : series->identity;
+        struct group *group =
+            KS_FIND_OR_APPEND(arena, &by_identity, identity, cluster->groups, cluster->group_count);
 
-        if (race == NULL) {
-            *slot = race = KS_NEW(arena, struct race, 1);
-            *KS_APPEND(arena, cluster->races, cluster->race_count) = race;
-        }
-        *KS_APPEND(arena, race->entrants, race->count) = entrant;
-        has_baseline |= entrant.is_named;
+        *KS_APPEND(arena, group->candidates, group->count) = candidate;
+        has_baseline |= candidate.is_named;
 
-        slot = ks_map_slot(arena, &seen, entrant.label);
-        if (*slot == NULL) {
-            *slot = race;
+        if (ks_map_add(arena, &seen, candidate.label)) {
             ks_append(labels.text, sizeof labels.text, "%s%s", index > 0 ? ", " : "",
-                      entrant.label);
+                      candidate.label);
         }
         if (!cluster->is_by_device) {
-            enrol_host(cluster, series);
+            add_host(cluster, series);
         }
     }
 
@@ -129,8 +123,8 @@ static enum ks_status enrol(struct cluster *cluster, const struct ks_series_set 
 
 static int by_median(const void *left, const void *right)
 {
-    const struct entrant *first = *(const struct entrant *const *)left;
-    const struct entrant *second = *(const struct entrant *const *)right;
+    const struct candidate *first = *(const struct candidate *const *)left;
+    const struct candidate *second = *(const struct candidate *const *)right;
 
     if (first->series->median != second->series->median) {
         return first->series->median < second->series->median ? -1 : 1;
@@ -138,20 +132,21 @@ static int by_median(const void *left, const void *right)
     return strcmp(first->label, second->label);
 }
 
-/* Returns the median of the entrants that the baseline names, or of all entrants. With an even
+/* Returns the median of the candidates that the baseline names, or of all candidates. With an even
  * number it takes the faster of the middle two, so that the slower of two hosts shows as slow. */
-static const struct entrant *reference_of(const struct cluster *cluster, const struct race *race)
+static const struct candidate *reference_of(const struct cluster *cluster,
+                                            const struct group *group)
 {
-    const struct entrant **timed = KS_NEW(cluster->arena, const struct entrant *, race->count);
-    const struct entrant *named = NULL;
+    const struct candidate **timed = KS_NEW(cluster->arena, const struct candidate *, group->count);
+    const struct candidate *named = NULL;
     size_t count = 0;
 
-    for (size_t index = 0; index < race->count; index++) {
-        const struct entrant *entrant = &race->entrants[index];
+    for (size_t index = 0; index < group->count; index++) {
+        const struct candidate *candidate = &group->candidates[index];
 
-        named = entrant->is_named ? entrant : named;
-        if (entrant->series->count > 0 && (entrant->is_named || cluster->baseline == NULL)) {
-            timed[count++] = entrant;
+        named = candidate->is_named ? candidate : named;
+        if (candidate->series->count > 0 && (candidate->is_named || cluster->baseline == NULL)) {
+            timed[count++] = candidate;
         }
     }
     qsort(timed, count, sizeof *timed, by_median);
@@ -159,37 +154,37 @@ static const struct entrant *reference_of(const struct cluster *cluster, const s
 }
 
 /* A node whose device has gone has no rows for that device at all, so its pairs are added here. */
-static void add_absent_hosts(struct cluster *cluster, const struct race *race,
+static void add_absent_hosts(struct cluster *cluster, const struct group *group,
                              const struct ks_series *reference, const char *label)
 {
     size_t present = 0;
 
-    for (size_t index = 0; index < race->count; index++) {
-        char *name = ks_arena_copy(cluster->arena, race->entrants[index].series->on[KS_ON_HOST]);
+    for (size_t index = 0; index < group->count; index++) {
+        char *name = ks_arena_copy(cluster->arena, group->candidates[index].series->on[KS_ON_HOST]);
         struct host *host = ks_map_get(&cluster->by_host, ks_lower(name));
 
-        present += host->last_race != race;
-        host->last_race = race;
+        present += host->last_group != group;
+        host->last_group = group;
         ks_arena_rewind(cluster->arena, name);
     }
     if (cluster->baseline == NULL && 2 * present <= cluster->host_count) {
         return;
     }
     for (size_t index = 0; index < cluster->host_count; index++) {
-        if (cluster->hosts[index]->last_race != race) {
+        if (cluster->hosts[index]->last_group != group) {
             ks_comparison_add(cluster->comparison, reference, label, NULL,
                               cluster->hosts[index]->name);
         }
     }
 }
 
-static void match_race(struct cluster *cluster, const struct race *race)
+static void match_group(struct cluster *cluster, const struct group *group)
 {
-    const struct entrant *reference = reference_of(cluster, race);
+    const struct candidate *reference = reference_of(cluster, group);
     const char *median = cluster->is_by_device ? "the median device" : "the median host";
 
-    if (reference == NULL || race->count == 1) {
-        cluster->comparison->unpaired_count += race->count;
+    if (reference == NULL || group->count == 1) {
+        cluster->comparison->unpaired_count += group->count;
     }
     if (reference == NULL) {
         return;
@@ -197,24 +192,24 @@ static void match_race(struct cluster *cluster, const struct race *race)
 
     const char *label = cluster->baseline != NULL ? reference->label : median;
 
-    for (size_t index = 0; index < race->count && race->count > 1; index++) {
-        const struct entrant *entrant = &race->entrants[index];
+    for (size_t index = 0; index < group->count && group->count > 1; index++) {
+        const struct candidate *candidate = &group->candidates[index];
 
-        if (entrant != reference || cluster->baseline == NULL) {
-            ks_comparison_add(cluster->comparison, reference->series, label, entrant->series,
-                              entrant->label);
+        if (candidate != reference || cluster->baseline == NULL) {
+            ks_comparison_add(cluster->comparison, reference->series, label, candidate->series,
+                              candidate->label);
         }
     }
     if (cluster->host_count > 0) {
-        add_absent_hosts(cluster, race, reference->series, label);
+        add_absent_hosts(cluster, group, reference->series, label);
     }
 }
 
-static enum ks_status match_places(struct ks_comparison *comparison,
-                                   const struct ks_series_set *set, enum ks_column column,
-                                   const char *baseline, struct ks_message *error)
+enum ks_status ks_match_machines(struct ks_comparison *comparison, const struct ks_series_set *set,
+                                 const char *baseline, struct ks_message *error)
 {
     const struct ks_table *table = set->series[0]->row->table;
+    const enum ks_column column = ks_column_named(comparison->key);
     struct cluster cluster = {
         .comparison = comparison,
         .arena = comparison->arena,
@@ -222,13 +217,12 @@ static enum ks_status match_places(struct ks_comparison *comparison,
         .baseline = baseline,
     };
 
-    comparison->key = ks_columns[column].name;
     comparison->is_gate = true;
     KS_TRY(ks_table_require(table, column, error));
-    KS_TRY(enrol(&cluster, set, error));
+    KS_TRY(gather(&cluster, set, error));
 
-    for (size_t index = 0; index < cluster.race_count; index++) {
-        match_race(&cluster, cluster.races[index]);
+    for (size_t index = 0; index < cluster.group_count; index++) {
+        match_group(&cluster, cluster.groups[index]);
     }
     if (comparison->unpaired_count == set->count) {
         return ks_fail(error, "%s: nothing to compare: no case ran on %s %s%s", table->path,
@@ -236,16 +230,4 @@ static enum ks_status match_places(struct ks_comparison *comparison,
                        baseline != NULL ? " and another" : "");
     }
     return KS_OK;
-}
-
-enum ks_status ks_match_hosts(struct ks_comparison *comparison, const struct ks_series_set *set,
-                              const char *baseline, struct ks_message *error)
-{
-    return match_places(comparison, set, KS_COLUMN_HOST, baseline, error);
-}
-
-enum ks_status ks_match_devices(struct ks_comparison *comparison, const struct ks_series_set *set,
-                                const char *baseline, struct ks_message *error)
-{
-    return match_places(comparison, set, KS_COLUMN_DEVICE, baseline, error);
 }
