@@ -56,6 +56,7 @@ struct ks_order {
 
     char path[PATH_MAX]; /* of the backend, to describe or open */
     uint32_t device;     /* to open */
+    uint64_t target;     /* from 1: the same for all workers of that device under one label */
 
     /* Which of the held jobs the tasks concern. Job 0 owns the buffers and the expectations, and
      * its release ends all jobs. Any other job is another way to solve the same problem: it has

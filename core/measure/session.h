@@ -18,7 +18,7 @@ struct ks_session {
     struct ks_device *device;
     bool is_open;
     struct ks_device_info info;
-    uint64_t device_key;    /* the same in every worker of this backend's file and device */
+    uint64_t target;        /* as in the order that opened the device */
     struct ks_device *host; /* of ks_host_backend, once a kernel file has needed it */
 
     /* These belong to the task in hand. */

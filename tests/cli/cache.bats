@@ -62,6 +62,14 @@ LARGE=(--set elements=1200007)
     equal "$(column status)" 'ok ok wrong wrong'
 }
 
+@test "without a reference, each label is held against its own default configuration, and all its options against one" {
+    local library=$BUILD/backends/cpu-omp.so
+    need_backend cpu-omp
+    write_c "$EACH y[i] = x[i] * omp_get_max_threads();"
+    run -1 brief k.kernel --set "backend=$library as a, $library as b" --set a.threads=1 --set b.threads=2,3,4
+    equal "$(cells out.csv backend status | sort | xargs)" 'a|ok b|ok b|wrong b|wrong'
+}
+
 @test "a kernel file is verified where a limit on files forbids the cache" {
     write_twice
     limited() (ulimit -f 1000 && on_cpu twice.kernel --set FAULT=NONE,LAST)

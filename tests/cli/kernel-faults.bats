@@ -209,6 +209,7 @@ arguments_are_checked() {
     KEYS='dtype = i32' refused '' 'writes nothing'
     KEYS='dtype = u8' refused "$EACH y[i] = 0;" 'only zeros'
     KEYS='tolerance = 0.9' refused "$EACH y[i] = x[i];" 'zeros in y would meet'
+    Y='inout dtype[n] zeros' X='out dtype[n]' refused "$EACH { y[i] = i % 2 ? 1 : x[i]; x[i] = 1; }" 'reads y, which starts as poison'
     Y='inout dtype[n]' refused '' 'writes nothing'
     Y='inout dtype[n]' refused "$EACH y[i] += 1e-6 * x[i];" 'within the tolerance'
 }

@@ -137,6 +137,7 @@ struct ks_target *ks_supervisor_target(struct ks_supervisor *supervisor,
         .label = label,
         .title = index == 0 ? label : ks_arena_format(supervisor->arena, "%s:%u", label, index),
         .index = index,
+        .number = supervisor->target_count,
         .info = index < device_count ? &library->description.devices[index] : &no_device,
         .verdict = library->verdict,
     };
@@ -168,7 +169,7 @@ enum ks_status ks_supervisor_open(struct ks_supervisor *supervisor, const struct
                                   struct ks_worker *worker, double timeout,
                                   struct ks_result *verdict, struct ks_message *error)
 {
-    struct ks_order order = {.tasks = KS_OPEN, .device = target->index};
+    struct ks_order order = {.tasks = KS_OPEN, .device = target->index, .target = target->number};
     struct ks_reply reply;
     bool was_refused = false;
 

@@ -25,6 +25,7 @@ struct ks_target {
     const char *label;
     const char *title; /* the label, with `:INDEX` unless that is 0 */
     uint32_t index;
+    uint64_t number;                   /* among the supervisor's targets, from 1 */
     const struct ks_device_info *info; /* all zero if there is no such device */
     struct ks_result verdict;          /* if not ok, every case of this target gets this result */
     struct ks_build_digest build;      /* of the file that its latest worker loaded */

@@ -12,7 +12,7 @@
 
 struct ks_cache_key {
     uint64_t problem;
-    uint64_t device; /* that works out the expected values, or 0 for the host */
+    uint64_t device; /* the target that works out the expected values, or 0 for the host */
 };
 
 struct ks_cache_entry {

@@ -28,7 +28,7 @@ static struct ks_cache_key key(const struct ks_instance *instance)
                             (reference.program.is_on_host || !has_program(&reference));
 
     return (struct ks_cache_key){ks_hash(path, sources->digests, sizeof sources->digests),
-                                 is_on_host ? 0 : instance->session->device_key};
+                                 is_on_host ? 0 : instance->session->target};
 }
 
 /* Arithmetic changes a signalling NaN, so even `y[i] += 0` shows as a write. */
@@ -55,7 +55,8 @@ static void choose_poison(const struct ks_recipe *recipe, struct ks_expectation 
         for (size_t index = 0; index < recipe->array_count; index++) {
             const struct ks_array *array = &recipe->arrays[index];
 
-            passes[pass].poison[index] = array->is_zeroed ? 0 : poison_of(array->dtype, pass);
+            passes[pass].poison[index] =
+                array->role == KS_SCRATCH && array->is_zeroed ? 0 : poison_of(array->dtype, pass);
         }
     }
 }

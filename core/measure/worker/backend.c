@@ -193,7 +193,7 @@ enum ks_status ks_backend_describe(struct ks_session *session, struct ks_descrip
     return KS_OK;
 }
 
-enum ks_status ks_backend_open(struct ks_session *session, const char *path, uint32_t device)
+enum ks_status ks_backend_open(struct ks_session *session, uint32_t device)
 {
     struct ks_message *message = &session->error;
     uint32_t count = 0;
@@ -205,7 +205,6 @@ enum ks_status ks_backend_open(struct ks_session *session, const char *path, uin
     KS_TRY(describe_device(&session->backend, device, &session->info, message));
     KS_TRY(session->backend.open(device, &session->device, message));
     session->is_open = true;
-    session->device_key = ks_hash(device, path, strlen(path)) | 1;
     return KS_OK;
 }
 

@@ -9,8 +9,7 @@ enum ks_status ks_backend_load(struct ks_session *session, const char *path);
 
 enum ks_status ks_backend_describe(struct ks_session *session, struct ks_description *description);
 
-/* `path` is the file that was loaded. */
-enum ks_status ks_backend_open(struct ks_session *session, const char *path, uint32_t device);
+enum ks_status ks_backend_open(struct ks_session *session, uint32_t device);
 void ks_backend_close(struct ks_session *session);
 
 #endif

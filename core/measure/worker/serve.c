@@ -38,8 +38,9 @@ static enum ks_status carry_out(struct ks_server *server, const struct ks_order 
 
     enum ks_status status = ks_backend_load(session, order->path);
 
+    session->target = order->target;
     if (status == KS_OK) {
-        status = order->tasks == KS_OPEN ? ks_backend_open(session, order->path, order->device)
+        status = order->tasks == KS_OPEN ? ks_backend_open(session, order->device)
                                          : ks_backend_describe(session, &reply->description);
     }
     reply->result.message = session->error;
