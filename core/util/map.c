@@ -58,6 +58,13 @@ void **ks_map_slot(struct ks_arena *arena, struct ks_map *map, const char *key)
     return &entry->value;
 }
 
+void *ks_map_item(struct ks_arena *arena, struct ks_map *map, const char *key, size_t bytes)
+{
+    void **slot = ks_map_slot(arena, map, key);
+
+    return *slot = *slot != NULL ? *slot : ks_arena_array(arena, 1, bytes);
+}
+
 const char *ks_map_key(void *const *slot)
 {
     const void *entry = (const char *)slot - offsetof(struct ks_map_entry, value);

@@ -19,6 +19,10 @@ void *ks_map_get(const struct ks_map *map, const char *key);
  * address is valid until the next call. */
 void **ks_map_slot(struct ks_arena *arena, struct ks_map *map, const char *key);
 
+/* The item that `key`'s value points to. A new key gets a zeroed one. */
+void *ks_map_item(struct ks_arena *arena, struct ks_map *map, const char *key, size_t bytes);
+#define KS_MAP_ITEM(arena, map, key, type) ((type *)ks_map_item(arena, map, key, sizeof(type)))
+
 /* The map's copy of the key whose value is at `slot`. It lives as long as the arena. */
 const char *ks_map_key(void *const *slot);
 

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "core/analysis/best/groups.h"
+#include "core/util/buckets.h"
 
 /* One workload of one experiment. */
 struct block {
@@ -48,20 +48,6 @@ const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *seri
         }
     }
     return names;
-}
-
-static struct block *block_of(struct ks_arena *arena, struct ks_map *blocks,
-                              const struct ks_series *series)
-{
-    const char *name = ks_identity(arena, series->experiment, ks_series_value(series, "workload"));
-    void **slot = ks_map_slot(arena, blocks, name);
-
-    if (*slot == NULL) {
-        struct block *block = *slot = KS_NEW(arena, struct block, 1);
-
-        block->name = name;
-    }
-    return *slot;
 }
 
 static void take_best_of(struct ks_arena *arena, struct block *block,
@@ -161,9 +147,9 @@ static void decide(struct ks_arena *arena, struct ks_contest *contest)
 }
 
 static struct ks_contest *new_contest(const struct ks_series_set *set, const struct block *block,
-                                      const struct ks_group *group)
+                                      const struct ks_bucket *bucket)
 {
-    const struct ks_series *first = set->series[group->members[0]];
+    const struct ks_series *first = set->series[bucket->members[0]];
     struct ks_contest *contest = KS_NEW(set->arena, struct ks_contest, 1);
 
     *contest = (struct ks_contest){
@@ -172,11 +158,11 @@ static struct ks_contest *new_contest(const struct ks_series_set *set, const str
         .label = label_of(set->arena, block, first),
         .keys = block->keys,
         .key_count = block->key_count,
-        .series = KS_NEW(set->arena, const struct ks_series *, group->count),
-        .count = group->count,
+        .series = KS_NEW(set->arena, const struct ks_series *, bucket->count),
+        .count = bucket->count,
     };
-    for (size_t index = 0; index < group->count; index++) {
-        contest->series[index] = set->series[group->members[index]];
+    for (size_t index = 0; index < bucket->count; index++) {
+        contest->series[index] = set->series[bucket->members[index]];
     }
     decide(set->arena, contest);
     return contest;
@@ -187,13 +173,18 @@ struct ks_contests ks_contests_find(const struct ks_series_set *set)
     struct ks_arena *arena = set->arena;
     struct block **blocks = KS_NEW(arena, struct block *, set->count);
     struct ks_contests contests = {0};
-    struct ks_groups groups = {.arena = arena};
+    struct ks_buckets buckets = {.arena = arena};
     struct ks_map by_name = {0};
     struct ks_arena scratch;
 
     for (size_t index = 0; index < set->count; index++) {
-        blocks[index] = block_of(arena, &by_name, set->series[index]);
-        take_best_of(arena, blocks[index], set->series[index]);
+        const struct ks_series *series = set->series[index];
+        const char *name =
+            ks_identity(arena, series->experiment, ks_series_value(series, "workload"));
+
+        blocks[index] = KS_MAP_ITEM(arena, &by_name, name, struct block);
+        blocks[index]->name = name;
+        take_best_of(arena, blocks[index], series);
     }
     for (size_t index = 0; index < set->count; index++) {
         take_tunables(arena, blocks[index], set->series[index]);
@@ -207,18 +198,19 @@ struct ks_contests ks_contests_find(const struct ks_series_set *set)
         if (block->key_count > 0) {
             char *scope = ks_identity(&scratch, block->name, place_of(block, series));
 
-            ks_groups_add(
-                &groups,
-                ks_group_key(&scratch, scope, series->terms, block->keys, block->key_count), index);
+            ks_buckets_add(
+                &buckets,
+                ks_contest_key(&scratch, scope, series->terms, block->keys, block->key_count),
+                index);
             ks_arena_rewind(&scratch, scope);
         }
     }
     ks_arena_free(&scratch);
-    for (size_t index = 0; index < groups.count; index++) {
-        const struct ks_group *group = groups.items[index];
+    for (size_t index = 0; index < buckets.count; index++) {
+        const struct ks_bucket *bucket = buckets.items[index];
 
         *KS_APPEND(arena, contests.items, contests.count) =
-            new_contest(set, blocks[group->members[0]], group);
+            new_contest(set, blocks[bucket->members[0]], bucket);
     }
     return contests;
 }

@@ -25,6 +25,14 @@ struct ks_contests {
     size_t count;
 };
 
+/* Cases compete if they have the same key, whether they are those of a plan or of a file. It is made
+ * of their terms but for `keys`, and of a `scope`, which parts experiments and places. */
+static inline char *ks_contest_key(struct ks_arena *arena, const char *scope, struct ks_terms terms,
+                                   const char *const *keys, size_t key_count)
+{
+    return ks_identity(arena, scope, ks_terms_text(arena, terms, keys, key_count));
+}
+
 /* The set must be finished. Where the rows of a kernel file name no `best_of`, all its tunables
  * compete. */
 struct ks_contests ks_contests_find(const struct ks_series_set *set);

@@ -96,11 +96,10 @@ static void add_series(struct ks_arena *arena, struct ks_surveys *surveys,
         return;
     }
 
-    void **slot = ks_map_slot(arena, &surveys->by_device, device_key(arena, series));
-    struct ks_survey *survey = *slot;
+    struct ks_survey *survey =
+        KS_MAP_ITEM(arena, &surveys->by_device, device_key(arena, series), struct ks_survey);
 
-    if (survey == NULL) {
-        *slot = survey = KS_NEW(arena, struct ks_survey, 1);
+    if (survey->first == NULL) {
         survey->backend = ks_series_value(series, "backend");
         survey->first = series;
         survey->levels = ks_hierarchy_of(arena, series->on[KS_ON_MACHINE]);

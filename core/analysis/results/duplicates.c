@@ -3,7 +3,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/util/map.h"
+#include "core/util/buckets.h"
 
 /* The times, and then the rates. */
 static const enum ks_column figure_columns[] = {
@@ -23,12 +23,6 @@ enum {
     ENOUGH_TIMES = 3, /* two runs may agree on fewer by chance, since a clock has steps */
     LEAST_DIGITS = 3, /* significant ones that a spreadsheet keeps, as in 1.64E+04 */
     NEIGHBOURS = 64   /* bounds the work where very many runs share a round */
-};
-
-/* A row, in a list of those with one case, host and round. */
-struct link {
-    const struct ks_row **row;
-    struct link *next;
 };
 
 struct reading {
@@ -154,20 +148,17 @@ static const struct reading *copy_among(const struct reading *first, const struc
     return is_copy_of(lesser, better) ? lesser : is_copy_of(better, lesser) ? better : NULL;
 }
 
-static size_t drop_from_list(const struct link *list, struct ks_arena *scratch)
+/* The bucket is of rows with one case, host and round. */
+static size_t drop_from_bucket(const struct ks_row **rows, const struct ks_bucket *bucket,
+                               struct ks_arena *scratch)
 {
-    size_t count = 0;
+    const size_t count = bucket->count;
+    struct reading *readings = KS_NEW(scratch, struct reading, count);
     size_t kept = 0;
     size_t dropped = 0;
 
-    for (const struct link *link = list; link != NULL; link = link->next) {
-        count++;
-    }
-
-    struct reading *readings = KS_NEW(scratch, struct reading, count);
-
-    for (size_t index = 0; list != NULL; list = list->next) {
-        readings[index++] = read_row(list->row);
+    for (size_t index = 0; index < count; index++) {
+        readings[index] = read_row(&rows[bucket->members[index]]);
     }
     qsort(readings, count, sizeof *readings, by_figures);
 
@@ -195,9 +186,7 @@ size_t ks_drop_duplicates(const struct ks_row **rows, size_t count)
 {
     struct ks_arena arena;
     struct ks_arena scratch;
-    struct ks_map firsts = {0};
-    struct link **lists = NULL;
-    size_t list_count = 0;
+    struct ks_buckets buckets = {.arena = &arena};
     size_t dropped = 0;
 
     ks_arena_init(&arena);
@@ -214,24 +203,14 @@ size_t ks_drop_duplicates(const struct ks_row **rows, size_t count)
         char *key = ks_arena_format(
             &scratch, "%s\n%s\n%s\n%u", ks_row_text(row, KS_COLUMN_EXPERIMENT),
             ks_row_text(row, KS_COLUMN_CASE), ks_row_text(row, KS_COLUMN_HOST), round);
-        void **slot = ks_map_slot(&arena, &firsts, ks_lower(key));
-        struct link *first = *slot;
-        struct link *link = KS_NEW(&arena, struct link, 1);
 
-        link->row = &rows[index];
-        if (first == NULL) {
-            *slot = link;
-        } else {
-            if (first->next == NULL) {
-                *KS_APPEND(&arena, lists, list_count) = first;
-            }
-            link->next = first->next;
-            first->next = link;
-        }
+        ks_buckets_add(&buckets, ks_lower(key), index);
         ks_arena_rewind(&scratch, key);
     }
-    for (size_t index = 0; index < list_count; index++) {
-        dropped += drop_from_list(lists[index], &scratch);
+    for (size_t index = 0; index < buckets.count; index++) {
+        if (buckets.items[index]->count > 1) {
+            dropped += drop_from_bucket(rows, buckets.items[index], &scratch);
+        }
     }
     ks_arena_free(&scratch);
     ks_arena_free(&arena);

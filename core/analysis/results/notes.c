@@ -55,8 +55,7 @@ static void check_device(struct ks_arena *arena, struct ks_map *addresses, const
            ks_row_text(row, KS_COLUMN_DEVICE_INDEX), ks_row_text(row, KS_COLUMN_HOST));
 
     struct ks_message key = name;
-    void **slot = ks_map_slot(arena, addresses, ks_lower(key.text));
-    struct address *address = *slot = *slot != NULL ? *slot : KS_NEW(arena, struct address, 1);
+    struct address *address = KS_MAP_ITEM(arena, addresses, ks_lower(key.text), struct address);
 
     if (address->device == NULL) {
         address->device = device;

@@ -13,15 +13,14 @@ static const char *shared(struct ks_series_set *set, const char *text)
 
 static const struct ks_settings *read_settings(struct ks_series_set *set, const char *cell)
 {
-    void **slot = ks_map_slot(set->arena, &set->settings, cell);
+    struct ks_settings *settings =
+        KS_MAP_ITEM(set->arena, &set->settings, cell, struct ks_settings);
 
-    if (*slot == NULL) {
-        struct ks_settings *settings = *slot = KS_NEW(set->arena, struct ks_settings, 1);
-
+    if (settings->measuring == NULL) {
         *settings = ks_settings_parse(set->arena, cell);
         settings->source = shared(set, settings->source);
     }
-    return *slot;
+    return settings;
 }
 
 /* ---- Collecting ---------------------------------------------------------------------------- */
@@ -370,10 +369,8 @@ static struct address *address_of(struct ks_arena *arena, struct ks_map *address
     char *key = ks_lower(ks_arena_format(arena, "%s\n%s\n%s", series->on[KS_ON_HOST],
                                          ks_series_value(series, "backend"),
                                          ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX)));
-    void **slot = ks_map_slot(arena, addresses, key);
 
-    *slot = *slot != NULL ? *slot : KS_NEW(arena, struct address, 1);
-    return *slot;
+    return KS_MAP_ITEM(arena, addresses, key, struct address);
 }
 
 static void name_places(struct ks_series_set *set, struct ks_arena *scratch)

@@ -1,7 +1,8 @@
 #include "core/sweep/run/candidates.h"
 
-#include "core/analysis/best/groups.h"
+#include "core/analysis/best/contest.h"
 #include "core/sweep/plan/best_of.h"
+#include "core/util/buckets.h"
 
 /* Whether each key of `best_of` has its default, or else the only value that it was given. */
 static bool is_default(const struct ks_case *subject)
@@ -28,8 +29,8 @@ static bool is_default(const struct ks_case *subject)
     return true;
 }
 
-static void add_case(struct ks_groups *groups, struct ks_arena *scratch, const struct ks_plan *plan,
-                     size_t case_index)
+static void add_case(struct ks_buckets *buckets, struct ks_arena *scratch,
+                     const struct ks_plan *plan, size_t case_index)
 {
     const struct ks_case *subject = &plan->cases[case_index];
     const struct ks_study *study = subject->point->study;
@@ -39,40 +40,40 @@ static void add_case(struct ks_groups *groups, struct ks_arena *scratch, const s
     for (size_t index = 0; index < study->best_of.count; index++) {
         keys[index] = study->best_of.items[index].text;
     }
-    ks_groups_add(groups,
-                  ks_group_key(scratch, study->experiment, terms, keys, study->best_of.count),
-                  case_index);
+    ks_buckets_add(buckets,
+                   ks_contest_key(scratch, study->experiment, terms, keys, study->best_of.count),
+                   case_index);
     ks_arena_rewind(scratch, keys);
 }
 
 struct ks_candidates *ks_candidates_of(struct ks_arena *arena, const struct ks_plan *plan,
                                        size_t *count)
 {
-    struct ks_groups groups = {.arena = arena};
+    struct ks_buckets buckets = {.arena = arena};
     struct ks_arena scratch;
 
     ks_arena_init(&scratch);
     for (size_t index = 0; index < plan->case_count; index++) {
         if (plan->cases[index].point->study->best_of.count > 0) {
-            add_case(&groups, &scratch, plan, index);
+            add_case(&buckets, &scratch, plan, index);
         }
     }
     ks_arena_free(&scratch);
 
-    struct ks_candidates *all = KS_NEW(arena, struct ks_candidates, groups.count);
+    struct ks_candidates *all = KS_NEW(arena, struct ks_candidates, buckets.count);
 
-    for (size_t index = 0; index < groups.count; index++) {
-        const struct ks_group *group = groups.items[index];
+    for (size_t index = 0; index < buckets.count; index++) {
+        const struct ks_bucket *bucket = buckets.items[index];
 
-        all[index] = (struct ks_candidates){plan->cases[group->members[0]].point->study,
-                                            group->members, group->count, SIZE_MAX};
-        for (size_t member = 0; member < group->count; member++) {
-            if (is_default(&plan->cases[group->members[member]])) {
+        all[index] = (struct ks_candidates){plan->cases[bucket->members[0]].point->study,
+                                            bucket->members, bucket->count, SIZE_MAX};
+        for (size_t member = 0; member < bucket->count; member++) {
+            if (is_default(&plan->cases[bucket->members[member]])) {
                 all[index].by_default = member;
             }
         }
     }
-    *count = groups.count;
+    *count = buckets.count;
     return all;
 }
 

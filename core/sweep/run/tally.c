@@ -21,11 +21,10 @@ void ks_tally_count(struct ks_tally *tally, enum ks_outcome outcome, const char 
     }
     ks_say(&text, KS_OK, "%s: %s", backend, message);
 
-    void **slot = ks_map_slot(tally->arena, &tally->reasons_by_text, text.text);
-    struct ks_reason *reason = *slot;
+    struct ks_reason *reason =
+        KS_MAP_ITEM(tally->arena, &tally->reasons_by_text, text.text, struct ks_reason);
 
-    if (reason == NULL) {
-        *slot = reason = KS_NEW(tally->arena, struct ks_reason, 1);
+    if (reason->count == 0) {
         reason->text = ks_arena_copy(tally->arena, text.text);
         *KS_APPEND(tally->arena, tally->reasons, tally->reason_count) = reason;
     }
