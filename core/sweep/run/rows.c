@@ -57,9 +57,18 @@ void ks_rows_add(struct ks_rows *rows, const struct ks_case *subject, const stru
     struct ks_rounds *rounds = &rows->by_case[subject - rows->plan->cases];
     const struct ks_observation observation = ks_observe(row);
 
-    while (rounds->count < observation.round) {
-        *KS_APPEND(rows->arena, rounds->items, rounds->count) = (struct ks_observation){0};
+    /* Only finalists need more room than for `rounds`. */
+    if (observation.round > rounds->room) {
+        const size_t planned = subject->point->study->measuring.rounds;
+        const struct ks_observation *old = rounds->items;
+
+        rounds->room = observation.round <= planned ? planned : 2 * (size_t)observation.round;
+        rounds->items = KS_NEW(rows->arena, struct ks_observation, rounds->room);
+        for (size_t index = 0; index < rounds->count; index++) {
+            rounds->items[index] = old[index];
+        }
     }
+    rounds->count = observation.round > rounds->count ? observation.round : rounds->count;
     rounds->items[observation.round - 1] = observation;
     ks_warnings_count(&rows->tally.warnings, observation.warnings);
     ks_tally_count(&rows->tally, observation.outcome, subject->variant->target->title,

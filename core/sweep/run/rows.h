@@ -18,6 +18,7 @@ enum { KS_MOST_FINAL_ROUNDS = 1000 };
 struct ks_rounds {
     struct ks_observation *items;
     size_t count;
+    size_t room;
 };
 
 struct ks_rows {
