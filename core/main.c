@@ -4,15 +4,22 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "core/cli/commands.h"
+#include "core/cli/command.h"
 #include "core/measure/worker/serve.h"
 #include "core/util/text.h"
+
+/* In the order of the help. */
+static const struct ks_command *const commands[] = {
+    &ks_run_command,    &ks_tune_command,  &ks_best_command,  &ks_machine_command,
+    &ks_new_command,    &ks_list_command,  &ks_check_command, &ks_compare_command,
+    &ks_report_command, &ks_merge_command,
+};
 
 static void print_help(struct ks_arena *arena)
 {
     printf("ksweep: how fast is this kernel on each backend, at each size and type?\n\n");
-    for (const struct ks_command *const *command = ks_commands; *command != NULL; command++) {
-        ks_command_print_help(*command, arena);
+    for (size_t index = 0; index < KS_COUNT(commands); index++) {
+        ks_command_print_help(commands[index], arena);
         putchar('\n');
     }
     printf("runner --help | --version\n\n"
@@ -26,12 +33,12 @@ static enum ks_status find_command(const char *word, const struct ks_command **f
 {
     struct ks_nearest nearest = {.typed = word};
 
-    for (const struct ks_command *const *command = ks_commands; *command != NULL; command++) {
-        if (strcmp((*command)->name, word) == 0) {
-            *found = *command;
+    for (size_t index = 0; index < KS_COUNT(commands); index++) {
+        if (strcmp(commands[index]->name, word) == 0) {
+            *found = commands[index];
             return KS_OK;
         }
-        ks_nearest_offer(&nearest, (*command)->name);
+        ks_nearest_offer(&nearest, commands[index]->name);
     }
     if (nearest.best != NULL && strpbrk(word, "-./") == NULL && access(word, F_OK) != 0) {
         return ks_fail(error, "'%s' is no command or file; did you mean '%s'?", word, nearest.best);

@@ -4,7 +4,7 @@
 #include "core/analysis/best/formats.h"
 #include "core/analysis/results/notes.h"
 #include "core/analysis/results/reader.h"
-#include "core/cli/commands.h"
+#include "core/cli/command.h"
 #include "core/input/experiment/quantity.h"
 #include "core/sweep/run/command_line.h"
 

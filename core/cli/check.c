@@ -2,7 +2,7 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
-#include "core/cli/commands.h"
+#include "core/cli/command.h"
 #include "core/cli/supervised.h"
 #include "core/sweep/plan/case.h"
 #include "core/sweep/run/progress.h"

@@ -44,6 +44,17 @@ struct ks_command {
     enum ks_status (*run)(struct ks_invocation *invocation, struct ks_message *error);
 };
 
+extern const struct ks_command ks_run_command;
+extern const struct ks_command ks_tune_command;
+extern const struct ks_command ks_best_command;
+extern const struct ks_command ks_machine_command;
+extern const struct ks_command ks_new_command;
+extern const struct ks_command ks_list_command;
+extern const struct ks_command ks_check_command;
+extern const struct ks_command ks_compare_command;
+extern const struct ks_command ks_merge_command;
+extern const struct ks_command ks_report_command;
+
 /* Parses `arguments`, whose first entry is ignored. Every command has `--help`. */
 enum ks_status ks_command_parse(const struct ks_command *command, int count, char **arguments,
                                 struct ks_invocation *invocation, struct ks_message *error);

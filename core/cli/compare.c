@@ -1,7 +1,7 @@
 /* runner compare */
 #include "core/analysis/results/number.h"
 #include "core/analysis/results/reader.h"
-#include "core/cli/commands.h"
+#include "core/cli/command.h"
 #include "core/cli/derived.h"
 #include "core/present/document/comparison.h"
 

@@ -1,6 +1,6 @@
 /* `runner list`: the backends of this machine, the workloads, and the bundled files. */
 #include "core/cli/bundled.h"
-#include "core/cli/commands.h"
+#include "core/cli/command.h"
 #include "core/cli/supervised.h"
 #include "core/input/kernel/file.h"
 #include "core/input/kernel/languages.h"
@@ -53,7 +53,7 @@ static enum ks_status list_workloads(const struct ks_invocation *invocation,
     for (size_t index = 1; index < invocation->operand_count; index++) {
         const char *name = invocation->operands[index];
         const struct ks_workload *workload =
-            ks_workload_find(ks_lower(ks_arena_copy(invocation->arena, name)));
+            ks_workload_find(ks_lower_copy(invocation->arena, name));
 
         if (ks_is_kernel_file(name)) {
             KS_TRY(ks_kernel_file_read(invocation->arena, ks_find_file(invocation->arena, name),

@@ -1,7 +1,7 @@
 /* runner merge */
 #include "core/analysis/results/merge.h"
 #include "core/analysis/results/notes.h"
-#include "core/cli/commands.h"
+#include "core/cli/command.h"
 #include "core/cli/derived.h"
 
 static const struct ks_flag flags[] = {

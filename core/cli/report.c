@@ -1,6 +1,6 @@
 /* runner report */
 #include "core/present/document/report.h"
-#include "core/cli/commands.h"
+#include "core/cli/command.h"
 #include "core/cli/derived.h"
 #include "core/present/charts/picture.h"
 #include "core/present/charts/plot.h"

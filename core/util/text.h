@@ -8,6 +8,8 @@
 
 #include <ksweep/backend.h>
 
+#include "core/util/arena.h"
+
 /* Holds this thread to the C locale, whatever a backend has set or will set for the process. */
 void ks_keep_plain_locale(void);
 
@@ -53,6 +55,11 @@ bool ks_ends_with(const char *text, const char *ending);
 /* Both work in place; ks_trim returns the new start. */
 char *ks_trim(char *text);
 char *ks_lower(char *text);
+
+static inline char *ks_lower_copy(struct ks_arena *arena, const char *text)
+{
+    return ks_lower(ks_arena_copy(arena, text));
+}
 
 /* Adds to the text in `buffer`, cutting it at `capacity`. */
 __attribute__((format(printf, 3, 4))) void ks_append(char *buffer, size_t capacity,

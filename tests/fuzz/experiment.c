@@ -1,6 +1,6 @@
 /* An experiment file, through planning: it is refused with a reason, or gives distinct cases.
  * This file takes the place of supervisor/worker.c, so no backend is ever loaded. */
-#include "core/input/experiment/parser.h"
+#include "core/input/experiment/ini.h"
 #include "core/input/experiment/quantity.h"
 #include "core/measure/memory.h"
 #include "core/sweep/plan/case.h"

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "core/input/experiment/parser.h"
+#include "core/input/experiment/ini.h"
 #include "core/util/text.h"
 
 /* The first section as `NAME: key=value@line ...`, or the error. */

@@ -1,4 +1,5 @@
-#include "core/input/experiment/commas.h"
+/* Commas that separate values, where they were probably meant to stand within one number. */
+#include "core/input/experiment/keys.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -22,8 +22,8 @@ struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *secti
 {
     struct ks_entry *entry = KS_APPEND(arena, section->entries, section->entry_count);
 
-    *entry = (struct ks_entry){
-        ks_lower(ks_arena_copy(arena, key)), file, line, NULL, 0, ks_arena_copy(arena, key)};
+    *entry = (struct ks_entry){ks_lower_copy(arena, key), file, line, NULL, 0,
+                               ks_arena_copy(arena, key)};
     return entry;
 }
 
@@ -34,6 +34,12 @@ struct ks_value *ks_entry_add(struct ks_arena *arena, struct ks_entry *entry, co
 
     *value = (struct ks_value){.text = text, .file = entry->file, .line = line};
     return value;
+}
+
+void ks_section_name_workload(struct ks_arena *arena, struct ks_section *section, const char *path)
+{
+    ks_entry_add(arena, ks_section_add(arena, section, "workload", section->file, section->line),
+                 path, section->line);
 }
 
 static bool is_padding(char character)

@@ -10,6 +10,7 @@
 
 /* Planning is quadratic in a section's keys and in its backends, hence their limits. */
 enum { KS_MAX_ROWS = 1000000, KS_MAX_KEYS = 256, KS_MAX_BACKENDS = 256 };
+enum { KS_MAX_FILE_BYTES = 1 << 20, KS_MAX_LINE_BYTES = 64 << 10 };
 
 /* The flags are set while planning, so that a value which has no effect can be refused. */
 struct ks_value {
@@ -60,6 +61,12 @@ struct ks_ini {
     size_t workload_count;
 };
 
+/* Both functions parse the file that `ini->file` names; ks_ini_parse is given its bytes. They check
+ * only the form, not keys or values. */
+enum ks_status ks_ini_read(struct ks_ini *ini, struct ks_message *error);
+enum ks_status ks_ini_parse(struct ks_ini *ini, const char *text, size_t bytes,
+                            struct ks_message *error);
+
 /* The entry with this key in any letter case, or NULL. */
 struct ks_entry *ks_section_entry(const struct ks_section *section, const char *key);
 
@@ -73,6 +80,9 @@ struct ks_value *ks_entry_add(struct ks_arena *arena, struct ks_entry *entry, co
                               uint32_t line);
 void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const char *list,
                        uint32_t line);
+
+/* Adds `workload = PATH`. The path is a single value, even if it holds commas. */
+void ks_section_name_workload(struct ks_arena *arena, struct ks_section *section, const char *path);
 
 /* Fails if the entry's list is empty. */
 enum ks_status ks_entry_need_value(const struct ks_entry *entry, struct ks_message *error);

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/input/experiment/commas.h"
 #include "core/input/experiment/quantity.h"
 #include "core/util/text.h"
 #include "workloads/workload.h"

@@ -28,6 +28,9 @@ struct ks_measuring {
  * range by its values. Warnings of likely slips go to `notes`, which may be NULL. */
 enum ks_status ks_keys_check(struct ks_ini *ini, FILE *notes, struct ks_message *error);
 
+/* Warns of `16,5KiB` and `16,384`, but not of `128,256,512`. `notes` may be NULL. */
+void ks_warn_of_commas(const struct ks_entry *entry, FILE *notes);
+
 /* `room` is how many more values ranges may give. */
 enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *room,
                                 struct ks_message *error);

@@ -1,7 +1,7 @@
 /* inih parses the text. It reports no line numbers, and its rules are narrower than ours, so it is
  * fed by a reader that counts the lines and prepares each. Only Debian's build of inih can change
  * those rules at run time, so none is changed. */
-#include "core/input/experiment/parser.h"
+#include "core/input/experiment/ini.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -208,7 +208,7 @@ static enum ks_status claim(struct reader *reader, struct ks_map *seen, const ch
                             const char *what)
 {
     struct ks_arena *arena = reader->ini->arena;
-    void **slot = ks_map_slot(arena, seen, ks_lower(ks_arena_copy(arena, name)));
+    void **slot = ks_map_slot(arena, seen, ks_lower_copy(arena, name));
     uint32_t *line = *slot;
 
     if (line != NULL) {
@@ -224,7 +224,7 @@ static enum ks_status add_section(struct reader *reader, const char *written)
 {
     struct ks_ini *ini = reader->ini;
     char *name = ks_trim(ks_arena_copy(ini->arena, written));
-    const char *word = ks_lower(ks_arena_copy(ini->arena, name));
+    const char *word = ks_lower_copy(ini->arena, name);
     const bool is_defaults = ks_word_index("defaults global default", ' ', word) >= 0;
 
     if (name[0] == '\0') {

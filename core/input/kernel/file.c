@@ -8,8 +8,8 @@
 #include <limits.h>
 #include <strings.h>
 
+#include "core/input/experiment/ini.h"
 #include "core/input/experiment/keys.h"
-#include "core/input/experiment/parser.h"
 #include "core/input/experiment/quantity.h"
 #include "core/input/kernel/reader.h"
 #include "core/util/text.h"
@@ -65,7 +65,7 @@ static enum ks_status read_dtypes(struct ks_reader *reader, const struct ks_entr
     for (size_t index = 0; index < list.value_count; index++) {
         const struct ks_value *value = &list.values[index];
         const struct ks_dtype_info type =
-            ks_dtype_describe(ks_dtype_named(ks_lower(ks_arena_copy(reader->arena, value->text))));
+            ks_dtype_describe(ks_dtype_named(ks_lower_copy(reader->arena, value->text)));
 
         if (type.lanes != 1) {
             return ks_refuse(

@@ -93,8 +93,7 @@ static enum ks_status read_values(struct ks_reader *reader, const struct ks_entr
     for (struct ks_value *value = list.values; value < list.values + list.value_count; value++) {
         KS_TRY(spell_value(reader, value));
 
-        void **first =
-            ks_map_slot(reader->arena, &seen, ks_lower(ks_arena_copy(reader->arena, value->text)));
+        void **first = ks_map_slot(reader->arena, &seen, ks_lower_copy(reader->arena, value->text));
 
         if (*first != NULL && strcmp(*first, value->text) != 0) {
             return ks_refuse(reader, value, "%s and %s differ only in letter case", (char *)*first,

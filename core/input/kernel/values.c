@@ -152,7 +152,7 @@ enum ks_status ks_read_languages(struct ks_reader *reader, const struct ks_secti
     KS_TRY(ks_read_list(reader, entry, &list));
 
     for (size_t index = 0; index < list.value_count; index++) {
-        char *rest = ks_lower(ks_arena_copy(reader->arena, list.values[index].text));
+        char *rest = ks_lower_copy(reader->arena, list.values[index].text);
 
         for (const char *word = NULL; (word = strtok_r(rest, " \t", &rest)) != NULL;) {
             const enum ks_language language = ks_language_named(word);

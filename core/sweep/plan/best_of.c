@@ -10,7 +10,7 @@ static const char *accept_best_of(const struct ks_rule *rule, const char *text,
                                   const char **objection)
 {
     const struct ks_variants *variants = rule->context;
-    const char *name = ks_lower(ks_arena_copy(rule->arena, text));
+    const char *name = ks_lower_copy(rule->arena, text);
     const char *dot = strchr(name, '.');
 
     if (ks_workload_parameter(rule->workload, name) != NULL) {

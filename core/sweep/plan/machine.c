@@ -1,10 +1,10 @@
-#include "core/sweep/plan/machine.h"
+/* The experiment of `runner machine`. */
+#include "core/sweep/plan/plan.h"
 
 #include <inttypes.h>
 
 #include "core/analysis/machine/record.h"
 #include "core/analysis/machine/survey.h"
-#include "core/sweep/plan/targets.h"
 
 static const double OPENING_SECONDS = 120;
 

@@ -6,7 +6,6 @@
 #include "core/input/kernel/languages.h"
 #include "core/sweep/plan/best_of.h"
 #include "core/sweep/plan/rules.h"
-#include "core/sweep/plan/workloads.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 

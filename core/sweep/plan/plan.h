@@ -43,4 +43,9 @@ enum ks_status ks_plan_make(struct ks_ini *ini, struct ks_supervisor *supervisor
                             const struct ks_plan_request *request, struct ks_plan *plan,
                             struct ks_message *error);
 
+/* Takes machine.ini, and repeats its sections for each device, with sizes for that device's caches.
+ * `notes` may be NULL. */
+enum ks_status ks_machine_tailor(struct ks_ini *ini, struct ks_supervisor *supervisor, FILE *notes,
+                                 struct ks_message *error);
+
 #endif

@@ -9,7 +9,7 @@
 
 static char *lowered(const struct ks_rule *rule, const char *text)
 {
-    return ks_lower(ks_arena_copy(rule->arena, text));
+    return ks_lower_copy(rule->arena, text);
 }
 
 static const char *with_commas(struct ks_arena *arena, const char *words)

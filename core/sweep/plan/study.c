@@ -259,7 +259,7 @@ static enum ks_status refuse_unknown_workloads(const struct ks_scope *scope,
         return KS_OK;
     }
 
-    struct ks_nearest nearest = {.typed = ks_lower(ks_arena_copy(scope->arena, section->name))};
+    struct ks_nearest nearest = {.typed = ks_lower_copy(scope->arena, section->name)};
 
     ks_nearest_offer(&nearest, "defaults");
     return ks_fail_at(
@@ -276,7 +276,7 @@ static enum ks_status refuse_namesakes(const struct ks_ini *ini, const struct ks
     for (const struct ks_choice *choice = workloads->items;
          choice < workloads->items + workloads->count; choice++) {
         const char *name = ini->workloads[choice->number]->name;
-        void **slot = ks_map_slot(ini->arena, &seen, ks_lower(ks_arena_copy(ini->arena, name)));
+        void **slot = ks_map_slot(ini->arena, &seen, ks_lower_copy(ini->arena, name));
 
         if (*slot != NULL) {
             return ks_fail_at(

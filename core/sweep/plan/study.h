@@ -29,6 +29,10 @@ struct ks_studies {
     size_t count;
 };
 
+/* Gives `ini` the built-in workloads and each kernel file that it names, whose tunables are keys
+ * from then on. A value that names such a file becomes its absolute path. */
+enum ks_status ks_workloads_gather(struct ks_ini *ini, struct ks_message *error);
+
 /* Adds a study for each workload of one section. A section that is not chosen adds none, but is
  * still checked, except for its backends. */
 enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_finder *finder,

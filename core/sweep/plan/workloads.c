@@ -1,4 +1,5 @@
-#include "core/sweep/plan/workloads.h"
+/* The workloads that an experiment can name. */
+#include "core/sweep/plan/study.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -8,12 +9,6 @@
 #include "workloads/registry.h"
 
 enum { MOST_KERNEL_FILES = 256 };
-
-void ks_section_name_workload(struct ks_arena *arena, struct ks_section *section, const char *path)
-{
-    ks_entry_add(arena, ks_section_add(arena, section, "workload", section->file, section->line),
-                 path, section->line);
-}
 
 /* `known` maps each path that has been read to its workload. */
 static enum ks_status read_named_file(struct ks_ini *ini, struct ks_map *known,
