@@ -32,4 +32,14 @@ static inline void ks_json_append(json_t *list, json_t *value)
     }
 }
 
+static inline json_t *ks_json_strings(const char *const *texts, size_t count)
+{
+    json_t *list = json_array();
+
+    for (size_t index = 0; index < count; index++) {
+        ks_json_append(list, json_string(texts[index]));
+    }
+    return list;
+}
+
 #endif

@@ -32,7 +32,7 @@ struct cluster {
     struct ks_map by_host;
 };
 
-/* ---- Groups --------------------------------------------------------------------------------- */
+/* ---- Groups -------------------------------------------------------------------------------- */
 
 const char *ks_backend_of(struct ks_arena *arena, const struct ks_series *series)
 {

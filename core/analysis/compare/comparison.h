@@ -31,6 +31,15 @@ struct ks_pair {
     struct ks_test test; /* its p_value is NAN if there are too few rounds */
 };
 
+/* Sums over some pairs. */
+struct ks_tally {
+    const struct ks_pair *last; /* of those pairs */
+    size_t counts[KS_VERDICT_COUNT];
+    size_t untimed; /* pairs of `same` that are ok on neither side */
+    size_t timed;
+    double log_speedup;
+};
+
 struct ks_comparison {
     struct ks_arena *arena;
     double threshold;      /* as a fraction */
@@ -42,7 +51,7 @@ struct ks_comparison {
     struct ks_pair *pairs;
     size_t pair_count;
     size_t unpaired_count; /* series that --by found no partner for */
-    size_t counts[KS_VERDICT_COUNT];
+    struct ks_tally all;
 };
 
 /* Each matcher refuses input in which nothing can be paired. `baseline` may be NULL. */
@@ -79,6 +88,17 @@ struct ks_interval {
 };
 
 struct ks_interval ks_pair_interval(const struct ks_pair *pair);
+
+void ks_tally_add(struct ks_tally *tally, const struct ks_pair *pair);
+
+/* A tally for each value of --by against its baseline, worst first. */
+struct ks_tally **ks_tally_sides(const struct ks_comparison *comparison, size_t *count);
+
+/* The geometric mean; NAN if no pair has times. */
+double ks_tally_speedup(const struct ks_tally *tally);
+
+/* All pairs. Those of `same` come last. */
+const struct ks_pair **ks_pairs_worst_first(const struct ks_comparison *comparison);
 
 /* The side that names a pair: `after` if the pair has it, and otherwise `before`. */
 static inline const struct ks_series *ks_pair_subject(const struct ks_pair *pair)

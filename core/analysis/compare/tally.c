@@ -1,33 +1,22 @@
-#include "core/analysis/compare/tally.h"
-
+/* Sums over judged pairs, and their order. */
 #include <math.h>
 
-static void count_pair(struct ks_tally *tally, const struct ks_pair *pair)
+#include "core/analysis/compare/comparison.h"
+
+void ks_tally_add(struct ks_tally *tally, const struct ks_pair *pair)
 {
     tally->last = pair;
+    tally->counts[pair->verdict]++;
+    tally->untimed += isnan(pair->speedup) && pair->verdict == KS_VERDICT_SAME;
     if (!isnan(pair->speedup)) {
         tally->timed++;
         tally->log_speedup += log(pair->speedup);
-    } else if (pair->verdict == KS_VERDICT_SAME) {
-        tally->untimed++;
-        return;
     }
-    tally->counts[pair->verdict]++;
 }
 
 double ks_tally_speedup(const struct ks_tally *tally)
 {
     return tally->timed > 0 ? exp(tally->log_speedup / (double)tally->timed) : NAN;
-}
-
-struct ks_tally ks_tally_all(const struct ks_comparison *comparison)
-{
-    struct ks_tally all = {0};
-
-    for (size_t index = 0; index < comparison->pair_count; index++) {
-        count_pair(&all, &comparison->pairs[index]);
-    }
-    return all;
 }
 
 static int by_worst_side(const void *left, const void *right)
@@ -60,7 +49,7 @@ struct ks_tally **ks_tally_sides(const struct ks_comparison *comparison, size_t 
         const struct ks_pair *pair = &comparison->pairs[index];
         const char *labels = ks_join(arena, pair->before_label, "\n", pair->after_label);
 
-        count_pair(KS_FIND_OR_APPEND(arena, &by_labels, labels, sides, *count), pair);
+        ks_tally_add(KS_FIND_OR_APPEND(arena, &by_labels, labels, sides, *count), pair);
     }
     if (*count > 0) {
         qsort(sides, *count, sizeof *sides, by_worst_side);

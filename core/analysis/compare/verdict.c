@@ -171,7 +171,6 @@ enum ks_status ks_comparison_judge(struct ks_comparison *comparison, struct ks_m
 {
     struct ks_test **tests = KS_NEW(comparison->arena, struct ks_test *, comparison->pair_count);
     size_t test_count = 0;
-    size_t timed_count = 0;
     struct ks_arena scratch;
 
     ks_arena_init(&scratch);
@@ -180,7 +179,6 @@ enum ks_status ks_comparison_judge(struct ks_comparison *comparison, struct ks_m
 
         if (has_times(pair)) {
             measure(pair, comparison->is_by_round, &scratch);
-            timed_count++;
         }
         if (has_times(pair) && is_testable(pair)) {
             tests[test_count++] = &pair->test;
@@ -193,9 +191,9 @@ enum ks_status ks_comparison_judge(struct ks_comparison *comparison, struct ks_m
         struct ks_pair *pair = &comparison->pairs[index];
 
         pair->verdict = verdict_on(pair, comparison);
-        comparison->counts[pair->verdict]++;
+        ks_tally_add(&comparison->all, pair);
     }
-    if (timed_count == 0 && ks_regression_count(comparison) == 0) {
+    if (comparison->all.timed == 0 && ks_regression_count(comparison) == 0) {
         return ks_fail(error, "nothing to compare: no case is ok on both sides");
     }
     return KS_OK;
@@ -203,8 +201,9 @@ enum ks_status ks_comparison_judge(struct ks_comparison *comparison, struct ks_m
 
 size_t ks_regression_count(const struct ks_comparison *comparison)
 {
-    return comparison->counts[KS_VERDICT_BROKEN] + comparison->counts[KS_VERDICT_MISSING] +
-           comparison->counts[KS_VERDICT_SLOWER];
+    const size_t *counts = comparison->all.counts;
+
+    return counts[KS_VERDICT_BROKEN] + counts[KS_VERDICT_MISSING] + counts[KS_VERDICT_SLOWER];
 }
 
 enum ks_conclusion ks_conclusion_of(const struct ks_comparison *comparison)
@@ -215,7 +214,7 @@ enum ks_conclusion ks_conclusion_of(const struct ks_comparison *comparison)
     if (ks_regression_count(comparison) > 0) {
         return KS_REGRESSION;
     }
-    return comparison->counts[KS_VERDICT_UNSURE] > 0 ? KS_INCONCLUSIVE : KS_NO_REGRESSION;
+    return comparison->all.counts[KS_VERDICT_UNSURE] > 0 ? KS_INCONCLUSIVE : KS_NO_REGRESSION;
 }
 
 struct ks_interval ks_pair_interval(const struct ks_pair *pair)

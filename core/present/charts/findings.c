@@ -10,12 +10,6 @@ enum {
 /* A smaller lead is noise, however narrow the spreads. */
 static const double least_lead = 1.01;
 
-struct candidate {
-    const char *name;
-    struct ks_value value;
-    const struct ks_datum *datum;
-};
-
 /* How some candidates stand at one size. */
 struct lead {
     double x;
@@ -23,8 +17,8 @@ struct lead {
     const char *best;
     const char *next; /* the nearest; without a leader, the nearest within the noise */
     double ratio;
-    bool
-        is_of_rates; /* the candidates do different work, so the highest rate may take the longest */
+    size_t count;
+    bool is_of_rates; /* they do different work, so the highest rate may take the longest */
 };
 
 static double ratio_of(double first, double second)
@@ -43,25 +37,25 @@ static const char *factor(struct ks_arena *arena, double ratio)
     return ks_arena_format(arena, "%.*fx", (ratio < 10) + (ratio < 100), ratio);
 }
 
-/* It needs two candidates or more. */
-static struct lead judge(const struct ks_chart *chart, const struct candidate *candidates,
+/* It needs two candidates or more. Of each it reads only the name, the value and the datum. */
+static struct lead judge(const struct ks_chart *chart, const struct ks_bar *candidates,
                          size_t count)
 {
-    const struct candidate *best = candidates;
-    struct lead lead = {.ratio = INFINITY};
+    const struct ks_bar *best = candidates;
+    struct lead lead = {.ratio = INFINITY, .count = count};
     bool is_clear = true;
 
-    for (const struct candidate *each = candidates; each < candidates + count; each++) {
+    for (const struct ks_bar *each = candidates; each < candidates + count; each++) {
         if (chart->is_lower_better ? each->value.middle < best->value.middle
                                    : each->value.middle > best->value.middle) {
             best = each;
         }
     }
-    for (const struct candidate *each = candidates; each < candidates + count; each++) {
+    for (const struct ks_bar *each = candidates; each < candidates + count; each++) {
         is_clear &= each == best || ks_lie_apart(best->value, each->value);
         lead.is_of_rates |= !chart->is_lower_better && ks_work_differs(best->datum, each->datum);
     }
-    for (const struct candidate *each = candidates; each < candidates + count; each++) {
+    for (const struct ks_bar *each = candidates; each < candidates + count; each++) {
         const double ratio = ratio_of(best->value.middle, each->value.middle);
 
         if (each != best && ks_lie_apart(best->value, each->value) == is_clear &&
@@ -81,18 +75,18 @@ static const char *tell_gain(struct ks_arena *arena, const char *gain, bool is_o
                        : ks_arena_format(arena, "is %s faster", gain);
 }
 
-static const char *tell_lead(struct ks_arena *arena, struct lead lead, size_t count)
+static const char *tell_lead(struct ks_arena *arena, struct lead lead)
 {
     if (lead.leader == NULL) {
         const char *of_two = lead.is_of_rates ? "have rates" : "are";
         const char *of_more = lead.is_of_rates ? "have the highest rates," : "are the fastest,";
 
         return ks_arena_format(arena, "%s and %s %s within the noise of each other", lead.best,
-                               lead.next, count > 2 ? of_more : of_two);
+                               lead.next, lead.count > 2 ? of_more : of_two);
     }
     return ks_arena_format(arena, "%s %s than %s%s", lead.leader,
                            tell_gain(arena, factor(arena, lead.ratio), lead.is_of_rates),
-                           count > 2 ? "the next, " : "", lead.next);
+                           lead.count > 2 ? "the next, " : "", lead.next);
 }
 
 /* ---- Sizes --------------------------------------------------------------------------------- */
@@ -129,7 +123,6 @@ static const char *tell_course(struct ks_arena *arena, const struct ks_chart *ch
 struct leads {
     struct lead *items; /* from the largest size down */
     size_t count;
-    size_t last_line_count; /* at the largest size */
 };
 
 /* Judges the lines of one backend, or all lines for KS_NO_BACKEND. */
@@ -137,7 +130,7 @@ static struct leads find_leads(struct ks_arena *arena, const struct ks_chart *ch
 {
     struct leads leads = {0};
     size_t *left = KS_NEW(arena, size_t, chart->line_count); /* vertices still to be judged */
-    struct candidate *candidates = KS_NEW(arena, struct candidate, chart->line_count);
+    struct ks_bar *candidates = KS_NEW(arena, struct ks_bar, chart->line_count);
 
     for (size_t index = 0; index < chart->line_count; index++) {
         const struct ks_line *line = &chart->lines[index];
@@ -159,15 +152,15 @@ static struct leads find_leads(struct ks_arena *arena, const struct ks_chart *ch
                 const bool is_short = backend != KS_NO_BACKEND && *line->variant != '\0';
                 const struct ks_vertex *vertex = &line->vertices[--left[index]];
 
-                candidates[count++] = (struct candidate){is_short ? line->variant : line->name,
-                                                         vertex->y, vertex->datum};
+                candidates[count++] = (struct ks_bar){.name = is_short ? line->variant : line->name,
+                                                      .value = vertex->y,
+                                                      .datum = vertex->datum};
             }
         }
         if (count > 1) {
             struct lead lead = judge(chart, candidates, count);
 
             lead.x = x;
-            leads.last_line_count = leads.count == 0 ? count : leads.last_line_count;
             *KS_APPEND(arena, leads.items, leads.count) = lead;
         }
     }
@@ -283,7 +276,7 @@ static const char *find_in_sizes(struct ks_arena *arena, const struct ks_chart *
     }
     if (backend_count > 1) {
         text = ks_arena_format(arena, "%s\nAt %s, %s.", text, ks_spell_size(arena, all.items->x),
-                               tell_lead(arena, *all.items, all.last_line_count));
+                               tell_lead(arena, *all.items));
     }
     return text;
 }
@@ -356,21 +349,14 @@ static const char *find_in_threads(struct ks_arena *arena, const struct ks_chart
 
 static const char *find_in_bars(struct ks_arena *arena, const struct ks_chart *chart)
 {
-    struct candidate *candidates = KS_NEW(arena, struct candidate, chart->bar_count);
-
     if (chart->bar_count == 1) {
         return ks_arena_format(arena, "%s %s %s%s%s.", chart->bars->name,
                                chart->y_title != NULL ? "gives" : "takes", chart->bars->figure,
                                chart->y_title != NULL ? " " : "",
                                chart->y_title != NULL ? chart->y_title : "");
     }
-    for (size_t index = 0; index < chart->bar_count; index++) {
-        candidates[index] = (struct candidate){chart->bars[index].name, chart->bars[index].value,
-                                               chart->bars[index].datum};
-    }
-    return ks_arena_format(
-        arena, "%s.",
-        tell_lead(arena, judge(chart, candidates, chart->bar_count), chart->bar_count));
+    return ks_arena_format(arena, "%s.",
+                           tell_lead(arena, judge(chart, chart->bars, chart->bar_count)));
 }
 
 /* ---- Any chart ----------------------------------------------------------------------------- */
@@ -428,10 +414,10 @@ static const char *find_in_whole(struct ks_arena *arena, const struct ks_chart *
     const struct leads all =
         whole->x_is_bytes ? find_leads(arena, whole, KS_NO_BACKEND) : (struct leads){0};
 
-    return all.count == 0 ? ""
-                          : ks_arena_format(arena, "\nOf all %zu lines at %s, %s.",
-                                            all.last_line_count, ks_spell_size(arena, all.items->x),
-                                            tell_lead(arena, *all.items, all.last_line_count));
+    return all.count == 0
+               ? ""
+               : ks_arena_format(arena, "\nOf all %zu lines at %s, %s.", all.items->count,
+                                 ks_spell_size(arena, all.items->x), tell_lead(arena, *all.items));
 }
 
 static const char *find_in_part(struct ks_arena *arena, const struct ks_chart *part)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { PASSES = 30 };
+enum { PASSES = 30 }; /* of the fit, over all keys */
 
 /* What one key adds to each datum's log time. */
 struct term {

@@ -7,7 +7,6 @@
 #include <sys/param.h>
 
 #include "core/present/charts/plot.h"
-
 #include "core/util/filter.h"
 #include "core/util/memory_file.h"
 #include "core/util/xml.h"

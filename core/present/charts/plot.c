@@ -63,11 +63,6 @@ void ks_plot_label(struct ks_plot *plot, const char *text)
 
 /* ---- The frame and its legend -------------------------------------------------------------- */
 
-void ks_frame_add(const struct ks_plot *plot, struct ks_frame *frame, struct ks_legend_entry entry)
-{
-    *KS_APPEND(plot->arena, frame->entries, frame->entry_count) = entry;
-}
-
 /* Lets the entries flow like words, and returns their height. */
 static double place_entries(const struct ks_frame *frame)
 {

@@ -59,8 +59,6 @@ double ks_text_width(const char *text);
 void ks_plot_text(struct ks_plot *plot, const char *text);
 void ks_plot_label(struct ks_plot *plot, const char *text);
 
-void ks_frame_add(const struct ks_plot *plot, struct ks_frame *frame, struct ks_legend_entry entry);
-
 /* Begins a picture, and draws its legend. */
 void ks_frame_start(struct ks_plot *plot, const struct ks_frame *frame);
 

@@ -6,6 +6,7 @@
 enum { BAR_PITCH = 16, LEAST_BAR_ROOM = 150, CELL_WIDTH = 36, CELL_HEIGHT = 24 };
 
 static const double group_gap = 0.5; /* in bars */
+static const char copy_colour[] = "#dddddd";
 
 /* ---- Bars ---------------------------------------------------------------------------------- */
 
@@ -30,6 +31,13 @@ static double tip_of(const struct ks_chart *chart, const struct ks_bar *bar)
     return fmin(bar->value.high, 1.25 * longest_bar(chart));
 }
 
+static void add_to_legend(struct ks_arena *arena, struct ks_frame *frame, const char *label,
+                          const char *colour)
+{
+    *KS_APPEND(arena, frame->entries, frame->entry_count) = (struct ks_legend_entry){
+        label, .stroke = ks_arena_format(arena, "linecolor rgb '%s' linewidth 9", colour)};
+}
+
 /* Sizes the frame, and returns the value at its right edge. */
 static double frame_bars(const struct ks_plot *plot, const struct ks_chart *chart,
                          struct ks_frame *frame)
@@ -46,11 +54,8 @@ static double frame_bars(const struct ks_plot *plot, const struct ks_chart *char
             first++;
         }
         if (first == index) {
-            ks_frame_add(plot, frame,
-                         (struct ks_legend_entry){
-                             .label = plot->report->backends[bar->backend],
-                             .stroke = ks_arena_format(arena, "linecolor rgb '%s' linewidth 9",
-                                                       ks_backend_colour(bar->backend))});
+            add_to_legend(arena, frame, plot->report->backends[bar->backend],
+                          ks_backend_colour(bar->backend));
         }
 
         has_references = has_references || shows_reference(chart, bar);
@@ -61,9 +66,7 @@ static double frame_bars(const struct ks_plot *plot, const struct ks_chart *char
     }
 
     if (has_references) {
-        ks_frame_add(plot, frame,
-                     (struct ks_legend_entry){.label = "copy",
-                                              .stroke = "linecolor rgb '#dddddd' linewidth 9"});
+        add_to_legend(arena, frame, "copy", copy_colour);
     }
     frame->width = ceil(fmax(KS_CHART_WIDTH, frame->left + LEAST_BAR_ROOM + frame->right));
     return end;
@@ -83,7 +86,7 @@ static void put_bar(struct ks_plot *plot, const struct ks_chart *chart, const st
     FILE *script = plot->script;
 
     if (shows_reference(chart, bar)) {
-        put_box(script, bar->reference, y, "#dddddd", 0.7);
+        put_box(script, bar->reference, y, copy_colour, 0.7);
     }
     put_box(script, bar->value.middle, y, ks_backend_colour(bar->backend), bar->is_pale ? 0.5 : 1);
     fprintf(script, "set arrow from %e,%f to %e,%f nohead front linecolor rgb '#222222'\n",

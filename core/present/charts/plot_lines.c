@@ -56,14 +56,12 @@ static void list_lines(const struct ks_plot *plot, const struct ks_chart *chart,
 
     for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
          line++) {
-        ks_frame_add(
-            plot, frame,
-            (struct ks_legend_entry){
-                .label = line->label,
-                .stroke =
-                    stroke_of(arena, line, line->is_reference ? KS_NO_BACKEND : line->backend),
-                .marker = line->is_reference || line->is_ceiling ? NULL : marker_of(arena, line),
-            });
+        const char *stroke =
+            stroke_of(arena, line, line->is_reference ? KS_NO_BACKEND : line->backend);
+        const char *marker = line->is_reference || line->is_ceiling ? NULL : marker_of(arena, line);
+
+        *KS_APPEND(arena, frame->entries, frame->entry_count) =
+            (struct ks_legend_entry){line->label, stroke, .marker = marker};
         if (line->is_reference) {
             return;
         }

@@ -121,27 +121,32 @@ static void chart_each_unit(struct ks_charting charting)
 
 /* ---- The vertical axis --------------------------------------------------------------------- */
 
+/* The range of a chart's lines of copy, or else of its other lines. */
+static struct ks_value range_of(const struct ks_chart *chart, bool of_copy)
+{
+    struct ks_value range = {.low = INFINITY};
+
+    for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
+         line++) {
+        const bool is_copy = line->is_reference && chart->x_is_bytes;
+
+        for (size_t index = 0; index < line->vertex_count && is_copy == of_copy; index++) {
+            range.low = fmin(range.low, line->vertices[index].y.middle);
+            range.high = fmax(range.high, line->vertices[index].y.middle);
+        }
+    }
+    return range;
+}
+
 /* Widens the range to cover the chart's lines. The line of copy counts only up to
  * KS_FARTHEST_REFERENCE times what was measured, so that it cannot squash the others. */
 static void widen(const struct ks_chart *chart, double *least, double *most)
 {
-    double measured = 0;
-    double reference = 0;
+    const struct ks_value measured = range_of(chart, false);
+    const double copy = fmin(range_of(chart, true).high, KS_FARTHEST_REFERENCE * measured.high);
 
-    for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
-         line++) {
-        for (size_t index = 0; index < line->vertex_count; index++) {
-            const double y = line->vertices[index].y.middle;
-
-            if (line->is_reference && chart->x_is_bytes) {
-                reference = fmax(reference, y);
-            } else {
-                measured = fmax(measured, y);
-                *least = fmin(*least, y);
-            }
-        }
-    }
-    *most = fmax(*most, fmax(measured, fmin(reference, KS_FARTHEST_REFERENCE * measured)));
+    *least = fmin(*least, measured.low);
+    *most = fmax(*most, fmax(measured.high, copy));
 }
 
 static bool share_axis(const struct ks_chart *first, const struct ks_chart *second)
@@ -151,28 +156,12 @@ static bool share_axis(const struct ks_chart *first, const struct ks_chart *seco
            (!first->x_is_bytes || strcmp(first->y_title, second->y_title) == 0);
 }
 
-static void note_lost_copy(struct ks_arena *arena, struct ks_chart *chart)
-{
-    double copy = 0;
-
-    for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
-         line++) {
-        for (size_t index = 0; index < line->vertex_count && line->is_reference; index++) {
-            copy = fmax(copy, line->vertices[index].y.middle);
-        }
-    }
-    if (copy > chart->y_most) {
-        chart->subtitle = ks_join(arena, chart->subtitle, "; ",
-                                  ks_arena_format(arena, "copy goes off the scale, up to %s GB/s",
-                                                  ks_spell_number(arena, copy)));
-    }
-}
-
 /* Charts of one kind in an experiment share a range, except a chart that would fill less than half
  * of it. */
 static void choose_range(struct ks_arena *arena, const struct ks_experiment *experiment,
                          struct ks_chart *chart)
 {
+    const double copy = range_of(chart, true).high;
     double least = INFINITY;
     double most = 0;
 
@@ -191,8 +180,10 @@ static void choose_range(struct ks_arena *arena, const struct ks_experiment *exp
     if (chart->is_logarithmic || chart->y_most > most / 2) {
         chart->y_most = most;
     }
-    if (chart->x_is_bytes) {
-        note_lost_copy(arena, chart);
+    if (copy > chart->y_most) {
+        chart->subtitle = ks_join(arena, chart->subtitle, "; ",
+                                  ks_arena_format(arena, "copy goes off the scale, up to %s GB/s",
+                                                  ks_spell_number(arena, copy)));
     }
 }
 

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "core/present/charts/speedups.h"
-#include "core/present/document/comparison_notes.h"
 #include "core/present/document/comparison_words.h"
 
 struct builder {
@@ -28,7 +27,7 @@ static struct builder start(const struct ks_comparison *comparison,
             ks_document_start(renderer, KS_COMPARISON_GENERATOR,
                               ks_spell_conclusion(comparison).text, comparison->arena, stream),
         .pairs = ks_pairs_worst_first(comparison),
-        .change_count = comparison->pair_count - comparison->counts[KS_VERDICT_SAME],
+        .change_count = comparison->pair_count - comparison->all.counts[KS_VERDICT_SAME],
         .longest_text = SIZE_MAX,
     };
 }
@@ -74,22 +73,22 @@ static void add_notes(struct builder *builder, struct ks_notes notes)
     add_left_out(builder, notes.count - shown, "");
 }
 
-/* Each value of --by against its baseline. Returns the number that did not fit. */
+/* Each value of --by against its baseline; nothing between two files. Returns the number that did not fit. */
 static size_t add_sides(struct builder *builder, size_t most)
 {
     size_t count = 0;
     size_t shown = 0;
-    struct ks_tally **sides = ks_tally_sides(builder->comparison, &count);
+    struct ks_tally **sides =
+        builder->comparison->key != NULL ? ks_tally_sides(builder->comparison, &count) : NULL;
 
     for (; shown < count && shown < most; shown++) {
         const struct ks_tally *side = sides[shown];
         const struct ks_cell cells[] = {
-            {cut(builder, builder->comparison->key), KS_CELL_PROSE,
-             .text = cut(builder, side->last->after_label)},
-            {"against", KS_CELL_PROSE, .text = cut(builder, side->last->before_label)},
+            {cut(builder, builder->comparison->key), .text = cut(builder, side->last->after_label)},
+            {"against", .text = cut(builder, side->last->before_label)},
             {"speedup", KS_CELL_NUMBER,
              .text = ks_spell_speedup(builder->arena, ks_tally_speedup(side))},
-            {"cases", KS_CELL_PROSE, .text = ks_spell_counts(builder->arena, side)},
+            {"cases", .text = ks_spell_counts(builder->arena, side)},
         };
 
         if (!ks_document_row(&builder->document, cells, KS_COUNT(cells))) {
@@ -166,7 +165,7 @@ static size_t add_worst_changes(struct builder *builder)
     }
     ks_document_end_table(&builder->document);
     ks_document_legend(&builder->document, builder->warnings);
-    ks_document_add(&builder->document, KS_GAP, "%s", "");
+    ks_document_open(&builder->document, KS_GAP);
     return hidden;
 }
 
@@ -178,7 +177,7 @@ void ks_comparison_print(const struct ks_comparison *comparison, FILE *stream)
 
     add_notes(&builder, notes);
     if (notes.count > 0) {
-        ks_document_add(&builder.document, KS_GAP, "%s", "");
+        ks_document_open(&builder.document, KS_GAP);
     }
 
     const size_t hidden = builder.change_count > 0 ? add_worst_changes(&builder) : 0;
@@ -189,7 +188,7 @@ void ks_comparison_print(const struct ks_comparison *comparison, FILE *stream)
         if (hidden_sides > 0) {
             ks_document_add(&builder.document, KS_NOTE, "and %zu more", hidden_sides);
         }
-        ks_document_add(&builder.document, KS_GAP, "%s", "");
+        ks_document_open(&builder.document, KS_GAP);
     }
     add_left_out(&builder, hidden, where_to_look);
     add_notes(&builder, ks_comparison_advice(comparison));
@@ -229,9 +228,7 @@ void ks_comparison_write_comment(const struct ks_comparison *comparison, FILE *s
     add_notes(&builder, ks_comparison_notes(comparison));
 
     document->room = END_OF_SIDES;
-    if (comparison->key != NULL) {
-        add_left_out(&builder, add_sides(&builder, SIZE_MAX), "");
-    }
+    add_left_out(&builder, add_sides(&builder, SIZE_MAX), "");
 
     document->room = END_OF_PAIRS;
     add_pairs(&builder, 0, builder.change_count);
@@ -293,9 +290,7 @@ void ks_comparison_write_page(const struct ks_comparison *comparison, FILE *stre
     }
     add_notes(&builder, ks_comparison_advice(comparison));
     add_notes(&builder, ks_comparison_notes(comparison));
-    if (comparison->key != NULL) {
-        add_sides(&builder, SIZE_MAX);
-    }
+    add_sides(&builder, SIZE_MAX);
 
     ks_document_add(document, KS_HEADING, "Speedups, worst first");
     ks_document_add(document, KS_ASIDE,

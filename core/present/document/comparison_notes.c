@@ -1,9 +1,9 @@
-#include "core/present/document/comparison_notes.h"
-
+/* The sentences that qualify a comparison. */
 #include <math.h>
 #include <strings.h>
 #include <sys/param.h>
 
+#include "core/present/document/comparison_words.h"
 #include "core/util/statistics.h"
 
 enum { MOST_CHANGES = 3 /* of each kind */, MOST_TAGS = 8, ROUNDS_OF_A_GATE = 10 };

@@ -4,7 +4,6 @@
 
 #include "core/analysis/results/layout.h"
 #include "core/present/document/comparison.h"
-#include "core/present/document/comparison_notes.h"
 #include "core/present/document/comparison_words.h"
 #include "core/util/json.h"
 
@@ -32,21 +31,6 @@ struct record {
 
 /* ---- Fields -------------------------------------------------------------------------------- */
 
-static void add(struct record *record, struct field field)
-{
-    *KS_APPEND(&record->scratch, record->fields, record->count) = field;
-}
-
-static void add_text(struct record *record, const char *name, const char *text)
-{
-    add(record, (struct field){name, TEXT, .text = ks_arena_copy(&record->scratch, text)});
-}
-
-static void add_number(struct record *record, const char *name, double number)
-{
-    add(record, (struct field){name, NUMBER, .number = number});
-}
-
 static void read_verdict(struct record *record, const struct ks_pair *pair)
 {
     static const struct ks_series absent = {
@@ -54,41 +38,44 @@ static void read_verdict(struct record *record, const struct ks_pair *pair)
     const struct ks_series *before = pair->before != NULL ? pair->before : &absent;
     const struct ks_series *after = pair->after != NULL ? pair->after : &absent;
     const struct ks_interval interval = ks_pair_interval(pair);
+    struct ks_arena *scratch = &record->scratch;
+    const struct field fields[] = {
+        {"experiment", TEXT, .text = ks_pair_subject(pair)->experiment},
+        {"case", TEXT, .text = ks_pair_subject(pair)->case_text},
+        {"old_us", NUMBER, .number = before->median},
+        {"new_us", NUMBER, .number = after->median},
+        {"speedup", NUMBER, .number = pair->speedup},
+        {"verdict", TEXT, .text = ks_verdict_names[pair->verdict]},
+        {"p_value", NUMBER, .number = round(pair->test.p_value / p_value_step) * p_value_step},
+        {"old_rounds", NUMBER, .number = (double)before->count},
+        {"new_rounds", NUMBER, .number = (double)after->count},
+        {"old", TEXT, .text = pair->before_label},
+        {"new", TEXT, .text = pair->after_label},
+        {"old_host", TEXT, .text = before->on[KS_ON_HOST]},
+        {"new_host", TEXT, .text = after->on[KS_ON_HOST]},
+        {"old_case", TEXT, .text = before->case_text},
+        {"message", TEXT, .text = ks_spell_failure(scratch, pair)},
+        {"old_gb_per_s", NUMBER, .number = ks_series_rate(pair->before, KS_GB_PER_S)},
+        {"new_gb_per_s", NUMBER, .number = ks_series_rate(pair->after, KS_GB_PER_S)},
+        {"old_gflop_per_s", NUMBER, .number = ks_series_rate(pair->before, KS_GFLOP_PER_S)},
+        {"new_gflop_per_s", NUMBER, .number = ks_series_rate(pair->after, KS_GFLOP_PER_S)},
+        {"old_warnings", TEXT,
+         .text = ks_arena_copy(scratch, ks_warnings_text(before->warnings).text)},
+        {"new_warnings", TEXT,
+         .text = ks_arena_copy(scratch, ks_warnings_text(after->warnings).text)},
+        {"speedup_low", NUMBER, .number = interval.low},
+        {"speedup_high", NUMBER, .number = interval.high},
+        {"old_device", TEXT, .text = before->on[KS_ON_DEVICE]},
+        {"new_device", TEXT, .text = after->on[KS_ON_DEVICE]},
+        {"old_build", TEXT, .text = before->build},
+        {"new_build", TEXT, .text = after->build},
+        {"old_tags", TEXT, .text = before->tags},
+        {"new_tags", TEXT, .text = after->tags},
+    };
 
-    ks_arena_rewind(&record->scratch, record->start);
-    record->start = KS_NEW(&record->scratch, char, 1);
-    record->fields = NULL;
-    record->count = 0;
-
-    add_text(record, "experiment", ks_pair_subject(pair)->experiment);
-    add_text(record, "case", ks_pair_subject(pair)->case_text);
-    add_number(record, "old_us", before->median);
-    add_number(record, "new_us", after->median);
-    add_number(record, "speedup", pair->speedup);
-    add_text(record, "verdict", ks_verdict_names[pair->verdict]);
-    add_number(record, "p_value", round(pair->test.p_value / p_value_step) * p_value_step);
-    add_number(record, "old_rounds", (double)before->count);
-    add_number(record, "new_rounds", (double)after->count);
-    add_text(record, "old", pair->before_label);
-    add_text(record, "new", pair->after_label);
-    add_text(record, "old_host", before->on[KS_ON_HOST]);
-    add_text(record, "new_host", after->on[KS_ON_HOST]);
-    add_text(record, "old_case", before->case_text);
-    add_text(record, "message", ks_spell_failure(&record->scratch, pair));
-    add_number(record, "old_gb_per_s", ks_series_rate(pair->before, KS_GB_PER_S));
-    add_number(record, "new_gb_per_s", ks_series_rate(pair->after, KS_GB_PER_S));
-    add_number(record, "old_gflop_per_s", ks_series_rate(pair->before, KS_GFLOP_PER_S));
-    add_number(record, "new_gflop_per_s", ks_series_rate(pair->after, KS_GFLOP_PER_S));
-    add_text(record, "old_warnings", ks_warnings_text(before->warnings).text);
-    add_text(record, "new_warnings", ks_warnings_text(after->warnings).text);
-    add_number(record, "speedup_low", interval.low);
-    add_number(record, "speedup_high", interval.high);
-    add_text(record, "old_device", before->on[KS_ON_DEVICE]);
-    add_text(record, "new_device", after->on[KS_ON_DEVICE]);
-    add_text(record, "old_build", before->build);
-    add_text(record, "new_build", after->build);
-    add_text(record, "old_tags", before->tags);
-    add_text(record, "new_tags", after->tags);
+    for (size_t index = 0; index < KS_COUNT(fields); index++) {
+        *KS_APPEND(scratch, record->fields, record->count) = fields[index];
+    }
 }
 
 /* The case's columns are those of a result file from `workload` to `cache`. */
@@ -101,6 +88,11 @@ static void read_pair(struct record *record, const struct ks_pair *pair)
 {
     const struct ks_row *row = ks_pair_subject(pair)->row;
 
+    ks_arena_rewind(&record->scratch, record->start);
+    record->start = KS_NEW(&record->scratch, char, 1);
+    record->fields = NULL;
+    record->count = 0;
+
     read_verdict(record, pair);
     for (size_t index = KS_COLUMN_WORKLOAD; index < end_of_case(record); index++) {
         struct ks_layout_cell cell;
@@ -111,8 +103,9 @@ static void read_pair(struct record *record, const struct ks_pair *pair)
             cell =
                 (struct ks_layout_cell){.text = ks_row_cell(row, record->layout.positions[index])};
         }
-        add(record, (struct field){record->case_names[index], cell.is_number ? DIGITS : TEXT,
-                                   .text = ks_arena_copy(&record->scratch, cell.text)});
+        *KS_APPEND(&record->scratch, record->fields, record->count) =
+            (struct field){record->case_names[index], cell.is_number ? DIGITS : TEXT,
+                           .text = ks_arena_copy(&record->scratch, cell.text)};
     }
 }
 
@@ -151,7 +144,7 @@ static void open_record(struct record *record, const struct ks_comparison *compa
             name = ks_arena_format(arena, "case_%s", name);
         }
         record->case_names[index] = name;
-        add_text(record, name, "");
+        KS_APPEND(&record->scratch, record->fields, record->count)->name = name;
     }
 }
 
@@ -216,16 +209,6 @@ static json_t *field_value(struct ks_arena *arena, const struct field *field)
     return number_value(field->number);
 }
 
-static json_t *notes_value(struct ks_notes notes)
-{
-    json_t *list = json_array();
-
-    for (size_t index = 0; index < notes.count; index++) {
-        ks_json_append(list, json_string(notes.lines[index]));
-    }
-    return list;
-}
-
 static void dump(json_t *value, size_t flags, FILE *stream)
 {
     if (json_dumpf(value, stream, flags | JSON_REAL_PRECISION(9)) != 0) {
@@ -238,13 +221,14 @@ static json_t *head_of(const struct ks_comparison *comparison)
 {
     struct ks_arena *arena = comparison->arena;
     const struct ks_conclusion_words conclusion = ks_spell_conclusion(comparison);
-    const struct ks_tally all = ks_tally_all(comparison);
+    const struct ks_notes notes = ks_comparison_notes(comparison);
+    const struct ks_notes advice = ks_comparison_advice(comparison);
     json_t *head = json_object();
     json_t *counts = json_object();
 
     for (enum ks_verdict verdict = 0; verdict < KS_VERDICT_COUNT; verdict++) {
         ks_json_set(counts, ks_verdict_names[verdict],
-                    number_value((double)comparison->counts[verdict]));
+                    number_value((double)comparison->all.counts[verdict]));
     }
     ks_json_set(head, "format", json_string(KS_COMPARISON_GENERATOR));
     ks_json_set(head, "verdict", json_string(conclusion.key));
@@ -254,11 +238,11 @@ static json_t *head_of(const struct ks_comparison *comparison)
                 comparison->key != NULL ? json_string(ks_json_text(arena, comparison->key))
                                         : json_null());
     ks_json_set(head, "threshold_pct", number_value(100 * comparison->threshold));
-    ks_json_set(head, "mean_speedup", number_value(ks_tally_speedup(&all)));
+    ks_json_set(head, "mean_speedup", number_value(ks_tally_speedup(&comparison->all)));
     ks_json_set(head, "counts", counts);
     ks_json_set(head, "left_out", number_value((double)comparison->unpaired_count));
-    ks_json_set(head, "notes", notes_value(ks_comparison_notes(comparison)));
-    ks_json_set(head, "advice", notes_value(ks_comparison_advice(comparison)));
+    ks_json_set(head, "notes", ks_json_strings(notes.lines, notes.count));
+    ks_json_set(head, "advice", ks_json_strings(advice.lines, advice.count));
     return head;
 }
 

@@ -21,10 +21,12 @@ const char *ks_spell_counts(struct ks_arena *arena, const struct ks_tally *tally
     const char *list = NULL;
 
     for (enum ks_verdict verdict = 0; verdict < KS_VERDICT_COUNT; verdict++) {
-        if (tally->counts[verdict] > 0) {
+        const size_t count =
+            tally->counts[verdict] - (verdict == KS_VERDICT_SAME ? tally->untimed : 0);
+
+        if (count > 0) {
             list = ks_join(arena, list, ", ",
-                           ks_arena_format(arena, "%zu %s", tally->counts[verdict],
-                                           ks_verdict_names[verdict]));
+                           ks_arena_format(arena, "%zu %s", count, ks_verdict_names[verdict]));
         }
     }
     if (tally->untimed > 0) {
@@ -46,13 +48,13 @@ const char *ks_spell_speedup(struct ks_arena *arena, double speedup)
 const char *ks_spell_totals(const struct ks_comparison *comparison)
 {
     struct ks_arena *arena = comparison->arena;
-    const struct ks_tally all = ks_tally_all(comparison);
+    const struct ks_tally *all = &comparison->all;
     const char *mean = ks_arena_format(arena, "; geometric mean speedup %s over %s",
-                                       ks_spell_speedup(arena, ks_tally_speedup(&all)),
-                                       ks_count_of(arena, all.timed, "pair"));
+                                       ks_spell_speedup(arena, ks_tally_speedup(all)),
+                                       ks_count_of(arena, all->timed, "pair"));
 
-    return ks_arena_format(arena, "%s%s (threshold %s%%).", ks_spell_counts(arena, &all),
-                           all.timed > 0 ? mean : "",
+    return ks_arena_format(arena, "%s%s (threshold %s%%).", ks_spell_counts(arena, all),
+                           all->timed > 0 ? mean : "",
                            ks_format_number(100 * comparison->threshold, 6).text);
 }
 

@@ -3,7 +3,7 @@
 #ifndef KS_DOCUMENT_COMPARISON_WORDS_H
 #define KS_DOCUMENT_COMPARISON_WORDS_H
 
-#include "core/analysis/compare/tally.h"
+#include "core/analysis/compare/comparison.h"
 #include "core/present/document/document.h"
 
 struct ks_conclusion_words {
@@ -31,5 +31,12 @@ const char *ks_spell_failure(struct ks_arena *arena, const struct ks_pair *pair)
 /* The case and any failure, with what its text leaves out: a default value that --by compares, or
  * the host if there are several. */
 const char *ks_spell_case(const struct ks_comparison *comparison, const struct ks_pair *pair);
+
+/* What differs besides the times: tags, sources, builds, hosts, devices, toolchains, settings and a
+ * copy's rate. The comparison's own notes about its files come first. */
+struct ks_notes ks_comparison_notes(const struct ks_comparison *comparison);
+
+/* What is uncertain, and what to do about it. */
+struct ks_notes ks_comparison_advice(const struct ks_comparison *comparison);
 
 #endif

@@ -38,7 +38,6 @@ enum ks_element {
     KS_VERBATIM, /* lines that are laid out already */
     KS_ITEM,     /* of a list */
     KS_LABEL,    /* the first element of a fold */
-    KS_GAP,      /* an empty line, in a form that does not space its elements itself */
 
     /* Groups. */
     KS_WHOLE,
@@ -46,6 +45,8 @@ enum ks_element {
     KS_GALLERY, /* of figures */
     KS_FOLD,    /* which shows only its label until the reader opens it */
     KS_OPEN_FOLD,
+
+    KS_GAP, /* only opened: an empty line, in a form that does not space its elements itself */
     KS_ELEMENT_COUNT
 };
 

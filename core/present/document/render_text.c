@@ -28,7 +28,7 @@ static void end_table(struct ks_document *document)
 }
 
 const struct ks_renderer ks_text_renderer = {
-    .marks = {[KS_LINK] = {"", " "}, [KS_TITLE... KS_GAP] = {"", "\n"}},
+    .marks = {[KS_LINK] = {"", " "}, [KS_TITLE... KS_LABEL] = {"", "\n"}, [KS_GAP] = {"\n"}},
     .text = write_text,
     .row = write_row,
     .end_table = end_table,

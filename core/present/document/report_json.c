@@ -150,11 +150,7 @@ enum ks_status ks_report_write_json(struct ks_report *report, FILE *stream,
     for (size_t index = 0; index < report->table_count; index++) {
         ks_layout_add_table(&layout, report->tables[index]);
     }
-    ks_json_set(context, "warnings", json_array());
-    for (size_t index = 0; index < report->notes.count; index++) {
-        ks_json_append(json_object_get(context, "warnings"),
-                       json_string(report->notes.lines[index]));
-    }
+    ks_json_set(context, "warnings", ks_json_strings(report->notes.lines, report->notes.count));
     fputs("{\"context\": ", stream);
     json_dumpf(context, stream, 0);
     json_decref(context);
