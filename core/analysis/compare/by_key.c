@@ -185,15 +185,14 @@ static bool is_dependent(const struct matcher *matcher, const struct member *mem
 static char *select_terms(const struct matcher *matcher, const struct member *member,
                           const char *start, bool dependent)
 {
-    struct ks_term *kept = KS_NEW(matcher->arena, struct ks_term, member->series->terms.count);
+    const struct ks_terms terms = member->series->terms;
+    struct ks_term *kept = KS_NEW(matcher->arena, struct ks_term, terms.count);
     size_t count = 0;
 
-    for (size_t at = 0; at < member->series->terms.count; at++) {
-        const struct ks_term term = member->series->terms.items[at];
-
-        if (!ks_term_has_key(&term, matcher->key) &&
-            is_dependent(matcher, member, &term) == dependent) {
-            kept[count++] = term;
+    for (const struct ks_term *term = terms.items; term < terms.items + terms.count; term++) {
+        if (!ks_term_has_key(term, matcher->key) &&
+            is_dependent(matcher, member, term) == dependent) {
+            kept[count++] = *term;
         }
     }
     return ks_arena_format(matcher->arena, "%s%s", start,

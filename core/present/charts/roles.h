@@ -5,7 +5,7 @@
 #include "core/present/charts/arrangement.h"
 
 struct ks_roles {
-    /* Points that differ only in these are candidates, and the question is which is the fastest. */
+    /* Data that differ only in these are candidates, and the question is which is the fastest. */
     ks_dimensions ranked;
 
     /* The ranked keys that apply only under some values of another key, as a tile does under a
