@@ -1,7 +1,7 @@
-#include "core/measure/buffers.h"
-
+/* An instance's buffers, and the ways to move data in and out of them. */
 #include <stdatomic.h>
 
+#include "core/measure/instance.h"
 #include "workloads/parts.h"
 #include "workloads/recipe.h"
 

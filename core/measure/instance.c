@@ -2,7 +2,6 @@
 
 #include <fenv.h>
 
-#include "core/measure/program.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 

@@ -11,6 +11,7 @@ struct ks_instance {
     struct ks_device *device;
     struct ks_message *error; /* the session's */
     struct ks_problem problem;
+    struct ks_input_set *set; /* what its verified runs start from, and must leave */
 
     const struct ks_instance *lender;         /* owns all buffers but scratch; or NULL */
     struct ks_buffer *buffers[KS_MAX_ARRAYS]; /* by array */
@@ -31,6 +32,7 @@ struct ks_rotation {
     size_t next;
     bool is_cold;               /* the caches are evicted before each timed run */
     struct ks_buffer *eviction; /* by overwriting this buffer */
+    double run_seconds; /* the least that a timed run has taken in a batch, by the wall clock */
 };
 
 /* A step as the ABI wants it, with the storage that `request` points into. */
@@ -63,5 +65,40 @@ enum ks_status ks_instance_wait(const struct ks_instance *instance);
 
 /* Launches one run, waits for it, and gives its time by the wall clock. */
 enum ks_status ks_instance_run(const struct ks_instance *instance, double *seconds);
+
+/* ---- Buffers ------------------------------------------------------------------------------- */
+
+/* Offsets count from an array's first element, so those of the guard zone before it are negative. */
+
+/* Allocates a buffer for each array, or takes the lender's. Close them whatever the status. */
+enum ks_status ks_buffers_open(struct ks_instance *instance);
+void ks_buffers_close(struct ks_instance *instance);
+
+enum ks_status ks_buffer_write(const struct ks_instance *instance, size_t array, int64_t offset,
+                               uint64_t bytes, const void *source);
+enum ks_status ks_buffer_read(const struct ks_instance *instance, size_t array, int64_t offset,
+                              uint64_t bytes, void *destination);
+
+/* The length of the chunk at `offset` in an array of `bytes` bytes. */
+uint64_t ks_chunk_length(uint64_t offset, uint64_t bytes);
+
+/* The next two let all the host's CPUs work on a large array, if the backend can map it.
+ * ks_buffer_fill gives each 8 bytes of the array those of `source`, XOR `mask`. A NULL source
+ * stands for zeros. */
+enum ks_status ks_buffer_fill(const struct ks_instance *instance, size_t array, const void *source,
+                              uint64_t mask);
+
+/* Sets `is_equal` if it can tell in place that the array's first `bytes` equal `expected`. */
+enum ks_status ks_buffer_match(const struct ks_instance *instance, size_t array,
+                               const void *expected, uint64_t bytes, bool *is_equal);
+
+/* ---- A recipe's program -------------------------------------------------------------------- */
+
+/* The instance's buffers must be open. */
+enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_kernel **kernel);
+
+/* For a job that has failed with this compile log: appends the log's first error to the message,
+ * and prints the whole log unless the order lists that error as shown. */
+void ks_program_report(const struct ks_order *order, char *log, struct ks_message *message);
 
 #endif

@@ -1,8 +1,8 @@
-#include "core/measure/program.h"
-
+/* Hands a recipe's program to a backend, and shows what its compiler says. */
 #include <inttypes.h>
 
 #include "core/input/kernel/languages.h"
+#include "core/measure/instance.h"
 #include "core/util/terminal.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"

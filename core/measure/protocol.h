@@ -3,9 +3,13 @@
 #ifndef KS_MEASURE_PROTOCOL_H
 #define KS_MEASURE_PROTOCOL_H
 
+#include <limits.h>
+
 #include "core/csv/columns.h"
 #include "core/csv/warnings.h"
-#include "core/measure/job.h"
+#include "core/util/arena.h"
+#include "core/util/error.h"
+#include "workloads/workload.h"
 
 /* `runner --worker` serves the socket on the first descriptor, and finds the reference cache on the
  * second. */
@@ -16,6 +20,38 @@ enum { KS_MAX_DEVICES = 64, KS_MAX_HELD_JOBS = 16, KS_SHOWN_ERRORS = 64, KS_CUTO
 
 /* `auto` sizes its samples so that about a hundred fill `max_time`, so it never needs the most. */
 enum { KS_FEWEST_SAMPLES = 3, KS_USUAL_SAMPLES = 10, KS_MAX_SAMPLES = 2048 };
+
+/* ---- Jobs ---------------------------------------------------------------------------------- */
+
+enum { KS_MAX_OPTIONS = 16, KS_NAME_BYTES = 64 };
+
+/* A problem, and a backend's options. */
+struct ks_job {
+    char workload[PATH_MAX]; /* a name, or the absolute path of a kernel file */
+    uint64_t digest;         /* of that file in the backend's language, as the plan found it */
+    enum ks_dtype dtype;
+    struct ks_shape shape;
+    uint64_t seed;
+    char parameters[KS_MAX_PARAMETERS][KS_VALUE_BYTES]; /* "" for one that does not apply */
+
+    struct {
+        char name[KS_NAME_BYTES];
+        char value[KS_VALUE_BYTES];
+    } options[KS_MAX_OPTIONS];
+    size_t option_count;
+
+    uint64_t inputs; /* the number of sets of inputs, with the seeds from `seed` up */
+    bool is_cold;
+    bool uses_cache; /* its expectations may replace those in the reference cache */
+};
+
+/* Sets the members from `workload` to `parameters`. */
+void ks_job_set_problem(struct ks_job *job, const struct ks_problem *problem);
+
+/* The way back, for a backend of this language. The problem points into the job and the arena. */
+enum ks_status ks_job_problem(const struct ks_job *job, enum ks_language language,
+                              struct ks_arena *arena, struct ks_problem *problem,
+                              struct ks_message *error);
 
 /* ---- Orders -------------------------------------------------------------------------------- */
 
@@ -107,14 +143,17 @@ struct ks_result {
     double figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit, or NAN */
 };
 
-/* Samples, in the order in which they were taken. Times are of one run. */
+/* Some runs in a row. Times are of one run. */
+struct ks_timed_sample {
+    uint64_t runs;
+    double seconds; /* by the device's timer, unless there is none or it is off */
+    double wall_seconds;
+    double held_seconds; /* of those, spent in making launches that the backend holds back */
+};
+
 struct ks_timed_samples {
     size_t count;
-    struct ks_timed_sample {
-        double seconds; /* by the same clock as the result's median */
-        double wall_seconds;
-        uint64_t runs;
-    } items[KS_MAX_SAMPLES];
+    struct ks_timed_sample items[KS_MAX_SAMPLES]; /* in the order in which they were taken */
 };
 
 /* What a worker is doing, which decides how `timeout` counts. */
@@ -145,16 +184,6 @@ struct ks_reply {
 };
 
 /* What a message about a failure in that phase ends with. */
-static inline const char *ks_phase_note(enum ks_phase phase)
-{
-    static const char *const notes[KS_PHASE_DONE] = {
-        [KS_PHASE_SETUP] = " (in the setup)",
-        [KS_PHASE_REFERENCE] = " (in the reference)",
-        [KS_PHASE_DEFAULT_CONFIGURATION] =
-            " (in the default configuration, which is the reference)",
-    };
-
-    return phase >= KS_PHASE_SETUP && phase < KS_PHASE_DONE ? notes[phase] : "";
-}
+const char *ks_phase_note(enum ks_phase phase);
 
 #endif

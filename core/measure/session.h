@@ -8,7 +8,6 @@
 #include "core/measure/memory.h"
 #include "core/measure/protocol.h"
 
-/* Start with the first three members set, and the rest zero. */
 struct ks_session {
     int socket; /* the supervisor's, or -1 if there is none */
     int cache;  /* the descriptor of the reference cache */
@@ -18,8 +17,8 @@ struct ks_session {
     struct ks_device *device;
     bool is_open;
     struct ks_device_info info;
-    uint64_t target;        /* as in the order that opened the device */
-    struct ks_device *host; /* of ks_host_backend, once a kernel file has needed it */
+    uint64_t target; /* as in the order that opened the device */
+    struct ks_held_job *jobs[KS_MAX_HELD_JOBS];
 
     /* These belong to the task in hand. */
     const struct ks_job *job;

@@ -4,7 +4,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/measure/buffers.h"
 #include "core/measure/verify/input_sets.h"
 #include "tests/unit/simulation.h"
 #include "workloads/recipe.h"
@@ -20,7 +19,7 @@ static uint64_t further_need;       /* of host memory */
 
 static int file(void)
 {
-    return simulation.server->session.cache;
+    return simulation.session->cache;
 }
 
 static void begin(const char *workload, uint64_t bytes)
@@ -49,9 +48,9 @@ static enum visit visit_until(bool ends_early)
     ks_arena_init(&arena);
     problem.elements = ks_shape_elements(&problem.shape);
     ks_job_set_problem(job, &problem);
-    simulation.server->session.job = job;
+    simulation.session->job = job;
     for (size_t index = 0; index < job->inputs; index++) {
-        assert_int_equal(ks_instance_plan(&instances[index], &simulation.server->session, &problem,
+        assert_int_equal(ks_instance_plan(&instances[index], simulation.session, &problem,
                                           problem.workload->plan),
                          KS_OK);
     }
@@ -62,8 +61,7 @@ static enum visit visit_until(bool ends_early)
 
     if (!ends_early) {
         assert_int_equal(ks_buffers_open(instances), KS_OK);
-        assert_int_equal(ks_input_set_stage(sets.items, instances, KS_PASS_FIRST, &(double){0}),
-                         KS_OK);
+        assert_int_equal(ks_stage(instances, KS_PASS_FIRST, &(double){0}), KS_OK);
         criteria = *sets.items->staged->criteria;
         assert_int_equal(instances->recipe.bytes_moved, criteria.bytes_moved);
     }

@@ -21,10 +21,10 @@ static void drive(struct ks_sampler *sampler, struct ks_effort effort, double se
     ks_sampler_start(sampler, &effort, seconds, ks_sample_seconds(&effort, 0), 1);
     for (uint64_t runs = 0; (runs = ks_sampler_next(sampler)) > 0;) {
         const double time =
-            seconds * (1 + noise * (double)ks_draw_up_to(5, sampler->count, 999) / 999);
+            seconds * (1 + noise * (double)ks_draw_up_to(5, sampler->samples.count, 999) / 999);
 
         elapsed += time * (double)runs;
-        ks_sampler_add(sampler, time, elapsed);
+        ks_sampler_add(sampler, (struct ks_timed_sample){runs, .seconds = time}, elapsed);
     }
 }
 
@@ -36,12 +36,12 @@ static void a_fixed_count_is_exact_in_at_most_thirty_samples(void **state)
     for (uint64_t runs = 1; runs < 5000; runs += 1 + runs / 20) {
         drive(&sampler, effort_of(runs), 1e-3, 0.5);
         assert_int_equal(sampler.runs, runs);
-        assert_int_equal(sampler.count, runs < 30 ? runs : 30);
+        assert_int_equal(sampler.samples.count, runs < 30 ? runs : 30);
 
         /* Short runs go into fewer, longer samples. */
         drive(&sampler, effort_of(runs), 1e-8, 0.5);
         assert_int_equal(sampler.runs, runs);
-        assert_int_equal(sampler.count, runs < 10 ? runs : 10);
+        assert_int_equal(sampler.samples.count, runs < 10 ? runs : 10);
     }
 }
 
@@ -52,11 +52,11 @@ static void auto_stops_at_precision_or_at_max_time(void **state)
 
     (void)state;
     drive(&sampler, effort, 1e-6, 0.001);
-    assert_int_equal(sampler.count, 10);
+    assert_int_equal(sampler.samples.count, 10);
     assert_in_range(sampler.batch, 2500, 2501);
 
     drive(&sampler, effort, 1e-6, 0.03);
-    assert_in_range(sampler.count, 11, 90);
+    assert_in_range(sampler.samples.count, 11, 90);
     assert_true(ks_sampler_precision(&sampler) <= 0.01);
 
     drive(&sampler, effort, 1e-6, 1);
@@ -70,17 +70,17 @@ static void auto_takes_ten_samples_or_three_long_ones(void **state)
 
     (void)state;
     drive(&sampler, effort_of(0), 0.2, 0.1);
-    assert_int_equal(sampler.count, 10);
+    assert_int_equal(sampler.samples.count, 10);
     drive(&sampler, effort_of(0), 0.3, 0.1);
-    assert_int_equal(sampler.count, 3);
+    assert_int_equal(sampler.samples.count, 3);
 
     /* In a search, max_time applies from the third sample on. */
     drive(&sampler, (struct ks_effort){.max_seconds = 0.25, .least_samples = KS_FEWEST_SAMPLES},
           0.06, 0);
-    assert_int_equal(sampler.count, 5);
+    assert_int_equal(sampler.samples.count, 5);
     drive(&sampler, (struct ks_effort){.max_seconds = 0.25, .least_samples = KS_FEWEST_SAMPLES},
           0.2, 0);
-    assert_int_equal(sampler.count, 3);
+    assert_int_equal(sampler.samples.count, 3);
 }
 
 static void the_further_behind_the_leader_the_fewer_the_samples(void **state)
@@ -91,14 +91,14 @@ static void the_further_behind_the_leader_the_fewer_the_samples(void **state)
     (void)state;
     ks_race_limit(&effort, 0.01);
     drive(&sampler, effort, 0.04, 0);
-    assert_int_equal(sampler.count, 1);
+    assert_int_equal(sampler.samples.count, 1);
     drive(&sampler, effort, 0.013, 0);
-    assert_int_equal(sampler.count, 2);
+    assert_int_equal(sampler.samples.count, 2);
     drive(&sampler, effort, 0.012, 0);
-    assert_int_equal(sampler.count, 3);
+    assert_int_equal(sampler.samples.count, 3);
     assert_true(ks_sampler_is_cut_short(&sampler));
     drive(&sampler, effort, 0.0105, 0);
-    assert_int_equal(sampler.count, 20);
+    assert_int_equal(sampler.samples.count, 20);
     assert_false(ks_sampler_is_cut_short(&sampler));
 }
 
@@ -114,9 +114,9 @@ static void a_rising_clock_is_not_taken_for_convergence(void **state)
         const double time = elapsed < 0.06 ? 2e-3 : 1e-3;
 
         elapsed += time * (double)runs;
-        ks_sampler_add(&sampler, time, elapsed);
+        ks_sampler_add(&sampler, (struct ks_timed_sample){runs, .seconds = time}, elapsed);
     }
-    assert_true(ks_median(sampler.sorted, sampler.count) == 1e-3);
+    assert_true(ks_median(sampler.sorted, sampler.samples.count) == 1e-3);
 }
 
 /* The trend of `count` samples that change by `slope` in all, with 20% of noise from that random
@@ -129,8 +129,9 @@ static double trend_of(uint64_t count, double slope, uint64_t stream)
     ks_sampler_start(&sampler, &effort, 1, 0, 0);
     for (uint64_t index = 0; index < count; index++) {
         const double noise = 0.2 * (double)ks_draw_up_to(stream, index, 999) / 999;
+        const double time = 1 + noise + slope * (double)index / (double)count;
 
-        ks_sampler_add(&sampler, 1 + noise + slope * (double)index / (double)count, 0);
+        ks_sampler_add(&sampler, (struct ks_timed_sample){1, .seconds = time}, 0);
     }
     return ks_sampler_trend(&sampler);
 }

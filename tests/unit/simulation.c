@@ -188,14 +188,14 @@ int start_simulation(void **state)
     simulation = (struct simulation){
         .threads = 1,
         .now = 1000,
-        .server = ks_server_open(-1, memfd_create("cache", 0), &simulated_clock),
+        .session = ks_session_open(-1, memfd_create("cache", 0), &simulated_clock),
         .order = {.job = {.inputs = 1, .uses_cache = true},
                   .effort = {0, 0.01, 0.25, -1, KS_USUAL_SAMPLES}},
     };
     ks_problem_take_defaults(&copy, defaults);
     ks_job_set_problem(&simulation.order.job, &copy);
 
-    struct ks_session *session = &simulation.server->session;
+    struct ks_session *session = simulation.session;
 
     session->is_open = true;
     session->info = (struct ks_device_info){.kind = KS_DEVICE_CPU, .cache_bytes = 1 << 20};
@@ -218,16 +218,15 @@ int start_simulation(void **state)
 int end_simulation(void **state)
 {
     (void)state;
-    close(simulation.server->session.cache);
-    ks_server_close(simulation.server);
+    close(simulation.session->cache);
+    ks_session_close(simulation.session);
     return simulation.buffers != 0 || simulation.kernels != 0;
 }
 
 const struct ks_result *serve(unsigned tasks)
 {
-    simulation.server->session.backend.start_timer =
-        simulation.timer != NO_TIMER ? start_timer : NULL;
+    simulation.session->backend.start_timer = simulation.timer != NO_TIMER ? start_timer : NULL;
     simulation.order.tasks = tasks;
-    ks_serve_order(simulation.server, &simulation.order, &simulation.reply);
+    ks_serve_order(simulation.session, &simulation.order, &simulation.reply);
     return &simulation.reply.result;
 }

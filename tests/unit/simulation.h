@@ -29,7 +29,7 @@ struct simulation {
     int buffers; /* that exist */
     int kernels;
 
-    struct ks_server *server;
+    struct ks_session *session;
     struct ks_order order; /* a small copy with the default settings, until the test changes it */
     struct ks_reply reply;
 };

@@ -285,7 +285,7 @@ static void a_check_finds_each_timer_that_is_off_even_for_a_slow_kernel(void **s
 {
     (void)state;
     for (simulation.timer = LAST_LAUNCH_ONLY; simulation.timer >= SOUND; simulation.timer--) {
-        simulation.server->session.timer = KS_TIMER_UNTRIED;
+        simulation.session->timer = KS_TIMER_UNTRIED;
         assert_int_equal(check(), simulation.timer != SOUND ? KS_TIMER : 0);
     }
 }
@@ -311,7 +311,7 @@ static void a_sound_timer_is_not_blamed_for_a_host_that_is_held_up(void **state)
     (void)state;
     simulation.timer = SOUND;
     for (uint64_t batches = 0; batches < 64; batches++) {
-        simulation.server->session.timer = KS_TIMER_UNTRIED;
+        simulation.session->timer = KS_TIMER_UNTRIED;
         simulation.held_up_batches = batches;
         simulation.batches = 0;
         assert_true((batches & 7) == 7 || check() == 0);

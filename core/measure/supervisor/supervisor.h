@@ -3,7 +3,6 @@
 #ifndef KS_SUPERVISOR_SUPERVISOR_H
 #define KS_SUPERVISOR_SUPERVISOR_H
 
-#include "core/measure/supervisor/build_digest.h"
 #include "core/measure/supervisor/discovery.h"
 #include "core/measure/supervisor/strays.h"
 #include "core/measure/supervisor/worker.h"

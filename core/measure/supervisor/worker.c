@@ -9,10 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/measure/supervisor/relay.h"
 #include "core/measure/supervisor/signals.h"
 #include "core/measure/worker/serve.h"
 #include "core/util/clock.h"
+#include "core/util/terminal.h"
 #include "core/util/text.h"
 
 /* This is long enough for a driver, a profiler or a sanitizer to finish. */
@@ -24,7 +24,33 @@ static const double EXIT_SECONDS = 5;
 static const double SLICE_SECONDS = 0.1;
 static const double SUSPENSION_SECONDS = 0.5;
 
-enum { CANNOT_EXECUTE = 127, MOST_LAST_WORDS = 16 };
+enum { CANNOT_EXECUTE = 127, MOST_LAST_WORDS = 16, PIPE_BYTES = 64 * 1024 };
+
+/* Passes some of the text that waits in a worker's pipe on to stderr, without its escape codes.
+ * Returns whether there was any. */
+static bool relay(int pipe)
+{
+    static bool is_within_line;
+    static char text[PIPE_BYTES + 1];
+    const ssize_t bytes = read(pipe, text, PIPE_BYTES);
+
+    if (bytes <= 0) {
+        return false;
+    }
+
+    text[bytes] = '\0';
+    for (char *zero = text; (zero = strchr(zero, '\0')) < text + bytes;) {
+        *zero = ' ';
+    }
+
+    /* A terminal may be showing the bar of progress. */
+    if (!is_within_line && ks_stderr_takes_escapes()) {
+        fputs(KS_CLEAR_LINE, stderr);
+    }
+    is_within_line = text[bytes - 1] != '\n';
+    fputs(ks_sanitize_text(text, "\t\n"), stderr);
+    return true;
+}
 
 /* ---- Starting and ending ------------------------------------------------------------------- */
 
@@ -86,7 +112,7 @@ enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int cach
 
     *worker = (struct ks_worker){.is_running = is_local};
     if (is_local) {
-        worker->local = ks_server_open(-1, cache, ks_system_clock());
+        worker->local = ks_session_open(-1, cache, ks_system_clock());
         return KS_OK;
     }
 
@@ -125,7 +151,7 @@ static int kill_and_reap(struct ks_worker *worker)
     kill(-worker->process, SIGKILL);
     while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR) {
     }
-    for (int count = 0; count < MOST_LAST_WORDS && ks_relay(worker->output); count++) {
+    for (int count = 0; count < MOST_LAST_WORDS && relay(worker->output); count++) {
     }
     close_links(worker);
     worker->is_running = false;
@@ -155,7 +181,7 @@ static bool await_news(const struct ks_worker *worker, double *left)
         const double start = ks_now();
 
         ks_poll(links, KS_COUNT(links), fmin(*left, SLICE_SECONDS));
-        if (links[OUTPUT].revents != 0 && !ks_relay(output)) {
+        if (links[OUTPUT].revents != 0 && !relay(output)) {
             output = -1; /* the backend has closed the pipe */
         }
 
@@ -279,7 +305,7 @@ void ks_worker_stop(struct ks_worker *worker)
         return;
     }
     if (worker->local != NULL) {
-        ks_server_close(worker->local);
+        ks_session_close(worker->local);
         *worker = (struct ks_worker){0};
         return;
     }

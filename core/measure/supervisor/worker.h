@@ -9,7 +9,7 @@
 
 struct ks_worker {
     bool is_running;
-    struct ks_server *local; /* `--in-process`: this stands in place of a process */
+    struct ks_session *local; /* `--in-process`: this stands in place of a process */
     pid_t process;
     int socket;
     int output;   /* the pipe from the worker's stdout and stderr */

@@ -1,8 +1,7 @@
-#include "core/measure/timing/batch.h"
-
+/* Timing some runs in a row, by the wall clock and by the device's timer. */
 #include <math.h>
 
-#include "core/measure/buffers.h"
+#include "core/measure/timing/timing.h"
 
 /* The wall clock also sees the first launch and the last wait, so it reads more than a sound timer. */
 static const double LEAST_DEVICE_SHARE = 0.5;
@@ -25,7 +24,8 @@ struct ks_sensors ks_read_sensors(const struct ks_session *session)
     return sensors;
 }
 
-enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean)
+enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs,
+                             struct ks_timed_sample *batch)
 {
     const struct ks_instance *first = rotation->instances;
     double (*const now)(void) = rotation->session->clock->now;
@@ -50,8 +50,8 @@ enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs, struct
 
     const double wall = now() - start;
 
-    *mean =
-        ks_span_times((struct ks_span){wall, has_timer ? device : wall, held}, 1 / (double)runs);
+    *batch = (struct ks_timed_sample){runs, (has_timer ? device : wall) / (double)runs,
+                                      wall / (double)runs, held / (double)runs};
     return KS_OK;
 }
 
@@ -77,30 +77,32 @@ static enum ks_status evict(const struct ks_rotation *rotation)
     return KS_OK;
 }
 
-enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs, struct ks_span *mean)
+enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs,
+                              struct ks_timed_sample *sample)
 {
     if (!rotation->is_cold) {
-        return ks_time_batch(rotation, runs, mean);
+        return ks_time_batch(rotation, runs, sample);
     }
 
-    *mean = (struct ks_span){0};
+    *sample = (struct ks_timed_sample){.runs = runs};
     for (uint64_t run = 0; run < runs; run++) {
-        struct ks_span single = {0};
+        struct ks_timed_sample single = {0};
 
         KS_TRY(evict(rotation));
         KS_TRY(ks_time_batch(rotation, 1, &single));
-        mean->wall += single.wall / (double)runs;
-        mean->device += single.device / (double)runs;
-        mean->held += single.held / (double)runs;
+        sample->seconds += single.seconds / (double)runs;
+        sample->wall_seconds += single.wall_seconds / (double)runs;
+        sample->held_seconds += single.held_seconds / (double)runs;
     }
     return KS_OK;
 }
 
-bool ks_clocks_agree(struct ks_span batch)
+bool ks_clocks_agree(const struct ks_timed_sample *batch)
 {
-    const double least =
-        batch.wall >= KS_LONG_BATCH_SECONDS ? LEAST_DEVICE_SHARE * (batch.wall - batch.held) : 0;
+    const bool is_long = ks_batch_seconds(batch) >= KS_LONG_BATCH_SECONDS;
 
-    return batch.device > least &&
-           batch.device <= MOST_DEVICE_SHARE * batch.wall + TIMER_TICK_SECONDS;
+    return batch->seconds >
+               (is_long ? LEAST_DEVICE_SHARE * (batch->wall_seconds - batch->held_seconds) : 0) &&
+           batch->seconds <=
+               MOST_DEVICE_SHARE * batch->wall_seconds + TIMER_TICK_SECONDS / (double)batch->runs;
 }

@@ -39,7 +39,7 @@ void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort
 
     sampler->effort = *effort;
     sampler->batch = (uint64_t)batch;
-    sampler->count = 0;
+    sampler->samples.count = 0;
     sampler->runs = 0;
     sampler->elapsed = 0;
     sampler->fastest = run_seconds;
@@ -59,14 +59,14 @@ void ks_sampler_start(struct ks_sampler *sampler, const struct ks_effort *effort
 
 double ks_sampler_precision(const struct ks_sampler *sampler)
 {
-    const size_t rank = ks_interval_rank(sampler->count);
+    const size_t rank = ks_interval_rank(sampler->samples.count);
     const double *sorted = sampler->sorted;
 
     if (rank == 0) {
         return INFINITY;
     }
-    return (sorted[sampler->count - rank] - sorted[rank - 1]) /
-           ((sorted[(sampler->count - 1) / 2] + sorted[sampler->count / 2]) / 2);
+    return (sorted[sampler->samples.count - rank] - sorted[rank - 1]) /
+           ((sorted[(sampler->samples.count - 1) / 2] + sorted[sampler->samples.count / 2]) / 2);
 }
 
 bool ks_is_past_cutoff(const struct ks_effort *effort, double fastest, size_t samples)
@@ -78,8 +78,8 @@ bool ks_is_past_cutoff(const struct ks_effort *effort, double fastest, size_t sa
 
 bool ks_sampler_is_cut_short(const struct ks_sampler *sampler)
 {
-    return sampler->count > 0 &&
-           ks_is_past_cutoff(&sampler->effort, sampler->fastest, sampler->count);
+    return sampler->samples.count > 0 &&
+           ks_is_past_cutoff(&sampler->effort, sampler->fastest, sampler->samples.count);
 }
 
 uint64_t ks_sampler_next(const struct ks_sampler *sampler)
@@ -89,65 +89,72 @@ uint64_t ks_sampler_next(const struct ks_sampler *sampler)
     if (ks_sampler_is_cut_short(sampler)) {
         return 0;
     }
-    if (sampler->count < sampler->least_samples) {
-        return effort->runs == 0
-                   ? sampler->batch
-                   : (effort->runs - sampler->runs) / (sampler->least_samples - sampler->count);
+    if (sampler->samples.count < sampler->least_samples) {
+        return effort->runs == 0 ? sampler->batch
+                                 : (effort->runs - sampler->runs) /
+                                       (sampler->least_samples - sampler->samples.count);
     }
-    if (effort->runs > 0 || sampler->count == KS_MAX_SAMPLES ||
+    if (effort->runs > 0 || sampler->samples.count == KS_MAX_SAMPLES ||
         sampler->elapsed >= effort->max_seconds ||
-        (sampler->elapsed >= sampler->least_seconds && sampler->count >= KS_USUAL_SAMPLES &&
+        (sampler->elapsed >= sampler->least_seconds && sampler->samples.count >= KS_USUAL_SAMPLES &&
          ks_sampler_precision(sampler) <= effort->precision)) {
         return 0;
     }
     return sampler->batch;
 }
 
-void ks_sampler_add(struct ks_sampler *sampler, double run_seconds, double elapsed)
+void ks_sampler_add(struct ks_sampler *sampler, struct ks_timed_sample sample, double elapsed)
 {
-    size_t place = sampler->count;
+    size_t place = sampler->samples.count;
 
-    sampler->runs += ks_sampler_next(sampler);
-    for (; place > 0 && sampler->sorted[place - 1] > run_seconds; place--) {
+    for (; place > 0 && sampler->sorted[place - 1] > sample.seconds; place--) {
         sampler->sorted[place] = sampler->sorted[place - 1];
     }
-    sampler->sorted[place] = run_seconds;
-    sampler->in_order[sampler->count++] = run_seconds;
+    sampler->sorted[place] = sample.seconds;
+    sampler->samples.items[sampler->samples.count++] = sample;
+    sampler->runs += sample.runs;
     sampler->elapsed = elapsed;
-    sampler->fastest = fmin(sampler->fastest, run_seconds);
+    sampler->fastest = fmin(sampler->fastest, sample.seconds);
 }
 
-void ks_sampler_replace(struct ks_sampler *sampler, const double *run_seconds)
+void ks_sampler_use_wall_times(struct ks_sampler *sampler)
 {
-    memcpy(sampler->in_order, run_seconds, sampler->count * sizeof *run_seconds);
-    memcpy(sampler->sorted, run_seconds, sampler->count * sizeof *run_seconds);
-    ks_sort_numbers(sampler->sorted, sampler->count);
+    struct ks_timed_sample *items = sampler->samples.items;
+
+    for (size_t index = 0; index < sampler->samples.count; index++) {
+        sampler->sorted[index] = items[index].seconds = items[index].wall_seconds;
+    }
+    ks_sort_numbers(sampler->sorted, sampler->samples.count);
 }
 
-static double median_of(const double *values, size_t count)
+static double median_of(const struct ks_timed_sample *items, size_t count)
 {
-    double copy[KS_MAX_SAMPLES];
+    double times[KS_MAX_SAMPLES];
 
-    return ks_median(memcpy(copy, values, count * sizeof *values), count);
+    for (size_t index = 0; index < count; index++) {
+        times[index] = items[index].seconds;
+    }
+    return ks_median(times, count);
 }
 
 /* Mann and Kendall's test: it counts the pairs of samples that rise, less those that fall. */
 double ks_sampler_trend(const struct ks_sampler *sampler)
 {
-    const double *times = sampler->in_order;
-    const size_t third = sampler->count / 3;
-    const double count = (double)sampler->count;
+    const struct ks_timed_sample *items = sampler->samples.items;
+    const size_t third = sampler->samples.count / 3;
+    const double count = (double)sampler->samples.count;
     const double pairs = count * (count - 1) / 2;
     double balance = 0;
 
-    for (size_t later = 0; later < sampler->count; later++) {
+    for (size_t later = 0; later < sampler->samples.count; later++) {
         for (size_t earlier = 0; earlier < later; earlier++) {
-            balance += (times[later] > times[earlier]) - (times[later] < times[earlier]);
+            balance += (items[later].seconds > items[earlier].seconds) -
+                       (items[later].seconds < items[earlier].seconds);
         }
     }
     if (fabs(balance) <= TREND_TAU * pairs ||
         fabs(balance) <= TREND_DEVIATIONS * sqrt(pairs * (2 * count + 5) / 9)) {
         return 0;
     }
-    return median_of(times + sampler->count - third, third) / median_of(times, third) - 1;
+    return median_of(items + sampler->samples.count - third, third) / median_of(items, third) - 1;
 }

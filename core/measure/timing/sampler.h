@@ -9,13 +9,12 @@ struct ks_sampler {
     struct ks_effort effort;
     uint64_t batch;       /* `auto`: the runs of a sample */
     size_t least_samples; /* exact for a fixed count */
-    size_t count;         /* samples so far */
-    uint64_t runs;        /* in those samples */
+    uint64_t runs;        /* in the samples so far */
     double elapsed;       /* seconds since the first sample began */
     double fastest;       /* the fastest run, in the warm-up or a sample */
     double least_seconds; /* `auto`: the precision does not count as reached before this */
-    double in_order[KS_MAX_SAMPLES];
-    double sorted[KS_MAX_SAMPLES];
+    struct ks_timed_samples samples;
+    double sorted[KS_MAX_SAMPLES]; /* their `seconds` */
 };
 
 /* How long a sample should last. `overhead` is the time that timing itself adds to a sample. */
@@ -35,11 +34,11 @@ bool ks_sampler_is_cut_short(const struct ks_sampler *sampler);
 /* The runs of the next sample; 0 when it is time to stop. */
 uint64_t ks_sampler_next(const struct ks_sampler *sampler);
 
-/* Adds the sample that ks_sampler_next asked for. `run_seconds` is its time for one run. */
-void ks_sampler_add(struct ks_sampler *sampler, double run_seconds, double elapsed);
+/* Adds the sample that ks_sampler_next asked for. */
+void ks_sampler_add(struct ks_sampler *sampler, struct ks_timed_sample sample, double elapsed);
 
-/* Gives the samples other times, in the order in which they were taken. */
-void ks_sampler_replace(struct ks_sampler *sampler, const double *run_seconds);
+/* Gives the samples their wall times in place of the timer's. */
+void ks_sampler_use_wall_times(struct ks_sampler *sampler);
 
 /* The width of the median's 95% interval, relative to the median; INFINITY with too few samples. */
 double ks_sampler_precision(const struct ks_sampler *sampler);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "core/measure/timing/sampler.h"
-#include "core/measure/timing/warm_up.h"
 #include "core/util/statistics.h"
 #include "core/util/text.h"
 
@@ -24,9 +23,6 @@ static const double SHORT_BATCH_SECONDS = 1e-6;
 struct attempt {
     struct ks_pace pace;
     struct ks_sampler sampler;
-    double walls[KS_MAX_SAMPLES];
-    double helds[KS_MAX_SAMPLES];
-    uint64_t runs[KS_MAX_SAMPLES];
     struct ks_sensors sensors; /* after the last sample */
     struct ks_usage usage;     /* during the samples */
 
@@ -59,10 +55,10 @@ static enum ks_status start_sampler(struct ks_rotation *rotation, const struct k
 
     KS_TRY(ks_warm_up(rotation, effort, warm_up_seconds, &attempt->pace));
 
-    struct ks_span run = {.wall = attempt->pace.run_seconds};
+    struct ks_timed_sample run = {.wall_seconds = attempt->pace.run_seconds};
 
     KS_TRY(rotation->is_cold ? ks_time_sample(rotation, 1, &run) : KS_OK);
-    ks_sampler_start(&attempt->sampler, effort, run.wall,
+    ks_sampler_start(&attempt->sampler, effort, run.wall_seconds,
                      rotation->is_cold ? 0 : attempt->pace.sample_seconds, clock->now() - start);
     return KS_OK;
 }
@@ -71,30 +67,22 @@ static enum ks_status run_sampler(struct ks_rotation *rotation, struct attempt *
 {
     const struct ks_clock *clock = rotation->session->clock;
     struct ks_sampler *sampler = &attempt->sampler;
-    struct ks_span mean = {0};
+    struct ks_timed_sample sample = {0};
 
     /* Reading the accounts has cooled the L1 caches, and let threads fall asleep. */
     if (attempt->pace.run_seconds < KS_LONG_BATCH_SECONDS) {
-        KS_TRY(ks_time_batch(rotation, rotation->count, &mean));
+        KS_TRY(ks_time_batch(rotation, rotation->count, &sample));
     }
 
     const double start = clock->now();
 
     for (uint64_t runs = 0; (runs = ks_sampler_next(sampler)) > 0;) {
-        KS_TRY(ks_time_sample(rotation, runs, &mean));
-        attempt->walls[sampler->count] = mean.wall;
-        attempt->helds[sampler->count] = mean.held;
-        attempt->runs[sampler->count] = runs;
-        ks_sampler_add(sampler, attempt->pace.is_timer_off ? mean.wall : mean.device,
-                       clock->now() - start);
+        KS_TRY(ks_time_sample(rotation, runs, &sample));
+        sample.seconds = attempt->pace.is_timer_off ? sample.wall_seconds : sample.seconds;
+        ks_sampler_add(sampler, sample, clock->now() - start);
     }
     attempt->sensors = ks_read_sensors(rotation->session);
     return KS_OK;
-}
-
-static double batch_of(const struct ks_rotation *rotation, const struct ks_sampler *sampler)
-{
-    return rotation->is_cold ? 1 : (double)sampler->runs / (double)sampler->count;
 }
 
 /* A timer that was right on one batch may still be wrong on the samples, as a timer that reads a
@@ -102,8 +90,7 @@ static double batch_of(const struct ks_rotation *rotation, const struct ks_sampl
 static void judge_sampled_timer(const struct ks_rotation *rotation, struct attempt *attempt)
 {
     struct ks_sampler *sampler = &attempt->sampler;
-    const double batch = batch_of(rotation, sampler);
-    const size_t count = sampler->count;
+    const size_t count = sampler->samples.count;
     const bool is_quiet = count >= 3 && disturbance_of(attempt) <= 1;
     size_t disagreements = 0;
     bool has_no_time = false;
@@ -112,15 +99,15 @@ static void judge_sampled_timer(const struct ks_rotation *rotation, struct attem
         return;
     }
     for (size_t index = 0; index < count; index++) {
-        const struct ks_span whole =
-            ks_span_times((struct ks_span){attempt->walls[index], sampler->in_order[index],
-                                           attempt->helds[index]},
-                          batch);
-        const bool is_no_time = !(isfinite(whole.device) && whole.device > 0);
+        struct ks_timed_sample batch = sampler->samples.items[index];
+        const bool is_no_time = !(isfinite(batch.seconds) && batch.seconds > 0);
+
+        batch.runs = rotation->is_cold ? 1 : batch.runs;
 
         /* Too little time proves nothing if the wall clock's reading may have been held up. */
-        if (is_no_time || (!ks_clocks_agree(whole) && (whole.device > whole.wall || is_quiet))) {
-            attempt->pace.judged = whole;
+        if (is_no_time ||
+            (!ks_clocks_agree(&batch) && (batch.seconds > batch.wall_seconds || is_quiet))) {
+            attempt->pace.batch = batch;
             disagreements++;
         }
         has_no_time |= is_no_time;
@@ -128,7 +115,7 @@ static void judge_sampled_timer(const struct ks_rotation *rotation, struct attem
 
     attempt->pace.is_timer_off = has_no_time || disagreements > count / 2;
     if (attempt->pace.is_timer_off) {
-        ks_sampler_replace(sampler, attempt->walls);
+        ks_sampler_use_wall_times(sampler);
     }
 }
 
@@ -198,14 +185,14 @@ static void warn_of_waiting(const struct ks_session *session, const struct attem
 
 static void warn_of_timer(struct ks_result *result, const struct ks_pace *pace)
 {
-    const double device = pace->judged.device;
+    const double device = (double)pace->batch.runs * pace->batch.seconds;
 
     if (pace->is_timer_off) {
         result->warnings |= KS_TIMER;
         ks_note(&result->message,
                 "the device timer gave %s for a batch that took %s by the wall clock",
                 isfinite(device) && device > 0 ? ks_format_seconds(device).text : "no time",
-                ks_format_seconds(pace->judged.wall).text);
+                ks_format_seconds(ks_batch_seconds(&pace->batch)).text);
     }
 }
 
@@ -242,16 +229,17 @@ static void warn_of_samples(struct ks_result *result, const struct ks_sampler *s
 
 /* ---- The row ------------------------------------------------------------------------------- */
 
-static void keep_samples(const struct attempt *attempt, struct ks_timed_samples *samples)
+static double median_wall_seconds(const struct ks_timed_samples *samples)
 {
-    samples->count = attempt->sampler.count;
+    double times[KS_MAX_SAMPLES];
+
     for (size_t index = 0; index < samples->count; index++) {
-        samples->items[index] = (struct ks_timed_sample){
-            attempt->sampler.in_order[index], attempt->walls[index], attempt->runs[index]};
+        times[index] = samples->items[index].wall_seconds;
     }
+    return ks_median(times, samples->count);
 }
 
-static enum ks_status record(const struct ks_rotation *rotation, struct attempt *attempt)
+static enum ks_status record(const struct ks_rotation *rotation, const struct attempt *attempt)
 {
     struct ks_session *session = rotation->session;
     struct ks_result *result = session->result;
@@ -260,17 +248,18 @@ static enum ks_status record(const struct ks_rotation *rotation, struct attempt 
     const bool has_threads = session->info.kind == KS_DEVICE_CPU && attempt->usage.threads > 0;
     double *figures = result->figures;
     double times[KS_MAX_SAMPLES];
-    const struct ks_spread time = ks_spread_of(
-        memcpy(times, sampler->sorted, sampler->count * sizeof *times), sampler->count);
+    const struct ks_spread time =
+        ks_spread_of(memcpy(times, sampler->sorted, sampler->samples.count * sizeof *times),
+                     sampler->samples.count);
 
     if (!(time.minimum > 0)) {
         return ks_fail(&session->error, "a sample was shorter than a tick of the clock; "
                                         "raise repeat, or set it to auto");
     }
 
-    figures[KS_COLUMN_SAMPLES] = (double)sampler->count;
+    figures[KS_COLUMN_SAMPLES] = (double)sampler->samples.count;
     figures[KS_COLUMN_REPEATS] = (double)sampler->runs;
-    figures[KS_COLUMN_WALL_US] = 1e6 * ks_median(attempt->walls, sampler->count);
+    figures[KS_COLUMN_WALL_US] = 1e6 * median_wall_seconds(&sampler->samples);
     figures[KS_COLUMN_MEDIAN_US] = 1e6 * time.median;
     figures[KS_COLUMN_MIN_US] = 1e6 * time.minimum;
     figures[KS_COLUMN_MAX_US] = 1e6 * time.maximum;
@@ -290,13 +279,14 @@ static enum ks_status record(const struct ks_rotation *rotation, struct attempt 
     warn_of_waiting(session, attempt);
     warn_of_timer(result, &attempt->pace);
     warn_of_throttling(result, attempt);
-    warn_of_samples(result, sampler, batch_of(rotation, sampler));
+    warn_of_samples(result, sampler,
+                    rotation->is_cold ? 1 : (double)sampler->runs / (double)sampler->samples.count);
     return KS_OK;
 }
 
 /* The accounts of waiting decide which attempt counts; the measured times never do. */
 enum ks_status ks_take_samples(struct ks_rotation *rotation, const struct ks_effort *effort,
-                               struct ks_timed_samples *samples, double *run_seconds)
+                               struct ks_timed_samples *samples)
 {
     struct ks_session *session = rotation->session;
     const double warm_up_seconds = ks_warm_up_seconds(session, effort);
@@ -321,19 +311,19 @@ enum ks_status ks_take_samples(struct ks_rotation *rotation, const struct ks_eff
     }
     session->last_timed = session->clock->now();
 
-    /* The samples are copied before the wall times are sorted for their median. */
-    keep_samples(&kept, samples);
     KS_TRY(record(rotation, &kept));
-    *run_seconds = fmin(kept.pace.run_seconds, session->result->figures[KS_COLUMN_WALL_US] / 1e6);
+    *samples = kept.sampler.samples;
+    rotation->run_seconds =
+        fmin(kept.pace.run_seconds, session->result->figures[KS_COLUMN_WALL_US] / 1e6);
     return KS_OK;
 }
 
-enum ks_status ks_check_timer(struct ks_rotation *rotation, double *run_seconds)
+enum ks_status ks_check_timer(struct ks_rotation *rotation)
 {
     struct ks_pace pace;
 
     KS_TRY(ks_try_timer(rotation, &pace));
     warn_of_timer(rotation->session->result, &pace);
-    *run_seconds = pace.run_seconds;
+    rotation->run_seconds = pace.run_seconds;
     return KS_OK;
 }

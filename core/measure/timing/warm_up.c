@@ -1,8 +1,9 @@
-#include "core/measure/timing/warm_up.h"
-
+/* The runs before the samples. They warm the device up, find how long a run takes, and hold the
+ * device's timer against the wall clock. */
 #include <math.h>
 
 #include "core/measure/timing/sampler.h"
+#include "core/measure/timing/timing.h"
 
 /* Governors of CPUs and GPUs raise the clock within some tens of milliseconds, and lower it again
  * after about as long an idle time. */
@@ -30,12 +31,6 @@ static const double RENEWAL_SECONDS = 0.025;
 
 enum { MOST_LOOKS = 4, SEVERAL_RUNS = 4, SEVERAL_BATCHES = 3 };
 
-struct batch {
-    uint64_t runs;
-    struct ks_span whole;
-    int earlier; /* batches of as many runs, right before this one */
-};
-
 double ks_warm_up_seconds(const struct ks_session *session, const struct ks_effort *effort)
 {
     if (effort->warm_up_seconds >= 0) {
@@ -53,41 +48,39 @@ double ks_warm_up_seconds(const struct ks_session *session, const struct ks_effo
     return fmin(AUTO_SECONDS, effort->max_seconds / 3);
 }
 
-static enum ks_status run_batch(struct ks_rotation *rotation, uint64_t runs, struct batch *batch,
-                                struct ks_pace *pace)
+static enum ks_status run_batch(struct ks_rotation *rotation, uint64_t runs, struct ks_pace *pace)
 {
-    struct ks_span mean = {0};
-
-    KS_TRY(ks_time_batch(rotation, runs, &mean));
-    *batch = (struct batch){runs, ks_span_times(mean, (double)runs),
-                            runs == batch->runs ? batch->earlier + 1 : 0};
-    pace->run_seconds = fmin(pace->run_seconds, mean.wall);
+    pace->earlier = runs == pace->batch.runs ? pace->earlier + 1 : 0;
+    KS_TRY(ks_time_batch(rotation, runs, &pace->batch));
+    pace->run_seconds = fmin(pace->run_seconds, pace->batch.wall_seconds);
     return KS_OK;
 }
 
 /* Doubles the batch until it is as long as a sample. What a single run takes beyond its share of
  * a batch is the cost of timing and synchronising, which a sample has to swamp. */
 static enum ks_status size_samples(struct ks_rotation *rotation, const struct ks_effort *effort,
-                                   struct batch *batch, struct ks_pace *pace)
+                                   struct ks_pace *pace)
 {
+    const struct ks_timed_sample *batch = &pace->batch;
     double single = batch->runs == 1 ? pace->run_seconds : INFINITY;
     const int looks = (int)fmin(MOST_LOOKS, effort->max_seconds / 10 / pace->run_seconds);
 
     /* More single runs are timed, so that one interrupted run does not pass for a slow kernel. A
      * warm-up that never got past single runs has timed them already. */
-    for (int look = batch->runs == 1 ? batch->earlier : 0; look < looks; look++) {
-        KS_TRY(run_batch(rotation, 1, batch, pace));
-        single = fmin(single, batch->whole.wall);
+    for (int look = batch->runs == 1 ? pace->earlier : 0; look < looks; look++) {
+        KS_TRY(run_batch(rotation, 1, pace));
+        single = fmin(single, ks_batch_seconds(batch));
     }
 
     for (;;) {
         const double overhead = isfinite(single) ? single - pace->run_seconds : 0;
 
         pace->sample_seconds = ks_sample_seconds(effort, overhead);
-        if (batch->whole.wall >= (effort->runs > 0 ? FIXED_BATCH_SECONDS : pace->sample_seconds)) {
+        if (ks_batch_seconds(batch) >=
+            (effort->runs > 0 ? FIXED_BATCH_SECONDS : pace->sample_seconds)) {
             return KS_OK;
         }
-        KS_TRY(run_batch(rotation, 2 * batch->runs, batch, pace));
+        KS_TRY(run_batch(rotation, 2 * batch->runs, pace));
     }
 }
 
@@ -96,9 +89,10 @@ static enum ks_status size_samples(struct ks_rotation *rotation, const struct ks
  * well. A timer that reads a constant could agree by chance, so its reading must also differ from
  * that of the first run. */
 static enum ks_status judge_timer(struct ks_rotation *rotation, double first_reading, int batches,
-                                  struct batch *batch, struct ks_pace *pace)
+                                  struct ks_pace *pace)
 {
     struct ks_session *session = rotation->session;
+    const struct ks_timed_sample *batch = &pace->batch;
 
     /* A timer that sees only one launch of a batch is exposed by a batch of several runs, unless
      * just that launch is interrupted. So `batches` of them must agree. */
@@ -111,12 +105,13 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
          * that reason alone. */
         const bool is_conclusive =
             (double)batch->runs * pace->run_seconds >= CONCLUSIVE_BATCH_SECONDS ||
-            batch->whole.wall >= LONGEST_BATCH_SECONDS;
+            ks_batch_seconds(batch) >= LONGEST_BATCH_SECONDS;
 
         if (is_conclusive ||
-            (batch->whole.wall >= KS_LONG_BATCH_SECONDS && batch->runs >= least_runs)) {
-            pace->is_timer_off = !ks_clocks_agree(batch->whole) ||
-                                 (batch->runs > 1 && batch->whole.device == first_reading);
+            (ks_batch_seconds(batch) >= KS_LONG_BATCH_SECONDS && batch->runs >= least_runs)) {
+            pace->is_timer_off =
+                !ks_clocks_agree(batch) ||
+                (batch->runs > 1 && (double)batch->runs * batch->seconds == first_reading);
             agreements = pace->is_timer_off ? 0 : agreements + 1;
             failures += pace->is_timer_off && (is_conclusive || session->timer == KS_TIMER_WAS_OFF);
             if (failures == SEVERAL_BATCHES || agreements == least_agreements) {
@@ -126,26 +121,26 @@ static enum ks_status judge_timer(struct ks_rotation *rotation, double first_rea
         if (is_conclusive) {
             ks_enter(session, KS_PHASE_JOB_AGAIN);
         }
-        KS_TRY(run_batch(rotation, is_conclusive ? batch->runs : 2 * batch->runs, batch, pace));
+        KS_TRY(run_batch(rotation, is_conclusive ? batch->runs : 2 * batch->runs, pace));
     }
-    pace->judged = batch->whole;
     session->timer = pace->is_timer_off ? KS_TIMER_WAS_OFF : KS_TIMER_WAS_SOUND;
     return KS_OK;
 }
 
 /* The runner chooses how long the warm-up takes, so it keeps restarting `timeout`. */
 static enum ks_status keep_busy(struct ks_rotation *rotation, const struct ks_effort *effort,
-                                double end, struct batch *batch, struct ks_pace *pace)
+                                double end, struct ks_pace *pace)
 {
     const struct ks_clock *clock = rotation->session->clock;
+    const struct ks_timed_sample *batch = &pace->batch;
 
     for (double renewed = clock->now(); clock->now() < end;) {
-        const bool is_long = batch->whole.wall >= KS_LONG_BATCH_SECONDS;
+        const bool is_long = ks_batch_seconds(batch) >= KS_LONG_BATCH_SECONDS;
 
         if (is_long && ks_is_past_cutoff(effort, pace->run_seconds, 0)) {
             break;
         }
-        KS_TRY(run_batch(rotation, is_long ? batch->runs : 2 * batch->runs, batch, pace));
+        KS_TRY(run_batch(rotation, is_long ? batch->runs : 2 * batch->runs, pace));
         if (clock->now() > renewed + RENEWAL_SECONDS) {
             ks_enter(rotation->session, KS_PHASE_JOB_AGAIN);
             renewed = clock->now();
@@ -160,40 +155,36 @@ enum ks_status ks_warm_up(struct ks_rotation *rotation, const struct ks_effort *
     const struct ks_session *session = rotation->session;
     const int most = seconds > 0 && effort->warm_up_seconds < 0 ? MOST_WARM_UPS : 1;
     double end = session->clock->now() + seconds;
-    struct batch batch = {0};
     bool is_rising = true;
 
     *pace = (struct ks_pace){.run_seconds = INFINITY, .sensors = ks_read_sensors(session)};
-    KS_TRY(run_batch(rotation, 1, &batch, pace));
+    KS_TRY(run_batch(rotation, 1, pace));
 
-    const double first_reading = batch.whole.device;
+    const double first_reading = pace->batch.seconds;
 
     for (int count = 0; is_rising && count < most; count++) {
         const struct ks_sensors before = pace->sensors;
 
-        KS_TRY(keep_busy(rotation, effort, end, &batch, pace));
+        KS_TRY(keep_busy(rotation, effort, end, pace));
         pace->sensors = ks_read_sensors(session);
         is_rising = pace->sensors.core_mhz > CLOCK_RISE * before.core_mhz ||
                     pace->sensors.memory_mhz > CLOCK_RISE * before.memory_mhz;
         end = session->clock->now() + seconds;
     }
-    KS_TRY(size_samples(rotation, effort, &batch, pace));
-    return ks_has_timer(rotation) ? judge_timer(rotation, first_reading, 1, &batch, pace) : KS_OK;
+    KS_TRY(size_samples(rotation, effort, pace));
+    return ks_has_timer(rotation) ? judge_timer(rotation, first_reading, 1, pace) : KS_OK;
 }
 
 enum ks_status ks_try_timer(struct ks_rotation *rotation, struct ks_pace *pace)
 {
-    struct batch batch = {0};
-
     *pace = (struct ks_pace){.run_seconds = INFINITY};
-    KS_TRY(run_batch(rotation, 1, &batch, pace));
+    KS_TRY(run_batch(rotation, 1, pace));
 
-    const double first_reading = batch.whole.device;
+    const double first_reading = pace->batch.seconds;
 
-    while (batch.whole.wall < FIXED_BATCH_SECONDS) {
-        KS_TRY(run_batch(rotation, 2 * batch.runs, &batch, pace));
+    while (ks_batch_seconds(&pace->batch) < FIXED_BATCH_SECONDS) {
+        KS_TRY(run_batch(rotation, 2 * pace->batch.runs, pace));
     }
-    return ks_has_timer(rotation)
-               ? judge_timer(rotation, first_reading, SEVERAL_BATCHES, &batch, pace)
-               : KS_OK;
+    return ks_has_timer(rotation) ? judge_timer(rotation, first_reading, SEVERAL_BATCHES, pace)
+                                  : KS_OK;
 }

@@ -1,11 +1,8 @@
-#include "core/measure/verify/compare.h"
-
+/* What must be on the device after a verified run. */
 #include <fenv.h>
 #include <inttypes.h>
-#include <math.h>
 
-#include "core/measure/buffers.h"
-#include "core/measure/verify/stage.h"
+#include "core/measure/verify/expectation.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"

@@ -1,9 +1,8 @@
-#include "core/measure/verify/dump.h"
-
+/* `--dump`: the device's buffers as NumPy files. */
 #include <inttypes.h>
 
 #include "core/csv/output.h"
-#include "core/measure/buffers.h"
+#include "core/measure/verify/verify.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 

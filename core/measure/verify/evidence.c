@@ -1,7 +1,5 @@
-#include "core/measure/verify/evidence.h"
-
-#include <math.h>
-
+/* Whether a wrong kernel could fail at all against the values that a user's reference gave. */
+#include "core/measure/verify/maker.h"
 #include "workloads/scalars.h"
 
 #define CANNOT_FAIL "the check cannot fail: "

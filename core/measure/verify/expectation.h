@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "core/measure/protocol.h"
+#include "core/measure/instance.h"
 
 /* A job is verified in two passes, before and after its timed runs. */
 enum ks_pass { KS_PASS_FIRST, KS_PASS_LAST, KS_PASS_COUNT };
@@ -47,5 +47,32 @@ struct ks_expectation {
     uint64_t poison[KS_MAX_ARRAYS];
     bool masks_outputs;
 };
+
+/* ---- Before a verified run, in this order -------------------------------------------------- */
+
+enum ks_status ks_stage_guards(const struct ks_instance *instance);
+
+/* `earlier` is what the buffers were staged for until now, or NULL. The `in` arrays that it shares
+ * with `expectation` are left alone, so that damage done meanwhile shows. */
+enum ks_status ks_stage_inputs(const struct ks_instance *instance,
+                               const struct ks_expectation *expectation,
+                               const struct ks_expectation *earlier);
+
+/* After an earlier staging, scratch that carries over stays as the runs left it. */
+enum ks_status ks_stage_poison(const struct ks_instance *instance,
+                               const struct ks_expectation *expectation,
+                               const struct ks_expectation *earlier);
+
+unsigned char ks_guard_byte(size_t array, size_t offset);
+
+/* ---- After it ------------------------------------------------------------------------------ */
+
+/* Compares every buffer and guard zone, and raises the figure `max_error`. A mismatch fails, with the result marked `wrong`. */
+enum ks_status ks_compare_buffers(const struct ks_instance *instance,
+                                  const struct ks_expectation *expectation);
+
+/* Compares only what no run may write: the `in` buffers and the guard zones. */
+enum ks_status ks_compare_untouched(const struct ks_instance *instance,
+                                    const struct ks_expectation *expectation);
 
 #endif

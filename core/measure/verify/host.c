@@ -1,27 +1,8 @@
-#include "core/measure/verify/host.h"
-
-#include "core/util/error.h"
+/* A buffer of the host is its memory, and a kernel is a native_program. */
+#include "core/measure/verify/maker.h"
 #include "native/native.h"
 
 enum { ALIGNMENT = 4096 };
-
-/* A buffer is its memory, and a kernel is a native_program. */
-struct ks_device {
-    struct native_compiler compiler;
-};
-
-static enum ks_status open_host(uint32_t index, struct ks_device **device,
-                                struct ks_message *message)
-{
-    (void)index;
-    *device = calloc(1, sizeof **device);
-    return *device != NULL ? KS_OK : ks_decline(message, "out of host memory");
-}
-
-static void close_host(struct ks_device *device)
-{
-    free(device);
-}
 
 static enum ks_status allocate(struct ks_device *device, uint64_t bytes, struct ks_buffer **buffer,
                                struct ks_message *message)
@@ -65,8 +46,12 @@ static enum ks_status prepare_source(struct ks_device *device,
                                      const struct ks_source_request *request,
                                      struct ks_kernel **kernel, struct ks_message *message)
 {
+    static struct native_compiler compiler;
+
+    (void)device;
+
     /* A reference keeps to IEEE arithmetic, whatever the kernel's flags are. */
-    return native_load(&device->compiler, request, "-fno-fast-math", address_of,
+    return native_load(&compiler, request, "-fno-fast-math", address_of,
                        (struct native_program **)kernel, message);
 }
 
@@ -86,8 +71,6 @@ static void discard(struct ks_device *device, struct ks_kernel *kernel)
 
 const struct ks_backend ks_host_backend = {
     .name = "the host",
-    .open = open_host,
-    .close = close_host,
     .allocate = allocate,
     .write = write_buffer,
     .read = read_buffer,

@@ -2,71 +2,56 @@
 
 #include <sys/param.h>
 
-#include "core/measure/verify/stage.h"
 #include "workloads/recipe.h"
 
-enum { ALIGNMENT = 4096 }; /* of each array in an entry of the cache */
+enum { ALIGNMENT = 4096 }; /* of each array within the data */
 
 /* The second copy of `inout` arrays may add this much, and a fifth of the problem's size. */
 #define SPARE_BYTES (UINT64_C(80) << 20)
 
 /* ---- Where the data lie -------------------------------------------------------------------- */
 
-struct layout {
-    struct ks_input_sets *sets;
-    struct ks_arena *arena; /* NULL to count the bytes, and place nothing */
-    uint64_t bytes;
-};
-
-static enum ks_status place(struct layout *layout, uint64_t bytes, void **memory)
+/* Gives `bytes` from `*end` on, and moves the end past them. */
+static void *place(const struct ks_input_sets *sets, uint64_t *end, uint64_t bytes)
 {
-    struct ks_input_sets *sets = layout->sets;
-    const uint64_t offset = layout->bytes;
+    const uint64_t offset = *end;
 
-    layout->bytes = ks_plus(offset, ks_times(ks_divide_up(bytes, ALIGNMENT), ALIGNMENT));
-    if (layout->arena == NULL) {
-        return KS_OK;
-    }
-    if (sets->entry.start != NULL) {
-        *memory = sets->entry.start + offset;
-        return KS_OK;
-    }
-    KS_TRY(ks_allocate_on_host(bytes, memory, sets->items->instance->error));
-    *KS_APPEND(layout->arena, sets->blocks, sets->block_count) = *memory;
-    return KS_OK;
+    *end = ks_plus(offset, ks_times(ks_divide_up(bytes, ALIGNMENT), ALIGNMENT));
+    return sets->data != NULL ? sets->data + offset : NULL;
 }
 
-static enum ks_status place_pass(struct layout *layout, const struct ks_recipe *recipe,
-                                 struct ks_expectation *pass)
+static void place_pass(const struct ks_input_set *set, uint64_t *end, struct ks_expectation *pass)
 {
-    KS_TRY(place(layout, sizeof *pass->criteria, (void **)&pass->criteria));
+    const struct ks_input_sets *sets = set->all;
+    const struct ks_recipe *recipe = &set->instance->recipe;
+
+    pass->criteria = place(sets, end, sizeof *pass->criteria);
     for (size_t index = 0; index < recipe->array_count; index++) {
         const enum ks_role role = recipe->arrays[index].role;
         const uint64_t bytes = ks_array_bytes(&recipe->arrays[index]);
 
-        KS_TRY(role != KS_SCRATCH ? place(layout, bytes, &pass->outputs[index]) : KS_OK);
+        pass->outputs[index] = role != KS_SCRATCH ? place(sets, end, bytes) : NULL;
         pass->inputs[index] = ks_is_input(role) ? pass->outputs[index] : NULL;
-        if (role == KS_INOUT && !layout->sets->is_in_place) {
-            KS_TRY(place(layout, bytes, &pass->inputs[index]));
+        if (role == KS_INOUT && !sets->is_in_place) {
+            pass->inputs[index] = place(sets, end, bytes);
         }
     }
-    return KS_OK;
 }
 
-static enum ks_status place_sets(struct layout *layout)
+/* Points the expectations into `data`, if there is any yet. Returns the bytes that they take. */
+static uint64_t lay_out(const struct ks_input_sets *sets)
 {
-    const struct ks_input_sets *sets = layout->sets;
+    uint64_t end = 0;
 
     for (struct ks_input_set *set = sets->items; set < sets->items + sets->count; set++) {
-        const struct ks_recipe *recipe = &set->instance->recipe;
-
-        KS_TRY(place_pass(layout, recipe, &set->passes[KS_PASS_FIRST]));
+        place_pass(set, &end, &set->passes[KS_PASS_FIRST]);
         set->passes[KS_PASS_LAST] = set->passes[KS_PASS_FIRST];
-        KS_TRY(sets->maker->has_two_inputs ? place_pass(layout, recipe, &set->passes[KS_PASS_LAST])
-                                           : KS_OK);
-        sets->maker->choose_poison(recipe, set->passes);
+        if (sets->maker->has_two_inputs) {
+            place_pass(set, &end, &set->passes[KS_PASS_LAST]);
+        }
+        sets->maker->choose_poison(&set->instance->recipe, set->passes);
     }
-    return KS_OK;
+    return end;
 }
 
 static struct ks_cache_key key_of(const struct ks_input_sets *sets)
@@ -111,10 +96,9 @@ static void choose_memory(struct ks_input_sets *sets, uint64_t need)
 
     sets->is_in_place = second > 0 && !is_modest && !sets->maker->runs_programs;
     if (uses_cache && is_worth_caching) {
-        struct layout counted = {.sets = sets};
-
-        place_sets(&counted);
-        ks_cache_open(&sets->entry, file, key_of(sets), counted.bytes, keeps_spare);
+        ks_cache_open(&sets->entry, file, key_of(sets), lay_out(sets), keeps_spare);
+        sets->data = sets->entry.start;
+        lay_out(sets);
     }
     if (uses_cache && sets->entry.start == NULL && !keeps_spare) {
         ks_cache_empty(file);
@@ -155,13 +139,18 @@ static enum ks_status make_in_place(struct ks_input_set *set, enum ks_role role)
 /* Provides the set's inputs for KS_IN, and after those its outputs for KS_OUT. */
 static enum ks_status provide(struct ks_input_set *set, enum ks_role role)
 {
-    if (set->all->is_made) {
+    struct ks_input_sets *sets = set->all;
+
+    if (sets->is_made) {
         return KS_OK;
+    }
+    if (sets->data == NULL) {
+        KS_TRY(ks_allocate_on_host(lay_out(sets), (void **)&sets->data, set->instance->error));
+        lay_out(sets);
     }
     ks_enter(set->instance->session, KS_PHASE_RUNNER);
 
-    const enum ks_status status =
-        set->all->is_in_place ? make_in_place(set, role) : make_all(set->all);
+    const enum ks_status status = sets->is_in_place ? make_in_place(set, role) : make_all(sets);
 
     ks_enter(set->instance->session, KS_PHASE_JOB);
     return status;
@@ -184,12 +173,12 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
     for (size_t index = 0; index < sets->count; index++) {
         sets->items[index].all = sets;
         sets->items[index].instance = &instances[index];
+        instances[index].set = &sets->items[index];
     }
 
     choose_memory(sets, need.host);
     need.host -= MIN(need.host, sets->entry.present_bytes);
     KS_TRY(ks_memory_admit(&need, device, instances->error));
-    KS_TRY(place_sets(&(struct layout){.sets = sets, .arena = arena}));
 
     /* Other data wait for the first run, since the backend may yet decline the job. */
     return sets->maker->runs_programs ? provide(sets->items, KS_IN) : KS_OK;
@@ -197,18 +186,17 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
 
 void ks_input_sets_close(struct ks_input_sets *sets)
 {
-    ks_cache_close(&sets->entry);
-    for (size_t index = 0; index < sets->block_count; index++) {
-        free(sets->blocks[index]);
+    if (sets->entry.start == NULL) {
+        free(sets->data);
     }
+    ks_cache_close(&sets->entry);
 }
 
-enum ks_status ks_input_set_stage(struct ks_input_set *set, struct ks_instance *instance,
-                                  enum ks_pass pass, double *seconds)
+enum ks_status ks_stage(struct ks_instance *instance, enum ks_pass pass, double *seconds)
 {
+    struct ks_input_set *set = instance->set;
     const struct ks_clock *clock = instance->session->clock;
     const struct ks_expectation *expectation = &set->passes[pass];
-    const struct ks_criteria *criteria = expectation->criteria;
 
     /* The guards go first, so that a backend which cannot write fails before any data are made. */
     KS_TRY(set->staged == NULL ? ks_stage_guards(instance) : KS_OK);
@@ -222,9 +210,9 @@ enum ks_status ks_input_set_stage(struct ks_input_set *set, struct ks_instance *
     KS_TRY(ks_stage_poison(instance, expectation, set->staged));
     set->staged = expectation;
 
-    if (criteria->has_work) {
-        instance->recipe.bytes_moved = criteria->bytes_moved;
-        instance->recipe.flops = criteria->flops;
+    if (expectation->criteria->has_work) {
+        instance->recipe.bytes_moved = expectation->criteria->bytes_moved;
+        instance->recipe.flops = expectation->criteria->flops;
     }
     return KS_OK;
 }

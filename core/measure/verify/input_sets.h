@@ -21,20 +21,18 @@ struct ks_input_sets {
     bool is_made;
     bool is_in_place; /* `inout` arrays have one place on the host, and are made for each run */
     struct ks_cache_entry entry;
-    void **blocks; /* of memory, if there is no entry */
-    size_t block_count;
+    char *data; /* the entry's memory, or else the job's own; NULL until it is needed */
 };
 
-/* Takes the instances of the session's job, which are planned and not yet open. Declines a job that would not fit in
+/* Gives a set to each instance of the session's job, which must be planned and not yet open. Declines a job that would not fit in
  * memory, and refuses expectations that a kernel could meet without doing the work. The sets must
  * start zeroed; close them whatever the status. */
 enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *arena,
                                   struct ks_instance *instances);
 void ks_input_sets_close(struct ks_input_sets *sets);
 
-/* Stages an instance on the set's buffers for a pass, and sets `staged`. If that was NULL, every
+/* Stages an instance for a pass, and notes that in its set's `staged`. If that was NULL, every
  * buffer and guard zone is written. Adds the time that the inputs took to upload to `seconds`. */
-enum ks_status ks_input_set_stage(struct ks_input_set *set, struct ks_instance *instance,
-                                  enum ks_pass pass, double *seconds);
+enum ks_status ks_stage(struct ks_instance *instance, enum ks_pass pass, double *seconds);
 
 #endif

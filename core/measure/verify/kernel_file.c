@@ -1,10 +1,5 @@
 /* The expectations of a kernel file: its fills and its setup, and then its reference. */
-#include "core/measure/buffers.h"
-#include "core/measure/verify/compare.h"
-#include "core/measure/verify/evidence.h"
-#include "core/measure/verify/host.h"
 #include "core/measure/verify/maker.h"
-#include "core/measure/verify/stage.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
@@ -87,14 +82,10 @@ static enum ks_status run_pass(const struct ks_instance *helper, const struct ks
 
 static enum ks_status open_helper(struct ks_instance *helper)
 {
-    struct ks_session *session = helper->session;
     struct ks_message unreported = {""};
 
     if (helper->recipe.program.is_on_host) {
-        KS_TRY(session->host == NULL ? ks_host_backend.open(0, &session->host, helper->error)
-                                     : KS_OK);
         helper->backend = &ks_host_backend;
-        helper->device = session->host;
     }
     KS_TRY(ks_instance_configure(helper));
     KS_TRY(ks_buffers_open(helper));

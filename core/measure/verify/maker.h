@@ -3,7 +3,6 @@
 #ifndef KS_VERIFY_MAKER_H
 #define KS_VERIFY_MAKER_H
 
-#include "core/measure/instance.h"
 #include "core/measure/verify/cache.h"
 #include "core/measure/verify/expectation.h"
 
@@ -31,5 +30,14 @@ struct ks_maker {
 
 extern const struct ks_maker ks_built_in_maker;
 extern const struct ks_maker ks_kernel_file_maker;
+
+/* The worker's own process as a backend, for a kernel file's setup and reference. It needs no device, and has only buffers and sources in C. */
+extern const struct ks_backend ks_host_backend;
+
+/* Sets the `rms` of both passes, and the `weakness` of the last. Refuses expectations that a kernel
+ * could meet without doing the work, and blames `who` for them. */
+enum ks_status ks_weigh_evidence(const struct ks_recipe *recipe,
+                                 const struct ks_expectation *passes, const char *who,
+                                 struct ks_message *error);
 
 #endif

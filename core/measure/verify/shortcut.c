@@ -1,10 +1,7 @@
 #include "core/measure/verify/shortcut.h"
 
-#include <math.h>
 #include <unistd.h>
 
-#include "core/measure/buffers.h"
-#include "core/measure/verify/compare.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
@@ -118,20 +115,20 @@ static enum ks_status time_run(const struct ks_instance *instance, enum ks_start
 
 /* Each run comes after an equally long pause. The two passes take turns, so that where their inputs
  * differ, a kernel cannot pass by keeping its last result. */
-static enum ks_status make_probe(struct ks_instance *instance, struct ks_input_set *set,
-                                 size_t number, struct ks_probe *probe)
+static enum ks_status make_probe(struct ks_instance *instance, size_t number,
+                                 struct ks_probe *probe)
 {
     const struct ks_clock *clock = instance->session->clock;
     double unreported = 0;
     double start = clock->now();
 
     ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
-    KS_TRY(ks_input_set_stage(set, instance, number % KS_PASS_COUNT, &unreported));
+    KS_TRY(ks_stage(instance, number % KS_PASS_COUNT, &unreported));
 
     const double pause = clock->now() - start;
 
     KS_TRY(time_run(instance, KS_START_FRESH, probe));
-    KS_TRY(ks_compare_buffers(instance, set->staged));
+    KS_TRY(ks_compare_buffers(instance, instance->set->staged));
     for (enum ks_start kind = KS_START_REWRITTEN; kind < KS_START_COUNT; kind++) {
         start = clock->now();
         KS_TRY(kind == KS_START_REWRITTEN ? rewrite(instance) : KS_OK);
@@ -180,8 +177,7 @@ static enum ks_status refuse(const struct ks_instance *instance, double timed, d
     return ks_mark_wrong(instance->session);
 }
 
-enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, struct ks_input_set *set,
-                                   double timed, double fresh)
+enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, double timed, double fresh)
 {
     const struct ks_clock *clock = instance->session->clock;
     const double end = clock->now() + PROBING_SECONDS;
@@ -192,7 +188,7 @@ enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, struct ks_input
          count++) {
         struct ks_probe probe = {{0}, {0}};
 
-        KS_TRY(make_probe(instance, set, count, &probe));
+        KS_TRY(make_probe(instance, count, &probe));
         if (ks_probe_shows_shortcut(&probe, timed, fresh, ks_recipe_bytes(&instance->recipe))) {
             against++;
         } else if (total_wait(&probe) < fresh / FAR) {

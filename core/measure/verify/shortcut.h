@@ -12,8 +12,7 @@ enum ks_status ks_refuse_late_work(const struct ks_instance *instance);
 /* Call this after the last verified run. Marks the result `wrong` if `timed`, the seconds of one
  * timed run, is less than any memory or a run on fresh data allows. `fresh` is the time of the
  * fastest verified run so far. */
-enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, struct ks_input_set *set,
-                                   double timed, double fresh);
+enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, double timed, double fresh);
 
 enum ks_start {
     KS_START_FRESH,

@@ -1,6 +1,5 @@
-#include "core/measure/verify/stage.h"
-
-#include "core/measure/buffers.h"
+/* What goes onto the device before a verified run. */
+#include "core/measure/verify/expectation.h"
 #include "workloads/recipe.h"
 
 unsigned char ks_guard_byte(size_t array, size_t offset)

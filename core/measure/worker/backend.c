@@ -1,10 +1,9 @@
-#include "core/measure/worker/backend.h"
-
+/* Loading a backend, and describing or opening its devices. */
 #include <dlfcn.h>
 #include <math.h>
 #include <pthread.h>
 
-#include "core/measure/verify/host.h"
+#include "core/measure/worker/tasks.h"
 #include "core/util/text.h"
 #include "system/cgroup.h"
 #include "workloads/parts.h"
@@ -85,7 +84,7 @@ static void allow_parts(void)
     }
 }
 
-enum ks_status ks_backend_load(struct ks_session *session, const char *path)
+static enum ks_status load(struct ks_session *session, const char *path)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct ks_message *message = &session->error;
@@ -157,7 +156,7 @@ static enum ks_status describe_device(const struct ks_backend *backend, uint32_t
     return KS_OK;
 }
 
-enum ks_status ks_backend_describe(struct ks_session *session, struct ks_description *description)
+static enum ks_status describe(struct ks_session *session, struct ks_description *description)
 {
     const struct ks_backend *backend = &session->backend;
     struct ks_message *message = &session->error;
@@ -193,27 +192,24 @@ enum ks_status ks_backend_describe(struct ks_session *session, struct ks_descrip
     return KS_OK;
 }
 
-enum ks_status ks_backend_open(struct ks_session *session, uint32_t device)
+enum ks_status ks_load_backend(struct ks_session *session, const struct ks_order *order,
+                               struct ks_description *description)
 {
     struct ks_message *message = &session->error;
     uint32_t count = 0;
 
-    KS_TRY(session->backend.count_devices(&count, message));
-    if (device >= count) {
-        return ks_decline(message, "device %u is gone", device);
+    KS_TRY(load(session, order->path));
+    if (order->tasks == KS_DESCRIBE) {
+        return describe(session, description);
     }
-    KS_TRY(describe_device(&session->backend, device, &session->info, message));
-    KS_TRY(session->backend.open(device, &session->device, message));
-    session->is_open = true;
-    return KS_OK;
-}
 
-void ks_backend_close(struct ks_session *session)
-{
-    if (session->host != NULL) {
-        ks_host_backend.close(session->host);
+    KS_TRY(session->backend.count_devices(&count, message));
+    if (order->device >= count) {
+        return ks_decline(message, "device %u is gone", order->device);
     }
-    if (session->is_open) {
-        session->backend.close(session->device);
-    }
+    KS_TRY(describe_device(&session->backend, order->device, &session->info, message));
+    KS_TRY(session->backend.open(order->device, &session->device, message));
+    session->is_open = true;
+    session->target = order->target;
+    return KS_OK;
 }

@@ -1,6 +1,7 @@
-#include "core/measure/worker/rules.h"
-
+/* The rules of the ABI that `runner check` tries. */
 #include <ctype.h>
+
+#include "core/measure/worker/tasks.h"
 
 enum { UNKNOWN_DTYPE = 31 };
 

@@ -3,51 +3,33 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 
-#include "core/measure/worker/backend.h"
+#include "core/measure/worker/tasks.h"
 #include "core/util/text.h"
 
-struct ks_server *ks_server_open(int socket, int cache, const struct ks_clock *clock)
+struct ks_session *ks_session_open(int socket, int cache, const struct ks_clock *clock)
 {
-    struct ks_server *server = calloc(1, sizeof *server);
+    struct ks_session *session = calloc(1, sizeof *session);
 
-    if (server == NULL) {
+    if (session == NULL) {
         ks_out_of_memory();
     }
-    server->session.socket = socket;
-    server->session.cache = cache;
-    server->session.clock = clock;
-    return server;
+    session->socket = socket;
+    session->cache = cache;
+    session->clock = clock;
+    return session;
 }
 
-void ks_server_close(struct ks_server *server)
+void ks_session_close(struct ks_session *session)
 {
-    ks_release_job(&server->jobs, 0);
-    ks_backend_close(&server->session);
-    free(server);
+    ks_release_job(session, 0);
+    if (session->is_open) {
+        session->backend.close(session->device);
+    }
+    free(session);
 }
 
-static enum ks_status carry_out(struct ks_server *server, const struct ks_order *order,
-                                struct ks_reply *reply)
-{
-    struct ks_session *session = &server->session;
-
-    session->error.text[0] = '\0';
-    if ((order->tasks & (KS_DESCRIBE | KS_OPEN)) == 0) {
-        return ks_do_tasks(session, &server->jobs, order, reply);
-    }
-
-    enum ks_status status = ks_backend_load(session, order->path);
-
-    session->target = order->target;
-    if (status == KS_OK) {
-        status = order->tasks == KS_OPEN ? ks_backend_open(session, order->device)
-                                         : ks_backend_describe(session, &reply->description);
-    }
-    reply->result.message = session->error;
-    return status;
-}
-
-void ks_serve_order(struct ks_server *server, const struct ks_order *order, struct ks_reply *reply)
+void ks_serve_order(struct ks_session *session, const struct ks_order *order,
+                    struct ks_reply *reply)
 {
     static const enum ks_outcome outcomes[] = {
         [KS_OK] = KS_OUTCOME_OK,
@@ -59,9 +41,15 @@ void ks_serve_order(struct ks_server *server, const struct ks_order *order, stru
 
     memset(reply, 0, sizeof *reply);
     reply->next.phase = KS_PHASE_DONE;
+    session->error.text[0] = '\0';
 
-    const size_t status = carry_out(server, order, reply);
+    const bool loads = (order->tasks & (KS_DESCRIBE | KS_OPEN)) != 0;
+    const size_t status = loads ? ks_load_backend(session, order, &reply->description)
+                                : ks_do_tasks(session, order, reply);
 
+    if (loads) {
+        result->message = session->error;
+    }
     ks_keep_plain_locale();
     if (result->outcome == KS_OUTCOME_OK) {
         result->outcome = status < KS_COUNT(outcomes) ? outcomes[status] : KS_OUTCOME_ERROR;
@@ -86,7 +74,8 @@ static size_t reply_bytes(const struct ks_order *order, const struct ks_reply *r
 
 int ks_serve(void)
 {
-    struct ks_server *server = ks_server_open(KS_WORKER_SOCKET, KS_WORKER_CACHE, ks_system_clock());
+    struct ks_session *session =
+        ks_session_open(KS_WORKER_SOCKET, KS_WORKER_CACHE, ks_system_clock());
     struct ks_order order;
     struct ks_reply reply;
 
@@ -96,9 +85,9 @@ int ks_serve(void)
     fcntl(KS_WORKER_CACHE, F_SETFD, FD_CLOEXEC);
 
     while (recv(KS_WORKER_SOCKET, &order, sizeof order, 0) == sizeof order) {
-        ks_serve_order(server, &order, &reply);
+        ks_serve_order(session, &order, &reply);
         send(KS_WORKER_SOCKET, &reply, reply_bytes(&order, &reply), MSG_NOSIGNAL);
     }
-    ks_server_close(server);
+    ks_session_close(session);
     return 0;
 }

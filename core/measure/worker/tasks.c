@@ -1,15 +1,13 @@
 #include "core/measure/worker/tasks.h"
 
+#include <dirent.h>
 #include <malloc.h>
 #include <math.h>
+#include <sched.h>
 
 #include "core/input/kernel/languages.h"
-#include "core/measure/buffers.h"
-#include "core/measure/program.h"
 #include "core/measure/timing/timing.h"
 #include "core/measure/verify/verify.h"
-#include "core/measure/worker/rules.h"
-#include "core/measure/worker/unbind.h"
 #include "core/util/clock.h"
 #include "core/util/memory_file.h"
 #include "workloads/recipe.h"
@@ -33,7 +31,6 @@ struct ks_held_job {
     struct ks_message notes;   /* of the backend, on preparing */
     struct ks_memory_file log; /* of its compiler */
     double compile_seconds;    /* of CPU time */
-    double run_seconds;        /* of one timed run, at the least */
 };
 
 /* ---- KS_PREPARE ---------------------------------------------------------------------------- */
@@ -90,6 +87,7 @@ static enum ks_status borrow_buffers(struct ks_held_job *held)
     }
     for (size_t index = 0; index < rotation->count; index++) {
         rotation->instances[index].lender = &owner->rotation.instances[index];
+        rotation->instances[index].set = &owner->sets.items[index];
         KS_TRY(ks_buffers_open(&rotation->instances[index]));
     }
     rotation->is_cold = owner->rotation.is_cold;
@@ -143,6 +141,40 @@ static enum ks_status prepare(struct ks_held_job *held)
 
 /* ---- The runs ------------------------------------------------------------------------------ */
 
+/* PoCL finishes compiling on one of its bound threads. Workers that compile side by side could all
+ * pick the same CPU for that, so their threads may run wherever the calling thread may. */
+static enum ks_status verify_unbound(struct ks_held_job *held, double allowance,
+                                     const char *dump_folder)
+{
+    struct binding {
+        pid_t thread;
+        cpu_set_t cpus;
+    } *bindings = NULL;
+    size_t count = 0;
+    cpu_set_t own;
+    DIR *threads = sched_getaffinity(0, sizeof own, &own) == 0 ? opendir("/proc/self/task") : NULL;
+
+    for (const struct dirent *entry; threads != NULL && (entry = readdir(threads)) != NULL;) {
+        struct binding binding = {.thread = (pid_t)strtol(entry->d_name, NULL, 10)};
+
+        if (binding.thread > 0 &&
+            sched_getaffinity(binding.thread, sizeof binding.cpus, &binding.cpus) == 0) {
+            *KS_APPEND(&held->arena, bindings, count) = binding;
+            sched_setaffinity(binding.thread, sizeof own, &own);
+        }
+    }
+    if (threads != NULL) {
+        closedir(threads);
+    }
+
+    const enum ks_status status = ks_verify_first(&held->rotation, allowance, dump_folder);
+
+    for (size_t index = 0; index < count; index++) {
+        sched_setaffinity(bindings[index].thread, sizeof own, &bindings[index].cpus);
+    }
+    return status;
+}
+
 static enum ks_status verify(struct ks_held_job *held, const struct ks_order *order)
 {
     const enum ks_language language = held->rotation.session->backend.language;
@@ -150,14 +182,10 @@ static enum ks_status verify(struct ks_held_job *held, const struct ks_order *or
         STARTING_SECONDS +
         (ks_languages[language].may_compile_at_launch ? LATE_COMPILING * held->compile_seconds : 0);
     const double limit = order->effort.first_run_seconds;
-    const struct ks_bindings bindings =
-        order->shares_cpus ? ks_unbind_threads(&held->arena) : (struct ks_bindings){0};
-    const enum ks_status status =
-        ks_verify_first(&held->rotation, held->owner->sets.items, limit > 0 ? limit + starting : 0,
-                        order->dump_folder);
+    const double allowance = limit > 0 ? limit + starting : 0;
 
-    ks_rebind_threads(bindings);
-    return status;
+    return order->shares_cpus ? verify_unbound(held, allowance, order->dump_folder)
+                              : ks_verify_first(&held->rotation, allowance, order->dump_folder);
 }
 
 static void record_rates(const struct ks_rotation *rotation, struct ks_result *result)
@@ -193,7 +221,7 @@ static enum ks_status sample(struct ks_held_job *held, const struct ks_order *or
 {
     held->result.message = held->notes;
     held->result.warnings = 0;
-    KS_TRY(ks_take_samples(&held->rotation, &order->effort, &reply->samples, &held->run_seconds));
+    KS_TRY(ks_take_samples(&held->rotation, &order->effort, &reply->samples));
     record_rates(&held->rotation, &held->result);
     return KS_OK;
 }
@@ -209,46 +237,45 @@ static enum ks_status do_task(struct ks_held_job *held, enum ks_task task,
     }
     if (task == KS_CHECK && (held->done & KS_VERIFY) != 0) {
         KS_TRY(ks_check_rules(held->rotation.instances));
-        return ks_check_timer(&held->rotation, &held->run_seconds);
+        return ks_check_timer(&held->rotation);
     }
     if (task == KS_SAMPLE && (held->done & KS_VERIFY) != 0) {
         return sample(held, order, reply);
     }
     if (task == KS_CONFIRM && (held->done & (KS_CHECK | KS_SAMPLE)) != 0) {
-        return ks_verify_last(&held->rotation, held->owner->sets.items, held->run_seconds);
+        return ks_verify_last(&held->rotation);
     }
     return ks_fail(&held->rotation.session->error, "the worker got its tasks out of order");
 }
 
 /* ---- Holding jobs -------------------------------------------------------------------------- */
 
-static void hold(struct ks_session *session, struct ks_held_jobs *jobs,
-                 const struct ks_order *order)
+static void hold(struct ks_session *session, const struct ks_order *order)
 {
     struct ks_held_job *held = calloc(1, sizeof *held);
 
     if (held == NULL) {
         ks_out_of_memory();
     }
-    ks_release_job(jobs, order->held);
-    jobs->items[order->held] = held;
+    ks_release_job(session, order->held);
+    session->jobs[order->held] = held;
 
     ks_arena_init(&held->arena);
     ks_memory_open(&held->log);
     held->job = order->job;
-    held->owner = jobs->items[0];
+    held->owner = session->jobs[0];
     held->rotation.session = session;
     for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
         held->result.figures[column] = column == KS_COLUMN_MAX_ERROR ? 0 : NAN;
     }
 }
 
-void ks_release_job(struct ks_held_jobs *jobs, size_t index)
+void ks_release_job(struct ks_session *session, size_t index)
 {
-    struct ks_held_job *held = jobs->items[index];
+    struct ks_held_job *held = session->jobs[index];
 
     for (size_t other = 1; index == 0 && other < KS_MAX_HELD_JOBS; other++) {
-        ks_release_job(jobs, other);
+        ks_release_job(session, other);
     }
     if (held == NULL) {
         return;
@@ -263,7 +290,7 @@ void ks_release_job(struct ks_held_jobs *jobs, size_t index)
         ks_buffers_close(&rotation->instances[set]);
     }
     if (rotation->is_cold && held->owner == held) {
-        rotation->session->backend.release(rotation->session->device, rotation->eviction);
+        session->backend.release(session->device, rotation->eviction);
     }
     ks_input_sets_close(&held->sets);
     ks_memory_close(&held->log);
@@ -271,7 +298,7 @@ void ks_release_job(struct ks_held_jobs *jobs, size_t index)
     free(held->log.content);
     free(rotation->instances);
     free(held);
-    jobs->items[index] = NULL;
+    session->jobs[index] = NULL;
 
     /* malloc keeps freed blocks of up to 32 MiB, and an idle worker should hold none. */
     malloc_trim(0);
@@ -289,14 +316,14 @@ static void record_failure(struct ks_held_job *held)
     }
 }
 
-enum ks_status ks_do_tasks(struct ks_session *session, struct ks_held_jobs *jobs,
-                           const struct ks_order *order, struct ks_reply *reply)
+enum ks_status ks_do_tasks(struct ks_session *session, const struct ks_order *order,
+                           struct ks_reply *reply)
 {
     if ((order->tasks & KS_PREPARE) != 0) {
-        hold(session, jobs, order);
+        hold(session, order);
     }
 
-    struct ks_held_job *held = jobs->items[order->held];
+    struct ks_held_job *held = session->jobs[order->held];
 
     if (held == NULL) {
         return ks_fail(&reply->result.message, "the worker holds no such job");
@@ -322,7 +349,7 @@ enum ks_status ks_do_tasks(struct ks_session *session, struct ks_held_jobs *jobs
         if (status == KS_FAILED && fflush(held->log.stream) == 0 && held->log.bytes > 0) {
             ks_program_report(order, held->log.content, &reply->result.message);
         }
-        ks_release_job(jobs, order->held);
+        ks_release_job(session, order->held);
     }
     return status;
 }

@@ -1,4 +1,4 @@
-#include "core/measure/job.h"
+#include "core/measure/protocol.h"
 
 #include "core/input/kernel/file.h"
 #include "workloads/recipe.h"
@@ -67,4 +67,16 @@ enum ks_status ks_job_problem(const struct ks_job *job, enum ks_language languag
         }
     }
     return KS_OK;
+}
+
+const char *ks_phase_note(enum ks_phase phase)
+{
+    static const char *const notes[KS_PHASE_DONE] = {
+        [KS_PHASE_SETUP] = " (in the setup)",
+        [KS_PHASE_REFERENCE] = " (in the reference)",
+        [KS_PHASE_DEFAULT_CONFIGURATION] =
+            " (in the default configuration, which is the reference)",
+    };
+
+    return phase >= KS_PHASE_SETUP && phase < KS_PHASE_DONE ? notes[phase] : "";
 }
