@@ -11,9 +11,9 @@ void ks_xml_text(FILE *stream, const char *text)
 
     for (const unsigned char *byte = (const unsigned char *)text; *byte != '\0'; byte++) {
         if (*byte < 128 && entities[*byte] != NULL) {
-            fputs(entities[*byte], stream);
+            fputs_unlocked(entities[*byte], stream);
         } else {
-            fputc(iscntrl(*byte) && *byte != '\n' ? ' ' : *byte, stream);
+            fputc_unlocked(iscntrl(*byte) && *byte != '\n' ? ' ' : *byte, stream);
         }
     }
 }
@@ -24,9 +24,9 @@ void ks_xml(FILE *stream, const char *markup, ...)
 
     va_start(texts, markup);
     for (const char *hole = NULL; (hole = strstr(markup, "%s")) != NULL; markup = hole + 2) {
-        fwrite(markup, 1, (size_t)(hole - markup), stream);
+        fwrite_unlocked(markup, 1, (size_t)(hole - markup), stream);
         ks_xml_text(stream, va_arg(texts, const char *));
     }
-    fputs(markup, stream);
+    fputs_unlocked(markup, stream);
     va_end(texts);
 }

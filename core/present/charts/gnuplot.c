@@ -19,7 +19,7 @@ static void copy_line(const struct ks_plot *plot, const char *line, FILE *svg)
             ks_xml_text(svg, plot->texts[number]);
             line = end + 1;
         } else {
-            fputc(*line++, svg);
+            fputc_unlocked(*line++, svg);
         }
     }
 }
