@@ -72,12 +72,10 @@ static struct candidate candidate_of(const struct cluster *cluster, const struct
 static void add_host(struct cluster *cluster, const struct ks_series *series)
 {
     const char *name = series->on[KS_ON_HOST];
-    void **slot = ks_map_slot(cluster->arena, &cluster->by_host,
-                              ks_lower(ks_arena_copy(cluster->arena, name)));
+    const char *key = ks_lower(ks_arena_copy(cluster->arena, name));
+    struct host *host = KS_MAP_ITEM(cluster->arena, &cluster->by_host, key, struct host);
 
-    if (*slot == NULL) {
-        struct host *host = *slot = KS_NEW(cluster->arena, struct host, 1);
-
+    if (host->name == NULL) {
         host->name = name;
         if (*ks_row_text(series->row, KS_COLUMN_SHARD) == '\0') {
             *KS_APPEND(cluster->arena, cluster->hosts, cluster->host_count) = host;

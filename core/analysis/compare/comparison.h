@@ -32,7 +32,7 @@ struct ks_pair {
 };
 
 /* Sums over some pairs. */
-struct ks_tally {
+struct ks_totals {
     const struct ks_pair *last; /* of those pairs */
     size_t counts[KS_VERDICT_COUNT];
     size_t untimed; /* pairs of `same` that are ok on neither side */
@@ -51,7 +51,7 @@ struct ks_comparison {
     struct ks_pair *pairs;
     size_t pair_count;
     size_t unpaired_count; /* series that --by found no partner for */
-    struct ks_tally all;
+    struct ks_totals all;
 };
 
 /* Each matcher refuses input in which nothing can be paired. `baseline` may be NULL. */
@@ -89,13 +89,13 @@ struct ks_interval {
 
 struct ks_interval ks_pair_interval(const struct ks_pair *pair);
 
-void ks_tally_add(struct ks_tally *tally, const struct ks_pair *pair);
+void ks_totals_add(struct ks_totals *totals, const struct ks_pair *pair);
 
-/* A tally for each value of --by against its baseline, worst first. */
-struct ks_tally **ks_tally_sides(const struct ks_comparison *comparison, size_t *count);
+/* The totals of each value of --by against its baseline, worst first. */
+struct ks_totals **ks_totals_by_side(const struct ks_comparison *comparison, size_t *count);
 
 /* The geometric mean; NAN if no pair has times. */
-double ks_tally_speedup(const struct ks_tally *tally);
+double ks_totals_speedup(const struct ks_totals *totals);
 
 /* All pairs. Those of `same` come last. */
 const struct ks_pair **ks_pairs_worst_first(const struct ks_comparison *comparison);

@@ -191,7 +191,7 @@ enum ks_status ks_comparison_judge(struct ks_comparison *comparison, struct ks_m
         struct ks_pair *pair = &comparison->pairs[index];
 
         pair->verdict = verdict_on(pair, comparison);
-        ks_tally_add(&comparison->all, pair);
+        ks_totals_add(&comparison->all, pair);
     }
     if (comparison->all.timed == 0 && ks_regression_count(comparison) == 0) {
         return ks_fail(error, "nothing to compare: no case is ok on both sides");

@@ -242,16 +242,13 @@ static void find_best_of(struct ks_arena *arena, struct ks_block *block)
 
 size_t ks_report_backend(struct ks_report *report, const char *name)
 {
-    void **slot = ks_map_slot(report->arena, &report->by_backend, name);
+    size_t *position = KS_MAP_ITEM(report->arena, &report->by_backend, name, size_t);
 
-    if (*slot == NULL) {
-        size_t *position = KS_NEW(report->arena, size_t, 1);
-
+    if (report->by_backend.count > report->backend_count) {
         *position = report->backend_count;
-        *slot = position;
         *KS_APPEND(report->arena, report->backends, report->backend_count) = name;
     }
-    return *(const size_t *)*slot;
+    return *position;
 }
 
 static struct ks_block *block_of(struct ks_report *report, struct ks_map *by_name,

@@ -78,16 +78,16 @@ static size_t add_sides(struct builder *builder, size_t most)
 {
     size_t count = 0;
     size_t shown = 0;
-    struct ks_tally **sides =
-        builder->comparison->key != NULL ? ks_tally_sides(builder->comparison, &count) : NULL;
+    struct ks_totals **sides =
+        builder->comparison->key != NULL ? ks_totals_by_side(builder->comparison, &count) : NULL;
 
     for (; shown < count && shown < most; shown++) {
-        const struct ks_tally *side = sides[shown];
+        const struct ks_totals *side = sides[shown];
         const struct ks_cell cells[] = {
             {cut(builder, builder->comparison->key), .text = cut(builder, side->last->after_label)},
             {"against", .text = cut(builder, side->last->before_label)},
             {"speedup", KS_CELL_NUMBER,
-             .text = ks_spell_speedup(builder->arena, ks_tally_speedup(side))},
+             .text = ks_spell_speedup(builder->arena, ks_totals_speedup(side))},
             {"cases", .text = ks_spell_counts(builder->arena, side)},
         };
 

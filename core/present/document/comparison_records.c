@@ -238,7 +238,7 @@ static json_t *head_of(const struct ks_comparison *comparison)
                 comparison->key != NULL ? json_string(ks_json_text(arena, comparison->key))
                                         : json_null());
     ks_json_set(head, "threshold_pct", number_value(100 * comparison->threshold));
-    ks_json_set(head, "mean_speedup", number_value(ks_tally_speedup(&comparison->all)));
+    ks_json_set(head, "mean_speedup", number_value(ks_totals_speedup(&comparison->all)));
     ks_json_set(head, "counts", counts);
     ks_json_set(head, "left_out", number_value((double)comparison->unpaired_count));
     ks_json_set(head, "notes", ks_json_strings(notes.lines, notes.count));

@@ -16,22 +16,22 @@ struct ks_conclusion_words ks_spell_conclusion(const struct ks_comparison *compa
     return conclusions[ks_conclusion_of(comparison)];
 }
 
-const char *ks_spell_counts(struct ks_arena *arena, const struct ks_tally *tally)
+const char *ks_spell_counts(struct ks_arena *arena, const struct ks_totals *totals)
 {
     const char *list = NULL;
 
     for (enum ks_verdict verdict = 0; verdict < KS_VERDICT_COUNT; verdict++) {
         const size_t count =
-            tally->counts[verdict] - (verdict == KS_VERDICT_SAME ? tally->untimed : 0);
+            totals->counts[verdict] - (verdict == KS_VERDICT_SAME ? totals->untimed : 0);
 
         if (count > 0) {
             list = ks_join(arena, list, ", ",
                            ks_arena_format(arena, "%zu %s", count, ks_verdict_names[verdict]));
         }
     }
-    if (tally->untimed > 0) {
+    if (totals->untimed > 0) {
         list = ks_join(arena, list, ", ",
-                       ks_arena_format(arena, "%zu ok on neither side", tally->untimed));
+                       ks_arena_format(arena, "%zu ok on neither side", totals->untimed));
     }
     return list != NULL ? list : "";
 }
@@ -48,9 +48,9 @@ const char *ks_spell_speedup(struct ks_arena *arena, double speedup)
 const char *ks_spell_totals(const struct ks_comparison *comparison)
 {
     struct ks_arena *arena = comparison->arena;
-    const struct ks_tally *all = &comparison->all;
+    const struct ks_totals *all = &comparison->all;
     const char *mean = ks_arena_format(arena, "; geometric mean speedup %s over %s",
-                                       ks_spell_speedup(arena, ks_tally_speedup(all)),
+                                       ks_spell_speedup(arena, ks_totals_speedup(all)),
                                        ks_count_of(arena, all->timed, "pair"));
 
     return ks_arena_format(arena, "%s%s (threshold %s%%).", ks_spell_counts(arena, all),

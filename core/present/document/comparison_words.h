@@ -18,7 +18,7 @@ struct ks_conclusion_words ks_spell_conclusion(const struct ks_comparison *compa
 const char *ks_spell_totals(const struct ks_comparison *comparison);
 
 /* `2 slower, 98 same` */
-const char *ks_spell_counts(struct ks_arena *arena, const struct ks_tally *tally);
+const char *ks_spell_counts(struct ks_arena *arena, const struct ks_totals *totals);
 
 /* `1.25x`, `12.3 -> 15.1 GFLOP/s` and `0.78 to 0.83`. Each is "" where there are no figures. */
 const char *ks_spell_speedup(struct ks_arena *arena, double speedup);

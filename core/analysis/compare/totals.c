@@ -3,31 +3,31 @@
 
 #include "core/analysis/compare/comparison.h"
 
-void ks_tally_add(struct ks_tally *tally, const struct ks_pair *pair)
+void ks_totals_add(struct ks_totals *totals, const struct ks_pair *pair)
 {
-    tally->last = pair;
-    tally->counts[pair->verdict]++;
-    tally->untimed += isnan(pair->speedup) && pair->verdict == KS_VERDICT_SAME;
+    totals->last = pair;
+    totals->counts[pair->verdict]++;
+    totals->untimed += isnan(pair->speedup) && pair->verdict == KS_VERDICT_SAME;
     if (!isnan(pair->speedup)) {
-        tally->timed++;
-        tally->log_speedup += log(pair->speedup);
+        totals->timed++;
+        totals->log_speedup += log(pair->speedup);
     }
 }
 
-double ks_tally_speedup(const struct ks_tally *tally)
+double ks_totals_speedup(const struct ks_totals *totals)
 {
-    return tally->timed > 0 ? exp(tally->log_speedup / (double)tally->timed) : NAN;
+    return totals->timed > 0 ? exp(totals->log_speedup / (double)totals->timed) : NAN;
 }
 
 static int by_worst_side(const void *left, const void *right)
 {
-    const struct ks_tally *first = *(const struct ks_tally *const *)left;
-    const struct ks_tally *second = *(const struct ks_tally *const *)right;
+    const struct ks_totals *first = *(const struct ks_totals *const *)left;
+    const struct ks_totals *second = *(const struct ks_totals *const *)right;
     const size_t first_lost = first->counts[KS_VERDICT_BROKEN] + first->counts[KS_VERDICT_MISSING];
     const size_t second_lost =
         second->counts[KS_VERDICT_BROKEN] + second->counts[KS_VERDICT_MISSING];
-    const double first_mean = first->timed > 0 ? ks_tally_speedup(first) : 1;
-    const double second_mean = second->timed > 0 ? ks_tally_speedup(second) : 1;
+    const double first_mean = first->timed > 0 ? ks_totals_speedup(first) : 1;
+    const double second_mean = second->timed > 0 ? ks_totals_speedup(second) : 1;
 
     if (first_lost != second_lost) {
         return first_lost > second_lost ? -1 : 1;
@@ -38,18 +38,18 @@ static int by_worst_side(const void *left, const void *right)
     return strcmp(first->last->after_label, second->last->after_label);
 }
 
-struct ks_tally **ks_tally_sides(const struct ks_comparison *comparison, size_t *count)
+struct ks_totals **ks_totals_by_side(const struct ks_comparison *comparison, size_t *count)
 {
     struct ks_arena *arena = comparison->arena;
     struct ks_map by_labels = {0};
-    struct ks_tally **sides = NULL;
+    struct ks_totals **sides = NULL;
 
     *count = 0;
     for (size_t index = 0; index < comparison->pair_count; index++) {
         const struct ks_pair *pair = &comparison->pairs[index];
         const char *labels = ks_join(arena, pair->before_label, "\n", pair->after_label);
 
-        ks_tally_add(KS_FIND_OR_APPEND(arena, &by_labels, labels, sides, *count), pair);
+        ks_totals_add(KS_FIND_OR_APPEND(arena, &by_labels, labels, sides, *count), pair);
     }
     if (*count > 0) {
         qsort(sides, *count, sizeof *sides, by_worst_side);
