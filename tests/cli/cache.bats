@@ -70,6 +70,44 @@ LARGE=(--set elements=1200007)
     equal "$(cells out.csv backend status | sort | xargs)" 'a|ok b|ok b|wrong b|wrong'
 }
 
+@test "a problem with more sets of inputs does not take the entry of one with fewer" {
+    need_backend cpu-omp
+    write_c "$EACH y[i] = x[i];" "fputs(\"<reference>\\n\", stderr); $EACH y[i] = x[i];"
+    printf '[%s]\nworkload = k.kernel\nbackend = cpu-omp\ninputs = %s\n' one 1 two 2 >sets.ini
+    run -0 brief sets.ini
+    equal "$(grep -c '<reference>' <<<"$output")" $((2 + 2 * 2))
+}
+
+@test "kernel files that differ only in their data do not share an entry" {
+    need_backend cpu-omp
+    for value in 1 2; do
+        mkdir $value && cd $value
+        EXTENT='elements = 2' X='in f32[n] from x.npy' SECTIONS=$'[reference]\ny = y.npy' write_c "$EACH y[i] = x[i];"
+        save_npy x.npy '<f4' False '(2,)' '<f' 1 1
+        save_npy y.npy '<f4' False '(2,)' '<f' 1 $value
+        cd ..
+    done
+    printf '[%s]\nworkload = %s/k.kernel\nbackend = cpu-omp\n' one 1 two 2 >data.ini
+    run -1 brief data.ini
+    equal "$(column status)" 'ok wrong'
+}
+
+@test "a search loads each configuration once, runs its reference once in a worker at most, and shows a log once" {
+    need_program taskset
+    need_backend cpu-omp
+    SECTIONS=$'[tunables]\nA = 1..12 +1' write_c \
+        "_Static_assert(A < 9, \"<too large>\"); $EACH y[i] = x[i];" \
+        "fputs(\"<reference>\\n\", stderr); $EACH y[i] = x[i];"
+    printf '%s\n' '#if A == 5' '__attribute__((constructor)) static void tell(void) { fputs("<loaded>\n", stderr); }' '#endif' >>k.c
+    run -0 taskset -c "$(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0))[:2], sep=",")')" \
+        runner tune k.kernel --set backend=cpu-omp --set repeat=1 --set warmup=0 -q -o out.csv
+    equal "$(grep -c '<loaded>' <<<"$output")" "$(cells out.csv A | grep -cx 5)"
+    equal "$(grep -c '^ *[0-9]* | .*<too large>' <<<"$output")" 1
+
+    # Two workers may each run it for both passes.
+    (($(grep -cx '<reference>' <<<"$output") <= 4))
+}
+
 @test "a kernel file is verified where a limit on files forbids the cache" {
     write_twice
     limited() (ulimit -f 1000 && on_cpu twice.kernel --set FAULT=NONE,LAST)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/measure/verify/input_sets.h"
+#include "core/sweep/plan/rules.h"
 #include "tests/unit/simulation.h"
 #include "workloads/recipe.h"
 #include "workloads/registry.h"
@@ -14,8 +15,9 @@ enum { BYTES = 5000003, ENTRY_BYTES = 4 << 20 };
 static struct ks_job *const job = &simulation.order.job;
 static struct ks_given parameters[KS_MAX_PARAMETERS];
 static struct ks_problem problem;
-static struct ks_criteria criteria; /* of the latest visit */
-static uint64_t further_need;       /* of host memory */
+static struct ks_criteria criteria;     /* of the latest visit */
+static uint64_t digests[KS_PASS_COUNT]; /* of its expected values */
+static uint64_t further_need;           /* of host memory */
 
 static int file(void)
 {
@@ -37,6 +39,20 @@ static void set(const char *name, const char *value)
 }
 
 enum visit { UNUSED, FILLED, FOUND };
+
+static uint64_t stage(struct ks_instance *instance, enum ks_pass pass)
+{
+    uint64_t digest = 0;
+
+    assert_int_equal(ks_stage(instance, pass, &(double){0}), KS_OK);
+    for (size_t index = 0; index < instance->recipe.array_count; index++) {
+        const void *expected = instance->set->staged->outputs[index];
+
+        digest = ks_hash(digest, expected,
+                         expected != NULL ? ks_array_bytes(&instance->recipe.arrays[index]) : 0);
+    }
+    return digest;
+}
 
 /* Stages the problem as a job does, unless the job ends early. */
 static enum visit visit_until(bool ends_early)
@@ -61,7 +77,8 @@ static enum visit visit_until(bool ends_early)
 
     if (!ends_early) {
         assert_int_equal(ks_buffers_open(instances), KS_OK);
-        assert_int_equal(ks_stage(instances, KS_PASS_FIRST, &(double){0}), KS_OK);
+        digests[KS_PASS_FIRST] = stage(instances, KS_PASS_FIRST);
+        digests[KS_PASS_LAST] = stage(instances, KS_PASS_LAST);
         criteria = *sets.items->staged->criteria;
         assert_int_equal(instances->recipe.bytes_moved, criteria.bytes_moved);
     }
@@ -149,6 +166,24 @@ static void other_jobs_leave_it_alone_unless_they_need_the_memory(void **state)
     assert_int_equal(visit(), FILLED);
 }
 
+static void data_that_are_made_again_for_each_run_are_those_of_the_cache(void **state)
+{
+    (void)state;
+    for (const struct ks_workload *const *workload = ks_workloads; *workload != NULL; workload++) {
+        begin((*workload)->name, 3 << 20);
+        problem.dtype = ks_dtype_named(ks_default_dtype(*workload).text);
+        problem.shape = problem.workload->shape_for_size(&problem, 3 << 20);
+        visit();
+
+        const uint64_t cached = digests[KS_PASS_FIRST];
+
+        further_need = ks_available_host_memory("") / 4 * 3;
+        assert_int_equal(visit(), UNUSED);
+        assert_int_equal(digests[KS_PASS_FIRST], cached);
+        assert_int_equal(digests[KS_PASS_LAST], cached);
+    }
+}
+
 /* ---- Entries, and other workers ------------------------------------------------------------ */
 
 /* A new entry is filled with the number of its device, and one that is found must hold that. */
@@ -216,6 +251,7 @@ int main(void)
         SIMULATED(what_the_reference_adds_to_the_recipe_is_found_too),
         SIMULATED(a_job_that_ends_before_it_has_filled_its_entry_leaves_none),
         SIMULATED(other_jobs_leave_it_alone_unless_they_need_the_memory),
+        SIMULATED(data_that_are_made_again_for_each_run_are_those_of_the_cache),
         SIMULATED(each_device_has_an_entry_until_the_problem_changes),
         SIMULATED(an_entry_in_use_is_shared_but_never_replaced_nor_seen_half_filled),
     };

@@ -50,7 +50,7 @@ static const struct ks_clock simulated_clock = {now, throttled, open_accounts, c
 /* ---- The device ---------------------------------------------------------------------------- */
 
 struct ks_kernel {
-    const void *from;
+    void *from;
     void *to;
     uint64_t bytes;
 };
@@ -132,7 +132,11 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
     simulation.age = simulation.now - first_launch;
     simulation.now += simulation.run_seconds != NULL ? simulation.run_seconds() : 1e-3;
     simulation.launches++;
-    memcpy(kernel->to, kernel->from, kernel->bytes);
+    if (simulation.copy != NULL) {
+        simulation.copy(kernel->to, kernel->from, kernel->bytes);
+    } else {
+        memcpy(kernel->to, kernel->from, kernel->bytes);
+    }
     return KS_OK;
 }
 

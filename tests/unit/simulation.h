@@ -18,6 +18,7 @@ struct simulation {
     size_t threads; /* on one CPU */
     bool fails_to_prepare;
     bool skips_copying; /* in the kernels that are prepared meanwhile */
+    void (*copy)(unsigned char *to, unsigned char *from, uint64_t bytes); /* NULL for a right one */
 
     double now;
     double age;         /* since the first launch after `configure` */

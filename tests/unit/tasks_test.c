@@ -87,6 +87,39 @@ static void a_job_does_not_pass_on_the_output_of_another(void **state)
     assert_int_equal(outcome_of(0, KS_SAMPLE | KS_CONFIRM), KS_OUTCOME_OK);
 }
 
+static void invert_the_poison(unsigned char *to, unsigned char *from, uint64_t bytes)
+{
+    (void)from;
+    for (uint64_t index = 0; index < bytes; index++) {
+        to[index] ^= 0xff;
+    }
+}
+
+static void overrun_in_one_timed_run(unsigned char *to, unsigned char *from, uint64_t bytes)
+{
+    memcpy(to, from, bytes + (simulation.launches == 3));
+}
+
+static void change_the_input_in_one_timed_run(unsigned char *to, unsigned char *from,
+                                              uint64_t bytes)
+{
+    memcpy(to, from, bytes);
+    from[0] ^= simulation.launches == 3;
+}
+
+static void the_last_pass_has_another_poison_and_shows_what_the_timed_runs_damaged(void **state)
+{
+    void (*const copies[])(unsigned char *, unsigned char *, uint64_t) = {
+        invert_the_poison, overrun_in_one_timed_run, change_the_input_in_one_timed_run};
+
+    (void)state;
+    for (size_t index = 0; index < KS_COUNT(copies); index++) {
+        simulation.copy = copies[index];
+        assert_int_equal(outcome_of(0, KS_MEASURE), KS_OUTCOME_WRONG);
+        assert_non_null(strstr(result->message.text, "the first run was right"));
+    }
+}
+
 static void a_job_that_does_not_fit_the_buffers_is_refused(void **state)
 {
     (void)state;
@@ -121,6 +154,7 @@ int main(void)
         SIMULATED(later_tasks_repeat_a_failure),
         SIMULATED(several_jobs_share_their_buffers_and_are_sampled_in_turns),
         SIMULATED(a_job_does_not_pass_on_the_output_of_another),
+        SIMULATED(the_last_pass_has_another_poison_and_shows_what_the_timed_runs_damaged),
         SIMULATED(a_job_that_does_not_fit_the_buffers_is_refused),
         SIMULATED(a_cutoff_ends_the_samples_and_the_result_says_so),
     };
