@@ -16,6 +16,19 @@ used_by() {
     done
 }
 
+@test "layers: each part of core uses only the parts below it on the architecture page" {
+    # shellcheck disable=SC2016 # Markdown's backquotes
+    mapfile -t parts < <(sed -n '/^| Part /,/^$/s/^| `\([a-z/]*\)` .*/\1/p' "$SOURCE/docs/architecture.md")
+    equal "$(printf '%s\n' "${parts[@]}" | grep / | sort)" \
+        "$(cd "$SOURCE/core" && dirname ./*/*/*.c | cut -c 3- | grep -vx cli/starter | sort -u)"
+
+    for index in "${!parts[@]}"; do
+        for above in "${parts[@]:0:index}"; do
+            run -1 grep -E "^#include \"core/$above/[a-z_]+\.h" "$SOURCE/core/${parts[index]}"/*.[ch]
+        done
+    done
+}
+
 @test "layers: workloads and plugins see neither the runner nor each other" {
     equal "$(used_by workloads)" ''
     equal "$(used_by plugins)" ''
@@ -37,10 +50,10 @@ named_in_core() {
     contains "|$names|" '|passes|'
 
     # These mean the memory of a machine, and not the parameter of `transfer`.
-    equal "$(named_in_core "$names")" 'core/cli/list.c "memory"
-core/analysis/machine/hierarchy.c "memory"
+    equal "$(named_in_core "$names")" 'core/analysis/machine/hierarchy.c "memory"
 core/analysis/machine/record.c "memory"
-core/analysis/results/series.h "memory"'
+core/analysis/results/series.h "memory"
+core/cli/list.c "memory"'
 }
 
 # made EXPRESSION: its value in the build's Makefile, which knows what is linked and what is left over.
