@@ -27,30 +27,9 @@ static void print_help(struct ks_arena *arena)
            "output, or no memory; 3 every case was skipped; 128+N stopped by signal N.\n");
 }
 
-/* Finds the command that `word` names, or leaves NULL if `word` is the first argument of `run`. */
-static enum ks_status find_command(const char *word, const struct ks_command **found,
-                                   struct ks_message *error)
-{
-    struct ks_nearest nearest = {.typed = word};
-
-    for (size_t index = 0; index < KS_COUNT(commands); index++) {
-        if (strcmp(commands[index]->name, word) == 0) {
-            *found = commands[index];
-            return KS_OK;
-        }
-        ks_nearest_offer(&nearest, commands[index]->name);
-    }
-    if (nearest.best != NULL && strpbrk(word, "-./") == NULL && access(word, F_OK) != 0) {
-        return ks_fail(error, "'%s' is no command or file; did you mean '%s'?", word, nearest.best);
-    }
-    return KS_OK;
-}
-
 static enum ks_status dispatch(int count, char **arguments, struct ks_invocation *invocation,
                                struct ks_message *error)
 {
-    const struct ks_command *command = NULL;
-
     if (count < 2) {
         return ks_fail(error, "give an experiment file or a command; see 'runner --help'");
     }
@@ -63,17 +42,20 @@ static enum ks_status dispatch(int count, char **arguments, struct ks_invocation
         return KS_OK;
     }
 
-    KS_TRY(find_command(arguments[1], &command, error));
+    struct ks_nearest nearest = {.typed = arguments[1]};
 
-    const int skipped = command != NULL;
-
-    command = command != NULL ? command : &ks_run_command;
-    KS_TRY(ks_command_parse(command, count - skipped, arguments + skipped, invocation, error));
-    if (ks_flag_value(invocation, "help") != NULL) {
-        ks_command_print_help(command, invocation->arena);
-        return KS_OK;
+    for (size_t index = 0; index < KS_COUNT(commands); index++) {
+        if (strcmp(commands[index]->name, arguments[1]) == 0) {
+            return ks_command_run(commands[index], count - 1, arguments + 1, invocation, error);
+        }
+        ks_nearest_offer(&nearest, commands[index]->name);
     }
-    return command->run(invocation, error);
+    if (nearest.best != NULL && strpbrk(arguments[1], "-./") == NULL &&
+        access(arguments[1], F_OK) != 0) {
+        return ks_fail(error, "'%s' is no command or file; did you mean '%s'?", arguments[1],
+                       nearest.best);
+    }
+    return ks_command_run(&ks_run_command, count, arguments, invocation, error);
 }
 
 /* The CSV would get the descriptor of a closed standard stream, and messages would land in the

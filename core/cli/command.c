@@ -5,50 +5,33 @@
 #include "core/util/grid.h"
 #include "core/util/text.h"
 
-static const struct ks_flag help_flag = {"help", 'h', NULL, "show this help"};
-
+/* What getopt_long returns for a flag without a letter is this code plus its index. */
 enum { FIRST_LONG_CODE = 256 };
 
-/* The command's own flags, then `--help`. */
-static const struct ks_flag *flag_at(const struct ks_command *command, size_t index)
+static const struct option *option_with_code(const struct option *options, int code)
 {
-    return index < command->flag_count ? &command->flags[index] : &help_flag;
-}
-
-/* What getopt_long returns for that flag. */
-static int code_at(const struct ks_command *command, size_t index)
-{
-    const char letter = flag_at(command, index)->letter;
-
-    return letter != 0 ? letter : FIRST_LONG_CODE + (int)index;
-}
-
-static const struct ks_flag *flag_with_code(const struct ks_command *command, int code)
-{
-    for (size_t index = 0; index <= command->flag_count; index++) {
-        if (code_at(command, index) == code) {
-            return flag_at(command, index);
-        }
+    while (options->name != NULL && options->val != code) {
+        options++;
     }
-    return NULL;
+    return options->name != NULL ? options : NULL;
 }
 
-static enum ks_status refuse(const struct ks_command *command, const char *word,
-                             struct ks_message *error)
+static enum ks_status refuse(const struct ks_command *command, const struct option *options,
+                             const char *word, struct ks_message *error)
 {
-    const struct ks_flag *known = flag_with_code(command, optopt);
+    const struct option *known = option_with_code(options, optopt);
     struct ks_nearest nearest = {.typed = word + strspn(word, "-")};
 
     if (known != NULL) {
         return ks_fail(error, "--%s %s", known->name,
-                       known->argument != NULL ? "needs a value" : "takes no value");
+                       known->has_arg ? "needs a value" : "takes no value");
     }
     if (optopt != 0) {
         return ks_fail(error, "unknown option -%c; see 'runner %s --help'", optopt, command->name);
     }
 
-    for (size_t index = 0; index <= command->flag_count; index++) {
-        ks_nearest_offer(&nearest, flag_at(command, index)->name);
+    for (; options->name != NULL; options++) {
+        ks_nearest_offer(&nearest, options->name);
     }
     if (nearest.best != NULL) {
         return ks_fail(error, "unknown option %s; did you mean --%s?", word, nearest.best);
@@ -56,19 +39,20 @@ static enum ks_status refuse(const struct ks_command *command, const char *word,
     return ks_fail(error, "unknown option %s; see 'runner %s --help'", word, command->name);
 }
 
-enum ks_status ks_command_parse(const struct ks_command *command, int count, char **arguments,
-                                struct ks_invocation *invocation, struct ks_message *error)
+enum ks_status ks_command_run(const struct ks_command *command, int count, char **arguments,
+                              struct ks_invocation *invocation, struct ks_message *error)
 {
     struct option *options = KS_NEW(invocation->arena, struct option, command->flag_count + 2);
-    char letters[64] = "";
+    char letters[64] = "h";
     int code = 0;
 
-    for (size_t index = 0; index <= command->flag_count; index++) {
-        const struct ks_flag *flag = flag_at(command, index);
+    options[command->flag_count] = (struct option){"help", no_argument, .val = 'h'};
+    for (size_t index = 0; index < command->flag_count; index++) {
+        const struct ks_flag *flag = &command->flags[index];
 
         options[index].name = flag->name;
         options[index].has_arg = flag->argument != NULL ? required_argument : no_argument;
-        options[index].val = code_at(command, index);
+        options[index].val = flag->letter != 0 ? flag->letter : FIRST_LONG_CODE + (int)index;
         if (flag->letter != 0) {
             ks_append(letters, sizeof letters, flag->argument != NULL ? "%c:" : "%c", flag->letter);
         }
@@ -78,24 +62,28 @@ enum ks_status ks_command_parse(const struct ks_command *command, int count, cha
     opterr = 0;
     optind = 0;
     while ((code = getopt_long(count, arguments, letters, options, NULL)) != -1) {
-        const struct ks_flag *flag = flag_with_code(command, code);
+        const struct option *flag = option_with_code(options, code);
 
         if (flag == NULL) {
-            return refuse(command, arguments[optind - 1], error);
+            return refuse(command, options, arguments[optind - 1], error);
         }
 
         /* `-o $UNSET --force` must not write a file called --force. */
-        if (flag->argument != NULL && (*optarg == '\0' || (optarg == arguments[optind - 1] &&
-                                                           strncmp(optarg, "--", 2) == 0))) {
+        if (flag->has_arg && (*optarg == '\0' ||
+                              (optarg == arguments[optind - 1] && strncmp(optarg, "--", 2) == 0))) {
             return ks_fail(error, "--%s needs a value", flag->name);
         }
         *KS_APPEND(invocation->arena, invocation->flags, invocation->flag_count) =
-            (struct ks_setting){flag->name, flag->argument != NULL ? optarg : ""};
+            (struct ks_setting){flag->name, flag->has_arg ? optarg : ""};
     }
 
     invocation->operands = arguments + optind;
     invocation->operand_count = (size_t)(count - optind);
-    return KS_OK;
+    if (ks_flag_value(invocation, "help") != NULL) {
+        ks_command_print_help(command, invocation->arena);
+        return KS_OK;
+    }
+    return command->run(invocation, error);
 }
 
 const char *ks_flag_value(const struct ks_invocation *invocation, const char *name)

@@ -55,9 +55,9 @@ extern const struct ks_command ks_compare_command;
 extern const struct ks_command ks_merge_command;
 extern const struct ks_command ks_report_command;
 
-/* Parses `arguments`, whose first entry is ignored. Every command has `--help`. */
-enum ks_status ks_command_parse(const struct ks_command *command, int count, char **arguments,
-                                struct ks_invocation *invocation, struct ks_message *error);
+/* Parses `arguments`, whose first entry is ignored, and runs the command or answers `--help`. */
+enum ks_status ks_command_run(const struct ks_command *command, int count, char **arguments,
+                              struct ks_invocation *invocation, struct ks_message *error);
 
 /* The flag's last value, or NULL if it was not given. */
 const char *ks_flag_value(const struct ks_invocation *invocation, const char *name);

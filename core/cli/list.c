@@ -145,11 +145,12 @@ static enum ks_status list_backends(struct ks_invocation *invocation,
     }
 
     for (size_t index = 1; index < invocation->operand_count; index++) {
-        struct ks_target_finder finder = {.supervisor = supervisor, .timeout = TIMEOUT_SECONDS};
+        const struct ks_scope scope = {
+            .supervisor = supervisor, .timeout = TIMEOUT_SECONDS, .error = error};
         struct ks_value named = {.text = invocation->operands[index]};
         struct ks_target *target = NULL;
 
-        KS_TRY(ks_target_named(&finder, &named, &target, error));
+        KS_TRY(ks_target_named(&scope, &named, &target));
         if (target == NULL) {
             return ks_fail(error, "%s", named.objection);
         }

@@ -5,12 +5,10 @@
 
 #include "core/cli/command.h"
 #include "core/cli/starter/files.h"
+#include "core/util/text.h"
 
-#define LETTERS         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define DIGITS          "0123456789"
-#define WORD_CHARACTERS LETTERS DIGITS "_"
 /* None of these characters is special to a kernel file or a shell. */
-#define NAME_CHARACTERS WORD_CHARACTERS "-."
+#define NAME_CHARACTERS KS_WORD_CHARACTERS "-."
 
 /* With its endings, a name this long fits a file's name, a workload's name and a line of the kernel
  * file. */
@@ -27,7 +25,7 @@ struct names {
  * OpenCL's enqueue_kernel. */
 static const char *function_name(struct ks_arena *arena, const char *name)
 {
-    const bool needs_prefix = strchr(LETTERS, *name) == NULL || strcmp(name, "enqueue") == 0;
+    const bool needs_prefix = strchr(KS_LETTERS, *name) == NULL || strcmp(name, "enqueue") == 0;
     char *function = ks_arena_format(arena, "%s%s", needs_prefix ? "my_" : "", name);
 
     for (char *mark = function; (mark = strpbrk(mark, "-.")) != NULL;) {
@@ -47,7 +45,7 @@ static enum ks_status choose_names(struct ks_arena *arena, const char *operand, 
     if (ending != NULL && strcmp(ending, ks_starter_files[0].ending) == 0) {
         *ending = '\0';
     }
-    if (strspn(name, WORD_CHARACTERS) == 0 || name[strspn(name, NAME_CHARACTERS)] != '\0') {
+    if (strspn(name, KS_WORD_CHARACTERS) == 0 || name[strspn(name, NAME_CHARACTERS)] != '\0') {
         return ks_fail(error,
                        "'%s' cannot name a kernel: after any folder, use letters, digits and _, "
                        "with - or . between them",
@@ -76,36 +74,21 @@ static enum ks_status make_folders(char *folder, struct ks_message *error)
     return KS_OK;
 }
 
-/* A word with a dot after it names a file; any other word names a function. */
-static void print_renamed(const char *text, const struct names *names, FILE *out)
+/* A word with a dot after it names a file; any other word names a function. This closes `out`, and
+ * says whether all was written. */
+static bool write_renamed(const char *text, const struct names *names, FILE *out)
 {
     for (const char *word = NULL; (word = strstr(text, KS_STARTER_WORD)) != NULL;) {
-        const bool is_file = word[strspn(word, WORD_CHARACTERS)] == '.';
+        const bool is_file = word[strspn(word, KS_WORD_CHARACTERS)] == '.';
 
         fprintf(out, "%.*s%s", (int)(word - text), text, is_file ? names->file : names->function);
         text = word + strlen(KS_STARTER_WORD);
     }
     fputs(text, out);
-}
 
-/* Leaves no file if it fails. */
-static enum ks_status write_file(const char *path, const char *text, const struct names *names,
-                                 struct ks_message *error)
-{
-    FILE *out = fopen(path, "wx");
-    if (out == NULL) {
-        return ks_fail(error, "cannot write %s: %s", path, strerror(errno));
-    }
-
-    print_renamed(text, names, out);
     const bool is_whole = !ferror(out);
-    if (fclose(out) != 0 || !is_whole) {
-        const int reason = errno;
 
-        unlink(path);
-        return ks_fail(error, "cannot write %s: %s", path, strerror(reason));
-    }
-    return KS_OK;
+    return fclose(out) == 0 && is_whole;
 }
 
 /* Writes all the files or none. */
@@ -113,9 +96,13 @@ static enum ks_status write_files(char *const *paths, const struct names *names,
                                   struct ks_message *error)
 {
     for (size_t index = 0; index < ks_starter_file_count; index++) {
-        if (write_file(paths[index], ks_starter_files[index].text, names, error) != KS_OK) {
-            while (index > 0) {
-                unlink(paths[--index]);
+        FILE *out = fopen(paths[index], "wx");
+        const size_t created = index + (out != NULL);
+
+        if (out == NULL || !write_renamed(ks_starter_files[index].text, names, out)) {
+            ks_say(error, KS_FAILED, "cannot write %s: %s", paths[index], strerror(errno));
+            for (size_t undone = 0; undone < created; undone++) {
+                unlink(paths[undone]);
             }
             return KS_FAILED;
         }

@@ -10,6 +10,11 @@
 
 #include "core/util/arena.h"
 
+/* Sets of characters, for strspn. A word is what C takes for a name or a number. */
+#define KS_DIGITS          "0123456789"
+#define KS_LETTERS         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define KS_WORD_CHARACTERS KS_LETTERS KS_DIGITS "_"
+
 /* Holds this thread to the C locale, whatever a backend has set or will set for the process. */
 void ks_keep_plain_locale(void);
 

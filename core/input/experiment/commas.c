@@ -6,14 +6,12 @@
 
 #include "core/util/text.h"
 
-#define DIGITS "0123456789"
-
 /* A 64-bit number has no more groups of three digits than this. */
 enum { MOST_GROUPS = 6 };
 
 static bool is_bare(const char *text)
 {
-    return text[strspn(text, DIGITS)] == '\0';
+    return text[strspn(text, KS_DIGITS)] == '\0';
 }
 
 static bool is_power_of_two(uint64_t number)
@@ -51,7 +49,7 @@ static size_t count_groups(const struct ks_value *first, const struct ks_value *
     size_t count = 1;
 
     while (*head > '0' && strlen(head) <= 3 && first + count < end && first[count].is_tight &&
-           strspn(first[count].text, DIGITS) == 3 &&
+           strspn(first[count].text, KS_DIGITS) == 3 &&
            (count == 1 || is_bare(first[count - 1].text))) {
         count++;
     }

@@ -1,11 +1,18 @@
 #include "core/input/experiment/ini.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <libgen.h>
 #include <strings.h>
 
 #include "core/util/text.h"
+
+struct ks_section *ks_ini_section(struct ks_ini *ini, size_t index)
+{
+    if (index < 2) {
+        return index == 0 ? &ini->overrides : &ini->defaults;
+    }
+    return index - 2 < ini->section_count ? &ini->sections[index - 2] : NULL;
+}
 
 struct ks_entry *ks_section_entry(const struct ks_section *section, const char *key)
 {
@@ -42,9 +49,14 @@ void ks_section_name_workload(struct ks_arena *arena, struct ks_section *section
                  path, section->line);
 }
 
-static bool is_padding(char character)
+char *ks_unquote(char *text)
 {
-    return character == '"' || character == '\'' || isspace((unsigned char)character);
+    static const char padding[] = "\"' \t\n\v\f\r";
+
+    for (size_t length = strlen(text); length > 0 && strchr(padding, text[length - 1]) != NULL;) {
+        text[--length] = '\0';
+    }
+    return text + strspn(text, padding);
 }
 
 void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const char *list,
@@ -52,27 +64,30 @@ void ks_entry_add_list(struct ks_arena *arena, struct ks_entry *entry, const cha
 {
     const char *last_end = NULL;
 
-    while (*list != '\0') {
-        const char *start = list;
-        const char *end = strchrnul(list, ',');
+    for (char *rest = ks_arena_copy(arena, list); rest != NULL;) {
+        const char *text = ks_unquote(strsep(&rest, ","));
 
-        /* Quotes may stand around each value or around the whole list: neither means anything. */
-        list = end + (*end == ',');
-        while (start < end && is_padding(*start)) {
-            start++;
-        }
-        while (start < end && is_padding(end[-1])) {
-            end--;
-        }
-
-        if (start < end) {
-            const char *text = ks_arena_copy_span(arena, start, (size_t)(end - start));
-
+        if (*text != '\0') {
             ks_entry_add(arena, entry, text, line)->is_tight =
-                last_end != NULL && last_end + 1 == start;
-            last_end = end;
+                last_end != NULL && last_end + 1 == text;
+            last_end = strchr(text, '\0');
         }
     }
+}
+
+const char *ks_list_words(struct ks_arena *arena, const char *words, const char *last_joint)
+{
+    const char *last_space = strrchr(words, ' ');
+
+    for (words += *words == ' '; *words != '\0'; words++) {
+        if (*words == ' ') {
+            obstack_printf(&arena->stack, "%s", words == last_space ? last_joint : ", ");
+        } else {
+            obstack_1grow(&arena->stack, *words);
+        }
+    }
+    obstack_1grow(&arena->stack, '\0');
+    return obstack_finish(&arena->stack);
 }
 
 const char *ks_locate(struct ks_arena *arena, const char *file, const char *path)
@@ -108,24 +123,10 @@ enum ks_status ks_entry_need_value(const struct ks_entry *entry, struct ks_messa
                                   : ks_fail_at(error, entry, "'%s' has no value", entry->key);
 }
 
-/* Lists each name once, since `runner machine` repeats its sections for each device. */
-static struct ks_message list_sections(const struct ks_ini *ini)
-{
-    struct ks_message names = {""};
-
-    for (size_t index = 0; index < ini->section_count; index++) {
-        const char *name = ks_arena_format(ini->arena, " [%s]", ini->sections[index].name);
-
-        if (strstr(names.text, name) == NULL) {
-            ks_append(names.text, sizeof names.text, "%s", name);
-        }
-    }
-    return names;
-}
-
 enum ks_status ks_ini_select(const struct ks_ini *ini, const char *pattern, bool *is_chosen,
                              struct ks_message *error)
 {
+    struct ks_message names = {""};
     bool has_match = false;
 
     for (size_t index = 0; index < ini->section_count; index++) {
@@ -135,14 +136,21 @@ enum ks_status ks_ini_select(const struct ks_ini *ini, const char *pattern, bool
             is_chosen[index] = has_match = true;
         }
     }
-    if (!has_match) {
-        const struct ks_message names = list_sections(ini);
-
-        return ks_fail(error, "--section '%s' matches no section; %s%.800s", pattern,
-                       ini->file != NULL ? "there are" : "there is no file",
-                       ini->file != NULL ? names.text : "");
+    if (has_match) {
+        return KS_OK;
     }
-    return KS_OK;
+
+    /* Each name is listed once, since `runner machine` repeats its sections for each device. */
+    for (size_t index = 0; index < ini->section_count; index++) {
+        const char *name = ks_arena_format(ini->arena, " [%s]", ini->sections[index].name);
+
+        if (strstr(names.text, name) == NULL) {
+            ks_append(names.text, sizeof names.text, "%s", name);
+        }
+    }
+    return ks_fail(error, "--section '%s' matches no section; %s%.800s", pattern,
+                   ini->file != NULL ? "there are" : "there is no file",
+                   ini->file != NULL ? names.text : "");
 }
 
 void ks_say_at(struct ks_message *error, const char *file, uint32_t line, const char *format, ...)

@@ -67,12 +67,19 @@ enum ks_status ks_ini_read(struct ks_ini *ini, struct ks_message *error);
 enum ks_status ks_ini_parse(struct ks_ini *ini, const char *text, size_t bytes,
                             struct ks_message *error);
 
+/* Counts through `overrides`, `defaults` and then `sections`. Returns NULL past the last. */
+struct ks_section *ks_ini_section(struct ks_ini *ini, size_t index);
+
 /* The entry with this key in any letter case, or NULL. */
 struct ks_entry *ks_section_entry(const struct ks_section *section, const char *key);
 
 /* Adds an empty entry, whose address is valid until the section gets another entry. */
 struct ks_entry *ks_section_add(struct ks_arena *arena, struct ks_section *section, const char *key,
                                 const char *file, uint32_t line);
+
+/* Removes spaces and quotes from both ends, in place, and returns the new start. Quotes may stand
+ * around each value or around a whole list: neither means anything. */
+char *ks_unquote(char *text);
 
 /* ks_entry_add adds one value, whatever it holds, and keeps `text`. ks_entry_add_list adds the
  * values of a list with commas. */
@@ -86,6 +93,9 @@ void ks_section_name_workload(struct ks_arena *arena, struct ks_section *section
 
 /* Fails if the entry's list is empty. */
 enum ks_status ks_entry_need_value(const struct ks_entry *entry, struct ks_message *error);
+
+/* For messages: turns "a b c" into "a, b", then `last_joint`, then "c". A leading space is dropped. */
+const char *ks_list_words(struct ks_arena *arena, const char *words, const char *last_joint);
 
 /* Returns a path that can be opened. A relative `path` that stands in `file` is relative to that
  * file. */

@@ -219,12 +219,10 @@ enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, 
         *room -= is_range ? range.count : 0;
 
         for (uint64_t index = 0; index < range.count; index++) {
-            struct ks_value *added = KS_APPEND(arena, entry->values, entry->value_count);
-
-            *added = *value;
-            if (is_range) {
-                added->text = ks_arena_format(arena, "%" PRIu64, ks_range_at(&range, index));
-            }
+            ks_entry_add(arena, entry,
+                         is_range ? ks_arena_format(arena, "%" PRIu64, ks_range_at(&range, index))
+                                  : value->text,
+                         value->line);
         }
     }
     return KS_OK;
@@ -266,10 +264,8 @@ enum ks_status ks_keys_check(struct ks_ini *ini, FILE *notes, struct ks_message 
 {
     uint64_t room = KS_MAX_ROWS;
 
-    KS_TRY(check_section(ini, &ini->overrides, &room, notes, error));
-    KS_TRY(check_section(ini, &ini->defaults, &room, notes, error));
-    for (size_t index = 0; index < ini->section_count; index++) {
-        KS_TRY(check_section(ini, &ini->sections[index], &room, notes, error));
+    for (size_t index = 0; ks_ini_section(ini, index) != NULL; index++) {
+        KS_TRY(check_section(ini, ks_ini_section(ini, index), &room, notes, error));
     }
     return KS_OK;
 }

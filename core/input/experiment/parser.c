@@ -101,16 +101,12 @@ static void cut_comment(char *line)
  * `==`, `<=` or the colon of `?:` may stand in a line that does continue a value. */
 static bool starts_with_key(const char *text, bool is_kernel_file)
 {
-    const char *sign = text;
+    const char *colon = strchr(text, ':');
+    const char *sign = text + strspn(text, KS_WORD_CHARACTERS ".");
 
     if (!is_kernel_file) {
-        sign = strchr(text, ':');
         return strchr(text, '=') != NULL ||
-               (sign != NULL && (sign[1] == '\0' || isspace((unsigned char)sign[1])));
-    }
-
-    while (isalnum((unsigned char)*sign) || *sign == '_' || *sign == '.') {
-        sign++;
+               (colon != NULL && (colon[1] == '\0' || isspace((unsigned char)colon[1])));
     }
     sign += strspn(sign, " \t");
     return isalpha((unsigned char)*text) && (*sign == '=' || *sign == ':') && sign[1] != '=' &&
@@ -224,8 +220,8 @@ static enum ks_status add_section(struct reader *reader, const char *written)
 {
     struct ks_ini *ini = reader->ini;
     char *name = ks_trim(ks_arena_copy(ini->arena, written));
-    const char *word = ks_lower_copy(ini->arena, name);
-    const bool is_defaults = ks_word_index("defaults global default", ' ', word) >= 0;
+    const bool is_defaults =
+        ks_word_index("defaults global default", ' ', ks_lower_copy(ini->arena, name)) >= 0;
 
     if (name[0] == '\0') {
         return ks_fail_at(reader->error, reader, "the section has no name");

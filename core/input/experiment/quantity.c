@@ -3,9 +3,8 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "core/util/text.h"
 #include "workloads/recipe.h"
-
-#define DIGITS "0123456789"
 
 enum { LONGEST_TEXT = 255 };
 
@@ -34,56 +33,58 @@ static const struct scale second_scales[] = {
 static const struct scale percent_scales[] = {{"%", 0.01L}, {NULL, 0}};
 static const struct scale no_scales[] = {{"", 1}, {NULL, 0}};
 
-/* Copies in lower case, without spaces. A space between two digits stays, and is refused later:
- * `1 2` is a list that lacks its comma, not 12. */
-static void squeeze(const char *text, char squeezed[LONGEST_TEXT + 1])
+struct squeezed {
+    char text[LONGEST_TEXT + 1];
+};
+
+/* Copies in lower case, without spaces; a text that is too long gives "". A space between two digits
+ * stays, and is refused later: `1 2` is a list that lacks its comma, not 12. */
+static struct squeezed squeeze(const char *text)
 {
+    struct squeezed copy;
     size_t length = 0;
 
     for (; *text != '\0' && length < LONGEST_TEXT; text++) {
-        const bool parts_digits = length > 0 && isdigit((unsigned char)squeezed[length - 1]) &&
+        const bool parts_digits = length > 0 && isdigit((unsigned char)copy.text[length - 1]) &&
                                   isdigit((unsigned char)text[1]);
 
         if (!isspace((unsigned char)*text) || parts_digits) {
-            squeezed[length++] = (char)tolower((unsigned char)*text);
+            copy.text[length++] = (char)tolower((unsigned char)*text);
         }
     }
-    squeezed[*text == '\0' ? length : 0] = '\0';
+    copy.text[*text == '\0' ? length : 0] = '\0';
+    return copy;
 }
 
-/* Parses a number and a unit of `scales`, from squeezed text. */
-static bool parse_scaled(const char *text, const struct scale *scales, long double *value)
+/* Parses a number and a unit of `scales`, from squeezed text. Anything else gives NAN. */
+static long double parse_scaled(const char *text, const struct scale *scales)
 {
     char *end = NULL;
+    long double value = strtold(text, &end);
 
-    /* strtold would also take a sign, `inf`, `nan` and hexadecimal. */
-    if (strspn(text, DIGITS ".") == 0 || strchr(text, 'x') != NULL) {
-        return false;
-    }
-    *value = strtold(text, &end);
-    if (end == text) {
-        return false;
+    /* strtold also takes a sign, `inf`, `nan` and hexadecimal. */
+    if (end == text || strspn(text, KS_DIGITS ".") == 0 || strchr(text, 'x') != NULL) {
+        return NAN;
     }
     if (end[0] == '^' && isdigit((unsigned char)end[1])) {
-        *value = powl(*value, (long double)strtoull(end + 1, &end, 10));
+        value = powl(value, (long double)strtoull(end + 1, &end, 10));
     }
 
     for (; scales->names != NULL; scales++) {
         if (ks_word_index(scales->names, ' ', end) >= 0) {
-            *value *= scales->factor;
-            return true;
+            return value * scales->factor;
         }
     }
-    return false;
+    return NAN;
 }
 
 const char *ks_parse_amount(const char *text, enum ks_quantity unit, uint64_t *amount)
 {
-    char squeezed[LONGEST_TEXT + 1];
-    long double value = 0;
+    const struct squeezed copy = squeeze(text);
+    const long double value =
+        parse_scaled(copy.text, unit == KS_BYTES ? byte_scales : count_scales);
 
-    squeeze(text, squeezed);
-    if (!parse_scaled(squeezed, unit == KS_BYTES ? byte_scales : count_scales, &value)) {
+    if (isnan(value)) {
         return unit == KS_BYTES ? "is not a size, such as 4096, 16KiB, 1.5GiB or 2MB"
                                 : "is not a count, such as 1000, 2^21, 1e6, 100M or 20Mi";
     }
@@ -92,8 +93,8 @@ const char *ks_parse_amount(const char *text, enum ks_quantity unit, uint64_t *a
     }
 
     /* Without this check, `1,024` would pass for the list 1, 24, and `1.000` for 1. */
-    if ((squeezed[0] == '0' && isdigit((unsigned char)squeezed[1])) ||
-        (strchr(squeezed, '.') != NULL && squeezed[strspn(squeezed, DIGITS ".")] == '\0')) {
+    if ((copy.text[0] == '0' && isdigit((unsigned char)copy.text[1])) ||
+        (strchr(copy.text, '.') != NULL && copy.text[strspn(copy.text, KS_DIGITS ".")] == '\0')) {
         return "is not a plain whole number; write it without separators or leading zeros";
     }
     if (unit == KS_COUNTS && fabsl(value - roundl(value)) > 1e-6L) {
@@ -103,47 +104,35 @@ const char *ks_parse_amount(const char *text, enum ks_quantity unit, uint64_t *a
     return *amount <= INT64_MAX ? NULL : TOO_LARGE;
 }
 
-/* Leaves `value` at 0 unless the text is a number within the bounds. */
-static bool parse_bounded(const char *text, const struct scale *scales, double lowest,
-                          double highest, double *value)
-{
-    char squeezed[LONGEST_TEXT + 1];
-    long double parsed = 0;
-
-    squeeze(text, squeezed);
-    *value = parse_scaled(squeezed, scales, &parsed) && parsed <= highest ? (double)parsed : 0;
-    return *value >= lowest;
-}
-
 const char *ks_parse_seconds(const char *text, double *seconds)
 {
-    return parse_bounded(text, second_scales, 1e-6, 1e9, seconds)
-               ? NULL
-               : "is not a time above 0, such as 0.25s, 50ms or 2min";
+    const long double value = parse_scaled(squeeze(text).text, second_scales);
+
+    *seconds = (double)value;
+    return *seconds >= 1e-6 && value <= 1e9 ? NULL
+                                            : "is not a time above 0, such as 0.25s, 50ms or 2min";
 }
 
 bool ks_is_no_time(const char *text)
 {
-    char squeezed[LONGEST_TEXT + 1];
-    long double parsed = 0;
-
-    squeeze(text, squeezed);
-    return parse_scaled(squeezed, second_scales, &parsed) && parsed == 0;
+    return parse_scaled(squeeze(text).text, second_scales) == 0;
 }
 
 const char *ks_parse_percent(const char *text, double *fraction)
 {
-    return parse_bounded(text, percent_scales, 1e-9, 1, fraction)
+    const long double value = parse_scaled(squeeze(text).text, percent_scales);
+
+    *fraction = (double)value;
+    return *fraction >= 1e-9 && value <= 1
                ? NULL
                : "is not a percentage above 0 and up to 100, such as 1% or 0.5%";
 }
 
 const char *ks_parse_shape(const char *text, struct ks_shape *shape)
 {
-    char squeezed[LONGEST_TEXT + 1];
-    char *rest = squeezed;
+    struct squeezed copy = squeeze(text);
+    char *rest = copy.text;
 
-    squeeze(text, squeezed);
     for (*shape = (struct ks_shape){0}; rest != NULL; shape->rank++) {
         const char *complaint =
             shape->rank == KS_MAX_RANK
@@ -192,7 +181,8 @@ static const char *count_by_step(const char *step, enum ks_quantity unit, struct
 
 static const char *count_by_factor(const char *factor, struct ks_range *range)
 {
-    if (!parse_scaled(factor, no_scales, &range->factor) || !isfinite(range->factor)) {
+    range->factor = parse_scaled(factor, no_scales);
+    if (!isfinite(range->factor)) {
         return "has a factor that is not a number";
     }
     if (range->factor <= 1 || range->first == 0) {
@@ -214,11 +204,8 @@ static const char *count_by_factor(const char *factor, struct ks_range *range)
 
 const char *ks_parse_range(const char *text, enum ks_quantity unit, struct ks_range *range)
 {
-    char first[LONGEST_TEXT + 1];
-
-    squeeze(text, first);
-
-    char *dots = strstr(first, "..");
+    struct squeezed copy = squeeze(text);
+    char *dots = strstr(copy.text, "..");
     char *sign = dots != NULL ? strpbrk(dots, "*+") : NULL;
 
     while (sign != NULL && sign[-1] == 'e' && isdigit((unsigned char)sign[-2])) {
@@ -236,7 +223,7 @@ const char *ks_parse_range(const char *text, enum ks_quantity unit, struct ks_ra
     *dots = *sign = '\0';
     *range = (struct ks_range){0};
 
-    const char *complaint = ks_parse_amount(first, unit, &range->first);
+    const char *complaint = ks_parse_amount(copy.text, unit, &range->first);
 
     complaint = complaint != NULL ? complaint : ks_parse_amount(dots + 2, unit, &range->last);
     if (complaint != NULL) {

@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "core/input/kernel/reader.h"
-#include "core/util/text.h"
 
 #define FORM "a buffer is NAME = ROLE TYPE[COUNT] FILL, as in x = in f32[n] random 0..1"
 
@@ -49,14 +48,13 @@ static enum ks_status read_fill(struct ks_reader *reader, struct ks_value value,
                                 struct ks_buffer_spec *buffer)
 {
     const char *word = ks_lower(ks_take_word(reader, &value.text));
-    const bool is_zeros = strcmp(word, "zeros") == 0 && *value.text == '\0';
 
     if (buffer->role == KS_OUT) {
         return ks_refuse(
             reader, &value,
             "an out buffer is poisoned, and takes no fill; one that the kernel reads is inout");
     }
-    if (is_zeros) {
+    if (strcmp(word, "zeros") == 0 && *value.text == '\0') {
         buffer->fill = KS_FILL_ZEROS;
         return KS_OK;
     }

@@ -1,8 +1,5 @@
 /* [launch], [reference] and [setup]: a function, its arguments and its geometry. */
-#include <ctype.h>
-
 #include "core/input/kernel/reader.h"
-#include "core/util/text.h"
 
 #define CALL_KEYS "function arguments group grid groups shared symbols"
 
@@ -47,17 +44,21 @@ static enum ks_status read_at_most(struct ks_reader *reader, const struct ks_sec
 }
 
 static enum ks_status read_extents(struct ks_reader *reader, const struct ks_section *section,
-                                   const char *key, struct ks_extents_spec *extents)
+                                   const char *key, struct ks_expression extents[3])
 {
     struct ks_entry list;
 
-    KS_TRY(read_at_most(reader, section, key, KS_COUNT(extents->along), &list));
-    for (; extents->count < list.value_count; extents->count++) {
-        KS_TRY(ks_expression_parse(reader->arena, &reader->kernel->names,
-                                   &list.values[extents->count], false,
-                                   &extents->along[extents->count], reader->error));
+    KS_TRY(read_at_most(reader, section, key, 3, &list));
+    for (size_t axis = 0; axis < list.value_count; axis++) {
+        KS_TRY(ks_expression_parse(reader->arena, &reader->kernel->names, &list.values[axis], false,
+                                   &extents[axis], reader->error));
     }
     return KS_OK;
+}
+
+static bool has_geometry(const struct ks_section *section)
+{
+    return ks_section_entry(section, "grid") != NULL || ks_section_entry(section, "groups") != NULL;
 }
 
 static enum ks_status read_geometry(struct ks_reader *reader, const struct ks_section *section,
@@ -65,9 +66,9 @@ static enum ks_status read_geometry(struct ks_reader *reader, const struct ks_se
 {
     struct ks_entry list;
 
-    KS_TRY(read_extents(reader, section, "group", &call->group));
-    KS_TRY(read_extents(reader, section, "grid", &call->grid));
-    KS_TRY(read_extents(reader, section, "groups", &call->groups));
+    KS_TRY(read_extents(reader, section, "group", call->group));
+    KS_TRY(read_extents(reader, section, "grid", call->grid));
+    KS_TRY(read_extents(reader, section, "groups", call->groups));
     KS_TRY(ks_read_expression(reader, ks_section_entry(section, "shared"), &call->shared));
 
     KS_TRY(read_at_most(reader, section, "symbols", KS_MAX_ARRAYS, &list));
@@ -80,7 +81,7 @@ static enum ks_status read_geometry(struct ks_reader *reader, const struct ks_se
         }
     }
 
-    if (call->groups.count > 0 && (call->grid.count > 0 || call->group.count == 0)) {
+    if (call->groups->text != NULL && (call->grid->text != NULL || call->group->text == NULL)) {
         return ks_refuse(reader, ks_section_entry(section, "groups"),
                          "'groups' needs 'group', and stands in place of 'grid'");
     }
@@ -103,10 +104,8 @@ static enum ks_status read_call(struct ks_reader *reader, const struct ks_sectio
     if (*name.text == '\0') {
         return ks_refuse(reader, section, "[%s] needs the key 'function'", section->name);
     }
-    for (const char *next = name.text; *next != '\0'; next++) {
-        if (!isalnum((unsigned char)*next) && strchr("_:<>, *+-/()", *next) == NULL) {
-            return ks_refuse(reader, &name, "'%s' is not the name of a function", name.text);
-        }
+    if (name.text[strspn(name.text, KS_WORD_CHARACTERS ":<>, *+-/()")] != '\0') {
+        return ks_refuse(reader, &name, "'%s' is not the name of a function", name.text);
     }
     call->function = name.text;
 
@@ -122,7 +121,7 @@ static enum ks_status read_call(struct ks_reader *reader, const struct ks_sectio
     KS_TRY(read_geometry(reader, section, call));
     for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
         if (code[language].path != NULL && ks_has_language(call->languages, language) &&
-            !ks_languages[language].is_on_host && call->grid.count + call->groups.count == 0) {
+            !ks_languages[language].is_on_host && !has_geometry(section)) {
             return ks_refuse(reader, section, "[%s] needs 'grid' or 'groups', to run %s",
                              section->name, basename(code[language].path));
         }
@@ -212,8 +211,7 @@ enum ks_status ks_read_reference(struct ks_reader *reader, const struct ks_secti
      * kernel's. */
     const enum ks_language host = ks_host_language(kernel->code);
 
-    if (kernel->code[host].path != NULL && ks_section_entry(section, "grid") == NULL &&
-        ks_section_entry(section, "groups") == NULL) {
+    if (kernel->code[host].path != NULL && !has_geometry(section)) {
         code[host] = kernel->code[host];
     } else {
         memcpy(code, kernel->code, sizeof kernel->code);

@@ -7,7 +7,6 @@
 
 #include "core/input/kernel/reader.h"
 #include "core/util/map.h"
-#include "core/util/text.h"
 
 enum { MOST_FLAGS = 256 };
 
@@ -82,16 +81,11 @@ static void add_path(struct digestion *digestion, const char *path)
     struct ks_reader *reader = digestion->reader;
     char real[PATH_MAX];
 
-    if (!is_file(path) || realpath(path, real) == NULL) {
-        return;
-    }
-
-    void **slot = ks_map_slot(reader->arena, &digestion->seen, real);
-
-    if (*slot == NULL) {
-        *slot = ks_arena_copy(reader->arena, path);
-        *KS_APPEND(reader->arena, digestion->paths, digestion->count) = *slot;
-        *KS_APPEND(reader->arena, reader->files, reader->file_count) = *slot;
+    if (is_file(path) && realpath(path, real) != NULL &&
+        ks_map_add(reader->arena, &digestion->seen, real)) {
+        path = ks_arena_copy(reader->arena, path);
+        *KS_APPEND(reader->arena, digestion->paths, digestion->count) = path;
+        *KS_APPEND(reader->arena, reader->files, reader->file_count) = path;
     }
 }
 
@@ -254,7 +248,7 @@ enum ks_status ks_read_code(struct ks_reader *reader, const struct ks_entry *ent
 
         if (language == KS_LANGUAGE_NONE) {
             return ks_refuse(reader, value, "%s does not end in %s", value->text,
-                             ks_language_endings().text);
+                             ks_language_endings(reader->arena));
         }
         if (code[language].path != NULL) {
             return ks_refuse(reader, value,

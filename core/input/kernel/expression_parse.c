@@ -14,7 +14,7 @@ struct parser {
     const char *rest;
     size_t node_count;
     size_t depth;
-    const char *complaint;
+    struct ks_message complaint;
     bool takes_fractions;
 };
 
@@ -34,21 +34,26 @@ static const struct infix {
 
 static const struct ks_node *parse_choice(struct parser *parser);
 
-static const struct ks_node *complain(struct parser *parser, const char *complaint)
+__attribute__((format(printf, 2, 3))) static const struct ks_node *complain(struct parser *parser,
+                                                                            const char *format, ...)
 {
     static const struct ks_node nothing = {.operation = KS_NUMBER};
+    va_list arguments;
 
-    parser->complaint = parser->complaint != NULL ? parser->complaint : complaint;
+    va_start(arguments, format);
+    if (parser->complaint.text[0] == '\0') {
+        vsnprintf(parser->complaint.text, sizeof parser->complaint.text, format, arguments);
+    }
+    va_end(arguments);
     parser->rest = "";
     return &nothing;
 }
 
 static const struct ks_node *expected(struct parser *parser, const char *what)
 {
-    return complain(parser, *parser->rest == '\0'
-                                ? ks_arena_format(parser->arena, "expected %s at its end", what)
-                                : ks_arena_format(parser->arena, "expected %s before '%.20s'", what,
-                                                  parser->rest));
+    return *parser->rest == '\0'
+               ? complain(parser, "expected %s at its end", what)
+               : complain(parser, "expected %s before '%.20s'", what, parser->rest);
 }
 
 static bool sees(struct parser *parser, const char *sign)
@@ -74,11 +79,9 @@ static void demand(struct parser *parser, const char *sign)
 
 static void refuse_word(struct parser *parser, const struct ks_node *node)
 {
-    if (node != NULL && node->word != NULL) {
-        complain(parser,
-                 ks_arena_format(parser->arena,
-                                 "%s is a word or has words for values, so only == and != take it",
-                                 node->word));
+    if (node->word != NULL) {
+        complain(parser, "%s is a word or has words for values, so only == and != take it",
+                 node->word);
     }
 }
 
@@ -87,12 +90,11 @@ static const struct ks_node *make(struct parser *parser, struct ks_node node)
     if (++parser->node_count > KS_MAX_EXPRESSION_NODES) {
         return complain(parser, "it is past the limit of 1,000 terms");
     }
-    for (size_t index = 0; index < 3 && node.operation != KS_EQUAL && node.operation != KS_UNEQUAL;
-         index++) {
-        refuse_word(parser, node.operands[index]);
-    }
     for (size_t index = 0; index < 3 && node.operands[index] != NULL; index++) {
         node.is_real |= node.operands[index]->is_real;
+        if (node.operation != KS_EQUAL && node.operation != KS_UNEQUAL) {
+            refuse_word(parser, node.operands[index]);
+        }
     }
     if (node.is_real && node.operation != KS_NUMBER &&
         (node.operation < KS_ADD || node.operation > KS_DIVIDE)) {
@@ -117,9 +119,7 @@ static char *take_word(struct parser *parser)
 {
     const char *start = parser->rest += strspn(parser->rest, " \t");
 
-    while (isalnum((unsigned char)*parser->rest) || *parser->rest == '_' || *parser->rest == '.') {
-        parser->rest++;
-    }
+    parser->rest += strspn(start, KS_WORD_CHARACTERS ".");
     return ks_arena_copy_span(parser->arena, start, (size_t)(parser->rest - start));
 }
 
@@ -133,11 +133,10 @@ static const struct ks_node *parse_number(struct parser *parser, const char *wor
     const int64_t number = strtoll(word, &end, is_hexadecimal ? 16 : 10);
 
     if (errno != 0) {
-        return complain(parser, ks_arena_format(parser->arena, "%.40s overflows 64 bits", word));
+        return complain(parser, "%.40s overflows 64 bits", word);
     }
     if (end[strspn(end, "uUlL")] != '\0' || (word[0] == '0' && isdigit((unsigned char)word[1]))) {
-        return complain(parser,
-                        ks_arena_format(parser->arena, "%.40s is not a plain whole number", word));
+        return complain(parser, "%.40s is not a plain whole number", word);
     }
 
     /* Elsewhere in these files 2^20 is a power, so C's meaning would surprise the user. */
@@ -169,10 +168,8 @@ static const struct ks_node *parse_call(struct parser *parser, const char *name)
         return parse_sizeof(parser);
     }
     if (function < 0) {
-        return complain(
-            parser, ks_arena_format(
-                        parser->arena,
-                        "unknown function '%.40s'; there are min, max, ceil_div and sizeof", name));
+        return complain(parser, "unknown function '%.40s'; there are min, max, ceil_div and sizeof",
+                        name);
     }
 
     const struct ks_node *result = parse_choice(parser);
@@ -183,11 +180,6 @@ static const struct ks_node *parse_call(struct parser *parser, const char *name)
     } while (operations[function] != KS_CEIL_DIV && takes(parser, ","));
     demand(parser, ")");
     return result;
-}
-
-static bool has_words(const struct ks_parameter_info *tunable)
-{
-    return tunable->words[strspn(tunable->words, "-0123456789 ")] != '\0';
 }
 
 /* Leaves `node` a KS_NUMBER if nothing has this name. */
@@ -203,10 +195,12 @@ static void look_up(const struct ks_names *names, const char *name, struct ks_no
         const struct ks_parameter_info *tunable = &names->tunables[index];
 
         if (strcmp(tunable->name, name) == 0) {
+            const bool has_words = tunable->words[strspn(tunable->words, KS_DIGITS "- ")] != '\0';
+
             node->operation = KS_TUNABLE;
             node->number = ks_given_of(tunable->default_value).number;
             node->tunables |= UINT64_C(1) << index;
-            node->word = has_words(tunable) ? tunable->name : node->word;
+            node->word = has_words ? tunable->name : node->word;
         }
     }
     if (strcmp("elements", name) == 0) {
@@ -218,35 +212,34 @@ static const struct ks_node *parse_name(struct parser *parser, const char *name)
 {
     const struct ks_names *names = parser->expression->names;
     struct ks_node node = {.operation = KS_NUMBER};
-    const char *known = "";
+    const char *known = NULL;
 
     look_up(names, name, &node);
-    for (size_t index = 0; node.operation == KS_NUMBER && index < names->tunable_count; index++) {
-        if (ks_word_index(names->tunables[index].words, ' ', name) >= 0) {
-            return make(parser,
-                        (struct ks_node){KS_NUMBER, ks_given_of(name).number, .word = name});
-        }
-    }
     if (node.operation != KS_NUMBER) {
         parser->expression->tunables |= node.tunables;
         return make(parser, node);
     }
 
-    for (size_t index = 0; index < names->axis_count + names->tunable_count; index++) {
-        known = ks_arena_format(parser->arena, "%s%s, ", known,
-                                index < names->axis_count
-                                    ? names->axes[index]
-                                    : names->tunables[index - names->axis_count].name);
+    for (size_t index = 0; index < names->tunable_count; index++) {
+        if (ks_word_index(names->tunables[index].words, ' ', name) >= 0) {
+            return make(parser,
+                        (struct ks_node){KS_NUMBER, ks_given_of(name).number, .word = name});
+        }
     }
-    return complain(
-        parser,
-        ks_arena_format(parser->arena, "unknown name '%.40s'; there are %selements", name, known));
+
+    for (size_t index = 0; index < names->axis_count; index++) {
+        known = ks_join(parser->arena, known, ", ", names->axes[index]);
+    }
+    for (size_t index = 0; index < names->tunable_count; index++) {
+        known = ks_join(parser->arena, known, ", ", names->tunables[index].name);
+    }
+    return complain(parser, "unknown name '%.40s'; there are %s, elements", name, known);
 }
 
 /* Parses a number such as 0.5, 1e-3 or 2.0f. Returns NULL if something else comes next. */
 static const struct ks_node *parse_fraction(struct parser *parser)
 {
-    const size_t digits = strspn(parser->rest, "0123456789");
+    const size_t digits = strspn(parser->rest, KS_DIGITS);
     char *end = NULL;
 
     if (parser->rest[digits] != '.' &&
@@ -362,7 +355,7 @@ enum ks_status ks_expression_parse(struct ks_arena *arena, const struct ks_names
         expected(&parser, "an operator");
     }
     refuse_word(&parser, expression->root);
-    return parser.complaint == NULL
+    return parser.complaint.text[0] == '\0'
                ? KS_OK
-               : ks_fail_at(error, value, "in '%.200s': %s", value->text, parser.complaint);
+               : ks_fail_at(error, value, "in '%.200s': %s", value->text, parser.complaint.text);
 }

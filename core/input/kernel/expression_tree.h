@@ -44,8 +44,7 @@ struct ks_node {
     enum ks_operation operation;
     int64_t number;
     uint64_t tunables; /* a bit for each tunable that has this name */
-    const char
-        *word; /* the name of a word, or of a tunable that has words: only == and != take it */
+    const char *word;  /* a word, or a tunable that has words: only == and != take it */
     const struct ks_node *operands[3];
     bool is_real;    /* it is a fraction, or has one among its operands */
     double fraction; /* in place of `number` */

@@ -14,22 +14,23 @@ struct evaluation {
     bool wants_exact; /* a division that leaves a remainder is a fault */
 };
 
-static int64_t unless(struct evaluation *state, bool is_faulty, const char *fault, int64_t value)
+static int64_t fail(struct evaluation *state, const char *fault)
 {
-    if (is_faulty && state->fault == NULL) {
-        state->fault = fault;
-    }
-    return value;
+    state->fault = state->fault != NULL ? state->fault : fault;
+    return 0;
 }
 
 static int64_t divide(struct evaluation *state, enum ks_operation operation, int64_t left,
                       int64_t right)
 {
     if (right == 0 || (left == INT64_MIN && right == -1)) {
-        return unless(state, true, right == 0 ? "divides by zero" : OVERFLOWS, 0);
+        return fail(state, right == 0 ? "divides by zero" : OVERFLOWS);
     }
-    unless(state, state->wants_exact && operation == KS_DIVIDE && left % right != 0,
-           "drops a remainder, as C's division of integers does; write a fraction such as 1.0", 0);
+    if (state->wants_exact && operation == KS_DIVIDE && left % right != 0) {
+        return fail(
+            state,
+            "drops a remainder, as C's division of integers does; write a fraction such as 1.0");
+    }
     if (operation == KS_REMAINDER) {
         return left % right;
     }
@@ -39,14 +40,14 @@ static int64_t divide(struct evaluation *state, enum ks_operation operation, int
 
 static int64_t narrowed(struct evaluation *state, __int128 value)
 {
-    return unless(state, value != (int64_t)value, OVERFLOWS, (int64_t)value);
+    return value == (int64_t)value ? (int64_t)value : fail(state, OVERFLOWS);
 }
 
 static int64_t shift(struct evaluation *state, enum ks_operation operation, int64_t left,
                      int64_t right)
 {
     if (right < 0 || right > 63) {
-        return unless(state, true, "shifts by less than 0 or more than 63", 0);
+        return fail(state, "shifts by less than 0 or more than 63");
     }
     return operation == KS_SHIFT_RIGHT ? left >> right
                                        : narrowed(state, left * ((__int128)1 << right));
@@ -107,6 +108,7 @@ static int64_t tunable_value(const struct ks_node *node, const struct ks_problem
 static int64_t evaluate(struct evaluation *state, const struct ks_node *node)
 {
     const struct ks_problem *problem = state->problem;
+    const struct ks_node *const *operands = node->operands;
 
     switch (node->operation) {
     case KS_NUMBER:
@@ -119,21 +121,17 @@ static int64_t evaluate(struct evaluation *state, const struct ks_node *node)
         return narrowed(state, problem->elements);
     case KS_DTYPE_BYTES:
         return (int64_t)ks_element_bytes(problem);
-    default:
-        break;
-    }
-
-    const int64_t left = evaluate(state, node->operands[0]);
-
-    switch (node->operation) {
     case KS_AND:
-        return left != 0 && evaluate(state, node->operands[1]) != 0;
+        return evaluate(state, operands[0]) != 0 && evaluate(state, operands[1]) != 0;
     case KS_OR:
-        return left != 0 || evaluate(state, node->operands[1]) != 0;
+        return evaluate(state, operands[0]) != 0 || evaluate(state, operands[1]) != 0;
     case KS_CHOOSE:
-        return evaluate(state, node->operands[left != 0 ? 1 : 2]);
-    default:
-        return apply(state, node->operation, left, evaluate(state, node->operands[1]));
+        return evaluate(state, operands[evaluate(state, operands[0]) != 0 ? 1 : 2]);
+    default: {
+        const int64_t left = evaluate(state, operands[0]);
+
+        return apply(state, node->operation, left, evaluate(state, operands[1]));
+    }
     }
 }
 
@@ -181,7 +179,7 @@ enum ks_status ks_expression_store(const struct ks_expression *expression,
 
     ks_append(misfit.text, sizeof misfit.text, "%s", type.name);
     if (!ks_scalar_holds(dtype, value)) {
-        unless(&state, true, misfit.text, 0);
+        fail(&state, misfit.text);
     } else if (type.kind == 'f') {
         ks_store_float(dtype, scalar, 0, (double)value);
     } else {

@@ -12,7 +12,6 @@
 #include "core/input/experiment/keys.h"
 #include "core/input/experiment/quantity.h"
 #include "core/input/kernel/reader.h"
-#include "core/util/text.h"
 #include "workloads/recipe.h"
 
 #define ENDING ".kernel"
@@ -60,7 +59,7 @@ static enum ks_status read_dtypes(struct ks_reader *reader, const struct ks_entr
     const char **dtypes = &reader->kernel->workload.dtypes;
     struct ks_entry list;
 
-    *dtypes = entry == NULL ? "f32" : "";
+    *dtypes = entry == NULL ? "f32" : NULL;
     KS_TRY(ks_read_list(reader, entry, &list));
     for (size_t index = 0; index < list.value_count; index++) {
         const struct ks_value *value = &list.values[index];
@@ -74,8 +73,7 @@ static enum ks_status read_dtypes(struct ks_reader *reader, const struct ks_entr
                 value->text);
         }
         if (ks_word_index(*dtypes, ' ', type.name) < 0) {
-            *dtypes =
-                ks_arena_format(reader->arena, "%s%s%s", *dtypes, index > 0 ? " " : "", type.name);
+            *dtypes = ks_join(reader->arena, *dtypes, " ", type.name);
         }
     }
     return KS_OK;
@@ -210,18 +208,15 @@ static bool is_for(const struct step *step, const struct ks_section *section)
 
 static enum ks_status check_section(struct ks_reader *reader, const struct ks_section *section)
 {
-    const struct step *step = steps;
-
-    while (step < steps + KS_COUNT(steps) && !is_for(step, section)) {
-        step++;
+    for (size_t index = 0; index < KS_COUNT(steps); index++) {
+        if (is_for(&steps[index], section)) {
+            return KS_OK;
+        }
     }
-    if (step == steps + KS_COUNT(steps)) {
-        return ks_refuse(reader, section,
-                         "unknown section [%s]; a kernel file has [kernel], [buffers], [tunables], "
-                         "[defines], [launch NAME], [setup] and [reference]",
-                         section->name);
-    }
-    return KS_OK;
+    return ks_refuse(reader, section,
+                     "unknown section [%s]; a kernel file has [kernel], [buffers], [tunables], "
+                     "[defines], [launch NAME], [setup] and [reference]",
+                     section->name);
 }
 
 static enum ks_status read_sections(struct ks_reader *reader, const struct ks_ini *ini)
@@ -316,11 +311,11 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
 {
     struct ks_kernel_file *kernel = reader->kernel;
     const uint64_t own_digest = digest_of_sections(ini);
-    const char *summary = "";
+    const char *summary = NULL;
 
-    KS_TRY(kernel->has_expected_files && kernel->setup.function == NULL
-               ? check_inputs_are_fixed(reader)
-               : KS_OK);
+    if (kernel->has_expected_files && kernel->setup.function == NULL) {
+        KS_TRY(check_inputs_are_fixed(reader));
+    }
     for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
         const uint64_t parts[] = {
             own_digest, kernel->code[language].digest,
@@ -330,9 +325,8 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
         if (kernel->code[language].path != NULL) {
             KS_TRY(check_launches(reader, language));
             kernel->sources.digests[language] = ks_hash(0, parts, sizeof parts) | 1;
-            summary =
-                ks_arena_format(reader->arena, "%s%s%s", summary, *summary != '\0' ? ", " : "",
-                                basename((char *)kernel->code[language].path));
+            summary = ks_join(reader->arena, summary, ", ",
+                              basename((char *)kernel->code[language].path));
         }
     }
 

@@ -1,5 +1,7 @@
 #include "core/input/kernel/languages.h"
 
+#include "core/input/experiment/ini.h"
+
 const struct ks_language_info ks_languages[KS_LANGUAGE_COUNT] = {
     [KS_LANGUAGE_NONE] = {.may_compile_at_launch = true},
     [KS_LANGUAGE_OPENCL] =
@@ -95,36 +97,24 @@ enum ks_language ks_host_language(const struct ks_code code[KS_LANGUAGE_COUNT])
     return first;
 }
 
-/* Turns " a b c" into "a, b" and then `last_joint` and "c". */
-static struct ks_label join(const char *words, const char *last_joint)
+const char *ks_language_names(struct ks_arena *arena, unsigned set, const char *last_joint)
 {
-    struct ks_label list = {""};
-
-    for (const char *space = words; *space != '\0'; space = strchrnul(space + 1, ' ')) {
-        const char *joint = strchr(space + 1, ' ') != NULL ? ", " : last_joint;
-
-        ks_append(list.text, sizeof list.text, "%s%.*s", space == words ? "" : joint,
-                  (int)strcspn(space + 1, " "), space + 1);
-    }
-    return list;
-}
-
-struct ks_label ks_language_names(void)
-{
-    struct ks_label words = {""};
+    const char *words = NULL;
 
     for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
-        ks_append(words.text, sizeof words.text, " %s", ks_languages[language].name);
+        if (ks_has_language(set, language)) {
+            words = ks_join(arena, words, " ", ks_languages[language].name);
+        }
     }
-    return join(words.text, " and ");
+    return ks_list_words(arena, words, last_joint);
 }
 
-struct ks_label ks_language_endings(void)
+const char *ks_language_endings(struct ks_arena *arena)
 {
-    struct ks_label words = {""};
+    const char *words = NULL;
 
     for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
-        ks_append(words.text, sizeof words.text, " %s", ks_languages[language].endings);
+        words = ks_join(arena, words, " ", ks_languages[language].endings);
     }
-    return join(words.text, " or ");
+    return ks_list_words(arena, words, " or ");
 }

@@ -51,8 +51,8 @@ enum ks_language ks_language_of_backend(const char *name);
 /* Of the languages on the host, the first that `code` has a source in, or else just the first. */
 enum ks_language ks_host_language(const struct ks_code code[KS_LANGUAGE_COUNT]);
 
-/* For messages: "opencl, cuda and c", and ".cl, .cu, .c or .cpp". */
-struct ks_label ks_language_names(void);
-struct ks_label ks_language_endings(void);
+/* For messages: "opencl, cuda and c" of a set that is not empty, and ".cl, .cu, .c or .cpp". */
+const char *ks_language_names(struct ks_arena *arena, unsigned set, const char *last_joint);
+const char *ks_language_endings(struct ks_arena *arena);
 
 #endif

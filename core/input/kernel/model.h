@@ -35,11 +35,6 @@ struct ks_argument_spec {
     struct ks_expression value;
 };
 
-struct ks_extents_spec {
-    struct ks_expression along[3];
-    size_t count;
-};
-
 /* A [launch], the [setup] or the [reference]. */
 struct ks_call_spec {
     const char *function; /* NULL if the file has no such section */
@@ -48,9 +43,9 @@ struct ks_call_spec {
     unsigned languages;
     struct ks_argument_spec arguments[KS_MAX_ARGUMENTS];
     size_t argument_count;
-    struct ks_extents_spec group;
-    struct ks_extents_spec grid;
-    struct ks_extents_spec groups;
+    struct ks_expression group[3];
+    struct ks_expression grid[3];
+    struct ks_expression groups[3];
     struct ks_expression shared;
     uint64_t symbols[KS_MAX_ARRAYS];
     size_t symbol_count;

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "core/input/kernel/model.h"
-#include "core/util/text.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
@@ -51,22 +50,17 @@ static enum ks_status check_file(const struct planning *planning,
                               &planning->recipe->fault);
 }
 
-static enum ks_status check_range(const struct planning *planning,
-                                  const struct ks_buffer_spec *buffer, enum ks_dtype dtype)
+static enum ks_status check_bound(const struct planning *planning,
+                                  const struct ks_buffer_spec *buffer, long double bound)
 {
-    const struct ks_dtype_info type = ks_dtype_describe(dtype);
-    const long double bounds[] = {buffer->low, buffer->high};
+    const enum ks_dtype dtype = ks_dtype_in(planning->problem, buffer->dtype);
 
-    for (size_t index = 0; buffer->fill == KS_FILL_RANDOM && index < KS_COUNT(bounds); index++) {
-        const long double bound = bounds[index];
-
-        if (!ks_scalar_holds(dtype, bound)) {
-            return ks_fail_at(&planning->recipe->fault, &buffer->count,
-                              "the random range of %s ends at %Lg, which %s cannot hold",
-                              buffer->name, bound, type.name);
-        }
+    if (buffer->fill != KS_FILL_RANDOM || ks_scalar_holds(dtype, bound)) {
+        return KS_OK;
     }
-    return KS_OK;
+    return ks_fail_at(&planning->recipe->fault, &buffer->count,
+                      "the random range of %s ends at %Lg, which %s cannot hold", buffer->name,
+                      bound, ks_dtype_describe(dtype).name);
 }
 
 static enum ks_status add_array(const struct planning *planning,
@@ -80,7 +74,8 @@ static enum ks_status add_array(const struct planning *planning,
     KS_TRY(count_from(planning, &buffer->count, buffer->role != KS_SCRATCH, &count));
     KS_TRY(check_file(planning, buffer, buffer->data, count));
     KS_TRY(check_file(planning, buffer, buffer->expected, count));
-    KS_TRY(check_range(planning, buffer, dtype));
+    KS_TRY(check_bound(planning, buffer, buffer->low));
+    KS_TRY(check_bound(planning, buffer, buffer->high));
 
     const struct ks_shape shape =
         count == problem->elements ? problem->shape : (struct ks_shape){1, {count}};
@@ -140,12 +135,12 @@ static enum ks_status add_geometry(const struct planning *planning, const struct
         uint64_t items = 1;
         uint64_t groups = 1;
 
-        KS_TRY(count_from(planning, &call->group.along[axis], 1, &group));
-        KS_TRY(count_from(planning, &call->grid.along[axis], 1, &items));
-        KS_TRY(count_from(planning, &call->groups.along[axis], 1, &groups));
-        launch->group[axis] = call->group.count > 0 ? group : 0;
+        KS_TRY(count_from(planning, &call->group[axis], 1, &group));
+        KS_TRY(count_from(planning, &call->grid[axis], 1, &items));
+        KS_TRY(count_from(planning, &call->groups[axis], 1, &groups));
+        launch->group[axis] = call->group->text != NULL ? group : 0;
         launch->grid[axis] =
-            ks_times(call->groups.count > 0 ? groups : ks_divide_up(items, group), group);
+            ks_times(call->groups->text != NULL ? groups : ks_divide_up(items, group), group);
     }
     return KS_OK;
 }

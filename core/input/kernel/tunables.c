@@ -1,5 +1,4 @@
 /* [tunables] and [defines]: the macros that a source sees, and the conditions on them. */
-#include <errno.h>
 #include <inttypes.h>
 #include <strings.h>
 
@@ -8,7 +7,6 @@
 #include "core/input/experiment/quantity.h"
 #include "core/input/kernel/reader.h"
 #include "core/util/map.h"
-#include "core/util/text.h"
 
 enum { MOST_VALUES = 4096, MOST_CONDITIONS = 256 };
 
@@ -90,43 +88,25 @@ static enum ks_status read_values(struct ks_reader *reader, const struct ks_entr
                          entry->spelling);
     }
 
+    char *words = KS_NEW(reader->arena, char, (KS_LONGEST_NAME + 1) * list.value_count);
+    char *end = words;
+
     for (struct ks_value *value = list.values; value < list.values + list.value_count; value++) {
         KS_TRY(spell_value(reader, value));
 
         void **first = ks_map_slot(reader->arena, &seen, ks_lower_copy(reader->arena, value->text));
 
-        if (*first != NULL && strcmp(*first, value->text) != 0) {
+        if (*first == NULL) {
+            *first = (char *)value->text;
+            end += sprintf(end, "%s%s", end > words ? " " : "", value->text);
+        } else if (strcmp(*first, value->text) != 0) {
             return ks_refuse(reader, value, "%s and %s differ only in letter case", (char *)*first,
                              value->text);
         }
-        value->is_valid = *first == NULL;
-        *first = (char *)value->text;
     }
-
-    for (size_t index = 0; index < list.value_count; index++) {
-        if (list.values[index].is_valid) {
-            obstack_printf(&reader->arena->stack, "%s%s", index > 0 ? " " : "",
-                           list.values[index].text);
-        }
-    }
-    obstack_1grow(&reader->arena->stack, '\0');
-    tunable->words = obstack_finish(&reader->arena->stack);
+    tunable->words = words;
     tunable->default_value = list.values[0].text;
     return KS_OK;
-}
-
-static const char *help_for(struct ks_reader *reader, unsigned languages)
-{
-    const char *help = "";
-
-    for (size_t language = 1; languages != KS_EVERY_LANGUAGE && language < KS_LANGUAGE_COUNT;
-         language++) {
-        if (ks_has_language(languages, language)) {
-            help = ks_arena_format(reader->arena, "%s%s%s", help, *help == '\0' ? "for " : ", ",
-                                   ks_languages[language].name);
-        }
-    }
-    return help;
 }
 
 static enum ks_status add_tunable(struct ks_reader *reader, const struct ks_entry *entry,
@@ -152,8 +132,12 @@ static enum ks_status add_tunable(struct ks_reader *reader, const struct ks_entr
 
     struct ks_parameter_info *tunable = &names->tunables[names->tunable_count++];
 
-    *tunable = (struct ks_parameter_info){
-        .name = entry->spelling, .help = help_for(reader, languages), .languages = languages};
+    *tunable =
+        (struct ks_parameter_info){.name = entry->spelling, .help = "", .languages = languages};
+    if (languages != KS_EVERY_LANGUAGE) {
+        tunable->help = ks_arena_format(reader->arena, "for %s",
+                                        ks_language_names(reader->arena, languages, ", "));
+    }
     return read_values(reader, entry, tunable);
 }
 

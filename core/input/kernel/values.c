@@ -2,18 +2,7 @@
 #include <ctype.h>
 
 #include "core/input/kernel/reader.h"
-#include "core/util/text.h"
 #include "workloads/recipe.h"
-
-/* As in an experiment file, quotes around a value or a list mean nothing. */
-static char *unquoted(char *text)
-{
-    text += strspn(text, " \t\"'");
-    for (size_t length = strlen(text); length > 0 && strchr(" \t\"'", text[length - 1]) != NULL;) {
-        text[--length] = '\0';
-    }
-    return text;
-}
 
 static enum ks_status refuse_empty(struct ks_reader *reader, const struct ks_entry *entry)
 {
@@ -30,7 +19,7 @@ enum ks_status ks_read_whole(struct ks_reader *reader, const struct ks_entry *en
     }
     obstack_1grow(text, '\0');
     *value = (struct ks_value){
-        .text = unquoted(obstack_finish(text)), .file = entry->file, .line = entry->line};
+        .text = ks_unquote(obstack_finish(text)), .file = entry->file, .line = entry->line};
     return *value->text != '\0' ? KS_OK : refuse_empty(reader, entry);
 }
 
@@ -48,7 +37,7 @@ static void end_item(struct ks_reader *reader, struct ks_entry *list, uint32_t l
 {
     obstack_1grow(&reader->arena->stack, '\0');
 
-    const char *text = unquoted(obstack_finish(&reader->arena->stack));
+    const char *text = ks_unquote(obstack_finish(&reader->arena->stack));
 
     if (*text != '\0') {
         ks_entry_add(reader->arena, list, text, line);
@@ -104,19 +93,9 @@ enum ks_status ks_read_expression(struct ks_reader *reader, const struct ks_entr
                                expression, reader->error);
 }
 
-static size_t word_length(const char *text)
-{
-    size_t length = 0;
-
-    while (isalnum((unsigned char)text[length]) || text[length] == '_') {
-        length++;
-    }
-    return length;
-}
-
 char *ks_take_word(struct ks_reader *reader, const char **rest)
 {
-    char *word = ks_arena_copy_span(reader->arena, *rest, word_length(*rest));
+    char *word = ks_arena_copy_span(reader->arena, *rest, strspn(*rest, KS_WORD_CHARACTERS));
 
     *rest += strlen(word);
     *rest += strspn(*rest, " \t");
@@ -126,7 +105,7 @@ char *ks_take_word(struct ks_reader *reader, const char **rest)
 enum ks_status ks_check_name(struct ks_reader *reader, const char *name,
                              const struct ks_entry *place)
 {
-    if (isdigit((unsigned char)*name) || word_length(name) != strlen(name)) {
+    if (isdigit((unsigned char)*name) || name[strspn(name, KS_WORD_CHARACTERS)] != '\0') {
         return ks_refuse(reader, place,
                          "'%s' is not a name: letters, digits and _, with no digit first", name);
     }
@@ -159,7 +138,8 @@ enum ks_status ks_read_languages(struct ks_reader *reader, const struct ks_secti
 
             if (language == KS_LANGUAGE_NONE) {
                 return ks_refuse(reader, &list.values[index], "for = %s: the languages are %s",
-                                 word, ks_language_names().text);
+                                 word,
+                                 ks_language_names(reader->arena, KS_EVERY_LANGUAGE, " and "));
             }
             *languages |= 1U << language;
         }
@@ -167,29 +147,25 @@ enum ks_status ks_read_languages(struct ks_reader *reader, const struct ks_secti
     return KS_OK;
 }
 
-static enum ks_status refuse_key(struct ks_reader *reader, const struct ks_entry *entry,
-                                 const char *keys)
-{
-    struct ks_nearest nearest = {.typed = entry->key};
-
-    for (char *rest = ks_arena_copy(reader->arena, keys); rest != NULL;) {
-        ks_nearest_offer(&nearest, strsep(&rest, " "));
-    }
-    if (nearest.best != NULL) {
-        return ks_refuse(reader, entry, "unknown key '%s'; did you mean '%s'?", entry->spelling,
-                         nearest.best);
-    }
-    return ks_refuse(reader, entry, "unknown key '%s'; this section has: %s", entry->spelling,
-                     keys);
-}
-
 enum ks_status ks_check_keys(struct ks_reader *reader, const struct ks_section *section,
                              const char *keys)
 {
     for (size_t index = 0; index < section->entry_count; index++) {
-        if (ks_word_index(keys, ' ', section->entries[index].key) < 0) {
-            return refuse_key(reader, &section->entries[index], keys);
+        const struct ks_entry *entry = &section->entries[index];
+        struct ks_nearest nearest = {.typed = entry->key};
+
+        if (ks_word_index(keys, ' ', entry->key) >= 0) {
+            continue;
         }
+        for (char *rest = ks_arena_copy(reader->arena, keys); rest != NULL;) {
+            ks_nearest_offer(&nearest, strsep(&rest, " "));
+        }
+        if (nearest.best != NULL) {
+            return ks_refuse(reader, entry, "unknown key '%s'; did you mean '%s'?", entry->spelling,
+                             nearest.best);
+        }
+        return ks_refuse(reader, entry, "unknown key '%s'; this section has: %s", entry->spelling,
+                         keys);
     }
     return KS_OK;
 }

@@ -3,54 +3,38 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/util/text.h"
 #include "workloads/recipe.h"
 
-static const char *accept_best_of(const struct ks_rule *rule, const char *text,
-                                  const char **objection)
+static const char *accept_best_of(const struct ks_rule *rule, struct ks_value *value)
 {
-    const struct ks_variants *variants = rule->context;
-    const char *name = ks_lower_copy(rule->arena, text);
-    const char *dot = strchr(name, '.');
+    const struct ks_scope *scope = rule->scope;
+    const struct ks_workload *workload = rule->study->workload;
+    const struct ks_variants *variants = &rule->study->variants;
+    const char *name = ks_lower_copy(scope->arena, value->text);
 
-    if (ks_workload_parameter(rule->workload, name) != NULL) {
-        return ks_workload_parameter(rule->workload, name)->name;
+    if (ks_workload_parameter(workload, name) != NULL) {
+        return ks_workload_parameter(workload, name)->name;
     }
 
     for (const struct ks_variant *variant = variants->items;
          variant < variants->items + variants->count; variant++) {
+        const char *by_label = ks_option_in(name, variant->target->label);
+
         for (size_t index = 0; index < variant->option_count; index++) {
             const struct ks_variant_option *option = &variant->options[index];
-            const char *label = variant->target->label;
 
             if (strcmp(option->column, name) == 0 ||
-                (dot != NULL && strcmp(option->name, dot + 1) == 0 &&
-                 strlen(label) == (size_t)(dot - name) && strncmp(label, name, dot - name) == 0)) {
+                (by_label != NULL && strcmp(option->name, by_label) == 0)) {
                 return option->column;
             }
         }
     }
 
-    *objection = ks_arena_format(
-        rule->arena, "that is neither a parameter of %s nor a BACKEND.OPTION", rule->owner);
+    /* It may name an option that is given in this scope, for a backend that does not run. */
+    value->is_valid |= ks_key_is_option(name) && ks_scope_find(scope, name).strongest != NULL;
+    value->objection = ks_arena_format(
+        scope->arena, "that is neither a parameter of %s nor a BACKEND.OPTION", workload->name);
     return NULL;
-}
-
-/* Lets `best_of` name an option that is given in this scope, for a backend that does not run. */
-static void trust_given_options(const struct ks_scope *scope)
-{
-    const struct ks_layered entries = ks_scope_find(scope, "best_of");
-
-    for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
-        const struct ks_entry *entry = entries.in[layer];
-
-        for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
-            struct ks_value *value = &entry->values[index];
-
-            value->is_valid |= ks_key_is_option(value->text) &&
-                               ks_scope_find(scope, value->text).strongest != NULL;
-        }
-    }
 }
 
 bool ks_best_of_has(const struct ks_study *study, const char *key)
@@ -78,32 +62,28 @@ static bool comes_along(const struct ks_study *study, size_t index)
 void ks_best_of_choose(const struct ks_scope *scope, struct ks_study *study)
 {
     const struct ks_workload *workload = study->workload;
-    const struct ks_rule rule = {accept_best_of, scope->arena, workload->name, workload,
-                                 .context = &study->variants};
 
-    study->best_of = ks_choose(rule, ks_scope_find(scope, "best_of"), NULL);
-    trust_given_options(scope);
-
+    study->best_of =
+        ks_choose_key((struct ks_rule){accept_best_of, scope, .study = study}, "best_of", NULL);
     for (size_t index = 0; index < workload->parameter_count; index++) {
         const struct ks_parameter_info *parameter = &workload->parameters[index];
 
         if (!ks_best_of_has(study, parameter->name) &&
-            ((scope->is_tuning && parameter->languages != 0) || comes_along(study, index))) {
+            ((scope->ini->is_tuning && parameter->languages != 0) || comes_along(study, index))) {
             KS_APPEND(scope->arena, study->best_of.items, study->best_of.count)->text =
                 parameter->name;
         }
     }
 }
 
-enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_study *study,
-                                        bool has_all_sections, struct ks_message *error)
+enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_study *study)
 {
     struct ks_budget *budget = &study->measuring.budget;
     const bool has_keys = study->best_of.count > 0;
     const struct ks_layered given = ks_scope_find(scope, "budget");
 
-    if (scope->is_tuning && !has_keys && ks_scope_find(scope, "best_of").strongest == NULL) {
-        return ks_fail(error,
+    if (scope->ini->is_tuning && !has_keys && ks_scope_find(scope, "best_of").strongest == NULL) {
+        return ks_fail(scope->error,
                        "%s has no tunables; name parameters or options with --set best_of=KEY, and "
                        "give each its values",
                        study->workload->name);
@@ -113,10 +93,12 @@ enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_
         struct ks_value *value = given.strongest->values;
 
         value->objection = "it applies only with best_of";
-        value->is_wanted |= given.strongest != given.in[KS_LAYER_DEFAULTS] || has_all_sections;
+        value->is_wanted |=
+            given.strongest != given.in[KS_LAYER_DEFAULTS] || scope->has_all_sections;
         value->is_used |= has_keys;
     }
-    budget->is_set = has_keys && (budget->is_set || (scope->is_tuning && given.strongest == NULL));
+    budget->is_set =
+        has_keys && (budget->is_set || (scope->ini->is_tuning && given.strongest == NULL));
     return KS_OK;
 }
 

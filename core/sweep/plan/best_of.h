@@ -11,8 +11,7 @@ enum { KS_MOST_SEARCHED = 100000 };
 void ks_best_of_choose(const struct ks_scope *scope, struct ks_study *study);
 
 /* Clears the budget of a study without `best_of`. For `runner tune`, refuses such a study. */
-enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_study *study,
-                                        bool has_all_sections, struct ks_message *error);
+enum ks_status ks_best_of_settle_budget(const struct ks_scope *scope, struct ks_study *study);
 
 /* Whether `best_of` has this parameter, or this column of an option. */
 bool ks_best_of_has(const struct ks_study *study, const char *key);

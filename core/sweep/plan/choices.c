@@ -1,6 +1,5 @@
 #include "core/sweep/plan/choices.h"
 
-#include "core/util/map.h"
 #include "workloads/recipe.h"
 
 struct ks_layered ks_scope_find(const struct ks_scope *scope, const char *key)
@@ -18,22 +17,20 @@ struct ks_layered ks_scope_find(const struct ks_scope *scope, const char *key)
 
 static struct ks_choices choose_from(const struct ks_rule *rule, const struct ks_entry *entry)
 {
+    struct ks_arena *arena = rule->scope->arena;
     struct ks_choices choices = {.entry = entry};
     struct ks_map seen = {0};
 
     for (struct ks_value *value = entry->values; value < entry->values + entry->value_count;
          value++) {
-        const char *accepted = rule->accept(rule, value->text, &value->objection);
-        char *rest = accepted != NULL ? ks_arena_copy(rule->arena, accepted) : NULL;
+        const char *accepted = rule->accept(rule, value);
 
         value->is_valid |= accepted != NULL;
-        while (rest != NULL) {
+        for (char *rest = accepted != NULL ? ks_arena_copy(arena, accepted) : NULL; rest != NULL;) {
             const char *text = strsep(&rest, " ");
-            void **slot = ks_map_slot(rule->arena, &seen, text);
 
-            if (*slot == NULL) {
-                *slot = value;
-                *KS_APPEND(rule->arena, choices.items, choices.count) =
+            if (ks_map_add(arena, &seen, text)) {
+                *KS_APPEND(arena, choices.items, choices.count) =
                     (struct ks_choice){text, value, ks_given_of(text).number};
             }
         }
@@ -47,13 +44,14 @@ static void validate(const struct ks_rule *rule, const struct ks_entry *entry)
 {
     for (struct ks_value *value = entry->values; value < entry->values + entry->value_count;
          value++) {
-        value->is_valid =
-            value->is_valid || rule->accept(rule, value->text, &value->objection) != NULL;
+        if (!value->is_valid && rule->accept(rule, value) != NULL) {
+            value->is_valid = true;
+        }
     }
 }
 
 struct ks_choices ks_choose(struct ks_rule rule, struct ks_layered entries,
-                            const struct ks_setting *otherwise)
+                            struct ks_setting otherwise)
 {
     struct ks_choices chosen = {0};
 
@@ -67,24 +65,22 @@ struct ks_choices ks_choose(struct ks_rule rule, struct ks_layered entries,
             chosen = choose_from(&rule, entry);
         }
     }
-    if (chosen.count > 0 || otherwise == NULL) {
+    if (chosen.count > 0 || otherwise.value == NULL) {
         return chosen;
     }
 
     /* The default gets an entry that belongs to no layer, so that later code need not treat it
      * specially. */
-    struct ks_entry *entry = KS_NEW(rule.arena, struct ks_entry, 1);
+    struct ks_entry *entry = KS_NEW(rule.scope->arena, struct ks_entry, 1);
 
-    rule.key = entry->key = entry->spelling = otherwise->name;
-    ks_entry_add_list(rule.arena, entry, otherwise->value, 0);
+    rule.key = entry->key = entry->spelling = otherwise.name;
+    ks_entry_add_list(rule.scope->arena, entry, otherwise.value, 0);
     return choose_from(&rule, entry);
 }
 
-void ks_choices_want(const struct ks_choices *choices)
+struct ks_choices ks_choose_key(struct ks_rule rule, const char *key, const char *otherwise)
 {
-    for (size_t index = 0; index < choices->count; index++) {
-        choices->items[index].value->is_wanted = true;
-    }
+    return ks_choose(rule, ks_scope_find(rule.scope, key), (struct ks_setting){key, otherwise});
 }
 
 void ks_entry_trust(struct ks_entry *entry)
@@ -116,12 +112,10 @@ static enum ks_status refuse_in_section(const struct ks_section *section, struct
     return KS_OK;
 }
 
-enum ks_status ks_refuse_idle_values(const struct ks_ini *ini, struct ks_message *error)
+enum ks_status ks_refuse_idle_values(struct ks_ini *ini, struct ks_message *error)
 {
-    KS_TRY(refuse_in_section(&ini->overrides, error));
-    KS_TRY(refuse_in_section(&ini->defaults, error));
-    for (size_t index = 0; index < ini->section_count; index++) {
-        KS_TRY(refuse_in_section(&ini->sections[index], error));
+    for (size_t index = 0; ks_ini_section(ini, index) != NULL; index++) {
+        KS_TRY(refuse_in_section(ks_ini_section(ini, index), error));
     }
     return KS_OK;
 }

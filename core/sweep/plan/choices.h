@@ -7,15 +7,22 @@
 #define KS_PLAN_CHOICES_H
 
 #include "core/input/experiment/ini.h"
-#include "workloads/workload.h"
+#include "core/measure/supervisor/supervisor.h"
+#include "core/util/text.h"
 
 enum { KS_LAYER_OVERRIDES, KS_LAYER_SECTION, KS_LAYER_DEFAULTS, KS_LAYER_COUNT };
 
-/* The layers of one section. A layer that is left out is NULL. */
+/* What one section is planned with. */
 struct ks_scope {
     struct ks_arena *arena;
-    const struct ks_section *layers[KS_LAYER_COUNT];
-    bool is_tuning; /* as in `struct ks_ini` */
+    struct ks_ini *ini;
+    const struct ks_section *layers[KS_LAYER_COUNT]; /* NULL where one is left out */
+    bool has_all_sections;                           /* `--section` leaves none out */
+    struct ks_supervisor *supervisor;
+    double timeout;
+    struct ks_targets *all; /* what `backend = all` stands for; empty until that is needed */
+    FILE *notes;            /* may be NULL */
+    struct ks_message *error;
 };
 
 struct ks_choice {
@@ -33,17 +40,16 @@ struct ks_choices {
 struct ks_rule;
 
 /* Returns the canonical spelling of a value (several, with spaces between, for `all`). For a value
- * that is not valid here, it returns NULL and sets `objection` to the reason. */
-typedef const char *ks_accept(const struct ks_rule *rule, const char *text, const char **objection);
+ * that is not valid here, it returns NULL and sets its objection. */
+typedef const char *ks_accept(const struct ks_rule *rule, struct ks_value *value);
 
 struct ks_rule {
     ks_accept *accept;
-    struct ks_arena *arena;
-    const char *owner; /* a workload's or a backend's name */
-    const struct ks_workload *workload;
+    const struct ks_scope *scope;
+    const struct ks_study *study;
     const struct ks_parameter_info *parameter;
-    const void *context;
-    const char *key; /* set by ks_choose */
+    const char *owner; /* the parameter's workload or backend */
+    const char *key;   /* set by ks_choose */
 };
 
 /* What a scope has for one key. */
@@ -54,19 +60,19 @@ struct ks_layered {
 
 struct ks_layered ks_scope_find(const struct ks_scope *scope, const char *key);
 
-/* Tries every value of `entries`. If none is valid, `otherwise` is the only choice; if `otherwise`
+/* Tries every value of `entries`. If none is valid, `otherwise` is the only choice; if its value
  * is NULL, there is no choice. */
 struct ks_choices ks_choose(struct ks_rule rule, struct ks_layered entries,
-                            const struct ks_setting *otherwise);
+                            struct ks_setting otherwise);
 
-/* From here on, each of these choices must give a case. */
-void ks_choices_want(const struct ks_choices *choices);
+/* The same for the entries that the rule's scope has for `key`. */
+struct ks_choices ks_choose_key(struct ks_rule rule, const char *key, const char *otherwise);
 
 /* Marks as valid the values of an entry that cannot be checked here. `entry` may be NULL. */
 void ks_entry_trust(struct ks_entry *entry);
 
 /* Refuses the first value that is valid nowhere, or that is in force and gave no case. */
-enum ks_status ks_refuse_idle_values(const struct ks_ini *ini, struct ks_message *error);
+enum ks_status ks_refuse_idle_values(struct ks_ini *ini, struct ks_message *error);
 
 /* Refuses this value with its objection. */
 enum ks_status ks_refuse_value(const struct ks_entry *entry, const struct ks_value *value,

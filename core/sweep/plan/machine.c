@@ -162,33 +162,29 @@ static void add_sections(const struct tailoring *tailoring, const struct ks_sect
     }
 }
 
-/* From here on each section names its own device. */
-static enum ks_status take_targets(struct ks_ini *ini, struct ks_target_finder *finder,
-                                   struct ks_targets *targets, struct ks_message *error)
+enum ks_status ks_machine_tailor(struct ks_ini *ini, struct ks_supervisor *supervisor, FILE *notes,
+                                 struct ks_message *error)
 {
     const struct ks_scope scope = {
         .arena = ini->arena,
         .layers = {[KS_LAYER_OVERRIDES] = &ini->overrides, [KS_LAYER_DEFAULTS] = &ini->defaults},
+        .supervisor = supervisor,
+        .timeout = OPENING_SECONDS,
+        .all = &(struct ks_targets){0},
+        .notes = notes,
+        .error = error,
     };
-
-    KS_TRY(ks_targets_choose(finder, &scope, targets, error));
-    remove_entry(&ini->overrides, "backend");
-    remove_entry(&ini->defaults, "backend");
-    return KS_OK;
-}
-
-enum ks_status ks_machine_tailor(struct ks_ini *ini, struct ks_supervisor *supervisor, FILE *notes,
-                                 struct ks_message *error)
-{
-    struct ks_target_finder finder = {
-        .supervisor = supervisor, .notes = notes, .timeout = OPENING_SECONDS};
     const struct ks_section *patterns = ini->sections;
     const size_t pattern_count = ini->section_count;
     struct ks_targets targets = {0};
     struct ks_host host;
 
-    KS_TRY(take_targets(ini, &finder, &targets, error));
+    KS_TRY(ks_targets_choose(&scope, &targets));
     ks_host_read(&host);
+
+    /* From here on each section names its own device. */
+    remove_entry(&ini->overrides, "backend");
+    remove_entry(&ini->defaults, "backend");
     ini->sections = NULL;
     ini->section_count = 0;
 

@@ -6,7 +6,6 @@
 #include "core/input/kernel/languages.h"
 #include "core/sweep/plan/best_of.h"
 #include "core/sweep/plan/rules.h"
-#include "core/util/text.h"
 #include "workloads/recipe.h"
 
 enum { ANY_KIND = -1 };
@@ -23,11 +22,10 @@ struct walk {
     struct ks_given given[KS_MAX_PARAMETERS];
     struct ks_value *values[KS_MAX_PARAMETERS]; /* behind each parameter that applies, else NULL */
     bool is_in_shard;
-    uint64_t combinations; /* that were visited */
+    uint64_t combinations; /* that were counted; sample_point counts them down again */
     uint64_t rows;         /* of all shards */
 
     /* For drawing a random subset of a large space. */
-    uint64_t unseen;
     uint64_t wanted;
     unsigned short random[3];
 };
@@ -140,9 +138,12 @@ static void start_walk(struct walk *walk, const struct ks_study *study, size_t d
     walk->point.problem.parameters = walk->given;
 }
 
-static enum ks_status count_combination(struct walk *walk)
+/* Of a kernel file's combinations, only a sample may become rows. */
+static enum ks_status count_one(struct walk *walk)
 {
-    return ++walk->combinations > KS_MAX_ROWS ? refuse_size(walk) : KS_OK;
+    return ++walk->combinations > KS_MAX_ROWS && !walk->point.study->has_tunables
+               ? refuse_size(walk)
+               : KS_OK;
 }
 
 /* Checks the limit on rows before anything is expanded. A tile search counts as one case here, and
@@ -157,7 +158,7 @@ static enum ks_status count_rows(struct walk *walk, const struct ks_study *study
         return ks_study_check_combinations(study, walk->error);
     }
 
-    walk->visit = count_combination;
+    walk->visit = count_one;
     walk->combinations = 0;
     for (size_t dtype = 0; dtype < study->dtypes.count; dtype++) {
         start_walk(walk, study, dtype);
@@ -325,20 +326,14 @@ static enum ks_status add_point(struct walk *walk)
     return add_cases(walk, ANY_KIND);
 }
 
-static enum ks_status count_unseen(struct walk *walk)
-{
-    walk->unseen++;
-    return KS_OK;
-}
-
 /* Each point has the same chance, except that the first is always taken: it is the default
  * configuration, if that is valid. */
 static enum ks_status sample_point(struct walk *walk)
 {
     const bool is_taken = walk->wanted == KS_MOST_SEARCHED ||
-                          erand48(walk->random) * (double)walk->unseen < (double)walk->wanted;
+                          erand48(walk->random) * (double)walk->combinations < (double)walk->wanted;
 
-    walk->unseen--;
+    walk->combinations--;
     walk->wanted -= is_taken;
     return is_taken ? add_point(walk) : KS_OK;
 }
@@ -349,8 +344,8 @@ static enum ks_status add_space(struct walk *walk)
 
     walk->visit = add_point;
     if (ks_best_of_may_sample(walk->point.study)) {
-        walk->visit = count_unseen;
-        walk->unseen = 0;
+        walk->visit = count_one;
+        walk->combinations = 0;
         KS_TRY(walk_from(walk, 0));
         walk->visit = sample_point;
         walk->wanted = KS_MOST_SEARCHED;
@@ -397,7 +392,7 @@ static enum ks_status add_study(struct walk *walk, const struct ks_study *study,
 
     for (size_t dtype = 0; dtype < study->dtypes.count; dtype++) {
         start_walk(walk, study, dtype);
-        walk->visit = count_combination;
+        walk->visit = count_one;
         walk->combinations = 0;
         KS_TRY(study->has_tunables ? KS_OK : walk_from(walk, 0));
         if (!study->has_tunables && walk->combinations == 0) {
@@ -428,7 +423,16 @@ static enum ks_status choose_studies(struct walk *walk, struct ks_ini *ini,
                                      struct ks_supervisor *supervisor,
                                      const struct ks_plan_request *request)
 {
-    struct ks_target_finder finder = {.supervisor = supervisor, .notes = request->notes};
+    struct ks_scope scope = {
+        .arena = ini->arena,
+        .ini = ini,
+        .layers = {&ini->overrides, NULL, &ini->defaults},
+        .has_all_sections = request->section_count == 0,
+        .supervisor = supervisor,
+        .all = &(struct ks_targets){0},
+        .notes = request->notes,
+        .error = walk->error,
+    };
     struct ks_studies *studies = &walk->plan->studies;
     bool *is_chosen = KS_NEW(ini->arena, bool, ini->section_count);
 
@@ -439,10 +443,8 @@ static enum ks_status choose_studies(struct walk *walk, struct ks_ini *ini,
     KS_TRY(ks_keys_check(ini, request->notes, walk->error));
 
     for (size_t index = 0, counted = 0; index < ini->section_count; index++) {
-        const bool takes_all = request->section_count == 0;
-
-        KS_TRY(ks_studies_add(ini, &finder, &ini->sections[index], takes_all || is_chosen[index],
-                              takes_all, studies, walk->error));
+        scope.layers[KS_LAYER_SECTION] = &ini->sections[index];
+        KS_TRY(ks_studies_add(&scope, scope.has_all_sections || is_chosen[index], studies));
         for (; counted < studies->count; counted++) {
             KS_TRY(count_rows(walk, &studies->items[counted]));
         }

@@ -4,45 +4,43 @@
 #include <strings.h>
 
 #include "core/input/experiment/quantity.h"
-#include "core/util/text.h"
+#include "core/sweep/plan/study.h"
 #include "workloads/recipe.h"
 
-static char *lowered(const struct ks_rule *rule, const char *text)
+/* Gives the value its objection, and returns NULL. */
+__attribute__((format(printf, 3, 4))) static const char *
+object(const struct ks_rule *rule, struct ks_value *value, const char *format, ...)
 {
-    return ks_lower_copy(rule->arena, text);
+    va_list arguments;
+
+    va_start(arguments, format);
+    value->objection = ks_arena_vformat(rule->scope->arena, format, arguments);
+    va_end(arguments);
+    return NULL;
 }
 
-static const char *with_commas(struct ks_arena *arena, const char *words)
+const char *ks_accept_workload(const struct ks_rule *rule, struct ks_value *value)
 {
-    for (words += *words == ' '; *words != '\0'; words++) {
-        obstack_printf(&arena->stack, *words == ' ' ? ",%c" : "%c", *words);
-    }
-    obstack_1grow(&arena->stack, '\0');
-    return obstack_finish(&arena->stack);
-}
-
-const char *ks_accept_workload(const struct ks_rule *rule, const char *text, const char **objection)
-{
-    const struct ks_ini *ini = rule->context;
-    struct ks_nearest nearest = {.typed = lowered(rule, text)};
+    const struct ks_ini *ini = rule->scope->ini;
+    struct ks_nearest nearest = {.typed = ks_lower_copy(rule->scope->arena, value->text)};
 
     for (size_t index = 0; index < ini->workload_count; index++) {
         const struct ks_workload *workload = ini->workloads[index];
 
-        if (workload->sources != NULL ? strcmp(workload->sources->path, text) == 0
+        if (workload->sources != NULL ? strcmp(workload->sources->path, value->text) == 0
                                       : strcmp(workload->name, nearest.typed) == 0) {
-            return ks_arena_format(rule->arena, "%zu", index);
+            return ks_arena_format(rule->scope->arena, "%zu", index);
         }
         if (workload->sources == NULL) {
             ks_nearest_offer(&nearest, workload->name);
         }
     }
-    *objection =
-        nearest.best != NULL
-            ? ks_arena_format(rule->arena, "unknown workload; did you mean '%s'?", nearest.best)
-            : "unknown workload; 'runner list workloads' shows them, and a kernel file is named as "
-              "FILE.kernel";
-    return NULL;
+    if (nearest.best != NULL) {
+        return object(rule, value, "unknown workload; did you mean '%s'?", nearest.best);
+    }
+    return object(rule, value,
+                  "unknown workload; 'runner list workloads' shows them, and a kernel file is "
+                  "named as FILE.kernel");
 }
 
 struct ks_label ks_default_dtype(const struct ks_workload *workload)
@@ -54,44 +52,41 @@ struct ks_label ks_default_dtype(const struct ks_workload *workload)
     return name;
 }
 
-const char *ks_accept_dtype(const struct ks_rule *rule, const char *text, const char **objection)
+const char *ks_accept_dtype(const struct ks_rule *rule, struct ks_value *value)
 {
-    const char *name = lowered(rule, text);
+    const struct ks_workload *workload = rule->study->workload;
+    const char *name =
+        ks_dtype_describe(ks_dtype_named(ks_lower_copy(rule->scope->arena, value->text))).name;
 
-    if (strcmp(name, "all") == 0) {
-        return rule->workload->dtypes;
+    if (strcasecmp(value->text, "all") == 0) {
+        return workload->dtypes;
     }
-
-    name = ks_dtype_describe(ks_dtype_named(name)).name;
-    if (ks_word_index(rule->workload->dtypes, ' ', name) >= 0) {
+    if (ks_word_index(workload->dtypes, ' ', name) >= 0) {
         return name;
     }
-    *objection = ks_arena_format(rule->arena, "%s takes %s, or all", rule->owner,
-                                 with_commas(rule->arena, rule->workload->dtypes));
-    return NULL;
+    return object(rule, value, "%s takes %s, or all", workload->name,
+                  ks_list_words(rule->scope->arena, workload->dtypes, ", "));
 }
 
-const char *ks_accept_extent(const struct ks_rule *rule, const char *text, const char **objection)
+const char *ks_accept_extent(const struct ks_rule *rule, struct ks_value *value)
 {
-    const uint64_t rank = rule->workload->rank;
+    const uint64_t rank = rule->study->workload->rank;
     struct ks_shape shape;
-    const char *complaint = ks_parse_extent(rule->key, text, &shape);
+    const char *complaint = ks_parse_extent(rule->key, value->text, &shape);
 
     if (complaint != NULL) {
-        *objection = ks_arena_format(rule->arena, "that %s", complaint);
-        return NULL;
+        return object(rule, value, "that %s", complaint);
     }
 
     /* A one-dimensional workload takes any shape, as that many elements. */
     if (strcmp(rule->key, "shape") == 0 && rank > 1 && shape.rank != rank) {
-        *objection = ks_arena_format(rule->arena, "%s takes %" PRIu64 " extents, such as %s",
-                                     rule->owner, rank,
-                                     rank == 2   ? "512x512"
-                                     : rank == 3 ? "64x64x64"
-                                                 : "8x8x64x64");
-        return NULL;
+        return object(rule, value, "%s takes %" PRIu64 " extents, such as %s",
+                      rule->study->workload->name, rank,
+                      rank == 2   ? "512x512"
+                      : rank == 3 ? "64x64x64"
+                                  : "8x8x64x64");
     }
-    return ks_arena_copy(rule->arena, ks_format_shape(&shape).text);
+    return ks_arena_copy(rule->scope->arena, ks_format_shape(&shape).text);
 }
 
 const char *ks_allowed_values(struct ks_arena *arena, const struct ks_parameter_info *parameter)
@@ -106,7 +101,7 @@ const char *ks_allowed_values(struct ks_arena *arena, const struct ks_parameter_
         words = ks_arena_format(arena, "%s %.*s", words, (int)(2 * parameter->tile_rank - 1),
                                 "AxBxCxD");
     }
-    return with_commas(arena, words);
+    return ks_list_words(arena, words, ", ");
 }
 
 static bool parse_integer(const char *text, int64_t *number)
@@ -133,29 +128,28 @@ static bool is_tile(const struct ks_parameter_info *parameter, const char *text,
 }
 
 /* Accepts one of the tunable's words, and returns it as the kernel file spells it. */
-static const char *accept_tunable(const struct ks_rule *rule, const char *text,
-                                  const char **objection)
+static const char *accept_tunable(const struct ks_rule *rule, struct ks_value *value)
 {
     const char *words = rule->parameter->words;
     int64_t number = 0;
-    const char *plain =
-        parse_integer(text, &number) ? ks_arena_format(rule->arena, "%" PRId64, number) : text;
+    const char *plain = parse_integer(value->text, &number)
+                            ? ks_arena_format(rule->scope->arena, "%" PRId64, number)
+                            : value->text;
 
-    if (strcasecmp(text, "all") == 0) {
+    if (strcasecmp(value->text, "all") == 0) {
         return words;
     }
     for (const char *word = words; *word != '\0'; word += *word == ' ') {
         const size_t length = strcspn(word, " ");
 
-        if ((strncasecmp(word, text, length) == 0 && text[length] == '\0') ||
+        if ((strncasecmp(word, value->text, length) == 0 && value->text[length] == '\0') ||
             (strncmp(word, plain, length) == 0 && plain[length] == '\0')) {
-            return ks_arena_copy_span(rule->arena, word, length);
+            return ks_arena_copy_span(rule->scope->arena, word, length);
         }
         word += length;
     }
-    *objection = ks_arena_format(rule->arena, "%s declares %.600s; give one of those, or all",
-                                 rule->owner, with_commas(rule->arena, words));
-    return NULL;
+    return object(rule, value, "%s declares %.600s; give one of those, or all", rule->owner,
+                  ks_list_words(rule->scope->arena, words, ", "));
 }
 
 struct ks_parameter_info ks_parameter_of_option(const struct ks_option *option)
@@ -170,16 +164,15 @@ struct ks_parameter_info ks_parameter_of_option(const struct ks_option *option)
     };
 }
 
-const char *ks_accept_parameter(const struct ks_rule *rule, const char *text,
-                                const char **objection)
+const char *ks_accept_parameter(const struct ks_rule *rule, struct ks_value *value)
 {
     const struct ks_parameter_info *parameter = rule->parameter;
-    const char *word = lowered(rule, text);
+    const char *word = ks_lower_copy(rule->scope->arena, value->text);
     struct ks_shape tile;
     int64_t number = 0;
 
     if (parameter->languages != 0) {
-        return accept_tunable(rule, text, objection);
+        return accept_tunable(rule, value);
     }
     if (ks_word_index(parameter->words, ' ', word) >= 0 ||
         (strcmp(word, parameter->default_value) == 0 && strchr(word, ' ') == NULL)) {
@@ -190,25 +183,25 @@ const char *ks_accept_parameter(const struct ks_rule *rule, const char *text,
     }
     if (parameter->maximum != 0 && parse_integer(word, &number) && number >= parameter->minimum &&
         number <= parameter->maximum) {
-        return ks_arena_format(rule->arena, "%" PRId64, number);
+        return ks_arena_format(rule->scope->arena, "%" PRId64, number);
     }
     if (is_tile(parameter, word, &tile)) {
-        return ks_arena_copy(rule->arena, ks_format_shape(&tile).text);
+        return ks_arena_copy(rule->scope->arena, ks_format_shape(&tile).text);
     }
 
-    *objection = ks_arena_format(rule->arena, "%s takes %s%s", rule->owner,
-                                 ks_allowed_values(rule->arena, rule->parameter),
-                                 rule->parameter->smallest_tile > 0 ? " (each from 1)" : "");
-    return NULL;
+    return object(rule, value, "%s takes %s%s", rule->owner,
+                  ks_allowed_values(rule->scope->arena, parameter),
+                  parameter->smallest_tile > 0 ? " (each from 1)" : "");
 }
 
-const char *ks_accept_anything(const struct ks_rule *rule, const char *text, const char **objection)
+const char *ks_accept_anything(const struct ks_rule *rule, struct ks_value *value)
 {
     int64_t number = 0;
 
-    if (parse_integer(text, &number)) {
-        return ks_arena_format(rule->arena, "%" PRId64, number);
+    if (parse_integer(value->text, &number)) {
+        return ks_arena_format(rule->scope->arena, "%" PRId64, number);
     }
-    *objection = "that is not one word";
-    return strpbrk(text, " \t=") == NULL ? lowered(rule, text) : NULL;
+    value->objection = "that is not one word";
+    return strpbrk(value->text, " \t=") == NULL ? ks_lower_copy(rule->scope->arena, value->text)
+                                                : NULL;
 }

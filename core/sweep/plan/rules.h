@@ -4,11 +4,10 @@
 #define KS_PLAN_RULES_H
 
 #include "core/sweep/plan/choices.h"
-#include "core/util/text.h"
 
-ks_accept ks_accept_workload;  /* gives an index into the `ks_ini` that is the context */
-ks_accept ks_accept_dtype;     /* of the rule's workload */
-ks_accept ks_accept_extent;    /* `size`, `elements` or `shape`, for the rule's workload */
+ks_accept ks_accept_workload;  /* gives an index into the workloads of the scope's `ini` */
+ks_accept ks_accept_dtype;     /* of the rule's study */
+ks_accept ks_accept_extent;    /* `size`, `elements` or `shape`, for the rule's study */
 ks_accept ks_accept_parameter; /* the rule's parameter, which may stand for a backend's option */
 ks_accept ks_accept_anything;  /* an option of a backend that is not here */
 

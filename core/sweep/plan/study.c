@@ -3,7 +3,6 @@
 #include "core/input/experiment/quantity.h"
 #include "core/sweep/plan/best_of.h"
 #include "core/sweep/plan/rules.h"
-#include "core/util/text.h"
 #include "workloads/recipe.h"
 
 enum { MOST_COMBINATIONS = 1000000000 };
@@ -11,21 +10,14 @@ enum { MOST_COMBINATIONS = 1000000000 };
 static const struct ks_parameter_info cache_key = {
     .name = "cache", .words = "hot cold", .default_value = "hot"};
 
-static struct ks_choices choose_key(const struct ks_scope *scope, const struct ks_rule *rule,
-                                    const char *key, const char *otherwise)
-{
-    const struct ks_setting setting = {key, otherwise};
-
-    return ks_choose(*rule, ks_scope_find(scope, key), otherwise != NULL ? &setting : NULL);
-}
-
 static struct ks_choices choose_parameter(const struct ks_scope *scope, const char *owner,
                                           const struct ks_parameter_info *parameter)
 {
-    const struct ks_rule rule = {ks_accept_parameter, scope->arena, owner, .parameter = parameter};
-    const bool takes_all = scope->is_tuning && parameter->languages != 0;
+    const struct ks_rule rule = {ks_accept_parameter, scope, .parameter = parameter,
+                                 .owner = owner};
+    const bool takes_all = scope->ini->is_tuning && parameter->languages != 0;
 
-    return choose_key(scope, &rule, parameter->name, takes_all ? "all" : parameter->default_value);
+    return ks_choose_key(rule, parameter->name, takes_all ? "all" : parameter->default_value);
 }
 
 /* Gives an objection to the values of parameters that this workload lacks. */
@@ -50,16 +42,16 @@ static void object_to_foreign_keys(const struct ks_scope *scope, const struct ks
 static void choose_lists(const struct ks_scope *scope, struct ks_study *study)
 {
     const struct ks_workload *workload = study->workload;
-    struct ks_rule rule = {ks_accept_dtype, scope->arena, workload->name, .workload = workload};
+    struct ks_rule rule = {ks_accept_dtype, scope, .study = study};
     struct ks_layered extents = {0};
 
-    study->dtypes = choose_key(scope, &rule, "dtype", ks_default_dtype(workload).text);
+    study->dtypes = ks_choose_key(rule, "dtype", ks_default_dtype(workload).text);
 
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
         extents.in[layer] = scope->layers[layer] ? ks_section_extent(scope->layers[layer]) : NULL;
     }
     rule.accept = ks_accept_extent;
-    study->extents = ks_choose(rule, extents, &workload->default_extent);
+    study->extents = ks_choose(rule, extents, workload->default_extent);
 
     study->caches = choose_parameter(scope, "cache", &cache_key);
     for (size_t index = 0; index < workload->parameter_count; index++) {
@@ -73,8 +65,7 @@ static void choose_lists(const struct ks_scope *scope, struct ks_study *study)
 /* A value that a section itself gives is refused if it is invalid for one of the section's
  * workloads, and never silently swapped for a default. */
 static enum ks_status refuse_passed_over(const struct ks_scope *scope,
-                                         const struct ks_choices *choices, struct ks_entry *own,
-                                         struct ks_message *error)
+                                         const struct ks_choices *choices, struct ks_entry *own)
 {
     const struct ks_entry *chosen = choices->entry;
     const bool is_overridden =
@@ -82,23 +73,22 @@ static enum ks_status refuse_passed_over(const struct ks_scope *scope,
 
     return own == NULL || own == chosen || is_overridden
                ? KS_OK
-               : ks_refuse_value(own, &own->values[0], error);
+               : ks_refuse_value(own, &own->values[0], scope->error);
 }
 
-static enum ks_status check_own_values(const struct ks_scope *scope, const struct ks_study *study,
-                                       struct ks_message *error)
+static enum ks_status check_own_values(const struct ks_scope *scope, const struct ks_study *study)
 {
     const struct ks_section *section = scope->layers[KS_LAYER_SECTION];
 
-    KS_TRY(refuse_passed_over(scope, &study->dtypes, ks_section_entry(section, "dtype"), error));
-    KS_TRY(refuse_passed_over(scope, &study->extents, ks_section_extent(section), error));
+    KS_TRY(refuse_passed_over(scope, &study->dtypes, ks_section_entry(section, "dtype")));
+    KS_TRY(refuse_passed_over(scope, &study->extents, ks_section_extent(section)));
     for (size_t index = 0; index < study->workload->parameter_count; index++) {
         const struct ks_choices *choices = &study->parameters[index];
 
         /* A tunable's values may be meant for its namesake in another language. */
         if (study->workload->parameters[index].languages == 0) {
-            KS_TRY(refuse_passed_over(scope, choices,
-                                      ks_section_entry(section, choices->entry->key), error));
+            KS_TRY(
+                refuse_passed_over(scope, choices, ks_section_entry(section, choices->entry->key)));
         }
     }
     return KS_OK;
@@ -134,14 +124,13 @@ static bool is_far_larger(const struct ks_entry *own, const struct ks_entry *set
 /* A section that counts in another unit than `--set`, or is tiny beside it, usually has a reason,
  * which its name gives, as [launch latency] has for `elements = 1`. The warning comes once, however
  * many workloads the section has. */
-static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks_studies *studies,
-                                   FILE *notes)
+static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks_studies *studies)
 {
     const struct ks_study *study = &studies->items[studies->count - 1];
     const struct ks_entry *own = ks_section_extent(study->section);
     const struct ks_entry *set = ks_section_extent(scope->layers[KS_LAYER_OVERRIDES]);
 
-    if (notes == NULL || own == NULL || study->extents.entry != set ||
+    if (scope->notes == NULL || own == NULL || study->extents.entry != set ||
         (strcmp(own->key, set->key) == 0 && !is_far_larger(own, set))) {
         return;
     }
@@ -150,7 +139,7 @@ static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks
             return;
         }
     }
-    fprintf(notes,
+    fprintf(scope->notes,
             "runner: warning: %s:%u: --set %s replaces '%s' in [%s], whose rows still carry the "
             "section's name; use --section to leave it out\n",
             own->file, own->line, set->key, own->key, study->experiment);
@@ -182,48 +171,50 @@ static bool applies_anywhere(const struct ks_study *study, size_t parameter)
     return false;
 }
 
-static void want_cases(const struct ks_scope *scope, const struct ks_study *study,
-                       bool has_all_sections)
+/* From here on, each of these choices must give a case. */
+static void want(const struct ks_choices *choices)
+{
+    for (size_t index = 0; index < choices->count; index++) {
+        choices->items[index].value->is_wanted = true;
+    }
+}
+
+static void want_cases(const struct ks_scope *scope, const struct ks_study *study)
 {
     const bool is_as_written = !is_narrowed(scope->layers[KS_LAYER_OVERRIDES]);
 
-    ks_choices_want(&study->extents);
+    want(&study->extents);
     for (size_t index = 0; index < study->workload->parameter_count; index++) {
         const struct ks_entry *entry = study->parameters[index].entry;
         const struct ks_layered given = ks_scope_find(scope, entry->key);
         const bool is_own = entry == given.in[KS_LAYER_SECTION];
 
         if ((entry == given.in[KS_LAYER_OVERRIDES] ||
-             (is_as_written && (is_own || has_all_sections))) &&
+             (is_as_written && (is_own || scope->has_all_sections))) &&
             applies_anywhere(study, index)) {
-            ks_choices_want(&study->parameters[index]);
+            want(&study->parameters[index]);
         }
     }
 }
 
-/* The workloads that the scope's `workload` key, or else the section's name, gives. */
-static struct ks_choices choose_workloads(const struct ks_ini *ini, const struct ks_scope *scope,
-                                          const char **objection)
+/* The workloads that the scope's `workload` key, or else the section's `name`, gives. */
+static struct ks_choices choose_workloads(const struct ks_scope *scope, struct ks_value *name)
 {
-    const struct ks_rule rule = {
-        .accept = ks_accept_workload, .arena = scope->arena, .context = ini};
-    const char *name = scope->layers[KS_LAYER_SECTION]->name;
+    const struct ks_rule rule = {ks_accept_workload, .scope = scope};
 
-    return choose_key(scope, &rule, "workload",
-                      ks_accept_workload(&rule, name, objection) != NULL ? name : NULL);
+    return ks_choose_key(rule, "workload",
+                         ks_accept_workload(&rule, name) != NULL ? name->text : NULL);
 }
 
 /* Checks what the file says against the file's own workloads, whatever the command line does. */
-static void check_as_written(const struct ks_ini *ini, struct ks_scope scope, bool is_left_out)
+static void check_as_written(struct ks_scope scope, struct ks_value name, bool is_left_out)
 {
-    const char *objection = NULL;
-
     scope.layers[KS_LAYER_OVERRIDES] = NULL;
 
-    const struct ks_choices workloads = choose_workloads(ini, &scope, &objection);
+    const struct ks_choices workloads = choose_workloads(&scope, &name);
 
     for (size_t index = 0; index < workloads.count; index++) {
-        struct ks_study study = {.workload = ini->workloads[workloads.items[index].number]};
+        struct ks_study study = {.workload = scope.ini->workloads[workloads.items[index].number]};
 
         choose_lists(&scope, &study);
     }
@@ -241,7 +232,7 @@ static void check_as_written(const struct ks_ini *ini, struct ks_scope scope, bo
 
 static enum ks_status refuse_unknown_workloads(const struct ks_scope *scope,
                                                const struct ks_choices *workloads,
-                                               const char *objection, struct ks_message *error)
+                                               const char *objection)
 {
     const struct ks_section *section = scope->layers[KS_LAYER_SECTION];
     const struct ks_layered entries = ks_scope_find(scope, "workload");
@@ -250,48 +241,45 @@ static enum ks_status refuse_unknown_workloads(const struct ks_scope *scope,
         const struct ks_entry *entry = entries.in[layer];
 
         for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
-            KS_TRY(entry->values[index].is_valid
-                       ? KS_OK
-                       : ks_refuse_value(entry, &entry->values[index], error));
+            if (!entry->values[index].is_valid) {
+                return ks_refuse_value(entry, &entry->values[index], scope->error);
+            }
         }
     }
     if (workloads->count > 0) {
         return KS_OK;
     }
 
-    struct ks_nearest nearest = {.typed = ks_lower_copy(scope->arena, section->name)};
+    struct ks_nearest nearest = {.typed = section->name};
 
     ks_nearest_offer(&nearest, "defaults");
     return ks_fail_at(
-        error, section, "[%s] has no key 'workload', and its name is an %s", section->name,
+        scope->error, section, "[%s] has no key 'workload', and its name is an %s", section->name,
         nearest.best != NULL ? "unknown workload; did you mean [defaults]?" : objection);
 }
 
 /* A row identifies its workload by the name alone, so two workloads cannot share a name. */
-static enum ks_status refuse_namesakes(const struct ks_ini *ini, const struct ks_choices *workloads,
-                                       struct ks_message *error)
+static enum ks_status refuse_namesakes(const struct ks_scope *scope,
+                                       const struct ks_choices *workloads)
 {
     struct ks_map seen = {0};
 
     for (const struct ks_choice *choice = workloads->items;
          choice < workloads->items + workloads->count; choice++) {
-        const char *name = ini->workloads[choice->number]->name;
-        void **slot = ks_map_slot(ini->arena, &seen, ks_lower_copy(ini->arena, name));
+        const char *name = scope->ini->workloads[choice->number]->name;
 
-        if (*slot != NULL) {
+        if (!ks_map_add(scope->arena, &seen, ks_lower_copy(scope->arena, name))) {
             return ks_fail_at(
-                error, choice->value,
+                scope->error, choice->value,
                 "two workloads of this list are called '%s'; give each a section of its own", name);
         }
-        *slot = choice->value;
     }
     return KS_OK;
 }
 
 /* Gives each variant its language. Of the backends that `all` gave, it keeps only those that the
  * workload has a source for. */
-static enum ks_status match_languages(const struct ks_target_finder *finder, struct ks_study *study,
-                                      struct ks_message *error)
+static enum ks_status match_languages(const struct ks_scope *scope, struct ks_study *study)
 {
     const struct ks_sources *sources = study->workload->sources;
     const struct ks_variants offered = study->variants;
@@ -304,51 +292,48 @@ static enum ks_status match_languages(const struct ks_target_finder *finder, str
 
         if (variant->is_named || language != KS_LANGUAGE_NONE) {
             struct ks_variant *kept =
-                KS_APPEND(finder->supervisor->arena, study->variants.items, study->variants.count);
+                KS_APPEND(scope->arena, study->variants.items, study->variants.count);
 
             *kept = *variant;
             kept->language = language;
             kept->point_language = sources->point_language[language];
-        } else if (finder->notes != NULL &&
+        } else if (scope->notes != NULL &&
                    (variant == offered.items || variant->target != variant[-1].target)) {
-            fprintf(finder->notes, "passing over %s: %s has no source for it\n",
+            fprintf(scope->notes, "passing over %s: %s has no source for it\n",
                     variant->target->title, study->workload->name);
         }
     }
     if (study->variants.count == 0 && offered.count > 0) {
         return ks_fail(
-            error,
+            scope->error,
             "%s has no source for any backend that opens here; 'runner list backends' shows them",
             sources->path);
     }
     return KS_OK;
 }
 
-enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_finder *finder,
-                              const struct ks_section *section, bool is_chosen,
-                              bool has_all_sections, struct ks_studies *studies,
-                              struct ks_message *error)
+enum ks_status ks_studies_add(struct ks_scope *scope, bool is_chosen, struct ks_studies *studies)
 {
-    const struct ks_scope scope = {
-        ini->arena, {&ini->overrides, section, &ini->defaults}, ini->is_tuning};
+    const struct ks_ini *ini = scope->ini;
+    const struct ks_section *section = scope->layers[KS_LAYER_SECTION];
     const bool sets_workload = ks_section_entry(&ini->overrides, "workload") != NULL;
     struct ks_study common = {.section = section};
-    const char *objection = NULL;
-    const struct ks_choices workloads = choose_workloads(ini, &scope, &objection);
+    struct ks_value name = {.text = section->name};
+    const struct ks_choices workloads = choose_workloads(scope, &name);
 
-    KS_TRY(refuse_unknown_workloads(&scope, &workloads, objection, error));
-    KS_TRY(refuse_namesakes(ini, &workloads, error));
-    KS_TRY(ks_measuring_read(ini, section, &common.measuring, error));
+    KS_TRY(refuse_unknown_workloads(scope, &workloads, name.objection));
+    KS_TRY(refuse_namesakes(scope, &workloads));
+    KS_TRY(ks_measuring_read(ini, section, &common.measuring, scope->error));
     if (sets_workload || !is_chosen) {
-        check_as_written(ini, scope, !is_chosen);
+        check_as_written(*scope, name, !is_chosen);
     }
     if (!is_chosen) {
         return KS_OK;
     }
 
     common.settings = ks_measuring_text(ini->arena, &common.measuring);
-    finder->timeout = common.measuring.timeout;
-    KS_TRY(ks_variants_choose(finder, &scope, &common.variants, error));
+    scope->timeout = common.measuring.timeout;
+    KS_TRY(ks_variants_choose(scope, &common.variants));
 
     for (size_t index = 0; index < workloads.count; index++) {
         struct ks_study *study = KS_APPEND(ini->arena, studies->items, studies->count);
@@ -357,12 +342,12 @@ enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_finder *finde
         study->workload = ini->workloads[workloads.items[index].number];
         study->has_tunables = study->workload->sources != NULL;
         study->experiment = section->name[0] != '\0' ? section->name : study->workload->name;
-        choose_lists(&scope, study);
-        warn_of_swapped_extent(&scope, studies, finder->notes);
-        KS_TRY(study->has_tunables ? match_languages(finder, study, error) : KS_OK);
-        KS_TRY(sets_workload ? KS_OK : check_own_values(&scope, study, error));
-        KS_TRY(ks_best_of_settle_budget(&scope, study, has_all_sections, error));
-        want_cases(&scope, study, has_all_sections);
+        choose_lists(scope, study);
+        warn_of_swapped_extent(scope, studies);
+        KS_TRY(study->has_tunables ? match_languages(scope, study) : KS_OK);
+        KS_TRY(sets_workload ? KS_OK : check_own_values(scope, study));
+        KS_TRY(ks_best_of_settle_budget(scope, study));
+        want_cases(scope, study);
     }
     return KS_OK;
 }

@@ -33,12 +33,9 @@ struct ks_studies {
  * from then on. A value that names such a file becomes its absolute path. */
 enum ks_status ks_workloads_gather(struct ks_ini *ini, struct ks_message *error);
 
-/* Adds a study for each workload of one section. A section that is not chosen adds none, but is
- * still checked, except for its backends. */
-enum ks_status ks_studies_add(struct ks_ini *ini, struct ks_target_finder *finder,
-                              const struct ks_section *section, bool is_chosen,
-                              bool has_all_sections, struct ks_studies *studies,
-                              struct ks_message *error);
+/* Adds a study for each workload of the scope's section. A section that is not chosen adds none, but
+ * is still checked, except for its backends. */
+enum ks_status ks_studies_add(struct ks_scope *scope, bool is_chosen, struct ks_studies *studies);
 
 /* Refuses a study with too many combinations to walk over. */
 enum ks_status ks_study_check_combinations(const struct ks_study *study, struct ks_message *error);

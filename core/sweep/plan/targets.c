@@ -1,9 +1,5 @@
 #include "core/sweep/plan/targets.h"
 
-#include <ctype.h>
-
-#include "core/util/text.h"
-
 /* `NAME_OR_PATH[:INDEX] [as LABEL]` */
 struct value_parts {
     char *file;
@@ -30,7 +26,7 @@ static const char *split_value(struct ks_arena *arena, const char *text, struct 
 
     if (colon != NULL) {
         const char *digits = ks_trim(colon + 1);
-        const size_t length = strspn(digits, "0123456789");
+        const size_t length = strspn(digits, KS_DIGITS);
 
         if (length == 0 || length > 6 || digits[length] != '\0') {
             return "a device is named as BACKEND:INDEX, counting from 0";
@@ -85,10 +81,10 @@ static bool add(struct ks_arena *arena, struct ks_targets *targets, struct ks_ch
     return true;
 }
 
-enum ks_status ks_target_named(struct ks_target_finder *finder, struct ks_value *value,
-                               struct ks_target **target, struct ks_message *error)
+enum ks_status ks_target_named(const struct ks_scope *scope, struct ks_value *value,
+                               struct ks_target **target)
 {
-    struct ks_supervisor *supervisor = finder->supervisor;
+    struct ks_supervisor *supervisor = scope->supervisor;
     const struct ks_library *library = NULL;
     struct value_parts parts;
     struct ks_found by_path = {0};
@@ -109,7 +105,7 @@ enum ks_status ks_target_named(struct ks_target_finder *finder, struct ks_value 
         value->objection = ks_unknown_backend(supervisor, parts.file);
         return KS_OK;
     }
-    KS_TRY(ks_supervisor_library(supervisor, file, finder->timeout, &library, error));
+    KS_TRY(ks_supervisor_library(supervisor, file, scope->timeout, &library, scope->error));
 
     /* A file that is no backend is the user's mistake. A backend that crashes or hangs is not, nor
      * is a bundled backend that cannot load here: these get rows. */
@@ -124,73 +120,71 @@ enum ks_status ks_target_named(struct ks_target_finder *finder, struct ks_value 
     return KS_OK;
 }
 
-static enum ks_status add_if_it_opens(struct ks_target_finder *finder, struct ks_target *target,
-                                      struct ks_message *error)
+static enum ks_status add_if_it_opens(const struct ks_scope *scope, struct ks_target *target)
 {
-    KS_TRY(ks_supervisor_try(finder->supervisor, target, finder->timeout, error));
+    KS_TRY(ks_supervisor_try(scope->supervisor, target, scope->timeout, scope->error));
 
     const enum ks_outcome outcome = target->verdict.outcome;
     const char *reason = target->verdict.message.text;
 
     if (outcome != KS_OUTCOME_SKIPPED && outcome != KS_OUTCOME_ERROR) {
-        if (add(finder->supervisor->arena, &finder->all,
-                (struct ks_chosen_target){.target = target})) {
+        if (add(scope->arena, scope->all, (struct ks_chosen_target){.target = target})) {
             return KS_OK;
         }
-        reason = ks_arena_format(finder->supervisor->arena, "%s has the name of an earlier backend",
+        reason = ks_arena_format(scope->arena, "%s has the name of an earlier backend",
                                  target->library->path);
     }
-    if (finder->notes != NULL && target->library->path != NULL) {
-        fprintf(finder->notes, "passing over %s: %s\n", target->title, reason);
+    if (scope->notes != NULL && target->library->path != NULL) {
+        fprintf(scope->notes, "passing over %s: %s\n", target->title, reason);
     }
     return KS_OK;
 }
 
-static enum ks_status find_all(struct ks_target_finder *finder, struct ks_message *error)
+static enum ks_status find_all(const struct ks_scope *scope)
 {
-    struct ks_supervisor *supervisor = finder->supervisor;
+    struct ks_supervisor *supervisor = scope->supervisor;
 
+    if (scope->all->count > 0) {
+        return KS_OK;
+    }
     ks_supervisor_discover(supervisor);
-    for (size_t index = 0; !finder->knows_all && index < supervisor->found_count; index++) {
+    for (size_t index = 0; index < supervisor->found_count; index++) {
         const struct ks_library *library = NULL;
         uint32_t device = 0;
 
-        KS_TRY(ks_supervisor_library(supervisor, &supervisor->found[index], finder->timeout,
-                                     &library, error));
+        KS_TRY(ks_supervisor_library(supervisor, &supervisor->found[index], scope->timeout,
+                                     &library, scope->error));
         do {
-            KS_TRY(add_if_it_opens(finder, ks_supervisor_target(supervisor, library, NULL, device),
-                                   error));
+            KS_TRY(add_if_it_opens(scope, ks_supervisor_target(supervisor, library, NULL, device)));
         } while (++device < library->description.device_count);
     }
 
-    finder->knows_all = true;
-    if (finder->all.count == 0) {
-        return ks_fail(error,
+    if (scope->all->count == 0) {
+        return ks_fail(scope->error,
                        "no backend has a device that opens; 'runner list backends' says why");
     }
     return KS_OK;
 }
 
-static enum ks_status add_value(struct ks_target_finder *finder, const struct ks_entry *entry,
-                                struct ks_value *value, struct ks_targets *targets,
-                                struct ks_message *error)
+static enum ks_status add_value(const struct ks_scope *scope, const struct ks_entry *entry,
+                                struct ks_value *value, struct ks_targets *targets)
 {
     struct ks_chosen_target named = {.is_named = true};
     struct ks_targets found = {.items = &named, .count = 1};
 
     if (strcasecmp(value->text, "all") == 0) {
-        KS_TRY(find_all(finder, error));
-        found = finder->all;
+        KS_TRY(find_all(scope));
+        found = *scope->all;
     } else {
-        KS_TRY(ks_target_named(finder, value, &named.target, error));
+        KS_TRY(ks_target_named(scope, value, &named.target));
         if (named.target == NULL) {
-            return ks_refuse_value(entry, value, error);
+            return ks_refuse_value(entry, value, scope->error);
         }
     }
 
     for (size_t index = 0; index < found.count; index++) {
-        if (!add(finder->supervisor->arena, targets, found.items[index])) {
-            return ks_fail_at(error, value,
+        if (!add(scope->arena, targets, found.items[index])) {
+            return ks_fail_at(scope->error, value,
                               "two backends are called '%s'; name one with "
                               "'PATH as LABEL'",
                               found.items[index].target->title);
@@ -199,8 +193,7 @@ static enum ks_status add_value(struct ks_target_finder *finder, const struct ks
     return KS_OK;
 }
 
-enum ks_status ks_targets_choose(struct ks_target_finder *finder, const struct ks_scope *scope,
-                                 struct ks_targets *targets, struct ks_message *error)
+enum ks_status ks_targets_choose(const struct ks_scope *scope, struct ks_targets *targets)
 {
     const struct ks_layered entries = ks_scope_find(scope, "backend");
     const struct ks_entry *entry = entries.strongest;
@@ -213,16 +206,17 @@ enum ks_status ks_targets_choose(struct ks_target_finder *finder, const struct k
 
     *targets = (struct ks_targets){0};
     if (entry == NULL) {
-        KS_TRY(find_all(finder, error));
-        *targets = finder->all;
+        KS_TRY(find_all(scope));
+        *targets = *scope->all;
         return KS_OK;
     }
-    KS_TRY(ks_entry_need_value(entry, error));
+    KS_TRY(ks_entry_need_value(entry, scope->error));
     if (entry->value_count > KS_MAX_BACKENDS) {
-        return ks_fail_at(error, entry, "the list is past the limit of 256 backends a section");
+        return ks_fail_at(scope->error, entry,
+                          "the list is past the limit of 256 backends a section");
     }
     for (size_t index = 0; index < entry->value_count; index++) {
-        KS_TRY(add_value(finder, entry, &entry->values[index], targets, error));
+        KS_TRY(add_value(scope, entry, &entry->values[index], targets));
     }
     return KS_OK;
 }

@@ -2,11 +2,11 @@
 
 #include "core/input/experiment/keys.h"
 #include "core/sweep/plan/rules.h"
-#include "core/util/text.h"
 #include "workloads/recipe.h"
 
 struct option_list {
     const char *name;
+    const char *column;
     const char *default_value; /* "" if the backend is not here to say */
     struct ks_choices choices;
 };
@@ -16,8 +16,7 @@ struct option_lists {
     size_t count;
 };
 
-/* The option that `key` names if it starts with `owner` and a dot, or NULL. */
-static const char *option_in(const char *key, const char *owner)
+const char *ks_option_in(const char *key, const char *owner)
 {
     const size_t length = strlen(owner);
 
@@ -25,28 +24,26 @@ static const char *option_in(const char *key, const char *owner)
 }
 
 /* An option is addressed by the target's label or, for all labels at once, by the declared name. */
-static struct ks_choices choose_option(const struct ks_scope *scope, const struct ks_target *target,
-                                       const char *name, const struct ks_option *declared)
+static struct option_list choose_option(const struct ks_scope *scope,
+                                        const struct ks_target *target, const char *name,
+                                        const struct ks_option *declared)
 {
     const struct ks_parameter_info parameter =
         declared != NULL ? ks_parameter_of_option(declared) : (struct ks_parameter_info){0};
-    const struct ks_setting otherwise = {name, parameter.default_value};
-    const struct ks_rule rule = {
-        .accept = declared != NULL ? ks_accept_parameter : ks_accept_anything,
-        .arena = scope->arena,
-        .owner = target->library->name,
-        .parameter = &parameter,
-    };
-    const struct ks_layered by_name =
-        ks_scope_find(scope, ks_arena_format(scope->arena, "%s.%s", rule.owner, name));
+    const struct ks_rule rule = {declared != NULL ? ks_accept_parameter : ks_accept_anything, scope,
+                                 .parameter = &parameter, .owner = target->library->name};
+    const char *column = ks_arena_format(scope->arena, "%s.%s", rule.owner, name);
+    const struct ks_layered by_name = ks_scope_find(scope, column);
     struct ks_layered by_label =
         ks_scope_find(scope, ks_arena_format(scope->arena, "%s.%s", target->label, name));
 
-    ks_choose(rule, by_name, NULL);
+    ks_choose_key(rule, column, NULL);
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
         by_label.in[layer] = by_label.in[layer] != NULL ? by_label.in[layer] : by_name.in[layer];
     }
-    return ks_choose(rule, by_label, declared != NULL ? &otherwise : NULL);
+    return (struct option_list){
+        name, column, declared != NULL ? declared->default_value : "",
+        ks_choose(rule, by_label, (struct ks_setting){name, parameter.default_value})};
 }
 
 static bool has_list(const struct option_lists *lists, const char *name)
@@ -81,36 +78,31 @@ static void choose_lists(const struct ks_scope *scope, const struct ks_target *t
     for (lists->count = 0; lists->count < library->description.option_count; lists->count++) {
         const struct ks_option *option = &library->options[lists->count];
 
-        lists->items[lists->count] =
-            (struct option_list){option->name, option->default_value,
-                                 choose_option(scope, target, option->name, option)};
+        lists->items[lists->count] = choose_option(scope, target, option->name, option);
     }
 
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
         for (size_t index = 0; index < scope->layers[layer]->entry_count; index++) {
             struct ks_entry *entry = &scope->layers[layer]->entries[index];
-            const char *name = option_in(entry->key, target->label);
+            const char *name = ks_option_in(entry->key, target->label);
 
-            name = name != NULL ? name : option_in(entry->key, library->name);
+            name = name != NULL ? name : ks_option_in(entry->key, library->name);
             if (name == NULL || has_list(lists, name)) {
                 continue;
             }
             if (library->description.is_loaded || lists->count == KS_MAX_OPTIONS) {
                 object_to_unknown(scope->arena, library, entry);
             } else {
-                lists->items[lists->count++] =
-                    (struct option_list){name, "", choose_option(scope, target, name, NULL)};
+                lists->items[lists->count++] = choose_option(scope, target, name, NULL);
             }
         }
     }
 }
 
 static enum ks_status add_variants(const struct ks_scope *scope, struct ks_target *target,
-                                   bool is_named, struct ks_variants *variants,
-                                   struct ks_message *error)
+                                   bool is_named, struct ks_variants *variants)
 {
     struct ks_arena *arena = scope->arena;
-    const char *columns[KS_MAX_OPTIONS];
     struct option_lists lists;
     uint64_t count = 1;
 
@@ -119,16 +111,15 @@ static enum ks_status add_variants(const struct ks_scope *scope, struct ks_targe
         const struct option_list *list = &lists.items[index];
 
         if (list->choices.count == 0 && list->default_value[0] != '\0') {
-            return ks_fail(error,
+            return ks_fail(scope->error,
                            "%s: the default of its option '%s' is not a lower-case word or "
                            "a number",
                            target->library->path, list->name);
         }
-        columns[index] = ks_arena_format(arena, "%s.%s", target->library->name, list->name);
         count = ks_times(count, list->choices.count);
     }
     if (count > KS_MAX_ROWS - variants->count) {
-        return ks_fail(error, "the options of %s go past the limit of 1,000,000 rows a plan",
+        return ks_fail(scope->error, "the options of %s go past the limit of 1,000,000 rows a plan",
                        target->title);
     }
 
@@ -143,7 +134,7 @@ static enum ks_status add_variants(const struct ks_scope *scope, struct ks_targe
 
             choice->value->is_used = true;
             options[index] = (struct ks_variant_option){
-                list->name, columns[index], choice->text,
+                list->name, list->column, choice->text,
                 strcmp(choice->text, list->default_value) == 0, list->choices.count > 1};
         }
         *KS_APPEND(arena, variants->items, variants->count) =
@@ -170,11 +161,9 @@ static bool hides_backends(const struct ks_scope *scope)
 }
 
 /* An option of a backend that the section does not run is checked all the same. */
-static enum ks_status check_unused_backend(struct ks_target_finder *finder,
-                                           const struct ks_scope *scope, struct ks_entry *entry,
-                                           struct ks_message *error)
+static enum ks_status check_unused_backend(const struct ks_scope *scope, struct ks_entry *entry)
 {
-    struct ks_supervisor *supervisor = finder->supervisor;
+    struct ks_supervisor *supervisor = scope->supervisor;
     const char *name = ks_arena_copy_span(scope->arena, entry->key, strcspn(entry->key, "."));
     const struct ks_found *file = ks_supervisor_find(supervisor, name);
     const struct ks_library *library = NULL;
@@ -185,7 +174,7 @@ static enum ks_status check_unused_backend(struct ks_target_finder *finder,
         ks_entry_trust(entry->file != NULL && hides_backends(scope) ? entry : NULL);
         return KS_OK;
     }
-    KS_TRY(ks_supervisor_library(supervisor, file, finder->timeout, &library, error));
+    KS_TRY(ks_supervisor_library(supervisor, file, scope->timeout, &library, scope->error));
 
     struct ks_target *target = ks_supervisor_target(supervisor, library, name, 0);
     const bool is_overridden =
@@ -208,24 +197,23 @@ static bool is_addressed(const struct ks_targets *targets, const char *key)
     for (size_t index = 0; index < targets->count; index++) {
         const struct ks_target *target = targets->items[index].target;
 
-        if (option_in(key, target->label) != NULL ||
-            option_in(key, target->library->name) != NULL) {
+        if (ks_option_in(key, target->label) != NULL ||
+            ks_option_in(key, target->library->name) != NULL) {
             return true;
         }
     }
     return false;
 }
 
-enum ks_status ks_variants_choose(struct ks_target_finder *finder, const struct ks_scope *scope,
-                                  struct ks_variants *variants, struct ks_message *error)
+enum ks_status ks_variants_choose(const struct ks_scope *scope, struct ks_variants *variants)
 {
     struct ks_targets targets;
 
     *variants = (struct ks_variants){0};
-    KS_TRY(ks_targets_choose(finder, scope, &targets, error));
+    KS_TRY(ks_targets_choose(scope, &targets));
     for (size_t index = 0; index < targets.count; index++) {
         KS_TRY(add_variants(scope, targets.items[index].target, targets.items[index].is_named,
-                            variants, error));
+                            variants));
     }
 
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
@@ -233,7 +221,7 @@ enum ks_status ks_variants_choose(struct ks_target_finder *finder, const struct 
             struct ks_entry *entry = &scope->layers[layer]->entries[index];
 
             if (ks_key_is_option(entry->key) && !is_addressed(&targets, entry->key)) {
-                KS_TRY(check_unused_backend(finder, scope, entry, error));
+                KS_TRY(check_unused_backend(scope, entry));
             }
         }
     }

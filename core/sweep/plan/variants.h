@@ -29,7 +29,9 @@ struct ks_variants {
     size_t count;
 };
 
-enum ks_status ks_variants_choose(struct ks_target_finder *finder, const struct ks_scope *scope,
-                                  struct ks_variants *variants, struct ks_message *error);
+enum ks_status ks_variants_choose(const struct ks_scope *scope, struct ks_variants *variants);
+
+/* The option that `key` names if it starts with `owner` and a dot, or NULL. */
+const char *ks_option_in(const char *key, const char *owner);
 
 #endif

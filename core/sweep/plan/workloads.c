@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "core/input/kernel/file.h"
-#include "core/util/map.h"
 #include "workloads/registry.h"
 
 enum { MOST_KERNEL_FILES = 256 };
@@ -33,19 +32,6 @@ static enum ks_status read_named_file(struct ks_ini *ini, struct ks_map *known,
     return KS_OK;
 }
 
-static enum ks_status read_named_files(struct ks_ini *ini, struct ks_map *known,
-                                       const struct ks_section *section, struct ks_message *error)
-{
-    const struct ks_entry *entry = ks_section_entry(section, "workload");
-
-    for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
-        if (ks_is_kernel_file(entry->values[index].text)) {
-            KS_TRY(read_named_file(ini, known, &entry->values[index], error));
-        }
-    }
-    return KS_OK;
-}
-
 enum ks_status ks_workloads_gather(struct ks_ini *ini, struct ks_message *error)
 {
     const bool has_default = ks_section_entry(&ini->defaults, "workload") != NULL;
@@ -54,17 +40,22 @@ enum ks_status ks_workloads_gather(struct ks_ini *ini, struct ks_message *error)
     for (const struct ks_workload *const *workload = ks_workloads; *workload != NULL; workload++) {
         *KS_APPEND(ini->arena, ini->workloads, ini->workload_count) = *workload;
     }
-    KS_TRY(read_named_files(ini, &known, &ini->overrides, error));
-    KS_TRY(read_named_files(ini, &known, &ini->defaults, error));
-
-    for (size_t index = 0; index < ini->section_count; index++) {
+    for (size_t index = 0; !has_default && index < ini->section_count; index++) {
         struct ks_section *section = &ini->sections[index];
 
-        if (!has_default && ks_is_kernel_file(section->name) &&
-            ks_section_entry(section, "workload") == NULL) {
+        if (ks_is_kernel_file(section->name) && ks_section_entry(section, "workload") == NULL) {
             ks_section_name_workload(ini->arena, section, section->name);
         }
-        KS_TRY(read_named_files(ini, &known, section, error));
+    }
+
+    for (size_t section = 0; ks_ini_section(ini, section) != NULL; section++) {
+        const struct ks_entry *entry = ks_section_entry(ks_ini_section(ini, section), "workload");
+
+        for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
+            if (ks_is_kernel_file(entry->values[index].text)) {
+                KS_TRY(read_named_file(ini, &known, &entry->values[index], error));
+            }
+        }
     }
     return KS_OK;
 }
