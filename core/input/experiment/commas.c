@@ -19,11 +19,6 @@ static bool is_power_of_two(uint64_t number)
     return (number & (number - 1)) == 0;
 }
 
-static void warn(struct ks_message *note, FILE *notes)
-{
-    fprintf(notes, "runner: warning: %s\n", ks_sanitize_text(note->text, ""));
-}
-
 /* `16,5KiB` is a valid list, but the user hardly meant a list. */
 static bool has_decimal_comma(const char *before, const char *after)
 {
@@ -81,20 +76,19 @@ static bool is_one_number(const struct ks_value *first, size_t count, const stru
     return joined % 1024 == 0 || (stands_alone && leaps);
 }
 
-static void warn_of_thousands(const char *key, const struct ks_value *first, size_t count,
-                              FILE *notes)
+static void describe_thousands(const char *key, const struct ks_value *first, size_t count,
+                               struct ks_message *warning)
 {
     struct ks_label typed = {""};
     struct ks_label joined = {""};
-    struct ks_message text;
 
     for (size_t index = 0; index < count; index++) {
         ks_append(typed.text, sizeof typed.text, "%s%s", index > 0 ? "," : "", first[index].text);
         ks_append(joined.text, sizeof joined.text, "%s", first[index].text);
     }
-    ks_say_at(&text, first->file, first->line, "%s: '%s' is read as %zu values; for one, write %s",
-              key, typed.text, count, joined.text);
-    warn(&text, notes);
+    ks_say_at(warning, first->file, first->line,
+              "%s: '%s' is read as %zu values; for one, write %s", key, typed.text, count,
+              joined.text);
 }
 
 void ks_warn_of_commas(const struct ks_entry *entry, FILE *notes)
@@ -104,17 +98,19 @@ void ks_warn_of_commas(const struct ks_entry *entry, FILE *notes)
     for (const struct ks_value *value = entry->values; notes != NULL && value + 1 < end; value++) {
         const size_t count =
             count_groups(value, end - value > MOST_GROUPS ? value + MOST_GROUPS : end);
-        struct ks_message text;
+        struct ks_message warning = {""};
 
         if (count > 1 && is_one_number(value, count, end)) {
-            warn_of_thousands(entry->key, value, count, notes);
+            describe_thousands(entry->key, value, count, &warning);
             value += count - 1;
         } else if (strcmp(entry->key, "size") == 0 &&
                    has_decimal_comma(value->text, value[1].text)) {
-            ks_say_at(&text, value[1].file, value[1].line,
+            ks_say_at(&warning, value[1].file, value[1].line,
                       "'%s,%s' is read as %s bytes and %s; decimals take a point", value->text,
                       value[1].text, value->text, value[1].text);
-            warn(&text, notes);
+        }
+        if (warning.text[0] != '\0') {
+            fprintf(notes, "runner: warning: %s\n", ks_sanitize_text(warning.text, ""));
         }
     }
 }

@@ -175,8 +175,8 @@ static enum ks_status check_known(const struct ks_ini *ini, const struct ks_entr
     for (size_t index = 0; index < KS_COUNT(keys); index++) {
         ks_nearest_offer(&nearest, keys[index].name);
     }
-    for (size_t place = 0; place < ini->workload_count; place++) {
-        const struct ks_workload *workload = ini->workloads[place];
+    for (size_t known = 0; known < ini->workload_count; known++) {
+        const struct ks_workload *workload = ini->workloads[known];
 
         for (size_t index = 0; index < workload->parameter_count; index++) {
             ks_nearest_offer(&nearest, workload->parameters[index].name);

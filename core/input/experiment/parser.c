@@ -47,14 +47,14 @@ static char *next_line(struct reader *reader)
     return line;
 }
 
-/* Undoes what editors and word processors put in. No stand-in is longer than what it replaces. */
+/* Undoes what editors and word processors put in. No replacement is longer than what it replaces. */
 static void make_plain(char *line, bool is_header)
 {
     static const struct {
         const char *typeset;
         const char *plain;
         bool in_headers;
-    } stand_ins[] = {
+    } replacements[] = {
         {"\uFEFF", "", true},    {"\u00A0", " ", true},  {"\u201C", "\"", false},
         {"\u201D", "\"", false}, {"\u2018", "'", false}, {"\u2019", "'", false},
         {"\u00D7", "x", false},
@@ -62,16 +62,17 @@ static void make_plain(char *line, bool is_header)
     char *end = line;
 
     while (*line != '\0') {
-        size_t index = isascii((unsigned char)*line) ? KS_COUNT(stand_ins) : 0;
+        size_t index = isascii((unsigned char)*line) ? KS_COUNT(replacements) : 0;
 
-        while (index < KS_COUNT(stand_ins) &&
-               (strncmp(line, stand_ins[index].typeset, strlen(stand_ins[index].typeset)) != 0 ||
-                (is_header && !stand_ins[index].in_headers))) {
+        while (
+            index < KS_COUNT(replacements) &&
+            (strncmp(line, replacements[index].typeset, strlen(replacements[index].typeset)) != 0 ||
+             (is_header && !replacements[index].in_headers))) {
             index++;
         }
-        if (index < KS_COUNT(stand_ins)) {
-            end = mempcpy(end, stand_ins[index].plain, strlen(stand_ins[index].plain));
-            line += strlen(stand_ins[index].typeset);
+        if (index < KS_COUNT(replacements)) {
+            end = mempcpy(end, replacements[index].plain, strlen(replacements[index].plain));
+            line += strlen(replacements[index].typeset);
         } else {
             *end++ = *line++;
         }
@@ -200,8 +201,8 @@ static char *give_line(char *buffer, int capacity, void *context)
 /* ---- What inih finds ----------------------------------------------------------------------- */
 
 /* Refuses a name that `seen` has already. */
-static enum ks_status claim(struct reader *reader, struct ks_map *seen, const char *name,
-                            const char *what)
+static enum ks_status refuse_duplicate(struct reader *reader, struct ks_map *seen, const char *name,
+                                       const char *what)
 {
     struct ks_arena *arena = reader->ini->arena;
     void **slot = ks_map_slot(arena, seen, ks_lower_copy(arena, name));
@@ -229,7 +230,7 @@ static enum ks_status add_section(struct reader *reader, const char *written)
     if (!ks_repair_utf8(name)) {
         return ks_fail_at(reader->error, reader, "[%s] is not UTF-8; save the file as UTF-8", name);
     }
-    KS_TRY(claim(reader, &reader->headers, is_defaults ? "defaults" : name, "section"));
+    KS_TRY(refuse_duplicate(reader, &reader->headers, is_defaults ? "defaults" : name, "section"));
 
     reader->section =
         is_defaults ? &ini->defaults : KS_APPEND(ini->arena, ini->sections, ini->section_count);
@@ -256,7 +257,7 @@ static enum ks_status add_key(struct reader *reader, const char *key)
                           "'%s' stands before any section; put it under [%s]", key,
                           reader->ini->is_kernel_file ? "kernel" : "defaults");
     }
-    KS_TRY(claim(reader, &reader->keys, key, "key"));
+    KS_TRY(refuse_duplicate(reader, &reader->keys, key, "key"));
     reader->entry =
         ks_section_add(reader->ini->arena, reader->section, key, reader->file, reader->line);
     return KS_OK;
@@ -277,7 +278,7 @@ static enum ks_status add_value(struct reader *reader, const char *key, const ch
     return KS_OK;
 }
 
-static int take_finding(void *context, const char *section, const char *key, const char *value)
+static int take_entry(void *context, const char *section, const char *key, const char *value)
 {
     struct reader *reader = context;
     const struct ks_setting aside = reader->set_aside;
@@ -333,7 +334,7 @@ enum ks_status ks_ini_parse(struct ks_ini *ini, const char *text, size_t bytes,
         .error = error,
     };
 
-    if (ini_parse_stream(give_line, &reader, take_finding, &reader) < 0) {
+    if (ini_parse_stream(give_line, &reader, take_entry, &reader) < 0) {
         ks_out_of_memory();
     }
     KS_TRY(reader.status);

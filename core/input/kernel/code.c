@@ -10,7 +10,7 @@
 
 enum { MOST_FLAGS = 256 };
 
-struct digestion {
+struct scan {
     struct ks_reader *reader;
     const struct ks_code *code;
     struct ks_map seen;
@@ -76,24 +76,24 @@ static uint64_t hash_file(uint64_t hash, const char *path)
 /* ---- Includes ------------------------------------------------------------------------------ */
 
 /* Passes over a path that names no file. */
-static void add_path(struct digestion *digestion, const char *path)
+static void add_path(struct scan *scan, const char *path)
 {
-    struct ks_reader *reader = digestion->reader;
+    struct ks_reader *reader = scan->reader;
     char real[PATH_MAX];
 
     if (is_file(path) && realpath(path, real) != NULL &&
-        ks_map_add(reader->arena, &digestion->seen, real)) {
+        ks_map_add(reader->arena, &scan->seen, real)) {
         path = ks_arena_copy(reader->arena, path);
-        *KS_APPEND(reader->arena, digestion->paths, digestion->count) = path;
+        *KS_APPEND(reader->arena, scan->paths, scan->count) = path;
         *KS_APPEND(reader->arena, reader->files, reader->file_count) = path;
     }
 }
 
 /* An #include of a macro could name any source beside the includer, so all of them are added.
  * The digests in users' files depend on these endings and on their order. */
-static void add_neighbours(struct digestion *digestion, const char *includer)
+static void add_neighbours(struct scan *scan, const char *includer)
 {
-    struct ks_arena *arena = digestion->reader->arena;
+    struct ks_arena *arena = scan->reader->arena;
     glob_t found;
 
     for (const char *next = includer; next <= strrchr(includer, '/'); next++) {
@@ -102,28 +102,27 @@ static void add_neighbours(struct digestion *digestion, const char *includer)
     obstack_printf(&arena->stack, "*.{h,hh,hpp,cuh,inc,inl,c,cpp,cl,cu}%c", '\0');
     if (glob(obstack_finish(&arena->stack), GLOB_BRACE, NULL, &found) == 0) {
         for (size_t index = 0; index < found.gl_pathc; index++) {
-            add_path(digestion, found.gl_pathv[index]);
+            add_path(scan, found.gl_pathv[index]);
         }
     }
     globfree(&found);
 }
 
-static void add_header(struct digestion *digestion, const char *includer, const char *name)
+static void add_header(struct scan *scan, const char *includer, const char *name)
 {
-    struct ks_arena *arena = digestion->reader->arena;
-    const struct ks_code *code = digestion->code;
+    struct ks_arena *arena = scan->reader->arena;
+    const struct ks_code *code = scan->code;
 
-    add_path(digestion, ks_locate(arena, includer, name));
+    add_path(scan, ks_locate(arena, includer, name));
     for (size_t index = 0; index < code->flag_count; index++) {
         if (folder_in(code->flags[index]) != NULL) {
-            add_path(digestion,
-                     ks_arena_format(arena, "%s/%s", folder_in(code->flags[index]), name));
+            add_path(scan, ks_arena_format(arena, "%s/%s", folder_in(code->flags[index]), name));
         }
     }
 }
 
 /* A file whose name a macro spells may be included too. */
-static void follow_line(struct digestion *digestion, const char *includer, const char *line)
+static void follow_line(struct scan *scan, const char *includer, const char *line)
 {
     const char *sign = strchr(line, '#');
     char name[PATH_MAX];
@@ -134,41 +133,41 @@ static void follow_line(struct digestion *digestion, const char *includer, const
     }
     if (sscanf(sign, "# include %*1[\"<]%4095[^\">]", name) == 1 ||
         sscanf(sign, "# define %*s %*1[\"<]%4095[^\">]", name) == 1) {
-        add_header(digestion, includer, name);
+        add_header(scan, includer, name);
     } else if (sscanf(sign, "# include %c", &opening) == 1) {
-        add_neighbours(digestion, includer);
+        add_neighbours(scan, includer);
     }
 }
 
 /* A library is digested by its size and time, since it may be large. */
-static void digest_library(struct digestion *digestion, const char *name)
+static void digest_library(struct scan *scan, const char *name)
 {
-    const struct ks_code *code = digestion->code;
+    const struct ks_code *code = scan->code;
 
     for (size_t index = 0; index < 2 * code->flag_count; index++) {
         const char *flag = code->flags[index / 2];
         struct stat status;
 
         if (strncmp(flag, "-L", 2) == 0 &&
-            stat(ks_arena_format(digestion->reader->arena, "%s/lib%s.%s", flag + 2, name,
+            stat(ks_arena_format(scan->reader->arena, "%s/lib%s.%s", flag + 2, name,
                                  index % 2 == 0 ? "so" : "a"),
                  &status) == 0) {
             const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
 
-            digestion->digest = ks_hash(digestion->digest, facts, sizeof facts);
+            scan->digest = ks_hash(scan->digest, facts, sizeof facts);
         }
     }
 }
 
-static void digest_source(struct digestion *digestion, const char *path)
+static void digest_source(struct scan *scan, const char *path)
 {
     FILE *file = fopen(path, "re");
     char *line = NULL;
     size_t capacity = 0;
 
     for (ssize_t bytes = 0; file != NULL && (bytes = getline(&line, &capacity, file)) > 0;) {
-        digestion->digest = ks_hash(digestion->digest, line, (size_t)bytes);
-        follow_line(digestion, path, line);
+        scan->digest = ks_hash(scan->digest, line, (size_t)bytes);
+        follow_line(scan, path, line);
     }
     free(line);
     if (file != NULL) {
@@ -178,21 +177,21 @@ static void digest_source(struct digestion *digestion, const char *path)
 
 static uint64_t digest_of(struct ks_reader *reader, const struct ks_code *code)
 {
-    struct digestion digestion = {reader, code, .digest = 0};
+    struct scan scan = {reader, code, .digest = 0};
 
     /* A flag may be a further source, or a library. */
-    add_path(&digestion, code->path);
+    add_path(&scan, code->path);
     for (size_t index = 0; index < code->flag_count; index++) {
         if (code->flags[index][0] == '/') {
-            add_path(&digestion, code->flags[index]);
+            add_path(&scan, code->flags[index]);
         } else if (strncmp(code->flags[index], "-l", 2) == 0) {
-            digest_library(&digestion, code->flags[index] + 2);
+            digest_library(&scan, code->flags[index] + 2);
         }
     }
-    for (size_t index = 0; index < digestion.count; index++) {
-        digest_source(&digestion, digestion.paths[index]);
+    for (size_t index = 0; index < scan.count; index++) {
+        digest_source(&scan, scan.paths[index]);
     }
-    return digestion.digest;
+    return scan.digest;
 }
 
 /* ---- Keys ---------------------------------------------------------------------------------- */

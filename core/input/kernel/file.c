@@ -8,7 +8,6 @@
 #include <limits.h>
 #include <strings.h>
 
-#include "core/input/experiment/ini.h"
 #include "core/input/experiment/keys.h"
 #include "core/input/experiment/quantity.h"
 #include "core/input/kernel/reader.h"

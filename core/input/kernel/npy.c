@@ -115,36 +115,36 @@ enum ks_status ks_npy_describe(const char *path, struct ks_npy *npy, struct ks_m
 }
 
 /* Where the file's element `index` stands in C's order. */
-static uint64_t place_of(const struct ks_npy *npy, uint64_t index)
+static uint64_t c_order_index(const struct ks_npy *npy, uint64_t index)
 {
-    uint64_t place = 0;
+    uint64_t position = 0;
 
     if (!npy->is_fortran) {
         return index;
     }
     for (size_t axis = 0; axis < npy->rank; axis++) {
-        place = place * npy->extents[axis] + index % npy->extents[axis];
+        position = position * npy->extents[axis] + index % npy->extents[axis];
         index /= npy->extents[axis];
     }
-    return place;
+    return position;
 }
 
 /* Returns false if the value does not fit. */
 static bool convert(enum ks_dtype from, const void *element, enum ks_dtype to, void *data,
-                    uint64_t place)
+                    uint64_t position)
 {
     const bool is_float = ks_dtype_describe(from).kind == 'f';
     const long double value = is_float ? (long double)ks_load_float(from, element, 0)
                                        : (long double)ks_load_integer(from, element, 0);
 
     if (ks_dtype_describe(to).kind == 'f') {
-        ks_store_float(to, data, place, (double)value);
+        ks_store_float(to, data, position, (double)value);
         return !isfinite(value) || ks_scalar_holds(to, value);
     }
     if (!ks_scalar_holds(to, value)) {
         return false;
     }
-    ks_store_integer(to, data, place, (ks_integer)value);
+    ks_store_integer(to, data, position, (ks_integer)value);
     return true;
 }
 
@@ -159,9 +159,9 @@ static enum ks_status read_elements(FILE *file, const struct ks_npy *npy, enum k
         for (size_t byte = 0; byte < bytes; byte++) {
             element[npy->is_swapped ? bytes - 1 - byte : byte] = (unsigned char)getc_unlocked(file);
         }
-        if (!convert(npy->dtype, element, dtype, data, place_of(npy, index))) {
+        if (!convert(npy->dtype, element, dtype, data, c_order_index(npy, index))) {
             return ks_fail(error, "%s: element %" PRIu64 " does not fit %s", npy->path,
-                           place_of(npy, index), ks_dtype_describe(dtype).name);
+                           c_order_index(npy, index), ks_dtype_describe(dtype).name);
         }
     }
     return feof(file) || ferror(file) ? ks_fail(error, "%s cannot be read to its end", npy->path)

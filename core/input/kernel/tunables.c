@@ -22,8 +22,9 @@ static bool is_taken(const struct ks_entry *entry)
 
 /* Refuses a second macro of one name for one language. Tunables are keys too, and keys ignore
  * letter case. */
-static enum ks_status claim_macro(struct ks_reader *reader, const struct ks_entry *entry,
-                                  unsigned languages, int (*compare)(const char *, const char *))
+static enum ks_status refuse_duplicate_macro(struct ks_reader *reader, const struct ks_entry *entry,
+                                             unsigned languages,
+                                             int (*compare)(const char *, const char *))
 {
     const struct ks_kernel_file *kernel = reader->kernel;
     bool is_twice = strcmp(entry->spelling, "KS_T") == 0;
@@ -114,7 +115,7 @@ static enum ks_status add_tunable(struct ks_reader *reader, const struct ks_entr
 {
     struct ks_names *names = &reader->kernel->names;
 
-    KS_TRY(claim_macro(reader, entry, languages, strcasecmp));
+    KS_TRY(refuse_duplicate_macro(reader, entry, languages, strcasecmp));
     if (is_taken(entry)) {
         return ks_refuse(reader, entry,
                          "%s is the name of a key or a column; call the tunable MY_%s, and write "
@@ -215,7 +216,7 @@ enum ks_status ks_read_defines(struct ks_reader *reader, const struct ks_section
         if (defines->count == KS_MAX_DEFINES) {
             return ks_refuse(reader, entry, "%s is past the limit of 64 defines", entry->spelling);
         }
-        KS_TRY(claim_macro(reader, entry, define.languages, strcmp));
+        KS_TRY(refuse_duplicate_macro(reader, entry, define.languages, strcmp));
         KS_TRY(ks_read_expression(reader, entry, &define.value));
         define.name = entry->spelling;
         *KS_APPEND(reader->arena, defines->items, defines->count) = define;

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "core/util/text.h"
 #include "workloads/recipe.h"
 
 /* With `scale_repeat`, short runs are repeated more: those on a GPU, and those of a small size. */
@@ -71,14 +70,14 @@ struct ks_problem ks_case_problem(const struct ks_case *subject)
 
 struct ks_label ks_case_source(const struct ks_case *subject)
 {
-    const struct ks_problem problem = ks_case_problem(subject);
-    const struct ks_sources *sources = problem.workload->sources;
+    const struct ks_sources *sources = subject->point->study->workload->sources;
     struct ks_label term = {""};
 
     if (sources != NULL) {
-        ks_append(
-            term.text, sizeof term.text, " source=%016" PRIx64,
-            ks_hash(sources->data_digest, &sources->digests[problem.language], sizeof(uint64_t)));
+        const uint64_t digest = sources->digests[subject->variant->language];
+
+        ks_append(term.text, sizeof term.text, " source=%016" PRIx64,
+                  ks_hash(sources->data_digest, &digest, sizeof digest));
     }
     return term;
 }

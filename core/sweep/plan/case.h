@@ -3,7 +3,6 @@
 #define KS_PLAN_CASE_H
 
 #include "core/sweep/plan/plan.h"
-#include "core/util/text.h"
 
 struct ks_case_text {
     char text[8192];

@@ -83,7 +83,7 @@ struct ks_choices ks_choose_key(struct ks_rule rule, const char *key, const char
     return ks_choose(rule, ks_scope_find(rule.scope, key), (struct ks_setting){key, otherwise});
 }
 
-void ks_entry_trust(struct ks_entry *entry)
+void ks_entry_mark_valid(struct ks_entry *entry)
 {
     for (size_t index = 0; entry != NULL && index < entry->value_count; index++) {
         entry->values[index].is_valid = true;
@@ -112,7 +112,7 @@ static enum ks_status refuse_in_section(const struct ks_section *section, struct
     return KS_OK;
 }
 
-enum ks_status ks_refuse_idle_values(struct ks_ini *ini, struct ks_message *error)
+enum ks_status ks_refuse_unused_values(struct ks_ini *ini, struct ks_message *error)
 {
     for (size_t index = 0; ks_ini_section(ini, index) != NULL; index++) {
         KS_TRY(refuse_in_section(ks_ini_section(ini, index), error));

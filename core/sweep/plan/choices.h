@@ -2,7 +2,7 @@
  *
  * A key may be given in three layers: `--set`, the section and [defaults]. The first layer that has
  * a valid value wins, and its invalid values are passed over. Each value records what became of it,
- * so that ks_refuse_idle_values can refuse a value that had no effect anywhere. */
+ * so that ks_refuse_unused_values can refuse a value that had no effect anywhere. */
 #ifndef KS_PLAN_CHOICES_H
 #define KS_PLAN_CHOICES_H
 
@@ -69,10 +69,10 @@ struct ks_choices ks_choose(struct ks_rule rule, struct ks_layered entries,
 struct ks_choices ks_choose_key(struct ks_rule rule, const char *key, const char *otherwise);
 
 /* Marks as valid the values of an entry that cannot be checked here. `entry` may be NULL. */
-void ks_entry_trust(struct ks_entry *entry);
+void ks_entry_mark_valid(struct ks_entry *entry);
 
 /* Refuses the first value that is valid nowhere, or that is in force and gave no case. */
-enum ks_status ks_refuse_idle_values(struct ks_ini *ini, struct ks_message *error);
+enum ks_status ks_refuse_unused_values(struct ks_ini *ini, struct ks_message *error);
 
 /* Refuses this value with its objection. */
 enum ks_status ks_refuse_value(const struct ks_entry *entry, const struct ks_value *value,

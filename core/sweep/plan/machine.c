@@ -13,10 +13,11 @@ static const double OPENING_SECONDS = 120;
 enum { FIRST_STEP_BYTES = 4 << 10, FINE_STEPS_END = 64 << 20 };
 
 /* One device, for which sections are being added. */
-struct tailoring {
+struct device {
     struct ks_ini *ini;
     const struct ks_host *host;
     const struct ks_target *target;
+    const char *backend; /* a value of that key which names the target */
     struct ks_hierarchy levels;
 };
 
@@ -43,22 +44,12 @@ static void add_number(struct ks_arena *arena, struct ks_entry *entry, uint64_t 
     ks_entry_add(arena, entry, ks_arena_format(arena, "%" PRIu64, number), entry->line);
 }
 
-static const char *value_naming(struct ks_arena *arena, const struct ks_target *target)
-{
-    const struct ks_library *library = target->library;
-
-    return ks_arena_format(arena, "%s:%u as %s",
-                           library->path != NULL && library->description.is_loaded ? library->path
-                                                                                   : library->name,
-                           target->index, target->label);
-}
-
 /* Planning marks each value, so a copy gets values of its own. The returned pointer is valid until
  * the next section is copied. */
-static struct ks_section *copy_section(const struct tailoring *tailoring,
+static struct ks_section *copy_section(const struct device *device,
                                        const struct ks_section *pattern, const char *name)
 {
-    struct ks_ini *ini = tailoring->ini;
+    struct ks_ini *ini = device->ini;
     struct ks_arena *arena = ini->arena;
     struct ks_section *section = KS_APPEND(arena, ini->sections, ini->section_count);
 
@@ -72,14 +63,13 @@ static struct ks_section *copy_section(const struct tailoring *tailoring,
             ks_entry_add(arena, copy, entry->values[index].text, entry->line);
         }
     }
-    ks_entry_add(arena, replace_entry(arena, section, "backend"),
-                 value_naming(arena, tailoring->target), section->line);
+    ks_entry_add(arena, replace_entry(arena, section, "backend"), device->backend, section->line);
     return section;
 }
 
-static bool has_option(const struct tailoring *tailoring, const char *name)
+static bool has_option(const struct device *device, const char *name)
 {
-    const struct ks_description *description = &tailoring->target->library->description;
+    const struct ks_description *description = &device->target->library->description;
     bool has = false;
 
     for (size_t index = 0; index < description->option_count; index++) {
@@ -88,77 +78,76 @@ static bool has_option(const struct tailoring *tailoring, const char *name)
     return has;
 }
 
-static struct ks_entry *option_entry(const struct tailoring *tailoring, struct ks_section *section,
+static struct ks_entry *option_entry(const struct device *device, struct ks_section *section,
                                      const char *name)
 {
-    struct ks_arena *arena = tailoring->ini->arena;
+    struct ks_arena *arena = device->ini->arena;
 
     return replace_entry(arena, section,
-                         ks_arena_format(arena, "%s.%s", tailoring->target->label, name));
+                         ks_arena_format(arena, "%s.%s", device->target->label, name));
 }
 
-static uint64_t memory_bytes(const struct tailoring *tailoring, enum ks_probe probe)
+static uint64_t memory_bytes(const struct device *device, enum ks_probe probe)
 {
-    return tailoring->levels.items[tailoring->levels.count - 1].best_bytes[probe];
+    return device->levels.items[device->levels.count - 1].best_bytes[probe];
 }
 
-static void set_sizes(const struct tailoring *tailoring, struct ks_section *section,
-                      enum ks_probe probe)
+static void set_sizes(const struct device *device, struct ks_section *section, enum ks_probe probe)
 {
-    struct ks_arena *arena = tailoring->ini->arena;
+    struct ks_arena *arena = device->ini->arena;
     struct ks_entry *sizes = replace_entry(arena, section, "size");
 
     for (uint64_t bytes = FIRST_STEP_BYTES;
-         probe == KS_LATENCY && bytes < memory_bytes(tailoring, probe);
+         probe == KS_LATENCY && bytes < memory_bytes(device, probe);
          bytes *= bytes < FINE_STEPS_END ? 2 : 4) {
         add_number(arena, sizes, bytes);
     }
-    for (size_t level = 0; probe != KS_LATENCY && level + 1 < tailoring->levels.count; level++) {
-        add_number(arena, sizes, tailoring->levels.items[level].best_bytes[probe]);
+    for (size_t level = 0; probe != KS_LATENCY && level + 1 < device->levels.count; level++) {
+        add_number(arena, sizes, device->levels.items[level].best_bytes[probe]);
     }
-    add_number(arena, sizes, memory_bytes(tailoring, probe));
+    add_number(arena, sizes, memory_bytes(device, probe));
 }
 
-static void add_nodes(const struct tailoring *tailoring, const struct ks_section *pattern,
+static void add_nodes(const struct device *device, const struct ks_section *pattern,
                       enum ks_probe probe)
 {
-    struct ks_arena *arena = tailoring->ini->arena;
-    const struct ks_host *host = tailoring->host;
+    struct ks_arena *arena = device->ini->arena;
+    const struct ks_host *host = device->host;
     struct ks_section *section = copy_section(
-        tailoring, pattern, ks_arena_format(arena, KS_NUMA_SECTION_PREFIX "%s", pattern->name));
+        device, pattern, ks_arena_format(arena, KS_NUMA_SECTION_PREFIX "%s", pattern->name));
 
-    add_number(arena, replace_entry(arena, section, "size"), memory_bytes(tailoring, probe));
+    add_number(arena, replace_entry(arena, section, "size"), memory_bytes(device, probe));
 
-    struct ks_entry *entry = option_entry(tailoring, section, KS_CPU_NODE_OPTION);
+    struct ks_entry *entry = option_entry(device, section, KS_CPU_NODE_OPTION);
 
     for (size_t index = 0; index < host->cpu_node_count; index++) {
         add_number(arena, entry, host->cpu_nodes[index]);
     }
-    entry = option_entry(tailoring, section, KS_MEMORY_NODE_OPTION);
+    entry = option_entry(device, section, KS_MEMORY_NODE_OPTION);
     for (size_t index = 0; index < host->node_count; index++) {
         add_number(arena, entry, host->nodes[index]);
     }
 }
 
-static void add_sections(const struct tailoring *tailoring, const struct ks_section *pattern)
+static void add_sections(const struct device *device, const struct ks_section *pattern)
 {
     const bool is_latency = strcmp(pattern->name, KS_LATENCY_SECTION) == 0;
     const enum ks_probe probe = is_latency ? KS_LATENCY : KS_ALL_CORES;
-    struct ks_section *section = copy_section(tailoring, pattern, pattern->name);
+    struct ks_section *section = copy_section(device, pattern, pattern->name);
 
     if (!is_latency && strcmp(pattern->name, KS_BANDWIDTH_SECTION) != 0) {
         return;
     }
-    set_sizes(tailoring, section, probe);
+    set_sizes(device, section, probe);
 
-    if (!is_latency && has_option(tailoring, KS_THREADS_OPTION)) {
-        section = copy_section(tailoring, pattern, KS_ONE_CORE_SECTION);
-        set_sizes(tailoring, section, KS_ONE_CORE);
-        add_number(tailoring->ini->arena, option_entry(tailoring, section, KS_THREADS_OPTION), 1);
+    if (!is_latency && has_option(device, KS_THREADS_OPTION)) {
+        section = copy_section(device, pattern, KS_ONE_CORE_SECTION);
+        set_sizes(device, section, KS_ONE_CORE);
+        add_number(device->ini->arena, option_entry(device, section, KS_THREADS_OPTION), 1);
     }
-    if (tailoring->host->node_count > 1 && has_option(tailoring, KS_CPU_NODE_OPTION) &&
-        has_option(tailoring, KS_MEMORY_NODE_OPTION)) {
-        add_nodes(tailoring, pattern, probe);
+    if (device->host->node_count > 1 && has_option(device, KS_CPU_NODE_OPTION) &&
+        has_option(device, KS_MEMORY_NODE_OPTION)) {
+        add_nodes(device, pattern, probe);
     }
 }
 
@@ -190,12 +179,16 @@ enum ks_status ks_machine_tailor(struct ks_ini *ini, struct ks_supervisor *super
 
     for (size_t index = 0; index < targets.count; index++) {
         const struct ks_target *target = targets.items[index].target;
-        const struct tailoring tailoring = {
+        const struct ks_library *library = target->library;
+        const char *file =
+            library->path != NULL && library->description.is_loaded ? library->path : library->name;
+        const struct device device = {
             ini, &host, target,
+            ks_arena_format(ini->arena, "%s:%u as %s", file, target->index, target->label),
             ks_hierarchy_of(ini->arena, ks_machine_record(&host, target->info).text)};
 
         for (size_t pattern = 0; pattern < pattern_count; pattern++) {
-            add_sections(&tailoring, &patterns[pattern]);
+            add_sections(&device, &patterns[pattern]);
         }
     }
     return KS_OK;

@@ -1,11 +1,8 @@
 #include "core/sweep/plan/plan.h"
 
-#include <inttypes.h>
-
 #include "core/input/experiment/quantity.h"
 #include "core/input/kernel/languages.h"
 #include "core/sweep/plan/best_of.h"
-#include "core/sweep/plan/rules.h"
 #include "workloads/recipe.h"
 
 enum { ANY_KIND = -1 };
@@ -474,8 +471,8 @@ enum ks_status ks_plan_make(struct ks_ini *ini, struct ks_supervisor *supervisor
         plan->rounds =
             study->measuring.rounds > plan->rounds ? study->measuring.rounds : plan->rounds;
     }
-    KS_TRY(ks_refuse_idle_values(ini, error));
-    KS_TRY(ks_refuse_idle_defaults(&plan->studies, error));
+    KS_TRY(ks_refuse_unused_values(ini, error));
+    KS_TRY(ks_refuse_unused_defaults(&plan->studies, error));
     return walk.rows > 0 ? KS_OK
                          : ks_fail(error, "no case is left: the workloads do not define these "
                                           "dtypes with these parameters");

@@ -9,7 +9,7 @@
 
 /* Gives the value its objection, and returns NULL. */
 __attribute__((format(printf, 3, 4))) static const char *
-object(const struct ks_rule *rule, struct ks_value *value, const char *format, ...)
+reject(const struct ks_rule *rule, struct ks_value *value, const char *format, ...)
 {
     va_list arguments;
 
@@ -36,9 +36,9 @@ const char *ks_accept_workload(const struct ks_rule *rule, struct ks_value *valu
         }
     }
     if (nearest.best != NULL) {
-        return object(rule, value, "unknown workload; did you mean '%s'?", nearest.best);
+        return reject(rule, value, "unknown workload; did you mean '%s'?", nearest.best);
     }
-    return object(rule, value,
+    return reject(rule, value,
                   "unknown workload; 'runner list workloads' shows them, and a kernel file is "
                   "named as FILE.kernel");
 }
@@ -64,7 +64,7 @@ const char *ks_accept_dtype(const struct ks_rule *rule, struct ks_value *value)
     if (ks_word_index(workload->dtypes, ' ', name) >= 0) {
         return name;
     }
-    return object(rule, value, "%s takes %s, or all", workload->name,
+    return reject(rule, value, "%s takes %s, or all", workload->name,
                   ks_list_words(rule->scope->arena, workload->dtypes, ", "));
 }
 
@@ -75,12 +75,12 @@ const char *ks_accept_extent(const struct ks_rule *rule, struct ks_value *value)
     const char *complaint = ks_parse_extent(rule->key, value->text, &shape);
 
     if (complaint != NULL) {
-        return object(rule, value, "that %s", complaint);
+        return reject(rule, value, "that %s", complaint);
     }
 
     /* A one-dimensional workload takes any shape, as that many elements. */
     if (strcmp(rule->key, "shape") == 0 && rank > 1 && shape.rank != rank) {
-        return object(rule, value, "%s takes %" PRIu64 " extents, such as %s",
+        return reject(rule, value, "%s takes %" PRIu64 " extents, such as %s",
                       rule->study->workload->name, rank,
                       rank == 2   ? "512x512"
                       : rank == 3 ? "64x64x64"
@@ -148,7 +148,7 @@ static const char *accept_tunable(const struct ks_rule *rule, struct ks_value *v
         }
         word += length;
     }
-    return object(rule, value, "%s declares %.600s; give one of those, or all", rule->owner,
+    return reject(rule, value, "%s declares %.600s; give one of those, or all", rule->owner,
                   ks_list_words(rule->scope->arena, words, ", "));
 }
 
@@ -189,7 +189,7 @@ const char *ks_accept_parameter(const struct ks_rule *rule, struct ks_value *val
         return ks_arena_copy(rule->scope->arena, ks_format_shape(&tile).text);
     }
 
-    return object(rule, value, "%s takes %s%s", rule->owner,
+    return reject(rule, value, "%s takes %s%s", rule->owner,
                   ks_allowed_values(rule->scope->arena, parameter),
                   parameter->smallest_tile > 0 ? " (each from 1)" : "");
 }

@@ -1,7 +1,6 @@
 #include "core/sweep/plan/shard.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <strings.h>
 
 enum { MOST_SHARDS = 1000000000 };

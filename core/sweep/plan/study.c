@@ -224,7 +224,7 @@ static void check_as_written(struct ks_scope scope, struct ks_value name, bool i
             struct ks_entry *entry = &scope.layers[layer]->entries[index];
 
             if (ks_key_is_option(entry->key) || strcmp(entry->key, "backend") == 0) {
-                ks_entry_trust(entry);
+                ks_entry_mark_valid(entry);
             }
         }
     }
@@ -259,8 +259,8 @@ static enum ks_status refuse_unknown_workloads(const struct ks_scope *scope,
 }
 
 /* A row identifies its workload by the name alone, so two workloads cannot share a name. */
-static enum ks_status refuse_namesakes(const struct ks_scope *scope,
-                                       const struct ks_choices *workloads)
+static enum ks_status refuse_duplicate_names(const struct ks_scope *scope,
+                                             const struct ks_choices *workloads)
 {
     struct ks_map seen = {0};
 
@@ -322,7 +322,7 @@ enum ks_status ks_studies_add(struct ks_scope *scope, bool is_chosen, struct ks_
     const struct ks_choices workloads = choose_workloads(scope, &name);
 
     KS_TRY(refuse_unknown_workloads(scope, &workloads, name.objection));
-    KS_TRY(refuse_namesakes(scope, &workloads));
+    KS_TRY(refuse_duplicate_names(scope, &workloads));
     KS_TRY(ks_measuring_read(ini, section, &common.measuring, scope->error));
     if (sets_workload || !is_chosen) {
         check_as_written(*scope, name, !is_chosen);
@@ -374,7 +374,7 @@ enum ks_status ks_study_check_combinations(const struct ks_study *study, struct 
     return KS_OK;
 }
 
-enum ks_status ks_refuse_idle_defaults(const struct ks_studies *studies, struct ks_message *error)
+enum ks_status ks_refuse_unused_defaults(const struct ks_studies *studies, struct ks_message *error)
 {
     for (const struct ks_study *study = studies->items; study < studies->items + studies->count;
          study++) {

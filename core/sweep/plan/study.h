@@ -41,6 +41,7 @@ enum ks_status ks_studies_add(struct ks_scope *scope, bool is_chosen, struct ks_
 enum ks_status ks_study_check_combinations(const struct ks_study *study, struct ks_message *error);
 
 /* A kernel file's own default extent stands in no layer, and its conditions may leave it no case. */
-enum ks_status ks_refuse_idle_defaults(const struct ks_studies *studies, struct ks_message *error);
+enum ks_status ks_refuse_unused_defaults(const struct ks_studies *studies,
+                                         struct ks_message *error);
 
 #endif

@@ -201,7 +201,7 @@ enum ks_status ks_targets_choose(const struct ks_scope *scope, struct ks_targets
     /* Only the backends in force are loaded: a backend that is overridden may not even exist
      * here. */
     for (size_t layer = 0; layer < KS_LAYER_COUNT; layer++) {
-        ks_entry_trust(entries.in[layer]);
+        ks_entry_mark_valid(entries.in[layer]);
     }
 
     *targets = (struct ks_targets){0};

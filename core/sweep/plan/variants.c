@@ -171,7 +171,7 @@ static enum ks_status check_unused_backend(const struct ks_scope *scope, struct 
 
     if (file == NULL) {
         entry->values[0].objection = ks_unknown_backend(supervisor, name);
-        ks_entry_trust(entry->file != NULL && hides_backends(scope) ? entry : NULL);
+        ks_entry_mark_valid(entry->file != NULL && hides_backends(scope) ? entry : NULL);
         return KS_OK;
     }
     KS_TRY(ks_supervisor_library(supervisor, file, scope->timeout, &library, scope->error));
