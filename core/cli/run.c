@@ -4,6 +4,7 @@
 #include "core/analysis/best/formats.h"
 #include "core/analysis/machine/card.h"
 #include "core/analysis/results/reader.h"
+#include "core/analysis/results/tags.h"
 #include "core/cli/bundled.h"
 #include "core/cli/command.h"
 #include "core/cli/supervised.h"
@@ -15,7 +16,6 @@
 #include "core/sweep/run/dry_run.h"
 #include "core/sweep/run/execute.h"
 #include "core/sweep/run/summary.h"
-#include "core/sweep/run/tags.h"
 
 /* The first flag is for `tune` alone. */
 static const struct ks_flag flags[] = {

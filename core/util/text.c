@@ -152,6 +152,18 @@ char *ks_sanitize_text(char *text, const char *kept)
     return text;
 }
 
+char *ks_sanitized(struct ks_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+
+    char *text = ks_arena_vformat(arena, format, arguments);
+
+    va_end(arguments);
+    return ks_sanitize_text(text, "");
+}
+
 void ks_note(struct ks_message *notes, const char *format, ...)
 {
     struct ks_message remark;

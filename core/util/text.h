@@ -47,6 +47,10 @@ bool ks_repair_utf8(char *text);
  * control characters that are not in `kept` into spaces, and repairs the UTF-8. */
 char *ks_sanitize_text(char *text, const char *kept);
 
+/* Formats one line, and sanitizes it. */
+__attribute__((format(printf, 2, 3))) char *ks_sanitized(struct ks_arena *arena, const char *format,
+                                                         ...);
+
 /* Adds a remark to `notes`, after a semicolon, unless it is empty or already there. */
 __attribute__((format(printf, 2, 3))) void ks_note(struct ks_message *notes, const char *format,
                                                    ...);

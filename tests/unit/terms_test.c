@@ -1,7 +1,6 @@
 #include "tests/unit/unit.h"
 
 #include "core/analysis/best/contest.h"
-#include "core/util/buckets.h"
 #include "core/util/error.h"
 
 static void terms_are_found_in_any_case_and_written_as_they_were(void **state)
@@ -55,18 +54,19 @@ static void cases_compete_if_they_differ_only_in_the_keys(void **state)
     } cases[] = {
         {"a", "size=1"}, {"a", "size=2 tile=4"}, {"b", "size=1 tile=4"}, {"A", "SIZE=1 tile=4"}};
     struct ks_arena arena;
-    struct ks_buckets buckets = {.arena = &arena};
+    const char *found[KS_COUNT(cases)];
 
     (void)state;
     ks_arena_init(&arena);
     for (size_t index = 0; index < KS_COUNT(cases); index++) {
         const struct ks_terms terms = ks_terms_parse(&arena, cases[index].text);
 
-        ks_buckets_add(&buckets, ks_contest_key(&arena, cases[index].scope, terms, keys, 1), index);
+        found[index] = ks_contest_key(&arena, cases[index].scope, terms, keys, 1);
     }
-    assert_int_equal(buckets.count, 3);
-    assert_int_equal(buckets.items[0]->count, 2);
-    assert_int_equal(buckets.items[0]->members[1], 3);
+    assert_string_equal(found[0], found[3]);
+    assert_string_not_equal(found[0], found[1]);
+    assert_string_not_equal(found[0], found[2]);
+    assert_string_not_equal(found[1], found[2]);
     ks_arena_free(&arena);
 }
 

@@ -2,8 +2,6 @@
 
 #include <strings.h>
 
-#include "core/util/buckets.h"
-
 /* One workload of one experiment. */
 struct block {
     const char *name;
@@ -88,16 +86,14 @@ static const char *label_of(struct ks_arena *arena, const struct block *block,
         ks_terms_parse(arena, ks_terms_text(arena, series->terms, block->keys, block->key_count));
     const char *size = ks_terms_find(series->terms, "size");
     const char *elements = ks_terms_find(series->terms, "elements");
+    const char *place = place_of(block, series);
 
-    return ks_sanitize_text(
-        ks_arena_format(arena, "%s %s%s on %s%s%s", ks_series_value(series, "dtype"),
+    return ks_sanitized(arena, "%s %s%s on %s%s%s", ks_series_value(series, "dtype"),
                         size != NULL       ? ks_format_bytes(strtoull(size, NULL, 10)).text
                         : elements != NULL ? elements
                                            : ks_series_value(series, "shape"),
                         ks_terms_text(arena, fixed, named, KS_COUNT(named)),
-                        ks_series_value(series, "backend"),
-                        *place_of(block, series) != '\0' ? " of " : "", place_of(block, series)),
-        "");
+                        ks_series_value(series, "backend"), *place != '\0' ? " of " : "", place);
 }
 
 /* A case's text names only values that are not defaults, so the default configuration names only
@@ -146,26 +142,17 @@ static void decide(struct ks_arena *arena, struct ks_contest *contest)
     }
 }
 
-static struct ks_contest *new_contest(const struct ks_series_set *set, const struct block *block,
-                                      const struct ks_bucket *bucket)
+static void enter(struct ks_arena *arena, struct ks_contest *contest, const struct block *block,
+                  const struct ks_series *series)
 {
-    const struct ks_series *first = set->series[bucket->members[0]];
-    struct ks_contest *contest = KS_NEW(set->arena, struct ks_contest, 1);
-
-    *contest = (struct ks_contest){
-        .experiment = first->experiment,
-        .workload = ks_series_value(first, "workload"),
-        .label = label_of(set->arena, block, first),
-        .keys = block->keys,
-        .key_count = block->key_count,
-        .series = KS_NEW(set->arena, const struct ks_series *, bucket->count),
-        .count = bucket->count,
-    };
-    for (size_t index = 0; index < bucket->count; index++) {
-        contest->series[index] = set->series[bucket->members[index]];
+    if (contest->count == 0) {
+        contest->experiment = series->experiment;
+        contest->workload = ks_series_value(series, "workload");
+        contest->label = label_of(arena, block, series);
+        contest->keys = block->keys;
+        contest->key_count = block->key_count;
     }
-    decide(set->arena, contest);
-    return contest;
+    *KS_APPEND(arena, contest->series, contest->count) = series;
 }
 
 struct ks_contests ks_contests_find(const struct ks_series_set *set)
@@ -173,8 +160,8 @@ struct ks_contests ks_contests_find(const struct ks_series_set *set)
     struct ks_arena *arena = set->arena;
     struct block **blocks = KS_NEW(arena, struct block *, set->count);
     struct ks_contests contests = {0};
-    struct ks_buckets buckets = {.arena = arena};
     struct ks_map by_name = {0};
+    struct ks_map by_key = {0};
     struct ks_arena scratch;
 
     for (size_t index = 0; index < set->count; index++) {
@@ -197,20 +184,17 @@ struct ks_contests ks_contests_find(const struct ks_series_set *set)
 
         if (block->key_count > 0) {
             char *scope = ks_identity(&scratch, block->name, place_of(block, series));
+            const char *key =
+                ks_contest_key(&scratch, scope, series->terms, block->keys, block->key_count);
 
-            ks_buckets_add(
-                &buckets,
-                ks_contest_key(&scratch, scope, series->terms, block->keys, block->key_count),
-                index);
+            enter(arena, KS_FIND_OR_APPEND(arena, &by_key, key, contests.items, contests.count),
+                  block, series);
             ks_arena_rewind(&scratch, scope);
         }
     }
     ks_arena_free(&scratch);
-    for (size_t index = 0; index < buckets.count; index++) {
-        const struct ks_bucket *bucket = buckets.items[index];
-
-        *KS_APPEND(arena, contests.items, contests.count) =
-            new_contest(set, blocks[bucket->members[0]], bucket);
+    for (size_t index = 0; index < contests.count; index++) {
+        decide(arena, contests.items[index]);
     }
     return contests;
 }
@@ -218,15 +202,14 @@ struct ks_contests ks_contests_find(const struct ks_series_set *set)
 const char *ks_contest_configuration(struct ks_arena *arena, const struct ks_contest *contest,
                                      const struct ks_series *series)
 {
-    char *text = ks_arena_copy(arena, "");
+    const char *text = NULL;
 
     for (size_t index = 0; index < contest->key_count; index++) {
         const char *value = ks_series_value(series, contest->keys[index]);
 
         if (*value != '\0') {
-            text = ks_arena_format(arena, "%s%s%s=%s", text, *text != '\0' ? " " : "",
-                                   contest->keys[index], value);
+            text = ks_join(arena, text, " ", ks_join(arena, contest->keys[index], "=", value));
         }
     }
-    return *text != '\0' ? ks_sanitize_text(text, "") : "with nothing to choose";
+    return text != NULL ? ks_sanitized(arena, "%s", text) : "with nothing to choose";
 }

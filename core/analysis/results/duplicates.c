@@ -1,9 +1,8 @@
-#include "core/analysis/results/duplicates.h"
-
+/* Finds the rows that repeat another row's measurement. */
 #include <math.h>
 #include <strings.h>
 
-#include "core/util/buckets.h"
+#include "core/analysis/results/table.h"
 
 /* The times, and then the rates. */
 static const enum ks_column figure_columns[] = {
@@ -23,6 +22,13 @@ enum {
     ENOUGH_TIMES = 3, /* two runs may agree on fewer by chance, since a clock has steps */
     LEAST_DIGITS = 3, /* significant ones that a spreadsheet keeps, as in 1.64E+04 */
     NEIGHBOURS = 64   /* bounds the work where very many runs share a round */
+};
+
+/* Only rows of one case, host and round can be copies of each other. */
+struct entry {
+    const struct ks_row **row;
+    const char *case_text;
+    uint32_t round;
 };
 
 struct reading {
@@ -48,12 +54,11 @@ static double slack_of(const char *digits)
 static struct reading read_row(const struct ks_row **row)
 {
     struct ks_label text;
-    struct ks_message ignored;
     struct reading reading = {.row = row, .is_dated = ks_is_instant(ks_row_started(*row, &text))};
 
     for (size_t index = 0; index < FIGURE_COUNT; index++) {
         const bool is_given =
-            ks_row_digits(*row, figure_columns[index], &text, &ignored) == KS_OK && *text.text != 0;
+            ks_row_digits(*row, figure_columns[index], &text, NULL) == KS_OK && *text.text != 0;
 
         reading.values[index] = is_given ? strtod(text.text, NULL) : NAN;
         reading.slack[index] = is_given ? slack_of(text.text) : 0;
@@ -148,17 +153,14 @@ static const struct reading *copy_among(const struct reading *first, const struc
     return is_copy_of(lesser, better) ? lesser : is_copy_of(better, lesser) ? better : NULL;
 }
 
-/* The bucket is of rows with one case, host and round. */
-static size_t drop_from_bucket(const struct ks_row **rows, const struct ks_bucket *bucket,
-                               struct ks_arena *scratch)
+/* Replaces the row of each copy with NULL. */
+static void clear_copies(const struct entry *entries, size_t count, struct ks_arena *scratch)
 {
-    const size_t count = bucket->count;
     struct reading *readings = KS_NEW(scratch, struct reading, count);
     size_t kept = 0;
-    size_t dropped = 0;
 
     for (size_t index = 0; index < count; index++) {
-        readings[index] = read_row(&rows[bucket->members[index]]);
+        readings[index] = read_row(entries[index].row);
     }
     qsort(readings, count, sizeof *readings, by_figures);
 
@@ -171,7 +173,6 @@ static size_t drop_from_bucket(const struct ks_row **rows, const struct ks_bucke
 
             if (copy != NULL) {
                 *copy->row = NULL;
-                dropped++;
             }
         }
         if (*reading.row != NULL) {
@@ -179,40 +180,61 @@ static size_t drop_from_bucket(const struct ks_row **rows, const struct ks_bucke
         }
     }
     ks_arena_rewind(scratch, readings);
-    return dropped;
 }
 
-size_t ks_drop_duplicates(const struct ks_row **rows, size_t count)
+static int by_case(const void *left, const void *right)
 {
+    static const enum ks_column scopes[] = {KS_COLUMN_EXPERIMENT, KS_COLUMN_HOST};
+    const struct entry *first = left;
+    const struct entry *second = right;
+
+    if (first->round != second->round) {
+        return first->round < second->round ? -1 : 1;
+    }
+
+    int order = strcasecmp(first->case_text, second->case_text);
+
+    for (const enum ks_column *scope = scopes; order == 0 && scope < scopes + KS_COUNT(scopes);
+         scope++) {
+        order = strcasecmp(ks_row_text(*first->row, *scope), ks_row_text(*second->row, *scope));
+    }
+    return order;
+}
+
+const struct ks_row *ks_drop_duplicates(const struct ks_row **rows, size_t *count)
+{
+    const size_t given = *count;
+    const struct ks_row *first_copy = NULL;
     struct ks_arena arena;
-    struct ks_arena scratch;
-    struct ks_buckets buckets = {.arena = &arena};
-    size_t dropped = 0;
 
     ks_arena_init(&arena);
-    ks_arena_init(&scratch);
-    for (size_t index = 0; index < count; index++) {
-        const struct ks_row *row = rows[index];
-        struct ks_message ignored;
-        uint32_t round = 0;
 
-        if (ks_row_round(row, &round, &ignored) != KS_OK) {
-            continue;
-        }
+    const struct ks_row **kept = KS_NEW(&arena, const struct ks_row *, given);
+    struct entry *entries = KS_NEW(&arena, struct entry, given);
 
-        char *key = ks_arena_format(
-            &scratch, "%s\n%s\n%s\n%u", ks_row_text(row, KS_COLUMN_EXPERIMENT),
-            ks_row_text(row, KS_COLUMN_CASE), ks_row_text(row, KS_COLUMN_HOST), round);
-
-        ks_buckets_add(&buckets, ks_lower(key), index);
-        ks_arena_rewind(&scratch, key);
+    for (size_t index = 0; index < given; index++) {
+        kept[index] = rows[index];
+        entries[index] = (struct entry){&kept[index], ks_row_text(rows[index], KS_COLUMN_CASE), 0};
+        (void)ks_row_round(rows[index], &entries[index].round, NULL);
     }
-    for (size_t index = 0; index < buckets.count; index++) {
-        if (buckets.items[index]->count > 1) {
-            dropped += drop_from_bucket(rows, buckets.items[index], &scratch);
+    qsort(entries, given, sizeof *entries, by_case);
+    for (size_t first = 0, end = 1; first < given; first = end++) {
+        while (end < given && by_case(&entries[first], &entries[end]) == 0) {
+            end++;
+        }
+        if (end - first > 1 && entries[first].round > 0) {
+            clear_copies(&entries[first], end - first, &arena);
         }
     }
-    ks_arena_free(&scratch);
+
+    *count = 0;
+    for (size_t index = 0; index < given; index++) {
+        if (kept[index] != NULL) {
+            rows[(*count)++] = kept[index];
+        } else if (first_copy == NULL) {
+            first_copy = rows[index];
+        }
+    }
     ks_arena_free(&arena);
-    return dropped;
+    return first_copy;
 }

@@ -2,8 +2,6 @@
 
 #include <strings.h>
 
-#include "core/analysis/results/records.h"
-
 enum { FIRST_EXTRA = KS_COLUMN_SHAPE + 1 };
 
 void ks_layout_add(struct ks_layout *layout, const char *name)

@@ -2,8 +2,6 @@
 
 #include <strings.h>
 
-#include "core/analysis/results/duplicates.h"
-#include "core/analysis/results/shards.h"
 #include "core/util/memory_file.h"
 
 static void warn_of_duplicates(struct ks_arena *arena, struct ks_table *const *tables, size_t count,
@@ -19,23 +17,15 @@ static void warn_of_duplicates(struct ks_arena *arena, struct ks_table *const *t
             }
         }
     }
-    if (row_count == 0) {
-        return;
-    }
 
-    const size_t bytes = row_count * sizeof(const struct ks_row *);
-    const struct ks_row **kept = memcpy(ks_arena_array(arena, bytes, 1), rows, bytes);
-    const size_t copies = ks_drop_duplicates(kept, row_count);
+    size_t kept = row_count;
+    const struct ks_row *first = ks_drop_duplicates(rows, &kept);
+    const size_t copies = row_count - kept;
 
-    for (size_t index = 0; index < row_count; index++) {
-        if (kept[index] == NULL) {
-            fprintf(stream,
-                    "%zu %s, and each measurement counts once; "
-                    "the first is row %u of %s\n",
-                    copies, copies == 1 ? "row is a copy of another" : "rows are copies of others",
-                    rows[index]->number, rows[index]->table->path);
-            return;
-        }
+    if (first != NULL) {
+        fprintf(stream, "%zu %s, and each measurement counts once; the first is row %u of %s\n",
+                copies, copies == 1 ? "row is a copy of another" : "rows are copies of others",
+                first->number, first->table->path);
     }
 }
 
@@ -45,41 +35,28 @@ struct address {
     bool is_reported;
 };
 
-static void check_device(struct ks_arena *arena, struct ks_map *addresses, const struct ks_row *row,
-                         FILE *stream)
+static void warn_of_devices(struct ks_arena *arena, struct ks_map *addresses,
+                            const struct ks_table *table, FILE *stream)
 {
-    const char *device = ks_row_text(row, KS_COLUMN_DEVICE);
-    struct ks_message name;
+    for (size_t index = 0; index < table->row_count; index++) {
+        const struct ks_row *row = &table->rows[index];
+        const char *device = ks_row_text(row, KS_COLUMN_DEVICE);
+        struct ks_message name;
 
-    ks_say(&name, KS_OK, "%s:%s on %s", ks_row_text(row, KS_COLUMN_BACKEND),
-           ks_row_text(row, KS_COLUMN_DEVICE_INDEX), ks_row_text(row, KS_COLUMN_HOST));
+        ks_say(&name, KS_OK, "%s:%s on %s", ks_row_text(row, KS_COLUMN_BACKEND),
+               ks_row_text(row, KS_COLUMN_DEVICE_INDEX), ks_row_text(row, KS_COLUMN_HOST));
 
-    struct ks_message key = name;
-    struct address *address = KS_MAP_ITEM(arena, addresses, ks_lower(key.text), struct address);
+        struct ks_message key = name;
+        struct address *address = KS_MAP_ITEM(arena, addresses, ks_lower(key.text), struct address);
 
-    if (address->device == NULL) {
-        address->device = device;
-    } else if (!address->is_reported && strcasecmp(address->device, device) != 0) {
-        address->is_reported = true;
-        fprintf(stream, "%s; their rounds are kept apart\n",
-                ks_sanitize_text(ks_arena_format(arena, "%s is more than one device: '%s' and '%s'",
-                                                 name.text, address->device, device),
-                                 ""));
-    }
-}
-
-static void warn_of_devices(struct ks_arena *arena, struct ks_table *const *tables, size_t count,
-                            FILE *stream)
-{
-    struct ks_map addresses = {0};
-
-    for (size_t table = 0; table < count; table++) {
-        for (size_t index = 0; index < tables[table]->row_count; index++) {
-            const struct ks_row *row = &tables[table]->rows[index];
-
-            if (*ks_row_text(row, KS_COLUMN_DEVICE) != '\0') {
-                check_device(arena, &addresses, row, stream);
-            }
+        if (address->device == NULL || *address->device == '\0') {
+            address->device = device;
+        } else if (!address->is_reported && *device != '\0' &&
+                   strcasecmp(address->device, device) != 0) {
+            address->is_reported = true;
+            fprintf(stream, "%s; their rounds are kept apart\n",
+                    ks_sanitized(arena, "%s is more than one device: '%s' and '%s'", name.text,
+                                 address->device, device));
         }
     }
 }
@@ -117,11 +94,10 @@ static void warn_of_settings(struct ks_arena *arena, const struct ks_series_set 
         }
     }
     if (first != NULL) {
-        char *example = ks_arena_format(arena, "[%s] has '%s' and '%s'", first->experiment,
-                                        first->on[KS_ON_SETTINGS], first->other_settings);
-
         fprintf(stream, "%zu %s rounds with different settings, and all of them count: %s\n", count,
-                count == 1 ? "case has" : "cases have", ks_sanitize_text(example, ""));
+                count == 1 ? "case has" : "cases have",
+                ks_sanitized(arena, "[%s] has '%s' and '%s'", first->experiment,
+                             first->on[KS_ON_SETTINGS], first->other_settings));
     }
 }
 
@@ -140,8 +116,7 @@ static void warn_of_mixed_builds(struct ks_arena *arena, const struct ks_series_
             continue;
         }
 
-        char *name =
-            ks_sanitize_text(ks_arena_format(arena, "%s on %s", backend, series->place), "");
+        char *name = ks_sanitized(arena, "%s on %s", backend, series->place);
         void **slot = ks_map_slot(arena, &builds, name);
         const struct ks_series *first = *slot = *slot != NULL ? *slot : series;
 
@@ -152,37 +127,34 @@ static void warn_of_mixed_builds(struct ks_arena *arena, const struct ks_series_
     }
 }
 
-static void list_notes(struct ks_table *const *tables, size_t count,
-                       const struct ks_series_set *set, FILE *stream)
-{
-    struct ks_arena arena;
-
-    ks_arena_init(&arena);
-    ks_shards_warn(tables, count, stream);
-    warn_of_duplicates(&arena, tables, count, stream);
-    warn_of_devices(&arena, tables, count, stream);
-    if (set != NULL) {
-        warn_of_versions(set, true, false, stream);
-        warn_of_versions(set, true, true, stream);
-        warn_of_versions(set, false, false, stream);
-        warn_of_versions(set, false, true, stream);
-        warn_of_settings(&arena, set, stream);
-        warn_of_mixed_builds(&arena, set, stream);
-    }
-    ks_arena_free(&arena);
-}
-
 struct ks_notes ks_results_warn(struct ks_arena *arena, struct ks_table *const *tables,
                                 size_t count, const struct ks_series_set *set, FILE *stream)
 {
     struct ks_notes notes = {0};
+    struct ks_map addresses = {0};
     struct ks_memory_file list;
+    struct ks_arena scratch;
 
     ks_memory_open(&list);
-    list_notes(tables, count, set, list.stream);
+    ks_arena_init(&scratch);
+    ks_shards_warn(tables, count, list.stream);
+    warn_of_duplicates(&scratch, tables, count, list.stream);
+    for (size_t index = 0; index < count; index++) {
+        warn_of_devices(&scratch, &addresses, tables[index], list.stream);
+    }
+    if (set != NULL) {
+        warn_of_versions(set, true, false, list.stream);
+        warn_of_versions(set, true, true, list.stream);
+        warn_of_versions(set, false, false, list.stream);
+        warn_of_versions(set, false, true, list.stream);
+        warn_of_settings(&scratch, set, list.stream);
+        warn_of_mixed_builds(&scratch, set, list.stream);
+    }
+    ks_arena_free(&scratch);
     ks_memory_close(&list);
+
     for (char *rest = list.content; rest != NULL && *rest != '\0';) {
-        const char *line = ks_sanitize_text(ks_arena_copy(arena, strsep(&rest, "\n")), "");
+        const char *line = ks_sanitized(arena, "%s", strsep(&rest, "\n"));
 
         fprintf(stream, "runner: warning: %s\n", line);
         *KS_APPEND(arena, notes.lines, notes.count) = line;

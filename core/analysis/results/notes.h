@@ -16,4 +16,8 @@ struct ks_notes {
 struct ks_notes ks_results_warn(struct ks_arena *arena, struct ks_table *const *tables,
                                 size_t count, const struct ks_series_set *set, FILE *stream);
 
+/* The part of those notes that is about shards, a line each: ones that are missing or given twice,
+ * and ones that differ in their count, their plan or their settings. */
+void ks_shards_warn(struct ks_table *const *tables, size_t count, FILE *stream);
+
 #endif

@@ -17,12 +17,13 @@ struct ks_observation ks_observe(const struct ks_row *row)
 {
     struct ks_observation observation = {
         .microseconds = ks_row_figure(row, KS_COLUMN_MEDIAN_US),
-        .warnings = ks_row_warnings(row),
+        .warnings = row->outcome == KS_OUTCOME_OK
+                        ? ks_warnings_parse(ks_row_text(row, KS_COLUMN_WARNINGS))
+                        : 0,
         .outcome = row->outcome,
     };
-    struct ks_message ignored;
 
-    (void)ks_row_round(row, &observation.round, &ignored);
+    (void)ks_row_round(row, &observation.round, NULL);
     for (size_t figure = 0; figure < KS_FIGURE_COUNT; figure++) {
         const double value = ks_row_figure(row, ks_figure_columns[figure]);
 

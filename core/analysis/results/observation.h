@@ -31,9 +31,8 @@ struct ks_observation {
     unsigned warnings;
     enum ks_outcome outcome;
 
-    /* Only a set of series fills in these three. */
+    /* Only a set of series fills in these two. */
     const struct ks_row *row; /* lives no longer than the table */
-    const struct ks_settings *settings;
     const char *started;
 };
 

@@ -12,7 +12,6 @@ enum { POINT = 1, COMMA = 2 };
 struct reading {
     struct ks_arena *arena;
     struct ks_table *table;
-    struct ks_record_source source;
     FILE *warnings;
     size_t least_cells; /* a row may leave out empty cells beyond the last fixed column */
     unsigned marks[KS_COLUMN_COUNT]; /* the decimal marks that each column's cells prove */
@@ -54,7 +53,7 @@ static bool is_ascii(const char *text)
 
 static enum ks_status check_title(const struct reading *reading, struct ks_message *error)
 {
-    const char *title = reading->source.title;
+    const char *title = reading->table->title;
     char *repaired = ks_arena_copy(reading->arena, title);
     unsigned row = 1;
 
@@ -115,7 +114,6 @@ static enum ks_status take_header(struct reading *reading, const struct ks_recor
     KS_TRY(check_title(reading, error));
     KS_TRY(check_encoding(table, record, error));
 
-    table->title = reading->source.title;
     table->names = KS_NEW(reading->arena, const char *, record->count);
     for (size_t position = 0; position < record->count; position++) {
         const char *name = ks_csv_unguard(record->cells[position]);
@@ -236,7 +234,7 @@ static bool hides_rows(const struct reading *reading, const struct ks_record *re
     const char *rest = strpbrk(record->cells[record->count - 1], "\r\n");
 
     for (; rest != NULL && *rest != '\0'; rest++) {
-        delimiters += *rest == reading->source.delimiter;
+        delimiters += *rest == reading->table->delimiter;
     }
     return delimiters + 1 >= reading->least_cells;
 }
@@ -424,55 +422,33 @@ static void settle_decimal_marks(const struct reading *reading)
     }
 }
 
-static void describe_file(const struct reading *reading)
-{
-    struct ks_table *table = reading->table;
-    const struct ks_record_source *source = &reading->source;
-
-    table->delimiter = source->delimiter;
-    settle_decimal_marks(reading);
-    table->style = source->delimiter == ';' ? KS_CSV_SEMICOLON : KS_CSV_PLAIN;
-
-    table->owed_line_end = "";
-    if (table->torn_row == 0) {
-        table->whole_bytes = source->bytes;
-        if (source->last_byte != '\n') {
-            table->owed_line_end = source->last_byte == '\r' ? "\n" : "\r\n";
-        }
-    }
-}
-
 enum ks_status ks_table_read_stream(struct ks_arena *arena, FILE *stream, const char *path,
-                                    FILE *warnings, struct ks_table **table,
+                                    FILE *warnings, struct ks_table **result,
                                     struct ks_message *error)
 {
-    struct reading reading = {
-        .arena = arena,
-        .table = KS_NEW(arena, struct ks_table, 1),
-        .source = {.arena = arena,
-                   .stream = stream,
-                   .path = path,
-                   .context = &reading,
-                   .receive = take_record},
-        .warnings = warnings,
-    };
+    struct ks_table *table = *result = KS_NEW(arena, struct ks_table, 1);
+    struct reading reading = {arena, table, .warnings = warnings};
+    struct ks_record_source source = {arena, stream, table, &reading, .receive = take_record};
 
-    *table = reading.table;
-    reading.table->path = path;
+    *table = (struct ks_table){.path = path, .owed_line_end = ""};
     for (enum ks_column column = 0; column < KS_COLUMN_COUNT; column++) {
-        reading.table->positions[column] = KS_ABSENT;
+        table->positions[column] = KS_ABSENT;
     }
-
-    const enum ks_status status = ks_records_read(&reading.source, error);
-
-    reading.table->is_blank = reading.source.is_blank;
-    KS_TRY(status);
-    if (reading.source.nul_bytes > 0 && warnings != NULL) {
+    KS_TRY(ks_records_read(&source, error));
+    if (source.nul_bytes > 0 && warnings != NULL) {
         fprintf(warnings,
                 "runner: warning: %s ends in NUL bytes, as after a crash; rows may be missing\n",
                 path);
     }
-    describe_file(&reading);
+
+    settle_decimal_marks(&reading);
+    table->style = table->delimiter == ';' ? KS_CSV_SEMICOLON : KS_CSV_PLAIN;
+    if (table->torn_row == 0) {
+        table->whole_bytes = source.bytes;
+        if (source.last_byte != '\n') {
+            table->owed_line_end = source.last_byte == '\r' ? "\n" : "\r\n";
+        }
+    }
     return KS_OK;
 }
 

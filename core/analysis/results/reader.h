@@ -4,13 +4,11 @@
 
 #include "core/analysis/results/table.h"
 
-enum { KS_MAX_RESULT_ROWS = 5000000 };
-
 /* Reads `stream` to its end. `path` is borrowed and names it in messages. Lines that are left out
  * (a torn last row, NUL bytes at the end, a comment) are told to `warnings`, unless that is
  * NULL. */
 enum ks_status ks_table_read_stream(struct ks_arena *arena, FILE *stream, const char *path,
-                                    FILE *warnings, struct ks_table **table,
+                                    FILE *warnings, struct ks_table **result,
                                     struct ks_message *error);
 
 /* The same for a file, or for stdin if `path` is "-", with warnings on stderr. */

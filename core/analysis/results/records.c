@@ -3,8 +3,7 @@
 #include <csv.h>
 #include <ctype.h>
 #include <errno.h>
-
-#include "core/analysis/results/table.h"
+#include <inttypes.h>
 
 enum {
     CHUNK_BYTES = 256 * 1024, /* the header starts within the first chunk */
@@ -14,6 +13,8 @@ enum {
 };
 
 enum { STRICT = CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL | CSV_REPALL_NL };
+
+#define NOT_TEXT "%s is not UTF-8 text; " KS_SAVE_AS_UTF8
 
 struct splitter {
     struct ks_record_source *source;
@@ -69,7 +70,7 @@ static const char *find_header(struct splitter *splitter)
     for (splitter->record.number = 1; *line != '\0'; splitter->record.number++) {
         for (const char *delimiter = ",;\t"; *delimiter != '\0'; delimiter++) {
             if (count_fixed_names(line, *delimiter) >= HEADER_NAMES) {
-                splitter->source->delimiter = *delimiter;
+                splitter->source->table->delimiter = *delimiter;
                 return line;
             }
         }
@@ -107,13 +108,6 @@ static void take_end(int terminator, void *context)
     ((struct splitter *)context)->has_ended = true;
 }
 
-static enum ks_status refuse(const struct splitter *splitter, const char *complaint,
-                             struct ks_message *error)
-{
-    return ks_fail(error, "%s: row %llu%s", splitter->source->path,
-                   (unsigned long long)splitter->record.number, complaint);
-}
-
 static enum ks_status hand_over(struct splitter *splitter, enum ks_record_end end,
                                 struct ks_message *error)
 {
@@ -121,7 +115,8 @@ static enum ks_status hand_over(struct splitter *splitter, enum ks_record_end en
     struct ks_record *record = &splitter->record;
 
     if (splitter->has_too_many_cells) {
-        return refuse(splitter, " has more than 1,024 cells", error);
+        return ks_fail(error, "%s: row %" PRIu64 " has more than 1,024 cells", source->table->path,
+                       record->number);
     }
     record->end = end;
     KS_TRY(source->receive(source->context, record, error));
@@ -158,9 +153,10 @@ static bool parse(struct splitter *splitter, const char *text, size_t length)
 static enum ks_status feed(struct splitter *splitter, const char *text, struct ks_message *error)
 {
     struct ks_record_source *source = splitter->source;
+    struct ks_record *record = &splitter->record;
 
     while (*text != '\0') {
-        const bool is_between_records = splitter->record.start == source->bytes;
+        const bool is_between_records = record->start == source->bytes;
         const bool ends_last_line =
             *text == '\n' && source->last_byte == '\r' && is_between_records;
         const size_t skipped = is_between_records ? bom_bytes(text) : 0; /* a quote may follow */
@@ -170,14 +166,13 @@ static enum ks_status feed(struct splitter *splitter, const char *text, struct k
         source->bytes += length;
         source->last_byte = text[length - 1];
         if (ends_last_line) {
-            splitter->record.start++;
-        } else if (source->bytes - splitter->record.start > LONGEST_RECORD) {
-            return refuse(splitter, " is longer than 1 MiB; is a quote left open?", error);
+            record->start++;
+        } else if (source->bytes - record->start > LONGEST_RECORD) {
+            return ks_fail(error, "%s: row %" PRIu64 " is longer than 1 MiB; is a quote left open?",
+                           source->table->path, record->number);
         } else if (!parse(splitter, text + skipped, length - skipped)) {
-            refuse(splitter, "", error);
-            ks_append(error->text, sizeof error->text, ", column %zu: " KS_STRAY_QUOTE,
-                      splitter->record.count + 1);
-            return KS_FAILED;
+            return ks_fail(error, "%s: row %" PRIu64 ", column %zu: " KS_STRAY_QUOTE,
+                           source->table->path, record->number, record->count + 1);
         } else if (splitter->has_ended) {
             KS_TRY(hand_over(splitter, KS_RECORD_LINE_END, error));
         }
@@ -199,12 +194,6 @@ static enum ks_status finish(struct splitter *splitter, struct ks_message *error
     return splitter->has_ended ? hand_over(splitter, end, error) : KS_OK;
 }
 
-static enum ks_status refuse_nul_bytes(const struct ks_record_source *source,
-                                       struct ks_message *error)
-{
-    return ks_fail(error, "%s is not UTF-8 text; " KS_SAVE_AS_UTF8, source->path);
-}
-
 static enum ks_status read_chunk(struct splitter *splitter, struct ks_message *error)
 {
     struct ks_record_source *source = splitter->source;
@@ -224,10 +213,10 @@ static enum ks_status read_chunk(struct splitter *splitter, struct ks_message *e
     }
 
     if (ferror(source->stream)) {
-        return ks_fail(error, "cannot read %s: %s", source->path, strerror(errno));
+        return ks_fail(error, "cannot read %s: %s", source->table->path, strerror(errno));
     }
     if (source->nul_bytes > 0 && next != EOF) {
-        return refuse_nul_bytes(source, error);
+        return ks_fail(error, NOT_TEXT, source->table->path);
     }
     return KS_OK;
 }
@@ -238,30 +227,30 @@ static enum ks_status split(struct splitter *splitter, struct ks_message *error)
 
     KS_TRY(read_chunk(splitter, error));
     if (splitter->chunk[0] == '\0') {
-        source->is_blank = true;
-        return ks_fail(error, "%s %s", source->path,
+        source->table->is_blank = true;
+        return ks_fail(error, "%s %s", source->table->path,
                        source->nul_bytes > 0 ? "holds nothing but NUL bytes" : "is empty");
     }
 
     const char *text = find_header(splitter);
 
     if (text == NULL && source->nul_bytes > 0) {
-        return refuse_nul_bytes(source, error);
+        return ks_fail(error, NOT_TEXT, source->table->path);
     }
     if (text == NULL) {
         return ks_fail(error,
                        "%s is not a result file: it has no header with columns such as "
                        "experiment, case and status, separated by commas, semicolons or tabs",
-                       source->path);
+                       source->table->path);
     }
 
     const char *title =
         text > splitter->chunk ? splitter->chunk + bom_bytes(splitter->chunk) : text;
 
-    source->title = ks_arena_copy_span(source->arena, title, (size_t)(text - title));
+    source->table->title = ks_arena_copy_span(source->arena, title, (size_t)(text - title));
     source->bytes = (uint64_t)(text - splitter->chunk);
     splitter->record.start = source->bytes;
-    csv_set_delim(&splitter->parser, (unsigned char)source->delimiter);
+    csv_set_delim(&splitter->parser, (unsigned char)source->table->delimiter);
 
     for (; *text != '\0'; text = splitter->chunk) {
         KS_TRY(feed(splitter, text, error));

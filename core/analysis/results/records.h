@@ -2,16 +2,9 @@
 #ifndef KS_RESULTS_RECORDS_H
 #define KS_RESULTS_RECORDS_H
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "core/analysis/results/table.h"
 
-#include "core/util/arena.h"
-#include "core/util/error.h"
-
-enum { KS_MAX_RESULT_COLUMNS = 1024 };
-
-#define KS_STRAY_QUOTE  "a quote is out of place"
-#define KS_SAVE_AS_UTF8 "from a spreadsheet, save it as CSV in UTF-8"
+#define KS_STRAY_QUOTE "a quote is out of place"
 
 enum ks_record_end {
     KS_RECORD_LINE_END,
@@ -32,17 +25,14 @@ struct ks_record {
 struct ks_record_source {
     struct ks_arena *arena;
     FILE *stream;
-    const char *path;
+    struct ks_table *table; /* has its path, and gets its title and delimiter before any record */
     void *context;
     enum ks_status (*receive)(void *context, const struct ks_record *record,
                               struct ks_message *error);
 
-    char delimiter;     /* set before the first record */
-    const char *title;  /* likewise: the lines above the header, without a BOM, in the arena */
     uint64_t bytes;     /* read so far, without `nul_bytes` */
     uint64_t nul_bytes; /* at the end, where a crash kept the last writes from the disk */
     char last_byte;
-    bool is_blank; /* refused for holding nothing, or only NUL bytes */
 };
 
 /* Hands over the header and every later record, the empty ones too. */

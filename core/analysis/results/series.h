@@ -31,7 +31,8 @@ struct ks_series {
     struct ks_series *other_host; /* the next series with this identity */
 
     /* Of a case that ran from several sources or builds, only the latest is kept. */
-    const char *source; /* a kernel file's digest; "" for a built-in workload */
+    const char *source;         /* a kernel file's digest; "" for a built-in workload */
+    const struct ks_row **rows; /* those that count, of any outcome, while the table lives */
     size_t row_count;
     size_t superseded_count;    /* the rows of the other versions */
     const char *other_settings; /* of a row that counts, if unlike on[KS_ON_SETTINGS]; or NULL */
@@ -69,9 +70,10 @@ struct ks_series_set {
     size_t count;
     struct ks_map by_identity; /* gives the first host's series */
     struct ks_map by_host;     /* the other hosts' and devices', while rows are added */
-    struct ks_map by_place;    /* the same, once the set is finished */
-    struct ks_map settings;
     struct ks_map texts;
+    struct ks_map settings;
+    const char *last_cell; /* of settings */
+    struct ks_settings *last_settings;
 };
 
 /* Adds a table's rows. A damaged cell is refused. The table must last until the set is finished. */
@@ -81,10 +83,6 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
 /* After the last table, and before a series is read: counts a repeated measurement once, keeps each
  * case's latest source and build, orders the rounds, and names the places. */
 void ks_series_finish(struct ks_series_set *set);
-
-/* The series with this identity at this place, or NULL. */
-const struct ks_series *ks_series_find(const struct ks_series_set *set, const char *identity,
-                                       const char *place);
 
 /* Sets the medians and the warnings of a series that has its observations. */
 void ks_series_sum_up(struct ks_series *series);

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/analysis/results/duplicates.h"
 #include "core/analysis/results/series.h"
+#include "core/analysis/results/tags.h"
 
 /* One copy of each text, which outlives the table. Equal texts have equal addresses. */
 static const char *shared(struct ks_series_set *set, const char *text)
@@ -11,22 +11,23 @@ static const char *shared(struct ks_series_set *set, const char *text)
     return ks_map_key(ks_map_slot(set->arena, &set->texts, text));
 }
 
-static const struct ks_settings *read_settings(struct ks_series_set *set, const char *cell)
+/* Most rows repeat the settings of the row above, and then share its cell. */
+static const struct ks_settings *settings_of(struct ks_series_set *set, const struct ks_row *row)
 {
-    struct ks_settings *settings =
-        KS_MAP_ITEM(set->arena, &set->settings, cell, struct ks_settings);
+    const char *cell = ks_row_text(row, KS_COLUMN_SETTINGS);
 
-    if (settings->measuring == NULL) {
-        *settings = ks_settings_parse(set->arena, cell);
-        settings->source = shared(set, settings->source);
+    if (cell != set->last_cell) {
+        set->last_cell = cell;
+        set->last_settings = KS_MAP_ITEM(set->arena, &set->settings, cell, struct ks_settings);
     }
-    return settings;
+    if (set->last_settings->measuring == NULL) {
+        *set->last_settings = ks_settings_parse(set->arena, cell);
+        set->last_settings->source = shared(set, set->last_settings->source);
+    }
+    return set->last_settings;
 }
 
 /* ---- Collecting ---------------------------------------------------------------------------- */
-
-/* Until the set is finished, a series has an observation for each of its `row_count` rows, whatever
- * their outcomes, in the order of the files. */
 
 static struct ks_series *new_series(struct ks_series_set *set, const struct ks_row *row,
                                     struct ks_series *first, const char *identity)
@@ -90,55 +91,37 @@ static struct ks_series *series_of(struct ks_series_set *set, const struct ks_ro
     return series;
 }
 
-/* Says why an `ok` row's observation lacks its round, its time or the rate of copy. Only the last
- * may be empty. */
-static enum ks_status explain_gap(const struct ks_row *row, struct ks_message *error)
+/* An `ok` row must have its round and its time. Its rate of copy may be empty, but not damaged. */
+static enum ks_status check_row(const struct ks_row *row, struct ks_message *error)
 {
+    struct ks_label digits;
     uint32_t round = 0;
-    double value = 0;
+    double time = 0;
 
     KS_TRY(ks_row_round(row, &round, error));
-    KS_TRY(ks_row_number(row, KS_COLUMN_MEDIAN_US, &value, error));
-    if (!(value > 0)) {
+    KS_TRY(ks_row_number(row, KS_COLUMN_MEDIAN_US, &time, error));
+    if (!(time > 0)) {
         return ks_row_fail(row, KS_COLUMN_MEDIAN_US, "is no time above 0, but the status is ok",
                            error);
     }
-    return ks_row_number(row, KS_COLUMN_COPY_GB_PER_S, &value, error);
-}
-
-/* Most rows repeat the settings of the row above, and then share its cell. */
-static enum ks_status add_row(struct ks_series_set *set, const struct ks_row *row,
-                              struct ks_observation *above, struct ks_arena *scratch,
-                              struct ks_message *error)
-{
-    struct ks_series *series = series_of(set, row, scratch);
-    struct ks_observation seen = ks_observe(row);
-    struct ks_label spelling;
-    const char *cell = ks_row_text(row, KS_COLUMN_SETTINGS);
-    const bool is_as_above =
-        above->row != NULL && ks_row_text(above->row, KS_COLUMN_SETTINGS) == cell;
-    const bool is_whole =
-        seen.round > 0 && seen.microseconds > 0 && !isnan(seen.figures[KS_FIGURE_COPY_GB_PER_S]);
-
-    seen.row = row;
-    seen.settings = is_as_above ? above->settings : read_settings(set, cell);
-    seen.started = ks_arena_copy(set->arena, ks_row_started(row, &spelling));
-    *KS_APPEND(set->arena, series->observations, series->row_count) = *above = seen;
-    return row->outcome != KS_OUTCOME_OK || is_whole ? KS_OK : explain_gap(row, error);
+    return ks_row_digits(row, KS_COLUMN_COPY_GB_PER_S, &digits, error);
 }
 
 enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_table *table,
                                  struct ks_message *error)
 {
     struct ks_arena scratch;
-    struct ks_observation above = {0};
     enum ks_status status = KS_OK;
 
     KS_TRY(ks_table_require(table, KS_COLUMN_MEDIAN_US, error));
 
     ks_arena_init(&scratch);
     for (size_t index = 0; index < table->row_count && status == KS_OK; index++) {
-        status = add_row(set, &table->rows[index], &above, &scratch, error);
+        const struct ks_row *row = &table->rows[index];
+        struct ks_series *series = series_of(set, row, &scratch);
+
+        *KS_APPEND(set->arena, series->rows, series->row_count) = row;
+        status = row->outcome == KS_OUTCOME_OK ? check_row(row, error) : KS_OK;
     }
     ks_arena_free(&scratch);
     return status;
@@ -146,75 +129,53 @@ enum ks_status ks_series_collect(struct ks_series_set *set, const struct ks_tabl
 
 /* ---- Which rows count ---------------------------------------------------------------------- */
 
-static void drop_duplicates(struct ks_series *series, struct ks_arena *scratch)
-{
-    const struct ks_row **rows = KS_NEW(scratch, const struct ks_row *, series->row_count);
-    size_t kept = 0;
-
-    for (size_t index = 0; index < series->row_count; index++) {
-        rows[index] = series->observations[index].row;
-    }
-    ks_drop_duplicates(rows, series->row_count);
-    for (size_t index = 0; index < series->row_count; index++) {
-        if (rows[index] != NULL) {
-            series->observations[kept++] = series->observations[index];
-        }
-    }
-    series->row_count = kept;
-}
-
 /* The row that started last. If rows started at the same time, or a date cannot be read, it is the
  * one that was given last. */
-static struct ks_observation find_latest(struct ks_series *series)
+static const struct ks_row *find_latest(struct ks_series *series)
 {
-    const struct ks_observation *latest = series->observations;
+    const struct ks_row *latest = series->rows[0];
+    struct ks_label spellings[2];
 
     for (size_t index = 0; index < series->row_count; index++) {
-        const struct ks_observation *other = &series->observations[index];
+        const char *started = ks_row_started(series->rows[index], &spellings[0]);
 
-        series->is_undated |= !ks_is_instant(other->started);
-        latest =
-            series->is_undated || strcmp(other->started, latest->started) >= 0 ? other : latest;
-    }
-    return *latest;
-}
-
-static const char *build_of(const struct ks_observation *observation)
-{
-    return ks_row_text(observation->row, KS_COLUMN_BACKEND_BUILD);
-}
-
-static bool has_several_builds(const struct ks_series *series, const char *source)
-{
-    const char *known = "";
-
-    for (size_t index = 0; index < series->row_count; index++) {
-        const char *build = build_of(&series->observations[index]);
-
-        if (series->observations[index].settings->source == source && *build != '\0') {
-            if (*known != '\0' && strcasecmp(known, build) != 0) {
-                return true;
-            }
-            known = build;
+        series->is_undated |= !ks_is_instant(started);
+        if (series->is_undated || strcmp(started, ks_row_started(latest, &spellings[1])) >= 0) {
+            latest = series->rows[index];
         }
     }
-    return false;
+    return latest;
+}
+
+static const char *build_of(const struct ks_row *row)
+{
+    return ks_row_text(row, KS_COLUMN_BACKEND_BUILD);
 }
 
 /* Rows that name no build, as an earlier release wrote them, count with the only known one. */
-static void keep_latest_version(struct ks_series *series)
+static void keep_latest_version(struct ks_series_set *set, struct ks_series *series)
 {
-    const struct ks_observation latest = find_latest(series);
-    const bool is_any_build = !has_several_builds(series, latest.settings->source);
+    const struct ks_row *latest = find_latest(series);
+    const char *source = settings_of(set, latest)->source;
+    const char *known = "";
+    bool has_several_builds = false;
     size_t kept = 0;
 
     for (size_t index = 0; index < series->row_count; index++) {
-        const struct ks_observation *other = &series->observations[index];
+        const char *build = build_of(series->rows[index]);
 
-        if (other->settings->source != latest.settings->source) {
+        if (settings_of(set, series->rows[index])->source == source && *build != '\0') {
+            has_several_builds |= *known != '\0' && strcasecmp(known, build) != 0;
+            known = build;
+        }
+    }
+    for (size_t index = 0; index < series->row_count; index++) {
+        const struct ks_row *row = series->rows[index];
+
+        if (settings_of(set, row)->source != source) {
             series->has_other_source = true;
-        } else if (is_any_build || strcasecmp(build_of(other), build_of(&latest)) == 0) {
-            series->observations[kept++] = *other;
+        } else if (!has_several_builds || strcasecmp(build_of(row), build_of(latest)) == 0) {
+            series->rows[kept++] = row;
         }
     }
     series->superseded_count = series->row_count - kept;
@@ -224,10 +185,9 @@ static void keep_latest_version(struct ks_series *series)
 /* ---- What those rows say ------------------------------------------------------------------- */
 
 /* What a series takes from its first row that counts. */
-static void describe(struct ks_series_set *set, struct ks_series *series,
-                     const struct ks_observation *observation)
+static void describe(struct ks_series_set *set, struct ks_series *series)
 {
-    const struct ks_row *row = observation->row;
+    const struct ks_row *row = series->rows[0];
     const char *case_text = ks_row_text(row, KS_COLUMN_CASE);
 
     series->experiment = shared(set, ks_row_text(row, KS_COLUMN_EXPERIMENT));
@@ -238,43 +198,42 @@ static void describe(struct ks_series_set *set, struct ks_series *series,
     series->terms = ks_terms_parse(set->arena, case_text);
     series->on[KS_ON_TOOLCHAIN] = shared(set, ks_row_text(row, KS_COLUMN_TOOLCHAIN));
     series->on[KS_ON_MACHINE] = shared(set, ks_row_text(row, KS_COLUMN_MACHINE));
-    series->on[KS_ON_SETTINGS] = observation->settings->measuring;
-    series->source = observation->settings->source;
-    series->best_of = series->build = "";
+    series->on[KS_ON_SETTINGS] = series->best_of = series->build = "";
+    series->source = settings_of(set, row)->source;
     series->reason = shared(set, ks_row_text(row, KS_COLUMN_MESSAGE));
     series->row = row;
 }
 
 /* Settings that differ between two shards are not noted here, since two shards with one case get a
  * warning of their own. */
-static void take_settings(struct ks_series *series, const struct ks_observation *observation)
+static void take_settings(struct ks_series *series, const struct ks_row *row,
+                          const struct ks_settings *settings)
 {
-    const char *settings = observation->settings->measuring;
     const bool are_shards = *ks_row_text(series->row, KS_COLUMN_SHARD) != '\0' &&
-                            *ks_row_text(observation->row, KS_COLUMN_SHARD) != '\0';
+                            *ks_row_text(row, KS_COLUMN_SHARD) != '\0';
 
     if (*series->on[KS_ON_SETTINGS] == '\0') {
-        series->on[KS_ON_SETTINGS] = settings;
-    } else if (*settings != '\0' && !are_shards &&
-               strcasecmp(series->on[KS_ON_SETTINGS], settings) != 0) {
-        series->other_settings = settings;
+        series->on[KS_ON_SETTINGS] = settings->measuring;
+    } else if (*settings->measuring != '\0' && !are_shards &&
+               strcasecmp(series->on[KS_ON_SETTINGS], settings->measuring) != 0) {
+        series->other_settings = settings->measuring;
+    }
+    if (*settings->best_of != '\0') {
+        series->best_of = settings->best_of;
     }
 }
 
-static void take_row(struct ks_series_set *set, struct ks_series *series,
-                     const struct ks_observation *observation)
+static void take_row(struct ks_series_set *set, struct ks_series *series, const struct ks_row *row)
 {
-    const struct ks_row *row = observation->row;
     const bool has_failed = series->outcome > KS_OUTCOME_SKIPPED;
+    struct ks_observation observation = ks_observe(row);
+    struct ks_label spelling;
 
-    take_settings(series, observation);
-    if (*observation->settings->best_of != '\0') {
-        series->best_of = observation->settings->best_of;
-    }
+    take_settings(series, row, settings_of(set, row));
     if (*series->build == '\0') {
-        series->build = shared(set, build_of(observation));
+        series->build = shared(set, build_of(row));
     }
-    series->search_seconds = fmin(series->search_seconds, observation->figures[KS_FIGURE_SEARCH_S]);
+    series->search_seconds = fmin(series->search_seconds, observation.figures[KS_FIGURE_SEARCH_S]);
     if (row->outcome != KS_OUTCOME_SKIPPED && !has_failed) {
         series->outcome = row->outcome;
         series->reason =
@@ -283,46 +242,14 @@ static void take_row(struct ks_series_set *set, struct ks_series *series,
     if (row->outcome != KS_OUTCOME_OK) {
         return;
     }
+    observation.row = row;
     if (series->count == 0) {
         series->row = row;
-        ks_series_read_work(series, observation);
+        ks_series_read_work(series, &observation);
     }
     series->is_self_verified |= strcasecmp(ks_row_text(row, KS_COLUMN_VERIFIED), "self") == 0;
-    series->observations[series->count++] = *observation;
-}
-
-static const char *distinct_tags(struct ks_series_set *set, const struct ks_series *series,
-                                 struct ks_arena *scratch)
-{
-    struct ks_map seen = {0};
-    size_t room = 1;
-
-    for (size_t index = 0; index < series->row_count; index++) {
-        room += strlen(ks_row_text(series->observations[index].row, KS_COLUMN_TAGS)) + 1;
-    }
-
-    char *tags = KS_NEW(scratch, char, room);
-    char *end = tags;
-
-    for (size_t index = 0; index < series->row_count; index++) {
-        const char *rest = ks_row_text(series->observations[index].row, KS_COLUMN_TAGS);
-
-        while (*rest != '\0') {
-            const size_t length = ks_tag_length(rest);
-            void **slot = ks_map_slot(scratch, &seen, ks_arena_copy_span(scratch, rest, length));
-
-            if (*slot == NULL) {
-                *slot = end = mempcpy(end > tags ? stpcpy(end, " ") : end, rest, length);
-            }
-            rest += length + (rest[length] == ' ');
-        }
-    }
-    return shared(set, tags);
-}
-
-static int order_of(double first, double second)
-{
-    return (first > second) - (first < second);
+    observation.started = ks_arena_copy(set->arena, ks_row_started(row, &spelling));
+    series->observations[series->count++] = observation;
 }
 
 /* Where files were merged, a round holds several runs. Their start keeps each run's rows paired. */
@@ -330,10 +257,14 @@ static int by_round(const void *left, const void *right)
 {
     const struct ks_observation *first = left;
     const struct ks_observation *second = right;
-    int order = order_of(first->round, second->round);
+    const int order = strcmp(first->started, second->started);
 
-    order = order != 0 ? order : strcmp(first->started, second->started);
-    return order != 0 ? order : order_of(first->microseconds, second->microseconds);
+    if (first->round != second->round) {
+        return first->round < second->round ? -1 : 1;
+    }
+    return order != 0 ? order
+                      : (first->microseconds > second->microseconds) -
+                            (first->microseconds < second->microseconds);
 }
 
 static void finish_series(struct ks_series_set *set, struct ks_series *series,
@@ -342,13 +273,14 @@ static void finish_series(struct ks_series_set *set, struct ks_series *series,
     char *start = KS_NEW(scratch, char, 1);
 
     if (series->row_count > 1) {
-        drop_duplicates(series, scratch);
-        keep_latest_version(series);
+        ks_drop_duplicates(series->rows, &series->row_count);
+        keep_latest_version(set, series);
     }
-    describe(set, series, series->observations);
-    series->tags = distinct_tags(set, series, scratch);
+    describe(set, series);
+    series->tags = shared(set, ks_tags_of(scratch, series->rows, series->row_count));
+    series->observations = KS_NEW(set->arena, struct ks_observation, series->row_count);
     for (size_t index = 0; index < series->row_count; index++) {
-        take_row(set, series, &series->observations[index]);
+        take_row(set, series, series->rows[index]);
     }
     qsort(series->observations, series->count, sizeof *series->observations, by_round);
     ks_series_sum_up(series);
@@ -399,10 +331,6 @@ static void name_places(struct ks_series_set *set, struct ks_arena *scratch)
             series->place =
                 ks_arena_format(set->arena, "%s (%s)", series->place, series->on[KS_ON_DEVICE]);
         }
-        if (!series->is_first_host) {
-            *ks_map_slot(set->arena, &set->by_place,
-                         ks_identity(scratch, series->identity, series->place)) = series;
-        }
     }
 }
 
@@ -416,20 +344,4 @@ void ks_series_finish(struct ks_series_set *set)
     }
     name_places(set, &scratch);
     ks_arena_free(&scratch);
-}
-
-const struct ks_series *ks_series_find(const struct ks_series_set *set, const char *identity,
-                                       const char *place)
-{
-    const struct ks_series *series = ks_map_get(&set->by_identity, identity);
-
-    if (series == NULL || strcasecmp(series->place, place) == 0) {
-        return series;
-    }
-
-    char *key = ks_identity(set->arena, identity, place);
-
-    series = ks_map_get(&set->by_place, key);
-    ks_arena_rewind(set->arena, key);
-    return series;
 }

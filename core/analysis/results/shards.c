@@ -1,9 +1,5 @@
-#include "core/analysis/results/shards.h"
-
-#include <stdarg.h>
-
-#include "core/analysis/results/terms.h"
-#include "core/util/map.h"
+/* Whether the shards in some result files add up to one whole plan. */
+#include "core/analysis/results/notes.h"
 
 struct shard {
     unsigned long long part;
@@ -11,8 +7,7 @@ struct shard {
     unsigned long long group_count; /* of its plan; 0 if its rows do not say */
     const struct ks_table *table;   /* the first that has it */
     const struct ks_table *other_table;
-    const struct ks_row *first; /* a case and round that it has twice, or NULL */
-    const struct ks_row *again;
+    const char *repetition; /* names the first case and round that it has twice, or is NULL */
 };
 
 /* What all shards of one plan have in common, wherever they have rows of the same scope. */
@@ -50,13 +45,10 @@ struct audit {
     struct profile **profiles;
     size_t profile_count;
 
-    /* The first two rows with one count of shards that record different plans. */
-    const struct ks_row *plan_mismatch[2];
-
-    /* For rows that record no plan: the first group of cases that two shards of one count both
-     * have. */
-    const char *group;
-    const struct shard *owners[2];
+    /* Notes, or NULL: on the first two rows with one count of shards that record different plans,
+     * and, for rows that record none, on the first group of cases that two shards both have. */
+    const char *other_plan;
+    const char *shared_group;
 };
 
 static bool parse_shard(const char *text, struct shard *shard)
@@ -71,18 +63,12 @@ static bool parse_shard(const char *text, struct shard *shard)
     return shard->part >= 1 && shard->part <= shard->count && shard->count <= UINT32_MAX;
 }
 
-/* The slot of `seen` for a key in any letter case. */
-__attribute__((format(printf, 2, 3))) static void **slot_for(struct audit *audit,
-                                                             const char *format, ...)
+/* Returns the first item that came with this key, in any letter case, which may be `item`. */
+static const void *first_with(struct audit *audit, char *key, const void *item)
 {
-    va_list arguments;
+    void **slot = ks_map_slot(&audit->arena, &audit->seen, ks_lower(key));
 
-    va_start(arguments, format);
-    obstack_vprintf(&audit->scratch.stack, format, arguments);
-    va_end(arguments);
-    obstack_1grow(&audit->scratch.stack, '\0');
-    return ks_map_slot(&audit->arena, &audit->seen,
-                       ks_lower(obstack_finish(&audit->scratch.stack)));
+    return *slot = *slot != NULL ? *slot : (void *)item;
 }
 
 static struct shard *shard_of(struct audit *audit, const struct ks_row *row)
@@ -93,13 +79,13 @@ static struct shard *shard_of(struct audit *audit, const struct ks_row *row)
         return NULL;
     }
 
-    void **slot = slot_for(audit, "shard %llu %llu", parsed.part, parsed.count);
-    struct shard *shard = *slot;
+    const char *key =
+        ks_arena_format(&audit->scratch, "shard %llu %llu", parsed.part, parsed.count);
+    struct shard *shard =
+        KS_FIND_OR_APPEND(&audit->arena, &audit->seen, key, audit->shards, audit->shard_count);
 
-    if (shard == NULL) {
-        *slot = shard = KS_NEW(&audit->arena, struct shard, 1);
+    if (shard->table == NULL) {
         *shard = parsed;
-        *KS_APPEND(&audit->arena, audit->shards, audit->shard_count) = shard;
     } else if (shard->table != row->table) {
         shard->other_table = row->table;
     }
@@ -109,15 +95,15 @@ static struct shard *shard_of(struct audit *audit, const struct ks_row *row)
 static void record_case(struct audit *audit, struct shard *shard, const struct ks_row *row,
                         uint32_t round)
 {
-    void **slot =
-        slot_for(audit, "case %llu %llu %u %s\n%s", shard->part, shard->count, round,
-                 ks_row_text(row, KS_COLUMN_EXPERIMENT), ks_row_text(row, KS_COLUMN_CASE));
+    char *key = ks_arena_format(&audit->scratch, "case %llu %llu %u %s\n%s", shard->part,
+                                shard->count, round, ks_row_text(row, KS_COLUMN_EXPERIMENT),
+                                ks_row_text(row, KS_COLUMN_CASE));
+    const struct ks_row *first = first_with(audit, key, row);
 
-    if (*slot == NULL) {
-        *slot = (void *)row;
-    } else if (shard->again == NULL) {
-        shard->first = *slot;
-        shard->again = row;
+    if (first != row && shard->repetition == NULL) {
+        shard->repetition =
+            ks_arena_format(&audit->arena, "row %u of %s has the case and round of row %u of %s",
+                            row->number, row->table->path, first->number, first->table->path);
     }
 }
 
@@ -131,33 +117,36 @@ static void record_plan(struct audit *audit, struct shard *shard, const struct k
     }
 
     const unsigned long long group_count = strtoull(count + strlen(" of "), NULL, 10);
-    void **slot = slot_for(audit, "plan %llu", shard->count);
-    const struct ks_row *first = *slot = *slot != NULL ? *slot : (void *)row;
+    const struct ks_row *first =
+        first_with(audit, ks_arena_format(&audit->scratch, "plan %llu", shard->count), row);
 
     shard->group_count = group_count > shard->group_count ? group_count : shard->group_count;
-    if (audit->plan_mismatch[0] == NULL &&
+    if (audit->other_plan == NULL &&
         strcasecmp(ks_row_text(first, KS_COLUMN_SHARD_PLAN), plan) != 0) {
-        audit->plan_mismatch[0] = first;
-        audit->plan_mismatch[1] = row;
+        audit->other_plan =
+            ks_arena_format(&audit->arena,
+                            "row %u of %s and row %u of %s come from shards of different "
+                            "plans, whose experiments, workloads, dtypes or sizes differ",
+                            first->number, first->table->path, row->number, row->table->path);
     }
 }
 
 /* A plan gives whole groups of cases to its shards. A group is named by the terms of a case that
  * come before its backend. */
-static void record_group(struct audit *audit, struct shard *shard, const struct ks_row *row,
+static void record_group(struct audit *audit, const struct shard *shard, const struct ks_row *row,
                          size_t length)
 {
     const char *group =
         ks_arena_format(&audit->scratch, "[%s] %.*s", ks_row_text(row, KS_COLUMN_EXPERIMENT),
                         (int)length, ks_row_text(row, KS_COLUMN_CASE));
-    void **slot = slot_for(audit, "group %llu %s", shard->count, group);
+    const struct shard *first = first_with(
+        audit, ks_arena_format(&audit->scratch, "group %llu %s", shard->count, group), shard);
 
-    if (*slot == NULL) {
-        *slot = shard;
-    } else if (*slot != shard && audit->group == NULL) {
-        audit->group = ks_sanitize_text(ks_arena_copy(&audit->arena, group), "");
-        audit->owners[0] = *slot;
-        audit->owners[1] = shard;
+    if (first != shard && audit->shared_group == NULL) {
+        audit->shared_group = ks_arena_format(
+            &audit->arena,
+            "shards %llu and %llu of %llu both have %s, so they come from different plans",
+            first->part, shard->part, shard->count, ks_sanitized(&audit->scratch, "%s", group));
     }
 }
 
@@ -165,19 +154,18 @@ static struct profile *profile_of(struct audit *audit, const struct shard *shard
                                   const struct ks_row *row, enum trait trait)
 {
     const char *experiment = ks_row_text(row, KS_COLUMN_EXPERIMENT);
-    const char *scope =
-        ks_arena_format(&audit->scratch, "%d %llu %s\n%s\n%s", trait, shard->count, experiment,
-                        traits[trait].scope >= WORKLOAD ? ks_row_text(row, KS_COLUMN_WORKLOAD) : "",
-                        traits[trait].scope >= DTYPE ? ks_row_text(row, KS_COLUMN_DTYPE) : "");
-    void **slot = slot_for(audit, "profile %llu %s", shard->part, scope);
-    struct profile *profile = *slot;
+    char *scope = ks_arena_format(
+        &audit->scratch, "scope %d %llu %s\n%s\n%s", trait, shard->count, experiment,
+        traits[trait].scope >= WORKLOAD ? ks_row_text(row, KS_COLUMN_WORKLOAD) : "",
+        traits[trait].scope >= DTYPE ? ks_row_text(row, KS_COLUMN_DTYPE) : "");
+    const char *key =
+        ks_lower(ks_arena_format(&audit->scratch, "profile %llu %s", shard->part, scope));
+    struct profile *profile =
+        KS_FIND_OR_APPEND(&audit->arena, &audit->seen, key, audit->profiles, audit->profile_count);
 
-    if (profile == NULL) {
-        *slot = profile = KS_NEW(&audit->arena, struct profile, 1);
-        slot = slot_for(audit, "first %s", scope);
-        *slot = *slot != NULL ? *slot : profile;
-        *profile = (struct profile){shard, experiment, trait, .first = *slot};
-        *KS_APPEND(&audit->arena, audit->profiles, audit->profile_count) = profile;
+    if (profile->shard == NULL) {
+        *profile =
+            (struct profile){shard, experiment, trait, .first = first_with(audit, scope, profile)};
     }
     return profile;
 }
@@ -186,10 +174,10 @@ static void record_value(struct audit *audit, struct profile *profile, const str
 {
     const char *text =
         ks_lower(ks_terms_text(&audit->scratch, (struct ks_terms){term, 1}, NULL, 0));
-    void **slot = ks_map_slot(&audit->arena, &profile->values, text);
 
-    profile->digest += *slot == NULL ? ks_hash(0, text, strlen(text)) : 0;
-    *slot = profile;
+    if (ks_map_add(&audit->arena, &profile->values, text)) {
+        profile->digest += ks_hash(0, text, strlen(text));
+    }
 }
 
 /* Only words are compared between shards. The numbers and shapes that a parameter takes may depend
@@ -251,10 +239,9 @@ static void record_table(struct audit *audit, const struct ks_table *table)
         const struct ks_row *row = &table->rows[index];
         char *start = KS_NEW(&audit->scratch, char, 1);
         struct shard *shard = shard_of(audit, row);
-        struct ks_message ignored;
         uint32_t round = 0;
 
-        if (shard != NULL && ks_row_round(row, &round, &ignored) == KS_OK) {
+        if (shard != NULL && ks_row_round(row, &round, NULL) == KS_OK) {
             record_row(audit, shard, row, round);
         }
         ks_arena_rewind(&audit->scratch, start);
@@ -346,12 +333,9 @@ static void warn_of_doubles(const struct audit *audit, FILE *stream)
     for (size_t index = 0; index < audit->shard_count; index++) {
         const struct shard *shard = audit->shards[index];
 
-        if (shard->again != NULL) {
-            fprintf(stream,
-                    "shard %llu of %llu is given twice: row %u of %s has the case "
-                    "and round of row %u of %s\n",
-                    shard->part, shard->count, shard->again->number, shard->again->table->path,
-                    shard->first->number, shard->first->table->path);
+        if (shard->repetition != NULL) {
+            fprintf(stream, "shard %llu of %llu is given twice: %s\n", shard->part, shard->count,
+                    shard->repetition);
         } else if (shard->other_table != NULL) {
             fprintf(stream,
                     "%s and %s are both shard %llu of %llu, with different cases, "
@@ -366,21 +350,12 @@ static void warn_of_plans(struct audit *audit, FILE *stream)
 {
     const struct profile *odd = NULL;
 
-    if (audit->plan_mismatch[0] != NULL) {
-        const struct ks_row *const *rows = audit->plan_mismatch;
-
-        fprintf(stream,
-                "row %u of %s and row %u of %s come from shards of different "
-                "plans, whose experiments, workloads, dtypes or sizes differ\n",
-                rows[0]->number, rows[0]->table->path, rows[1]->number, rows[1]->table->path);
+    if (audit->other_plan != NULL) {
+        fprintf(stream, "%s\n", audit->other_plan);
         return;
     }
-    if (audit->group != NULL) {
-        fprintf(stream,
-                "shards %llu and %llu of %llu both have %s, so they come from "
-                "different plans\n",
-                audit->owners[0]->part, audit->owners[1]->part, audit->owners[0]->count,
-                audit->group);
+    if (audit->shared_group != NULL) {
+        fprintf(stream, "%s\n", audit->shared_group);
     }
     for (size_t index = 0; index < audit->profile_count; index++) {
         const struct profile *profile = audit->profiles[index];
@@ -395,8 +370,7 @@ static void warn_of_plans(struct audit *audit, FILE *stream)
                 "shards %llu and %llu of %llu differ in the %s of [%s], so they "
                 "come from different plans%s\n",
                 odd->first->shard->part, odd->shard->part, odd->shard->count,
-                traits[odd->trait].name,
-                ks_sanitize_text(ks_arena_copy(&audit->arena, odd->experiment), ""),
+                traits[odd->trait].name, ks_sanitized(&audit->arena, "%s", odd->experiment),
                 traits[odd->trait].other_cause);
     }
 }

@@ -41,6 +41,9 @@ void ks_row_complain(const struct ks_row *row, enum ks_column column, const char
 {
     const char *cell = ks_row_text(row, column);
 
+    if (error == NULL) {
+        return;
+    }
     ks_say(error, KS_FAILED, "%s: row %u, column %s: ", row->table->path, row->number,
            ks_columns[column].name);
     ks_append(error->text, sizeof error->text, *cell != '\0' ? "'%.80s'" : "an empty cell%s", cell);
@@ -82,10 +85,9 @@ enum ks_status ks_row_number(const struct ks_row *row, enum ks_column column, do
 
 double ks_row_figure(const struct ks_row *row, enum ks_column column)
 {
-    struct ks_message ignored;
     double value = NAN;
 
-    return ks_row_number(row, column, &value, &ignored) == KS_OK ? value : NAN;
+    return ks_row_number(row, column, &value, NULL) == KS_OK ? value : NAN;
 }
 
 const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling)
@@ -111,12 +113,6 @@ const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling)
 bool ks_is_instant(const char *started)
 {
     return strspn(started, "0123456789") == strlen("2000") && ks_ends_with(started, "Z");
-}
-
-unsigned ks_row_warnings(const struct ks_row *row)
-{
-    return row->outcome == KS_OUTCOME_OK ? ks_warnings_parse(ks_row_text(row, KS_COLUMN_WARNINGS))
-                                         : 0;
 }
 
 enum ks_status ks_row_round(const struct ks_row *row, uint32_t *round, struct ks_message *error)

@@ -49,6 +49,10 @@ struct ks_table {
     bool is_blank; /* set where reading fails because the file holds nothing, or only NUL bytes */
 };
 
+enum { KS_MAX_RESULT_ROWS = 5000000, KS_MAX_RESULT_COLUMNS = 1024 };
+
+#define KS_SAVE_AS_UTF8 "from a spreadsheet, save it as CSV in UTF-8"
+
 /* The position of the column with this name in any letter case, or KS_ABSENT. */
 size_t ks_table_find(const struct ks_table *table, const char *name);
 
@@ -87,15 +91,19 @@ const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling);
 /* Whether ks_row_started could read the time that it gave. */
 bool ks_is_instant(const char *started);
 
-/* A set of enum ks_warning; empty unless the row is ok. */
-unsigned ks_row_warnings(const struct ks_row *row);
-
 /* The row's round, from 1; 1 if the table has no such column. */
 enum ks_status ks_row_round(const struct ks_row *row, uint32_t *round, struct ks_message *error);
 
-/* Sets the message to `FILE: row N, column NAME: 'CELL' COMPLAINT`. */
+/* Sets the message to `FILE: row N, column NAME: 'CELL' COMPLAINT`. Here, and in the functions
+ * above that read a cell, `error` may be NULL. */
 void ks_row_complain(const struct ks_row *row, enum ks_column column, const char *complaint,
                      struct ks_message *error);
 #define ks_row_fail(...) (ks_row_complain(__VA_ARGS__), KS_FAILED)
+
+/* Removes the rows that repeat another's measurement, as those of a copied file do, and returns the
+ * first of them, or NULL. A spreadsheet may have respelled the copy's dates and rounded its figures.
+ * The row that stays is the one with the most digits, or else one with a readable `started`, or else
+ * the first. */
+const struct ks_row *ks_drop_duplicates(const struct ks_row **rows, size_t *count);
 
 #endif

@@ -1,6 +1,5 @@
 #include "core/analysis/results/terms.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -86,27 +85,4 @@ struct ks_settings ks_settings_parse(struct ks_arena *arena, const char *cell)
         .best_of = best_of != NULL ? best_of : "",
         .source = source != NULL ? source : "",
     };
-}
-
-size_t ks_tag_key_length(const char *text)
-{
-    size_t length = 0;
-
-    while (isalnum((unsigned char)text[length]) || text[length] == '_' ||
-           (length > 0 && (text[length] == '-' || text[length] == '.'))) {
-        length++;
-    }
-    return length;
-}
-
-size_t ks_tag_length(const char *text)
-{
-    for (const char *space = strchr(text, ' '); space != NULL; space = strchr(space + 1, ' ')) {
-        const size_t length = ks_tag_key_length(space + 1);
-
-        if (length > 0 && space[1 + length] == '=') {
-            return (size_t)(space - text);
-        }
-    }
-    return strlen(text);
 }

@@ -1,4 +1,4 @@
-/* The terms of a cell such as `case`, `settings`, `machine` or `tags`: `key=value key=value`. */
+/* The terms of a cell such as `case`, `settings` or `machine`: `key=value key=value`. */
 #ifndef KS_RESULTS_TERMS_H
 #define KS_RESULTS_TERMS_H
 
@@ -39,11 +39,5 @@ struct ks_settings {
 };
 
 struct ks_settings ks_settings_parse(struct ks_arena *arena, const char *cell);
-
-/* The length of the tag's key that `text` starts with, or 0. `-march=native` starts with none. */
-size_t ks_tag_key_length(const char *text);
-
-/* A tag's value may hold spaces, so it runs up to the space before the next `KEY=`. */
-size_t ks_tag_length(const char *text);
 
 #endif

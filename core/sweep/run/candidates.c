@@ -2,7 +2,6 @@
 
 #include "core/analysis/best/contest.h"
 #include "core/sweep/plan/best_of.h"
-#include "core/util/buckets.h"
 
 /* Whether each key of `best_of` has its default, or else the only value that it was given. */
 static bool is_default(const struct ks_case *subject)
@@ -29,51 +28,45 @@ static bool is_default(const struct ks_case *subject)
     return true;
 }
 
-static void add_case(struct ks_buckets *buckets, struct ks_arena *scratch,
-                     const struct ks_plan *plan, size_t case_index)
+static const char *key_of(struct ks_arena *arena, const struct ks_case *subject)
 {
-    const struct ks_case *subject = &plan->cases[case_index];
     const struct ks_study *study = subject->point->study;
-    const char **keys = KS_NEW(scratch, const char *, study->best_of.count);
-    const struct ks_terms terms = ks_terms_parse(scratch, ks_case_text(subject).text);
+    const char **keys = KS_NEW(arena, const char *, study->best_of.count);
+    const struct ks_terms terms = ks_terms_parse(arena, ks_case_text(subject).text);
 
     for (size_t index = 0; index < study->best_of.count; index++) {
         keys[index] = study->best_of.items[index].text;
     }
-    ks_buckets_add(buckets,
-                   ks_contest_key(scratch, study->experiment, terms, keys, study->best_of.count),
-                   case_index);
-    ks_arena_rewind(scratch, keys);
+    return ks_contest_key(arena, study->experiment, terms, keys, study->best_of.count);
 }
 
-struct ks_candidates *ks_candidates_of(struct ks_arena *arena, const struct ks_plan *plan,
-                                       size_t *count)
+struct ks_candidates **ks_candidates_of(struct ks_arena *arena, const struct ks_plan *plan,
+                                        size_t *count)
 {
-    struct ks_buckets buckets = {.arena = arena};
+    struct ks_candidates **all = NULL;
+    struct ks_map by_key = {0};
     struct ks_arena scratch;
 
     ks_arena_init(&scratch);
     for (size_t index = 0; index < plan->case_count; index++) {
-        if (plan->cases[index].point->study->best_of.count > 0) {
-            add_case(&buckets, &scratch, plan, index);
+        const struct ks_case *subject = &plan->cases[index];
+
+        if (subject->point->study->best_of.count == 0) {
+            continue;
         }
+
+        char *start = KS_NEW(&scratch, char, 1);
+        struct ks_candidates *own =
+            KS_FIND_OR_APPEND(arena, &by_key, key_of(&scratch, subject), all, *count);
+
+        if (own->count == 0) {
+            *own = (struct ks_candidates){subject->point->study, .by_default = SIZE_MAX};
+        }
+        own->by_default = is_default(subject) ? own->count : own->by_default;
+        *KS_APPEND(arena, own->cases, own->count) = index;
+        ks_arena_rewind(&scratch, start);
     }
     ks_arena_free(&scratch);
-
-    struct ks_candidates *all = KS_NEW(arena, struct ks_candidates, buckets.count);
-
-    for (size_t index = 0; index < buckets.count; index++) {
-        const struct ks_bucket *bucket = buckets.items[index];
-
-        all[index] = (struct ks_candidates){plan->cases[bucket->members[0]].point->study,
-                                            bucket->members, bucket->count, SIZE_MAX};
-        for (size_t member = 0; member < bucket->count; member++) {
-            if (is_default(&plan->cases[bucket->members[member]])) {
-                all[index].by_default = member;
-            }
-        }
-    }
-    *count = buckets.count;
     return all;
 }
 

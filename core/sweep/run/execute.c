@@ -59,14 +59,12 @@ static enum ks_status find_winners(struct ks_steps *steps, struct ks_message *er
 {
     const struct ks_rows *rows = steps->execution->rows;
     size_t count = 0;
-    const struct ks_candidates *all = ks_candidates_of(rows->arena, rows->plan, &count);
+    struct ks_candidates **all = ks_candidates_of(rows->arena, rows->plan, &count);
 
     for (size_t index = 0; index < count; index++) {
-        const struct ks_candidates *candidates = &all[index];
-
-        KS_TRY(candidates->study->measuring.budget.is_set ? ks_tune(steps, candidates, error)
+        KS_TRY(all[index]->study->measuring.budget.is_set ? ks_tune(steps, all[index], error)
                                                           : KS_OK);
-        KS_TRY(ks_hold_finals(steps, candidates, error));
+        KS_TRY(ks_hold_finals(steps, all[index], error));
     }
     return KS_OK;
 }

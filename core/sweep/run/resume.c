@@ -1,7 +1,6 @@
 #include "core/sweep/run/resume.h"
 
 #include "core/analysis/results/reader.h"
-#include "core/analysis/results/records.h"
 #include "core/sweep/plan/case.h"
 
 /* `best_of` is not compared, because it changes no figure and older files do not have it. */
