@@ -66,18 +66,16 @@ static enum ks_status write_file(const struct ks_invocation *invocation, bool is
 {
     const char *path = ks_flag_value(invocation, "output");
     const bool may_replace = is_earlier_output || ks_flag_value(invocation, "force") != NULL;
-    struct stat old;
-    const bool is_new = lstat(path, &old) != 0;
     struct ks_output output;
 
     KS_TRY(ks_output_open(&output, path, may_replace ? KS_EXISTING_KEEP : KS_EXISTING_REFUSE,
                           invocation->operands, invocation->operand_count, error));
 
-    const enum ks_status status = output.is_file && !is_new
+    const enum ks_status status = output.is_file && !output.is_new
                                       ? replace(invocation->arena, &output, file, error)
                                       : ks_output_write(&output, file->content, file->bytes, error);
 
-    if (status != KS_OK && output.is_file && is_new) {
+    if (status != KS_OK && output.is_new) {
         unlink(path);
     }
     return ks_output_close(&output, status, error);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "core/analysis/best/formats.h"
-#include "core/analysis/machine/card.h"
+#include "core/analysis/machine/survey.h"
 #include "core/analysis/results/reader.h"
 #include "core/analysis/results/tags.h"
 #include "core/cli/bundled.h"
@@ -13,7 +13,6 @@
 #include "core/measure/supervisor/signals.h"
 #include "core/sweep/plan/plan.h"
 #include "core/sweep/run/destination.h"
-#include "core/sweep/run/dry_run.h"
 #include "core/sweep/run/execute.h"
 #include "core/sweep/run/summary.h"
 

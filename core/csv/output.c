@@ -2,16 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/util/arena.h"
 #include "core/util/text.h"
 
-enum ks_status ks_make_parents(const char *path, struct ks_message *error)
+/* Creates the folders that lead to the file `path`. */
+static enum ks_status make_parents(const char *path, struct ks_message *error)
 {
     char folder[PATH_MAX];
 
@@ -52,7 +51,7 @@ static bool rescue(const struct ks_output *output, const struct stat *file, char
         return false;
     }
 
-    const int copy = ks_make_parents(path, &ignored) == KS_OK ? mkostemp(path, O_CLOEXEC) : -1;
+    const int copy = make_parents(path, &ignored) == KS_OK ? mkostemp(path, O_CLOEXEC) : -1;
     bool is_saved = copy >= 0;
 
     while (is_saved && done < file->st_size) {
@@ -116,7 +115,7 @@ static enum ks_status check_file(const struct ks_output *output, struct ks_messa
 }
 
 /* Everything that must hold before the first byte of an open file may change. */
-static enum ks_status claim(struct ks_output *output, bool existed, enum ks_existing existing,
+static enum ks_status claim(struct ks_output *output, enum ks_existing existing,
                             char *const *inputs, size_t input_count, struct ks_message *error)
 {
     struct stat file;
@@ -140,7 +139,7 @@ static enum ks_status claim(struct ks_output *output, bool existed, enum ks_exis
     if (flock(output->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         return ks_fail(error, "another runner is writing %s", output->path);
     }
-    if (existed && existing == KS_EXISTING_REFUSE) {
+    if (!output->is_new && existing == KS_EXISTING_REFUSE) {
         return ks_fail(error, "%s exists; choose another name, or overwrite it with --force",
                        output->path);
     }
@@ -160,22 +159,19 @@ enum ks_status ks_output_open(struct ks_output *output, const char *path, enum k
     if (strcmp(path, "-") == 0) {
         return KS_OK;
     }
-    KS_TRY(ks_make_parents(path, error));
+    KS_TRY(make_parents(path, error));
 
     output->descriptor = open(path, flags | O_EXCL, 0666);
-
-    const bool existed = output->descriptor < 0 && errno == EEXIST;
-
-    if (existed) {
+    output->is_new = output->descriptor >= 0;
+    if (!output->is_new && errno == EEXIST) {
         output->descriptor = open(path, flags, 0666);
     }
     if (output->descriptor < 0) {
         return cannot_write(output, error);
     }
-
-    const enum ks_status status = claim(output, existed, existing, inputs, input_count, error);
-
-    return status == KS_OK ? KS_OK : ks_output_close(output, status, error);
+    return claim(output, existing, inputs, input_count, error) == KS_OK
+               ? KS_OK
+               : ks_output_close(output, KS_FAILED, error);
 }
 
 enum ks_status ks_output_write(struct ks_output *output, const char *record, size_t bytes,

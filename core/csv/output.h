@@ -22,6 +22,7 @@ struct ks_output {
     const char *path; /* borrowed; "-" is stdout */
     int descriptor;
     bool is_file;    /* a regular file, as opposed to stdout, a pipe or a device */
+    bool is_new;     /* opening created it */
     FILE *copy;      /* gets every record too; opening leaves it NULL, and closing leaves it open */
     off_t bytes;     /* the size that a file must have */
     bool can_resume; /* whether a message may recommend --resume */
@@ -63,8 +64,5 @@ enum ks_status ks_draft_finish(struct ks_draft *draft, struct ks_output *output,
 /* Closes, and returns `status` unless that is KS_OK and the file is lost or closing fails. */
 enum ks_status ks_output_close(struct ks_output *output, enum ks_status status,
                                struct ks_message *error);
-
-/* Creates the folders that lead to the file `path`. */
-enum ks_status ks_make_parents(const char *path, struct ks_message *error);
 
 #endif

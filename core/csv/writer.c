@@ -3,7 +3,6 @@
 #include <csv.h>
 #include <strings.h>
 
-#include "core/util/arena.h"
 #include "core/util/text.h"
 
 enum ks_status ks_csv_style_parse(const char *name, enum ks_csv_style *style,
@@ -25,27 +24,25 @@ bool ks_csv_is_guarded(const char *text)
     return *text != '\0' && strchr("=+-@\t\r", *text) != NULL;
 }
 
-static void start_cell(struct ks_csv_writer *writer)
+/* Returns the stream that takes the cell. */
+static FILE *start_cell(struct ks_csv_writer *writer)
 {
-    if (writer->row != NULL) {
-        fputc(writer->style == KS_CSV_SEMICOLON ? ';' : ',', writer->row);
-        return;
-    }
+    const bool is_semicolon = writer->style == KS_CSV_SEMICOLON;
 
-    writer->row = open_memstream(&writer->row_text, &writer->row_bytes);
-    if (writer->row == NULL) {
-        ks_out_of_memory();
+    if (writer->row.stream != NULL) {
+        fputc(is_semicolon ? ';' : ',', writer->row.stream);
+    } else {
+        ks_memory_open(&writer->row);
+        fputs(is_semicolon && !writer->has_rows ? KS_BOM : "", writer->row.stream);
     }
-    if (writer->style == KS_CSV_SEMICOLON && !writer->has_rows) {
-        fputs(KS_BOM, writer->row);
-    }
+    return writer->row.stream;
 }
 
 void ks_csv_text(struct ks_csv_writer *writer, const char *text)
 {
+    FILE *row = start_cell(writer);
     char *guarded = NULL;
 
-    start_cell(writer);
     if (ks_csv_is_guarded(text)) {
         if (asprintf(&guarded, "'%s", text) < 0) {
             ks_out_of_memory();
@@ -55,18 +52,19 @@ void ks_csv_text(struct ks_csv_writer *writer, const char *text)
 
     /* libcsv quotes whatever it is given. A plain word goes bare, for the sake of grep and cut. */
     if (strpbrk(text, ",;\"\t\r\n ") != NULL) {
-        csv_fwrite(writer->row, text, strlen(text));
+        csv_fwrite(row, text, strlen(text));
     } else {
-        fputs(text, writer->row);
+        fputs(text, row);
     }
     free(guarded);
 }
 
 void ks_csv_decimal(struct ks_csv_writer *writer, const char *digits)
 {
-    start_cell(writer);
+    FILE *row = start_cell(writer);
+
     for (; *digits != '\0'; digits++) {
-        fputc(*digits == '.' && writer->style == KS_CSV_SEMICOLON ? ',' : *digits, writer->row);
+        fputc(*digits == '.' && writer->style == KS_CSV_SEMICOLON ? ',' : *digits, row);
     }
 }
 
@@ -77,15 +75,14 @@ void ks_csv_number(struct ks_csv_writer *writer, double value)
 
 enum ks_status ks_csv_end_row(struct ks_csv_writer *writer, struct ks_message *error)
 {
-    fputs("\r\n", writer->row);
+    fputs("\r\n", writer->row.stream);
+    ks_memory_close(&writer->row);
 
     const enum ks_status status =
-        fclose(writer->row) == 0
-            ? ks_output_write(writer->output, writer->row_text, writer->row_bytes, error)
-            : ks_fail(error, "out of memory");
+        ks_output_write(writer->output, writer->row.content, writer->row.bytes, error);
 
-    free(writer->row_text);
-    writer->row = NULL;
+    free(writer->row.content);
+    writer->row.stream = NULL;
     writer->has_rows = true;
     return status;
 }

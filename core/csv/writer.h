@@ -3,6 +3,7 @@
 #define KS_CSV_WRITER_H
 
 #include "core/csv/output.h"
+#include "core/util/memory_file.h"
 
 #define KS_BOM "\xef\xbb\xbf"
 
@@ -16,10 +17,8 @@ enum ks_csv_style {
 struct ks_csv_writer {
     struct ks_output *output;
     enum ks_csv_style style;
-    bool has_rows; /* set it when adding to a file, so that no second BOM is written */
-    FILE *row;
-    char *row_text;
-    size_t row_bytes;
+    bool has_rows;             /* set it when adding to a file, so that no second BOM is written */
+    struct ks_memory_file row; /* open from its first cell to its end */
 };
 
 /* Reads the value of `--csv-style`; NULL is plain. */

@@ -14,7 +14,7 @@ enum { GAP = 2 };
 void ks_grid_add(struct ks_grid *grid, enum ks_alignment alignment, const char *text)
 {
     struct ks_grid_cell *cell = KS_APPEND(grid->arena, grid->cells, grid->cell_count);
-    char *copy = ks_arena_copy(grid->arena, text);
+    char *copy = ks_arena_copy(grid->arena, text != NULL ? text : "");
 
     *cell = (struct ks_grid_cell){.text = copy, .column = grid->column++, .alignment = alignment};
     for (; *copy != '\0'; copy++) {

@@ -17,7 +17,8 @@ struct ks_grid {
     size_t column_count;
 };
 
-/* Adds a copy of `text` to the current row. Control characters become spaces. */
+/* Adds a copy of `text` to the current row. Control characters become spaces, and NULL gives an
+ * empty cell. */
 void ks_grid_add(struct ks_grid *grid, enum ks_alignment alignment, const char *text);
 void ks_grid_end_row(struct ks_grid *grid);
 void ks_grid_print(const struct ks_grid *grid, const char *indent, FILE *stream);

@@ -15,6 +15,9 @@ void ks_best_print_winners(struct ks_arena *arena, struct ks_contests contests, 
 void ks_print_title(struct ks_arena *arena, const char *experiment, const char *workload,
                     FILE *stream);
 
+/* Prints `: 3 ok, 1 wrong` for the outcomes from `first` on. */
+void ks_print_outcomes(const size_t *counts, enum ks_outcome first, FILE *stream);
+
 /* These functions take contests that have winners, and print nothing if they fail. The header and
  * the flags take a single contest. */
 enum ks_status ks_best_print_json(struct ks_arena *arena, struct ks_contests contests,

@@ -4,7 +4,7 @@
 
 #include "core/analysis/best/formats.h"
 
-/* A verdict shows the first LEADERS ranking unless they are slower, and ties up to MOST_LINES
+/* A verdict shows the first LEADERS candidates unless they are slower, and ties up to MOST_LINES
  * lines. */
 enum { LEADERS = 8, MOST_LINES = 16 };
 
@@ -25,10 +25,9 @@ void ks_print_title(struct ks_arena *arena, const char *experiment, const char *
 {
     const bool is_named = strcasecmp(experiment, workload) != 0;
 
-    fprintf(stream, "%s\n",
-            ks_sanitize_text(ks_arena_format(arena, "[%s]%s%s", experiment, is_named ? " " : "",
-                                             is_named ? workload : ""),
-                             ""));
+    fprintf(
+        stream, "%s\n",
+        ks_sanitized(arena, "[%s]%s%s", experiment, is_named ? " " : "", is_named ? workload : ""));
 }
 
 static struct ks_label time_of(const struct ks_candidate *candidate)
@@ -140,25 +139,16 @@ static void print_roof(const struct listing *listing)
     }
 }
 
-static void print_failures(const struct listing *listing)
+void ks_print_outcomes(const size_t *counts, enum ks_outcome first, FILE *stream)
 {
-    const struct ks_contest *contest = listing->contest;
-    const size_t *counts = contest->counts;
     const char *separator = ":";
 
-    if (counts[KS_OUTCOME_OK] == contest->count) {
-        return;
-    }
-    fprintf(listing->stream, "    %zu of %zu were not ok", contest->count - counts[KS_OUTCOME_OK],
-            contest->count);
-    for (size_t outcome = KS_OUTCOME_OK + 1; outcome < KS_OUTCOME_COUNT; outcome++) {
+    for (enum ks_outcome outcome = first; outcome < KS_OUTCOME_COUNT; outcome++) {
         if (counts[outcome] > 0) {
-            fprintf(listing->stream, "%s %zu %s", separator, counts[outcome],
-                    ks_outcome_names[outcome]);
+            fprintf(stream, "%s %zu %s", separator, counts[outcome], ks_outcome_names[outcome]);
             separator = ",";
         }
     }
-    fputc('\n', listing->stream);
 }
 
 static bool share_title(const struct ks_contest *first, const struct ks_contest *second)
@@ -172,6 +162,7 @@ void ks_best_print_table(struct ks_arena *arena, struct ks_contests contests, FI
 
     for (size_t index = 0; index < contests.count; index++) {
         const struct ks_contest *contest = contests.items[index];
+        const size_t failures = contest->count - contest->counts[KS_OUTCOME_OK];
 
         listing.contest = contest;
         if (index == 0 || !share_title(contests.items[index - 1], contest)) {
@@ -183,7 +174,11 @@ void ks_best_print_table(struct ks_arena *arena, struct ks_contests contests, FI
             print_gain(&listing);
             print_roof(&listing);
         }
-        print_failures(&listing);
+        if (failures > 0) {
+            fprintf(stream, "    %zu of %zu were not ok", failures, contest->count);
+            ks_print_outcomes(contest->counts, KS_OUTCOME_OK + 1, stream);
+            fputc('\n', stream);
+        }
 
         if (index + 1 == contests.count || !share_title(contest, contests.items[index + 1])) {
             ks_warnings_explain(listing.warnings, "  ", stream);
@@ -203,8 +198,7 @@ void ks_best_print_winners(struct ks_arena *arena, struct ks_contests contests, 
             fprintf(stream, "fastest %s %s for [%s] %s\n",
                     ks_warnings_mark(winner->series->warnings, time_of(winner).text).text,
                     ks_contest_configuration(arena, contest, winner->series),
-                    ks_sanitize_text(ks_arena_copy(arena, contest->experiment), ""),
-                    contest->label);
+                    ks_sanitized(arena, "%s", contest->experiment), contest->label);
         }
     }
 }

@@ -1,8 +1,8 @@
-#include "core/analysis/machine/card.h"
-
+/* What one device can do, on part of a screen. */
 #include <inttypes.h>
 #include <math.h>
 
+#include "core/analysis/machine/survey.h"
 #include "core/util/grid.h"
 #include "workloads/machine.h"
 
@@ -89,7 +89,7 @@ static const char *spell_peak(struct card *card, const struct ks_series *series,
         card->peak_notes = ks_arena_format(
             card->arena,
             "%s  The peak in %s is too low: the same sweep also measured %s GFLOP/s.\n",
-            card->peak_notes, ks_sanitize_text(ks_arena_copy(card->arena, caption), ""),
+            card->peak_notes, ks_sanitized(card->arena, "%s", caption),
             ks_format_number(series->peak_rate, 3).text);
     }
     return ks_arena_format(card->arena, "%s in %s", figure_of(card, series, KS_GFLOP_PER_S),
@@ -131,13 +131,6 @@ struct line {
     const char *(*spell)(struct card *card, const struct ks_series *series, const char *caption);
 };
 
-static bool is_on_line(const struct line *line, const struct ks_series *series)
-{
-    const struct ks_setting only = line->form->only;
-
-    return only.name == NULL || strcmp(ks_series_value(series, only.name), only.value) == 0;
-}
-
 static bool is_better(const struct line *line, const struct ks_series *series,
                       const struct ks_series *best)
 {
@@ -160,12 +153,13 @@ static void print_line(struct card *card, const struct line *line)
         const struct ks_series *series = line->cases->items[index].series;
         size_t position = 0;
 
+        if (form->only.name != NULL &&
+            strcmp(ks_series_value(series, form->only.name), form->only.value) != 0) {
+            continue;
+        }
         while (position < count && strcmp(ks_series_value(best[position], form->key),
                                           ks_series_value(series, form->key)) != 0) {
             position++;
-        }
-        if (!is_on_line(line, series)) {
-            continue;
         }
         if (position == count) {
             best[count++] = series;
@@ -189,7 +183,7 @@ static void print_line(struct card *card, const struct line *line)
 
 /* ---- NUMA nodes ---------------------------------------------------------------------------- */
 
-static const char *between(struct card *card, const struct ks_survey_case *nodes,
+static const char *between(struct card *card, const char *cpu_node, const char *memory_node,
                            enum ks_probe probe)
 {
     const struct ks_survey_cases *cases = &card->survey->between_nodes[probe];
@@ -197,28 +191,23 @@ static const char *between(struct card *card, const struct ks_survey_case *nodes
 
     for (const struct ks_survey_case *one = cases->items; one < cases->items + cases->count;
          one++) {
-        if (strcmp(one->cpu_node, nodes->cpu_node) == 0 &&
-            strcmp(one->memory_node, nodes->memory_node) == 0) {
+        if (strcmp(one->cpu_node, cpu_node) == 0 && strcmp(one->memory_node, memory_node) == 0) {
             found = one->series;
         }
     }
     return figure_of(card, found, probe_units[probe]);
 }
 
-struct names {
-    const char **items;
+struct nodes {
+    struct ks_map seen;
+    const char *names[MOST_NODES];
     size_t count;
 };
 
-static void add_name(struct ks_arena *arena, struct names *names, const char *name)
+static void add_node(struct ks_arena *arena, struct nodes *nodes, const char *name)
 {
-    size_t position = 0;
-
-    while (position < names->count && strcmp(names->items[position], name) != 0) {
-        position++;
-    }
-    if (position == names->count && names->count < MOST_NODES) {
-        *KS_APPEND(arena, names->items, names->count) = name;
+    if (nodes->count < MOST_NODES && ks_map_add(arena, &nodes->seen, name)) {
+        nodes->names[nodes->count++] = name;
     }
 }
 
@@ -226,33 +215,35 @@ static void print_nodes(struct card *card)
 {
     struct ks_arena *arena = card->arena;
     struct ks_grid grid = {.arena = arena};
-    struct names cpus = {0};
-    struct names memories = {0};
+    struct nodes cpus = {0};
+    struct nodes memories = {0};
 
     for (enum ks_probe probe = KS_ALL_CORES; probe < KS_PROBE_COUNT; probe++) {
         const struct ks_survey_cases *cases = &card->survey->between_nodes[probe];
 
         for (size_t index = 0; index < cases->count; index++) {
-            add_name(arena, &cpus, cases->items[index].cpu_node);
-            add_name(arena, &memories, cases->items[index].memory_node);
+            add_node(arena, &cpus, cases->items[index].cpu_node);
+            add_node(arena, &memories, cases->items[index].memory_node);
         }
     }
+    if (cpus.count == 0) {
+        return;
+    }
 
-    for (size_t line = 0; cpus.count > 0 && line <= cpus.count; line++) {
-        ks_grid_add(&grid, KS_LEFT,
-                    line > 0 ? ks_arena_format(arena, "cores of node %s", cpus.items[line - 1])
-                             : "NUMA");
-        for (size_t memory = 0; memory < memories.count; memory++) {
-            const struct ks_survey_case nodes = {.cpu_node = cpus.items[line > 0 ? line - 1 : 0],
-                                                 .memory_node = memories.items[memory]};
+    ks_grid_add(&grid, KS_LEFT, "NUMA");
+    for (size_t column = 0; column < memories.count; column++) {
+        ks_grid_add(&grid, KS_RIGHT, ks_join(arena, "memory of node", " ", memories.names[column]));
+    }
+    for (const char **cpu = cpus.names; cpu < cpus.names + cpus.count; cpu++) {
+        ks_grid_end_row(&grid);
+        ks_grid_add(&grid, KS_LEFT, ks_join(arena, "cores of node", " ", *cpu));
+        for (size_t column = 0; column < memories.count; column++) {
+            const char *memory = memories.names[column];
 
             ks_grid_add(&grid, KS_RIGHT,
-                        line > 0
-                            ? ks_arena_format(arena, "%s, %s", between(card, &nodes, KS_ALL_CORES),
-                                              between(card, &nodes, KS_LATENCY))
-                            : ks_arena_format(arena, "memory of node %s", nodes.memory_node));
+                        ks_join(arena, between(card, *cpu, memory, KS_ALL_CORES), ", ",
+                                between(card, *cpu, memory, KS_LATENCY)));
         }
-        ks_grid_end_row(&grid);
     }
     ks_grid_print(&grid, "  ", card->stream);
 }
@@ -292,10 +283,8 @@ void ks_card_print(struct ks_arena *arena, const struct ks_survey *survey, FILE 
     };
 
     fprintf(stream, "%s\n",
-            ks_sanitize_text(ks_arena_format(arena, "%s on %s: %s", survey->backend,
-                                             survey->first->on[KS_ON_HOST],
-                                             survey->first->on[KS_ON_DEVICE]),
-                             ""));
+            ks_sanitized(arena, "%s on %s: %s", survey->backend, survey->first->on[KS_ON_HOST],
+                         survey->first->on[KS_ON_DEVICE]));
     print_levels(&card);
     for (size_t index = 0; index < KS_COUNT(lines); index++) {
         print_line(&card, &lines[index]);

@@ -7,17 +7,10 @@
 
 #include "core/util/error.h"
 
-__attribute__((format(printf, 3, 4))) static void add_term(struct ks_message *terms,
-                                                           const char *key, const char *format, ...)
+static void add_term(struct ks_message *terms, const char *key, const char *value)
 {
-    struct ks_label value;
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(value.text, sizeof value.text, format, arguments);
-    va_end(arguments);
     ks_append(terms->text, sizeof terms->text, "%s%s=%s", *terms->text != '\0' ? " " : "", key,
-              value.text);
+              value);
 }
 
 /* `48KiB`: exact, in the largest unit that divides it. */
@@ -63,7 +56,7 @@ static void add_caches(hwloc_topology_t machine, hwloc_obj_type_t type, const ch
         }
     }
     if (*sum.text != '\0') {
-        add_term(terms, key, "%s", sum.text);
+        add_term(terms, key, sum.text);
     }
 }
 
@@ -92,7 +85,7 @@ static void add_governor(hwloc_topology_t machine, struct ks_message *terms)
     if (file != NULL) {
         fclose(file);
     }
-    add_term(terms, "governor", "%s", is_read ? name : "none");
+    add_term(terms, "governor", is_read ? name : "none");
 }
 
 static void describe(hwloc_topology_t machine, struct ks_host *host)
@@ -101,17 +94,18 @@ static void describe(hwloc_topology_t machine, struct ks_host *host)
     struct utsname system;
 
     list_nodes(machine, host);
-    add_term(
-        terms, "cores", "%u",
-        hwloc_get_nbobjs_by_depth(machine, hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE)));
-    add_term(terms, "cpus", "%d", hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_PU));
+    ks_say(
+        terms, KS_OK, "cores=%u cpus=%d",
+        hwloc_get_nbobjs_by_depth(machine, hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE)),
+        hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_PU));
     add_caches(machine, HWLOC_OBJ_L1CACHE, "l1", terms);
     add_caches(machine, HWLOC_OBJ_L2CACHE, "l2", terms);
     add_caches(machine, HWLOC_OBJ_L3CACHE, "l3", terms);
-    add_term(terms, "memory", "%s", spell_memory(hwloc_get_root_obj(machine)->total_memory).text);
-    add_term(terms, "numa_nodes", "%d", hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_NUMANODE));
+    add_term(terms, "memory", spell_memory(hwloc_get_root_obj(machine)->total_memory).text);
+    ks_append(terms->text, sizeof terms->text, " numa_nodes=%d",
+              hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_NUMANODE));
     if (uname(&system) == 0) {
-        add_term(terms, "kernel", "%s", system.release);
+        add_term(terms, "kernel", system.release);
     }
     add_governor(machine, terms);
 }
@@ -138,10 +132,10 @@ struct ks_message ks_machine_record(const struct ks_host *host, const struct ks_
     struct ks_message terms = host->terms;
 
     if (device->kind != KS_DEVICE_CPU && device->memory_bytes > 0) {
-        add_term(&terms, "device_memory", "%s", spell_memory(device->memory_bytes).text);
+        add_term(&terms, "device_memory", spell_memory(device->memory_bytes).text);
     }
     if (device->kind != KS_DEVICE_CPU && device->cache_bytes > 0) {
-        add_term(&terms, "device_cache", "%s", spell_size(device->cache_bytes).text);
+        add_term(&terms, "device_cache", spell_size(device->cache_bytes).text);
     }
     return terms;
 }

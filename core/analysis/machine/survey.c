@@ -81,11 +81,9 @@ static void add_series(struct ks_arena *arena, struct ks_surveys *surveys,
                        const struct ks_series *series)
 {
     struct ks_survey none = {0};
-    struct ks_message ignored;
-    double bytes = 0;
+    const double bytes = ks_row_figure(series->row, KS_COLUMN_SIZE_BYTES);
 
-    if (ks_row_number(series->row, KS_COLUMN_SIZE_BYTES, &bytes, &ignored) != KS_OK ||
-        !(bytes > 0 && bytes < 0x1p63)) {
+    if (!(bytes > 0 && bytes < 0x1p63)) {
         return;
     }
 
@@ -96,14 +94,13 @@ static void add_series(struct ks_arena *arena, struct ks_surveys *surveys,
         return;
     }
 
-    struct ks_survey *survey =
-        KS_MAP_ITEM(arena, &surveys->by_device, device_key(arena, series), struct ks_survey);
+    struct ks_survey *survey = KS_FIND_OR_APPEND(
+        arena, &surveys->by_device, device_key(arena, series), surveys->items, surveys->count);
 
     if (survey->first == NULL) {
         survey->backend = ks_series_value(series, "backend");
         survey->first = series;
         survey->levels = ks_hierarchy_of(arena, series->on[KS_ON_MACHINE]);
-        *KS_APPEND(arena, surveys->items, surveys->count) = survey;
     }
 
     struct ks_survey_cases *cases = list_for(survey, &one);

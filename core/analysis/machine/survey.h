@@ -63,4 +63,7 @@ const struct ks_series *ks_survey_level(const struct ks_survey *survey, size_t l
 /* A sentence on how the latencies contradict the size that is reported for a cache, or NULL. */
 const char *ks_survey_note(struct ks_arena *arena, const struct ks_survey *survey, size_t level);
 
+/* Prints what the device can do, on part of a screen. */
+void ks_card_print(struct ks_arena *arena, const struct ks_survey *survey, FILE *stream);
+
 #endif

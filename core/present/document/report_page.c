@@ -2,7 +2,7 @@
  * charts and tables. */
 #include <sys/param.h>
 
-#include "core/analysis/machine/card.h"
+#include "core/analysis/machine/survey.h"
 #include "core/present/document/report_tables.h"
 #include "core/util/memory_file.h"
 

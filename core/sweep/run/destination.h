@@ -12,9 +12,25 @@ struct ks_destination {
     bool wants_copy; /* if the output cannot be read back; the caller closes the copy */
 };
 
+/* Fills in `%h`, `%s` and `%%`. */
+const char *ks_destination_path(const struct ks_destination *destination,
+                                const struct ks_rows *rows, const char *pattern);
+
+/* Opens the file that `pattern` names. It must not be the experiment file, a kernel file or one of
+ * its sources, or a backend. */
+enum ks_status ks_destination_open_file(const struct ks_destination *destination,
+                                        const struct ks_rows *rows, const char *pattern,
+                                        enum ks_existing existing, struct ks_output *output,
+                                        struct ks_message *error);
+
 /* Opens `rows->output`, and leaves it ready for the next row. Rows that are kept are added to
  * `rows`. On failure there is nothing to close. */
 enum ks_status ks_destination_open(const struct ks_destination *destination, struct ks_rows *rows,
                                    struct ks_message *error);
+
+/* Adds the rows of the open output, and makes it ready for more rows. If it holds a row that
+ * the plan lacks, or one with other settings or from another device of this host, it is refused and
+ * left untouched. A title and comments are kept. */
+enum ks_status ks_resume(struct ks_rows *rows, struct ks_message *error);
 
 #endif

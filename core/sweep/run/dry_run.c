@@ -1,11 +1,10 @@
-#include "core/sweep/run/dry_run.h"
-
+/* `--dry-run`. */
 #include <inttypes.h>
 #include <math.h>
 
 #include "core/measure/memory.h"
 #include "core/sweep/plan/case.h"
-#include "core/util/text.h"
+#include "core/sweep/run/summary.h"
 #include "workloads/recipe.h"
 
 void ks_dry_run(struct ks_arena *arena, const struct ks_plan *plan, bool lists_cases)
@@ -35,7 +34,7 @@ void ks_dry_run(struct ks_arena *arena, const struct ks_plan *plan, bool lists_c
         }
     }
 
-    printf("%zu case%s", plan->case_count, plan->case_count == 1 ? "" : "s");
+    fputs(ks_count_of(arena, plan->case_count, "case"), stdout);
     if (plan->row_count != plan->case_count) {
         printf(", %" PRIu64 " rows", plan->row_count);
     }

@@ -1,7 +1,7 @@
-#include "core/sweep/run/resume.h"
-
+/* `--resume`: takes over the rows that the output already has. */
 #include "core/analysis/results/reader.h"
 #include "core/sweep/plan/case.h"
+#include "core/sweep/run/destination.h"
 
 /* `best_of` is not compared, because it changes no figure and older files do not have it. */
 static enum ks_status check_settings(struct ks_arena *scratch, const struct ks_row *row,
@@ -9,13 +9,13 @@ static enum ks_status check_settings(struct ks_arena *scratch, const struct ks_r
                                      struct ks_message *error)
 {
     const struct ks_study *study = subject->point->study;
+    const char *source = ks_settings_parse(scratch, ks_case_source(subject).text).source;
 
     if (strcmp(settings.measuring, study->settings) != 0) {
         return ks_fail(error, "cannot resume %s: its row %u has the settings '%s', not '%s'",
                        row->table->path, row->number, settings.measuring, study->settings);
     }
-    if (strcmp(settings.source, ks_settings_parse(scratch, ks_case_source(subject).text).source) !=
-        0) {
+    if (strcmp(settings.source, source) != 0) {
         return ks_fail(
             error,
             "cannot resume %s: the source of %s has changed since its row %u was measured; "
@@ -123,27 +123,19 @@ static enum ks_status adopt_torn_comment(struct ks_arena *arena, struct ks_table
     return KS_OK;
 }
 
-/* The title follows the BOM. A file with tabs gets commas. */
-static enum ks_status copy_title(struct ks_arena *arena, const struct ks_table *table,
-                                 struct ks_csv_writer *writer, struct ks_message *error)
+/* The title follows the BOM. If the file has tabs, the title gets commas like the rest. */
+static enum ks_status copy_table(struct ks_layout *layout, const struct ks_table *table,
+                                 struct ks_output *draft, struct ks_message *error)
 {
-    char *title = ks_arena_format(arena, "%s%s", table->style == KS_CSV_SEMICOLON ? KS_BOM : "",
-                                  table->title);
+    struct ks_csv_writer writer = {.output = draft, .style = table->style, .has_rows = true};
+    char *title = ks_arena_format(layout->arena, "%s%s",
+                                  table->style == KS_CSV_SEMICOLON ? KS_BOM : "", table->title);
+    size_t comment = 0;
 
     for (char *tab = title; table->delimiter == '\t' && (tab = strchr(tab, '\t')) != NULL;) {
         *tab = ',';
     }
-    writer->has_rows = true;
-    return ks_output_write(writer->output, title, strlen(title), error);
-}
-
-static enum ks_status copy_table(struct ks_layout *layout, const struct ks_table *table,
-                                 struct ks_output *draft, struct ks_message *error)
-{
-    struct ks_csv_writer writer = {.output = draft, .style = table->style};
-    size_t comment = 0;
-
-    KS_TRY(copy_title(layout->arena, table, &writer, error));
+    KS_TRY(ks_output_write(draft, title, strlen(title), error));
     KS_TRY(ks_layout_write_header(layout, &writer, error));
     for (size_t row = 0; row <= table->row_count; row++) {
         for (; comment < table->comment_count && table->comments[comment].rows_above == row;
@@ -224,12 +216,10 @@ static enum ks_status resume(struct ks_rows *rows, struct ks_arena *arena, struc
     ks_layout_add_table(&rows->layout, table);
 
     const bool has_new_plan = renew_plan(rows, table);
+    const bool ends_in_comment = is_typed(&table->torn_comment, rows->plan);
 
-    if (is_typed(&table->torn_comment, rows->plan)) {
-        KS_TRY(adopt_torn_comment(arena, table, error));
-        return rewrite(rows, table, error);
-    }
-    if (has_new_plan || !ks_layout_matches(&rows->layout, table)) {
+    KS_TRY(ends_in_comment ? adopt_torn_comment(arena, table, error) : KS_OK);
+    if (has_new_plan || ends_in_comment || !ks_layout_matches(&rows->layout, table)) {
         return rewrite(rows, table, error);
     }
     KS_TRY(ks_output_cut(output, (off_t)table->whole_bytes, error));

@@ -5,49 +5,30 @@
 #include <unistd.h>
 
 #include "core/sweep/plan/case.h"
-#include "core/sweep/run/paths.h"
-
-#define BOM "\xef\xbb\xbf"
 
 /* In the order of ks_sample_file_write. */
-static const char *const columns[] = {
-    "experiment", "workload", "backend", "dtype", "size_bytes", "round", "sample",
-    "time_us",    "wall_us",  "repeats", "case",  "tags",       "host",  "started",
-};
+static const char header[] = "experiment,workload,backend,dtype,size_bytes,round,sample,"
+                             "time_us,wall_us,repeats,case,tags,host,started";
 
 /* ---- Opening ------------------------------------------------------------------------------- */
 
-static const char *header_in(struct ks_arena *arena, enum ks_csv_style style)
-{
-    const char *header = style == KS_CSV_SEMICOLON ? BOM : "";
-
-    for (size_t index = 0; index < KS_COUNT(columns); index++) {
-        header = ks_arena_format(arena, "%s%s%s", header, columns[index],
-                                 index + 1 == KS_COUNT(columns) ? "\r\n"
-                                 : style == KS_CSV_SEMICOLON    ? ";"
-                                                                : ",");
-    }
-    return header;
-}
-
 /* Whether a line is the header, whatever an editor has done to its BOM, quotes and line end. */
-static bool is_header(struct ks_arena *arena, char *line)
+static bool is_header(char *line)
 {
-    const char *expected = header_in(arena, KS_CSV_PLAIN);
+    const char *expected = header;
 
-    line += strncmp(line, BOM, strlen(BOM)) == 0 ? strlen(BOM) : 0;
+    line += strncmp(line, KS_BOM, strlen(KS_BOM)) == 0 ? strlen(KS_BOM) : 0;
     for (line = ks_trim(line); *line != '\0'; line++) {
         if (*line != '"' && (*line == ';' ? ',' : *line) != *expected++) {
             return false;
         }
     }
-    return *expected == '\r';
+    return *expected == '\0';
 }
 
 /* Takes the style of a file that is added to, and finds the end of its last whole line. A crash may
  * have left a torn one, or NUL bytes. */
-static enum ks_status read_kept(struct ks_sample_file *file, struct ks_arena *arena, off_t *kept,
-                                struct ks_message *error)
+static enum ks_status read_kept(struct ks_sample_file *file, off_t *kept, struct ks_message *error)
 {
     FILE *stream = fopen(file->output.path, "re");
     char line[512] = "";
@@ -74,7 +55,7 @@ static enum ks_status read_kept(struct ks_sample_file *file, struct ks_arena *ar
         return ks_fail(error, "cannot read %s to its end", file->output.path);
     }
     file->writer.style = strchr(line, ';') != NULL ? KS_CSV_SEMICOLON : KS_CSV_PLAIN;
-    if ((!is_empty || *kept > 0) && !is_header(arena, line)) {
+    if ((!is_empty || *kept > 0) && !is_header(line)) {
         return ks_fail(error, "cannot resume %s: its first line is not the header of --samples",
                        file->output.path);
     }
@@ -98,38 +79,36 @@ static enum ks_status refuse_output(const struct ks_sample_file *file, const cha
 
 /* Cuts the file to the bytes that are kept, and gives an empty one its header. */
 static enum ks_status begin(struct ks_sample_file *file, off_t kept, const struct ks_rows *rows,
-                            struct ks_arena *arena, struct ks_message *error)
+                            struct ks_message *error)
 {
     KS_TRY(file->output.is_file ? ks_output_cut(&file->output, kept, error) : KS_OK);
-    file->writer.has_rows = true;
     if (kept > 0) {
+        file->writer.has_rows = true;
         return KS_OK;
     }
 
-    const char *header = header_in(arena, rows->writer.style);
-
     file->writer.style = rows->writer.style;
-    return ks_output_write(&file->output, header, strlen(header), error);
+    for (char *rest = ks_arena_copy(rows->arena, header); rest != NULL;) {
+        ks_csv_text(&file->writer, strsep(&rest, ","));
+    }
+    return ks_csv_end_row(&file->writer, error);
 }
 
 static enum ks_status open_output_beside(struct ks_sample_file *file,
                                          const struct ks_destination *destination,
                                          struct ks_rows *rows, struct ks_message *error)
 {
-    struct ks_arena *arena = rows->arena;
     off_t kept = 0;
 
     if (file->output.is_file && destination->pattern != NULL) {
-        KS_TRY(refuse_output(
-            file,
-            ks_expand_path(arena, destination->pattern, rows->host, destination->shard.number),
-            error));
+        KS_TRY(refuse_output(file, ks_destination_path(destination, rows, destination->pattern),
+                             error));
     }
     if (file->output.is_file && destination->existing == KS_EXISTING_KEEP) {
-        KS_TRY(read_kept(file, arena, &kept, error));
+        KS_TRY(read_kept(file, &kept, error));
     }
     KS_TRY(ks_destination_open(destination, rows, error));
-    return begin(file, kept, rows, arena, error) == KS_OK
+    return begin(file, kept, rows, error) == KS_OK
                ? KS_OK
                : ks_output_close(&rows->output, KS_FAILED, error);
 }
@@ -138,23 +117,17 @@ enum ks_status ks_sample_file_open(struct ks_sample_file *file, const char *patt
                                    const struct ks_destination *destination, struct ks_rows *rows,
                                    struct ks_message *error)
 {
-    const char *path = ks_expand_path(rows->arena, pattern, rows->host, destination->shard.number);
-    size_t input_count = 0;
-    char **inputs = ks_input_paths(destination->experiment_file, rows, &input_count);
-    struct stat before;
-    const bool is_new = lstat(path, &before) != 0;
-
     /* `--force` empties it only once the output is open. */
     const enum ks_existing existing =
         destination->existing == KS_EXISTING_REFUSE ? KS_EXISTING_REFUSE : KS_EXISTING_KEEP;
 
     file->writer = (struct ks_csv_writer){.output = &file->output};
-    KS_TRY(ks_output_open(&file->output, path, existing, inputs, input_count, error));
+    KS_TRY(ks_destination_open_file(destination, rows, pattern, existing, &file->output, error));
     if (open_output_beside(file, destination, rows, error) == KS_OK) {
         return KS_OK;
     }
-    if (is_new) {
-        unlink(path);
+    if (file->output.is_new) {
+        unlink(file->output.path);
     }
     return ks_output_close(&file->output, KS_FAILED, error);
 }

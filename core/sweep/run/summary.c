@@ -1,11 +1,9 @@
 #include "core/sweep/run/summary.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "core/analysis/best/formats.h"
 #include "core/util/grid.h"
-#include "core/util/text.h"
 #include "workloads/recipe.h"
 
 enum { MOST_LINES = 200 };
@@ -65,24 +63,23 @@ static void add_point(struct table *table, const struct ks_point *point)
     }
     for (size_t index = 0; index < study->workload->parameter_count; index++) {
         if (is_shown(study, index)) {
-            const char *text = point ? point->problem.parameters[index].text
-                                     : study->workload->parameters[index].name;
-
-            ks_grid_add(grid, KS_LEFT, text != NULL ? text : "");
+            ks_grid_add(grid, KS_LEFT,
+                        point ? point->problem.parameters[index].text
+                              : study->workload->parameters[index].name);
         }
     }
 }
 
+/* Returns NULL if there is none. */
 static const char *swept_options(struct ks_arena *arena, const struct ks_variant *variant)
 {
-    const char *text = "";
+    const char *text = NULL;
 
     for (size_t index = 0; index < variant->option_count; index++) {
         const struct ks_variant_option *option = &variant->options[index];
 
         if (option->varies) {
-            text = ks_arena_format(arena, "%s%s%s=%s", text, *text != '\0' ? " " : "", option->name,
-                                   option->value);
+            text = ks_join(arena, text, " ", ks_join(arena, option->name, "=", option->value));
         }
     }
     return text;
@@ -96,11 +93,6 @@ struct cells {
     const char *of_roof;
 };
 
-static void add_cell(struct ks_grid *grid, enum ks_alignment alignment, const char *text)
-{
-    ks_grid_add(grid, alignment, text != NULL ? text : "");
-}
-
 /* If all cases are bound by memory, the share of the roof equals that of copy, and gets no
  * column. */
 static void add_lane(struct table *table, const struct lane *lane, struct cells cells)
@@ -109,15 +101,15 @@ static void add_lane(struct table *table, const struct lane *lane, struct cells 
 
     ks_grid_add(grid, KS_LEFT, "|");
     if (lane->has_options) {
-        add_cell(grid, KS_LEFT, cells.options);
+        ks_grid_add(grid, KS_LEFT, cells.options);
     }
-    add_cell(grid, KS_RIGHT, cells.time);
-    add_cell(grid, KS_RIGHT, cells.rate);
+    ks_grid_add(grid, KS_RIGHT, cells.time);
+    ks_grid_add(grid, KS_RIGHT, cells.rate);
     if (table->has_copy) {
-        add_cell(grid, KS_RIGHT, cells.of_copy);
+        ks_grid_add(grid, KS_RIGHT, cells.of_copy);
     }
     if (table->is_bound_by[true]) {
-        add_cell(grid, KS_RIGHT, cells.of_roof);
+        ks_grid_add(grid, KS_RIGHT, cells.of_roof);
     }
 }
 
@@ -237,7 +229,7 @@ static void add_heading(struct table *table)
         if (index == 0 || variant->target != variant[-1].target) {
             struct lane *lane = KS_APPEND(arena, table->lanes, table->lane_count);
 
-            *lane = (struct lane){variant->target, *swept_options(arena, variant) != '\0', 0};
+            *lane = (struct lane){variant->target, swept_options(arena, variant) != NULL, 0};
             add_lane(table, lane,
                      (struct cells){NULL, variant->target->title, ks_unit_names[table->unit],
                                     "of copy", "of roof, bound by"});
@@ -318,13 +310,8 @@ void ks_summary_print_totals(const struct ks_rows *rows)
                unreferenced.text);
     }
     ks_tally_print_reasons(tally, "skipped");
-    printf("%" PRIu64 " row%s", tally->total, tally->total == 1 ? "" : "s");
-    for (size_t outcome = 0, shown = 0; outcome < KS_OUTCOME_COUNT; outcome++) {
-        if (tally->counts[outcome] > 0) {
-            printf("%s %" PRIu64 " %s", shown++ == 0 ? ":" : ",", tally->counts[outcome],
-                   ks_outcome_names[outcome]);
-        }
-    }
+    fputs(ks_count_of(rows->arena, tally->total, "row"), stdout);
+    ks_print_outcomes(tally->counts, KS_OUTCOME_OK, stdout);
     printf("%s%s\n", tally->warnings.warned > 0 ? "; " : "",
            ks_warnings_summary(&tally->warnings).text);
 }

@@ -21,13 +21,10 @@ void ks_tally_count(struct ks_tally *tally, enum ks_outcome outcome, const char 
     }
     ks_say(&text, KS_OK, "%s: %s", backend, message);
 
-    struct ks_reason *reason =
-        KS_MAP_ITEM(tally->arena, &tally->reasons_by_text, text.text, struct ks_reason);
+    struct ks_reason *reason = KS_FIND_OR_APPEND(tally->arena, &tally->reasons_by_text, text.text,
+                                                 tally->reasons, tally->reason_count);
 
-    if (reason->count == 0) {
-        reason->text = ks_arena_copy(tally->arena, text.text);
-        *KS_APPEND(tally->arena, tally->reasons, tally->reason_count) = reason;
-    }
+    reason->text = reason->count == 0 ? ks_arena_copy(tally->arena, text.text) : reason->text;
     reason->count++;
 }
 

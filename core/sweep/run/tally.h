@@ -9,7 +9,7 @@
 struct ks_tally {
     struct ks_arena *arena;
     uint64_t total;
-    uint64_t counts[KS_OUTCOME_COUNT];
+    size_t counts[KS_OUTCOME_COUNT];
     struct ks_warning_tally warnings;
     struct ks_reason **reasons; /* for skips, in the order in which they came */
     size_t reason_count;

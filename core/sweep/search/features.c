@@ -30,13 +30,6 @@ struct axis {
 /* Gives one of an axis's numbers a coordinate from 0 to 1. */
 typedef float measure(const struct axis *axis, double number);
 
-struct builder {
-    struct ks_arena *arena;
-    struct ks_features *features;
-    struct axis *axes;
-    size_t axis_count;
-};
-
 /* ---- Numbers in values --------------------------------------------------------------------- */
 
 /* Returns extent `wanted` of a value such as `8x32`, or NAN. An integer is a single extent, and a
@@ -108,83 +101,68 @@ static float is_power_of_two(const struct axis *axis, double number)
     return (size & (size - 1)) == 0 ? 1 : 0;
 }
 
-static float *coordinates_of(struct ks_arena *arena, const struct axis *axis,
-                             measure *coordinate_of)
+/* ---- Features ------------------------------------------------------------------------------ */
+
+/* Returns the new feature's coordinates, for the caller to fill in. */
+static float *add(struct ks_arena *arena, struct ks_features *features, size_t key,
+                  size_t level_count, double usual_weight)
 {
-    float *coordinates = KS_NEW(arena, float, axis->count);
+    float *coordinates = KS_NEW(arena, float, level_count);
+
+    if (features->count < KS_MOST_FEATURES) {
+        features->items[features->count++] = (struct ks_feature){key, coordinates, usual_weight};
+    }
+    return coordinates;
+}
+
+/* Adds a feature if this measure varies on the axis. With two levels, the key's identity says all
+ * that there is to say. */
+static void add_measure(struct ks_arena *arena, struct ks_features *features,
+                        const struct axis *axis, measure *coordinate_of, double usual_weight)
+{
+    bool varies = false;
+
+    for (size_t position = 1; position < axis->distinct; position++) {
+        varies |=
+            coordinate_of(axis, axis->sorted[position]) != coordinate_of(axis, axis->sorted[0]);
+    }
+    if (!varies || axis->count <= 2) {
+        return;
+    }
+
+    float *coordinates = add(arena, features, axis->key, axis->count, usual_weight);
 
     for (size_t level = 0; level < axis->count; level++) {
         const double number = axis->numbers[level];
 
         coordinates[level] = isnan(number) ? NOT_A_NUMBER : coordinate_of(axis, number);
     }
-    return coordinates;
-}
-
-/* ---- Features ------------------------------------------------------------------------------ */
-
-static void add(struct builder *builder, struct ks_feature feature)
-{
-    if (builder->features->count < KS_MOST_FEATURES) {
-        builder->features->items[builder->features->count++] = feature;
-    }
-}
-
-/* In this feature, any two values of the key differ fully. */
-static void add_identity(struct builder *builder, size_t key, size_t level_count)
-{
-    float *coordinates = KS_NEW(builder->arena, float, level_count);
-
-    for (size_t level = 0; level < level_count; level++) {
-        coordinates[level] = (float)level;
-    }
-    add(builder, (struct ks_feature){
-                     .key = key,
-                     .coordinates = coordinates,
-                     .usual_weight = level_count == 2 ? SWITCH_WEIGHT : IDENTITY_WEIGHT,
-                 });
-}
-
-/* Adds a feature for each axis on which this measure varies. */
-static void add_measure(struct builder *builder, measure *coordinate_of, double usual_weight)
-{
-    for (size_t index = 0; index < builder->axis_count; index++) {
-        const struct axis *axis = &builder->axes[index];
-        bool varies = false;
-
-        for (size_t position = 1; position < axis->distinct; position++) {
-            varies |=
-                coordinate_of(axis, axis->sorted[position]) != coordinate_of(axis, axis->sorted[0]);
-        }
-        /* With two levels, the key's identity says all that there is to say. */
-        if (varies && axis->count > 2) {
-            add(builder, (struct ks_feature){
-                             .key = axis->key,
-                             .coordinates = coordinates_of(builder->arena, axis, coordinate_of),
-                             .usual_weight = usual_weight,
-                         });
-        }
-    }
 }
 
 const struct ks_features *ks_features_of(struct ks_arena *arena, const struct ks_levels *levels)
 {
-    struct builder builder = {.arena = arena, .features = KS_NEW(arena, struct ks_features, 1)};
+    struct ks_features *features = KS_NEW(arena, struct ks_features, 1);
+    const size_t axis_count = levels->key_count * MOST_EXTENTS;
+    struct axis *axes = KS_NEW(arena, struct axis, axis_count);
 
+    /* In a key's identity, any two of its values differ fully. */
     for (size_t key = 0; key < levels->key_count; key++) {
-        add_identity(&builder, key, levels->keys[key].count);
-        for (size_t extent = 0; extent < MOST_EXTENTS; extent++) {
-            const struct axis axis = axis_of(arena, levels, key, extent);
+        const size_t count = levels->keys[key].count;
+        float *identity =
+            add(arena, features, key, count, count == 2 ? SWITCH_WEIGHT : IDENTITY_WEIGHT);
 
-            if (axis.distinct > 1) {
-                *KS_APPEND(arena, builder.axes, builder.axis_count) = axis;
-            }
+        for (size_t level = 0; level < count; level++) {
+            identity[level] = (float)level;
         }
     }
-
-    add_measure(&builder, rank_of, SIZE_WEIGHT);
-    add_measure(&builder, is_power_of_two, POWER_OF_TWO_WEIGHT);
-    return builder.features;
+    for (size_t index = 0; index < axis_count; index++) {
+        axes[index] = axis_of(arena, levels, index / MOST_EXTENTS, index % MOST_EXTENTS);
+        add_measure(arena, features, &axes[index], rank_of, SIZE_WEIGHT);
+    }
+    for (size_t index = 0; index < axis_count; index++) {
+        add_measure(arena, features, &axes[index], is_power_of_two, POWER_OF_TWO_WEIGHT);
+    }
+    return features;
 }
 
 void ks_features_locate(const struct ks_features *features, const uint16_t *row, float *point)

@@ -116,8 +116,7 @@ static double link_point(const struct ks_model *model, const float *point, float
     return fmax(SHARED_VARIANCE + 1 - ks_dot(links, links, model->count), 0);
 }
 
-/* Returns the prediction for the point. A cost of NAN stands for that prediction. */
-static double append(struct ks_model *model, const float *point, double cost)
+double ks_model_add(struct ks_model *model, const float *point, double cost)
 {
     float links[KS_MOST_POINTS] = {0};
     const double variance = link_point(model, point, links) + LEAST_NOISE + model->noise.value;
@@ -131,22 +130,12 @@ static double append(struct ks_model *model, const float *point, double cost)
     }
     row[last] = scale;
     model->surprises[last] = isnan(cost) ? 0 : (float)(scale * (cost - mean));
+    model->measured += !isnan(cost);
     model->squared_errors += model->surprises[last] * model->surprises[last];
     for (size_t feature = 0; feature < model->feature_count; feature++) {
         model->coordinates[feature][last] = point[feature];
     }
     return mean;
-}
-
-void ks_model_add(struct ks_model *model, const float *point, double cost)
-{
-    append(model, point, cost);
-    model->measured++;
-}
-
-double ks_model_assume(struct ks_model *model, const float *point)
-{
-    return append(model, point, NAN);
 }
 
 /* Returns the likeliest variance. One imagined surprise of 1 keeps equal costs from making it 0. */

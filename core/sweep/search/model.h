@@ -21,12 +21,10 @@ struct ks_model *ks_model_start(struct ks_arena *arena, const struct ks_features
 /* Forgets the points, but not the weights that were learned from them. */
 void ks_model_clear(struct ks_model *model);
 
-/* Costs should be scaled to a mean near 0 and a deviation near 1. */
-void ks_model_add(struct ks_model *model, const float *point, double cost);
-
-/* Adds a point whose cost is still to come, as if it were what the model predicts, and returns that
- * prediction. Predictions stay as they are, but become surer near the point. */
-double ks_model_assume(struct ks_model *model, const float *point);
+/* Returns the prediction for the point. Costs should be scaled to a mean near 0 and a deviation near
+ * 1. A cost that is still to come is given as NAN, and is assumed to be that prediction: predictions
+ * then stay as they are, but become surer near the point. */
+double ks_model_add(struct ks_model *model, const float *point, double cost);
 
 /* Moves the features' weights and the noise one step towards those that explain the costs best, and
  * then clears the model, whose points were added under the old weights. */

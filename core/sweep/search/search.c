@@ -117,7 +117,7 @@ static void fit(struct ks_search *search)
     search->best_cost = costs[0];
     for (size_t index = 0; index < search->history.pending_count; index++) {
         locate(search, search->history.pending[index], point);
-        search->best_cost = fmin(search->best_cost, ks_model_assume(search->model, point));
+        search->best_cost = fmin(search->best_cost, ks_model_add(search->model, point, NAN));
     }
 }
 
@@ -171,39 +171,30 @@ static size_t mutate(struct ks_search *search, size_t parent)
     return ks_levels_find(levels, search->mutant);
 }
 
-/* `parents` are in order of merit, and the earlier ones are drawn more often. */
-static void consider_neighbours(struct ks_search *search, const size_t *parents, size_t count)
+/* `parents` are in order of merit. Only the first few count, and the earlier of those are drawn more
+ * often. */
+static void consider_neighbours(struct ks_search *search, const struct candidate *parents,
+                                size_t count)
 {
     const size_t enough = search->candidate_count + NEIGHBOURS;
 
     for (size_t tries = 0; tries < MOST_MUTATIONS && search->candidate_count < enough; tries++) {
-        const size_t reach = 1 + ks_random_below(&search->random, count);
+        const size_t reach = 1 + ks_random_below(&search->random, smaller(count, PARENTS));
+        const size_t parent = parents[ks_random_below(&search->random, reach)].configuration;
 
-        consider(search, mutate(search, parents[ks_random_below(&search->random, reach)]));
+        consider(search, mutate(search, parent));
     }
 }
 
 static void consider_near_leaders(struct ks_search *search)
 {
     const struct ks_history *history = &search->history;
-    const size_t count = smaller(history->leader_count, PARENTS);
-    size_t parents[PARENTS] = {0};
+    struct candidate leaders[KS_MOST_LEADERS] = {{0}};
 
-    for (size_t index = 0; index < count; index++) {
-        parents[index] = history->trials[history->leaders[index]].configuration;
+    for (size_t index = 0; index < history->leader_count; index++) {
+        leaders[index].configuration = history->trials[history->leaders[index]].configuration;
     }
-    consider_neighbours(search, parents, count);
-}
-
-static void consider_near_best_candidates(struct ks_search *search)
-{
-    const size_t count = smaller(search->candidate_count, PARENTS);
-    size_t parents[PARENTS] = {0};
-
-    for (size_t index = 0; index < count; index++) {
-        parents[index] = search->candidates[index].configuration;
-    }
-    consider_neighbours(search, parents, count);
+    consider_neighbours(search, leaders, history->leader_count);
 }
 
 /* Ties are broken in a way that favours no part of the space and does not depend on qsort. */
@@ -244,7 +235,7 @@ static void make_shortlist(struct ks_search *search)
     }
     consider_near_leaders(search);
     rank(search);
-    consider_near_best_candidates(search);
+    consider_neighbours(search, search->candidates, search->candidate_count);
     rank(search);
 
     for (size_t index = 0; index < search->candidate_count; index++) {
