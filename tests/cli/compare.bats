@@ -99,6 +99,13 @@ load results
     equal "${lines[0]}" "Note: settings changed from 'repeat=auto seed=1' to 'seed=2' (1 case)."
 }
 
+@test "a change of settings is told once for cases of different sources" {
+    results old.csv 'workload=one source=aa' 'workload=two source=bb'
+    results new.csv 'workload=one source=aa settings=seed=2' 'workload=two source=bb settings=seed=2'
+    run -0 runner compare old.csv new.csv
+    equal "${lines[0]}" "Note: settings changed from 'repeat=auto seed=1' to 'seed=2' (2 cases)."
+}
+
 @test "of one case's rounds from several sources only the latest count, in any order of rows" {
     results before.csv 'source=aa times=40,40,crashed'
     results after.csv 'source=bb times=10,10 started=2024-05-07T00:00:00Z'

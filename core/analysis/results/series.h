@@ -63,7 +63,8 @@ struct ks_series {
     const struct ks_row *row;
 };
 
-/* Start with `{.arena = arena}`. */
+/* Start with `{.arena = arena}`. In one set, equal conditions, sources and builds have equal
+ * addresses. */
 struct ks_series_set {
     struct ks_arena *arena;
     struct ks_series **series; /* in the order of their first rows */

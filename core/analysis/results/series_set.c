@@ -22,6 +22,7 @@ static const struct ks_settings *settings_of(struct ks_series_set *set, const st
     }
     if (set->last_settings->measuring == NULL) {
         *set->last_settings = ks_settings_parse(set->arena, cell);
+        set->last_settings->measuring = shared(set, set->last_settings->measuring);
         set->last_settings->source = shared(set, set->last_settings->source);
     }
     return set->last_settings;
