@@ -61,7 +61,7 @@ enum ks_residence { KS_ON_THE_DEVICE, KS_IN_PAGEABLE_MEMORY, KS_IN_PINNED_MEMORY
 struct ks_array {
     char name[32];
     enum ks_role role;
-    enum ks_residence place; /* the device, except for one side of a transfer */
+    enum ks_residence place; /* the device, but for a transfer's side or a program on the host */
     enum ks_dtype dtype;
     struct ks_shape shape; /* as it lies in memory, slowest axis first */
     uint64_t count;        /* elements */

@@ -1,4 +1,5 @@
 /* An instance's buffers, and the ways to move data in and out of them. */
+#include <malloc.h>
 #include <stdatomic.h>
 
 #include "core/measure/instance.h"
@@ -14,12 +15,12 @@ static enum ks_status allocate(struct ks_instance *instance, size_t index)
 {
     const struct ks_backend *backend = instance->backend;
     const struct ks_array *array = &instance->recipe.arrays[index];
-    const uint64_t bytes =
-        ks_lead_bytes(&instance->recipe) + ks_array_bytes(array) + KS_GUARD_BYTES;
+    const uint64_t lead = ks_lead_bytes(&instance->recipe);
+    const uint64_t bytes = lead + ks_array_bytes(array) + KS_GUARD_BYTES;
 
     if (is_borrowed(instance, index)) {
         instance->buffers[index] = instance->lender->buffers[index];
-        instance->hosted = instance->lender->hosted;
+        instance->hosted[index] = instance->lender->hosted[index];
         return KS_OK;
     }
     if (array->place == KS_ON_THE_DEVICE) {
@@ -27,17 +28,19 @@ static enum ks_status allocate(struct ks_instance *instance, size_t index)
                                  instance->error);
     }
     if (array->place == KS_IN_PAGEABLE_MEMORY) {
-        /* Plain malloc gives the memory that a user's program would have, with no request for huge
-         * pages. */
-        instance->hosted = malloc(bytes);
-        return instance->hosted != NULL ? KS_OK : ks_decline(instance->error, "out of host memory");
+        /* A program may rely on aligned arrays. For a transfer, plain malloc gives the memory that
+         * a user's program would have, with no request for huge pages. */
+        instance->hosted[index] = lead > 0 ? memalign(lead, bytes) : malloc(bytes);
+        instance->buffers[index] = (struct ks_buffer *)instance->hosted[index];
+        return instance->hosted[index] != NULL ? KS_OK
+                                               : ks_decline(instance->error, "out of host memory");
     }
     if (backend->allocate_pinned == NULL) {
         return ks_decline(instance->error,
                           "this backend gives no pinned memory: it has no allocate_pinned");
     }
     return backend->allocate_pinned(instance->device, bytes, &instance->buffers[index],
-                                    &instance->hosted, instance->error);
+                                    (void **)&instance->hosted[index], instance->error);
 }
 
 enum ks_status ks_buffers_open(struct ks_instance *instance)
@@ -63,8 +66,7 @@ void ks_buffers_close(struct ks_instance *instance)
             continue;
         }
         if (instance->recipe.arrays[index].place == KS_IN_PAGEABLE_MEMORY) {
-            free(instance->hosted);
-            instance->hosted = NULL;
+            free(instance->hosted[index]);
         } else {
             instance->backend->release(instance->device, instance->buffers[index]);
         }
@@ -74,25 +76,27 @@ void ks_buffers_close(struct ks_instance *instance)
 enum ks_status ks_buffer_write(const struct ks_instance *instance, size_t array, int64_t offset,
                                uint64_t bytes, const void *source)
 {
+    const uint64_t start = ks_lead_bytes(&instance->recipe) + offset;
+
     if (ks_is_hosted(&instance->recipe.arrays[array])) {
-        memcpy((char *)instance->hosted + offset, source, bytes);
+        memcpy(instance->hosted[array] + start, source, bytes);
         return KS_OK;
     }
-    return instance->backend->write(instance->device, instance->buffers[array],
-                                    ks_lead_bytes(&instance->recipe) + offset, bytes, source,
-                                    instance->error);
+    return instance->backend->write(instance->device, instance->buffers[array], start, bytes,
+                                    source, instance->error);
 }
 
 enum ks_status ks_buffer_read(const struct ks_instance *instance, size_t array, int64_t offset,
                               uint64_t bytes, void *destination)
 {
+    const uint64_t start = ks_lead_bytes(&instance->recipe) + offset;
+
     if (ks_is_hosted(&instance->recipe.arrays[array])) {
-        memcpy(destination, (char *)instance->hosted + offset, bytes);
+        memcpy(destination, instance->hosted[array] + start, bytes);
         return KS_OK;
     }
-    return instance->backend->read(instance->device, instance->buffers[array],
-                                   ks_lead_bytes(&instance->recipe) + offset, bytes, destination,
-                                   instance->error);
+    return instance->backend->read(instance->device, instance->buffers[array], start, bytes,
+                                   destination, instance->error);
 }
 
 uint64_t ks_chunk_length(uint64_t offset, uint64_t bytes)

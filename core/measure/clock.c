@@ -16,7 +16,8 @@
 #include "system/cgroup.h"
 #include "system/files.h"
 
-/* A thread that wanted a CPU for less than this share of the busiest one's time is a mere helper. */
+/* A thread that wanted a CPU for less than this share of the busiest one's time is a mere
+ * helper. */
 static const double REAL_SHARE = 0.1;
 
 /* Waking up, or taking a CPU over from a sibling, counts as queueing too, and a driver whose

@@ -103,10 +103,11 @@ static enum ks_status transfer(const struct ks_instance *instance)
 
     if (!ks_is_hosted(source)) {
         return instance->backend->read(instance->device, instance->buffers[0], 0,
-                                       ks_array_bytes(source), instance->hosted, instance->error);
+                                       ks_array_bytes(source), instance->hosted[1],
+                                       instance->error);
     }
     return instance->backend->write(instance->device, instance->buffers[1], 0,
-                                    ks_array_bytes(source), instance->hosted, instance->error);
+                                    ks_array_bytes(source), instance->hosted[0], instance->error);
 }
 
 enum ks_status ks_instance_launch(const struct ks_instance *instance)

@@ -7,7 +7,7 @@
 
 struct ks_instance {
     struct ks_session *session;
-    const struct ks_backend *backend; /* the session's, or the host's for a reference */
+    const struct ks_backend *backend; /* the session's, unless the worker runs the program itself */
     struct ks_device *device;
     struct ks_message *error; /* the session's */
     struct ks_problem problem;
@@ -16,7 +16,7 @@ struct ks_instance {
     const struct ks_instance *lender;         /* owns all buffers but scratch; or NULL */
     struct ks_buffer *buffers[KS_MAX_ARRAYS]; /* by array */
     size_t buffer_count;
-    void *hosted; /* a transfer's array on the host; if it is pageable, its buffer is NULL */
+    char *hosted[KS_MAX_ARRAYS]; /* the memory of those that lie on the host */
     void *judged[KS_MAX_ARRAYS]; /* room on the host for the arrays that the workload judges */
     struct ks_kernel *kernels[KS_MAX_STEPS]; /* by step */
     size_t kernel_count;
@@ -68,12 +68,12 @@ enum ks_status ks_instance_run(const struct ks_instance *instance, double *secon
 
 /* ---- Buffers ------------------------------------------------------------------------------- */
 
-/* Offsets count from an array's first element, so those of the guard zone before it are negative. */
-
 /* Allocates a buffer for each array, or takes the lender's. Close them whatever the status. */
 enum ks_status ks_buffers_open(struct ks_instance *instance);
 void ks_buffers_close(struct ks_instance *instance);
 
+/* Offsets count from an array's first element, so those of the guard zone before it are
+ * negative. */
 enum ks_status ks_buffer_write(const struct ks_instance *instance, size_t array, int64_t offset,
                                uint64_t bytes, const void *source);
 enum ks_status ks_buffer_read(const struct ks_instance *instance, size_t array, int64_t offset,

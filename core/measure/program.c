@@ -39,7 +39,8 @@ enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_
                              ks_array_bytes(array), array->role == KS_IN};
     }
 
-    /* The digest is a macro, since some drivers key their caches by the text without its comments. */
+    /* The digest is a macro, since some drivers key their caches by the text without its
+     * comments. */
     snprintf(text, sizeof text, "%s#define KS_SOURCE_DIGEST 0x%016" PRIx64 "\n%s#include \"%s\"\n",
              preamble(instance), program->code->digest, program->macros, program->code->path);
 

@@ -52,8 +52,8 @@ enum ks_status ks_pool_start(struct ks_pool *pool, size_t *count, struct ks_mess
     return KS_OK;
 }
 
-/* OpenCL for CPUs finishes compiling at the first launch, so the first run is made side by side too.
- * That needs a limit on its time, since an endless kernel would hold up every worker. */
+/* OpenCL for CPUs finishes compiling at the first launch, so the first run is made side by side
+ * too. That needs a limit on its time, since an endless kernel would hold up every worker. */
 static unsigned compiling_tasks(const struct ks_pool *pool, const struct ks_order *order)
 {
     const bool runs_first = ks_languages[pool->target->library->language].compiles_at_launch &&

@@ -20,7 +20,8 @@ enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int cach
                                struct ks_message *error);
 
 /* A crash, an exit or `timeout` seconds of the backend's time is a reply like any other, after
- * which the worker is not running. Time in which the whole job was suspended does not count. Fails only on a stop signal. */
+ * which the worker is not running. Time in which the whole job was suspended does not count. Fails
+ * only on a stop signal. */
 enum ks_status ks_worker_ask(struct ks_worker *worker, const struct ks_order *order, double timeout,
                              struct ks_reply *reply, struct ks_message *error);
 

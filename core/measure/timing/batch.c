@@ -3,7 +3,8 @@
 
 #include "core/measure/timing/timing.h"
 
-/* The wall clock also sees the first launch and the last wait, so it reads more than a sound timer. */
+/* The wall clock also sees the first launch and the last wait, so it reads more than a sound
+ * timer. */
 static const double LEAST_DEVICE_SHARE = 0.5;
 static const double MOST_DEVICE_SHARE = 1.1;
 static const double TIMER_TICK_SECONDS = 2e-6;

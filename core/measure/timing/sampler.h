@@ -43,8 +43,8 @@ void ks_sampler_use_wall_times(struct ks_sampler *sampler);
 /* The width of the median's 95% interval, relative to the median; INFINITY with too few samples. */
 double ks_sampler_precision(const struct ks_sampler *sampler);
 
-/* How much longer the last third of the samples took than the first, such as -0.2; or 0 if they show
- * no steady trend. */
+/* How much longer the last third of the samples took than the first, such as -0.2; or 0 if they
+ * show no steady trend. */
 double ks_sampler_trend(const struct ks_sampler *sampler);
 
 #endif

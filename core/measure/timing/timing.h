@@ -21,7 +21,8 @@ enum ks_status ks_check_timer(struct ks_rotation *rotation);
 enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs,
                              struct ks_timed_sample *batch);
 
-/* The same, but with `cache = cold` it gives the mean of single runs, with an eviction before each. */
+/* The same, but with `cache = cold` it gives the mean of single runs, with an eviction before
+ * each. */
 enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs,
                               struct ks_timed_sample *sample);
 
@@ -30,7 +31,8 @@ static inline double ks_batch_seconds(const struct ks_timed_sample *batch)
     return (double)batch->runs * batch->wall_seconds;
 }
 
-/* Whether the runs are timed by the device's own clock, and whether a reading of it is plausible. */
+/* Whether the runs are timed by the device's own clock, and whether a reading of it is
+ * plausible. */
 bool ks_has_timer(const struct ks_rotation *rotation);
 bool ks_clocks_agree(const struct ks_timed_sample *batch);
 

@@ -44,7 +44,8 @@ static void weigh_floats(const struct ks_expectation *pass, const struct ks_arra
     const double tolerance = pass->criteria->tolerance[index];
     const double rms = pass->criteria->rms[index];
 
-    /* Arithmetic keeps a NaN's payload, and may change only its sign and the highest bit of that payload. */
+    /* Arithmetic keeps a NaN's payload, and may change only its sign and the highest bit of that
+     * payload. */
     const uint64_t payload = bytes > 2 ? signalling | 0xffff : 0;
 
     for (uint64_t place = 0; place < array->count; place++) {

@@ -63,11 +63,13 @@ enum ks_status ks_stage_poison(const struct ks_instance *instance,
                                const struct ks_expectation *expectation,
                                const struct ks_expectation *earlier);
 
+/* What a guard zone of that array holds. */
 unsigned char ks_guard_byte(size_t array, size_t offset);
 
 /* ---- After it ------------------------------------------------------------------------------ */
 
-/* Compares every buffer and guard zone, and raises the figure `max_error`. A mismatch fails, with the result marked `wrong`. */
+/* Compares every buffer and guard zone, and raises the figure `max_error`. A mismatch fails, with
+ * the result marked `wrong`. */
 enum ks_status ks_compare_buffers(const struct ks_instance *instance,
                                   const struct ks_expectation *expectation);
 

@@ -24,9 +24,9 @@ struct ks_input_sets {
     char *data; /* the entry's memory, or else the job's own; NULL until it is needed */
 };
 
-/* Gives a set to each instance of the session's job, which must be planned and not yet open. Declines a job that would not fit in
- * memory, and refuses expectations that a kernel could meet without doing the work. The sets must
- * start zeroed; close them whatever the status. */
+/* Gives a set to each instance of the session's job, which must be planned and not yet open.
+ * Declines a job that would not fit in memory, and refuses expectations that a kernel could meet
+ * without doing the work. The sets must start zeroed; close them whatever the status. */
 enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *arena,
                                   struct ks_instance *instances);
 void ks_input_sets_close(struct ks_input_sets *sets);

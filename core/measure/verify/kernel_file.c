@@ -1,6 +1,7 @@
 /* The expectations of a kernel file: its fills and its setup, and then its reference. */
 #include "core/measure/verify/maker.h"
 #include "core/util/text.h"
+#include "native/native.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
@@ -56,6 +57,48 @@ static void choose_poison(const struct ks_recipe *recipe, struct ks_expectation 
     }
 }
 
+/* ---- The worker's own process as a backend ------------------------------------------------- */
+
+static unsigned char *address_of(struct ks_buffer *buffer)
+{
+    return (unsigned char *)buffer;
+}
+
+static enum ks_status load_on_host(struct ks_device *device,
+                                   const struct ks_source_request *request,
+                                   struct ks_kernel **kernel, struct ks_message *message)
+{
+    static struct native_compiler compiler;
+
+    (void)device;
+
+    /* A reference keeps to IEEE arithmetic, whatever the kernel's flags are. */
+    return native_load(&compiler, request, "-fno-fast-math", address_of,
+                       (struct native_program **)kernel, message);
+}
+
+static enum ks_status run_on_host(struct ks_device *device, struct ks_kernel *kernel,
+                                  struct ks_message *message)
+{
+    (void)device, (void)message;
+    native_run((struct native_program *)kernel);
+    return KS_OK;
+}
+
+static void unload_from_host(struct ks_device *device, struct ks_kernel *kernel)
+{
+    (void)device;
+    native_unload((struct native_program *)kernel);
+}
+
+/* Its buffers are pageable memory, and its kernels are of type native_program. */
+static const struct ks_backend host = {
+    .prepare_source = load_on_host,
+    .launch = run_on_host,
+    .discard = unload_from_host,
+    .language = KS_LANGUAGE_C,
+};
+
 /* ---- Running the setup and the reference --------------------------------------------------- */
 
 /* Reads the outputs of the helper's run into `results`. */
@@ -85,7 +128,10 @@ static enum ks_status open_helper(struct ks_instance *helper)
     struct ks_message unreported = {""};
 
     if (helper->recipe.program.is_on_host) {
-        helper->backend = &ks_host_backend;
+        helper->backend = &host;
+        for (size_t index = 0; index < helper->recipe.array_count; index++) {
+            helper->recipe.arrays[index].place = KS_IN_PAGEABLE_MEMORY;
+        }
     }
     KS_TRY(ks_instance_configure(helper));
     KS_TRY(ks_buffers_open(helper));
@@ -123,7 +169,8 @@ static enum ks_status run_reference(struct ks_instance *helper, const struct ks_
     return KS_OK;
 }
 
-/* The setup or the reference is an instance of its own, so that its buffers have guard zones too. */
+/* The setup or the reference is an instance of its own, so that its buffers have guard zones
+ * too. */
 static enum ks_status run_helper(const struct ks_instance *instance, enum ks_phase phase,
                                  const struct ks_expectation *passes)
 {

@@ -31,9 +31,6 @@ struct ks_maker {
 extern const struct ks_maker ks_built_in_maker;
 extern const struct ks_maker ks_kernel_file_maker;
 
-/* The worker's own process as a backend, for a kernel file's setup and reference. It needs no device, and has only buffers and sources in C. */
-extern const struct ks_backend ks_host_backend;
-
 /* Sets the `rms` of both passes, and the `weakness` of the last. Refuses expectations that a kernel
  * could meet without doing the work, and blames `who` for them. */
 enum ks_status ks_weigh_evidence(const struct ks_recipe *recipe,

@@ -19,8 +19,9 @@ static const double JITTER_SECONDS = 20e-6;
  * this. */
 static const double SLOWEST_MEMORY = 1e9;
 
-/* The accounts of a run cover more time than the run itself, so a wait that they show may lie outside
- * it. A run that is compared with a fresh one is never cut below this by subtracting its wait. */
+/* The accounts of a run cover more time than the run itself, so a wait that they show may lie
+ * outside it. A run that is compared with a fresh one is never cut below this by subtracting its
+ * wait. */
 static const double SHORTEST_CORRECTED_SECONDS = 200e-6;
 
 /* A kernel is wrong after MOST_PROBES probes that show a shortcut, or after FEWEST_PROBES once
@@ -80,10 +81,10 @@ static enum ks_status refuse_impossible_rate(const struct ks_instance *instance,
     return ks_mark_wrong(instance->session);
 }
 
-/* ---- Single runs, compared -----------------------------------------------------------------
- * An honest run on fresh data can take a hundred times as long as one of a batch, since it wakes
- * threads, finds cold caches and waits for a launch. So it is held against single runs that pay those
- * costs too, and differ only in finding their work done. */
+/* ---- Single runs, compared ----------------------------------------------------------------- An
+ * honest run on fresh data can take a hundred times as long as one of a batch, since it wakes
+ * threads, finds cold caches and waits for a launch. So it is held against single runs that pay
+ * those costs too, and differ only in finding their work done. */
 
 static enum ks_status rewrite(const struct ks_instance *instance)
 {

@@ -82,8 +82,8 @@ static void count_values(enum ks_dtype dtype, const void *values, uint64_t count
     }
 }
 
-/* `inout` data carry over from one timed run to the next, and floats may decay into a state in which
- * a run is faster or slower. */
+/* `inout` data carry over from one timed run to the next, and floats may decay into a state in
+ * which a run is faster or slower. */
 static enum ks_status warn_of_decay(const struct ks_instance *instance, size_t index)
 {
     const struct ks_array *array = &instance->recipe.arrays[index];

@@ -1,4 +1,5 @@
-/* The verified runs of a job: one before its timed runs, and one after them, for each set of inputs. */
+/* The verified runs of a job: one before its timed runs, and one after them, for each set of
+ * inputs. */
 #ifndef KS_VERIFY_VERIFY_H
 #define KS_VERIFY_VERIFY_H
 

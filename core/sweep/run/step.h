@@ -21,8 +21,8 @@ struct ks_steps {
 void ks_step_order(const struct ks_steps *steps, const struct ks_case *subject, size_t rows_before,
                    struct ks_order *order);
 
-/* Holds a result against its baselines, writes its row and its samples, and tells of a failure. `search_start` is
- * by ks_now, or NAN outside a search. */
+/* Holds a result against its baselines, writes its row and its samples, and tells of a failure.
+ * `search_start` is by ks_now, or NAN outside a search. */
 enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts *facts,
                               const struct ks_timed_samples *samples, double search_start,
                               struct ks_message *error);
