@@ -38,9 +38,9 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     KS_TRY(write_merged(invocation, &merge, style, error));
 
     ks_results_warn(invocation->arena, tables, invocation->operand_count, NULL, stderr);
-    fprintf(messages, "Merged %zu %s from %zu %s into %s; dropped %zu identical", merge.row_count,
-            merge.row_count == 1 ? "row" : "rows", invocation->operand_count,
-            invocation->operand_count == 1 ? "file" : "files",
+    fprintf(messages, "Merged %s from %s into %s; dropped %zu identical",
+            ks_count_of(invocation->arena, merge.row_count, "row"),
+            ks_count_of(invocation->arena, invocation->operand_count, "file"),
             strcmp(path, "-") == 0 ? "standard output" : path, merge.identical_count);
     if (merge.respelled_count > 0) {
         fprintf(messages, " and %zu respelled", merge.respelled_count);

@@ -12,7 +12,6 @@
 #include "core/input/kernel/file.h"
 #include "core/measure/supervisor/signals.h"
 #include "core/sweep/plan/plan.h"
-#include "core/sweep/run/destination.h"
 #include "core/sweep/run/execute.h"
 #include "core/sweep/run/summary.h"
 
@@ -190,10 +189,10 @@ static enum ks_status read_back(const struct ks_output *output, struct ks_series
 
     if (output->copy != NULL) {
         rewind(output->copy);
+        KS_TRY(ks_table_read_stream(arena, output->copy, output->path, stderr, &table, error));
+    } else {
+        KS_TRY(ks_table_read(arena, output->path, &table, error));
     }
-    KS_TRY(output->copy != NULL
-               ? ks_table_read_stream(arena, output->copy, output->path, stderr, &table, error)
-               : ks_table_read(arena, output->path, &table, error));
     KS_TRY(ks_series_collect(set, table, error));
     ks_series_finish(set);
     return KS_OK;

@@ -94,6 +94,14 @@ struct ks_label ks_format_shape(const struct ks_shape *shape)
 
 bool ks_repair_utf8(char *text)
 {
+    /* Nearly all text is ASCII, and so need not be decoded. */
+    while (*text != '\0' && (unsigned char)*text < 0x80) {
+        text++;
+    }
+    if (*text == '\0') {
+        return true;
+    }
+
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
     size_t left = strlen(text);
     bool was_valid = true;

@@ -42,15 +42,6 @@ static const char *keep(struct reading *reading, const char *text)
 
 /* ---- The encoding -------------------------------------------------------------------------- */
 
-/* Nearly every cell is ASCII, and so need not be decoded. */
-static bool is_ascii(const char *text)
-{
-    while (*text != '\0' && (unsigned char)*text < 0x80) {
-        text++;
-    }
-    return *text == '\0';
-}
-
 static enum ks_status check_title(const struct reading *reading, struct ks_message *error)
 {
     const char *title = reading->table->title;
@@ -84,7 +75,7 @@ static enum ks_status check_encoding(const struct ks_table *table, const struct 
     for (size_t position = 0; position < record->count; position++) {
         char *cell = record->cells[position];
 
-        if (!is_ascii(cell) && !ks_repair_utf8(cell) && !may_be_repaired(table, position, cell)) {
+        if (!ks_repair_utf8(cell) && !may_be_repaired(table, position, cell)) {
             return ks_fail(error, "%s: row %u, column %zu: '%.80s' is not UTF-8; " KS_SAVE_AS_UTF8,
                            table->path, (unsigned)record->number, position + 1, cell);
         }

@@ -22,21 +22,17 @@ struct final {
     uint64_t start; /* its first round */
 };
 
-/* A candidate's median over the rounds before the finals. */
-struct timed {
-    size_t candidate;
-    double microseconds;
-};
-
-static int by_time(const void *left, const void *right)
+/* Orders the positions of candidates by their `times`. */
+static int by_time(const void *left, const void *right, void *context)
 {
-    const struct timed *first = left;
-    const struct timed *second = right;
+    const double *times = context;
+    const size_t first = *(const size_t *)left;
+    const size_t second = *(const size_t *)right;
 
-    if (first->microseconds != second->microseconds) {
-        return first->microseconds < second->microseconds ? -1 : 1;
+    if (times[first] != times[second]) {
+        return times[first] < times[second] ? -1 : 1;
     }
-    return (first->candidate > second->candidate) - (first->candidate < second->candidate);
+    return (first > second) - (first < second);
 }
 
 static bool has_failed(const struct final *final, size_t case_index)
@@ -66,31 +62,32 @@ static bool brings_new_value(const struct final *final, size_t case_index)
     return is_new;
 }
 
+/* Only the rounds before the finals count. */
 static void choose_finalists(struct final *final)
 {
     const struct ks_candidates *candidates = final->candidates;
-    struct timed *order = KS_NEW(final->arena, struct timed, candidates->count);
+    const uint64_t rounds = candidates->study->measuring.rounds;
+    double *times = KS_NEW(final->arena, double, candidates->count);
+    size_t *order = KS_NEW(final->arena, size_t, candidates->count);
     size_t count = 0;
 
     for (size_t candidate = 0; candidate < candidates->count; candidate++) {
         const size_t case_index = candidates->cases[candidate];
 
         if (ks_rows_find(final->rows, case_index, 1) != NULL && !has_failed(final, case_index)) {
-            order[count++] =
-                (struct timed){candidate, ks_rows_series(final->rows, case_index, 1,
-                                                         candidates->study->measuring.rounds)
-                                              .median};
+            times[candidate] = ks_rows_series(final->rows, case_index, 1, rounds).median;
+            order[count++] = candidate;
         }
     }
-    qsort(order, count, sizeof *order, by_time);
+    qsort_r(order, count, sizeof *order, by_time, times);
 
     for (size_t rank = 0; rank < count && final->count < MOST_FINALISTS; rank++) {
-        const size_t case_index = candidates->cases[order[rank].candidate];
-        const double ratio = order[rank].microseconds / order->microseconds;
+        const size_t case_index = candidates->cases[order[rank]];
+        const double ratio = times[order[rank]] / times[order[0]];
 
         if (rank < SURE_FINALISTS || (rank < NEAR_FINALISTS && ratio <= NEAR) ||
-            (ratio <= FAR && (order[rank].candidate == candidates->by_default ||
-                              brings_new_value(final, case_index)))) {
+            (ratio <= FAR &&
+             (order[rank] == candidates->by_default || brings_new_value(final, case_index)))) {
             final->cases[final->count++] = case_index;
         }
     }
