@@ -2,7 +2,6 @@
 #include "core/present/document/report.h"
 #include "core/cli/command.h"
 #include "core/cli/derived.h"
-#include "core/present/charts/picture.h"
 #include "core/present/charts/plot.h"
 #include "core/present/workbook/workbook.h"
 

@@ -16,62 +16,40 @@ struct files {
 };
 
 /* One series of a case. */
-struct candidate {
+struct member {
     const struct ks_series *series;
+    bool is_old;
     const struct ks_series *partner;
-    struct candidate *next_alike;
 };
 
-struct candidates {
-    struct candidate *items;
+/* The old members that are alike, which wait for new ones. */
+struct queue {
+    struct member **items;
     size_t count;
+    size_t taken;
 };
 
-static struct candidates candidates_of(struct ks_arena *arena, const struct ks_series *series)
-{
-    struct candidates candidates = {0};
-
-    for (; series != NULL; series = series->other_host) {
-        KS_APPEND(arena, candidates.items, candidates.count)->series = series;
-    }
-    return candidates;
-}
-
-static void **queue_of(struct ks_arena *arena, struct ks_map *queues,
-                       const struct candidate *candidate, struct likeness likeness)
-{
-    const char *const *on = candidate->series->on;
-    char *key = ks_arena_format(arena, "%s\n%s", likeness.has_host ? on[KS_ON_HOST] : "",
-                                likeness.has_device ? on[KS_ON_DEVICE] : "");
-
-    return ks_map_slot(arena, queues, ks_lower(key));
-}
-
-static void pair_alike(struct ks_arena *arena, struct candidates before, struct candidates after,
+/* The old members come first. */
+static void pair_alike(struct ks_arena *arena, struct member *members, size_t count,
                        struct likeness likeness)
 {
     struct ks_map queues = {0};
 
-    for (size_t index = after.count; index-- > 0;) {
-        struct candidate *candidate = &after.items[index];
-
-        if (candidate->partner == NULL) {
-            void **queue = queue_of(arena, &queues, candidate, likeness);
-
-            candidate->next_alike = *queue;
-            *queue = candidate;
+    for (struct member *member = members; member < members + count; member++) {
+        if (member->partner != NULL) {
+            continue;
         }
-    }
-    for (size_t index = 0; index < before.count; index++) {
-        struct candidate *candidate = &before.items[index];
-        void **queue =
-            candidate->partner == NULL ? queue_of(arena, &queues, candidate, likeness) : NULL;
-        struct candidate *other = queue != NULL ? *queue : NULL;
 
-        if (other != NULL) {
-            *queue = other->next_alike;
-            candidate->partner = other->series;
-            other->partner = candidate->series;
+        const char *const *on = member->series->on;
+        char *key = ks_arena_format(arena, "%s\n%s", likeness.has_host ? on[KS_ON_HOST] : "",
+                                    likeness.has_device ? on[KS_ON_DEVICE] : "");
+        struct queue *queue = KS_MAP_ITEM(arena, &queues, ks_lower(key), struct queue);
+
+        if (member->is_old) {
+            *KS_APPEND(arena, queue->items, queue->count) = member;
+        } else if (queue->taken < queue->count) {
+            member->partner = queue->items[queue->taken]->series;
+            queue->items[queue->taken++]->partner = member->series;
         }
     }
 }
@@ -92,18 +70,23 @@ static void match_case(const struct files *files, const struct ks_series *first_
     }
 
     char *start = KS_NEW(files->scratch, char, 1);
-    const struct candidates before = candidates_of(files->scratch, first_before);
-    const struct candidates after = candidates_of(files->scratch, first_after);
+    struct member *members = NULL;
+    size_t count = 0;
 
+    for (const struct ks_series *each = first_before; each != NULL; each = each->other_host) {
+        *KS_APPEND(files->scratch, members, count) = (struct member){each, .is_old = true};
+    }
+    for (const struct ks_series *each = first_after; each != NULL; each = each->other_host) {
+        KS_APPEND(files->scratch, members, count)->series = each;
+    }
     for (size_t index = 0; index < KS_COUNT(likenesses); index++) {
-        pair_alike(files->scratch, before, after, likenesses[index]);
+        pair_alike(files->scratch, members, count, likenesses[index]);
     }
-    for (size_t index = 0; index < before.count; index++) {
-        add(files, before.items[index].series, before.items[index].partner);
-    }
-    for (size_t index = 0; index < after.count; index++) {
-        if (after.items[index].partner == NULL) {
-            add(files, NULL, after.items[index].series);
+    for (const struct member *member = members; member < members + count; member++) {
+        if (member->is_old) {
+            add(files, member->series, member->partner);
+        } else if (member->partner == NULL) {
+            add(files, NULL, member->series);
         }
     }
     ks_arena_rewind(files->scratch, start);

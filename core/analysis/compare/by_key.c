@@ -96,9 +96,8 @@ static void add_member(struct matcher *matcher, const struct ks_series *series, 
         ks_arena_format(arena, "%s\n%s", series->experiment, ks_series_value(series, "workload"));
     struct family *family = KS_FIND_OR_APPEND(arena, &matcher->by_family, ks_lower(name),
                                               matcher->families, matcher->family_count);
-    struct side *side =
-        KS_FIND_OR_APPEND(arena, &family->by_value, ks_lower(ks_arena_copy(arena, value)),
-                          family->sides, family->side_count);
+    struct side *side = KS_FIND_OR_APPEND(arena, &family->by_value, ks_lower_copy(arena, value),
+                                          family->sides, family->side_count);
 
     if (side->value == NULL) {
         side->value = value;
@@ -183,20 +182,18 @@ static bool is_dependent(const struct matcher *matcher, const struct member *mem
 /* Returns the dependent terms of a member's case, or else its other terms. The compared key is left
  * out. */
 static char *select_terms(const struct matcher *matcher, const struct member *member,
-                          const char *start, bool dependent)
+                          bool dependent)
 {
     const struct ks_terms terms = member->series->terms;
     struct ks_term *kept = KS_NEW(matcher->arena, struct ks_term, terms.count);
     size_t count = 0;
 
     for (const struct ks_term *term = terms.items; term < terms.items + terms.count; term++) {
-        if (!ks_term_has_key(term, matcher->key) &&
-            is_dependent(matcher, member, term) == dependent) {
+        if (is_dependent(matcher, member, term) == dependent) {
             kept[count++] = *term;
         }
     }
-    return ks_arena_format(matcher->arena, "%s%s", start,
-                           ks_terms_text(matcher->arena, (struct ks_terms){kept, count}, NULL, 0));
+    return ks_terms_text(matcher->arena, (struct ks_terms){kept, count}, &matcher->key, 1);
 }
 
 /* A NULL `device` or `dependents` matches any. */
@@ -228,11 +225,10 @@ static const char *device_key(const struct matcher *matcher, const struct member
 static void list_member(struct matcher *matcher, struct member *member)
 {
     const struct ks_series *series = member->series;
-    const char *start =
-        ks_arena_format(matcher->arena, "%s\n%s\n", series->on[KS_ON_HOST], series->experiment);
 
-    member->common = ks_lower(select_terms(matcher, member, start, false));
-    member->dependents = select_terms(matcher, member, "", true);
+    member->common = ks_arena_format(matcher->arena, "%s\n%s\n%s", series->on[KS_ON_HOST],
+                                     series->experiment, select_terms(matcher, member, false));
+    member->dependents = select_terms(matcher, member, true);
     ks_map_add(matcher->arena, &matcher->devices, device_key(matcher, member, series));
     if (member->side == member->family->baseline) {
         list_baseline(matcher, member, series->on[KS_ON_DEVICE]);

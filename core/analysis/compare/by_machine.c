@@ -3,15 +3,16 @@
 
 #include "core/analysis/compare/comparison.h"
 
-struct candidate {
+struct member {
     const struct ks_series *series;
     const char *label;
-    bool is_named; /* by --baseline */
+    struct host *host; /* NULL when devices are compared */
+    bool is_named;     /* by --baseline */
 };
 
 /* One case, wherever it ran. */
 struct group {
-    struct candidate *candidates;
+    struct member *members;
     size_t count;
 };
 
@@ -53,34 +54,30 @@ static const char *identity_on_any_device(struct ks_arena *arena, const struct k
                         ks_terms_text(arena, series->terms, (const char *[]){"backend"}, 1)));
 }
 
-static struct candidate candidate_of(const struct cluster *cluster, const struct ks_series *series)
+static struct member member_of(struct cluster *cluster, const struct ks_series *series)
 {
+    struct ks_arena *arena = cluster->arena;
     const char *name = series->on[cluster->is_by_device ? KS_ON_DEVICE : KS_ON_HOST];
-    const char *label = series->place;
+    struct member member = {series, .label = series->place};
 
     if (cluster->is_by_device) {
-        label = ks_arena_format(cluster->arena, "%s (%s:%s)", *name != '\0' ? name : "unnamed",
-                                series->on[KS_ON_HOST],
-                                ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX));
+        member.label = ks_arena_format(arena, "%s (%s:%s)", *name != '\0' ? name : "unnamed",
+                                       series->on[KS_ON_HOST],
+                                       ks_row_text(series->row, KS_COLUMN_DEVICE_INDEX));
+    } else {
+        member.host =
+            KS_MAP_ITEM(arena, &cluster->by_host, ks_lower_copy(arena, name), struct host);
     }
-    return (struct candidate){series, label,
-                              cluster->baseline != NULL &&
-                                  (strcasecmp(cluster->baseline, name) == 0 ||
-                                   strcasecmp(cluster->baseline, label) == 0)};
-}
-
-static void add_host(struct cluster *cluster, const struct ks_series *series)
-{
-    const char *name = series->on[KS_ON_HOST];
-    const char *key = ks_lower(ks_arena_copy(cluster->arena, name));
-    struct host *host = KS_MAP_ITEM(cluster->arena, &cluster->by_host, key, struct host);
-
-    if (host->name == NULL) {
-        host->name = name;
+    if (member.host != NULL && member.host->name == NULL) {
+        member.host->name = name;
         if (*ks_row_text(series->row, KS_COLUMN_SHARD) == '\0') {
-            *KS_APPEND(cluster->arena, cluster->hosts, cluster->host_count) = host;
+            *KS_APPEND(arena, cluster->hosts, cluster->host_count) = member.host;
         }
     }
+    member.is_named =
+        cluster->baseline != NULL && (strcasecmp(cluster->baseline, name) == 0 ||
+                                      strcasecmp(cluster->baseline, member.label) == 0);
+    return member;
 }
 
 static enum ks_status gather(struct cluster *cluster, const struct ks_series_set *set,
@@ -94,21 +91,17 @@ static enum ks_status gather(struct cluster *cluster, const struct ks_series_set
 
     for (size_t index = 0; index < set->count; index++) {
         const struct ks_series *series = set->series[index];
-        const struct candidate candidate = candidate_of(cluster, series);
+        const struct member member = member_of(cluster, series);
         const char *identity =
             cluster->is_by_device ? identity_on_any_device(arena, series) : series->identity;
         struct group *group =
             KS_FIND_OR_APPEND(arena, &by_identity, identity, cluster->groups, cluster->group_count);
 
-        *KS_APPEND(arena, group->candidates, group->count) = candidate;
-        has_baseline |= candidate.is_named;
+        *KS_APPEND(arena, group->members, group->count) = member;
+        has_baseline |= member.is_named;
 
-        if (ks_map_add(arena, &seen, candidate.label)) {
-            ks_append(labels.text, sizeof labels.text, "%s%s", index > 0 ? ", " : "",
-                      candidate.label);
-        }
-        if (!cluster->is_by_device) {
-            add_host(cluster, series);
+        if (ks_map_add(arena, &seen, member.label)) {
+            ks_append(labels.text, sizeof labels.text, "%s%s", index > 0 ? ", " : "", member.label);
         }
     }
 
@@ -121,8 +114,8 @@ static enum ks_status gather(struct cluster *cluster, const struct ks_series_set
 
 static int by_median(const void *left, const void *right)
 {
-    const struct candidate *first = *(const struct candidate *const *)left;
-    const struct candidate *second = *(const struct candidate *const *)right;
+    const struct member *first = *(const struct member *const *)left;
+    const struct member *second = *(const struct member *const *)right;
 
     if (first->series->median != second->series->median) {
         return first->series->median < second->series->median ? -1 : 1;
@@ -130,21 +123,20 @@ static int by_median(const void *left, const void *right)
     return strcmp(first->label, second->label);
 }
 
-/* Returns the median of the candidates that the baseline names, or of all candidates. With an even
+/* Returns the median of the members that the baseline names, or of all members. With an even
  * number it takes the faster of the middle two, so that the slower of two hosts shows as slow. */
-static const struct candidate *reference_of(const struct cluster *cluster,
-                                            const struct group *group)
+static const struct member *reference_of(const struct cluster *cluster, const struct group *group)
 {
-    const struct candidate **timed = KS_NEW(cluster->arena, const struct candidate *, group->count);
-    const struct candidate *named = NULL;
+    const struct member **timed = KS_NEW(cluster->arena, const struct member *, group->count);
+    const struct member *named = NULL;
     size_t count = 0;
 
     for (size_t index = 0; index < group->count; index++) {
-        const struct candidate *candidate = &group->candidates[index];
+        const struct member *member = &group->members[index];
 
-        named = candidate->is_named ? candidate : named;
-        if (candidate->series->count > 0 && (candidate->is_named || cluster->baseline == NULL)) {
-            timed[count++] = candidate;
+        named = member->is_named ? member : named;
+        if (member->series->count > 0 && (member->is_named || cluster->baseline == NULL)) {
+            timed[count++] = member;
         }
     }
     qsort(timed, count, sizeof *timed, by_median);
@@ -158,12 +150,8 @@ static void add_absent_hosts(struct cluster *cluster, const struct group *group,
     size_t present = 0;
 
     for (size_t index = 0; index < group->count; index++) {
-        char *name = ks_arena_copy(cluster->arena, group->candidates[index].series->on[KS_ON_HOST]);
-        struct host *host = ks_map_get(&cluster->by_host, ks_lower(name));
-
-        present += host->last_group != group;
-        host->last_group = group;
-        ks_arena_rewind(cluster->arena, name);
+        present += group->members[index].host->last_group != group;
+        group->members[index].host->last_group = group;
     }
     if (cluster->baseline == NULL && 2 * present <= cluster->host_count) {
         return;
@@ -178,7 +166,7 @@ static void add_absent_hosts(struct cluster *cluster, const struct group *group,
 
 static void match_group(struct cluster *cluster, const struct group *group)
 {
-    const struct candidate *reference = reference_of(cluster, group);
+    const struct member *reference = reference_of(cluster, group);
     const char *median = cluster->is_by_device ? "the median device" : "the median host";
 
     if (reference == NULL || group->count == 1) {
@@ -191,11 +179,11 @@ static void match_group(struct cluster *cluster, const struct group *group)
     const char *label = cluster->baseline != NULL ? reference->label : median;
 
     for (size_t index = 0; index < group->count && group->count > 1; index++) {
-        const struct candidate *candidate = &group->candidates[index];
+        const struct member *member = &group->members[index];
 
-        if (candidate != reference || cluster->baseline == NULL) {
-            ks_comparison_add(cluster->comparison, reference->series, label, candidate->series,
-                              candidate->label);
+        if (member != reference || cluster->baseline == NULL) {
+            ks_comparison_add(cluster->comparison, reference->series, label, member->series,
+                              member->label);
         }
     }
     if (cluster->host_count > 0) {

@@ -7,27 +7,35 @@
 
 /* The spread is the range of the rounds' times. With a single round, it comes from that round's own
  * samples. */
-static enum ks_status read_spread(struct ks_datum *datum, struct ks_message *error)
+static enum ks_status read_time(const struct ks_series *series, struct ks_value *time,
+                                struct ks_message *error)
 {
-    const struct ks_series *series = datum->series;
     const bool has_interval = *ks_row_text(series->row, KS_COLUMN_CI_LOW_US) != '\0';
-    double low = NAN;
-    double high = NAN;
 
+    time->middle = series->median;
     if (series->count == 1) {
         KS_TRY(ks_row_number(series->row, has_interval ? KS_COLUMN_CI_LOW_US : KS_COLUMN_MIN_US,
-                             &low, error));
+                             &time->low, error));
         KS_TRY(ks_row_number(series->row, has_interval ? KS_COLUMN_CI_HIGH_US : KS_COLUMN_MAX_US,
-                             &high, error));
-        low = low > 0 ? low : NAN;
+                             &time->high, error));
+        time->low = time->low > 0 ? time->low : NAN;
     }
     for (size_t index = 0; index < series->count; index++) {
-        low = fmin(low, series->observations[index].microseconds);
-        high = fmax(high, series->observations[index].microseconds);
+        time->low = fmin(time->low, series->observations[index].microseconds);
+        time->high = fmax(time->high, series->observations[index].microseconds);
     }
-    datum->low_microseconds = low;
-    datum->high_microseconds = high;
     return KS_OK;
+}
+
+static struct ks_value rate_of(const struct ks_series *series, struct ks_value time)
+{
+    const double rate = ks_series_rate(series, ks_series_unit(series));
+    const double work = rate * time.middle;
+    const double scale = rate / time.middle;
+
+    return ks_series_unit(series) == KS_NANOSECONDS
+               ? (struct ks_value){rate, scale * time.low, scale * time.high}
+               : (struct ks_value){rate, work / time.high, work / time.low};
 }
 
 static enum ks_status read_positive(const struct ks_row *row, enum ks_column column, double *value,
@@ -56,9 +64,8 @@ static enum ks_status read_figures(struct ks_datum *datum, struct ks_message *er
     const struct ks_row *row = datum->series->row;
     double row_microseconds = 0;
 
-    datum->size_bytes = datum->microseconds = datum->gb_per_s = datum->melem_per_s = NAN;
-    datum->low_microseconds = datum->high_microseconds = datum->launches = NAN;
-    datum->rate = datum->max_error = NAN;
+    datum->time = datum->rate = (struct ks_value){NAN, NAN, NAN};
+    datum->size_bytes = datum->melem_per_s = datum->launches = datum->max_error = NAN;
     if (datum->series->outcome != KS_OUTCOME_OK) {
         return KS_OK;
     }
@@ -69,13 +76,12 @@ static enum ks_status read_figures(struct ks_datum *datum, struct ks_message *er
     KS_TRY(ks_row_number(row, KS_COLUMN_MELEM_PER_S, &datum->melem_per_s, error));
     KS_TRY(ks_row_number(row, KS_COLUMN_LAUNCHES, &datum->launches, error));
     KS_TRY(ks_row_number(row, KS_COLUMN_MAX_ERROR, &datum->max_error, error));
+    KS_TRY(read_time(datum->series, &datum->time, error));
+    datum->rate = rate_of(datum->series, datum->time);
 
-    /* One round's rates, scaled to the median round's time. */
-    datum->microseconds = datum->series->median;
-    datum->rate = ks_series_rate(datum->series, ks_series_unit(datum->series));
-    datum->gb_per_s = ks_series_rate(datum->series, KS_GB_PER_S);
-    datum->melem_per_s *= row_microseconds / datum->microseconds;
-    return read_spread(datum, error);
+    /* One round's rate, scaled to the median round's time. */
+    datum->melem_per_s *= row_microseconds / datum->time.middle;
+    return KS_OK;
 }
 
 /* ---- Dimensions ---------------------------------------------------------------------------- */
@@ -96,23 +102,19 @@ static const char *extent_of(struct ks_arena *arena, const struct ks_series *ser
     return shape != NULL ? shape : "";
 }
 
-/* The workload and the ways to give an extent have no dimensions of their own. */
-static bool is_known_key(const struct ks_block *block, const char *key)
+/* The dimension of a key in any letter case, or the number of dimensions if it has none. */
+static size_t dimension_of(const struct ks_block *block, const char *key)
 {
-    static const char *const others[] = {"workload", "elements", "shape"};
-    bool is_known = false;
+    size_t dimension = 0;
 
-    for (size_t index = 0; index < block->dimension_count && !is_known; index++) {
-        is_known = strcasecmp(key, block->keys[index]) == 0;
+    while (dimension < block->dimension_count && strcasecmp(key, block->keys[dimension]) != 0) {
+        dimension++;
     }
-    for (size_t index = 0; index < KS_COUNT(others) && !is_known; index++) {
-        is_known = strcasecmp(key, others[index]) == 0;
-    }
-    return is_known;
+    return dimension;
 }
 
 /* A key becomes a dimension once some case names it. A key that every case leaves at its default
- * tells no data apart. */
+ * tells no data apart. The workload and the ways to give an extent have no dimensions of their own. */
 static void add_keys(struct ks_block *block, const struct ks_series *series)
 {
     const struct ks_table *table = series->row->table;
@@ -120,7 +122,9 @@ static void add_keys(struct ks_block *block, const struct ks_series *series)
     for (size_t at = 0; at < series->terms.count; at++) {
         const char *key = series->terms.items[at].key;
 
-        if (!is_known_key(block, key) && block->dimension_count < KS_MOST_DIMENSIONS) {
+        if (dimension_of(block, key) == block->dimension_count &&
+            block->dimension_count < KS_MOST_DIMENSIONS && strcasecmp(key, "workload") != 0 &&
+            strcasecmp(key, "elements") != 0 && strcasecmp(key, "shape") != 0) {
             const size_t position = ks_table_find(table, key);
 
             block->keys[block->dimension_count++] =
@@ -135,18 +139,6 @@ static int by_column(const void *left, const void *right, void *table)
     const size_t second = ks_table_find(table, *(const char *const *)right);
 
     return (first > second) - (first < second);
-}
-
-/* A search meets a kernel file's tunables in any order, so they are sorted into the order of their
- * columns. */
-static void order_keys(struct ks_block *block)
-{
-    const struct ks_series *series = block->data.items[0]->series;
-
-    if (*series->source != '\0') {
-        qsort_r(block->keys + KS_BY_FIRST_KEY, block->dimension_count - KS_BY_FIRST_KEY,
-                sizeof *block->keys, by_column, (void *)series->row->table);
-    }
 }
 
 static void fill_values(struct ks_report *report, struct ks_datum *datum)
@@ -194,13 +186,13 @@ static bool had_another(struct ks_arena *arena, struct ks_map *seen, char *key, 
     return strcasecmp(*slot, value) != 0;
 }
 
-/* Whether data from different places must be kept apart. Shards that ran different sizes on like
+/* Whether data from different hosts or devices must be kept apart. Shards that ran different sizes on like
  * devices must give one line. Any other pooling of a backend's data would make a difference
  * between machines look like one between cases. */
-static bool places_matter(struct ks_data data)
+static bool hosts_matter(struct ks_data data)
 {
     struct ks_map devices = {0};
-    struct ks_map places = {0};
+    struct ks_map hosts = {0};
     struct ks_arena scratch;
     bool do_matter = false;
 
@@ -215,7 +207,7 @@ static bool places_matter(struct ks_data data)
                                      values[KS_BY_DTYPE], values[KS_BY_EXTENT]);
 
         do_matter = (*device != '\0' && had_another(&scratch, &devices, numbered, device)) ||
-                    had_another(&scratch, &places, task, series->place);
+                    had_another(&scratch, &hosts, task, series->place);
     }
     ks_arena_free(&scratch);
     return do_matter;
@@ -230,9 +222,10 @@ static void find_best_of(struct ks_arena *arena, struct ks_block *block)
         char *rest = strcmp(names, previous) != 0 ? ks_arena_copy(arena, names) : NULL;
 
         for (const char *name; (name = strsep(&rest, "+")) != NULL;) {
-            for (size_t key = KS_BY_FIRST_KEY; key < block->dimension_count; key++) {
-                block->best_of |= strcasecmp(block->keys[key], name) == 0 ? KS_BIT(key) : 0;
-            }
+            const size_t key = dimension_of(block, name);
+
+            block->best_of |=
+                key >= KS_BY_FIRST_KEY && key < block->dimension_count ? KS_BIT(key) : 0;
         }
         previous = names;
     }
@@ -255,7 +248,7 @@ static struct ks_block *block_of(struct ks_report *report, struct ks_map *by_nam
                                  const struct ks_series *series)
 {
     struct ks_arena *arena = report->arena;
-    const char *name = ks_lower(ks_arena_copy(arena, series->experiment));
+    const char *name = ks_lower_copy(arena, series->experiment);
     const char *workload = ks_series_value(series, "workload");
     struct ks_experiment *experiment =
         KS_FIND_OR_APPEND(arena, by_name, name, report->experiments, report->experiment_count);
@@ -279,7 +272,14 @@ static struct ks_block *block_of(struct ks_report *report, struct ks_map *by_nam
 
 static void finish_block(struct ks_report *report, struct ks_block *block)
 {
-    order_keys(block);
+    const struct ks_series *first = block->data.items[0]->series;
+
+    /* A search meets a kernel file's tunables in any order, so they are sorted into the order of
+     * their columns. */
+    if (*first->source != '\0') {
+        qsort_r(block->keys + KS_BY_FIRST_KEY, block->dimension_count - KS_BY_FIRST_KEY,
+                sizeof *block->keys, by_column, (void *)first->row->table);
+    }
     for (size_t key = KS_BY_FIRST_KEY; key < block->dimension_count; key++) {
         block->options |= strchr(block->keys[key], '.') != NULL ? KS_BIT(key) : 0;
     }
@@ -291,8 +291,8 @@ static void finish_block(struct ks_report *report, struct ks_block *block)
     const struct ks_data ok = ks_ok_data(report->arena, block->data);
 
     block->varying = ks_varying(block, ok) & ~KS_BIT(KS_BY_HOST);
-    block->varying |= places_matter(ok) ? KS_BIT(KS_BY_HOST) : 0;
-    block->is_by_place = places_matter(block->data);
+    block->varying |= hosts_matter(ok) ? KS_BIT(KS_BY_HOST) : 0;
+    block->is_by_host = hosts_matter(block->data);
     find_best_of(report->arena, block);
 }
 
@@ -320,8 +320,12 @@ enum ks_status ks_report_arrange(struct ks_report *report, struct ks_message *er
     }
 
     for (size_t index = 0; index < report->experiment_count; index++) {
-        for (size_t block = 0; block < report->experiments[index]->block_count; block++) {
-            finish_block(report, report->experiments[index]->blocks[block]);
+        struct ks_experiment *experiment = report->experiments[index];
+
+        experiment->blocks_before = report->block_count;
+        for (size_t block = 0; block < experiment->block_count; block++) {
+            finish_block(report, experiment->blocks[block]);
+            *KS_APPEND(arena, report->blocks, report->block_count) = experiment->blocks[block];
         }
     }
     return KS_OK;

@@ -11,6 +11,7 @@ struct ks_experiment {
     const char *name;
     struct ks_block **blocks;
     size_t block_count;
+    size_t blocks_before; /* those of the earlier experiments */
     struct ks_map by_workload;
 
     struct ks_chart **charts;
@@ -27,6 +28,8 @@ struct ks_report {
 
     struct ks_experiment **experiments;
     size_t experiment_count;
+    struct ks_block **blocks; /* of all experiments, in their order */
+    size_t block_count;
     struct ks_surveys surveys;
     struct ks_experiment rooflines; /* which has only charts, and no name */
     struct ks_chart **charts;       /* those of the experiments, and then the rooflines */

@@ -1,39 +1,8 @@
 /* Rates at one size, and schedules against each other. */
-#include <math.h>
 
-#include "core/present/charts/findings.h"
+#include "core/present/charts/chart.h"
 
 static const char by_time[] = "time of one run; shorter is better";
-
-struct ks_bar *ks_chart_add_bar(struct ks_chart *chart, const struct ks_datum *datum,
-                                const char *label, bool is_time)
-{
-    struct ks_arena *arena = datum->block->arena;
-    const enum ks_unit unit = ks_series_unit(datum->series);
-    struct ks_bar *bar = KS_APPEND(arena, chart->bars, chart->bar_count);
-
-    *bar = (struct ks_bar){
-        .label = label,
-        .figure = is_time ? ks_spell_time(arena, datum->microseconds)
-                          : ks_spell_number(arena, datum->rate),
-        .backend = datum->backend,
-        .value = is_time ? ks_datum_time(datum) : ks_datum_rate(datum),
-        .reference = !is_time && unit == KS_GB_PER_S ? datum->series->copy_rate : NAN,
-        .datum = datum,
-    };
-    chart->is_lower_better = is_time || unit == KS_NANOSECONDS;
-    chart->y_title = is_time ? NULL : ks_unit_names[unit];
-    return bar;
-}
-
-void ks_bar_add_launches(struct ks_bar *bar, const struct ks_datum *datum)
-{
-    if (datum->launches > 0) {
-        bar->figure =
-            ks_arena_format(datum->block->arena, "%s, %.0f %s", bar->figure, datum->launches,
-                            datum->launches == 1 ? "launch" : "launches");
-    }
-}
 
 /* ---- Rates --------------------------------------------------------------------------------- */
 
@@ -78,7 +47,7 @@ static void chart_rows(struct ks_charting *charting, struct ks_data data, ks_dim
             const char *label = ks_datum_label(datum, by_row, KS_BRIEF);
 
             if (chart == NULL || chart->bar_count == KS_MOST_BARS) {
-                chart = ks_chart_after(chart, ks_chart_add(charting, datum, facets, subject));
+                chart = ks_chart_add(charting, chart, datum, facets, subject);
             }
             if (*label == '\0') {
                 label = datum->values[KS_BY_BACKEND];
@@ -94,14 +63,14 @@ static void chart_rows(struct ks_charting *charting, struct ks_data data, ks_dim
     }
 }
 
-void ks_chart_rates(struct ks_charting *charting)
+void ks_chart_rates(struct ks_charting charting)
 {
-    const ks_dimensions by_row = choose_rows(charting);
-    const ks_dimensions facets = charting->varying & ~by_row & ~KS_BIT(KS_BY_BACKEND);
-    const struct ks_groups charts = ks_group_by(charting->arena, charting->data, facets);
+    const ks_dimensions by_row = choose_rows(&charting);
+    const ks_dimensions facets = charting.varying & ~by_row & ~KS_BIT(KS_BY_BACKEND);
+    const struct ks_groups charts = ks_group_by(charting.arena, charting.data, facets);
 
     for (size_t index = 0; index < charts.count; index++) {
-        chart_rows(charting, *charts.items[index], by_row, facets);
+        chart_rows(&charting, *charts.items[index], by_row, facets);
     }
 }
 
@@ -110,8 +79,8 @@ void ks_chart_rates(struct ks_charting *charting)
 static const char *describe_gain(struct ks_arena *arena, const struct ks_datum *datum,
                                  const struct ks_datum *base)
 {
-    const double gain = base->microseconds / datum->microseconds;
-    const bool overlaps = !ks_lie_apart(ks_datum_time(datum), ks_datum_time(base));
+    const double gain = base->time.middle / datum->time.middle;
+    const bool overlaps = !ks_lie_apart(datum->time, base->time);
 
     return overlaps ? "within the noise of"
                     : ks_arena_format(arena, "%.2fx %s than", gain >= 1 ? gain : 1 / gain,
@@ -146,25 +115,23 @@ static void add_schedules(struct ks_arena *arena, struct ks_chart *chart,
     }
 }
 
-void ks_chart_schedules(struct ks_charting *charting, ks_dimensions schedules)
+void ks_chart_schedules(struct ks_charting charting, ks_dimensions schedules)
 {
-    const ks_dimensions by_group = KS_BIT(KS_BY_BACKEND) | charting->options;
-    const ks_dimensions facets = charting->varying & ~schedules & ~by_group;
-    const struct ks_groups charts = ks_group_by(charting->arena, charting->data, facets);
+    const ks_dimensions by_group = KS_BIT(KS_BY_BACKEND) | charting.options;
+    const ks_dimensions facets = charting.varying & ~schedules & ~by_group;
+    const struct ks_groups charts = ks_group_by(charting.arena, charting.data, facets);
 
     for (size_t index = 0; index < charts.count; index++) {
-        const struct ks_groups groups =
-            ks_group_by(charting->arena, *charts.items[index], by_group);
+        const struct ks_groups groups = ks_group_by(charting.arena, *charts.items[index], by_group);
         struct ks_chart *chart = NULL;
 
         for (size_t group = 0; group < groups.count; group++) {
             const struct ks_data *data = groups.items[group];
 
             if (chart == NULL || chart->bar_count + data->count > KS_MOST_BARS) {
-                chart =
-                    ks_chart_after(chart, ks_chart_add(charting, data->items[0], facets, by_time));
+                chart = ks_chart_add(&charting, chart, data->items[0], facets, by_time);
             }
-            add_schedules(charting->arena, chart, data, schedules, by_group);
+            add_schedules(charting.arena, chart, data, schedules, by_group);
         }
     }
 }

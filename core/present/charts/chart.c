@@ -1,35 +1,10 @@
 #include "core/present/charts/chart.h"
 
-const char *ks_datum_name(const struct ks_datum *datum, ks_dimensions dimensions)
-{
-    const char *backend = datum->values[KS_BY_BACKEND];
-    const char *variant = ks_datum_label(datum, dimensions & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
+#include <math.h>
 
-    return *variant != '\0' ? ks_arena_format(datum->block->arena, "%s (%s)", backend, variant)
-                            : backend;
-}
-
-struct ks_value ks_datum_time(const struct ks_datum *datum)
-{
-    return (struct ks_value){datum->microseconds, datum->low_microseconds,
-                             datum->high_microseconds};
-}
-
-struct ks_value ks_datum_rate(const struct ks_datum *datum)
-{
-    const double volume = datum->rate * datum->microseconds;
-    const double scale = datum->rate / datum->microseconds;
-
-    if (ks_series_unit(datum->series) == KS_NANOSECONDS) {
-        return (struct ks_value){datum->rate, scale * datum->low_microseconds,
-                                 scale * datum->high_microseconds};
-    }
-    return (struct ks_value){datum->rate, volume / datum->high_microseconds,
-                             volume / datum->low_microseconds};
-}
-
-struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_datum *datum,
-                              ks_dimensions facets, const char *subject)
+struct ks_chart *ks_chart_add(struct ks_charting *charting, struct ks_chart *full,
+                              const struct ks_datum *datum, ks_dimensions facets,
+                              const char *subject)
 {
     struct ks_arena *arena = charting->arena;
     struct ks_experiment *experiment = charting->experiment;
@@ -48,6 +23,10 @@ struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_datu
                           ? ks_join(arena, subject, "; ", "the fastest configuration of each")
                           : subject;
     chart->experiment = experiment->name;
+    if (full != NULL) {
+        full->sequel = chart;
+        chart->is_sequel = true;
+    }
     if (charting->room == 0) {
         experiment->omitted_chart_count++;
     } else {
@@ -57,17 +36,38 @@ struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_datu
     return chart;
 }
 
-struct ks_chart *ks_chart_after(struct ks_chart *full, struct ks_chart *chart)
-{
-    if (full != NULL) {
-        full->sequel = chart;
-        chart->is_sequel = true;
-    }
-    return chart;
-}
-
 void ks_line_add(struct ks_arena *arena, struct ks_line *line, double x, double y,
                  const struct ks_datum *datum)
 {
     *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){x, {y, y, y}, datum};
+}
+
+struct ks_bar *ks_chart_add_bar(struct ks_chart *chart, const struct ks_datum *datum,
+                                const char *label, bool is_time)
+{
+    struct ks_arena *arena = datum->block->arena;
+    const enum ks_unit unit = ks_series_unit(datum->series);
+    struct ks_bar *bar = KS_APPEND(arena, chart->bars, chart->bar_count);
+
+    *bar = (struct ks_bar){
+        .label = label,
+        .figure = is_time ? ks_spell_time(arena, datum->time.middle)
+                          : ks_spell_number(arena, datum->rate.middle),
+        .backend = datum->backend,
+        .value = is_time ? datum->time : datum->rate,
+        .reference = !is_time && unit == KS_GB_PER_S ? datum->series->copy_rate : NAN,
+        .datum = datum,
+    };
+    chart->is_lower_better = is_time || unit == KS_NANOSECONDS;
+    chart->y_title = is_time ? NULL : ks_unit_names[unit];
+    return bar;
+}
+
+void ks_bar_add_launches(struct ks_bar *bar, const struct ks_datum *datum)
+{
+    if (datum->launches > 0) {
+        bar->figure =
+            ks_arena_format(datum->block->arena, "%s, %.0f %s", bar->figure, datum->launches,
+                            datum->launches == 1 ? "launch" : "launches");
+    }
 }

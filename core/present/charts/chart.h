@@ -17,27 +17,26 @@ enum {
 /* A reference may stretch a chart to this many times what was measured, and no further. */
 #define KS_FARTHEST_REFERENCE 1.3
 
-struct ks_value {
-    double middle;
-    double low;
-    double high;
-};
-
 struct ks_vertex {
     double x;
     struct ks_value y;
     const struct ks_datum *datum; /* or NULL */
 };
 
+enum ks_line_kind {
+    KS_MEASURED,
+    KS_REFERENCE, /* a copy, or the ideal speedup */
+    KS_SCATTERED, /* it has only markers */
+    KS_CEILING
+};
+
 struct ks_line {
+    enum ks_line_kind kind;
     const char *label;
-    const char *name;    /* in a sentence; NULL if it is in no finding */
-    const char *variant; /* the label without the backend */
-    size_t backend;      /* gives the colour */
-    size_t style;        /* below KS_LINE_STYLES */
-    bool is_reference;
-    bool is_scattered;          /* it has only markers */
-    bool is_ceiling;            /* it has no markers */
+    const char *name;           /* in a sentence */
+    const char *variant;        /* the label without the backend */
+    size_t backend;             /* gives the colour */
+    size_t style;               /* below KS_LINE_STYLES */
     struct ks_vertex *vertices; /* by x */
     size_t vertex_count;
 };
@@ -54,8 +53,8 @@ struct ks_bar {
     const struct ks_datum *datum; /* or NULL */
 };
 
-/* A place on the axis of sizes. */
-struct ks_landmark {
+/* The size of a cache, as marked on the axis. */
+struct ks_cache_mark {
     const char *label;
     double x;
 };
@@ -73,8 +72,11 @@ struct ks_heat_map {
     size_t backend;
 };
 
-/* It has lines, bars or a heat map. */
+/* Those from KS_SIZES on have lines. */
+enum ks_chart_kind { KS_BARS, KS_HEAT_MAP, KS_SIZES, KS_THREADS, KS_TRIALS, KS_ROOFLINE };
+
 struct ks_chart {
+    enum ks_chart_kind kind;
     const char *experiment; /* its name; NULL for a roofline */
     const char *title;
     const char *subtitle;
@@ -87,19 +89,16 @@ struct ks_chart {
     size_t line_count;
     const char *x_title;
     const char *y_title; /* of bars too, if they show rates */
-    bool x_is_bytes;
-    bool is_roofline;
-    struct ks_landmark *landmarks;
-    size_t landmark_count;
+    struct ks_cache_mark *caches;
+    size_t cache_count;
     double y_least; /* of the values in the experiment's like charts, which share an axis */
     double y_most;
-    bool has_own_range; /* it shares its axis with no other chart */
     bool is_logarithmic;
 
     struct ks_bar *bars;
     size_t bar_count;
 
-    const struct ks_heat_map *heat_map;
+    struct ks_heat_map heat_map;
 
     const char *svg; /* NULL until it is drawn */
 };
@@ -121,20 +120,11 @@ struct ks_charting {
 /* Chooses and fills in the charts of every experiment. */
 void ks_report_plan_charts(struct ks_report *report);
 
-/* A new chart of data that agree with `datum` in `facets`. Once there is no room, it is counted
- * as omitted and belongs to no experiment. */
-struct ks_chart *ks_chart_add(struct ks_charting *charting, const struct ks_datum *datum,
-                              ks_dimensions facets, const char *subject);
-
-/* Makes `chart` the sequel of `full`, unless that is NULL, and returns it. */
-struct ks_chart *ks_chart_after(struct ks_chart *full, struct ks_chart *chart);
-
-/* `cpu-omp (scatter, threads=2)`: the backend, and the datum's values in `dimensions`. */
-const char *ks_datum_name(const struct ks_datum *datum, ks_dimensions dimensions);
-
-/* The datum's time in microseconds, and its rate, with their spreads. */
-struct ks_value ks_datum_time(const struct ks_datum *datum);
-struct ks_value ks_datum_rate(const struct ks_datum *datum);
+/* A new chart of data that agree with `datum` in `facets`: the sequel of `full`, unless that is
+ * NULL. Once there is no room, it is counted as omitted and belongs to no experiment. */
+struct ks_chart *ks_chart_add(struct ks_charting *charting, struct ks_chart *full,
+                              const struct ks_datum *datum, ks_dimensions facets,
+                              const char *subject);
 
 /* A vertex without a spread. `datum` may be NULL. */
 void ks_line_add(struct ks_arena *arena, struct ks_line *line, double x, double y,
@@ -145,11 +135,18 @@ struct ks_bar *ks_chart_add_bar(struct ks_chart *chart, const struct ks_datum *d
                                 const char *label, bool is_time);
 void ks_bar_add_launches(struct ks_bar *bar, const struct ks_datum *datum);
 
-/* The kinds of chart. `schedules` are the dimensions that the bars run over. */
-void ks_chart_sizes(struct ks_charting *charting);
-void ks_chart_threads(struct ks_charting *charting, size_t dimension);
+/* The kinds of chart, each of which uses up its own copy of the room. `schedules` are the dimensions
+ * that the bars run over, and `threads` the options that count threads. */
+void ks_chart_sizes(struct ks_charting charting);
+void ks_chart_threads(struct ks_charting charting, ks_dimensions threads);
+void ks_chart_rates(struct ks_charting charting);
+void ks_chart_schedules(struct ks_charting charting, ks_dimensions schedules);
 void ks_chart_rooflines(struct ks_report *report);
-void ks_chart_rates(struct ks_charting *charting);
-void ks_chart_schedules(struct ks_charting *charting, ks_dimensions schedules);
+
+/* Numbers a chart and its sequels, and writes their findings unless they have worded their own. */
+void ks_chart_finish(struct ks_arena *arena, struct ks_chart *chart);
+
+/* Whether the two differ by more than their noise. */
+bool ks_lie_apart(struct ks_value first, struct ks_value second);
 
 #endif

@@ -30,7 +30,7 @@ struct ks_groups ks_group_by(struct ks_arena *arena, struct ks_data data, ks_dim
     for (size_t index = 0; index < data.count; index++) {
         for (size_t dimension = 0; dimension < KS_MOST_DIMENSIONS && dimensions >> dimension != 0;
              dimension++) {
-            if ((dimensions & KS_BIT(dimension)) != 0) {
+            if (ks_has(dimensions, dimension)) {
                 grow(&scratch, data.items[index]->values[dimension]);
                 grow(&scratch, "\n");
             }
@@ -95,7 +95,8 @@ bool ks_work_differs(const struct ks_datum *first, const struct ks_datum *second
         return true;
     }
 
-    const double ratio = first->rate * first->microseconds / (second->rate * second->microseconds);
+    const double ratio =
+        first->rate.middle * first->time.middle / (second->rate.middle * second->time.middle);
 
     return fabs(ratio - 1) > same_work;
 }
@@ -187,9 +188,9 @@ char *ks_datum_label(const struct ks_datum *datum, ks_dimensions dimensions,
     for (size_t dimension = 0; dimension < block->dimension_count; dimension++) {
         const char *value = datum->values[dimension];
         const char *key = block->keys[dimension];
-        const bool is_option = (block->options & KS_BIT(dimension)) != 0;
+        const bool is_option = ks_has(block->options, dimension);
 
-        if ((dimensions & KS_BIT(dimension)) == 0 || *value == '\0') {
+        if (!ks_has(dimensions, dimension) || *value == '\0') {
             continue;
         }
         grow(arena, separator);
@@ -202,4 +203,13 @@ char *ks_datum_label(const struct ks_datum *datum, ks_dimensions dimensions,
         grow(arena, value);
     }
     return finish(arena);
+}
+
+const char *ks_datum_name(const struct ks_datum *datum, ks_dimensions dimensions)
+{
+    const char *backend = datum->values[KS_BY_BACKEND];
+    const char *variant = ks_datum_label(datum, dimensions & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
+
+    return *variant != '\0' ? ks_arena_format(datum->block->arena, "%s (%s)", backend, variant)
+                            : backend;
 }

@@ -18,6 +18,18 @@ enum {
 typedef unsigned __int128 ks_dimensions; /* a bit for each */
 #define KS_BIT(dimension) ((ks_dimensions)1 << (dimension))
 
+static inline bool ks_has(ks_dimensions dimensions, size_t dimension)
+{
+    return (dimensions & KS_BIT(dimension)) != 0;
+}
+
+/* A figure with its spread. */
+struct ks_value {
+    double middle;
+    double low;
+    double high;
+};
+
 struct ks_datum {
     const struct ks_series *series;
     const struct ks_block *block;
@@ -28,11 +40,8 @@ struct ks_datum {
 
     /* Figures are NAN unless the series is ok. */
     double size_bytes;
-    double microseconds;
-    double low_microseconds; /* the spread */
-    double high_microseconds;
-    double rate; /* in the series' unit */
-    double gb_per_s;
+    struct ks_value time; /* in microseconds */
+    struct ks_value rate; /* in the series' unit */
     double melem_per_s;
     double launches;
     double max_error;
@@ -52,7 +61,7 @@ struct ks_block {
     ks_dimensions varying; /* among the data that are ok */
     ks_dimensions options; /* those that belong to a backend */
     ks_dimensions best_of; /* those that the settings of some datum name */
-    bool is_by_place;      /* a table of all its data must keep their places apart */
+    bool is_by_host;       /* a table of all its data must keep their hosts and devices apart */
 };
 
 /* Groups of the data that agree in `dimensions`, in the order of their first members. */
@@ -97,6 +106,9 @@ enum ks_wording {
 
 char *ks_datum_label(const struct ks_datum *datum, ks_dimensions dimensions,
                      enum ks_wording wording);
+
+/* `cpu-omp (scatter, threads=2)`: the backend, and the datum's values in `dimensions`. */
+const char *ks_datum_name(const struct ks_datum *datum, ks_dimensions dimensions);
 
 /* `12.3 us`, `87.4` and `16 KiB`. */
 const char *ks_spell_time(struct ks_arena *arena, double microseconds);

@@ -1,6 +1,7 @@
-#include "core/present/charts/findings.h"
-
+/* What a chart found, in words. A lead counts only where the two spreads lie apart. */
 #include <math.h>
+
+#include "core/present/charts/chart.h"
 
 enum {
     MOST_CLAUSES = 3, /* of a sentence, however often the lead changes */
@@ -135,7 +136,7 @@ static struct leads find_leads(struct ks_arena *arena, const struct ks_chart *ch
     for (size_t index = 0; index < chart->line_count; index++) {
         const struct ks_line *line = &chart->lines[index];
 
-        if (!line->is_reference && (backend == KS_NO_BACKEND || line->backend == backend)) {
+        if (line->kind != KS_REFERENCE && (backend == KS_NO_BACKEND || line->backend == backend)) {
             left[index] = line->vertex_count;
         }
     }
@@ -215,9 +216,10 @@ static const char *tell_stretch(struct ks_arena *arena, struct leads leads, size
                            tell_gain(arena, gain, is_of_rates), next, sizes);
 }
 
+/* There must be some. */
 static const char *tell_leads(struct ks_arena *arena, struct leads leads)
 {
-    const char *sentence = "";
+    const char *sentence = NULL;
 
     for (size_t first = 0, end = 0, clauses = 1; first < leads.count; first = end, clauses++) {
         while (end < leads.count && leads.items[end].leader == leads.items[first].leader) {
@@ -227,20 +229,9 @@ static const char *tell_leads(struct ks_arena *arena, struct leads leads)
             return ks_arena_format(arena, "%s; no lead holds throughout %s.", sentence,
                                    tell_sizes(arena, leads, first, leads.count));
         }
-        sentence = ks_arena_format(arena, "%s%s%s", sentence, first > 0 ? "; " : "",
-                                   tell_stretch(arena, leads, first, end));
+        sentence = ks_join(arena, sentence, "; ", tell_stretch(arena, leads, first, end));
     }
     return ks_arena_format(arena, "%s.", sentence);
-}
-
-static bool is_first_of_backend(const struct ks_chart *chart, const struct ks_line *line)
-{
-    const struct ks_line *first = chart->lines;
-
-    while (first->backend != line->backend) {
-        first++;
-    }
-    return first == line;
 }
 
 /* Variants are held against each other on each backend, and then all lines at the largest size. */
@@ -251,10 +242,11 @@ static const char *find_in_sizes(struct ks_arena *arena, const struct ks_chart *
     const char *text = NULL;
     size_t backend_count = 0;
 
-    for (const struct ks_line *line = chart->lines; line < end && !line->is_reference; line++) {
+    for (const struct ks_line *line = chart->lines; line < end && line->kind != KS_REFERENCE;
+         line++) {
         if (all.count == 0) {
             text = ks_join(arena, text, "\n", tell_course(arena, chart, line));
-        } else if (is_first_of_backend(chart, line)) {
+        } else if (line->style == 0) { /* the first line of its backend */
             const struct leads own = find_leads(arena, chart, line->backend);
 
             backend_count++;
@@ -269,7 +261,7 @@ static const char *find_in_sizes(struct ks_arena *arena, const struct ks_chart *
     if (text == NULL) {
         char *sentence = ks_arena_copy(arena, tell_leads(arena, all));
 
-        if (all.count > 0 && all.items->leader == NULL) {
+        if (all.items->leader == NULL) {
             *sentence = 'T'; /* "the lead"; a name keeps its letter case */
         }
         return sentence;
@@ -337,7 +329,7 @@ static const char *find_in_threads(struct ks_arena *arena, const struct ks_chart
     const struct ks_line *least = chart->lines;
 
     for (const struct ks_line *line = chart->lines;
-         line < chart->lines + chart->line_count && !line->is_reference; line++) {
+         line < chart->lines + chart->line_count && line->kind != KS_REFERENCE; line++) {
         most = peak_of(line)->y.middle > peak_of(most)->y.middle ? line : most;
         least = worst_news_of(line)->y.middle <= worst_news_of(least)->y.middle ? line : least;
     }
@@ -349,14 +341,15 @@ static const char *find_in_threads(struct ks_arena *arena, const struct ks_chart
 
 static const char *find_in_bars(struct ks_arena *arena, const struct ks_chart *chart)
 {
+    const struct ks_bar *bar = chart->bars;
+
     if (chart->bar_count == 1) {
-        return ks_arena_format(arena, "%s %s %s%s%s.", chart->bars->name,
-                               chart->y_title != NULL ? "gives" : "takes", chart->bars->figure,
-                               chart->y_title != NULL ? " " : "",
-                               chart->y_title != NULL ? chart->y_title : "");
+        return chart->y_title != NULL
+                   ? ks_arena_format(arena, "%s gives %s %s.", bar->name, bar->figure,
+                                     chart->y_title)
+                   : ks_arena_format(arena, "%s takes %s.", bar->name, bar->figure);
     }
-    return ks_arena_format(arena, "%s.",
-                           tell_lead(arena, judge(chart, chart->bars, chart->bar_count)));
+    return ks_arena_format(arena, "%s.", tell_lead(arena, judge(chart, bar, chart->bar_count)));
 }
 
 /* ---- Any chart ----------------------------------------------------------------------------- */
@@ -386,23 +379,6 @@ static const char *note_on_rounds(const struct ks_chart *chart)
                        : " Few rounds: more could change this.";
 }
 
-/* The lines and bars of a chart and its sequels. */
-static struct ks_chart join_parts(struct ks_arena *arena, const struct ks_chart *first)
-{
-    struct ks_chart whole = {.is_lower_better = first->is_lower_better,
-                             .x_is_bytes = first->x_is_bytes};
-
-    for (const struct ks_chart *part = first; part != NULL; part = part->sequel) {
-        for (size_t index = 0; index < part->line_count; index++) {
-            *KS_APPEND(arena, whole.lines, whole.line_count) = part->lines[index];
-        }
-        for (size_t index = 0; index < part->bar_count; index++) {
-            *KS_APPEND(arena, whole.bars, whole.bar_count) = part->bars[index];
-        }
-    }
-    return whole;
-}
-
 /* A further sentence on the leader of all parts, or "". */
 static const char *find_in_whole(struct ks_arena *arena, const struct ks_chart *whole)
 {
@@ -412,7 +388,7 @@ static const char *find_in_whole(struct ks_arena *arena, const struct ks_chart *
     }
 
     const struct leads all =
-        whole->x_is_bytes ? find_leads(arena, whole, KS_NO_BACKEND) : (struct leads){0};
+        whole->kind == KS_SIZES ? find_leads(arena, whole, KS_NO_BACKEND) : (struct leads){0};
 
     return all.count == 0
                ? ""
@@ -420,28 +396,35 @@ static const char *find_in_whole(struct ks_arena *arena, const struct ks_chart *
                                  ks_spell_size(arena, all.items->x), tell_lead(arena, *all.items));
 }
 
-static const char *find_in_part(struct ks_arena *arena, const struct ks_chart *part)
+void ks_chart_finish(struct ks_arena *arena, struct ks_chart *chart)
 {
-    if (part->bar_count > 0) {
-        return find_in_bars(arena, part);
+    static const char *(*const finders[])(struct ks_arena *, const struct ks_chart *) = {
+        [KS_BARS] = find_in_bars, [KS_SIZES] = find_in_sizes, [KS_THREADS] = find_in_threads};
+    struct ks_chart whole = {chart->kind, .is_lower_better = chart->is_lower_better};
+    size_t count = 0;
+    size_t number = 0;
+
+    for (const struct ks_chart *part = chart; part != NULL; part = part->sequel, count++) {
+        for (size_t index = 0; index < part->line_count; index++) {
+            *KS_APPEND(arena, whole.lines, whole.line_count) = part->lines[index];
+        }
+        for (size_t index = 0; index < part->bar_count; index++) {
+            *KS_APPEND(arena, whole.bars, whole.bar_count) = part->bars[index];
+        }
     }
-    return (part->x_is_bytes ? find_in_sizes : find_in_threads)(arena, part);
-}
-
-void ks_find(struct ks_arena *arena, struct ks_chart *chart)
-{
-    const bool is_named = chart->line_count > 0 ? chart->lines->name != NULL
-                                                : chart->bar_count > 0 && chart->bars->name != NULL;
-
-    if (chart->finding != NULL || !is_named) {
+    for (struct ks_chart *part = chart; part != NULL && count > 1; part = part->sequel) {
+        part->title = ks_arena_format(arena, "%s (%zu of %zu)", part->title, ++number, count);
+    }
+    if (chart->kind != KS_SIZES && chart->kind != KS_THREADS &&
+        (chart->bar_count == 0 || chart->bars->name == NULL)) {
         return;
     }
 
-    const struct ks_chart whole = join_parts(arena, chart);
-    const char *overall = chart->sequel != NULL ? find_in_whole(arena, &whole) : "";
+    const char *overall = count > 1 ? find_in_whole(arena, &whole) : "";
     const char *note = note_on_rounds(&whole);
 
     for (struct ks_chart *part = chart; part != NULL; part = part->sequel) {
-        part->finding = ks_arena_format(arena, "%s%s%s", find_in_part(arena, part), overall, note);
+        part->finding =
+            ks_arena_format(arena, "%s%s%s", finders[part->kind](arena, part), overall, note);
     }
 }

@@ -1,9 +1,7 @@
-/* What each key of a ranking is worth. */
+/* What the values of a ranking's keys are worth: each alone, and two keys' values together. */
 #include <math.h>
 #include <strings.h>
 
-#include "core/present/charts/findings.h"
-#include "core/present/charts/importance.h"
 #include "core/present/charts/rankings.h"
 
 enum { MOST_COLUMNS = 10, MOST_ROWS = 16 }; /* of a heat map */
@@ -43,7 +41,7 @@ static size_t find_best_by_value(const struct ks_data *ranking, size_t key, size
         }
         if (seen == count ? *value != '\0' && count < most
                           : bests[seen].datum->rank > 1 &&
-                                datum->microseconds < bests[seen].datum->microseconds) {
+                                datum->time.middle < bests[seen].datum->time.middle) {
             bests[seen] = (struct best){value, datum};
             count += seen == count;
         }
@@ -59,13 +57,13 @@ static void find_costliest(struct ks_arena *arena, struct ks_chart *chart,
     const struct ks_bar *worst = chart->bars;
 
     for (const struct ks_bar *bar = worst; bar < chart->bars + chart->bar_count; bar++) {
-        worst = bar->datum->microseconds > worst->datum->microseconds ? bar : worst;
+        worst = bar->datum->time.middle > worst->datum->time.middle ? bar : worst;
     }
 
-    const double cost = worst->datum->microseconds / winner->microseconds;
+    const double cost = worst->datum->time.middle / winner->time.middle;
 
     chart->finding =
-        cost > 1 && ks_lie_apart(ks_datum_time(worst->datum), ks_datum_time(winner))
+        cost > 1 && ks_lie_apart(worst->datum->time, winner->time)
             ? ks_arena_format(arena, "%s costs the most: at best it takes %.2fx the winner's time.",
                               worst->label, cost)
             : "No value here falls behind the winner by more than the noise.";
@@ -81,7 +79,7 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
 
     for (size_t key = 0; key < charting->block->dimension_count; key++) {
         struct best bests[KS_MOST_BARS + 1];
-        const size_t count = (ranking->keys & KS_BIT(key)) != 0
+        const size_t count = ks_has(ranking->keys, key)
                                  ? find_best_by_value(ranking->data, key, KS_MOST_BARS + 1, bests)
                                  : 0;
 
@@ -89,8 +87,7 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
             const struct ks_datum *datum = bests[index].datum;
 
             if (chart == NULL || (index == 0 && chart->bar_count + count > KS_MOST_BARS)) {
-                chart =
-                    ks_chart_after(chart, ks_chart_add(charting, datum, ranking->facets, subject));
+                chart = ks_chart_add(charting, chart, datum, ranking->facets, subject);
             }
 
             struct ks_bar *bar = ks_chart_add_bar(
@@ -106,7 +103,7 @@ void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *rank
     }
 }
 
-/* ---- The two that matter most -------------------------------------------------------------- */
+/* ---- Two keys --------------------------------------------------------------------------------- */
 
 static struct ks_axis axis_of(const struct ks_charting *charting, const struct ks_data *ranking,
                               size_t key, size_t most, bool *is_cut)
@@ -133,91 +130,41 @@ static size_t position_on(const struct ks_axis *axis, const char *value)
     return position;
 }
 
-/* The key with more values goes down, where its labels have room. */
-static void chart_pair(struct ks_charting *charting, const struct ks_ranking *ranking,
-                       const struct ks_importance *pair)
+void ks_chart_heat_map(struct ks_charting *charting, const struct ks_ranking *ranking,
+                       size_t across, size_t down)
 {
+    struct ks_arena *arena = charting->arena;
     const struct ks_data *data = ranking->data;
-    const size_t down = pair[pair[1].value_count > pair[0].value_count].key;
-    const size_t across = pair[0].key + pair[1].key - down;
-    struct ks_heat_map *map = KS_NEW(charting->arena, struct ks_heat_map, 1);
     bool is_cut = false;
+    struct ks_heat_map map = {.across = axis_of(charting, data, across, MOST_COLUMNS, &is_cut),
+                              .backend = data->items[0]->backend};
+    double worst = 1;
 
-    map->across = axis_of(charting, data, across, MOST_COLUMNS, &is_cut);
-    map->down = axis_of(charting, data, down, MOST_ROWS, &is_cut);
-    map->ratios = KS_NEW(charting->arena, double, map->across.count * map->down.count);
-    map->backend = data->items[0]->backend;
-    for (size_t index = data->count; index-- > 0;) {
+    map.down = axis_of(charting, data, down, MOST_ROWS, &is_cut);
+    map.ratios = KS_NEW(arena, double, map.across.count *map.down.count);
+    for (size_t index = 0; index < data->count; index++) {
         const struct ks_datum *datum = data->items[index];
-        const size_t column = position_on(&map->across, datum->values[across]);
-        const size_t row = position_on(&map->down, datum->values[down]);
+        const size_t column = position_on(&map.across, datum->values[across]);
+        const size_t row = position_on(&map.down, datum->values[down]);
+        const size_t cell = row * map.across.count + column;
 
-        if (column < map->across.count && row < map->down.count) {
-            map->ratios[row * map->across.count + column] = datum->candidate->ratio;
+        if (column < map.across.count && row < map.down.count && map.ratios[cell] == 0) {
+            map.ratios[cell] = datum->candidate->ratio;
+            worst = fmax(worst, map.ratios[cell]);
         }
     }
 
     struct ks_chart *chart =
-        ks_chart_add(charting, data->items[0], ranking->facets,
-                     ks_arena_format(charting->arena,
+        ks_chart_add(charting, NULL, data->items[0], ranking->facets,
+                     ks_arena_format(arena,
                                      "heat map of %s and %s: each pair's best time divided by the "
                                      "winner's; blank if untried or failed%s",
-                                     map->down.title, map->across.title,
+                                     map.down.title, map.across.title,
                                      is_cut ? "; the slowest values are left out" : ""));
-    double worst = 1;
 
-    for (size_t cell = 0; cell < map->across.count * map->down.count; cell++) {
-        worst = fmax(worst, map->ratios[cell]);
-    }
+    chart->kind = KS_HEAT_MAP;
     chart->heat_map = map;
     chart->finding = ks_arena_format(
-        charting->arena, "The winner has %s; the worst pair here takes %.2fx its time.",
+        arena, "The winner has %s; the worst pair here takes %.2fx its time.",
         ks_datum_label(data->items[0], KS_BIT(down) | KS_BIT(across), KS_FULL), worst);
-}
-
-static struct ks_bar *add_share(struct ks_arena *arena, struct ks_chart *chart, size_t backend,
-                                const char *label, double share)
-{
-    struct ks_bar *bar = KS_APPEND(arena, chart->bars, chart->bar_count);
-
-    *bar = (struct ks_bar){label,
-                           ks_arena_format(arena, "%.0f%%", 100 * share),
-                           backend,
-                           {share, share, share},
-                           .reference = NAN};
-    return bar;
-}
-
-void ks_chart_importance(struct ks_charting *charting, const struct ks_ranking *ranking)
-{
-    struct ks_arena *arena = charting->arena;
-    const struct ks_datum *best = ranking->data->items[0];
-    struct ks_importance keys[KS_MOST_DIMENSIONS];
-    const size_t count = ks_weigh_keys(*ranking->data, ranking->keys, keys);
-    double rest = 1;
-
-    if (count < 2) {
-        return;
-    }
-
-    struct ks_chart *chart =
-        ks_chart_add(charting, best, ranking->facets,
-                     "how much each key matters: its share of the variation in time among the "
-                     "configurations that were tried");
-
-    for (size_t index = 0; index < count && index + 1 < KS_MOST_BARS; index++) {
-        add_share(arena, chart, best->backend, charting->block->keys[keys[index].key],
-                  keys[index].share);
-        rest -= keys[index].share;
-    }
-
-    struct ks_bar *bar =
-        add_share(arena, chart, best->backend, "interplay and noise", fmax(rest, 0));
-
-    bar->starts_group = bar->is_pale = true;
-    chart->finding = ks_arena_format(
-        arena, "%s explains %s of the variation, %s %s, and interplay and noise %s.",
-        chart->bars[0].label, chart->bars[0].figure, chart->bars[1].label, chart->bars[1].figure,
-        bar->figure);
-    chart_pair(charting, ranking, keys);
 }

@@ -3,7 +3,7 @@
 
 #include "core/present/charts/chart.h"
 
-enum { MOST_FOLDED_LINES = 4, MOST_LANDMARKS = 5 };
+enum { MOST_FOLDED_LINES = 4, MOST_CACHES = 5 };
 
 /* A built-in workload whose rate is this close to copy's at every size is copy itself, and needs no
  * reference line. */
@@ -20,14 +20,11 @@ static int by_x(const void *left, const void *right)
     return (first->y.middle < second->y.middle) - (first->y.middle > second->y.middle);
 }
 
-/* Orders the vertices, and keeps the highest at each x. */
+/* Orders the vertices, of which there must be some, and keeps the highest at each x. */
 static void tidy(struct ks_line *line)
 {
     size_t kept = 0;
 
-    if (line->vertex_count == 0) {
-        return;
-    }
     qsort(line->vertices, line->vertex_count, sizeof *line->vertices, by_x);
     for (size_t index = 0; index < line->vertex_count; index++) {
         if (kept == 0 || line->vertices[kept - 1].x != line->vertices[index].x) {
@@ -49,30 +46,23 @@ static size_t count_lines_of(const struct ks_chart *chart, size_t backend)
 
 static bool has_room(const struct ks_chart *chart, size_t backend)
 {
-    return chart->line_count < KS_MOST_LINES && count_lines_of(chart, backend) < KS_LINE_STYLES;
+    return chart != NULL && chart->line_count < KS_MOST_LINES &&
+           count_lines_of(chart, backend) < KS_LINE_STYLES;
 }
 
-/* The line of the data that agree with `datum` in `by_line`. */
+/* An empty line for the data that agree with `datum` in `by_line`. */
 static struct ks_line *add_line(struct ks_chart *chart, const struct ks_datum *datum,
                                 ks_dimensions by_line)
 {
-    const struct ks_line line = {
-        .label = ks_datum_label(datum, by_line, KS_BRIEF),
-        .name = ks_datum_name(datum, by_line),
-        .variant = ks_datum_label(datum, by_line & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF),
-        .backend = datum->backend,
-        .style = count_lines_of(chart, datum->backend),
-    };
+    const size_t style = count_lines_of(chart, datum->backend);
+    struct ks_line *line = KS_APPEND(datum->block->arena, chart->lines, chart->line_count);
 
-    *KS_APPEND(datum->block->arena, chart->lines, chart->line_count) = line;
-    return &chart->lines[chart->line_count - 1];
-}
-
-static void add_vertex(struct ks_line *line, double x, struct ks_value y,
-                       const struct ks_datum *datum)
-{
-    *KS_APPEND(datum->block->arena, line->vertices, line->vertex_count) =
-        (struct ks_vertex){x, y, datum};
+    line->label = ks_datum_label(datum, by_line, KS_BRIEF);
+    line->name = ks_datum_name(datum, by_line);
+    line->variant = ks_datum_label(datum, by_line & ~KS_BIT(KS_BY_BACKEND), KS_BRIEF);
+    line->backend = datum->backend;
+    line->style = style;
+    return line;
 }
 
 /* ---- Sizes --------------------------------------------------------------------------------- */
@@ -92,8 +82,7 @@ static ks_dimensions choose_lines(const struct ks_charting *charting)
     for (size_t dimension = block->dimension_count; dimension-- > 0;) {
         const ks_dimensions folded = lines | KS_BIT(dimension);
 
-        if (folded != lines && dimension != KS_BY_EXTENT &&
-            (charting->varying & KS_BIT(dimension)) != 0 &&
+        if (folded != lines && dimension != KS_BY_EXTENT && ks_has(charting->varying, dimension) &&
             ks_group_by(charting->arena, charting->data, folded).count <= most) {
             return folded;
         }
@@ -108,7 +97,7 @@ static void add_references(struct ks_arena *arena, struct ks_chart *chart, struc
 
     for (size_t index = 0; index < backends.count; index++) {
         const struct ks_data *data = backends.items[index];
-        struct ks_line copy = {.label = "copy", .backend = data->items[0]->backend};
+        struct ks_line copy = {KS_REFERENCE, .label = "copy", .backend = data->items[0]->backend};
         bool differs = false;
 
         for (size_t member = 0; member < data->count; member++) {
@@ -118,27 +107,25 @@ static void add_references(struct ks_arena *arena, struct ks_chart *chart, struc
             if (!isnan(rate)) {
                 ks_line_add(arena, &copy, datum->size_bytes, rate, NULL);
                 differs = differs || *datum->series->source != '\0' ||
-                          fabs(datum->gb_per_s / rate - 1) > same_rate;
+                          fabs(datum->rate.middle / rate - 1) > same_rate;
             }
         }
         if (differs) {
-            copy.is_reference = true;
             tidy(&copy);
             *KS_APPEND(arena, chart->lines, chart->line_count) = copy;
         }
     }
 }
 
-static void add_landmark(struct ks_arena *arena, struct ks_chart *chart,
-                         struct ks_landmark landmark)
+static void mark_cache(struct ks_arena *arena, struct ks_chart *chart, const char *label, double x)
 {
-    bool is_new = chart->landmark_count < MOST_LANDMARKS;
+    bool is_new = chart->cache_count < MOST_CACHES;
 
-    for (size_t index = 0; index < chart->landmark_count; index++) {
-        is_new &= chart->landmarks[index].x != landmark.x;
+    for (size_t index = 0; index < chart->cache_count; index++) {
+        is_new &= chart->caches[index].x != x;
     }
     if (is_new) {
-        *KS_APPEND(arena, chart->landmarks, chart->landmark_count) = landmark;
+        *KS_APPEND(arena, chart->caches, chart->cache_count) = (struct ks_cache_mark){label, x};
     }
 }
 
@@ -160,12 +147,10 @@ static void mark_caches(const struct ks_charting *charting, struct ks_chart *cha
 
         for (const struct ks_memory_level *level = levels.items;
              level < levels.items + levels.count - 1; level++) {
-            add_landmark(
+            mark_cache(
                 arena, chart,
-                (struct ks_landmark){
-                    levels.is_cpu ? level->name : ks_arena_format(arena, "GPU %s", level->name),
-                    (double)(charting->unit == KS_NANOSECONDS ? level->bytes
-                                                              : level->total_bytes)});
+                levels.is_cpu ? level->name : ks_arena_format(arena, "GPU %s", level->name),
+                (double)(charting->unit == KS_NANOSECONDS ? level->bytes : level->total_bytes));
         }
     }
 }
@@ -176,8 +161,8 @@ static struct ks_value time_per_mib(const struct ks_datum *datum)
 {
     const double mib = datum->size_bytes / 0x1p20;
 
-    return (struct ks_value){datum->microseconds / mib, datum->low_microseconds / mib,
-                             datum->high_microseconds / mib};
+    return (struct ks_value){datum->time.middle / mib, datum->time.low / mib,
+                             datum->time.high / mib};
 }
 
 /* Charts as many of `lines` as can be read, from `first` on, and returns where it stopped. */
@@ -191,7 +176,7 @@ static size_t chart_some_lines(const struct ks_charting *charting, struct ks_cha
     chart->x_title = "size";
     chart->y_title = is_time ? "us per MiB" : ks_unit_names[charting->unit];
     chart->is_lower_better = is_time || charting->unit == KS_NANOSECONDS;
-    chart->x_is_bytes = true;
+    chart->kind = KS_SIZES;
     for (; first < lines.count && has_room(chart, lines.items[first]->items[0]->backend); first++) {
         const struct ks_data *data = lines.items[first];
         struct ks_line *line = add_line(chart, data->items[0], by_line);
@@ -199,8 +184,8 @@ static size_t chart_some_lines(const struct ks_charting *charting, struct ks_cha
         for (size_t index = 0; index < data->count; index++) {
             struct ks_datum *datum = data->items[index];
 
-            add_vertex(line, datum->size_bytes,
-                       is_time ? time_per_mib(datum) : ks_datum_rate(datum), datum);
+            *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){
+                datum->size_bytes, is_time ? time_per_mib(datum) : datum->rate, datum};
             *KS_APPEND(arena, shown.items, shown.count) = datum;
         }
         tidy(line);
@@ -212,22 +197,21 @@ static size_t chart_some_lines(const struct ks_charting *charting, struct ks_cha
     return first;
 }
 
-void ks_chart_sizes(struct ks_charting *charting)
+void ks_chart_sizes(struct ks_charting charting)
 {
-    const ks_dimensions by_line = choose_lines(charting);
-    const ks_dimensions facets = charting->varying & ~by_line & ~KS_BIT(KS_BY_EXTENT);
-    const struct ks_groups charts = ks_group_by(charting->arena, charting->data, facets);
+    const ks_dimensions by_line = choose_lines(&charting);
+    const ks_dimensions facets = charting.varying & ~by_line & ~KS_BIT(KS_BY_EXTENT);
+    const struct ks_groups charts = ks_group_by(charting.arena, charting.data, facets);
     const char *subject =
-        charting->is_by_time ? "time, as the variants move different bytes; lower is better" : NULL;
+        charting.is_by_time ? "time, as the variants move different bytes; lower is better" : NULL;
 
     for (size_t index = 0; index < charts.count; index++) {
-        const struct ks_groups lines = ks_group_by(charting->arena, *charts.items[index], by_line);
+        const struct ks_groups lines = ks_group_by(charting.arena, *charts.items[index], by_line);
         struct ks_chart *chart = NULL;
 
         for (size_t next = 0; next < lines.count;) {
-            chart = ks_chart_after(
-                chart, ks_chart_add(charting, lines.items[next]->items[0], facets, subject));
-            next = chart_some_lines(charting, chart, lines, next, by_line);
+            chart = ks_chart_add(&charting, chart, lines.items[next]->items[0], facets, subject);
+            next = chart_some_lines(&charting, chart, lines, next, by_line);
         }
     }
 }
@@ -261,12 +245,12 @@ static void add_speedups(struct ks_line *line, const struct ks_data *data, size_
 {
     for (size_t index = 0; index < data->count; index++) {
         const struct ks_datum *datum = data->items[index];
-        const struct ks_value speedup = {base / datum->microseconds,
-                                         base / datum->high_microseconds,
-                                         base / datum->low_microseconds};
+        const struct ks_value speedup = {base / datum->time.middle, base / datum->time.high,
+                                         base / datum->time.low};
 
         if (threads_of(datum, dimension) > 0) {
-            add_vertex(line, threads_of(datum, dimension), speedup, datum);
+            *KS_APPEND(datum->block->arena, line->vertices, line->vertex_count) =
+                (struct ks_vertex){threads_of(datum, dimension), speedup, datum};
         }
     }
     tidy(line);
@@ -275,7 +259,7 @@ static void add_speedups(struct ks_line *line, const struct ks_data *data, size_
 static void add_ideal(struct ks_arena *arena, struct ks_chart *chart)
 {
     const struct ks_vertex *vertices = chart->lines[0].vertices;
-    struct ks_line ideal = {.label = "ideal", .backend = KS_NO_BACKEND, .is_reference = true};
+    struct ks_line ideal = {KS_REFERENCE, .label = "ideal", .backend = KS_NO_BACKEND};
 
     for (size_t index = 0; index < chart->lines[0].vertex_count; index++) {
         ks_line_add(arena, &ideal, vertices[index].x, vertices[index].x / vertices[0].x, NULL);
@@ -283,10 +267,9 @@ static void add_ideal(struct ks_arena *arena, struct ks_chart *chart)
     *KS_APPEND(arena, chart->lines, chart->line_count) = ideal;
 }
 
-void ks_chart_threads(struct ks_charting *charting, size_t dimension)
+static void chart_speedups(struct ks_charting *charting, size_t dimension)
 {
     struct ks_arena *arena = charting->arena;
-    const size_t first_chart = charting->experiment->chart_count;
     const ks_dimensions by_line =
         KS_BIT(KS_BY_BACKEND) | (charting->varying & KS_BIT(KS_BY_EXTENT));
     const ks_dimensions facets = charting->varying & ~by_line & ~KS_BIT(dimension);
@@ -302,20 +285,30 @@ void ks_chart_threads(struct ks_charting *charting, size_t dimension)
             if (base == NULL) {
                 continue;
             }
-            if (chart == NULL || !has_room(chart, base->backend)) {
-                chart =
-                    ks_chart_after(chart, ks_chart_add(charting, base, facets, "thread scaling"));
+            if (!has_room(chart, base->backend)) {
+                chart = ks_chart_add(charting, chart, base, facets, "thread scaling");
+                chart->kind = KS_THREADS;
                 chart->x_title = "threads";
                 chart->y_title =
                     ks_arena_format(arena, "speedup over %s %s", base->values[dimension],
                                     threads_of(base, dimension) > 1 ? "threads" : "thread");
             }
             add_speedups(add_line(chart, base, by_line), lines.items[line], dimension,
-                         base->microseconds);
+                         base->time.middle);
         }
     }
+}
 
-    for (size_t index = first_chart; index < charting->experiment->chart_count; index++) {
-        add_ideal(arena, charting->experiment->charts[index]);
+void ks_chart_threads(struct ks_charting charting, ks_dimensions threads)
+{
+    const size_t first_chart = charting.experiment->chart_count;
+
+    for (size_t dimension = 0; dimension < charting.block->dimension_count; dimension++) {
+        if (ks_has(threads, dimension)) {
+            chart_speedups(&charting, dimension);
+        }
+    }
+    for (size_t index = first_chart; index < charting.experiment->chart_count; index++) {
+        add_ideal(charting.arena, charting.experiment->charts[index]);
     }
 }

@@ -1,7 +1,5 @@
 /* The charts side by side in one SVG document, each under its title and its finding. Lengths are in
  * the charts' own units, and the document scales them up. */
-#include "core/present/charts/picture.h"
-
 #include <ctype.h>
 #include <math.h>
 #include <sys/param.h>

@@ -46,19 +46,21 @@ double ks_text_width(const char *text)
     return letters * letter_width;
 }
 
-void ks_plot_text(struct ks_plot *plot, const char *text)
+const char *ks_plot_text(struct ks_plot *plot, const char *text)
 {
     const size_t length = shown_length(text);
 
-    fprintf(plot->script, "'@%zu@'", plot->text_count);
     *KS_APPEND(plot->arena, plot->texts, plot->text_count) = ks_arena_format(
         plot->arena, "%.*s%s", (int)length, text, text[length] != '\0' ? "..." : "");
+    return ks_arena_format(plot->arena, "'@%zu@'", plot->text_count - 1);
 }
 
-void ks_plot_label(struct ks_plot *plot, const char *text)
+void ks_plot_titles(struct ks_plot *plot, const char *x_title, double lift, const char *y_title)
 {
-    fputs("set label ", plot->script);
-    ks_plot_text(plot, text);
+    fprintf(plot->script,
+            "set xlabel %s offset 0,%.1f\n"
+            "set label %s at screen 0.02, graph 0.5 center rotate by 90\n",
+            ks_plot_text(plot, x_title), lift, ks_plot_text(plot, y_title));
 }
 
 /* ---- The frame and its legend -------------------------------------------------------------- */
@@ -84,10 +86,11 @@ static double place_entries(const struct ks_frame *frame)
     return frame->entry_count > 0 ? y + LEGEND_ROW : 4;
 }
 
-void ks_frame_start(struct ks_plot *plot, const struct ks_frame *frame)
+void ks_frame_start(struct ks_plot *plot)
 {
     FILE *script = plot->script;
-    const double top = place_entries(frame);
+    struct ks_frame *frame = &plot->frame;
+    const double top = frame->top = place_entries(frame);
     const double width = frame->width;
     const double height = ceil(top + frame->plot_height + frame->bottom);
 
@@ -109,20 +112,21 @@ void ks_frame_start(struct ks_plot *plot, const struct ks_frame *frame)
             fprintf(script, "set label '' at screen %f,%f point %s front\n",
                     (entry->x + LEGEND_SAMPLE / 2.0) / width, y, entry->marker);
         }
-        ks_plot_label(plot, entry->label);
-        fprintf(script, " at screen %f,%f left\n", (entry->x + LEGEND_SAMPLE + 5) / width, y);
+        fprintf(script, "set label %s at screen %f,%f left\n", ks_plot_text(plot, entry->label),
+                (entry->x + LEGEND_SAMPLE + 5) / width, y);
     }
 }
 
 /* A hint is the title of an unseen rectangle, which needs no script. */
-void ks_frame_hint(struct ks_plot *plot, const struct ks_frame *frame, struct ks_box box,
+void ks_frame_hint(struct ks_plot *plot, double left, double top, double width, double height,
                    const char *text)
 {
-    const double width = frame->width - frame->left - frame->right;
+    const struct ks_frame *frame = &plot->frame;
+    const double plot_width = frame->width - frame->left - frame->right;
 
     fprintf(plot->hints, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\">",
-            frame->left + box.left * width, place_entries(frame) + box.top * frame->plot_height,
-            box.width * width, box.height * frame->plot_height);
+            frame->left + left * plot_width, frame->top + top * frame->plot_height,
+            width * plot_width, height * frame->plot_height);
     ks_xml(plot->hints, "<title>%s</title></rect>\n", text);
 }
 
@@ -130,14 +134,13 @@ const char *ks_datum_hint(const struct ks_datum *datum)
 {
     struct ks_arena *arena = datum->block->arena;
     const enum ks_unit unit = ks_series_unit(datum->series);
-    const double of_copy = 100 * datum->gb_per_s / datum->series->copy_rate;
+    const double of_copy = 100 * datum->rate.middle / datum->series->copy_rate;
 
-    return ks_arena_format(arena, "%s (%s to %s), %s %s%s",
-                           ks_spell_time(arena, datum->microseconds),
-                           ks_spell_time(arena, datum->low_microseconds),
-                           ks_spell_time(arena, datum->high_microseconds),
-                           ks_format_number(datum->rate, 3).text, ks_unit_names[unit],
-                           unit == KS_GB_PER_S && isfinite(of_copy)
-                               ? ks_arena_format(arena, ", %.0f%% of copy", of_copy)
-                               : "");
+    return ks_arena_format(
+        arena, "%s (%s to %s), %s %s%s", ks_spell_time(arena, datum->time.middle),
+        ks_spell_time(arena, datum->time.low), ks_spell_time(arena, datum->time.high),
+        ks_format_number(datum->rate.middle, 3).text, ks_unit_names[unit],
+        unit == KS_GB_PER_S && isfinite(of_copy)
+            ? ks_arena_format(arena, ", %.0f%% of copy", of_copy)
+            : "");
 }

@@ -31,13 +31,15 @@ static const int markers[] = {7, 5, 9, 13, 11};
 /* gnuplot's SVG driver misses a change of dashes alone, so each style has a width of its own. */
 static const char *stroke_of(struct ks_arena *arena, const struct ks_line *line, size_t backend)
 {
-    if (line->is_scattered) {
+    if (line->kind == KS_SCATTERED) {
         return "linecolor rgb '#ffffff'";
     }
-    return ks_arena_format(
-        arena, "linecolor rgb '%s' linewidth %.2f dashtype %s", ks_backend_colour(backend),
-        line->is_reference ? 1.3 : (line->is_ceiling ? 1.4 : 2) + 0.01 * (double)line->style,
-        line->is_reference ? "(2,5)" : dashes[line->style]);
+    return ks_arena_format(arena, "linecolor rgb '%s' linewidth %.2f dashtype %s",
+                           ks_backend_colour(backend),
+                           line->kind == KS_REFERENCE
+                               ? 1.3
+                               : (line->kind == KS_CEILING ? 1.4 : 2) + 0.01 * (double)line->style,
+                           line->kind == KS_REFERENCE ? "(2,5)" : dashes[line->style]);
 }
 
 static const char *marker_of(struct ks_arena *arena, const struct ks_line *line)
@@ -49,22 +51,20 @@ static const char *marker_of(struct ks_arena *arena, const struct ks_line *line)
 }
 
 /* The references share one grey entry; their colours say whose they are. */
-static void list_lines(const struct ks_plot *plot, const struct ks_chart *chart,
-                       struct ks_frame *frame)
+static void list_lines(struct ks_plot *plot, const struct ks_chart *chart)
 {
-    struct ks_arena *arena = plot->arena;
+    bool is_reference = false;
 
-    for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
-         line++) {
-        const char *stroke =
-            stroke_of(arena, line, line->is_reference ? KS_NO_BACKEND : line->backend);
-        const char *marker = line->is_reference || line->is_ceiling ? NULL : marker_of(arena, line);
+    for (size_t index = 0; index < chart->line_count && !is_reference; index++) {
+        const struct ks_line *line = &chart->lines[index];
+        struct ks_legend_entry *entry =
+            KS_APPEND(plot->arena, plot->frame.entries, plot->frame.entry_count);
 
-        *KS_APPEND(arena, frame->entries, frame->entry_count) =
-            (struct ks_legend_entry){line->label, stroke, .marker = marker};
-        if (line->is_reference) {
-            return;
-        }
+        is_reference = line->kind == KS_REFERENCE;
+        entry->label = line->label;
+        entry->stroke = stroke_of(plot->arena, line, is_reference ? KS_NO_BACKEND : line->backend);
+        entry->marker =
+            is_reference || line->kind == KS_CEILING ? NULL : marker_of(plot->arena, line);
     }
 }
 
@@ -94,17 +94,18 @@ static const char *vertex_hint(struct ks_arena *arena, const struct ks_chart *ch
 
     const char *figures = ks_datum_hint(vertex->datum);
 
-    return chart->x_is_bytes ? figures : ks_arena_format(arena, "%sx, %s", y.text, figures);
+    return chart->kind == KS_SIZES ? figures : ks_arena_format(arena, "%sx, %s", y.text, figures);
 }
 
 /* The values of all lines that have a vertex at `x`, a line of text each. */
 static const char *lines_hint(struct ks_arena *arena, const struct ks_chart *chart, double x)
 {
-    const char *text = chart->x_is_bytes ? ks_spell_size(arena, x)
-                                         : ks_arena_format(arena, "%s: %.0f", chart->x_title, x);
+    const char *text = chart->kind == KS_SIZES
+                           ? ks_spell_size(arena, x)
+                           : ks_arena_format(arena, "%s: %.0f", chart->x_title, x);
 
     for (const struct ks_line *line = chart->lines;
-         line < chart->lines + chart->line_count && !line->is_reference; line++) {
+         line < chart->lines + chart->line_count && line->kind != KS_REFERENCE; line++) {
         /* A step has two vertices at one x, and the later one holds. */
         for (size_t index = line->vertex_count; index-- > 0;) {
             if (line->vertices[index].x == x) {
@@ -118,8 +119,8 @@ static const char *lines_hint(struct ks_arena *arena, const struct ks_chart *cha
 }
 
 /* An upright strip for each x, which reaches halfway to its neighbours. */
-static void hint_at_columns(struct ks_plot *plot, const struct ks_frame *frame,
-                            const struct ks_chart *chart, double least, double most)
+static void hint_at_columns(struct ks_plot *plot, const struct ks_chart *chart, double least,
+                            double most)
 {
     const double least_step = pow(most / least, 1.0 / MOST_HINTS);
     double left = 0;
@@ -129,16 +130,14 @@ static void hint_at_columns(struct ks_plot *plot, const struct ks_frame *frame,
         const double next = next_x(chart, nextafter(x * least_step, INFINITY));
         const double right = isfinite(next) ? share_of(sqrt(x * next), least, most) : 1;
 
-        ks_frame_hint(plot, frame, (struct ks_box){left, 0, right - left, 1},
-                      lines_hint(plot->arena, chart, x));
+        ks_frame_hint(plot, left, 0, right - left, 1, lines_hint(plot->arena, chart, x));
         left = right;
         x = next;
     }
 }
 
 /* Tics stand at measured values, as many as have room. */
-static void put_x_axis(struct ks_plot *plot, const struct ks_frame *frame,
-                       const struct ks_chart *chart)
+static void put_x_axis(struct ks_plot *plot, const struct ks_chart *chart)
 {
     const double least = next_x(chart, 0);
     double most = least;
@@ -150,44 +149,43 @@ static void put_x_axis(struct ks_plot *plot, const struct ks_frame *frame,
 
     const double span = most > least ? most / least : 2;
     const double padding = pow(span, 0.04);
-    const double least_step = pow(span, chart->x_is_bytes ? 0.99 / MOST_X_TICS : 0.07);
+    const double least_step = pow(span, chart->kind == KS_SIZES ? 0.99 / MOST_X_TICS : 0.07);
     double x = least;
 
     fprintf(plot->script, "set logscale x 2\nset xrange [%.15e:%.15e]\nset xtics (",
             least / padding, most * padding);
     while (isfinite(x)) {
-        fputs(x > least ? ", " : "", plot->script);
-        ks_plot_text(plot, chart->x_is_bytes ? ks_spell_size(plot->arena, x)
-                                             : ks_format_number(x, 1).text);
-        fprintf(plot->script, " %.15e", x);
+        fprintf(plot->script, "%s%s %.15e", x > least ? ", " : "",
+                ks_plot_text(plot, chart->kind == KS_SIZES ? ks_spell_size(plot->arena, x)
+                                                           : ks_format_number(x, 1).text),
+                x);
         x = next_x(chart, nextafter(x * least_step, INFINITY));
     }
     fputs(") nomirror out scale 0.5,0 offset 0,0.3\n", plot->script);
-    hint_at_columns(plot, frame, chart, least / padding, most * padding);
+    hint_at_columns(plot, chart, least / padding, most * padding);
 
-    for (const struct ks_landmark *mark = chart->landmarks;
-         mark < chart->landmarks + chart->landmark_count; mark++) {
+    for (size_t index = 0; index < chart->cache_count; index++) {
+        const struct ks_cache_mark *mark = &chart->caches[index];
+
         if (mark->x >= least && mark->x <= most) {
             fprintf(plot->script,
                     "set arrow from %e, graph 0 to %e, graph 1 nohead back linecolor rgb '#999999' "
-                    "dashtype (2,3)\n",
-                    mark->x, mark->x);
-            ks_plot_label(plot, mark->label);
-            fprintf(plot->script, " at %e, graph 0.96 %s,0 textcolor rgb '#666666'\n", mark->x,
+                    "dashtype (2,3)\nset label %s at %e, graph 0.96 %s,0 textcolor rgb '#666666'\n",
+                    mark->x, mark->x, ks_plot_text(plot, mark->label), mark->x,
                     mark->x < least * padding ? "left offset 0.3" : "right offset -0.3");
         }
     }
 }
 
-static void hint_at_markers(struct ks_plot *plot, const struct ks_frame *frame,
-                            const struct ks_chart *chart, double least, double most)
+static void hint_at_markers(struct ks_plot *plot, const struct ks_chart *chart, double least,
+                            double most)
 {
     struct ks_arena *arena = plot->arena;
-    const double width = marker_pixels / (frame->width - frame->left - frame->right);
-    const double height = marker_pixels / frame->plot_height;
+    const double width = marker_pixels / (KS_CHART_WIDTH - LEFT_MARGIN - RIGHT_MARGIN);
+    const double height = marker_pixels / PLOT_HEIGHT;
 
     for (const struct ks_line *line = chart->lines;
-         line < chart->lines + chart->line_count && line->is_scattered; line++) {
+         line < chart->lines + chart->line_count && line->kind == KS_SCATTERED; line++) {
         for (size_t index = 0; index < line->vertex_count;
              index += 1 + line->vertex_count / MOST_HINTS) {
             const struct ks_vertex *vertex = &line->vertices[index];
@@ -195,18 +193,17 @@ static void hint_at_markers(struct ks_plot *plot, const struct ks_frame *frame,
             const double y = 1 - share_of(vertex->y.middle, chart->y_least / logarithmic_margin,
                                           chart->y_most * logarithmic_margin);
 
-            ks_frame_hint(
-                plot, frame, (struct ks_box){x - width / 2, y - height / 2, width, height},
-                ks_arena_format(arena, "%s: %s, %.0f%% of its roof",
-                                vertex->datum->series->case_text, ks_datum_hint(vertex->datum),
-                                100 * ks_series_roof(vertex->datum->series).share));
+            ks_frame_hint(plot, x - width / 2, y - height / 2, width, height,
+                          ks_arena_format(arena, "%s: %s, %.0f%% of its roof",
+                                          vertex->datum->series->case_text,
+                                          ks_datum_hint(vertex->datum),
+                                          100 * ks_series_roof(vertex->datum->series).share));
         }
     }
 }
 
 /* The axis takes its range from a ceiling, since the ceilings run from one end to the other. */
-static void put_intensity_axis(struct ks_plot *plot, const struct ks_frame *frame,
-                               const struct ks_chart *chart)
+static void put_intensity_axis(struct ks_plot *plot, const struct ks_chart *chart)
 {
     const struct ks_line *ceiling = &chart->lines[chart->line_count - 1];
     const double least = ceiling->vertices[0].x;
@@ -216,7 +213,7 @@ static void put_intensity_axis(struct ks_plot *plot, const struct ks_frame *fram
             "set logscale x\nset xrange [%e:%e]\nset xtics nomirror out scale 0.5,0 offset 0,0.3 "
             "format '%%g'\n",
             least, most);
-    hint_at_markers(plot, frame, chart, least, most);
+    hint_at_markers(plot, chart, least, most);
 }
 
 /* Adds tics at 2 and 5. gnuplot's own tics stand only at powers of ten, which leaves a narrow range
@@ -230,10 +227,8 @@ static void put_logarithmic_tics(FILE *script, double least, double most)
     }
 }
 
-static void put_y_axis(struct ks_plot *plot, const struct ks_chart *chart)
+static void put_y_axis(FILE *script, const struct ks_chart *chart)
 {
-    FILE *script = plot->script;
-
     if (chart->is_logarithmic) {
         fprintf(script, "set logscale y\nset yrange [%e:%e]\n", chart->y_least / logarithmic_margin,
                 chart->y_most * logarithmic_margin);
@@ -242,9 +237,6 @@ static void put_y_axis(struct ks_plot *plot, const struct ks_chart *chart)
         fprintf(script, "set yrange [0:%e]\n", chart->y_most * 1.08);
     }
     fputs("set ytics nomirror out scale 0.5,0 offset 0.5,0 format '%g'\n", script);
-    ks_plot_label(plot, ks_arena_format(plot->arena, "%s%s", chart->y_title,
-                                        chart->is_logarithmic ? " (log scale)" : ""));
-    fputs(" at screen 0.02, graph 0.5 center rotate by 90\n", script);
 }
 
 static size_t vertex_stride(const struct ks_line *line)
@@ -252,36 +244,32 @@ static size_t vertex_stride(const struct ks_line *line)
     return 1 + line->vertex_count / MOST_VERTICES;
 }
 
-static void put_vertices(FILE *script, const struct ks_line *line)
-{
-    for (size_t index = 0; index < line->vertex_count; index += vertex_stride(line)) {
-        const struct ks_vertex *vertex = &line->vertices[index];
-
-        fprintf(script, "%.15e %e %e %e\n", vertex->x, vertex->y.middle, vertex->y.low,
-                vertex->y.high);
-    }
-}
-
 void ks_plot_lines(struct ks_plot *plot, const struct ks_chart *chart)
 {
     struct ks_arena *arena = plot->arena;
     FILE *script = plot->script;
-    struct ks_frame frame = {.width = KS_CHART_WIDTH,
-                             .left = LEFT_MARGIN,
-                             .right = RIGHT_MARGIN,
-                             .bottom = KS_CHART_BOTTOM_MARGIN,
-                             .plot_height = PLOT_HEIGHT};
 
-    list_lines(plot, chart, &frame);
-    ks_frame_start(plot, &frame);
-    (chart->is_roofline ? put_intensity_axis : put_x_axis)(plot, &frame, chart);
-    fputs("set xlabel ", script);
-    ks_plot_text(plot, chart->x_title);
-    fputs(" offset 0,0.9\n", script);
-    put_y_axis(plot, chart);
+    plot->frame = (struct ks_frame){.width = KS_CHART_WIDTH,
+                                    .left = LEFT_MARGIN,
+                                    .right = RIGHT_MARGIN,
+                                    .bottom = KS_CHART_BOTTOM_MARGIN,
+                                    .plot_height = PLOT_HEIGHT};
+    list_lines(plot, chart);
+    ks_frame_start(plot);
+    (chart->kind == KS_ROOFLINE ? put_intensity_axis : put_x_axis)(plot, chart);
+    put_y_axis(script, chart);
+    ks_plot_titles(plot, chart->x_title, 0.9,
+                   ks_join(arena, chart->y_title, "", chart->is_logarithmic ? " (log scale)" : ""));
     for (size_t index = 0; index < chart->line_count; index++) {
+        const struct ks_line *line = &chart->lines[index];
+
         fprintf(script, "$line%zu << END\n", index);
-        put_vertices(script, &chart->lines[index]);
+        for (size_t at = 0; at < line->vertex_count; at += vertex_stride(line)) {
+            const struct ks_vertex *vertex = &line->vertices[at];
+
+            fprintf(script, "%.15e %e %e %e\n", vertex->x, vertex->y.middle, vertex->y.low,
+                    vertex->y.high);
+        }
         fputs("END\n", script);
     }
 
@@ -290,15 +278,12 @@ void ks_plot_lines(struct ks_plot *plot, const struct ks_chart *chart)
           script);
     for (size_t index = 0; index < chart->line_count; index++) {
         const struct ks_line *line = &chart->lines[index];
+        const bool is_scattered = line->kind == KS_SCATTERED;
 
-        if (line->is_scattered) {
-            fprintf(script, "%s $line%zu using 1:2 with points %s", index > 0 ? "," : "", index,
-                    marker_of(arena, line));
-            continue;
-        }
-        fprintf(script, "%s $line%zu using 1:2 with lines %s", index > 0 ? "," : "", index,
-                stroke_of(arena, line, line->backend));
-        if (!line->is_reference && !line->is_ceiling) {
+        fprintf(script, "%s $line%zu using 1:2 with %s %s", index > 0 ? "," : "", index,
+                is_scattered ? "points" : "lines",
+                is_scattered ? marker_of(arena, line) : stroke_of(arena, line, line->backend));
+        if (line->kind == KS_MEASURED) {
             fprintf(script,
                     ", $line%zu using 1:3:4 with filledcurves fillstyle transparent solid 0.16 "
                     "noborder linecolor rgb '%s', $line%zu every %zu using 1:2 with points %s",

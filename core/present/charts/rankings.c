@@ -125,16 +125,6 @@ static struct ks_data choose_shown(const struct ks_charting *charting,
     return shown;
 }
 
-static bool has_long_names(const struct ks_ranking *ranking, struct ks_data shown)
-{
-    for (size_t index = 0; index < shown.count; index++) {
-        if (strlen(ks_datum_label(shown.items[index], ranking->keys, KS_BRIEF)) > LONGEST_NAME) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Names a datum by what sets it apart from the winner. The chart's finding names the winner in
  * full. */
 static const char *short_name(struct ks_arena *arena, const struct ks_ranking *ranking,
@@ -166,10 +156,14 @@ static void chart_leaders(struct ks_charting *charting, const struct ks_ranking 
 {
     struct ks_arena *arena = charting->arena;
     const struct ks_data shown = choose_shown(charting, ranking);
-    const bool is_abridged = has_long_names(ranking, shown);
-    struct ks_chart *chart = ks_chart_add(charting, shown.items[0], ranking->facets, NULL);
+    struct ks_chart *chart = ks_chart_add(charting, NULL, shown.items[0], ranking->facets, NULL);
+    bool is_abridged = false;
     bool has_pale = false;
 
+    for (size_t index = 0; index < shown.count; index++) {
+        is_abridged |=
+            strlen(ks_datum_label(shown.items[index], ranking->keys, KS_BRIEF)) > LONGEST_NAME;
+    }
     for (size_t index = 0; index < shown.count; index++) {
         const struct ks_datum *datum = shown.items[index];
         const char *name = is_abridged ? short_name(arena, ranking, datum)

@@ -1,9 +1,27 @@
-/* Rankings: the data that differ only in the ranked keys, fastest first. */
+/* Which of a block's keys are ranked, and the rankings: the data that differ only in those keys,
+ * fastest first. */
 #ifndef KS_CHARTS_RANKINGS_H
 #define KS_CHARTS_RANKINGS_H
 
 #include "core/present/charts/chart.h"
-#include "core/present/charts/roles.h"
+
+/* What a block's keys do. */
+struct ks_roles {
+    /* Data that differ only in these are candidates, and the question is which is the fastest. */
+    ks_dimensions ranked;
+
+    /* The ranked keys that apply only under some values of another key, as a tile does under a
+     * policy. */
+    ks_dimensions nested;
+
+    /* Words that change both the launches and the traffic of a task, and the keys that come with them. */
+    ks_dimensions schedules;
+
+    ks_dimensions threads; /* the backends' options of that name */
+};
+
+/* `data` are some of the block's, and all ok. Only keys that vary get a role. */
+struct ks_roles ks_find_roles(const struct ks_block *block, struct ks_data data);
 
 /* One ranking, as it is being charted. */
 struct ks_ranking {
@@ -24,6 +42,10 @@ void ks_chart_rankings(const struct ks_charting *charting, const struct ks_roles
 
 /* The best that each value of each key reaches. */
 void ks_chart_values(struct ks_charting *charting, const struct ks_ranking *ranking);
+
+/* The best that each pair of two keys' values reaches. */
+void ks_chart_heat_map(struct ks_charting *charting, const struct ks_ranking *ranking,
+                       size_t across, size_t down);
 
 /* How much each key matters, and a heat map of the two that matter most. */
 void ks_chart_importance(struct ks_charting *charting, const struct ks_ranking *ranking);

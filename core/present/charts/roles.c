@@ -1,9 +1,9 @@
-#include "core/present/charts/roles.h"
+/* What a block's keys do, as far as its rows tell. No parameter is known by its name. */
 
 #include <fnmatch.h>
 #include <math.h>
 
-#include "core/present/charts/chart.h"
+#include "core/present/charts/rankings.h"
 
 /* A nested key counts as a search if it has at least this many values, counting "does not apply" as
  * one. */
@@ -17,11 +17,6 @@ struct inquiry {
     ks_dimensions partial;                      /* those that only some of a backend's data have */
     ks_dimensions children[KS_MOST_DIMENSIONS]; /* the partial keys that each one switches on */
 };
-
-static bool has(ks_dimensions dimensions, size_t dimension)
-{
-    return (dimensions & KS_BIT(dimension)) != 0;
-}
 
 /* ---- Keys that come with a value of another ------------------------------------------------ */
 
@@ -48,8 +43,8 @@ static ks_dimensions partial_within(const struct inquiry *inquiry, ks_dimensions
 static void find_children(struct inquiry *inquiry)
 {
     inquiry->partial = partial_within(inquiry, KS_BIT(KS_BY_BACKEND)) & inquiry->keys;
-    for (size_t key = 0; key < inquiry->block->dimension_count && inquiry->partial != 0; key++) {
-        if (key >= KS_BY_FIRST_KEY && !has(inquiry->partial, key)) {
+    for (size_t key = KS_BY_FIRST_KEY; key < inquiry->block->dimension_count; key++) {
+        if (inquiry->partial != 0 && !ks_has(inquiry->partial, key)) {
             inquiry->children[key] =
                 inquiry->partial & ~partial_within(inquiry, KS_BIT(KS_BY_BACKEND) | KS_BIT(key));
         }
@@ -61,7 +56,7 @@ static ks_dimensions children_of(const struct inquiry *inquiry, ks_dimensions pa
     ks_dimensions children = 0;
 
     for (size_t key = 0; key < inquiry->block->dimension_count; key++) {
-        children |= has(parents, key) ? inquiry->children[key] : 0;
+        children |= ks_has(parents, key) ? inquiry->children[key] : 0;
     }
     return children;
 }
@@ -99,7 +94,7 @@ static ks_dimensions find_schedules(const struct inquiry *inquiry)
     ks_dimensions schedules = 0;
 
     for (size_t key = 0; key < inquiry->block->dimension_count; key++) {
-        if (has(inquiry->keys, key) && takes_words(inquiry, key) &&
+        if (ks_has(inquiry->keys, key) && takes_words(inquiry, key) &&
             changes(inquiry, key, steps_differ)) {
             schedules |= KS_BIT(key) | inquiry->children[key];
         }
@@ -115,7 +110,7 @@ static ks_dimensions find_nested_search(const struct inquiry *inquiry)
     ks_dimensions searched = 0;
 
     for (size_t key = 0; key < inquiry->block->dimension_count; key++) {
-        if (has(inquiry->partial, key) &&
+        if (ks_has(inquiry->partial, key) &&
             ks_group_by(inquiry->arena, inquiry->data, KS_BIT(key)).count >=
                 LEAST_SEARCHED_VALUES &&
             !changes(inquiry, key, ks_work_differs)) {
@@ -138,8 +133,8 @@ static ks_dimensions find_wide_search(const struct inquiry *inquiry, const struc
     ks_dimensions searched = 0;
 
     for (size_t key = 0; key < inquiry->block->dimension_count; key++) {
-        if (has(inquiry->keys & ~roles->threads, key) &&
-            (are_tunables || has(roles->schedules, key) ||
+        if (ks_has(inquiry->keys & ~roles->threads, key) &&
+            (are_tunables || ks_has(roles->schedules, key) ||
              !changes(inquiry, key, ks_work_differs))) {
             searched |= KS_BIT(key);
         }
@@ -158,7 +153,7 @@ struct ks_roles ks_find_roles(const struct ks_block *block, struct ks_data data)
     struct ks_roles roles = {0};
 
     for (size_t key = KS_BY_FIRST_KEY; key < block->dimension_count; key++) {
-        if (has(block->varying, key) && ks_column_named(block->keys[key]) == KS_COLUMN_COUNT) {
+        if (ks_has(block->varying, key) && ks_column_named(block->keys[key]) == KS_COLUMN_COUNT) {
             inquiry.keys |= KS_BIT(key);
             roles.threads |=
                 fnmatch("*.threads", block->keys[key], FNM_CASEFOLD) == 0 ? KS_BIT(key) : 0;

@@ -107,7 +107,7 @@ static void add_kernels(struct ks_arena *arena, struct ks_chart *chart, struct k
         }
         if (position == chart->line_count) {
             *KS_APPEND(arena, chart->lines, chart->line_count) =
-                (struct ks_line){.label = workload, .backend = position, .is_scattered = true};
+                (struct ks_line){.label = workload, .backend = position, .kind = KS_SCATTERED};
         }
         ks_line_add(arena, &chart->lines[position], intensity_of(series),
                     ks_series_rate(series, KS_GFLOP_PER_S), data.items[index]);
@@ -134,7 +134,7 @@ static struct ks_chart *make_chart(struct ks_report *report, struct ks_data data
                                  precision_of(data.items[0])),
         .x_title = "flops a byte",
         .y_title = ks_unit_names[KS_GFLOP_PER_S],
-        .is_roofline = true,
+        .kind = KS_ROOFLINE,
         .is_logarithmic = true,
         .y_least = INFINITY,
     };
@@ -164,7 +164,7 @@ static struct ks_chart *make_chart(struct ks_report *report, struct ks_data data
                                                       ks_format_number(rate, 3).text),
                              .backend = KS_NO_BACKEND,
                              .style = ceiling_count - 1 - index,
-                             .is_ceiling = true};
+                             .kind = KS_CEILING};
         ks_line_add(arena, line, left, left * rate, NULL);
         ks_line_add(arena, line, peak / rate, peak, NULL);
         ks_line_add(arena, line, right, peak, NULL);
@@ -198,10 +198,8 @@ void ks_chart_rooflines(struct ks_report *report)
     struct ks_map by_device = {0};
     struct ks_groups groups = {0};
 
-    for (size_t index = 0; index < report->experiment_count; index++) {
-        for (size_t block = 0; block < report->experiments[index]->block_count; block++) {
-            gather(report->experiments[index]->blocks[block], &by_device, &groups);
-        }
+    for (size_t index = 0; index < report->block_count; index++) {
+        gather(report->blocks[index], &by_device, &groups);
     }
     for (size_t index = 0; index < groups.count && index < MOST_ROOFLINES; index++) {
         *KS_APPEND(report->arena, rooflines->charts, rooflines->chart_count) =

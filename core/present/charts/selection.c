@@ -1,9 +1,7 @@
-/* Which charts suit a block. They are chosen by what its keys do (roles.h), never by the name of
+/* Which charts suit a block. They are chosen by what its keys do (roles.c), never by the name of
  * a workload or a parameter. */
 #include <math.h>
 
-#include "core/present/charts/chart.h"
-#include "core/present/charts/findings.h"
 #include "core/present/charts/rankings.h"
 
 enum {
@@ -16,42 +14,20 @@ enum {
 static const double widest_linear_rates = 40;
 static const double widest_linear_times = 8;
 
-static void number_parts(struct ks_arena *arena, struct ks_chart *first)
-{
-    size_t count = 0;
-    size_t number = 0;
-
-    for (const struct ks_chart *part = first; part != NULL; part = part->sequel) {
-        count++;
-    }
-    for (struct ks_chart *part = first; part != NULL && count > 1; part = part->sequel) {
-        part->title = ks_arena_format(arena, "%s (%zu of %zu)", part->title, ++number, count);
-    }
-}
-
 /* Charts every datum against whatever varies. */
 static void chart_data(const struct ks_charting *charting, const struct ks_roles *roles)
 {
     const ks_dimensions schedules = roles->schedules & charting->varying;
-    struct ks_charting kind = *charting;
 
     if (schedules != 0) {
-        ks_chart_schedules(&kind, schedules);
+        ks_chart_schedules(*charting, schedules);
     }
-
-    kind = *charting;
-    if ((charting->varying & KS_BIT(KS_BY_EXTENT)) != 0) {
-        ks_chart_sizes(&kind);
+    if (ks_has(charting->varying, KS_BY_EXTENT)) {
+        ks_chart_sizes(*charting);
     } else if (schedules == 0) {
-        ks_chart_rates(&kind);
+        ks_chart_rates(*charting);
     }
-
-    kind = *charting;
-    for (size_t dimension = 0; dimension < charting->block->dimension_count; dimension++) {
-        if ((roles->threads & charting->varying & KS_BIT(dimension)) != 0) {
-            ks_chart_threads(&kind, dimension);
-        }
-    }
+    ks_chart_threads(*charting, roles->threads & charting->varying);
 }
 
 /* Sets the rankings' winners beside each other, where all their candidates would be too many. */
@@ -128,7 +104,7 @@ static struct ks_value range_of(const struct ks_chart *chart, bool of_copy)
 
     for (const struct ks_line *line = chart->lines; line < chart->lines + chart->line_count;
          line++) {
-        const bool is_copy = line->is_reference && chart->x_is_bytes;
+        const bool is_copy = line->kind == KS_REFERENCE && chart->kind == KS_SIZES;
 
         for (size_t index = 0; index < line->vertex_count && is_copy == of_copy; index++) {
             range.low = fmin(range.low, line->vertices[index].y.middle);
@@ -149,13 +125,6 @@ static void widen(const struct ks_chart *chart, double *least, double *most)
     *most = fmax(*most, fmax(measured.high, copy));
 }
 
-static bool share_axis(const struct ks_chart *first, const struct ks_chart *second)
-{
-    return second->line_count > 0 && !second->has_own_range &&
-           first->x_is_bytes == second->x_is_bytes &&
-           (!first->x_is_bytes || strcmp(first->y_title, second->y_title) == 0);
-}
-
 /* Charts of one kind in an experiment share a range, except a chart that would fill less than half
  * of it. */
 static void choose_range(struct ks_arena *arena, const struct ks_experiment *experiment,
@@ -166,14 +135,17 @@ static void choose_range(struct ks_arena *arena, const struct ks_experiment *exp
     double most = 0;
 
     for (size_t index = 0; index < experiment->chart_count; index++) {
-        if (share_axis(chart, experiment->charts[index])) {
-            widen(experiment->charts[index], &least, &most);
+        const struct ks_chart *other = experiment->charts[index];
+
+        if (other->kind == chart->kind &&
+            (chart->kind == KS_THREADS || strcmp(other->y_title, chart->y_title) == 0)) {
+            widen(other, &least, &most);
         }
     }
 
     /* Against threads, two logarithmic axes keep the ideal straight. */
     chart->is_logarithmic =
-        !chart->x_is_bytes ||
+        chart->kind == KS_THREADS ||
         most > least * (chart->is_lower_better ? widest_linear_times : widest_linear_rates);
     chart->y_least = least;
     widen(chart, &chart->y_least, &chart->y_most);
@@ -197,7 +169,6 @@ static void list_charts(struct ks_report *report, const struct ks_experiment *ex
 
 void ks_report_plan_charts(struct ks_report *report)
 {
-
     for (size_t index = 0; index < report->experiment_count; index++) {
         struct ks_experiment *experiment = report->experiments[index];
 
@@ -218,12 +189,11 @@ void ks_report_plan_charts(struct ks_report *report)
         for (size_t position = 0; position < experiment->chart_count; position++) {
             struct ks_chart *chart = experiment->charts[position];
 
-            if (chart->line_count > 0 && !chart->has_own_range) {
+            if (chart->kind == KS_SIZES || chart->kind == KS_THREADS) {
                 choose_range(report->arena, experiment, chart);
             }
             if (!chart->is_sequel) {
-                number_parts(report->arena, chart);
-                ks_find(report->arena, chart);
+                ks_chart_finish(report->arena, chart);
             }
         }
         list_charts(report, experiment);

@@ -48,8 +48,8 @@ bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *rank
     }
 
     const struct ks_data trials = trials_of(arena, ranking, tried);
-    const bool is_long = winner->microseconds >= 1000;
-    struct ks_chart *chart = ks_chart_add(charting, winner, ranking->facets,
+    const bool is_long = winner->time.middle >= 1000;
+    struct ks_chart *chart = ks_chart_add(charting, NULL, winner, ranking->facets,
                                           "the best time so far against trials, before the finals");
     struct ks_line *line = KS_APPEND(arena, chart->lines, chart->line_count);
     double best = INFINITY;
@@ -78,7 +78,7 @@ bool ks_chart_trials(struct ks_charting *charting, const struct ks_ranking *rank
     }
     chart->x_title = "configurations tried";
     chart->y_title = is_long ? "ms" : "us";
-    chart->has_own_range = true;
+    chart->kind = KS_TRIALS;
     chart->y_least = best;
     chart->is_logarithmic = chart->y_most > widest_linear_range * best;
     return true;

@@ -235,7 +235,7 @@ static void count_tags(struct ks_arena *arena, struct counted *texts,
 static void note_tags(struct notebook *book)
 {
     const struct ks_comparison *comparison = book->comparison;
-    const char *common = comparison->pair_count > 0 ? common_tags(comparison) : "";
+    const char *common = common_tags(comparison);
     struct counted texts = {0};
 
     if (common != NULL && *common != '\0') {

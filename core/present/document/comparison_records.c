@@ -10,6 +10,8 @@
 /* p-values are rounded to this, since plain decimals would spell 1e-60 out. */
 static const double p_value_step = 1e-9;
 
+enum { VERDICT_FIELDS = 29 };
+
 enum kind { TEXT, NUMBER, DIGITS /* a number as the result file spelled it */ };
 
 struct field {
@@ -19,13 +21,12 @@ struct field {
     double number;
 };
 
-/* The fields of one pair at a time, which live in `scratch`. */
+/* The fields of one pair at a time, whose texts live in `scratch`. */
 struct record {
     struct ks_layout layout;
-    const char **case_names; /* by the layout's index */
     struct ks_arena scratch;
     void *start;
-    struct field *fields;
+    struct field *fields; /* of the verdict, and then of the case */
     size_t count;
 };
 
@@ -73,28 +74,20 @@ static void read_verdict(struct record *record, const struct ks_pair *pair)
         {"new_tags", TEXT, .text = after->tags},
     };
 
-    for (size_t index = 0; index < KS_COUNT(fields); index++) {
-        *KS_APPEND(scratch, record->fields, record->count) = fields[index];
-    }
-}
-
-/* The case's columns are those of a result file from `workload` to `cache`. */
-static size_t end_of_case(const struct record *record)
-{
-    return KS_COLUMN_CACHE + record->layout.extra_count + 1;
+    _Static_assert(KS_COUNT(fields) == VERDICT_FIELDS, "a field is not counted");
+    memcpy(record->fields, fields, sizeof fields);
 }
 
 static void read_pair(struct record *record, const struct ks_pair *pair)
 {
     const struct ks_row *row = ks_pair_subject(pair)->row;
+    struct field *field = &record->fields[VERDICT_FIELDS];
 
     ks_arena_rewind(&record->scratch, record->start);
     record->start = KS_NEW(&record->scratch, char, 1);
-    record->fields = NULL;
-    record->count = 0;
-
     read_verdict(record, pair);
-    for (size_t index = KS_COLUMN_WORKLOAD; index < end_of_case(record); index++) {
+    for (size_t index = KS_COLUMN_WORKLOAD; field < record->fields + record->count;
+         index++, field++) {
         struct ks_layout_cell cell;
         struct ks_message ignored;
 
@@ -103,9 +96,8 @@ static void read_pair(struct record *record, const struct ks_pair *pair)
             cell =
                 (struct ks_layout_cell){.text = ks_row_cell(row, record->layout.positions[index])};
         }
-        *KS_APPEND(&record->scratch, record->fields, record->count) =
-            (struct field){record->case_names[index], cell.is_number ? DIGITS : TEXT,
-                           .text = ks_arena_copy(&record->scratch, cell.text)};
+        field->kind = cell.is_number ? DIGITS : TEXT;
+        field->text = ks_arena_copy(&record->scratch, cell.text);
     }
 }
 
@@ -125,7 +117,7 @@ static void open_record(struct record *record, const struct ks_comparison *compa
     struct ks_arena *arena = comparison->arena;
     const struct ks_table *table = NULL;
 
-    *record = (struct record){.layout = {.arena = arena}};
+    *record = (struct record){.layout = {.arena = arena}, .count = VERDICT_FIELDS};
     ks_arena_init(&record->scratch);
     record->start = KS_NEW(&record->scratch, char, 1);
     for (size_t index = 0; index < comparison->pair_count; index++) {
@@ -135,16 +127,18 @@ static void open_record(struct record *record, const struct ks_comparison *compa
         }
     }
 
+    /* The case's columns are those of a result file from `workload` to `cache`. */
+    const size_t last = KS_COLUMN_CACHE + record->layout.extra_count;
+
+    record->fields = KS_NEW(arena, struct field, VERDICT_FIELDS + last);
     read_verdict(record, &comparison->pairs[0]);
-    record->case_names = KS_NEW(arena, const char *, end_of_case(record));
-    for (size_t index = KS_COLUMN_WORKLOAD; index < end_of_case(record); index++) {
+    for (size_t index = KS_COLUMN_WORKLOAD; index <= last; index++) {
         const char *name = ks_layout_name(&record->layout, index);
 
         while (has_field(record, name)) { /* a tunable may be called `speedup` */
             name = ks_arena_format(arena, "case_%s", name);
         }
-        record->case_names[index] = name;
-        KS_APPEND(&record->scratch, record->fields, record->count)->name = name;
+        record->fields[record->count++].name = name;
     }
 }
 

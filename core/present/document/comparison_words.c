@@ -115,17 +115,17 @@ const char *ks_spell_case(const struct ks_comparison *comparison, const struct k
     const char *text = series->case_text;
     const char *failure = ks_spell_failure(arena, pair);
     const char *key = comparison->key;
-    const bool is_by_place = ks_comparison_is_by(comparison, KS_COLUMN_HOST) ||
-                             ks_comparison_is_by(comparison, KS_COLUMN_DEVICE);
+    const bool is_by_machine = ks_comparison_is_by(comparison, KS_COLUMN_HOST) ||
+                               ks_comparison_is_by(comparison, KS_COLUMN_DEVICE);
     size_t length = strnlen(failure, LONGEST_FAILURE);
 
-    if (key != NULL && !is_by_place && ks_terms_find(series->terms, key) == NULL) {
+    if (key != NULL && !is_by_machine && ks_terms_find(series->terms, key) == NULL) {
         text = ks_arena_format(arena, "%s %s=%s", text, key, ks_series_value(series, key));
     }
-    if (is_by_place || series->shares_index || !series->is_first_host ||
+    if (is_by_machine || series->shares_index || !series->is_first_host ||
         series->other_host != NULL) {
         text = ks_arena_format(arena, "%s on %s", text,
-                               is_by_place ? pair->after_label : series->place);
+                               is_by_machine ? pair->after_label : series->place);
     }
 
     while ((failure[length] & 0xc0) == 0x80) { /* inside a UTF-8 character */

@@ -116,7 +116,7 @@ static ks_dimensions telling_dimensions(const struct ks_block *block)
     for (size_t index = 0; index < block->data.count; index++) {
         telling |= ks_datum_choices(block->data.items[index]);
     }
-    return telling | (block->is_by_place ? KS_BIT(KS_BY_HOST) : 0);
+    return telling | (block->is_by_host ? KS_BIT(KS_BY_HOST) : 0);
 }
 
 /* Chooses the most dimensions that fit across the table: the backend with its options and its host,
@@ -145,11 +145,11 @@ static const char *spell_figures(struct ks_arena *arena, const struct ks_datum *
     }
 
     const struct ks_label time =
-        ks_warnings_mark(series->warnings, ks_spell_time(arena, datum->microseconds));
+        ks_warnings_mark(series->warnings, ks_spell_time(arena, datum->time.middle));
 
-    return isfinite(datum->rate) && datum->size_bytes >= KS_LEAST_RATED_BYTES
+    return isfinite(datum->rate.middle) && datum->size_bytes >= KS_LEAST_RATED_BYTES
                ? ks_arena_format(arena, "%s (%s %s)", time.text,
-                                 ks_spell_number(arena, datum->rate),
+                                 ks_spell_number(arena, datum->rate.middle),
                                  ks_unit_names[ks_series_unit(series)])
                : ks_arena_copy(arena, time.text);
 }

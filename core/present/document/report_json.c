@@ -9,13 +9,6 @@
 
 enum { DIGITS = 12 };
 
-static void set_real(json_t *object, const char *key, double value)
-{
-    if (isfinite(value)) {
-        ks_json_set(object, key, json_real(value));
-    }
-}
-
 /* Digits that JSON cannot spell the same way, such as `007`, stay text, except in the fixed
  * columns. */
 static json_t *value_of(const struct ks_layout_cell *cell, bool is_fixed)
@@ -48,8 +41,8 @@ static enum ks_status add_columns(json_t *entry, struct ks_layout *layout, const
     return KS_OK;
 }
 
-/* A dashboard follows a name over time, so the name has the host only if the case ran in several
- * places. */
+/* A dashboard follows a name over time, so the name has the host only if the case ran on several hosts
+ * or devices. */
 static json_t *name_of(const struct ks_series *series)
 {
     const bool is_alone = series->is_first_host && series->other_host == NULL;
@@ -77,6 +70,7 @@ static enum ks_status fill_benchmark(json_t *entry, struct ks_layout *layout,
                                      const struct ks_series *series, struct ks_message *error)
 {
     const struct ks_row *row = middle_row(series);
+    const double rate = 1e9 * ks_series_rate(series, KS_GB_PER_S);
     json_t *times = json_array();
     double repeats = NAN;
 
@@ -86,7 +80,9 @@ static enum ks_status fill_benchmark(json_t *entry, struct ks_layout *layout,
     ks_json_set(entry, "real_time", json_real(series->median));
     ks_json_set(entry, "cpu_time", json_real(series->median));
     ks_json_set(entry, "time_unit", json_string("us"));
-    set_real(entry, "bytes_per_second", 1e9 * ks_series_rate(series, KS_GB_PER_S));
+    if (isfinite(rate)) {
+        ks_json_set(entry, "bytes_per_second", json_real(rate));
+    }
     for (size_t index = 0; index < series->count; index++) {
         ks_json_append(times, json_real(series->observations[index].microseconds));
     }
@@ -95,13 +91,6 @@ static enum ks_status fill_benchmark(json_t *entry, struct ks_layout *layout,
     KS_TRY(ks_row_number(row, KS_COLUMN_REPEATS, &repeats, error));
     ks_json_set(entry, "iterations", json_integer((json_int_t)fmin(fmax(repeats, 1), 0x1p62)));
     return add_columns(entry, layout, row, error);
-}
-
-static void fill_failure(json_t *entry, const struct ks_series *series)
-{
-    ks_json_set(entry, "status", json_string(ks_outcome_names[series->outcome]));
-    ks_json_set(entry, "message", json_string(series->reason));
-    ks_json_set(entry, "host", json_string(series->on[KS_ON_HOST]));
 }
 
 /* Writes an entry at a time, since a file may have 400,000 entries. */
@@ -124,7 +113,9 @@ static enum ks_status write_list(const struct ks_series_set *set, bool of_ok_cas
         if (of_ok_cases) {
             status = fill_benchmark(entry, layout, series, error);
         } else {
-            fill_failure(entry, series);
+            ks_json_set(entry, "status", json_string(ks_outcome_names[series->outcome]));
+            ks_json_set(entry, "message", json_string(series->reason));
+            ks_json_set(entry, "host", json_string(series->on[KS_ON_HOST]));
         }
         fputs(separator, stream);
         separator = ",\n";

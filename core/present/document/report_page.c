@@ -14,41 +14,14 @@ enum {
     MOST_LISTED = 12   /* settings, hosts or tags in a line */
 };
 
-/* What the page has room for. */
-struct room {
-    size_t experiments;
-    size_t tables;
-    size_t rows; /* in one table */
-};
-
-/* The rows of the tables that there is room for. */
-static size_t count_rows(const struct ks_report *report, struct room room)
+static size_t count_rows(const struct ks_report *report, size_t most_in_a_table)
 {
     size_t rows = 0;
 
-    for (size_t index = 0; index < room.experiments; index++) {
-        const struct ks_experiment *experiment = report->experiments[index];
-
-        for (size_t block = 0; block < experiment->block_count && room.tables > 0; block++) {
-            rows += MIN(experiment->blocks[block]->data.count, room.rows);
-            room.tables--;
-        }
+    for (size_t index = 0; index < report->block_count && index < MOST_TABLES; index++) {
+        rows += MIN(report->blocks[index]->data.count, most_in_a_table);
     }
     return rows;
-}
-
-/* Only the longest tables are cut, and all to one length. */
-static struct room find_room(const struct ks_report *report)
-{
-    struct room room = {.tables = MOST_TABLES, .rows = MOST_ROWS};
-
-    for (size_t tables = 0; room.experiments < report->experiment_count && tables < MOST_TABLES;) {
-        tables += report->experiments[room.experiments++]->block_count;
-    }
-    while (count_rows(report, room) > MOST_ROWS) {
-        room.rows--;
-    }
-    return room;
 }
 
 /* ---- Notes --------------------------------------------------------------------------------- */
@@ -143,18 +116,18 @@ static void add_report_notes(const struct ks_page *page)
 static void add_conditions(const struct ks_page *page, const struct ks_experiment *experiment)
 {
     struct list settings = {0};
-    struct list places = {0};
+    struct list hosts = {0};
 
     for (size_t block = 0; block < experiment->block_count; block++) {
         const struct ks_data *data = &experiment->blocks[block]->data;
 
         for (size_t index = 0; index < data->count; index++) {
             collect(page->arena, &settings, data->items[index]->series->on[KS_ON_SETTINGS]);
-            collect(page->arena, &places, data->items[index]->series->place);
+            collect(page->arena, &hosts, data->items[index]->series->place);
         }
     }
     add_list(page, &settings, 1, "Settings:");
-    add_list(page, &places, 2, "Measured on several hosts or devices:");
+    add_list(page, &hosts, 2, "Measured on several hosts or devices:");
 }
 
 static bool sources_differ(const struct ks_datum *first, const struct ks_datum *second)
@@ -244,8 +217,7 @@ static void add_cards(const struct ks_page *page)
 }
 
 /* A chart that was not drawn still gives its finding. */
-static void add_charts(const struct ks_page *page, const struct ks_experiment *experiment,
-                       bool has_charts)
+static void add_charts(const struct ks_page *page, const struct ks_experiment *experiment)
 {
     ks_document_open(page->document, KS_GALLERY);
     for (size_t index = 0; index < experiment->chart_count; index++) {
@@ -259,18 +231,18 @@ static void add_charts(const struct ks_page *page, const struct ks_experiment *e
         }
     }
     ks_document_close(page->document, KS_GALLERY);
-    if (has_charts && experiment->omitted_chart_count > 0) {
+    if (page->has_charts && experiment->omitted_chart_count > 0) {
         ks_document_add(page->document, KS_NOTE, "%s left out.",
                         ks_count_of(page->arena, experiment->omitted_chart_count, "more chart"));
     }
 }
 
-static void add_experiment(const struct ks_page *page, size_t position, bool has_charts,
-                           struct room *room)
+static void add_experiment(const struct ks_page *page, size_t position)
 {
     const struct ks_experiment *experiment = page->report->experiments[position];
-    const size_t tables = MIN(experiment->block_count, room->tables);
-    const enum ks_element fold = has_charts && experiment->chart_count > 0 ? KS_FOLD : KS_OPEN_FOLD;
+    const size_t tables = MIN(experiment->block_count, MOST_TABLES - experiment->blocks_before);
+    const enum ks_element fold =
+        page->has_charts && experiment->chart_count > 0 ? KS_FOLD : KS_OPEN_FOLD;
 
     ks_document_anchor(page->document, KS_SECTION, anchor_of(page, position), experiment->name);
     add_conditions(page, experiment);
@@ -278,7 +250,7 @@ static void add_experiment(const struct ks_page *page, size_t position, bool has
         add_block_notes(page, experiment->blocks[index]);
     }
 
-    add_charts(page, experiment, has_charts);
+    add_charts(page, experiment);
 
     for (size_t index = 0; index < tables; index++) {
         const struct ks_block *block = experiment->blocks[index];
@@ -286,11 +258,10 @@ static void add_experiment(const struct ks_page *page, size_t position, bool has
         ks_document_open(page->document, fold);
         ks_document_add(page->document, KS_LABEL, "Table of %s (%s)", block->workload,
                         ks_count_of(page->arena, block->data.count, "case"));
-        ks_page_add_cases(page, block, room->rows);
+        ks_page_add_cases(page, block);
         ks_document_close(page->document, fold);
     }
     ks_page_add_left_out(page, experiment->block_count - tables, "table");
-    room->tables -= tables;
 }
 
 void ks_report_write_page(struct ks_report *report, const char *chart_failure, FILE *stream)
@@ -304,8 +275,17 @@ void ks_report_write_page(struct ks_report *report, const char *chart_failure, F
     const char *title = ks_arena_format(arena, "ksweep report: %s", files);
     struct ks_document document =
         ks_document_start(&ks_html_renderer, "ksweep " PACKAGE_VERSION, title, arena, stream);
-    const struct ks_page page = {report, arena, &document, files};
-    struct room room = find_room(report);
+    struct ks_page page = {report, arena, &document, files, chart_failure == NULL, MOST_ROWS};
+    size_t shown = 0; /* experiments */
+
+    /* Only the longest tables are cut, and all to one length. */
+    while (count_rows(report, page.most_rows) > MOST_ROWS) {
+        page.most_rows--;
+    }
+    while (shown < report->experiment_count &&
+           report->experiments[shown]->blocks_before < MOST_TABLES) {
+        shown++;
+    }
 
     ks_document_add(&document, KS_TITLE, "%s", title);
     add_outcomes(&page);
@@ -313,20 +293,20 @@ void ks_report_write_page(struct ks_report *report, const char *chart_failure, F
     if (chart_failure != NULL) {
         ks_document_add(&document, KS_CAUTION, "This page has no charts: %s.", chart_failure);
     }
-    add_contents(&page, room.experiments);
+    add_contents(&page, shown);
 
     ks_page_add_machines(&page);
     add_cards(&page);
     ks_page_add_problems(&page);
-    for (size_t index = 0; index < room.experiments; index++) {
-        add_experiment(&page, index, chart_failure == NULL, &room);
+    for (size_t index = 0; index < shown; index++) {
+        add_experiment(&page, index);
     }
-    if (chart_failure == NULL && report->rooflines.chart_count > 0) {
+    if (page.has_charts && report->rooflines.chart_count > 0) {
         ks_document_add(&document, KS_HEADING, "Roofline");
         ks_document_add(&document, KS_ASIDE,
                         "Each point is a case. One under a slope is bound by memory, and one under "
                         "the flat part by arithmetic.");
-        add_charts(&page, &report->rooflines, true);
+        add_charts(&page, &report->rooflines);
     }
     ks_document_close(&document, KS_WHOLE);
 }

@@ -94,35 +94,13 @@ void ks_page_add_machines(const struct ks_page *page)
 
 /* The series that one backend failed or skipped for one reason. */
 struct problem {
-    size_t backend;
     const struct ks_series **series;
     size_t count;
 };
 
-static struct problem **gather_problems(const struct ks_page *page, size_t *count)
-{
-    struct ks_arena *arena = page->arena;
-    struct ks_map by_cause = {0};
-    struct problem **problems = NULL;
-
-    for (size_t index = 0; index < page->report->set.count; index++) {
-        const struct ks_series *series = page->report->set.series[index];
-
-        if (series->outcome != KS_OUTCOME_OK) {
-            const size_t backend = backend_of(page, series->row, series->terms);
-            const char *cause =
-                ks_arena_format(arena, "%d %zu %s", series->outcome, backend, series->reason);
-            struct problem *problem = KS_FIND_OR_APPEND(arena, &by_cause, cause, problems, *count);
-
-            problem->backend = backend;
-            *KS_APPEND(arena, problem->series, problem->count) = series;
-        }
-    }
-    return problems;
-}
-
 static void add_problem(const struct ks_page *page, const struct problem *problem)
 {
+    const struct ks_series *first = problem->series[0];
     const char *lines[MOST_CASES_OF_A_PROBLEM + 2] = {NULL};
     const size_t count = problem->count;
 
@@ -139,9 +117,9 @@ static void add_problem(const struct ks_page *page, const struct problem *proble
     }
 
     const struct ks_cell cells[] = {
-        status_cell(problem->series[0]->outcome),
-        backend_cell(page, problem->backend),
-        {"reason", KS_CELL_PROSE, .text = problem->series[0]->reason},
+        status_cell(first->outcome),
+        backend_cell(page, backend_of(page, first->row, first->terms)),
+        {"reason", KS_CELL_PROSE, .text = first->reason},
         {"cases", KS_CELL_PROSE,
          .text = count > 1 ? ks_count_of(page->arena, count, "case") : lines[0],
          .details = count > 1 ? lines : NULL},
@@ -152,31 +130,42 @@ static void add_problem(const struct ks_page *page, const struct problem *proble
 
 void ks_page_add_problems(const struct ks_page *page)
 {
+    const struct ks_series_set *set = &page->report->set;
     struct ks_document *document = page->document;
+    struct ks_map by_cause = {0};
+    struct problem **problems = NULL;
     size_t count = 0;
-    size_t written = 0;
-    struct problem **problems = gather_problems(page, &count);
 
+    for (enum ks_outcome outcome = KS_OUTCOME_COUNT - 1; outcome > KS_OUTCOME_OK; outcome--) {
+        for (size_t index = 0; index < set->count; index++) {
+            const struct ks_series *series = set->series[index];
+
+            if (series->outcome == outcome) {
+                const char *cause =
+                    ks_arena_format(page->arena, "%d %zu %s", outcome,
+                                    backend_of(page, series->row, series->terms), series->reason);
+                struct problem *problem =
+                    KS_FIND_OR_APPEND(page->arena, &by_cause, cause, problems, count);
+
+                *KS_APPEND(page->arena, problem->series, problem->count) = series;
+            }
+        }
+    }
     if (count == 0) {
         return;
     }
 
     ks_document_add(document, KS_HEADING, "Failed or skipped");
-    for (enum ks_outcome outcome = KS_OUTCOME_COUNT - 1; outcome > KS_OUTCOME_OK; outcome--) {
-        for (size_t index = 0; index < count && written < MOST_PROBLEMS; index++) {
-            if (problems[index]->series[0]->outcome != outcome) {
-                continue;
-            }
-            if (written++ == MOST_OPEN_PROBLEMS) {
-                ks_document_end_table(document);
-                ks_document_open(document, KS_FOLD);
-                ks_document_add(document, KS_LABEL, "%zu more", count - MOST_OPEN_PROBLEMS);
-            }
-            add_problem(page, problems[index]);
+    for (size_t index = 0; index < count && index < MOST_PROBLEMS; index++) {
+        if (index == MOST_OPEN_PROBLEMS) {
+            ks_document_end_table(document);
+            ks_document_open(document, KS_FOLD);
+            ks_document_add(document, KS_LABEL, "%zu more", count - index);
         }
+        add_problem(page, problems[index]);
     }
     ks_document_end_table(document);
-    ks_page_add_left_out(page, count - written, "reason");
+    ks_page_add_left_out(page, count - MIN(count, MOST_PROBLEMS), "reason");
     if (count > MOST_OPEN_PROBLEMS) {
         ks_document_close(document, KS_FOLD);
     }
@@ -220,10 +209,10 @@ static void add_figures(const struct ks_page *page, const struct ks_datum *datum
 {
     const struct ks_series *series = datum->series;
     const struct ks_roof roof = ks_series_roof(series);
-    const char *spread =
-        ks_arena_format(page->arena, "%+.1f%% to %+.1f%%",
-                        100 * (datum->low_microseconds / datum->microseconds - 1),
-                        100 * (datum->high_microseconds / datum->microseconds - 1));
+    const double gb_per_s = ks_series_rate(series, KS_GB_PER_S);
+    const char *spread = ks_arena_format(page->arena, "%+.1f%% to %+.1f%%",
+                                         100 * (datum->time.low / datum->time.middle - 1),
+                                         100 * (datum->time.high / datum->time.middle - 1));
     const char *verified =
         series->is_self_verified ? "self" : ks_row_text(series->row, KS_COLUMN_VERIFIED);
     const struct {
@@ -232,12 +221,12 @@ static void add_figures(const struct ks_page *page, const struct ks_datum *datum
         double number; /* unless there is a text */
         const char *text;
     } figures[] = {
-        {"time", true, .text = ks_spell_time(page->arena, datum->microseconds)},
+        {"time", true, .text = ks_spell_time(page->arena, datum->time.middle)},
         {"spread", true, .text = spread},
         {"latency, ns", extras.has_latency, .number = ks_series_rate(series, KS_NANOSECONDS)},
         {"GFLOP/s", extras.has_flops, .number = ks_series_rate(series, KS_GFLOP_PER_S)},
-        {"GB/s", true, .number = datum->gb_per_s},
-        {"% of copy", true, .number = round(100 * datum->gb_per_s / series->copy_rate * 10) / 10},
+        {"GB/s", true, .number = gb_per_s},
+        {"% of copy", true, .number = round(100 * gb_per_s / series->copy_rate * 10) / 10},
         {"% of roof", extras.has_roof, .number = round(1000 * roof.share) / 10},
         {"bound by", extras.has_roof,
          .text = isfinite(roof.share) ? ks_bound_name(roof.is_arithmetic) : ""},
@@ -301,16 +290,16 @@ static enum urgency urgency_of(const struct ks_datum *datum)
     return datum->series->outcome == KS_OUTCOME_SKIPPED ? SKIPPED : FAILURE;
 }
 
-void ks_page_add_cases(const struct ks_page *page, const struct ks_block *block, size_t most)
+void ks_page_add_cases(const struct ks_page *page, const struct ks_block *block)
 {
     const struct ks_data data = block->data;
     const struct extras extras = choose_extras(data);
-    size_t left = MIN(data.count, most);
+    size_t left = MIN(data.count, page->most_rows);
 
     ks_page_add_left_out(page, data.count - left, "case");
     for (enum urgency urgency = 0; urgency < URGENCY_COUNT; urgency++) {
         for (size_t index = 0; index < data.count && left > 0; index++) {
-            if (data.count <= most || urgency_of(data.items[index]) == urgency) {
+            if (data.count <= page->most_rows || urgency_of(data.items[index]) == urgency) {
                 add_case(page, data.items[index], extras);
                 left--;
             }

@@ -12,15 +12,18 @@ enum {
 struct ks_pivot_row {
     const char *label;
     const struct ks_datum **cells; /* by column; NULL where there is no such case */
+    double key; /* rows are sorted by this, and then by the order in which they were made */
+    size_t number;
 };
 
 struct ks_pivot {
     const char *subject; /* the workload, and what all cells have in common */
-    const char *place;   /* where the cases ran; "" if the columns say so */
+    const char *hosts;   /* where the cases ran; "" if the columns say so */
     const char *unit;
-    bool is_time;          /* cells show `microseconds`, and not `rate` */
+    bool is_time;          /* cells show `time`, and not `rate` */
     bool is_lower_better;  /* a time or a latency */
     bool has_unequal_work; /* the cases do different work, so the cells show time */
+    bool has_figures;      /* some case is ok */
     bool has_sizes_down;   /* the rows are sizes, or else the variants of one size */
     bool is_ranked;        /* too many variants for one chart: the fastest come first */
 
@@ -35,6 +38,6 @@ struct ks_pivots {
     size_t count;
 };
 
-void ks_pivots_add(struct ks_arena *arena, struct ks_pivots *pivots, const struct ks_block *block);
+void ks_pivots_add(struct ks_pivots *pivots, const struct ks_block *block);
 
 #endif

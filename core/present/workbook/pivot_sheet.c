@@ -33,7 +33,7 @@ static const struct {
     {0x333333, LXW_CHART_MARKER_DIAMOND},  {0x999999, LXW_CHART_MARKER_TRIANGLE},
 };
 
-/* A pivot at its place. */
+/* A pivot at its position on the sheet. */
 struct placed {
     struct ks_book *book;
     const struct ks_pivot *pivot;
@@ -45,7 +45,7 @@ struct placed {
 
 static double figure_of(const struct ks_pivot *pivot, const struct ks_datum *datum)
 {
-    return datum == NULL ? NAN : pivot->is_time ? datum->microseconds : datum->rate;
+    return datum == NULL ? NAN : pivot->is_time ? datum->time.middle : datum->rate.middle;
 }
 
 /* ---- The chart ----------------------------------------------------------------------------- */
@@ -160,7 +160,7 @@ static size_t add_chart(const struct placed *placed)
 
 /* ---- The table ----------------------------------------------------------------------------- */
 
-static void write_note(const struct placed *placed, bool is_beyond_charts)
+static void write_note(const struct placed *placed)
 {
     const struct ks_pivot *pivot = placed->pivot;
     struct ks_message note = {""};
@@ -170,13 +170,13 @@ static void write_note(const struct placed *placed, bool is_beyond_charts)
     if (pivot->has_unequal_work) {
         ks_append(note.text, sizeof note.text, " Time, since the variants do different work.");
     }
-    if (*pivot->place != '\0') {
-        ks_append(note.text, sizeof note.text, " On %.200s.", pivot->place);
+    if (*pivot->hosts != '\0') {
+        ks_append(note.text, sizeof note.text, " On %.200s.", pivot->hosts);
     }
     if (pivot->is_ranked) {
         ks_append(note.text, sizeof note.text, " The fastest come first.");
     }
-    if (is_beyond_charts) {
+    if (pivot->has_figures && placed->drawn_rows == 0) {
         ks_append(note.text, sizeof note.text, " No chart: a sheet has at most %d.", MOST_CHARTS);
     }
     if (placed->drawn_rows > 0 && placed->drawn_rows < pivot->row_count) {
@@ -245,18 +245,6 @@ static void write_table(const struct placed *placed)
     }
 }
 
-static bool has_figures(const struct ks_pivot *pivot)
-{
-    for (size_t row = 0; row < pivot->row_count; row++) {
-        for (size_t column = 0; column < pivot->column_count; column++) {
-            if (isfinite(figure_of(pivot, pivot->rows[row].cells[column]))) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 /* ---- The sheet ----------------------------------------------------------------------------- */
 
 /* Returns the first of the hidden columns. */
@@ -269,7 +257,7 @@ static size_t set_columns(struct ks_book *book, struct ks_pivots pivots)
     for (size_t index = 0; index < pivots.count; index++) {
         const struct ks_pivot *pivot = &pivots.items[index];
 
-        widest = pivot->column_count > widest ? pivot->column_count : widest;
+        widest = MAX(widest, pivot->column_count);
         for (size_t row = 0; row < pivot->row_count; row++) {
             ks_book_fit(&label_width, pivot->rows[row].label);
         }
@@ -298,7 +286,7 @@ void ks_book_add_experiment(struct ks_book *book, const struct ks_report *report
         return;
     }
     for (size_t index = 0; index < experiment->block_count; index++) {
-        ks_pivots_add(book->arena, &pivots, experiment->blocks[index]);
+        ks_pivots_add(&pivots, experiment->blocks[index]);
     }
     worksheet_set_landscape(book->sheet);
     worksheet_fit_to_pages(book->sheet, 1, 0);
@@ -318,12 +306,11 @@ void ks_book_add_experiment(struct ks_book *book, const struct ks_report *report
 
     for (size_t index = 0; index < pivots.count && book->failure == LXW_NO_ERROR; index++) {
         const struct ks_pivot *pivot = placed.pivot = &pivots.items[index];
-        const bool wants_chart = has_figures(pivot);
         size_t height = pivot->row_count + 1;
 
         placed.drawn_rows = placed.drawn_columns = 0;
         write_table(&placed);
-        if (wants_chart && chart_count < MOST_CHARTS && book->failure == LXW_NO_ERROR) {
+        if (pivot->has_figures && chart_count < MOST_CHARTS && book->failure == LXW_NO_ERROR) {
             placed.drawn_columns = MIN(pivot->column_count, KS_PIVOT_MOST_LINES);
             placed.drawn_rows =
                 MIN(pivot->row_count, pivot->has_sizes_down
@@ -332,10 +319,10 @@ void ks_book_add_experiment(struct ks_book *book, const struct ks_report *report
 
             const size_t chart_height = add_chart(&placed);
 
-            height = chart_height > height ? chart_height : height;
+            height = MAX(height, chart_height);
             chart_count++;
         }
-        write_note(&placed, wants_chart && placed.drawn_rows == 0);
+        write_note(&placed);
         placed.top += HEADER_ROW + height + 1;
     }
 }

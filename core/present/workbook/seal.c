@@ -1,9 +1,7 @@
-#include "core/present/workbook/seal.h"
-
+/* A workbook ends in a zip comment with a digest of all bytes before it. A workbook that a user has
+ * edited and saved has lost the comment, or no longer matches it. */
 #include <inttypes.h>
 #include <sys/stat.h>
-
-#include <ksweep/backend.h>
 
 #include "core/present/workbook/workbook.h"
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "core/present/workbook/book.h"
-#include "core/present/workbook/seal.h"
 
 enum { CELL_MARKUP_BYTES = 56 }; /* around a text */
 
