@@ -18,9 +18,8 @@ enum { KS_WARNING_COUNT = 6 };
 
 struct ks_warning_info {
     const char *name;
-    const char *mark; /* beside a figure */
-    const char
-        *legend; /* the name and its meaning, which follow the mark wherever it is explained */
+    const char *mark;   /* beside a figure */
+    const char *legend; /* the name and its meaning */
 };
 
 /* In the order of their bits. */

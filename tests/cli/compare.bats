@@ -359,7 +359,7 @@ auto|flat||missing'
     contains "$output" "no row has the device 'D'; there are: A (node1:0), B (node1:0),"
 }
 
-@test "the doubts about each file are warned of" {
+@test "the notes about each file are printed as warnings" {
     results old.csv "shard='1 of 2'"
     results new.csv "shard='1 of 3'"
     run -0 --separate-stderr runner compare old.csv new.csv

@@ -259,7 +259,7 @@ for svg in re.findall(r"(?s)<svg.*?</svg>", open("page.html").read()):
     contains "$(text_of page.html p)" 'Fastest of 16: a.threads=1,'
 }
 
-@test "rivals that count different bytes are ranked by time" {
+@test "candidates that count different bytes are ranked by time" {
     need_program gnuplot
     results run.csv 'best_of=K size=4096 K=1 bytes=9000 times=3' 'best_of=K size=4096 K=2 times=2'
     runner report run.csv -o page.html

@@ -77,7 +77,7 @@ a, scatter|1 KiB: 14|2 KiB: 28'
     equal "$(pivots | sed -n 4p)" '"1 KiB"|0.512|1.024'
 }
 
-@test "workbook: places that ran different cases are named" {
+@test "workbook: hosts that ran different cases are named" {
     workbook 'device=A100 size=1024 times=1' 'device=H100 size=2048 times=1'
     equal "$(pivots | tail -n +3)" '"size"|"a, node1 (A100)"|"a, node1 (H100)"
 "1 KiB"|1.024

@@ -1,5 +1,4 @@
 /* Rates at one size, and schedules against each other. */
-
 #include "core/present/charts/chart.h"
 
 static const char by_time[] = "time of one run; shorter is better";

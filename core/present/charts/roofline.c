@@ -23,6 +23,12 @@ static const char *precision_of(const struct ks_datum *datum)
     return strncmp(datum->values[KS_BY_DTYPE], "f64", 3) == 0 ? "f64" : "f32";
 }
 
+static struct ceiling copy_ceiling(struct ks_arena *arena, const struct ks_datum *datum)
+{
+    return (struct ceiling){ks_join(arena, "copy of", " ", ks_spell_size(arena, datum->size_bytes)),
+                            datum->series->copy_rate};
+}
+
 /* The ceilings are the rates of the levels of memory, where the file has them. Otherwise they are
  * the copies that the rows were held against: the one of the largest size, and the fastest. */
 static size_t find_ceilings(struct ks_report *report, struct ks_data data,
@@ -52,16 +58,9 @@ static size_t find_ceilings(struct ks_report *report, struct ks_data data,
         largest = datum->size_bytes > largest->size_bytes ? datum : largest;
         fastest = datum->series->copy_rate > fastest->series->copy_rate ? datum : fastest;
     }
-    for (const struct ks_datum *datum = fastest; count < 2; datum = largest) {
-        ceilings[count++] =
-            (struct ceiling){ks_arena_format(report->arena, "copy of %s",
-                                             ks_spell_size(report->arena, datum->size_bytes)),
-                             datum->series->copy_rate};
-        if (fastest->series->copy_rate < 1.2 * largest->series->copy_rate) {
-            break;
-        }
-    }
-    return count;
+    ceilings[0] = copy_ceiling(report->arena, fastest);
+    ceilings[1] = copy_ceiling(report->arena, largest);
+    return ceilings[0].gb_per_s < 1.2 * ceilings[1].gb_per_s ? 1 : 2;
 }
 
 static const char *tell_shares(struct ks_arena *arena, struct ks_data data)

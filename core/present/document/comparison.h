@@ -23,4 +23,26 @@ enum ks_status ks_comparison_write_csv(const struct ks_comparison *comparison,
                                        struct ks_csv_writer *writer, struct ks_message *error);
 void ks_comparison_write_json(const struct ks_comparison *comparison, FILE *stream);
 
+/* The rest are words that the forms share. The comparison's arena owns them. */
+struct ks_conclusion_words {
+    const char *text; /* `No regression` */
+    const char *key;  /* for a program: `no_regression` */
+    enum ks_element title;
+};
+
+struct ks_conclusion_words ks_spell_conclusion(const struct ks_comparison *comparison);
+
+/* What follows the conclusion in its line. */
+const char *ks_spell_totals(const struct ks_comparison *comparison);
+
+/* Why a pair has no times, such as `crashed: SIGSEGV`; or "". */
+const char *ks_spell_failure(struct ks_arena *arena, const struct ks_pair *pair);
+
+/* What differs besides the times: tags, sources, builds, hosts, devices, toolchains, settings and a
+ * copy's rate. The comparison's own notes about its files come first. */
+struct ks_notes ks_comparison_notes(const struct ks_comparison *comparison);
+
+/* What is uncertain, and what to do about it. */
+struct ks_notes ks_comparison_advice(const struct ks_comparison *comparison);
+
 #endif

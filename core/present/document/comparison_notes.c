@@ -3,7 +3,7 @@
 #include <strings.h>
 #include <sys/param.h>
 
-#include "core/present/document/comparison_words.h"
+#include "core/present/document/comparison.h"
 #include "core/util/statistics.h"
 
 enum { MOST_CHANGES = 3 /* of each kind */, MOST_TAGS = 8, ROUNDS_OF_A_GATE = 10 };

@@ -4,7 +4,6 @@
 
 #include "core/analysis/results/layout.h"
 #include "core/present/document/comparison.h"
-#include "core/present/document/comparison_words.h"
 #include "core/util/json.h"
 
 /* p-values are rounded to this, since plain decimals would spell 1e-60 out. */
@@ -144,23 +143,6 @@ static void open_record(struct record *record, const struct ks_comparison *compa
 
 /* ---- CSV ----------------------------------------------------------------------------------- */
 
-static enum ks_status write_row(const struct record *record, struct ks_csv_writer *writer,
-                                struct ks_message *error)
-{
-    for (size_t index = 0; index < record->count; index++) {
-        const struct field *field = &record->fields[index];
-
-        if (field->kind == NUMBER) {
-            ks_csv_number(writer, field->number);
-        } else if (field->kind == DIGITS) {
-            ks_csv_decimal(writer, field->text);
-        } else {
-            ks_csv_text(writer, field->text);
-        }
-    }
-    return ks_csv_end_row(writer, error);
-}
-
 enum ks_status ks_comparison_write_csv(const struct ks_comparison *comparison,
                                        struct ks_csv_writer *writer, struct ks_message *error)
 {
@@ -175,7 +157,15 @@ enum ks_status ks_comparison_write_csv(const struct ks_comparison *comparison,
 
     for (size_t index = 0; index < comparison->pair_count && status == KS_OK; index++) {
         read_pair(&record, &comparison->pairs[index]);
-        status = write_row(&record, writer, error);
+        for (const struct field *field = record.fields; field < record.fields + record.count;
+             field++) {
+            if (field->kind == NUMBER) {
+                ks_csv_number(writer, field->number);
+            } else {
+                (field->kind == DIGITS ? ks_csv_decimal : ks_csv_text)(writer, field->text);
+            }
+        }
+        status = ks_csv_end_row(writer, error);
     }
     ks_arena_free(&record.scratch);
     return status;

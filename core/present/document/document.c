@@ -40,7 +40,7 @@ void ks_document_anchor(struct ks_document *document, enum ks_element element, c
                         const char *text)
 {
     ks_xml(document->stream, mark_of(document, element, OPENING), anchor);
-    document->renderer->text(document->stream, element, text);
+    document->renderer->text(document->stream, text);
     ks_document_close(document, element);
 }
 
@@ -67,7 +67,8 @@ void ks_document_legend(struct ks_document *document, unsigned warnings)
     for (size_t index = 0; index < KS_WARNING_COUNT; index++) {
         if ((warnings & 1U << index) != 0) {
             ks_document_open(document, KS_ITEM);
-            ks_document_add(document, KS_CODE, "%s", ks_warnings[index].mark);
+            fprintf(document->stream, "%s%s%s", mark_of(document, KS_CODE, OPENING),
+                    ks_warnings[index].mark, mark_of(document, KS_CODE, CLOSING));
             ks_document_add(document, KS_PLAIN, " %s", ks_warnings[index].legend);
             ks_document_close(document, KS_ITEM);
         }

@@ -18,7 +18,7 @@ enum ks_element {
     /* Phrases. A form that cannot show one leaves its text plain. */
     KS_PLAIN,
     KS_STRONG,
-    KS_CODE, /* for our own words only: Markdown cannot escape anything in it */
+    KS_CODE, /* for a warning's mark only: Markdown cannot escape anything in it */
     KS_QUIET,
     KS_GOOD,
     KS_WARNED,
@@ -96,7 +96,7 @@ struct ks_renderer {
     /* What opens and what closes each element, or NULL. An opening mark may have a `%s` for the
      * anchor, or in KS_WHOLE one each for the generator and the name. */
     const char *marks[KS_ELEMENT_COUNT][2];
-    void (*text)(FILE *stream, enum ks_element element, const char *text);
+    void (*text)(FILE *stream, const char *text);
     void (*row)(struct ks_document *document, bool is_header);      /* from the document's cells */
     void (*end_table)(struct ks_document *document);                /* or NULL */
     void (*figure)(FILE *stream, struct ks_document_figure figure); /* NULL without pictures */

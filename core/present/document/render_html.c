@@ -71,12 +71,6 @@ static const char head[] =
     "  .drawn .drawing { width: 100%; height: 22px }\n"
     "}\n</style>\n</head>\n<body>\n";
 
-static void write_text(FILE *page, enum ks_element element, const char *text)
-{
-    (void)element;
-    ks_xml_text(page, text);
-}
-
 static void write_cell(FILE *page, const char *tag, const struct ks_cell *cell)
 {
     static const char *const kinds[] = {"", "number", "prose", "drawing"};
@@ -179,7 +173,7 @@ const struct ks_renderer ks_html_renderer = {
             [KS_FOLD] = {"<details>", "</details>\n"},
             [KS_OPEN_FOLD] = {"<details open>", "</details>\n"},
         },
-    .text = write_text,
+    .text = ks_xml_text,
     .row = write_row,
     .end_table = end_table,
     .figure = write_figure,

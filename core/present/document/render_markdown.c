@@ -6,14 +6,10 @@
 
 /* Writes `text` so that it stays text in a table's cell, in a heading, or after a line's first
  * word. On GitHub it mentions nobody. */
-static void write_text(FILE *stream, enum ks_element element, const char *text)
+static void write_text(FILE *stream, const char *text)
 {
     const unsigned char *start = (const unsigned char *)text;
 
-    if (element == KS_CODE) {
-        fputs(text, stream);
-        return;
-    }
     for (const unsigned char *byte = start; *byte != '\0'; byte++) {
         const bool is_in_word = byte > start && isalnum(byte[-1]) && isalnum(byte[1]);
 
@@ -39,7 +35,7 @@ static void write_row(struct ks_document *document, bool is_header)
 
         if (text != NULL) {
             fputc(' ', stream);
-            write_text(stream, KS_PLAIN, text);
+            write_text(stream, text);
         }
         fputs(" |", stream);
     }

@@ -1,9 +1,8 @@
 /* A document for the terminal. */
 #include "core/present/document/document.h"
 
-static void write_text(FILE *stream, enum ks_element element, const char *text)
+static void write_text(FILE *stream, const char *text)
 {
-    (void)element;
     fputs(text, stream);
 }
 
@@ -14,10 +13,9 @@ static void write_row(struct ks_document *document, bool is_header)
     }
     for (size_t index = 0; index < document->cell_count; index++) {
         const struct ks_cell *cell = &document->cells[index];
-        const char *text = is_header ? cell->heading : cell->text;
 
         ks_grid_add(&document->grid, cell->kind == KS_CELL_NUMBER ? KS_RIGHT : KS_LEFT,
-                    text != NULL ? text : "");
+                    is_header ? cell->heading : cell->text);
     }
     ks_grid_end_row(&document->grid);
 }
