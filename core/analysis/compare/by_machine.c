@@ -40,7 +40,7 @@ const char *ks_backend_of(struct ks_arena *arena, const struct ks_series *series
     const char *backend = ks_terms_find(series->terms, "backend");
     const char *colon = backend != NULL ? strrchr(backend, ':') : NULL;
 
-    if (colon != NULL && colon[1 + strspn(colon + 1, "0123456789")] == '\0') {
+    if (colon != NULL && colon[1 + strspn(colon + 1, KS_DIGITS)] == '\0') {
         return ks_arena_copy_span(arena, backend, (size_t)(colon - backend));
     }
     return backend != NULL ? backend : "?";

@@ -4,8 +4,8 @@
 #include "core/util/memory_file.h"
 #include "core/util/xml.h"
 
-/* Copies a line with the real texts in place of their stand-ins, and without gnuplot's own titles and descriptions,
- * which a browser would show as tooltips. */
+/* Copies a line with the real texts in place of their stand-ins, and without gnuplot's own
+ * titles and descriptions, which a browser would show as tooltips. */
 static void copy_line(const struct ks_plot *plot, const char *line, FILE *svg)
 {
     const char *title =
@@ -58,7 +58,6 @@ static enum ks_status draw(struct ks_report *report, struct ks_filter *gnuplot,
     /* The user's ~/.gnuplot would change the charts. */
     char *const arguments[] = {"gnuplot", "--default-settings", NULL};
     const char **hints = KS_NEW(report->arena, const char *, report->chart_count);
-    const char **pictures = KS_NEW(report->arena, const char *, report->chart_count);
     struct ks_plot plot = {.report = report, .arena = report->arena, .script = gnuplot->input};
 
     for (size_t index = 0; index < report->chart_count; index++) {
@@ -72,13 +71,10 @@ static enum ks_status draw(struct ks_report *report, struct ks_filter *gnuplot,
 
     KS_TRY(ks_filter_run(gnuplot, arguments, "gnuplot-nox", error));
     for (size_t index = 0; index < report->chart_count; index++) {
-        pictures[index] = read_svg(&plot, hints[index], gnuplot->output);
-        if (pictures[index] == NULL) {
+        report->charts[index]->svg = read_svg(&plot, hints[index], gnuplot->output);
+        if (report->charts[index]->svg == NULL) {
             return ks_filter_explain(gnuplot, arguments[0], error);
         }
-    }
-    for (size_t index = 0; index < report->chart_count; index++) {
-        report->charts[index]->svg = pictures[index];
     }
     return KS_OK;
 }

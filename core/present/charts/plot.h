@@ -41,7 +41,7 @@ struct ks_plot {
     FILE *hints; /* what it shows on hover, as SVG to add to gnuplot's picture */
 };
 
-/* Runs gnuplot once, and sets the `svg` of every chart, or of none. */
+/* Runs gnuplot once, and sets the `svg` of every chart. After a failure, none is to be shown. */
 enum ks_status ks_report_draw(struct ks_report *report, struct ks_message *error);
 
 /* In the first bytes of either kind of picture. */

@@ -90,10 +90,9 @@ static const char *name_winner(struct ks_arena *arena, const struct ks_data *ran
         }
     }
 
-    const char *lead =
-        is_sure
-            ? ks_arena_format(arena, "%.1f%% ahead of the next", 100 * (next - 1))
-            : ks_arena_format(arena, "but noise may explain its lead of %.1f%%", 100 * (next - 1));
+    const char *lead = ks_arena_format(
+        arena, is_sure ? "%.1f%% ahead of the next" : "but noise may explain its lead of %.1f%%",
+        100 * (next - 1));
 
     return ks_arena_format(arena, "Fastest of %zu: %s, %s.%s%s%s", ranking->count, name, lead,
                            others_are(arena, counts[KS_TIE], "shown to be within 5%"),

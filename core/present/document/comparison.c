@@ -423,11 +423,10 @@ void ks_comparison_write_page(const struct ks_comparison *comparison, FILE *stre
     ks_document_add(document, KS_STRONG, "%s", ks_spell_totals(comparison));
     ks_document_close(document, KS_NOTE);
     if (comparison->key == NULL) {
-        char *files =
-            ks_arena_format(builder.arena, "From %s to %s.", comparison->pairs[0].before_label,
-                            comparison->pairs[0].after_label);
-
-        ks_document_add(document, KS_NOTE, "%s", ks_sanitize_text(files, ""));
+        ks_document_add(document, KS_NOTE, "%s",
+                        ks_sanitized(builder.arena, "From %s to %s.",
+                                     comparison->pairs[0].before_label,
+                                     comparison->pairs[0].after_label));
     }
     add_notes(&builder, ks_comparison_advice(comparison));
     add_notes(&builder, ks_comparison_notes(comparison));

@@ -88,10 +88,9 @@ static void read_pair(struct record *record, const struct ks_pair *pair)
     for (size_t index = KS_COLUMN_WORKLOAD; field < record->fields + record->count;
          index++, field++) {
         struct ks_layout_cell cell;
-        struct ks_message ignored;
 
         /* No verdict rests on these cells, so a damaged one is passed on as text. */
-        if (ks_layout_cell(&record->layout, row, index, &cell, &ignored) != KS_OK) {
+        if (ks_layout_cell(&record->layout, row, index, &cell, NULL) != KS_OK) {
             cell =
                 (struct ks_layout_cell){.text = ks_row_cell(row, record->layout.positions[index])};
         }

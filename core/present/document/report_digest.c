@@ -1,7 +1,6 @@
 /* A report's digest for a pull request: for each workload a table with the backends across, and
  * then the charts' findings. */
 #include <math.h>
-#include <strings.h>
 
 #include "core/present/document/report.h"
 

@@ -222,12 +222,14 @@ static void add_charts(const struct ks_page *page, const struct ks_experiment *e
     ks_document_open(page->document, KS_GALLERY);
     for (size_t index = 0; index < experiment->chart_count; index++) {
         const struct ks_chart *chart = experiment->charts[index];
-        const char *subtitle = chart->svg != NULL ? chart->subtitle : NULL;
+        const struct ks_document_figure whole = {chart->title, chart->subtitle, chart->finding,
+                                                 chart->svg};
 
-        if (chart->svg != NULL || chart->finding != NULL) {
-            ks_document_figure(
-                page->document,
-                (struct ks_document_figure){chart->title, subtitle, chart->finding, chart->svg});
+        if (page->has_charts) {
+            ks_document_figure(page->document, whole);
+        } else if (chart->finding != NULL) {
+            ks_document_figure(page->document, (struct ks_document_figure){
+                                                   chart->title, .caption = chart->finding});
         }
     }
     ks_document_close(page->document, KS_GALLERY);

@@ -56,20 +56,6 @@ static enum ks_status check_size(const struct ks_report *report, bool *needs_zip
     return KS_OK;
 }
 
-static enum ks_status add_sheets(struct ks_book *book, const struct ks_report *report,
-                                 struct ks_message *error)
-{
-    ks_book_add_styles(book);
-    for (size_t index = 0; index < report->experiment_count; index++) {
-        ks_book_add_experiment(book, report, index);
-    }
-
-    /* Only the last sheet goes straight to disk. The others stay in memory, from where the library
-     * copies their figures into the charts, for the viewers that do not follow references. */
-    book->workbook->options.constant_memory = true;
-    return ks_book_add_rows(book, report, error);
-}
-
 static enum ks_status write_zip(struct ks_report *report, bool needs_zip64, FILE *zip,
                                 struct ks_message *error)
 {
@@ -81,8 +67,16 @@ static enum ks_status write_zip(struct ks_report *report, bool needs_zip64, FILE
         ks_out_of_memory();
     }
     errno = 0;
+    ks_book_add_styles(&book);
+    for (size_t index = 0; index < report->experiment_count; index++) {
+        ks_book_add_experiment(&book, report, index);
+    }
 
-    const enum ks_status status = add_sheets(&book, report, error);
+    /* Only the last sheet goes straight to disk. The others stay in memory, from where the library
+     * copies their figures into the charts, for the viewers that do not follow references. */
+    book.workbook->options.constant_memory = true;
+
+    const enum ks_status status = ks_book_add_rows(&book, report, error);
     int cause = errno;
 
     ks_book_check(&book, workbook_close(book.workbook));
