@@ -17,8 +17,7 @@ struct ks_chart *ks_chart_add(struct ks_charting *charting, struct ks_chart *ful
         ~(block->varying | block->options | KS_BIT(KS_BY_BACKEND) | KS_BIT(KS_BY_HOST));
     const char *label = ks_datum_label(datum, facets | constant, KS_FULL);
 
-    chart->title =
-        ks_arena_format(arena, "%s%s%s", block->workload, *label != '\0' ? ": " : "", label);
+    chart->title = ks_join(arena, block->workload, *label != '\0' ? ": " : "", label);
     chart->subtitle = charting->are_winners
                           ? ks_join(arena, subject, "; ", "the fastest configuration of each")
                           : subject;

@@ -46,8 +46,7 @@ static size_t count_lines_of(const struct ks_chart *chart, size_t backend)
 
 static bool has_room(const struct ks_chart *chart, size_t backend)
 {
-    return chart != NULL && chart->line_count < KS_MOST_LINES &&
-           count_lines_of(chart, backend) < KS_LINE_STYLES;
+    return chart->line_count < KS_MOST_LINES && count_lines_of(chart, backend) < KS_LINE_STYLES;
 }
 
 /* An empty line for the data that agree with `datum` in `by_line`. */
@@ -285,7 +284,7 @@ static void chart_speedups(struct ks_charting *charting, size_t dimension)
             if (base == NULL) {
                 continue;
             }
-            if (!has_room(chart, base->backend)) {
+            if (chart == NULL || !has_room(chart, base->backend)) {
                 chart = ks_chart_add(charting, chart, base, facets, "thread scaling");
                 chart->kind = KS_THREADS;
                 chart->x_title = "threads";
