@@ -174,16 +174,16 @@ char *ks_sanitized(struct ks_arena *arena, const char *format, ...)
 
 void ks_note(struct ks_message *notes, const char *format, ...)
 {
-    struct ks_message remark;
+    struct ks_message note;
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(remark.text, sizeof remark.text, format, arguments);
+    vsnprintf(note.text, sizeof note.text, format, arguments);
     va_end(arguments);
 
-    if (strstr(notes->text, remark.text) == NULL) {
+    if (strstr(notes->text, note.text) == NULL) {
         ks_append(notes->text, sizeof notes->text, "%s%s", notes->text[0] != '\0' ? "; " : "",
-                  remark.text);
+                  note.text);
     }
 }
 

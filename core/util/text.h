@@ -51,7 +51,7 @@ char *ks_sanitize_text(char *text, const char *kept);
 __attribute__((format(printf, 2, 3))) char *ks_sanitized(struct ks_arena *arena, const char *format,
                                                          ...);
 
-/* Adds a remark to `notes`, after a semicolon, unless it is empty or already there. */
+/* Adds a note to `notes`, after a semicolon, unless it is empty or already there. */
 __attribute__((format(printf, 2, 3))) void ks_note(struct ks_message *notes, const char *format,
                                                    ...);
 

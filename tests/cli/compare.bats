@@ -58,7 +58,7 @@ load results
     contains "$output" '--threshold takes a percentage'
 }
 
-@test "changed circumstances are said first" {
+@test "changed conditions are said first" {
     results old.csv 'experiment=Triad'
     results new.csv 'experiment=TRIAD host=node2 device=GPU toolchain=icx settings=seed=2 copy_gb_per_s=15'
 

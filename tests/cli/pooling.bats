@@ -27,8 +27,8 @@ for row in rows:
     writer.writerow(row | {"started": "5/6/2024 7:08"})' "$@"
 }
 
-# doubts FILE...: the warnings of a merge into all.csv.
-doubts() {
+# merge_notes FILE...: the warnings of a merge into all.csv.
+merge_notes() {
     { runner merge "$@" -o all.csv --force >/dev/null || echo failed; } 2>&1 | sed 's/^runner: warning: //'
 }
 
@@ -36,7 +36,7 @@ doubts() {
 shards() {
     results 1.csv "size=1 shard='1 of 2' $1"
     results 2.csv "size=2 shard='2 of 2' $2"
-    doubts 1.csv 2.csv
+    merge_notes 1.csv 2.csv
 }
 
 @test "pooling: two devices under one host and index each get their own verdict" {
@@ -58,7 +58,7 @@ shards() {
 @test "pooling: another host, backend or index may be another device" {
     results run.csv 'device=Old' 'device=New host=node2' 'device=New backend=b' \
         'device=New size=2 device_index=1'
-    equal "$(doubts run.csv)" ''
+    equal "$(merge_notes run.csv)" ''
 }
 
 @test "pooling: two devices under one host and index each get their own card" {
@@ -141,23 +141,23 @@ shards() {
 @test "pooling: two runs both count, even with one median" {
     results one.csv 'times=10,crashed first_us=31.5'
     results two.csv "times=10,crashed first_us=31.7 $LATER"
-    equal "$(doubts one.csv two.csv)" ''
+    equal "$(merge_notes one.csv two.csv)" ''
     equal "$(cells all.csv status | xargs)" 'ok crashed ok crashed'
 
     printf '%s\n' experiment,case,status,median_us,started \
         e,size=1,ok,10,2024-05-0{6,7}T00:00:00Z e,size=1,ok,10.2,2024-05-06T00:00:00Z >bare.csv
-    equal "$(doubts bare.csv)" ''
+    equal "$(merge_notes bare.csv)" ''
     equal "$(cells all.csv median_us | xargs)" '10 10 10.2'
 }
 
 @test "pooling: a shard that is given twice is named" {
     equal "$(shards '' '')" ''
-    contains "$(doubts 1.csv 2.csv 1.csv)" 'shard 1 of 2 is given twice: row 2 of 1.csv has the case and round of row 2 of 1.csv'
+    contains "$(merge_notes 1.csv 2.csv 1.csv)" 'shard 1 of 2 is given twice: row 2 of 1.csv has the case and round of row 2 of 1.csv'
 
     results again.csv "size=2 shard='2 of 2' host=node2 times=11"
-    equal "$(doubts 1.csv 2.csv again.csv)" 'shard 2 of 2 is given twice: row 2 of again.csv has the case and round of row 2 of 2.csv'
+    equal "$(merge_notes 1.csv 2.csv again.csv)" 'shard 2 of 2 is given twice: row 2 of again.csv has the case and round of row 2 of 2.csv'
     mv all.csv merged.csv
-    contains "$(doubts merged.csv)" 'shard 2 of 2 is given twice: row 4 of merged.csv'
+    contains "$(merge_notes merged.csv)" 'shard 2 of 2 is given twice: row 4 of merged.csv'
 }
 
 @test "pooling: shards of different counts, plans or settings are named" {
@@ -185,7 +185,7 @@ part() {
     [[ $(cells 1.csv shard_plan | sort -u) =~ ^[a-f][0-9a-f]{7}\ of\ 4$ ]]
     for change in workload=saxpy dtype=f64 elements=100,500,600,400; do
         part 2/2 --force --set "$change"
-        equal "$(doubts 1.csv 2.csv)" 'row 2 of 1.csv and row 2 of 2.csv come from shards of different plans, whose experiments, workloads, dtypes or sizes differ'
+        equal "$(merge_notes 1.csv 2.csv)" 'row 2 of 1.csv and row 2 of 2.csv come from shards of different plans, whose experiments, workloads, dtypes or sizes differ'
     done
     part 2/2 --force --set cpu-omp.threads=2 --set rounds=2
     equal "$(cells 2.csv shard_plan | sort -u)" "$(cells 1.csv shard_plan | sort -u)"
@@ -196,7 +196,7 @@ part() {
         part "$shard/2"
         part "$shard/2" --resume --set elements=100,200,300,400,500
     done
-    equal "$(doubts 1.csv 2.csv)" ''
+    equal "$(merge_notes 1.csv 2.csv)" ''
     equal "$(cells all.csv shard_plan | cut -d ' ' -f 2- | uniq -c | xargs)" '5 of 5'
 }
 
@@ -205,8 +205,8 @@ part() {
         part "$shard/5"
     done
     runner merge [1-5].csv -o merged.csv
-    equal "$(doubts merged.csv)" ''
-    equal "$(doubts 1.csv 2.csv 3.csv 5.csv)" 'shard 4 of 5 is missing'
+    equal "$(merge_notes merged.csv)" ''
+    equal "$(merge_notes 1.csv 2.csv 3.csv 5.csv)" 'shard 4 of 5 is missing'
 }
 
 @test "pooling: what one plan may give its shards raises no doubt" {
@@ -222,6 +222,6 @@ part() {
         for shard in 1 2 3; do
             runner in.ini -q --resume -o 'real/%s.csv' --set "rounds=$rounds" --shard "$shard/3"
         done
-        equal "$(doubts real/*.csv)" ''
+        equal "$(merge_notes real/*.csv)" ''
     done
 }

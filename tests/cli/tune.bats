@@ -46,7 +46,7 @@ tried() {
     cmp before.csv out.csv
 }
 
-@test "tune: a resume adds no finalist where rivals tie in the file's digits" {
+@test "tune: a resume adds no finalist where candidates tie in the file's digits" {
     write_space
     sed -i 's|abs(A - 3) / 4.0|0|' k.c
     for _ in {1..10}; do
