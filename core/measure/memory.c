@@ -56,10 +56,9 @@ uint64_t ks_available_host_memory(const char *root)
     return room < available ? room : available;
 }
 
-enum ks_status ks_memory_admit(const struct ks_memory_need *need,
+enum ks_status ks_memory_admit(const struct ks_memory_need *need, uint64_t available,
                                const struct ks_device_info *device, struct ks_message *message)
 {
-    const uint64_t available = ks_available_host_memory("");
     const struct {
         uint64_t needed;
         uint64_t limit; /* 0: unknown */

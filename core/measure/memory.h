@@ -35,8 +35,9 @@ struct ks_memory_need ks_memory_need(const struct ks_recipe *recipe,
  * is put before /proc and /sys, and is "" except in tests. */
 uint64_t ks_available_host_memory(const char *root);
 
-/* Declines a case that would not fit, with a message that gives the figures. */
-enum ks_status ks_memory_admit(const struct ks_memory_need *need,
+/* Declines a case that would not fit, with a message that gives the figures. `available` is
+ * the host's memory. */
+enum ks_status ks_memory_admit(const struct ks_memory_need *need, uint64_t available,
                                const struct ks_device_info *device, struct ks_message *message);
 
 /* Zeroed memory for a case's data, which the caller frees. Declines if there is none. */

@@ -79,14 +79,13 @@ static uint64_t inout_bytes(const struct ks_recipe *recipe)
 
 /* Data that are quickly made again get a second copy and a place in the cache only within half of
  * the memory, since the baseline that follows the job needs the other half. `need` is all the host
- * memory that the job takes without them. */
-static void choose_memory(struct ks_input_sets *sets, uint64_t need)
+ * memory that the job takes without them, and `room` what is available or in the cache. */
+static void choose_memory(struct ks_input_sets *sets, uint64_t need, uint64_t room)
 {
     const struct ks_instance *first = sets->items->instance;
     const bool uses_cache = first->session->job->uses_cache;
     const int file = first->session->cache;
     const uint64_t held = ks_cache_bytes(file);
-    const uint64_t room = ks_plus(ks_available_host_memory(""), held);
     const uint64_t size = ks_times(ks_recipe_bytes(&first->recipe), sets->count);
     const uint64_t second = ks_times(inout_bytes(&first->recipe), sets->count);
     const bool is_modest = second <= SPARE_BYTES + size / 5 && ks_plus(need, second) <= room / 2;
@@ -162,6 +161,8 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
                                   struct ks_instance *instances)
 {
     const struct ks_job *job = instances->session->job;
+    const int file = instances->session->cache;
+    const uint64_t room = ks_plus(ks_available_host_memory(""), ks_cache_bytes(file));
     const struct ks_device_info *device = &instances->session->info;
     struct ks_memory_need need =
         ks_memory_need(&instances->recipe, device, job->is_cold, job->inputs);
@@ -176,9 +177,10 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
         instances[index].set = &sets->items[index];
     }
 
-    choose_memory(sets, need.host);
+    choose_memory(sets, need.host, room);
     need.host -= MIN(need.host, sets->entry.present_bytes);
-    KS_TRY(ks_memory_admit(&need, device, instances->error));
+    KS_TRY(
+        ks_memory_admit(&need, room - MIN(room, ks_cache_bytes(file)), device, instances->error));
 
     /* Other data wait for the first run, since the backend may yet decline the job. */
     return sets->maker->runs_programs ? provide(sets->items, KS_IN) : KS_OK;

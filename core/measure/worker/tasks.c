@@ -300,8 +300,9 @@ void ks_release_job(struct ks_session *session, size_t index)
     free(held);
     session->jobs[index] = NULL;
 
-    /* malloc keeps freed blocks of up to 32 MiB, and an idle worker should hold none. */
-    malloc_trim(0);
+    /* malloc keeps freed blocks of up to 32 MiB, and an idle worker should hold none. What is left
+     * spares the next small job its page faults. */
+    malloc_trim(1 << 20);
 }
 
 static void record_failure(struct ks_held_job *held)

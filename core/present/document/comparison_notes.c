@@ -91,10 +91,10 @@ static const char *spell_change(struct ks_arena *arena, enum ks_condition kind,
     const bool has_terms = kind == KS_ON_MACHINE;
     const char *before = has_terms ? own_terms(arena, change->before, change->after) : NULL;
     const char *after = has_terms ? own_terms(arena, change->after, change->before) : NULL;
-    const bool has_short_names = before != NULL && after != NULL;
+    const bool shows_terms = before != NULL && after != NULL;
 
-    return ks_arena_format(arena, "from '%s' to '%s'", has_short_names ? before : change->before,
-                           has_short_names ? after : change->after);
+    return ks_arena_format(arena, "from '%s' to '%s'", shows_terms ? before : change->before,
+                           shows_terms ? after : change->after);
 }
 
 static void note_changes(struct notebook *book, enum ks_condition kind)
