@@ -5,12 +5,14 @@
 load common
 load gpu
 
-FROZEN=$SOURCE/tests/frozen/kernels-0.2
+FROZEN=$SOURCE/tests/frozen
 
 # verify BACKEND NAME...: each of those kernel files is ok, and was held against its reference.
 verify() {
-    local names=("${@:2}") paths
-    paths=$(printf '%s.kernel,' "${names[@]/#/$FROZEN/}")
+    local names=("${@:2}") name paths=
+    for name in "${names[@]}"; do
+        paths+=$(echo "$FROZEN"/*-0.2/"$name.kernel"),
+    done
 
     share_cores
     brief --set "backend=$1" --set elements=5000 --set "workload=$paths"
@@ -21,7 +23,7 @@ verify() {
 PORTABLE=(convolution matmul spmv starter sum transpose)
 
 @test "frozen kernel files: they verify in C and C++" {
-    equal "$(basename -s .kernel "$FROZEN"/*.kernel | grep -vx openblas | xargs)" "${PORTABLE[*]}"
+    equal "$(basename -s .kernel "$FROZEN"/*-0.2/*.kernel | grep -vx openblas | sort | xargs)" "${PORTABLE[*]}"
     verify cpu-omp "${PORTABLE[@]}"
 }
 
