@@ -70,8 +70,9 @@ const char *ks_unknown_backend(struct ks_supervisor *supervisor, const char *nam
 /* Adds the target unless it is there. Returns false if another target has its title. */
 static bool add(struct ks_arena *arena, struct ks_targets *targets, struct ks_chosen_target added)
 {
-    for (struct ks_chosen_target *known = targets->items; known < targets->items + targets->count;
-         known++) {
+    for (size_t index = 0; index < targets->count; index++) {
+        struct ks_chosen_target *known = &targets->items[index];
+
         if (strcmp(known->target->title, added.target->title) == 0) {
             known->is_named |= added.is_named;
             return known->target == added.target;
