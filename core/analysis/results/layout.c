@@ -83,9 +83,9 @@ bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *ta
 static void read_extra(const struct ks_table *table, struct ks_layout_cell *cell)
 {
     const char *figure = cell->text + (*cell->text == '-');
-    const char *mark = figure + strspn(figure, "0123456789");
+    const char *mark = figure + strspn(figure, KS_DIGITS);
     const bool has_mark = *mark == '.' || *mark == ',';
-    const char *end = has_mark ? mark + 1 + strspn(mark + 1, "0123456789") : mark;
+    const char *end = has_mark ? mark + 1 + strspn(mark + 1, KS_DIGITS) : mark;
 
     if (mark == figure || *end != '\0' || end == mark + 1 ||
         strlen(cell->text) >= sizeof cell->digits.text) {

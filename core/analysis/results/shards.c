@@ -184,7 +184,7 @@ static void record_value(struct audit *audit, struct profile *profile, const str
  * on the size, as with `tile = search`. */
 static bool is_word(const char *value)
 {
-    return value != NULL && strchr("0123456789", *value) == NULL;
+    return value != NULL && strchr(KS_DIGITS, *value) == NULL;
 }
 
 static void record_row(struct audit *audit, struct shard *shard, const struct ks_row *row,

@@ -112,7 +112,7 @@ const char *ks_row_started(const struct ks_row *row, struct ks_label *spelling)
 
 bool ks_is_instant(const char *started)
 {
-    return strspn(started, "0123456789") == strlen("2000") && ks_ends_with(started, "Z");
+    return strspn(started, KS_DIGITS) == strlen("2000") && ks_ends_with(started, "Z");
 }
 
 enum ks_status ks_row_round(const struct ks_row *row, uint32_t *round, struct ks_message *error)

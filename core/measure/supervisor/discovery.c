@@ -18,7 +18,7 @@ struct search {
 const char *ks_name_of_file(struct ks_arena *arena, const char *path)
 {
     const char *slash = strrchr(path, '/');
-    char *name = ks_lower(ks_arena_copy(arena, slash != NULL ? slash + 1 : path));
+    char *name = ks_lower_copy(arena, slash != NULL ? slash + 1 : path);
 
     *strchrnul(name, '.') = '\0';
     return strncmp(name, "lib", 3) == 0 && name[3] != '\0' ? name + 3 : name;

@@ -158,8 +158,7 @@ static enum ks_status write_cells(struct ks_rows *rows, const struct ks_case *su
              extra++) {
             const char *value = ks_case_setting(subject, rows->layout.extras[extra]);
             const char *digits = value + (value[0] == '-');
-            const bool is_integer =
-                digits[0] != '\0' && digits[strspn(digits, "0123456789")] == '\0';
+            const bool is_integer = digits[0] != '\0' && digits[strspn(digits, KS_DIGITS)] == '\0';
 
             (is_integer ? ks_csv_decimal : ks_csv_text)(&rows->writer, value);
         }
