@@ -68,14 +68,21 @@ struct ks_array {
     uint64_t compared;     /* how many of them must match; `reference` may lower it */
     bool is_judged;        /* compared by the workload's `judge` instead */
     bool is_zeroed;        /* scratch that starts as zeros, and not as poison */
-    bool carries_over;     /* scratch that keeps what one run leaves for the next */
-    bool may_decay;        /* `inout` floats that repeated runs may drive out of range */
+    bool carries_over;     /* what one run leaves in it may change what the next one does */
     double tolerance;      /* for floats that a program's reference gives; 0 is exact */
 };
 
 static inline bool ks_is_hosted(const struct ks_array *array)
 {
     return array->place != KS_ON_THE_DEVICE;
+}
+
+/* A carried array has a defined start, which a run destroys. The built-in workloads have none: their
+ * work is the same on whatever their runs leave. */
+static inline bool ks_is_carried(const struct ks_array *array)
+{
+    return array->carries_over &&
+           (array->role == KS_INOUT || (array->role == KS_SCRATCH && array->is_zeroed));
 }
 
 /* A kernel, launched `count` times in a row. */
@@ -123,10 +130,7 @@ struct ks_recipe {
     bool is_transfer; /* a run copies the first array to the second, and has no steps */
     uint64_t loops;
 
-    /* What to add to the message of timed runs that seem faster than any memory, and of those that
-     * seem to find their work done. */
-    const char *bytes_advice;
-    const char *reuse_advice;
+    const char *bytes_advice; /* for the message of timed runs that seem faster than any memory */
 
     size_t array_count;
     size_t step_count;

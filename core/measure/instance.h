@@ -4,6 +4,7 @@
 #define KS_MEASURE_INSTANCE_H
 
 #include "core/measure/session.h"
+#include "core/measure/stock.h"
 
 struct ks_instance {
     struct ks_session *session;
@@ -24,6 +25,20 @@ struct ks_instance {
     struct ks_recipe recipe;
 };
 
+/* What is known of timing a job on new data, which are then loaded before each timed run. */
+struct ks_new_data {
+    double tested_seconds; /* the pace of the batches when it was last tested, or 0 */
+    bool is_used;
+    bool is_required; /* no run may meet what another has left, so there are no batches */
+
+    /* The rest applies if they are used. */
+    struct ks_stock stock; /* if it is empty, the carried arrays get their first data again */
+    double scale;          /* takes the overhead out of the time of a single run */
+    double run_seconds;
+    double turn_seconds; /* of a load and a run together */
+    struct ks_message note;
+};
+
 /* The instances of a job, which its runs take in turn. */
 struct ks_rotation {
     struct ks_session *session;
@@ -33,6 +48,7 @@ struct ks_rotation {
     bool is_cold;               /* the caches are evicted before each timed run */
     struct ks_buffer *eviction; /* by overwriting this buffer */
     double run_seconds; /* the least that a timed run has taken in a batch, by the wall clock */
+    struct ks_new_data new_data;
 };
 
 /* A step as the ABI wants it, with the storage that `request` points into. */
@@ -42,6 +58,11 @@ struct ks_bound_request {
     struct ks_buffer *buffers[KS_MAX_STEP_ARRAYS];
     uint64_t buffer_bytes[KS_MAX_STEP_ARRAYS];
 };
+
+static inline bool ks_is_carrying(const struct ks_recipe *recipe)
+{
+    return ks_stock_set_bytes(recipe, false) > 0;
+}
 
 /* Puts a zeroed instance on the session's device, and lets `plan` write its recipe. */
 enum ks_status ks_instance_plan(struct ks_instance *instance, struct ks_session *session,

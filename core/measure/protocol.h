@@ -40,7 +40,9 @@ struct ks_job {
     } options[KS_MAX_OPTIONS];
     size_t option_count;
 
-    uint64_t inputs; /* the number of sets of inputs, with the seeds from `seed` up */
+    uint64_t inputs;       /* the number of sets of inputs, with the seeds from `seed` up */
+    bool may_renew_inputs; /* `inputs = auto`: further sets are made if they change the time */
+    bool needs_new_data;   /* it has failed after runs that met what earlier runs had left */
     bool is_cold;
     bool uses_cache; /* its expectations may replace those in the reference cache */
 };
@@ -172,6 +174,10 @@ enum ks_phase {
 struct ks_announcement {
     enum ks_phase phase;
     double allowance; /* in seconds */
+
+    /* Runs are meeting what earlier runs left in the carried arrays. No kernel file promises to
+     * bear that, so after a failure the job is to be done again, with `needs_new_data`. */
+    bool is_reusing;
 };
 
 struct ks_reply {

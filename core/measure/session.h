@@ -24,7 +24,8 @@ struct ks_session {
     const struct ks_job *job;
     struct ks_message error; /* the reason for any status but KS_OK */
     struct ks_result *result;
-    FILE *log; /* for all that a compiler says */
+    FILE *log;       /* for all that a compiler says */
+    bool is_reusing; /* as announced */
 
     double last_timed; /* when the latest samples ended */
     enum { KS_TIMER_UNTRIED, KS_TIMER_WAS_SOUND, KS_TIMER_WAS_OFF } timer; /* in the latest job */
@@ -34,6 +35,7 @@ struct ks_session {
 
 static inline void ks_announce(const struct ks_session *session, struct ks_announcement next)
 {
+    next.is_reusing = session->is_reusing;
     if (session->socket >= 0) {
         send(session->socket, &next, sizeof next, MSG_NOSIGNAL);
     }
@@ -42,6 +44,14 @@ static inline void ks_announce(const struct ks_session *session, struct ks_annou
 static inline void ks_enter(const struct ks_session *session, enum ks_phase phase)
 {
     ks_announce(session, (struct ks_announcement){.phase = phase});
+}
+
+static inline void ks_announce_reuse(struct ks_session *session, bool is_reusing)
+{
+    if (session->is_reusing != is_reusing) {
+        session->is_reusing = is_reusing;
+        ks_enter(session, KS_PHASE_JOB);
+    }
 }
 
 /* Fails, and marks the result `wrong`. The session's error must say why. */

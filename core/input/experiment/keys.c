@@ -76,9 +76,12 @@ static const char *read_warmup(const char *text, struct ks_measuring *measuring)
 
 static const char *read_inputs(const char *text, struct ks_measuring *measuring)
 {
-    return read_positive(text, KS_MAX_INPUTS, &measuring->inputs) == NULL
+    measuring->inputs = 1;
+    measuring->are_inputs_auto = strcasecmp(text, "auto") == 0;
+    return measuring->are_inputs_auto ||
+                   read_positive(text, KS_MAX_INPUTS, &measuring->inputs) == NULL
                ? NULL
-               : "is not a count from 1 to the limit of 256";
+               : "is not a count from 1 to the limit of 256, or auto";
 }
 
 /* `5m` would mean five million, which is past the limit and so is not taken for a count. */
@@ -125,7 +128,7 @@ static const struct key {
     {"rounds", MEASURING, "1", read_rounds},
     {"seed", MEASURING, "1", read_seed},
     {"warmup", MEASURING, "auto", read_warmup},
-    {"inputs", MEASURING, "1", read_inputs},
+    {"inputs", MEASURING, "auto", read_inputs},
     {"budget", MEASURING, "none", read_budget},
 };
 
@@ -313,7 +316,7 @@ const char *ks_measuring_text(struct ks_arena *arena, const struct ks_measuring 
 
     /* `inputs` and `warmup` are left out at their defaults, so that files without them still
      * resume. */
-    if (measuring->inputs > 1) {
+    if (!measuring->are_inputs_auto) {
         text = ks_arena_format(arena, "%s inputs=%" PRIu64, text, measuring->inputs);
     }
     if (measuring->warmup >= 0) {

@@ -21,6 +21,7 @@ struct ks_measuring {
     uint64_t seed;
     double warmup; /* seconds; below 0: auto */
     uint64_t inputs;
+    bool are_inputs_auto; /* then there is one set, until the worker finds that it needs more */
     struct ks_budget budget;
 };
 

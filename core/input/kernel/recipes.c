@@ -85,10 +85,6 @@ static enum ks_status add_array(const struct planning *planning,
 
     array->is_zeroed = buffer->fill == KS_FILL_ZEROS;
     array->carries_over = true;
-    if (buffer->role == KS_INOUT) {
-        array->may_decay = ks_dtype_describe(dtype).kind == 'f';
-        recipe->reuse_advice = "; they reuse inout data, so copy from an in buffer in each run";
-    }
     if (ks_dtype_describe(dtype).kind == 'f' && ks_is_output(buffer->role)) {
         array->tolerance = planning->kernel->tolerance >= 0
                                ? planning->kernel->tolerance
@@ -231,7 +227,7 @@ static void plan(const struct ks_problem *problem, struct ks_recipe *recipe)
     }
 
     /* The host keeps two sets of inputs and expected values. ks_memory_need adds the buffers that
-     * the reference works in. */
+     * the reference works in, whose room later holds the old data. */
     recipe->host_bytes = ks_times(2, recipe->bytes_moved);
     if (count_from(&planning, &kernel->flops, 0, &recipe->flops) == KS_OK) {
         count_from(&planning, &kernel->bytes, 1, &recipe->bytes_moved);

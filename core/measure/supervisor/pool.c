@@ -105,7 +105,10 @@ enum ks_status ks_pool_finish(struct ks_pool *pool, size_t index, struct ks_repl
     KS_TRY(ks_supervisor_order(pool->supervisor, &slot->worker, &slot->order, pool->timeout, reply,
                                error));
     ks_worker_suspend(&slot->worker);
-    return KS_OK;
+    return ks_wants_new_data(&slot->order, reply)
+               ? ks_supervisor_run(pool->supervisor, pool->target, &slot->order, pool->timeout,
+                                   reply, error)
+               : KS_OK;
 }
 
 void ks_pool_stop(struct ks_pool *pool)

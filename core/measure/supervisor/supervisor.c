@@ -232,16 +232,31 @@ enum ks_status ks_supervisor_order(struct ks_supervisor *supervisor, struct ks_w
     return KS_OK;
 }
 
+bool ks_wants_new_data(struct ks_order *order, const struct ks_reply *reply)
+{
+    if (reply->result.outcome == KS_OUTCOME_OK || !reply->next.is_reusing ||
+        order->job.needs_new_data) {
+        return false;
+    }
+    order->tasks |= KS_PREPARE | KS_VERIFY;
+    order->job.needs_new_data = true;
+    order->dump_folder[0] = '\0';
+    return true;
+}
+
 enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_target *target,
                                  struct ks_order *order, double timeout, struct ks_reply *reply,
                                  struct ks_message *error)
 {
-    KS_TRY(ks_supervisor_activate(supervisor, target, timeout, error));
-    if (target->verdict.outcome != KS_OUTCOME_OK) {
-        reply->result = target->verdict;
-        return KS_OK;
-    }
-    return ks_supervisor_order(supervisor, &target->worker, order, timeout, reply, error);
+    do {
+        KS_TRY(ks_supervisor_activate(supervisor, target, timeout, error));
+        if (target->verdict.outcome != KS_OUTCOME_OK) {
+            reply->result = target->verdict;
+            return KS_OK;
+        }
+        KS_TRY(ks_supervisor_order(supervisor, &target->worker, order, timeout, reply, error));
+    } while (ks_wants_new_data(order, reply));
+    return KS_OK;
 }
 
 void ks_supervisor_dismiss(struct ks_supervisor *supervisor)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/measure/timing/timing.h"
+#include "core/measure/verify/input_sets.h"
 
 /* The wall clock also sees the first launch and the last wait, so it reads more than a sound
  * timer. */
@@ -78,10 +79,27 @@ static enum ks_status evict(const struct ks_rotation *rotation)
     return KS_OK;
 }
 
+bool ks_times_single_runs(const struct ks_rotation *rotation)
+{
+    return rotation->is_cold || rotation->new_data.is_used;
+}
+
+enum ks_status ks_load_new_data(struct ks_rotation *rotation)
+{
+    const struct ks_instance *instance = &rotation->instances[rotation->next];
+
+    return rotation->new_data.stock.count > 0
+               ? ks_stock_load_next(&rotation->new_data.stock, instance)
+               : ks_load_set(instance, false, instance->set->staged->inputs);
+}
+
+/* Cold runs are single on old data too, so they keep their overhead. */
 enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs,
                               struct ks_timed_sample *sample)
 {
-    if (!rotation->is_cold) {
+    const double weight = (rotation->is_cold ? 1 : rotation->new_data.scale) / (double)runs;
+
+    if (!ks_times_single_runs(rotation)) {
         return ks_time_batch(rotation, runs, sample);
     }
 
@@ -89,11 +107,12 @@ enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs,
     for (uint64_t run = 0; run < runs; run++) {
         struct ks_timed_sample single = {0};
 
-        KS_TRY(evict(rotation));
+        KS_TRY(rotation->new_data.is_used ? ks_load_new_data(rotation) : KS_OK);
+        KS_TRY(rotation->is_cold ? evict(rotation) : KS_OK);
         KS_TRY(ks_time_batch(rotation, 1, &single));
-        sample->seconds += single.seconds / (double)runs;
-        sample->wall_seconds += single.wall_seconds / (double)runs;
-        sample->held_seconds += single.held_seconds / (double)runs;
+        sample->seconds += weight * single.seconds;
+        sample->wall_seconds += weight * single.wall_seconds;
+        sample->held_seconds += weight * single.held_seconds;
     }
     return KS_OK;
 }

@@ -55,11 +55,20 @@ static enum ks_status start_sampler(struct ks_rotation *rotation, const struct k
 
     KS_TRY(ks_warm_up(rotation, effort, warm_up_seconds, &attempt->pace));
 
+    const struct ks_new_data *new_data = &rotation->new_data;
     struct ks_timed_sample run = {.wall_seconds = attempt->pace.run_seconds};
+    double sample_seconds = attempt->pace.sample_seconds;
 
-    KS_TRY(rotation->is_cold ? ks_time_sample(rotation, 1, &run) : KS_OK);
-    ks_sampler_start(&attempt->sampler, effort, run.wall_seconds,
-                     rotation->is_cold ? 0 : attempt->pace.sample_seconds, clock->now() - start);
+    if (rotation->is_cold) {
+        KS_TRY(ks_time_sample(rotation, 1, &run));
+        sample_seconds = 0;
+    } else if (new_data->is_used) {
+        /* A sample lasts as long as usual, with its loads. */
+        run.wall_seconds = new_data->run_seconds;
+        sample_seconds *= new_data->run_seconds / new_data->turn_seconds;
+    }
+    ks_sampler_start(&attempt->sampler, effort, run.wall_seconds, sample_seconds,
+                     clock->now() - start);
     return KS_OK;
 }
 
@@ -71,7 +80,8 @@ static enum ks_status run_sampler(struct ks_rotation *rotation, struct attempt *
 
     /* Reading the accounts has cooled the L1 caches, and let threads fall asleep. */
     if (attempt->pace.run_seconds < KS_LONG_BATCH_SECONDS) {
-        KS_TRY(ks_time_batch(rotation, rotation->count, &sample));
+        KS_TRY((rotation->new_data.is_used ? ks_time_sample
+                                           : ks_time_batch)(rotation, rotation->count, &sample));
     }
 
     const double start = clock->now();
@@ -102,7 +112,7 @@ static void judge_sampled_timer(const struct ks_rotation *rotation, struct attem
         struct ks_timed_sample batch = sampler->samples.items[index];
         const bool is_no_time = !(isfinite(batch.seconds) && batch.seconds > 0);
 
-        batch.runs = rotation->is_cold ? 1 : batch.runs;
+        batch.runs = ks_times_single_runs(rotation) ? 1 : batch.runs;
 
         /* Too little time proves nothing if the wall clock's reading may have been held up. */
         if (is_no_time ||
@@ -276,12 +286,35 @@ static enum ks_status record(const struct ks_rotation *rotation, const struct at
     figures[KS_COLUMN_POWER_W] = attempt->sensors.watts;
     result->was_cut_short = ks_sampler_is_cut_short(sampler);
 
+    if (rotation->new_data.is_used) {
+        ks_note(&result->message, "%s", rotation->new_data.note.text);
+    }
     warn_of_waiting(session, attempt);
     warn_of_timer(result, &attempt->pace);
     warn_of_throttling(result, attempt);
     warn_of_samples(result, sampler,
                     rotation->is_cold ? 1 : (double)sampler->runs / (double)sampler->samples.count);
     return KS_OK;
+}
+
+/* Samples in batches do not count if new data turn out to be needed. */
+static enum ks_status make_first_attempt(struct ks_rotation *rotation,
+                                         const struct ks_effort *effort, double warm_up_seconds,
+                                         struct attempt *attempt)
+{
+    KS_TRY(make_attempt(rotation, effort, warm_up_seconds, attempt));
+    if (rotation->new_data.is_used || rotation->is_cold) {
+        return KS_OK;
+    }
+
+    const struct ks_sampler *sampler = &attempt->sampler;
+    const struct ks_timed_sample median = {1, sampler->sorted[sampler->samples.count / 2],
+                                           median_wall_seconds(&sampler->samples), 0};
+
+    KS_TRY(ks_retest_new_data(rotation, &median));
+    return rotation->new_data.is_used
+               ? make_attempt(rotation, effort, fmin(warm_up_seconds, PAUSE_SECONDS), attempt)
+               : KS_OK;
 }
 
 /* The accounts of waiting decide which attempt counts; the measured times never do. */
@@ -293,7 +326,7 @@ enum ks_status ks_take_samples(struct ks_rotation *rotation, const struct ks_eff
     struct attempt kept;
     struct attempt other;
 
-    KS_TRY(make_attempt(rotation, effort, warm_up_seconds, &kept));
+    KS_TRY(make_first_attempt(rotation, effort, warm_up_seconds, &kept));
     for (int count = 1; count < MOST_ATTEMPTS && disturbance_of(&kept) > 1 &&
                         !is_oversubscribed(session, &kept.usage);
          count++) {
@@ -311,6 +344,7 @@ enum ks_status ks_take_samples(struct ks_rotation *rotation, const struct ks_eff
     }
     session->last_timed = session->clock->now();
 
+    KS_TRY(ks_load_first_data(rotation));
     KS_TRY(record(rotation, &kept));
     *samples = kept.sampler.samples;
     rotation->run_seconds =

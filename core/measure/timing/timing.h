@@ -21,10 +21,15 @@ enum ks_status ks_check_timer(struct ks_rotation *rotation);
 enum ks_status ks_time_batch(struct ks_rotation *rotation, uint64_t runs,
                              struct ks_timed_sample *batch);
 
-/* The same, but with `cache = cold` it gives the mean of single runs, with an eviction before
- * each. */
+/* The same, but on new data or with `cache = cold` it gives the mean of single runs, with a load or
+ * an eviction before each. */
 enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs,
                               struct ks_timed_sample *sample);
+
+bool ks_times_single_runs(const struct ks_rotation *rotation);
+
+/* Loads the data of the rotation's next run. */
+enum ks_status ks_load_new_data(struct ks_rotation *rotation);
 
 static inline double ks_batch_seconds(const struct ks_timed_sample *batch)
 {
@@ -38,6 +43,21 @@ bool ks_clocks_agree(const struct ks_timed_sample *batch);
 
 /* Every reading is NaN for a backend without sensors. */
 struct ks_sensors ks_read_sensors(const struct ks_session *session);
+
+/* ---- New data ------------------------------------------------------------------------------ */
+
+/* Call this before the first batch. It requires new data for a kernel that cannot run on old. */
+enum ks_status ks_admit_batches(struct ks_rotation *rotation);
+
+/* Each decides whether new data are used. The first acts once for a job, and is given the latest
+ * batch. The second acts if the samples' median shows that carried data have changed the pace since
+ * then. */
+enum ks_status ks_test_new_data(struct ks_rotation *rotation, const struct ks_timed_sample *batch);
+enum ks_status ks_retest_new_data(struct ks_rotation *rotation,
+                                  const struct ks_timed_sample *median);
+
+/* After runs on new data, the buffers get back what the first verified run started from. */
+enum ks_status ks_load_first_data(const struct ks_rotation *rotation);
 
 /* ---- The warm-up --------------------------------------------------------------------------- */
 
@@ -54,7 +74,7 @@ struct ks_pace {
 /* The seconds that the effort's warm-up stands for. */
 double ks_warm_up_seconds(const struct ks_session *session, const struct ks_effort *effort);
 
-/* Runs for at least `seconds`. */
+/* Runs for at least `seconds`, and meanwhile decides whether new data are used. */
 enum ks_status ks_warm_up(struct ks_rotation *rotation, const struct ks_effort *effort,
                           double seconds, struct ks_pace *pace);
 

@@ -27,6 +27,9 @@ static const double CONCLUSIVE_BATCH_SECONDS = 0.04;
 /* Batches stop growing here even if the kernel has become far slower than its best pace. */
 static const double LONGEST_BATCH_SECONDS = 1;
 
+/* This much of the warm-up is left when the test of new data begins. */
+static const double TESTING_SHARE = 0.6;
+
 static const double RENEWAL_SECONDS = 0.025;
 
 enum { MOST_LOOKS = 4, SEVERAL_RUNS = 4, SEVERAL_BATCHES = 3 };
@@ -149,6 +152,24 @@ static enum ks_status keep_busy(struct ks_rotation *rotation, const struct ks_ef
     return KS_OK;
 }
 
+/* Without batches, the timer can be judged only on the samples. */
+static enum ks_status warm_up_on_new_data(struct ks_rotation *rotation,
+                                          const struct ks_effort *effort, double end,
+                                          struct ks_pace *pace)
+{
+    const struct ks_session *session = rotation->session;
+    const uint64_t runs = (uint64_t)ceil(KS_LONG_BATCH_SECONDS / rotation->new_data.turn_seconds);
+
+    pace->run_seconds = rotation->new_data.run_seconds;
+    pace->sample_seconds = ks_sample_seconds(effort, 0);
+    while (session->clock->now() < end && !ks_is_past_cutoff(effort, pace->run_seconds, 0)) {
+        KS_TRY(ks_time_sample(rotation, runs, &pace->batch));
+        ks_enter(session, KS_PHASE_JOB_AGAIN);
+    }
+    pace->sensors = ks_read_sensors(session);
+    return KS_OK;
+}
+
 enum ks_status ks_warm_up(struct ks_rotation *rotation, const struct ks_effort *effort,
                           double seconds, struct ks_pace *pace)
 {
@@ -158,9 +179,17 @@ enum ks_status ks_warm_up(struct ks_rotation *rotation, const struct ks_effort *
     bool is_rising = true;
 
     *pace = (struct ks_pace){.run_seconds = INFINITY, .sensors = ks_read_sensors(session)};
+    KS_TRY(ks_admit_batches(rotation));
+    if (rotation->new_data.is_required) {
+        return warm_up_on_new_data(rotation, effort, end, pace);
+    }
     KS_TRY(run_batch(rotation, 1, pace));
 
     const double first_reading = pace->batch.seconds;
+
+    /* The test's runs warm the device too, so here they cost no time. */
+    KS_TRY(keep_busy(rotation, effort, end - seconds * TESTING_SHARE, pace));
+    KS_TRY(ks_test_new_data(rotation, &pace->batch));
 
     for (int count = 0; is_rising && count < most; count++) {
         const struct ks_sensors before = pace->sensors;

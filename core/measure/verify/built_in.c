@@ -30,15 +30,22 @@ static void choose_poison(const struct ks_recipe *recipe, struct ks_expectation 
     }
 }
 
+static enum ks_status seed(const struct ks_instance *instance, const struct ks_problem *problem,
+                           void *const *data)
+{
+    const struct ks_workload *workload = problem->workload;
+
+    return workload->seed == NULL || workload->seed(problem, &instance->recipe, data)
+               ? KS_OK
+               : ks_decline(instance->error, "out of host memory for the inputs");
+}
+
 /* The reference works in place, so the inputs are seeded where it will leave the outputs. */
 static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_expectation *passes)
 {
-    const struct ks_workload *workload = instance->problem.workload;
     const struct ks_recipe *recipe = &instance->recipe;
 
-    if (workload->seed != NULL && !workload->seed(&instance->problem, recipe, passes->outputs)) {
-        return ks_decline(instance->error, "out of host memory for the inputs");
-    }
+    KS_TRY(seed(instance, &instance->problem, passes->outputs));
     for (size_t index = 0; index < recipe->array_count; index++) {
         if (passes->inputs[index] != NULL && passes->inputs[index] != passes->outputs[index]) {
             ks_copy_in_parts(passes->inputs[index], passes->outputs[index],
@@ -66,9 +73,19 @@ static enum ks_status make_outputs(struct ks_instance *instance,
     return KS_OK;
 }
 
+static enum ks_status make_sets(const struct ks_instance *instance,
+                                struct ks_restocking *restocking)
+{
+    while (ks_restocking_add(restocking, instance)) {
+        KS_TRY(seed(instance, &restocking->problem, restocking->inputs));
+    }
+    return KS_OK;
+}
+
 const struct ks_maker ks_built_in_maker = {
     .key = key,
     .choose_poison = choose_poison,
     .make_inputs = make_inputs,
     .make_outputs = make_outputs,
+    .make_sets = make_sets,
 };

@@ -218,3 +218,20 @@ enum ks_status ks_stage(struct ks_instance *instance, enum ks_pass pass, double 
     }
     return KS_OK;
 }
+
+enum ks_status ks_input_sets_restock(const struct ks_instance *instance, struct ks_stock *stock,
+                                     size_t count, double seconds)
+{
+    struct ks_restocking restocking = {stock, stock->count + 1, count,
+                                       instance->session->clock->now() + seconds,
+                                       instance->problem};
+
+    if (stock->count >= count) {
+        return KS_OK;
+    }
+
+    const enum ks_status status = instance->set->all->maker->make_sets(instance, &restocking);
+
+    ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
+    return status;
+}

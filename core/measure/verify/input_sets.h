@@ -35,4 +35,9 @@ void ks_input_sets_close(struct ks_input_sets *sets);
  * buffer and guard zone is written. Adds the time that the inputs took to upload to `seconds`. */
 enum ks_status ks_stage(struct ks_instance *instance, enum ks_pass pass, double *seconds);
 
+/* Adds sets with further seeds to the stock, until it is full or has `count`. After the first, it
+ * stops when `seconds` have passed. */
+enum ks_status ks_input_sets_restock(const struct ks_instance *instance, struct ks_stock *stock,
+                                     size_t count, double seconds);
+
 #endif

@@ -102,17 +102,14 @@ static const struct ks_backend host = {
 /* ---- Running the setup and the reference --------------------------------------------------- */
 
 /* Reads the outputs of the helper's run into `results`. */
-static enum ks_status run_pass(const struct ks_instance *helper, const struct ks_expectation *pass,
+static enum ks_status run_once(const struct ks_instance *helper, const struct ks_expectation *pass,
                                void *const *results)
 {
     double unreported = 0;
 
-    KS_TRY(ks_stage_guards(helper));
     KS_TRY(ks_stage_inputs(helper, pass, NULL));
     KS_TRY(ks_stage_poison(helper, pass, NULL));
     KS_TRY(ks_instance_run(helper, &unreported));
-    KS_TRY(ks_compare_untouched(helper, pass));
-
     for (size_t index = 0; index < helper->recipe.array_count; index++) {
         const struct ks_array *array = &helper->recipe.arrays[index];
 
@@ -123,95 +120,119 @@ static enum ks_status run_pass(const struct ks_instance *helper, const struct ks
     return KS_OK;
 }
 
-static enum ks_status open_helper(struct ks_instance *helper)
+static enum ks_status run_pass(const struct ks_instance *helper, const struct ks_expectation *pass,
+                               void *const *results)
 {
+    KS_TRY(ks_stage_guards(helper));
+    KS_TRY(run_once(helper, pass, results));
+    return ks_compare_untouched(helper, pass);
+}
+
+/* The setup or the reference is an instance of its own, so that its buffers have guard zones too.
+ * It must start zeroed; close it whatever the status. */
+static enum ks_status open_helper(struct ks_instance *helper, const struct ks_instance *instance,
+                                  enum ks_phase phase)
+{
+    const struct ks_sources *sources = instance->problem.workload->sources;
+    const bool is_setup = phase == KS_PHASE_SETUP;
+    struct ks_recipe *recipe = &helper->recipe;
     struct ks_message unreported = {""};
 
-    if (helper->recipe.program.is_on_host) {
-        helper->backend = &host;
-        for (size_t index = 0; index < helper->recipe.array_count; index++) {
-            helper->recipe.arrays[index].place = KS_IN_PAGEABLE_MEMORY;
-        }
+    ks_enter(instance->session, phase);
+    KS_TRY(ks_instance_plan(helper, instance->session, &instance->problem,
+                            is_setup ? sources->plan_setup : sources->plan_reference));
+    if (!has_program(recipe)) {
+        return KS_OK;
+    }
+
+    helper->backend = recipe->program.is_on_host ? &host : helper->backend;
+    for (struct ks_array *array = recipe->arrays; array < recipe->arrays + recipe->array_count;
+         array++) {
+        array->place = recipe->program.is_on_host ? KS_IN_PAGEABLE_MEMORY : array->place;
+
+        /* A setup may rewrite any input. */
+        array->role = is_setup && ks_is_input(array->role) ? KS_INOUT : array->role;
     }
     KS_TRY(ks_instance_configure(helper));
     KS_TRY(ks_buffers_open(helper));
     return ks_instance_prepare(helper, &unreported);
 }
 
-/* A setup may rewrite any input. */
-static enum ks_status run_setup(struct ks_instance *helper, const struct ks_expectation *passes)
+/* Returns `status`, whose message then says that it is the helper's. */
+static enum ks_status close_helper(struct ks_instance *helper, enum ks_phase phase,
+                                   enum ks_status status)
 {
-    if (!has_program(&helper->recipe)) {
-        return KS_OK;
+    if (status != KS_OK) {
+        ks_append(helper->error->text, sizeof helper->error->text, "%s", ks_phase_note(phase));
     }
-    for (size_t index = 0; index < helper->recipe.array_count; index++) {
-        enum ks_role *role = &helper->recipe.arrays[index].role;
-
-        *role = ks_is_input(*role) ? KS_INOUT : *role;
-    }
-    KS_TRY(open_helper(helper));
-    for (const struct ks_expectation *pass = passes; pass < passes + KS_PASS_COUNT; pass++) {
-        KS_TRY(run_pass(helper, pass, pass->inputs));
-    }
-    return KS_OK;
+    ks_instance_discard(helper);
+    ks_buffers_close(helper);
+    ks_enter(helper->session, KS_PHASE_RUNNER);
+    return status;
 }
 
-static enum ks_status run_reference(struct ks_instance *helper, const struct ks_expectation *passes)
-{
-    const struct ks_problem *problem = &helper->problem;
-
-    KS_TRY(has_program(&helper->recipe) ? open_helper(helper) : KS_OK);
-    for (const struct ks_expectation *pass = passes; pass < passes + KS_PASS_COUNT; pass++) {
-        KS_TRY(has_program(&helper->recipe) ? run_pass(helper, pass, pass->outputs)
-                                            : problem->workload->sources->read_expected(
-                                                  problem, pass->outputs, helper->error));
-    }
-    return KS_OK;
-}
-
-/* The setup or the reference is an instance of its own, so that its buffers have guard zones
- * too. */
 static enum ks_status run_helper(const struct ks_instance *instance, enum ks_phase phase,
                                  const struct ks_expectation *passes)
 {
-    const struct ks_sources *sources = instance->problem.workload->sources;
+    const struct ks_problem *problem = &instance->problem;
     const bool is_setup = phase == KS_PHASE_SETUP;
     struct ks_instance helper = {0};
+    enum ks_status status = open_helper(&helper, instance, phase);
 
-    ks_enter(instance->session, phase);
-
-    enum ks_status status =
-        ks_instance_plan(&helper, instance->session, &instance->problem,
-                         is_setup ? sources->plan_setup : sources->plan_reference);
-
-    if (status == KS_OK) {
-        status = (is_setup ? run_setup : run_reference)(&helper, passes);
+    for (const struct ks_expectation *pass = passes;
+         status == KS_OK && pass < passes + KS_PASS_COUNT; pass++) {
+        if (has_program(&helper.recipe)) {
+            status = run_pass(&helper, pass, is_setup ? pass->inputs : pass->outputs);
+        } else if (!is_setup) {
+            status =
+                problem->workload->sources->read_expected(problem, pass->outputs, helper.error);
+        }
     }
-    if (status != KS_OK) {
-        ks_append(helper.error->text, sizeof helper.error->text, "%s", ks_phase_note(phase));
-    }
-    ks_instance_discard(&helper);
-    ks_buffers_close(&helper);
-    ks_enter(instance->session, KS_PHASE_RUNNER);
-    return status;
+    return close_helper(&helper, phase, status);
 }
 
 /* ---- The maker ----------------------------------------------------------------------------- */
 
-static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_expectation *passes)
+static enum ks_status fill_inputs(const struct ks_instance *instance,
+                                  const struct ks_problem *problem, enum ks_pass pass,
+                                  void *const *inputs)
 {
-    const struct ks_sources *sources = instance->problem.workload->sources;
     const struct ks_recipe *recipe = &instance->recipe;
 
+    for (size_t index = 0; index < recipe->array_count; index++) {
+        KS_TRY(ks_is_input(recipe->arrays[index].role)
+                   ? problem->workload->sources->fill_input(problem, recipe, index, pass,
+                                                            inputs[index], instance->error)
+                   : KS_OK);
+    }
+    return KS_OK;
+}
+
+static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_expectation *passes)
+{
     for (enum ks_pass pass = 0; pass < KS_PASS_COUNT; pass++) {
-        for (size_t index = 0; index < recipe->array_count; index++) {
-            KS_TRY(ks_is_input(recipe->arrays[index].role)
-                       ? sources->fill_input(&instance->problem, recipe, index, pass,
-                                             passes[pass].inputs[index], instance->error)
-                       : KS_OK);
-        }
+        KS_TRY(fill_inputs(instance, &instance->problem, pass, passes[pass].inputs));
     }
     return run_helper(instance, KS_PHASE_SETUP, passes);
+}
+
+/* The setup's guard zones have been checked on the verified sets. */
+static enum ks_status make_sets(const struct ks_instance *instance,
+                                struct ks_restocking *restocking)
+{
+    struct ks_instance helper = {0};
+    struct ks_expectation sets[KS_PASS_COUNT] = {0};
+    enum ks_status status = open_helper(&helper, instance, KS_PHASE_SETUP);
+
+    choose_poison(&helper.recipe, sets);
+    while (status == KS_OK && ks_restocking_add(restocking, instance)) {
+        status = fill_inputs(instance, &restocking->problem, KS_PASS_FIRST, restocking->inputs);
+        if (status == KS_OK && has_program(&helper.recipe)) {
+            memcpy(sets->inputs, restocking->inputs, sizeof sets->inputs);
+            status = run_once(&helper, sets, sets->inputs);
+        }
+    }
+    return close_helper(&helper, KS_PHASE_SETUP, status);
 }
 
 static void set_criteria(const struct ks_recipe *recipe, bool has_reference,
@@ -251,4 +272,5 @@ const struct ks_maker ks_kernel_file_maker = {
     .choose_poison = choose_poison,
     .make_inputs = make_inputs,
     .make_outputs = make_outputs,
+    .make_sets = make_sets,
 };

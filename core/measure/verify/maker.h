@@ -6,6 +6,34 @@
 #include "core/measure/verify/cache.h"
 #include "core/measure/verify/expectation.h"
 
+/* The making of further sets of inputs, which are only timed. */
+struct ks_restocking {
+    struct ks_stock *stock;
+    size_t least_count;
+    size_t count;    /* that the stock should reach */
+    double deadline; /* which ends the making once it has `least_count` sets */
+
+    /* These are the set to make. */
+    struct ks_problem problem;
+    void *inputs[KS_MAX_ARRAYS];
+};
+
+/* Adds a set of zeros, with the next seed. Returns false if there are enough. */
+static inline bool ks_restocking_add(struct ks_restocking *restocking,
+                                     const struct ks_instance *instance)
+{
+    struct ks_stock *stock = restocking->stock;
+
+    if (stock->count >= restocking->count || stock->count == stock->capacity ||
+        (stock->count >= restocking->least_count &&
+         instance->session->clock->now() > restocking->deadline)) {
+        return false;
+    }
+    ks_stock_add(stock, &instance->recipe, restocking->inputs);
+    restocking->problem.seed = instance->problem.seed + stock->count;
+    return true;
+}
+
 /* `instance` is planned, and gives the problem and the arrays. `passes` has an expectation for each
  * pass, whose data start as zeros. */
 struct ks_maker {
@@ -26,6 +54,10 @@ struct ks_maker {
                                   const struct ks_expectation *passes);
     enum ks_status (*make_outputs)(struct ks_instance *instance,
                                    const struct ks_expectation *passes);
+
+    /* Adds a set to the stock for as long as ks_restocking_add gives one. */
+    enum ks_status (*make_sets)(const struct ks_instance *instance,
+                                struct ks_restocking *restocking);
 };
 
 extern const struct ks_maker ks_built_in_maker;

@@ -35,8 +35,7 @@ static const double LONGEST_PAUSE_SECONDS = 0.25;
 
 enum { MARKER_BYTES = 4096 };
 
-/* A marker that is written over the start of an output must still be there when it is read. Data
- * that may have decayed are left alone, since they are yet to be examined. */
+/* A marker that is written over the start of an output must still be there when it is read. */
 enum ks_status ks_refuse_late_work(const struct ks_instance *instance)
 {
     unsigned char *chunk = instance->session->chunk;
@@ -48,7 +47,7 @@ enum ks_status ks_refuse_late_work(const struct ks_instance *instance)
         const uint64_t bytes =
             ks_array_bytes(array) < sizeof marker ? ks_array_bytes(array) : sizeof marker;
 
-        if (!ks_is_output(array->role) || array->may_decay) {
+        if (!ks_is_output(array->role)) {
             continue;
         }
         KS_TRY(ks_buffer_write(instance, index, 0, bytes, marker));
@@ -64,7 +63,7 @@ enum ks_status ks_refuse_late_work(const struct ks_instance *instance)
     return KS_OK;
 }
 
-static enum ks_status refuse_impossible_rate(const struct ks_instance *instance, double timed)
+enum ks_status ks_refuse_impossible_rate(const struct ks_instance *instance, double timed)
 {
     const uint64_t bytes = instance->recipe.bytes_moved;
     const double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
@@ -172,9 +171,8 @@ static double total_wait(const struct ks_probe *probe)
 static enum ks_status refuse(const struct ks_instance *instance, double timed, double fresh)
 {
     ks_say(instance->error, KS_FAILED,
-           "the timed runs skip work: each takes %s, and a run on fresh data %s%s",
-           ks_format_seconds(timed).text, ks_format_seconds(fresh).text,
-           instance->recipe.reuse_advice);
+           "the timed runs skip work: each takes %s, and a run on fresh data %s",
+           ks_format_seconds(timed).text, ks_format_seconds(fresh).text);
     return ks_mark_wrong(instance->session);
 }
 
@@ -184,7 +182,6 @@ enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, double timed, d
     const double end = clock->now() + PROBING_SECONDS;
     size_t against = 0;
 
-    KS_TRY(refuse_impossible_rate(instance, timed));
     for (size_t count = 0; is_far_slower(fresh, timed) && count - against < UNCLEAR_PROBES;
          count++) {
         struct ks_probe probe = {{0}, {0}};

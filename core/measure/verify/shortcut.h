@@ -9,9 +9,12 @@
  * The check spoils the outputs, which the last pass stages anew. */
 enum ks_status ks_refuse_late_work(const struct ks_instance *instance);
 
-/* Call this after the last verified run. Marks the result `wrong` if `timed`, the seconds of one
- * timed run, is less than any memory or a run on fresh data allows. `fresh` is the time of the
- * fastest verified run so far. */
+/* Marks the result `wrong` if `timed`, the seconds of one timed run, is less than any memory
+ * allows. */
+enum ks_status ks_refuse_impossible_rate(const struct ks_instance *instance, double timed);
+
+/* Call this after the last verified run. Marks the result `wrong` if `timed` is less than a run on
+ * fresh data allows. `fresh` is the time of the fastest verified run so far. */
 enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, double timed, double fresh);
 
 enum ks_start {

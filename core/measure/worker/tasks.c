@@ -292,6 +292,7 @@ void ks_release_job(struct ks_session *session, size_t index)
     if (rotation->is_cold && held->owner == held) {
         session->backend.release(session->device, rotation->eviction);
     }
+    ks_stock_close(&held->rotation.new_data.stock);
     ks_input_sets_close(&held->sets);
     ks_memory_close(&held->log);
     ks_arena_free(&held->arena);
@@ -332,6 +333,7 @@ enum ks_status ks_do_tasks(struct ks_session *session, const struct ks_order *or
     session->job = &held->job;
     session->result = &held->result;
     session->log = held->log.stream;
+    session->is_reusing = false;
     for (enum ks_task task = KS_PREPARE; task < KS_RELEASE && held->status == KS_OK; task <<= 1) {
         if ((order->tasks & task) != 0) {
             held->status = do_task(held, task, order, reply);
@@ -345,6 +347,7 @@ enum ks_status ks_do_tasks(struct ks_session *session, const struct ks_order *or
     const enum ks_status status = held->status;
 
     reply->result = held->result;
+    reply->next.is_reusing = session->is_reusing;
     if ((order->tasks & KS_RELEASE) != 0) {
         /* The log waits until now, since only this order knows which logs earlier jobs showed. */
         if (status == KS_FAILED && fflush(held->log.stream) == 0 && held->log.bytes > 0) {

@@ -126,6 +126,7 @@ void ks_case_order(const struct ks_case *subject, struct ks_order *order)
         .tasks = KS_MEASURE,
         .job = {.option_count = variant->option_count,
                 .inputs = point->study->measuring.inputs,
+                .may_renew_inputs = point->study->measuring.are_inputs_auto,
                 .is_cold = point->is_cold,
                 .uses_cache = true},
         .effort = ks_case_effort(subject, point->size_bytes),

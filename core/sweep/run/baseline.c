@@ -86,13 +86,15 @@ static void take(const struct request *request, const struct ks_result *result, 
 }
 
 /* Sends the request's order with another problem. It comes between two cases that may share their
- * expectations, so it leaves those in the cache. */
+ * expectations, so it leaves those in the cache. No data change its work. */
 static enum ks_status measure(struct request *request, const struct ks_problem *problem)
 {
     const struct ks_case *subject = request->subject;
 
     ks_job_set_problem(&request->order.job, problem);
     request->order.job.uses_cache = false;
+    request->order.job.may_renew_inputs = false;
+    request->order.job.needs_new_data = false;
     return ks_supervisor_run(request->baselines->supervisor, subject->variant->target,
                              &request->order, subject->point->study->measuring.timeout,
                              &request->reply, request->error);
