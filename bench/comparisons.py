@@ -122,4 +122,22 @@ class Limit:
         return Score("", series(self.source, self.figure, rounds))
 
 
-Comparison = Ratio | GeometricMean | Limit
+@dataclass(frozen=True)
+class Agreement:
+    """By how many per cent our time is above that of `other`. It must lie within `target`."""
+
+    work: str
+    ours: Source
+    peer: str
+    other: Source
+    target: float
+
+    def sources(self, _rounds: Rounds) -> list[Source]:
+        return [self.ours, self.other]
+
+    def score(self, rounds: Rounds) -> Score:
+        score = Ratio(self.work, self.ours, self.peer, [self.other], None).score(rounds)
+        return Score(self.peer, [100 / ratio - 100 for ratio in score.values], score.detail)
+
+
+Comparison = Ratio | GeometricMean | Limit | Agreement

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 
-from comparisons import Comparison, Limit, Rounds
+from comparisons import Agreement, Comparison, Limit, Rounds
 from sources import Failed, Outcome, Source, Unavailable, measure_round
 
 SUITES = Path(__file__).parent / "suites"
@@ -70,8 +70,11 @@ def measure(
 
 
 def row_of(comparison: Comparison, rounds: Rounds) -> list[str]:
-    unit = f" {comparison.figure}" if isinstance(comparison, Limit) else "x"
-    bound = "under " if isinstance(comparison, Limit) else ""
+    bound, unit = "", "x"
+    if isinstance(comparison, Limit):
+        bound, unit = "under ", f" {comparison.figure}"
+    elif isinstance(comparison, Agreement):
+        bound, unit = "within ", "%"
     target = "" if comparison.target is None else f"{bound}{comparison.target:g}{unit}"
     try:
         score = comparison.score(rounds)
@@ -85,9 +88,12 @@ def row_of(comparison: Comparison, rounds: Rounds) -> list[str]:
         verdict = ""
     elif isinstance(comparison, Limit):
         verdict = "yes" if median < comparison.target else "NO"
+    elif isinstance(comparison, Agreement):
+        verdict = "yes" if abs(median) < comparison.target else "NO"
     else:
         verdict = "yes" if median >= comparison.target else "NO"
-    spread = f"{min(score.values):.2f}-{max(score.values):.2f}"
+    least, most = min(score.values), max(score.values)
+    spread = f"{least:.2f}{' to ' if least < 0 else '-'}{most:.2f}"
     result = f"{median:.2f}{unit}"
     return [comparison.work, score.peer, result, spread, target, verdict, score.detail]
 

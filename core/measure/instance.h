@@ -33,7 +33,8 @@ struct ks_new_data {
 
     /* The rest applies if they are used. */
     struct ks_stock stock; /* if it is empty, the carried arrays get their first data again */
-    double scale;          /* takes the overhead out of the time of a single run */
+    double scale;          /* a single run's time, times this, plus `gap`, is its time in a batch */
+    double gap;
     double run_seconds;
     double turn_seconds; /* of a load and a run together */
     struct ks_message note;

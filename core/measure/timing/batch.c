@@ -98,12 +98,13 @@ enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs,
                               struct ks_timed_sample *sample)
 {
     const double weight = (rotation->is_cold ? 1 : rotation->new_data.scale) / (double)runs;
+    const double gap = rotation->is_cold ? 0 : rotation->new_data.gap;
 
     if (!ks_times_single_runs(rotation)) {
         return ks_time_batch(rotation, runs, sample);
     }
 
-    *sample = (struct ks_timed_sample){.runs = runs};
+    *sample = (struct ks_timed_sample){runs, gap, gap, 0};
     for (uint64_t run = 0; run < runs; run++) {
         struct ks_timed_sample single = {0};
 

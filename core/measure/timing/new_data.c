@@ -155,14 +155,16 @@ enum ks_status ks_load_first_data(const struct ks_rotation *rotation)
     return KS_OK;
 }
 
-/* `seconds` is what a single run on new data takes, and `overhead` what it would save in a batch. */
+/* `seconds` is what a single run on new data takes, and `overhead` what it would save in a batch.
+ * That is taken off as a share, which leaves every sample above zero. */
 static enum ks_status use_new_data(struct ks_rotation *rotation, double seconds, double overhead)
 {
     struct ks_new_data *new_data = &rotation->new_data;
     const struct ks_instance *instance = rotation->instances;
 
     new_data->is_used = true;
-    new_data->scale = 1 - overhead / seconds;
+    new_data->scale = 1 - fmax(overhead, 0) / seconds;
+    new_data->gap = fmax(-overhead, 0);
     new_data->run_seconds = seconds - overhead;
     return new_data->stock.has_inputs
                ? ks_input_sets_restock(instance, &new_data->stock,
@@ -269,7 +271,20 @@ static enum ks_status make_round(struct trial *trial, double run_seconds)
         trial->batched = fmin(trial->batched, seconds_of(trial, &batch));
     }
     KS_TRY(time_singles(trial, &trial->old_data, &trial->on_old_data));
+    trial->batched = runs > 0 ? trial->batched : fmin(trial->batched, trial->on_old_data);
     return time_singles(trial, NULL, &trial->on_new_data);
+}
+
+/* A device's timer sees the gap between two launches only in a batch. */
+static double gap_of(const struct trial *trial)
+{
+    return trial->uses_timer ? fmax(trial->batched - trial->on_old_data, 0) : 0;
+}
+
+static bool shows_difference(const struct trial *trial)
+{
+    return !are_alike(trial->on_old_data + gap_of(trial), trial->on_new_data + gap_of(trial),
+                      ALIKE);
 }
 
 static enum ks_status make_rounds(struct trial *trial, bool has_inputs, double run_seconds)
@@ -289,7 +304,7 @@ static enum ks_status make_rounds(struct trial *trial, bool has_inputs, double r
 
     for (int round = 1; round <= MOST_ROUNDS; round++) {
         KS_TRY(make_round(trial, run_seconds));
-        if (are_alike(trial->on_old_data, trial->on_new_data, ALIKE) ||
+        if (!shows_difference(trial) ||
             clock->now() > start + (round > 1 ? LONG_ROUNDS_SECONDS : LONGEST_ROUND_SECONDS)) {
             break;
         }
@@ -297,13 +312,16 @@ static enum ks_status make_rounds(struct trial *trial, bool has_inputs, double r
     return ks_stock_load_next(&trial->old_data, rotation->instances);
 }
 
-/* If old data are the slower, as denormals are, they tell nothing of the overhead on new ones. */
+/* Old data that are far slower, as denormals are, tell nothing of the overhead on new ones. */
 static double overhead_of(const struct trial *trial)
 {
-    return fmax(clock_seconds(trial), trial->on_old_data < ALIKE * trial->on_new_data
-                                          ? fmin(trial->on_old_data, trial->on_new_data) *
-                                                (1 - trial->batched / trial->on_old_data)
-                                          : 0);
+    const double alike = fmin(trial->on_old_data, trial->on_new_data);
+
+    if (trial->on_old_data > FAR * trial->on_new_data) {
+        return clock_seconds(trial);
+    }
+    return gap_of(trial) > 0 ? -gap_of(trial)
+                             : fmax(alike * (1 - trial->batched / trial->on_old_data), 0);
 }
 
 /* `batch` is how the runs have been going. New data are also used if a run on them takes under
@@ -340,8 +358,7 @@ static enum ks_status try_new_data(struct ks_rotation *rotation,
     rotation->count = count;
     ks_stock_close(&trial.old_data);
     KS_TRY(status);
-    if (are_alike(trial.on_old_data, trial.on_new_data, ALIKE) &&
-        trial.on_new_data >= most_seconds) {
+    if (!shows_difference(&trial) && trial.on_new_data + gap_of(&trial) >= most_seconds) {
         ks_stock_close(&new_data->stock);
         return KS_OK;
     }

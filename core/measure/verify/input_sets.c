@@ -224,7 +224,7 @@ enum ks_status ks_input_sets_restock(const struct ks_instance *instance, struct 
 {
     struct ks_restocking restocking = {stock, stock->count + 1, count,
                                        instance->session->clock->now() + seconds,
-                                       instance->problem};
+                                       .problem = instance->problem};
 
     if (stock->count >= count) {
         return KS_OK;

@@ -21,7 +21,8 @@ static enum ks_status run_within(const struct ks_instance *instance, double allo
     if (allowance == 0) {
         return ks_instance_run(instance, seconds);
     }
-    ks_announce(instance->session, (struct ks_announcement){KS_PHASE_LIMITED, allowance});
+    ks_announce(instance->session,
+                (struct ks_announcement){KS_PHASE_LIMITED, .allowance = allowance});
 
     const enum ks_status status = ks_instance_run(instance, seconds);
 

@@ -1,0 +1,123 @@
+"""Whether a time on new data is true, and what finding out costs a kernel that needs none."""
+
+import atexit
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from comparisons import Agreement, Comparison, Limit
+from sources import Case, Failed, Figures, Program, case, run_program
+
+KERNELS = Path(__file__).resolve().parent.parent / "kernels"
+FOLDER = Path(tempfile.mkdtemp())
+atexit.register(shutil.rmtree, FOLDER)
+
+BACKENDS = ("cpu-omp", "opencl")
+WORKS = ("sine", "sort", "shrink", "filter", "negate")  # in the order of kernels/blocks.h
+CASES = 8
+
+
+def kernel_file(work: str, in_place: bool) -> Path:
+    """One kind of the work in kernels/blocks.h, on one buffer or from one into another."""
+    path = FOLDER / f"{work}_{'in' if in_place else 'out_of'}_place.kernel"
+    buffers = "x = inout f32[n]" if in_place else "y = out f32[n]\nx = in f32[n]"
+    path.write_text(
+        f"[kernel]\nsource = {KERNELS}/blocks.c, {KERNELS}/blocks.cl\n[buffers]\n{buffers}\n"
+        f"[defines]\nBLOCK = 32\nWORK = {WORKS.index(work)}\n"
+        f"[launch blocks]\narguments = {'x' if in_place else 'y'}, x, i64 n\ngrid = n / 32\n",
+        encoding="utf-8",
+    )
+    return path
+
+
+def blocks(backend: str, work: str, in_place: bool, elements: int, **keys: object) -> Case:
+    return case(backend, workload=kernel_file(work, in_place), elements=elements, **keys)
+
+
+def in_place(backend: str, work: str, elements: int) -> Agreement:
+    return Agreement(
+        f"{work} in place on {backend}, {elements:,} floats",
+        blocks(backend, work, True, elements),
+        "out of place",
+        blocks(backend, work, False, elements),
+        15,
+    )
+
+
+def unlearnt(backend: str, name: str, **keys: object) -> Agreement:
+    """Long batches over many sets, each in buffers of its own, need no correction."""
+    return Agreement(
+        f"{name} on {backend}",
+        case(backend, None, None, **keys),
+        "inputs = 256",
+        case(backend, None, None, inputs=256, **keys),
+        15,
+    )
+
+
+def streaming(backend: str, size: str) -> Agreement:
+    keys = {"workload": KERNELS / "saxpy.kernel", "size": size}
+    return Agreement(
+        f"saxpy on {backend}, {size}",
+        case(backend, None, None, **keys),
+        "inputs = 1",
+        case(backend, None, None, inputs=1, **keys),
+        3,
+    )
+
+
+def delay(backend: str, in_place: bool, elements: int) -> Limit:
+    """The peer is out of place with `inputs = 1`, the one kind of case that is never tested.
+
+    A low precision ends all samples at the same time, which leaves little but the test's cost.
+    """
+
+    def seconds(build: Path, kernel: Path, inputs: str) -> float:
+        sizes = f"{elements}..{elements + 32 * (CASES - 1)}+32"
+        keys = f"backend={backend} elements={sizes} inputs={inputs} precision=50%"
+        start = time.perf_counter()
+        output = run_program(
+            [build / "runner", kernel, "-q", "-o", "-", *(f"--set={key}" for key in keys.split())]
+        )
+        if output.count(",ok,") != CASES:
+            raise Failed(f"not all {CASES} cases ran")
+        return time.perf_counter() - start
+
+    def measure(build: Path) -> Figures:
+        sides = ((kernel_file("negate", in_place), "auto"), (kernel_file("negate", False), "1"))
+        for _ in ("compiling", "measuring"):
+            ours, peer = (seconds(build, *side) for side in sides)
+        return {"ms": 1000 * (ours - peer) / CASES}
+
+    return Limit(
+        f"delay of negate {'in' if in_place else 'out of'} place on {backend}, {elements:,} floats",
+        Program("runner", measure),
+        "ms",
+        10,
+    )
+
+
+COMPARISONS: list[Comparison] = [
+    *(
+        in_place(backend, work, elements)
+        for backend in BACKENDS
+        for work in WORKS[:-1]
+        for elements in (64, 4096, 2**20)
+    ),
+    *(
+        unlearnt(backend, name, **keys)
+        for backend in BACKENDS
+        for name, keys in (
+            ("a filter of 4,096 floats", {"workload": kernel_file("filter", False), "elements": 4096}),
+            ("sort of 2,048 keys", {"workload": "sort", "elements": 2048}),
+        )
+    ),
+    *(streaming(backend, size) for backend in BACKENDS for size in ("24KiB", "768KiB", "64MiB")),
+    *(
+        delay(backend, is_in_place, elements)
+        for backend in BACKENDS
+        for is_in_place in (False, True)
+        for elements in (2**10, 2**17, 2**23)
+    ),
+]
