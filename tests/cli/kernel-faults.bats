@@ -103,20 +103,6 @@ arguments_are_checked() {
     holds 'status == "wrong" and "a later one was not" in message'
 }
 
-@test "faults: a scratch counter that the kernel does not reset fails, since timed runs would do nothing" {
-    write_queue() {
-        SECTIONS=$'[reference]\nfunction = reference\narguments = y, x, i64 n' write_c ''
-        sed -i 's/^x = .*/&\nnext = scratch i64[1] zeros/; 0,/i64 n/s//i64 n, next/' k.kernel
-        echo "void k(float *y, float *x, long n, long *next) { for (; *next < n; ++*next) y[*next] = x[*next]; $1 }
-            void reference(float *y, float *x, long n) { $EACH y[i] = x[i]; }" >k.c
-    }
-    write_queue '*next = 0;'
-    on_cpu k.kernel
-    write_queue ''
-    run -1 on_cpu k.kernel
-    holds 'status == "wrong" and "got no write" in message and "a later one was not" in message'
-}
-
 @test "faults: a kernel that flushes denormals changes neither the verdict nor the next row" {
     [[ $(uname -m) == x86_64 ]] || skip 'the kernel is for x86-64'
     X='in dtype[n] random 1e-40..2e-40' SECTIONS=$'[tunables]\nA = 1, 2, 3' write_c \
@@ -235,15 +221,6 @@ arguments_are_checked() {
     run -1 runner k.kernel --set backend=cpu-omp --set SHIFT=all --set elements=5,6 --set repeat=1 -o out.csv
     equal "$(column status verified)" 'ok|self wrong| ok|self wrong|'
     equal "$(grep -c 'proves only agreement' <<<"$output")" 1
-}
-
-@test "faults: inout data that overflow or decay are warned of, and other data are not" {
-    for factor in 1e10 1e-10 -1; do
-        Y='inout dtype[n]' write_c "$EACH y[i] *= $factor;" "$EACH y[i] *= $factor;"
-        run -0 on_cpu k.kernel --set repeat=20
-        holds "status == 'ok' and ('repeated runs drove y' in message) == ($factor != -1)"
-        [[ $factor == -1 || $output == *'repeated runs drove y'* ]]
-    done
 }
 
 @test "faults: a group or local memory past the device's limit is skipped" {

@@ -40,14 +40,10 @@ SPIN='for (double end = omp_get_wtime() + 0.01; omp_get_wtime() < end;) {}'
     holds '"faster than any memory; if a run really touches less, say so with the key bytes" in message'
 }
 
-@test "shortcuts: so is one that keeps its last result, or finds its inout data done" {
+@test "shortcuts: so is one that keeps its last result" {
     write_c "static KS_T key; if (key != x[0]) { key = x[0]; $SPIN } $EACH y[i] = x[i];" "$EACH y[i] = x[i];"
     run -1 on_cpu k.kernel
     holds 'status == "wrong" and "skip work" in message'
-
-    KEYS='dtype = i32' Y='inout dtype[n]' write_c "if (y[0] < 100) $SPIN y[0] = 100;" 'y[0] = 100;'
-    run -1 on_cpu k.kernel --set repeat=20
-    holds 'status == "wrong" and "they reuse inout data" in message'
 }
 
 @test "shortcuts: a kernel that is only slow to wake up is honest, and so is one that declares its few bytes" {

@@ -86,6 +86,8 @@ static enum ks_status write_buffer(struct ks_device *device, struct ks_buffer *b
 {
     (void)device, (void)message;
     memcpy((char *)buffer + offset, source, bytes);
+    simulation.writes++;
+    simulation.now += simulation.write_seconds;
     return KS_OK;
 }
 
@@ -130,8 +132,10 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
     first_launch = simulation.launches == 0 ? simulation.now : first_launch;
     timer_start = simulation.timer == LAST_LAUNCH_ONLY ? simulation.now : timer_start;
     simulation.age = simulation.now - first_launch;
+    simulation.input = kernel->from;
     simulation.now += simulation.run_seconds != NULL ? simulation.run_seconds() : 1e-3;
     simulation.launches++;
+    simulation.writes = 0;
     if (simulation.copy != NULL) {
         simulation.copy(kernel->to, kernel->from, kernel->bytes);
     } else {
@@ -157,7 +161,7 @@ static enum ks_status start_timer(struct ks_device *device, struct ks_message *m
 static enum ks_status stop_timer(struct ks_device *device, double *seconds,
                                  struct ks_message *message)
 {
-    const double truth = simulation.now - timer_start;
+    const double truth = simulation.now - timer_start - simulation.launch_gap;
     const double readings[] = {
         [SOUND] = truth,           [TOO_FAST] = truth / 1000, [ZERO] = 0,
         [TOO_SLOW] = truth * 1000, [CONSTANT] = 1.1e-3,       [LAST_LAUNCH_ONLY] = truth};

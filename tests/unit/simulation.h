@@ -10,7 +10,10 @@ enum timer { NO_TIMER, SOUND, TOO_FAST, TOO_SLOW, ZERO, CONSTANT, LAST_LAUNCH_ON
 /* Times are in seconds. A test sets the members of the first block, and reads the others. */
 struct simulation {
     double (*run_seconds)(void); /* of the launch that is being made; NULL for 1 ms */
+    double write_seconds;
     enum timer timer;
+    double
+        launch_gap; /* the end of each launch's time, which a timer sees only if another follows */
     uint64_t held_up_batches; /* after these, a bit for each, the host stands still for 0.1 s */
     double (*waiting)(void);  /* the share of a stretch that a thread waited; NULL for none */
     double throttling;        /* the share of all time that a quota takes */
@@ -21,10 +24,12 @@ struct simulation {
     void (*copy)(unsigned char *to, unsigned char *from, uint64_t bytes); /* NULL for a right one */
 
     double now;
-    double age;         /* since the first launch after `configure` */
-    uint64_t launches;  /* since then, before the one that is being made */
-    uint64_t batches;   /* that the device's timer has timed */
-    uint64_t stretches; /* whose accounts have been closed */
+    double age;            /* since the first launch after `configure` */
+    uint64_t launches;     /* since then, before the one that is being made */
+    const uint32_t *input; /* of that launch */
+    uint64_t writes;       /* into buffers, since the launch before it */
+    uint64_t batches;      /* that the device's timer has timed */
+    uint64_t stretches;    /* whose accounts have been closed */
     uint64_t evictions;
     uint64_t evicted_bytes;
     int buffers; /* that exist */

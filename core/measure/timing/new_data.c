@@ -179,7 +179,7 @@ static enum ks_status use_new_data(struct ks_rotation *rotation, double seconds,
 struct trial {
     struct ks_rotation *rotation;
     bool uses_timer;
-    size_t singles; /* of each kind, in a round */
+    size_t singles; /* of each kind in a round, if there are that many sets */
     struct ks_stock old_data;
 
     double batched;
@@ -210,15 +210,18 @@ static double seconds_of(const struct trial *trial, const struct ks_timed_sample
     return trial->uses_timer && ks_clocks_agree(batch) ? batch->seconds : batch->wall_seconds;
 }
 
-/* Loads `old_data` before each run, or new data if that is NULL. Lowers `least` to the median. */
+/* Loads `old_data` before each run, or new data if that is NULL. Lowers `least` to the median.
+ * New data come last in a round, so theirs is the `turn_seconds` that stays. */
 static enum ks_status time_singles(const struct trial *trial, struct ks_stock *old_data,
                                    double *least)
 {
     struct ks_rotation *rotation = trial->rotation;
     const double start = rotation->session->clock->now();
+    const size_t unseen = rotation->new_data.stock.count - rotation->new_data.stock.next;
+    const size_t count = unseen > 0 ? MIN(unseen, trial->singles) : trial->singles;
     double times[MOST_SINGLES];
 
-    for (size_t index = 0; index < trial->singles; index++) {
+    for (size_t index = 0; index < count; index++) {
         struct ks_timed_sample run;
 
         KS_TRY(old_data != NULL ? ks_stock_load_next(old_data, rotation->instances)
@@ -226,10 +229,8 @@ static enum ks_status time_singles(const struct trial *trial, struct ks_stock *o
         KS_TRY(ks_time_batch(rotation, 1, &run));
         times[index] = seconds_of(trial, &run);
     }
-    *least = fmin(*least, ks_median(times, trial->singles));
-    rotation->new_data.turn_seconds =
-        fmin(rotation->new_data.turn_seconds,
-             (rotation->session->clock->now() - start) / (double)trial->singles);
+    *least = fmin(*least, ks_median(times, count));
+    rotation->new_data.turn_seconds = (rotation->session->clock->now() - start) / (double)count;
     return KS_OK;
 }
 
@@ -335,7 +336,6 @@ static enum ks_status try_new_data(struct ks_rotation *rotation,
     bool has_inputs = has_few_inputs(rotation);
 
     new_data->tested_seconds = batch->wall_seconds;
-    new_data->turn_seconds = INFINITY;
     if (!has_inputs && !is_carrying) {
         KS_TRY(find_if_sparse(rotation, batch->wall_seconds, &has_inputs));
     }
@@ -405,7 +405,6 @@ enum ks_status ks_admit_batches(struct ks_rotation *rotation)
         start_trial(rotation, has_inputs, session->result->figures[KS_COLUMN_FIRST_US] / 1e6);
 
     new_data->is_required = true;
-    new_data->turn_seconds = INFINITY;
     if (scratch != NULL) {
         ks_say(&new_data->note, KS_OK, "timed on new data (a run does not leave %s as zeros)",
                scratch);

@@ -222,9 +222,7 @@ enum ks_status ks_stage(struct ks_instance *instance, enum ks_pass pass, double 
 enum ks_status ks_input_sets_restock(const struct ks_instance *instance, struct ks_stock *stock,
                                      size_t count, double seconds)
 {
-    struct ks_restocking restocking = {stock, stock->count + 1, count,
-                                       instance->session->clock->now() + seconds,
-                                       .problem = instance->problem};
+    struct ks_restocking restocking = {stock, count, seconds, .problem = instance->problem};
 
     if (stock->count >= count) {
         return KS_OK;

@@ -9,9 +9,9 @@
 /* The making of further sets of inputs, which are only timed. */
 struct ks_restocking {
     struct ks_stock *stock;
-    size_t least_count;
     size_t count;    /* that the stock should reach */
-    double deadline; /* which ends the making once it has `least_count` sets */
+    double seconds;  /* after which the making ends anyway */
+    double deadline; /* 0 until the first set is begun */
 
     /* These are the set to make. */
     struct ks_problem problem;
@@ -23,10 +23,12 @@ static inline bool ks_restocking_add(struct ks_restocking *restocking,
                                      const struct ks_instance *instance)
 {
     struct ks_stock *stock = restocking->stock;
+    const double now = instance->session->clock->now();
 
+    restocking->deadline =
+        restocking->deadline > 0 ? restocking->deadline : now + restocking->seconds;
     if (stock->count >= restocking->count || stock->count == stock->capacity ||
-        (stock->count >= restocking->least_count &&
-         instance->session->clock->now() > restocking->deadline)) {
+        now > restocking->deadline) {
         return false;
     }
     ks_stock_add(stock, &instance->recipe, restocking->inputs);
