@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # runner best.
 load common
+load gpu
+load kernels
 load results
 
 # A=1 was lucky in the search. The finals show A=2 ahead, A=3 level with it and A=4 too noisy to tell.
@@ -95,4 +97,39 @@ assert (second["experiment"], second["best"]) == ("\"é\\\\", {"a.way": "up"}), 
     results run.csv 'source=aa best_of=A A=1 dtype='{f32,'f64 times=error'}
     run -0 runner best run.csv --format flags
     equal "$output" $'warning: no configuration was ok for f64 1 KiB on a\n-DA=1'
+}
+
+@test "best: names and values are the kernel file's, whatever a spreadsheet did to their columns" {
+    SECTIONS=$'[tunables]\nEPS = 1.0, 2.50\nFast = true\nMASK = 9007199254740993\nPART = 1-2' \
+        write_c "$EACH y[i] = x[i];"
+    on_cpu k.kernel --set EPS=all
+
+    local winner flags='-DFast=true -DMASK=9007199254740993 -DPART=1-2'
+    for winner in 1.0 2.50; do
+        python3 -c '
+import csv, sys
+rows = list(csv.DictReader(open("out.csv", newline="")))
+for row in rows:
+    row.update(median_us=1 if row["EPS"] == sys.argv[1] else 9, EPS="%g" % float(row["EPS"]),
+               Fast="TRUE", MASK="9.0072E+15", PART="02-Jan")
+for name, dropped in ("saved.csv", ()), ("narrow.csv", ("EPS", "Fast")):
+    keys = [key for key in rows[0] if key not in dropped]
+    csv.writer(open(name, "w", newline="")).writerows(
+        [[key.lower() for key in keys]] + [[row[key] for key in keys] for row in rows])' "$winner"
+        equal "$(runner best saved.csv --format flags)" "-DEPS=$winner $flags"
+        equal "$(runner best narrow.csv --format flags --where Fast=true)" "-DEPS=$winner $flags"
+    done
+    contains "$(runner best saved.csv --format json)" '"MASK": 9007199254740993'
+
+    runner merge saved.csv -o merged.csv
+    equal "$(cells merged.csv eps fast mask part | xargs)" '1.0|true|9007199254740993|1-2 2.50|true|9007199254740993|1-2'
+    runner compare saved.csv --by EPS --baseline 1.0 -o pairs.csv
+    equal "$(cells pairs.csv old new eps part)" '1.0|2.50|2.50|1-2'
+    contains "$(runner report saved.csv -o report.json && cat report.json)" '"fast": "true"'
+}
+
+@test "best: rows that list no defaults take a name from case or best_of, and not from the header" {
+    results run.csv 'source=aa best_of=Eps+Pad Pad=0* '{'Eps=1* times=9','Eps=2.50 times=1'}
+    sed -i '1s/Eps/EPS/; 1s/Pad/pad/; s/,2\.50,/,2.5,/' run.csv
+    equal "$(runner best run.csv --format flags)" '-DEps=2.50 -DPad=0'
 }

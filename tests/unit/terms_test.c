@@ -32,12 +32,15 @@ static void settings_have_three_parts(void **state)
     ks_arena_init(&arena);
 
     const struct ks_settings all =
-        ks_settings_parse(&arena, "seed=1 best_of=A+B source=ab warmup=0");
+        ks_settings_parse(&arena, "seed=1 best_of=A+B defaults=A=1.0,B=1e+3 source=ab warmup=0");
     const struct ks_settings plain = ks_settings_parse(&arena, "seed=1");
 
     assert_string_equal(all.measuring, "seed=1 warmup=0");
     assert_string_equal(all.best_of, "A+B");
     assert_string_equal(all.source, "ab");
+    assert_int_equal(all.defaults.count, 2);
+    assert_string_equal(ks_terms_find(all.defaults, "B"), "1e+3");
+    assert_int_equal(plain.defaults.count, 0);
     assert_string_equal(plain.measuring, "seed=1");
     assert_string_equal(plain.best_of, "");
     assert_string_equal(plain.source, "");

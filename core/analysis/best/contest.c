@@ -11,18 +11,40 @@ struct block {
     bool is_repeated_on_hosts;
 };
 
-static void add_key(struct ks_arena *arena, struct block *block, const struct ks_table *table,
-                    const char *name)
+/* Adds a name that the list lacks in any letter case. */
+static void add_name(struct ks_arena *arena, const char ***names, size_t *count, const char *name)
 {
-    const size_t position = ks_table_find(table, name);
-
-    for (size_t index = 0; index < block->key_count; index++) {
-        if (strcasecmp(block->keys[index], name) == 0) {
+    for (size_t index = 0; index < *count; index++) {
+        if (strcasecmp((*names)[index], name) == 0) {
             return;
         }
     }
-    *KS_APPEND(arena, block->keys, block->key_count) =
-        position != KS_ABSENT ? table->names[position] : name;
+    *KS_APPEND(arena, *names, *count) = name;
+}
+
+/* A column's name as the row spells it, if it does: a user may have changed the header. */
+static const char *spelling_of(struct ks_arena *arena, const struct ks_series *series,
+                               const char *name)
+{
+    for (size_t index = 0; index < series->terms.count; index++) {
+        if (ks_term_has_key(&series->terms.items[index], name)) {
+            return series->terms.items[index].key;
+        }
+    }
+    for (char *rest = ks_arena_copy(arena, series->best_of); rest != NULL;) {
+        const char *key = strsep(&rest, "+");
+
+        if (strcasecmp(key, name) == 0) {
+            return key;
+        }
+    }
+    return NULL;
+}
+
+static bool may_be_tunable(const char *name)
+{
+    return ks_column_named(name) == KS_COLUMN_COUNT && strchr(name, '.') == NULL &&
+           strcasecmp(name, "size") != 0;
 }
 
 const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *series, size_t *count)
@@ -31,18 +53,33 @@ const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *seri
     const char **names = NULL;
 
     *count = 0;
-    for (size_t position = 0; position < table->column_count && *series->source != '\0';
-         position++) {
+    for (size_t index = 0; index < series->defaults.count; index++) {
+        *KS_APPEND(arena, names, *count) = series->defaults.items[index].key;
+    }
+    if (*count > 0 || *series->source == '\0') {
+        return names;
+    }
+
+    /* Rows without defaults have only their columns and their case. A user may have moved, added or
+     * deleted columns. */
+    for (size_t position = 0; position < table->column_count; position++) {
         const char *name = table->names[position];
         const bool is_in_place = position > table->positions[KS_COLUMN_SHAPE] &&
                                  position < table->positions[KS_COLUMN_CACHE];
-        const bool competes = ks_word_index(series->best_of, '+', name) >= 0;
 
-        /* A user may have moved columns, or added some. */
-        if (ks_column_named(name) == KS_COLUMN_COUNT && strchr(name, '.') == NULL &&
-            (((is_in_place || competes) && *ks_row_cell(series->row, position) != '\0') ||
-             (strcasecmp(name, "size") != 0 && ks_terms_find(series->terms, name) != NULL))) {
-            *KS_APPEND(arena, names, *count) = name;
+        if (*ks_row_cell(series->row, position) == '\0' || !may_be_tunable(name)) {
+            continue;
+        }
+
+        const char *spelling = spelling_of(arena, series, name);
+
+        if (is_in_place || spelling != NULL) {
+            add_name(arena, &names, count, spelling != NULL ? spelling : name);
+        }
+    }
+    for (size_t index = 0; index < series->terms.count; index++) {
+        if (may_be_tunable(series->terms.items[index].key)) {
+            add_name(arena, &names, count, series->terms.items[index].key);
         }
     }
     return names;
@@ -55,7 +92,7 @@ static void take_best_of(struct ks_arena *arena, struct block *block,
     if (*series->best_of != '\0' && series->best_of != block->last_best_of) {
         block->last_best_of = series->best_of;
         for (char *rest = ks_arena_copy(arena, series->best_of); rest != NULL;) {
-            add_key(arena, block, series->row->table, strsep(&rest, "+"));
+            add_name(arena, &block->keys, &block->key_count, strsep(&rest, "+"));
         }
     }
 }
@@ -67,7 +104,7 @@ static void take_tunables(struct ks_arena *arena, struct block *block,
     const char **names = block->last_best_of == NULL ? ks_tunables_of(arena, series, &count) : NULL;
 
     for (size_t index = 0; index < count; index++) {
-        add_key(arena, block, series->row->table, names[index]);
+        add_name(arena, &block->keys, &block->key_count, names[index]);
     }
 }
 

@@ -9,7 +9,7 @@ struct ks_contest {
     const char *experiment;
     const char *workload;
     const char *label; /* `f32 1 MiB layout=left on cpu-omp` */
-    const char **keys; /* those of `best_of`, as their columns spell them */
+    const char **keys; /* those of `best_of`, as the kernel file spells them */
     size_t key_count;
 
     const struct ks_series **series; /* all, in the order of their first rows */
@@ -37,7 +37,7 @@ static inline char *ks_contest_key(struct ks_arena *arena, const char *scope, st
  * compete. */
 struct ks_contests ks_contests_find(const struct ks_series_set *set);
 
-/* The tunables that apply to a kernel file's case, as their columns spell them. */
+/* The tunables that apply to a kernel file's case, as the kernel file spells them. */
 const char **ks_tunables_of(struct ks_arena *arena, const struct ks_series *series, size_t *count);
 
 /* `NAME=value ...` for the contest's keys that apply to one of its candidates. */

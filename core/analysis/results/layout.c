@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "core/analysis/results/terms.h"
+
 enum { FIRST_EXTRA = KS_COLUMN_SHAPE + 1 };
 
 void ks_layout_add(struct ks_layout *layout, const char *name)
@@ -80,7 +82,7 @@ bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *ta
  * written in the other CSV style. Its digits are kept as they are, since it may be a version. A
  * cell with the other style's decimal mark stays text, and so reads as a number once it is written
  * in that style. */
-static void read_extra(const struct ks_table *table, struct ks_layout_cell *cell)
+static void read_extra(char decimal_mark, struct ks_layout_cell *cell)
 {
     const char *figure = cell->text + (*cell->text == '-');
     const char *mark = figure + strspn(figure, KS_DIGITS);
@@ -97,10 +99,64 @@ static void read_extra(const struct ks_table *table, struct ks_layout_cell *cell
         cell->digits.text[mark - cell->text] = '.';
     }
     cell->identity = cell->digits.text;
-    cell->is_number = !has_mark || *mark == table->decimal_mark;
+    cell->is_number = !has_mark || *mark == decimal_mark;
     if (cell->is_number) {
         cell->text = cell->digits.text;
     }
+}
+
+/* A value within a longer cell. */
+struct ks_span {
+    const char *start;
+    size_t length;
+};
+
+/* Points `values` at those of the terms. The first of the `ends` parts the terms, and any other
+ * ends the list. */
+static void find_values(struct ks_layout *layout, const char *terms, const char *ends)
+{
+    for (const char *sign = NULL; (sign = strchr(terms, '=')) != NULL; terms++) {
+        const size_t length = (size_t)(sign - terms);
+        const struct ks_span value = {sign + 1, strcspn(sign + 1, ends)};
+
+        for (size_t extra = 0; extra < layout->extra_count; extra++) {
+            const char *name = layout->extras[extra];
+
+            if (strncasecmp(name, terms, length) == 0 && name[length] == '\0' &&
+                strcasecmp(name, "size") != 0) { /* such a column is the user's own */
+                layout->values[extra] = value;
+                break;
+            }
+        }
+        terms = value.start + value.length;
+        if (*terms != *ends) {
+            break;
+        }
+    }
+}
+
+static void restore_extra(struct ks_layout *layout, const struct ks_row *row, size_t extra,
+                          struct ks_layout_cell *cell)
+{
+    static const char start[] = " " KS_DEFAULTS_KEY "=";
+
+    if (layout->row != row) {
+        const char *defaults = strstr(ks_row_text(row, KS_COLUMN_SETTINGS), start);
+
+        layout->row = row;
+        memset(layout->values, 0, layout->extra_count * sizeof *layout->values);
+        find_values(layout, defaults != NULL ? defaults + strlen(start) : "", ", ");
+        find_values(layout, ks_row_text(row, KS_COLUMN_CASE), " ");
+    }
+
+    const struct ks_span value = layout->values[extra];
+
+    if (value.length > 0 &&
+        (strncmp(cell->text, value.start, value.length) != 0 || cell->text[value.length] != '\0')) {
+        cell->text = ks_arena_copy_span(layout->arena, value.start, value.length);
+    }
+    cell->identity = cell->text;
+    read_extra((char)(value.length > 0 ? '.' : row->table->decimal_mark), cell);
 }
 
 enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row, size_t index,
@@ -110,6 +166,8 @@ enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row
 
     if (layout->table != row->table) {
         layout->table = row->table;
+        layout->row = NULL;
+        layout->values = KS_NEW(layout->arena, struct ks_span, layout->extra_count);
         layout->positions = KS_NEW(layout->arena, size_t, ks_layout_width(layout));
         for (size_t other = 0; other < ks_layout_width(layout); other++) {
             layout->positions[other] = ks_table_find(row->table, ks_layout_name(layout, other));
@@ -129,7 +187,7 @@ enum ks_status ks_layout_cell(struct ks_layout *layout, const struct ks_row *row
 
     cell->identity = cell->text;
     if (column == KS_COLUMN_COUNT) {
-        read_extra(row->table, cell);
+        restore_extra(layout, row, index - FIRST_EXTRA, cell);
     }
     return KS_OK;
 }
@@ -186,7 +244,7 @@ enum ks_status ks_layout_write_comment(const struct ks_layout *layout, const str
     for (size_t index = 0; index < width; index++) {
         struct ks_layout_cell cell = {.text = texts[index] != NULL ? texts[index] : ""};
 
-        read_extra(table, &cell);
+        read_extra(table->decimal_mark, &cell);
         (cell.is_number ? ks_csv_decimal : ks_csv_text)(writer, cell.text);
     }
     return ks_csv_end_row(writer, error);

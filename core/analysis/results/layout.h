@@ -12,6 +12,8 @@ struct ks_layout {
 
     const struct ks_table *table; /* the one that `positions` was worked out for */
     size_t *positions;
+    const struct ks_row *row; /* the one that `values` was worked out for */
+    struct ks_span *values;   /* for each of `extras`; empty where no term gives it */
 };
 
 /* Each ignores a column that the layout has, in any letter case. */
@@ -31,7 +33,8 @@ enum ks_status ks_layout_check_width(const struct ks_layout *layout, struct ks_m
 bool ks_layout_matches(const struct ks_layout *layout, const struct ks_table *table);
 
 /* The cell that `row` has in column `index` of the layout, with a number in plain decimals. `text`
- * points into the row or into `digits`. A damaged number is refused. */
+ * points into the row, the arena or `digits`. A value that `case` or the defaults in `settings` give is
+ * taken from there, since a spreadsheet may have respelled its own cell. A damaged number is refused. */
 struct ks_layout_cell {
     const char *text;
     const char *identity; /* what tells cells apart: the same in a file of either style */

@@ -68,6 +68,7 @@ const char *ks_series_value(const struct ks_series *series, const char *key)
 {
     const char *value = ks_terms_find(series->terms, key);
 
+    value = value != NULL ? value : ks_terms_find(series->defaults, key);
     return value != NULL ? value : ks_row_cell(series->row, ks_table_find(series->row->table, key));
 }
 

@@ -23,7 +23,8 @@ struct ks_series {
     const char *experiment;
     const char *case_text;
     struct ks_terms terms;        /* of the case */
-    const char *on[KS_ON_COUNT];  /* the settings lack the terms `best_of` and `source` */
+    struct ks_terms defaults;     /* a kernel file's tunables; none in a file of 0.2 */
+    const char *on[KS_ON_COUNT];  /* the settings are those of measuring alone */
     const char *best_of;          /* `KEY+KEY`, or "" */
     const char *place;            /* `HOST`, or `HOST (DEVICE)` if `shares_index` */
     const char *build;            /* of the backend; "" if the rows do not say */
@@ -125,8 +126,8 @@ static inline const char *ks_bound_name(bool is_arithmetic)
     return is_arithmetic ? "arithmetic" : "memory";
 }
 
-/* The value that a series has for a key: from its case, or else, since a case leaves defaults out,
- * from the column. "" where the key does not apply. Needs the table. */
+/* The value that a series has for a key: from its case, or else its defaults, or else the column,
+ * which a spreadsheet may have respelled. "" where the key does not apply. Needs the table. */
 const char *ks_series_value(const struct ks_series *series, const char *key);
 
 #endif

@@ -222,6 +222,9 @@ static void take_settings(struct ks_series *series, const struct ks_row *row,
     if (*settings->best_of != '\0') {
         series->best_of = settings->best_of;
     }
+    if (settings->defaults.count > 0) {
+        series->defaults = settings->defaults;
+    }
 }
 
 static void take_row(struct ks_series_set *set, struct ks_series *series, const struct ks_row *row)

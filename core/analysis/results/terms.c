@@ -6,19 +6,19 @@
 #include "core/util/error.h"
 #include "core/util/text.h"
 
-struct ks_terms ks_terms_parse(struct ks_arena *arena, const char *text)
+static struct ks_terms split(struct ks_arena *arena, const char *text, const char *separator)
 {
     size_t most = 1;
     size_t count = 0;
 
-    for (const char *space = strchr(text, ' '); space != NULL; space = strchr(space + 1, ' ')) {
+    for (const char *rest = text; (rest = strchr(rest, *separator)) != NULL; rest++) {
         most++;
     }
 
     struct ks_term *items = KS_NEW(arena, struct ks_term, most);
 
     for (char *rest = ks_arena_copy(arena, text); rest != NULL;) {
-        char *word = strsep(&rest, " ");
+        char *word = strsep(&rest, separator);
 
         if (*word != '\0') {
             items[count].key = strsep(&word, "=");
@@ -26,6 +26,11 @@ struct ks_terms ks_terms_parse(struct ks_arena *arena, const char *text)
         }
     }
     return (struct ks_terms){items, count};
+}
+
+struct ks_terms ks_terms_parse(struct ks_arena *arena, const char *text)
+{
+    return split(arena, text, " ");
 }
 
 bool ks_term_has_key(const struct ks_term *term, const char *key)
@@ -75,14 +80,16 @@ char *ks_terms_text(struct ks_arena *arena, struct ks_terms terms, const char *c
 
 struct ks_settings ks_settings_parse(struct ks_arena *arena, const char *cell)
 {
-    static const char *const apart[] = {"best_of", "source"};
+    static const char *const apart[] = {"best_of", "source", KS_DEFAULTS_KEY};
     const struct ks_terms terms = ks_terms_parse(arena, cell);
     const char *best_of = ks_terms_find(terms, apart[0]);
     const char *source = ks_terms_find(terms, apart[1]);
+    const char *defaults = ks_terms_find(terms, apart[2]);
 
     return (struct ks_settings){
         .measuring = ks_trim(ks_terms_text(arena, terms, apart, KS_COUNT(apart))),
         .best_of = best_of != NULL ? best_of : "",
         .source = source != NULL ? source : "",
+        .defaults = split(arena, defaults != NULL ? defaults : "", ","),
     };
 }

@@ -31,11 +31,15 @@ bool ks_term_has_key(const struct ks_term *term, const char *key);
 /* Whether it sets a backend's option, such as `cpu-omp.threads`. */
 bool ks_term_is_option(const struct ks_term *term);
 
-/* The parts of a `settings` cell. Each is "" if the cell lacks it. */
+/* The term of `settings` that lists a kernel file's tunables: `defaults=TILE=8,EPS=1.0`. */
+#define KS_DEFAULTS_KEY "defaults"
+
+/* The parts of a `settings` cell. Each is empty if the cell lacks it. */
 struct ks_settings {
-    const char *measuring; /* all terms but the next two */
+    const char *measuring; /* all terms but the next three */
     const char *best_of;   /* `KEY+KEY` */
     const char *source;    /* a kernel file's digest */
+    struct ks_terms defaults;
 };
 
 struct ks_settings ks_settings_parse(struct ks_arena *arena, const char *cell);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/analysis/results/terms.h"
 #include "workloads/recipe.h"
 
 /* With `scale_repeat`, short runs are repeated more: those on a GPU, and those of a small size. */
@@ -82,6 +83,24 @@ struct ks_label ks_case_source(const struct ks_case *subject)
     return term;
 }
 
+/* A case's text leaves out a tunable that has its default, and in the tunable's own column a
+ * spreadsheet would turn `1.0` into `1`. */
+static void add_defaults(const struct ks_case *subject, struct ks_case_text *text)
+{
+    const struct ks_problem *problem = &subject->point->problem;
+    const char *joint = " " KS_DEFAULTS_KEY "=";
+
+    for (size_t index = 0; index < problem->workload->parameter_count; index++) {
+        const struct ks_parameter_info *tunable = &problem->workload->parameters[index];
+
+        if (tunable->languages != 0 && problem->parameters[index].text != NULL) {
+            ks_append(text->text, sizeof text->text, "%s%s=%s", joint, tunable->name,
+                      tunable->default_value);
+            joint = ",";
+        }
+    }
+}
+
 struct ks_case_text ks_case_settings(const struct ks_case *subject)
 {
     const struct ks_study *study = subject->point->study;
@@ -92,6 +111,7 @@ struct ks_case_text ks_case_settings(const struct ks_case *subject)
         ks_append(text.text, sizeof text.text, "%s%s", index == 0 ? " best_of=" : "+",
                   study->best_of.items[index].text);
     }
+    add_defaults(subject, &text);
     ks_append(text.text, sizeof text.text, "%s", ks_case_source(subject).text);
     return text;
 }
