@@ -17,8 +17,10 @@ extern const struct ks_card_line ks_to_device_line;
 extern const struct ks_card_line ks_from_device_line;
 extern const struct ks_card_line ks_launch_line;
 
-/* A `reduce` measures the bandwidth of a cache or of memory only if its case sets this parameter. */
+/* A `reduce` measures the bandwidth of a cache or of memory only if its case sets this parameter,
+ * which only these dtypes take. */
 extern const char *const ks_bandwidth_parameter;
+extern const char *const ks_bandwidth_dtypes;
 
 enum { KS_PEAK_LEVELS = 5 };
 

@@ -221,3 +221,15 @@ card() {
     run runner compare old.csv old.csv
     [[ $output != *"machine changed"* ]]
 }
+
+@test "machine: a dtype for the peak leaves the bandwidths their own" {
+    need_backend cpu-omp
+    local usual dtype
+    usual=$(survey -n | grep workload=reduce)
+    contains "$usual" '[bandwidth] workload=reduce dtype=i32'
+    for dtype in f64 f32,f64; do
+        equal "$(survey -n --set "dtype=$dtype" | grep workload=reduce)" "$usual"
+    done
+    equal "$(survey -n --set dtype=f64 | grep -o 'fma dtype=[^ ]*')" 'fma dtype=f64'
+    equal "$(survey -n --set dtype=i64 | grep workload=reduce)" "${usual//i32/i64}"
+}

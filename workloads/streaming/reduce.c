@@ -35,6 +35,7 @@ static const struct ks_parameter_info parameters[] = {
      .checked = "1, 3"},
 };
 
+const char *const ks_bandwidth_dtypes = "i32 i64";
 const char *const ks_bandwidth_parameter = "passes";
 
 static enum operation operation_of(const struct ks_problem *problem)
@@ -58,7 +59,7 @@ static const char *undefined(const struct ks_problem *problem)
     }
     if (!ks_problem_has(problem, "passes", "1") &&
         (operation != ADD || !ks_problem_has(problem, "method", "tree") ||
-         (problem->dtype != KS_I32 && problem->dtype != KS_I64))) {
+         ks_word_index(ks_bandwidth_dtypes, ' ', ks_dtype_describe(problem->dtype).name) < 0)) {
         return "several passes take op = add and method = tree, on i32 or i64";
     }
     return NULL;

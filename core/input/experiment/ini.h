@@ -39,6 +39,7 @@ struct ks_section {
     uint32_t line;
     struct ks_entry *entries;
     size_t entry_count;
+    const char *dtypes; /* the only ones that suit it, separated by spaces; NULL if all do */
 };
 
 struct ks_ini {

@@ -5,6 +5,7 @@
 
 #include "core/analysis/machine/record.h"
 #include "core/analysis/machine/survey.h"
+#include "workloads/machine.h"
 
 static const double OPENING_SECONDS = 120;
 
@@ -54,6 +55,9 @@ static struct ks_section *copy_section(const struct device *device,
     struct ks_section *section = KS_APPEND(arena, ini->sections, ini->section_count);
 
     *section = (struct ks_section){.name = name, .file = pattern->file, .line = pattern->line};
+
+    /* `--set dtype=f64` then leaves the section its own dtype, where it would leave it no case. */
+    section->dtypes = strcmp(pattern->name, KS_BANDWIDTH_SECTION) == 0 ? ks_bandwidth_dtypes : NULL;
     for (const struct ks_entry *entry = pattern->entries;
          entry < pattern->entries + pattern->entry_count; entry++) {
         struct ks_entry *copy =

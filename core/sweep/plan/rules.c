@@ -55,17 +55,20 @@ struct ks_label ks_default_dtype(const struct ks_workload *workload)
 const char *ks_accept_dtype(const struct ks_rule *rule, struct ks_value *value)
 {
     const struct ks_workload *workload = rule->study->workload;
+    const struct ks_section *section = rule->scope->layers[KS_LAYER_SECTION];
+    const char *dtypes = section->dtypes != NULL ? section->dtypes : workload->dtypes;
     const char *name =
         ks_dtype_describe(ks_dtype_named(ks_lower_copy(rule->scope->arena, value->text))).name;
 
     if (strcasecmp(value->text, "all") == 0) {
-        return workload->dtypes;
+        return dtypes;
     }
-    if (ks_word_index(workload->dtypes, ' ', name) >= 0) {
+    if (ks_word_index(dtypes, ' ', name) >= 0) {
         return name;
     }
-    return reject(rule, value, "%s takes %s, or all", workload->name,
-                  ks_list_words(rule->scope->arena, workload->dtypes, ", "));
+    return reject(rule, value, "%s takes %s, or all",
+                  section->dtypes != NULL ? section->name : workload->name,
+                  ks_list_words(rule->scope->arena, dtypes, ", "));
 }
 
 const char *ks_accept_extent(const struct ks_rule *rule, struct ks_value *value)
