@@ -187,7 +187,8 @@ struct ks_sources {
     bool has_reference; /* without one, `plan_reference` gives the kernel itself */
 
     /* Tries the conditions that become decidable once the first `settled` parameters are known, and
-     * not before. If one does not hold, it declines and puts that condition's name in `refusal`. */
+     * not before. If one does not hold, it declines and puts that condition's name in `refusal`.
+     * It fails if one cannot be evaluated, which is no error if a later call declines. */
     enum ks_status (*admits)(const struct ks_problem *problem, size_t settled, const char **refusal,
                              struct ks_message *error);
 

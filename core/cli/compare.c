@@ -11,21 +11,12 @@ static const struct ks_flag flags[] = {
     {"baseline", 0, "VALUE", "the value of --by's key to compare with; a regression then exits 1"},
     {"threshold", 0, "PCT", "the change that counts, in percent (default: 5)"},
     {"strict", 0, NULL, "exit 1 also if the verdict is inconclusive"},
-    {"output", 'o', "FILE", "write the pairs as .md, .json, .html, or else CSV; - is stdout"},
+    {"output", 'o', "FILE", "write the pairs as .csv, .md, .json or .html; - is stdout"},
     {"csv-style", 0, "STYLE", "plain, or semicolon (with decimal commas)"},
-    {"force", 0, NULL, "overwrite an output that is not an earlier comparison"},
+    {"force", 0, NULL, "overwrite a file that is not an earlier, unedited comparison"},
 };
 
-/* An output whose name has none of these endings is CSV. */
-static const struct form {
-    const char *ending;
-    const char *signature;
-    void (*write)(const struct ks_comparison *comparison, FILE *stream);
-} forms[] = {
-    {".md", KS_COMPARISON_COMMENT_SIGNATURE, ks_comparison_write_comment},
-    {".json", KS_COMPARISON_JSON_SIGNATURE, ks_comparison_write_json},
-    {".html", KS_COMPARISON_PAGE_SIGNATURE, ks_comparison_write_page},
-};
+enum { FORMS = 1 << KS_FORM_CSV | 1 << KS_FORM_MARKDOWN | 1 << KS_FORM_JSON | 1 << KS_FORM_HTML };
 
 static enum ks_status parse_threshold(const struct ks_invocation *invocation, double *threshold,
                                       struct ks_message *error)
@@ -120,26 +111,27 @@ static enum ks_status match(struct ks_comparison *comparison,
     return ks_match_by(comparison, &set, key, baseline, error);
 }
 
-static enum ks_status write_output(const struct ks_comparison *comparison, enum ks_csv_style style,
-                                   const struct ks_invocation *invocation, struct ks_message *error)
+static enum ks_status write_output(const struct ks_comparison *comparison, enum ks_form form,
+                                   enum ks_csv_style style, const struct ks_invocation *invocation,
+                                   struct ks_message *error)
 {
+    enum ks_status status = KS_OK;
     struct ks_memory_file file;
 
     ks_memory_open(&file);
-    for (const struct form *form = forms; form < forms + KS_COUNT(forms); form++) {
-        if (ks_derived_is_named(invocation, form->ending)) {
-            form->write(comparison, file.stream);
-            return ks_derived_finish(invocation, ks_derived_is_signed(invocation, form->signature),
-                                     &file, KS_OK, error);
-        }
+    if (form == KS_FORM_MARKDOWN) {
+        ks_comparison_write_comment(comparison, file.stream);
+    } else if (form == KS_FORM_JSON) {
+        ks_comparison_write_json(comparison, file.stream);
+    } else if (form == KS_FORM_HTML) {
+        ks_comparison_write_page(comparison, file.stream);
+    } else {
+        struct ks_output output = ks_output_into(file.stream);
+        struct ks_csv_writer writer = {.output = &output, .style = style};
+
+        status = ks_comparison_write_csv(comparison, &writer, error);
     }
-
-    struct ks_output output = ks_output_into(file.stream);
-    struct ks_csv_writer writer = {.output = &output, .style = style};
-
-    return ks_derived_finish(invocation,
-                             ks_derived_is_signed(invocation, KS_COMPARISON_CSV_SIGNATURE), &file,
-                             ks_comparison_write_csv(comparison, &writer, error), error);
+    return ks_derived_finish_sealed(invocation, form, &file, status, error);
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
@@ -147,8 +139,10 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     struct ks_comparison comparison = {.arena = invocation->arena};
     const bool is_strict = ks_flag_value(invocation, "strict") != NULL;
     enum ks_csv_style style = KS_CSV_PLAIN;
+    enum ks_form form = KS_FORM_CSV;
 
     KS_TRY(check_usage(invocation, error));
+    KS_TRY(ks_form_choose(invocation, "output", FORMS, &form, error));
     KS_TRY(parse_threshold(invocation, &comparison.threshold, error));
     KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &style, error));
 
@@ -159,7 +153,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     KS_TRY(ks_comparison_judge(&comparison, error));
 
     if (ks_flag_value(invocation, "output") != NULL) {
-        KS_TRY(write_output(&comparison, style, invocation, error));
+        KS_TRY(write_output(&comparison, form, style, invocation, error));
     }
     comparison.notes.count = 0; /* they have been printed as warnings already */
     ks_comparison_print(&comparison, ks_derived_messages(invocation));

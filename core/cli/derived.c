@@ -1,11 +1,9 @@
 #include "core/cli/derived.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/analysis/results/reader.h"
-
-enum { SIGNATURE_SPAN = 128 };
+#include "core/cli/seal.h"
 
 enum ks_status ks_derived_read(const struct ks_invocation *invocation,
                                const struct ks_command *command, struct ks_table ***tables,
@@ -25,31 +23,6 @@ enum ks_status ks_derived_read(const struct ks_invocation *invocation,
     return KS_OK;
 }
 
-bool ks_derived_is_signed(const struct ks_invocation *invocation, const char *signature)
-{
-    const char *path = ks_flag_value(invocation, "output");
-    struct stat status;
-    char start[SIGNATURE_SPAN];
-    size_t bytes = 0;
-
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
-        return false;
-    }
-
-    FILE *file = fopen(path, "re");
-
-    if (file != NULL) {
-        bytes = fread(start, 1, sizeof start, file);
-        fclose(file);
-    }
-    return memmem(start, bytes, signature, strlen(signature)) != NULL;
-}
-
-bool ks_derived_is_named(const struct ks_invocation *invocation, const char *ending)
-{
-    return ks_ends_with(ks_flag_value(invocation, "output"), ending);
-}
-
 static enum ks_status replace(struct ks_arena *arena, struct ks_output *output,
                               const struct ks_memory_file *file, struct ks_message *error)
 {
@@ -61,19 +34,29 @@ static enum ks_status replace(struct ks_arena *arena, struct ks_output *output,
         &draft, output, ks_output_write(&draft.output, file->content, file->bytes, error), error);
 }
 
-static enum ks_status write_file(const struct ks_invocation *invocation, bool is_earlier_output,
+/* `sealed` is the form of a sealed file, or NULL. */
+static enum ks_status write_file(const struct ks_invocation *invocation, const enum ks_form *sealed,
                                  const struct ks_memory_file *file, struct ks_message *error)
 {
     const char *path = ks_flag_value(invocation, "output");
-    const bool may_replace = is_earlier_output || ks_flag_value(invocation, "force") != NULL;
+    const char *command = invocation->command->name;
+    const bool is_forced = ks_flag_value(invocation, "force") != NULL;
+    enum ks_status status = KS_OK;
     struct ks_output output;
 
-    KS_TRY(ks_output_open(&output, path, may_replace ? KS_EXISTING_KEEP : KS_EXISTING_REFUSE,
+    KS_TRY(ks_output_open(&output, path,
+                          is_forced || sealed != NULL ? KS_EXISTING_KEEP : KS_EXISTING_REFUSE,
                           invocation->operands, invocation->operand_count, error));
-
-    const enum ks_status status = output.is_file && !output.is_new
-                                      ? replace(invocation->arena, &output, file, error)
-                                      : ks_output_write(&output, file->content, file->bytes, error);
+    if (!output.is_file || output.is_new) {
+        status = ks_output_write(&output, file->content, file->bytes, error);
+    } else if (is_forced || (sealed != NULL && ks_seal_is_intact(path, *sealed, command))) {
+        status = replace(invocation->arena, &output, file, error);
+    } else {
+        status = ks_fail(error,
+                         "%s exists, and is not as 'runner %s' left it; choose another name, or "
+                         "overwrite it with --force",
+                         path, command);
+    }
 
     if (status != KS_OK && output.is_new) {
         unlink(path);
@@ -81,14 +64,31 @@ static enum ks_status write_file(const struct ks_invocation *invocation, bool is
     return ks_output_close(&output, status, error);
 }
 
-enum ks_status ks_derived_finish(const struct ks_invocation *invocation, bool is_earlier_output,
+static enum ks_status finish(const struct ks_invocation *invocation, const enum ks_form *sealed,
+                             struct ks_memory_file *file, enum ks_status status,
+                             struct ks_message *error)
+{
+    ks_memory_close(file);
+    status = status == KS_OK ? write_file(invocation, sealed, file, error) : status;
+    free(file->content);
+    return status;
+}
+
+enum ks_status ks_derived_finish(const struct ks_invocation *invocation,
                                  struct ks_memory_file *file, enum ks_status status,
                                  struct ks_message *error)
 {
-    ks_memory_close(file);
-    status = status == KS_OK ? write_file(invocation, is_earlier_output, file, error) : status;
-    free(file->content);
-    return status;
+    return finish(invocation, NULL, file, status, error);
+}
+
+enum ks_status ks_derived_finish_sealed(const struct ks_invocation *invocation, enum ks_form form,
+                                        struct ks_memory_file *file, enum ks_status status,
+                                        struct ks_message *error)
+{
+    if (status == KS_OK) {
+        ks_seal(file, form, invocation->command->name);
+    }
+    return finish(invocation, &form, file, status, error);
 }
 
 FILE *ks_derived_messages(const struct ks_invocation *invocation)

@@ -1,9 +1,9 @@
 /* `runner list`: the backends of this machine, the workloads, and the bundled files. */
-#include "core/cli/bundled.h"
 #include "core/cli/command.h"
 #include "core/cli/supervised.h"
 #include "core/input/kernel/file.h"
 #include "core/input/kernel/languages.h"
+#include "core/sweep/plan/bundled.h"
 #include "core/sweep/plan/rules.h"
 #include "core/sweep/run/rows.h"
 #include "core/util/grid.h"
@@ -56,8 +56,9 @@ static enum ks_status list_workloads(const struct ks_invocation *invocation,
             ks_workload_find(ks_lower_copy(invocation->arena, name));
 
         if (ks_is_kernel_file(name)) {
-            KS_TRY(ks_kernel_file_read(invocation->arena, ks_find_file(invocation->arena, name),
-                                       false, &workload, error));
+            KS_TRY(ks_kernel_file_read(invocation->arena,
+                                       ks_find_file(invocation->arena, NULL, name), false,
+                                       &workload, error));
         } else if (workload == NULL) {
             return ks_fail(error, "'%s' is neither a workload nor a FILE.kernel", name);
         }

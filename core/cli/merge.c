@@ -20,8 +20,7 @@ static enum ks_status write_merged(const struct ks_invocation *invocation, struc
     struct ks_output output = ks_output_into(file.stream);
     struct ks_csv_writer writer = {.output = &output, .style = style};
 
-    return ks_derived_finish(invocation, false, &file, ks_merge_write(merge, &writer, error),
-                             error);
+    return ks_derived_finish(invocation, &file, ks_merge_write(merge, &writer, error), error);
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
@@ -33,6 +32,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     struct ks_table **tables = NULL;
 
     KS_TRY(ks_csv_style_parse(ks_flag_value(invocation, "csv-style"), &style, error));
+    KS_TRY(ks_form_need_csv(invocation, "output", error));
     KS_TRY(ks_derived_read(invocation, &ks_merge_command, &tables, error));
     KS_TRY(ks_merge_tables(&merge, tables, invocation->operand_count, error));
     KS_TRY(write_merged(invocation, &merge, style, error));

@@ -6,8 +6,8 @@
 #include "core/present/workbook/workbook.h"
 
 static const struct ks_flag flags[] = {
-    {"output", 'o', "FILE", "its name chooses: .xlsx, .md, .json, .svg, .png, or else a page"},
-    {"force", 0, NULL, "overwrite an output that is not an earlier report"},
+    {"output", 'o', "FILE", "its ending chooses: .html, .xlsx, .md, .json, .svg or .png"},
+    {"force", 0, NULL, "overwrite a file that is not an earlier, unedited report"},
 };
 
 static enum ks_status write_page(struct ks_report *report, FILE *page, struct ks_message *error)
@@ -21,48 +21,42 @@ static enum ks_status write_page(struct ks_report *report, FILE *page, struct ks
     return KS_OK;
 }
 
-/* The last form's empty ending matches every name. */
-static const struct form {
-    const char *ending;
-    const char *signature; /* a workbook has a seal instead */
+static const struct writer {
     bool needs_charts;
     enum ks_status (*write)(struct ks_report *report, FILE *stream, struct ks_message *error);
-} forms[] = {
-    {".xlsx", NULL, false, ks_workbook_write},
-    {".md", KS_REPORT_DIGEST_SIGNATURE, true, ks_report_write_digest},
-    {".json", KS_REPORT_JSON_SIGNATURE, false, ks_report_write_json},
-    {".svg", KS_PICTURE_SIGNATURE, true, ks_picture_write_svg},
-    {".png", KS_PICTURE_SIGNATURE, true, ks_picture_write_png},
-    {"", KS_REPORT_PAGE_SIGNATURE, true, write_page},
+} writers[KS_FORM_COUNT] = {
+    [KS_FORM_HTML] = {true, write_page},
+    [KS_FORM_MARKDOWN] = {true, ks_report_write_digest},
+    [KS_FORM_JSON] = {false, ks_report_write_json},
+    [KS_FORM_SVG] = {true, ks_picture_write_svg},
+    [KS_FORM_PNG] = {true, ks_picture_write_png},
+    [KS_FORM_WORKBOOK] = {false, ks_workbook_write},
 };
 
-static enum ks_status write_form(const struct ks_invocation *invocation, struct ks_report *report,
-                                 struct ks_message *error)
+static enum ks_status write_form(const struct ks_invocation *invocation, enum ks_form form,
+                                 struct ks_report *report, struct ks_message *error)
 {
-    const struct form *form = forms;
     struct ks_memory_file file;
 
-    while (!ks_derived_is_named(invocation, form->ending)) {
-        form++;
-    }
-    if (form->needs_charts) {
+    if (writers[form].needs_charts) {
         ks_report_plan_charts(report);
     }
-
-    const bool is_earlier_output = form->signature != NULL
-                                       ? ks_derived_is_signed(invocation, form->signature)
-                                       : ks_workbook_is_ours(ks_flag_value(invocation, "output"));
-
     ks_memory_open(&file);
-    return ks_derived_finish(invocation, is_earlier_output, &file,
-                             form->write(report, file.stream, error), error);
+    return ks_derived_finish_sealed(invocation, form, &file,
+                                    writers[form].write(report, file.stream, error), error);
 }
 
 static enum ks_status run(struct ks_invocation *invocation, struct ks_message *error)
 {
     struct ks_report report = {.arena = invocation->arena,
                                .table_count = invocation->operand_count};
+    enum ks_form form = KS_FORM_HTML;
+    unsigned offered = 0;
 
+    for (size_t index = 0; index < KS_COUNT(writers); index++) {
+        offered |= (unsigned)(writers[index].write != NULL) << index;
+    }
+    KS_TRY(ks_form_choose(invocation, "output", offered, &form, error));
     KS_TRY(ks_derived_read(invocation, &ks_report_command, &report.tables, error));
     KS_TRY(ks_report_arrange(&report, error));
     if (report.set.count == 0) {
@@ -70,7 +64,7 @@ static enum ks_status run(struct ks_invocation *invocation, struct ks_message *e
     }
     report.notes =
         ks_results_warn(report.arena, report.tables, report.table_count, &report.set, stderr);
-    KS_TRY(write_form(invocation, &report, error));
+    KS_TRY(write_form(invocation, form, &report, error));
 
     if (ks_derived_messages(invocation) == stdout) {
         printf("Wrote %s\n", ks_flag_value(invocation, "output"));

@@ -5,12 +5,12 @@
 #include "core/analysis/machine/survey.h"
 #include "core/analysis/results/reader.h"
 #include "core/analysis/results/tags.h"
-#include "core/cli/bundled.h"
-#include "core/cli/command.h"
+#include "core/cli/forms.h"
 #include "core/cli/supervised.h"
 #include "core/input/experiment/ini.h"
 #include "core/input/kernel/file.h"
 #include "core/measure/supervisor/signals.h"
+#include "core/sweep/plan/bundled.h"
 #include "core/sweep/plan/plan.h"
 #include "core/sweep/run/execute.h"
 #include "core/sweep/run/summary.h"
@@ -23,13 +23,13 @@ static const struct ks_flag flags[] = {
     {"set", 0, "KEY=VALUE", "overrides the key in every section; may be repeated"},
     {"section", 0, "GLOB", "only these sections; may be repeated"},
     {"dry-run", 'n', NULL, "list the cases and the most memory that one needs; measure nothing"},
-    {"force", 0, NULL, "overwrite the output"},
+    {"force", 0, NULL, "overwrite the output, the samples and the dump"},
     {"resume", 0, NULL, "keep the output's rows and run what is missing"},
     {"shard", 0, "K/N|auto", "this part of the plan, K from 1; auto asks Slurm or MPI"},
     {"csv-style", 0, "plain|semicolon", "semicolon: ';', decimal commas and a BOM"},
     {"tag", 0, "KEY=VALUE", "a note for the column tags of every row; may be repeated"},
     {"samples", 0, "FILE", "also write a CSV with a row for each timed sample; %h and %s too"},
-    {"dump", 0, "DIR", "write each buffer as DIR/ROW/BUFFER.in.npy and .out.npy"},
+    {"dump", 0, "DIR", "write each buffer as DIR/ROW/BUFFER.in.npy and .out.npy; %h and %s too"},
     KS_IN_PROCESS_FLAG,
     {"quiet", 'q', NULL, "print only failures, winners and the CSV's path"},
 };
@@ -69,7 +69,7 @@ static enum ks_status read_ini(const struct ks_invocation *invocation, struct ks
     }
 
     if (invocation->operand_count == 1) {
-        ini->file = ks_find_file(ini->arena, invocation->operands[0]);
+        ini->file = ks_find_file(ini->arena, NULL, invocation->operands[0]);
         if (!ks_is_kernel_file(ini->file)) {
             return ks_ini_read(ini, error);
         }
@@ -106,10 +106,13 @@ static enum ks_status read_destination(const struct ks_invocation *invocation,
                                        struct ks_destination *destination, struct ks_message *error)
 {
     destination->pattern = ks_flag_value(invocation, "output");
+    destination->dump_pattern = ks_flag_value(invocation, "dump");
     destination->existing = has(invocation, "resume")  ? KS_EXISTING_KEEP
                             : has(invocation, "force") ? KS_EXISTING_REPLACE
                                                        : KS_EXISTING_REFUSE;
 
+    KS_TRY(ks_form_need_csv(invocation, "output", error));
+    KS_TRY(ks_form_need_csv(invocation, "samples", error));
     if (has(invocation, "resume") && has(invocation, "force")) {
         return ks_fail(error, "--resume keeps the output and --force discards it; give one");
     }
@@ -301,15 +304,17 @@ static enum ks_status run_supervised(struct ks_invocation *invocation,
     struct ks_rows rows;
     struct ks_sample_file samples;
     const char *samples_pattern = ks_flag_value(invocation, "samples");
+
+    ks_rows_init(&rows, invocation->arena, &plan, &destination.shard, style, tags);
+
     const struct ks_execution execution = {
         .supervisor = supervisor,
         .rows = &rows,
         .samples = samples_pattern != NULL ? &samples : NULL,
-        .dump_folder = ks_flag_value(invocation, "dump"),
+        .dump_folder = ks_destination_path(&destination, &rows, destination.dump_pattern),
         .is_quiet = is_quiet,
     };
 
-    ks_rows_init(&rows, invocation->arena, &plan, &destination.shard, style, tags);
     destination.experiment_file = ini.file;
     destination.wants_copy = has_best_of(&plan) || is_machine(invocation);
 

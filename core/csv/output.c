@@ -114,12 +114,28 @@ static enum ks_status check_file(const struct ks_output *output, struct ks_messa
     return KS_OK;
 }
 
+enum ks_status ks_output_refuse_input(const char *path, char *const *inputs, size_t input_count,
+                                      struct ks_message *error)
+{
+    struct stat file;
+    struct stat input;
+
+    if (stat(path, &file) != 0) {
+        return KS_OK;
+    }
+    for (size_t index = 0; index < input_count; index++) {
+        if (stat(inputs[index], &input) == 0 && is_same_file(&input, &file)) {
+            return ks_fail(error, "the output %s is also an input", path);
+        }
+    }
+    return KS_OK;
+}
+
 /* Everything that must hold before the first byte of an open file may change. */
 static enum ks_status claim(struct ks_output *output, enum ks_existing existing,
                             char *const *inputs, size_t input_count, struct ks_message *error)
 {
     struct stat file;
-    struct stat input;
 
     if (fstat(output->descriptor, &file) != 0) {
         return cannot_write(output, error);
@@ -129,11 +145,7 @@ static enum ks_status claim(struct ks_output *output, enum ks_existing existing,
         return KS_OK;
     }
 
-    for (size_t index = 0; index < input_count; index++) {
-        if (stat(inputs[index], &input) == 0 && is_same_file(&input, &file)) {
-            return ks_fail(error, "the output %s is also an input", output->path);
-        }
-    }
+    KS_TRY(ks_output_refuse_input(output->path, inputs, input_count, error));
 
     /* Some cluster file systems have no locks at all, which is no reason to refuse. */
     if (flock(output->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {

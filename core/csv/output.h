@@ -32,6 +32,10 @@ struct ks_output {
 enum ks_status ks_output_open(struct ks_output *output, const char *path, enum ks_existing existing,
                               char *const *inputs, size_t input_count, struct ks_message *error);
 
+/* Fails if `path` is one of the inputs, under any name. Opening checks this. */
+enum ks_status ks_output_refuse_input(const char *path, char *const *inputs, size_t input_count,
+                                      struct ks_message *error);
+
 /* An output that writes only to its `copy`, and to no file. It needs no closing. */
 static inline struct ks_output ks_output_into(FILE *copy)
 {

@@ -2,6 +2,7 @@
 #ifndef KS_UTIL_MEMORY_FILE_H
 #define KS_UTIL_MEMORY_FILE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -40,6 +41,18 @@ static inline const char *ks_memory_keep(struct ks_memory_file *file, struct ks_
 
     free(file->content);
     return text;
+}
+
+/* Copies the rest of `source`. Returns false if that is nothing, or cannot be read. */
+static inline bool ks_stream_copy(FILE *source, FILE *stream)
+{
+    char block[BUFSIZ];
+    bool has_bytes = false;
+
+    for (size_t bytes = 0; (bytes = fread(block, 1, sizeof block, source)) > 0; has_bytes = true) {
+        fwrite(block, 1, bytes, stream);
+    }
+    return has_bytes && !ferror(source);
 }
 
 #endif

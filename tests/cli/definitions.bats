@@ -53,5 +53,5 @@ agrees() {
 
 @test "the workloads that measure the machine are what their definitions say" {
     agrees 15 --set workload=fma,chase,transfer,launch --set elements=1025 --set times=1,7 \
-        --set loads=1,500 --set direction=to_device,from_device
+        --set 'loads=1, 500' --set direction=to_device,from_device
 }

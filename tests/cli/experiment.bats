@@ -135,9 +135,9 @@ workload=stencil2d dtype=i64 size=1024 mode=scatter'
 }
 
 @test "sizes below one element and bad ranges are refused" {
-    refused 'in.ini:2: size = 1: that is below one element of copy as f32' '[copy]' 'size = 1,5GiB'
-    FLAGS='--set dtype=f64' refused 'below one element' '[copy]' 'size = 1,5GiB'
-    refused 'elements = 024: that is not a plain whole number' '[copy]' 'elements = 1,024'
+    refused 'in.ini:2: size = 1: that is below one element of copy as f32' '[copy]' 'size = 1, 5GiB'
+    FLAGS='--set dtype=f64' refused 'below one element' '[copy]' 'size = 1, 5GiB'
+    refused 'elements = 024: that is not a plain whole number' '[copy]' 'elements = 1, 024'
     refused 'size = 4 XB: that is not a size' '[copy]' 'size = 4 XB'
     refused "in.ini:2: the range '2M..1M *2' is reversed" '[copy]' 'size = 2M..1M *2'
     refused 'is endless' '[copy]' 'size = 1M..2M *1'
@@ -166,40 +166,43 @@ workload=stencil2d dtype=i64 size=1024 mode=scatter'
         'workload = copy' 'elements = 1..1000 +1' 'rounds = 600' '[a]' '[b]' '[c]' 'workload = none'
 }
 
-@test "a decimal comma that gives a valid list is warned of" {
-    run -0 cases '[copy]' 'size = 16,5KiB, 4096, 1MiB'
-    equal "${lines[0]}" \
-        "runner: warning: in.ini:2: '16,5KiB' is read as 16 bytes and 5KiB; decimals take a point"
-    equal "${#lines[@]}" 5
+@test "what may be a decimal comma is refused with both spellings" {
+    refused "in.ini:2: size: '16,5KiB' is ambiguous; write '16.5KiB' for one value, or '16, 5KiB' for a list" \
+        '[copy]' 'size = 16,5KiB, 4096, 1MiB'
+    refused "write '1.5 GiB' for one value" '[copy]' 'size = 1,5 GiB'
+    run -0 cases '[copy]' 'size = 64,1MiB, 16, 5KiB, 8,32,3KiB'
+    equal "$(grep -o 'size=[0-9]*' <<<"$output" | xargs)" \
+        'size=64 size=1048576 size=16 size=5120 size=8 size=32 size=3072'
 }
 
-@test "a comma between thousands still separates values, and is warned of" {
-    run -0 cases '[copy]' 'elements = 16,384'
-    equal "${lines[0]}" "runner: warning: in.ini:2: elements: '16,384' is read as 2 values; for one, write 16384"
-    contains "${lines[1]}" 'elements=16 '
-    contains "${lines[2]}" 'elements=384 '
+@test "what may be a comma between thousands is refused with both spellings" {
+    refused "in.ini:2: elements: '16,384' is ambiguous; write '16384' for one value, or '16, 384' for a list" \
+        '[copy]' 'elements = 16,384'
 
     local list
-    for list in 65,536 262,144 2,500 16,777,216; do
-        run -0 cases '[copy]' "elements = 8, $list, 9"
-        contains "${lines[0]}" "'$list' is read as"
+    for list in 65,536 262,144 2,500 123,456 999,999 786,432 16,777,216 123,456,789 16,384,32,768 \
+        8x16,384 8,192x8 '1..24,576 *2'; do
+        refused "' is ambiguous; write '" '[copy]' "shape = 8, $list, 9"
     done
-    run -2 cases '[copy]' 'size = 1,024KiB'
-    contains "${lines[0]}" 'for one, write 1024KiB'
-    run -0 runner run -n --set workload=copy --set backend=cpu-omp --set elements=32,768
-    contains "${lines[0]}" "warning: --set: elements: '32,768' is read as 2 values"
-    run -2 cases '[copy]' 'cpu-omp.threads = 1,024'
-    contains "${lines[0]}" "cpu-omp.threads: '1,024' is read as 2 values"
-    run -2 cases '[copy]' 'repeat = 1,000'
-    contains "${lines[0]}" 'for one, write 1000'
+    refused "for '1,024KiB' write '1024KiB'" '[copy]' 'size = 1,024KiB'
+    refused "cpu-omp.threads: a comma separates values, so for '1,024' write '1024'" '[copy]' 'cpu-omp.threads = 1,024'
+    refused "for '1,000' write '1000'" '[copy]' 'repeat = 1,000'
+    run -2 runner run -n --set workload=copy --set backend=cpu-omp --set elements=32,768
+    contains "$output" "--set: elements: '32,768' is ambiguous; write '32768' for one value, or '32, 768' for a list"
 }
 
-@test "an ordinary list of three-digit numbers is not warned of" {
+@test "a plain list of three-digit numbers needs no spaces" {
     local list
-    for list in 128,256,512 64,128 8,512 1,10,100 3,7,100 127,128,129 96,192,384 500,250 '16, 384' 16,3840; do
-        run -0 cases '[copy]' "elements = $list"
+    for list in 128,256,512 64,128 8,512 64,512 8,64,512 48,128 96,256 1,10,100 3,7,100 127,128,129 129,257,513 \
+        97,101 96,192,384 500,250 '16, 384' 16,3840 8x8,192x192 "$(seq -s, 100 37 999)"; do
+        run -0 cases '[copy]' "shape = $list"
         [[ $output != *warning* ]]
+        equal "$(grep -o 'shape=[0-9x]*' <<<"$output" | cut -d= -f2 | paste -sd,)" "${list// /}"
     done
+
+    # No percentage is 1100.
+    run -0 cases '[copy_if]' 'percent = 1,100'
+    contains "$output" 'percent=100'
 }
 
 @test "--set warns once where it replaces a section's extent of another kind" {

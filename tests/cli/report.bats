@@ -428,8 +428,13 @@ for svg in re.findall(r"(?s)<svg.*?</svg>", open("page.html").read()):
     contains "$output" "damaged.csv: row 2, column gb_per_s: 'fast' is not a number"
     [[ ! -e page.html ]]
 
-    run -2 runner report run.csv -o damaged.csv
+    cp damaged.csv kept
+    run -2 runner report run.csv -o kept
     contains "$output" '--force'
+    cmp kept damaged.csv
+    ln -s run.csv link
+    run -2 runner report run.csv -o link --force
+    contains "$output" 'the output link is also an input'
     run -2 runner report run.csv -o run.csv --force
     equal "$(cells run.csv median_us)" 2
 }

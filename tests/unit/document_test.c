@@ -79,7 +79,8 @@ static void html_escapes_all_but_the_pictures(void **state)
     const char *page = render(&ks_html_renderer);
 
     (void)state;
-    assert_non_null(strstr(page, KS_HTML_SIGNATURE("test") "\">\n<title>&lt;b&gt;|*</title>"));
+    assert_non_null(
+        strstr(page, "<meta name=\"generator\" content=\"test\">\n<title>&lt;b&gt;|*</title>"));
     assert_non_null(strstr(page, "<tr><td>&lt;b&gt;|*</td><td class=\"number\">12 us</td>"));
     assert_non_null(strstr(page, "<circle/></svg></td></tr>\n</table></div>"));
     assert_non_null(strstr(page, "<p>&lt;b&gt;|*</p></figcaption>\n<svg/></figure>"));

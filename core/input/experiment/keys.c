@@ -232,7 +232,7 @@ enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, 
 }
 
 static enum ks_status check_section(const struct ks_ini *ini, struct ks_section *section,
-                                    uint64_t *room, FILE *notes, struct ks_message *error)
+                                    uint64_t *room, struct ks_message *error)
 {
     const struct ks_entry *extent = ks_section_extent(section);
 
@@ -251,7 +251,7 @@ static enum ks_status check_section(const struct ks_ini *ini, struct ks_section 
                               extent->key, entry->key);
         }
         if (!has_kind(entry, WORDS)) {
-            ks_warn_of_commas(entry, notes);
+            KS_TRY(ks_check_commas(ini, entry, error));
             KS_TRY(ks_expand_ranges(ini->arena, entry, room, error));
         }
         if (has_kind(entry, MEASURING) && entry->value_count > 1) {
@@ -263,12 +263,12 @@ static enum ks_status check_section(const struct ks_ini *ini, struct ks_section 
     return KS_OK;
 }
 
-enum ks_status ks_keys_check(struct ks_ini *ini, FILE *notes, struct ks_message *error)
+enum ks_status ks_keys_check(struct ks_ini *ini, struct ks_message *error)
 {
     uint64_t room = KS_MAX_ROWS;
 
     for (size_t index = 0; ks_ini_section(ini, index) != NULL; index++) {
-        KS_TRY(check_section(ini, ks_ini_section(ini, index), &room, notes, error));
+        KS_TRY(check_section(ini, ks_ini_section(ini, index), &room, error));
     }
     return KS_OK;
 }

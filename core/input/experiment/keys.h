@@ -26,11 +26,13 @@ struct ks_measuring {
 };
 
 /* Refuses unknown keys, keys without a value and lists where one value belongs, and replaces each
- * range by its values. Warnings of likely slips go to `notes`, which may be NULL. */
-enum ks_status ks_keys_check(struct ks_ini *ini, FILE *notes, struct ks_message *error);
+ * range by its values. */
+enum ks_status ks_keys_check(struct ks_ini *ini, struct ks_message *error);
 
-/* Warns of `16,5KiB` and `16,384`, but not of `128,256,512`. `notes` may be NULL. */
-void ks_warn_of_commas(const struct ks_entry *entry, FILE *notes);
+/* Refuses `16,384` and `1,5GiB`, which may be one value each, but not `128,256,512`. `ini`
+ * tells what its workloads' parameters take, and may be NULL. */
+enum ks_status ks_check_commas(const struct ks_ini *ini, const struct ks_entry *entry,
+                               struct ks_message *error);
 
 /* `room` is how many more values ranges may give. */
 enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *room,

@@ -277,9 +277,11 @@ static void plan_default_configuration(const struct ks_problem *problem, struct 
     const char *refusal = NULL;
 
     ks_problem_take_defaults(&usual, defaults);
-    for (size_t settled = 0; status == KS_OK && settled <= problem->workload->parameter_count;
+    for (size_t settled = 0; status != KS_DECLINED && settled <= problem->workload->parameter_count;
          settled++) {
-        status = admits(&usual, settled, &refusal, &recipe->fault);
+        const enum ks_status verdict = admits(&usual, settled, &refusal, &recipe->fault);
+
+        status = verdict != KS_OK ? verdict : status;
     }
     if (status == KS_OK) {
         plan(&usual, recipe);

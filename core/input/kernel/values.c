@@ -1,6 +1,7 @@
 /* The lists, words and names that a kernel file's values are made of. */
 #include <ctype.h>
 
+#include "core/input/experiment/keys.h"
 #include "core/input/kernel/reader.h"
 #include "workloads/recipe.h"
 
@@ -33,14 +34,14 @@ static bool goes_on(const char *line, const char *next)
            strncmp(next, "!=", 2) == 0;
 }
 
-static void end_item(struct ks_reader *reader, struct ks_entry *list, uint32_t line)
+static void end_item(struct ks_reader *reader, struct ks_entry *list, uint32_t line, bool is_tight)
 {
     obstack_1grow(&reader->arena->stack, '\0');
 
     const char *text = ks_unquote(obstack_finish(&reader->arena->stack));
 
     if (*text != '\0') {
-        ks_entry_add(reader->arena, list, text, line);
+        ks_entry_add(reader->arena, list, text, line)->is_tight = is_tight;
     }
 }
 
@@ -58,11 +59,14 @@ enum ks_status ks_read_list(struct ks_reader *reader, const struct ks_entry *ent
     *list = (struct ks_entry){entry->key, entry->file, entry->line, .spelling = entry->spelling};
     for (size_t index = 0; index < entry->value_count; index++) {
         const struct ks_value *line = &entry->values[index];
+        bool is_tight = false;
 
         for (const char *next = line->text; *next != '\0'; next++) {
             depth += (*next == '(') - (*next == ')');
             if (*next == ',' && depth <= 0) {
-                end_item(reader, list, line->line);
+                end_item(reader, list, line->line, is_tight);
+                is_tight = next > line->text && isalnum((unsigned char)next[-1]) &&
+                           isalnum((unsigned char)next[1]);
             } else {
                 obstack_1grow(&reader->arena->stack, *next);
             }
@@ -71,9 +75,10 @@ enum ks_status ks_read_list(struct ks_reader *reader, const struct ks_entry *ent
             (depth > 0 || goes_on(line->text, line[1].text))) {
             obstack_1grow(&reader->arena->stack, ' ');
         } else {
-            end_item(reader, list, line->line);
+            end_item(reader, list, line->line, is_tight);
         }
     }
+    KS_TRY(has_paths ? KS_OK : ks_check_commas(NULL, list, reader->error));
     return list->value_count > 0 ? KS_OK : refuse_empty(reader, entry);
 }
 

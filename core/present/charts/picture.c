@@ -125,7 +125,7 @@ enum ks_status ks_picture_write_svg(struct ks_report *report, FILE *stream,
     const double height = write_panels(report, count, columns, body.stream);
 
     fprintf(stream,
-            "<!-- " KS_PICTURE_SIGNATURE " -->\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" "
             "width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\" font-family=\"sans-serif\">\n"
             "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n%s</svg>\n",
             width * scale, height * scale, width, height, ks_memory_keep(&body, report->arena));
@@ -135,22 +135,14 @@ enum ks_status ks_picture_write_svg(struct ks_report *report, FILE *stream,
 enum ks_status ks_picture_write_png(struct ks_report *report, FILE *stream,
                                     struct ks_message *error)
 {
-    /* A tEXt chunk: its length, type, keyword, text and CRC. It follows the signature and IHDR. */
-    static const char chunk[] = "\0\0\0\x16tEXtSoftware\0" KS_PICTURE_SIGNATURE "\xe8\x31\xc0\xeb";
-    enum { HEAD_BYTES = 33 };
     char *const arguments[] = {"rsvg-convert", "--format=png", NULL};
     struct ks_filter filter;
-    char block[BUFSIZ];
     enum ks_status status = ks_filter_open(&filter, error);
 
     status = status == KS_OK ? ks_picture_write_svg(report, filter.input, error) : status;
     status = status == KS_OK ? ks_filter_run(&filter, arguments, "librsvg2-bin", error) : status;
-    if (status == KS_OK) {
-        fwrite(block, 1, fread(block, 1, HEAD_BYTES, filter.output), stream);
-        fwrite(chunk, 1, sizeof chunk - 1, stream);
-        for (size_t bytes; (bytes = fread(block, 1, sizeof block, filter.output)) > 0;) {
-            fwrite(block, 1, bytes, stream);
-        }
+    if (status == KS_OK && !ks_stream_copy(filter.output, stream)) {
+        status = ks_fail(error, "rsvg-convert made no picture");
     }
     ks_filter_close(&filter);
     return status;

@@ -44,9 +44,6 @@ struct ks_plot {
 /* Runs gnuplot once, and sets the `svg` of every chart. After a failure, none is to be shown. */
 enum ks_status ks_report_draw(struct ks_report *report, struct ks_message *error);
 
-/* In the first bytes of either kind of picture. */
-#define KS_PICTURE_SIGNATURE "ksweep charts"
-
 /* A report's charts, which must have been planned, as one picture. */
 enum ks_status ks_picture_write_svg(struct ks_report *report, FILE *stream,
                                     struct ks_message *error);

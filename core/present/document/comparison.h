@@ -1,16 +1,11 @@
-/* A judged comparison, for the terminal or as a file. Each form of file has a signature, which
- * stands in its first bytes and in the first bytes of no other kind of file. */
+/* A judged comparison, for the terminal or as a file. */
 #ifndef KS_DOCUMENT_COMPARISON_H
 #define KS_DOCUMENT_COMPARISON_H
 
 #include "core/analysis/compare/comparison.h"
 #include "core/present/document/document.h"
 
-#define KS_COMPARISON_GENERATOR         "runner compare"
-#define KS_COMPARISON_COMMENT_SIGNATURE KS_MARKDOWN_SIGNATURE(KS_COMPARISON_GENERATOR)
-#define KS_COMPARISON_PAGE_SIGNATURE    KS_HTML_SIGNATURE(KS_COMPARISON_GENERATOR) "\">"
-#define KS_COMPARISON_JSON_SIGNATURE    "\"format\": \"" KS_COMPARISON_GENERATOR "\""
-#define KS_COMPARISON_CSV_SIGNATURE     "old_us"
+#define KS_COMPARISON_GENERATOR "runner compare"
 
 /* These three give the worst pairs: as many as fit a screen, a comment on GitHub in Markdown, or a
  * page of HTML. */

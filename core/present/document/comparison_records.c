@@ -9,6 +9,9 @@
 /* p-values are rounded to this, since plain decimals would spell 1e-60 out. */
 static const double p_value_step = 1e-9;
 
+/* The CSV's last column. It is left empty, for the command that seals the file. */
+static const char SEAL_COLUMN[] = "seal";
+
 enum { VERDICT_FIELDS = 29 };
 
 enum kind { TEXT, NUMBER, DIGITS /* a number as the result file spelled it */ };
@@ -106,7 +109,7 @@ static bool has_field(const struct record *record, const char *name)
             return true;
         }
     }
-    return false;
+    return strcasecmp(SEAL_COLUMN, name) == 0;
 }
 
 /* Leaves the names of all fields in the record. */
@@ -151,6 +154,7 @@ enum ks_status ks_comparison_write_csv(const struct ks_comparison *comparison,
     for (size_t index = 0; index < record.count; index++) {
         ks_csv_text(writer, record.fields[index].name);
     }
+    ks_csv_text(writer, SEAL_COLUMN);
 
     enum ks_status status = ks_csv_end_row(writer, error);
 
@@ -164,6 +168,7 @@ enum ks_status ks_comparison_write_csv(const struct ks_comparison *comparison,
                 (field->kind == DIGITS ? ks_csv_decimal : ks_csv_text)(writer, field->text);
             }
         }
+        ks_csv_text(writer, "");
         status = ks_csv_end_row(writer, error);
     }
     ks_arena_free(&record.scratch);

@@ -9,10 +9,6 @@
 
 #include "core/util/grid.h"
 
-/* How the first bytes of a file name the generator that was given to ks_document_start. */
-#define KS_MARKDOWN_SIGNATURE(generator) "<!-- " generator " -->"
-#define KS_HTML_SIGNATURE(generator)     "<meta name=\"generator\" content=\"" generator
-
 /* The renderers' tables rely on this order. */
 enum ks_element {
     /* Phrases. A form that cannot show one leaves its text plain. */

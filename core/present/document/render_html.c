@@ -2,13 +2,11 @@
 #include "core/present/document/document.h"
 #include "core/util/xml.h"
 
-#define GENERATOR KS_HTML_SIGNATURE("%s")
-
 /* The content security policy stops a browser from fetching or running anything, whatever the page
  * holds. */
 static const char head[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n" GENERATOR
-    "\">\n<title>%s</title>\n"
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"generator\" content=\"%s\">\n<title>%s</title>\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
     "'unsafe-inline'\">\n<style>\n"

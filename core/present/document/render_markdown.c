@@ -57,7 +57,7 @@ const struct ks_renderer ks_markdown_renderer = {
             [KS_NOTE... KS_VERBATIM] = {"\n", "\n"},
             [KS_ITEM] = {"- ", "\n"},
             [KS_LABEL] = {"<summary>", "</summary>\n"},
-            [KS_WHOLE] = {KS_MARKDOWN_SIGNATURE("%s") "\n", ""},
+            [KS_WHOLE] = {"<!-- %s -->\n", ""},
             [KS_LIST... KS_GALLERY] = {"\n", ""},
             [KS_FOLD... KS_OPEN_FOLD] = {"\n<details>", "\n</details>\n"},
         },

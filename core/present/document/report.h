@@ -1,14 +1,11 @@
-/* A report as a file. Each form has its signature in its first bytes. */
+/* A report as a file. */
 #ifndef KS_DOCUMENT_REPORT_H
 #define KS_DOCUMENT_REPORT_H
 
 #include "core/present/charts/chart.h"
 #include "core/present/document/document.h"
 
-#define KS_REPORT_GENERATOR        "ksweep report"
-#define KS_REPORT_PAGE_SIGNATURE   KS_HTML_SIGNATURE("ksweep")
-#define KS_REPORT_DIGEST_SIGNATURE KS_MARKDOWN_SIGNATURE(KS_REPORT_GENERATOR)
-#define KS_REPORT_JSON_SIGNATURE   "\"executable\": \"" KS_REPORT_GENERATOR "\""
+#define KS_REPORT_GENERATOR "ksweep report"
 
 /* Everything, as HTML. `chart_failure` says why the charts were not drawn, or is NULL. */
 void ks_report_write_page(struct ks_report *report, const char *chart_failure, FILE *stream);

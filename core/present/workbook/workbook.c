@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/present/workbook/book.h"
+#include "core/util/memory_file.h"
 
 enum { CELL_MARKUP_BYTES = 56 }; /* around a text */
 
@@ -119,7 +120,7 @@ enum ks_status ks_workbook_write(struct ks_report *report, FILE *stream, struct 
 
     enum ks_status status = write_zip(report, needs_zip64, zip, error);
 
-    if (status == KS_OK && !ks_seal_copy(zip, stream)) {
+    if (status == KS_OK && !ks_stream_copy(zip, stream)) {
         status = ks_fail(error, "cannot copy the workbook: %s", strerror(errno));
     }
     fclose(zip);

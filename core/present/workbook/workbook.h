@@ -9,10 +9,4 @@
  * in a build without libxlsxwriter. */
 enum ks_status ks_workbook_write(struct ks_report *report, FILE *stream, struct ks_message *error);
 
-/* Copies a zip file that has no comment to `stream`, and seals the copy. */
-bool ks_seal_copy(FILE *zip, FILE *stream);
-
-/* Whether ks_workbook_write wrote the file, and no byte has changed since. */
-bool ks_workbook_is_ours(const char *path);
-
 #endif

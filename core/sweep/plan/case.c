@@ -107,11 +107,11 @@ struct ks_case_text ks_case_settings(const struct ks_case *subject)
     struct ks_case_text text;
 
     snprintf(text.text, sizeof text.text, "%s", study->settings);
+    add_defaults(subject, &text);
     for (size_t index = 0; index < study->best_of.count; index++) {
         ks_append(text.text, sizeof text.text, "%s%s", index == 0 ? " best_of=" : "+",
                   study->best_of.items[index].text);
     }
-    add_defaults(subject, &text);
     ks_append(text.text, sizeof text.text, "%s", ks_case_source(subject).text);
     return text;
 }

@@ -5,7 +5,7 @@
 #include "core/sweep/plan/best_of.h"
 #include "workloads/recipe.h"
 
-enum { ANY_KIND = -1 };
+enum { ANY_KIND = -1, NO_FAULT = KS_MAX_PARAMETERS + 1 };
 
 /* A walk over the combinations of one study's parameters. */
 struct walk {
@@ -80,8 +80,9 @@ static void object_to_all(const struct walk *walk, size_t settled, const char *r
 
 /* Tries each value of parameter `index` and, with each, all the later parameters. A condition is
  * tried as soon as its tunables have values, so a failure cuts off all the combinations that would
- * follow. */
-static enum ks_status walk_from(struct walk *walk, size_t index)
+ * follow. A condition that cannot be evaluated may have a guard that needs later tunables. So its
+ * `index` is passed on as `fault`, and counts only for a combination that nothing cuts off. */
+static enum ks_status walk_from(struct walk *walk, size_t index, size_t fault)
 {
     const struct ks_study *study = walk->point.study;
     const struct ks_problem *problem = &walk->point.problem;
@@ -95,9 +96,11 @@ static enum ks_status walk_from(struct walk *walk, size_t index)
         object_to_all(walk, index, refusal);
         return KS_OK;
     }
-    KS_TRY(status);
+    fault = status != KS_OK ? index : fault;
     if (index == study->workload->parameter_count) {
-        return visit_if_defined(walk);
+        return fault == NO_FAULT
+                   ? visit_if_defined(walk)
+                   : study->workload->sources->admits(problem, fault, &refusal, walk->error);
     }
 
     const struct ks_parameter_info *parameter = &study->workload->parameters[index];
@@ -106,7 +109,7 @@ static enum ks_status walk_from(struct walk *walk, size_t index)
     walk->given[index] = (struct ks_given){0};
     walk->values[index] = NULL;
     if (!ks_parameter_applies(parameter, problem->language)) {
-        return walk_from(walk, index + 1);
+        return walk_from(walk, index + 1, fault);
     }
     if (!is_met(problem, &parameter->needs)) {
         if (choices->items[0].value->objection == NULL) {
@@ -114,14 +117,14 @@ static enum ks_status walk_from(struct walk *walk, size_t index)
                 ks_arena_format(walk->arena, "it applies only with %s=%s", parameter->needs.name,
                                 parameter->needs.value);
         }
-        return walk_from(walk, index + 1);
+        return walk_from(walk, index + 1, fault);
     }
 
     for (const struct ks_choice *choice = choices->items; choice < choices->items + choices->count;
          choice++) {
         walk->given[index] = (struct ks_given){choice->text, choice->number};
         walk->values[index] = choice->value;
-        KS_TRY(walk_from(walk, index + 1));
+        KS_TRY(walk_from(walk, index + 1, fault));
     }
     return KS_OK;
 }
@@ -159,7 +162,7 @@ static enum ks_status count_rows(struct walk *walk, const struct ks_study *study
     walk->combinations = 0;
     for (size_t dtype = 0; dtype < study->dtypes.count; dtype++) {
         start_walk(walk, study, dtype);
-        KS_TRY(walk_from(walk, 0));
+        KS_TRY(walk_from(walk, 0, NO_FAULT));
     }
     walk->rows = ks_plus(walk->rows, ks_times(walk->combinations, factor));
     return walk->rows > KS_MAX_ROWS ? refuse_size(walk) : KS_OK;
@@ -343,12 +346,12 @@ static enum ks_status add_space(struct walk *walk)
     if (ks_best_of_may_sample(walk->point.study)) {
         walk->visit = count_one;
         walk->combinations = 0;
-        KS_TRY(walk_from(walk, 0));
+        KS_TRY(walk_from(walk, 0, NO_FAULT));
         walk->visit = sample_point;
         walk->wanted = KS_MOST_SEARCHED;
         memcpy(walk->random, &seed, sizeof walk->random);
     }
-    return walk_from(walk, 0);
+    return walk_from(walk, 0, NO_FAULT);
 }
 
 /* Variants whose languages have the same [tunables] sections share their points. */
@@ -391,7 +394,7 @@ static enum ks_status add_study(struct walk *walk, const struct ks_study *study,
         start_walk(walk, study, dtype);
         walk->visit = count_one;
         walk->combinations = 0;
-        KS_TRY(study->has_tunables ? KS_OK : walk_from(walk, 0));
+        KS_TRY(study->has_tunables ? KS_OK : walk_from(walk, 0, NO_FAULT));
         if (!study->has_tunables && walk->combinations == 0) {
             continue;
         }
@@ -437,7 +440,7 @@ static enum ks_status choose_studies(struct walk *walk, struct ks_ini *ini,
         KS_TRY(ks_ini_select(ini, request->sections[index], is_chosen, walk->error));
     }
     KS_TRY(ks_workloads_gather(ini, walk->error));
-    KS_TRY(ks_keys_check(ini, request->notes, walk->error));
+    KS_TRY(ks_keys_check(ini, walk->error));
 
     for (size_t index = 0, counted = 0; index < ini->section_count; index++) {
         scope.layers[KS_LAYER_SECTION] = &ini->sections[index];

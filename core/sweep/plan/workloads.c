@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/input/kernel/file.h"
+#include "core/sweep/plan/bundled.h"
 #include "workloads/registry.h"
 
 enum { MOST_KERNEL_FILES = 256 };
@@ -13,7 +14,7 @@ enum { MOST_KERNEL_FILES = 256 };
 static enum ks_status read_named_file(struct ks_ini *ini, struct ks_map *known,
                                       struct ks_value *value, struct ks_message *error)
 {
-    const char *path = ks_locate(ini->arena, value->file, value->text);
+    const char *path = ks_find_file(ini->arena, value->file, value->text);
     const struct ks_workload *workload = ks_map_get(known, path);
 
     if (workload == NULL) {

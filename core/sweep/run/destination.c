@@ -1,6 +1,9 @@
 #include "core/sweep/run/destination.h"
 
+#include <errno.h>
+#include <glob.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,9 +12,9 @@ const char *ks_destination_path(const struct ks_destination *destination,
 {
     struct ks_arena *arena = rows->arena;
     const uint64_t shard = destination->shard.number;
-    const char *path = "";
+    const char *path = pattern != NULL ? "" : NULL;
 
-    for (; *pattern != '\0'; pattern++) {
+    for (; pattern != NULL && *pattern != '\0'; pattern++) {
         const char code = (char)(pattern[0] == '%' ? pattern[1] : '\0');
 
         if (code == 'h') {
@@ -26,10 +29,9 @@ const char *ks_destination_path(const struct ks_destination *destination,
     return path;
 }
 
-enum ks_status ks_destination_open_file(const struct ks_destination *destination,
-                                        const struct ks_rows *rows, const char *pattern,
-                                        enum ks_existing existing, struct ks_output *output,
-                                        struct ks_message *error)
+/* The files that the run reads. */
+static char **list_inputs(const struct ks_destination *destination, const struct ks_rows *rows,
+                          size_t *input_count)
 {
     const struct ks_studies *studies = &rows->plan->studies;
     const struct ks_library *last = NULL;
@@ -55,9 +57,93 @@ enum ks_status ks_destination_open_file(const struct ks_destination *destination
             last = library;
         }
     }
+    *input_count = count;
+    return inputs;
+}
+
+enum ks_status ks_destination_open_file(const struct ks_destination *destination,
+                                        const struct ks_rows *rows, const char *pattern,
+                                        enum ks_existing existing, struct ks_output *output,
+                                        struct ks_message *error)
+{
+    size_t count = 0;
+    char **inputs = list_inputs(destination, rows, &count);
+
     return ks_output_open(output, ks_destination_path(destination, rows, pattern), existing, inputs,
                           count, error);
 }
+
+/* ---- An earlier dump ----------------------------------------------------------------------- */
+
+struct dump {
+    char **files;
+    size_t count;
+};
+
+/* The files FOLDER/ROW/BUFFER.in.npy and .out.npy. Whatever else the folder holds is the user's. */
+static struct dump find_dump(struct ks_arena *arena, const char *folder)
+{
+    struct dump dump = {0};
+    glob_t found = {0};
+
+    for (const char *letter = folder; *letter != '\0'; letter++) {
+        obstack_printf(&arena->stack, strchr("\\*?[]{},", *letter) ? "\\%c" : "%c", *letter);
+    }
+    obstack_printf(&arena->stack, "/*/*.{in,out}.npy%c", '\0');
+    glob(obstack_finish(&arena->stack), GLOB_BRACE, NULL, &found);
+
+    for (size_t index = 0; index < found.gl_pathc; index++) {
+        const char *row = basename(dirname(ks_arena_copy(arena, found.gl_pathv[index])));
+
+        if (row[strspn(row, KS_DIGITS)] == '\0') {
+            *KS_APPEND(arena, dump.files, dump.count) = ks_arena_copy(arena, found.gl_pathv[index]);
+        }
+    }
+    globfree(&found);
+    return dump;
+}
+
+/* Gives the files that the new dump replaces, if it may. A sweep that is resumed keeps its own. */
+static enum ks_status claim_dump(const struct ks_destination *destination,
+                                 const struct ks_rows *rows, struct dump *replaced,
+                                 struct ks_message *error)
+{
+    const char *folder = ks_destination_path(destination, rows, destination->dump_pattern);
+
+    if (folder == NULL ||
+        (destination->existing == KS_EXISTING_KEEP &&
+         access(ks_destination_path(destination, rows, destination->pattern), F_OK) == 0)) {
+        return KS_OK;
+    }
+
+    size_t count = 0;
+    char **inputs = list_inputs(destination, rows, &count);
+
+    *replaced = find_dump(rows->arena, folder);
+    for (size_t index = 0; index < replaced->count; index++) {
+        KS_TRY(ks_output_refuse_input(replaced->files[index], inputs, count, error));
+    }
+    if (replaced->count > 0 && destination->existing != KS_EXISTING_REPLACE) {
+        return ks_fail(
+            error, "%s holds an earlier dump; choose another folder, or replace it with --force",
+            folder);
+    }
+    return KS_OK;
+}
+
+/* All of it goes, so that no buffer of another sweep passes for one of this sweep. */
+static enum ks_status remove_dump(struct dump dump, struct ks_message *error)
+{
+    for (size_t index = 0; index < dump.count; index++) {
+        if (unlink(dump.files[index]) != 0 && errno != ENOENT) {
+            return ks_fail(error, "cannot remove %s: %s", dump.files[index], strerror(errno));
+        }
+        rmdir(dirname(dump.files[index])); /* succeeds once the row's folder is empty */
+    }
+    return KS_OK;
+}
+
+/* ---- The output ---------------------------------------------------------------------------- */
 
 /* Opens results/NAME-DATE-TIME.csv, with a number added if another run has that name already. */
 static enum ks_status open_new(const struct ks_destination *destination, struct ks_rows *rows,
@@ -65,7 +151,7 @@ static enum ks_status open_new(const struct ks_destination *destination, struct 
 {
     struct ks_arena *arena = rows->arena;
     const char *file = destination->experiment_file != NULL ? destination->experiment_file : "run";
-    const char *name = basename(file);
+    const char *name = basename(ks_arena_copy(arena, file));
     const char *dot = strrchr(name, '.');
     const time_t now = time(NULL);
     char moment[32];
@@ -97,8 +183,10 @@ enum ks_status ks_destination_open(const struct ks_destination *destination, str
                                    struct ks_message *error)
 {
     struct ks_output *output = &rows->output;
+    struct dump replaced = {0};
 
     KS_TRY(ks_layout_check_width(&rows->layout, error));
+    KS_TRY(claim_dump(destination, rows, &replaced, error));
     KS_TRY(destination->pattern == NULL
                ? open_new(destination, rows, error)
                : ks_destination_open_file(destination, rows, destination->pattern,
@@ -111,9 +199,10 @@ enum ks_status ks_destination_open(const struct ks_destination *destination, str
     }
     output->can_resume = true;
 
-    const enum ks_status status = output->bytes > 0
-                                      ? ks_resume(rows, error)
-                                      : ks_layout_write_header(&rows->layout, &rows->writer, error);
+    enum ks_status status = output->bytes > 0
+                                ? ks_resume(rows, error)
+                                : ks_layout_write_header(&rows->layout, &rows->writer, error);
 
+    status = status == KS_OK ? remove_dump(replaced, error) : status;
     return status == KS_OK ? KS_OK : ks_output_close(output, status, error);
 }

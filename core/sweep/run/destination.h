@@ -1,4 +1,4 @@
-/* Which file a run writes to, and how it is opened. */
+/* Which files a run writes to, and how they are opened. */
 #ifndef KS_RUN_DESTINATION_H
 #define KS_RUN_DESTINATION_H
 
@@ -6,13 +6,14 @@
 
 struct ks_destination {
     const char *pattern;         /* of `-o`; NULL for a new file in results/ */
+    const char *dump_pattern;    /* of `--dump`, or NULL */
     const char *experiment_file; /* or NULL */
     enum ks_existing existing;   /* KS_EXISTING_KEEP resumes */
     struct ks_shard shard;
     bool wants_copy; /* if the output cannot be read back; the caller closes the copy */
 };
 
-/* Fills in `%h`, `%s` and `%%`. */
+/* Fills in `%h`, `%s` and `%%`. NULL stays NULL. */
 const char *ks_destination_path(const struct ks_destination *destination,
                                 const struct ks_rows *rows, const char *pattern);
 
@@ -24,7 +25,7 @@ enum ks_status ks_destination_open_file(const struct ks_destination *destination
                                         struct ks_message *error);
 
 /* Opens `rows->output`, and leaves it ready for the next row. Rows that are kept are added to
- * `rows`. On failure there is nothing to close. */
+ * `rows`. An earlier dump is refused, removed or kept, as an earlier output would be. On failure there is nothing to close. */
 enum ks_status ks_destination_open(const struct ks_destination *destination, struct ks_rows *rows,
                                    struct ks_message *error);
 

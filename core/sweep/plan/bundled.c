@@ -1,10 +1,11 @@
-#include "core/cli/bundled.h"
+#include "core/sweep/plan/bundled.h"
 
 #include <dirent.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/input/experiment/ini.h"
 #include "core/measure/supervisor/discovery.h"
 #include "core/util/grid.h"
 #include "core/util/text.h"
@@ -33,12 +34,13 @@ static const char *folder_of(struct ks_arena *arena, const struct collection *co
     return realpath(folder, real) != NULL ? ks_arena_copy(arena, real) : folder;
 }
 
-const char *ks_find_file(struct ks_arena *arena, const char *name)
+const char *ks_find_file(struct ks_arena *arena, const char *file, const char *name)
 {
+    const char *local = ks_locate(arena, file, name);
     struct stat status;
 
-    if (strchr(name, '/') != NULL || lstat(name, &status) == 0) {
-        return name;
+    if (strchr(name, '/') != NULL || lstat(local, &status) == 0) {
+        return local;
     }
     for (const struct collection *collection = collections;
          collection < collections + KS_COUNT(collections); collection++) {
@@ -48,7 +50,7 @@ const char *ks_find_file(struct ks_arena *arena, const char *name)
             return path;
         }
     }
-    return name;
+    return local;
 }
 
 const char *ks_bundled_experiment(struct ks_arena *arena, const char *name)
