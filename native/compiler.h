@@ -1,17 +1,16 @@
-/* From a text to a shared object in the cache, which is keyed by that text, the compiler, its flags and
- * the CPU. */
+/* From a text to a shared object in the cache. The key is the command and the request's text, which
+ * has a digest of all else that the program depends on. */
 #ifndef KS_NATIVE_COMPILER_H
 #define KS_NATIVE_COMPILER_H
 
-#include <limits.h>
+#include "native/cache.h"
 
-#include "native/native.h"
+bool native_is_cxx(const char *path);
 
 /* Compiles `text`, in place of the request's own text, unless the cache has a program for
  * `key_text`. On a failure, the compiler's output goes to the request's log. */
-enum ks_status native_compile(struct native_compiler *compiler,
-                              const struct ks_source_request *request, const char *key_text,
-                              const char *text, const char *last_flag, char path[PATH_MAX],
+enum ks_status native_compile(const struct ks_source_request *request, const char *key_text,
+                              const char *text, const char *last_flag, struct native_entry *entry,
                               struct ks_message *message);
 
 #endif

@@ -9,9 +9,8 @@
  * its address. */
 #define NATIVE_ENTRY "ks_launches"
 
-enum ks_status native_compile_with_entry(struct native_compiler *compiler,
-                                         const struct ks_source_request *request,
-                                         const char *last_flag, char path[PATH_MAX],
+enum ks_status native_compile_with_entry(const struct ks_source_request *request,
+                                         const char *last_flag, struct native_entry *entry,
                                          struct ks_message *message);
 
 #endif

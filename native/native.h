@@ -4,16 +4,10 @@
 
 #include <ksweep/backend.h>
 
-/* What is known of $CC and $CXX, so that each is asked only once. Start with zeros. */
-struct native_compiler {
-    uint64_t identities[2];
-};
-
 struct native_program;
 
 /* `last_flag`, which may be NULL, comes after the request's own. `address_of` gives a buffer's memory. */
-enum ks_status native_load(struct native_compiler *compiler,
-                           const struct ks_source_request *request, const char *last_flag,
+enum ks_status native_load(const struct ks_source_request *request, const char *last_flag,
                            unsigned char *(*address_of)(struct ks_buffer *buffer),
                            struct native_program **loaded, struct ks_message *message);
 

@@ -4,6 +4,7 @@
 #include <link.h>
 
 #include "native/entry.h"
+#include "native/native.h"
 
 /* A pointer is passed as itself, and a scalar by its address. */
 struct native_program {
@@ -77,21 +78,20 @@ static enum ks_status open_library(struct native_program *program, const char *p
     return KS_OK;
 }
 
-enum ks_status native_load(struct native_compiler *compiler,
-                           const struct ks_source_request *request, const char *last_flag,
+enum ks_status native_load(const struct ks_source_request *request, const char *last_flag,
                            unsigned char *(*address_of)(struct ks_buffer *buffer),
                            struct native_program **loaded, struct ks_message *message)
 {
     struct native_program *program = bind_arguments(request, address_of);
-    char path[PATH_MAX];
+    struct native_entry entry;
 
     if (program == NULL) {
         return ks_say(message, KS_DECLINED, "out of host memory");
     }
 
-    enum ks_status status = native_compile_with_entry(compiler, request, last_flag, path, message);
+    enum ks_status status = native_compile_with_entry(request, last_flag, &entry, message);
 
-    status = status == KS_OK ? open_library(program, path, message) : status;
+    status = status == KS_OK ? open_library(program, entry.path, message) : status;
     if (status == KS_OK) {
         *loaded = program;
     } else {

@@ -100,12 +100,18 @@ struct ks_step {
     size_t parameter_count;
 };
 
+/* Digests of what a source is built from on this machine, in its default configuration. */
+struct ks_stamp {
+    uint64_t tools;   /* the compiler and the libraries */
+    uint64_t headers; /* the source and all that it includes; 0 if the compiler gave no list */
+};
+
 /* A user's source file, and how it is compiled. */
 struct ks_code {
     const char *path; /* absolute; NULL if there is none */
     const char *const *flags;
     size_t flag_count;
-    uint64_t digest; /* of the file and all that it includes */
+    struct ks_stamp stamp;
 };
 
 /* Launches of a user's functions. A buffer's index is that of its array. */
@@ -171,14 +177,12 @@ struct ks_parameter_info {
 /* What a workload with sources of its own has in place of `seed` and `reference`. Its reference is a
  * program too, which the worker runs. */
 struct ks_sources {
-    const char *path;         /* of the kernel file, absolute */
-    const char *const *files; /* all that it reads, itself included */
+    const char *path;   /* of the kernel file, absolute */
+    const char **files; /* itself, those that it names, and their headers once those are listed */
     size_t file_count;
 
-    /* For each language, the digest of the kernel file and of all code that a case runs; 0 if the
-     * language has no source. */
+    /* For each language, the digest of the kernel file; 0 if the language has no source. */
     uint64_t digests[KS_LANGUAGE_COUNT];
-    uint64_t data_digest; /* of its .npy files */
 
     /* For each language, the first language that has the same tunables and conditions, and so
      * shares its points. */

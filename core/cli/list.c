@@ -56,9 +56,8 @@ static enum ks_status list_workloads(const struct ks_invocation *invocation,
             ks_workload_find(ks_lower_copy(invocation->arena, name));
 
         if (ks_is_kernel_file(name)) {
-            KS_TRY(ks_kernel_file_read(invocation->arena,
-                                       ks_find_file(invocation->arena, NULL, name), false,
-                                       &workload, error));
+            KS_TRY(ks_kernel_file_read(
+                invocation->arena, ks_find_file(invocation->arena, NULL, name), &workload, error));
         } else if (workload == NULL) {
             return ks_fail(error, "'%s' is neither a workload nor a FILE.kernel", name);
         }

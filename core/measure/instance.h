@@ -121,6 +121,7 @@ enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_
 
 /* For a job that has failed with this compile log: appends the log's first error to the message,
  * and prints the whole log unless the order lists that error as shown. */
-void ks_program_report(const struct ks_order *order, char *log, struct ks_message *message);
+void ks_program_report(const struct ks_workload *workload, const struct ks_order *order, char *log,
+                       struct ks_message *message);
 
 #endif

@@ -3,9 +3,12 @@
 
 #include "core/input/kernel/languages.h"
 #include "core/measure/instance.h"
+#include "core/util/memory_file.h"
 #include "core/util/terminal.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
+
+#define MACRO_PLACE "the kernel file's "
 
 /* The lines that a language needs before it accepts doubles or 16-bit floats. */
 static const char *preamble(const struct ks_instance *instance)
@@ -24,12 +27,32 @@ static const char *preamble(const struct ks_instance *instance)
     return language->preamble != NULL ? language->preamble : "";
 }
 
+/* The compiler never saw a file with these lines, so #line names each after what it comes from. The
+ * digest is a macro, since some drivers key their caches by the text without its comments. */
+static void write_text(FILE *text, const struct ks_instance *instance, uint64_t digest)
+{
+    const struct ks_program *program = &instance->recipe.program;
+    const char *name = basename(program->code->path);
+    char macro[KS_NAME_BYTES];
+
+    fprintf(text, "#line 1 \"the kernel file\"\n%s#define KS_SOURCE_DIGEST 0x%016" PRIx64 "\n",
+            preamble(instance), digest);
+    for (const char *line = program->macros; sscanf(line, "#define %63s", macro) == 1;
+         line = strchr(line, '\n') + 1) {
+        fprintf(text, "#line 1 \"" MACRO_PLACE "%s\"\n%.*s\n", macro, (int)strcspn(line, "\n"),
+                line);
+    }
+    fprintf(text, "#line 1 \"the kernel file\"\n#include \"%s\"\n#line 1 \"the end of %s\"\n",
+            program->code->path, strchr(name, '\\') == NULL ? name : "the source");
+}
+
 enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_kernel **kernel)
 {
     const struct ks_recipe *recipe = &instance->recipe;
     const struct ks_program *program = &recipe->program;
+    const uint64_t digest = ks_program_digest(program);
     struct ks_view views[KS_MAX_ARRAYS];
-    char text[sizeof program->macros + PATH_MAX + 512];
+    struct ks_memory_file text;
 
     for (size_t index = 0; index < recipe->array_count; index++) {
         const struct ks_array *array = &recipe->arrays[index];
@@ -39,15 +62,14 @@ enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_
                              ks_array_bytes(array), array->role == KS_IN};
     }
 
-    /* The digest is a macro, since some drivers key their caches by the text without its
-     * comments. */
-    snprintf(text, sizeof text, "%s#define KS_SOURCE_DIGEST 0x%016" PRIx64 "\n%s#include \"%s\"\n",
-             preamble(instance), program->code->digest, program->macros, program->code->path);
+    ks_memory_open(&text);
+    write_text(text.stream, instance, digest);
+    ks_memory_close(&text);
 
     const struct ks_source_request request = {
         .size = sizeof request,
         .path = program->code->path,
-        .text = text,
+        .text = text.content,
         .flags = program->code->flags,
         .flag_count = program->code->flag_count,
         .views = views,
@@ -57,7 +79,17 @@ enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_
         .log = instance->session->log,
     };
 
-    return instance->backend->prepare_source(instance->device, &request, kernel, instance->error);
+    const enum ks_status status =
+        instance->backend->prepare_source(instance->device, &request, kernel, instance->error);
+
+    free(text.content);
+    if (status == KS_OK) {
+        ks_program_has_compiled(program, digest);
+    } else if (status == KS_CANNOT_WRITE) {
+        instance->session->result->is_output_failure = true;
+        return KS_FAILED;
+    }
+    return status;
 }
 
 /* A linker's errors lack the word "error", and come before the compiler's note that linking
@@ -77,11 +109,66 @@ static const char *first_error(const char *log)
     return found != NULL ? found : log;
 }
 
-void ks_program_report(const struct ks_order *order, char *log, struct ks_message *message)
+static const char *next_line(const char *line)
 {
-    const char *error = first_error(log = ks_trim(ks_sanitize_text(log, "\t\n")));
+    const char *end = strchrnul(line, '\n');
 
-    ks_append(message->text, sizeof message->text, ": %.*s", (int)strcspn(error, "\n"), error);
+    return end + (*end != '\0');
+}
+
+/* The word of the source that the error is about, if that may be a macro of the kernel file; or else
+ * "". GCC and PoCL name the macro's definition in the error's own line, and Clang does so in a note
+ * under the line of source and its caret. NVRTC gives only that caret. */
+static struct ks_label word_at_fault(const char *error)
+{
+    const char *source = next_line(error);
+    const char *caret = next_line(source);
+    const char *place = strstr(error, MACRO_PLACE);
+    const size_t column = strspn(caret, " \t|~");
+    const char *word = "";
+    struct ks_label label;
+
+    if (place != NULL && place < next_line(next_line(caret))) {
+        word = place + strlen(MACRO_PLACE);
+    } else if (caret[column] == '^' && source + column < caret) {
+        word = source + column;
+    }
+    snprintf(label.text, sizeof label.text, "%.*s", (int)strspn(word, KS_WORD_CHARACTERS), word);
+    return label;
+}
+
+/* GCC's error stands at the macro's definition, and a note tells where the macro was used. */
+static void describe_error(const struct ks_workload *workload, const char *error,
+                           struct ks_message *message)
+{
+    const struct ks_label word = word_at_fault(error);
+    const struct ks_parameter_info *tunable = ks_workload_parameter(workload, word.text);
+    const char *place = error;
+
+    while (strncmp(place, MACRO_PLACE, strlen(MACRO_PLACE)) == 0) {
+        place = next_line(place);
+    }
+
+    const char *note = place != error ? strstr(place, ": note: ") : NULL;
+    const char *words = strstr(error, ": error");
+
+    if (note != NULL && note < next_line(place) && words != NULL && words < place) {
+        ks_append(message->text, sizeof message->text, ": %.*s%.*s", (int)(note - place), place,
+                  (int)strcspn(words, "\n"), words);
+    } else {
+        ks_append(message->text, sizeof message->text, ": %.*s", (int)strcspn(error, "\n"), error);
+    }
+    if (tunable != NULL && strcmp(tunable->name, word.text) == 0) {
+        ks_note(message,
+                "the tunable %s is a macro there, so rename it if that line means another %s",
+                word.text, word.text);
+    }
+}
+
+void ks_program_report(const struct ks_workload *workload, const struct ks_order *order, char *log,
+                       struct ks_message *message)
+{
+    describe_error(workload, first_error(log = ks_trim(ks_sanitize_text(log, "\t\n"))), message);
 
     const uint64_t hash = ks_hash(0, message->text, strlen(message->text));
 

@@ -12,6 +12,9 @@ void ks_job_set_problem(struct ks_job *job, const struct ks_problem *problem)
     snprintf(job->workload, sizeof job->workload, "%s",
              sources != NULL ? sources->path : workload->name);
     job->digest = sources != NULL ? sources->digests[problem->language] : 0;
+    if (job->digest != 0) {
+        ks_stamps_make(problem, &job->stamps);
+    }
     job->dtype = problem->dtype;
     job->shape = problem->shape;
     job->seed = problem->seed;
@@ -23,7 +26,11 @@ void ks_job_set_problem(struct ks_job *job, const struct ks_problem *problem)
     }
 }
 
-/* The file is read again for each job, since compilers will read its sources again too. */
+static enum ks_status refuse_change(const char *name, struct ks_message *error)
+{
+    return ks_fail(error, "%s has changed since this sweep began", name);
+}
+
 static enum ks_status read_kernel_file(const struct ks_job *job, enum ks_language language,
                                        struct ks_arena *arena, struct ks_problem *problem,
                                        struct ks_message *error)
@@ -36,12 +43,16 @@ static enum ks_status read_kernel_file(const struct ks_job *job, enum ks_languag
                           basename(job->workload));
     }
 
-    KS_TRY(ks_kernel_file_read(arena, job->workload, false, &problem->workload, error));
+    if (job->stamps.changed[0] != '\0') {
+        return refuse_change(job->stamps.changed, error);
+    }
+
+    KS_TRY(ks_kernel_file_read(arena, job->workload, &problem->workload, error));
     problem->language = language;
     if (problem->workload->sources->digests[language] != job->digest) {
-        return ks_fail(error, "%s, or a source of it, has changed since this sweep began",
-                       basename(job->workload));
+        return refuse_change(basename(job->workload), error);
     }
+    ks_stamps_take(problem, &job->stamps);
     return KS_OK;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/csv/columns.h"
 #include "core/csv/warnings.h"
+#include "core/input/kernel/dependencies.h"
 #include "core/util/arena.h"
 #include "core/util/error.h"
 #include "workloads/workload.h"
@@ -29,6 +30,7 @@ enum { KS_MAX_OPTIONS = 16, KS_NAME_BYTES = 64 };
 struct ks_job {
     char workload[PATH_MAX]; /* a name, or the absolute path of a kernel file */
     uint64_t digest;         /* of that file in the backend's language, as the plan found it */
+    struct ks_stamps stamps; /* of its sources */
     enum ks_dtype dtype;
     struct ks_shape shape;
     uint64_t seed;
@@ -135,12 +137,13 @@ enum ks_verified { KS_VERIFIED_EXACT, KS_VERIFIED_TOLERANCE, KS_VERIFIED_SELF };
 struct ks_result {
     enum ks_outcome outcome;
     struct ks_message message; /* the notes of a job that is ok, or else the reason */
-    bool is_output_failure;    /* a dump could not be written, which ends the sweep */
-    bool is_problems_fault;    /* the setup or the reference hung or crashed, as for any job */
-    bool was_cut_short;        /* by a limit of its effort */
-    bool is_suspect;           /* it is ok, but its message holds a note that people must see */
-    bool is_unlike_copy;       /* as its recipe says */
-    unsigned warnings;         /* a set of enum ks_warning */
+    bool
+        is_output_failure; /* a dump or a compiled program could not be written, which ends the sweep */
+    bool is_problems_fault; /* the setup or the reference failed, as it would for any job */
+    bool was_cut_short;     /* by a limit of its effort */
+    bool is_suspect;        /* it is ok, but its message holds a note that people must see */
+    bool is_unlike_copy;    /* as its recipe says */
+    unsigned warnings;      /* a set of enum ks_warning */
     enum ks_verified verified;
     double figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit, or NAN */
 };

@@ -42,9 +42,11 @@ extern "C" {
 
 enum ks_status {
     KS_OK = 0,
-    KS_DECLINED = 1,   /* unknown, unsupported, past a limit or out of memory: a `skipped` row */
-    KS_FAILED = 2,     /* it should have worked: an `error` row */
-    KS_DEVICE_LOST = 3 /* the device is unusable in this process: a `crashed` row, a new worker */
+    KS_DECLINED = 1,    /* unknown, unsupported, past a limit or out of memory: a `skipped` row */
+    KS_FAILED = 2,      /* it should have worked: an `error` row */
+    KS_DEVICE_LOST = 3, /* the device is unusable in this process: a `crashed` row, a new worker */
+    KS_CANNOT_WRITE =
+        4 /* only from `prepare_source`: a disk is full or read-only; the sweep ends */
 };
 
 /* The text for the `message` column of the case's row in the CSV. It is empty when a call starts. A

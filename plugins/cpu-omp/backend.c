@@ -24,7 +24,6 @@ struct ks_device {
     struct configuration configuration;
     struct queue queue;
     unsigned buffer_count;
-    struct native_compiler compiler;
 };
 
 static const struct ks_option options[] = {
@@ -279,7 +278,7 @@ static enum ks_status prepare_source(struct ks_device *device,
                                      const struct ks_source_request *request,
                                      struct ks_kernel **kernel, struct ks_message *message)
 {
-    return source_create(&device->configuration, &device->compiler, request, kernel, message);
+    return source_create(&device->configuration, request, kernel, message);
 }
 
 static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,

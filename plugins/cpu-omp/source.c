@@ -15,7 +15,7 @@ static void reset_arithmetic(const void *context, struct member member)
     (void)fesetenv(FE_DFL_ENV);
 }
 
-enum ks_status source_create(struct configuration *configuration, struct native_compiler *compiler,
+enum ks_status source_create(struct configuration *configuration,
                              const struct ks_source_request *request, struct ks_kernel **created,
                              struct ks_message *message)
 {
@@ -34,8 +34,7 @@ enum ks_status source_create(struct configuration *configuration, struct native_
 
     /* Load the program before this thread is bound. Otherwise the compiler, and any threads that a
      * library starts, would inherit the thread's one core. */
-    const enum ks_status status =
-        native_load(compiler, request, NULL, address_of, &kernel->program, message);
+    const enum ks_status status = native_load(request, NULL, address_of, &kernel->program, message);
     if (status != KS_OK) {
         free(kernel);
         return status;

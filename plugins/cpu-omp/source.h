@@ -7,7 +7,7 @@
 #include "plugins/cpu-omp/kernel.h"
 
 /* Creates a kernel whose `program` is set. The caller frees it with kernel_destroy. */
-enum ks_status source_create(struct configuration *configuration, struct native_compiler *compiler,
+enum ks_status source_create(struct configuration *configuration,
                              const struct ks_source_request *request, struct ks_kernel **created,
                              struct ks_message *message);
 

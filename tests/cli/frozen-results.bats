@@ -121,7 +121,12 @@ resumes() {
     keeps "$LATER/samples.csv" samples.csv
 }
 
-@test "frozen results: a kernel file's rows resume, since its digest is the same" {
-    resumes 0 "$LATER/kernels.ini" "$LATER/kernels-plain.csv"
-    resumes 0 "$LATER/kernels.ini" "$LATER/kernels-semicolon.csv"
+@test "frozen results: a kernel file's rows from 0.2 are kept whole, and --resume says why it refuses them" {
+    for style in plain semicolon; do
+        resumes 2 "$LATER/kernels.ini" "$LATER/kernels-$style.csv"
+        contains "$output" 'is from ksweep 0.2, whose digest cannot tell'
+    done
+
+    sed -E 's/(source=[0-9a-f]{12})[0-9a-f]{4}/\1/' "$LATER/kernels-plain.csv" >new.csv
+    contains "$(runner compare "$LATER/kernels-plain.csv" new.csv)" 'may have changed: ksweep 0.2'
 }

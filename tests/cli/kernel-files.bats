@@ -143,9 +143,9 @@ KERNEL
     chmod +x mycc
     SECTIONS=$'[tunables]\nA = 1..5 +1' write_c "$COPY" "$COPY fputs(\"<reference>\n\", stderr);"
     CC=$PWD/mycc run -0 on_cpu k.kernel --set A=all --set elements=10,20
-    equal "$(grep -c '<reference>' <<<"$output") $(grep -c -e -shared calls)" '4 6'
+    equal "$(grep -c '<reference>' <<<"$output") $(grep -c -e -Bsymbolic calls)" '4 6'
     CC=$PWD/mycc on_cpu k.kernel --set A=all 2>/dev/null
-    equal "$(grep -c -e -shared calls)" 6
+    equal "$(grep -c -e -Bsymbolic calls)" 6
 
     CC=no-such-compiler run -3 on_cpu k.kernel
     contains "$(column message)" 'cannot start the compiler no-such-compiler'

@@ -96,7 +96,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     const char *path = ks_arena_format(&arena, "%s/k.kernel", folder);
 
     write_file(path, data, bytes);
-    if (ks_kernel_file_read(&arena, path, true, &workload, &error) == KS_OK) {
+    if (ks_kernel_file_read(&arena, path, &workload, &error) == KS_OK) {
         check_workload(&arena, workload);
     } else {
         EXPECT(strncmp(error.text, path, strlen(path)) == 0);

@@ -216,7 +216,10 @@ static void record_row(struct audit *audit, struct shard *shard, const struct ks
         record_value(audit, profiles[SETTINGS], &measuring.items[index]);
     }
     if (!is_built_in) {
-        record_value(audit, profiles[SOURCES], &(struct ks_term){.key = settings.source});
+        const char *shared =
+            ks_arena_copy_span(scratch, settings.source, ks_shared_source_length(settings.source));
+
+        record_value(audit, profiles[SOURCES], &(struct ks_term){.key = shared});
     }
     for (const struct ks_term *term = choices.items; term < choices.items + choices.count; term++) {
         const bool is_option = ks_term_is_option(term) || ks_term_has_key(term, "cache");

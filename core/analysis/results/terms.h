@@ -42,6 +42,19 @@ struct ks_settings {
     struct ks_terms defaults;
 };
 
+/* The length of the part of such a digest that all cases of a sweep share. A case that includes
+ * other files than the default configuration has more. */
+static inline size_t ks_shared_source_length(const char *source)
+{
+    return strcspn(source, "+");
+}
+
+/* Whether ksweep 0.2 made the digest. Those cover other files, and are longer. */
+static inline bool ks_is_old_source(const char *source)
+{
+    return ks_shared_source_length(source) == 16;
+}
+
 struct ks_settings ks_settings_parse(struct ks_arena *arena, const char *cell);
 
 #endif

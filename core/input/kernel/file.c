@@ -316,14 +316,9 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
         KS_TRY(check_inputs_are_fixed(reader));
     }
     for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
-        const uint64_t parts[] = {
-            own_digest, kernel->code[language].digest,
-            kernel->setup_code[ks_host_language(kernel->setup_code)].digest,
-            kernel->reference_code[ks_reference_language(kernel, language)].digest};
-
         if (kernel->code[language].path != NULL) {
             KS_TRY(check_launches(reader, language));
-            kernel->sources.digests[language] = ks_hash(0, parts, sizeof parts) | 1;
+            kernel->sources.digests[language] = own_digest | 1;
             summary = ks_join(reader->arena, summary, ", ",
                               basename((char *)kernel->code[language].path));
         }
@@ -338,8 +333,7 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
     kernel->workload.sources = &kernel->sources;
     kernel->workload.parameters = kernel->names.tunables;
     kernel->workload.parameter_count = kernel->names.tunable_count;
-    kernel->sources.files = reader->files;
-    kernel->sources.file_count = reader->file_count;
+    kernel->arena = reader->arena;
     ks_kernel_bind_recipes(kernel);
     ks_kernel_bind_inputs(kernel);
     return KS_OK;
@@ -348,14 +342,15 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
 /* The workload's name is one word of a row's `case`. */
 static enum ks_status name_after(struct ks_reader *reader, const char *path)
 {
+    struct ks_sources *sources = &reader->kernel->sources;
     char *name = basename(ks_arena_copy(reader->arena, path));
     char folder[PATH_MAX];
 
     if (realpath(dirname(ks_arena_copy(reader->arena, path)), folder) == NULL) {
         return ks_fail(reader->error, "cannot read %s: %s", path, strerror(errno));
     }
-    reader->kernel->sources.path = ks_arena_format(reader->arena, "%s/%s", folder, name);
-    *KS_APPEND(reader->arena, reader->files, reader->file_count) = reader->kernel->sources.path;
+    sources->path = ks_arena_format(reader->arena, "%s/%s", folder, name);
+    *KS_APPEND(reader->arena, sources->files, sources->file_count) = sources->path;
 
     name[strlen(name) - (ks_is_kernel_file(name) ? strlen(ENDING) : 0)] = '\0';
     if (*name == '\0' || strlen(name) > LONGEST_WORKLOAD_NAME) {
@@ -370,13 +365,12 @@ static enum ks_status name_after(struct ks_reader *reader, const char *path)
     return KS_OK;
 }
 
-enum ks_status ks_kernel_file_read(struct ks_arena *arena, const char *path, bool digests_data,
+enum ks_status ks_kernel_file_read(struct ks_arena *arena, const char *path,
                                    const struct ks_workload **workload, struct ks_message *error)
 {
     struct ks_ini ini = {
         .arena = arena, .file = ks_arena_copy(arena, path), .is_kernel_file = true};
-    struct ks_reader reader = {arena, KS_NEW(arena, struct ks_kernel_file, 1), error,
-                               .digests_data = digests_data};
+    struct ks_reader reader = {arena, KS_NEW(arena, struct ks_kernel_file, 1), .error = error};
 
     KS_TRY(ks_ini_read(&ini, error));
     KS_TRY(name_after(&reader, path));

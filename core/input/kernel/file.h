@@ -8,10 +8,9 @@
 /* Whether the path ends in .kernel. */
 bool ks_is_kernel_file(const char *path);
 
-/* Refuses anything that is wrong with the file, and runs none of its code. The arena owns the
- * workload. `data_digest` requires reading every .npy file, so it is 0 unless `digests_data` is
- * set. */
-enum ks_status ks_kernel_file_read(struct ks_arena *arena, const char *path, bool digests_data,
+/* Refuses anything that is wrong with the file, and runs neither its code nor a compiler. The arena owns the
+ * workload. */
+enum ks_status ks_kernel_file_read(struct ks_arena *arena, const char *path,
                                    const struct ks_workload **workload, struct ks_message *error);
 
 #endif

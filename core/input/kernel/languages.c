@@ -2,6 +2,29 @@
 
 #include "core/input/experiment/ini.h"
 
+static const char *const further_opencl_macros[] = {"cl_khr_fp64=1",
+                                                    "cl_khr_fp16=1",
+                                                    "cl_khr_int64_base_atomics=1",
+                                                    "cl_khr_subgroups=1",
+                                                    "cl_intel_subgroups=1",
+                                                    "__OPENCL_VERSION__=200",
+                                                    "__OPENCL_VERSION__=300",
+                                                    "__OPENCL_C_VERSION__=200",
+                                                    "__OPENCL_C_VERSION__=300",
+                                                    "__FAST_RELAXED_MATH__=1",
+                                                    "__clang__=1",
+                                                    "__x86_64__=1",
+                                                    "__AMDGCN__=1",
+                                                    "cl_nv_pragma_unroll=1",
+                                                    "__NV_CL_C_VERSION=120",
+                                                    NULL};
+
+static const char *const further_cuda_macros[] = {"__CUDA_ARCH__=700",       "__CUDA_ARCH__=750",
+                                                  "__CUDA_ARCH__=800",       "__CUDA_ARCH__=860",
+                                                  "__CUDA_ARCH__=890",       "__CUDA_ARCH__=900",
+                                                  "__CUDA_ARCH__=1000",      "__CUDA_ARCH__=1200",
+                                                  "__CUDACC_VER_MAJOR__=13", NULL};
+
 const struct ks_language_info ks_languages[KS_LANGUAGE_COUNT] = {
     [KS_LANGUAGE_NONE] = {.may_compile_at_launch = true},
     [KS_LANGUAGE_OPENCL] =
@@ -17,6 +40,11 @@ const struct ks_language_info ks_languages[KS_LANGUAGE_COUNT] = {
             .preamble =
                 "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n"
                 "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n",
+            .device_macros =
+                "-D__OPENCL_VERSION__=120 -D__OPENCL_C_VERSION__=120 -D__ENDIAN_LITTLE__ "
+                "-DCL_VERSION_1_0=100 -DCL_VERSION_1_1=110 -DCL_VERSION_1_2=120 "
+                "-DCL_VERSION_2_0=200 -DCL_VERSION_3_0=300",
+            .further_macros = further_opencl_macros,
         },
     [KS_LANGUAGE_CUDA] =
         {
@@ -27,6 +55,9 @@ const struct ks_language_info ks_languages[KS_LANGUAGE_COUNT] = {
             .takes_shared_and_symbols = true,
             .compiles_built_ins = true,
             .short_float_preamble = "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n",
+            .device_macros = "-D__cplusplus=201703L -D__CUDACC__ -D__CUDACC_RTC__ "
+                             "-D__CUDACC_VER_MAJOR__=12 -D__CUDA_ARCH__=600",
+            .further_macros = further_cuda_macros,
         },
     [KS_LANGUAGE_C] =
         {

@@ -30,6 +30,11 @@ struct ks_language_info {
     /* The lines that stand before a source, or NULL: always, and if a case has 16-bit floats. */
     const char *preamble;
     const char *short_float_preamble;
+
+    /* For the host's preprocessor, which lists the headers of a device's source: the -D flags that
+     * hold for any device, and a list of NAME=VALUE that holds for only some, from old to new. */
+    const char *device_macros;
+    const char *const *further_macros;
 };
 
 /* The row of KS_LANGUAGE_NONE describes a backend that takes no sources. */

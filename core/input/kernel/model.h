@@ -5,6 +5,7 @@
 #include "core/input/kernel/expression.h"
 #include "core/input/kernel/languages.h"
 #include "core/input/kernel/npy.h"
+#include "core/util/map.h"
 
 /* Stands in place of a dtype, and means the dtype of the case. */
 #define KS_CASE_DTYPE ((enum ks_dtype)KS_DTYPE_COUNT)
@@ -87,12 +88,18 @@ struct ks_kernel_file {
     struct ks_code reference_code[KS_LANGUAGE_COUNT];
     struct ks_call_spec reference;
     bool has_expected_files;
+
+    struct ks_arena *arena;
+    struct ks_map lists; /* of the files that its cases depend on, for dependencies.c */
 };
 
 /* The language of the reference for a backend of this language: the same language, or else one on
  * the host. That reference's path is NULL if neither exists. */
 enum ks_language ks_reference_language(const struct ks_kernel_file *kernel,
                                        enum ks_language language);
+
+/* Gives the recipe's program the macros of the problem, and nothing else. */
+void ks_kernel_plan_macros(const struct ks_problem *problem, struct ks_recipe *recipe);
 
 /* These functions, in recipes.c and inputs.c, give the workload its callbacks. */
 void ks_kernel_bind_recipes(struct ks_kernel_file *kernel);

@@ -10,10 +10,7 @@ struct ks_reader {
     struct ks_arena *arena;
     struct ks_kernel_file *kernel;
     struct ks_message *error;
-    bool digests_data;
     struct ks_code flags[KS_LANGUAGE_COUNT]; /* with no path */
-    const char **files;
-    size_t file_count;
 };
 
 #define ks_refuse(reader, place, ...) ks_fail_at((reader)->error, place, __VA_ARGS__)

@@ -187,6 +187,11 @@ static enum ks_status add_macros(const struct planning *planning, enum ks_langua
     return KS_OK;
 }
 
+void ks_kernel_plan_macros(const struct ks_problem *problem, struct ks_recipe *recipe)
+{
+    add_macros(&(struct planning){problem->workload->context, problem, recipe}, problem->language);
+}
+
 /* Plans all arrays and, if `code` has a source in the problem's language, the calls for that
  * language. */
 static enum ks_status plan_calls(const struct ks_problem *problem, struct ks_recipe *recipe,

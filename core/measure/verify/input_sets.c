@@ -183,7 +183,10 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
         ks_memory_admit(&need, room - MIN(room, ks_cache_bytes(file)), device, instances->error));
 
     /* Other data wait for the first run, since the backend may yet decline the job. */
-    return sets->maker->runs_programs ? provide(sets->items, KS_IN) : KS_OK;
+    const enum ks_status status = sets->maker->runs_programs ? provide(sets->items, KS_IN) : KS_OK;
+
+    instances->session->result->is_problems_fault = status != KS_OK;
+    return status;
 }
 
 void ks_input_sets_close(struct ks_input_sets *sets)

@@ -68,13 +68,11 @@ static enum ks_status load_on_host(struct ks_device *device,
                                    const struct ks_source_request *request,
                                    struct ks_kernel **kernel, struct ks_message *message)
 {
-    static struct native_compiler compiler;
-
     (void)device;
 
     /* A reference keeps to IEEE arithmetic, whatever the kernel's flags are. */
-    return native_load(&compiler, request, "-fno-fast-math", address_of,
-                       (struct native_program **)kernel, message);
+    return native_load(request, "-fno-fast-math", address_of, (struct native_program **)kernel,
+                       message);
 }
 
 static enum ks_status run_on_host(struct ks_device *device, struct ks_kernel *kernel,

@@ -351,7 +351,8 @@ enum ks_status ks_do_tasks(struct ks_session *session, const struct ks_order *or
     if ((order->tasks & KS_RELEASE) != 0) {
         /* The log waits until now, since only this order knows which logs earlier jobs showed. */
         if (status == KS_FAILED && fflush(held->log.stream) == 0 && held->log.bytes > 0) {
-            ks_program_report(order, held->log.content, &reply->result.message);
+            ks_program_report(held->rotation.instances->problem.workload, order, held->log.content,
+                              &reply->result.message);
         }
         ks_release_job(session, order->held);
     }

@@ -168,9 +168,17 @@ static void count_edit(struct ks_arena *arena, struct counted *texts, const stru
     const char *how = *before->source == '\0'  ? " from the built-in workload to a kernel file"
                       : *after->source == '\0' ? " from a kernel file to the built-in workload"
                                                : "";
+    const bool is_unknown =
+        *how == '\0' && ks_is_old_source(before->source) != ks_is_old_source(after->source);
 
-    count_text(arena, texts,
-               ks_arena_format(arena, "The source of %s changed%s", workload_of(after), how));
+    count_text(
+        arena, texts,
+        is_unknown
+            ? ks_arena_format(
+                  arena,
+                  "The source of %s may have changed: ksweep 0.2 made its digests in another way",
+                  workload_of(after))
+            : ks_arena_format(arena, "The source of %s changed%s", workload_of(after), how));
 }
 
 static void count_versions(struct notebook *book, struct counted *texts, struct ks_map *seen,

@@ -132,7 +132,11 @@ static void add_conditions(const struct ks_page *page, const struct ks_experimen
 
 static bool sources_differ(const struct ks_datum *first, const struct ks_datum *second)
 {
-    return strcmp(first->series->source, second->series->source) != 0;
+    const char *source = first->series->source;
+    const size_t length = ks_shared_source_length(source);
+
+    return length != ks_shared_source_length(second->series->source) ||
+           strncmp(source, second->series->source, length) != 0;
 }
 
 /* How a block was verified, and whether its sources were mixed. Most blocks need no note. */

@@ -69,18 +69,12 @@ struct ks_problem ks_case_problem(const struct ks_case *subject)
     return problem;
 }
 
-struct ks_label ks_case_source(const struct ks_case *subject)
+struct ks_label ks_case_source(const struct ks_case *subject, bool was_compiled)
 {
-    const struct ks_sources *sources = subject->point->study->workload->sources;
-    struct ks_label term = {""};
+    const struct ks_problem problem = ks_case_problem(subject);
 
-    if (sources != NULL) {
-        const uint64_t digest = sources->digests[subject->variant->language];
-
-        ks_append(term.text, sizeof term.text, " source=%016" PRIx64,
-                  ks_hash(sources->data_digest, &digest, sizeof digest));
-    }
-    return term;
+    return problem.workload->sources != NULL ? ks_source_digest(&problem, was_compiled)
+                                             : (struct ks_label){""};
 }
 
 /* A case's text leaves out a tunable that has its default, and in the tunable's own column a
@@ -101,7 +95,7 @@ static void add_defaults(const struct ks_case *subject, struct ks_case_text *tex
     }
 }
 
-struct ks_case_text ks_case_settings(const struct ks_case *subject)
+struct ks_case_text ks_case_settings(const struct ks_case *subject, bool was_compiled)
 {
     const struct ks_study *study = subject->point->study;
     struct ks_case_text text;
@@ -112,7 +106,10 @@ struct ks_case_text ks_case_settings(const struct ks_case *subject)
         ks_append(text.text, sizeof text.text, "%s%s", index == 0 ? " best_of=" : "+",
                   study->best_of.items[index].text);
     }
-    ks_append(text.text, sizeof text.text, "%s", ks_case_source(subject).text);
+    if (study->workload->sources != NULL) {
+        ks_append(text.text, sizeof text.text, " source=%s",
+                  ks_case_source(subject, was_compiled).text);
+    }
     return text;
 }
 

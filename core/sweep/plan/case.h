@@ -17,10 +17,10 @@ const char *ks_case_setting(const struct ks_case *subject, const char *key);
 /* The problem of the case's point, in the language of the case's backend. */
 struct ks_problem ks_case_problem(const struct ks_case *subject);
 
-/* ks_case_settings gives the `settings` column. ks_case_source gives its last term:
- * ` source=DIGEST` for a kernel file, and otherwise "". */
-struct ks_case_text ks_case_settings(const struct ks_case *subject);
-struct ks_label ks_case_source(const struct ks_case *subject);
+/* ks_case_settings gives the `settings` column. ks_case_source gives the value of its `source=`
+ * for a kernel file, and otherwise "". */
+struct ks_case_text ks_case_settings(const struct ks_case *subject, bool was_compiled);
+struct ks_label ks_case_source(const struct ks_case *subject, bool was_compiled);
 
 /* The effort that the case's settings give to a problem of this size. */
 struct ks_effort ks_case_effort(const struct ks_case *subject, uint64_t size_bytes);

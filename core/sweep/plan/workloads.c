@@ -25,7 +25,7 @@ static enum ks_status read_named_file(struct ks_ini *ini, struct ks_map *known,
             return ks_fail_at(error, value, "%s is past the limit of 256 kernel files a plan",
                               value->text);
         }
-        KS_TRY(ks_kernel_file_read(ini->arena, path, true, &workload, error));
+        KS_TRY(ks_kernel_file_read(ini->arena, path, &workload, error));
         *ks_map_slot(ini->arena, known, path) = (void *)workload;
         *KS_APPEND(ini->arena, ini->workloads, ini->workload_count) = workload;
     }

@@ -29,6 +29,17 @@ const char *ks_destination_path(const struct ks_destination *destination,
     return path;
 }
 
+/* To make a kernel file's digest adds its headers to its `files`. */
+static void list_headers(const struct ks_study *study)
+{
+    for (size_t index = 0; study->workload->sources != NULL && index < study->variants.count;
+         index++) {
+        ks_source_digest(&(struct ks_problem){study->workload,
+                                              .language = study->variants.items[index].language},
+                         false);
+    }
+}
+
 /* The files that the run reads. */
 static char **list_inputs(const struct ks_destination *destination, const struct ks_rows *rows,
                           size_t *input_count)
@@ -44,6 +55,7 @@ static char **list_inputs(const struct ks_destination *destination, const struct
     for (size_t study = 0; study < studies->count; study++) {
         const struct ks_sources *sources = studies->items[study].workload->sources;
 
+        list_headers(&studies->items[study]);
         for (size_t index = 0; sources != NULL && index < sources->file_count; index++) {
             *KS_APPEND(rows->arena, inputs, count) = (char *)sources->files[index];
         }

@@ -4,18 +4,24 @@
 #include "core/sweep/run/destination.h"
 
 /* `best_of` is not compared, because it changes no figure and older files do not have it. */
-static enum ks_status check_settings(struct ks_arena *scratch, const struct ks_row *row,
-                                     struct ks_settings settings, const struct ks_case *subject,
-                                     struct ks_message *error)
+static enum ks_status check_settings(const struct ks_row *row, struct ks_settings settings,
+                                     const struct ks_case *subject, struct ks_message *error)
 {
     const struct ks_study *study = subject->point->study;
-    const char *source = ks_settings_parse(scratch, ks_case_source(subject).text).source;
+    const bool has_others = settings.source[ks_shared_source_length(settings.source)] != '\0';
 
     if (strcmp(settings.measuring, study->settings) != 0) {
         return ks_fail(error, "cannot resume %s: its row %u has the settings '%s', not '%s'",
                        row->table->path, row->number, settings.measuring, study->settings);
     }
-    if (strcmp(settings.source, source) != 0) {
+    if (ks_is_old_source(settings.source)) {
+        return ks_fail(
+            error,
+            "cannot resume %s: its row %u is from ksweep 0.2, whose digest cannot tell "
+            "whether the source of %s has changed; write a new file, and compare the two",
+            row->table->path, row->number, study->workload->name);
+    }
+    if (strcmp(settings.source, ks_case_source(subject, has_others).text) != 0) {
         return ks_fail(
             error,
             "cannot resume %s: the source of %s has changed since its row %u was measured; "
@@ -78,7 +84,7 @@ static enum ks_status keep_row(struct ks_rows *rows, struct ks_arena *scratch,
         return ks_fail(error, "cannot resume %s: the plan lacks its row %u ([%s] %s, round %u)",
                        row->table->path, row->number, experiment, case_text, round);
     }
-    KS_TRY(check_settings(scratch, row, settings, subject, error));
+    KS_TRY(check_settings(row, settings, subject, error));
     KS_TRY(check_device(row, subject->variant->target, rows->host, error));
     if (ks_rows_find(rows, (size_t)(subject - rows->plan->cases), round) != NULL) {
         return ks_fail(error, "cannot resume %s: its row %u repeats a case and round",

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "core/input/kernel/languages.h"
 #include "core/sweep/plan/case.h"
 
 void ks_rows_init(struct ks_rows *rows, struct ks_arena *arena, const struct ks_plan *plan,
@@ -123,6 +124,21 @@ struct ks_message ks_toolchain(const struct ks_device_info *device)
     return toolchain;
 }
 
+/* A kernel file's C is built by the user's compiler, and not by the one that built the backend.
+ * Anyone else's backend chooses its own. */
+static struct ks_message toolchain_of(const struct ks_case *subject)
+{
+    const struct ks_problem problem = ks_case_problem(subject);
+    const struct ks_target *target = subject->variant->target;
+    struct ks_message toolchain = ks_toolchain(target->info);
+
+    if (problem.workload->sources != NULL && ks_languages[problem.language].is_on_host &&
+        ks_language_of_backend(target->library->name) == problem.language) {
+        ks_say(&toolchain, KS_OK, "%s", ks_source_toolchain(&problem));
+    }
+    return toolchain;
+}
+
 /* The fixed cells of a row. A cell with no entry in `texts` is spelled in `labels`. */
 struct cells {
     const char *texts[KS_COLUMN_COUNT];
@@ -174,9 +190,10 @@ enum ks_status ks_rows_write(struct ks_rows *rows, const struct ks_row_facts *fa
     const struct ks_point *point = facts->subject->point;
     const struct ks_target *target = facts->subject->variant->target;
     const struct ks_case_text identity = ks_case_text(facts->subject);
-    const struct ks_case_text settings = ks_case_settings(facts->subject);
+    const struct ks_case_text settings =
+        ks_case_settings(facts->subject, facts->result->outcome != KS_OUTCOME_SKIPPED);
     struct ks_message message = facts->result->message;
-    struct ks_message toolchain = ks_toolchain(target->info);
+    struct ks_message toolchain = toolchain_of(facts->subject);
     const struct ks_message machine = ks_machine_record(&rows->machine, target->info);
     struct ks_message device;
 

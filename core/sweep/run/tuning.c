@@ -105,6 +105,20 @@ static size_t count_slots(const struct tuning *tuning)
     return (size_t)fmax(1, fmin(fitting / 2, KS_MOST_SLOTS));
 }
 
+/* Whether every configuration would fail like this one. A reference that a device declines may yet
+ * run under other options of the backend. */
+static bool meets_all(const struct tuning *tuning, const struct ks_result *result)
+{
+    bool is_shared = result->is_problems_fault;
+
+    for (size_t candidate = 1; is_shared && result->outcome == KS_OUTCOME_SKIPPED &&
+                               candidate < tuning->candidates->count;
+         candidate++) {
+        is_shared = case_of(tuning, candidate)->variant == case_of(tuning, 0)->variant;
+    }
+    return is_shared;
+}
+
 static enum ks_status finish(struct tuning *tuning, size_t slot, size_t candidate,
                              struct ks_message *error)
 {
@@ -121,7 +135,7 @@ static enum ks_status finish(struct tuning *tuning, size_t slot, size_t candidat
 
     steps->silenced |= 1U << result->outcome;
     tuning->is_hopeless =
-        result->is_problems_fault || subject->variant->target->verdict.outcome != KS_OUTCOME_OK;
+        meets_all(tuning, result) || subject->variant->target->verdict.outcome != KS_OUTCOME_OK;
     learn(tuning, candidate);
     return KS_OK;
 }
