@@ -195,8 +195,9 @@ static void read_identity(struct native_command *command, struct native_lists *l
         for (char *others = line, *word = NULL; (word = strtok_r(others, " ", &others)) != NULL;) {
             const bool is_folder = strstr(word, "-compilation-dir=") != NULL;
 
-            if (is_folder && *word == '"') {
+            if (is_folder && *word == '"' && word[strlen(word) - 1] != '"') {
                 others = strchrnul(others, '"');
+                others += *others != '\0';
             }
             lists->tools = is_folder ? lists->tools : hash_text(lists->tools, word);
         }

@@ -58,10 +58,12 @@ enum ks_status opencl_map(struct gpu_context *context, struct ks_buffer *buffer,
                           struct ks_message *message);
 void opencl_release(struct gpu_context *context, struct ks_buffer *buffer);
 
-/* source.c */
+/* compile.c */
 enum ks_status opencl_compile_source(struct gpu_context *context,
                                      const struct ks_source_request *source,
                                      struct gpu_module **module, struct ks_message *message);
+
+/* source.c */
 void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
                             struct gpu_module *module, const struct gpu_source_call *call);
 

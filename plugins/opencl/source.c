@@ -1,59 +1,8 @@
-/* A kernel file's OpenCL source: its compilation, and its arguments, checked against what the driver
- * says of the kernel's parameters. */
-#include <fcntl.h>
+/* A kernel file's OpenCL launches, with their arguments checked against what the driver says of the
+ * kernel's parameters. */
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "opencl.h"
-
-enum { MOST_FLAGS = 256 }; /* as in a kernel file */
-
-/* A driver splits its options at spaces, and PoCL and Oclgrind do so even within quotation marks. A
- * space in a flag can only be part of a path, which is then named by a descriptor. Returns that
- * descriptor, or -1. */
-static int write_flag(FILE *text, const char *flag)
-{
-    const char *path = strchr(flag, ' ') != NULL ? strchr(flag, '/') : NULL;
-
-    if (path == NULL) {
-        (void)fprintf(text, " %s", flag);
-        return -1;
-    }
-
-    const int file = open(path, O_PATH | O_CLOEXEC);
-
-    (void)fprintf(text, " %.*s/proc/self/fd/%d", (int)(path - flag), flag, file);
-    return file;
-}
-
-enum ks_status opencl_compile_source(struct gpu_context *context,
-                                     const struct ks_source_request *source,
-                                     struct gpu_module **module, struct ks_message *message)
-{
-    const size_t count = gpu_smaller(source->flag_count, MOST_FLAGS);
-    int files[MOST_FLAGS];
-    char *options = NULL;
-    size_t bytes = 0;
-    FILE *text = open_memstream(&options, &bytes);
-
-    if (text == NULL) {
-        return gpu_out_of_host_memory(message);
-    }
-    (void)fputs("-cl-kernel-arg-info -w", text);
-    for (size_t index = 0; index < count; index++) {
-        files[index] = write_flag(text, source->flags[index]);
-    }
-
-    const enum ks_status status =
-        fclose(text) == 0 ? opencl_build(context, source->text, options, source, module, message)
-                          : gpu_out_of_host_memory(message);
-
-    for (size_t index = 0; index < count; index++) {
-        (void)close(files[index]);
-    }
-    free(options);
-    return status;
-}
 
 /* The scalar dtype in a name such as `float4*`; KS_DTYPE_COUNT for a struct or a typedef. */
 static enum ks_dtype dtype_in_name(const char *name)

@@ -326,6 +326,27 @@ builds() {
     equal "$(cells out.csv A status | sort -u | xargs)" '1|ok 2|ok 3|ok'
 }
 
+@test "cache: on a disk that is really full or read-only, it is named for C and for PoCL" {
+    slow
+    need_opencl
+    unshare -rm mount -t tmpfs none . 2>/dev/null || skip 'no test may mount a disk here'
+    write_twice
+    mkdir disk
+    fills() {
+        runner twice.kernel --set "backend=$1" -q --force -o out.csv
+        $2 2>/dev/null
+        runner tune twice.kernel --set "backend=$1" --set FAULT=NONE,LAST -q --force -o out.csv
+    }
+    export -f fills
+    export XDG_CACHE_HOME=$PWD/disk POCL_CACHE_DIR=$PWD/disk/pocl
+    for backend in cpu-omp opencl; do
+        for fault in 'dd if=/dev/zero of=disk/zeros bs=4k|No space left on device' 'mount -o remount,ro disk|Read-only file system'; do
+            run -2 unshare -rm bash -c "mount -t tmpfs -o size=16m none disk && fills $backend '${fault%|*}'"
+            contains "$output" "cache of compiled programs: ${fault#*|}"
+        done
+    done
+}
+
 @test "search: a reference that is refused ends it at once" {
     need_backend cpu-omp
     for reference in "$EACH y[i] = 0;" 'nonsense;' "$COPY y[n] = 1;"; do
@@ -378,6 +399,9 @@ breaks_header() {
     brief twice.kernel
     equal "$(column status)" 'ok ok ok'
     sed -i 's/2 \* x/3 * x/' inc/twice.h
-    run -1 brief twice.kernel
-    equal "$(column status)" 'wrong wrong wrong'
+    run -1 brief twice.kernel --set backend=cpu-omp,opencl
+    equal "$(column status)" 'wrong wrong'
+    echo nonsense >>inc/twice.h
+    run -1 brief twice.kernel --set backend=opencl
+    contains "$(column message)" 'my kernels/inc/twice.h:15'
 }
