@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 #include "core/cli/command.h"
-#include "core/measure/worker/serve.h"
+#include "core/measure/protocol.h"
+#include "core/measure/worker/process.h"
 #include "core/util/text.h"
 
 /* In the order of the help. */

@@ -14,6 +14,9 @@ enum ks_status native_load(const struct ks_source_request *request, const char *
 /* Makes the request's launches, on the calling thread. */
 void native_run(const struct native_program *program);
 
+/* The program's handle, as from dlopen. */
+void *native_library(const struct native_program *program);
+
 void native_unload(struct native_program *program);
 
 #endif

@@ -105,6 +105,11 @@ void native_run(const struct native_program *program)
     program->entry(program->arguments);
 }
 
+void *native_library(const struct native_program *program)
+{
+    return program->library;
+}
+
 void native_unload(struct native_program *program)
 {
     if (program->library != NULL) {

@@ -177,8 +177,7 @@ def openblas(core_type: str | None, own_threads: bool) -> Program:
             environment["OPENBLAS_CORETYPE"] = core_type
 
         workload = BENCH / "kernels/sgemm.kernel" if own_threads else EXAMPLES / "openblas.kernel"
-        options = {"bind": "none"} if own_threads else {}
-        wanted = case("cpu-omp", options, environment, workload=workload, shape=SHAPE)
+        wanted = case("cpu-omp", {}, environment, workload=workload, shape=SHAPE)
         return figures_of(wanted, build)
 
     return Program(f"{core_type or 'detected'}, {'its' if own_threads else 'our'} threads", measure)

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/measure/threads.h"
 #include "core/util/arena.h"
 #include "core/util/clock.h"
 #include "system/cgroup.h"
@@ -19,6 +20,11 @@
 /* A thread that wanted a CPU for less than this share of the busiest one's time is a mere
  * helper. */
 static const double REAL_SHARE = 0.1;
+
+/* Where threads that come and go fill the CPUs, their starter mostly waits. It counts only if it ran
+ * for this share of their time, beyond what starting and joining each of them may cost. */
+static const double STARTERS_SHARE = 0.5;
+static const double STARTING_SECONDS = 50e-6;
 
 /* Waking up, or taking a CPU over from a sibling, counts as queueing too, and a driver whose
  * threads hand each launch to one another does that all the time. So HANDOVER_SECONDS is forgiven
@@ -41,7 +47,6 @@ struct thread_account {
 struct ks_accounts {
     struct ks_arena arena; /* of the opening's threads, and of the closing's */
     double time;
-    double ran; /* CPU time of all threads, including those that have ended */
     uint64_t stolen_ticks[CPU_SETSIZE];
     struct thread_account *threads;
     size_t thread_count;
@@ -177,7 +182,7 @@ static struct ks_accounts *open_accounts(void)
     read_steal(start);
     start->time = ks_now();
     read_threads(&start->arena, start);
-    start->ran = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    ks_take_ended_threads();
     return start;
 }
 
@@ -215,9 +220,10 @@ static double most_stolen(const struct ks_accounts *start, const struct ks_accou
 
 static struct ks_usage close_accounts(struct ks_accounts *start)
 {
-    struct ks_accounts end = {.ran = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID)};
-    double busiest = 0;
-    double unexplained = end.ran - start->ran;
+    const struct ks_ended_threads ended = ks_take_ended_threads();
+    const double each_ended = ended.at_once > 0 ? ended.ran / (double)ended.at_once : 0;
+    struct ks_accounts end = {0};
+    double busiest = each_ended;
     cpu_set_t cpus;
 
     read_threads(&start->arena, &end);
@@ -230,26 +236,32 @@ static struct ks_usage close_accounts(struct ks_accounts *start)
 
     for (size_t index = 0; index < end.thread_count; index++) {
         busiest = fmax(busiest, end.threads[index].ran);
-        unexplained -= end.threads[index].ran;
     }
 
+    /* Threads that have ended count as so many that ran all along. */
+    const bool counts_ended = each_ended > REAL_SHARE * busiest;
+    const bool are_cpus_full = counts_ended && ended.at_once >= (size_t)CPU_COUNT(&ended.cpus);
+
     CPU_ZERO(&cpus);
+    if (counts_ended) {
+        usage.threads = ended.at_once;
+        cpus = ended.cpus;
+    }
     for (const struct thread_account *thread = end.threads; thread < end.threads + end.thread_count;
          thread++) {
         cpu_set_t own;
+        const bool counts = are_cpus_full ? thread->ran > STARTERS_SHARE * each_ended +
+                                                              STARTING_SECONDS * (double)ended.count
+                                          : thread->ran + thread->queued > REAL_SHARE * busiest;
 
         usage.queued = fmax(usage.queued, thread->queued);
-        if (thread->ran + thread->queued > REAL_SHARE * busiest &&
-            sched_getaffinity(thread->id, sizeof own, &own) == 0) {
+        if (counts && sched_getaffinity(thread->id, sizeof own, &own) == 0) {
             CPU_OR(&cpus, &cpus, &own);
             usage.threads++;
         }
     }
     usage.cpus = (size_t)CPU_COUNT(&cpus);
     usage.stolen = most_stolen(start, &end, &cpus);
-
-    /* Threads that began and ended meanwhile cannot be counted. */
-    usage.threads = unexplained > REAL_SHARE * busiest ? 0 : usage.threads;
     ks_arena_free(&start->arena);
     free(start);
     return usage;

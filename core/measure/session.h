@@ -19,6 +19,7 @@ struct ks_session {
     struct ks_device_info info;
     uint64_t target; /* as in the order that opened the device */
     struct ks_held_job *jobs[KS_MAX_HELD_JOBS];
+    bool ends_with_job; /* the process exits in place of releasing job 0 */
 
     /* These belong to the task in hand. */
     const struct ks_job *job;
@@ -26,6 +27,9 @@ struct ks_session {
     struct ks_result *result;
     FILE *log;       /* for all that a compiler says */
     bool is_reusing; /* as announced */
+
+    /* Whether this process has made expectations, and whether the cache got them. */
+    enum { KS_MADE_NONE, KS_MADE_FOR_ITSELF, KS_MADE_FOR_CACHE } expectations;
 
     double last_timed; /* when the latest samples ended */
     enum { KS_TIMER_UNTRIED, KS_TIMER_WAS_SOUND, KS_TIMER_WAS_OFF } timer; /* in the latest job */

@@ -1,5 +1,5 @@
-/* Each OpenMP thread gives OpenBLAS a band of rows. Threads that OpenBLAS started by itself would not
- * follow cpu-omp.threads, and would all inherit the one core that the calling thread is bound to. */
+/* Each OpenMP thread gives OpenBLAS a band of rows, so each band stays on one core. A plain call of
+ * gemm works too: OpenBLAS's own pool then has the row's cores. */
 #include <cblas.h>
 #include <omp.h>
 

@@ -322,6 +322,11 @@ struct ks_backend {
     enum ks_status (*map)(struct ks_device *device, struct ks_buffer *buffer,
                           void (*use)(void *address, void *context), void *context,
                           struct ks_message *message);
+
+    /* Set this to 1 if a device that has just been opened still works in a child of `fork`, as it
+     * does if `open` starts no thread and uses no driver. Each case of a kernel file then runs in a
+     * new child, so that nothing which its code does to the process reaches another case. */
+    uint32_t may_fork;
 };
 
 /* The one symbol that a backend defines. */

@@ -342,4 +342,5 @@ const struct ks_backend ksweep_backend = {
     .language = KS_LANGUAGE_C,
     .allocate_pinned = allocate_pinned,
     .map = map,
+    .may_fork = 1,
 };

@@ -5,6 +5,7 @@
 #include <ksweep/backend.h>
 #include <stdbool.h>
 
+#include "plugins/cpu-omp/device/guest.h"
 #include "plugins/cpu-omp/device/isa.h"
 #include "plugins/cpu-omp/device/memory.h"
 #include "plugins/cpu-omp/device/team.h"
@@ -63,6 +64,7 @@ struct ks_kernel {
     unsigned buffers_made;
     enum pages pages;
     struct native_program *program; /* a user's own, in place of a family's tasks (source.h) */
+    struct runtime runtime;         /* that program's */
 };
 
 /* A row of a family's table. The table ends with a row of zeros. */

@@ -1,18 +1,16 @@
 #include "plugins/cpu-omp/source.h"
 
-#include <fenv.h>
-#include <omp.h>
+/* Just under the most that glibc's threshold for mmap can come to. */
+#define LARGEST_HEAP_BLOCK_BYTES ((32U << 20) - (256U << 10))
 
-static unsigned char *address_of(struct ks_buffer *buffer)
+/* glibc takes large blocks straight from the system until the program has freed a larger one, so a
+ * block's cost depends on the past. Freeing the largest that counts leads to the state in which no
+ * past matters. Unlike mallopt, this leaves alone any thresholds that the user has set. */
+static void settle_allocator(void)
 {
-    return buffer->data;
-}
+    void *volatile block = malloc(LARGEST_HEAP_BLOCK_BYTES);
 
-/* An earlier kernel may have changed how the team's threads round, or treat denormals. */
-static void reset_arithmetic(const void *context, struct member member)
-{
-    (void)context, (void)member;
-    (void)fesetenv(FE_DFL_ENV);
+    free(block);
 }
 
 enum ks_status source_create(struct configuration *configuration,
@@ -32,21 +30,22 @@ enum ks_status source_create(struct configuration *configuration,
         return ks_say(message, KS_DECLINED, "out of memory");
     }
 
-    /* Load the program before this thread is bound. Otherwise the compiler, and any threads that a
-     * library starts, would inherit the thread's one core. */
-    const enum ks_status status = native_load(request, NULL, address_of, &kernel->program, message);
+    /* Nothing is known about the user's kernel, so `threads = auto` means the whole team. */
+    (void)team_grow(team, UINT64_MAX);
+    team_lend(team);
+    settle_allocator();
+
+    const enum ks_status status = guest_load(team, request, &kernel->program, message);
     if (status != KS_OK) {
         free(kernel);
         return status;
     }
 
-    /* Nothing is known about the user's kernel, so `threads = auto` means the whole team. */
-    (void)team_grow(team, UINT64_MAX);
-    (void)team_run(team, reset_arithmetic, NULL);
     kernel->team = team;
     for (uint64_t index = 0; index < request->view_count; index++) {
         buffer_place_counting(request->views[index].buffer, team, &configuration->page_tally);
     }
+    kernel->runtime = guest_admit(team, kernel->program);
 
     *created = kernel;
     (void)ks_say(message, KS_OK, "%d thread%s%s", team->granted, team->granted == 1 ? "" : "s",
@@ -55,12 +54,19 @@ enum ks_status source_create(struct configuration *configuration,
     return KS_OK;
 }
 
-/* A parallel region of the team's size gets the team's own threads, which are bound already. */
+/* A parallel region of the team's size gets the threads that are bound already. */
 void source_run(const struct ks_kernel *kernel)
 {
-    const int usual = omp_get_max_threads();
+    const struct runtime *runtime = &kernel->runtime;
 
-    omp_set_num_threads(kernel->team->size);
+    if (runtime->parallel == NULL) {
+        native_run(kernel->program);
+        return;
+    }
+
+    const int usual = runtime->max_threads();
+
+    runtime->set_threads(kernel->team->size);
     native_run(kernel->program);
-    omp_set_num_threads(usual);
+    runtime->set_threads(usual);
 }

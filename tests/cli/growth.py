@@ -11,17 +11,25 @@ import time
 from pathlib import Path
 
 
+def children(process):
+    return Path(f"/proc/{process}/task/{process}/children").read_text().split()
+
+
+def look(process):
+    folder = Path("/proc") / process
+    pages = int((folder / "statm").read_text().split()[1])
+    mappings = len((folder / "maps").read_text().splitlines())
+    return len(os.listdir(folder / "fd")), mappings, pages * os.sysconf("SC_PAGESIZE") // 1024
+
+
 def holdings(supervisor):
-    """Takes the least of several readings, so that what the current case holds does not count."""
-    (worker,) = Path(f"/proc/{supervisor}/task/{supervisor}/children").read_text().split()
-    folder = Path("/proc") / worker
+    """Takes the least of several readings, so that what the current case holds does not count.
+    A worker's copy lasts through built-in cases, and then counts too."""
+    (worker,) = children(supervisor)
+    copies = [] if any(word.endswith(".kernel") for word in arguments) else children(worker)
     looks = []
     for _ in range(20):
-        pages = int((folder / "statm").read_text().split()[1])
-        mappings = len((folder / "maps").read_text().splitlines())
-        looks.append(
-            (len(os.listdir(folder / "fd")), mappings, pages * os.sysconf("SC_PAGESIZE") // 1024)
-        )
+        looks.append([sum(values) for values in zip(*map(look, [worker, *copies]))])
         time.sleep(0.02)
     return [min(values) for values in zip(*looks)]
 

@@ -56,9 +56,9 @@ on_terminal() {
     supervisor=$!
     eventually test -e timing
     worker=$(pgrep -P "$supervisor")
-    kill -STOP "$supervisor" "$worker"
+    kill -STOP -- "$supervisor" "-$worker"
     sleep 2.5
-    kill -CONT "$supervisor" "$worker"
+    kill -CONT -- "$supervisor" "-$worker"
     wait "$supervisor"
     holds 'status == "ok" and max_us < 2e6'
 }

@@ -126,7 +126,8 @@ static void print_gain(const struct listing *listing)
 
 static void print_roof(const struct listing *listing)
 {
-    const struct ks_roof roof = ks_series_roof(listing->contest->ranking->series);
+    const struct ks_series *series = listing->contest->ranking->series;
+    const struct ks_roof roof = ks_series_roof(series);
 
     if (isfinite(roof.share)) {
         fprintf(
@@ -136,6 +137,9 @@ static void print_roof(const struct listing *listing)
                 ? "little is left to gain"
                 : ks_arena_format(listing->arena, "up to %sx is left to gain",
                                   ks_format_number(1 / roof.share, roof.share > 0.5 ? 3 : 2).text));
+    }
+    if (series->cores.used > 0) {
+        fprintf(listing->stream, "    it %s\n", ks_cores_text(series->cores).text);
     }
 }
 

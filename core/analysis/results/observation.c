@@ -13,6 +13,30 @@ const enum ks_column ks_figure_columns[KS_FIGURE_COUNT] = {
     [KS_FIGURE_PEAK_GFLOP_PER_S] = KS_COLUMN_PEAK_GFLOP_PER_S,
 };
 
+#define OF_ROOF " of the roof's "
+
+struct ks_label ks_cores_text(struct ks_cores cores)
+{
+    struct ks_label label = {""};
+
+    if (cores.used > 0) {
+        snprintf(label.text, sizeof label.text, "used %d core%s" OF_ROOF "%d", cores.used,
+                 cores.used == 1 ? "" : "s", cores.of_roof);
+    }
+    return label;
+}
+
+static struct ks_cores cores_in(const char *message)
+{
+    const char *used = strstr(message, "it used ");
+    const char *of_roof = used != NULL ? strstr(used, OF_ROOF) : NULL;
+
+    return of_roof == NULL
+               ? (struct ks_cores){0, 0}
+               : (struct ks_cores){(uint16_t)strtoul(used + strlen("it used "), NULL, 10),
+                                   (uint16_t)strtoul(of_roof + strlen(OF_ROOF), NULL, 10)};
+}
+
 struct ks_observation ks_observe(const struct ks_row *row)
 {
     struct ks_observation observation = {
@@ -21,6 +45,7 @@ struct ks_observation ks_observe(const struct ks_row *row)
                         ? ks_warnings_parse(ks_row_text(row, KS_COLUMN_WARNINGS))
                         : 0,
         .outcome = row->outcome,
+        .cores = cores_in(ks_row_text(row, KS_COLUMN_MESSAGE)),
     };
 
     (void)ks_row_round(row, &observation.round, NULL);

@@ -24,12 +24,22 @@ enum ks_figure {
 
 extern const enum ks_column ks_figure_columns[KS_FIGURE_COUNT];
 
+/* A kernel that ran on fewer cores than the baseline which is its roof says so in its message. */
+struct ks_cores {
+    uint16_t used; /* 0 if there is no such note */
+    uint16_t of_roof;
+};
+
+/* `used 1 core of the roof's 2`, or "". */
+struct ks_label ks_cores_text(struct ks_cores cores);
+
 struct ks_observation {
     double microseconds;
     double figures[KS_FIGURE_COUNT];
     uint32_t round; /* from 1 */
     unsigned warnings;
     enum ks_outcome outcome;
+    struct ks_cores cores;
 
     /* Only a set of series fills in these two. */
     const struct ks_row *row; /* lives no longer than the table */

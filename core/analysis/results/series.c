@@ -53,7 +53,12 @@ void ks_series_sum_up(struct ks_series *series)
     series->copy_rate = ks_series_median(series, KS_FIGURE_COPY_GB_PER_S);
     series->peak_rate = ks_series_median(series, KS_FIGURE_PEAK_GFLOP_PER_S);
     for (size_t index = 0; index < series->count; index++) {
-        series->warnings |= series->observations[index].warnings;
+        const struct ks_observation *observation = &series->observations[index];
+
+        series->warnings |= observation->warnings;
+        if (index == 0 || observation->cores.used == 0) {
+            series->cores = observation->cores;
+        }
     }
 }
 

@@ -48,6 +48,7 @@ struct ks_series {
     double peak_rate;      /* the median, or NAN */
     double search_seconds; /* how long a search had run when it tried this case; or NAN */
     unsigned warnings;     /* of any round */
+    struct ks_cores cores; /* of the first round, unless another used all the roof's */
     bool is_in_flops;      /* its rate is shown in GFLOP/s, and not in GB/s */
     bool is_self_verified; /* some round was held only against the kernel's own default */
     bool is_first_host;

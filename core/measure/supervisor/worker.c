@@ -151,6 +151,10 @@ static int kill_and_reap(struct ks_worker *worker)
     kill(-worker->process, SIGKILL);
     while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR) {
     }
+
+    /* The rest of its group has become the supervisor's children, and may hold much memory. */
+    while (waitpid(-worker->process, NULL, 0) > 0) {
+    }
     for (int count = 0; count < MOST_LAST_WORDS && relay(worker->output); count++) {
     }
     close_links(worker);
@@ -189,7 +193,7 @@ static bool await_news(const struct ks_worker *worker, double *left)
 
         /* A worker learns of a suspension by SIGCONT, which a cgroup's freezer does not send. */
         if (waited > SUSPENSION_SECONDS) {
-            kill(worker->process, SIGCONT);
+            kill(-worker->process, SIGCONT);
         }
         *left -= waited > SUSPENSION_SECONDS ? SLICE_SECONDS : waited;
         if (links[SOCKET].revents != 0 || has_ended(worker)) {

@@ -129,6 +129,32 @@ static void judge_sampled_timer(const struct ks_rotation *rotation, struct attem
     }
 }
 
+/* Between single runs, the caller loads data and the backend's threads empty the caches. They need
+ * not be among a user's threads, so those are counted again, in runs with nothing between them. */
+static enum ks_status count_threads_alone(struct ks_rotation *rotation, struct attempt *attempt)
+{
+    const struct ks_clock *clock = rotation->session->clock;
+    const bool is_new = rotation->new_data.is_used;
+    const double runs =
+        is_new ? 1 : ceil(KS_LONG_BATCH_SECONDS / fmax(attempt->pace.run_seconds, 1e-6));
+    struct ks_timed_sample unused;
+
+    if (rotation->session->backend.language != KS_LANGUAGE_C ||
+        rotation->instances->problem.workload->sources == NULL ||
+        !(rotation->is_cold || (is_new && attempt->usage.threads > attempt->usage.cpus))) {
+        return KS_OK;
+    }
+    KS_TRY(is_new ? ks_load_new_data(rotation) : KS_OK);
+
+    struct ks_accounts *accounts = clock->open_accounts();
+    const enum ks_status status = ks_time_batch(rotation, (uint64_t)runs, &unused);
+    const struct ks_usage usage = clock->close_accounts(accounts);
+
+    attempt->usage.threads = usage.threads;
+    attempt->usage.cpus = usage.cpus;
+    return status;
+}
+
 static enum ks_status make_attempt(struct ks_rotation *rotation, const struct ks_effort *effort,
                                    double warm_up_seconds, struct attempt *attempt)
 {
@@ -148,6 +174,7 @@ static enum ks_status make_attempt(struct ks_rotation *rotation, const struct ks
     status = run_sampler(rotation, attempt);
     attempt->usage = clock->close_accounts(accounts);
     KS_TRY(status);
+    KS_TRY(count_threads_alone(rotation, attempt));
 
     const double cpus = fmax(1, fmin((double)attempt->usage.threads, (double)attempt->usage.cpus));
 

@@ -115,6 +115,8 @@ static enum ks_status make_all(struct ks_input_sets *sets)
         KS_TRY(sets->maker->make_outputs(set->instance, set->passes));
     }
     ks_cache_publish(&sets->entry);
+    sets->items->instance->session->expectations =
+        sets->entry.is_filled ? KS_MADE_FOR_CACHE : KS_MADE_FOR_ITSELF;
     sets->is_made = true;
     return KS_OK;
 }

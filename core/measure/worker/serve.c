@@ -1,8 +1,5 @@
 #include "core/measure/worker/serve.h"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-
 #include "core/measure/worker/tasks.h"
 #include "core/util/text.h"
 
@@ -65,29 +62,17 @@ void ks_serve_order(struct ks_session *session, const struct ks_order *order,
     fflush(stdout);
 }
 
-static size_t reply_bytes(const struct ks_order *order, const struct ks_reply *reply)
+bool ks_receive_order(struct ks_order *order)
 {
-    return order->tasks == KS_DESCRIBE ? sizeof *reply
-                                       : offsetof(struct ks_reply, samples.items) +
-                                             reply->samples.count * sizeof *reply->samples.items;
+    return recv(KS_WORKER_SOCKET, order, sizeof *order, 0) == sizeof *order;
 }
 
-int ks_serve(void)
+void ks_send_reply(const struct ks_order *order, const struct ks_reply *reply)
 {
-    struct ks_session *session =
-        ks_session_open(KS_WORKER_SOCKET, KS_WORKER_CACHE, ks_system_clock());
-    struct ks_order order;
-    struct ks_reply reply;
+    const size_t bytes = order->tasks == KS_DESCRIBE
+                             ? sizeof *reply
+                             : offsetof(struct ks_reply, samples.items) +
+                                   reply->samples.count * sizeof *reply->samples.items;
 
-    prctl(PR_SET_NAME, "runner");
-    setvbuf(stdout, NULL, _IOLBF, 0); /* stdout is a pipe, and the lines before a crash matter */
-    fcntl(KS_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
-    fcntl(KS_WORKER_CACHE, F_SETFD, FD_CLOEXEC);
-
-    while (recv(KS_WORKER_SOCKET, &order, sizeof order, 0) == sizeof order) {
-        ks_serve_order(session, &order, &reply);
-        send(KS_WORKER_SOCKET, &reply, reply_bytes(&order, &reply), MSG_NOSIGNAL);
-    }
-    ks_session_close(session);
-    return 0;
+    send(KS_WORKER_SOCKET, reply, bytes, MSG_NOSIGNAL);
 }

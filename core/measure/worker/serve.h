@@ -11,7 +11,8 @@ void ks_session_close(struct ks_session *session);
 void ks_serve_order(struct ks_session *session, const struct ks_order *order,
                     struct ks_reply *reply);
 
-/* The main of `runner --worker`: serves orders until the supervisor hangs up. */
-int ks_serve(void);
+/* The worker's end of the socket. Receiving fails once the supervisor has hung up. */
+bool ks_receive_order(struct ks_order *order);
+void ks_send_reply(const struct ks_order *order, const struct ks_reply *reply);
 
 #endif

@@ -215,6 +215,21 @@ static void record_rates(const struct ks_rotation *rotation, struct ks_result *r
     result->is_unlike_copy = recipe->is_unlike_copy;
 }
 
+/* A backend can only say how many threads it offers to a user's code. If its notes begin so, and
+ * another number ran, they are corrected. */
+static void correct_threads(struct ks_result *result)
+{
+    const struct ks_message notes = result->message;
+    const double ran = result->figures[KS_COLUMN_THREADS_USED];
+    char *rest = NULL;
+    const double offered = (double)strtol(notes.text, &rest, 10);
+
+    if (ran > 0 && ran != offered && strncmp(rest, " thread", strlen(" thread")) == 0) {
+        ks_say(&result->message, KS_OK, "%.0f thread%s ran in place of %s", ran,
+               ran == 1 ? "" : "s", notes.text);
+    }
+}
+
 /* The result describes the latest samples alone. */
 static enum ks_status sample(struct ks_held_job *held, const struct ks_order *order,
                              struct ks_reply *reply)
@@ -223,6 +238,9 @@ static enum ks_status sample(struct ks_held_job *held, const struct ks_order *or
     held->result.warnings = 0;
     KS_TRY(ks_take_samples(&held->rotation, &order->effort, &reply->samples));
     record_rates(&held->rotation, &held->result);
+    if (held->rotation.instances->problem.workload->sources != NULL) {
+        correct_threads(&held->result);
+    }
     return KS_OK;
 }
 
@@ -354,7 +372,11 @@ enum ks_status ks_do_tasks(struct ks_session *session, const struct ks_order *or
             ks_program_report(held->rotation.instances->problem.workload, order, held->log.content,
                               &reply->result.message);
         }
-        ks_release_job(session, order->held);
+
+        /* A thread that a kernel has left running would crash if its code were unloaded. */
+        if (!session->ends_with_job || order->held != 0) {
+            ks_release_job(session, order->held);
+        }
     }
     return status;
 }

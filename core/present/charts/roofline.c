@@ -77,8 +77,11 @@ static const char *tell_shares(struct ks_arena *arena, struct ks_data data)
         arithmetic += roof.is_arithmetic;
     }
     if (data.count == 1) {
-        return ks_arena_format(arena, "The case reaches %.0f%% of its roof, and is bound by %s.",
-                               most, ks_bound_name(arithmetic > 0));
+        const struct ks_label cores = ks_cores_text(data.items[0]->series->cores);
+
+        return ks_arena_format(
+            arena, "The case reaches %.0f%% of its roof, and is bound by %s%s%s.", most,
+            ks_bound_name(arithmetic > 0), cores.text[0] != '\0' ? ". It " : "", cores.text);
     }
     return ks_arena_format(
         arena,

@@ -26,6 +26,7 @@ enum { MOST_RUNS = 10 };
 
 struct baseline {
     double rate;
+    double threads;      /* that it used, or NAN */
     const char *trouble; /* why there is no rate: `was disturbed` */
     int tries_left;      /* above 0 if it is to be measured */
     size_t level;        /* how much work a peak has been found to need */
@@ -38,6 +39,7 @@ struct request {
     struct ks_message *error;
     struct ks_order order;
     struct ks_reply reply;
+    double roof_threads[2]; /* of the copy [0] and the peak [1], if they have a rate */
 };
 
 /* The baseline for the case's device, settings and options, and for whatever else `kind` names. */
@@ -72,6 +74,7 @@ static void take(const struct request *request, const struct ks_result *result, 
     const unsigned slowing = result->warnings & (KS_DISTURBED | KS_OVERSUBSCRIBED);
 
     baseline->rate = NAN;
+    baseline->threads = result->figures[KS_COLUMN_THREADS_USED];
     baseline->trouble = NULL;
     baseline->tries_left = slowing == KS_DISTURBED ? baseline->tries_left - 1 : 0;
     if (result->outcome != KS_OUTCOME_OK) {
@@ -159,6 +162,7 @@ static enum ks_status find_copy(struct request *request, struct ks_result *resul
         ks_note(&result->message, "no pct_of_copy: copy %s", copy->trouble);
     }
     result->figures[KS_COLUMN_COPY_GB_PER_S] = copy->rate;
+    request->roof_threads[0] = copy->rate > 0 ? copy->threads : 0;
     return KS_OK;
 }
 
@@ -215,6 +219,7 @@ static enum ks_status find_peak(struct request *request, struct ks_result *resul
         ks_note(&result->message, "no pct_of_roof: " KS_PEAK_WORKLOAD " %s", peak->trouble);
     }
     result->figures[KS_COLUMN_PEAK_GFLOP_PER_S] = peak->rate;
+    request->roof_threads[1] = peak->rate > 0 ? peak->threads : 0;
     return KS_OK;
 }
 
@@ -228,14 +233,21 @@ enum ks_status ks_hold_against_baselines(struct ks_baselines *baselines,
     KS_TRY(find_copy(&request, result));
     figures[KS_COLUMN_PCT_OF_COPY] =
         100 * figures[KS_COLUMN_GB_PER_S] / figures[KS_COLUMN_COPY_GB_PER_S];
-    if (isnan(figures[KS_COLUMN_FLOPS])) {
-        return KS_OK;
-    }
+    KS_TRY(isnan(figures[KS_COLUMN_FLOPS]) ? KS_OK : find_peak(&request, result));
 
-    KS_TRY(find_peak(&request, result));
-    figures[KS_COLUMN_PCT_OF_ROOF] =
-        100 * ks_roof_of(figures[KS_COLUMN_GFLOP_PER_S] / figures[KS_COLUMN_PEAK_GFLOP_PER_S],
-                         figures[KS_COLUMN_PCT_OF_COPY] / 100)
-                  .share;
+    const struct ks_roof roof =
+        ks_roof_of(figures[KS_COLUMN_GFLOP_PER_S] / figures[KS_COLUMN_PEAK_GFLOP_PER_S],
+                   figures[KS_COLUMN_PCT_OF_COPY] / 100);
+    const double used = figures[KS_COLUMN_THREADS_USED];
+    const double of_roof = request.roof_threads[roof.is_arithmetic];
+
+    figures[KS_COLUMN_PCT_OF_ROOF] = 100 * roof.share;
+
+    /* A driver's count includes the thread that launches. */
+    if (subject->point->problem.workload->sources != NULL &&
+        subject->variant->target->library->language == KS_LANGUAGE_C && used < of_roof) {
+        ks_note(&result->message, "it %s",
+                ks_cores_text((struct ks_cores){(uint16_t)used, (uint16_t)of_roof}).text);
+    }
     return KS_OK;
 }

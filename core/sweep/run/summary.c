@@ -28,7 +28,10 @@ struct table {
     bool has_copy;
     bool is_bound_by[2]; /* whether some case is bound by memory [0], or by arithmetic [1] */
 
-    /* These two cover the lines that have been added so far. */
+    /* These cover the lines that have been added so far. */
+    size_t ok_count;
+    size_t few_cores_count;
+    struct ks_cores cores; /* of the case that used the fewest */
     unsigned warnings;
     bool lacks_copy;
 };
@@ -156,6 +159,11 @@ static void add_result(struct table *table, const struct lane *lane, size_t inde
 
     const struct ks_label time = ks_format_seconds(series.median / 1e6);
 
+    table->ok_count++;
+    if (series.cores.used > 0 &&
+        (table->few_cores_count++ == 0 || series.cores.used < table->cores.used)) {
+        table->cores = series.cores;
+    }
     table->warnings |= series.warnings;
     table->lacks_copy |= isnan(of_copy) && is_like_copy(subject->point);
     add_lane(table, lane,
@@ -285,6 +293,12 @@ static void print_study(const struct ks_rows *rows, size_t first, size_t end)
     if (table.is_bound_by[false] && !table.is_bound_by[true]) {
         printf(
             "  memory limits all these cases, so 'of copy' shows how near they are to the roof\n");
+    }
+    if (table.few_cores_count == table.ok_count && table.ok_count > 0) {
+        printf("  the kernel %s\n", ks_cores_text(table.cores).text);
+    } else if (table.few_cores_count > 0) {
+        printf("  in %zu of these cases, the kernel %s\n", table.few_cores_count,
+               ks_cores_text(table.cores).text);
     }
     if (table.lacks_copy) {
         printf(

@@ -1,6 +1,7 @@
 #include "plugins/cpu-omp/device/team.h"
 
 #include <omp.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "plugins/cpu-omp/device/topology.h"
@@ -43,7 +44,7 @@ struct team team_plan(const struct topology *topology, int threads, int binding)
     };
 }
 
-static void bind_member(const void *context, struct member member)
+void team_bind_member(const void *context, struct member member)
 {
     const struct team *team = context;
     const struct topology *topology = team->topology;
@@ -61,7 +62,7 @@ static void unbind_caller(const struct team *team)
     struct team unbound = *team;
 
     unbound.binding = BIND_NONE;
-    bind_member(&unbound, (struct member){0, 1});
+    team_bind_member(&unbound, (struct member){0, 1});
 }
 
 void team_resize(struct team *team, int size)
@@ -80,7 +81,7 @@ void team_resize(struct team *team, int size)
         (void)omp_pause_resource_all(omp_pause_soft);
     }
     team->size = size;
-    team->granted = team_run(team, bind_member, team);
+    team->granted = team_run(team, team_bind_member, team);
 }
 
 bool team_grow(struct team *team, uint64_t bytes)
@@ -95,8 +96,52 @@ bool team_grow(struct team *team, uint64_t bytes)
     return wanted > 1;
 }
 
+/* With NULL, new threads inherit their creator's CPUs again. */
+static void set_cpus_of_new_threads(const cpu_set_t *cpus)
+{
+    pthread_attr_t defaults;
+
+    if (pthread_getattr_default_np(&defaults) == 0) {
+        (void)pthread_attr_setaffinity_np(&defaults, cpus != NULL ? sizeof *cpus : 0,
+                                          cpus != NULL ? cpus : &(cpu_set_t){0});
+        (void)pthread_setattr_default_np(&defaults);
+        (void)pthread_attr_destroy(&defaults);
+    }
+}
+
+static void add_own_cpus(const void *context, struct member member)
+{
+    cpu_set_t *const *cpus = context;
+    cpu_set_t own;
+
+    (void)member;
+    if (sched_getaffinity(0, sizeof own, &own) == 0) {
+#pragma omp critical
+        CPU_OR(*cpus, *cpus, &own);
+    }
+}
+
+/* The members are asked, since OpenMP may have placed them. */
+void team_lend(struct team *team)
+{
+    cpu_set_t *const cpus = &team->cpus;
+
+    if (!team->is_lent) {
+        CPU_ZERO(cpus);
+        (void)team_run(team, add_own_cpus, &cpus);
+        (void)sched_getaffinity(0, sizeof team->callers_cpus, &team->callers_cpus);
+        set_cpus_of_new_threads(cpus);
+        team->is_lent = true;
+    }
+}
+
 void team_dismiss(struct team *team)
 {
+    if (team->is_lent) {
+        set_cpus_of_new_threads(NULL);
+        (void)sched_setaffinity(0, sizeof team->callers_cpus, &team->callers_cpus);
+    }
+    team->is_lent = team->is_idle = false;
     if (team->size > 0) {
         unbind_caller(team);
     }
@@ -117,10 +162,17 @@ int team_run(const struct team *team, void (*work)(const void *context, struct m
     {
         const struct member member = {omp_get_thread_num(), omp_get_num_threads()};
 
+        /* An idle team's threads may be new ones. */
+        if (team->is_idle && member.index > 0) {
+            team_bind_member(team, member);
+        }
         work(context, member);
         if (member.index == 0) {
             count = member.count;
         }
+    }
+    if (team->is_idle) {
+        (void)omp_pause_resource_all(omp_pause_soft);
     }
     return count;
 }

@@ -2,6 +2,7 @@
 #ifndef KS_CPU_OMP_TEAM_H
 #define KS_CPU_OMP_TEAM_H
 
+#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -56,6 +57,12 @@ struct team {
     int limit;          /* the most threads that it can come to have */
     int size;           /* what is asked of OpenMP; 0 until the first team_grow */
     int granted;        /* what OpenMP gave */
+
+    /* While a user's program has the team's cores (guest.h). */
+    bool is_lent;
+    bool is_idle;           /* the program does not use the team's threads, so they must not spin */
+    cpu_set_t cpus;         /* of all members */
+    cpu_set_t callers_cpus; /* of the first */
 };
 
 /* Plans a team without starting any thread. `threads` is 0 for auto. */
@@ -69,7 +76,14 @@ void team_resize(struct team *team, int size);
  * it alone. */
 bool team_grow(struct team *team, uint64_t bytes);
 
-/* Gives the calling thread its inherited CPU mask back. */
+/* Binds the calling thread to that member's place, unless OpenMP places the threads. `context` is
+ * the team. */
+void team_bind_member(const void *context, struct member member);
+
+/* Gives the CPUs of all members to every thread that starts from now on. */
+void team_lend(struct team *team);
+
+/* Gives the calling thread its inherited CPU mask back, and lets new threads inherit it. */
 void team_dismiss(struct team *team);
 
 /* Calls `work` on each thread and waits. Returns how many there were. */
