@@ -207,9 +207,11 @@ enum ks_status ks_layout_write_row(struct ks_layout *layout, const struct ks_row
 {
     struct ks_layout_cell cell;
 
-    /* A row that the writer has begun cannot be taken back. */
+    /* A row that the writer has begun cannot be taken back, and a fixed column may be damaged. */
     for (size_t index = 0; index < ks_layout_width(layout); index++) {
-        KS_TRY(ks_layout_cell(layout, row, index, &cell, error));
+        if (ks_layout_column(layout, index) != KS_COLUMN_COUNT) {
+            KS_TRY(ks_layout_cell(layout, row, index, &cell, error));
+        }
     }
     for (size_t index = 0; index < ks_layout_width(layout); index++) {
         KS_TRY(ks_layout_cell(layout, row, index, &cell, error));

@@ -117,9 +117,16 @@ static enum ks_status write_list(const struct ks_series_set *set, bool of_ok_cas
             ks_json_set(entry, "message", json_string(series->reason));
             ks_json_set(entry, "host", json_string(series->on[KS_ON_HOST]));
         }
-        fputs(separator, stream);
+
+        /* json_dumpf would call the stream once for each token. */
+        char *text = json_dumps(entry, JSON_REAL_PRECISION(DIGITS));
+
+        if (text == NULL) {
+            ks_out_of_memory();
+        }
+        fprintf(stream, "%s%s", separator, text);
         separator = ",\n";
-        json_dumpf(entry, stream, JSON_REAL_PRECISION(DIGITS));
+        free(text);
         json_decref(entry);
     }
     return status;
