@@ -48,9 +48,9 @@ static struct tail png_tail(const char *seal)
 static struct tail tail_of(enum ks_form form, const char *command, uint64_t digest)
 {
     static const struct frame {
-        const char *replaced;
-        const char *before;
-        const char *after;
+        char replaced[4];
+        char before[16];
+        char after[8];
     } frames[KS_FORM_COUNT] = {
         [KS_FORM_CSV] = {"\r\n", "\"", "\"\r\n"}, /* the last row's last cell was empty */
         [KS_FORM_HTML] = {"\n", "<!-- ", " -->\n"},

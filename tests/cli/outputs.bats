@@ -142,5 +142,7 @@ assert kinds[0] == b"IHDR" and kinds[-3:] == [b"IDAT", b"tEXt", b"IEND"], kinds'
     X='in dtype[n] from dump/1/x.in.npy' write_c "$EACH y[i] = x[i];"
     run -2 on_cpu k.kernel --dump dump
     contains "$output" 'the output dump/1/x.in.npy is also an input'
+    run -2 runner k.kernel --set backend=cpu-omp -o out.csv --resume --dump dump
+    contains "$output" 'is also an input'
     [[ -s dump/1/y.out.npy ]]
 }

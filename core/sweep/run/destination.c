@@ -122,20 +122,23 @@ static enum ks_status claim_dump(const struct ks_destination *destination,
 {
     const char *folder = ks_destination_path(destination, rows, destination->dump_pattern);
 
-    if (folder == NULL ||
-        (destination->existing == KS_EXISTING_KEEP &&
-         access(ks_destination_path(destination, rows, destination->pattern), F_OK) == 0)) {
+    if (folder == NULL) {
         return KS_OK;
     }
 
+    const struct dump earlier = find_dump(rows->arena, folder);
+    const bool is_resumed =
+        destination->existing == KS_EXISTING_KEEP &&
+        access(ks_destination_path(destination, rows, destination->pattern), F_OK) == 0;
     size_t count = 0;
     char **inputs = list_inputs(destination, rows, &count);
 
-    *replaced = find_dump(rows->arena, folder);
-    for (size_t index = 0; index < replaced->count; index++) {
-        KS_TRY(ks_output_refuse_input(replaced->files[index], inputs, count, error));
+    for (size_t index = 0; index < earlier.count; index++) {
+        KS_TRY(ks_output_refuse_input(earlier.files[index], inputs, count, error));
     }
-    if (replaced->count > 0 && destination->existing != KS_EXISTING_REPLACE) {
+    if (destination->existing == KS_EXISTING_REPLACE) {
+        *replaced = earlier;
+    } else if (earlier.count > 0 && !is_resumed) {
         return ks_fail(
             error, "%s holds an earlier dump; choose another folder, or replace it with --force",
             folder);
