@@ -13,7 +13,8 @@
  *     close
  *
  * A *case* is one combination of workload, backend, dtype, size and parameters. A *run* is one
- * execution of a case's kernels. A *sample* is one timed batch of runs.
+ * execution of a case's kernels. A *sample* is one timed batch of runs, or several runs that are timed singly, with
+ * a `write` before each.
  *
  * Every pointer that the runner passes is valid during that call only: copy what you keep.
  *

@@ -111,7 +111,7 @@ struct symbol_copy {
     uint64_t writes; /* the context's count of writes at the last copy */
 };
 
-/* An input is copied only after the host has written, so never within a timed run. */
+/* An input is copied only after the host has written, so never within a batch. */
 static enum ks_status copy_symbol(struct gpu_context *context, void *state,
                                   struct ks_message *message)
 {

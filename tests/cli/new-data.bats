@@ -93,7 +93,7 @@ with_buffer() {
 }
 
 @test "new data: a kernel in place whose time is always the same keeps its batches" {
-    KEYS='dtype = i32' Y='inout dtype[n] zeros' write_c "$WORK printf(\"run %d\\n\", ++y[0]);" 'y[0]++;'
+    KEYS='dtype = i32' Y='inout dtype[n] zeros' write_c "${WORK/2e-3/50e-6} printf(\"run %d\\n\", ++y[0]);" 'y[0]++;'
     for _ in 1 2 3; do
         on_cpu k.kernel --set repeat=20 2>log
         [[ $(column message) == *'new data'* ]] || break

@@ -31,7 +31,11 @@ enum { STOCK_ELEMENTS = 1 << 20, MOST_SETS = 4096, STOCK_BYTES = 256 << 20 };
  * short, and far slower with cold caches. */
 static const double SHORT_RUN_SECONDS = 1e-3;
 static const double FAR = 4;
-static const double WAKING_SECONDS = 50e-6;
+
+/* A single run's overhead is at most that of waking threads and of filling the caches at this many
+ * bytes a second. Any more would be a disturbance. */
+static const double WAKING_SECONDS = 100e-6;
+static const double FILLING_RATE = 5e9;
 
 /* A predictor needs this many runs to learn, but they may not delay a case for long. */
 enum { LEARNING_RUNS = 24 };
@@ -40,7 +44,7 @@ static const double LEARNING_SECONDS = 0.5e-3;
 /* Noise only adds time, so a difference must stand through further rounds: MOST_ROUNDS, or two if
  * they take long, or one if it takes very long. */
 enum { MOST_ROUNDS = 5, MOST_SINGLES = 9 };
-static const double LONG_ROUNDS_SECONDS = 0.04;
+static const double LONG_ROUNDS_SECONDS = 0.1;
 static const double LONGEST_ROUND_SECONDS = 1;
 
 /* A user's setup may be slow, so the making of sets stops after these times. */
@@ -316,13 +320,17 @@ static enum ks_status make_rounds(struct trial *trial, bool has_inputs, double r
 /* Old data that are far slower, as denormals are, tell nothing of the overhead on new ones. */
 static double overhead_of(const struct trial *trial)
 {
-    const double alike = fmin(trial->on_old_data, trial->on_new_data);
+    const struct ks_rotation *rotation = trial->rotation;
+    const uint64_t cached =
+        MIN(ks_recipe_bytes(&rotation->instances->recipe), rotation->session->info.cache_bytes);
+    const double share = fmax(1 - trial->batched / trial->on_old_data, 0);
 
     if (trial->on_old_data > FAR * trial->on_new_data) {
         return clock_seconds(trial);
     }
-    return gap_of(trial) > 0 ? -gap_of(trial)
-                             : fmax(alike * (1 - trial->batched / trial->on_old_data), 0);
+    return fmin(share * fmin(trial->on_old_data, trial->on_new_data),
+                WAKING_SECONDS + (double)cached / FILLING_RATE) -
+           gap_of(trial);
 }
 
 /* `batch` is how the runs have been going. New data are also used if a run on them takes under
