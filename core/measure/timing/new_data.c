@@ -41,11 +41,12 @@ static const double FILLING_RATE = 5e9;
 enum { LEARNING_RUNS = 24 };
 static const double LEARNING_SECONDS = 0.5e-3;
 
-/* Noise only adds time, so a difference must stand through further rounds: MOST_ROUNDS, or two if
- * they take long, or one if it takes very long. */
-enum { MOST_ROUNDS = 5, MOST_SINGLES = 9 };
-static const double LONG_ROUNDS_SECONDS = 0.1;
-static const double LONGEST_ROUND_SECONDS = 1;
+/* Noise only adds time, so a difference must stand through further rounds, as far as time allows:
+ * a second round, and then more, of which a difference of FAR times needs few. */
+enum { MOST_ROUNDS = 9, MOST_SINGLES = 9 };
+static const double SECOND_ROUND_SECONDS = 1;
+static const double ROUNDS_SECONDS = 0.1;
+static const double FAR_ROUNDS_SECONDS = 0.01;
 
 /* A user's setup may be slow, so the making of sets stops after these times. */
 static const double ROUND_MAKING_SECONDS = 5e-3;
@@ -179,16 +180,24 @@ static enum ks_status use_new_data(struct ks_rotation *rotation, double seconds,
 
 /* ---- Single runs --------------------------------------------------------------------------- */
 
-/* Each time is that of one run, and the least of all rounds so far. */
+/* Single runs after one kind of load. Noise only adds time, so they are compared by their fast ones.
+ * But a sample is a mean, so their overhead is found from their means. */
+struct singles {
+    double fast; /* the lower quartile of the best round */
+    double means[MOST_ROUNDS];
+};
+
+/* Each time is that of one run. */
 struct trial {
     struct ks_rotation *rotation;
     bool uses_timer;
     size_t singles; /* of each kind in a round, if there are that many sets */
     struct ks_stock old_data;
 
-    double batched;
-    double on_old_data;
-    double on_new_data;
+    size_t rounds;
+    double batched[MOST_ROUNDS]; /* on old data */
+    struct singles on_old;
+    struct singles on_new;
 };
 
 static struct trial start_trial(struct ks_rotation *rotation, bool has_inputs, double run_seconds)
@@ -203,9 +212,8 @@ static struct trial start_trial(struct ks_rotation *rotation, bool has_inputs, d
         .singles = seconds < 0.1e-3 ? MOST_SINGLES
                    : seconds < 2e-3 ? 3
                                     : 1,
-        .batched = INFINITY,
-        .on_old_data = INFINITY,
-        .on_new_data = INFINITY,
+        .on_old.fast = INFINITY,
+        .on_new.fast = INFINITY,
     };
 }
 
@@ -214,10 +222,17 @@ static double seconds_of(const struct trial *trial, const struct ks_timed_sample
     return trial->uses_timer && ks_clocks_agree(batch) ? batch->seconds : batch->wall_seconds;
 }
 
-/* Loads `old_data` before each run, or new data if that is NULL. Lowers `least` to the median.
- * New data come last in a round, so theirs is the `turn_seconds` that stays. */
+static double median_of(const struct trial *trial, const double by_round[MOST_ROUNDS])
+{
+    double copy[MOST_ROUNDS];
+
+    return ks_median(memcpy(copy, by_round, sizeof copy), trial->rounds);
+}
+
+/* Loads `old_data` before each run, or new data if that is NULL. New data come last in a round, so
+ * theirs is the `turn_seconds` that stays. */
 static enum ks_status time_singles(const struct trial *trial, struct ks_stock *old_data,
-                                   double *least)
+                                   struct singles *singles)
 {
     struct ks_rotation *rotation = trial->rotation;
     const double start = rotation->session->clock->now();
@@ -232,8 +247,10 @@ static enum ks_status time_singles(const struct trial *trial, struct ks_stock *o
                                 : ks_load_new_data(rotation));
         KS_TRY(ks_time_batch(rotation, 1, &run));
         times[index] = seconds_of(trial, &run);
+        singles->means[trial->rounds - 1] += times[index] / (double)count;
     }
-    *least = fmin(*least, ks_median(times, count));
+    ks_sort_numbers(times, count);
+    singles->fast = fmin(singles->fast, times[count / 4]);
     rotation->new_data.turn_seconds = (rotation->session->clock->now() - start) / (double)count;
     return KS_OK;
 }
@@ -249,7 +266,7 @@ static double clock_seconds(const struct trial *trial)
 
         times[index] = now() - start;
     }
-    return trial->uses_timer ? 0 : fmin(ks_median(times, MOST_SINGLES), trial->on_new_data / 2);
+    return trial->uses_timer ? 0 : fmin(ks_median(times, MOST_SINGLES), trial->on_new.fast / 2);
 }
 
 /* ---- Old data against new ------------------------------------------------------------------ */
@@ -259,6 +276,7 @@ static enum ks_status make_round(struct trial *trial, double run_seconds)
     struct ks_rotation *rotation = trial->rotation;
     struct ks_stock *stock = &rotation->new_data.stock;
     const uint64_t runs = (uint64_t)fmin(2 * LEARNING_SECONDS / run_seconds, 2 * LEARNING_RUNS);
+    struct ks_timed_sample batch = {0};
 
     ks_enter(rotation->session, KS_PHASE_JOB_AGAIN);
     if (stock->has_inputs) {
@@ -268,28 +286,43 @@ static enum ks_status make_round(struct trial *trial, double run_seconds)
 
     /* The first batch learns the old data again, and the second is timed. */
     if (runs > 0) {
-        struct ks_timed_sample batch;
-
         KS_TRY(ks_stock_load_next(&trial->old_data, rotation->instances));
         KS_TRY(ks_time_batch(rotation, (runs + 1) / 2, &batch));
         KS_TRY(ks_time_batch(rotation, (runs + 1) / 2, &batch));
-        trial->batched = fmin(trial->batched, seconds_of(trial, &batch));
     }
-    KS_TRY(time_singles(trial, &trial->old_data, &trial->on_old_data));
-    trial->batched = runs > 0 ? trial->batched : fmin(trial->batched, trial->on_old_data);
-    return time_singles(trial, NULL, &trial->on_new_data);
+    trial->rounds++;
+    KS_TRY(time_singles(trial, &trial->old_data, &trial->on_old));
+
+    /* A long run has no overhead that matters. */
+    trial->batched[trial->rounds - 1] =
+        runs > 0 ? seconds_of(trial, &batch) : trial->on_old.means[trial->rounds - 1];
+    return time_singles(trial, NULL, &trial->on_new);
 }
 
 /* A device's timer sees the gap between two launches only in a batch. */
 static double gap_of(const struct trial *trial)
 {
-    return trial->uses_timer ? fmax(trial->batched - trial->on_old_data, 0) : 0;
+    double batched = INFINITY;
+
+    for (size_t round = 0; round < trial->rounds; round++) {
+        batched = fmin(batched, trial->batched[round]);
+    }
+    return trial->uses_timer ? fmax(batched - trial->on_old.fast, 0) : 0;
 }
 
-static bool shows_difference(const struct trial *trial)
+static bool differs_by(const struct trial *trial, double factor)
 {
-    return !are_alike(trial->on_old_data + gap_of(trial), trial->on_new_data + gap_of(trial),
-                      ALIKE);
+    return !are_alike(trial->on_old.fast + gap_of(trial), trial->on_new.fast + gap_of(trial),
+                      factor);
+}
+
+static bool needs_round(const struct trial *trial, double elapsed)
+{
+    const double limit = trial->rounds == 1       ? SECOND_ROUND_SECONDS
+                         : differs_by(trial, FAR) ? FAR_ROUNDS_SECONDS
+                                                  : ROUNDS_SECONDS;
+
+    return differs_by(trial, ALIKE) && trial->rounds < MOST_ROUNDS && elapsed < limit;
 }
 
 static enum ks_status make_rounds(struct trial *trial, bool has_inputs, double run_seconds)
@@ -307,13 +340,9 @@ static enum ks_status make_rounds(struct trial *trial, bool has_inputs, double r
         KS_TRY(ks_stock_add_current(&trial->old_data, rotation->instances));
     }
 
-    for (int round = 1; round <= MOST_ROUNDS; round++) {
+    do {
         KS_TRY(make_round(trial, run_seconds));
-        if (!shows_difference(trial) ||
-            clock->now() > start + (round > 1 ? LONG_ROUNDS_SECONDS : LONGEST_ROUND_SECONDS)) {
-            break;
-        }
-    }
+    } while (needs_round(trial, clock->now() - start));
     return ks_stock_load_next(&trial->old_data, rotation->instances);
 }
 
@@ -323,14 +352,19 @@ static double overhead_of(const struct trial *trial)
     const struct ks_rotation *rotation = trial->rotation;
     const uint64_t cached =
         MIN(ks_recipe_bytes(&rotation->instances->recipe), rotation->session->info.cache_bytes);
-    const double share = fmax(1 - trial->batched / trial->on_old_data, 0);
+    const double on_new = median_of(trial, trial->on_new.means);
+    double overheads[MOST_ROUNDS] = {0};
 
-    if (trial->on_old_data > FAR * trial->on_new_data) {
+    if (trial->on_old.fast > FAR * trial->on_new.fast) {
         return clock_seconds(trial);
     }
-    return fmin(share * fmin(trial->on_old_data, trial->on_new_data),
-                WAKING_SECONDS + (double)cached / FILLING_RATE) -
-           gap_of(trial);
+    for (size_t round = 0; round < trial->rounds; round++) {
+        const double on_old = trial->on_old.means[round];
+
+        overheads[round] = (on_old - trial->batched[round]) * fmin(on_new / on_old, 1);
+    }
+    return fmin(fmax(median_of(trial, overheads), -gap_of(trial)),
+                WAKING_SECONDS + (double)cached / FILLING_RATE);
 }
 
 /* `batch` is how the runs have been going. New data are also used if a run on them takes under
@@ -359,20 +393,19 @@ static enum ks_status try_new_data(struct ks_rotation *rotation,
     /* Several sets with buffers of their own are tested on the first. */
     rotation->count = 1;
     rotation->next = 0;
-    trial.batched = seconds_of(&trial, batch);
 
     const enum ks_status status = make_rounds(&trial, has_inputs, batch->wall_seconds);
 
     rotation->count = count;
     ks_stock_close(&trial.old_data);
     KS_TRY(status);
-    if (!shows_difference(&trial) && trial.on_new_data + gap_of(&trial) >= most_seconds) {
+    if (!differs_by(&trial, ALIKE) && trial.on_new.fast + gap_of(&trial) >= most_seconds) {
         ks_stock_close(&new_data->stock);
         return KS_OK;
     }
     ks_say(&new_data->note, KS_OK, "timed on new data (%s on old)",
-           ks_format_seconds(most_seconds > 0 ? batch->seconds : trial.batched).text);
-    return use_new_data(rotation, trial.on_new_data, overhead_of(&trial));
+           ks_format_seconds(seconds_of(&trial, batch)).text);
+    return use_new_data(rotation, median_of(&trial, trial.on_new.means), overhead_of(&trial));
 }
 
 enum ks_status ks_test_new_data(struct ks_rotation *rotation, const struct ks_timed_sample *batch)
@@ -424,6 +457,7 @@ enum ks_status ks_admit_batches(struct ks_rotation *rotation)
         KS_TRY(ks_input_sets_restock(rotation->instances, &new_data->stock, trial.singles,
                                      ROUND_MAKING_SECONDS));
     }
-    KS_TRY(time_singles(&trial, NULL, &trial.on_new_data));
-    return use_new_data(rotation, trial.on_new_data, clock_seconds(&trial));
+    trial.rounds = 1;
+    KS_TRY(time_singles(&trial, NULL, &trial.on_new));
+    return use_new_data(rotation, trial.on_new.fast, clock_seconds(&trial));
 }
