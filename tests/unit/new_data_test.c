@@ -101,7 +101,7 @@ static void a_timer_that_is_off_does_not_hide_the_difference(void **state)
 static void a_kernel_that_is_only_slow_after_a_load_keeps_its_batches(void **state)
 {
     (void)state;
-    set_kernel(1e-6, 1e-6, 30e-6);
+    set_kernel(1e-6, 1e-6, 15e-6);
     assert_timed(1e-6, false);
 }
 
