@@ -137,6 +137,7 @@ static void read_headers(struct native_command *command, const struct native_sou
 
     lists->names = hash_text(has_ended_well, command->out);
     lists->has_source = false;
+    lists->has_errors |= !has_ended_well;
     for (char *rest = command->out, *name = NULL; (name = take_name(&rest)) != NULL;) {
         if (is_file(name)) {
             lists->add(lists->headers, name, NATIVE_USER);

@@ -31,6 +31,7 @@ struct native_lists {
 
     uint64_t names;  /* a digest of the headers' paths */
     bool has_source; /* the source itself was listed, so the compiler did answer */
+    bool has_errors; /* is set if the preprocessor found any, and never cleared */
 
     /* Set only with `libraries`: a digest of the compiler, of what -march=native means to it and of
      * the libraries' paths and times; and the text for the column `toolchain`. */

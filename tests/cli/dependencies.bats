@@ -95,6 +95,7 @@ builds() {
 }
 
 @test "dependencies: an edit is seen in a further source's header, in C++, and in the setup" {
+    slow
     need_program c++
     KEYS='flags.c = more.c' write_scaled 'float f(void);'
     printf '#include "value.h"\nfloat f(void) { return VALUE; }\n' >more.c
@@ -115,10 +116,11 @@ builds() {
 
 @test "dependencies: the system's headers and libraries are compiled again, and are no part of the source" {
     # This compiler has folders of its own, and a library that it always links.
-    printf '#!/bin/sh\nexec cc -isystem "%s/system" "$@" "%s/system/libg.a" $(cat "%s/more")\n' "$PWD"{,,} >mycc
+    # shellcheck disable=SC2016 # a script
+    printf '#!/bin/sh\nexec cc -isystem "%s/system" "$@" "%s/system/libg.a" $(cat "%s/flags")\n' "$PWD"{,,} >mycc
     chmod +x mycc
     export CC=$PWD/mycc
-    : >more
+    : >flags
     upgrades() {
         on_cpu k.kernel
         local before
@@ -134,7 +136,7 @@ builds() {
     write_scaled 'float f(void);'
     upgrades archive system/libg.a 3
     write_scaled '#ifndef F\n#define F 2\n#endif\n#define f() F'
-    upgrades eval 'echo -DF=3 >more'
+    upgrades eval 'echo -DF=3 >flags'
 }
 
 @test "dependencies: a header that a tunable chooses counts for the cases that include it" {
@@ -249,6 +251,7 @@ builds() {
     runner k.kernel -n --set backend=cpu-omp
     [[ ! -e calls ]]
     on_cpu k.kernel --set A=all
+    equal "$(grep -c -e -MM calls)" 2 # no #if looks at A, so one more question settles all its values
     rm calls
     touch k.c
     on_cpu k.kernel --set A=all --set elements=5,6
@@ -398,6 +401,8 @@ breaks_header() {
     sed -i 's/^flops.*/flags.opencl = -Inone -Iinc\nflags.cuda = -Iinc\nflags.c = -I inc/' twice.kernel
     brief twice.kernel
     equal "$(column status)" 'ok ok ok'
+    wants_slow_tests || return 0
+
     sed -i 's/2 \* x/3 * x/' inc/twice.h
     run -1 brief twice.kernel --set backend=cpu-omp,opencl
     equal "$(column status)" 'wrong wrong'
