@@ -27,7 +27,7 @@ done
 install "$source/bundle/runner.sh" "$root/runner"
 install "$source/bundle/gpu-trial" "$root/"
 install -m 644 "$source"/bundle/{carries.ini,targets.awk,targets.ini} "$root/trial/"
-cp -R "$source"/{README.md,configs,docs} "$root/"
+cp -R "$source"/{CHANGELOG.md,README.md,configs,docs} "$root/"
 mkdir "$root/examples"
 cp -R "$source/examples/kernels" "$root/examples/"
 ln -s ../configs ../examples "$root/libexec/" # where the runner finds them by name

@@ -5,7 +5,7 @@ load markdown
 
 @test "manual: every link leads to a file and a heading that exist" {
     printf '# A b\n[good](#a-b) [bad](#b) [worse](none.md)\n' >page.md
-    run -0 python3 "$BATS_TEST_DIRNAME/links.py" page.md "$SOURCE/README.md" "$SOURCE"/docs/*.md
+    run -0 python3 "$BATS_TEST_DIRNAME/links.py" page.md "$SOURCE"/{README,CHANGELOG}.md "$SOURCE"/docs/*.md
     equal "$output" $'page.md: #b\npage.md: none.md'
 }
 
