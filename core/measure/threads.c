@@ -157,15 +157,15 @@ static int create(pthread_t *thread, const pthread_attr_t *attributes, struct st
     return 0;
 }
 
-int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
-                   void *argument)
+int pthread_create(pthread_t *thread, const pthread_attr_t *attr, void *(*routine)(void *),
+                   void *arg)
 {
-    return create(thread, attributes, (struct start){.posix = function, .argument = argument});
+    return create(thread, attr, (struct start){.posix = routine, .argument = arg});
 }
 
-int thrd_create(thrd_t *thread, thrd_start_t function, void *argument)
+int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
 {
-    return create(thread, NULL, (struct start){.standard = function, .argument = argument}) == 0
-               ? thrd_success
-               : thrd_error;
+    const int failure = create(thr, NULL, (struct start){.standard = func, .argument = arg});
+
+    return failure == 0 ? thrd_success : thrd_error;
 }
