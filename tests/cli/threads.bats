@@ -122,6 +122,9 @@ need_library() {
         has_cpus "$FIRST" --set repeat=1 --set "cache=$cache"
         holds 'threads_used == 1 and message.startswith("1 thread ran in place of 2 threads, ")'
     done
+    need_program clang
+    CC=clang has_cpus "$FIRST"
+    holds 'threads_used == 1'
 }
 
 @test "threads: its verdict says that it used one core of the roof's two" {

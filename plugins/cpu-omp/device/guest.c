@@ -128,16 +128,24 @@ static void settle_thread(void *context)
     (void)fesetenv(FE_DFL_ENV);
 }
 
-/* LLVM's idle threads would spin for 0.2 s, and pass for threads that work. A soft pause puts them
- * to sleep. GCC's spin only for a moment, and a pause would end them. */
+/* LLVM's idle threads would spin for 0.2 s, and pass for threads that work, so they are told to sleep
+ * after this one region. GCC's spin only for a moment. */
 static void settle_runtime(const struct team *team, const struct runtime *runtime, void *library)
 {
-    int (*pause_threads)(omp_pause_resource_t kind) = NULL;
+    int (*get_spin)(void) = NULL;
+    void (*set_spin)(int milliseconds) = NULL;
 
+    look_up(library, "kmp_get_blocktime", &get_spin);
+    look_up(library, "kmp_set_blocktime", &set_spin);
+
+    const int usual = get_spin != NULL ? get_spin() : 0;
+
+    if (usual > 0) {
+        set_spin(0);
+    }
     runtime->parallel(settle_thread, &(struct admission){team, runtime}, (unsigned)team->size, 0);
-    look_up(library, "omp_pause_resource_all", &pause_threads);
-    if (pause_threads != NULL && dlsym(library, "kmp_get_blocktime") != NULL) {
-        (void)pause_threads(omp_pause_soft);
+    if (usual > 0) {
+        set_spin(usual);
     }
 }
 
@@ -146,9 +154,8 @@ struct runtime guest_admit(struct team *team, const struct native_program *progr
     void *library = native_library(program);
     const struct runtime runtime = runtime_of(library);
 
-    team->is_idle = runtime.set_threads != omp_set_num_threads;
-    if (team->is_idle) {
-        (void)omp_pause_resource_all(omp_pause_soft);
+    if (runtime.set_threads != omp_set_num_threads && !team->is_idle) {
+        team_rest(team);
     }
 
     /* A runtime that starts now takes the caller's CPUs for all that there are. */

@@ -148,8 +148,8 @@ void team_dismiss(struct team *team)
     team->size = 0;
 }
 
-int team_run(const struct team *team, void (*work)(const void *context, struct member member),
-             const void *context)
+static int run_region(const struct team *team,
+                      void (*work)(const void *context, struct member member), const void *context)
 {
     int count = 1;
 
@@ -171,10 +171,40 @@ int team_run(const struct team *team, void (*work)(const void *context, struct m
             count = member.count;
         }
     }
-    if (team->is_idle) {
-        (void)omp_pause_resource_all(omp_pause_soft);
-    }
     return count;
+}
+
+/* LLVM's runtime lets its threads sleep at once if it is told so before a region. GCC's can only end
+ * them. */
+int team_run(const struct team *team, void (*work)(const void *context, struct member member),
+             const void *context)
+{
+    if (!team->is_idle) {
+        return run_region(team, work, context);
+    }
+
+#ifdef KMP_VERSION_MAJOR
+    const int usual = kmp_get_blocktime();
+
+    kmp_set_blocktime(0);
+    const int count = run_region(team, work, context);
+    kmp_set_blocktime(usual);
+#else
+    const int count = run_region(team, work, context);
+    (void)omp_pause_resource_all(omp_pause_soft);
+#endif
+    return count;
+}
+
+static void do_nothing(const void *context, struct member member)
+{
+    (void)context, (void)member;
+}
+
+void team_rest(struct team *team)
+{
+    team->is_idle = true;
+    (void)team_run(team, do_nothing, NULL);
 }
 
 uint64_t team_cache_bytes(const struct team *team)

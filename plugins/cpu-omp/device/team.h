@@ -83,6 +83,9 @@ void team_bind_member(const void *context, struct member member);
 /* Gives the CPUs of all members to every thread that starts from now on. */
 void team_lend(struct team *team);
 
+/* From now on, the team's threads do not spin after their work. */
+void team_rest(struct team *team);
+
 /* Gives the calling thread its inherited CPU mask back, and lets new threads inherit it. */
 void team_dismiss(struct team *team);
 
