@@ -81,6 +81,7 @@ need_glibcs_malloc() {
 
 @test "isolation: a kernel that keeps leaking is timed more briefly, long before the memory runs out" {
     need_glibcs_malloc
+    slow
     need_program /usr/bin/time
     (($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) > 6 << 20)) || skip 'too little memory is free'
     write_probe 'take(1 << 20);'

@@ -20,7 +20,7 @@ setup() {
 # write_threads FILE BODY: k.kernel, whose function runs BODY. There, work(0) prints the CPUs that its thread
 # may use, and keeps it busy for 2 ms.
 write_threads() {
-    printf '[kernel]\nsource = %s\nelements = 1000000\nflops = n\nflags.c = -D_GNU_SOURCE %s\n[buffers]\ny = out f32[1]\nx = in f32[n]\n[launch k]\narguments = y, x\n' \
+    printf '[kernel]\nsource = %s\nelements = 300000\nflags.c = -D_GNU_SOURCE %s\n[buffers]\ny = out f32[1]\nx = in f32[n]\n[launch k]\narguments = y, x\n' \
         "$1" "${FLAGS:-}" >k.kernel
     cat >"$1" <<C
 #include <pthread.h>
@@ -92,6 +92,7 @@ need_library() {
         export CC=$compiler
         has_cpus "$FIRST $SECOND"
         holds 'threads_used == 2 and "oversubscribed" not in warnings'
+        wants_slow_tests || continue
         has_cpus "$FIRST $SECOND" --set cache=cold --set repeat=1
         holds 'threads_used == 2 and "oversubscribed" not in warnings'
         OMP_PROC_BIND=true has_cpus "$FIRST $SECOND"
@@ -101,6 +102,7 @@ need_library() {
 }
 
 @test "threads: TBB's pool has as many threads as the row has cores" {
+    slow
     need_library tbb tbb/task_arena.h
     FLAGS=-ltbb INCLUDE=tbb/task_arena.h write_threads k.cpp 'work(0); fprintf(stderr, "[%d]", tbb::this_task_arena::max_concurrency())'
     has_cpus "$TWO"
@@ -129,6 +131,7 @@ need_library() {
 
 @test "threads: its verdict says that it used one core of the roof's two" {
     write_threads k.c 'work(0)'
+    sed -i 's/^elements.*/elements = 1000000\nflops = n/' k.kernel
     printf '[tunables]\nA = 1, 2\n' >>k.kernel
     use_calm_runner
     run -0 runner k.kernel -o out.csv --set backend=cpu-omp --set cpu-omp.threads=2 --set repeat=5
