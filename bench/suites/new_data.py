@@ -1,7 +1,9 @@
 """Whether a time on new data is true, and what finding out costs a kernel that needs none."""
 
 import atexit
+import random
 import shutil
+import struct
 import tempfile
 import time
 from pathlib import Path
@@ -52,6 +54,28 @@ def unlearnt(backend: str, name: str, **keys: object) -> Agreement:
         case(backend, None, None, **keys),
         "inputs = 256",
         case(backend, None, None, inputs=256, **keys),
+        15,
+    )
+
+
+def from_file(backend: str, elements: int) -> Agreement:
+    """No other inputs can be made of a file's, so the predictor is flushed."""
+    values = random.Random(elements)
+    header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({elements},)}}".ljust(117)
+    data = FOLDER / f"{elements}.npy"
+    data.write_bytes(
+        b"\x93NUMPY\1\0v\0"
+        + f"{header}\n".encode()
+        + struct.pack(f"<{elements}f", *(values.uniform(-1, 1) for _ in range(elements)))
+    )
+    path = data.with_name(f"file_{elements}.kernel")
+    text = kernel_file("sort", True).read_text(encoding="utf-8")
+    path.write_text(text.replace("f32[n]", f"f32[n] from {data.name}"), encoding="utf-8")
+    return Agreement(
+        f"sort of a file's {elements:,} floats on {backend}",
+        case(backend, workload=path, elements=elements),
+        "of random ones",
+        blocks(backend, "sort", True, elements),
         15,
     )
 
@@ -113,6 +137,7 @@ COMPARISONS: list[Comparison] = [
             ("sort of 2,048 keys", {"workload": "sort", "elements": 2048}),
         )
     ),
+    *(from_file(backend, elements) for backend in BACKENDS for elements in (1024, 4096)),
     *(streaming(backend, size) for backend in BACKENDS for size in ("24KiB", "768KiB", "64MiB")),
     *(
         delay(backend, is_in_place, elements)

@@ -33,8 +33,9 @@ struct ks_new_data {
 
     /* The rest applies if they are used. */
     struct ks_stock stock; /* if it is empty, the carried arrays get their first data again */
-    double scale;          /* a single run's time, times this, plus `gap`, is its time in a batch */
-    double gap;
+    bool flushes;          /* the branch predictor, since the stock alone would be learnt */
+    double overhead;       /* of a single run; below 0 if a run in a batch takes longer */
+    double least_seconds;  /* the overhead is not taken off beyond this */
     double run_seconds;
     double turn_seconds; /* of a load and a run together */
     struct ks_message note;

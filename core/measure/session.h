@@ -12,6 +12,7 @@ struct ks_session {
     int socket; /* the supervisor's, or -1 if there is none */
     int cache;  /* the descriptor of the reference cache */
     const struct ks_clock *clock;
+    void (*flush_predictor)(bool on_all_cpus); /* a test supplies its own */
 
     struct ks_backend backend; /* a copy, with what an older table lacks left NULL */
     struct ks_device *device;

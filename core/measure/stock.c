@@ -29,6 +29,13 @@ static uint64_t lay_out(const struct ks_recipe *recipe, bool has_inputs, char *s
     return end;
 }
 
+static void find_set(const struct ks_stock *stock, const struct ks_recipe *recipe, size_t set,
+                     void **arrays)
+{
+    lay_out(recipe, stock->has_inputs,
+            stock->data != NULL ? stock->data + set * stock->set_bytes : NULL, arrays);
+}
+
 uint64_t ks_stock_set_bytes(const struct ks_recipe *recipe, bool has_inputs)
 {
     void *unused[KS_MAX_ARRAYS];
@@ -42,7 +49,9 @@ enum ks_status ks_stock_open(struct ks_stock *stock, const struct ks_instance *i
 {
     const uint64_t set_bytes = ks_stock_set_bytes(&instance->recipe, has_inputs);
     const uint64_t bytes = ks_times(set_bytes, capacity);
-    char *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *data =
+        bytes == 0 ? NULL
+                   : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (data == MAP_FAILED) {
         return ks_decline(instance->error, "cannot allocate %s of host memory for new data",
@@ -68,7 +77,7 @@ void ks_stock_close(struct ks_stock *stock)
 void ks_stock_add(struct ks_stock *stock, const struct ks_recipe *recipe,
                   void *arrays[KS_MAX_ARRAYS])
 {
-    lay_out(recipe, stock->has_inputs, stock->data + stock->count++ * stock->set_bytes, arrays);
+    find_set(stock, recipe, stock->count++, arrays);
 }
 
 enum ks_status ks_stock_add_current(struct ks_stock *stock, const struct ks_instance *instance)
@@ -92,9 +101,51 @@ enum ks_status ks_stock_load_next(struct ks_stock *stock, const struct ks_instan
     void *arrays[KS_MAX_ARRAYS];
 
     stock->next %= stock->count;
-    lay_out(&instance->recipe, stock->has_inputs, stock->data + stock->next++ * stock->set_bytes,
-            arrays);
+    find_set(stock, &instance->recipe, stock->next++, arrays);
     return ks_load_set(instance, stock->has_inputs, arrays);
+}
+
+enum ks_status ks_stock_check_inputs(const struct ks_stock *stock,
+                                     const struct ks_instance *instance)
+{
+    unsigned char *chunk = instance->session->chunk;
+    void *arrays[KS_MAX_ARRAYS];
+
+    find_set(stock, &instance->recipe, stock->next - 1, arrays);
+    for (size_t index = 0; index < instance->recipe.array_count; index++) {
+        const struct ks_array *array = &instance->recipe.arrays[index];
+        const uint64_t bytes =
+            array->role == KS_IN && arrays[index] != NULL ? ks_array_bytes(array) : 0;
+
+        for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
+            const uint64_t length = ks_chunk_length(offset, bytes);
+
+            KS_TRY(ks_buffer_read(instance, index, (int64_t)offset, length, chunk));
+            if (memcmp(chunk, (char *)arrays[index] + offset, length) != 0) {
+                ks_say(instance->error, KS_FAILED, "a timed run wrote to %s (an input was changed)",
+                       array->name);
+                return ks_mark_wrong(instance->session);
+            }
+        }
+    }
+    return KS_OK;
+}
+
+bool ks_stock_repeats_input(const struct ks_stock *stock, const struct ks_recipe *recipe,
+                            void *const first[KS_MAX_ARRAYS])
+{
+    void *arrays[KS_MAX_ARRAYS];
+    bool repeats = false;
+
+    find_set(stock, recipe, 0, arrays);
+    for (size_t index = 0; index < recipe->array_count; index++) {
+        const uint64_t bytes = ks_array_bytes(&recipe->arrays[index]);
+
+        repeats |= arrays[index] != NULL && first[index] != NULL &&
+                   memcmp(arrays[index], first[index], bytes) == 0 &&
+                   !ks_is_zeros(arrays[index], bytes);
+    }
+    return repeats;
 }
 
 /* One thread does this, unlike ks_buffer_fill, since others would take the kernel's CPUs. */

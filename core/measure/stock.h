@@ -36,6 +36,20 @@ enum ks_status ks_stock_add_current(struct ks_stock *stock, const struct ks_inst
 /* Loads the sets in turn. */
 enum ks_status ks_stock_load_next(struct ks_stock *stock, const struct ks_instance *instance);
 
+/* Marks the result `wrong` unless the `in` buffers still hold the set that was loaded last. */
+enum ks_status ks_stock_check_inputs(const struct ks_stock *stock,
+                                     const struct ks_instance *instance);
+
+/* Whether the stock's first set has any of these inputs, other than zeros, all over again. */
+bool ks_stock_repeats_input(const struct ks_stock *stock, const struct ks_recipe *recipe,
+                            void *const first[KS_MAX_ARRAYS]);
+
+/* `bytes` is not 0. */
+static inline bool ks_is_zeros(const void *data, uint64_t bytes)
+{
+    return *(const char *)data == 0 && memcmp(data, (const char *)data + 1, bytes - 1) == 0;
+}
+
 /* Writes the arrays that a set would have, from `arrays`, where NULL stands for zeros. */
 enum ks_status ks_load_set(const struct ks_instance *instance, bool has_inputs,
                            void *const arrays[KS_MAX_ARRAYS]);

@@ -51,13 +51,40 @@ with_buffer() {
     echo 'void setup(KS_T *x) { x[0] = 7; }' >>k.c
 
     # Unlike a predictor, this kernel learns in one run, which would count as skipping its work.
-    sed -i 's/^void k(.*{/& for (double end = omp_get_wtime() + 1e-3; omp_get_wtime() < end;) {}/' k.c
+    sed -i 's/^void k(.*{/& for (double end = omp_get_wtime() + 0.7e-3; omp_get_wtime() < end;) {}/' k.c
     on_cpu k.kernel --set repeat=60
     holds "$IS_TRUE and median_us > 5000"
     on_cpu k.kernel --set repeat=60 --set inputs=1
     holds 'status == "ok" and "new data" not in message and " inputs=1" in settings'
     runner tune k.kernel -q --force -o out.csv
     contains "$(runner best out.csv --format flags)" LEARNS=0
+}
+
+@test "new data: a setup is called for at most 64 further sets" {
+    SECTIONS=$'[setup]\nfunction = setup\narguments = x' write_c "*z = 1; $EACH y[i] = x[i];" "$EACH y[i] = x[i];"
+    with_buffer 'scratch i64[1] zeros' long
+    echo 'void setup(KS_T *x) { puts("setup"); }' >>k.c
+    on_cpu k.kernel 2>log
+    (($(grep -c '^setup' log) > 2 && $(grep -c '^setup' log) <= 66))
+}
+
+@test "new data: a kernel that skips its work or changes an input is still wrong" {
+    write_c "*z = 1; if (!isnan(y[0])) return; $WORK $EACH y[i] = x[i];" "$EACH y[i] = x[i];"
+    with_buffer 'scratch i64[1] zeros' long
+    run -1 on_cpu k.kernel
+    holds 'status == "wrong" and "skip work" in message'
+
+    write_c "static int runs; *z = 1; $EACH y[i] = x[i]; if (++runs == 50) x[3] = 7;" "$EACH y[i] = x[i];"
+    with_buffer 'scratch i64[1] zeros' long
+    run -1 on_cpu k.kernel --set repeat=100
+    holds 'status == "wrong" and "an input was changed" in message'
+}
+
+@test "new data: a solver that is still converging keeps all the time of its first run" {
+    KEYS='dtype = i32' Y='inout dtype[n] zeros' write_c \
+        "if (++y[0] < 4) ${WORK/2e-3/200e-6}" 'y[0]++;'
+    on_cpu k.kernel --set repeat=100
+    holds 'status == "ok" and median_us > 150'
 }
 
 @test "new data: zeroed scratch is zeroed for each run if a run does not leave it so" {

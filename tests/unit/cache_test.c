@@ -65,6 +65,7 @@ static enum visit visit_until(bool ends_early)
     problem.elements = ks_shape_elements(&problem.shape);
     ks_job_set_problem(job, &problem);
     simulation.session->job = job;
+    simulation.session->result = &simulation.reply.result;
     for (size_t index = 0; index < job->inputs; index++) {
         assert_int_equal(ks_instance_plan(&instances[index], simulation.session, &problem,
                                           problem.workload->plan),

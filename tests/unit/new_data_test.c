@@ -18,6 +18,7 @@ static struct kernel {
     double (*noise)(void);
     uint32_t seen[REMEMBERED];
     size_t count;
+    size_t flushes;
 } kernel;
 
 static double run_seconds(void)
@@ -34,10 +35,17 @@ static double run_seconds(void)
     return kernel.unlearnt + extra;
 }
 
+static void forget(void)
+{
+    memset(kernel.seen, 0, sizeof kernel.seen);
+    kernel.flushes++;
+}
+
 static void set_kernel(double learnt, double unlearnt, double waking)
 {
     kernel = (struct kernel){learnt, unlearnt, .waking = waking};
     simulation.run_seconds = run_seconds;
+    simulation.forget = forget;
     simulation.write_seconds = 1e-6;
     job->may_renew_inputs = true;
 }
@@ -53,7 +61,7 @@ static void assert_timed(double seconds, bool is_on_new_data)
 static void learnt_inputs_get_the_time_of_new_ones_without_the_overhead(void **state)
 {
     static const double times[][3] = {
-        {50e-9, 300e-9, 0}, {50e-9, 300e-9, 1e-6}, {1.4e-6, 15e-6, 5e-6}, {2e-3, 3e-3, 50e-6}};
+        {50e-9, 300e-9, 0}, {50e-9, 300e-9, 1e-6}, {1.4e-6, 15e-6, 5e-6}, {20e-6, 40e-6, 50e-6}};
 
     (void)state;
     for (size_t index = 0; index < 2 * KS_COUNT(times); index++) {
@@ -62,6 +70,7 @@ static void learnt_inputs_get_the_time_of_new_ones_without_the_overhead(void **s
         simulation.timer = index % 2 == 0 ? NO_TIMER : SOUND;
         set_kernel(time[0], time[1], time[2]);
         assert_timed(time[1], true);
+        assert_int_equal(kernel.flushes, 0);
     }
 }
 
@@ -155,17 +164,38 @@ static void a_count_of_inputs_is_kept_to(void **state)
     }
 }
 
-static void large_inputs_are_tested_only_if_a_run_reads_little_of_them(void **state)
+static void large_inputs_stay_and_the_predictor_is_flushed(void **state)
 {
     (void)state;
-    job->shape = ks_line(UINT64_C(1) << 21);
+    job->shape = ks_line(UINT64_C(1) << 20);
+    set_kernel(20e-6, 60e-6, 0);
+    assert_timed(60e-6, true);
+    assert_true(kernel.flushes > 10);
+
     set_kernel(500e-6, 500e-6, 100e-6);
     assert_timed(500e-6, false);
-    assert_int_equal(kernel.count, 1);
+    set_kernel(5e-3, 5e-3, 1e-3);
+    assert_timed(5e-3, false);
+    assert_int_equal(kernel.flushes, 0);
 
-    set_kernel(20e-6, 60e-6, 200e-6);
+    simulation.session->info.kind = KS_DEVICE_GPU;
+    set_kernel(20e-6, 60e-6, 0);
+    assert_timed(20e-6, false);
+}
+
+/* Every single run of the trial is held up, and none of the samples. */
+static double a_disturbed_trial(void)
+{
+    return simulation.writes > 0 && simulation.age < 0.075 ? 1e-3 * (1 + (kernel.count > 1)) : 0;
+}
+
+static void a_wrong_overhead_cannot_erase_the_time(void **state)
+{
+    (void)state;
+    set_kernel(2e-6, 2e-6, 0);
+    kernel.noise = a_disturbed_trial;
     assert_int_equal(serve(KS_MEASURE)->outcome, KS_OUTCOME_OK);
-    assert_true(kernel.count > 2);
+    assert_float_equal(result->figures[KS_COLUMN_MIN_US], 2, 0.05);
 }
 
 /* It is right, and as quick as it can be, only while it does the copying. */
@@ -194,7 +224,8 @@ int main(void)
         SIMULATED(the_test_fits_into_the_warm_up),
         SIMULATED(a_disturbed_round_changes_neither_verdict),
         SIMULATED(a_count_of_inputs_is_kept_to),
-        SIMULATED(large_inputs_are_tested_only_if_a_run_reads_little_of_them),
+        SIMULATED(large_inputs_stay_and_the_predictor_is_flushed),
+        SIMULATED(a_wrong_overhead_cannot_erase_the_time),
         SIMULATED(a_backend_that_skips_work_is_wrong_on_new_data_too),
     };
 

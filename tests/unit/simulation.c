@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/measure/predictor.h"
 #include "workloads/recipe.h"
 #include "workloads/registry.h"
 
@@ -185,6 +186,15 @@ static enum ks_status evict_caches(struct ks_device *device, struct ks_buffer *b
     return KS_OK;
 }
 
+static void flush_predictor(bool on_all_cpus)
+{
+    (void)on_all_cpus;
+    simulation.now += KS_FLUSH_SECONDS;
+    if (simulation.forget != NULL) {
+        simulation.forget();
+    }
+}
+
 /* ---- The worker ---------------------------------------------------------------------------- */
 
 int start_simulation(void **state)
@@ -206,6 +216,7 @@ int start_simulation(void **state)
     struct ks_session *session = simulation.session;
 
     session->is_open = true;
+    session->flush_predictor = flush_predictor;
     session->info = (struct ks_device_info){.kind = KS_DEVICE_CPU, .cache_bytes = 1 << 20};
     session->backend = (struct ks_backend){
         .close = close_device,

@@ -18,7 +18,8 @@ struct simulation {
     double (*waiting)(void);  /* the share of a stretch that a thread waited; NULL for none */
     double throttling;        /* the share of all time that a quota takes */
     bool is_suspended;
-    size_t threads; /* on one CPU */
+    size_t threads;       /* on one CPU */
+    void (*forget)(void); /* is called when the branch predictor is flushed; may be NULL */
     bool fails_to_prepare;
     bool skips_copying; /* in the kernels that are prepared meanwhile */
     void (*copy)(unsigned char *to, unsigned char *from, uint64_t bytes); /* NULL for a right one */

@@ -84,36 +84,57 @@ bool ks_times_single_runs(const struct ks_rotation *rotation)
     return rotation->is_cold || rotation->new_data.is_used;
 }
 
+/* A backend with a timer runs its kernels on other threads, which sleep meanwhile. Otherwise the
+ * caller has a share of each run, and a run is as slow as its slowest share. */
 enum ks_status ks_load_new_data(struct ks_rotation *rotation)
 {
     const struct ks_instance *instance = &rotation->instances[rotation->next];
 
-    return rotation->new_data.stock.count > 0
+    KS_TRY(rotation->new_data.stock.count > 0
                ? ks_stock_load_next(&rotation->new_data.stock, instance)
-               : ks_load_set(instance, false, instance->set->staged->inputs);
+               : ks_load_set(instance, false, instance->set->staged->inputs));
+    if (rotation->new_data.flushes) {
+        rotation->session->flush_predictor(ks_has_timer(rotation));
+    }
+    return KS_OK;
 }
 
-/* Cold runs are single on old data too, so they keep their overhead. */
+/* A reading that is no time stays so, to expose the timer. */
+static double without_overhead(const struct ks_new_data *new_data, double seconds)
+{
+    return seconds > 0 ? fmax(seconds - new_data->overhead, new_data->least_seconds) : seconds;
+}
+
 enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs,
                               struct ks_timed_sample *sample)
 {
-    const double weight = (rotation->is_cold ? 1 : rotation->new_data.scale) / (double)runs;
-    const double gap = rotation->is_cold ? 0 : rotation->new_data.gap;
+    const struct ks_new_data *new_data = &rotation->new_data;
 
     if (!ks_times_single_runs(rotation)) {
         return ks_time_batch(rotation, runs, sample);
     }
 
-    *sample = (struct ks_timed_sample){runs, gap, gap, 0};
+    *sample = (struct ks_timed_sample){.runs = runs};
     for (uint64_t run = 0; run < runs; run++) {
         struct ks_timed_sample single = {0};
 
-        KS_TRY(rotation->new_data.is_used ? ks_load_new_data(rotation) : KS_OK);
+        KS_TRY(new_data->is_used ? ks_load_new_data(rotation) : KS_OK);
         KS_TRY(rotation->is_cold ? evict(rotation) : KS_OK);
         KS_TRY(ks_time_batch(rotation, 1, &single));
-        sample->seconds += weight * single.seconds;
-        sample->wall_seconds += weight * single.wall_seconds;
-        sample->held_seconds += weight * single.held_seconds;
+        sample->seconds += single.seconds / (double)runs;
+        sample->wall_seconds += single.wall_seconds / (double)runs;
+        sample->held_seconds += single.held_seconds / (double)runs;
+
+        /* The next load would hide the damage. */
+        KS_TRY(new_data->stock.count > 0
+                   ? ks_stock_check_inputs(&new_data->stock, rotation->instances)
+                   : KS_OK);
+    }
+
+    /* Cold runs are single on old data too, so they keep their overhead. */
+    if (!rotation->is_cold) {
+        sample->seconds = without_overhead(new_data, sample->seconds);
+        sample->wall_seconds = without_overhead(new_data, sample->wall_seconds);
     }
     return KS_OK;
 }

@@ -3,8 +3,8 @@
  * arrays. */
 #include <math.h>
 #include <sys/param.h>
-#include <unistd.h>
 
+#include "core/measure/predictor.h"
 #include "core/measure/timing/timing.h"
 #include "core/measure/timing/trial.h"
 #include "core/measure/verify/input_sets.h"
@@ -14,65 +14,55 @@
 /* The samples have left the pace that was tested if they differ from it by this factor. */
 static const double MOVED = 1.25;
 
-/* A core's predictor learns some ten thousand branches, and so hardly helps with this many elements
- * for each core. A stock has several times as many. */
-enum { LEARNABLE_ELEMENTS = 1 << 17, MOST_LEARNING_CORES = 8 };
-enum { STOCK_ELEMENTS = 1 << 20, MOST_SETS = 4096, STOCK_BYTES = 256 << 20 };
+/* A branch predictor saves at most about this much time by all that it can learn, as measured on a
+ * Zen 5. So it hardly helps runs that take LEARNT_MARGIN times as long before their inputs recur. A
+ * stock aims for twice that. */
+static const double LEARNABLE_SECONDS = 0.15e-3;
+static const double LEARNT_MARGIN = 15;
 
-/* Larger inputs are learnt only by a kernel that reads little of them, as a search does. Its run is
- * short, and far slower with cold caches. */
-static const double SHORT_RUN_SECONDS = 1e-3;
-static const double FAR = 4;
-
-/* A user's setup may be slow, so the making of sets stops after this time. */
+/* Larger sets take too long to make. A user's setup may be slow, so the making has a limit too. */
+enum { LARGEST_SET_BYTES = 1 << 20, STOCK_BYTES = 96 << 20, MOST_SETS = 16384 };
 static const double MAKING_SECONDS = 0.1;
 
-/* ---- Which arrays are loaded --------------------------------------------------------------- */
+/* ---- What the new data are ----------------------------------------------------------------- */
 
-static uint64_t largest_input(const struct ks_recipe *recipe)
+/* `seconds` is the time of the runs between two that have the same inputs. */
+static bool may_be_learnt(const struct ks_rotation *rotation, double seconds)
 {
-    uint64_t most = 0;
-
-    for (size_t index = 0; index < recipe->array_count; index++) {
-        most =
-            ks_is_input(recipe->arrays[index].role) ? MAX(most, recipe->arrays[index].count) : most;
-    }
-    return most;
+    return rotation->session->job->may_renew_inputs &&
+           seconds < LEARNT_MARGIN * LEARNABLE_SECONDS &&
+           ks_stock_set_bytes(&rotation->instances->recipe, true) > 0;
 }
 
-static bool may_renew_inputs(const struct ks_rotation *rotation)
+static bool has_predictor(const struct ks_rotation *rotation)
 {
-    const struct ks_recipe *recipe = &rotation->instances->recipe;
-
-    return rotation->session->job->may_renew_inputs && largest_input(recipe) > 0 &&
-           ks_stock_set_bytes(recipe, true) <= STOCK_BYTES / 3;
+    return rotation->session->info.kind == KS_DEVICE_CPU;
 }
 
-static bool has_few_inputs(const struct ks_rotation *rotation)
+static bool has_small_sets(const struct ks_rotation *rotation)
 {
-    const bool is_cpu = rotation->session->info.kind == KS_DEVICE_CPU;
-    const uint64_t cores = is_cpu ? MIN(sysconf(_SC_NPROCESSORS_ONLN), MOST_LEARNING_CORES) : 1;
-
-    return may_renew_inputs(rotation) &&
-           largest_input(&rotation->instances->recipe) <= cores * LEARNABLE_ELEMENTS;
+    return ks_stock_set_bytes(&rotation->instances->recipe, true) <= LARGEST_SET_BYTES;
 }
 
-static enum ks_status find_if_sparse(const struct ks_rotation *rotation, double run_seconds,
-                                     bool *is_sparse)
+/* Inputs that could be learnt are made anew if they are small. Otherwise, or if some come out the
+ * same, as those from a file do, the predictor is flushed. */
+static enum ks_status choose_new_data(struct ks_rotation *rotation, double run_seconds)
 {
+    struct ks_stock *stock = &rotation->new_data.stock;
     const struct ks_instance *instance = rotation->instances;
-    const double far = FAR * run_seconds + KS_WAKING_SECONDS;
-    double cold = rotation->session->result->figures[KS_COLUMN_FIRST_US] / 1e6;
+    const struct ks_expectation *first = instance->set->staged;
+    const uint64_t set_bytes = ks_stock_set_bytes(&instance->recipe, true);
 
-    *is_sparse = may_renew_inputs(rotation) && rotation->session->info.kind == KS_DEVICE_CPU &&
-                 run_seconds < SHORT_RUN_SECONDS && cold > far;
-
-    /* The first run may have been slow for other reasons, such as compiling. */
-    if (*is_sparse) {
-        KS_TRY(ks_load_set(instance, true, instance->set->staged->inputs));
-        KS_TRY(ks_instance_run(instance, &cold));
-        *is_sparse = cold > far;
+    rotation->new_data.flushes = may_be_learnt(rotation, run_seconds) && has_predictor(rotation);
+    if (!may_be_learnt(rotation, run_seconds) || !has_small_sets(rotation)) {
+        return KS_OK;
     }
+
+    /* The loads would hide any damage that the runs so far have done to the inputs. */
+    KS_TRY(ks_compare_untouched(instance, first));
+    KS_TRY(ks_stock_open(stock, instance, true, MIN(MOST_SETS, STOCK_BYTES / set_bytes)));
+    KS_TRY(ks_input_sets_restock(instance, stock, 1, 0));
+    rotation->new_data.flushes &= ks_stock_repeats_input(stock, &instance->recipe, first->inputs);
     return KS_OK;
 }
 
@@ -91,29 +81,13 @@ static enum ks_status find_used_scratch(const struct ks_instance *instance, cons
             const uint64_t length = ks_chunk_length(offset, bytes);
 
             KS_TRY(ks_buffer_read(instance, index, (int64_t)offset, length, chunk));
-            *name = chunk[0] != 0 || memcmp(chunk, chunk + 1, length - 1) != 0 ? array->name : NULL;
+            *name = ks_is_zeros(chunk, length) ? NULL : array->name;
         }
     }
     return KS_OK;
 }
 
 /* ---- Loading ------------------------------------------------------------------------------- */
-
-static size_t sets_to_outlast_learning(const struct ks_recipe *recipe)
-{
-    return MIN(ks_divide_up(STOCK_ELEMENTS, largest_input(recipe)) + 1, MOST_SETS);
-}
-
-static enum ks_status open_stock(struct ks_rotation *rotation)
-{
-    const struct ks_instance *instance = rotation->instances;
-    const size_t sets = MAX(sets_to_outlast_learning(&instance->recipe), KS_MOST_TRIAL_SETS);
-
-    /* The loads would hide any damage that the runs so far have done to the inputs. */
-    KS_TRY(ks_compare_untouched(instance, instance->set->staged));
-    return ks_stock_open(&rotation->new_data.stock, instance, true,
-                         MIN(sets, STOCK_BYTES / ks_stock_set_bytes(&instance->recipe, true)));
-}
 
 enum ks_status ks_load_first_data(const struct ks_rotation *rotation)
 {
@@ -126,20 +100,26 @@ enum ks_status ks_load_first_data(const struct ks_rotation *rotation)
     return KS_OK;
 }
 
-/* The overhead is taken off as a share, which leaves every sample above zero. */
 static enum ks_status use_new_data(struct ks_rotation *rotation, const struct ks_finding *finding)
 {
     struct ks_new_data *new_data = &rotation->new_data;
-    const struct ks_instance *instance = rotation->instances;
+    const double seconds = fmax(finding->seconds - finding->overhead, 1e-9);
+    const double sets = fmin(ceil(2 * LEARNT_MARGIN * LEARNABLE_SECONDS / seconds), MOST_SETS);
 
     new_data->is_used = true;
-    new_data->scale = 1 - fmax(finding->overhead, 0) / finding->seconds;
-    new_data->gap = fmax(-finding->overhead, 0);
-    new_data->run_seconds = finding->seconds - finding->overhead;
-    return new_data->stock.has_inputs
-               ? ks_input_sets_restock(instance, &new_data->stock,
-                                       sets_to_outlast_learning(&instance->recipe), MAKING_SECONDS)
-               : KS_OK;
+    new_data->overhead = finding->overhead;
+    new_data->least_seconds = finding->least_seconds;
+    new_data->run_seconds = seconds;
+    new_data->flushes &= may_be_learnt(rotation, seconds);
+    if (!new_data->stock.has_inputs || new_data->flushes) {
+        return KS_OK;
+    }
+
+    KS_TRY(
+        ks_input_sets_restock(rotation->instances, &new_data->stock, (size_t)sets, MAKING_SECONDS));
+    new_data->flushes = has_predictor(rotation) && (double)new_data->stock.count < sets / 2;
+    new_data->turn_seconds += new_data->flushes ? KS_FLUSH_SECONDS : 0;
+    return KS_OK;
 }
 
 /* ---- Deciding ------------------------------------------------------------------------------ */
@@ -150,24 +130,19 @@ static enum ks_status try_new_data(struct ks_rotation *rotation,
                                    const struct ks_timed_sample *batch, double most_seconds)
 {
     struct ks_new_data *new_data = &rotation->new_data;
-    const bool is_carrying = ks_is_carrying(&rotation->instances->recipe);
     const double first = rotation->session->result->figures[KS_COLUMN_FIRST_US] / 1e6;
-    bool has_inputs = has_few_inputs(rotation);
-
-    new_data->tested_seconds = batch->wall_seconds;
-    if (!has_inputs && !is_carrying) {
-        KS_TRY(find_if_sparse(rotation, batch->wall_seconds, &has_inputs));
-    }
-
-    /* The first run was on new data, and is all the evidence that a large case usually needs. */
-    if (!has_inputs && (!is_carrying || ks_are_alike(first, batch->wall_seconds, KS_ALIKE))) {
-        return KS_OK;
-    }
-
     struct ks_finding finding;
 
-    KS_TRY(has_inputs ? open_stock(rotation) : KS_OK);
-    KS_TRY(ks_try_against_old_data(rotation, batch->wall_seconds, &finding));
+    new_data->tested_seconds = batch->wall_seconds;
+    KS_TRY(choose_new_data(rotation, batch->wall_seconds));
+
+    /* The first run was on new data, and is often all the evidence that a large case needs. */
+    if (!new_data->stock.has_inputs &&
+        (!(new_data->flushes || ks_is_carrying(&rotation->instances->recipe)) ||
+         ks_are_alike(first, batch->wall_seconds, KS_ALIKE))) {
+        return KS_OK;
+    }
+    KS_TRY(ks_try_against_old_data(rotation, batch, &finding));
     if (!finding.differs && finding.seconds - finding.overhead >= most_seconds) {
         ks_stock_close(&new_data->stock);
         return KS_OK;
@@ -220,7 +195,9 @@ enum ks_status ks_admit_batches(struct ks_rotation *rotation)
     } else {
         ks_say(&new_data->note, KS_OK, "timed on new data (it fails on old)");
     }
-    KS_TRY(has_few_inputs(rotation) ? open_stock(rotation) : KS_OK);
+
+    /* The first run may have been slow for many reasons, so it cannot show that nothing is learnt. */
+    KS_TRY(choose_new_data(rotation, 0));
     KS_TRY(ks_try_without_old_data(rotation, first, &finding));
     return use_new_data(rotation, &finding);
 }

@@ -3,14 +3,14 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "core/measure/predictor.h"
 #include "core/measure/timing/timing.h"
 #include "core/measure/verify/input_sets.h"
 #include "core/util/statistics.h"
-#include "workloads/recipe.h"
 
 /* Noise only adds time, so a difference must stand through further rounds, as far as time allows:
  * a second round, and then more, of which a difference of FAR times needs few. */
-enum { MOST_SINGLES = 9, MOST_ROUNDS = KS_MOST_TRIAL_SETS / MOST_SINGLES };
+enum { MOST_SINGLES = 9, MOST_ROUNDS = 9 };
 static const double FAR = 4;
 static const double SECOND_ROUND_SECONDS = 1;
 static const double ROUNDS_SECONDS = 0.1;
@@ -23,39 +23,35 @@ static const double LEARNING_SECONDS = 0.5e-3;
 /* A user's setup may be slow, so a round stops making sets after this time. */
 static const double MAKING_SECONDS = 5e-3;
 
-/* These are in bytes a second: about how fast sets are made and loaded, and how slowly a run may
- * fill the caches. */
+/* About how many bytes of a set are made and loaded in a second. */
 static const double MAKING_RATE = 1e9;
-static const double FILLING_RATE = 5e9;
+
+/* A flush also costs any kernel the few branches of its own loops. */
+static const double FLUSH_COST_SECONDS = 50e-9;
 
 /* ---- Single runs --------------------------------------------------------------------------- */
 
-/* Single runs after one kind of load. Noise only adds time, so they are compared by their fast ones.
- * But a sample is a mean, so their overhead is found from their means. */
-struct singles {
-    double fast; /* the lower quartile of the best round */
-    double means[MOST_ROUNDS];
-};
-
-/* Each time is that of one run. */
+/* Noise only adds time, so each time is that of one run in the best round. */
 struct trial {
     struct ks_rotation *rotation;
     bool uses_timer;
     size_t singles; /* of each kind in a round, if there are that many sets */
     struct ks_stock old_data;
+    double pause; /* before a run on old data: as long as a flush, so that threads sleep alike */
 
     size_t rounds;
-    double batched[MOST_ROUNDS]; /* on old data */
-    struct singles on_old;
-    struct singles on_new;
+    double batched; /* on old data */
+    double on_old;
+    double on_new;
 };
 
 static struct trial start_trial(struct ks_rotation *rotation, double run_seconds)
 {
-    const bool has_inputs = rotation->new_data.stock.has_inputs;
-    const double seconds =
-        run_seconds +
-        (double)ks_stock_set_bytes(&rotation->instances->recipe, has_inputs) / MAKING_RATE;
+    const struct ks_new_data *new_data = &rotation->new_data;
+    const uint64_t bytes =
+        ks_stock_set_bytes(&rotation->instances->recipe, new_data->stock.has_inputs);
+    const double pause = new_data->flushes ? KS_FLUSH_SECONDS : 0;
+    const double seconds = run_seconds + pause + (double)bytes / MAKING_RATE;
 
     return (struct trial){
         .rotation = rotation,
@@ -63,8 +59,10 @@ static struct trial start_trial(struct ks_rotation *rotation, double run_seconds
         .singles = seconds < 0.1e-3 ? MOST_SINGLES
                    : seconds < 2e-3 ? 3
                                     : 1,
-        .on_old.fast = INFINITY,
-        .on_new.fast = INFINITY,
+        .pause = pause,
+        .batched = INFINITY,
+        .on_old = INFINITY,
+        .on_new = INFINITY,
     };
 }
 
@@ -73,47 +71,50 @@ static double seconds_of(const struct trial *trial, const struct ks_timed_sample
     return trial->uses_timer && ks_clocks_agree(batch) ? batch->seconds : batch->wall_seconds;
 }
 
-static double median_of(const struct trial *trial, const double by_round[MOST_ROUNDS])
-{
-    double copy[MOST_ROUNDS];
-
-    return ks_median(memcpy(copy, by_round, sizeof copy), trial->rounds);
-}
-
-static enum ks_status start_round(struct trial *trial)
+static enum ks_status start_round(struct trial *trial, double run_seconds)
 {
     struct ks_rotation *rotation = trial->rotation;
     struct ks_stock *stock = &rotation->new_data.stock;
 
-    trial->rounds++;
-    ks_enter(rotation->session, KS_PHASE_JOB_AGAIN);
+    /* Short rounds need no new `timeout`, and waking the supervisor could take a thread's CPU. */
+    if (trial->rounds++ > 0 || run_seconds > LEARNING_SECONDS) {
+        ks_enter(rotation->session, KS_PHASE_JOB_AGAIN);
+    }
     return stock->has_inputs ? ks_input_sets_restock(rotation->instances, stock,
-                                                     stock->count + trial->singles, MAKING_SECONDS)
+                                                     stock->next + trial->singles, MAKING_SECONDS)
                              : KS_OK;
 }
 
-/* Loads `old_data` before each run, or new data if that is NULL. New data come last in a round, so
- * theirs is the `turn_seconds` that stays. */
-static enum ks_status time_singles(const struct trial *trial, struct ks_stock *old_data,
-                                   struct singles *singles)
+static enum ks_status load_old_data(struct trial *trial)
+{
+    double (*const now)(void) = trial->rotation->session->clock->now;
+
+    KS_TRY(ks_stock_load_next(&trial->old_data, trial->rotation->instances));
+    for (const double end = now() + trial->pause; now() < end;) {
+    }
+    return KS_OK;
+}
+
+/* A driver that wakes its threads gives single runs a long tail, so their lower quartile counts. New
+ * data come last in a round, so theirs is the `turn_seconds` that stays. */
+static enum ks_status time_singles(struct trial *trial, bool is_new)
 {
     struct ks_rotation *rotation = trial->rotation;
     const double start = rotation->session->clock->now();
     const size_t unseen = rotation->new_data.stock.count - rotation->new_data.stock.next;
     const size_t count = unseen > 0 ? MIN(unseen, trial->singles) : trial->singles;
+    double *best = is_new ? &trial->on_new : &trial->on_old;
     double times[MOST_SINGLES];
 
     for (size_t index = 0; index < count; index++) {
         struct ks_timed_sample run;
 
-        KS_TRY(old_data != NULL ? ks_stock_load_next(old_data, rotation->instances)
-                                : ks_load_new_data(rotation));
+        KS_TRY(is_new ? ks_load_new_data(rotation) : load_old_data(trial));
         KS_TRY(ks_time_batch(rotation, 1, &run));
         times[index] = seconds_of(trial, &run);
-        singles->means[trial->rounds - 1] += times[index] / (double)count;
     }
     ks_sort_numbers(times, count);
-    singles->fast = fmin(singles->fast, times[count / 4]);
+    *best = fmin(*best, times[count / 4]);
     rotation->new_data.turn_seconds = (rotation->session->clock->now() - start) / (double)count;
     return KS_OK;
 }
@@ -129,7 +130,7 @@ static double clock_seconds(const struct trial *trial)
 
         times[index] = now() - start;
     }
-    return trial->uses_timer ? 0 : fmin(ks_median(times, MOST_SINGLES), trial->on_new.fast / 2);
+    return trial->uses_timer ? 0 : fmin(ks_median(times, MOST_SINGLES), trial->on_new / 2);
 }
 
 enum ks_status ks_try_without_old_data(struct ks_rotation *rotation, double run_seconds,
@@ -137,51 +138,70 @@ enum ks_status ks_try_without_old_data(struct ks_rotation *rotation, double run_
 {
     struct trial trial = start_trial(rotation, run_seconds);
 
-    KS_TRY(start_round(&trial));
-    KS_TRY(time_singles(&trial, NULL, &trial.on_new));
-    *finding = (struct ks_finding){true, trial.on_new.fast, clock_seconds(&trial)};
+    KS_TRY(start_round(&trial, run_seconds));
+    KS_TRY(time_singles(&trial, true));
+
+    const double overhead = clock_seconds(&trial);
+
+    *finding = (struct ks_finding){true, trial.on_new, overhead, overhead / 10};
     return KS_OK;
 }
 
 /* ---- Old data against new ------------------------------------------------------------------ */
 
+/* The old data come from as many places as the new, so that both loads stir the caches alike. */
+static enum ks_status keep_old_data(struct trial *trial)
+{
+    trial->old_data.count = 0;
+    while (trial->old_data.count < trial->old_data.capacity) {
+        KS_TRY(ks_stock_add_current(&trial->old_data, trial->rotation->instances));
+    }
+    return KS_OK;
+}
+
+/* Carried data may still be changing, as those of a solver are. So they are kept as the timed batch
+ * left them, lest work that it had finished pass for overhead. */
 static enum ks_status make_round(struct trial *trial, double run_seconds)
 {
     struct ks_rotation *rotation = trial->rotation;
-    const uint64_t runs = (uint64_t)fmin(2 * LEARNING_SECONDS / run_seconds, 2 * LEARNING_RUNS);
+    const uint64_t runs = (uint64_t)fmin(round(LEARNING_SECONDS / run_seconds), LEARNING_RUNS);
     struct ks_timed_sample batch = {0};
 
-    KS_TRY(start_round(trial));
+    KS_TRY(start_round(trial, run_seconds));
 
     /* The first batch learns the old data again, and the second is timed. */
     if (runs > 0) {
-        KS_TRY(ks_stock_load_next(&trial->old_data, rotation->instances));
-        KS_TRY(ks_time_batch(rotation, (runs + 1) / 2, &batch));
-        KS_TRY(ks_time_batch(rotation, (runs + 1) / 2, &batch));
+        KS_TRY(trial->rounds > 1 ? load_old_data(trial) : KS_OK);
+        KS_TRY(ks_time_batch(rotation, runs, &batch));
+        KS_TRY(ks_time_batch(rotation, runs, &batch));
     }
-    KS_TRY(time_singles(trial, &trial->old_data, &trial->on_old));
+    if (trial->rounds == 1 || (runs > 0 && ks_is_carrying(&rotation->instances->recipe))) {
+        KS_TRY(keep_old_data(trial));
+    }
+    KS_TRY(time_singles(trial, false));
 
     /* A long run has no overhead that matters. */
-    trial->batched[trial->rounds - 1] =
-        runs > 0 ? seconds_of(trial, &batch) : trial->on_old.means[trial->rounds - 1];
-    return time_singles(trial, NULL, &trial->on_new);
+    trial->batched = fmin(trial->batched, runs > 0 ? seconds_of(trial, &batch) : trial->on_old);
+    return time_singles(trial, true);
 }
 
 /* A device's timer sees the gap between two launches only in a batch. */
 static double gap_of(const struct trial *trial)
 {
-    double batched = INFINITY;
+    return trial->uses_timer ? fmax(trial->batched - trial->on_old, 0) : 0;
+}
 
-    for (size_t round = 0; round < trial->rounds; round++) {
-        batched = fmin(batched, trial->batched[round]);
-    }
-    return trial->uses_timer ? fmax(batched - trial->on_old.fast, 0) : 0;
+static bool is_slower(const struct trial *trial, double seconds, double other, double factor)
+{
+    return seconds + gap_of(trial) >
+           factor * (other + gap_of(trial)) +
+               (trial->rotation->new_data.flushes ? FLUSH_COST_SECONDS : 0);
 }
 
 static bool differs_by(const struct trial *trial, double factor)
 {
-    return !ks_are_alike(trial->on_old.fast + gap_of(trial), trial->on_new.fast + gap_of(trial),
-                         factor);
+    return is_slower(trial, trial->on_new, trial->on_old, factor) ||
+           is_slower(trial, trial->on_old, trial->on_new, factor);
 }
 
 static bool needs_round(const struct trial *trial, double elapsed)
@@ -200,57 +220,49 @@ static enum ks_status make_rounds(struct trial *trial, double run_seconds)
     const double start = clock->now();
     const bool has_inputs = rotation->new_data.stock.has_inputs;
 
-    /* The old data come from as many places as the new, so that both loads stir the caches alike. */
-    const size_t copies = has_inputs ? trial->singles : 1;
-
-    KS_TRY(ks_stock_open(&trial->old_data, rotation->instances, has_inputs, copies));
-    while (trial->old_data.count < copies) {
-        KS_TRY(ks_stock_add_current(&trial->old_data, rotation->instances));
-    }
-
+    KS_TRY(ks_stock_open(&trial->old_data, rotation->instances, has_inputs,
+                         has_inputs ? trial->singles : 1));
     do {
         KS_TRY(make_round(trial, run_seconds));
     } while (needs_round(trial, clock->now() - start));
     return ks_stock_load_next(&trial->old_data, rotation->instances);
 }
 
-/* Old data that are far slower, as denormals are, tell nothing of the overhead on new ones. */
-static double overhead_of(const struct trial *trial)
+/* Only carried data can make the old data the slower ones. If they are far slower, as denormals
+ * are, they tell nothing of the overhead on new ones. */
+static struct ks_finding finding_of(const struct trial *trial)
 {
-    const struct ks_rotation *rotation = trial->rotation;
-    const uint64_t cached =
-        MIN(ks_recipe_bytes(&rotation->instances->recipe), rotation->session->info.cache_bytes);
-    const double on_new = median_of(trial, trial->on_new.means);
-    double overheads[MOST_ROUNDS] = {0};
+    const bool is_carrying = ks_is_carrying(&trial->rotation->instances->recipe);
+    const double share = fmin(trial->on_new / trial->on_old, 1);
+    const double overhead = share * fmax(trial->on_old - trial->batched, 0) - gap_of(trial);
 
-    if (trial->on_old.fast > FAR * trial->on_new.fast) {
-        return clock_seconds(trial);
-    }
-    for (size_t round = 0; round < trial->rounds; round++) {
-        const double on_old = trial->on_old.means[round];
-
-        overheads[round] = (on_old - trial->batched[round]) * fmin(on_new / on_old, 1);
-    }
-    return fmin(fmax(median_of(trial, overheads), -gap_of(trial)),
-                KS_WAKING_SECONDS + (double)cached / FILLING_RATE);
+    return (struct ks_finding){
+        .differs = differs_by(trial, KS_ALIKE) && (share == 1 || is_carrying),
+        .seconds = trial->on_new,
+        .overhead = share < 1 / FAR ? clock_seconds(trial) : overhead,
+        .least_seconds = trial->batched * (share < 1 ? share / 2 : 1),
+    };
 }
 
-enum ks_status ks_try_against_old_data(struct ks_rotation *rotation, double run_seconds,
+enum ks_status ks_try_against_old_data(struct ks_rotation *rotation,
+                                       const struct ks_timed_sample *batch,
                                        struct ks_finding *finding)
 {
-    struct trial trial = start_trial(rotation, run_seconds);
+    struct trial trial = start_trial(rotation, batch->wall_seconds);
     const size_t count = rotation->count;
+
+    /* The timer may not have been judged yet. */
+    trial.uses_timer &= rotation->session->timer == KS_TIMER_WAS_SOUND || ks_clocks_agree(batch);
 
     /* Of several sets with buffers of their own, the first stands for all. */
     rotation->count = 1;
     rotation->next = 0;
 
-    const enum ks_status status = make_rounds(&trial, run_seconds);
+    const enum ks_status status = make_rounds(&trial, batch->wall_seconds);
 
     rotation->count = count;
     ks_stock_close(&trial.old_data);
     KS_TRY(status);
-    *finding = (struct ks_finding){differs_by(&trial, KS_ALIKE),
-                                   median_of(&trial, trial.on_new.means), overhead_of(&trial)};
+    *finding = finding_of(&trial);
     return KS_OK;
 }

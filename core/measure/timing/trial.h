@@ -11,27 +11,23 @@
 /* Two times are alike if neither is this many times the other. */
 #define KS_ALIKE 1.1
 
-/* No single run loses more time than this to sleeping threads, unless it is disturbed. */
-#define KS_WAKING_SECONDS 100e-6
-
-/* A trial adds at most this many sets to a stock. */
-enum { KS_MOST_TRIAL_SETS = 81 };
-
 static inline bool ks_are_alike(double seconds, double other, double factor)
 {
     return seconds < factor * other && other < factor * seconds;
 }
 
 struct ks_finding {
-    bool differs;    /* from the time on old data */
-    double seconds;  /* of a single run on new data */
-    double overhead; /* of those; below 0 if a run in a batch takes longer */
+    bool differs;         /* from the time on old data */
+    double seconds;       /* of a single run on new data */
+    double overhead;      /* of those; below 0 if a run in a batch takes longer */
+    double least_seconds; /* that a run on new data can take in a batch */
 };
 
-/* Both take new data from the rotation's stock if that is open, and set its `turn_seconds`.
- * `run_seconds` is about what a run takes. The first leaves the old data in the buffers. The second
+/* Both take the rotation's new data, add to its stock if that is open, and set its `turn_seconds`.
+ * `batch` or `run_seconds` tells about what a run takes. The first leaves the old data in the buffers. The second
  * makes no run on old data, so the only overhead that it finds is the clock's. */
-enum ks_status ks_try_against_old_data(struct ks_rotation *rotation, double run_seconds,
+enum ks_status ks_try_against_old_data(struct ks_rotation *rotation,
+                                       const struct ks_timed_sample *batch,
                                        struct ks_finding *finding);
 enum ks_status ks_try_without_old_data(struct ks_rotation *rotation, double run_seconds,
                                        struct ks_finding *finding);

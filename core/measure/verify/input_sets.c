@@ -229,12 +229,6 @@ enum ks_status ks_input_sets_restock(const struct ks_instance *instance, struct 
 {
     struct ks_restocking restocking = {stock, count, seconds, .problem = instance->problem};
 
-    if (stock->count >= count) {
-        return KS_OK;
-    }
-
-    const enum ks_status status = instance->set->all->maker->make_sets(instance, &restocking);
-
-    ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
-    return status;
+    return stock->count < count ? instance->set->all->maker->make_sets(instance, &restocking)
+                                : KS_OK;
 }

@@ -5,6 +5,9 @@
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
+/* A setup may print, open files or leak, so a case calls it only for this many further sets. */
+enum { MOST_SETUPS = 64 };
+
 static bool has_program(const struct ks_recipe *recipe)
 {
     return recipe->step_count > 0;
@@ -136,13 +139,13 @@ static enum ks_status open_helper(struct ks_instance *helper, const struct ks_in
     struct ks_recipe *recipe = &helper->recipe;
     struct ks_message unreported = {""};
 
-    ks_enter(instance->session, phase);
     KS_TRY(ks_instance_plan(helper, instance->session, &instance->problem,
                             is_setup ? sources->plan_setup : sources->plan_reference));
     if (!has_program(recipe)) {
         return KS_OK;
     }
 
+    ks_enter(instance->session, phase);
     helper->backend = recipe->program.is_on_host ? &host : helper->backend;
     for (struct ks_array *array = recipe->arrays; array < recipe->arrays + recipe->array_count;
          array++) {
@@ -158,14 +161,16 @@ static enum ks_status open_helper(struct ks_instance *helper, const struct ks_in
 
 /* Returns `status`, whose message then says that it is the helper's. */
 static enum ks_status close_helper(struct ks_instance *helper, enum ks_phase phase,
-                                   enum ks_status status)
+                                   enum ks_phase after, enum ks_status status)
 {
     if (status != KS_OK) {
         ks_append(helper->error->text, sizeof helper->error->text, "%s", ks_phase_note(phase));
     }
     ks_instance_discard(helper);
     ks_buffers_close(helper);
-    ks_enter(helper->session, KS_PHASE_RUNNER);
+    if (has_program(&helper->recipe)) {
+        ks_enter(helper->session, after);
+    }
     return status;
 }
 
@@ -186,7 +191,7 @@ static enum ks_status run_helper(const struct ks_instance *instance, enum ks_pha
                 problem->workload->sources->read_expected(problem, pass->outputs, helper.error);
         }
     }
-    return close_helper(&helper, phase, status);
+    return close_helper(&helper, phase, KS_PHASE_RUNNER, status);
 }
 
 /* ---- The maker ----------------------------------------------------------------------------- */
@@ -223,6 +228,9 @@ static enum ks_status make_sets(const struct ks_instance *instance,
     enum ks_status status = open_helper(&helper, instance, KS_PHASE_SETUP);
 
     choose_poison(&helper.recipe, sets);
+    if (has_program(&helper.recipe) && restocking->count > MOST_SETUPS) {
+        restocking->count = MOST_SETUPS;
+    }
     while (status == KS_OK && ks_restocking_add(restocking, instance)) {
         status = fill_inputs(instance, &restocking->problem, KS_PASS_FIRST, restocking->inputs);
         if (status == KS_OK && has_program(&helper.recipe)) {
@@ -230,7 +238,7 @@ static enum ks_status make_sets(const struct ks_instance *instance,
             status = run_once(&helper, sets, sets->inputs);
         }
     }
-    return close_helper(&helper, KS_PHASE_SETUP, status);
+    return close_helper(&helper, KS_PHASE_SETUP, KS_PHASE_JOB_AGAIN, status);
 }
 
 static void set_criteria(const struct ks_recipe *recipe, bool has_reference,

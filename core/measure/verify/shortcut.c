@@ -102,10 +102,13 @@ static enum ks_status rewrite(const struct ks_instance *instance)
     return KS_OK;
 }
 
-static enum ks_status time_run(const struct ks_instance *instance, enum ks_start kind,
-                               struct ks_probe *probe)
+static enum ks_status time_run(const struct ks_instance *instance, bool restores,
+                               enum ks_start kind, struct ks_probe *probe)
 {
     const struct ks_clock *clock = instance->session->clock;
+
+    KS_TRY(restores ? ks_load_set(instance, false, instance->set->staged->inputs) : KS_OK);
+
     struct ks_accounts *accounts = clock->open_accounts();
     const enum ks_status status = ks_instance_run(instance, &probe->seconds[kind]);
 
@@ -115,7 +118,7 @@ static enum ks_status time_run(const struct ks_instance *instance, enum ks_start
 
 /* Each run comes after an equally long pause. The two passes take turns, so that where their inputs
  * differ, a kernel cannot pass by keeping its last result. */
-static enum ks_status make_probe(struct ks_instance *instance, size_t number,
+static enum ks_status make_probe(struct ks_instance *instance, bool restores, size_t number,
                                  struct ks_probe *probe)
 {
     const struct ks_clock *clock = instance->session->clock;
@@ -127,14 +130,14 @@ static enum ks_status make_probe(struct ks_instance *instance, size_t number,
 
     const double pause = clock->now() - start;
 
-    KS_TRY(time_run(instance, KS_START_FRESH, probe));
+    KS_TRY(time_run(instance, restores, KS_START_FRESH, probe));
     KS_TRY(ks_compare_buffers(instance, instance->set->staged));
     for (enum ks_start kind = KS_START_REWRITTEN; kind < KS_START_COUNT; kind++) {
         start = clock->now();
         KS_TRY(kind == KS_START_REWRITTEN ? rewrite(instance) : KS_OK);
         while (clock->now() < start + fmin(pause, LONGEST_PAUSE_SECONDS)) {
         }
-        KS_TRY(time_run(instance, kind, probe));
+        KS_TRY(time_run(instance, restores, kind, probe));
     }
     return KS_OK;
 }
@@ -176,7 +179,8 @@ static enum ks_status refuse(const struct ks_instance *instance, double timed, d
     return ks_mark_wrong(instance->session);
 }
 
-enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, double timed, double fresh)
+enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, bool restores, double timed,
+                                   double fresh)
 {
     const struct ks_clock *clock = instance->session->clock;
     const double end = clock->now() + PROBING_SECONDS;
@@ -186,7 +190,7 @@ enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, double timed, d
          count++) {
         struct ks_probe probe = {{0}, {0}};
 
-        KS_TRY(make_probe(instance, count, &probe));
+        KS_TRY(make_probe(instance, restores, count, &probe));
         if (ks_probe_shows_shortcut(&probe, timed, fresh, ks_recipe_bytes(&instance->recipe))) {
             against++;
         } else if (total_wait(&probe) < fresh / FAR) {

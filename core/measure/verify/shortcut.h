@@ -14,8 +14,10 @@ enum ks_status ks_refuse_late_work(const struct ks_instance *instance);
 enum ks_status ks_refuse_impossible_rate(const struct ks_instance *instance, double timed);
 
 /* Call this after the last verified run. Marks the result `wrong` if `timed` is less than a run on
- * fresh data allows. `fresh` is the time of the fastest verified run so far. */
-enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, double timed, double fresh);
+ * fresh data allows. `fresh` is the time of the fastest verified run so far. With
+ * `restores`, no run meets what another left in the carried arrays, as no timed run did. */
+enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, bool restores, double timed,
+                                   double fresh);
 
 enum ks_start {
     KS_START_FRESH,

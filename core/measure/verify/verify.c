@@ -105,13 +105,10 @@ enum ks_status ks_verify_last(const struct ks_rotation *rotation)
     }
     KS_TRY(status);
 
-    /* A kernel may well find its work done in its carried arrays, but then no timed run has. Nor can
-     * the verified runs be held against timed ones that had other inputs. */
-    const struct ks_new_data *new_data = &rotation->new_data;
-    const bool was_restored = is_carrying && new_data->is_used;
-    const double timed = was_restored ? new_data->run_seconds : rotation->run_seconds;
+    /* A kernel may well find its work done in its carried arrays, but then no timed run has. */
+    const bool restores = is_carrying && rotation->new_data.is_used;
+    const double timed = restores ? rotation->new_data.run_seconds : rotation->run_seconds;
 
     KS_TRY(ks_refuse_impossible_rate(first, timed));
-    return was_restored && new_data->stock.has_inputs ? KS_OK
-                                                      : ks_refuse_shortcuts(first, timed, fresh);
+    return ks_refuse_shortcuts(first, restores, timed, fresh);
 }

@@ -1,5 +1,6 @@
 #include "core/measure/worker/serve.h"
 
+#include "core/measure/predictor.h"
 #include "core/measure/worker/tasks.h"
 #include "core/util/text.h"
 
@@ -13,6 +14,7 @@ struct ks_session *ks_session_open(int socket, int cache, const struct ks_clock 
     session->socket = socket;
     session->cache = cache;
     session->clock = clock;
+    session->flush_predictor = ks_flush_predictor;
     return session;
 }
 
