@@ -1,15 +1,18 @@
 """Whether a time on new data is true, and what finding out costs a kernel that needs none."""
 
 import atexit
+import itertools
 import random
 import shutil
+import statistics
 import struct
+import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 from comparisons import Agreement, Comparison, Limit
-from sources import Case, Failed, Figures, Program, case, run_program
+from sources import Case, Failed, Figures, Program, case
 
 KERNELS = Path(__file__).resolve().parent.parent / "kernels"
 FOLDER = Path(tempfile.mkdtemp())
@@ -17,7 +20,7 @@ atexit.register(shutil.rmtree, FOLDER)
 
 BACKENDS = ("cpu-omp", "opencl")
 WORKS = ("sine", "sort", "shrink", "filter", "negate")  # in the order of kernels/blocks.h
-CASES = 8
+CASES = 10
 
 
 def kernel_file(work: str, in_place: bool) -> Path:
@@ -43,6 +46,17 @@ def in_place(backend: str, work: str, elements: int) -> Agreement:
         blocks(backend, work, True, elements),
         "out of place",
         blocks(backend, work, False, elements),
+        15,
+    )
+
+
+def decaying(backend: str, elements: int) -> Agreement:
+    """Out of place it would touch twice the memory, so the peer is work in place that never decays."""
+    return Agreement(
+        f"shrinking to denormals on {backend}, {elements:,} floats",
+        blocks(backend, "shrink", True, elements),
+        "negating",
+        blocks(backend, "negate", True, elements),
         15,
     )
 
@@ -97,22 +111,23 @@ def delay(backend: str, in_place: bool, elements: int) -> Limit:
     A low precision ends all samples at the same time, which leaves little but the test's cost.
     """
 
-    def seconds(build: Path, kernel: Path, inputs: str) -> float:
-        sizes = f"{elements}..{elements + 32 * (CASES - 1)}+32"
-        keys = f"backend={backend} elements={sizes} inputs={inputs} precision=50%"
-        start = time.perf_counter()
-        output = run_program(
-            [build / "runner", kernel, "-q", "-o", "-", *(f"--set={key}" for key in keys.split())]
+    def case_seconds(build: Path, kernel: Path, inputs: str) -> float:
+        """The median time from one row to the next. The first also compiles and measures `copy`."""
+        keys = f"workload={kernel}\nbackend={backend}\nelements={elements}\ninputs={inputs}\n"
+        experiment = FOLDER / "delay.ini"
+        experiment.write_text(
+            "".join(f"[{index}]\n{keys}precision=50%\n" for index in range(CASES)), encoding="utf-8"
         )
-        if output.count(",ok,") != CASES:
+        command = [str(build / "runner"), str(experiment), "-q", "-o", "-"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as runner:
+            times = [time.perf_counter() for row in runner.stdout or () if ",ok," in row]
+        if len(times) != CASES:
             raise Failed(f"not all {CASES} cases ran")
-        return time.perf_counter() - start
+        return statistics.median(later - sooner for sooner, later in itertools.pairwise(times))
 
     def measure(build: Path) -> Figures:
-        sides = ((kernel_file("negate", in_place), "auto"), (kernel_file("negate", False), "1"))
-        for _ in ("compiling", "measuring"):
-            ours, peer = (seconds(build, *side) for side in sides)
-        return {"ms": 1000 * (ours - peer) / CASES}
+        ours = case_seconds(build, kernel_file("negate", in_place), "auto")
+        return {"ms": 1000 * (ours - case_seconds(build, kernel_file("negate", False), "1"))}
 
     return Limit(
         f"delay of negate {'in' if in_place else 'out of'} place on {backend}, {elements:,} floats",
@@ -126,14 +141,18 @@ COMPARISONS: list[Comparison] = [
     *(
         in_place(backend, work, elements)
         for backend in BACKENDS
-        for work in WORKS[:-1]
+        for work in ("sine", "sort", "filter")
         for elements in (64, 4096, 2**20)
     ),
+    *(decaying(backend, elements) for backend in BACKENDS for elements in (4096, 2**20)),
     *(
         unlearnt(backend, name, **keys)
         for backend in BACKENDS
         for name, keys in (
-            ("a filter of 4,096 floats", {"workload": kernel_file("filter", False), "elements": 4096}),
+            (
+                "a filter of 4,096 floats",
+                {"workload": kernel_file("filter", False), "elements": 4096},
+            ),
             ("sort of 2,048 keys", {"workload": "sort", "elements": 2048}),
         )
     ),

@@ -42,18 +42,16 @@ with_buffer() {
 }
 
 @test "new data: learnt inputs are replaced by further seeds, through the setup, and a search sees that" {
-    local learn='static KS_T seen[40]; static int count; int is_new = 1;
-        for (int i = 0; i < 40; i++) is_new &= seen[i] != x[1];
-        if (is_new) seen[count++ % 40] = x[1];'
+    local learn='static KS_T seen[3]; static int count;
+        const int is_new = seen[0] != x[1] && seen[1] != x[1] && seen[2] != x[1];
+        if (is_new) seen[count++ % 3] = x[1];'
     SECTIONS=$'[tunables]\nLEARNS = 1, 0\n[setup]\nfunction = setup\narguments = x' write_c \
-        "$learn if (x[0] != 7) abort(); if (is_new && LEARNS) { $WORK $WORK $WORK } if (!LEARNS) $WORK $EACH y[i] = x[i];" \
+        "$learn if (x[0] != 7) abort(); ${WORK/2e-3/(LEARNS ? is_new ? 200e-6 : 30e-6 : 70e-6)} $EACH y[i] = x[i];" \
         "$EACH y[i] = x[i];"
     echo 'void setup(KS_T *x) { x[0] = 7; }' >>k.c
 
-    # Unlike a predictor, this kernel learns in one run, which would count as skipping its work.
-    sed -i 's/^void k(.*{/& for (double end = omp_get_wtime() + 0.7e-3; omp_get_wtime() < end;) {}/' k.c
-    on_cpu k.kernel --set repeat=60
-    holds "$IS_TRUE and median_us > 5000"
+    on_cpu k.kernel --set repeat=60 --set warmup=10ms
+    holds 'status == "ok" and median_us > 150 and "timed on new data" in message'
     on_cpu k.kernel --set repeat=60 --set inputs=1
     holds 'status == "ok" and "new data" not in message and " inputs=1" in settings'
     runner tune k.kernel -q --force -o out.csv
