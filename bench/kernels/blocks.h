@@ -1,5 +1,11 @@
 /* Work on one block of floats, in C and in OpenCL C. `y` may be `x`. */
 enum { SINE, SORT, SHRINK, FILTER, NEGATE };
+enum { BLOCK = 32 };
+
+/* A kernel file's [defines] choose the work. */
+#ifndef WORK
+#define WORK 0
+#endif
 
 static void sort_block(GLOBAL float *y, GLOBAL const float *x)
 {

@@ -29,7 +29,7 @@ def kernel_file(work: str, in_place: bool) -> Path:
     buffers = "x = inout f32[n]" if in_place else "y = out f32[n]\nx = in f32[n]"
     path.write_text(
         f"[kernel]\nsource = {KERNELS}/blocks.c, {KERNELS}/blocks.cl\n[buffers]\n{buffers}\n"
-        f"[defines]\nBLOCK = 32\nWORK = {WORKS.index(work)}\n"
+        f"[defines]\nWORK = {WORKS.index(work)}\n"
         f"[launch blocks]\narguments = {'x' if in_place else 'y'}, x, i64 n\ngrid = n / 32\n",
         encoding="utf-8",
     )
@@ -51,7 +51,7 @@ def in_place(backend: str, work: str, elements: int) -> Agreement:
 
 
 def decaying(backend: str, elements: int) -> Agreement:
-    """Out of place it would touch twice the memory, so the peer is work in place that never decays."""
+    """Out of place it would touch twice the memory, so the peer is in place and never decays."""
     return Agreement(
         f"shrinking to denormals on {backend}, {elements:,} floats",
         blocks(backend, "shrink", True, elements),

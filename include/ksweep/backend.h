@@ -13,8 +13,8 @@
  *     close
  *
  * A *case* is one combination of workload, backend, dtype, size and parameters. A *run* is one
- * execution of a case's kernels. A *sample* is one timed batch of runs, or several runs that are timed singly, with
- * a `write` before each.
+ * execution of a case's kernels. A *sample* is one timed batch of runs, or several runs that are
+ * timed singly, with a `write` before each.
  *
  * Every pointer that the runner passes is valid during that call only: copy what you keep.
  *
@@ -46,8 +46,7 @@ enum ks_status {
     KS_DECLINED = 1,    /* unknown, unsupported, past a limit or out of memory: a `skipped` row */
     KS_FAILED = 2,      /* it should have worked: an `error` row */
     KS_DEVICE_LOST = 3, /* the device is unusable in this process: a `crashed` row, a new worker */
-    KS_CANNOT_WRITE =
-        4 /* only from `prepare_source`: a disk is full or read-only; the sweep ends */
+    KS_CANNOT_WRITE = 4 /* from `prepare_source`: a disk is full or read-only; the sweep ends */
 };
 
 /* The text for the `message` column of the case's row in the CSV. It is empty when a call starts. A

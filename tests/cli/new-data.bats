@@ -58,6 +58,14 @@ with_buffer() {
     contains "$(runner best out.csv --format flags)" LEARNS=0
 }
 
+@test "new data: the loads of many runs do not use up the timeout" {
+    EXTENT='elements = 2^19' KEYS='bytes = 8' write_c '*z = 1; y[0] = x[0];' 'y[0] = x[0];'
+    with_buffer 'scratch i64[1] zeros' long
+    on_cpu k.kernel
+    on_cpu k.kernel --set repeat=10000 --set timeout=2s
+    holds 'status == "ok" and repeats == 10000'
+}
+
 @test "new data: a setup is called for at most 64 further sets" {
     SECTIONS=$'[setup]\nfunction = setup\narguments = x' write_c "*z = 1; $EACH y[i] = x[i];" "$EACH y[i] = x[i];"
     with_buffer 'scratch i64[1] zeros' long

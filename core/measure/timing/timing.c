@@ -87,6 +87,11 @@ static enum ks_status run_sampler(struct ks_rotation *rotation, struct attempt *
     const double start = clock->now();
 
     for (uint64_t runs = 0; (runs = ks_sampler_next(sampler)) > 0;) {
+        /* The loads may take far longer than a large count of runs, and are not the kernel's time. */
+        if (rotation->new_data.is_used &&
+            (double)runs * rotation->new_data.turn_seconds > KS_RENEWAL_SECONDS) {
+            ks_enter(rotation->session, KS_PHASE_JOB_AGAIN);
+        }
         KS_TRY(ks_time_sample(rotation, runs, &sample));
         sample.seconds = attempt->pace.is_timer_off ? sample.wall_seconds : sample.seconds;
         ks_sampler_add(sampler, sample, clock->now() - start);

@@ -12,6 +12,9 @@ enum ks_status ks_take_samples(struct ks_rotation *rotation, const struct ks_eff
 /* The same without samples, so that the only possible warning is `timer`. */
 enum ks_status ks_check_timer(struct ks_rotation *rotation);
 
+/* Work whose length the runner chooses restarts `timeout` about this often. */
+#define KS_RENEWAL_SECONDS 0.025
+
 /* ---- Batches ------------------------------------------------------------------------------- */
 
 /* A batch this long hides the launch latency of any real device, so its two clocks should agree. */

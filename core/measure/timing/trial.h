@@ -24,8 +24,8 @@ struct ks_finding {
 };
 
 /* Both take the rotation's new data, add to its stock if that is open, and set its `turn_seconds`.
- * `batch` or `run_seconds` tells about what a run takes. The first leaves the old data in the buffers. The second
- * makes no run on old data, so the only overhead that it finds is the clock's. */
+ * `batch` or `run_seconds` tells about what a run takes. The first leaves the old data in the
+ * buffers. The second makes no run on old data, so the only overhead that it finds is the clock's. */
 enum ks_status ks_try_against_old_data(struct ks_rotation *rotation,
                                        const struct ks_timed_sample *batch,
                                        struct ks_finding *finding);

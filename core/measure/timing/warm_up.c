@@ -30,8 +30,6 @@ static const double LONGEST_BATCH_SECONDS = 1;
 /* This much of the warm-up is left when the test of new data begins. */
 static const double TESTING_SHARE = 0.6;
 
-static const double RENEWAL_SECONDS = 0.025;
-
 enum { MOST_LOOKS = 4, SEVERAL_RUNS = 4, SEVERAL_BATCHES = 3 };
 
 double ks_warm_up_seconds(const struct ks_session *session, const struct ks_effort *effort)
@@ -144,7 +142,7 @@ static enum ks_status keep_busy(struct ks_rotation *rotation, const struct ks_ef
             break;
         }
         KS_TRY(run_batch(rotation, is_long ? batch->runs : 2 * batch->runs, pace));
-        if (clock->now() > renewed + RENEWAL_SECONDS) {
+        if (clock->now() > renewed + KS_RENEWAL_SECONDS) {
             ks_enter(rotation->session, KS_PHASE_JOB_AGAIN);
             renewed = clock->now();
         }

@@ -25,7 +25,8 @@ enum ks_status ks_destination_open_file(const struct ks_destination *destination
                                         struct ks_message *error);
 
 /* Opens `rows->output`, and leaves it ready for the next row. Rows that are kept are added to
- * `rows`. An earlier dump is refused, removed or kept, as an earlier output would be. On failure there is nothing to close. */
+ * `rows`. An earlier dump is refused, removed or kept, as an earlier output would be. On failure
+ * there is nothing to close. */
 enum ks_status ks_destination_open(const struct ks_destination *destination, struct ks_rows *rows,
                                    struct ks_message *error);
 
