@@ -36,8 +36,8 @@ def kernel_file(work: str, in_place: bool) -> Path:
     return path
 
 
-def blocks(backend: str, work: str, in_place: bool, elements: int, **keys: object) -> Case:
-    return case(backend, workload=kernel_file(work, in_place), elements=elements, **keys)
+def blocks(backend: str, work: str, in_place: bool, elements: int) -> Case:
+    return case(backend, workload=kernel_file(work, in_place), elements=elements)
 
 
 def in_place(backend: str, work: str, elements: int) -> Agreement:
