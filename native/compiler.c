@@ -71,7 +71,7 @@ static enum ks_status build(struct native_command *command, const struct ks_sour
 }
 
 enum ks_status native_compile(const struct ks_source_request *request, const char *key_text,
-                              const char *text, const char *last_flag, struct native_entry *entry,
+                              const char *text, const char *const *last_flags, struct native_entry *entry,
                               struct ks_message *message)
 {
     const bool is_cxx = native_is_cxx(request->path);
@@ -83,7 +83,9 @@ enum ks_status native_compile(const struct ks_source_request *request, const cha
     for (size_t index = 0; index < request->flag_count; index++) {
         native_command_add_flag(&command, request->flags[index]);
     }
-    native_command_add(&command, last_flag);
+    for (; last_flags != NULL && *last_flags != NULL; last_flags++) {
+        native_command_add(&command, *last_flags);
+    }
     native_command_add(&command, "-lm");
 
     for (size_t index = 0; index < command.count; index++) {

@@ -6,8 +6,9 @@
 
 struct native_program;
 
-/* `last_flag`, which may be NULL, comes after the request's own. `address_of` gives a buffer's memory. */
-enum ks_status native_load(const struct ks_source_request *request, const char *last_flag,
+/* `last_flags` come after the request's own; the list ends with NULL, or is NULL. `address_of`
+ * gives a buffer's memory. */
+enum ks_status native_load(const struct ks_source_request *request, const char *const *last_flags,
                            unsigned char *(*address_of)(struct ks_buffer *buffer),
                            struct native_program **loaded, struct ks_message *message);
 

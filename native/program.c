@@ -78,7 +78,7 @@ static enum ks_status open_library(struct native_program *program, const char *p
     return KS_OK;
 }
 
-enum ks_status native_load(const struct ks_source_request *request, const char *last_flag,
+enum ks_status native_load(const struct ks_source_request *request, const char *const *last_flags,
                            unsigned char *(*address_of)(struct ks_buffer *buffer),
                            struct native_program **loaded, struct ks_message *message)
 {
@@ -89,7 +89,7 @@ enum ks_status native_load(const struct ks_source_request *request, const char *
         return ks_say(message, KS_DECLINED, "out of host memory");
     }
 
-    enum ks_status status = native_compile_with_entry(request, last_flag, &entry, message);
+    enum ks_status status = native_compile_with_entry(request, last_flags, &entry, message);
 
     status = status == KS_OK ? open_library(program, entry.path, message) : status;
     if (status == KS_OK) {

@@ -17,6 +17,11 @@ void ks_parts_allow(const cpu_set_t *cpus, unsigned threads)
     allowed_threads = threads < CPU_SETSIZE ? threads : CPU_SETSIZE;
 }
 
+const cpu_set_t *ks_parts_cpus(void)
+{
+    return &allowed_cpus;
+}
+
 struct loop {
     struct ks_part whole;
     void (*work)(struct ks_part part);

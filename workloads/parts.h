@@ -37,4 +37,7 @@ void ks_copy_in_parts(void *to, const void *from, uint64_t bytes);
 /* Lets later calls use up to so many threads, on these CPUs. Until then the caller works alone. */
 void ks_parts_allow(const cpu_set_t *cpus, unsigned threads);
 
+/* Those CPUs, or an empty set. */
+const cpu_set_t *ks_parts_cpus(void);
+
 #endif

@@ -170,7 +170,6 @@ void ks_recipe_clear(struct ks_recipe *recipe)
     /* The tables are large, and each entry is set whole when it is added. */
     memset(recipe, 0, offsetof(struct ks_recipe, arrays));
     recipe->loops = 1;
-    recipe->bytes_advice = "";
     memset(&recipe->program, 0, offsetof(struct ks_program, macros) + 1);
     recipe->fault.text[0] = '\0';
 }

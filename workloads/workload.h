@@ -69,7 +69,13 @@ struct ks_array {
     bool is_judged;        /* compared by the workload's `judge` instead */
     bool is_zeroed;        /* scratch that starts as zeros, and not as poison */
     bool carries_over;     /* what one run leaves in it may change what the next one does */
-    double tolerance;      /* for floats that a program's reference gives; 0 is exact */
+
+    /* These concern the arrays of a workload with sources. */
+    double tolerance;    /* of an output: a share for floats, and a number of steps for integers */
+    bool is_exact;       /* its tolerance was given as 0, so no error of the reference excuses it */
+    bool is_drawn;       /* its fill is random, so it takes the patterns */
+    bool may_widen;      /* integers with no declared range */
+    uint64_t row_length; /* the last factor of its count, or 0 */
 };
 
 static inline bool ks_is_hosted(const struct ks_array *array)
@@ -136,8 +142,6 @@ struct ks_recipe {
     bool is_transfer; /* a run copies the first array to the second, and has no steps */
     uint64_t loops;
 
-    const char *bytes_advice; /* for the message of timed runs that seem faster than any memory */
-
     size_t array_count;
     size_t step_count;
     struct ks_array arrays[KS_MAX_ARRAYS];
@@ -174,6 +178,26 @@ struct ks_parameter_info {
     const char *checked;
 };
 
+/* The inputs on which a workload with sources is verified. Only the first is timed. */
+enum ks_pattern {
+    KS_RANDOM,
+    KS_OTHER_RANDOM,
+    KS_RAMP,
+    KS_SPIKE_FIRST,
+    KS_SPIKE_LAST,
+    KS_WIDE, /* integers beyond their usual fill */
+    KS_PATTERN_COUNT
+};
+
+struct ks_filling {
+    enum ks_pattern pattern;
+
+    /* For KS_WIDE: a bit for each array that widens, and the eighths of its type's bits that it
+     * gives up. The other arrays are random. */
+    uint32_t wide_arrays;
+    uint32_t narrowing;
+};
+
 /* What a workload with sources of its own has in place of `seed` and `reference`. Its reference is a
  * program too, which the worker runs. */
 struct ks_sources {
@@ -188,7 +212,10 @@ struct ks_sources {
      * shares its points. */
     enum ks_language point_language[KS_LANGUAGE_COUNT];
 
-    bool has_reference; /* without one, `plan_reference` gives the kernel itself */
+    bool has_reference;      /* without one, `plan_reference` gives the kernel itself */
+    bool has_expected_files; /* which fit only one set of inputs */
+    bool is_quick;           /* the file's own `verify = quick` */
+    const char *remark;      /* for each row, on a key that has no effect; or NULL */
 
     /* Tries the conditions that become decidable once the first `settled` parameters are known, and
      * not before. If one does not hold, it declines and puts that condition's name in `refusal`.
@@ -200,9 +227,9 @@ struct ks_sources {
     void (*plan_setup)(const struct ks_problem *problem, struct ks_recipe *recipe);
     void (*plan_reference)(const struct ks_problem *problem, struct ks_recipe *recipe);
 
-    /* Fills one input array, differently for each `set`. */
     enum ks_status (*fill_input)(const struct ks_problem *problem, const struct ks_recipe *recipe,
-                                 size_t array, uint64_t set, void *data, struct ks_message *error);
+                                 size_t array, struct ks_filling filling, void *data,
+                                 struct ks_message *error);
 
     /* Fills the outputs from files, where `plan_reference` gives no program. */
     enum ks_status (*read_expected)(const struct ks_problem *problem, void *const *data,

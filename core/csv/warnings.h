@@ -1,4 +1,4 @@
-/* The words of the `warnings` column: why the times of an `ok` row may not be trusted. */
+/* The words of the `warnings` column: why the times or the check of an `ok` row may not be trusted. */
 #ifndef KS_CSV_WARNINGS_H
 #define KS_CSV_WARNINGS_H
 
@@ -11,10 +11,18 @@ enum ks_warning {
     KS_TIMER = 1 << 2,
     KS_DRIFT = 1 << 3,
     KS_IMPRECISE = 1 << 4,
-    KS_THROTTLED = 1 << 5
+    KS_THROTTLED = 1 << 5,
+    KS_WEAK = 1 << 6,
+    KS_QUICK_CHECK = 1 << 7,
+    KS_SELF = 1 << 8,
+
+    KS_OF_THE_CHECK = KS_WEAK | KS_QUICK_CHECK | KS_SELF
 };
 
-enum { KS_WARNING_COUNT = 6 };
+enum { KS_WARNING_COUNT = 9 };
+
+/* In the message of a `wrong` row with no reference, whose result an earlier such row shares. */
+#define KS_SUSPECT_THE_DEFAULT "so suspect the default"
 
 struct ks_warning_info {
     const char *name;

@@ -32,6 +32,9 @@ static enum ks_status allocate(struct ks_instance *instance, size_t index)
          * a user's program would have, with no request for huge pages. */
         instance->hosted[index] = lead > 0 ? memalign(lead, bytes) : malloc(bytes);
         instance->buffers[index] = (struct ks_buffer *)instance->hosted[index];
+        if (lead > 0) {
+            ks_ask_for_huge_pages(instance->hosted[index], bytes);
+        }
         return instance->hosted[index] != NULL ? KS_OK
                                                : ks_decline(instance->error, "out of host memory");
     }

@@ -146,3 +146,18 @@ enum ks_status ks_instance_run(const struct ks_instance *instance, double *secon
     *seconds = clock->now() - start;
     return KS_OK;
 }
+
+enum ks_status ks_instance_run_within(const struct ks_instance *instance, double allowance,
+                                      enum ks_phase after, double *seconds)
+{
+    if (allowance == 0) {
+        return ks_instance_run(instance, seconds);
+    }
+    ks_announce(instance->session,
+                (struct ks_announcement){KS_PHASE_LIMITED, .allowance = allowance});
+
+    const enum ks_status status = ks_instance_run(instance, seconds);
+
+    ks_enter(instance->session, after);
+    return status;
+}

@@ -21,6 +21,7 @@ struct ks_instance {
     void *judged[KS_MAX_ARRAYS]; /* room on the host for the arrays that the workload judges */
     struct ks_kernel *kernels[KS_MAX_STEPS]; /* by step */
     size_t kernel_count;
+    unsigned char guard_mask; /* changes what its guard zones hold */
 
     struct ks_recipe recipe;
 };
@@ -88,6 +89,11 @@ enum ks_status ks_instance_wait(const struct ks_instance *instance);
 
 /* Launches one run, waits for it, and gives its time by the wall clock. */
 enum ks_status ks_instance_run(const struct ks_instance *instance, double *seconds);
+
+/* The same, but the worker is stopped after `allowance` seconds, unless that is 0. It then goes on in
+ * the phase `after`. */
+enum ks_status ks_instance_run_within(const struct ks_instance *instance, double allowance,
+                                      enum ks_phase after, double *seconds);
 
 /* ---- Buffers ------------------------------------------------------------------------------- */
 

@@ -82,18 +82,21 @@ enum ks_status ks_memory_admit(const struct ks_memory_need *need, uint64_t avail
     return KS_OK;
 }
 
-enum ks_status ks_allocate_on_host(uint64_t bytes, void **memory, struct ks_message *error)
+void ks_ask_for_huge_pages(void *memory, uint64_t bytes)
 {
     const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
 
+    if (memory != NULL && bytes >= KS_HUGE_PAGE_BYTES) {
+        madvise((char *)memory + -(uintptr_t)memory % page, bytes - 2 * page, MADV_HUGEPAGE);
+    }
+}
+
+enum ks_status ks_allocate_on_host(uint64_t bytes, void **memory, struct ks_message *error)
+{
     *memory = calloc(1, bytes);
     if (*memory == NULL) {
         return ks_decline(error, "cannot allocate %s of host memory", ks_format_bytes(bytes).text);
     }
-
-    /* Huge pages make the first touch several times faster. */
-    if (bytes >= KS_HUGE_PAGE_BYTES) {
-        madvise((char *)*memory + -(uintptr_t)*memory % page, bytes - 2 * page, MADV_HUGEPAGE);
-    }
+    ks_ask_for_huge_pages(*memory, bytes);
     return KS_OK;
 }

@@ -40,6 +40,9 @@ uint64_t ks_available_host_memory(const char *root);
 enum ks_status ks_memory_admit(const struct ks_memory_need *need, uint64_t available,
                                const struct ks_device_info *device, struct ks_message *message);
 
+/* Huge pages make the first touch several times faster. */
+void ks_ask_for_huge_pages(void *memory, uint64_t bytes);
+
 /* Zeroed memory for a case's data, which the caller frees. Declines if there is none. */
 enum ks_status ks_allocate_on_host(uint64_t bytes, void **memory, struct ks_message *error);
 

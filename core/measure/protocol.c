@@ -1,6 +1,7 @@
 #include "core/measure/protocol.h"
 
 #include "core/input/kernel/file.h"
+#include "core/util/text.h"
 #include "workloads/recipe.h"
 #include "workloads/registry.h"
 
@@ -90,4 +91,29 @@ const char *ks_phase_note(enum ks_phase phase)
     };
 
     return phase >= KS_PHASE_SETUP && phase < KS_PHASE_DONE ? notes[phase] : "";
+}
+
+const char *ks_pattern_name(enum ks_pattern pattern)
+{
+    static const char *const names[KS_PATTERN_COUNT] = {
+        [KS_RANDOM] = "random inputs",
+        [KS_OTHER_RANDOM] = "other random inputs",
+        [KS_RAMP] = "a ramp",
+        [KS_SPIKE_FIRST] = "spikes with the strongest first",
+        [KS_SPIKE_LAST] = "spikes with the strongest last",
+        [KS_WIDE] = "integers beyond 0..99",
+    };
+
+    return names[pattern];
+}
+
+void ks_blame_pattern(enum ks_pattern pattern, struct ks_message *message)
+{
+    if (pattern > KS_OTHER_RANDOM) {
+        ks_note(message, "the inputs were %s, and random ones had passed", ks_pattern_name(pattern));
+    }
+    if (pattern == KS_WIDE) {
+        ks_note(message, "if the kernel takes no such integers, declare their range, as in "
+                         "random 0..99");
+    }
 }

@@ -47,6 +47,10 @@ struct ks_job {
     bool needs_new_data;   /* it has failed after runs that met what earlier runs had left */
     bool is_cold;
     bool uses_cache; /* its expectations may replace those in the reference cache */
+    bool will_recur; /* after other problems, so the cache should keep them */
+
+    bool is_quick;          /* it is verified on random inputs alone */
+    unsigned lost_patterns; /* a bit for each on which the reference has cost a worker */
 };
 
 /* Sets the members from `workload` to `parameters`. */
@@ -69,7 +73,7 @@ enum ks_task {
     KS_VERIFY = 1 << 3,   /* the first run */
     KS_CHECK = 1 << 4,    /* the ABI's rules and the device's timer, in place of samples */
     KS_SAMPLE = 1 << 5,   /* warm up, and take samples */
-    KS_CONFIRM = 1 << 6,  /* that the timed runs did their work, and that one more run is right */
+    KS_CONFIRM = 1 << 6,  /* that the timed runs did their work, and that other inputs come out right */
     KS_RELEASE = 1 << 7,
 
     KS_MEASURE = KS_PREPARE | KS_VERIFY | KS_SAMPLE | KS_CONFIRM | KS_RELEASE
@@ -104,6 +108,7 @@ struct ks_order {
     size_t held;
     struct ks_job job; /* to prepare */
     struct ks_effort effort;
+    bool is_winner;             /* so it is confirmed by many runs */
     bool shares_cpus;           /* other workers are compiling meanwhile */
     char dump_folder[PATH_MAX]; /* for the buffers of the first run, or "" */
 
@@ -133,6 +138,14 @@ struct ks_description {
 
 enum ks_verified { KS_VERIFIED_EXACT, KS_VERIFIED_TOLERANCE, KS_VERIFIED_SELF };
 
+/* A sketch of how a result differs from that of the default configuration. Two results agree if they
+ * have the same `place`, and each of their sums is within the `slack` of the other's. */
+struct ks_dissent {
+    uint64_t place; /* of the inputs and the array; 0 if there is no such result */
+    double sums[2];
+    double slack;
+};
+
 /* What all the tasks of a job have found so far. */
 struct ks_result {
     enum ks_outcome outcome;
@@ -145,6 +158,10 @@ struct ks_result {
     bool is_unlike_copy;    /* as its recipe says */
     unsigned warnings;      /* a set of enum ks_warning */
     enum ks_verified verified;
+    struct ks_message advice; /* on the kernel file; it ends the message of a row that is ok */
+    uint64_t further_runs; /* that confirmed a winner */
+    struct ks_dissent dissent;
+    enum ks_pattern lost_pattern; /* on which the reference failed, so that it is to be left out */
     double figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit, or NAN */
 };
 
@@ -181,6 +198,9 @@ struct ks_announcement {
     /* Runs are meeting what earlier runs left in the carried arrays. No kernel file promises to
      * bear that, so after a failure the job is to be done again, with `needs_new_data`. */
     bool is_reusing;
+
+    enum ks_pattern pattern; /* in hand */
+    bool is_making_pattern;  /* so a failure is the reference's, and no fault of the job */
 };
 
 struct ks_reply {
@@ -194,5 +214,11 @@ struct ks_reply {
 
 /* What a message about a failure in that phase ends with. */
 const char *ks_phase_note(enum ks_phase phase);
+
+/* `a ramp`. The text is the same for all wide integers. */
+const char *ks_pattern_name(enum ks_pattern pattern);
+
+/* Adds to a kernel's failure that it came on that pattern, unless the inputs were random. */
+void ks_blame_pattern(enum ks_pattern pattern, struct ks_message *message);
 
 #endif

@@ -27,7 +27,11 @@ struct ks_session {
     struct ks_message error; /* the reason for any status but KS_OK */
     struct ks_result *result;
     FILE *log;       /* for all that a compiler says */
-    bool is_reusing; /* as announced */
+
+    /* These are as announced. */
+    bool is_reusing;
+    enum ks_pattern pattern;
+    bool is_making_pattern;
 
     /* Whether this process has made expectations, and whether the cache got them. */
     enum { KS_MADE_NONE, KS_MADE_FOR_ITSELF, KS_MADE_FOR_CACHE } expectations;
@@ -41,6 +45,8 @@ struct ks_session {
 static inline void ks_announce(const struct ks_session *session, struct ks_announcement next)
 {
     next.is_reusing = session->is_reusing;
+    next.pattern = session->pattern;
+    next.is_making_pattern = session->is_making_pattern;
     if (session->socket >= 0) {
         send(session->socket, &next, sizeof next, MSG_NOSIGNAL);
     }
@@ -57,6 +63,13 @@ static inline void ks_announce_reuse(struct ks_session *session, bool is_reusing
         session->is_reusing = is_reusing;
         ks_enter(session, KS_PHASE_JOB);
     }
+}
+
+/* Gives the result the warning `weak`, with its reason. */
+static inline void ks_mark_weak(const struct ks_session *session, const char *reason)
+{
+    ks_note(&session->result->advice, "%s", reason);
+    session->result->warnings |= reason[0] != '\0' ? KS_WEAK : 0;
 }
 
 /* Fails, and marks the result `wrong`. The session's error must say why. */

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "core/analysis/best/cautions.h"
+
 /* One workload of one experiment. */
 struct block {
     const char *name;
@@ -233,6 +235,7 @@ struct ks_contests ks_contests_find(const struct ks_series_set *set)
     for (size_t index = 0; index < contests.count; index++) {
         decide(arena, contests.items[index]);
     }
+    ks_add_cautions(set, contests);
     return contests;
 }
 

@@ -18,6 +18,9 @@ struct ks_contest {
 
     struct ks_candidate *ranking;          /* of the candidates that are ok; NULL if none is */
     const struct ks_candidate *by_default; /* the default configuration's, or NULL */
+
+    const char **cautions; /* sentences against trusting the winner */
+    size_t caution_count;
 };
 
 struct ks_contests {

@@ -43,6 +43,7 @@ static json_t *verdict_of(struct ks_arena *arena, const struct ks_contest *conte
     ks_json_set(verdict, "host", text_value(arena, winner->on[KS_ON_HOST]));
     ks_json_set(verdict, "device", text_value(arena, winner->on[KS_ON_DEVICE]));
     ks_json_set(verdict, "warnings", json_string(ks_warnings_text(winner->warnings).text));
+    ks_json_set(verdict, "cautions", ks_json_strings(contest->cautions, contest->caution_count));
     return verdict;
 }
 

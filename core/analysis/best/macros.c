@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "core/analysis/best/cautions.h"
 #include "core/analysis/best/formats.h"
 
 struct macros {
@@ -72,6 +73,26 @@ static const char *comment_text(char *text)
     return text;
 }
 
+/* Macros may go straight into a build, so all that weakens their check is told on stderr. A header also
+ * gets it as comments. */
+static void warn(struct ks_arena *arena, const struct ks_contest *contest, bool is_header)
+{
+    struct ks_contest told = {0};
+
+    for (size_t index = 0; index < contest->caution_count; index++) {
+        *KS_APPEND(arena, told.cautions, told.caution_count) = contest->cautions[index];
+    }
+    for (size_t index = 0; index < KS_WARNING_COUNT; index++) {
+        if ((contest->ranking->series->warnings & KS_OF_THE_CHECK & 1U << index) != 0) {
+            *KS_APPEND(arena, told.cautions, told.caution_count) = ks_warnings[index].legend;
+        }
+    }
+    ks_print_cautions(&told, "warning: ", stderr);
+    for (size_t index = 0; is_header && index < told.caution_count; index++) {
+        printf("/* Warning: %s. */\n", comment_text(ks_arena_copy(arena, told.cautions[index])));
+    }
+}
+
 enum ks_status ks_best_print_header(struct ks_arena *arena, struct ks_contests contests,
                                     struct ks_message *error)
 {
@@ -84,6 +105,7 @@ enum ks_status ks_best_print_header(struct ks_arena *arena, struct ks_contests c
            contest->counts[KS_OUTCOME_OK], ks_format_seconds(winner->median / 1e6).text,
            comment_text(ks_arena_format(arena, "%s, %s (%s)", contest->workload, contest->label,
                                         winner->on[KS_ON_DEVICE])));
+    warn(arena, contest, true);
     for (size_t index = 0; index < macros.count; index++) {
         printf("#define %s %s\n", macros.items[index].name, macros.items[index].value);
     }
@@ -96,6 +118,7 @@ enum ks_status ks_best_print_flags(struct ks_arena *arena, struct ks_contests co
     struct macros macros = {0};
 
     KS_TRY(gather(arena, contests.items[0], &macros, error));
+    warn(arena, contests.items[0], false);
     for (size_t index = 0; index < macros.count; index++) {
         printf("%s-D%s=%s", index > 0 ? " " : "", macros.items[index].name,
                macros.items[index].value);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "core/analysis/best/cautions.h"
 #include "core/analysis/best/formats.h"
 
 /* A verdict shows the first LEADERS candidates unless they are slower, and ties up to MOST_LINES
@@ -177,6 +178,7 @@ void ks_best_print_table(struct ks_arena *arena, struct ks_contests contests, FI
             print_ranking(&listing);
             print_gain(&listing);
             print_roof(&listing);
+            ks_print_cautions(contest, "    warning: ", stream);
         }
         if (failures > 0) {
             fprintf(stream, "    %zu of %zu were not ok", failures, contest->count);
@@ -203,6 +205,7 @@ void ks_best_print_winners(struct ks_arena *arena, struct ks_contests contests, 
                     ks_warnings_mark(winner->series->warnings, time_of(winner).text).text,
                     ks_contest_configuration(arena, contest, winner->series),
                     ks_sanitized(arena, "%s", contest->experiment), contest->label);
+            ks_print_cautions(contest, "warning: ", stderr);
         }
     }
 }

@@ -37,13 +37,18 @@ static struct ks_cores cores_in(const char *message)
                                    (uint16_t)strtoul(of_roof + strlen(OF_ROOF), NULL, 10)};
 }
 
+/* A file of 0.2 says `self` only in the column `verified`. */
+static unsigned warnings_of(const struct ks_row *row)
+{
+    return ks_warnings_parse(ks_row_text(row, KS_COLUMN_WARNINGS)) |
+           (ks_warnings_parse(ks_row_text(row, KS_COLUMN_VERIFIED)) & KS_SELF);
+}
+
 struct ks_observation ks_observe(const struct ks_row *row)
 {
     struct ks_observation observation = {
         .microseconds = ks_row_figure(row, KS_COLUMN_MEDIAN_US),
-        .warnings = row->outcome == KS_OUTCOME_OK
-                        ? ks_warnings_parse(ks_row_text(row, KS_COLUMN_WARNINGS))
-                        : 0,
+        .warnings = row->outcome == KS_OUTCOME_OK ? warnings_of(row) : 0,
         .outcome = row->outcome,
         .cores = cores_in(ks_row_text(row, KS_COLUMN_MESSAGE)),
     };

@@ -50,7 +50,6 @@ struct ks_series {
     unsigned warnings;     /* of any round */
     struct ks_cores cores; /* of the first round, unless another used all the roof's */
     bool is_in_flops;      /* its rate is shown in GFLOP/s, and not in GB/s */
-    bool is_self_verified; /* some round was held only against the kernel's own default */
     bool is_first_host;
     bool shares_index;     /* another device ran under its host, backend and device index */
     bool has_other_source; /* some superseded rows differ in their source, not just their build */

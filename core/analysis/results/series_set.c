@@ -251,7 +251,6 @@ static void take_row(struct ks_series_set *set, struct ks_series *series, const 
         series->row = row;
         ks_series_read_work(series, &observation);
     }
-    series->is_self_verified |= strcasecmp(ks_row_text(row, KS_COLUMN_VERIFIED), "self") == 0;
     observation.started = ks_arena_copy(set->arena, ks_row_started(row, &spelling));
     series->observations[series->count++] = observation;
 }

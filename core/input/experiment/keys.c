@@ -7,7 +7,7 @@
 
 #include "core/input/experiment/quantity.h"
 #include "core/util/text.h"
-#include "workloads/workload.h"
+#include "workloads/recipe.h"
 
 static const char *read_positive(const char *text, uint64_t most, uint64_t *count)
 {
@@ -101,6 +101,21 @@ static const char *read_budget(const char *text, struct ks_measuring *measuring)
                : "is not a count from 1 to 999999, a time such as 90s, 5min or 2h, all or none";
 }
 
+const char *ks_parse_verify(const char *text, bool *is_quick)
+{
+    *is_quick = strcasecmp(text, "quick") == 0;
+    return *is_quick || strcasecmp(text, "full") == 0 ? NULL : "is neither full nor quick";
+}
+
+static const char *read_verify(const char *text, struct ks_measuring *measuring)
+{
+    bool is_quick = false;
+    const char *complaint = ks_parse_verify(text, &is_quick);
+
+    measuring->verify = complaint != NULL ? KS_AS_THE_FILE_SAYS : is_quick ? KS_QUICK : KS_FULL;
+    return complaint;
+}
+
 /* A search needs many brief measurements. Its finals then give the precise figure. */
 static const char TUNING_MAX_TIME[] = "0.05s";
 
@@ -111,41 +126,54 @@ static const struct key {
     enum kind kind;
     const char *default_value;
     const char *(*read)(const char *text, struct ks_measuring *measuring);
+    bool yields; /* to a tunable of its name, in any kernel file of the experiment */
 } keys[] = {
-    {"workload", WORDS, NULL, NULL},
-    {"backend", WORDS, NULL, NULL},
-    {"dtype", WORDS, NULL, NULL},
-    {"cache", WORDS, NULL, NULL},
-    {"best_of", WORDS, NULL, NULL},
-    {"size", EXTENT, NULL, NULL},
-    {"elements", EXTENT, NULL, NULL},
-    {"shape", EXTENT, NULL, NULL},
-    {"repeat", MEASURING, "auto", read_repeat},
-    {"scale_repeat", MEASURING, "yes", read_scale_repeat},
-    {"precision", MEASURING, "1%", read_precision},
-    {"max_time", MEASURING, "0.25s", read_max_time},
-    {"timeout", MEASURING, "120s", read_timeout},
-    {"rounds", MEASURING, "1", read_rounds},
-    {"seed", MEASURING, "1", read_seed},
-    {"warmup", MEASURING, "auto", read_warmup},
-    {"inputs", MEASURING, "auto", read_inputs},
-    {"budget", MEASURING, "none", read_budget},
+    {"workload", WORDS, .read = NULL},
+    {"backend", WORDS, .read = NULL},
+    {"dtype", WORDS, .read = NULL},
+    {"cache", WORDS, .read = NULL},
+    {"best_of", WORDS, .read = NULL},
+    {"size", EXTENT, .read = NULL},
+    {"elements", EXTENT, .read = NULL},
+    {"shape", EXTENT, .read = NULL},
+    {"repeat", MEASURING, "auto", .read = read_repeat},
+    {"scale_repeat", MEASURING, "yes", .read = read_scale_repeat},
+    {"precision", MEASURING, "1%", .read = read_precision},
+    {"max_time", MEASURING, "0.25s", .read = read_max_time},
+    {"timeout", MEASURING, "120s", .read = read_timeout},
+    {"rounds", MEASURING, "1", .read = read_rounds},
+    {"seed", MEASURING, "1", .read = read_seed},
+    {"warmup", MEASURING, "auto", .read = read_warmup},
+    {"inputs", MEASURING, "auto", .read = read_inputs},
+    {"budget", MEASURING, "none", .read = read_budget},
+    {"verify", MEASURING, "", .read = read_verify, .yields = true},
 };
 
+/* With no `ini`, any name may be that of a tunable. */
+static bool has_yielded(const struct ks_ini *ini, const struct key *key)
+{
+    bool is_tunable = ini == NULL;
+
+    for (size_t index = 0; key->yields && !is_tunable && index < ini->workload_count; index++) {
+        is_tunable = ks_workload_parameter(ini->workloads[index], key->name) != NULL;
+    }
+    return key->yields && is_tunable;
+}
+
 /* Returns NULL for a workload's parameter or a backend's option. */
-static const struct key *find_key(const char *name)
+static const struct key *find_key(const struct ks_ini *ini, const char *name)
 {
     for (size_t index = 0; index < KS_COUNT(keys); index++) {
-        if (strcmp(keys[index].name, name) == 0) {
+        if (strcmp(keys[index].name, name) == 0 && !has_yielded(ini, &keys[index])) {
             return &keys[index];
         }
     }
     return NULL;
 }
 
-static bool has_kind(const struct ks_entry *entry, enum kind kind)
+static bool has_kind(const struct ks_ini *ini, const struct ks_entry *entry, enum kind kind)
 {
-    const struct key *key = find_key(entry->key);
+    const struct key *key = find_key(ini, entry->key);
 
     return key != NULL && key->kind == kind;
 }
@@ -155,15 +183,15 @@ bool ks_key_is_option(const char *key)
     return strchr(key, '.') != NULL;
 }
 
-bool ks_key_is_parameter(const char *key)
+bool ks_key_is_parameter(const struct ks_ini *ini, const char *key)
 {
-    return find_key(key) == NULL && !ks_key_is_option(key);
+    return find_key(ini, key) == NULL && !ks_key_is_option(key);
 }
 
 struct ks_entry *ks_section_extent(const struct ks_section *section)
 {
     for (size_t index = 0; index < section->entry_count; index++) {
-        if (has_kind(&section->entries[index], EXTENT)) {
+        if (has_kind(NULL, &section->entries[index], EXTENT)) {
             return &section->entries[index];
         }
     }
@@ -245,16 +273,16 @@ static enum ks_status check_section(const struct ks_ini *ini, struct ks_section 
                               entry->key);
         }
         KS_TRY(ks_entry_need_value(entry, error));
-        if (has_kind(entry, EXTENT) && entry != extent) {
+        if (has_kind(ini, entry, EXTENT) && entry != extent) {
             return ks_fail_at(error, entry,
                               "'%s' and '%s' are both given; keep one of size, elements and shape",
                               extent->key, entry->key);
         }
-        if (!has_kind(entry, WORDS)) {
+        if (!has_kind(ini, entry, WORDS)) {
             KS_TRY(ks_check_commas(ini, entry, error));
             KS_TRY(ks_expand_ranges(ini->arena, entry, room, error));
         }
-        if (has_kind(entry, MEASURING) && entry->value_count > 1) {
+        if (has_kind(ini, entry, MEASURING) && entry->value_count > 1) {
             return ks_fail_at(error, entry,
                               "'%s' takes one value, not a list; decimals take a point",
                               entry->key);
@@ -279,7 +307,7 @@ enum ks_status ks_measuring_read(const struct ks_ini *ini, const struct ks_secti
     const struct ks_section *weakest_first[] = {&ini->defaults, section, &ini->overrides};
 
     for (const struct key *key = keys; key < keys + KS_COUNT(keys); key++) {
-        if (key->kind != MEASURING) {
+        if (key->kind != MEASURING || has_yielded(ini, key)) {
             continue;
         }
 
@@ -314,8 +342,7 @@ const char *ks_measuring_text(struct ks_arena *arena, const struct ks_measuring 
         measuring->repeat == 0 ? "auto" : ks_arena_format(arena, "%" PRIu64, measuring->repeat),
         measuring->scale_repeat ? "yes" : "no", measuring->seed);
 
-    /* `inputs` and `warmup` are left out at their defaults, so that files without them still
-     * resume. */
+    /* The rest is left out at its defaults, so that files without it still resume. */
     if (!measuring->are_inputs_auto) {
         text = ks_arena_format(arena, "%s inputs=%" PRIu64, text, measuring->inputs);
     }
@@ -323,5 +350,5 @@ const char *ks_measuring_text(struct ks_arena *arena, const struct ks_measuring 
         text = ks_arena_format(arena, "%s warmup=%ss", text,
                                ks_format_number(measuring->warmup, 9).text);
     }
-    return text;
+    return measuring->verify == KS_QUICK ? ks_arena_format(arena, "%s verify=quick", text) : text;
 }

@@ -23,6 +23,7 @@ struct ks_measuring {
     uint64_t inputs;
     bool are_inputs_auto; /* then there is one set, until the worker finds that it needs more */
     struct ks_budget budget;
+    enum { KS_AS_THE_FILE_SAYS, KS_FULL, KS_QUICK } verify;
 };
 
 /* Refuses unknown keys, keys without a value and lists where one value belongs, and replaces each
@@ -38,10 +39,13 @@ enum ks_status ks_check_commas(const struct ks_ini *ini, const struct ks_entry *
 enum ks_status ks_expand_ranges(struct ks_arena *arena, struct ks_entry *entry, uint64_t *room,
                                 struct ks_message *error);
 
+/* Reads `full` or `quick`. Returns NULL, or a complaint. */
+const char *ks_parse_verify(const char *text, bool *is_quick);
+
 /* Whether a known key is an option of a backend, such as `cpu-omp.threads`, or a parameter of some
- * workload. */
+ * workload. With no `ini`, the second asks whether a tunable may have that name. */
 bool ks_key_is_option(const char *key);
-bool ks_key_is_parameter(const char *key);
+bool ks_key_is_parameter(const struct ks_ini *ini, const char *key);
 
 /* The section's entry for `size`, `elements` or `shape`, or NULL. */
 struct ks_entry *ks_section_extent(const struct ks_section *section);

@@ -174,7 +174,7 @@ static enum ks_status read_expected(struct ks_reader *reader, const struct ks_se
                              kernel->buffers[index].name);
         }
     }
-    kernel->has_expected_files = true;
+    kernel->sources.has_expected_files = true;
     return KS_OK;
 }
 

@@ -36,7 +36,11 @@ enum ks_status ks_expression_value(const struct ks_expression *expression,
                                    const struct ks_problem *problem, int64_t *value,
                                    struct ks_message *error);
 
-/* The same for a scalar argument. For a float dtype, a division of integers that leaves a remainder
+/* The value of B in an expression A * B, or else 0. */
+uint64_t ks_expression_last_factor(const struct ks_expression *expression,
+                                   const struct ks_problem *problem);
+
+/* As ks_expression_value, for a scalar argument. For a float dtype, a division of integers that leaves a remainder
  * is refused, since 1/3 was hardly meant to be 0. */
 enum ks_status ks_expression_store(const struct ks_expression *expression,
                                    const struct ks_problem *problem, enum ks_dtype dtype,

@@ -168,6 +168,20 @@ static long double evaluate_real(struct evaluation *state, const struct ks_node 
     }
 }
 
+uint64_t ks_expression_last_factor(const struct ks_expression *expression,
+                                   const struct ks_problem *problem)
+{
+    struct ks_expression factor = *expression;
+    struct ks_message ignored;
+    int64_t value = 0;
+
+    factor.root = expression->root->operands[1];
+    return expression->root->operation == KS_MULTIPLY &&
+                   ks_expression_value(&factor, problem, &value, &ignored) == KS_OK && value > 0
+               ? (uint64_t)value
+               : 0;
+}
+
 enum ks_status ks_expression_store(const struct ks_expression *expression,
                                    const struct ks_problem *problem, enum ks_dtype dtype,
                                    void *scalar, struct ks_message *error)

@@ -118,39 +118,31 @@ static enum ks_status read_extent(struct ks_reader *reader, const struct ks_sect
     return KS_OK;
 }
 
-static enum ks_status read_tolerance(struct ks_reader *reader, const struct ks_entry *entry)
+static enum ks_status read_verify(struct ks_reader *reader, const struct ks_entry *entry)
 {
-    double *tolerance = &reader->kernel->tolerance;
-    struct ks_value value;
-    char *end = NULL;
+    struct ks_value value = {.text = "full"};
 
-    *tolerance = -1;
-    if (entry == NULL) {
-        return KS_OK;
-    }
-    KS_TRY(ks_read_whole(reader, entry, &value));
-    *tolerance = strtod(value.text, &end);
-    if ((end == value.text || *end != '\0' || !(*tolerance >= 0)) &&
-        ks_parse_percent(value.text, tolerance) != NULL) {
-        return ks_refuse(
-            reader, entry,
-            "tolerance = %s: that is not a number from 0, such as 1e-3; decimals take a point",
-            value.text);
-    }
-    return *tolerance < 1
-               ? KS_OK
-               : ks_refuse(reader, entry, "tolerance = %s: an output of zeros would meet it",
-                           value.text);
+    KS_TRY(entry != NULL ? ks_read_whole(reader, entry, &value) : KS_OK);
+
+    const char *complaint = ks_parse_verify(value.text, &reader->kernel->sources.is_quick);
+
+    return complaint == NULL ? KS_OK
+                             : ks_refuse(reader, entry, "verify: '%s' %s", value.text, complaint);
 }
 
 static enum ks_status read_kernel(struct ks_reader *reader, const struct ks_section *section)
 {
     struct ks_kernel_file *kernel = reader->kernel;
     const struct ks_entry *source = ks_section_entry(section, "source");
-    const char *keys = "source axes shape elements size dtype flops bytes tolerance";
+    const char *keys = "source axes shape elements size dtype flops bytes verify tolerance";
 
     for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
         keys = ks_arena_format(reader->arena, "%s flags.%s", keys, ks_languages[language].name);
+    }
+    for (size_t index = 0; index < section->entry_count; index++) {
+        if (ks_tolerated_buffer(&section->entries[index]) != NULL) {
+            keys = ks_join(reader->arena, keys, " ", section->entries[index].key);
+        }
     }
     KS_TRY(ks_check_keys(reader, section, keys));
     if (source == NULL) {
@@ -167,7 +159,7 @@ static enum ks_status read_kernel(struct ks_reader *reader, const struct ks_sect
 
     KS_TRY(read_dtypes(reader, ks_section_entry(section, "dtype")));
     KS_TRY(read_extent(reader, section));
-    return read_tolerance(reader, ks_section_entry(section, "tolerance"));
+    return read_verify(reader, ks_section_entry(section, "verify"));
 }
 
 static enum ks_status read_work(struct ks_reader *reader, const struct ks_section *section)
@@ -191,6 +183,7 @@ static const struct step {
     {"defines", ks_read_defines, .takes_label = true},
     {"kernel", read_work, .is_needed = true},
     {"buffers", ks_read_buffers, .is_needed = true},
+    {"kernel", ks_read_tolerances, .is_needed = true},
     {"launch", ks_read_launch, .is_needed = true, .takes_label = true},
     {"reference", ks_read_reference, .is_needed = false},
     {"setup", ks_read_setup, .is_needed = false},
@@ -312,7 +305,7 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
     const uint64_t own_digest = digest_of_sections(ini);
     const char *summary = NULL;
 
-    if (kernel->has_expected_files && kernel->setup.function == NULL) {
+    if (kernel->sources.has_expected_files && kernel->setup.function == NULL) {
         KS_TRY(check_inputs_are_fixed(reader));
     }
     for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
@@ -326,7 +319,7 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
 
     kernel->workload.summary =
         ks_arena_format(reader->arena, "%s; verified against %s", summary,
-                        kernel->has_expected_files      ? ".npy files"
+                        kernel->sources.has_expected_files      ? ".npy files"
                         : kernel->sources.has_reference ? kernel->reference.function
                                                         : "its default configuration");
     kernel->workload.context = kernel;

@@ -1,48 +1,250 @@
-/* A kernel file's data: each buffer's FILL, and expected values that stand in files. */
+/* A kernel file's data: each buffer's FILL in each pattern, and expected values that stand in
+ * files. */
+#include <math.h>
+#include <sys/param.h>
+
 #include "core/input/kernel/model.h"
 #include "workloads/data.h"
 #include "workloads/scalars.h"
 
-static void fill_floats(const struct ks_array *array, uint64_t stream, double low, double high,
-                        void *data)
-{
-    for (uint64_t index = 0; index < array->count; index++) {
-        const double share = (double)(int64_t)(ks_draw(stream, index) >> 11) * 0x1p-53;
+/* One array, and its declared range. */
+struct fill {
+    const struct ks_array *array;
+    bool is_float;
+    long double low;
+    long double high;
+    uint64_t stream;
 
-        ks_store_float(array->dtype, data, index, low * (1 - share) + high * share);
+    /* A pattern's *heights* go from `base`, the value that is nearest to zero, at 0, to the end of the
+     * range that is farthest from zero at 1. If the range has both signs, -1 is its other end. */
+    long double base;
+    long double far;
+    long double other;
+    bool has_both_signs;
+
+    /* Arrays that were alike would hide a missing difference, so each has a little less height than the
+     * last, in a cycle. */
+    double damping;
+
+    uint32_t wide_bits;
+};
+
+/* ---- Random values ------------------------------------------------------------------------- */
+
+static double share_of(uint64_t stream, uint64_t index)
+{
+    return (double)(int64_t)(ks_draw(stream, index) >> 11) * 0x1p-53;
+}
+
+static void store_float(enum ks_dtype dtype, void *data, uint64_t index, double value)
+{
+    if (dtype == KS_F32) {
+        ((float *)data)[index] = (float)value;
+    } else {
+        ks_store_float(dtype, data, index, value);
     }
 }
 
-static void fill_integers(const struct ks_array *array, uint64_t stream, ks_integer low,
-                          ks_integer high, void *data)
+static void draw_floats(struct ks_part part)
 {
-    for (uint64_t index = 0; index < array->count; index++) {
-        ks_store_integer(array->dtype, data, index,
-                         low + ks_draw_up_to(stream, index, (uint64_t)(high - low)));
+    const struct fill *fill = part.context;
+    const double low = (double)fill->low;
+    const double high = (double)fill->high;
+
+    for (uint64_t index = part.begin; index < part.end; index++) {
+        const double share = share_of(fill->stream, index);
+
+        store_float(fill->array->dtype, *part.data, index, low * (1 - share) + high * share);
     }
 }
 
-static enum ks_status fill_input(const struct ks_problem *problem, const struct ks_recipe *recipe,
-                                 size_t index, uint64_t set, void *data, struct ks_message *error)
+static void draw_integers(struct ks_part part)
+{
+    const struct fill *fill = part.context;
+    const ks_integer low = (ks_integer)fill->low;
+    const uint64_t width = (uint64_t)((ks_integer)fill->high - low);
+
+    for (uint64_t index = part.begin; index < part.end; index++) {
+        ks_store_integer(fill->array->dtype, *part.data, index,
+                         low + ks_draw_up_to(fill->stream, index, width));
+    }
+}
+
+/* Nearly all uniform values are huge, so one in four has a random length instead. */
+static void draw_wide(struct ks_part part)
+{
+    const struct fill *fill = part.context;
+    const bool is_signed = ks_dtype_describe(fill->array->dtype).kind == 'i';
+
+    for (uint64_t index = part.begin; index < part.end; index++) {
+        const uint64_t bits = ks_draw(fill->stream, index);
+        const uint64_t choice = ks_draw_up_to(~fill->stream, index, 4 * fill->wide_bits - 1);
+        const uint64_t shift = 64 - (choice < fill->wide_bits ? choice + 1 : fill->wide_bits);
+
+        ks_store_integer(fill->array->dtype, *part.data, index,
+                         is_signed ? (ks_integer)((int64_t)bits >> shift) : bits >> shift);
+    }
+}
+
+/* ---- Ramps and spikes ---------------------------------------------------------------------- */
+
+/* Code often counts on random values staying below the end of their range. */
+static const double TOP = 1 - 0x1p-12;
+
+static void store_height(const struct fill *fill, void *data, uint64_t index, double height)
+{
+    const long double end = height < 0 ? fill->other : fill->far;
+    const long double value = fill->base + fabs(height) * (end - fill->base);
+
+    if (fill->is_float) {
+        store_float(fill->array->dtype, data, index, (double)value);
+    } else {
+        ks_store_integer(fill->array->dtype, data, index, (ks_integer)roundl(value));
+    }
+}
+
+/* The ramp keeps to one sign, since a sum that cancels would magnify a right kernel's rounding. Where
+ * it can, it is negative, which no other pattern is throughout. */
+static double ramp_height(const struct fill *fill, double share)
+{
+    const bool is_other_side = fill->has_both_signs && fill->far > 0;
+    const bool is_negative = is_other_side || fill->far < 0;
+    const double height = fill->damping * TOP * (is_negative ? 1 - 0.75 * share : 0.25 + 0.75 * share);
+
+    return is_other_side ? -height : height;
+}
+
+static void lay_ramp(struct ks_part part)
+{
+    const struct fill *fill = part.context;
+    const double step = 1 / (double)fill->array->count;
+    const double start = ramp_height(fill, 0);
+    const double origin = (double)fill->base;
+    const double reach = (double)((start < 0 ? fill->other : fill->far) - fill->base);
+    const double first = origin + reach * fabs(start);
+    const double rise = reach * (fabs(ramp_height(fill, 1)) - fabs(start)) * step;
+
+    for (uint64_t index = part.begin; index < part.end; index++) {
+        if (fill->is_float) {
+            store_float(fill->array->dtype, *part.data, index, first + rise * (double)index);
+        } else {
+            store_height(fill, *part.data, index, ramp_height(fill, step * (double)index));
+        }
+    }
+}
+
+/* Repeats the first element. */
+static void lay_flat(struct ks_part part)
+{
+    const size_t bytes = ks_dtype_describe(((const struct fill *)part.context)->array->dtype).bytes;
+    char *start = (char *)*part.data + part.begin * bytes;
+    const size_t length = (part.end - part.begin) * bytes;
+
+    memcpy(start, *part.data, bytes);
+    for (size_t done = bytes; done < length; done *= 2) {
+        memcpy(start + done, start, MIN(done, length - done));
+    }
+}
+
+/* The three patterns put the greatest value, the least and the largest in size on the first element
+ * and on the last. With one sign that takes a raised background, and a dip at the ramp's start. The
+ * background is otherwise as near to zero as it can be, so that each spike shows in a sum. */
+static const struct spikes {
+    double background;
+    double first;
+    double last;
+} spikes[2][2] = {
+    /* One sign, and both signs; for each, the strongest first and last. */
+    {{0.25, 1, 0.0625}, {0, 0.625, 0.875}},
+    {{0, 1, -0.75}, {0, -0.625, 0.875}},
+};
+
+/* The inner spikes lie on both sides of the middle, where work is often split, and at two random
+ * places. Arrays of one count share those places, so that the spikes meet in a product. */
+static void lay_spikes(const struct fill *fill, const struct ks_problem *problem, bool ends_strongest,
+                       void *data)
+{
+    const struct spikes *own = &spikes[fill->has_both_signs][ends_strongest];
+    const uint64_t last = fill->array->count - 1;
+    const uint64_t stream = ks_draw(ks_stream(problem, "spikes"), ends_strongest);
+    const uint64_t places[] = {last / 2, (last + 1) / 2, ks_draw_up_to(stream, 0, last),
+                               ks_draw_up_to(stream, 1, last)};
+
+    store_height(fill, data, 0, own->background);
+    ks_in_parts((struct ks_part){.begin = 1, .end = last + 1, .data = &data, .context = fill},
+                lay_flat);
+    for (size_t spike = 0; spike < KS_COUNT(places); spike++) {
+        store_height(fill, data, places[spike],
+                     fill->damping * (0.375 + 0.2 * share_of(fill->stream, spike)));
+    }
+    store_height(fill, data, ends_strongest ? 0 : last,
+                 fill->damping * TOP * (ends_strongest ? own->first : own->last));
+    store_height(fill, data, ends_strongest ? last : 0,
+                 fill->damping * TOP * (ends_strongest ? own->last : own->first));
+}
+
+/* ---- The workload's functions -------------------------------------------------------------- */
+
+static struct fill fill_of(const struct ks_problem *problem, const struct ks_recipe *recipe,
+                           size_t index, enum ks_pattern pattern)
 {
     const struct ks_kernel_file *kernel = problem->workload->context;
     const struct ks_buffer_spec *buffer = &kernel->buffers[index];
     const struct ks_array *array = &recipe->arrays[index];
-    const uint64_t stream =
-        ks_draw(ks_stream(problem, array->name), kernel->has_expected_files ? 0 : set);
-    const bool is_usual = buffer->fill == KS_FILL_USUAL;
+    struct fill fill = {
+        .array = array,
+        .is_float = ks_dtype_describe(array->dtype).kind == 'f',
+        .low = buffer->low,
+        .high = buffer->high,
+        .stream = ks_draw(ks_stream(problem, array->name),
+                          kernel->sources.has_expected_files ? 0 : pattern),
+    };
+    size_t earlier = 0;
+
+    if (buffer->fill == KS_FILL_USUAL) {
+        fill.low = fill.is_float ? -1 : 0;
+        fill.high = fill.is_float ? 1 : 99;
+    }
+    fill.has_both_signs = fill.low < 0 && fill.high > 0;
+    fill.base = MIN(MAX(0, fill.low), fill.high);
+    fill.far = fill.high >= -fill.low ? fill.high : fill.low;
+    fill.other = fill.high >= -fill.low ? fill.low : fill.high;
+
+    for (size_t other = 0; other < index; other++) {
+        earlier += recipe->arrays[other].is_drawn;
+    }
+    fill.damping = 1 - 0.125 * (double)(earlier % 4);
+    return fill;
+}
+
+static enum ks_status fill_input(const struct ks_problem *problem, const struct ks_recipe *recipe,
+                                 size_t index, struct ks_filling filling, void *data,
+                                 struct ks_message *error)
+{
+    const struct ks_kernel_file *kernel = problem->workload->context;
+    const struct ks_buffer_spec *buffer = &kernel->buffers[index];
+    const struct ks_array *array = &recipe->arrays[index];
+    const uint32_t bytes = ks_dtype_describe(array->dtype).bytes;
+    struct fill fill = fill_of(problem, recipe, index, filling.pattern);
+    const struct ks_part whole = {.end = array->count, .data = &data, .context = &fill};
 
     if (buffer->fill == KS_FILL_FILE) {
         return ks_npy_read(buffer->data, array->dtype, data, error);
     }
     if (buffer->fill == KS_FILL_ZEROS) {
-        memset(data, 0, array->count * ks_dtype_describe(array->dtype).bytes);
-    } else if (ks_dtype_describe(array->dtype).kind == 'f') {
-        fill_floats(array, stream, is_usual ? -1 : (double)buffer->low,
-                    is_usual ? 1 : (double)buffer->high, data);
+        memset(data, 0, array->count * bytes);
+    } else if (filling.pattern == KS_RAMP) {
+        ks_in_parts(whole, lay_ramp);
+        if (fill.low >= 0) {
+            store_height(&fill, data, 0, 0.0625);
+        }
+    } else if (filling.pattern == KS_SPIKE_FIRST || filling.pattern == KS_SPIKE_LAST) {
+        lay_spikes(&fill, problem, filling.pattern == KS_SPIKE_LAST, data);
+    } else if ((filling.wide_arrays >> index & 1) != 0) {
+        fill.wide_bits = MAX(8, bytes * (8 - filling.narrowing));
+        ks_in_parts(whole, draw_wide);
     } else {
-        fill_integers(array, stream, is_usual ? 0 : (ks_integer)buffer->low,
-                      is_usual ? 99 : (ks_integer)buffer->high, data);
+        ks_in_parts(whole, fill.is_float ? draw_floats : draw_integers);
     }
     return KS_OK;
 }

@@ -26,6 +26,11 @@ struct ks_buffer_spec {
     long double high;
     const struct ks_npy *data;
     const struct ks_npy *expected; /* or NULL */
+
+    /* Each is below 0 if it was not given. `dtype` may be a float in one case and an integer in
+     * another. */
+    double tolerance;
+    double steps;
 };
 
 struct ks_argument_spec {
@@ -71,7 +76,6 @@ struct ks_kernel_file {
     struct ks_names names;
     struct ks_expression flops;
     struct ks_expression bytes;
-    double tolerance; /* below 0: each type's usual tolerance */
 
     struct ks_buffer_spec buffers[KS_MAX_ARRAYS];
     size_t buffer_count;
@@ -87,7 +91,6 @@ struct ks_kernel_file {
     struct ks_call_spec setup;
     struct ks_code reference_code[KS_LANGUAGE_COUNT];
     struct ks_call_spec reference;
-    bool has_expected_files;
 
     struct ks_arena *arena;
     struct ks_map lists; /* of the files that its cases depend on, for dependencies.c */

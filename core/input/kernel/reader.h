@@ -67,9 +67,13 @@ ks_section_reader ks_read_tunables;
 ks_section_reader ks_read_conditions;
 ks_section_reader ks_read_defines;
 ks_section_reader ks_read_buffers;
+ks_section_reader ks_read_tolerances;
 ks_section_reader ks_read_launch;
 ks_section_reader ks_read_reference;
 ks_section_reader ks_read_setup;
+
+/* The BUFFER of a key `tolerance.BUFFER`, or NULL for any other key. */
+const char *ks_tolerated_buffer(const struct ks_entry *entry);
 
 /* The index of the buffer with this name in any letter case, or the count of buffers. */
 size_t ks_find_buffer(const struct ks_kernel_file *kernel, const char *name);

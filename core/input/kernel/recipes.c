@@ -69,6 +69,7 @@ static enum ks_status add_array(const struct planning *planning,
     const struct ks_problem *problem = planning->problem;
     struct ks_recipe *recipe = planning->recipe;
     const enum ks_dtype dtype = ks_dtype_in(problem, buffer->dtype);
+    const bool is_float = ks_dtype_describe(dtype).kind == 'f';
     uint64_t count = 0;
 
     KS_TRY(count_from(planning, &buffer->count, buffer->role != KS_SCRATCH, &count));
@@ -85,10 +86,14 @@ static enum ks_status add_array(const struct planning *planning,
 
     array->is_zeroed = buffer->fill == KS_FILL_ZEROS;
     array->carries_over = true;
-    if (ks_dtype_describe(dtype).kind == 'f' && ks_is_output(buffer->role)) {
-        array->tolerance = planning->kernel->tolerance >= 0
-                               ? planning->kernel->tolerance
-                               : ks_float_traits_of(dtype).usual_tolerance;
+    array->is_drawn = ks_is_input(buffer->role) && buffer->fill <= KS_FILL_RANDOM;
+    array->may_widen = array->is_drawn && buffer->fill == KS_FILL_USUAL && !is_float;
+    array->row_length = ks_expression_last_factor(&buffer->count, problem);
+    if (ks_is_output(buffer->role)) {
+        const double given = is_float ? buffer->tolerance : buffer->steps;
+
+        array->tolerance = given >= 0 ? given : ks_float_traits_of(dtype).usual_tolerance;
+        array->is_exact = given == 0;
     }
     recipe->bytes_moved = ks_plus(recipe->bytes_moved, ks_times(passes, ks_array_bytes(array)));
     return KS_OK;
@@ -209,7 +214,6 @@ static enum ks_status plan_calls(const struct ks_problem *problem, struct ks_rec
     }
 
     recipe->program.code = &code[language];
-    recipe->bytes_advice = "; if a run really touches less, say so with the key bytes";
     ks_recipe_step(recipe, NULL, problem);
     for (size_t index = 0; index < count; index++) {
         KS_TRY(ks_has_language(calls[index].languages, language)
@@ -311,7 +315,7 @@ static void plan_reference(const struct ks_problem *problem, struct ks_recipe *r
         plan_default_configuration(problem, recipe);
     } else if (kernel->reference_code[language].path != NULL) {
         plan_helper(problem, recipe, language, kernel->reference_code, &kernel->reference);
-    } else if (!kernel->has_expected_files) {
+    } else if (!kernel->sources.has_expected_files) {
         ks_say_at(&recipe->fault, kernel->reference.file, kernel->reference.line,
                   "the reference has no source in C, nor in this backend's language");
     }

@@ -17,7 +17,7 @@ static bool is_taken(const struct ks_entry *entry)
     for (size_t column = 0; column < KS_COLUMN_COUNT; column++) {
         is_column |= strcmp(ks_columns[column].name, entry->key) == 0;
     }
-    return is_column || !ks_key_is_parameter(entry->key);
+    return is_column || !ks_key_is_parameter(NULL, entry->key);
 }
 
 /* Refuses a second macro of one name for one language. Tunables are keys too, and keys ignore

@@ -93,19 +93,14 @@ enum ks_status ks_pool_finish(struct ks_pool *pool, size_t index, struct ks_repl
     struct ks_slot *slot = &pool->slots[index];
 
     if (slot->has_ended) {
-        reply->result = slot->result;
-        return KS_OK;
+        *reply = (struct ks_reply){.result = slot->result};
+    } else if (index > 0) {
+        ks_worker_suspend(worker_of(pool, 0));
+        KS_TRY(ks_supervisor_order(pool->supervisor, &slot->worker, &slot->order, pool->timeout,
+                                   reply, error));
+        ks_worker_suspend(&slot->worker);
     }
-    if (index == 0) {
-        return ks_supervisor_run(pool->supervisor, pool->target, &slot->order, pool->timeout, reply,
-                                 error);
-    }
-
-    ks_worker_suspend(worker_of(pool, 0));
-    KS_TRY(ks_supervisor_order(pool->supervisor, &slot->worker, &slot->order, pool->timeout, reply,
-                               error));
-    ks_worker_suspend(&slot->worker);
-    return ks_wants_new_data(&slot->order, reply)
+    return (index == 0 && !slot->has_ended) || ks_wants_retry(&slot->order, reply)
                ? ks_supervisor_run(pool->supervisor, pool->target, &slot->order, pool->timeout,
                                    reply, error)
                : KS_OK;

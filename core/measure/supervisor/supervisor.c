@@ -232,15 +232,21 @@ enum ks_status ks_supervisor_order(struct ks_supervisor *supervisor, struct ks_w
     return KS_OK;
 }
 
-bool ks_wants_new_data(struct ks_order *order, const struct ks_reply *reply)
+bool ks_wants_retry(struct ks_order *order, const struct ks_reply *reply)
 {
-    if (reply->result.outcome == KS_OUTCOME_OK || !reply->next.is_reusing ||
-        order->job.needs_new_data) {
+    struct ks_job *job = &order->job;
+    const enum ks_pattern lost = reply->result.lost_pattern;
+
+    if (lost != KS_RANDOM && (job->lost_patterns >> lost & 1) == 0) {
+        job->lost_patterns |= 1U << lost;
+        order->tasks |= KS_PREPARE | KS_VERIFY;
+        return true;
+    }
+    if (reply->result.outcome == KS_OUTCOME_OK || !reply->next.is_reusing || job->needs_new_data) {
         return false;
     }
     order->tasks |= KS_PREPARE | KS_VERIFY;
-    order->job.needs_new_data = true;
-    order->dump_folder[0] = '\0';
+    job->needs_new_data = true;
     return true;
 }
 
@@ -255,21 +261,26 @@ enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_tar
             return KS_OK;
         }
         KS_TRY(ks_supervisor_order(supervisor, &target->worker, order, timeout, reply, error));
-    } while (ks_wants_new_data(order, reply));
+    } while (ks_wants_retry(order, reply));
     return KS_OK;
 }
 
-void ks_supervisor_dismiss(struct ks_supervisor *supervisor)
+void ks_supervisor_stop_workers(struct ks_supervisor *supervisor)
 {
     for (size_t index = 0; index < supervisor->target_count; index++) {
         ks_worker_stop(&supervisor->targets[index]->worker);
     }
     supervisor->active = NULL;
+    if (supervisor->has_had_workers) {
+        ks_strays_end(&supervisor->strays, supervisor->arena);
+    }
+}
+
+void ks_supervisor_dismiss(struct ks_supervisor *supervisor)
+{
+    ks_supervisor_stop_workers(supervisor);
     if (supervisor->has_cache) {
         close(supervisor->cache);
         supervisor->has_cache = false;
-    }
-    if (supervisor->has_had_workers) {
-        ks_strays_end(&supervisor->strays, supervisor->arena);
     }
 }

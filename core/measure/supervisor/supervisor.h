@@ -76,14 +76,14 @@ enum ks_status ks_supervisor_try(struct ks_supervisor *supervisor, struct ks_tar
                                  double timeout, struct ks_message *error);
 
 /* Carries out an order, in a new worker if the target's last worker is gone. All other workers are
- * suspended. This sets the order's `shown_errors`, and repeats an order that wants new data. */
+ * suspended. This sets the order's `shown_errors`, and repeats an order that wants a retry. */
 enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_target *target,
                                  struct ks_order *order, double timeout, struct ks_reply *reply,
                                  struct ks_message *error);
 
-/* Whether the job failed while its runs met what earlier runs had left. If so, this changes the order
- * to do the job again without that. */
-bool ks_wants_new_data(struct ks_order *order, const struct ks_reply *reply);
+/* Whether the job failed while its runs met what earlier runs had left, or while its reference met a
+ * pattern. If so, this changes the order to do the job again without that. */
+bool ks_wants_retry(struct ks_order *order, const struct ks_reply *reply);
 
 /* The steps of ks_supervisor_run, for a pool. ks_supervisor_activate suspends the other targets'
  * workers and opens this target's, or leaves the reason in its verdict. ks_supervisor_open starts
@@ -99,6 +99,9 @@ enum ks_status ks_supervisor_order(struct ks_supervisor *supervisor, struct ks_w
                                    struct ks_message *error);
 
 /* Stops every worker, and every process that they started. Later jobs get new workers. */
+void ks_supervisor_stop_workers(struct ks_supervisor *supervisor);
+
+/* Also frees the reference cache. */
 void ks_supervisor_dismiss(struct ks_supervisor *supervisor);
 
 #endif

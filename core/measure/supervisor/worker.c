@@ -280,6 +280,11 @@ enum ks_status ks_worker_await(struct ks_worker *worker, double timeout, struct 
         }
         ks_append(result->message.text, sizeof result->message.text, "%s",
                   ks_phase_note(now.phase));
+        if (now.is_making_pattern) {
+            result->lost_pattern = now.pattern;
+        } else {
+            ks_blame_pattern(now.pattern, &result->message);
+        }
         break;
     }
     return KS_OK;

@@ -67,6 +67,7 @@ static enum ks_status make_outputs(struct ks_instance *instance,
     for (size_t index = 0; index < recipe->array_count; index++) {
         criteria->compared[index] = recipe->arrays[index].compared;
     }
+    criteria->proves = true;
     criteria->has_work = true;
     criteria->bytes_moved = recipe->bytes_moved;
     criteria->flops = recipe->flops;

@@ -16,36 +16,64 @@
 #define MADV_COLLAPSE 25
 #endif
 
-/* The start of the file. The entries follow from its second huge page on. */
+enum { MOST_SLOTS = 1024, NO_FILE = -1 };
+
+/* The start of the file. The entries follow from its second huge page on, in the order of their
+ * slots. */
 struct directory {
-    uint64_t problem;
-    uint64_t entry_bytes;
     size_t count;
-    uint64_t devices[64]; /* by entry */
+    struct slot {
+        struct ks_cache_key key;
+        uint64_t offset;
+        uint64_t bytes;
+        bool is_kept;
+        bool is_filled;
+    } slots[MOST_SLOTS];
 };
 
-/* Such a lock belongs to the process, so it ends with a worker that crashes. */
-static bool try_lock(int file, short type)
+/* Such a lock belongs to the process, so it ends with a worker that crashes. A length of 0 reaches
+ * to the end. */
+static bool try_lock(int file, short type, uint64_t offset, uint64_t length)
 {
-    return fcntl(file, F_SETLK, &(struct flock){.l_type = type}) == 0;
+    const struct flock lock = {.l_type = type, .l_start = (off_t)offset, .l_len = (off_t)length};
+
+    return fcntl(file, F_SETLK, &lock) == 0;
 }
 
-/* It lists no entries if the file holds another problem, or has no room for one more. */
-static struct directory read_directory(const struct ks_cache_entry *entry)
+static bool lock_entry(const struct ks_cache_entry *entry, short type)
 {
-    struct directory found;
+    return try_lock(entry->file, type, entry->offset, entry->bytes);
+}
 
-    if (pread(entry->file, &found, sizeof found, 0) == sizeof found &&
-        found.problem == entry->key.problem && found.entry_bytes == entry->bytes &&
-        found.count < KS_COUNT(found.devices)) {
-        return found;
+static bool open_directory(int file, short type, struct directory *directory)
+{
+    if (!try_lock(file, type, 0, sizeof *directory)) {
+        return false;
     }
-    return (struct directory){.problem = entry->key.problem, .entry_bytes = entry->bytes};
+    if (pread(file, directory, sizeof *directory, 0) != sizeof *directory) {
+        directory->count = 0;
+    }
+    return true;
 }
 
-static bool write_directory(int file, const struct directory *directory)
+static void close_directory(int file)
 {
-    return pwrite(file, directory, sizeof *directory, 0) == sizeof *directory;
+    try_lock(file, F_UNLCK, 0, sizeof(struct directory));
+}
+
+static bool write_count(int file, size_t count)
+{
+    return pwrite(file, &count, sizeof count, 0) == sizeof count;
+}
+
+static bool write_slot(const struct ks_cache_entry *entry)
+{
+    const struct slot slot = {entry->key, entry->offset, entry->bytes, entry->is_kept,
+                              entry->is_filled};
+
+    return pwrite(entry->file, &slot, sizeof slot,
+                  (off_t)(offsetof(struct directory, slots) + entry->slot * sizeof slot)) ==
+           sizeof slot;
 }
 
 uint64_t ks_cache_bytes(int file)
@@ -57,19 +85,42 @@ uint64_t ks_cache_bytes(int file)
 
 void ks_cache_empty(int file)
 {
-    if (try_lock(file, F_WRLCK)) {
+    if (try_lock(file, F_WRLCK, 0, 0)) {
         (void)!ftruncate(file, 0);
-        try_lock(file, F_UNLCK);
+        try_lock(file, F_UNLCK, 0, 0);
     }
+}
+
+void ks_cache_stop_keeping(int file, uint64_t problem)
+{
+    struct directory directory;
+    bool keeps_others = false;
+
+    if (!open_directory(file, F_RDLCK, &directory)) {
+        return;
+    }
+    for (const struct slot *slot = directory.slots; slot < directory.slots + directory.count; slot++) {
+        keeps_others |= slot->is_kept && slot->key.problem != problem;
+    }
+    if (keeps_others && try_lock(file, F_WRLCK, 0, 0)) {
+        write_count(file, 0);
+    }
+    try_lock(file, F_UNLCK, 0, 0);
+}
+
+static uint64_t in_huge_pages(uint64_t bytes)
+{
+    return ks_times(ks_divide_up(bytes, KS_HUGE_PAGE_BYTES), KS_HUGE_PAGE_BYTES);
 }
 
 /* The file is mapped over memory that is reserved first. That aligns the mapping, and fails where
  * the system would not commit the memory. */
-static bool map(struct ks_cache_entry *entry, size_t index)
+static bool map(struct ks_cache_entry *entry)
 {
-    const uint64_t before = index * entry->bytes;
+    const uint64_t before = entry->offset - KS_HUGE_PAGE_BYTES;
     const uint64_t held = ks_cache_bytes(entry->file);
     const int access = entry->is_filled ? PROT_READ : PROT_READ | PROT_WRITE;
+    const int sharing = MAP_SHARED | MAP_FIXED | (entry->file == NO_FILE ? MAP_ANONYMOUS : 0);
     char *room =
         mmap(NULL, entry->bytes + KS_HUGE_PAGE_BYTES, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
@@ -79,8 +130,7 @@ static bool map(struct ks_cache_entry *entry, size_t index)
 
     char *start = room + -(uintptr_t)room % KS_HUGE_PAGE_BYTES;
 
-    if (mmap(start, entry->bytes, access, MAP_SHARED | MAP_FIXED, entry->file,
-             (off_t)(KS_HUGE_PAGE_BYTES + before)) == MAP_FAILED) {
+    if (mmap(start, entry->bytes, access, sharing, entry->file, (off_t)entry->offset) == MAP_FAILED) {
         munmap(room, entry->bytes + KS_HUGE_PAGE_BYTES);
         return false;
     }
@@ -90,51 +140,95 @@ static bool map(struct ks_cache_entry *entry, size_t index)
     return true;
 }
 
-static bool find(struct ks_cache_entry *entry)
+/* Sets the entry's place to that of its slot. Returns NULL if there is none. */
+static const struct slot *look_up(const struct directory *directory, struct ks_cache_entry *entry)
 {
-    const struct directory directory = read_directory(entry);
+    entry->bytes = entry->bytes > KS_HUGE_PAGE_BYTES ? in_huge_pages(entry->bytes) : entry->bytes;
+    for (entry->slot = 0; entry->slot < directory->count; entry->slot++) {
+        const struct slot *slot = &directory->slots[entry->slot];
 
-    for (size_t index = 0; index < directory.count; index++) {
-        if (directory.devices[index] == entry->key.device) {
-            entry->is_filled = true;
-            return map(entry, index);
+        if (memcmp(&slot->key, &entry->key, sizeof slot->key) == 0 && slot->bytes == entry->bytes) {
+            entry->offset = slot->offset;
+            return slot;
         }
     }
-    return false;
+    return NULL;
 }
 
-/* The directory is written first, so that a job which ends before it has filled its entry leaves
- * nothing that could be found. */
-static bool add(struct ks_cache_entry *entry, bool keeps_spare)
+bool ks_cache_find(struct ks_cache_entry *entry)
 {
-    const struct directory directory = read_directory(entry);
-    const off_t end = (off_t)(KS_HUGE_PAGE_BYTES + (directory.count + 1) * entry->bytes);
+    struct directory directory;
 
-    entry->is_filled = false;
-    return write_directory(entry->file, &directory) &&
-           ((keeps_spare && lseek(entry->file, 0, SEEK_END) >= end) ||
-            ftruncate(entry->file, end) == 0) &&
-           map(entry, directory.count);
+    if (!open_directory(entry->file, F_RDLCK, &directory)) {
+        return false;
+    }
+
+    const struct slot *slot = look_up(&directory, entry);
+
+    entry->is_filled = slot != NULL && slot->is_filled && lock_entry(entry, F_RDLCK);
+    if (entry->is_filled && !map(entry)) {
+        lock_entry(entry, F_UNLCK);
+        entry->is_filled = false;
+    }
+    close_directory(entry->file);
+    return entry->is_filled;
 }
 
-void ks_cache_open(struct ks_cache_entry *entry, int file, struct ks_cache_key key, uint64_t bytes,
-                   bool keeps_spare)
+/* Puts the entry behind the last one that must stay. Its slot is written first, so that a job which
+ * ends before it has filled the entry leaves nothing that could be found. */
+static bool append(const struct directory *directory, struct ks_cache_entry *entry, bool keeps_spare)
 {
-    *entry = (struct ks_cache_entry){
-        .file = file,
-        .key = key,
-        .bytes = ks_times(ks_divide_up(bytes, KS_HUGE_PAGE_BYTES), KS_HUGE_PAGE_BYTES),
-    };
-    if (try_lock(file, F_RDLCK) && find(entry)) {
-        return;
+    const struct slot *last = directory->slots + directory->count;
+    const int file = entry->file;
+
+    /* Half of the slots are left for the problem in hand. */
+    while (last > directory->slots && last[-1].key.problem != entry->key.problem &&
+           (!last[-1].is_kept || last > directory->slots + MOST_SLOTS / 2)) {
+        last--;
+    }
+    entry->slot = (size_t)(last - directory->slots);
+    entry->offset =
+        entry->slot > 0 ? last[-1].offset + in_huge_pages(last[-1].bytes) : KS_HUGE_PAGE_BYTES;
+    if (entry->slot == MOST_SLOTS || !try_lock(file, F_WRLCK, entry->offset, 0)) {
+        return false;
     }
 
-    /* Two readers that both kept their locks would keep each other from writing. */
-    try_lock(file, F_UNLCK);
-    if (!try_lock(file, F_WRLCK) || !add(entry, keeps_spare)) {
-        try_lock(file, F_UNLCK);
-        *entry = (struct ks_cache_entry){0};
+    const uint64_t end = entry->offset + entry->bytes;
+    const bool is_added = write_slot(entry) && write_count(file, entry->slot + 1) &&
+                          ((keeps_spare && lseek(file, 0, SEEK_END) >= (off_t)end) ||
+                           ftruncate(file, (off_t)end) == 0);
+
+    if (!is_added) {
+        write_count(file, entry->slot);
     }
+    try_lock(file, F_UNLCK, is_added ? end : entry->offset, 0);
+    return is_added;
+}
+
+bool ks_cache_add(struct ks_cache_entry *entry, bool keeps_spare)
+{
+    struct directory directory;
+
+    if (!open_directory(entry->file, F_WRLCK, &directory)) {
+        return false;
+    }
+
+    const bool is_placed = look_up(&directory, entry) != NULL
+                               ? lock_entry(entry, F_WRLCK) && write_slot(entry)
+                               : append(&directory, entry, keeps_spare);
+
+    if (is_placed && !map(entry)) {
+        lock_entry(entry, F_UNLCK);
+    }
+    close_directory(entry->file);
+    return entry->start != NULL;
+}
+
+bool ks_cache_do_without(struct ks_cache_entry *entry)
+{
+    entry->file = NO_FILE;
+    entry->offset = 0;
+    return map(entry);
 }
 
 static void clear_part(struct ks_part part)
@@ -165,21 +259,17 @@ void ks_cache_publish(struct ks_cache_entry *entry)
     if (entry->start == NULL) {
         return;
     }
-
-    struct directory directory = read_directory(entry);
-
-    directory.devices[directory.count++] = entry->key.device;
-    write_directory(entry->file, &directory);
-    mprotect(entry->start, entry->bytes, PROT_READ);
-    try_lock(entry->file, F_RDLCK);
     entry->is_filled = true;
+    mprotect(entry->start, entry->bytes, PROT_READ);
+    write_slot(entry);
+    lock_entry(entry, F_RDLCK);
 }
 
 void ks_cache_close(struct ks_cache_entry *entry)
 {
     if (entry->start != NULL) {
         munmap(entry->room, entry->bytes + KS_HUGE_PAGE_BYTES);
-        try_lock(entry->file, F_UNLCK);
+        lock_entry(entry, F_UNLCK);
         entry->start = NULL;
     }
 }

@@ -1,9 +1,12 @@
 /* What must be on the device after a verified run. */
 #include <fenv.h>
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "core/measure/verify/expectation.h"
+#include "core/measure/verify/mismatch.h"
 #include "core/util/text.h"
+#include "workloads/data.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
@@ -15,9 +18,26 @@ struct subject {
     const struct ks_array *array;
     struct ks_dtype_info type;
     const unsigned char *expected;
-    double tolerance;
-    double rms;
+    const struct ks_bound *bound;
+    const double *errors; /* of the reference, or NULL */
+    double usual_error;
+    bool *is_in_doubt;
+
+    struct ks_mismatches found;
+    struct ks_message first; /* these two describe an element */
+    uint64_t worst;
+    double worst_error;
+    unsigned char worst_got[sizeof(double[4])];
+    struct ks_dissent dissent;
 };
+
+static double allowed_at(const struct subject *subject, uint64_t element, double expected)
+{
+    const double allowed = ks_allowed_error(subject->bound, expected);
+
+    return subject->errors != NULL ? allowed + MAX(subject->errors[element], subject->usual_error)
+                                   : allowed;
+}
 
 static void spell_element(enum ks_dtype dtype, const void *element, char *text, size_t capacity)
 {
@@ -40,34 +60,28 @@ static void spell_element(enum ks_dtype dtype, const void *element, char *text, 
     ks_append(text, capacity, "%s", type.lanes > 1 ? ")" : "");
 }
 
-/* A fast check of `bytes` of f32 or f64. Returns false for other scalars, and if any value is not
- * finite. Raises `worst` to the largest share, up to 1. */
-static bool is_surely_within(const struct subject *subject, const void *expected, const void *got,
-                             uint64_t bytes, double *worst)
+/* A fast check of `count` elements of f32 or f64, from `first` on. Returns false for other scalars, and if
+ * any value is not finite. Raises `worst` to the largest share of what is allowed, up to 1. */
+static bool is_surely_within(const struct subject *subject, uint64_t first, uint64_t count,
+                             const void *got, double *worst)
 {
-    const double tolerance = subject->tolerance;
-    const double rms = subject->rms;
-    const bool is_single = subject->type.scalar == KS_F32;
-    const uint64_t count = bytes / (is_single ? sizeof(float) : sizeof(double));
+    const enum ks_dtype scalar = subject->array->dtype;
     double most = *worst;
 
-    if (!is_single && subject->type.scalar != KS_F64) {
-        return false;
-    }
-    for (uint64_t index = 0; index < count; index++) {
-        const double wanted =
-            is_single ? ((const float *)expected)[index] : ((const double *)expected)[index];
-        const double found = is_single ? ((const float *)got)[index] : ((const double *)got)[index];
+    for (uint64_t index = 0; ks_is_float(scalar) && index < count; index++) {
+        const double wanted = ks_load_real(scalar, subject->expected, first + index);
+        const double error = fabs(ks_load_real(scalar, got, index) - wanted);
+        const double allowed = allowed_at(subject, first + index, wanted);
 
-        if (!(fabs(found - wanted) < most * tolerance * (fabs(wanted) + rms))) {
-            most = fmax(most, ks_error_share(tolerance, rms, wanted, found));
-            if (most > 1) {
+        if (!(error <= most * allowed && isfinite(error))) {
+            if (!(error <= allowed && isfinite(error))) {
                 return false;
             }
+            most = error / allowed;
         }
     }
     *worst = most;
-    return true;
+    return ks_is_float(scalar);
 }
 
 /* One-byte elements never count as unwritten, since they too often equal the poison by chance. */
@@ -80,14 +94,19 @@ static bool is_unwritten(const struct subject *subject, const void *element)
            memcmp(element, &expectation->poison[subject->index], subject->type.bytes) == 0;
 }
 
-/* For elements whose bytes differ, returns the error as a share of what is allowed: above 1 is
- * wrong. As with `==`, -0 equals 0. A NaN that the reference computed matches any other NaN but the
- * poison. */
-static double error_share(const struct subject *subject, const void *expected, const void *got)
+/* The distance of two elements whose bytes differ; infinite unless both are numbers. As with `==`, -0
+ * equals 0. A NaN that the reference computed matches any other NaN but the poison. */
+static double error_of(const struct subject *subject, const void *expected, const void *got)
 {
     const struct ks_dtype_info *type = &subject->type;
-    double worst = type->kind == 'f' ? 0 : INFINITY;
+    double worst = 0;
 
+    for (uint32_t lane = 0; type->kind != 'f' && lane < type->lanes; lane++) {
+        const ks_integer change =
+            ks_load_integer(type->scalar, got, lane) - ks_load_integer(type->scalar, expected, lane);
+
+        worst = MAX(worst, (double)(uint64_t)(change < 0 ? -change : change));
+    }
     for (uint32_t lane = 0; type->kind == 'f' && lane < type->lanes; lane++) {
         const double wanted = ks_load_float(type->scalar, expected, lane);
         const double found = ks_load_float(type->scalar, got, lane);
@@ -96,22 +115,31 @@ static double error_share(const struct subject *subject, const void *expected, c
             worst =
                 is_unwritten(subject, expected) || is_unwritten(subject, got) ? INFINITY : worst;
         } else if (wanted != found) {
-            worst = fmax(worst, subject->tolerance > 0 ? ks_error_share(subject->tolerance,
-                                                                        subject->rms, wanted, found)
-                                                       : INFINITY);
+            worst = isfinite(found - wanted) ? MAX(worst, fabs(found - wanted)) : INFINITY;
         }
     }
     return worst;
 }
 
-static enum ks_status report_element(const struct subject *subject, uint64_t element,
-                                     const void *expected, const void *got)
+static double number_at(const struct subject *subject, const void *element)
+{
+    double number = 0;
+
+    ks_load_numbers(subject->type.scalar, element, 0, 1, &number);
+    return isfinite(number) && !is_unwritten(subject, element) ? number : 0;
+}
+
+/* ---- Wrong elements ------------------------------------------------------------------------ */
+
+static struct ks_message describe(const struct subject *subject, uint64_t element, const void *got)
 {
     const struct ks_array *array = subject->array;
-    struct ks_message *error = subject->instance->error;
-    const double share = error_share(subject, expected, got);
+    const void *expected = subject->expected + element * subject->type.bytes;
+    const double share =
+        error_of(subject, expected, got) / allowed_at(subject, element, number_at(subject, expected));
     char expected_text[128] = "no write, as in the reference";
     char got_text[128] = "no write";
+    struct ks_message text;
 
     if (!is_unwritten(subject, expected)) {
         spell_element(array->dtype, expected, expected_text, sizeof expected_text);
@@ -119,61 +147,146 @@ static enum ks_status report_element(const struct subject *subject, uint64_t ele
     if (!is_unwritten(subject, got)) {
         spell_element(array->dtype, got, got_text, sizeof got_text);
     }
-    ks_say(error, KS_FAILED, "%s[%" PRIu64 "]: expected %s, got %s%s", array->name, element,
-           expected_text, got_text, array->role == KS_IN ? " (an input was changed)" : "");
-    if (isfinite(share)) {
-        ks_append(error->text, sizeof error->text, ", which is off by %s times the tolerance",
+    ks_say(&text, KS_OK, "%s[%" PRIu64 "]: expected %s, got %s%s", array->name, element, expected_text,
+           got_text, array->role == KS_IN ? " (an input was changed)" : "");
+    if (isfinite(share) && !is_unwritten(subject, expected) && !is_unwritten(subject, got)) {
+        ks_append(text.text, sizeof text.text, ", which is off by %s times the tolerance",
                   ks_format_number(share, 3).text);
     }
-    return ks_mark_wrong(subject->instance->session);
+    return text;
 }
 
-/* Looks through a chunk whose bytes differ for an element that is really wrong. */
-static enum ks_status compare_elements(const struct subject *subject, uint64_t offset,
-                                       uint64_t bytes)
+/* Sums the changes with random signs. An element that is no number counts as the largest. */
+static void sketch(struct subject *subject, uint64_t element, const void *expected, const void *got,
+                   double error)
 {
-    const struct ks_problem *problem = &subject->instance->problem;
-    struct ks_session *session = subject->instance->session;
-    const uint32_t element_bytes = subject->type.bytes;
-    double *worst = &session->result->figures[KS_COLUMN_MAX_ERROR];
+    const double found = number_at(subject, got);
+    const double change = found - number_at(subject, expected) +
+                          (isfinite(error) || found != 0 ? 0 : 1 + subject->bound->largest);
+    const double allowed = allowed_at(subject, element, found);
+    const uint64_t signs = ks_draw(0, element);
 
-    if (subject->tolerance > 0 &&
-        is_surely_within(subject, subject->expected + offset, session->chunk, bytes, worst)) {
+    for (size_t sum = 0; sum < KS_COUNT(subject->dissent.sums); sum++) {
+        subject->dissent.sums[sum] += (signs >> sum & 1) != 0 ? change : -change;
+    }
+    subject->dissent.slack += allowed * allowed;
+}
+
+static void note_wrong(struct subject *subject, uint64_t element, const void *got, double error)
+{
+    if (subject->found.count == 0) {
+        subject->first = describe(subject, element, got);
+    }
+    if (error > subject->worst_error) {
+        subject->worst = element;
+        subject->worst_error = error;
+        memcpy(subject->worst_got, got, subject->type.bytes);
+    }
+    if (subject->expectation->criteria->verified == KS_VERIFIED_SELF) {
+        sketch(subject, element, subject->expected + element * subject->type.bytes, got, error);
+    }
+    ks_mismatches_add(&subject->found, element);
+}
+
+static enum ks_status report(struct subject *subject)
+{
+    const struct ks_expectation *expectation = subject->expectation;
+    struct ks_session *session = subject->instance->session;
+    struct ks_message *error = subject->instance->error;
+
+    if (subject->errors != NULL && expectation->doubt.summary->has_ties[subject->index]) {
+        ks_say(error, KS_OK, "%s was not judged on %s, whose equal values leave it open",
+               subject->array->name, ks_pattern_name(expectation->filling.pattern));
+        ks_mark_weak(session, error->text);
         return KS_OK;
     }
-    for (uint64_t place = 0, element = offset / element_bytes; place < bytes;
-         place += element_bytes, element++) {
-        const unsigned char *expected = subject->expected + offset + place;
-        const unsigned char *got = session->chunk + place;
+    *error = subject->first;
+    ks_note(error, "%s", ks_mismatches_text(&subject->found).text);
+    if (subject->worst != subject->found.elements.first) {
+        ks_note(error, "the worst is %s", describe(subject, subject->worst, subject->worst_got).text);
+    }
+    if (expectation->criteria->verified == KS_VERIFIED_SELF && subject->array->role != KS_IN) {
+        session->result->dissent = subject->dissent;
+        session->result->dissent.place = 1 + subject->index + KS_MAX_ARRAYS * (uint64_t)expectation->filling.pattern;
+        session->result->dissent.slack = sqrt(subject->dissent.slack);
+    }
+    return ks_mark_wrong(session);
+}
+
+/* ---- Arrays -------------------------------------------------------------------------------- */
+
+static bool is_unspecified(const struct subject *subject, uint64_t element)
+{
+    const struct ks_problem *problem = &subject->instance->problem;
+
+    return subject->array->role != KS_IN && problem->workload->is_unspecified != NULL &&
+           problem->workload->is_unspecified(problem, subject->expectation->outputs, subject->index, element);
+}
+
+/* No rounding explains an element that is no number, but wide integers may. */
+static bool may_be_references_fault(const struct subject *subject, const void *got, double error)
+{
+    return subject->array->role != KS_IN &&
+           (subject->expectation->filling.pattern == KS_WIDE ||
+            (!subject->array->is_exact && isfinite(error) && !is_unwritten(subject, got)));
+}
+
+/* Looks through a chunk whose bytes differ for elements that are really wrong. */
+static void compare_elements(struct subject *subject, uint64_t first, uint64_t count)
+{
+    struct ks_session *session = subject->instance->session;
+    const uint32_t bytes = subject->type.bytes;
+    double *worst = &session->result->figures[KS_COLUMN_MAX_ERROR];
+
+    if (subject->bound->share > 0 && is_surely_within(subject, first, count, session->chunk, worst)) {
+        return;
+    }
+    for (uint64_t element = first; element < first + count; element++) {
+        const unsigned char *expected = subject->expected + element * bytes;
+        const unsigned char *got = session->chunk + (element - first) * bytes;
+        const double error = memcmp(expected, got, bytes) == 0 ? 0 : error_of(subject, expected, got);
         const double share =
-            memcmp(expected, got, element_bytes) == 0 ? 0 : error_share(subject, expected, got);
+            error == 0 ? 0 : error / allowed_at(subject, element, number_at(subject, expected));
 
         if (share <= 1) {
-            *worst = share > *worst ? share : *worst;
-        } else if (subject->array->role == KS_IN || problem->workload->is_unspecified == NULL ||
-                   !problem->workload->is_unspecified(problem, subject->expectation->outputs,
-                                                      subject->index, element)) {
-            return report_element(subject, element, expected, got);
+            *worst = MAX(share, *worst);
+        } else if (subject->is_in_doubt != NULL && subject->found.count == 0 &&
+                   may_be_references_fault(subject, got, error)) {
+            *subject->is_in_doubt = true;
+            return;
+        } else if (!is_unspecified(subject, element)) {
+            note_wrong(subject, element, got, error);
         }
     }
-    return KS_OK;
+}
+
+static bool is_set(const bool *flag)
+{
+    return flag != NULL && *flag;
 }
 
 static enum ks_status compare_array(const struct ks_instance *instance,
-                                    const struct ks_expectation *expectation, size_t index)
+                                    const struct ks_expectation *expectation, size_t index,
+                                    bool *is_in_doubt)
 {
     const struct ks_array *array = &instance->recipe.arrays[index];
-    const struct subject subject = {
+    const struct ks_doubt *doubt = &expectation->doubt;
+    const uint64_t last_extent = array->shape.rank > 1 ? array->shape.extent[array->shape.rank - 1] : 0;
+    struct subject subject = {
         .instance = instance,
         .expectation = expectation,
         .index = index,
         .array = array,
         .type = ks_dtype_describe(array->dtype),
         .expected = expectation->outputs[index],
-        .tolerance = expectation->criteria->tolerance[index],
-        .rms = expectation->criteria->rms[index],
+        .bound = &expectation->criteria->bounds[index],
+        .errors = doubt->errors[index],
+        .usual_error = doubt->summary != NULL ? doubt->summary->usual[index] : 0,
+        .is_in_doubt = is_in_doubt,
+        .found = {.total = expectation->criteria->compared[index],
+                  .row_length = array->row_length > 0 ? array->row_length : last_extent},
     };
-    const uint64_t bytes = expectation->criteria->compared[index] * subject.type.bytes;
+    const uint64_t bytes = subject.found.total * subject.type.bytes;
     unsigned char *chunk = instance->session->chunk;
     bool is_equal = false;
 
@@ -181,15 +294,16 @@ static enum ks_status compare_array(const struct ks_instance *instance,
         return ks_buffer_read(instance, index, 0, ks_array_bytes(array), instance->judged[index]);
     }
     KS_TRY(ks_buffer_match(instance, index, subject.expected, bytes, &is_equal));
-    for (uint64_t offset = 0; !is_equal && offset < bytes; offset += KS_CHUNK_BYTES) {
+    for (uint64_t offset = 0; !is_equal && !is_set(is_in_doubt) && offset < bytes;
+         offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, bytes);
 
         KS_TRY(ks_buffer_read(instance, index, (int64_t)offset, length, chunk));
         if (memcmp(chunk, subject.expected + offset, length) != 0) {
-            KS_TRY(compare_elements(&subject, offset, length));
+            compare_elements(&subject, offset / subject.type.bytes, length / subject.type.bytes);
         }
     }
-    return KS_OK;
+    return subject.found.count > 0 ? report(&subject) : KS_OK;
 }
 
 /* `start` is the zone's offset from the array's first element. The message names the stray write
@@ -204,7 +318,7 @@ static enum ks_status compare_guard(const struct ks_instance *instance, size_t i
     for (int64_t distance = 0; distance < KS_GUARD_BYTES; distance++) {
         const int64_t offset = start < 0 ? KS_GUARD_BYTES - 1 - distance : distance;
 
-        if (guard[offset] != ks_guard_byte(index, (size_t)offset)) {
+        if (guard[offset] != ks_guard_byte(instance, index, (size_t)offset)) {
             ks_say(instance->error, KS_FAILED, "%s[%" PRId64 "] was written, %s of %s", array->name,
                    start / element_bytes + offset / element_bytes,
                    start < 0 ? "before the start" : "past the end", array->name);
@@ -215,7 +329,7 @@ static enum ks_status compare_guard(const struct ks_instance *instance, size_t i
 }
 
 static enum ks_status compare_arrays(const struct ks_instance *instance,
-                                     const struct ks_expectation *expectation, bool with_outputs)
+                                     const struct ks_expectation *expectation, bool with_outputs, bool *is_in_doubt)
 {
     const struct ks_recipe *recipe = &instance->recipe;
 
@@ -226,7 +340,7 @@ static enum ks_status compare_arrays(const struct ks_instance *instance,
         const struct ks_array *array = &recipe->arrays[index];
 
         if (array->role == KS_IN || (with_outputs && array->role != KS_SCRATCH)) {
-            KS_TRY(compare_array(instance, expectation, index));
+            KS_TRY(compare_array(instance, expectation, index, is_in_doubt));
         }
         KS_TRY(compare_guard(instance, index, (int64_t)ks_array_bytes(array)));
         KS_TRY(ks_lead_bytes(recipe) > 0 ? compare_guard(instance, index, -KS_GUARD_BYTES) : KS_OK);
@@ -237,16 +351,16 @@ static enum ks_status compare_arrays(const struct ks_instance *instance,
 enum ks_status ks_compare_untouched(const struct ks_instance *instance,
                                     const struct ks_expectation *expectation)
 {
-    return compare_arrays(instance, expectation, false);
+    return compare_arrays(instance, expectation, false, NULL);
 }
 
 enum ks_status ks_compare_buffers(const struct ks_instance *instance,
-                                  const struct ks_expectation *expectation)
+                                  const struct ks_expectation *expectation, bool *is_in_doubt)
 {
     const struct ks_problem *problem = &instance->problem;
     bool has_judged = false;
 
-    KS_TRY(compare_arrays(instance, expectation, true));
+    KS_TRY(compare_arrays(instance, expectation, true, is_in_doubt));
     for (size_t array = 0; array < instance->recipe.array_count; array++) {
         has_judged |= instance->recipe.arrays[array].is_judged;
     }

@@ -1,155 +1,187 @@
-/* Whether a wrong kernel could fail at all against the values that a user's reference gave. */
-#include "core/measure/verify/maker.h"
-#include "workloads/scalars.h"
+#include "core/measure/verify/evidence.h"
 
-#define CANNOT_FAIL "the check cannot fail: "
+#include <sys/param.h>
 
-/* An integer this near to its poison may have come from counting up or down from it. */
-enum { NEAR_POISON = 1 << 20 };
+#include "core/measure/verify/bounds.h"
+#include "core/util/text.h"
+#include "workloads/recipe.h"
 
-static double root_mean_square(const struct ks_array *array, const void *values)
+const char *ks_reference_name(const struct ks_instance *instance)
 {
-    long double sum = 0;
-    uint64_t count = 0;
-
-    for (uint64_t index = 0; index < array->count; index++) {
-        const double value = ks_load_float(array->dtype, values, index);
-
-        if (isfinite(value)) {
-            sum += (long double)value * value;
-            count++;
-        }
-    }
-    return count > 0 ? (double)sqrtl(sum / count) : 0;
+    return instance->problem.workload->sources->has_reference ? "the reference"
+                                                              : "the default configuration";
 }
 
-/* Counts of one output's expected elements. They cover both passes, since a small output may be
- * zero by chance in one pass. */
-struct evidence {
-    uint64_t written;
-    uint64_t nans;
-    uint64_t numbers;     /* that are finite and not zero */
-    uint64_t not_zeros;   /* that a zero would fail */
-    uint64_t not_idle;    /* that a kernel which does nothing would fail */
-    uint64_t from_poison; /* that seem to have been computed from the poison */
-};
-
-static void weigh_floats(const struct ks_expectation *pass, const struct ks_array *array,
-                         size_t index, struct evidence *found)
+/* Surveys an output, and gives the criteria what follows from that alone. */
+static void survey_output(const struct ks_instance *instance, const struct ks_expectation *expectation,
+                          size_t index, struct ks_survey *survey)
 {
-    const uint32_t bytes = ks_dtype_describe(array->dtype).bytes;
-    const uint64_t poison = pass->poison[index];
-    const uint64_t signalling = ks_float_traits_of(array->dtype).signalling_nan;
-    const void *before = pass->inputs[index];
-    const double tolerance = pass->criteria->tolerance[index];
-    const double rms = pass->criteria->rms[index];
+    const struct ks_recipe *recipe = &instance->recipe;
+    const struct ks_array *array = &recipe->arrays[index];
+    struct ks_criteria *criteria = expectation->criteria;
 
-    /* Arithmetic keeps a NaN's payload, and may change only its sign and the highest bit of that
-     * payload. */
-    const uint64_t payload = bytes > 2 ? signalling | 0xffff : 0;
-
-    for (uint64_t place = 0; place < array->count; place++) {
-        const double value = ks_load_float(array->dtype, pass->outputs[index], place);
-
-        if (isfinite(value)) {
-            const double old = before != NULL ? ks_load_float(array->dtype, before, place) : NAN;
-
-            found->written++;
-            found->numbers += value != 0;
-            found->not_zeros += ks_error_share(tolerance, rms, value, 0) > 1;
-            found->not_idle += ks_error_share(tolerance, rms, value, old) > 1;
-            continue;
-        }
-
-        uint64_t bits = 0;
-
-        memcpy(&bits, (const char *)pass->outputs[index] + place * bytes, bytes);
-        if (before != NULL || memcmp(&bits, &poison, bytes) != 0) {
-            found->written++;
-            found->nans += isnan(value) != 0;
-            found->from_poison += payload != 0 && ((bits ^ poison) & payload) == 0;
-        }
-    }
+    ks_survey(&(struct ks_subject){array->count, ks_expected_of(recipe, expectation, index),
+                                   .poison = array->role == KS_OUT ? &expectation->poison[index] : NULL},
+              survey);
+    criteria->bounds[index] = ks_plain_bound(recipe, expectation, index, survey);
+    criteria->with_nans |= (uint32_t)(survey->nans > 0) << index;
+    criteria->with_infinities |= (uint32_t)(survey->infinities > 0) << index;
 }
 
-static void weigh_integers(const struct ks_expectation *pass, const struct ks_array *array,
-                           size_t index, struct evidence *found)
+static bool would_zeros_fail(const struct ks_bound *bound)
 {
-    const ks_integer poison = ks_load_integer(array->dtype, &pass->poison[index], 0);
-    const void *before = pass->inputs[index];
-    const bool can_tell = before == NULL && ks_dtype_describe(array->dtype).bytes > 2;
-
-    for (uint64_t place = 0; place < array->count; place++) {
-        const ks_integer value = ks_load_integer(array->dtype, pass->outputs[index], place);
-
-        if (before != NULL || value != poison) {
-            found->written++;
-            found->not_zeros += value != 0;
-            found->not_idle +=
-                before == NULL || value != ks_load_integer(array->dtype, before, place);
-            found->from_poison +=
-                can_tell && value > poison - NEAR_POISON && value < poison + NEAR_POISON;
-        }
-    }
+    return bound->largest > ks_allowed_error(bound, bound->largest);
 }
 
-static struct evidence weigh_output(const struct ks_expectation *passes,
-                                    const struct ks_array *array, size_t index)
+/* Whether a kernel would fail that leaves this output as it was. */
+static bool would_idling_fail(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
+                              size_t index)
 {
+    const struct ks_array *array = &recipe->arrays[index];
+    const struct ks_bound *bound = &expectation->criteria->bounds[index];
+    double before[KS_BLOCK];
+    double after[KS_BLOCK];
+
+    if (array->role == KS_OUT) {
+        return true;
+    }
+    if (array->tolerance == 0) {
+        return memcmp(expectation->inputs[index], expectation->outputs[index], ks_array_bytes(array)) != 0;
+    }
+    for (uint64_t first = 0; first < array->count; first += KS_BLOCK) {
+        const uint64_t count = MIN(KS_BLOCK, array->count - first);
+
+        ks_read_numbers(ks_input_of(recipe, expectation, index), first, count, before);
+        ks_read_numbers(ks_expected_of(recipe, expectation, index), first, count, after);
+        for (uint64_t place = 0; place < count; place++) {
+            if (isfinite(after[place]) &&
+                !(fabs(after[place] - before[place]) <= ks_allowed_error(bound, after[place]))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Completes criteria whose bounds are set. */
+static void conclude(const struct ks_instance *instance, const struct ks_expectation *expectation)
+{
+    const struct ks_recipe *recipe = &instance->recipe;
+    struct ks_criteria *criteria = expectation->criteria;
+    bool has_tolerance = false;
+
+    for (size_t index = 0; index < recipe->array_count; index++) {
+        criteria->compared[index] = recipe->arrays[index].count;
+        criteria->proves = criteria->proves || (would_zeros_fail(&criteria->bounds[index]) &&
+                                                would_idling_fail(recipe, expectation, index));
+        has_tolerance |= recipe->arrays[index].tolerance > 0;
+    }
+    criteria->verified = !instance->problem.workload->sources->has_reference ? KS_VERIFIED_SELF
+                         : has_tolerance                                     ? KS_VERIFIED_TOLERANCE
+                                                                             : KS_VERIFIED_EXACT;
+}
+
+/* ---- The random passes --------------------------------------------------------------------- */
+
+/* The passes are weighed together, since a small output may be near zero by chance in one of them. */
+static enum ks_status weigh_output(const struct ks_instance *instance,
+                                   const struct ks_expectation *passes, size_t index)
+{
+    const struct ks_array *array = &instance->recipe.arrays[index];
     const bool is_float = ks_dtype_describe(array->dtype).kind == 'f';
-    struct evidence found = {0};
+    struct ks_bound *bound = &passes[KS_PASS_FIRST].criteria->bounds[index];
+    struct ks_bound *other = &passes[KS_PASS_LAST].criteria->bounds[index];
+    struct ks_survey first;
+    struct ks_survey last;
 
-    for (const struct ks_expectation *pass = passes; pass < passes + KS_PASS_COUNT; pass++) {
-        pass->criteria->rms[index] = is_float ? root_mean_square(array, pass->outputs[index]) : 0;
-        (is_float ? weigh_floats : weigh_integers)(pass, array, index, &found);
-    }
+    survey_output(instance, &passes[KS_PASS_FIRST], index, &first);
+    survey_output(instance, &passes[KS_PASS_LAST], index, &last);
+    bound->scale = other->scale = fmax(bound->scale, other->scale);
+
+    const uint64_t written = 2 * array->count - first.unwritten - last.unwritten;
 
     /* A few integers may lie near the poison by chance, so they count only if most of them do. */
-    found.from_poison = is_float || found.from_poison > found.written / 2 ? found.from_poison : 0;
-    return found;
+    if (first.from_poison + last.from_poison > (is_float ? 0 : written / 2)) {
+        return ks_fail(instance->error,
+                       KS_CANNOT_FAIL "%s reads %s, which starts as poison; it must be inout",
+                       ks_reference_name(instance), array->name);
+    }
+    if (written > 0 && first.nans + last.nans == written) {
+        return ks_fail(instance->error, KS_CANNOT_FAIL "%s writes only NaNs to %s",
+                       ks_reference_name(instance), array->name);
+    }
+    if (first.numbers > 0 && !would_zeros_fail(bound) && !would_zeros_fail(other)) {
+        return ks_fail(instance->error, KS_CANNOT_FAIL "zeros in %s would meet tolerance = %g",
+                       array->name, array->tolerance);
+    }
+    if (ks_survey_rank(&first, ks_allowed_error(bound, 0)) > first.numbers - first.numbers / 10) {
+        ks_note(&passes->criteria->weakness,
+                "a few large values in %s let zeros pass for over 90%% of the others: lower the "
+                "tolerance",
+                array->name);
+    }
+    for (enum ks_pass pass = 0; pass < KS_PASS_COUNT; pass++) {
+        ks_tighten_bound(&instance->recipe, &passes[pass], index);
+    }
+    return KS_OK;
 }
 
-enum ks_status ks_weigh_evidence(const struct ks_recipe *recipe,
-                                 const struct ks_expectation *passes, const char *who,
-                                 struct ks_message *error)
+enum ks_status ks_weigh_passes(const struct ks_instance *instance, const struct ks_expectation *passes)
 {
-    bool can_fail = false;
+    for (size_t index = 0; index < instance->recipe.array_count; index++) {
+        KS_TRY(ks_is_output(instance->recipe.arrays[index].role) ? weigh_output(instance, passes, index)
+                                                                 : KS_OK);
+    }
+    for (enum ks_pass pass = 0; pass < KS_PASS_COUNT; pass++) {
+        conclude(instance, &passes[pass]);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_refuse_passes(const struct ks_instance *instance, const struct ks_expectation *passes)
+{
+    const struct ks_recipe *recipe = &instance->recipe;
     bool is_idle = true;
 
     for (size_t index = 0; index < recipe->array_count; index++) {
-        const struct ks_array *array = &recipe->arrays[index];
+        struct ks_survey survey;
 
-        if (!ks_is_output(array->role)) {
-            continue;
+        if (recipe->arrays[index].role == KS_OUT) {
+            ks_survey(&(struct ks_subject){recipe->arrays[index].count,
+                                           ks_expected_of(recipe, passes, index),
+                                           .poison = &passes->poison[index]},
+                      &survey);
+            is_idle &= survey.zeros + survey.numbers == 0;
+        } else if (recipe->arrays[index].role == KS_INOUT) {
+            is_idle &= !would_idling_fail(recipe, passes, index);
         }
-
-        const struct evidence found = weigh_output(passes, array, index);
-
-        if (found.from_poison > 0) {
-            return ks_fail(error,
-                           CANNOT_FAIL "%s reads %s, which starts as poison; it must be inout", who,
-                           array->name);
-        }
-        if (found.nans > 0 && found.nans == found.written) {
-            return ks_fail(error, CANNOT_FAIL "%s writes only NaNs to %s", who, array->name);
-        }
-        if (found.numbers > 0 && found.not_zeros == 0) {
-            return ks_fail(error, CANNOT_FAIL "zeros in %s would meet tolerance = %g", array->name,
-                           passes->criteria->tolerance[index]);
-        }
-        if (found.not_zeros < found.numbers / 10) {
-            ks_say(&passes[KS_PASS_LAST].criteria->weakness, KS_OK,
-                   "a few large values in %s let zeros pass for over 90%% of the others; lower the "
-                   "tolerance",
-                   array->name);
-        }
-        can_fail |= found.not_zeros > 0 && found.not_idle > 0;
-        is_idle &= found.not_idle == 0;
     }
-
-    if (can_fail) {
-        return KS_OK;
-    }
-    return ks_fail(error, CANNOT_FAIL "%s writes %s", who,
+    return ks_fail(instance->error, KS_CANNOT_FAIL "%s writes %s", ks_reference_name(instance),
                    is_idle ? "nothing, or only changes within the tolerance" : "only zeros");
+}
+
+/* ---- The other patterns -------------------------------------------------------------------- */
+
+const char *ks_weigh_pattern(const struct ks_instance *instance, const struct ks_expectation *passes,
+                             const struct ks_expectation *pattern)
+{
+    const struct ks_criteria *first = passes[KS_PASS_FIRST].criteria;
+    const struct ks_criteria *last = passes[KS_PASS_LAST].criteria;
+
+    for (size_t index = 0; index < instance->recipe.array_count; index++) {
+        struct ks_survey survey;
+
+        if (ks_is_output(instance->recipe.arrays[index].role)) {
+            survey_output(instance, pattern, index, &survey);
+            ks_widen_bound(&instance->recipe, pattern, index, passes);
+        }
+    }
+    if ((pattern->criteria->with_nans & ~(first->with_nans | last->with_nans)) != 0) {
+        return "gives NaN";
+    }
+    if ((pattern->criteria->with_infinities & ~(first->with_infinities | last->with_infinities)) != 0) {
+        return "gives infinity";
+    }
+    conclude(instance, pattern);
+    return NULL;
 }

@@ -6,18 +6,51 @@
 #include <math.h>
 
 #include "core/measure/instance.h"
+#include "core/measure/verify/cache.h"
 
-/* A job is verified in two passes, before and after its timed runs. */
+/* A job is verified in two passes, before and after its timed runs. For a kernel file those have the
+ * first two patterns, and the other patterns follow. */
 enum ks_pass { KS_PASS_FIRST, KS_PASS_LAST, KS_PASS_COUNT };
+
+/* How far an output's elements may be from the expected values. Zeros mean exactly. */
+struct ks_bound {
+    double steps; /* for integers; the rest is for floats */
+
+    /* An element's *size* is its own magnitude plus `scale`. Its error may be `share` of that size,
+     * but at most `limit`, unless that is less than `least_share` of the size. */
+    double scale;
+    double share;
+    double limit;
+    double least_share;
+
+    double ceiling; /* larger values, such as a mask, say nothing about the others */
+    double largest; /* of the finite values */
+};
+
+static inline double ks_allowed_error(const struct ks_bound *bound, double expected)
+{
+    const double size = fabs(expected) + bound->scale;
+    const double most = bound->share * size;
+    const double least = bound->least_share * size;
+    const double limit = bound->limit > least ? bound->limit : least;
+
+    return bound->steps + (most < limit ? most : limit);
+}
 
 /* How outputs are compared with the expected values. It lies in the reference cache with them, and
  * so has no pointers. */
 struct ks_criteria {
     uint64_t compared[KS_MAX_ARRAYS]; /* how many of an array's elements must match */
-    double tolerance[KS_MAX_ARRAYS];  /* 0 is exact */
-    double rms[KS_MAX_ARRAYS];        /* of the finite expected values of a float output */
+    struct ks_bound bounds[KS_MAX_ARRAYS];
     enum ks_verified verified;
+
+    /* These are for a kernel file. The sets have a bit for each array. */
+    bool proves;                /* neither zeros nor doing nothing would pass */
     struct ks_message weakness; /* what such a check could miss, or empty */
+    bool is_left_out;           /* for that reason, or since its inputs are nothing new */
+    uint32_t with_nans;
+    uint32_t with_infinities;
+    double seconds; /* of CPU time for the first pass's setup and reference, or their length */
 
     /* The work of a run, where the reference knows it better than the recipe. */
     bool has_work;
@@ -25,21 +58,28 @@ struct ks_criteria {
     uint64_t flops;
 };
 
-/* The error as a share of what `tolerance` allows; infinite unless both values are finite. */
-static inline double ks_error_share(double tolerance, double rms, double expected, double got)
-{
-    if (!isfinite(expected) || !isfinite(got)) {
-        return INFINITY;
-    }
-    return got == expected ? 0
-                           : fabs(got - expected) / (tolerance * fabs(expected) + tolerance * rms);
-}
+/* The reference's own error, which is measured at the first mismatch. */
+struct ks_doubt {
+    bool is_known;
+
+    /* NULL if it could not be measured. The lists are indexed by array. */
+    struct ks_doubt_summary {
+        double usual[KS_MAX_ARRAYS]; /* which every element is granted */
+        double most[KS_MAX_ARRAYS];
+        bool has_ties[KS_MAX_ARRAYS]; /* that the pattern made, so that any result may be right */
+        bool is_unsound;              /* it overflows or reads out of bounds on wide integers */
+    } *summary;
+    double *errors[KS_MAX_ARRAYS]; /* of each element of an output */
+    struct ks_cache_entry entry;
+};
 
 /* Each list is indexed by array. */
 struct ks_expectation {
     void *inputs[KS_MAX_ARRAYS];  /* of `in` and `inout` arrays */
     void *outputs[KS_MAX_ARRAYS]; /* of all but scratch; an `in` array shares its `inputs` */
     struct ks_criteria *criteria;
+    struct ks_filling filling;
+    struct ks_doubt doubt;
 
     /* Each 8 bytes of an `out` or scratch array start as its poison. With `masks_outputs` they are
      * XORed with the expected bytes, so that they start wrong whatever the right value is. Without
@@ -47,6 +87,14 @@ struct ks_expectation {
     uint64_t poison[KS_MAX_ARRAYS];
     bool masks_outputs;
 };
+
+/* Gives the `bytes` at `*end` of `data`, or NULL if there are no data yet. Moves the end past them. */
+void *ks_place(char *data, uint64_t *end, uint64_t bytes);
+
+/* The same for all that an expectation points to. With `is_in_place`, an `inout` array has one place
+ * for both its inputs and its outputs. */
+void ks_place_expectation(char *data, uint64_t *end, const struct ks_recipe *recipe,
+                          bool is_in_place, struct ks_expectation *expectation);
 
 /* ---- Before a verified run, in this order -------------------------------------------------- */
 
@@ -64,14 +112,15 @@ enum ks_status ks_stage_poison(const struct ks_instance *instance,
                                const struct ks_expectation *earlier);
 
 /* What a guard zone of that array holds. */
-unsigned char ks_guard_byte(size_t array, size_t offset);
+unsigned char ks_guard_byte(const struct ks_instance *instance, size_t array, size_t offset);
 
 /* ---- After it ------------------------------------------------------------------------------ */
 
 /* Compares every buffer and guard zone, and raises the figure `max_error`. A mismatch fails, with
- * the result marked `wrong`. */
+ * the result marked `wrong`. But where the reference might be at fault and `is_in_doubt` is not
+ * NULL, it only sets that. */
 enum ks_status ks_compare_buffers(const struct ks_instance *instance,
-                                  const struct ks_expectation *expectation);
+                                  const struct ks_expectation *expectation, bool *is_in_doubt);
 
 /* Compares only what no run may write: the `in` buffers and the guard zones. */
 enum ks_status ks_compare_untouched(const struct ks_instance *instance,

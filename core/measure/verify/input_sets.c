@@ -4,39 +4,10 @@
 
 #include "workloads/recipe.h"
 
-enum { ALIGNMENT = 4096 }; /* of each array within the data */
-
 /* The second copy of `inout` arrays may add this much, and a fifth of the problem's size. */
 #define SPARE_BYTES (UINT64_C(80) << 20)
 
 /* ---- Where the data lie -------------------------------------------------------------------- */
-
-/* Gives `bytes` from `*end` on, and moves the end past them. */
-static void *place(const struct ks_input_sets *sets, uint64_t *end, uint64_t bytes)
-{
-    const uint64_t offset = *end;
-
-    *end = ks_plus(offset, ks_times(ks_divide_up(bytes, ALIGNMENT), ALIGNMENT));
-    return sets->data != NULL ? sets->data + offset : NULL;
-}
-
-static void place_pass(const struct ks_input_set *set, uint64_t *end, struct ks_expectation *pass)
-{
-    const struct ks_input_sets *sets = set->all;
-    const struct ks_recipe *recipe = &set->instance->recipe;
-
-    pass->criteria = place(sets, end, sizeof *pass->criteria);
-    for (size_t index = 0; index < recipe->array_count; index++) {
-        const enum ks_role role = recipe->arrays[index].role;
-        const uint64_t bytes = ks_array_bytes(&recipe->arrays[index]);
-
-        pass->outputs[index] = role != KS_SCRATCH ? place(sets, end, bytes) : NULL;
-        pass->inputs[index] = ks_is_input(role) ? pass->outputs[index] : NULL;
-        if (role == KS_INOUT && !sets->is_in_place) {
-            pass->inputs[index] = place(sets, end, bytes);
-        }
-    }
-}
 
 /* Points the expectations into `data`, if there is any yet. Returns the bytes that they take. */
 static uint64_t lay_out(const struct ks_input_sets *sets)
@@ -44,12 +15,16 @@ static uint64_t lay_out(const struct ks_input_sets *sets)
     uint64_t end = 0;
 
     for (struct ks_input_set *set = sets->items; set < sets->items + sets->count; set++) {
-        place_pass(set, &end, &set->passes[KS_PASS_FIRST]);
-        set->passes[KS_PASS_LAST] = set->passes[KS_PASS_FIRST];
+        const struct ks_recipe *recipe = &set->instance->recipe;
+        struct ks_expectation *last = &set->passes[KS_PASS_LAST];
+
+        ks_place_expectation(sets->data, &end, recipe, sets->is_in_place, set->passes);
+        *last = set->passes[KS_PASS_FIRST];
         if (sets->maker->has_two_inputs) {
-            place_pass(set, &end, &set->passes[KS_PASS_LAST]);
+            ks_place_expectation(sets->data, &end, recipe, sets->is_in_place, last);
+            last->filling.pattern = KS_OTHER_RANDOM;
         }
-        sets->maker->choose_poison(&set->instance->recipe, set->passes);
+        sets->maker->choose_poison(recipe, set->passes);
     }
     return end;
 }
@@ -94,8 +69,14 @@ static void choose_memory(struct ks_input_sets *sets, uint64_t need, uint64_t ro
     const bool keeps_spare = ks_plus(need, held) <= room / 2;
 
     sets->is_in_place = second > 0 && !is_modest && !sets->maker->runs_programs;
-    if (uses_cache && is_worth_caching) {
-        ks_cache_open(&sets->entry, file, key_of(sets), lay_out(sets), keeps_spare);
+    sets->need = need;
+    sets->entry = (struct ks_cache_entry){file, key_of(sets), lay_out(sets),
+                                          .is_kept = first->session->job->will_recur};
+    if (uses_cache && !keeps_spare) {
+        ks_cache_stop_keeping(file, sets->entry.key.problem);
+    }
+    if (uses_cache && is_worth_caching &&
+        (ks_cache_find(&sets->entry) || ks_cache_add(&sets->entry, keeps_spare))) {
         sets->data = sets->entry.start;
         lay_out(sets);
     }
@@ -118,7 +99,7 @@ static enum ks_status make_all(struct ks_input_sets *sets)
     sets->items->instance->session->expectations =
         sets->entry.is_filled ? KS_MADE_FOR_CACHE : KS_MADE_FOR_ITSELF;
     sets->is_made = true;
-    return KS_OK;
+    return ks_patterns_finish(sets->items->instance);
 }
 
 static enum ks_status make_in_place(struct ks_input_set *set, enum ks_role role)
@@ -185,25 +166,33 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
         ks_memory_admit(&need, room - MIN(room, ks_cache_bytes(file)), device, instances->error));
 
     /* Other data wait for the first run, since the backend may yet decline the job. */
-    const enum ks_status status = sets->maker->runs_programs ? provide(sets->items, KS_IN) : KS_OK;
+    if (!sets->maker->runs_programs) {
+        return KS_OK;
+    }
 
+    enum ks_status status = provide(sets->items, KS_IN);
+
+    status = status == KS_OK ? ks_demand_proof(instances) : status;
     instances->session->result->is_problems_fault = status != KS_OK;
     return status;
 }
 
 void ks_input_sets_close(struct ks_input_sets *sets)
 {
+    ks_patterns_drop(&sets->begun);
+    for (size_t index = 0; index < sets->count * KS_PASS_COUNT; index++) {
+        ks_cache_close(&sets->items[index / KS_PASS_COUNT].passes[index % KS_PASS_COUNT].doubt.entry);
+    }
     if (sets->entry.start == NULL) {
         free(sets->data);
     }
     ks_cache_close(&sets->entry);
 }
 
-enum ks_status ks_stage(struct ks_instance *instance, enum ks_pass pass, double *seconds)
+enum ks_status ks_stage(struct ks_instance *instance, struct ks_expectation *expectation, double *seconds)
 {
     struct ks_input_set *set = instance->set;
     const struct ks_clock *clock = instance->session->clock;
-    const struct ks_expectation *expectation = &set->passes[pass];
 
     /* The guards go first, so that a backend which cannot write fails before any data are made. */
     KS_TRY(set->staged == NULL ? ks_stage_guards(instance) : KS_OK);

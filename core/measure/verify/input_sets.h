@@ -4,13 +4,16 @@
 #define KS_VERIFY_INPUT_SETS_H
 
 #include "core/measure/verify/maker.h"
+#include "core/measure/verify/patterns.h"
 
 struct ks_input_set {
     struct ks_input_sets *all;
     struct ks_instance *instance; /* that owns this set's buffers */
     struct ks_expectation passes[KS_PASS_COUNT];
-    const struct ks_expectation *staged; /* what those buffers were last staged for, or NULL */
+    struct ks_expectation *staged; /* what those buffers were last staged for, or NULL */
     bool was_made;                       /* in place, so that its data are no longer zeros */
+    bool is_proven;                      /* a run has met an expectation that proves something */
+    uint32_t doubted_arrays;             /* whose reference has been called imprecise */
 };
 
 struct ks_input_sets {
@@ -20,8 +23,10 @@ struct ks_input_sets {
     const struct ks_maker *maker;
     bool is_made;
     bool is_in_place; /* `inout` arrays have one place on the host, and are made for each run */
+    uint64_t need;    /* of host memory, for the job as a whole */
     struct ks_cache_entry entry;
     char *data; /* the entry's memory, or else the job's own; NULL until it is needed */
+    struct ks_patterns begun; /* of the first set, while its passes are made */
 };
 
 /* Gives a set to each instance of the session's job, which must be planned and not yet open.
@@ -31,9 +36,9 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
                                   struct ks_instance *instances);
 void ks_input_sets_close(struct ks_input_sets *sets);
 
-/* Stages an instance for a pass, and notes that in its set's `staged`. If that was NULL, every
+/* Stages an instance for a pass or a pattern, and notes that in its set's `staged`. If that was NULL, every
  * buffer and guard zone is written. Adds the time that the inputs took to upload to `seconds`. */
-enum ks_status ks_stage(struct ks_instance *instance, enum ks_pass pass, double *seconds);
+enum ks_status ks_stage(struct ks_instance *instance, struct ks_expectation *expectation, double *seconds);
 
 /* Adds sets with further seeds to the stock, until it is full or has `count`. After the first, it
  * stops when `seconds` have passed. */

@@ -1,17 +1,17 @@
 /* The expectations of a kernel file: its fills and its setup, and then its reference. */
+#include "core/measure/verify/evidence.h"
+#include "core/measure/verify/helper.h"
 #include "core/measure/verify/maker.h"
-#include "core/util/text.h"
-#include "native/native.h"
+#include "core/measure/verify/patterns.h"
+#include "core/util/clock.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
 /* A setup may print, open files or leak, so a case calls it only for this many further sets. */
 enum { MOST_SETUPS = 64 };
 
-static bool has_program(const struct ks_recipe *recipe)
-{
-    return recipe->step_count > 0;
-}
+/* CPU time over length. */
+static const double MOST_SERIAL_THREADS = 1.2;
 
 /* No tunable changes the data, and a reference on the host serves every backend. */
 static struct ks_cache_key key(const struct ks_instance *instance)
@@ -24,10 +24,10 @@ static struct ks_cache_key key(const struct ks_instance *instance)
     sources->plan_reference(&instance->problem, &reference);
 
     const bool is_on_host = reference.fault.text[0] == '\0' &&
-                            (reference.program.is_on_host || !has_program(&reference));
+                            (reference.program.is_on_host || !ks_has_program(&reference));
 
     return (struct ks_cache_key){ks_hash(path, sources->digests, sizeof sources->digests),
-                                 is_on_host ? 0 : instance->session->target};
+                                 is_on_host ? 0 : instance->session->target, 0};
 }
 
 /* Arithmetic changes a signalling NaN, so even `y[i] += 0` shows as a write. */
@@ -60,215 +60,75 @@ static void choose_poison(const struct ks_recipe *recipe, struct ks_expectation 
     }
 }
 
-/* ---- The worker's own process as a backend ------------------------------------------------- */
-
-static unsigned char *address_of(struct ks_buffer *buffer)
-{
-    return (unsigned char *)buffer;
-}
-
-static enum ks_status load_on_host(struct ks_device *device,
-                                   const struct ks_source_request *request,
-                                   struct ks_kernel **kernel, struct ks_message *message)
-{
-    (void)device;
-
-    /* A reference keeps to IEEE arithmetic, whatever the kernel's flags are. */
-    return native_load(request, "-fno-fast-math", address_of, (struct native_program **)kernel,
-                       message);
-}
-
-static enum ks_status run_on_host(struct ks_device *device, struct ks_kernel *kernel,
-                                  struct ks_message *message)
-{
-    (void)device, (void)message;
-    native_run((struct native_program *)kernel);
-    return KS_OK;
-}
-
-static void unload_from_host(struct ks_device *device, struct ks_kernel *kernel)
-{
-    (void)device;
-    native_unload((struct native_program *)kernel);
-}
-
-/* Its buffers are pageable memory, and its kernels are of type native_program. */
-static const struct ks_backend host = {
-    .prepare_source = load_on_host,
-    .launch = run_on_host,
-    .discard = unload_from_host,
-    .language = KS_LANGUAGE_C,
-};
-
-/* ---- Running the setup and the reference --------------------------------------------------- */
-
-/* Reads the outputs of the helper's run into `results`. */
-static enum ks_status run_once(const struct ks_instance *helper, const struct ks_expectation *pass,
-                               void *const *results)
-{
-    double unreported = 0;
-
-    KS_TRY(ks_stage_inputs(helper, pass, NULL));
-    KS_TRY(ks_stage_poison(helper, pass, NULL));
-    KS_TRY(ks_instance_run(helper, &unreported));
-    for (size_t index = 0; index < helper->recipe.array_count; index++) {
-        const struct ks_array *array = &helper->recipe.arrays[index];
-
-        if (ks_is_output(array->role) && results[index] != NULL) {
-            KS_TRY(ks_buffer_read(helper, index, 0, ks_array_bytes(array), results[index]));
-        }
-    }
-    return KS_OK;
-}
-
-static enum ks_status run_pass(const struct ks_instance *helper, const struct ks_expectation *pass,
-                               void *const *results)
-{
-    KS_TRY(ks_stage_guards(helper));
-    KS_TRY(run_once(helper, pass, results));
-    return ks_compare_untouched(helper, pass);
-}
-
-/* The setup or the reference is an instance of its own, so that its buffers have guard zones too.
- * It must start zeroed; close it whatever the status. */
-static enum ks_status open_helper(struct ks_instance *helper, const struct ks_instance *instance,
-                                  enum ks_phase phase)
-{
-    const struct ks_sources *sources = instance->problem.workload->sources;
-    const bool is_setup = phase == KS_PHASE_SETUP;
-    struct ks_recipe *recipe = &helper->recipe;
-    struct ks_message unreported = {""};
-
-    KS_TRY(ks_instance_plan(helper, instance->session, &instance->problem,
-                            is_setup ? sources->plan_setup : sources->plan_reference));
-    if (!has_program(recipe)) {
-        return KS_OK;
-    }
-
-    ks_enter(instance->session, phase);
-    helper->backend = recipe->program.is_on_host ? &host : helper->backend;
-    for (struct ks_array *array = recipe->arrays; array < recipe->arrays + recipe->array_count;
-         array++) {
-        array->place = recipe->program.is_on_host ? KS_IN_PAGEABLE_MEMORY : array->place;
-
-        /* A setup may rewrite any input. */
-        array->role = is_setup && ks_is_input(array->role) ? KS_INOUT : array->role;
-    }
-    KS_TRY(ks_instance_configure(helper));
-    KS_TRY(ks_buffers_open(helper));
-    return ks_instance_prepare(helper, &unreported);
-}
-
-/* Returns `status`, whose message then says that it is the helper's. */
-static enum ks_status close_helper(struct ks_instance *helper, enum ks_phase phase,
-                                   enum ks_phase after, enum ks_status status)
-{
-    if (status != KS_OK) {
-        ks_append(helper->error->text, sizeof helper->error->text, "%s", ks_phase_note(phase));
-    }
-    ks_instance_discard(helper);
-    ks_buffers_close(helper);
-    if (has_program(&helper->recipe)) {
-        ks_enter(helper->session, after);
-    }
-    return status;
-}
-
-static enum ks_status run_helper(const struct ks_instance *instance, enum ks_phase phase,
-                                 const struct ks_expectation *passes)
-{
-    const struct ks_problem *problem = &instance->problem;
-    const bool is_setup = phase == KS_PHASE_SETUP;
-    struct ks_instance helper = {0};
-    enum ks_status status = open_helper(&helper, instance, phase);
-
-    for (const struct ks_expectation *pass = passes;
-         status == KS_OK && pass < passes + KS_PASS_COUNT; pass++) {
-        if (has_program(&helper.recipe)) {
-            status = run_pass(&helper, pass, is_setup ? pass->inputs : pass->outputs);
-        } else if (!is_setup) {
-            status =
-                problem->workload->sources->read_expected(problem, pass->outputs, helper.error);
-        }
-    }
-    return close_helper(&helper, phase, KS_PHASE_RUNNER, status);
-}
-
 /* ---- The maker ----------------------------------------------------------------------------- */
 
-static enum ks_status fill_inputs(const struct ks_instance *instance,
-                                  const struct ks_problem *problem, enum ks_pass pass,
-                                  void *const *inputs)
+/* Adds the time of the run to the criteria. Returns in `threads` how many CPUs it kept busy. */
+static enum ks_status run_timed(const struct ks_helper *helper, const struct ks_expectation *pass,
+                                double *threads)
 {
-    const struct ks_recipe *recipe = &instance->recipe;
+    const double start = ks_now();
+    const double worked = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 
-    for (size_t index = 0; index < recipe->array_count; index++) {
-        KS_TRY(ks_is_input(recipe->arrays[index].role)
-                   ? problem->workload->sources->fill_input(problem, recipe, index, pass,
-                                                            inputs[index], instance->error)
-                   : KS_OK);
-    }
+    KS_TRY(ks_helper_run(helper, pass));
+
+    const double work = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID) - worked;
+    const double length = ks_now() - start;
+
+    pass->criteria->seconds += fmax(work, length);
+    *threads = work / length;
     return KS_OK;
+}
+
+/* The other patterns are begun beside the last pass, unless the reference has threads of its own:
+ * those would spin while they waited for each other. */
+static enum ks_status run_passes(struct ks_instance *instance, enum ks_helper_kind kind,
+                                 const struct ks_expectation *passes)
+{
+    struct ks_helper helper = {0};
+    double threads = 0;
+    enum ks_status status = ks_helper_open(&helper, instance, kind);
+
+    status = status == KS_OK ? run_timed(&helper, &passes[KS_PASS_FIRST], &threads) : status;
+    if (status == KS_OK && kind == KS_REFERENCE && threads < MOST_SERIAL_THREADS) {
+        ks_patterns_begin(instance);
+    }
+    status = status == KS_OK ? ks_helper_run(&helper, &passes[KS_PASS_LAST]) : status;
+    return ks_helper_close(&helper, KS_PHASE_RUNNER, status);
 }
 
 static enum ks_status make_inputs(struct ks_instance *instance, const struct ks_expectation *passes)
 {
     for (enum ks_pass pass = 0; pass < KS_PASS_COUNT; pass++) {
-        KS_TRY(fill_inputs(instance, &instance->problem, pass, passes[pass].inputs));
+        KS_TRY(ks_fill_inputs(instance, &instance->problem, &passes[pass]));
     }
-    return run_helper(instance, KS_PHASE_SETUP, passes);
+    return run_passes(instance, KS_SETUP, passes);
+}
+
+static enum ks_status make_outputs(struct ks_instance *instance,
+                                   const struct ks_expectation *passes)
+{
+    KS_TRY(run_passes(instance, KS_REFERENCE, passes));
+    return ks_weigh_passes(instance, passes);
 }
 
 /* The setup's guard zones have been checked on the verified sets. */
 static enum ks_status make_sets(const struct ks_instance *instance,
                                 struct ks_restocking *restocking)
 {
-    struct ks_instance helper = {0};
+    struct ks_helper helper = {.is_trusted = true};
     struct ks_expectation sets[KS_PASS_COUNT] = {0};
-    enum ks_status status = open_helper(&helper, instance, KS_PHASE_SETUP);
+    enum ks_status status = ks_helper_open(&helper, instance, KS_SETUP);
 
-    choose_poison(&helper.recipe, sets);
-    if (has_program(&helper.recipe) && restocking->count > MOST_SETUPS) {
+    choose_poison(&helper.instance.recipe, sets);
+    if (ks_has_program(&helper.instance.recipe) && restocking->count > MOST_SETUPS) {
         restocking->count = MOST_SETUPS;
     }
     while (status == KS_OK && ks_restocking_add(restocking, instance)) {
-        status = fill_inputs(instance, &restocking->problem, KS_PASS_FIRST, restocking->inputs);
-        if (status == KS_OK && has_program(&helper.recipe)) {
-            memcpy(sets->inputs, restocking->inputs, sizeof sets->inputs);
-            status = run_once(&helper, sets, sets->inputs);
-        }
+        memcpy(sets->inputs, restocking->inputs, sizeof sets->inputs);
+        status = ks_fill_inputs(instance, &restocking->problem, sets);
+        status = status == KS_OK ? ks_helper_run(&helper, sets) : status;
     }
-    return close_helper(&helper, KS_PHASE_SETUP, KS_PHASE_JOB_AGAIN, status);
-}
-
-static void set_criteria(const struct ks_recipe *recipe, bool has_reference,
-                         struct ks_criteria *criteria)
-{
-    bool has_tolerance = false;
-
-    for (size_t index = 0; index < recipe->array_count; index++) {
-        criteria->compared[index] = recipe->arrays[index].count;
-        criteria->tolerance[index] = recipe->arrays[index].tolerance;
-        has_tolerance |= criteria->tolerance[index] > 0;
-    }
-    criteria->verified = !has_reference  ? KS_VERIFIED_SELF
-                         : has_tolerance ? KS_VERIFIED_TOLERANCE
-                                         : KS_VERIFIED_EXACT;
-}
-
-static enum ks_status make_outputs(struct ks_instance *instance,
-                                   const struct ks_expectation *passes)
-{
-    const bool has_reference = instance->problem.workload->sources->has_reference;
-
-    for (enum ks_pass pass = 0; pass < KS_PASS_COUNT; pass++) {
-        set_criteria(&instance->recipe, has_reference, passes[pass].criteria);
-    }
-    KS_TRY(run_helper(instance, has_reference ? KS_PHASE_REFERENCE : KS_PHASE_DEFAULT_CONFIGURATION,
-                      passes));
-    return ks_weigh_evidence(&instance->recipe, passes,
-                             has_reference ? "the reference" : "the default configuration",
-                             instance->error);
+    return ks_helper_close(&helper, KS_PHASE_JOB_AGAIN, status);
 }
 
 const struct ks_maker ks_kernel_file_maker = {

@@ -3,7 +3,6 @@
 #ifndef KS_VERIFY_MAKER_H
 #define KS_VERIFY_MAKER_H
 
-#include "core/measure/verify/cache.h"
 #include "core/measure/verify/expectation.h"
 
 /* The making of further sets of inputs, which are only timed. */
@@ -64,11 +63,5 @@ struct ks_maker {
 
 extern const struct ks_maker ks_built_in_maker;
 extern const struct ks_maker ks_kernel_file_maker;
-
-/* Sets the `rms` of both passes, and the `weakness` of the last. Refuses expectations that a kernel
- * could meet without doing the work, and blames `who` for them. */
-enum ks_status ks_weigh_evidence(const struct ks_recipe *recipe,
-                                 const struct ks_expectation *passes, const char *who,
-                                 struct ks_message *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "core/measure/verify/doubt.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
@@ -65,6 +66,7 @@ enum ks_status ks_refuse_late_work(const struct ks_instance *instance)
 
 enum ks_status ks_refuse_impossible_rate(const struct ks_instance *instance, double timed)
 {
+    struct ks_result *result = instance->session->result;
     const uint64_t bytes = instance->recipe.bytes_moved;
     const double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
     const double limit =
@@ -73,10 +75,17 @@ enum ks_status ks_refuse_impossible_rate(const struct ks_instance *instance, dou
     if ((double)bytes <= limit * timed) {
         return KS_OK;
     }
-    ks_say(instance->error, KS_FAILED,
-           "the timed runs skip work: %s in %s is faster than any memory%s",
-           ks_format_bytes(bytes).text, ks_format_seconds(timed).text,
-           instance->recipe.bytes_advice);
+    if (instance->problem.workload->sources != NULL) {
+        result->figures[KS_COLUMN_BYTES_MOVED] = result->figures[KS_COLUMN_GB_PER_S] = NAN;
+        result->is_unlike_copy = true;
+        ks_note(&result->advice,
+                "no GB/s, since no memory moves %s in that time: say what a run really touches "
+                "with the key bytes",
+                ks_format_bytes(bytes).text);
+        return KS_OK;
+    }
+    ks_say(instance->error, KS_FAILED, "the timed runs skip work: %s in %s is faster than any memory",
+           ks_format_bytes(bytes).text, ks_format_seconds(timed).text);
     return ks_mark_wrong(instance->session);
 }
 
@@ -126,12 +135,12 @@ static enum ks_status make_probe(struct ks_instance *instance, bool restores, si
     double start = clock->now();
 
     ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
-    KS_TRY(ks_stage(instance, number % KS_PASS_COUNT, &unreported));
+    KS_TRY(ks_stage(instance, &instance->set->passes[number % KS_PASS_COUNT], &unreported));
 
     const double pause = clock->now() - start;
 
     KS_TRY(time_run(instance, restores, KS_START_FRESH, probe));
-    KS_TRY(ks_compare_buffers(instance, instance->set->staged));
+    KS_TRY(ks_judge(instance));
     for (enum ks_start kind = KS_START_REWRITTEN; kind < KS_START_COUNT; kind++) {
         start = clock->now();
         KS_TRY(kind == KS_START_REWRITTEN ? rewrite(instance) : KS_OK);

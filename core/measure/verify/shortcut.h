@@ -10,7 +10,7 @@
 enum ks_status ks_refuse_late_work(const struct ks_instance *instance);
 
 /* Marks the result `wrong` if `timed`, the seconds of one timed run, is less than any memory
- * allows. */
+ * allows. A kernel file's bytes may be mistaken, so its result only loses its rate. */
 enum ks_status ks_refuse_impossible_rate(const struct ks_instance *instance, double timed);
 
 /* Call this after the last verified run. Marks the result `wrong` if `timed` is less than a run on

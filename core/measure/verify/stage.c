@@ -1,12 +1,38 @@
-/* What goes onto the device before a verified run. */
+/* Where an expectation lies on the host, and what of it goes onto the device before a verified run. */
 #include "core/measure/verify/expectation.h"
 #include "workloads/recipe.h"
 
-unsigned char ks_guard_byte(size_t array, size_t offset)
+enum { ALIGNMENT = 4096 }; /* of each array within the data */
+
+void *ks_place(char *data, uint64_t *end, uint64_t bytes)
+{
+    const uint64_t offset = *end;
+
+    *end = ks_plus(offset, ks_times(ks_divide_up(bytes, ALIGNMENT), ALIGNMENT));
+    return data != NULL ? data + offset : NULL;
+}
+
+void ks_place_expectation(char *data, uint64_t *end, const struct ks_recipe *recipe,
+                          bool is_in_place, struct ks_expectation *expectation)
+{
+    expectation->criteria = ks_place(data, end, sizeof *expectation->criteria);
+    for (size_t index = 0; index < recipe->array_count; index++) {
+        const enum ks_role role = recipe->arrays[index].role;
+        const uint64_t bytes = ks_array_bytes(&recipe->arrays[index]);
+
+        expectation->outputs[index] = role != KS_SCRATCH ? ks_place(data, end, bytes) : NULL;
+        expectation->inputs[index] = ks_is_input(role) ? expectation->outputs[index] : NULL;
+        if (role == KS_INOUT && !is_in_place) {
+            expectation->inputs[index] = ks_place(data, end, bytes);
+        }
+    }
+}
+
+unsigned char ks_guard_byte(const struct ks_instance *instance, size_t array, size_t offset)
 {
     /* The pattern differs for each array; otherwise a copy that overruns both arrays would change
      * nothing. */
-    return (unsigned char)(0xa5 + 37 * array + 3 * offset);
+    return (unsigned char)(0xa5 + 37 * array + 3 * offset) ^ instance->guard_mask;
 }
 
 enum ks_status ks_stage_guards(const struct ks_instance *instance)
@@ -18,7 +44,7 @@ enum ks_status ks_stage_guards(const struct ks_instance *instance)
         const int64_t end = (int64_t)ks_array_bytes(&instance->recipe.arrays[index]);
 
         for (size_t offset = 0; offset < sizeof guard; offset++) {
-            guard[offset] = ks_guard_byte(index, offset);
+            guard[offset] = ks_guard_byte(instance, index, offset);
         }
         KS_TRY(lead > 0 ? ks_buffer_write(instance, index, -KS_GUARD_BYTES, lead, guard) : KS_OK);
         KS_TRY(ks_buffer_write(instance, index, end, sizeof guard, guard));

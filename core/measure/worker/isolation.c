@@ -279,6 +279,9 @@ void ks_serve_in_copies(struct ks_session *session)
         handover->has_reply = handover->is_leaving = false;
         handover->usual_bytes = 0;
     }
+
+    /* A reference that a copy tries in a child of its own may write anywhere. */
+    madvise(handover, sizeof *handover, MADV_DONTFORK);
     signal(SIGUSR2, SIG_DFL);
     sigprocmask(SIG_SETMASK, &usual, NULL);
     serve_as_copy(session, handover);

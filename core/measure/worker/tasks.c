@@ -144,7 +144,7 @@ static enum ks_status prepare(struct ks_held_job *held)
 /* PoCL finishes compiling on one of its bound threads. Workers that compile side by side could all
  * pick the same CPU for that, so their threads may run wherever the calling thread may. */
 static enum ks_status verify_unbound(struct ks_held_job *held, double allowance,
-                                     const char *dump_folder)
+                                     const struct ks_order *order)
 {
     struct binding {
         pid_t thread;
@@ -167,7 +167,7 @@ static enum ks_status verify_unbound(struct ks_held_job *held, double allowance,
         closedir(threads);
     }
 
-    const enum ks_status status = ks_verify_first(&held->rotation, allowance, dump_folder);
+    const enum ks_status status = ks_verify_first(&held->rotation, allowance, order);
 
     for (size_t index = 0; index < count; index++) {
         sched_setaffinity(bindings[index].thread, sizeof own, &bindings[index].cpus);
@@ -184,8 +184,8 @@ static enum ks_status verify(struct ks_held_job *held, const struct ks_order *or
     const double limit = order->effort.first_run_seconds;
     const double allowance = limit > 0 ? limit + starting : 0;
 
-    return order->shares_cpus ? verify_unbound(held, allowance, order->dump_folder)
-                              : ks_verify_first(&held->rotation, allowance, order->dump_folder);
+    return order->shares_cpus ? verify_unbound(held, allowance, order)
+                              : ks_verify_first(&held->rotation, allowance, order);
 }
 
 static void record_rates(const struct ks_rotation *rotation, struct ks_result *result)
@@ -235,7 +235,7 @@ static enum ks_status sample(struct ks_held_job *held, const struct ks_order *or
                              struct ks_reply *reply)
 {
     held->result.message = held->notes;
-    held->result.warnings = 0;
+    held->result.warnings &= KS_OF_THE_CHECK;
     KS_TRY(ks_take_samples(&held->rotation, &order->effort, &reply->samples));
     record_rates(&held->rotation, &held->result);
     if (held->rotation.instances->problem.workload->sources != NULL) {
@@ -261,7 +261,7 @@ static enum ks_status do_task(struct ks_held_job *held, enum ks_task task,
         return sample(held, order, reply);
     }
     if (task == KS_CONFIRM && (held->done & (KS_CHECK | KS_SAMPLE)) != 0) {
-        return ks_verify_last(&held->rotation);
+        return ks_verify_last(&held->rotation, order);
     }
     return ks_fail(&held->rotation.session->error, "the worker got its tasks out of order");
 }
@@ -351,7 +351,8 @@ enum ks_status ks_do_tasks(struct ks_session *session, const struct ks_order *or
     session->job = &held->job;
     session->result = &held->result;
     session->log = held->log.stream;
-    session->is_reusing = false;
+    session->is_reusing = session->is_making_pattern = false;
+    session->pattern = KS_RANDOM;
     for (enum ks_task task = KS_PREPARE; task < KS_RELEASE && held->status == KS_OK; task <<= 1) {
         if ((order->tasks & task) != 0) {
             held->status = do_task(held, task, order, reply);

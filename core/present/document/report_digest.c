@@ -206,7 +206,7 @@ static void add_closing_notes(const struct digest *digest)
     size_t self_verified = 0;
 
     for (size_t index = 0; index < set->count; index++) {
-        self_verified += set->series[index]->is_self_verified;
+        self_verified += (set->series[index]->warnings & KS_SELF) != 0;
     }
     if (self_verified > 0) {
         ks_append(

@@ -152,7 +152,7 @@ static void add_block_notes(const struct ks_page *page, const struct ks_block *b
     for (size_t index = 0; index < block->data.count; index++) {
         const struct ks_series *series = block->data.items[index]->series;
 
-        self_verified += series->outcome == KS_OUTCOME_OK && series->is_self_verified;
+        self_verified += series->outcome == KS_OUTCOME_OK && (series->warnings & KS_SELF) != 0;
         superseded += series->superseded_count > 0;
         is_undated |= series->superseded_count > 0 && series->is_undated;
         ks_series_count_warnings(series, &warnings);

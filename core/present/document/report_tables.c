@@ -199,7 +199,7 @@ static struct extras choose_extras(struct ks_data data)
         extras.has_roof |= isfinite(ks_series_roof(series).share);
         extras.has_tags |= *series->tags != '\0';
         extras.has_warnings |= series->warnings != 0;
-        extras.has_checks |= series->is_self_verified || strcasecmp(verified, "tolerance") == 0;
+        extras.has_checks |= (series->warnings & KS_SELF) != 0 || strcasecmp(verified, "tolerance") == 0;
     }
     return extras;
 }
@@ -214,7 +214,7 @@ static void add_figures(const struct ks_page *page, const struct ks_datum *datum
                                          100 * (datum->time.low / datum->time.middle - 1),
                                          100 * (datum->time.high / datum->time.middle - 1));
     const char *verified =
-        series->is_self_verified ? "self" : ks_row_text(series->row, KS_COLUMN_VERIFIED);
+        (series->warnings & KS_SELF) != 0 ? "self" : ks_row_text(series->row, KS_COLUMN_VERIFIED);
     const struct {
         const char *heading;
         bool is_shown;

@@ -137,15 +137,22 @@ void ks_case_order(const struct ks_case *subject, struct ks_order *order)
     const struct ks_point *point = subject->point;
     const struct ks_variant *variant = subject->variant;
     const struct ks_problem problem = ks_case_problem(subject);
+    const struct ks_sources *sources = problem.workload->sources;
+    const struct ks_measuring *measuring = &point->study->measuring;
     struct ks_job *job = &order->job;
 
     *order = (struct ks_order){
         .tasks = KS_MEASURE,
         .job = {.option_count = variant->option_count,
-                .inputs = point->study->measuring.inputs,
-                .may_renew_inputs = point->study->measuring.are_inputs_auto,
+                .inputs = measuring->inputs,
+                .may_renew_inputs = measuring->are_inputs_auto,
                 .is_cold = point->is_cold,
-                .uses_cache = true},
+                .uses_cache = true,
+                .will_recur = sources != NULL && !measuring->budget.is_set &&
+                              (measuring->rounds > 1 || point->study->best_of.count > 0),
+                .is_quick = sources != NULL && (measuring->verify == KS_AS_THE_FILE_SAYS
+                                                    ? sources->is_quick
+                                                    : measuring->verify == KS_QUICK)},
         .effort = ks_case_effort(subject, point->size_bytes),
     };
     ks_job_set_problem(job, &problem);

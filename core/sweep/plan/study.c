@@ -29,7 +29,7 @@ static void object_to_foreign_keys(const struct ks_scope *scope, const struct ks
         for (size_t index = 0; section != NULL && index < section->entry_count; index++) {
             const struct ks_entry *entry = &section->entries[index];
 
-            if (entry->values[0].objection == NULL && ks_key_is_parameter(entry->key) &&
+            if (entry->values[0].objection == NULL && ks_key_is_parameter(scope->ini, entry->key) &&
                 ks_workload_parameter(workload, entry->key) == NULL) {
                 entry->values[0].objection = ks_arena_format(
                     scope->arena, "%s has no parameter '%s'%s", workload->name, entry->spelling,
@@ -147,12 +147,14 @@ static void warn_of_swapped_extent(const struct ks_scope *scope, const struct ks
 
 /* Whether the command line changes what the file's parameters combine with. A value of the file
  * that then gives no case is no mistake. */
-static bool is_narrowed(const struct ks_section *overrides)
+static bool is_narrowed(const struct ks_ini *ini)
 {
+    const struct ks_section *overrides = &ini->overrides;
+
     for (size_t index = 0; index < overrides->entry_count; index++) {
         const char *key = overrides->entries[index].key;
 
-        if (ks_key_is_parameter(key) || ks_word_index("workload dtype", ' ', key) >= 0) {
+        if (ks_key_is_parameter(ini, key) || ks_word_index("workload dtype", ' ', key) >= 0) {
             return true;
         }
     }
@@ -181,7 +183,7 @@ static void want(const struct ks_choices *choices)
 
 static void want_cases(const struct ks_scope *scope, const struct ks_study *study)
 {
-    const bool is_as_written = !is_narrowed(scope->layers[KS_LAYER_OVERRIDES]);
+    const bool is_as_written = !is_narrowed(scope->ini);
 
     want(&study->extents);
     for (size_t index = 0; index < study->workload->parameter_count; index++) {

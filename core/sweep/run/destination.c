@@ -92,7 +92,7 @@ struct dump {
     size_t count;
 };
 
-/* The files FOLDER/ROW/BUFFER.in.npy and .out.npy. Whatever else the folder holds is the user's. */
+/* The files FOLDER/ROW/BUFFER.KIND.npy. Whatever else the folder holds is the user's. */
 static struct dump find_dump(struct ks_arena *arena, const char *folder)
 {
     struct dump dump = {0};
@@ -101,7 +101,7 @@ static struct dump find_dump(struct ks_arena *arena, const char *folder)
     for (const char *letter = folder; *letter != '\0'; letter++) {
         obstack_printf(&arena->stack, strchr("\\*?[]{},", *letter) ? "\\%c" : "%c", *letter);
     }
-    obstack_printf(&arena->stack, "/*/*.{in,out}.npy%c", '\0');
+    obstack_printf(&arena->stack, "/*/*.{in,out,expected,failing}.npy%c", '\0');
     glob(obstack_finish(&arena->stack), GLOB_BRACE, NULL, &found);
 
     for (size_t index = 0; index < found.gl_pathc; index++) {

@@ -50,7 +50,7 @@ static enum ks_status run_rounds(struct ks_steps *steps, struct ks_message *erro
         steps->baselines = (struct ks_baselines){.supervisor = execution->supervisor};
         steps->hopeless = (struct ks_map){0};
         KS_TRY(run_round(steps, round, error));
-        ks_supervisor_dismiss(execution->supervisor);
+        ks_supervisor_stop_workers(execution->supervisor);
     }
     return KS_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "core/analysis/best/ranking.h"
 #include "core/analysis/compare/significance.h"
+#include "core/sweep/plan/case.h"
 
 /* A final is a block of HEATS further rounds, called heats. The first SURE_FINALISTS always take
  * part, and up to NEAR_FINALISTS if they are near the leader. */
@@ -172,10 +173,64 @@ static enum ks_status run_heats(struct final *final, bool *is_spoilt, struct ks_
     return KS_OK;
 }
 
+/* ---- The winner ---------------------------------------------------------------------------- */
+
+/* A final that started again leaves gaps in the rounds. */
+static const struct ks_series *whole_series(const struct final *final, size_t case_index)
+{
+    const struct ks_rounds *rounds = &final->rows->by_case[case_index];
+    const struct ks_case *subject = &final->rows->plan->cases[case_index];
+    struct ks_series *series = KS_NEW(final->arena, struct ks_series, 1);
+
+    series->identity = ks_lower_copy(final->arena, ks_case_text(subject).text);
+    for (size_t index = 0; index < rounds->count; index++) {
+        if (rounds->items[index].round != 0) {
+            *KS_APPEND(final->arena, series->observations, series->count) = rounds->items[index];
+        }
+    }
+    ks_series_sum_up(series);
+    return series;
+}
+
+/* Confirms the case that `best` would name from the rows, unless that is `confirmed` already. It goes
+ * on if that has added a row, which may change the ranking. */
+static enum ks_status confirm_winner(const struct final *final, size_t *confirmed, bool *is_spoilt,
+                                     struct ks_message *error)
+{
+    const struct ks_candidates *candidates = final->candidates;
+    const struct ks_series **series = KS_NEW(final->arena, const struct ks_series *, candidates->count);
+    size_t *cases = KS_NEW(final->arena, size_t, candidates->count);
+    size_t count = 0;
+
+    for (size_t candidate = 0; candidate < candidates->count; candidate++) {
+        const size_t case_index = candidates->cases[candidate];
+
+        if (final->rows->by_case[case_index].count > 0 && !has_failed(final, case_index)) {
+            cases[count] = case_index;
+            series[count++] = whole_series(final, case_index);
+        }
+    }
+
+    const struct ks_candidate *winner = count > 0 ? ks_rank_candidates(final->arena, series, count) : NULL;
+    const uint64_t rows_before = final->rows->tally.total;
+
+    if (winner == NULL || cases[winner->index] == *confirmed) {
+        return KS_OK;
+    }
+    *confirmed = cases[winner->index];
+    KS_TRY(ks_step_confirm(final->steps, *confirmed, (winner->series->warnings & KS_WEAK) != 0, error));
+    *is_spoilt = has_failed(final, *confirmed);
+    return !*is_spoilt && final->rows->tally.total > rows_before
+               ? confirm_winner(final, confirmed, is_spoilt, error)
+               : KS_OK;
+}
+
 enum ks_status ks_hold_finals(struct ks_steps *steps, const struct ks_candidates *candidates,
                               struct ks_message *error)
 {
+    const struct ks_study *study = candidates->study;
     enum ks_status status = KS_OK;
+    size_t confirmed = SIZE_MAX;
 
     for (bool is_spoilt = true; is_spoilt && status == KS_OK;) {
         struct ks_arena arena;
@@ -185,8 +240,13 @@ enum ks_status ks_hold_finals(struct ks_steps *steps, const struct ks_candidates
         ks_arena_init(&arena);
         choose_finalists(&final);
         choose_start(&final);
-        if (final.start + HEATS - 1 <= candidates->study->measuring.rounds + KS_MOST_FINAL_ROUNDS) {
+
+        /* The last block of rounds is left to the winners. */
+        if (final.start + 2 * HEATS - 1 <= study->measuring.rounds + KS_MOST_FINAL_ROUNDS) {
             status = run_heats(&final, &is_spoilt, error);
+        }
+        if (status == KS_OK && !is_spoilt && study->workload->sources != NULL) {
+            status = confirm_winner(&final, &confirmed, &is_spoilt, error);
         }
         ks_arena_free(&arena);
     }

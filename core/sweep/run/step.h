@@ -14,6 +14,8 @@ struct ks_steps {
 
     /* By problem and device: the result that all its configurations would get. */
     struct ks_map hopeless;
+    struct ks_map dissenters; /* by the same key: the results that differ from the default's */
+    struct ks_map advice;     /* that has been told on stderr */
     unsigned silenced; /* a bit for each outcome that is no longer told on stderr */
 };
 
@@ -30,5 +32,10 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
 /* Measures and records, unless that row is there already. Rounds count from 1. */
 enum ks_status ks_step_run(struct ks_steps *steps, size_t case_index, uint64_t round,
                            struct ks_message *error);
+
+/* Confirms a winner by many runs. That gets a row, in the case's next round, only if it fails or if
+ * it is the first to find the check weak. */
+enum ks_status ks_step_confirm(struct ks_steps *steps, size_t case_index, bool is_known_weak,
+                               struct ks_message *error);
 
 #endif

@@ -200,8 +200,11 @@ static enum ks_status search(struct tuning *tuning, struct ks_message *error)
 
     ks_pool_init(tuning->pool, execution->supervisor, case_of(tuning, 0)->variant->target,
                  measuring->timeout);
-    while (status == KS_OK && !is_over(tuning)) {
-        status = try_batch(tuning, slots, error);
+
+    /* A kernel file's first configuration goes alone, so that one worker runs the reference for all. */
+    for (size_t count = first->point->study->workload->sources != NULL ? 1 : slots;
+         status == KS_OK && !is_over(tuning); count = slots) {
+        status = try_batch(tuning, count, error);
     }
     if (tuning->is_hopeless && tuning->tried < tuning->most) {
         fprintf(stderr,

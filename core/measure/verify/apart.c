@@ -1,0 +1,119 @@
+#include "core/measure/verify/apart.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "workloads/parts.h"
+
+/* The child exits with this plus its ending, which a user's own call of `exit` cannot give. */
+enum { FIRST_EXIT_CODE = 70 };
+
+/* A child that waits for ever takes no CPU time, so it also has a limit this many times longer. */
+enum { PATIENCE = 20 };
+
+#define LARGEST_STACK (UINT64_C(1) << 30)
+
+static void end_abruptly(void)
+{
+    _exit(FIRST_EXIT_CODE + KS_CRASHED);
+}
+
+static void *run_errand(void *context)
+{
+    const struct ks_errand *errand = context;
+    const enum ks_status status = errand->run(errand->context);
+
+    _exit(FIRST_EXIT_CODE + (status == KS_OK         ? KS_DONE
+                             : status == KS_DECLINED ? KS_LACKED_MEMORY
+                                                     : KS_STRAYED));
+}
+
+static void limit_time(double seconds)
+{
+    const long microseconds = (long)(1e6 * seconds);
+    sigset_t none;
+
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPROF, SIG_DFL);
+    signal(SIGALRM, SIG_DFL);
+    setitimer(ITIMER_PROF,
+              &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}}, NULL);
+    alarm(PATIENCE * (unsigned)(seconds + 1));
+}
+
+/* The errand gets a new thread. libgomp keeps a team for each thread, and would wait for ever for the
+ * members of the caller's, which the child lacks. */
+__attribute__((noreturn)) static void become_child(struct ks_errand *errand)
+{
+    const int nowhere = open("/dev/null", O_WRONLY);
+    struct rlimit stack;
+    pthread_attr_t attributes;
+    pthread_t thread;
+
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_DUMPABLE, 0);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    atexit(end_abruptly);
+    errand->session->socket = -1;
+    mprotect(errand->spared, errand->spared_bytes, PROT_READ);
+
+    /* A backend may have bound the caller to one CPU. */
+    sched_setaffinity(0, sizeof(cpu_set_t), ks_parts_cpus());
+    getrlimit(RLIMIT_STACK, &stack);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, MIN(stack.rlim_cur, LARGEST_STACK));
+    limit_time(errand->seconds);
+    if (pthread_create(&thread, &attributes, run_errand, errand) == 0) {
+        pthread_join(thread, NULL);
+    }
+    _exit(FIRST_EXIT_CODE + KS_LACKED_MEMORY);
+}
+
+pid_t ks_start_apart(struct ks_errand errand)
+{
+    fflush(NULL);
+
+    const pid_t child = fork();
+
+    if (child == 0) {
+        become_child(&errand);
+    }
+    return child;
+}
+
+enum ks_ending ks_await_apart(pid_t child)
+{
+    int status = 0;
+
+    if (child < 0) {
+        return KS_LACKED_MEMORY;
+    }
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    if (WIFSIGNALED(status)) {
+        return WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM ? KS_TOO_SLOW : KS_CRASHED;
+    }
+
+    const int ending = WEXITSTATUS(status) - FIRST_EXIT_CODE;
+
+    return ending >= KS_DONE && ending < KS_CRASHED ? (enum ks_ending)ending : KS_CRASHED;
+}
+
+void ks_stop_apart(pid_t child)
+{
+    if (child > 0) {
+        kill(child, SIGKILL);
+        ks_await_apart(child);
+    }
+}

@@ -1,0 +1,41 @@
+/* A kernel file's setup or reference. Each is an instance of its own, so that its buffers have guard
+ * zones too. */
+#ifndef KS_VERIFY_HELPER_H
+#define KS_VERIFY_HELPER_H
+
+#include "core/measure/verify/expectation.h"
+
+/* A strict reference on the host crashes where its integers overflow. */
+enum ks_helper_kind { KS_SETUP, KS_REFERENCE, KS_STRICT_REFERENCE };
+
+struct ks_helper {
+    double allowance; /* for each run, as in ks_instance_run_within */
+    bool is_trusted;  /* to leave its inputs and guard zones alone */
+
+    enum ks_phase phase;
+    struct ks_instance instance;
+};
+
+static inline bool ks_has_program(const struct ks_recipe *recipe)
+{
+    return recipe->step_count > 0;
+}
+
+/* Opens a helper for the problem of `instance`. All but its first two members must start zeroed. Close
+ * it whatever the status; closing returns `status`, whose message then says that it is the helper's. */
+enum ks_status ks_helper_open(struct ks_helper *helper, const struct ks_instance *instance,
+                              enum ks_helper_kind kind);
+enum ks_status ks_helper_close(struct ks_helper *helper, enum ks_phase after, enum ks_status status);
+
+/* A setup rewrites the expectation's inputs, and a reference writes its outputs. */
+enum ks_status ks_helper_run(const struct ks_helper *helper, const struct ks_expectation *expectation);
+
+/* The first two steps of that, which leave the results in the helper's buffers. */
+enum ks_status ks_helper_stage(const struct ks_helper *helper, const struct ks_expectation *expectation);
+enum ks_status ks_helper_launch(const struct ks_helper *helper);
+
+/* Gives the expectation's inputs what its filling says, before the setup. */
+enum ks_status ks_fill_inputs(const struct ks_instance *instance, const struct ks_problem *problem,
+                              const struct ks_expectation *expectation);
+
+#endif
