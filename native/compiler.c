@@ -71,8 +71,8 @@ static enum ks_status build(struct native_command *command, const struct ks_sour
 }
 
 enum ks_status native_compile(const struct ks_source_request *request, const char *key_text,
-                              const char *text, const char *const *last_flags, struct native_entry *entry,
-                              struct ks_message *message)
+                              const char *text, const char *const *last_flags,
+                              struct native_entry *entry, struct ks_message *message)
 {
     const bool is_cxx = native_is_cxx(request->path);
     uint64_t key = ks_hash(0, key_text, strlen(key_text));

@@ -10,7 +10,7 @@ bool native_is_cxx(const char *path);
 /* Compiles `text`, in place of the request's own text, unless the cache has a program for
  * `key_text`. On a failure, the compiler's output goes to the request's log. */
 enum ks_status native_compile(const struct ks_source_request *request, const char *key_text,
-                              const char *text, const char *const *last_flags, struct native_entry *entry,
-                              struct ks_message *message);
+                              const char *text, const char *const *last_flags,
+                              struct native_entry *entry, struct ks_message *message);
 
 #endif

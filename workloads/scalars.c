@@ -127,9 +127,10 @@ void ks_load_numbers(enum ks_dtype scalar, const void *data, uint64_t first, uin
         return;
     }
     for (uint64_t index = 0; index < count; index++) {
-        numbers[index] = kind == 'f'   ? ks_load_float(scalar, data, first + index)
-                         : kind == 'u' ? (double)(uint64_t)ks_load_integer(scalar, data, first + index)
-                                       : (double)(int64_t)ks_load_integer(scalar, data, first + index);
+        numbers[index] = kind == 'f' ? ks_load_float(scalar, data, first + index)
+                         : kind == 'u'
+                             ? (double)(uint64_t)ks_load_integer(scalar, data, first + index)
+                             : (double)(int64_t)ks_load_integer(scalar, data, first + index);
     }
 }
 

@@ -185,9 +185,15 @@ enum ks_pattern {
     KS_RAMP,
     KS_SPIKE_FIRST,
     KS_SPIKE_LAST,
+    KS_SPIKE_INSIDE,
     KS_WIDE, /* integers beyond their usual fill */
     KS_PATTERN_COUNT
 };
+
+static inline bool ks_has_spikes(enum ks_pattern pattern)
+{
+    return pattern >= KS_SPIKE_FIRST && pattern <= KS_SPIKE_INSIDE;
+}
 
 struct ks_filling {
     enum ks_pattern pattern;

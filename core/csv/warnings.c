@@ -17,7 +17,8 @@ const struct ks_warning_info ks_warnings[KS_WARNING_COUNT] = {
              "the device lowered its clocks, for its power limit or its temperature")},
     {WARNING("weak", "*", "the check could miss a bug; the row's message says why")},
     {WARNING("quick", "&", "it was verified on random inputs only")},
-    {WARNING("self", "=", "there is no reference, and it only agrees with the default configuration")},
+    {WARNING("self", "=",
+             "there is no reference, and it only agrees with the default configuration")},
 };
 
 static bool has(unsigned warnings, size_t index)

@@ -101,6 +101,7 @@ const char *ks_pattern_name(enum ks_pattern pattern)
         [KS_RAMP] = "a ramp",
         [KS_SPIKE_FIRST] = "spikes with the strongest first",
         [KS_SPIKE_LAST] = "spikes with the strongest last",
+        [KS_SPIKE_INSIDE] = "spikes with the strongest inside",
         [KS_WIDE] = "integers beyond 0..99",
     };
 
@@ -110,7 +111,8 @@ const char *ks_pattern_name(enum ks_pattern pattern)
 void ks_blame_pattern(enum ks_pattern pattern, struct ks_message *message)
 {
     if (pattern > KS_OTHER_RANDOM) {
-        ks_note(message, "the inputs were %s, and random ones had passed", ks_pattern_name(pattern));
+        ks_note(message, "the inputs were %s, and random ones had passed",
+                ks_pattern_name(pattern));
     }
     if (pattern == KS_WIDE) {
         ks_note(message, "if the kernel takes no such integers, declare their range, as in "

@@ -73,7 +73,8 @@ enum ks_task {
     KS_VERIFY = 1 << 3,   /* the first run */
     KS_CHECK = 1 << 4,    /* the ABI's rules and the device's timer, in place of samples */
     KS_SAMPLE = 1 << 5,   /* warm up, and take samples */
-    KS_CONFIRM = 1 << 6,  /* that the timed runs did their work, and that other inputs come out right */
+    KS_CONFIRM =
+        1 << 6, /* that the timed runs did their work, and that other inputs come out right */
     KS_RELEASE = 1 << 7,
 
     KS_MEASURE = KS_PREPARE | KS_VERIFY | KS_SAMPLE | KS_CONFIRM | KS_RELEASE
@@ -159,7 +160,7 @@ struct ks_result {
     unsigned warnings;      /* a set of enum ks_warning */
     enum ks_verified verified;
     struct ks_message advice; /* on the kernel file; it ends the message of a row that is ok */
-    uint64_t further_runs; /* that confirmed a winner */
+    uint64_t further_runs;    /* that confirmed a winner */
     struct ks_dissent dissent;
     enum ks_pattern lost_pattern; /* on which the reference failed, so that it is to be left out */
     double figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit, or NAN */

@@ -26,7 +26,7 @@ struct ks_session {
     const struct ks_job *job;
     struct ks_message error; /* the reason for any status but KS_OK */
     struct ks_result *result;
-    FILE *log;       /* for all that a compiler says */
+    FILE *log; /* for all that a compiler says */
 
     /* These are as announced. */
     bool is_reusing;

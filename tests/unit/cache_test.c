@@ -44,7 +44,7 @@ static uint64_t stage(struct ks_instance *instance, enum ks_pass pass)
 {
     uint64_t digest = 0;
 
-    assert_int_equal(ks_stage(instance, pass, &(double){0}), KS_OK);
+    assert_int_equal(ks_stage(instance, &instance->set->passes[pass], &(double){0}), KS_OK);
     for (size_t index = 0; index < instance->recipe.array_count; index++) {
         const void *expected = instance->set->staged->outputs[index];
 
@@ -187,11 +187,19 @@ static void data_that_are_made_again_for_each_run_are_those_of_the_cache(void **
 
 /* ---- Entries, and other workers ------------------------------------------------------------ */
 
+enum { KEPT_PROBLEM = 100 };
+
+static bool open_entry(struct ks_cache_entry *entry, uint64_t problem_key, uint64_t device)
+{
+    *entry = (struct ks_cache_entry){
+        file(), {problem_key, device, 0}, ENTRY_BYTES, .is_kept = problem_key >= KEPT_PROBLEM};
+    return ks_cache_find(entry) || ks_cache_add(entry, true);
+}
+
 /* A new entry is filled with the number of its device, and one that is found must hold that. */
 static enum visit use(struct ks_cache_entry *entry, uint64_t problem_key, uint64_t device)
 {
-    ks_cache_open(entry, file(), (struct ks_cache_key){problem_key, device}, ENTRY_BYTES, true);
-    if (entry->start == NULL) {
+    if (!open_entry(entry, problem_key, device)) {
         return UNUSED;
     }
     if (entry->is_filled) {
@@ -233,7 +241,7 @@ static void an_entry_in_use_is_shared_but_never_replaced_nor_seen_half_filled(vo
     struct ks_cache_entry entry;
 
     (void)state;
-    ks_cache_open(&entry, file(), (struct ks_cache_key){1, 5}, ENTRY_BYTES, true);
+    assert_true(open_entry(&entry, 1, 5));
     assert_int_equal(use_in_another_worker(1, 5), UNUSED);
     ks_cache_close(&entry);
 
@@ -243,6 +251,34 @@ static void an_entry_in_use_is_shared_but_never_replaced_nor_seen_half_filled(vo
     assert_int_equal(entry.start[0], 5);
     ks_cache_close(&entry);
     assert_int_equal(use_in_another_worker(2, 6), FILLED);
+}
+
+static void a_kept_problem_outlasts_others_until_memory_is_short(void **state)
+{
+    (void)state;
+    assert_int_equal(use_in_another_worker(KEPT_PROBLEM, 5), FILLED);
+    assert_int_equal(use_in_another_worker(1, 6), FILLED);
+    assert_int_equal(use_in_another_worker(KEPT_PROBLEM + 1, 7), FILLED);
+    assert_int_equal(use_in_another_worker(KEPT_PROBLEM, 5), FOUND);
+    assert_int_equal(use_in_another_worker(1, 6), FILLED);
+    assert_int_equal(use_in_another_worker(KEPT_PROBLEM + 1, 7), FOUND);
+
+    ks_cache_stop_keeping(file(), KEPT_PROBLEM);
+    assert_int_equal(use_in_another_worker(KEPT_PROBLEM, 5), FILLED);
+    ks_cache_stop_keeping(file(), KEPT_PROBLEM);
+    assert_int_equal(use_in_another_worker(KEPT_PROBLEM, 5), FOUND);
+}
+
+static void a_worker_adds_an_entry_while_another_reads_one_of_the_same_problem(void **state)
+{
+    struct ks_cache_entry entry;
+
+    (void)state;
+    assert_int_equal(use(&entry, 1, 5), FILLED);
+    assert_int_equal(use_in_another_worker(1, 6), FILLED);
+    assert_int_equal(use_in_another_worker(1, 6), FOUND);
+    assert_int_equal(entry.start[ENTRY_BYTES - 1], 5);
+    ks_cache_close(&entry);
 }
 
 int main(void)
@@ -255,6 +291,8 @@ int main(void)
         SIMULATED(data_that_are_made_again_for_each_run_are_those_of_the_cache),
         SIMULATED(each_device_has_an_entry_until_the_problem_changes),
         SIMULATED(an_entry_in_use_is_shared_but_never_replaced_nor_seen_half_filled),
+        SIMULATED(a_kept_problem_outlasts_others_until_memory_is_short),
+        SIMULATED(a_worker_adds_an_entry_while_another_reads_one_of_the_same_problem),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -14,16 +14,19 @@ static const char *key_of(struct ks_arena *arena, const struct ks_series *series
 {
     static const char *const others[] = {"dtype", "size", "elements", "shape", "cache"};
 
-    return ks_identity(arena, ks_arena_copy_span(arena, series->source, strcspn(series->source, "+")),
+    return ks_identity(arena,
+                       ks_arena_copy_span(arena, series->source, strcspn(series->source, "+")),
                        ks_terms_text(arena, series->terms, others, KS_COUNT(others)));
 }
 
 static void add(struct ks_arena *arena, struct ks_contest *contest, const char *caution)
 {
-    *KS_APPEND(arena, contest->cautions, contest->caution_count) = ks_sanitized(arena, "%s", caution);
+    *KS_APPEND(arena, contest->cautions, contest->caution_count) =
+        ks_sanitized(arena, "%s", caution);
 }
 
-static void add_failures(struct ks_arena *arena, struct ks_contest *contest, const struct failures *failures)
+static void add_failures(struct ks_arena *arena, struct ks_contest *contest,
+                         const struct failures *failures)
 {
     const char *list = NULL;
 
@@ -33,10 +36,12 @@ static void add_failures(struct ks_arena *arena, struct ks_contest *contest, con
         list = ks_join(arena, list, ", and ",
                        ks_arena_format(arena, "%s at %s %s",
                                        series->outcome == KS_OUTCOME_WRONG ? "is wrong" : "crashed",
-                                       ks_series_value(series, "dtype"), ks_series_value(series, "shape")));
+                                       ks_series_value(series, "dtype"),
+                                       ks_series_value(series, "shape")));
     }
     if (failures->count > MOST_NAMED) {
-        list = ks_arena_format(arena, "%s, and failed in %zu more", list, failures->count - MOST_NAMED);
+        list = ks_arena_format(arena, "%s, and failed in %zu more", list,
+                               failures->count - MOST_NAMED);
     }
     add(arena, contest, ks_join(arena, "the winner", " ", list));
 }
@@ -69,7 +74,8 @@ void ks_add_cautions(const struct ks_series_set *set, struct ks_contests contest
         const struct ks_series *series = set->series[index];
 
         if (series->outcome == KS_OUTCOME_WRONG || series->outcome == KS_OUTCOME_CRASHED) {
-            struct failures *failures = KS_MAP_ITEM(arena, &by_key, key_of(arena, series), struct failures);
+            struct failures *failures =
+                KS_MAP_ITEM(arena, &by_key, key_of(arena, series), struct failures);
 
             *KS_APPEND(arena, failures->items, failures->count) = series;
         }
@@ -81,7 +87,8 @@ void ks_add_cautions(const struct ks_series_set *set, struct ks_contests contest
             continue;
         }
 
-        const struct failures *failures = ks_map_get(&by_key, key_of(arena, contest->ranking->series));
+        const struct failures *failures =
+            ks_map_get(&by_key, key_of(arena, contest->ranking->series));
 
         if (failures != NULL) {
             add_failures(arena, contest, failures);

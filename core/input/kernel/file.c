@@ -319,9 +319,9 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
 
     kernel->workload.summary =
         ks_arena_format(reader->arena, "%s; verified against %s", summary,
-                        kernel->sources.has_expected_files      ? ".npy files"
-                        : kernel->sources.has_reference ? kernel->reference.function
-                                                        : "its default configuration");
+                        kernel->sources.has_expected_files ? ".npy files"
+                        : kernel->sources.has_reference    ? kernel->reference.function
+                                                           : "its default configuration");
     kernel->workload.context = kernel;
     kernel->workload.sources = &kernel->sources;
     kernel->workload.parameters = kernel->names.tunables;

@@ -109,7 +109,8 @@ static double ramp_height(const struct fill *fill, double share)
 {
     const bool is_other_side = fill->has_both_signs && fill->far > 0;
     const bool is_negative = is_other_side || fill->far < 0;
-    const double height = fill->damping * TOP * (is_negative ? 1 - 0.75 * share : 0.25 + 0.75 * share);
+    const double height =
+        fill->damping * TOP * (is_negative ? 1 - 0.75 * share : 0.25 + 0.75 * share);
 
     return is_other_side ? -height : height;
 }
@@ -146,41 +147,58 @@ static void lay_flat(struct ks_part part)
     }
 }
 
-/* The three patterns put the greatest value, the least and the largest in size on the first element
- * and on the last. With one sign that takes a raised background, and a dip at the ramp's start. The
- * background is otherwise as near to zero as it can be, so that each spike shows in a sum. */
+/* The patterns put the greatest value, the least and the largest in size on the first element, on the
+ * last and inside. With one sign that takes a raised background, and a dip at the ramp's start. One
+ * background is as near to zero as it can be, so that each spike shows in a sum. One is low, so that
+ * they show in a sum of exponentials. */
 static const struct spikes {
     double background;
-    double first;
-    double last;
-} spikes[2][2] = {
-    /* One sign, and both signs; for each, the strongest first and last. */
-    {{0.25, 1, 0.0625}, {0, 0.625, 0.875}},
-    {{0, 1, -0.75}, {0, -0.625, 0.875}},
+    double strongest;
+    double opposite; /* at the other end, or at another place inside */
+    double second;   /* the element after the first */
+} spikes[][2] = {
+    /* For one sign, and for both. */
+    [KS_SPIKE_FIRST] = {{0.25, 1, 0.0625, 0.5}, {0, 1, -0.75, 0.5}},
+    [KS_SPIKE_LAST] = {{0, 0.875, 0.625, 0.5}, {-0.75, 1, -0.875, 0.875}},
+    [KS_SPIKE_INSIDE] = {{0.25, 1, 0.0625, 0.5}, {0.25, 1, 0.0625, 0.5}},
 };
 
-/* The inner spikes lie on both sides of the middle, where work is often split, and at two random
- * places. Arrays of one count share those places, so that the spikes meet in a product. */
-static void lay_spikes(const struct fill *fill, const struct ks_problem *problem, bool ends_strongest,
-                       void *data)
+/* A random place that no small stride reaches from the start. */
+static uint64_t odd_place(uint64_t stream, uint64_t number, uint64_t last)
 {
-    const struct spikes *own = &spikes[fill->has_both_signs][ends_strongest];
-    const uint64_t last = fill->array->count - 1;
-    const uint64_t stream = ks_draw(ks_stream(problem, "spikes"), ends_strongest);
-    const uint64_t places[] = {last / 2, (last + 1) / 2, ks_draw_up_to(stream, 0, last),
-                               ks_draw_up_to(stream, 1, last)};
+    uint64_t place = last / 4 + ks_draw_up_to(stream, number, last / 2);
 
-    store_height(fill, data, 0, own->background);
+    while (place < last && (place % 2 == 0 || place % 3 == 0 || place % 5 == 0 || place % 7 == 0)) {
+        place++;
+    }
+    return place;
+}
+
+/* The weaker spikes lie on both sides of the middle, where work is often split, and at random. Arrays
+ * of one count share all the places, so that their spikes meet in a product. */
+static void lay_spikes(const struct fill *fill, const struct ks_problem *problem,
+                       enum ks_pattern pattern, void *data)
+{
+    const struct spikes *own = &spikes[pattern][fill->has_both_signs];
+    const uint64_t last = fill->array->count - 1;
+    const uint64_t stream = ks_draw(ks_stream(problem, "spikes"), pattern);
+    const uint64_t weaker[] = {last / 2, (last + 1) / 2, odd_place(stream, 0, last)};
+    const uint64_t strongest = pattern == KS_SPIKE_INSIDE  ? odd_place(stream, 1, last)
+                               : pattern == KS_SPIKE_FIRST ? 0
+                                                           : last;
+    const uint64_t opposite =
+        pattern == KS_SPIKE_INSIDE ? odd_place(stream, 2, last) : last - strongest;
+
+    store_height(fill, data, 0, own->background * (own->background < 0 ? fill->damping : 1));
     ks_in_parts((struct ks_part){.begin = 1, .end = last + 1, .data = &data, .context = fill},
                 lay_flat);
-    for (size_t spike = 0; spike < KS_COUNT(places); spike++) {
-        store_height(fill, data, places[spike],
+    for (size_t spike = 0; spike < KS_COUNT(weaker); spike++) {
+        store_height(fill, data, weaker[spike],
                      fill->damping * (0.375 + 0.2 * share_of(fill->stream, spike)));
     }
-    store_height(fill, data, ends_strongest ? 0 : last,
-                 fill->damping * TOP * (ends_strongest ? own->first : own->last));
-    store_height(fill, data, ends_strongest ? last : 0,
-                 fill->damping * TOP * (ends_strongest ? own->last : own->first));
+    store_height(fill, data, MIN(1, last), fill->damping * own->second);
+    store_height(fill, data, opposite, fill->damping * own->opposite);
+    store_height(fill, data, strongest, fill->damping * TOP * own->strongest);
 }
 
 /* ---- The workload's functions -------------------------------------------------------------- */
@@ -238,8 +256,8 @@ static enum ks_status fill_input(const struct ks_problem *problem, const struct 
         if (fill.low >= 0) {
             store_height(&fill, data, 0, 0.0625);
         }
-    } else if (filling.pattern == KS_SPIKE_FIRST || filling.pattern == KS_SPIKE_LAST) {
-        lay_spikes(&fill, problem, filling.pattern == KS_SPIKE_LAST, data);
+    } else if (ks_has_spikes(filling.pattern)) {
+        lay_spikes(&fill, problem, filling.pattern, data);
     } else if ((filling.wide_arrays >> index & 1) != 0) {
         fill.wide_bits = MAX(8, bytes * (8 - filling.narrowing));
         ks_in_parts(whole, draw_wide);

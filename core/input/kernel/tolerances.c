@@ -23,8 +23,9 @@ static unsigned kinds_of(const struct ks_kernel_file *kernel, const struct ks_bu
     for (enum ks_dtype dtype = 0; dtype < KS_CASE_DTYPE && ks_is_output(buffer->role); dtype++) {
         const struct ks_dtype_info type = ks_dtype_describe(dtype);
 
-        if (buffer->dtype == dtype || (buffer->dtype == KS_CASE_DTYPE &&
-                                       ks_word_index(kernel->workload.dtypes, ' ', type.name) >= 0)) {
+        if (buffer->dtype == dtype ||
+            (buffer->dtype == KS_CASE_DTYPE &&
+             ks_word_index(kernel->workload.dtypes, ' ', type.name) >= 0)) {
             kinds |= type.kind == 'f' ? FLOATS : INTEGERS;
         }
     }
@@ -73,8 +74,9 @@ static enum ks_status read_tolerance(struct ks_reader *reader, const struct ks_e
         return KS_OK;
     }
 
-    const char *complaint = ks_arena_format(
-        reader->arena, "%s = %s: integers take a whole number of steps", entry->spelling, value.text);
+    const char *complaint =
+        ks_arena_format(reader->arena, "%s = %s: integers take a whole number of steps",
+                        entry->spelling, value.text);
 
     /* A fraction that meets no float leaves the check exact, which is safe. */
     if (amount < 1 && ks_tolerated_buffer(entry) == NULL) {

@@ -47,7 +47,8 @@ static void limit_time(double seconds)
     signal(SIGPROF, SIG_DFL);
     signal(SIGALRM, SIG_DFL);
     setitimer(ITIMER_PROF,
-              &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}}, NULL);
+              &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}},
+              NULL);
     alarm(PATIENCE * (unsigned)(seconds + 1));
 }
 
@@ -102,7 +103,8 @@ enum ks_ending ks_await_apart(pid_t child)
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
     if (WIFSIGNALED(status)) {
-        return WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM ? KS_TOO_SLOW : KS_CRASHED;
+        return WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM ? KS_TOO_SLOW
+                                                                          : KS_CRASHED;
     }
 
     const int ending = WEXITSTATUS(status) - FIRST_EXIT_CODE;

@@ -17,6 +17,12 @@ static const double LEAST_SCALE = 0.125;
 static const double MARGIN = 4;
 static const double MOST = 0.9;
 
+/* With the usual tolerance, a change to an input must be right to this part of itself. */
+static const double COPYS_MARGIN = 32;
+
+/* The scale at each end of an output is at most this many times the largest value there. */
+static const double END_SCALES = 16;
+
 /* An output that keeps an input's offset, as a temperature does, may be off by this many times the
  * tolerance of its spread alone. */
 static const double SPREADS = 16;
@@ -34,7 +40,8 @@ struct sample {
 };
 
 /* Takes one element from each of some equal stretches, unless it is larger than `ceiling`. */
-static void take_sample(struct ks_numbers numbers, uint64_t count, double ceiling, struct sample *sample)
+static void take_sample(struct ks_numbers numbers, uint64_t count, double ceiling,
+                        struct sample *sample)
 {
     const uint64_t stretch = MAX(count / SAMPLES, 1);
 
@@ -64,7 +71,8 @@ static double distance_of(const struct sample *sample, struct ks_numbers other, 
 
 static struct ks_numbers level_of(struct sample sample)
 {
-    return (struct ks_numbers){.level = sample.count > 0 ? ks_median(sample.values, sample.count) : 0};
+    return (struct ks_numbers){.level =
+                                   sample.count > 0 ? ks_median(sample.values, sample.count) : 0};
 }
 
 static bool is_float(const struct ks_array *array)
@@ -77,14 +85,15 @@ static void sample_input(const struct ks_recipe *recipe, const struct ks_expecta
 {
     const struct ks_array *array = &recipe->arrays[index];
 
-    take_sample(ks_input_of(recipe, expectation, index), ks_is_input(array->role) ? array->count : 0,
-                INFINITY, sample);
+    take_sample(ks_input_of(recipe, expectation, index),
+                ks_is_input(array->role) ? array->count : 0, INFINITY, sample);
 }
 
 /* ---- The scale ----------------------------------------------------------------------------- */
 
 /* The ordinary size of the smallest input that is not all zeros, or else 0. */
-static double size_of_inputs(const struct ks_recipe *recipe, const struct ks_expectation *expectation)
+static double size_of_inputs(const struct ks_recipe *recipe,
+                             const struct ks_expectation *expectation)
 {
     double least = 0;
 
@@ -93,7 +102,8 @@ static double size_of_inputs(const struct ks_recipe *recipe, const struct ks_exp
         struct ks_survey survey;
 
         sample_input(recipe, expectation, index, &sample);
-        ks_survey(&(struct ks_subject){sample.count, .values = {KS_F64, sample.values, 0}}, &survey);
+        ks_survey(&(struct ks_subject){sample.count, .values = {KS_F64, sample.values, 0}},
+                  &survey);
 
         const double size = ks_survey_rms(&survey, ks_survey_ceiling(&survey));
 
@@ -102,20 +112,25 @@ static double size_of_inputs(const struct ks_recipe *recipe, const struct ks_exp
     return least;
 }
 
-struct ks_bound ks_plain_bound(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
-                               size_t index, const struct ks_survey *survey)
+struct ks_bound ks_plain_bound(const struct ks_recipe *recipe,
+                               const struct ks_expectation *expectation, size_t index,
+                               const struct ks_survey *survey)
 {
     const struct ks_array *array = &recipe->arrays[index];
     const double ceiling = ks_survey_ceiling(survey);
     const double whole = ks_survey_rms(survey, INFINITY);
-    struct ks_bound bound = {.steps = is_float(array) ? 0 : array->tolerance,
+    const struct ks_float_traits traits = ks_float_traits_of(array->dtype);
+    struct ks_bound bound = {.steps = is_float(array) && !array->is_exact
+                                          ? traits.smallest_normal * traits.epsilon
+                                          : array->tolerance,
                              .scale = ks_survey_rms(survey, ceiling),
                              .share = is_float(array) ? array->tolerance : 0,
                              .limit = INFINITY,
                              .largest = survey->largest};
 
     if (bound.scale < whole) {
-        bound.scale = fmax(bound.scale, fmin(whole, LEAST_SCALE * size_of_inputs(recipe, expectation)));
+        bound.scale =
+            fmax(bound.scale, fmin(whole, LEAST_SCALE * size_of_inputs(recipe, expectation)));
     }
 
     /* The survey's ceiling is where the large values begin. */
@@ -141,13 +156,15 @@ static void limit_to(struct ks_bound *bound, double limit)
 }
 
 /* A trivial answer that is right to the last place needs no bound: a copy may be the kernel's job. */
-static void refute(struct tightening *tightening, struct ks_numbers trivial, const char *what)
+static void refute(struct tightening *tightening, struct ks_numbers trivial, double margin,
+                   const char *what)
 {
     struct ks_bound *bound = tightening->bound;
     const double rounding = 2 * bound->least_share * bound->scale;
     struct ks_survey misses;
 
-    if (distance_of(&tightening->sample, trivial, 0.75) > MARGIN * ks_allowed_error(bound, bound->scale)) {
+    if (distance_of(&tightening->sample, trivial, 0.75) >
+        margin * ks_allowed_error(bound, bound->scale)) {
         return;
     }
     tightening->output.base = trivial;
@@ -156,12 +173,32 @@ static void refute(struct tightening *tightening, struct ks_numbers trivial, con
     const double miss = ks_survey_size(&misses, MOST * (double)misses.numbers);
 
     if (miss > rounding) {
-        limit_to(bound, miss / MARGIN);
+        limit_to(bound, miss / margin);
     } else if (misses.numbers > 0 && misses.largest <= ks_allowed_error(bound, bound->scale)) {
-        ks_note(tightening->weakness,
-                "%s would pass for %s, which differs from that only by rounding: choose inputs that "
-                "change it more",
-                what, tightening->name);
+        ks_note(
+            tightening->weakness,
+            "%s would pass for %s, which differs from that only by rounding: choose inputs that "
+            "change it more",
+            what, tightening->name);
+    }
+}
+
+/* A scan starts small. There it must not borrow the scale of its later sums, which would hide that it is
+ * off by one. */
+static void scale_ends(struct ks_numbers expected, uint64_t count, double least,
+                       struct ks_bound *bound)
+{
+    const uint64_t length = MIN(count, KS_END_ELEMENTS);
+    double values[KS_END_ELEMENTS];
+
+    for (size_t end = 0; end < KS_COUNT(bound->end_scales); end++) {
+        double scale = length < KS_END_ELEMENTS ? INFINITY : least;
+
+        ks_read_numbers(expected, end * (count - length), length, values);
+        for (uint64_t index = 0; index < length; index++) {
+            scale = fmax(scale, END_SCALES * fabs(values[index]));
+        }
+        bound->end_scales[end] = fmin(scale, bound->scale);
     }
 }
 
@@ -171,11 +208,13 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
     const struct ks_array *array = &recipe->arrays[index];
     const struct ks_numbers expected = ks_expected_of(recipe, expectation, index);
     struct ks_bound *bound = &expectation->criteria->bounds[index];
-    struct tightening tightening = {{array->count, expected, .gate = expected, .ceiling = bound->ceiling},
-                                    array->name,
-                                    bound,
-                                    .weakness = &expectation->criteria->weakness};
+    struct tightening tightening = {
+        {array->count, expected, .gate = expected, .ceiling = bound->ceiling},
+        array->name,
+        bound,
+        .weakness = &expectation->criteria->weakness};
     const struct sample *own = &tightening.sample;
+    const bool is_usual = array->tolerance <= ks_float_traits_of(array->dtype).usual_tolerance;
 
     if (bound->share == 0) {
         return;
@@ -184,6 +223,7 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
     /* A kernel rounds 16-bit floats once, and wider ones at each step. */
     bound->least_share =
         ks_float_traits_of(array->dtype).epsilon * (ks_is_float(array->dtype) ? 2 : 1);
+    scale_ends(expected, array->count, size_of_inputs(recipe, expectation), bound);
     take_sample(expected, array->count, bound->ceiling, &tightening.sample);
 
     const struct ks_numbers level = level_of(*own);
@@ -193,7 +233,7 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
     const bool has_offset = own->count >= FEWEST_SAMPLES && fabs(level.level) > spread;
 
     if (has_offset) {
-        refute(&tightening, level, "a constant");
+        refute(&tightening, level, MARGIN, "a constant");
     }
     for (size_t input = 0; input < recipe->array_count; input++) {
         const struct ks_array *other = &recipe->arrays[input];
@@ -202,9 +242,10 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
 
         sample_input(recipe, expectation, input, &sample);
         if (sample.count > 0 && other->count == array->count) {
-            snprintf(copy.text, sizeof copy.text, "%s %s", input == index ? "the unchanged" : "a copy of",
-                     other->name);
-            refute(&tightening, ks_input_of(recipe, expectation, input), copy.text);
+            snprintf(copy.text, sizeof copy.text, "%s %s",
+                     input == index ? "the unchanged" : "a copy of", other->name);
+            refute(&tightening, ks_input_of(recipe, expectation, input),
+                   is_usual ? COPYS_MARGIN : MARGIN, copy.text);
         }
 
         /* This also finds the copy of an input that has a halo. */
@@ -224,16 +265,16 @@ double ks_worst_rounding(const struct ks_recipe *recipe, size_t index)
 {
     uint64_t terms = 0;
 
-    for (const struct ks_array *array = recipe->arrays; array < recipe->arrays + recipe->array_count;
-         array++) {
+    for (const struct ks_array *array = recipe->arrays;
+         array < recipe->arrays + recipe->array_count; array++) {
         terms = array->role != KS_SCRATCH ? MAX(terms, array->count) : terms;
     }
     return (double)terms * ks_float_traits_of(recipe->arrays[index].dtype).epsilon / 4;
 }
 
-static bool has_zero_background(const struct ks_recipe *recipe, const struct ks_expectation *expectation)
+static bool has_zero_background(const struct ks_recipe *recipe,
+                                const struct ks_expectation *expectation)
 {
-    const enum ks_pattern pattern = expectation->filling.pattern;
     bool has = false;
 
     for (size_t index = 0; index < recipe->array_count; index++) {
@@ -242,7 +283,7 @@ static bool has_zero_background(const struct ks_recipe *recipe, const struct ks_
         sample_input(recipe, expectation, index, &sample);
         has |= recipe->arrays[index].is_drawn && level_of(sample).level == 0;
     }
-    return has && (pattern == KS_SPIKE_FIRST || pattern == KS_SPIKE_LAST);
+    return has && ks_has_spikes(expectation->filling.pattern);
 }
 
 /* Equal terms round the same way, so that their errors add up where random ones cancel. Where the
@@ -262,9 +303,10 @@ void ks_widen_bound(const struct ks_recipe *recipe, const struct ks_expectation 
     bound->scale = fmax(bound->scale, has_zero_background(recipe, expectation)
                                           ? fmin(usual->scale, bound->largest)
                                           : usual->scale);
+    bound->end_scales[0] = bound->end_scales[1] = bound->scale;
     bound->ceiling = fmax(bound->ceiling, bound->scale / LEAST_SCALE);
-    take_sample(ks_expected_of(recipe, expectation, index), recipe->arrays[index].count, bound->ceiling,
-                &sample);
+    take_sample(ks_expected_of(recipe, expectation, index), recipe->arrays[index].count,
+                bound->ceiling, &sample);
     bound->limit = distance_of(&sample, ks_expected_of(recipe, random, index), MOST) / MARGIN;
     bound->least_share = bound->share;
     bound->share = fmax(bound->share, fmin(ks_worst_rounding(recipe, index), MOST_ROUNDING));

@@ -7,7 +7,8 @@
 #include "core/measure/verify/survey.h"
 
 static inline struct ks_numbers ks_expected_of(const struct ks_recipe *recipe,
-                                               const struct ks_expectation *expectation, size_t index)
+                                               const struct ks_expectation *expectation,
+                                               size_t index)
 {
     return (struct ks_numbers){recipe->arrays[index].dtype, expectation->outputs[index], 0};
 }
@@ -19,8 +20,9 @@ static inline struct ks_numbers ks_input_of(const struct ks_recipe *recipe,
 }
 
 /* The bound of an output as its tolerance gives it. `survey` is that of its expected values. */
-struct ks_bound ks_plain_bound(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
-                               size_t index, const struct ks_survey *survey);
+struct ks_bound ks_plain_bound(const struct ks_recipe *recipe,
+                               const struct ks_expectation *expectation, size_t index,
+                               const struct ks_survey *survey);
 
 /* For random inputs: tightens the criteria's bound until a constant and a copy of an input would fail,
  * or else notes that as a weakness. */

@@ -99,7 +99,8 @@ void ks_cache_stop_keeping(int file, uint64_t problem)
     if (!open_directory(file, F_RDLCK, &directory)) {
         return;
     }
-    for (const struct slot *slot = directory.slots; slot < directory.slots + directory.count; slot++) {
+    for (const struct slot *slot = directory.slots; slot < directory.slots + directory.count;
+         slot++) {
         keeps_others |= slot->is_kept && slot->key.problem != problem;
     }
     if (keeps_others && try_lock(file, F_WRLCK, 0, 0)) {
@@ -130,7 +131,8 @@ static bool map(struct ks_cache_entry *entry)
 
     char *start = room + -(uintptr_t)room % KS_HUGE_PAGE_BYTES;
 
-    if (mmap(start, entry->bytes, access, sharing, entry->file, (off_t)entry->offset) == MAP_FAILED) {
+    if (mmap(start, entry->bytes, access, sharing, entry->file, (off_t)entry->offset) ==
+        MAP_FAILED) {
         munmap(room, entry->bytes + KS_HUGE_PAGE_BYTES);
         return false;
     }
@@ -176,7 +178,8 @@ bool ks_cache_find(struct ks_cache_entry *entry)
 
 /* Puts the entry behind the last one that must stay. Its slot is written first, so that a job which
  * ends before it has filled the entry leaves nothing that could be found. */
-static bool append(const struct directory *directory, struct ks_cache_entry *entry, bool keeps_spare)
+static bool append(const struct directory *directory, struct ks_cache_entry *entry,
+                   bool keeps_spare)
 {
     const struct slot *last = directory->slots + directory->count;
     const int file = entry->file;

@@ -33,7 +33,11 @@ struct subject {
 
 static double allowed_at(const struct subject *subject, uint64_t element, double expected)
 {
-    const double allowed = ks_allowed_error(subject->bound, expected);
+    const struct ks_bound *bound = subject->bound;
+    const double scale = element < KS_END_ELEMENTS                           ? bound->end_scales[0]
+                         : subject->found.total - element <= KS_END_ELEMENTS ? bound->end_scales[1]
+                                                                             : bound->scale;
+    const double allowed = ks_allowed_for_size(bound, fabs(expected) + scale);
 
     return subject->errors != NULL ? allowed + MAX(subject->errors[element], subject->usual_error)
                                    : allowed;
@@ -102,8 +106,8 @@ static double error_of(const struct subject *subject, const void *expected, cons
     double worst = 0;
 
     for (uint32_t lane = 0; type->kind != 'f' && lane < type->lanes; lane++) {
-        const ks_integer change =
-            ks_load_integer(type->scalar, got, lane) - ks_load_integer(type->scalar, expected, lane);
+        const ks_integer change = ks_load_integer(type->scalar, got, lane) -
+                                  ks_load_integer(type->scalar, expected, lane);
 
         worst = MAX(worst, (double)(uint64_t)(change < 0 ? -change : change));
     }
@@ -135,8 +139,8 @@ static struct ks_message describe(const struct subject *subject, uint64_t elemen
 {
     const struct ks_array *array = subject->array;
     const void *expected = subject->expected + element * subject->type.bytes;
-    const double share =
-        error_of(subject, expected, got) / allowed_at(subject, element, number_at(subject, expected));
+    const double share = error_of(subject, expected, got) /
+                         allowed_at(subject, element, number_at(subject, expected));
     char expected_text[128] = "no write, as in the reference";
     char got_text[128] = "no write";
     struct ks_message text;
@@ -147,8 +151,8 @@ static struct ks_message describe(const struct subject *subject, uint64_t elemen
     if (!is_unwritten(subject, got)) {
         spell_element(array->dtype, got, got_text, sizeof got_text);
     }
-    ks_say(&text, KS_OK, "%s[%" PRIu64 "]: expected %s, got %s%s", array->name, element, expected_text,
-           got_text, array->role == KS_IN ? " (an input was changed)" : "");
+    ks_say(&text, KS_OK, "%s[%" PRIu64 "]: expected %s, got %s%s", array->name, element,
+           expected_text, got_text, array->role == KS_IN ? " (an input was changed)" : "");
     if (isfinite(share) && !is_unwritten(subject, expected) && !is_unwritten(subject, got)) {
         ks_append(text.text, sizeof text.text, ", which is off by %s times the tolerance",
                   ks_format_number(share, 3).text);
@@ -194,7 +198,8 @@ static enum ks_status report(struct subject *subject)
     struct ks_session *session = subject->instance->session;
     struct ks_message *error = subject->instance->error;
 
-    if (subject->errors != NULL && expectation->doubt.summary->has_ties[subject->index]) {
+    if (subject->errors != NULL &&
+        subject->worst_error <= expectation->doubt.summary->of_ties[subject->index]) {
         ks_say(error, KS_OK, "%s was not judged on %s, whose equal values leave it open",
                subject->array->name, ks_pattern_name(expectation->filling.pattern));
         ks_mark_weak(session, error->text);
@@ -203,11 +208,13 @@ static enum ks_status report(struct subject *subject)
     *error = subject->first;
     ks_note(error, "%s", ks_mismatches_text(&subject->found).text);
     if (subject->worst != subject->found.elements.first) {
-        ks_note(error, "the worst is %s", describe(subject, subject->worst, subject->worst_got).text);
+        ks_note(error, "the worst is %s",
+                describe(subject, subject->worst, subject->worst_got).text);
     }
     if (expectation->criteria->verified == KS_VERIFIED_SELF && subject->array->role != KS_IN) {
         session->result->dissent = subject->dissent;
-        session->result->dissent.place = 1 + subject->index + KS_MAX_ARRAYS * (uint64_t)expectation->filling.pattern;
+        session->result->dissent.place =
+            1 + subject->index + KS_MAX_ARRAYS * (uint64_t)expectation->filling.pattern;
         session->result->dissent.slack = sqrt(subject->dissent.slack);
     }
     return ks_mark_wrong(session);
@@ -220,7 +227,8 @@ static bool is_unspecified(const struct subject *subject, uint64_t element)
     const struct ks_problem *problem = &subject->instance->problem;
 
     return subject->array->role != KS_IN && problem->workload->is_unspecified != NULL &&
-           problem->workload->is_unspecified(problem, subject->expectation->outputs, subject->index, element);
+           problem->workload->is_unspecified(problem, subject->expectation->outputs, subject->index,
+                                             element);
 }
 
 /* No rounding explains an element that is no number, but wide integers may. */
@@ -238,13 +246,15 @@ static void compare_elements(struct subject *subject, uint64_t first, uint64_t c
     const uint32_t bytes = subject->type.bytes;
     double *worst = &session->result->figures[KS_COLUMN_MAX_ERROR];
 
-    if (subject->bound->share > 0 && is_surely_within(subject, first, count, session->chunk, worst)) {
+    if (subject->bound->share > 0 &&
+        is_surely_within(subject, first, count, session->chunk, worst)) {
         return;
     }
     for (uint64_t element = first; element < first + count; element++) {
         const unsigned char *expected = subject->expected + element * bytes;
         const unsigned char *got = session->chunk + (element - first) * bytes;
-        const double error = memcmp(expected, got, bytes) == 0 ? 0 : error_of(subject, expected, got);
+        const double error =
+            memcmp(expected, got, bytes) == 0 ? 0 : error_of(subject, expected, got);
         const double share =
             error == 0 ? 0 : error / allowed_at(subject, element, number_at(subject, expected));
 
@@ -271,7 +281,8 @@ static enum ks_status compare_array(const struct ks_instance *instance,
 {
     const struct ks_array *array = &instance->recipe.arrays[index];
     const struct ks_doubt *doubt = &expectation->doubt;
-    const uint64_t last_extent = array->shape.rank > 1 ? array->shape.extent[array->shape.rank - 1] : 0;
+    const uint64_t last_extent =
+        array->shape.rank > 1 ? array->shape.extent[array->shape.rank - 1] : 0;
     struct subject subject = {
         .instance = instance,
         .expectation = expectation,
@@ -329,7 +340,8 @@ static enum ks_status compare_guard(const struct ks_instance *instance, size_t i
 }
 
 static enum ks_status compare_arrays(const struct ks_instance *instance,
-                                     const struct ks_expectation *expectation, bool with_outputs, bool *is_in_doubt)
+                                     const struct ks_expectation *expectation, bool with_outputs,
+                                     bool *is_in_doubt)
 {
     const struct ks_recipe *recipe = &instance->recipe;
 

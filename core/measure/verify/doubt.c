@@ -62,13 +62,14 @@ static bool is_measured(const struct ks_array *array, const void *data)
 }
 
 /* An input that is coarser than a float output is exact for that output's purpose. */
-static uint32_t find_moved_arrays(const struct ks_recipe *recipe, const struct ks_expectation *expectation)
+static uint32_t find_moved_arrays(const struct ks_recipe *recipe,
+                                  const struct ks_expectation *expectation)
 {
     double finest = INFINITY;
     uint32_t moved = 0;
 
-    for (const struct ks_array *array = recipe->arrays; array < recipe->arrays + recipe->array_count;
-         array++) {
+    for (const struct ks_array *array = recipe->arrays;
+         array < recipe->arrays + recipe->array_count; array++) {
         if (ks_is_output(array->role) && is_float(array)) {
             finest = fmin(finest, ks_float_traits_of(array->dtype).epsilon);
         }
@@ -86,7 +87,8 @@ static uint32_t find_moved_arrays(const struct ks_recipe *recipe, const struct k
 }
 
 /* A user's zeros stay. Those of a pattern move by next to nothing, which breaks their ties. */
-static double move(const struct trial *trial, const struct ks_array *array, double value, uint64_t draw)
+static double move(const struct trial *trial, const struct ks_array *array, double value,
+                   uint64_t draw)
 {
     const double epsilon = ks_float_traits_of(array->dtype).epsilon;
     const double units = ks_is_float(array->dtype) ? 1.5 + 0x1.8p-32 * (double)(draw >> 32) : 1;
@@ -97,7 +99,8 @@ static double move(const struct trial *trial, const struct ks_array *array, doub
     return fabs(moved) <= ks_float_traits_of(array->dtype).largest ? moved : value;
 }
 
-static enum ks_status move_input(const struct trial *trial, const struct ks_instance *helper, size_t index)
+static enum ks_status move_input(const struct trial *trial, const struct ks_instance *helper,
+                                 size_t index)
 {
     const struct ks_array *array = &helper->recipe.arrays[index];
     const uint32_t bytes = ks_dtype_describe(array->dtype).bytes;
@@ -107,10 +110,13 @@ static enum ks_status move_input(const struct trial *trial, const struct ks_inst
     for (uint64_t offset = 0; offset < ks_array_bytes(array); offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, ks_array_bytes(array));
 
-        for (uint64_t place = 0, element = offset / bytes; place < length / bytes; place++, element++) {
-            const double value = ks_load_float(array->dtype, trial->expectation->inputs[index], element);
+        for (uint64_t place = 0, element = offset / bytes; place < length / bytes;
+             place++, element++) {
+            const double value =
+                ks_load_float(array->dtype, trial->expectation->inputs[index], element);
 
-            ks_store_float(array->dtype, chunk, place, move(trial, array, value, ks_draw(stream, element)));
+            ks_store_float(array->dtype, chunk, place,
+                           move(trial, array, value, ks_draw(stream, element)));
         }
         KS_TRY(ks_buffer_write(helper, index, (int64_t)offset, length, chunk));
     }
@@ -127,14 +133,15 @@ static double error_of_rounding(const struct trial *trial, double up, double dow
     const double more = fmax(fabs(up), fabs(down));
     const double less = fmin(fabs(up), fabs(down));
 
-    return is_random(trial->expectation) ? fmin(fmin(more, 4 * less), 2 * fabs(up + down) + more / 16)
-                                         : more;
+    return is_random(trial->expectation)
+               ? fmin(fmin(more, 4 * less), 2 * fabs(up + down) + more / 16)
+               : more;
 }
 
 /* Takes `count` of the run's results into the errors, from the element `first` on. After ROUNDING_UP
  * those hold its changes, with their signs. */
-static void note_changes(const struct trial *trial, size_t index, const void *results, uint64_t first,
-                         uint64_t count)
+static void note_changes(const struct trial *trial, size_t index, const void *results,
+                         uint64_t first, uint64_t count)
 {
     const struct ks_recipe *recipe = &trial->instance->recipe;
     const struct ks_bound *bound = &trial->expectation->criteria->bounds[index];
@@ -146,10 +153,12 @@ static void note_changes(const struct trial *trial, size_t index, const void *re
     for (uint64_t start = 0; start < count; start += KS_BLOCK) {
         const uint64_t length = MIN(KS_BLOCK, count - start);
 
-        ks_read_numbers(ks_expected_of(recipe, trial->expectation, index), first + start, length, expected);
+        ks_read_numbers(ks_expected_of(recipe, trial->expectation, index), first + start, length,
+                        expected);
         ks_load_numbers(recipe->arrays[index].dtype, results, start, length, got);
         for (uint64_t place = 0; place < length; place++, errors++) {
-            const double change = isfinite(got[place] - expected[place]) ? got[place] - expected[place] : 0;
+            const double change =
+                isfinite(got[place] - expected[place]) ? got[place] - expected[place] : 0;
 
             if (trial->way == ROUNDING_UP) {
                 *errors = change;
@@ -164,12 +173,14 @@ static void note_changes(const struct trial *trial, size_t index, const void *re
 }
 
 /* Integers take no error from the rounding, which would turn `lrint` into `floor`. */
-static enum ks_status read_changes(const struct trial *trial, const struct ks_instance *helper, size_t index)
+static enum ks_status read_changes(const struct trial *trial, const struct ks_instance *helper,
+                                   size_t index)
 {
     const struct ks_array *array = &helper->recipe.arrays[index];
     const uint32_t bytes = ks_dtype_describe(array->dtype).bytes;
 
-    if (trial->expectation->doubt.errors[index] == NULL || (trial->way < RAISED && !is_float(array))) {
+    if (trial->expectation->doubt.errors[index] == NULL ||
+        (trial->way < RAISED && !is_float(array))) {
         return KS_OK;
     }
     for (uint64_t offset = 0; offset < ks_array_bytes(array); offset += KS_CHUNK_BYTES) {
@@ -191,7 +202,9 @@ static enum ks_status run_with(const struct trial *trial, const struct ks_helper
     }
 
     /* Threads that the reference starts take the rounding over. */
-    fesetround(trial->way == ROUNDING_UP ? FE_UPWARD : trial->way == ROUNDING_DOWN ? FE_DOWNWARD : FE_TONEAREST);
+    fesetround(trial->way == ROUNDING_UP     ? FE_UPWARD
+               : trial->way == ROUNDING_DOWN ? FE_DOWNWARD
+                                             : FE_TONEAREST);
 
     const enum ks_status status = ks_helper_launch(helper);
 
@@ -249,13 +262,15 @@ static bool is_unsound(const struct ks_instance *instance, const struct ks_expec
 static void run_all_ways(const struct ks_instance *instance, struct ks_expectation *expectation)
 {
     const struct ks_recipe *recipe = &instance->recipe;
-    struct trial trial = {instance, expectation, ROUNDING_UP, find_moved_arrays(recipe, expectation)};
+    struct trial trial = {instance, expectation, ROUNDING_UP,
+                          find_moved_arrays(recipe, expectation)};
     bool rounds = false;
 
     for (size_t index = 0; index < recipe->array_count; index++) {
         rounds |= expectation->doubt.errors[index] != NULL && is_float(&recipe->arrays[index]);
     }
-    rounds &= ks_is_reference_apart(instance) || ks_languages[instance->problem.language].is_on_host;
+    rounds &=
+        ks_is_reference_apart(instance) || ks_languages[instance->problem.language].is_on_host;
     for (; rounds && trial.way < RAISED; trial.way++) {
         if (!succeeds(run_trial, trial)) {
             ks_cache_clear(&expectation->doubt.entry);
@@ -267,14 +282,16 @@ static void run_all_ways(const struct ks_instance *instance, struct ks_expectati
     }
 }
 
-static void sum_up(const struct ks_recipe *recipe, const struct ks_expectation *expectation, size_t index)
+static void sum_up(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
+                   size_t index)
 {
     const struct ks_array *array = &recipe->arrays[index];
     const struct ks_bound *bound = &expectation->criteria->bounds[index];
     struct ks_doubt_summary *summary = expectation->doubt.summary;
     struct ks_survey survey;
 
-    ks_survey(&(struct ks_subject){array->count, {KS_F64, expectation->doubt.errors[index], 0},
+    ks_survey(&(struct ks_subject){array->count,
+                                   {KS_F64, expectation->doubt.errors[index], 0},
                                    .gate = ks_expected_of(recipe, expectation, index),
                                    .ceiling = is_float(array) ? bound->ceiling : INFINITY},
               &survey);
@@ -283,8 +300,10 @@ static void sum_up(const struct ks_recipe *recipe, const struct ks_expectation *
 
     summary->usual[index] = is_float(array) ? ks_survey_size(&survey, rank) : 0;
     summary->most[index] = survey.largest;
-    summary->has_ties[index] = !is_random(expectation) && expectation->filling.pattern != KS_WIDE &&
-                               survey.largest > (is_float(array) ? JUMP * bound->largest : 0);
+    if (!is_random(expectation) && expectation->filling.pattern != KS_WIDE &&
+        survey.largest > (is_float(array) ? JUMP * bound->largest : 0)) {
+        summary->of_ties[index] = is_float(array) ? survey.largest / JUMP : INFINITY;
+    }
 }
 
 static uint64_t lay_out(const struct ks_recipe *recipe, struct ks_doubt *doubt)
@@ -296,7 +315,8 @@ static uint64_t lay_out(const struct ks_recipe *recipe, struct ks_doubt *doubt)
         const struct ks_array *array = &recipe->arrays[index];
 
         if (ks_is_output(array->role) && !array->is_exact) {
-            doubt->errors[index] = ks_place(doubt->entry.start, &end, ks_times(array->count, sizeof(double)));
+            doubt->errors[index] =
+                ks_place(doubt->entry.start, &end, ks_times(array->count, sizeof(double)));
         }
     }
     return end;
@@ -339,7 +359,8 @@ static void measure(const struct ks_instance *instance, struct ks_expectation *e
 
 /* For a result that is right only within the reference's error. Returns whether that still proves
  * something. */
-static bool weigh_doubt(const struct ks_instance *instance, const struct ks_expectation *expectation)
+static bool weigh_doubt(const struct ks_instance *instance,
+                        const struct ks_expectation *expectation)
 {
     const struct ks_doubt_summary *summary = expectation->doubt.summary;
     struct ks_result *result = instance->session->result;
@@ -351,15 +372,15 @@ static bool weigh_doubt(const struct ks_instance *instance, const struct ks_expe
         const double error = is_random(expectation) ? summary->usual[index] : summary->most[index];
         struct ks_message reason;
 
-        proves |= !summary->has_ties[index] && error < bound->largest / 2;
-        if (expectation->filling.pattern <= KS_OTHER_RANDOM &&
-            error > WEAK * ks_allowed_error(bound, bound->scale) &&
+        proves |= summary->of_ties[index] == 0 && error < bound->largest / 2;
+        if (is_random(expectation) && error > WEAK * ks_allowed_error(bound, bound->scale) &&
             (instance->set->doubted_arrays >> index & 1) == 0) {
             instance->set->doubted_arrays |= 1U << index;
             ks_say(&reason, KS_OK,
                    "%s is only known to %s%%, by the rounding of %s: %s, or choose inputs that "
                    "cancel less",
-                   instance->recipe.arrays[index].name, ks_format_number(100 * error / bound->scale, 2).text,
+                   instance->recipe.arrays[index].name,
+                   ks_format_number(100 * error / bound->scale, 2).text,
                    ks_reference_name(instance),
                    instance->problem.workload->sources->has_reference
                        ? "let it compute in a wider type"
@@ -389,7 +410,7 @@ enum ks_status ks_judge(const struct ks_instance *instance)
         return ks_compare_untouched(instance, expectation);
     }
     KS_TRY(doubt->is_known ? ks_compare_buffers(instance, expectation, NULL) : KS_OK);
-    instance->set->is_proven |=
-        (doubt->summary == NULL || weigh_doubt(instance, expectation)) && expectation->criteria->proves;
+    instance->set->is_proven |= (doubt->summary == NULL || weigh_doubt(instance, expectation)) &&
+                                expectation->criteria->proves;
     return KS_OK;
 }

@@ -37,8 +37,8 @@ static enum ks_status as_output_status(const struct ks_instance *instance, enum 
 }
 
 /* Writes `data`, or the device's buffer if that is NULL. */
-static enum ks_status write_array(const struct ks_instance *instance, size_t index, const char *data,
-                                  struct ks_output *file)
+static enum ks_status write_array(const struct ks_instance *instance, size_t index,
+                                  const char *data, struct ks_output *file)
 {
     const uint64_t bytes = ks_array_bytes(&instance->recipe.arrays[index]);
     char *chunk = (char *)instance->session->chunk;
@@ -51,9 +51,12 @@ static enum ks_status write_array(const struct ks_instance *instance, size_t ind
     for (uint64_t offset = 0; offset < bytes; offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, bytes);
 
-        KS_TRY(data == NULL ? ks_buffer_read(instance, index, (int64_t)offset, length, chunk) : KS_OK);
+        KS_TRY(data == NULL ? ks_buffer_read(instance, index, (int64_t)offset, length, chunk)
+                            : KS_OK);
         ks_enter(instance->session, KS_PHASE_RUNNER);
-        KS_TRY(as_output_status(instance, ks_output_write(file, data == NULL ? chunk : data + offset, length, instance->error)));
+        KS_TRY(
+            as_output_status(instance, ks_output_write(file, data == NULL ? chunk : data + offset,
+                                                       length, instance->error)));
         ks_enter(instance->session, KS_PHASE_JOB);
     }
     return KS_OK;
@@ -79,7 +82,8 @@ static bool find_path(const struct ks_array *array, enum ks_dump_kind kind, cons
     return folder[0] != '\0' && (array->role == kinds[kind].role || array->role == KS_INOUT);
 }
 
-enum ks_status ks_dump(const struct ks_instance *instance, enum ks_dump_kind kind, const char *folder)
+enum ks_status ks_dump(const struct ks_instance *instance, enum ks_dump_kind kind,
+                       const char *folder)
 {
     const struct ks_expectation *staged = instance->set->staged;
     void *const *data = kinds[kind].role == KS_IN ? staged->inputs : staged->outputs;
@@ -94,7 +98,8 @@ enum ks_status ks_dump(const struct ks_instance *instance, enum ks_dump_kind kin
         KS_TRY(as_output_status(
             instance, ks_output_open(&file, path, KS_EXISTING_REPLACE, NULL, 0, instance->error)));
         KS_TRY(ks_output_close(
-            &file, write_array(instance, index, kinds[kind].is_from_device ? NULL : data[index], &file),
+            &file,
+            write_array(instance, index, kinds[kind].is_from_device ? NULL : data[index], &file),
             instance->error));
     }
     return KS_OK;

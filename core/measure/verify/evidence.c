@@ -13,16 +13,18 @@ const char *ks_reference_name(const struct ks_instance *instance)
 }
 
 /* Surveys an output, and gives the criteria what follows from that alone. */
-static void survey_output(const struct ks_instance *instance, const struct ks_expectation *expectation,
-                          size_t index, struct ks_survey *survey)
+static void survey_output(const struct ks_instance *instance,
+                          const struct ks_expectation *expectation, size_t index,
+                          struct ks_survey *survey)
 {
     const struct ks_recipe *recipe = &instance->recipe;
     const struct ks_array *array = &recipe->arrays[index];
     struct ks_criteria *criteria = expectation->criteria;
 
-    ks_survey(&(struct ks_subject){array->count, ks_expected_of(recipe, expectation, index),
-                                   .poison = array->role == KS_OUT ? &expectation->poison[index] : NULL},
-              survey);
+    ks_survey(
+        &(struct ks_subject){array->count, ks_expected_of(recipe, expectation, index),
+                             .poison = array->role == KS_OUT ? &expectation->poison[index] : NULL},
+        survey);
     criteria->bounds[index] = ks_plain_bound(recipe, expectation, index, survey);
     criteria->with_nans |= (uint32_t)(survey->nans > 0) << index;
     criteria->with_infinities |= (uint32_t)(survey->infinities > 0) << index;
@@ -34,8 +36,8 @@ static bool would_zeros_fail(const struct ks_bound *bound)
 }
 
 /* Whether a kernel would fail that leaves this output as it was. */
-static bool would_idling_fail(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
-                              size_t index)
+static bool would_idling_fail(const struct ks_recipe *recipe,
+                              const struct ks_expectation *expectation, size_t index)
 {
     const struct ks_array *array = &recipe->arrays[index];
     const struct ks_bound *bound = &expectation->criteria->bounds[index];
@@ -46,7 +48,8 @@ static bool would_idling_fail(const struct ks_recipe *recipe, const struct ks_ex
         return true;
     }
     if (array->tolerance == 0) {
-        return memcmp(expectation->inputs[index], expectation->outputs[index], ks_array_bytes(array)) != 0;
+        return memcmp(expectation->inputs[index], expectation->outputs[index],
+                      ks_array_bytes(array)) != 0;
     }
     for (uint64_t first = 0; first < array->count; first += KS_BLOCK) {
         const uint64_t count = MIN(KS_BLOCK, array->count - first);
@@ -126,11 +129,13 @@ static enum ks_status weigh_output(const struct ks_instance *instance,
     return KS_OK;
 }
 
-enum ks_status ks_weigh_passes(const struct ks_instance *instance, const struct ks_expectation *passes)
+enum ks_status ks_weigh_passes(const struct ks_instance *instance,
+                               const struct ks_expectation *passes)
 {
     for (size_t index = 0; index < instance->recipe.array_count; index++) {
-        KS_TRY(ks_is_output(instance->recipe.arrays[index].role) ? weigh_output(instance, passes, index)
-                                                                 : KS_OK);
+        KS_TRY(ks_is_output(instance->recipe.arrays[index].role)
+                   ? weigh_output(instance, passes, index)
+                   : KS_OK);
     }
     for (enum ks_pass pass = 0; pass < KS_PASS_COUNT; pass++) {
         conclude(instance, &passes[pass]);
@@ -138,7 +143,8 @@ enum ks_status ks_weigh_passes(const struct ks_instance *instance, const struct 
     return KS_OK;
 }
 
-enum ks_status ks_refuse_passes(const struct ks_instance *instance, const struct ks_expectation *passes)
+enum ks_status ks_refuse_passes(const struct ks_instance *instance,
+                                const struct ks_expectation *passes)
 {
     const struct ks_recipe *recipe = &instance->recipe;
     bool is_idle = true;
@@ -162,7 +168,8 @@ enum ks_status ks_refuse_passes(const struct ks_instance *instance, const struct
 
 /* ---- The other patterns -------------------------------------------------------------------- */
 
-const char *ks_weigh_pattern(const struct ks_instance *instance, const struct ks_expectation *passes,
+const char *ks_weigh_pattern(const struct ks_instance *instance,
+                             const struct ks_expectation *passes,
                              const struct ks_expectation *pattern)
 {
     const struct ks_criteria *first = passes[KS_PASS_FIRST].criteria;
@@ -179,7 +186,8 @@ const char *ks_weigh_pattern(const struct ks_instance *instance, const struct ks
     if ((pattern->criteria->with_nans & ~(first->with_nans | last->with_nans)) != 0) {
         return "gives NaN";
     }
-    if ((pattern->criteria->with_infinities & ~(first->with_infinities | last->with_infinities)) != 0) {
+    if ((pattern->criteria->with_infinities & ~(first->with_infinities | last->with_infinities)) !=
+        0) {
         return "gives infinity";
     }
     conclude(instance, pattern);

@@ -14,7 +14,7 @@ enum ks_pass { KS_PASS_FIRST, KS_PASS_LAST, KS_PASS_COUNT };
 
 /* How far an output's elements may be from the expected values. Zeros mean exactly. */
 struct ks_bound {
-    double steps; /* for integers; the rest is for floats */
+    double steps; /* for integers, and one denormal for floats; the rest is for floats alone */
 
     /* An element's *size* is its own magnitude plus `scale`. Its error may be `share` of that size,
      * but at most `limit`, unless that is less than `least_share` of the size. */
@@ -23,18 +23,25 @@ struct ks_bound {
     double limit;
     double least_share;
 
-    double ceiling; /* larger values, such as a mask, say nothing about the others */
-    double largest; /* of the finite values */
+    double end_scales[2]; /* in place of `scale`, for the first and the last KS_END_ELEMENTS */
+    double ceiling;       /* larger values, such as a mask, say nothing about the others */
+    double largest;       /* of the finite values */
 };
 
-static inline double ks_allowed_error(const struct ks_bound *bound, double expected)
+enum { KS_END_ELEMENTS = 16 };
+
+static inline double ks_allowed_for_size(const struct ks_bound *bound, double size)
 {
-    const double size = fabs(expected) + bound->scale;
     const double most = bound->share * size;
     const double least = bound->least_share * size;
     const double limit = bound->limit > least ? bound->limit : least;
 
     return bound->steps + (most < limit ? most : limit);
+}
+
+static inline double ks_allowed_error(const struct ks_bound *bound, double expected)
+{
+    return ks_allowed_for_size(bound, fabs(expected) + bound->scale);
 }
 
 /* How outputs are compared with the expected values. It lies in the reference cache with them, and
@@ -66,9 +73,9 @@ struct ks_doubt {
     struct ks_doubt_summary {
         double usual[KS_MAX_ARRAYS]; /* which every element is granted */
         double most[KS_MAX_ARRAYS];
-        bool has_ties[KS_MAX_ARRAYS]; /* that the pattern made, so that any result may be right */
-        bool is_unsound;              /* it overflows or reads out of bounds on wide integers */
-    } *summary;
+        double of_ties[KS_MAX_ARRAYS]; /* what ties that the pattern made could explain, or 0 */
+        bool is_unsound;               /* it overflows or reads out of bounds on wide integers */
+    } * summary;
     double *errors[KS_MAX_ARRAYS]; /* of each element of an output */
     struct ks_cache_entry entry;
 };

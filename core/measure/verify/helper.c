@@ -8,7 +8,8 @@
  * C leaves its result undefined, which needs no sanitizer's library. */
 static const char *const IEEE_FLAGS[] = {"-fno-fast-math", NULL};
 static const char *const STRICT_FLAGS[] = {
-    "-fno-fast-math", "-fsanitize=signed-integer-overflow,shift-exponent,float-cast-overflow,bounds",
+    "-fno-fast-math",
+    "-fsanitize=signed-integer-overflow,shift-exponent,float-cast-overflow,bounds",
     "-fsanitize-undefined-trap-on-error", NULL};
 
 /* ---- The worker's own process as a backend ------------------------------------------------- */
@@ -26,11 +27,13 @@ static enum ks_status load_on_host(struct ks_device *device,
     return native_load(request, IEEE_FLAGS, address_of, (struct native_program **)kernel, message);
 }
 
-static enum ks_status load_strictly(struct ks_device *device, const struct ks_source_request *request,
+static enum ks_status load_strictly(struct ks_device *device,
+                                    const struct ks_source_request *request,
                                     struct ks_kernel **kernel, struct ks_message *message)
 {
     (void)device;
-    return native_load(request, STRICT_FLAGS, address_of, (struct native_program **)kernel, message);
+    return native_load(request, STRICT_FLAGS, address_of, (struct native_program **)kernel,
+                       message);
 }
 
 static enum ks_status run_on_host(struct ks_device *device, struct ks_kernel *kernel,
@@ -48,7 +51,11 @@ static void unload_from_host(struct ks_device *device, struct ks_kernel *kernel)
 }
 
 /* Its buffers are pageable memory, and its kernels are of type native_program. */
-#define HOST(load) {.prepare_source = (load), .launch = run_on_host, .discard = unload_from_host, .language = KS_LANGUAGE_C}
+#define HOST(load)                                                                                 \
+    {                                                                                              \
+        .prepare_source = (load), .launch = run_on_host, .discard = unload_from_host,              \
+        .language = KS_LANGUAGE_C                                                                  \
+    }
 
 static const struct ks_backend host = HOST(load_on_host);
 static const struct ks_backend strict_host = HOST(load_strictly);
@@ -106,7 +113,8 @@ enum ks_status ks_helper_close(struct ks_helper *helper, enum ks_phase after, en
     return status;
 }
 
-enum ks_status ks_helper_stage(const struct ks_helper *helper, const struct ks_expectation *expectation)
+enum ks_status ks_helper_stage(const struct ks_helper *helper,
+                               const struct ks_expectation *expectation)
 {
     KS_TRY(ks_stage_guards(&helper->instance));
     KS_TRY(ks_stage_inputs(&helper->instance, expectation, NULL));
@@ -115,10 +123,12 @@ enum ks_status ks_helper_stage(const struct ks_helper *helper, const struct ks_e
 
 enum ks_status ks_helper_launch(const struct ks_helper *helper)
 {
-    return ks_instance_run_within(&helper->instance, helper->allowance, helper->phase, &(double){0});
+    return ks_instance_run_within(&helper->instance, helper->allowance, helper->phase,
+                                  &(double){0});
 }
 
-enum ks_status ks_helper_run(const struct ks_helper *helper, const struct ks_expectation *expectation)
+enum ks_status ks_helper_run(const struct ks_helper *helper,
+                             const struct ks_expectation *expectation)
 {
     const struct ks_instance *own = &helper->instance;
     const bool is_setup = helper->phase == KS_PHASE_SETUP;
@@ -126,7 +136,8 @@ enum ks_status ks_helper_run(const struct ks_helper *helper, const struct ks_exp
 
     if (!ks_has_program(&own->recipe)) {
         return is_setup ? KS_OK
-                        : own->problem.workload->sources->read_expected(&own->problem, results, own->error);
+                        : own->problem.workload->sources->read_expected(&own->problem, results,
+                                                                        own->error);
     }
     KS_TRY(ks_helper_stage(helper, expectation));
     KS_TRY(ks_helper_launch(helper));
@@ -147,8 +158,9 @@ enum ks_status ks_fill_inputs(const struct ks_instance *instance, const struct k
 
     for (size_t index = 0; index < recipe->array_count; index++) {
         KS_TRY(ks_is_input(recipe->arrays[index].role)
-                   ? problem->workload->sources->fill_input(problem, recipe, index, expectation->filling,
-                                                            expectation->inputs[index], instance->error)
+                   ? problem->workload->sources->fill_input(
+                         problem, recipe, index, expectation->filling, expectation->inputs[index],
+                         instance->error)
                    : KS_OK);
     }
     return KS_OK;

@@ -25,13 +25,16 @@ static inline bool ks_has_program(const struct ks_recipe *recipe)
  * it whatever the status; closing returns `status`, whose message then says that it is the helper's. */
 enum ks_status ks_helper_open(struct ks_helper *helper, const struct ks_instance *instance,
                               enum ks_helper_kind kind);
-enum ks_status ks_helper_close(struct ks_helper *helper, enum ks_phase after, enum ks_status status);
+enum ks_status ks_helper_close(struct ks_helper *helper, enum ks_phase after,
+                               enum ks_status status);
 
 /* A setup rewrites the expectation's inputs, and a reference writes its outputs. */
-enum ks_status ks_helper_run(const struct ks_helper *helper, const struct ks_expectation *expectation);
+enum ks_status ks_helper_run(const struct ks_helper *helper,
+                             const struct ks_expectation *expectation);
 
 /* The first two steps of that, which leave the results in the helper's buffers. */
-enum ks_status ks_helper_stage(const struct ks_helper *helper, const struct ks_expectation *expectation);
+enum ks_status ks_helper_stage(const struct ks_helper *helper,
+                               const struct ks_expectation *expectation);
 enum ks_status ks_helper_launch(const struct ks_helper *helper);
 
 /* Gives the expectation's inputs what its filling says, before the setup. */

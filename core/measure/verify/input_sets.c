@@ -181,7 +181,8 @@ void ks_input_sets_close(struct ks_input_sets *sets)
 {
     ks_patterns_drop(&sets->begun);
     for (size_t index = 0; index < sets->count * KS_PASS_COUNT; index++) {
-        ks_cache_close(&sets->items[index / KS_PASS_COUNT].passes[index % KS_PASS_COUNT].doubt.entry);
+        ks_cache_close(
+            &sets->items[index / KS_PASS_COUNT].passes[index % KS_PASS_COUNT].doubt.entry);
     }
     if (sets->entry.start == NULL) {
         free(sets->data);
@@ -189,7 +190,8 @@ void ks_input_sets_close(struct ks_input_sets *sets)
     ks_cache_close(&sets->entry);
 }
 
-enum ks_status ks_stage(struct ks_instance *instance, struct ks_expectation *expectation, double *seconds)
+enum ks_status ks_stage(struct ks_instance *instance, struct ks_expectation *expectation,
+                        double *seconds)
 {
     struct ks_input_set *set = instance->set;
     const struct ks_clock *clock = instance->session->clock;

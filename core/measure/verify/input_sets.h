@@ -11,9 +11,9 @@ struct ks_input_set {
     struct ks_instance *instance; /* that owns this set's buffers */
     struct ks_expectation passes[KS_PASS_COUNT];
     struct ks_expectation *staged; /* what those buffers were last staged for, or NULL */
-    bool was_made;                       /* in place, so that its data are no longer zeros */
-    bool is_proven;                      /* a run has met an expectation that proves something */
-    uint32_t doubted_arrays;             /* whose reference has been called imprecise */
+    bool was_made;                 /* in place, so that its data are no longer zeros */
+    bool is_proven;                /* a run has met an expectation that proves something */
+    uint32_t doubted_arrays;       /* whose reference has been called imprecise */
 };
 
 struct ks_input_sets {
@@ -38,7 +38,8 @@ void ks_input_sets_close(struct ks_input_sets *sets);
 
 /* Stages an instance for a pass or a pattern, and notes that in its set's `staged`. If that was NULL, every
  * buffer and guard zone is written. Adds the time that the inputs took to upload to `seconds`. */
-enum ks_status ks_stage(struct ks_instance *instance, struct ks_expectation *expectation, double *seconds);
+enum ks_status ks_stage(struct ks_instance *instance, struct ks_expectation *expectation,
+                        double *seconds);
 
 /* Adds sets with further seeds to the stock, until it is full or has `count`. After the first, it
  * stops when `seconds` have passed. */

@@ -71,11 +71,12 @@ static struct ks_label ordinal(uint64_t number)
 }
 
 /* `row 7`, `the last row` or `rows 4 to 7`. */
-static void name_lines(struct ks_message *text, const char *line, struct ks_span span, uint64_t count)
+static void name_lines(struct ks_message *text, const char *line, struct ks_span span,
+                       uint64_t count)
 {
     if (span.first != span.last) {
-        ks_say(text, KS_OK, "in %ss %" PRIu64 " to %" PRIu64 " of %" PRIu64, line, span.first, span.last,
-               count);
+        ks_say(text, KS_OK, "in %ss %" PRIu64 " to %" PRIu64 " of %" PRIu64, line, span.first,
+               span.last, count);
     } else {
         ks_say(text, KS_OK, "in %s %" PRIu64 "%s", line, span.first,
                span.first + 1 == count ? ", the last" : "");
@@ -91,7 +92,8 @@ static bool place_in_grid(const struct ks_mismatches *found, struct ks_message *
 
     if (length_of(rows) == 1 || found->count == length_of(rows) * width) {
         name_lines(text, "row", rows, height);
-    } else if (length_of(found->columns) == 1 || found->count == length_of(found->columns) * height) {
+    } else if (length_of(found->columns) == 1 ||
+               found->count == length_of(found->columns) * height) {
         name_lines(text, "column", found->columns, width);
     } else if (found->inner == 0 && width > 2 && height > 2) {
         ks_say(text, KS_OK, "on the border");
@@ -127,8 +129,8 @@ static struct ks_message place_of(const struct ks_mismatches *found)
         ks_say(&text, KS_OK, "all but every %s, from %" PRIu64 " to %" PRIu64,
                ordinal(found->hole_stride).text, span.first, span.last);
     } else if (found->count > 1) {
-        ks_say(&text, KS_OK, "%s from %" PRIu64 " to %" PRIu64, is_solid ? "all" : "some", span.first,
-               span.last);
+        ks_say(&text, KS_OK, "%s from %" PRIu64 " to %" PRIu64, is_solid ? "all" : "some",
+               span.first, span.last);
     }
     return text;
 }

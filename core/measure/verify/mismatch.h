@@ -17,9 +17,9 @@ struct ks_mismatches {
     uint64_t count;
     struct ks_span elements;
     struct ks_span columns;
-    uint64_t stride;     /* the greatest that divides all their distances */
-    uint64_t inner;      /* how many lie off the border */
-    uint64_t last_hole;  /* a lone right element between wrong ones */
+    uint64_t stride;      /* the greatest that divides all their distances */
+    uint64_t inner;       /* how many lie off the border */
+    uint64_t last_hole;   /* a lone right element between wrong ones */
     uint64_t hole_stride; /* the distance of those, or 1 if they keep none */
 };
 

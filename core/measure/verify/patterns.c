@@ -12,7 +12,7 @@ static const double STARTING_SECONDS = 1;
 
 /* Memory that must be left beside the job's, in multiples of an entry. Making an entry takes as much
  * again for the reference's buffers, and all patterns may be made at once. */
-enum { ONE_AT_A_TIME = 2, ALL_AT_ONCE = KS_PATTERN_COUNT - 1 };
+enum { ONE_AT_A_TIME = 2, ALL_AT_ONCE = KS_PATTERN_COUNT - KS_OTHER_RANDOM };
 
 static const char *const DEEDS[] = {
     [KS_LACKED_MEMORY] = "lacks memory",
@@ -68,8 +68,9 @@ pid_t ks_start_reference(const struct ks_instance *instance, enum ks_status (*ru
 {
     const struct ks_cache_entry *passes = &instance->set->all->entry;
 
-    return ks_start_apart((struct ks_errand){instance->session, run, context, allowance_of(instance),
-                                             passes->start, passes->start != NULL ? passes->bytes : 0});
+    return ks_start_apart((struct ks_errand){instance->session, run, context,
+                                             allowance_of(instance), passes->start,
+                                             passes->start != NULL ? passes->bytes : 0});
 }
 
 /* ---- Making one pattern -------------------------------------------------------------------- */
@@ -148,8 +149,8 @@ struct ks_message ks_why_left_out(const struct ks_instance *instance, struct ks_
                       instance->recipe.arrays[index].name);
         }
     }
-    ks_say(&reason, KS_OK, "left out %s%s, where %s %s%s", ks_pattern_name(filling.pattern), names.text,
-           ks_reference_name(instance), what_it_does,
+    ks_say(&reason, KS_OK, "left out %s%s, where %s %s%s", ks_pattern_name(filling.pattern),
+           names.text, ks_reference_name(instance), what_it_does,
            is_wide ? ": declare the range that is meant, as in random 0..99" : "");
     return reason;
 }
@@ -179,7 +180,8 @@ static enum ks_status complete(struct ks_patterned *own)
     }
     if (deed != NULL) {
         *criteria = (struct ks_criteria){
-            .is_left_out = true, .weakness = ks_why_left_out(instance, own->expectation.filling, deed)};
+            .is_left_out = true,
+            .weakness = ks_why_left_out(instance, own->expectation.filling, deed)};
     }
     ks_cache_publish(&own->entry);
     ks_enter(instance->session, KS_PHASE_JOB);
@@ -226,7 +228,8 @@ void ks_pattern_close(struct ks_patterned *own)
 
 /* ---- All of them --------------------------------------------------------------------------- */
 
-size_t ks_list_patterns(const struct ks_instance *instance, struct ks_filling fillings[KS_PATTERN_COUNT])
+size_t ks_list_patterns(const struct ks_instance *instance,
+                        struct ks_filling fillings[KS_PATTERN_COUNT])
 {
     const struct ks_sources *sources = instance->problem.workload->sources;
     uint32_t wide_arrays = 0;
@@ -273,8 +276,8 @@ void ks_patterns_begin(const struct ks_instance *instance)
     struct ks_patterns *begun = &instance->set->all->begun;
     struct ks_filling fillings[KS_PATTERN_COUNT];
 
-    for (size_t left = ks_is_reference_apart(instance) ? list_wanted(instance, fillings) : 0; left > 0;
-         left--) {
+    for (size_t left = ks_is_reference_apart(instance) ? list_wanted(instance, fillings) : 0;
+         left > 0; left--) {
         struct ks_patterned *own = &begun->items[begun->count];
 
         if (add_to_cache(own, instance, fillings[left - 1], ALL_AT_ONCE)) {
@@ -302,11 +305,12 @@ enum ks_status ks_patterns_finish(const struct ks_instance *instance)
         KS_TRY(complete(&begun->items[index]));
     }
     ks_patterns_drop(begun);
-    for (size_t index = 0, count = list_wanted(instance, fillings); status == KS_OK && index < count;
-         index++) {
+    for (size_t index = 0, count = list_wanted(instance, fillings);
+         status == KS_OK && index < count; index++) {
         struct ks_patterned own;
 
-        status = add_to_cache(&own, instance, fillings[index], ONE_AT_A_TIME) ? complete(&own) : KS_OK;
+        status =
+            add_to_cache(&own, instance, fillings[index], ONE_AT_A_TIME) ? complete(&own) : KS_OK;
         ks_pattern_close(&own);
     }
     return status;
@@ -318,7 +322,8 @@ enum ks_status ks_demand_proof(const struct ks_instance *instance)
     struct ks_filling fillings[KS_PATTERN_COUNT];
     bool proves = passes[KS_PASS_FIRST].criteria->proves || passes[KS_PASS_LAST].criteria->proves;
 
-    for (size_t index = 0, count = list_wanted(instance, fillings); !proves && index < count; index++) {
+    for (size_t index = 0, count = list_wanted(instance, fillings); !proves && index < count;
+         index++) {
         struct ks_patterned own;
         const enum ks_status status = ks_pattern_open(&own, instance, fillings[index]);
 

@@ -19,7 +19,8 @@ struct ks_patterns {
 };
 
 /* The patterns that would give the job other inputs, whether it is quick or not. */
-size_t ks_list_patterns(const struct ks_instance *instance, struct ks_filling fillings[KS_PATTERN_COUNT]);
+size_t ks_list_patterns(const struct ks_instance *instance,
+                        struct ks_filling fillings[KS_PATTERN_COUNT]);
 
 /* While the passes are made, ks_patterns_begin lets children make the patterns too, where it can.
  * ks_patterns_finish waits for those, and makes any others that the cache can hold. */

@@ -84,7 +84,8 @@ enum ks_status ks_refuse_impossible_rate(const struct ks_instance *instance, dou
                 ks_format_bytes(bytes).text);
         return KS_OK;
     }
-    ks_say(instance->error, KS_FAILED, "the timed runs skip work: %s in %s is faster than any memory",
+    ks_say(instance->error, KS_FAILED,
+           "the timed runs skip work: %s in %s is faster than any memory",
            ks_format_bytes(bytes).text, ks_format_seconds(timed).text);
     return ks_mark_wrong(instance->session);
 }

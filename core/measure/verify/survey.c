@@ -12,7 +12,7 @@ static const double NEAR_POISON = 1 << 20;
 /* Numbers stand apart if they are 2^TAIL_BINADES times the median, or lie above GAP_BINADES empty
  * binades. The least of some random numbers leave a gap of g above c of them with a chance of about
  * 2^-(c g), so that product must reach GAP_BITS. */
-enum { TAIL_BINADES = 6, GAP_BINADES = 5, GAP_BITS = 24, BINADE_OF_ONE = KS_BINADES / 2 - 1 };
+enum { TAIL_BINADES = 6, GAP_BINADES = 5, GAP_BITS = 12, BINADE_OF_ONE = KS_BINADES / 2 - 1 };
 
 void ks_read_numbers(struct ks_numbers numbers, uint64_t first, uint64_t count, double *block)
 {
@@ -38,7 +38,8 @@ static double significand_of(double value)
 
 /* For an element that is no finite float, or an integer near the poison. Returns whether the element is
  * unwritten. */
-static bool weigh_poison(const struct ks_subject *subject, uint64_t element, struct ks_survey *survey)
+static bool weigh_poison(const struct ks_subject *subject, uint64_t element,
+                         struct ks_survey *survey)
 {
     const struct ks_dtype_info type = ks_dtype_describe(subject->values.dtype);
     uint64_t bits = 0;
@@ -129,7 +130,8 @@ void ks_survey(const struct ks_subject *subject, struct ks_survey *survey)
 {
     void *data = memset(survey, 0, sizeof *survey);
 
-    ks_in_parts((struct ks_part){.end = subject->count, .data = &data, .context = subject}, count_part);
+    ks_in_parts((struct ks_part){.end = subject->count, .data = &data, .context = subject},
+                count_part);
 }
 
 /* ---- Reading the counts -------------------------------------------------------------------- */
@@ -175,7 +177,8 @@ uint64_t ks_survey_rank(const struct ks_survey *survey, double size)
 
 double ks_survey_ceiling(const struct ks_survey *survey)
 {
-    const double tail = ldexp(ks_survey_size(survey, (double)survey->numbers / 2), TAIL_BINADES + 1);
+    const double tail =
+        ldexp(ks_survey_size(survey, (double)survey->numbers / 2), TAIL_BINADES + 1);
     uint64_t below = 0;
     uint64_t gap = 0;
 

@@ -103,7 +103,8 @@ static enum ks_status repeat(struct confirmation *confirmation, struct ks_expect
     const double end = confirmation->start + share * WINNERS_SECONDS;
 
     for (uint64_t run = 0; confirmation->order->is_winner && run < MOST_RUNS; run++) {
-        if (session->clock->now() > ((double)confirmation->runs < share * WINNERS_RUNS ? end : moment)) {
+        if (session->clock->now() >
+            ((double)confirmation->runs < share * WINNERS_RUNS ? end : moment)) {
             break;
         }
         ks_enter(session, KS_PHASE_JOB_AGAIN);
@@ -123,7 +124,8 @@ static enum ks_status repeat(struct confirmation *confirmation, struct ks_expect
     return KS_OK;
 }
 
-static enum ks_status run_pattern(struct confirmation *confirmation, struct ks_expectation *expectation)
+static enum ks_status run_pattern(struct confirmation *confirmation,
+                                  struct ks_expectation *expectation)
 {
     struct ks_instance *instance = confirmation->instance;
     struct ks_session *session = instance->session;
@@ -139,7 +141,8 @@ static enum ks_status run_pattern(struct confirmation *confirmation, struct ks_e
     enum ks_status status = run_once(instance, expectation, folder, &(double){0});
 
     if (status == KS_OK) {
-        status = repeat(confirmation, expectation, (pattern - KS_OTHER_RANDOM) / (double)KS_PATTERN_COUNT);
+        status = repeat(confirmation, expectation,
+                        (pattern - KS_OTHER_RANDOM) / (double)KS_PATTERN_COUNT);
     }
     if (status != KS_OK) {
         ks_blame_pattern(pattern, instance->error);
@@ -168,7 +171,9 @@ static enum ks_status try_pattern(struct confirmation *confirmation, struct ks_f
     *reason = status == KS_OK ? expectation->criteria->weakness : *instance->error;
     if (status == KS_OK && !expectation->criteria->is_left_out) {
         status = run_pattern(confirmation, &own.expectation);
-        *use = expectation->doubt.summary != NULL && expectation->doubt.summary->is_unsound ? UNSOUND : USED;
+        *use = expectation->doubt.summary != NULL && expectation->doubt.summary->is_unsound
+                   ? UNSOUND
+                   : USED;
     } else if (status == KS_DECLINED) {
         status = KS_OK;
     }
@@ -230,8 +235,8 @@ static enum ks_status verify_further(struct ks_instance *instance, const struct 
     struct ks_filling fillings[KS_PATTERN_COUNT];
     const size_t count = ks_list_patterns(instance, fillings);
     const char *remark = instance->problem.workload->sources->remark;
-    const bool is_quick =
-        session->job->is_quick || (result->was_cut_short && seconds > COSTLY_SECONDS && set->is_proven);
+    const bool is_quick = session->job->is_quick ||
+                          (result->was_cut_short && seconds > COSTLY_SECONDS && set->is_proven);
 
     ks_note(&result->advice, "%s", remark != NULL ? remark : "");
     ks_mark_weak(session, set->passes->criteria->weakness.text);
@@ -243,8 +248,9 @@ static enum ks_status verify_further(struct ks_instance *instance, const struct 
     KS_TRY(order->is_winner ? prove_winner(&confirmation) : KS_OK);
     if (!set->is_proven) {
         return ks_fail(instance->error,
-                       KS_CANNOT_FAIL "rounding changes the result of %s as much as a bug would; let "
-                                      "it compute in a wider type, or choose other inputs",
+                       KS_CANNOT_FAIL
+                       "rounding changes the result of %s as much as a bug would; let "
+                       "it compute in a wider type, or choose other inputs",
                        ks_reference_name(instance));
     }
     return set->staged == NULL && (order->tasks & KS_RELEASE) == 0
@@ -279,9 +285,10 @@ enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct k
 
     const double start = session->clock->now();
 
-    for (struct ks_instance *instance = first; instance < first + rotation->count && status == KS_OK;
-         instance++) {
-        status = run_once(instance, &instance->set->passes[KS_PASS_LAST], order->dump_folder, &fresh);
+    for (struct ks_instance *instance = first;
+         instance < first + rotation->count && status == KS_OK; instance++) {
+        status =
+            run_once(instance, &instance->set->passes[KS_PASS_LAST], order->dump_folder, &fresh);
     }
 
     const double verifying = (session->clock->now() - start) / (double)rotation->count;
@@ -297,5 +304,6 @@ enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct k
 
     KS_TRY(ks_refuse_impossible_rate(first, timed));
     KS_TRY(ks_refuse_shortcuts(first, restores, timed, fresh));
-    return first->problem.workload->sources != NULL ? verify_further(first, order, verifying) : KS_OK;
+    return first->problem.workload->sources != NULL ? verify_further(first, order, verifying)
+                                                    : KS_OK;
 }

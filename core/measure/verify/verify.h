@@ -23,7 +23,8 @@ enum ks_dump_kind {
 };
 
 /* These write or remove a file for each input or each output. They do nothing if `folder` is empty. */
-enum ks_status ks_dump(const struct ks_instance *instance, enum ks_dump_kind kind, const char *folder);
+enum ks_status ks_dump(const struct ks_instance *instance, enum ks_dump_kind kind,
+                       const char *folder);
 void ks_dump_remove(const struct ks_instance *instance, enum ks_dump_kind kind, const char *folder);
 
 #endif

@@ -199,7 +199,8 @@ static struct extras choose_extras(struct ks_data data)
         extras.has_roof |= isfinite(ks_series_roof(series).share);
         extras.has_tags |= *series->tags != '\0';
         extras.has_warnings |= series->warnings != 0;
-        extras.has_checks |= (series->warnings & KS_SELF) != 0 || strcasecmp(verified, "tolerance") == 0;
+        extras.has_checks |=
+            (series->warnings & KS_SELF) != 0 || strcasecmp(verified, "tolerance") == 0;
     }
     return extras;
 }

@@ -30,7 +30,8 @@ static bool do_agree(const struct ks_dissent *first, const struct ks_dissent *se
 
 /* Configurations that agree may also share a bug, such as a missing remainder loop. So their rows stay
  * `wrong`, and only a reference can settle it. */
-void ks_weigh_dissent(struct ks_arena *arena, struct ks_dissenters *known, const struct ks_problem *problem, struct ks_result *result)
+void ks_weigh_dissent(struct ks_arena *arena, struct ks_dissenters *known,
+                      const struct ks_problem *problem, struct ks_result *result)
 {
     const char *configuration = configuration_of(arena, problem);
 
@@ -38,8 +39,10 @@ void ks_weigh_dissent(struct ks_arena *arena, struct ks_dissenters *known, const
         ks_note(&result->message, "the default configuration differs from its own earlier result");
         return;
     }
-    for (const struct ks_dissenter *other = known->items; other < known->items + known->count; other++) {
-        if (do_agree(&other->dissent, &result->dissent) && strcmp(other->configuration, configuration) != 0) {
+    for (const struct ks_dissenter *other = known->items; other < known->items + known->count;
+         other++) {
+        if (do_agree(&other->dissent, &result->dissent) &&
+            strcmp(other->configuration, configuration) != 0) {
             ks_note(&result->message,
                     "it agrees with %s against the default configuration, " KS_SUSPECT_THE_DEFAULT
                     ", and add a [reference]",
@@ -48,5 +51,6 @@ void ks_weigh_dissent(struct ks_arena *arena, struct ks_dissenters *known, const
         }
     }
     ks_note(&result->message, "the expected values are only the default configuration's");
-    *KS_APPEND(arena, known->items, known->count) = (struct ks_dissenter){configuration, result->dissent};
+    *KS_APPEND(arena, known->items, known->count) =
+        (struct ks_dissenter){configuration, result->dissent};
 }

@@ -9,11 +9,12 @@ struct ks_dissenters {
     struct ks_dissenter {
         const char *configuration; /* that gave it first */
         struct ks_dissent dissent;
-    } *items;
+    } * items;
     size_t count;
 };
 
 /* Adds to the message of such a result whether another configuration has given it too. */
-void ks_weigh_dissent(struct ks_arena *arena, struct ks_dissenters *known, const struct ks_problem *problem, struct ks_result *result);
+void ks_weigh_dissent(struct ks_arena *arena, struct ks_dissenters *known,
+                      const struct ks_problem *problem, struct ks_result *result);
 
 #endif

@@ -198,7 +198,8 @@ static enum ks_status confirm_winner(const struct final *final, size_t *confirme
                                      struct ks_message *error)
 {
     const struct ks_candidates *candidates = final->candidates;
-    const struct ks_series **series = KS_NEW(final->arena, const struct ks_series *, candidates->count);
+    const struct ks_series **series =
+        KS_NEW(final->arena, const struct ks_series *, candidates->count);
     size_t *cases = KS_NEW(final->arena, size_t, candidates->count);
     size_t count = 0;
 
@@ -211,14 +212,16 @@ static enum ks_status confirm_winner(const struct final *final, size_t *confirme
         }
     }
 
-    const struct ks_candidate *winner = count > 0 ? ks_rank_candidates(final->arena, series, count) : NULL;
+    const struct ks_candidate *winner =
+        count > 0 ? ks_rank_candidates(final->arena, series, count) : NULL;
     const uint64_t rows_before = final->rows->tally.total;
 
     if (winner == NULL || cases[winner->index] == *confirmed) {
         return KS_OK;
     }
     *confirmed = cases[winner->index];
-    KS_TRY(ks_step_confirm(final->steps, *confirmed, (winner->series->warnings & KS_WEAK) != 0, error));
+    KS_TRY(ks_step_confirm(final->steps, *confirmed, (winner->series->warnings & KS_WEAK) != 0,
+                           error));
     *is_spoilt = has_failed(final, *confirmed);
     return !*is_spoilt && final->rows->tally.total > rows_before
                ? confirm_winner(final, confirmed, is_spoilt, error)

@@ -63,7 +63,9 @@ enum ks_status ks_step_record(struct ks_steps *steps, const struct ks_row_facts 
     if (result->outcome == KS_OUTCOME_OK && result->advice.text[0] != '\0') {
         ks_note(&result->message, "warning: %s", result->advice.text);
     } else if (result->outcome == KS_OUTCOME_WRONG && result->dissent.place != 0) {
-        ks_weigh_dissent(arena, KS_MAP_ITEM(arena, &steps->dissenters, key_of_problem(facts->subject).text, struct ks_dissenters),
+        ks_weigh_dissent(arena,
+                         KS_MAP_ITEM(arena, &steps->dissenters, key_of_problem(facts->subject).text,
+                                     struct ks_dissenters),
                          &facts->subject->point->problem, result);
     }
     if (result->outcome == KS_OUTCOME_OK && !result->is_unlike_copy) {
@@ -143,7 +145,8 @@ enum ks_status ks_step_confirm(struct ks_steps *steps, size_t case_index, bool i
     ks_progress_clear(&steps->progress);
     if (result->outcome == KS_OUTCOME_OK && !steps->execution->is_quiet) {
         fprintf(stderr, "[%s] the winner was right in %s: %s\n", subject->point->study->experiment,
-                ks_count_of(rows->arena, result->further_runs, "further run"), ks_case_text(subject).text);
+                ks_count_of(rows->arena, result->further_runs, "further run"),
+                ks_case_text(subject).text);
     }
     return result->outcome != KS_OUTCOME_OK || ((result->warnings & KS_WEAK) != 0 && !is_known_weak)
                ? ks_step_record(steps, &facts, &reply.samples, NAN, error)

@@ -16,7 +16,7 @@ struct ks_steps {
     struct ks_map hopeless;
     struct ks_map dissenters; /* by the same key: the results that differ from the default's */
     struct ks_map advice;     /* that has been told on stderr */
-    unsigned silenced; /* a bit for each outcome that is no longer told on stderr */
+    unsigned silenced;        /* a bit for each outcome that is no longer told on stderr */
 };
 
 /* Fills in the order of a case. `rows_before` other rows will be written before its own. */
