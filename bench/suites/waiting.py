@@ -1,4 +1,4 @@
-"""How long the bundled experiments take, against the built source tree that BASELINE names."""
+"""How long the bundled experiments and kernels take, against the build that BASELINE names."""
 
 import csv
 import io
@@ -10,18 +10,28 @@ from pathlib import Path
 from comparisons import Comparison, Ratio
 from sources import Failed, Figures, Program, Unavailable, run_program
 
-CONFIGS = Path(__file__).parents[2] / "configs"
+SOURCE = Path(__file__).parents[2]
+TARGETS = {
+    "configs/stencil.ini": 2,
+    "configs/primitives.ini": 2,
+    **{
+        str(path.relative_to(SOURCE)): 0.67
+        for path in sorted(SOURCE.glob("examples/kernels/*.kernel"))
+    },
+}
 
 
 def run_experiment(tree: Path, name: str, *settings: str) -> None:
-    output = run_program([tree / "runner", CONFIGS / name, *settings, "--quiet", "--output", "-"])
-    if any(row["status"] != "ok" for row in csv.DictReader(io.StringIO(output))):
+    output = run_program([tree / "runner", SOURCE / name, *settings, "--quiet", "--output", "-"])
+    statuses = {row["status"] for row in csv.DictReader(io.StringIO(output))}
+    if statuses - {"skipped"} != {"ok"}:
         raise Failed(f"not all rows of {name} are ok")
 
 
 @cache
 def warm_kernel_cache(tree: Path, name: str) -> None:
-    run_experiment(tree, name, "--set", "backend=opencl", "--set", "repeat=1")
+    only_opencl = ("--set", "backend=opencl") if name.endswith(".ini") else ()
+    run_experiment(tree, name, *only_opencl, "--set", "repeat=1")
 
 
 def time_experiment(name: str, is_ours: bool, build: Path) -> Figures:
@@ -36,12 +46,12 @@ def time_experiment(name: str, is_ours: bool, build: Path) -> Figures:
 
 COMPARISONS: list[Comparison] = [
     Ratio(
-        f"the time of {name}",
+        f"the time of {Path(name).name}",
         Program("runner", partial(time_experiment, name, True)),
         "the baseline",
         [Program("baseline", partial(time_experiment, name, False))],
-        2,
+        target,
         "s",
     )
-    for name in ("stencil.ini", "primitives.ini")
+    for name, target in TARGETS.items()
 ]

@@ -57,7 +57,13 @@ static void check_recipe(const struct ks_problem *problem, struct ks_recipe *rec
 
         EXPECT(array->count > 0 || array->role == KS_SCRATCH);
         if (array->role == KS_IN && array->count <= MOST_FILLED) {
-            problem->workload->sources->fill_input(problem, recipe, index, 0, elements, &error);
+            for (enum ks_pattern pattern = 0; pattern < KS_PATTERN_COUNT; pattern++) {
+                const struct ks_filling filling = {
+                    pattern, (uint32_t)(pattern == KS_WIDE && array->may_widen) << index, 0};
+
+                problem->workload->sources->fill_input(problem, recipe, index, filling, elements,
+                                                       &error);
+            }
         }
     }
 }
