@@ -29,7 +29,8 @@ static const struct ks_flag flags[] = {
     {"csv-style", 0, "plain|semicolon", "semicolon: ';', decimal commas and a BOM"},
     {"tag", 0, "KEY=VALUE", "a note for the column tags of every row; may be repeated"},
     {"samples", 0, "FILE", "also write a CSV with a row for each timed sample; %h and %s too"},
-    {"dump", 0, "DIR", "write DIR/ROW/BUFFER.in.npy, .out.npy and, if wrong, .expected.npy; %h and %s too"},
+    {"dump", 0, "DIR",
+     "write DIR/ROW/BUFFER.in.npy, .out.npy and, if wrong, .expected.npy; %h and %s too"},
     KS_IN_PROCESS_FLAG,
     {"quiet", 'q', NULL, "print only failures, winners and the CSV's path"},
 };

@@ -15,7 +15,7 @@ const struct ks_warning_info ks_warnings[KS_WARNING_COUNT] = {
              "the median's 95% interval is wider than 10%; try a larger repeat or max_time")},
     {WARNING("throttled", "^",
              "the device lowered its clocks, for its power limit or its temperature")},
-    {WARNING("weak", "*", "the check could miss a bug; the row's message says why")},
+    {WARNING("weak", "*", "the check could miss a bug; the CSV's message says why")},
     {WARNING("quick", "&", "it was verified on random inputs only")},
     {WARNING("self", "=",
              "there is no reference, and it only agrees with the default configuration")},

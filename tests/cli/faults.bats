@@ -50,7 +50,7 @@ start_hanging() {
 
 @test "a wrong row names the first index, expected and got, and has no time or rate" {
     run -1 faulty last --set workload=fill --set dtype=i32
-    equal "$(column status message)" 'wrong|y[999]: expected 2, got -3'
+    equal "$(column status message)" 'wrong|y[999]: expected 2, got -3; 1 of 1000 elements is wrong: the last'
     equal "$(column median_us gb_per_s melem_per_s pct_of_copy min_us wall_us first_us)" '||||||'
     contains "$output" 'wrong: [fill] workload=fill dtype=i32 elements=1000 backend=faulty'
 }

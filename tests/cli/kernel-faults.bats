@@ -10,12 +10,12 @@ wrong_results_are_caught() {
     run -1 brief twice.kernel --set "backend=$1" --set FAULT=LAST,ZEROS,NOT_A_NUMBER,BEFORE,BEYOND,INPUT,NONE
     run cells out.csv status message
 
-    [[ ${lines[0]} == 'wrong|y[999]: expected '*', got no write' ]]
-    [[ ${lines[1]} == 'wrong|y[0]: expected '*', got 0, which is off by '*' times the tolerance' ]]
-    [[ ${lines[2]} == 'wrong|y[5]: expected '*', got '*nan ]]
+    [[ ${lines[0]} == 'wrong|y[999]: expected '*', got no write; 1 of 1000 elements is wrong: the last' ]]
+    [[ ${lines[1]} == 'wrong|y[0]: expected '*', got 0, which is off by '*' times the tolerance; all 1000 elements are wrong; the worst is y['* ]]
+    [[ ${lines[2]} == 'wrong|y[5]: expected '*', got '*'nan; 1 of 1000 elements is wrong' ]]
     equal "${lines[3]}" 'wrong|y[-1] was written, before the start of y'
     equal "${lines[4]}" 'wrong|y[1001] was written, past the end of y'
-    [[ ${lines[5]} == 'wrong|x[5]: expected '*', got 0 (an input was changed)' ]]
+    [[ ${lines[5]} == 'wrong|x[5]: expected '*', got 0 (an input was changed); 1 of 1000 elements is wrong' ]]
     [[ ${lines[6]} == 'ok|'* ]]
 }
 
@@ -111,12 +111,6 @@ arguments_are_checked() {
     equal "$(column status)" 'ok wrong ok'
 }
 
-@test "faults: a sentinel that swamps the tolerance is warned of" {
-    write_c "$EACH y[i] = x[i]; y[0] = 1e30f;" "$EACH y[i] = x[i]; y[0] = 1e30f;"
-    run -0 on_cpu k.kernel
-    contains "$output" 'warning: a few large values in y'
-}
-
 @test "faults: a reference that hangs is run once for all configurations" {
     SECTIONS=$'[tunables]\nA = 1..4 +1' write_c "$EACH y[i] = x[i];" "$EACH y[i] = x[i]; if (n == 7) { fputs(\"<reference>\", stderr); for (;;) {} }"
     on_cpu k.kernel
@@ -197,7 +191,7 @@ arguments_are_checked() {
     KEYS='tolerance = 0.9' refused "$EACH y[i] = x[i];" 'zeros in y would meet'
     Y='inout dtype[n] zeros' X='out dtype[n]' refused "$EACH { y[i] = i % 2 ? 1 : x[i]; x[i] = 1; }" 'reads y, which starts as poison'
     Y='inout dtype[n]' refused '' 'writes nothing'
-    Y='inout dtype[n]' refused "$EACH y[i] += 1e-6 * x[i];" 'within the tolerance'
+    Y='inout dtype[n]' refused "$EACH y[i] += 1e-8 * x[i];" 'within the tolerance'
 }
 
 @test "faults: a reference that crashes, hangs, overruns or does not compile is named, and the sweep goes on" {

@@ -297,7 +297,7 @@ KERNEL
     refused 's/^flops.*/flops = n << 62/' "bad.kernel:5: 'n << 62' overflows 64 bits, with n = 1000"
     refused 's/^flops.*/flops = 2^20/' 'write a power of two as 1 << N'
     refused 's/^flops.*/flops = FAULT + 1/' 'only == and != take it'
-    refused 's/^flops.*/tolerance = 1/' 'an output of zeros would meet it'
+    refused 's/^flops.*/tolerance = 1/; s/, i32$//' 'an output of zeros would meet it'
     refused 's/i32 n/i8 n/' "bad.kernel:15: 'n' does not fit i8"
     refused 's/i32 n/i32 0.5/' "'0.5' does not fit i32"
     refused 's/i32 n/f32 1\/3/' "'1/3' drops a remainder"

@@ -37,7 +37,7 @@ SPIN='for (double end = omp_get_wtime() + 0.01; omp_get_wtime() < end;) {}'
 
     EXTENT='size = 64MiB' write_c "if (y[0] == x[0]) return; $EACH y[i] = x[i];" "$EACH y[i] = x[i];"
     run -1 on_cpu k.kernel
-    holds '"faster than any memory; if a run really touches less, say so with the key bytes" in message'
+    holds 'status == "wrong" and "a run on fresh data" in message'
 }
 
 @test "shortcuts: so is one that keeps its last result" {

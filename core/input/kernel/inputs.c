@@ -103,16 +103,14 @@ static void store_height(const struct fill *fill, void *data, uint64_t index, do
     }
 }
 
-/* The ramp keeps to one sign, since a sum that cancels would magnify a right kernel's rounding. Where
- * it can, it is negative, which no other pattern is throughout. */
+/* The ramp keeps to one sign, since a sum that cancels would magnify a right kernel's rounding. If the
+ * range has both, it is negative, which no other pattern is throughout. */
 static double ramp_height(const struct fill *fill, double share)
 {
-    const bool is_other_side = fill->has_both_signs && fill->far > 0;
-    const bool is_negative = is_other_side || fill->far < 0;
     const double height =
-        fill->damping * TOP * (is_negative ? 1 - 0.75 * share : 0.25 + 0.75 * share);
+        fill->damping * TOP * (fill->has_both_signs ? 1 - 0.75 * share : 0.25 + 0.75 * share);
 
-    return is_other_side ? -height : height;
+    return fill->has_both_signs && fill->far > 0 ? -height : height;
 }
 
 static void lay_ramp(struct ks_part part)
@@ -253,7 +251,7 @@ static enum ks_status fill_input(const struct ks_problem *problem, const struct 
         memset(data, 0, array->count * bytes);
     } else if (filling.pattern == KS_RAMP) {
         ks_in_parts(whole, lay_ramp);
-        if (fill.low >= 0) {
+        if (!fill.has_both_signs) {
             store_height(&fill, data, 0, 0.0625);
         }
     } else if (ks_has_spikes(filling.pattern)) {

@@ -14,8 +14,8 @@
 
 #include "workloads/parts.h"
 
-/* The child exits with this plus its ending, which a user's own call of `exit` cannot give. */
-enum { FIRST_EXIT_CODE = 70 };
+/* The child exits with this plus its ending, which is no code that programs commonly use. */
+enum { FIRST_EXIT_CODE = 213 };
 
 /* A child that waits for ever takes no CPU time, so it also has a limit this many times longer. */
 enum { PATIENCE = 20 };
@@ -30,11 +30,8 @@ static void end_abruptly(void)
 static void *run_errand(void *context)
 {
     const struct ks_errand *errand = context;
-    const enum ks_status status = errand->run(errand->context);
 
-    _exit(FIRST_EXIT_CODE + (status == KS_OK         ? KS_DONE
-                             : status == KS_DECLINED ? KS_LACKED_MEMORY
-                                                     : KS_STRAYED));
+    _exit(FIRST_EXIT_CODE + (int)ks_ending_of(errand->run(errand->context)));
 }
 
 static void limit_time(double seconds)

@@ -20,6 +20,11 @@ struct ks_errand {
 
 enum ks_ending { KS_DONE, KS_LACKED_MEMORY, KS_STRAYED, KS_CRASHED, KS_TOO_SLOW };
 
+static inline enum ks_ending ks_ending_of(enum ks_status status)
+{
+    return status == KS_OK ? KS_DONE : status == KS_DECLINED ? KS_LACKED_MEMORY : KS_STRAYED;
+}
+
 /* Returns a negative number if there can be no child, which the next two take too. */
 pid_t ks_start_apart(struct ks_errand errand);
 enum ks_ending ks_await_apart(pid_t child);

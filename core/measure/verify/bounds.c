@@ -31,6 +31,9 @@ static const double SPREADS = 16;
  * changes a sum by several times as much. */
 static const double MOST_ROUNDING = 1.0 / 64;
 
+/* A sum of fewer terms than this is short. */
+static const double LONG_SUM = 64;
+
 /* ---- Samples ------------------------------------------------------------------------------- */
 
 struct sample {
@@ -172,7 +175,7 @@ static void refute(struct tightening *tightening, struct ks_numbers trivial, dou
 
     const double miss = ks_survey_size(&misses, MOST * (double)misses.numbers);
 
-    if (miss > rounding) {
+    if (miss > rounding && bound->share > 0) {
         limit_to(bound, miss / margin);
     } else if (misses.numbers > 0 && misses.largest <= ks_allowed_error(bound, bound->scale)) {
         ks_note(
@@ -216,7 +219,7 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
     const struct sample *own = &tightening.sample;
     const bool is_usual = array->tolerance <= ks_float_traits_of(array->dtype).usual_tolerance;
 
-    if (bound->share == 0) {
+    if (array->tolerance == 0) {
         return;
     }
 
@@ -252,7 +255,7 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
         const struct ks_numbers its_level = level_of(sample);
         const double its_spread = distance_of(&sample, its_level, MOST);
 
-        if (has_offset && fabs(level.level - its_level.level) < its_spread &&
+        if (has_offset && bound->share > 0 && fabs(level.level - its_level.level) < its_spread &&
             spread > its_spread / MARGIN) {
             limit_to(bound, SPREADS * bound->share * spread);
         }
@@ -261,7 +264,7 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
 
 /* ---- Widening ------------------------------------------------------------------------------ */
 
-double ks_worst_rounding(const struct ks_recipe *recipe, size_t index)
+uint64_t ks_largest_count(const struct ks_recipe *recipe)
 {
     uint64_t terms = 0;
 
@@ -269,7 +272,13 @@ double ks_worst_rounding(const struct ks_recipe *recipe, size_t index)
          array < recipe->arrays + recipe->array_count; array++) {
         terms = array->role != KS_SCRATCH ? MAX(terms, array->count) : terms;
     }
-    return (double)terms * ks_float_traits_of(recipe->arrays[index].dtype).epsilon / 4;
+    return terms;
+}
+
+double ks_worst_rounding(const struct ks_recipe *recipe, size_t index)
+{
+    return (double)ks_largest_count(recipe) *
+           ks_float_traits_of(recipe->arrays[index].dtype).epsilon / 4;
 }
 
 static bool has_zero_background(const struct ks_recipe *recipe,
@@ -286,16 +295,15 @@ static bool has_zero_background(const struct ks_recipe *recipe,
     return has && ks_has_spikes(expectation->filling.pattern);
 }
 
-/* Equal terms round the same way, so that their errors add up where random ones cancel. Where the
- * result is near that of the random inputs, as a maximum is, the grant shrinks to keep the two apart.
- * Inputs of the usual size leave errors of the usual size, even in a result that cancels; only a
- * background of zeros lowers the scale. */
+/* Equal terms round the same way, so that their errors add up where random ones cancel. Inputs of the
+ * usual size leave errors of the usual size, even in a result that cancels; only a background of zeros
+ * lowers the scale. */
 void ks_widen_bound(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
                     size_t index, const struct ks_expectation *random)
 {
     const struct ks_bound *usual = &random->criteria->bounds[index];
     struct ks_bound *bound = &expectation->criteria->bounds[index];
-    struct sample sample;
+    const double terms = (double)ks_largest_count(recipe) / (double)recipe->arrays[index].count;
 
     if (bound->share == 0) {
         return;
@@ -305,9 +313,16 @@ void ks_widen_bound(const struct ks_recipe *recipe, const struct ks_expectation 
                                           : usual->scale);
     bound->end_scales[0] = bound->end_scales[1] = bound->scale;
     bound->ceiling = fmax(bound->ceiling, bound->scale / LEAST_SCALE);
-    take_sample(ks_expected_of(recipe, expectation, index), recipe->arrays[index].count,
-                bound->ceiling, &sample);
-    bound->limit = distance_of(&sample, ks_expected_of(recipe, random, index), MOST) / MARGIN;
-    bound->least_share = bound->share;
-    bound->share = fmax(bound->share, fmin(ks_worst_rounding(recipe, index), MOST_ROUNDING));
+    if (!random->criteria->only_selects) {
+        bound->share = fmax(bound->share, fmin(ks_worst_rounding(recipe, index), MOST_ROUNDING));
+    }
+
+    /* Such a result is far larger than an input, and its background counts for far more than its
+     * spikes. */
+    const double allowed = ks_allowed_error(bound, bound->largest);
+
+    if (terms > LONG_SUM && bound->largest * terms > LONG_SUM * usual->largest &&
+        allowed > fmax(size_of_inputs(recipe, random), usual->largest / terms)) {
+        expectation->criteria->blind |= 1U << index;
+    }
 }

@@ -30,9 +30,13 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
                       size_t index);
 
 /* For the other patterns, which look for missing parts and not for precision: widens the criteria's
- * bound by the rounding that such inputs can add. `random` is the first pass. */
+ * bound by the rounding that such inputs can add, and notes if that hides a spike. `random` is the
+ * first pass. */
 void ks_widen_bound(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
                     size_t index, const struct ks_expectation *random);
+
+/* Of the arrays but scratch. No sum is longer. */
+uint64_t ks_largest_count(const struct ks_recipe *recipe);
 
 /* The most that rounding can add up to in a float output, as a share of an element's size. */
 double ks_worst_rounding(const struct ks_recipe *recipe, size_t index);

@@ -21,12 +21,13 @@ struct subject {
     const struct ks_bound *bound;
     const double *errors; /* of the reference, or NULL */
     double usual_error;
-    bool *is_in_doubt;
+    uint32_t *in_doubt;
 
     struct ks_mismatches found;
     struct ks_message first; /* these two describe an element */
     uint64_t worst;
-    double worst_error;
+    double worst_share;
+    double largest_error;
     unsigned char worst_got[sizeof(double[4])];
     struct ks_dissent dissent;
 };
@@ -176,20 +177,46 @@ static void sketch(struct subject *subject, uint64_t element, const void *expect
     subject->dissent.slack += allowed * allowed;
 }
 
-static void note_wrong(struct subject *subject, uint64_t element, const void *got, double error)
+static void note_wrong(struct subject *subject, uint64_t element, const void *got, double error,
+                       double allowed)
 {
+    const double share = allowed > 0 ? error / allowed : error;
+
+    subject->largest_error = MAX(subject->largest_error, error);
     if (subject->found.count == 0) {
         subject->first = describe(subject, element, got);
     }
-    if (error > subject->worst_error) {
+    if (share > subject->worst_share) {
         subject->worst = element;
-        subject->worst_error = error;
+        subject->worst_share = share;
         memcpy(subject->worst_got, got, subject->type.bytes);
     }
     if (subject->expectation->criteria->verified == KS_VERIFIED_SELF) {
         sketch(subject, element, subject->expected + element * subject->type.bytes, got, error);
     }
     ks_mismatches_add(&subject->found, element);
+}
+
+/* For a result that only just fails a kernel file's bound. */
+static void explain_bound(const struct subject *subject, struct ks_message *error)
+{
+    const struct ks_array *array = subject->array;
+    const struct ks_bound *bound = subject->bound;
+
+    if (subject->largest_error >
+            bound->share * (bound->largest + bound->scale) + (subject->type.kind != 'f') ||
+        subject->instance->problem.workload->sources == NULL || array->role == KS_IN) {
+        return;
+    }
+    if (subject->type.kind != 'f' && !array->is_exact) {
+        ks_note(error, "if that is only rounding, tolerance.%s = 1 allows it", array->name);
+    } else if (isfinite(bound->limit)) {
+        ks_note(
+            error,
+            "tolerance = %g was tightened to an error of %.2g, since a constant or a copy of an "
+            "input would nearly meet it; inputs that change %s more would loosen it",
+            array->tolerance, ks_allowed_error(bound, bound->scale), array->name);
+    }
 }
 
 static enum ks_status report(struct subject *subject)
@@ -199,10 +226,7 @@ static enum ks_status report(struct subject *subject)
     struct ks_message *error = subject->instance->error;
 
     if (subject->errors != NULL &&
-        subject->worst_error <= expectation->doubt.summary->of_ties[subject->index]) {
-        ks_say(error, KS_OK, "%s was not judged on %s, whose equal values leave it open",
-               subject->array->name, ks_pattern_name(expectation->filling.pattern));
-        ks_mark_weak(session, error->text);
+        subject->largest_error <= expectation->doubt.summary->of_ties[subject->index]) {
         return KS_OK;
     }
     *error = subject->first;
@@ -211,6 +235,7 @@ static enum ks_status report(struct subject *subject)
         ks_note(error, "the worst is %s",
                 describe(subject, subject->worst, subject->worst_got).text);
     }
+    explain_bound(subject, error);
     if (expectation->criteria->verified == KS_VERIFIED_SELF && subject->array->role != KS_IN) {
         session->result->dissent = subject->dissent;
         session->result->dissent.place =
@@ -255,29 +280,30 @@ static void compare_elements(struct subject *subject, uint64_t first, uint64_t c
         const unsigned char *got = session->chunk + (element - first) * bytes;
         const double error =
             memcmp(expected, got, bytes) == 0 ? 0 : error_of(subject, expected, got);
-        const double share =
-            error == 0 ? 0 : error / allowed_at(subject, element, number_at(subject, expected));
+        const double allowed =
+            error == 0 ? 1 : allowed_at(subject, element, number_at(subject, expected));
+        const double share = error / allowed;
 
         if (share <= 1) {
             *worst = MAX(share, *worst);
-        } else if (subject->is_in_doubt != NULL && subject->found.count == 0 &&
+        } else if (subject->in_doubt != NULL && subject->found.count == 0 &&
                    may_be_references_fault(subject, got, error)) {
-            *subject->is_in_doubt = true;
+            *subject->in_doubt |= 1U << subject->index;
             return;
         } else if (!is_unspecified(subject, element)) {
-            note_wrong(subject, element, got, error);
+            note_wrong(subject, element, got, error, allowed);
         }
     }
 }
 
-static bool is_set(const bool *flag)
+static bool is_in_doubt(const struct subject *subject)
 {
-    return flag != NULL && *flag;
+    return subject->in_doubt != NULL && (*subject->in_doubt >> subject->index & 1) != 0;
 }
 
 static enum ks_status compare_array(const struct ks_instance *instance,
                                     const struct ks_expectation *expectation, size_t index,
-                                    bool *is_in_doubt)
+                                    uint32_t *in_doubt)
 {
     const struct ks_array *array = &instance->recipe.arrays[index];
     const struct ks_doubt *doubt = &expectation->doubt;
@@ -291,10 +317,11 @@ static enum ks_status compare_array(const struct ks_instance *instance,
         .type = ks_dtype_describe(array->dtype),
         .expected = expectation->outputs[index],
         .bound = &expectation->criteria->bounds[index],
-        .errors = doubt->errors[index],
+        .errors = in_doubt == NULL ? doubt->errors[index] : NULL,
         .usual_error = doubt->summary != NULL ? doubt->summary->usual[index] : 0,
-        .is_in_doubt = is_in_doubt,
-        .found = {.total = expectation->criteria->compared[index],
+        .in_doubt = in_doubt,
+        .found = {.total =
+                      array->role == KS_IN ? array->count : expectation->criteria->compared[index],
                   .row_length = array->row_length > 0 ? array->row_length : last_extent},
     };
     const uint64_t bytes = subject.found.total * subject.type.bytes;
@@ -305,7 +332,7 @@ static enum ks_status compare_array(const struct ks_instance *instance,
         return ks_buffer_read(instance, index, 0, ks_array_bytes(array), instance->judged[index]);
     }
     KS_TRY(ks_buffer_match(instance, index, subject.expected, bytes, &is_equal));
-    for (uint64_t offset = 0; !is_equal && !is_set(is_in_doubt) && offset < bytes;
+    for (uint64_t offset = 0; !is_equal && !is_in_doubt(&subject) && offset < bytes;
          offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, bytes);
 
@@ -341,7 +368,7 @@ static enum ks_status compare_guard(const struct ks_instance *instance, size_t i
 
 static enum ks_status compare_arrays(const struct ks_instance *instance,
                                      const struct ks_expectation *expectation, bool with_outputs,
-                                     bool *is_in_doubt)
+                                     uint32_t *in_doubt)
 {
     const struct ks_recipe *recipe = &instance->recipe;
 
@@ -352,7 +379,7 @@ static enum ks_status compare_arrays(const struct ks_instance *instance,
         const struct ks_array *array = &recipe->arrays[index];
 
         if (array->role == KS_IN || (with_outputs && array->role != KS_SCRATCH)) {
-            KS_TRY(compare_array(instance, expectation, index, is_in_doubt));
+            KS_TRY(compare_array(instance, expectation, index, in_doubt));
         }
         KS_TRY(compare_guard(instance, index, (int64_t)ks_array_bytes(array)));
         KS_TRY(ks_lead_bytes(recipe) > 0 ? compare_guard(instance, index, -KS_GUARD_BYTES) : KS_OK);
@@ -367,12 +394,12 @@ enum ks_status ks_compare_untouched(const struct ks_instance *instance,
 }
 
 enum ks_status ks_compare_buffers(const struct ks_instance *instance,
-                                  const struct ks_expectation *expectation, bool *is_in_doubt)
+                                  const struct ks_expectation *expectation, uint32_t *in_doubt)
 {
     const struct ks_problem *problem = &instance->problem;
     bool has_judged = false;
 
-    KS_TRY(compare_arrays(instance, expectation, true, is_in_doubt));
+    KS_TRY(compare_arrays(instance, expectation, true, in_doubt));
     for (size_t array = 0; array < instance->recipe.array_count; array++) {
         has_judged |= instance->recipe.arrays[array].is_judged;
     }

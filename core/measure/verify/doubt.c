@@ -1,6 +1,7 @@
 #include "core/measure/verify/doubt.h"
 
 #include <fenv.h>
+#include <float.h>
 #include <sys/param.h>
 
 #include "core/input/kernel/languages.h"
@@ -24,6 +25,10 @@ static const double MOST = 0.9;
  * that rounding changes by a share of JUMP has ties, or says nothing. */
 static const double WEAK = 4;
 static const double JUMP = 0.125;
+
+/* An integer output is granted an error only in this share of its elements; or, if it has that few for its
+ * inputs, as a count has, of this share of its size. Any other just shows its inputs' last places. */
+static const double RARE = 0.01;
 
 struct trial {
     const struct ks_instance *instance;
@@ -93,7 +98,7 @@ static double move(const struct trial *trial, const struct ks_array *array, doub
     const double epsilon = ks_float_traits_of(array->dtype).epsilon;
     const double units = ks_is_float(array->dtype) ? 1.5 + 0x1.8p-32 * (double)(draw >> 32) : 1;
     const bool rises = trial->way == RAISED || (draw & 1) == (trial->way == MOVED);
-    const double size = value != 0 || is_random(trial->expectation) ? fabs(value) : epsilon;
+    const double size = value != 0 || is_random(trial->expectation) ? fabs(value) : FLT_EPSILON;
     const double moved = value + (rises ? units : -units) * epsilon * size;
 
     return fabs(moved) <= ks_float_traits_of(array->dtype).largest ? moved : value;
@@ -227,26 +232,39 @@ static enum ks_status run_trial(void *context)
     return ks_helper_close(&helper, KS_PHASE_RUNNER, status);
 }
 
-/* Other guard zones show a reference that reads them. */
+/* Fails unless the reference gives the expected values again. Other guard zones show one that reads
+ * them. */
 static enum ks_status run_strictly(void *context)
 {
     const struct trial *trial = context;
     struct ks_helper helper = {.instance.guard_mask = 0x55};
+    enum ks_status status = ks_helper_open(&helper, trial->instance, KS_STRICT_REFERENCE);
 
-    KS_TRY(ks_helper_open(&helper, trial->instance, KS_STRICT_REFERENCE));
-    KS_TRY(ks_helper_stage(&helper, trial->expectation));
-    KS_TRY(ks_helper_launch(&helper));
-    return ks_compare_buffers(&helper.instance, trial->expectation, NULL);
+    status = status == KS_OK ? ks_helper_stage(&helper, trial->expectation) : status;
+    status = status == KS_OK ? ks_helper_launch(&helper) : status;
+    status =
+        status == KS_OK ? ks_compare_buffers(&helper.instance, trial->expectation, NULL) : status;
+    return ks_helper_close(&helper, KS_PHASE_RUNNER, status);
 }
 
 static bool succeeds(enum ks_status (*run)(void *context), struct trial trial)
 {
-    const bool is_apart = ks_is_reference_apart(trial.instance);
+    const struct ks_instance *instance = trial.instance;
+    struct ks_doubt_summary *summary = trial.expectation->doubt.summary;
+    enum ks_ending ending = KS_DONE;
 
-    ks_enter(trial.instance->session, KS_PHASE_JOB_AGAIN);
-    ks_enter(trial.instance->session, KS_PHASE_RUNNER);
-    return is_apart ? ks_await_apart(ks_start_reference(trial.instance, run, &trial)) == KS_DONE
-                    : run(&trial) == KS_OK;
+    ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
+    ks_enter(instance->session, KS_PHASE_RUNNER);
+    if (ks_is_reference_apart(instance)) {
+        ending = ks_await_apart(ks_start_reference(instance, run, &trial));
+    } else {
+        ending = ks_ending_of(run(&trial));
+    }
+    if (ending == KS_LACKED_MEMORY && summary != NULL &&
+        !trial.expectation->doubt.entry.is_filled) {
+        summary->lacked_memory = true;
+    }
+    return ending == KS_DONE;
 }
 
 /* ---- All runs ------------------------------------------------------------------------------ */
@@ -266,6 +284,10 @@ static void run_all_ways(const struct ks_instance *instance, struct ks_expectati
                           find_moved_arrays(recipe, expectation)};
     bool rounds = false;
 
+    /* A reference on the device may depend on the backend's options, which is no rounding. */
+    if (!ks_is_reference_apart(instance) && !succeeds(run_strictly, trial)) {
+        return;
+    }
     for (size_t index = 0; index < recipe->array_count; index++) {
         rounds |= expectation->doubt.errors[index] != NULL && is_float(&recipe->arrays[index]);
     }
@@ -280,6 +302,16 @@ static void run_all_ways(const struct ks_instance *instance, struct ks_expectati
     for (trial.way = RAISED; trial.moved_arrays != 0 && trial.way < WAY_COUNT; trial.way++) {
         succeeds(run_trial, trial);
     }
+}
+
+static bool is_granted(const struct ks_recipe *recipe, const struct ks_bound *bound, size_t index,
+                       const struct ks_survey *errors)
+{
+    const double count = (double)recipe->arrays[index].count;
+
+    return (double)errors->numbers <= RARE * count ||
+           (count <= RARE * (double)ks_largest_count(recipe) &&
+            errors->largest <= RARE * bound->largest);
 }
 
 static void sum_up(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
@@ -300,9 +332,13 @@ static void sum_up(const struct ks_recipe *recipe, const struct ks_expectation *
 
     summary->usual[index] = is_float(array) ? ks_survey_size(&survey, rank) : 0;
     summary->most[index] = survey.largest;
-    if (!is_random(expectation) && expectation->filling.pattern != KS_WIDE &&
-        survey.largest > (is_float(array) ? JUMP * bound->largest : 0)) {
-        summary->of_ties[index] = is_float(array) ? survey.largest / JUMP : INFINITY;
+    if (!is_random(expectation) && expectation->filling.pattern != KS_WIDE) {
+        summary->of_ties[index] = survey.largest <= (is_float(array) ? JUMP * bound->largest : 0)
+                                      ? 0
+                                  : is_float(array) ? survey.largest / JUMP
+                                                    : INFINITY;
+    } else if (!is_float(array) && !is_granted(recipe, bound, index, &survey)) {
+        memset(expectation->doubt.errors[index], 0, array->count * sizeof(double));
     }
 }
 
@@ -357,60 +393,112 @@ static void measure(const struct ks_instance *instance, struct ks_expectation *e
 
 /* ---- The verdict --------------------------------------------------------------------------- */
 
-/* For a result that is right only within the reference's error. Returns whether that still proves
- * something. */
-static bool weigh_doubt(const struct ks_instance *instance,
-                        const struct ks_expectation *expectation)
+/* For an output that is right only within the reference's error. */
+static void weigh_doubt(const struct ks_instance *instance, size_t index)
 {
+    struct ks_input_set *set = instance->set;
+    const struct ks_expectation *expectation = set->staged;
+    const struct ks_doubt_summary *summary = expectation->doubt.summary;
+    const struct ks_array *array = &instance->recipe.arrays[index];
+    const struct ks_bound *bound = &expectation->criteria->bounds[index];
+    const double usual = summary->usual[index];
+    struct ks_message reason = {""};
+
+    if (summary->of_ties[index] > 0) {
+        ks_say(&reason, KS_OK, "%s was not judged on %s, where equal values leave it open",
+               array->name, ks_has_spikes(expectation->filling.pattern) ? "some spikes" : "a ramp");
+    } else if (!is_random(expectation) || (set->imprecise >> index & 1) != 0) {
+        return;
+    } else if (usual > WEAK * ks_allowed_error(bound, bound->scale)) {
+        ks_say(&reason, KS_OK,
+               "%s is only known to %s%%, by the rounding of %s: %s, or choose inputs that cancel "
+               "less",
+               array->name, ks_format_number(100 * usual / bound->scale, 2).text,
+               ks_reference_name(instance),
+               instance->problem.workload->sources->has_reference
+                   ? "let it compute in a wider type"
+                   : "add a [reference] that computes in a wider type");
+    } else if (!is_float(array) || summary->most[index] > JUMP * bound->scale) {
+        ks_say(&reason, KS_OK,
+               "%s differs where the last places of the inputs decide it: tolerance.%s = 0 forbids "
+               "that",
+               array->name, array->name);
+    }
+    set->imprecise |= (uint32_t)(is_random(expectation) && reason.text[0] != '\0') << index;
+    ks_mark_weak(instance->session, reason.text);
+}
+
+static void note_proof(const struct ks_instance *instance, uint32_t in_doubt)
+{
+    struct ks_input_set *set = instance->set;
+    const struct ks_expectation *expectation = set->staged;
     const struct ks_doubt_summary *summary = expectation->doubt.summary;
     struct ks_result *result = instance->session->result;
-    bool proves = false;
 
-    result->verified = MAX(result->verified, KS_VERIFIED_TOLERANCE);
     for (size_t index = 0; index < instance->recipe.array_count; index++) {
         const struct ks_bound *bound = &expectation->criteria->bounds[index];
-        const double error = is_random(expectation) ? summary->usual[index] : summary->most[index];
-        struct ks_message reason;
+        const uint32_t bit = 1U << index;
+        bool is_settled = bound->largest > 0 && !is_random(expectation);
 
-        proves |= summary->of_ties[index] == 0 && error < bound->largest / 2;
-        if (is_random(expectation) && error > WEAK * ks_allowed_error(bound, bound->scale) &&
-            (instance->set->doubted_arrays >> index & 1) == 0) {
-            instance->set->doubted_arrays |= 1U << index;
-            ks_say(&reason, KS_OK,
-                   "%s is only known to %s%%, by the rounding of %s: %s, or choose inputs that "
-                   "cancel less",
-                   instance->recipe.arrays[index].name,
-                   ks_format_number(100 * error / bound->scale, 2).text,
-                   ks_reference_name(instance),
-                   instance->problem.workload->sources->has_reference
-                       ? "let it compute in a wider type"
-                       : "add a [reference] that computes in a wider type");
-            ks_mark_weak(instance->session, reason.text);
+        if ((in_doubt & bit) != 0 && summary != NULL) {
+            const bool has_ties = summary->of_ties[index] > 0;
+
+            if (is_random(expectation) ? summary->usual[index] > bound->scale / 2
+                                       : has_ties && !set->is_proven) {
+                set->unsettled |= bit;
+            }
+            is_settled &= !has_ties && summary->most[index] < JUMP * bound->largest;
+            result->verified = MAX(result->verified, KS_VERIFIED_TOLERANCE);
+            weigh_doubt(instance, index);
         }
+        set->settled |= is_settled ? bit : 0;
     }
-    return proves;
+    set->is_proven |= expectation->criteria->proves;
 }
 
 enum ks_status ks_judge(const struct ks_instance *instance)
 {
     const struct ks_sources *sources = instance->problem.workload->sources;
+    const bool can_rerun = sources != NULL && !sources->has_expected_files;
     struct ks_expectation *expectation = instance->set->staged;
     const struct ks_doubt *doubt = &expectation->doubt;
-    bool is_in_doubt = false;
+    uint32_t in_doubt = 0;
 
-    if (!doubt->is_known) {
-        const bool can_rerun = sources != NULL && !sources->has_expected_files;
-
-        KS_TRY(ks_compare_buffers(instance, expectation, can_rerun ? &is_in_doubt : NULL));
-    }
-    if (is_in_doubt) {
+    KS_TRY(ks_compare_buffers(instance, expectation, can_rerun ? &in_doubt : NULL));
+    if (in_doubt != 0 && !doubt->is_known) {
         measure(instance, expectation);
     }
     if (doubt->summary != NULL && doubt->summary->is_unsound) {
-        return ks_compare_untouched(instance, expectation);
+        return KS_OK;
     }
-    KS_TRY(doubt->is_known ? ks_compare_buffers(instance, expectation, NULL) : KS_OK);
-    instance->set->is_proven |= (doubt->summary == NULL || weigh_doubt(instance, expectation)) &&
-                                expectation->criteria->proves;
-    return KS_OK;
+
+    const enum ks_status status =
+        in_doubt != 0 ? ks_compare_buffers(instance, expectation, NULL) : KS_OK;
+
+    if (status == KS_OK) {
+        note_proof(instance, in_doubt);
+    } else if (doubt->summary == NULL || doubt->summary->lacked_memory) {
+        ks_note(instance->error, "there was no memory to see whether %s is at fault",
+                ks_reference_name(instance));
+    }
+    return status;
+}
+
+enum ks_status ks_refuse_doubt(const struct ks_instance *instance)
+{
+    const struct ks_input_set *set = instance->set;
+    const uint32_t open = set->unsettled & ~set->settled;
+
+    if (open == 0) {
+        return set->is_proven ? KS_OK : ks_refuse_passes(instance, set->passes);
+    }
+
+    const char *name = instance->recipe.arrays[__builtin_ctz(open)].name;
+
+    return ks_fail(instance->error,
+                   KS_CANNOT_FAIL
+                   "%s differs, but rounding or the last places of the inputs change it as "
+                   "much in %s; let that compute in a wider type, choose other inputs, or "
+                   "demand its exact result with tolerance.%s = 0",
+                   name, ks_reference_name(instance), name);
 }

@@ -9,4 +9,7 @@
  * which the reference proves unsound. */
 enum ks_status ks_judge(const struct ks_instance *instance);
 
+/* After the last pattern: refuses a check that the reference's error has left with nothing to prove. */
+enum ks_status ks_refuse_doubt(const struct ks_instance *instance);
+
 #endif

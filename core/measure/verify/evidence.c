@@ -21,10 +21,10 @@ static void survey_output(const struct ks_instance *instance,
     const struct ks_array *array = &recipe->arrays[index];
     struct ks_criteria *criteria = expectation->criteria;
 
-    ks_survey(
-        &(struct ks_subject){array->count, ks_expected_of(recipe, expectation, index),
-                             .poison = array->role == KS_OUT ? &expectation->poison[index] : NULL},
-        survey);
+    ks_survey(&(struct ks_subject){array->count, ks_expected_of(recipe, expectation, index),
+                                   .poison = &expectation->poison[index],
+                                   .is_input = array->role == KS_INOUT},
+              survey);
     criteria->bounds[index] = ks_plain_bound(recipe, expectation, index, survey);
     criteria->with_nans |= (uint32_t)(survey->nans > 0) << index;
     criteria->with_infinities |= (uint32_t)(survey->infinities > 0) << index;

@@ -57,7 +57,10 @@ struct ks_criteria {
     bool is_left_out;           /* for that reason, or since its inputs are nothing new */
     uint32_t with_nans;
     uint32_t with_infinities;
-    double seconds; /* of CPU time for the first pass's setup and reference, or their length */
+    uint32_t blind;    /* long sums, in which a spike is within the bound */
+    bool is_set_up;    /* so a failure is the reference's */
+    bool only_selects; /* the reference rounds nothing, as a maximum or a sort does not */
+    double seconds;    /* of CPU time for the first pass's setup and reference, or their length */
 
     /* The work of a run, where the reference knows it better than the recipe. */
     bool has_work;
@@ -65,16 +68,17 @@ struct ks_criteria {
     uint64_t flops;
 };
 
-/* The reference's own error, which is measured at the first mismatch. */
+/* The reference's own error, which is measured at the first mismatch. The lists are by array. */
 struct ks_doubt {
     bool is_known;
 
-    /* NULL if it could not be measured. The lists are indexed by array. */
+    /* NULL if there was no memory for it. */
     struct ks_doubt_summary {
         double usual[KS_MAX_ARRAYS]; /* which every element is granted */
         double most[KS_MAX_ARRAYS];
         double of_ties[KS_MAX_ARRAYS]; /* what ties that the pattern made could explain, or 0 */
         bool is_unsound;               /* it overflows or reads out of bounds on wide integers */
+        bool lacked_memory;
     } * summary;
     double *errors[KS_MAX_ARRAYS]; /* of each element of an output */
     struct ks_cache_entry entry;
@@ -123,11 +127,11 @@ unsigned char ks_guard_byte(const struct ks_instance *instance, size_t array, si
 
 /* ---- After it ------------------------------------------------------------------------------ */
 
-/* Compares every buffer and guard zone, and raises the figure `max_error`. A mismatch fails, with
- * the result marked `wrong`. But where the reference might be at fault and `is_in_doubt` is not
- * NULL, it only sets that. */
+/* Compares every buffer and guard zone, and raises the figure `max_error`. A mismatch fails, with the
+ * result marked `wrong`. If `in_doubt` is NULL, the reference's own error is granted where it is known.
+ * Otherwise a mismatch that might be the reference's only sets that array's bit there. */
 enum ks_status ks_compare_buffers(const struct ks_instance *instance,
-                                  const struct ks_expectation *expectation, bool *is_in_doubt);
+                                  const struct ks_expectation *expectation, uint32_t *in_doubt);
 
 /* Compares only what no run may write: the `in` buffers and the guard zones. */
 enum ks_status ks_compare_untouched(const struct ks_instance *instance,

@@ -1,5 +1,7 @@
 #include "core/measure/verify/helper.h"
 
+#include <fenv.h>
+
 #include "core/util/text.h"
 #include "native/native.h"
 #include "workloads/recipe.h"
@@ -39,8 +41,10 @@ static enum ks_status load_strictly(struct ks_device *device,
 static enum ks_status run_on_host(struct ks_device *device, struct ks_kernel *kernel,
                                   struct ks_message *message)
 {
-    (void)device, (void)message;
+    (void)message;
+    feclearexcept(FE_INEXACT);
     native_run((struct native_program *)kernel);
+    *(bool *)device = fetestexcept(FE_INEXACT) == 0;
     return KS_OK;
 }
 
@@ -50,7 +54,8 @@ static void unload_from_host(struct ks_device *device, struct ks_kernel *kernel)
     native_unload((struct native_program *)kernel);
 }
 
-/* Its buffers are pageable memory, and its kernels are of type native_program. */
+/* Its buffers are pageable memory, its kernels are of type native_program, and its device is a helper's
+ * `was_exact`. */
 #define HOST(load)                                                                                 \
     {                                                                                              \
         .prepare_source = (load), .launch = run_on_host, .discard = unload_from_host,              \
@@ -83,6 +88,7 @@ enum ks_status ks_helper_open(struct ks_helper *helper, const struct ks_instance
     ks_enter(instance->session, helper->phase);
     if (recipe->program.is_on_host) {
         own->backend = kind == KS_STRICT_REFERENCE ? &strict_host : &host;
+        own->device = (struct ks_device *)&helper->was_exact;
     }
     for (struct ks_array *array = recipe->arrays; array < recipe->arrays + recipe->array_count;
          array++) {

@@ -13,6 +13,7 @@ struct ks_helper {
     bool is_trusted;  /* to leave its inputs and guard zones alone */
 
     enum ks_phase phase;
+    bool was_exact; /* its latest run was on the host, and rounded nothing on the calling thread */
     struct ks_instance instance;
 };
 

@@ -12,8 +12,12 @@ struct ks_input_set {
     struct ks_expectation passes[KS_PASS_COUNT];
     struct ks_expectation *staged; /* what those buffers were last staged for, or NULL */
     bool was_made;                 /* in place, so that its data are no longer zeros */
-    bool is_proven;                /* a run has met an expectation that proves something */
-    uint32_t doubted_arrays;       /* whose reference has been called imprecise */
+
+    /* What its runs have shown so far. The sets have a bit for each array. */
+    bool is_proven;     /* one has met an expectation that proves something */
+    uint32_t imprecise; /* their reference has been called so */
+    uint32_t unsettled; /* its error was as large as its result, where that was the proof */
+    uint32_t settled;   /* on some pattern, it was not */
 };
 
 struct ks_input_sets {

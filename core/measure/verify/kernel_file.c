@@ -4,6 +4,7 @@
 #include "core/measure/verify/maker.h"
 #include "core/measure/verify/patterns.h"
 #include "core/util/clock.h"
+#include "workloads/data.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
@@ -62,6 +63,18 @@ static void choose_poison(const struct ks_recipe *recipe, struct ks_expectation 
 
 /* ---- The maker ----------------------------------------------------------------------------- */
 
+/* Sums of narrower numbers can be exact too. */
+static bool has_fractions(const struct ks_recipe *recipe)
+{
+    bool has = false;
+
+    for (const struct ks_array *array = recipe->arrays;
+         array < recipe->arrays + recipe->array_count; array++) {
+        has |= array->is_drawn && ks_is_float(array->dtype);
+    }
+    return has;
+}
+
 /* Adds the time of the run to the criteria. Returns in `threads` how many CPUs it kept busy. */
 static enum ks_status run_timed(const struct ks_helper *helper, const struct ks_expectation *pass,
                                 double *threads)
@@ -75,6 +88,7 @@ static enum ks_status run_timed(const struct ks_helper *helper, const struct ks_
     const double length = ks_now() - start;
 
     pass->criteria->seconds += fmax(work, length);
+    pass->criteria->only_selects = helper->was_exact && has_fractions(&helper->instance.recipe);
     *threads = work / length;
     return KS_OK;
 }

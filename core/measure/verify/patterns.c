@@ -93,6 +93,7 @@ static enum ks_status make(void *context)
 
     KS_TRY(ks_fill_inputs(instance, &instance->problem, &own->expectation));
     KS_TRY(run_helper(own, KS_SETUP));
+    own->expectation.criteria->is_set_up = true;
     for (size_t index = 0; index < instance->recipe.array_count && !is_new; index++) {
         const struct ks_array *array = &instance->recipe.arrays[index];
 
@@ -137,7 +138,7 @@ static enum ks_status make_on_device(struct ks_patterned *own, const char **deed
 }
 
 struct ks_message ks_why_left_out(const struct ks_instance *instance, struct ks_filling filling,
-                                  const char *what_it_does)
+                                  bool is_setups_fault, const char *what_it_does)
 {
     const bool is_wide = filling.pattern == KS_WIDE;
     struct ks_message names = {""};
@@ -150,7 +151,7 @@ struct ks_message ks_why_left_out(const struct ks_instance *instance, struct ks_
         }
     }
     ks_say(&reason, KS_OK, "left out %s%s, where %s %s%s", ks_pattern_name(filling.pattern),
-           names.text, ks_reference_name(instance), what_it_does,
+           names.text, is_setups_fault ? "the setup" : ks_reference_name(instance), what_it_does,
            is_wide ? ": declare the range that is meant, as in random 0..99" : "");
     return reason;
 }
@@ -179,9 +180,12 @@ static enum ks_status complete(struct ks_patterned *own)
         deed = ks_weigh_pattern(instance, instance->set->passes, &own->expectation);
     }
     if (deed != NULL) {
+        const bool is_setups_fault = ks_is_reference_apart(instance) && !criteria->is_set_up &&
+                                     deed != DEEDS[KS_LACKED_MEMORY];
+
         *criteria = (struct ks_criteria){
             .is_left_out = true,
-            .weakness = ks_why_left_out(instance, own->expectation.filling, deed)};
+            .weakness = ks_why_left_out(instance, own->expectation.filling, is_setups_fault, deed)};
     }
     ks_cache_publish(&own->entry);
     ks_enter(instance->session, KS_PHASE_JOB);
@@ -212,7 +216,7 @@ enum ks_status ks_pattern_open(struct ks_patterned *own, const struct ks_instanc
 
     if (!ks_open_part(instance, ks_part_of(instance, filling, false), bytes, &own->entry)) {
         return ks_decline(instance->error, "%s",
-                          ks_why_left_out(instance, filling, DEEDS[KS_LACKED_MEMORY]).text);
+                          ks_why_left_out(instance, filling, false, DEEDS[KS_LACKED_MEMORY]).text);
     }
     lay_out(own);
     return own->entry.is_filled ? KS_OK : complete(own);

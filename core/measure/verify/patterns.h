@@ -34,9 +34,9 @@ enum ks_status ks_pattern_open(struct ks_patterned *own, const struct ks_instanc
                                struct ks_filling filling);
 void ks_pattern_close(struct ks_patterned *own);
 
-/* `integers beyond 0..99 were left out, since the reference crashes on them`. */
+/* `left out a ramp, where the reference crashes`. */
 struct ks_message ks_why_left_out(const struct ks_instance *instance, struct ks_filling filling,
-                                  const char *what_it_does);
+                                  bool is_setups_fault, const char *what_it_does);
 
 /* Refuses a job none of whose expectations prove anything. */
 enum ks_status ks_demand_proof(const struct ks_instance *instance);

@@ -79,8 +79,8 @@ enum ks_status ks_refuse_impossible_rate(const struct ks_instance *instance, dou
         result->figures[KS_COLUMN_BYTES_MOVED] = result->figures[KS_COLUMN_GB_PER_S] = NAN;
         result->is_unlike_copy = true;
         ks_note(&result->advice,
-                "no GB/s, since no memory moves %s in that time: say what a run really touches "
-                "with the key bytes",
+                "no GB/s, since no memory moves %s in that time: give the key bytes what a run "
+                "really touches",
                 ks_format_bytes(bytes).text);
         return KS_OK;
     }

@@ -45,7 +45,7 @@ static bool weigh_poison(const struct ks_subject *subject, uint64_t element,
     uint64_t bits = 0;
 
     memcpy(&bits, (const char *)subject->values.data + element * type.bytes, type.bytes);
-    if (memcmp(&bits, subject->poison, type.bytes) == 0) {
+    if (!subject->is_input && memcmp(&bits, subject->poison, type.bytes) == 0) {
         survey->unwritten++;
         return true;
     }
@@ -55,7 +55,8 @@ static bool weigh_poison(const struct ks_subject *subject, uint64_t element,
     const uint64_t payload = ks_float_traits_of(type.scalar).signalling_nan | 0xffff;
 
     survey->from_poison +=
-        type.bytes > 2 && (type.kind != 'f' || ((bits ^ *subject->poison) & payload) == 0);
+        type.bytes > 2 &&
+        (type.kind == 'f' ? ((bits ^ *subject->poison) & payload) == 0 : !subject->is_input);
     return false;
 }
 

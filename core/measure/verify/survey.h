@@ -25,6 +25,7 @@ struct ks_subject {
     struct ks_numbers gate;
     double ceiling;
     const uint64_t *poison; /* with which the values started, or NULL */
+    bool is_input;          /* so they did not, but might have got it from another array */
 };
 
 struct ks_survey {

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "core/measure/verify/doubt.h"
-#include "core/measure/verify/evidence.h"
 #include "core/measure/verify/shortcut.h"
 #include "core/util/text.h"
 
@@ -80,6 +79,7 @@ struct confirmation {
     const struct ks_order *order;
     uint64_t runs; /* of a winner, so far */
     double start;
+    uint32_t blind; /* the arrays in which no spike has shown so far */
 };
 
 /* Lowers `fastest` to the run's time. */
@@ -171,6 +171,8 @@ static enum ks_status try_pattern(struct confirmation *confirmation, struct ks_f
     *reason = status == KS_OK ? expectation->criteria->weakness : *instance->error;
     if (status == KS_OK && !expectation->criteria->is_left_out) {
         status = run_pattern(confirmation, &own.expectation);
+        confirmation->blind &=
+            ks_has_spikes(filling.pattern) ? expectation->criteria->blind : UINT32_MAX;
         *use = expectation->doubt.summary != NULL && expectation->doubt.summary->is_unsound
                    ? UNSOUND
                    : USED;
@@ -178,7 +180,7 @@ static enum ks_status try_pattern(struct confirmation *confirmation, struct ks_f
         status = KS_OK;
     }
     if (*use == UNSOUND) {
-        *reason = ks_why_left_out(instance, filling, "overflows or reads out of bounds");
+        *reason = ks_why_left_out(instance, filling, false, "overflows or reads out of bounds");
     }
     ks_pattern_close(&own);
     return status;
@@ -231,12 +233,14 @@ static enum ks_status verify_further(struct ks_instance *instance, const struct 
     struct ks_session *session = instance->session;
     struct ks_result *result = session->result;
     struct ks_input_set *set = instance->set;
-    struct confirmation confirmation = {instance, order, .start = session->clock->now()};
+    struct confirmation confirmation = {instance, order, .start = session->clock->now(),
+                                        .blind = UINT32_MAX};
     struct ks_filling fillings[KS_PATTERN_COUNT];
     const size_t count = ks_list_patterns(instance, fillings);
     const char *remark = instance->problem.workload->sources->remark;
-    const bool is_quick = session->job->is_quick ||
-                          (result->was_cut_short && seconds > COSTLY_SECONDS && set->is_proven);
+    const bool is_quick =
+        session->job->is_quick || (result->was_cut_short && seconds > COSTLY_SECONDS &&
+                                   set->is_proven && set->unsettled == 0);
 
     ks_note(&result->advice, "%s", remark != NULL ? remark : "");
     ks_mark_weak(session, set->passes->criteria->weakness.text);
@@ -245,14 +249,16 @@ static enum ks_status verify_further(struct ks_instance *instance, const struct 
     for (size_t index = 0; index < count && !is_quick; index++) {
         KS_TRY(cover(&confirmation, fillings[index]));
     }
-    KS_TRY(order->is_winner ? prove_winner(&confirmation) : KS_OK);
-    if (!set->is_proven) {
-        return ks_fail(instance->error,
-                       KS_CANNOT_FAIL
-                       "rounding changes the result of %s as much as a bug would; let "
-                       "it compute in a wider type, or choose other inputs",
-                       ks_reference_name(instance));
+    if (confirmation.blind != UINT32_MAX && confirmation.blind != 0) {
+        ks_say(
+            instance->error, KS_OK,
+            "%s is so long a sum that it could lose elements within the tolerance: let an input's "
+            "range reach 0, or also check a short size",
+            instance->recipe.arrays[__builtin_ctz(confirmation.blind)].name);
+        ks_mark_weak(session, instance->error->text);
     }
+    KS_TRY(order->is_winner ? prove_winner(&confirmation) : KS_OK);
+    KS_TRY(ks_refuse_doubt(instance));
     return set->staged == NULL && (order->tasks & KS_RELEASE) == 0
                ? ks_stage(instance, set->passes, &seconds)
                : KS_OK;

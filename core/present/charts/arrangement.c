@@ -47,14 +47,17 @@ static enum ks_status read_positive(const struct ks_row *row, enum ks_column col
                       : ks_row_fail(row, column, "is not above 0, but the status is ok", error);
 }
 
-/* The series has the rates. Here their cells are checked, since a chart cannot do without them. */
+/* The series has the rates. Here their cells are checked, since a chart cannot do without them. Only
+ * a kernel file's row may have lost its rate, and is then charted by time. */
 static enum ks_status check_rates(const struct ks_series *series, struct ks_message *error)
 {
     double value = 0;
 
     KS_TRY(ks_row_number(series->row, KS_COLUMN_FLOPS, &value, error));
     KS_TRY(ks_row_number(series->row, KS_COLUMN_GFLOP_PER_S, &value, error));
-    return ks_series_unit(series) == KS_GFLOP_PER_S
+    return ks_series_unit(series) == KS_GFLOP_PER_S ||
+                   (*series->source != '\0' &&
+                    *ks_row_text(series->row, KS_COLUMN_GB_PER_S) == '\0')
                ? ks_row_number(series->row, KS_COLUMN_GB_PER_S, &value, error)
                : read_positive(series->row, KS_COLUMN_GB_PER_S, &value, error);
 }

@@ -114,6 +114,7 @@ struct ks_charting {
     ks_dimensions options;
     bool are_winners; /* the data are the fastest of their rankings */
     bool is_by_time;  /* they move different bytes, so their rates cannot be compared */
+    bool lacks_rate;  /* some have none, so they are by time too */
     size_t room;      /* for more charts of this kind */
 };
 

@@ -173,7 +173,9 @@ static size_t chart_some_lines(const struct ks_charting *charting, struct ks_cha
     struct ks_data shown = {0};
 
     chart->x_title = "size";
-    chart->y_title = is_time ? "us per MiB" : ks_unit_names[charting->unit];
+    chart->y_title = charting->lacks_rate ? "us"
+                     : is_time            ? "us per MiB"
+                                          : ks_unit_names[charting->unit];
     chart->is_lower_better = is_time || charting->unit == KS_NANOSECONDS;
     chart->kind = KS_SIZES;
     for (; first < lines.count && has_room(chart, lines.items[first]->items[0]->backend); first++) {
@@ -183,8 +185,12 @@ static size_t chart_some_lines(const struct ks_charting *charting, struct ks_cha
         for (size_t index = 0; index < data->count; index++) {
             struct ks_datum *datum = data->items[index];
 
-            *KS_APPEND(arena, line->vertices, line->vertex_count) = (struct ks_vertex){
-                datum->size_bytes, is_time ? time_per_mib(datum) : datum->rate, datum};
+            *KS_APPEND(arena, line->vertices, line->vertex_count) =
+                (struct ks_vertex){datum->size_bytes,
+                                   charting->lacks_rate ? datum->time
+                                   : is_time            ? time_per_mib(datum)
+                                                        : datum->rate,
+                                   datum};
             *KS_APPEND(arena, shown.items, shown.count) = datum;
         }
         tidy(line);
@@ -201,8 +207,10 @@ void ks_chart_sizes(struct ks_charting charting)
     const ks_dimensions by_line = choose_lines(&charting);
     const ks_dimensions facets = charting.varying & ~by_line & ~KS_BIT(KS_BY_EXTENT);
     const struct ks_groups charts = ks_group_by(charting.arena, charting.data, facets);
-    const char *subject =
-        charting.is_by_time ? "time, as the variants move different bytes; lower is better" : NULL;
+    const char *subject = charting.lacks_rate ? "time, as some rows have no rate; lower is better"
+                          : charting.is_by_time
+                              ? "time, as the variants move different bytes; lower is better"
+                              : NULL;
 
     for (size_t index = 0; index < charts.count; index++) {
         const struct ks_groups lines = ks_group_by(charting.arena, *charts.items[index], by_line);

@@ -135,12 +135,14 @@ const char *ks_datum_hint(const struct ks_datum *datum)
     struct ks_arena *arena = datum->block->arena;
     const enum ks_unit unit = ks_series_unit(datum->series);
     const double of_copy = 100 * datum->rate.middle / datum->series->copy_rate;
+    const char *rate = ks_arena_format(
+        arena, ", %s %s", ks_format_number(datum->rate.middle, 3).text, ks_unit_names[unit]);
 
-    return ks_arena_format(
-        arena, "%s (%s to %s), %s %s%s", ks_spell_time(arena, datum->time.middle),
-        ks_spell_time(arena, datum->time.low), ks_spell_time(arena, datum->time.high),
-        ks_format_number(datum->rate.middle, 3).text, ks_unit_names[unit],
-        unit == KS_GB_PER_S && isfinite(of_copy)
-            ? ks_arena_format(arena, ", %.0f%% of copy", of_copy)
-            : "");
+    return ks_arena_format(arena, "%s (%s to %s)%s%s", ks_spell_time(arena, datum->time.middle),
+                           ks_spell_time(arena, datum->time.low),
+                           ks_spell_time(arena, datum->time.high),
+                           isfinite(datum->rate.middle) ? rate : "",
+                           unit == KS_GB_PER_S && isfinite(of_copy)
+                               ? ks_arena_format(arena, ", %.0f%% of copy", of_copy)
+                               : "");
 }

@@ -199,7 +199,7 @@ static struct ks_ranking describe(const struct ks_charting *charting, const stru
         .data = data,
         .keys = ks_varying(charting->block, *data) & roles->ranked,
         .facets = facets_of(charting, roles->ranked),
-        .is_time = data->items[0]->size_bytes < KS_LEAST_RATED_BYTES,
+        .is_time = charting->lacks_rate || data->items[0]->size_bytes < KS_LEAST_RATED_BYTES,
     };
 
     ranking.searched = (roles->nested & ranking.keys) != 0 ? roles->nested : ranking.keys;

@@ -77,19 +77,22 @@ static void chart_each_unit(struct ks_charting charting)
     const struct ks_data data = ks_ok_data(charting.arena, charting.block->data);
 
     for (charting.unit = 0; charting.unit < KS_UNIT_COUNT; charting.unit++) {
+        charting.lacks_rate = false;
         charting.data = (struct ks_data){0};
         for (size_t index = 0; index < data.count; index++) {
             if (ks_series_unit(data.items[index]->series) == charting.unit) {
                 *KS_APPEND(charting.arena, charting.data.items, charting.data.count) =
                     data.items[index];
+                charting.lacks_rate |= isnan(data.items[index]->rate.middle);
             }
         }
         if (charting.data.count > 0) {
             /* Of variants that move different bytes, the one with the higher rate may be the slower. */
             charting.is_by_time =
-                charting.unit == KS_GB_PER_S &&
-                ks_any_group_differs(charting.data, KS_BIT(KS_BY_DTYPE) | KS_BIT(KS_BY_EXTENT),
-                                     ks_work_differs);
+                charting.lacks_rate ||
+                (charting.unit == KS_GB_PER_S &&
+                 ks_any_group_differs(charting.data, KS_BIT(KS_BY_DTYPE) | KS_BIT(KS_BY_EXTENT),
+                                      ks_work_differs));
             chart_block(&charting);
         }
     }

@@ -165,7 +165,8 @@ static void add_result(struct table *table, const struct lane *lane, size_t inde
         table->cores = series.cores;
     }
     table->warnings |= series.warnings;
-    table->lacks_copy |= isnan(of_copy) && is_like_copy(subject->point);
+    table->lacks_copy |= isnan(of_copy) && is_like_copy(subject->point) &&
+                         !isnan(ks_series_median(&series, KS_FIGURE_GB_PER_S));
     add_lane(table, lane,
              (struct cells){
                  options,
