@@ -1,4 +1,5 @@
-/* Compiles a user's C or C++ with the system's compiler, loads it into this process and calls it. */
+/* Compiles a user's C or C++ with the system's compiler, loads it into this process and calls
+ * it. */
 #ifndef KS_NATIVE_NATIVE_H
 #define KS_NATIVE_NATIVE_H
 

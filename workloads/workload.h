@@ -78,6 +78,11 @@ struct ks_array {
     uint64_t row_length; /* the last factor of its count, or 0 */
 };
 
+static inline bool ks_holds_floats(const struct ks_array *array)
+{
+    return ks_dtype_describe(array->dtype).kind == 'f';
+}
+
 static inline bool ks_is_hosted(const struct ks_array *array)
 {
     return array->place != KS_ON_THE_DEVICE;

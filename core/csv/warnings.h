@@ -1,4 +1,5 @@
-/* The words of the `warnings` column: why the times or the check of an `ok` row may not be trusted. */
+/* The words of the `warnings` column: why the times or the check of an `ok` row may not be
+ * trusted. */
 #ifndef KS_CSV_WARNINGS_H
 #define KS_CSV_WARNINGS_H
 

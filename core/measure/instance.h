@@ -90,8 +90,8 @@ enum ks_status ks_instance_wait(const struct ks_instance *instance);
 /* Launches one run, waits for it, and gives its time by the wall clock. */
 enum ks_status ks_instance_run(const struct ks_instance *instance, double *seconds);
 
-/* The same, but the worker is stopped after `allowance` seconds, unless that is 0. It then goes on in
- * the phase `after`. */
+/* The same, but the worker is stopped after `allowance` seconds, unless that is 0. It then goes on
+ * in the phase `after`. */
 enum ks_status ks_instance_run_within(const struct ks_instance *instance, double allowance,
                                       enum ks_phase after, double *seconds);
 

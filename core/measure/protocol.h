@@ -139,8 +139,8 @@ struct ks_description {
 
 enum ks_verified { KS_VERIFIED_EXACT, KS_VERIFIED_TOLERANCE, KS_VERIFIED_SELF };
 
-/* A sketch of how a result differs from that of the default configuration. Two results agree if they
- * have the same `place`, and each of their sums is within the `slack` of the other's. */
+/* A sketch of how a result differs from that of the default configuration. Two results agree if
+ * they have the same `place`, and each of their sums is within the `slack` of the other's. */
 struct ks_dissent {
     uint64_t place; /* of the inputs and the array; 0 if there is no such result */
     double sums[2];

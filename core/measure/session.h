@@ -29,15 +29,15 @@ struct ks_session {
     FILE *log; /* for all that a compiler says */
 
     /* These are as announced. */
-    bool is_reusing;
     enum ks_pattern pattern;
     bool is_making_pattern;
+    bool is_reusing;
 
     /* Whether this process has made expectations, and whether the cache got them. */
     enum { KS_MADE_NONE, KS_MADE_FOR_ITSELF, KS_MADE_FOR_CACHE } expectations;
 
-    double last_timed; /* when the latest samples ended */
     enum { KS_TIMER_UNTRIED, KS_TIMER_WAS_SOUND, KS_TIMER_WAS_OFF } timer; /* in the latest job */
+    double last_timed; /* when the latest samples ended */
 
     _Alignas(16) unsigned char chunk[KS_CHUNK_BYTES]; /* a piece of a buffer, on its way */
 };

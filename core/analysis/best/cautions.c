@@ -46,8 +46,8 @@ static void add_failures(struct ks_arena *arena, struct ks_contest *contest,
     add(arena, contest, ks_join(arena, "the winner", " ", list));
 }
 
-/* With no reference, every configuration that is ok sides with the default. The first of the others has
- * nothing to agree with, so its row does not say so. */
+/* With no reference, every configuration that is ok sides with the default. The first of the others
+ * has nothing to agree with, so its row does not say so. */
 static void add_dissent(struct ks_arena *arena, struct ks_contest *contest)
 {
     size_t against = 1;

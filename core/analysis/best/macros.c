@@ -73,8 +73,8 @@ static const char *comment_text(char *text)
     return text;
 }
 
-/* Macros may go straight into a build, so all that weakens their check is told on stderr. A header also
- * gets it as comments. */
+/* Macros may go straight into a build, so all that weakens their check is told on stderr. A header
+ * also gets it as comments. */
 static void warn(struct ks_arena *arena, const struct ks_contest *contest, bool is_header)
 {
     struct ks_contest told = {0};

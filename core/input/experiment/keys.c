@@ -124,9 +124,9 @@ enum kind { WORDS, EXTENT, MEASURING };
 static const struct key {
     const char *name;
     enum kind kind;
+    bool yields; /* to a tunable of its name, in any kernel file of the experiment */
     const char *default_value;
     const char *(*read)(const char *text, struct ks_measuring *measuring);
-    bool yields; /* to a tunable of its name, in any kernel file of the experiment */
 } keys[] = {
     {"workload", WORDS, .read = NULL},
     {"backend", WORDS, .read = NULL},
@@ -136,17 +136,17 @@ static const struct key {
     {"size", EXTENT, .read = NULL},
     {"elements", EXTENT, .read = NULL},
     {"shape", EXTENT, .read = NULL},
-    {"repeat", MEASURING, "auto", .read = read_repeat},
-    {"scale_repeat", MEASURING, "yes", .read = read_scale_repeat},
-    {"precision", MEASURING, "1%", .read = read_precision},
-    {"max_time", MEASURING, "0.25s", .read = read_max_time},
-    {"timeout", MEASURING, "120s", .read = read_timeout},
-    {"rounds", MEASURING, "1", .read = read_rounds},
-    {"seed", MEASURING, "1", .read = read_seed},
-    {"warmup", MEASURING, "auto", .read = read_warmup},
-    {"inputs", MEASURING, "auto", .read = read_inputs},
-    {"budget", MEASURING, "none", .read = read_budget},
-    {"verify", MEASURING, "", .read = read_verify, .yields = true},
+    {"repeat", MEASURING, .default_value = "auto", read_repeat},
+    {"scale_repeat", MEASURING, .default_value = "yes", read_scale_repeat},
+    {"precision", MEASURING, .default_value = "1%", read_precision},
+    {"max_time", MEASURING, .default_value = "0.25s", read_max_time},
+    {"timeout", MEASURING, .default_value = "120s", read_timeout},
+    {"rounds", MEASURING, .default_value = "1", read_rounds},
+    {"seed", MEASURING, .default_value = "1", read_seed},
+    {"warmup", MEASURING, .default_value = "auto", read_warmup},
+    {"inputs", MEASURING, .default_value = "auto", read_inputs},
+    {"budget", MEASURING, .default_value = "none", read_budget},
+    {"verify", MEASURING, .default_value = "", read_verify, .yields = true},
 };
 
 /* With no `ini`, any name may be that of a tunable. */

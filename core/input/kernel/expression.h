@@ -40,8 +40,8 @@ enum ks_status ks_expression_value(const struct ks_expression *expression,
 uint64_t ks_expression_last_factor(const struct ks_expression *expression,
                                    const struct ks_problem *problem);
 
-/* As ks_expression_value, for a scalar argument. For a float dtype, a division of integers that leaves a remainder
- * is refused, since 1/3 was hardly meant to be 0. */
+/* As ks_expression_value, for a scalar argument. For a float dtype, a division of integers that
+ * leaves a remainder is refused, since 1/3 was hardly meant to be 0. */
 enum ks_status ks_expression_store(const struct ks_expression *expression,
                                    const struct ks_problem *problem, enum ks_dtype dtype,
                                    void *scalar, struct ks_message *error);

@@ -10,23 +10,23 @@
 /* One array, and its declared range. */
 struct fill {
     const struct ks_array *array;
-    bool is_float;
+    uint64_t stream;
     long double low;
     long double high;
-    uint64_t stream;
 
-    /* A pattern's *heights* go from `base`, the value that is nearest to zero, at 0, to the end of the
-     * range that is farthest from zero at 1. If the range has both signs, -1 is its other end. */
+    /* A pattern's *heights* go from `base`, the value that is nearest to zero, at 0, to the end of
+     * the range that is farthest from zero at 1. If the range has both signs, -1 is its other
+     * end. */
     long double base;
     long double far;
     long double other;
     bool has_both_signs;
-
-    /* Arrays that were alike would hide a missing difference, so each has a little less height than the
-     * last, in a cycle. */
-    double damping;
-
+    bool is_float;
     uint32_t wide_bits;
+
+    /* Arrays that were alike would hide a missing difference, so each has a little less height than
+     * the last, in a cycle. */
+    double damping;
 };
 
 /* ---- Random values ------------------------------------------------------------------------- */
@@ -103,8 +103,8 @@ static void store_height(const struct fill *fill, void *data, uint64_t index, do
     }
 }
 
-/* The ramp keeps to one sign, since a sum that cancels would magnify a right kernel's rounding. If the
- * range has both, it is negative, which no other pattern is throughout. */
+/* The ramp keeps to one sign, since a sum that cancels would magnify a right kernel's rounding. If
+ * the range has both, it is negative, which no other pattern is throughout. */
 static double ramp_height(const struct fill *fill, double share)
 {
     const double height =
@@ -145,10 +145,10 @@ static void lay_flat(struct ks_part part)
     }
 }
 
-/* The patterns put the greatest value, the least and the largest in size on the first element, on the
- * last and inside. With one sign that takes a raised background, and a dip at the ramp's start. One
- * background is as near to zero as it can be, so that each spike shows in a sum. One is low, so that
- * they show in a sum of exponentials. */
+/* The patterns put the greatest value, the least and the largest in size on the first element, on
+ * the last and inside. With one sign that takes a raised background, and a dip at the ramp's start.
+ * One background is as near to zero as it can be, so that each spike shows in a sum. One is low, so
+ * that they show in a sum of exponentials. */
 static const struct spikes {
     double background;
     double strongest;
@@ -172,8 +172,8 @@ static uint64_t odd_place(uint64_t stream, uint64_t number, uint64_t last)
     return place;
 }
 
-/* The weaker spikes lie on both sides of the middle, where work is often split, and at random. Arrays
- * of one count share all the places, so that their spikes meet in a product. */
+/* The weaker spikes lie on both sides of the middle, where work is often split, and at random.
+ * Arrays of one count share all the places, so that their spikes meet in a product. */
 static void lay_spikes(const struct fill *fill, const struct ks_problem *problem,
                        enum ks_pattern pattern, void *data)
 {
@@ -209,7 +209,7 @@ static struct fill fill_of(const struct ks_problem *problem, const struct ks_rec
     const struct ks_array *array = &recipe->arrays[index];
     struct fill fill = {
         .array = array,
-        .is_float = ks_dtype_describe(array->dtype).kind == 'f',
+        .is_float = ks_holds_floats(array),
         .low = buffer->low,
         .high = buffer->high,
         .stream = ks_draw(ks_stream(problem, array->name),

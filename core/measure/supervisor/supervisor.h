@@ -81,8 +81,8 @@ enum ks_status ks_supervisor_run(struct ks_supervisor *supervisor, struct ks_tar
                                  struct ks_order *order, double timeout, struct ks_reply *reply,
                                  struct ks_message *error);
 
-/* Whether the job failed while its runs met what earlier runs had left, or while its reference met a
- * pattern. If so, this changes the order to do the job again without that. */
+/* Whether the job failed while its runs met what earlier runs had left, or while its reference met
+ * a pattern. If so, this changes the order to do the job again without that. */
 bool ks_wants_retry(struct ks_order *order, const struct ks_reply *reply);
 
 /* The steps of ks_supervisor_run, for a pool. ks_supervisor_activate suspends the other targets'

@@ -49,8 +49,8 @@ static void limit_time(double seconds)
     alarm(PATIENCE * (unsigned)(seconds + 1));
 }
 
-/* The errand gets a new thread. libgomp keeps a team for each thread, and would wait for ever for the
- * members of the caller's, which the child lacks. */
+/* The errand gets a new thread. libgomp keeps a team for each thread, and would wait for ever for
+ * the members of the caller's, which the child lacks. */
 __attribute__((noreturn)) static void become_child(struct ks_errand *errand)
 {
     const int nowhere = open("/dev/null", O_WRONLY);

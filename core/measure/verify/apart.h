@@ -1,5 +1,6 @@
-/* Runs a reference on inputs that its author may not have thought of. It may crash, write anywhere or
- * never end, so it gets a child process, whose results come back through an entry of the cache. */
+/* Runs a reference on inputs that its author may not have thought of. It may crash, write anywhere
+ * or never end, so it gets a child process, whose results come back through an entry of the
+ * cache. */
 #ifndef KS_VERIFY_APART_H
 #define KS_VERIFY_APART_H
 

@@ -8,8 +8,8 @@
 
 enum { SAMPLES = 256, FEWEST_SAMPLES = 16 };
 
-/* Values that are no larger than the inputs are no mask. So leaving large ones out lowers the scale at
- * most to this share of the inputs' size. */
+/* Values that are no larger than the inputs are no mask. So leaving large ones out lowers the scale
+ * at most to this share of the inputs' size. */
 static const double LEAST_SCALE = 0.125;
 
 /* A trivial answer must miss the bound by this factor, in a tenth of the elements in which it
@@ -78,11 +78,6 @@ static struct ks_numbers level_of(struct sample sample)
                                    sample.count > 0 ? ks_median(sample.values, sample.count) : 0};
 }
 
-static bool is_float(const struct ks_array *array)
-{
-    return ks_dtype_describe(array->dtype).kind == 'f';
-}
-
 static void sample_input(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
                          size_t index, struct sample *sample)
 {
@@ -123,11 +118,11 @@ struct ks_bound ks_plain_bound(const struct ks_recipe *recipe,
     const double ceiling = ks_survey_ceiling(survey);
     const double whole = ks_survey_rms(survey, INFINITY);
     const struct ks_float_traits traits = ks_float_traits_of(array->dtype);
-    struct ks_bound bound = {.steps = is_float(array) && !array->is_exact
+    struct ks_bound bound = {.steps = ks_holds_floats(array) && !array->is_exact
                                           ? traits.smallest_normal * traits.epsilon
                                           : array->tolerance,
                              .scale = ks_survey_rms(survey, ceiling),
-                             .share = is_float(array) ? array->tolerance : 0,
+                             .share = ks_holds_floats(array) ? array->tolerance : 0,
                              .limit = INFINITY,
                              .largest = survey->largest};
 
@@ -158,7 +153,8 @@ static void limit_to(struct ks_bound *bound, double limit)
     }
 }
 
-/* A trivial answer that is right to the last place needs no bound: a copy may be the kernel's job. */
+/* A trivial answer that is right to the last place needs no bound: a copy may be the kernel's
+ * job. */
 static void refute(struct tightening *tightening, struct ks_numbers trivial, double margin,
                    const char *what)
 {
@@ -186,8 +182,8 @@ static void refute(struct tightening *tightening, struct ks_numbers trivial, dou
     }
 }
 
-/* A scan starts small. There it must not borrow the scale of its later sums, which would hide that it is
- * off by one. */
+/* A scan starts small. There it must not borrow the scale of its later sums, which would hide that
+ * it is off by one. */
 static void scale_ends(struct ks_numbers expected, uint64_t count, double least,
                        struct ks_bound *bound)
 {
@@ -295,9 +291,9 @@ static bool has_zero_background(const struct ks_recipe *recipe,
     return has && ks_has_spikes(expectation->filling.pattern);
 }
 
-/* Equal terms round the same way, so that their errors add up where random ones cancel. Inputs of the
- * usual size leave errors of the usual size, even in a result that cancels; only a background of zeros
- * lowers the scale. */
+/* Equal terms round the same way, so that their errors add up where random ones cancel. Inputs of
+ * the usual size leave errors of the usual size, even in a result that cancels; only a background
+ * of zeros lowers the scale. */
 void ks_widen_bound(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
                     size_t index, const struct ks_expectation *random)
 {

@@ -24,8 +24,8 @@ struct ks_bound ks_plain_bound(const struct ks_recipe *recipe,
                                const struct ks_expectation *expectation, size_t index,
                                const struct ks_survey *survey);
 
-/* For random inputs: tightens the criteria's bound until a constant and a copy of an input would fail,
- * or else notes that as a weakness. */
+/* For random inputs: tightens the criteria's bound until a constant and a copy of an input would
+ * fail, or else notes that as a weakness. */
 void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
                       size_t index);
 

@@ -45,8 +45,9 @@ void ks_cache_stop_keeping(int file, uint64_t problem);
 /* Opens the entry if it is filled. */
 bool ks_cache_find(struct ks_cache_entry *entry);
 
-/* Opens a new entry, in place of those of other problems that are not kept. New pages are costly, so
- * `keeps_spare` keeps those that it does not need. Fails if the cache is in use or cannot grow. */
+/* Opens a new entry, in place of those of other problems that are not kept. New pages are costly,
+ * so `keeps_spare` keeps those that it does not need. Fails if the cache is in use or cannot
+ * grow. */
 bool ks_cache_add(struct ks_cache_entry *entry, bool keeps_spare);
 
 /* Opens an entry outside the cache, which only a child process can share. */

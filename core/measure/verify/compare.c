@@ -1,82 +1,26 @@
 /* What must be on the device after a verified run. */
 #include <fenv.h>
 #include <inttypes.h>
-#include <sys/param.h>
 
-#include "core/measure/verify/expectation.h"
-#include "core/measure/verify/mismatch.h"
+#include "core/measure/verify/blame.h"
 #include "core/util/text.h"
 #include "workloads/data.h"
 #include "workloads/recipe.h"
 #include "workloads/scalars.h"
 
-/* One array, and what is expected of it. */
-struct subject {
-    const struct ks_instance *instance;
-    const struct ks_expectation *expectation;
-    size_t index;
-    const struct ks_array *array;
-    struct ks_dtype_info type;
-    const unsigned char *expected;
-    const struct ks_bound *bound;
-    const double *errors; /* of the reference, or NULL */
-    double usual_error;
-    uint32_t *in_doubt;
-
-    struct ks_mismatches found;
-    struct ks_message first; /* these two describe an element */
-    uint64_t worst;
-    double worst_share;
-    double largest_error;
-    unsigned char worst_got[sizeof(double[4])];
-    struct ks_dissent dissent;
-};
-
-static double allowed_at(const struct subject *subject, uint64_t element, double expected)
-{
-    const struct ks_bound *bound = subject->bound;
-    const double scale = element < KS_END_ELEMENTS                           ? bound->end_scales[0]
-                         : subject->found.total - element <= KS_END_ELEMENTS ? bound->end_scales[1]
-                                                                             : bound->scale;
-    const double allowed = ks_allowed_for_size(bound, fabs(expected) + scale);
-
-    return subject->errors != NULL ? allowed + MAX(subject->errors[element], subject->usual_error)
-                                   : allowed;
-}
-
-static void spell_element(enum ks_dtype dtype, const void *element, char *text, size_t capacity)
-{
-    const struct ks_dtype_info type = ks_dtype_describe(dtype);
-
-    text[0] = '\0';
-    for (uint32_t lane = 0; lane < type.lanes; lane++) {
-        ks_append(text, capacity, "%s", lane > 0 ? ", " : type.lanes > 1 ? "(" : "");
-        if (type.kind == 'f') {
-            ks_append(text, capacity, "%.*g", type.scalar == KS_F64 ? 17 : 9,
-                      ks_load_float(type.scalar, element, lane));
-        } else if (type.kind == 'u') {
-            ks_append(text, capacity, "%" PRIu64,
-                      (uint64_t)ks_load_integer(type.scalar, element, lane));
-        } else {
-            ks_append(text, capacity, "%" PRId64,
-                      (int64_t)ks_load_integer(type.scalar, element, lane));
-        }
-    }
-    ks_append(text, capacity, "%s", type.lanes > 1 ? ")" : "");
-}
-
-/* A fast check of `count` elements of f32 or f64, from `first` on. Returns false for other scalars, and if
- * any value is not finite. Raises `worst` to the largest share of what is allowed, up to 1. */
-static bool is_surely_within(const struct subject *subject, uint64_t first, uint64_t count,
+/* A fast check of `count` elements of f32 or f64, from `first` on. Returns false for other scalars,
+ * and if any value is not finite. Raises `worst` to the largest share of what is allowed, up to
+ * 1. */
+static bool is_surely_within(const struct ks_compared *compared, uint64_t first, uint64_t count,
                              const void *got, double *worst)
 {
-    const enum ks_dtype scalar = subject->array->dtype;
+    const enum ks_dtype scalar = compared->array->dtype;
     double most = *worst;
 
     for (uint64_t index = 0; ks_is_float(scalar) && index < count; index++) {
-        const double wanted = ks_load_real(scalar, subject->expected, first + index);
+        const double wanted = ks_load_real(scalar, compared->expected, first + index);
         const double error = fabs(ks_load_real(scalar, got, index) - wanted);
-        const double allowed = allowed_at(subject, first + index, wanted);
+        const double allowed = ks_allowed_at(compared, first + index, wanted);
 
         if (!(error <= most * allowed && isfinite(error))) {
             if (!(error <= allowed && isfinite(error))) {
@@ -89,21 +33,11 @@ static bool is_surely_within(const struct subject *subject, uint64_t first, uint
     return ks_is_float(scalar);
 }
 
-/* One-byte elements never count as unwritten, since they too often equal the poison by chance. */
-static bool is_unwritten(const struct subject *subject, const void *element)
+/* The distance of two elements whose bytes differ; infinite unless both are numbers. As with `==`,
+ * -0 equals 0. A NaN that the reference computed matches any other NaN but the poison. */
+static double error_of(const struct ks_compared *compared, const void *expected, const void *got)
 {
-    const struct ks_expectation *expectation = subject->expectation;
-
-    return !expectation->masks_outputs && subject->array->role == KS_OUT &&
-           subject->type.bytes > 1 &&
-           memcmp(element, &expectation->poison[subject->index], subject->type.bytes) == 0;
-}
-
-/* The distance of two elements whose bytes differ; infinite unless both are numbers. As with `==`, -0
- * equals 0. A NaN that the reference computed matches any other NaN but the poison. */
-static double error_of(const struct subject *subject, const void *expected, const void *got)
-{
-    const struct ks_dtype_info *type = &subject->type;
+    const struct ks_dtype_info *type = &compared->type;
     double worst = 0;
 
     for (uint32_t lane = 0; type->kind != 'f' && lane < type->lanes; lane++) {
@@ -116,9 +50,9 @@ static double error_of(const struct subject *subject, const void *expected, cons
         const double wanted = ks_load_float(type->scalar, expected, lane);
         const double found = ks_load_float(type->scalar, got, lane);
 
-        if (isnan(wanted) && isnan(found) && subject->array->role != KS_IN) {
-            worst =
-                is_unwritten(subject, expected) || is_unwritten(subject, got) ? INFINITY : worst;
+        if (isnan(wanted) && isnan(found) && compared->array->role != KS_IN) {
+            worst = ks_is_unwritten(compared, expected) || ks_is_unwritten(compared, got) ? INFINITY
+                                                                                          : worst;
         } else if (wanted != found) {
             worst = isfinite(found - wanted) ? MAX(worst, fabs(found - wanted)) : INFINITY;
         }
@@ -126,179 +60,59 @@ static double error_of(const struct subject *subject, const void *expected, cons
     return worst;
 }
 
-static double number_at(const struct subject *subject, const void *element)
+static bool is_unspecified(const struct ks_compared *compared, uint64_t element)
 {
-    double number = 0;
+    const struct ks_problem *problem = &compared->instance->problem;
 
-    ks_load_numbers(subject->type.scalar, element, 0, 1, &number);
-    return isfinite(number) && !is_unwritten(subject, element) ? number : 0;
-}
-
-/* ---- Wrong elements ------------------------------------------------------------------------ */
-
-static struct ks_message describe(const struct subject *subject, uint64_t element, const void *got)
-{
-    const struct ks_array *array = subject->array;
-    const void *expected = subject->expected + element * subject->type.bytes;
-    const double share = error_of(subject, expected, got) /
-                         allowed_at(subject, element, number_at(subject, expected));
-    char expected_text[128] = "no write, as in the reference";
-    char got_text[128] = "no write";
-    struct ks_message text;
-
-    if (!is_unwritten(subject, expected)) {
-        spell_element(array->dtype, expected, expected_text, sizeof expected_text);
-    }
-    if (!is_unwritten(subject, got)) {
-        spell_element(array->dtype, got, got_text, sizeof got_text);
-    }
-    ks_say(&text, KS_OK, "%s[%" PRIu64 "]: expected %s, got %s%s", array->name, element,
-           expected_text, got_text, array->role == KS_IN ? " (an input was changed)" : "");
-    if (isfinite(share) && !is_unwritten(subject, expected) && !is_unwritten(subject, got)) {
-        ks_append(text.text, sizeof text.text, ", which is off by %s times the tolerance",
-                  ks_format_number(share, 3).text);
-    }
-    return text;
-}
-
-/* Sums the changes with random signs. An element that is no number counts as the largest. */
-static void sketch(struct subject *subject, uint64_t element, const void *expected, const void *got,
-                   double error)
-{
-    const double found = number_at(subject, got);
-    const double change = found - number_at(subject, expected) +
-                          (isfinite(error) || found != 0 ? 0 : 1 + subject->bound->largest);
-    const double allowed = allowed_at(subject, element, found);
-    const uint64_t signs = ks_draw(0, element);
-
-    for (size_t sum = 0; sum < KS_COUNT(subject->dissent.sums); sum++) {
-        subject->dissent.sums[sum] += (signs >> sum & 1) != 0 ? change : -change;
-    }
-    subject->dissent.slack += allowed * allowed;
-}
-
-static void note_wrong(struct subject *subject, uint64_t element, const void *got, double error,
-                       double allowed)
-{
-    const double share = allowed > 0 ? error / allowed : error;
-
-    subject->largest_error = MAX(subject->largest_error, error);
-    if (subject->found.count == 0) {
-        subject->first = describe(subject, element, got);
-    }
-    if (share > subject->worst_share) {
-        subject->worst = element;
-        subject->worst_share = share;
-        memcpy(subject->worst_got, got, subject->type.bytes);
-    }
-    if (subject->expectation->criteria->verified == KS_VERIFIED_SELF) {
-        sketch(subject, element, subject->expected + element * subject->type.bytes, got, error);
-    }
-    ks_mismatches_add(&subject->found, element);
-}
-
-/* For a result that only just fails a kernel file's bound. */
-static void explain_bound(const struct subject *subject, struct ks_message *error)
-{
-    const struct ks_array *array = subject->array;
-    const struct ks_bound *bound = subject->bound;
-
-    if (subject->largest_error >
-            bound->share * (bound->largest + bound->scale) + (subject->type.kind != 'f') ||
-        subject->instance->problem.workload->sources == NULL || array->role == KS_IN) {
-        return;
-    }
-    if (subject->type.kind != 'f' && !array->is_exact) {
-        ks_note(error, "if that is only rounding, tolerance.%s = 1 allows it", array->name);
-    } else if (isfinite(bound->limit)) {
-        ks_note(
-            error,
-            "tolerance = %g was tightened to an error of %.2g, since a constant or a copy of an "
-            "input would nearly meet it; inputs that change %s more would loosen it",
-            array->tolerance, ks_allowed_error(bound, bound->scale), array->name);
-    }
-}
-
-static enum ks_status report(struct subject *subject)
-{
-    const struct ks_expectation *expectation = subject->expectation;
-    struct ks_session *session = subject->instance->session;
-    struct ks_message *error = subject->instance->error;
-
-    if (subject->errors != NULL &&
-        subject->largest_error <= expectation->doubt.summary->of_ties[subject->index]) {
-        return KS_OK;
-    }
-    *error = subject->first;
-    ks_note(error, "%s", ks_mismatches_text(&subject->found).text);
-    if (subject->worst != subject->found.elements.first) {
-        ks_note(error, "the worst is %s",
-                describe(subject, subject->worst, subject->worst_got).text);
-    }
-    explain_bound(subject, error);
-    if (expectation->criteria->verified == KS_VERIFIED_SELF && subject->array->role != KS_IN) {
-        session->result->dissent = subject->dissent;
-        session->result->dissent.place =
-            1 + subject->index + KS_MAX_ARRAYS * (uint64_t)expectation->filling.pattern;
-        session->result->dissent.slack = sqrt(subject->dissent.slack);
-    }
-    return ks_mark_wrong(session);
-}
-
-/* ---- Arrays -------------------------------------------------------------------------------- */
-
-static bool is_unspecified(const struct subject *subject, uint64_t element)
-{
-    const struct ks_problem *problem = &subject->instance->problem;
-
-    return subject->array->role != KS_IN && problem->workload->is_unspecified != NULL &&
-           problem->workload->is_unspecified(problem, subject->expectation->outputs, subject->index,
-                                             element);
+    return compared->array->role != KS_IN && problem->workload->is_unspecified != NULL &&
+           problem->workload->is_unspecified(problem, compared->expectation->outputs,
+                                             compared->index, element);
 }
 
 /* No rounding explains an element that is no number, but wide integers may. */
-static bool may_be_references_fault(const struct subject *subject, const void *got, double error)
+static bool may_be_references_fault(const struct ks_compared *compared, const void *got,
+                                    double error)
 {
-    return subject->array->role != KS_IN &&
-           (subject->expectation->filling.pattern == KS_WIDE ||
-            (!subject->array->is_exact && isfinite(error) && !is_unwritten(subject, got)));
+    return compared->array->role != KS_IN &&
+           (compared->expectation->filling.pattern == KS_WIDE ||
+            (!compared->array->is_exact && isfinite(error) && !ks_is_unwritten(compared, got)));
 }
 
 /* Looks through a chunk whose bytes differ for elements that are really wrong. */
-static void compare_elements(struct subject *subject, uint64_t first, uint64_t count)
+static void compare_elements(struct ks_compared *compared, uint64_t first, uint64_t count)
 {
-    struct ks_session *session = subject->instance->session;
-    const uint32_t bytes = subject->type.bytes;
+    struct ks_session *session = compared->instance->session;
+    const uint32_t bytes = compared->type.bytes;
     double *worst = &session->result->figures[KS_COLUMN_MAX_ERROR];
 
-    if (subject->bound->share > 0 &&
-        is_surely_within(subject, first, count, session->chunk, worst)) {
+    if (compared->bound->share > 0 &&
+        is_surely_within(compared, first, count, session->chunk, worst)) {
         return;
     }
     for (uint64_t element = first; element < first + count; element++) {
-        const unsigned char *expected = subject->expected + element * bytes;
+        const unsigned char *expected = compared->expected + element * bytes;
         const unsigned char *got = session->chunk + (element - first) * bytes;
         const double error =
-            memcmp(expected, got, bytes) == 0 ? 0 : error_of(subject, expected, got);
+            memcmp(expected, got, bytes) == 0 ? 0 : error_of(compared, expected, got);
         const double allowed =
-            error == 0 ? 1 : allowed_at(subject, element, number_at(subject, expected));
+            error == 0 ? 1 : ks_allowed_at(compared, element, ks_number_at(compared, expected));
         const double share = error / allowed;
 
         if (share <= 1) {
             *worst = MAX(share, *worst);
-        } else if (subject->in_doubt != NULL && subject->found.count == 0 &&
-                   may_be_references_fault(subject, got, error)) {
-            *subject->in_doubt |= 1U << subject->index;
+        } else if (compared->in_doubt != NULL && compared->found.count == 0 &&
+                   may_be_references_fault(compared, got, error)) {
+            *compared->in_doubt |= 1U << compared->index;
             return;
-        } else if (!is_unspecified(subject, element)) {
-            note_wrong(subject, element, got, error, allowed);
+        } else if (!is_unspecified(compared, element)) {
+            ks_note_wrong(compared, element, got, error, allowed);
         }
     }
 }
 
-static bool is_in_doubt(const struct subject *subject)
+static bool is_in_doubt(const struct ks_compared *compared)
 {
-    return subject->in_doubt != NULL && (*subject->in_doubt >> subject->index & 1) != 0;
+    return compared->in_doubt != NULL && (*compared->in_doubt >> compared->index & 1) != 0;
 }
 
 static enum ks_status compare_array(const struct ks_instance *instance,
@@ -309,7 +123,7 @@ static enum ks_status compare_array(const struct ks_instance *instance,
     const struct ks_doubt *doubt = &expectation->doubt;
     const uint64_t last_extent =
         array->shape.rank > 1 ? array->shape.extent[array->shape.rank - 1] : 0;
-    struct subject subject = {
+    struct ks_compared compared = {
         .instance = instance,
         .expectation = expectation,
         .index = index,
@@ -324,24 +138,24 @@ static enum ks_status compare_array(const struct ks_instance *instance,
                       array->role == KS_IN ? array->count : expectation->criteria->compared[index],
                   .row_length = array->row_length > 0 ? array->row_length : last_extent},
     };
-    const uint64_t bytes = subject.found.total * subject.type.bytes;
+    const uint64_t bytes = compared.found.total * compared.type.bytes;
     unsigned char *chunk = instance->session->chunk;
     bool is_equal = false;
 
     if (array->is_judged) {
         return ks_buffer_read(instance, index, 0, ks_array_bytes(array), instance->judged[index]);
     }
-    KS_TRY(ks_buffer_match(instance, index, subject.expected, bytes, &is_equal));
-    for (uint64_t offset = 0; !is_equal && !is_in_doubt(&subject) && offset < bytes;
+    KS_TRY(ks_buffer_match(instance, index, compared.expected, bytes, &is_equal));
+    for (uint64_t offset = 0; !is_equal && !is_in_doubt(&compared) && offset < bytes;
          offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, bytes);
 
         KS_TRY(ks_buffer_read(instance, index, (int64_t)offset, length, chunk));
-        if (memcmp(chunk, subject.expected + offset, length) != 0) {
-            compare_elements(&subject, offset / subject.type.bytes, length / subject.type.bytes);
+        if (memcmp(chunk, compared.expected + offset, length) != 0) {
+            compare_elements(&compared, offset / compared.type.bytes, length / compared.type.bytes);
         }
     }
-    return subject.found.count > 0 ? report(&subject) : KS_OK;
+    return compared.found.count > 0 ? ks_report_wrong(&compared) : KS_OK;
 }
 
 /* `start` is the zone's offset from the array's first element. The message names the stray write

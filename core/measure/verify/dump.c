@@ -1,8 +1,8 @@
-/* `--dump`: buffers and expected values as NumPy files. */
+#include "core/measure/verify/dump.h"
+
 #include <inttypes.h>
 
 #include "core/csv/output.h"
-#include "core/measure/verify/verify.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 

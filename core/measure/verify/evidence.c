@@ -86,12 +86,13 @@ static void conclude(const struct ks_instance *instance, const struct ks_expecta
 
 /* ---- The random passes --------------------------------------------------------------------- */
 
-/* The passes are weighed together, since a small output may be near zero by chance in one of them. */
+/* The passes are weighed together, since a small output may be near zero by chance in one of
+ * them. */
 static enum ks_status weigh_output(const struct ks_instance *instance,
                                    const struct ks_expectation *passes, size_t index)
 {
     const struct ks_array *array = &instance->recipe.arrays[index];
-    const bool is_float = ks_dtype_describe(array->dtype).kind == 'f';
+    const bool is_float = ks_holds_floats(array);
     struct ks_bound *bound = &passes[KS_PASS_FIRST].criteria->bounds[index];
     struct ks_bound *other = &passes[KS_PASS_LAST].criteria->bounds[index];
     struct ks_survey first;

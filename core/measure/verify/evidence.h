@@ -1,4 +1,5 @@
-/* The criteria of what a user's reference gave, and whether a wrong kernel could fail them at all. */
+/* The criteria of what a user's reference gave, and whether a wrong kernel could fail them at
+ * all. */
 #ifndef KS_VERIFY_EVIDENCE_H
 #define KS_VERIFY_EVIDENCE_H
 

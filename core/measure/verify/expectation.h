@@ -8,8 +8,8 @@
 #include "core/measure/instance.h"
 #include "core/measure/verify/cache.h"
 
-/* A job is verified in two passes, before and after its timed runs. For a kernel file those have the
- * first two patterns, and the other patterns follow. */
+/* A job is verified in two passes, before and after its timed runs. For a kernel file those have
+ * the first two patterns, and the other patterns follow. */
 enum ks_pass { KS_PASS_FIRST, KS_PASS_LAST, KS_PASS_COUNT };
 
 /* How far an output's elements may be from the expected values. Zeros mean exactly. */
@@ -99,11 +99,17 @@ struct ks_expectation {
     bool masks_outputs;
 };
 
-/* Gives the `bytes` at `*end` of `data`, or NULL if there are no data yet. Moves the end past them. */
+static inline bool ks_is_random(const struct ks_expectation *expectation)
+{
+    return expectation->filling.pattern <= KS_OTHER_RANDOM;
+}
+
+/* Gives the `bytes` at `*end` of `data`, or NULL if there are no data yet. Moves the end past
+ * them. */
 void *ks_place(char *data, uint64_t *end, uint64_t bytes);
 
-/* The same for all that an expectation points to. With `is_in_place`, an `inout` array has one place
- * for both its inputs and its outputs. */
+/* The same for all that an expectation points to. With `is_in_place`, an `inout` array has one
+ * place for both its inputs and its outputs. */
 void ks_place_expectation(char *data, uint64_t *end, const struct ks_recipe *recipe,
                           bool is_in_place, struct ks_expectation *expectation);
 
@@ -127,9 +133,9 @@ unsigned char ks_guard_byte(const struct ks_instance *instance, size_t array, si
 
 /* ---- After it ------------------------------------------------------------------------------ */
 
-/* Compares every buffer and guard zone, and raises the figure `max_error`. A mismatch fails, with the
- * result marked `wrong`. If `in_doubt` is NULL, the reference's own error is granted where it is known.
- * Otherwise a mismatch that might be the reference's only sets that array's bit there. */
+/* Compares every buffer and guard zone, and raises the figure `max_error`. A mismatch fails, with
+ * the result marked `wrong`. If `in_doubt` is NULL, the reference's own error is granted where it
+ * is known. Otherwise a mismatch that might be the reference's only sets that array's bit there. */
 enum ks_status ks_compare_buffers(const struct ks_instance *instance,
                                   const struct ks_expectation *expectation, uint32_t *in_doubt);
 

@@ -6,8 +6,8 @@
 #include "native/native.h"
 #include "workloads/recipe.h"
 
-/* A reference keeps to IEEE arithmetic, whatever the kernel's flags are. A strict one also stops where
- * C leaves its result undefined, which needs no sanitizer's library. */
+/* A reference keeps to IEEE arithmetic, whatever the kernel's flags are. A strict one also stops
+ * where C leaves its result undefined, which needs no sanitizer's library. */
 static const char *const IEEE_FLAGS[] = {"-fno-fast-math", NULL};
 static const char *const STRICT_FLAGS[] = {
     "-fno-fast-math",
@@ -54,8 +54,8 @@ static void unload_from_host(struct ks_device *device, struct ks_kernel *kernel)
     native_unload((struct native_program *)kernel);
 }
 
-/* Its buffers are pageable memory, its kernels are of type native_program, and its device is a helper's
- * `was_exact`. */
+/* Its buffers are pageable memory, its kernels are of type native_program, and its device is a
+ * helper's `was_exact`. */
 #define HOST(load)                                                                                 \
     {                                                                                              \
         .prepare_source = (load), .launch = run_on_host, .discard = unload_from_host,              \

@@ -1,5 +1,5 @@
-/* A kernel file's setup or reference. Each is an instance of its own, so that its buffers have guard
- * zones too. */
+/* A kernel file's setup or reference. Each is an instance of its own, so that its buffers have
+ * guard zones too. */
 #ifndef KS_VERIFY_HELPER_H
 #define KS_VERIFY_HELPER_H
 
@@ -22,8 +22,9 @@ static inline bool ks_has_program(const struct ks_recipe *recipe)
     return recipe->step_count > 0;
 }
 
-/* Opens a helper for the problem of `instance`. All but its first two members must start zeroed. Close
- * it whatever the status; closing returns `status`, whose message then says that it is the helper's. */
+/* Opens a helper for the problem of `instance`. All but its first two members must start zeroed.
+ * Close it whatever the status; closing returns `status`, whose message then says that it is the
+ * helper's. */
 enum ks_status ks_helper_open(struct ks_helper *helper, const struct ks_instance *instance,
                               enum ks_helper_kind kind);
 enum ks_status ks_helper_close(struct ks_helper *helper, enum ks_phase after,

@@ -40,8 +40,9 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
                                   struct ks_instance *instances);
 void ks_input_sets_close(struct ks_input_sets *sets);
 
-/* Stages an instance for a pass or a pattern, and notes that in its set's `staged`. If that was NULL, every
- * buffer and guard zone is written. Adds the time that the inputs took to upload to `seconds`. */
+/* Stages an instance for a pass or a pattern, and notes that in its set's `staged`. If that was
+ * NULL, every buffer and guard zone is written. Adds the time that the inputs took to upload to
+ * `seconds`. */
 enum ks_status ks_stage(struct ks_instance *instance, struct ks_expectation *expectation,
                         double *seconds);
 

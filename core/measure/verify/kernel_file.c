@@ -105,6 +105,8 @@ static enum ks_status run_passes(struct ks_instance *instance, enum ks_helper_ki
     status = status == KS_OK ? run_timed(&helper, &passes[KS_PASS_FIRST], &threads) : status;
     if (status == KS_OK && kind == KS_REFERENCE && threads < MOST_SERIAL_THREADS) {
         ks_patterns_begin(instance);
+        ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
+        ks_enter(instance->session, helper.phase);
     }
     status = status == KS_OK ? ks_helper_run(&helper, &passes[KS_PASS_LAST]) : status;
     return ks_helper_close(&helper, KS_PHASE_RUNNER, status);

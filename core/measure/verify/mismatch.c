@@ -89,15 +89,14 @@ static bool place_in_grid(const struct ks_mismatches *found, struct ks_message *
     const uint64_t width = found->row_length;
     const uint64_t height = found->total / width;
     const struct ks_span rows = {found->elements.first / width, found->elements.last / width};
+    const uint64_t columns = length_of(found->columns);
+    const bool fills_columns = columns == 1 || found->count == columns * height;
 
     if (length_of(rows) == 1 || found->count == length_of(rows) * width) {
         name_lines(text, "row", rows, height);
-    } else if (length_of(found->columns) == 1 ||
-               found->count == length_of(found->columns) * height) {
-        name_lines(text, "column", found->columns, width);
-    } else if (found->inner == 0 && width > 2 && height > 2) {
+    } else if (!fills_columns && found->inner == 0 && width > 2 && height > 2) {
         ks_say(text, KS_OK, "on the border");
-    } else if (2 * length_of(found->columns) <= width) {
+    } else if (fills_columns || 2 * columns <= width) {
         name_lines(text, "column", found->columns, width);
     }
     return text->text[0] != '\0';

@@ -4,14 +4,19 @@
 #include "core/measure/verify/helper.h"
 #include "core/measure/verify/input_sets.h"
 #include "core/util/text.h"
+#include "workloads/parts.h"
 #include "workloads/recipe.h"
 
 /* On other inputs the reference may take this many times as long, and a moment more. */
 static const double SLOWDOWN = 10;
 static const double STARTING_SECONDS = 1;
 
-/* Memory that must be left beside the job's, in multiples of an entry. Making an entry takes as much
- * again for the reference's buffers, and all patterns may be made at once. */
+/* The last pass runs under `timeout`, so a reference that is this slow leaves it a CPU of its
+ * own. */
+static const double LONG_SECONDS = 10;
+
+/* Memory that must be left beside the job's, in multiples of an entry. Making an entry takes as
+ * much again for the reference's buffers, and all patterns may be made at once. */
 enum { ONE_AT_A_TIME = 2, ALL_AT_ONCE = KS_PATTERN_COUNT - KS_OTHER_RANDOM };
 
 static const char *const DEEDS[] = {
@@ -188,7 +193,7 @@ static enum ks_status complete(struct ks_patterned *own)
             .weakness = ks_why_left_out(instance, own->expectation.filling, is_setups_fault, deed)};
     }
     ks_cache_publish(&own->entry);
-    ks_enter(instance->session, KS_PHASE_JOB);
+    ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
     return KS_OK;
 }
 
@@ -279,9 +284,12 @@ void ks_patterns_begin(const struct ks_instance *instance)
 {
     struct ks_patterns *begun = &instance->set->all->begun;
     struct ks_filling fillings[KS_PATTERN_COUNT];
+    const size_t most = instance->set->passes->criteria->seconds > LONG_SECONDS
+                            ? (size_t)CPU_COUNT(ks_parts_cpus())
+                            : KS_PATTERN_COUNT;
 
     for (size_t left = ks_is_reference_apart(instance) ? list_wanted(instance, fillings) : 0;
-         left > 0; left--) {
+         left > 0 && begun->count + 1 < most; left--) {
         struct ks_patterned *own = &begun->items[begun->count];
 
         if (add_to_cache(own, instance, fillings[left - 1], ALL_AT_ONCE)) {

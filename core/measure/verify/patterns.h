@@ -1,5 +1,5 @@
-/* The expectations of a kernel file's patterns after the two random ones. Each has an entry of its own
- * in the reference cache, and only the first set of inputs has them. */
+/* The expectations of a kernel file's patterns after the two random ones. Each has an entry of its
+ * own in the reference cache, and only the first set of inputs has them. */
 #ifndef KS_VERIFY_PATTERNS_H
 #define KS_VERIFY_PATTERNS_H
 
@@ -28,8 +28,8 @@ void ks_patterns_begin(const struct ks_instance *instance);
 enum ks_status ks_patterns_finish(const struct ks_instance *instance);
 void ks_patterns_drop(struct ks_patterns *patterns);
 
-/* Finds or makes one pattern, whose criteria say if it is left out. It declines if there is no memory
- * for it. Close it whatever the status. */
+/* Finds or makes one pattern, whose criteria say if it is left out. It declines if there is no
+ * memory for it. Close it whatever the status. */
 enum ks_status ks_pattern_open(struct ks_patterned *own, const struct ks_instance *instance,
                                struct ks_filling filling);
 void ks_pattern_close(struct ks_patterned *own);
@@ -43,8 +43,8 @@ enum ks_status ks_demand_proof(const struct ks_instance *instance);
 
 /* ---- Further runs of the reference --------------------------------------------------------- */
 
-/* Opens an entry for such runs, which `part` tells from the problem's others. Returns false if there is
- * no memory for it. */
+/* Opens an entry for such runs, which `part` tells from the problem's others. Returns false if
+ * there is no memory for it. */
 bool ks_open_part(const struct ks_instance *instance, uint64_t part, uint64_t bytes,
                   struct ks_cache_entry *entry);
 uint64_t ks_part_of(const struct ks_instance *instance, struct ks_filling filling, bool is_doubt);

@@ -1,4 +1,5 @@
-/* Where an expectation lies on the host, and what of it goes onto the device before a verified run. */
+/* Where an expectation lies on the host, and what of it goes onto the device before a verified
+ * run. */
 #include "core/measure/verify/expectation.h"
 #include "workloads/recipe.h"
 

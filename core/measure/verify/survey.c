@@ -36,8 +36,8 @@ static double significand_of(double value)
     return value;
 }
 
-/* For an element that is no finite float, or an integer near the poison. Returns whether the element is
- * unwritten. */
+/* For an element that is no finite float, or an integer near the poison. Returns whether the
+ * element is unwritten. */
 static bool weigh_poison(const struct ks_subject *subject, uint64_t element,
                          struct ks_survey *survey)
 {

@@ -16,8 +16,8 @@ enum { KS_BLOCK = 512 };
 
 void ks_read_numbers(struct ks_numbers numbers, uint64_t first, uint64_t count, double *block);
 
-/* The `count` elements of `values` minus those of `base`. If `gate` has data, an element counts only
- * where that is at most `ceiling` in size. */
+/* The `count` elements of `values` minus those of `base`. If `gate` has data, an element counts
+ * only where that is at most `ceiling` in size. */
 struct ks_subject {
     uint64_t count;
     struct ks_numbers values;
@@ -45,8 +45,8 @@ struct ks_survey {
 
 void ks_survey(const struct ks_subject *subject, struct ks_survey *survey);
 
-/* The root mean square of the zeros and the numbers below `ceiling`, which is rounded down to a power of
- * two. */
+/* The root mean square of the zeros and the numbers below `ceiling`, which is rounded down to a
+ * power of two. */
 double ks_survey_rms(const struct ks_survey *survey, double ceiling);
 
 /* About the size that `rank` numbers do not exceed, from 1; or 0 if `rank` is not above 0. */

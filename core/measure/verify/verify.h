@@ -14,17 +14,4 @@ enum ks_status ks_verify_first(const struct ks_rotation *rotation, double allowa
  * and many times more if the order names it the winner. */
 enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct ks_order *order);
 
-enum ks_dump_kind {
-    KS_DUMP_IN, /* these two are what the device holds */
-    KS_DUMP_OUT,
-    KS_DUMP_EXPECTED, /* the rest is from the staged expectation */
-    KS_DUMP_FAILED_IN,
-    KS_DUMP_LATEST /* inputs, under a name that stays only if their run never ends */
-};
-
-/* These write or remove a file for each input or each output. They do nothing if `folder` is empty. */
-enum ks_status ks_dump(const struct ks_instance *instance, enum ks_dump_kind kind,
-                       const char *folder);
-void ks_dump_remove(const struct ks_instance *instance, enum ks_dump_kind kind, const char *folder);
-
 #endif

@@ -47,8 +47,8 @@ static enum ks_status read_positive(const struct ks_row *row, enum ks_column col
                       : ks_row_fail(row, column, "is not above 0, but the status is ok", error);
 }
 
-/* The series has the rates. Here their cells are checked, since a chart cannot do without them. Only
- * a kernel file's row may have lost its rate, and is then charted by time. */
+/* The series has the rates. Here their cells are checked, since a chart cannot do without them.
+ * Only a kernel file's row may have lost its rate, and is then charted by time. */
 static enum ks_status check_rates(const struct ks_series *series, struct ks_message *error)
 {
     double value = 0;
@@ -117,7 +117,8 @@ static size_t dimension_of(const struct ks_block *block, const char *key)
 }
 
 /* A key becomes a dimension once some case names it. A key that every case leaves at its default
- * tells no data apart. The workload and the ways to give an extent have no dimensions of their own. */
+ * tells no data apart. The workload and the ways to give an extent have no dimensions of their
+ * own. */
 static void add_keys(struct ks_block *block, const struct ks_series *series)
 {
     const struct ks_table *table = series->row->table;
@@ -189,8 +190,8 @@ static bool had_another(struct ks_arena *arena, struct ks_map *seen, char *key, 
     return strcasecmp(*slot, value) != 0;
 }
 
-/* Whether data from different hosts or devices must be kept apart. Shards that ran different sizes on like
- * devices must give one line. Any other pooling of a backend's data would make a difference
+/* Whether data from different hosts or devices must be kept apart. Shards that ran different sizes
+ * on like devices must give one line. Any other pooling of a backend's data would make a difference
  * between machines look like one between cases. */
 static bool hosts_matter(struct ks_data data)
 {

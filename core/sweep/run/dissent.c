@@ -28,8 +28,8 @@ static bool do_agree(const struct ks_dissent *first, const struct ks_dissent *se
     return agree;
 }
 
-/* Configurations that agree may also share a bug, such as a missing remainder loop. So their rows stay
- * `wrong`, and only a reference can settle it. */
+/* Configurations that agree may also share a bug, such as a missing remainder loop. So their rows
+ * stay `wrong`, and only a reference can settle it. */
 void ks_weigh_dissent(struct ks_arena *arena, struct ks_dissenters *known,
                       const struct ks_problem *problem, struct ks_result *result)
 {

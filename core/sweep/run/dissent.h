@@ -1,4 +1,5 @@
-/* With no reference, a result that differs from the default configuration's may be the right one. */
+/* With no reference, a result that differs from the default configuration's may be the right
+ * one. */
 #ifndef KS_RUN_DISSENT_H
 #define KS_RUN_DISSENT_H
 

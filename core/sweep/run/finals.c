@@ -192,8 +192,8 @@ static const struct ks_series *whole_series(const struct final *final, size_t ca
     return series;
 }
 
-/* Confirms the case that `best` would name from the rows, unless that is `confirmed` already. It goes
- * on if that has added a row, which may change the ranking. */
+/* Confirms the case that `best` would name from the rows, unless that is `confirmed` already. It
+ * goes on if that has added a row, which may change the ranking. */
 static enum ks_status confirm_winner(const struct final *final, size_t *confirmed, bool *is_spoilt,
                                      struct ks_message *error)
 {

@@ -201,7 +201,8 @@ static enum ks_status search(struct tuning *tuning, struct ks_message *error)
     ks_pool_init(tuning->pool, execution->supervisor, case_of(tuning, 0)->variant->target,
                  measuring->timeout);
 
-    /* A kernel file's first configuration goes alone, so that one worker runs the reference for all. */
+    /* A kernel file's first configuration goes alone, so that one worker runs the reference for
+     * all. */
     for (size_t count = first->point->study->workload->sources != NULL ? 1 : slots;
          status == KS_OK && !is_over(tuning); count = slots) {
         status = try_batch(tuning, count, error);
