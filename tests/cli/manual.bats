@@ -46,7 +46,7 @@ load markdown
     cd clone
     share_cores
     run -0 bash -e ../steps
-    contains "$output" 'y[0]: expected -0.0718050152, got no write'
+    contains "$output" "$(grep '^wrong: ' "$tutorial")"
     contains "$output" 'exit code 1'
     contains "$output" 'a search among 63 configurations'
     contains "$output" '(of 30)'
