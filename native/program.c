@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <fenv.h>
 #include <link.h>
+#include <sys/stat.h>
 
 #include "native/entry.h"
 #include "native/native.h"
@@ -9,6 +10,7 @@
 /* A pointer is passed as itself, and a scalar by its address. */
 struct native_program {
     void *library;
+    nlink_t tasks; /* before it was loaded */
     void (*entry)(void *const *arguments);
     void **arguments;
     uint64_t scalars[];
@@ -58,10 +60,20 @@ static void keep_dependencies(void *library)
     }
 }
 
+/* A number that grows with this process's threads. */
+static nlink_t count_tasks(void)
+{
+    struct stat folder;
+
+    return stat("/proc/self/task", &folder) == 0 ? folder.st_nlink : 0;
+}
+
 static enum ks_status open_library(struct native_program *program, const char *path,
                                    struct ks_message *message)
 {
     fenv_t environment;
+
+    program->tasks = count_tasks();
 
     /* Loading what -ffast-math has built would flush denormals to zero for every later case. */
     (void)fegetenv(&environment);
@@ -112,7 +124,8 @@ void *native_library(const struct native_program *program)
 
 void native_unload(struct native_program *program)
 {
-    if (program->library != NULL) {
+    /* Threads that it has left behind may still run its code. */
+    if (program->library != NULL && count_tasks() <= program->tasks) {
         (void)dlclose(program->library);
     }
     free(program);

@@ -95,6 +95,37 @@ SUM='double s = 0; for (long i = 0; i < n; i++) s += x[i]; *y = s;'
     equal "$(column status) $(check_warnings)" 'ok -'
 }
 
+@test "patterns: a reference that keeps a pool of threads takes them, and is doubted" {
+    local sum='double s = 0; for (long i = 0; i < n - BUG; i++) s += x[i] * x[i]; *y = s;'
+    EXTENT='elements = 4000000' Y='out f32[1]' SECTIONS=$(bugs 1) write_c "$sum" 'hand_over(y, x, n);'
+    cat - k.c >pooled.c <<'C'
+#include <pthread.h>
+#include <semaphore.h>
+#include <unistd.h>
+static sem_t asked, done;
+static struct { float *y; const float *x; long n; } job;
+static void *serve(void *unused) {
+    for (;; usleep(100)) {
+        if (sem_trywait(&asked) != 0) continue;
+        *job.y = 0;
+        for (long i = 0; i < job.n; i++) *job.y += job.x[i] * job.x[i];
+        sem_post(&done);
+    }
+}
+static void hand_over(float *y, const float *x, long n) {
+    static pthread_t thread;
+    if (!thread) sem_init(&asked, 0, 0), sem_init(&done, 0, 0), pthread_create(&thread, 0, serve, 0);
+    job.y = y, job.x = x, job.n = n;
+    sem_post(&asked);
+    while (sem_wait(&done) != 0) {}
+}
+C
+    mv pooled.c k.c
+    run -1 on_cpu k.kernel --set BUG=all
+    equal "$(column status | xargs)" 'ok wrong'
+    [[ $output != *'left out'* ]]
+}
+
 @test "patterns: a default configuration or a device's reference that crashes on one costs no row" {
     KEYS='dtype = i32' SECTIONS=$(bugs 1) write_c "$EACH y[i] = 0; $EACH y[x[i]]++;"
     ASAN_OPTIONS=${ASAN_OPTIONS:-}:handle_segv=0 on_cpu k.kernel --set BUG=all

@@ -12,13 +12,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/measure/verify/helper.h"
+#include "core/util/clock.h"
 #include "workloads/parts.h"
 
 /* The child exits with this plus its ending, which is no code that programs commonly use. */
 enum { FIRST_EXIT_CODE = 213 };
 
-/* A child that waits for ever takes no CPU time, so it also has a limit this many times longer. */
+/* A child that mostly waits takes little CPU time, so it also has a limit this many times longer. */
 enum { PATIENCE = 20 };
+
+/* A program has stalled if it hardly works in so many naps in a row. */
+enum { IDLE_NAPS = 10, NAP_MICROSECONDS = 20000 };
+static const double IDLE_SECONDS = 2e-4;
 
 #define LARGEST_STACK (UINT64_C(1) << 30)
 
@@ -49,6 +55,21 @@ static void limit_time(double seconds)
     alarm(PATIENCE * (unsigned)(seconds + 1));
 }
 
+static void await_stall(void)
+{
+    double before = 0;
+
+    for (int idle = 0; idle < IDLE_NAPS;) {
+        usleep(NAP_MICROSECONDS);
+
+        const double work =
+            ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID) - ks_seconds_on(CLOCK_THREAD_CPUTIME_ID);
+
+        idle = ks_is_helper_running() && work - before < IDLE_SECONDS ? idle + 1 : 0;
+        before = work;
+    }
+}
+
 /* The errand gets a new thread. libgomp keeps a team for each thread, and would wait for ever for
  * the members of the caller's, which the child lacks. */
 __attribute__((noreturn)) static void become_child(struct ks_errand *errand)
@@ -72,10 +93,11 @@ __attribute__((noreturn)) static void become_child(struct ks_errand *errand)
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, MIN(stack.rlim_cur, LARGEST_STACK));
     limit_time(errand->seconds);
-    if (pthread_create(&thread, &attributes, run_errand, errand) == 0) {
-        pthread_join(thread, NULL);
+    if (pthread_create(&thread, &attributes, run_errand, errand) != 0) {
+        _exit(FIRST_EXIT_CODE + KS_LACKED_MEMORY);
     }
-    _exit(FIRST_EXIT_CODE + KS_LACKED_MEMORY);
+    await_stall();
+    _exit(FIRST_EXIT_CODE + KS_STALLED);
 }
 
 pid_t ks_start_apart(struct ks_errand errand)

@@ -19,7 +19,9 @@ struct ks_errand {
     uint64_t spared_bytes;
 };
 
-enum ks_ending { KS_DONE, KS_LACKED_MEMORY, KS_STRAYED, KS_CRASHED, KS_TOO_SLOW };
+/* A child has none of its parent's other threads, so a reference that hands work to a pool of them
+ * stalls there. */
+enum ks_ending { KS_DONE, KS_LACKED_MEMORY, KS_STRAYED, KS_STALLED, KS_CRASHED, KS_TOO_SLOW };
 
 static inline enum ks_ending ks_ending_of(enum ks_status status)
 {

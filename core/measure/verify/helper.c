@@ -1,6 +1,7 @@
 #include "core/measure/verify/helper.h"
 
 #include <fenv.h>
+#include <stdatomic.h>
 
 #include "core/util/text.h"
 #include "native/native.h"
@@ -15,6 +16,13 @@ static const char *const STRICT_FLAGS[] = {
     "-fsanitize-undefined-trap-on-error", NULL};
 
 /* ---- The worker's own process as a backend ------------------------------------------------- */
+
+static atomic_bool is_running;
+
+bool ks_is_helper_running(void)
+{
+    return is_running;
+}
 
 static unsigned char *address_of(struct ks_buffer *buffer)
 {
@@ -43,7 +51,9 @@ static enum ks_status run_on_host(struct ks_device *device, struct ks_kernel *ke
 {
     (void)message;
     feclearexcept(FE_INEXACT);
+    is_running = true;
     native_run((struct native_program *)kernel);
+    is_running = false;
     *(bool *)device = fetestexcept(FE_INEXACT) == 0;
     return KS_OK;
 }

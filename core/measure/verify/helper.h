@@ -43,4 +43,7 @@ enum ks_status ks_helper_launch(const struct ks_helper *helper);
 enum ks_status ks_fill_inputs(const struct ks_instance *instance, const struct ks_problem *problem,
                               const struct ks_expectation *expectation);
 
+/* Whether the user's code of a helper on the host is running. Any thread may ask. */
+bool ks_is_helper_running(void);
+
 #endif

@@ -26,6 +26,7 @@ struct ks_input_sets {
 
     const struct ks_maker *maker;
     bool is_made;
+    bool has_stalled; /* the reference did, in a child */
     bool is_in_place; /* `inout` arrays have one place on the host, and are made for each run */
     uint64_t need;    /* of host memory, for the job as a whole */
     struct ks_cache_entry entry;

@@ -60,7 +60,7 @@ bool ks_open_part(const struct ks_instance *instance, uint64_t part, uint64_t by
 
 bool ks_is_reference_apart(const struct ks_instance *instance)
 {
-    return instance->set->all->entry.key.device == 0;
+    return instance->set->all->entry.key.device == 0 && !instance->set->all->has_stalled;
 }
 
 static double allowance_of(const struct ks_instance *instance)
@@ -76,6 +76,14 @@ pid_t ks_start_reference(const struct ks_instance *instance, enum ks_status (*ru
     return ks_start_apart((struct ks_errand){instance->session, run, context,
                                              allowance_of(instance), passes->start,
                                              passes->start != NULL ? passes->bytes : 0});
+}
+
+enum ks_ending ks_await_reference(const struct ks_instance *instance, pid_t child)
+{
+    const enum ks_ending ending = ks_await_apart(child);
+
+    instance->set->all->has_stalled |= ending == KS_STALLED;
+    return ending;
 }
 
 /* ---- Making one pattern -------------------------------------------------------------------- */
@@ -112,7 +120,7 @@ static enum ks_status make(void *context)
 
 /* A failure may have damaged the worker. So it ends the job, which the supervisor orders again with
  * this pattern marked as lost. The runner's own process cannot risk wide integers at all. */
-static enum ks_status make_on_device(struct ks_patterned *own, const char **deed)
+static enum ks_status make_in_worker(struct ks_patterned *own, const char **deed)
 {
     struct ks_session *session = own->instance->session;
     const enum ks_pattern pattern = own->expectation.filling.pattern;
@@ -128,6 +136,7 @@ static enum ks_status make_on_device(struct ks_patterned *own, const char **deed
     session->pattern = pattern;
     session->is_making_pattern = true;
     ks_enter(session, KS_PHASE_JOB_AGAIN);
+    ks_cache_clear(&own->entry);
 
     const enum ks_status status = make(own);
 
@@ -161,24 +170,29 @@ struct ks_message ks_why_left_out(const struct ks_instance *instance, struct ks_
     return reason;
 }
 
+static void start_child(struct ks_patterned *own)
+{
+    ks_cache_clear(&own->entry);
+    own->child = ks_start_reference(own->instance, make, own);
+}
+
 /* Makes an open entry's pattern, or waits for its child. */
 static enum ks_status complete(struct ks_patterned *own)
 {
     const struct ks_instance *instance = own->instance;
     struct ks_criteria *criteria = own->expectation.criteria;
-    const char *deed = NULL;
 
-    if (own->child == 0) {
-        ks_cache_clear(&own->entry);
+    ks_enter(instance->session, KS_PHASE_RUNNER);
+    if (own->child == 0 && ks_is_reference_apart(instance)) {
+        start_child(own);
     }
-    if (ks_is_reference_apart(instance)) {
-        ks_enter(instance->session, KS_PHASE_RUNNER);
-        deed = DEEDS[ks_await_apart(own->child != 0 ? own->child
-                                                    : ks_start_reference(instance, make, own))];
-        own->child = 0;
-    } else {
-        KS_TRY(make_on_device(own, &deed));
-    }
+
+    const bool has_child = own->child != 0;
+    const enum ks_ending ending = has_child ? ks_await_reference(instance, own->child) : KS_DONE;
+    const char *deed = DEEDS[ending];
+
+    own->child = 0;
+    KS_TRY(!has_child || ending == KS_STALLED ? make_in_worker(own, &deed) : KS_OK);
 
     ks_enter(instance->session, KS_PHASE_RUNNER);
     if (deed == NULL && !criteria->is_left_out) {
@@ -293,8 +307,7 @@ void ks_patterns_begin(const struct ks_instance *instance)
         struct ks_patterned *own = &begun->items[begun->count];
 
         if (add_to_cache(own, instance, fillings[left - 1], ALL_AT_ONCE)) {
-            ks_cache_clear(&own->entry);
-            own->child = ks_start_reference(instance, make, own);
+            start_child(own);
             begun->count++;
         }
     }

@@ -49,9 +49,11 @@ bool ks_open_part(const struct ks_instance *instance, uint64_t part, uint64_t by
                   struct ks_cache_entry *entry);
 uint64_t ks_part_of(const struct ks_instance *instance, struct ks_filling filling, bool is_doubt);
 
-/* One on the host runs apart. One on the device runs in the worker, which may die of it. */
+/* One on the host runs apart, until it has stalled there. Any other runs in the worker, which may
+ * die of it. */
 bool ks_is_reference_apart(const struct ks_instance *instance);
 pid_t ks_start_reference(const struct ks_instance *instance, enum ks_status (*run)(void *context),
                          void *context);
+enum ks_ending ks_await_reference(const struct ks_instance *instance, pid_t child);
 
 #endif

@@ -223,7 +223,9 @@ static enum ks_status run_strictly(void *context)
 {
     const struct trial *trial = context;
     struct ks_helper helper = {.instance.guard_mask = 0x55};
-    enum ks_status status = ks_helper_open(&helper, trial->instance, KS_STRICT_REFERENCE);
+    enum ks_status status =
+        ks_helper_open(&helper, trial->instance,
+                       ks_is_reference_apart(trial->instance) ? KS_STRICT_REFERENCE : KS_REFERENCE);
 
     status = status == KS_OK ? ks_helper_stage(&helper, trial->expectation) : status;
     status = status == KS_OK ? ks_helper_launch(&helper) : status;
@@ -241,8 +243,9 @@ static bool succeeds(enum ks_status (*run)(void *context), struct trial trial)
     ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
     ks_enter(instance->session, KS_PHASE_RUNNER);
     if (ks_is_reference_apart(instance)) {
-        ending = ks_await_apart(ks_start_reference(instance, run, &trial));
-    } else {
+        ending = ks_await_reference(instance, ks_start_reference(instance, run, &trial));
+    }
+    if (!ks_is_reference_apart(instance)) {
         ending = ks_ending_of(run(&trial));
     }
     if (ending == KS_LACKED_MEMORY && summary != NULL &&
