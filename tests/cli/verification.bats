@@ -45,6 +45,13 @@ SUM='double s = 0; for (long i = 0; i < n; i++) s += x[i]; *y = s;'
     done
 }
 
+@test "patterns: a test for any value near the top of the range may not skip an end" {
+    EXTENT='elements = 100000' Y='out f32[1]' X='in f32[n] random 0..1' SECTIONS=$(bugs 2) write_c \
+        '*y = 0; for (long i = BUG == 1; i < n - (BUG == 2); i++) *y = x[i] > 0.9f ? 1 : *y;' "*y = 0; $EACH *y = x[i] > 0.9f ? 1 : *y;"
+    run -1 on_cpu k.kernel --set BUG=all
+    equal "$(column status)" 'ok wrong wrong'
+}
+
 @test "patterns: equal terms do not count against a float kernel whose reference is in double" {
     EXTENT='elements = 50257' X='in f32[n] random -8..8' write_c \
         "float s = 0; $EACH s += expf(x[i] - 8); $EACH y[i] = expf(x[i] - 8) / s;" \
@@ -199,6 +206,37 @@ C
     done
 
     Y='inout f32[n]' SECTIONS=$(bugs 1) write_c "$EACH y[i] += BUG ? 0 : 1e-5f * x[i];" "$EACH y[i] += 1e-5 * x[i];"
+    run -1 on_cpu k.kernel --set BUG=all
+    equal "$(column status)" 'ok wrong'
+}
+
+@test "tolerance: an update may not lose a term that is a hundredth of it" {
+    EXTENT='elements = 10000' Y='inout f32[n]' SECTIONS=$(bugs 1) write_c \
+        "$EACH y[i] = y[i] * (BUG ? 1 : 1 - 1e-5f) - 1e-3f * x[i];" "$EACH y[i] -= 1e-3 * (x[i] + 0.01 * y[i]);"
+    run -1 on_cpu k.kernel --set BUG=all
+    equal "$(column status)" 'ok wrong'
+}
+
+@test "tolerance: a step in bf16 may not be left out or reversed, however slight it is" {
+    for rate in 1e-1 1e-2 1e-3; do
+        EXTENT='elements = 100000' KEYS='dtype = bf16' Y='inout dtype[n]' SECTIONS=$(bugs 2) write_c \
+            "$EACH y[i] = narrow(fmaf((BUG - 1) * ${rate}f, widen(x[i]), widen(y[i])));" \
+            "$EACH y[i] = narrow(widen(y[i]) - $rate * widen(x[i]));"
+        sed -i '1i typedef union { float number; unsigned bits; } word;\
+static float widen(unsigned short bits) { return (word){.bits = (unsigned)bits << 16}.number; }\
+static unsigned short narrow(float number) { unsigned bits = (word){number}.bits; return (bits + 0x7fff + (bits >> 16 \& 1)) >> 16; }' k.c
+        run -1 on_cpu k.kernel --set BUG=all
+        equal "$rate $(column status)" "$rate ok wrong wrong"
+    done
+}
+
+@test "tolerance: a near miss names one that allows it, and a far one does not" {
+    SECTIONS=$(bugs 1) write_c "$EACH y[i] = x[i] * (BUG ? 3.1f : 3.0009f);" "$EACH y[i] = x[i] * 3;"
+    run -1 on_cpu k.kernel --set BUG=all
+    contains "$(message_of 1)" 'if that is only rounding, tolerance.y = 0.0004 allows it'
+    [[ $(message_of 2) != *'allows it'* ]]
+
+    sed -i 's/^elements.*/&\ntolerance.y = 0.0004/' k.kernel
     run -1 on_cpu k.kernel --set BUG=all
     equal "$(column status)" 'ok wrong'
 }

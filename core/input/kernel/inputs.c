@@ -148,7 +148,8 @@ static void lay_flat(struct ks_part part)
 /* The patterns put the greatest value, the least and the largest in size on the first element, on
  * the last and inside. With one sign that takes a raised background, and a dip at the ramp's start.
  * One background is as near to zero as it can be, so that each spike shows in a sum. One is low, so
- * that they show in a sum of exponentials. */
+ * that they show in a sum of exponentials. One greatest value is less than the others, so that a
+ * maximum which is kept from run to run shows. */
 static const struct spikes {
     double background;
     double strongest;
@@ -157,8 +158,8 @@ static const struct spikes {
 } spikes[][2] = {
     /* For one sign, and for both. */
     [KS_SPIKE_FIRST] = {{0.25, 1, 0.0625, 0.5}, {0, 1, -0.75, 0.5}},
-    [KS_SPIKE_LAST] = {{0, 0.875, 0.625, 0.5}, {-0.75, 1, -0.875, 0.875}},
-    [KS_SPIKE_INSIDE] = {{0.25, 1, 0.0625, 0.5}, {0.25, 1, 0.0625, 0.5}},
+    [KS_SPIKE_LAST] = {{0, 1, 0.625, 0.5}, {-0.75, 1, -0.875, 0.875}},
+    [KS_SPIKE_INSIDE] = {{0.25, 0.9375, 0.0625, 0.5}, {0.25, 1, 0.0625, 0.5}},
 };
 
 /* A random place that no small stride reaches from the start. */

@@ -7,6 +7,9 @@
 /* Beyond this, next to nothing was allowed. */
 static const double LARGEST_SHARE = 1e9;
 
+/* Below this, a formula that rounds otherwise may be all that differs. */
+static const double NEAR_SHARE = 4;
+
 static void spell_element(enum ks_dtype dtype, const void *element, char *text, size_t capacity)
 {
     const struct ks_dtype_info type = ks_dtype_describe(dtype);
@@ -95,20 +98,28 @@ static void explain_bound(const struct ks_compared *compared, struct ks_message 
 {
     const struct ks_array *array = compared->array;
     const struct ks_bound *bound = compared->bound;
+    const bool is_float = compared->type.kind == 'f';
+    const bool meets_plain_bound =
+        compared->largest_error <= bound->share * (bound->largest + bound->scale) + !is_float;
 
-    if (compared->largest_error >
-            bound->share * (bound->largest + bound->scale) + (compared->type.kind != 'f') ||
-        compared->instance->problem.workload->sources == NULL || array->role == KS_IN) {
+    if (compared->instance->problem.workload->sources == NULL || array->role == KS_IN) {
         return;
     }
-    if (compared->type.kind != 'f' && !array->is_exact) {
+    if (meets_plain_bound && !is_float && !array->is_exact) {
         ks_note(error, "if that is only rounding, tolerance.%s = 1 allows it", array->name);
-    } else if (isfinite(bound->limit)) {
+    } else if (meets_plain_bound && isfinite(bound->limit)) {
         ks_note(
             error,
             "tolerance = %g was tightened to an error of %.2g, since a constant or a copy of an "
-            "input would nearly meet it; inputs that change %s more would loosen it",
-            array->tolerance, ks_allowed_error(bound, bound->scale), array->name);
+            "input would nearly meet it; inputs that change %s more would loosen it%s",
+            array->tolerance, ks_allowed_error(bound, bound->scale), array->name,
+            array->tolerance <= ks_float_traits_of(array->dtype).usual_tolerance
+                ? ", and so may a tolerance above the default"
+                : "");
+    } else if (is_float && bound->share > 0 && !isfinite(bound->limit) &&
+               compared->worst_share < NEAR_SHARE && ks_is_random(compared->expectation)) {
+        ks_note(error, "if that is only rounding, tolerance.%s = %g allows it", array->name,
+                NEAR_SHARE * array->tolerance);
     }
 }
 

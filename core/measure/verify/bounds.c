@@ -17,8 +17,9 @@ static const double LEAST_SCALE = 0.125;
 static const double MARGIN = 4;
 static const double MOST = 0.9;
 
-/* With the usual tolerance, a change to an input must be right to this part of itself. */
-static const double COPYS_MARGIN = 32;
+/* With the usual tolerance, a change to an input must be right to this part of itself: in 16 bits,
+ * and in more. */
+static const double COPYS_MARGINS[] = {32, 256};
 
 /* The scale at each end of an output is at most this many times the largest value there. */
 static const double END_SCALES = 16;
@@ -144,6 +145,7 @@ struct tightening {
     struct ks_bound *bound;
     struct ks_message *weakness;
     struct sample sample;
+    bool is_coarse_update; /* the trivial answer is the output's own input, in 16 bits */
 };
 
 static void limit_to(struct ks_bound *bound, double limit)
@@ -154,7 +156,8 @@ static void limit_to(struct ks_bound *bound, double limit)
 }
 
 /* A trivial answer that is right to the last place needs no bound: a copy may be the kernel's
- * job. */
+ * job. But in 16 bits an ordinary update is that small. It shows in the elements near zero, once it
+ * is their scale. */
 static void refute(struct tightening *tightening, struct ks_numbers trivial, double margin,
                    const char *what)
 {
@@ -173,12 +176,16 @@ static void refute(struct tightening *tightening, struct ks_numbers trivial, dou
 
     if (miss > rounding && bound->share > 0) {
         limit_to(bound, miss / margin);
+    } else if (miss > 0 && tightening->is_coarse_update) {
+        bound->scale = bound->end_scales[0] = bound->end_scales[1] = miss;
+        bound->is_of_update = true;
+        limit_to(bound, miss / margin);
     } else if (misses.numbers > 0 && misses.largest <= ks_allowed_error(bound, bound->scale)) {
         ks_note(
             tightening->weakness,
             "%s would pass for %s, which differs from that only by rounding: choose inputs that "
-            "change it more",
-            what, tightening->name);
+            "change it more, or demand its exact result with tolerance.%s = 0",
+            what, tightening->name, tightening->name);
     }
 }
 
@@ -213,6 +220,7 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
         bound,
         .weakness = &expectation->criteria->weakness};
     const struct sample *own = &tightening.sample;
+    const bool is_coarse = ks_holds_floats(array) && !ks_is_float(array->dtype);
     const bool is_usual = array->tolerance <= ks_float_traits_of(array->dtype).usual_tolerance;
 
     if (array->tolerance == 0) {
@@ -220,8 +228,7 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
     }
 
     /* A kernel rounds 16-bit floats once, and wider ones at each step. */
-    bound->least_share =
-        ks_float_traits_of(array->dtype).epsilon * (ks_is_float(array->dtype) ? 2 : 1);
+    bound->least_share = ks_float_traits_of(array->dtype).epsilon * (is_coarse ? 1 : 2);
     scale_ends(expected, array->count, size_of_inputs(recipe, expectation), bound);
     take_sample(expected, array->count, bound->ceiling, &tightening.sample);
 
@@ -243,8 +250,9 @@ void ks_tighten_bound(const struct ks_recipe *recipe, const struct ks_expectatio
         if (sample.count > 0 && other->count == array->count) {
             snprintf(copy.text, sizeof copy.text, "%s %s",
                      input == index ? "the unchanged" : "a copy of", other->name);
+            tightening.is_coarse_update = is_coarse && input == index;
             refute(&tightening, ks_input_of(recipe, expectation, input),
-                   is_usual ? COPYS_MARGIN : MARGIN, copy.text);
+                   is_usual ? COPYS_MARGINS[ks_is_float(array->dtype)] : MARGIN, copy.text);
         }
 
         /* This also finds the copy of an input that has a halo. */

@@ -22,7 +22,7 @@ static void weigh_doubt(const struct ks_instance *instance, size_t index)
     struct ks_message reason = {""};
 
     if (summary->of_ties[index] > 0) {
-        ks_say(&reason, KS_OK, "%s was not judged on %s, where equal values leave it open",
+        ks_say(&reason, KS_OK, "%s was not judged on %s, where ties among equal values decide it",
                array->name, ks_has_spikes(expectation->filling.pattern) ? "some spikes" : "a ramp");
     } else if (!ks_is_random(expectation) || (set->imprecise >> index & 1) != 0) {
         return;

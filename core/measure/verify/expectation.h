@@ -26,6 +26,7 @@ struct ks_bound {
     double end_scales[2]; /* in place of `scale`, for the first and the last KS_END_ELEMENTS */
     double ceiling;       /* larger values, such as a mask, say nothing about the others */
     double largest;       /* of the finite values */
+    bool is_of_update;    /* the scale is that of a change to the array's own last places */
 };
 
 enum { KS_END_ELEMENTS = 16 };

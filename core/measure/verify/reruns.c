@@ -50,7 +50,8 @@ static bool is_measured(const struct ks_array *array, const void *data)
     return are_all_large;
 }
 
-/* An input that is coarser than a float output is exact for that output's purpose. */
+/* An input that is coarser than a float output is exact for that output's purpose. A slight update
+ * would drown in a move of its own array. */
 static uint32_t find_moved_arrays(const struct ks_recipe *recipe,
                                   const struct ks_expectation *expectation)
 {
@@ -69,6 +70,7 @@ static uint32_t find_moved_arrays(const struct ks_recipe *recipe,
 
         moved |= (uint32_t)(ks_is_input(array->role) && ks_holds_floats(array) &&
                             ks_float_traits_of(array->dtype).epsilon <= finest &&
+                            !expectation->criteria->bounds[index].is_of_update &&
                             is_measured(array, expectation->inputs[index]))
                  << index;
     }
