@@ -31,6 +31,7 @@ load markdown
 }
 
 @test "manual: the tutorial's commands lead to a tuned winner and a chart" {
+    slow
     need_program gnuplot
     tutorial=$SOURCE/docs/tutorial.md
     mkdir clone ksweep-tutorial
@@ -40,8 +41,6 @@ load markdown
     { blocks ini "$tutorial" && blocks c "$tutorial"; } |
         awk '/^(;|\/\*) [a-z]+\.[a-z]+/ { file = "ksweep-tutorial/" $2 } { print >file }'
     blocks sh "$tutorial" | sed '/^\.\/bootstrap$/d; s/^mkdir /mkdir -p /' >steps
-    # Without KS_SLOW, `runner machine` measures one of its sections.
-    [[ -n ${KS_SLOW:-} ]] || sed -i 's/^runner machine/& --section "peak*"/' steps
 
     cd clone
     share_cores

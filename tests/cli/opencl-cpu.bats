@@ -14,6 +14,7 @@ load gpu
 }
 
 @test "opencl, CPU tuning: stencil2d verifies" {
+    slow
     check_on_opencl cpu --workload stencil2d --set container=array
 }
 

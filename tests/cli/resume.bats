@@ -244,6 +244,7 @@ assert list(csv.reader(open("out.csv", newline="")))[7][0] == "see the \"fast\" 
 }
 
 @test "shards of any count, merged, hold exactly the rows of one whole run" {
+    slow
     runner in.ini -q -o whole.csv --set rounds=2
     equal "$(identities whole.csv | uniq | wc -l)" 60
     for count in 1 2 3 7 27; do

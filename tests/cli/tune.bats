@@ -47,6 +47,7 @@ tried() {
 }
 
 @test "tune: a resume adds no finalist where candidates tie in the file's digits" {
+    slow
     write_space
     sed -i 's|abs(A - 3) / 4.0|0|' k.c
     for _ in {1..10}; do
@@ -74,6 +75,7 @@ tried() {
 }
 
 @test "tune: a budget of time ends the search, and holds across a resume" {
+    slow
     write_space
     runner tune k.kernel "${QUICK[@]}" --budget 1ms -q
     equal "$(tried)" '1|1'
