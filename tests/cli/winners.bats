@@ -22,14 +22,17 @@ wait_unless() {
 
 @test "winners: one that is wrong only in a late run is found, and the next one wins" {
     need_backend cpu-omp
+    # The clock decides how often a case runs on random inputs, but only a winner repeats the ramp.
     SECTIONS=$'[tunables]\nA = 1, 2, 3' write_c "
-        static int runs;
+        static int ramps;
+        long rises = 0, falls = 0;
         $EACH y[i] = 2 * x[i];
-        y[7] += A == 2 && ++runs > 400 && runs % 50 == 0;
+        for (long i = 1; i < n; i++) rises += x[i] > x[i - 1], falls += x[i] < x[i - 1];
+        y[7] += A == 2 && (rises == n - 1 || falls == n - 1) && ++ramps == 10;
         $(wait_unless 'A == 2')" "$EACH y[i] = 2 * x[i];"
     run -1 --separate-stderr runner tune k.kernel "${QUICK[@]}" --set inputs=1
     equal "$(cells out.csv A status | grep -v '|ok')" '2|wrong'
-    contains "$(column message)" 'of the winner, and earlier runs on the same inputs were right'
+    contains "$(column message)" 'further run 9 of the winner, and earlier runs on the same inputs were right'
     [[ $(runner best out.csv --format flags) == -DA=[13] ]]
     [[ $stderr =~ the\ winner\ was\ right\ in\ ([0-9]+)\ further\ runs ]]
     ((BASH_REMATCH[1] >= 100))
