@@ -96,12 +96,14 @@ LARGE=(--set elements=1200007)
     need_program taskset
     need_backend cpu-omp
     SECTIONS=$'[tunables]\nA = 1..12 +1' write_c \
-        "_Static_assert(A < 9, \"<too large>\"); $EACH y[i] = x[i];" \
+        "_Static_assert(A < 9, \"<too large>\"); $EACH y[i] = x[i]; for (volatile int i = 0; A != 5 && i < 100000; i++) {}" \
         "fputs(\"<reference>\\n\", stderr); $EACH y[i] = x[i];"
     printf '%s\n' '#if A == 5' '__attribute__((constructor)) static void tell(void) { fputs("<loaded>\n", stderr); }' '#endif' >>k.c
     run -0 taskset -c "$(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0))[:2], sep=",")')" \
         runner tune k.kernel --set backend=cpu-omp --set repeat=1 --set warmup=0 -q -o out.csv
-    equal "$(grep -c '<loaded>' <<<"$output")" "$(cells out.csv A | grep -cx 5)"
+
+    # Once for each row, and once for its proof as the winner.
+    equal "$(grep -c '<loaded>' <<<"$output")" $(($(cells out.csv A | grep -cx 5) + 1))
     equal "$(grep -c '^ *[0-9]* | .*<too large>' <<<"$output")" 1
 
     # Two workers may each run it for both passes.
