@@ -27,7 +27,8 @@ static const double SHORTEST_CORRECTED_SECONDS = 200e-6;
 
 /* A kernel is wrong after MOST_PROBES probes that show a shortcut, or after FEWEST_PROBES once
  * probing has taken PROBING_SECONDS. One probe that shows none clears the kernel; it takes
- * UNCLEAR_PROBES if their runs had to wait for a CPU. */
+ * UNCLEAR_PROBES if their runs had to wait for a CPU. Such a wait may lie outside the run, so until
+ * that time is up, a probe does not count if only its waits excuse the kernel. */
 enum { MOST_PROBES = 7, FEWEST_PROBES = 3, UNCLEAR_PROBES = 5 };
 static const double PROBING_SECONDS = 1;
 
@@ -194,17 +195,21 @@ enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, bool restores, 
 {
     const struct ks_clock *clock = instance->session->clock;
     const double end = clock->now() + PROBING_SECONDS;
+    const uint64_t bytes = ks_recipe_bytes(&instance->recipe);
     size_t against = 0;
+    size_t unclear = 0;
 
-    for (size_t count = 0; is_far_slower(fresh, timed) && count - against < UNCLEAR_PROBES;
-         count++) {
+    for (size_t count = 0; is_far_slower(fresh, timed) && unclear < UNCLEAR_PROBES; count++) {
         struct ks_probe probe = {{0}, {0}};
 
         KS_TRY(make_probe(instance, restores, count, &probe));
-        if (ks_probe_shows_shortcut(&probe, timed, fresh, ks_recipe_bytes(&instance->recipe))) {
+        if (ks_probe_shows_shortcut(&probe, timed, fresh, bytes)) {
             against++;
         } else if (total_wait(&probe) < fresh / FAR) {
             break;
+        } else {
+            memset(probe.waited, 0, sizeof probe.waited);
+            unclear += clock->now() >= end || !ks_probe_shows_shortcut(&probe, timed, fresh, bytes);
         }
         if (against >= (clock->now() < end ? MOST_PROBES : FEWEST_PROBES)) {
             return refuse(instance, timed, fresh);
