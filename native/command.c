@@ -14,25 +14,30 @@ void native_command_add(struct native_command *command, const char *word)
 }
 
 /* $CC and $CXX may hold several words, as in `ccache gcc`. No shell sees any of them. */
-void native_command_init(struct native_command *command, bool is_cxx, const char *words)
+const char *native_compiler(bool is_cxx)
 {
     const char *named = getenv(is_cxx ? "CXX" : "CC");
-    const char *usual = is_cxx ? "c++" : "cc";
 
+    return named != NULL && named[strspn(named, " ")] != '\0' ? named : is_cxx ? "c++" : "cc";
+}
+
+void native_command_init(struct native_command *command, const char *program, bool is_cxx,
+                         const char *words)
+{
     *command = (struct native_command){.is_cxx = is_cxx};
-    (void)snprintf(command->fixed, sizeof command->fixed, "%s %s",
-                   named != NULL && named[strspn(named, " ")] != '\0' ? named : usual, words);
+    (void)snprintf(command->fixed, sizeof command->fixed, "%s %s", program, words);
     for (char *rest = command->fixed, *word = NULL; (word = strtok_r(rest, " ", &rest)) != NULL;) {
         native_command_add(command, word);
     }
 }
 
-void native_command_init_tuned(struct native_command *command, bool is_cxx, const char *words)
+void native_command_init_tuned(struct native_command *command, const char *program, bool is_cxx,
+                               const char *words)
 {
     struct ks_message all;
 
     (void)ks_say(&all, KS_OK, "-O3 -march=native -fopenmp -fPIC %s", words);
-    native_command_init(command, is_cxx, all.text);
+    native_command_init(command, program, is_cxx, all.text);
 }
 
 /* -w is dropped, since it would hide arguments that do not fit. So is the other language's -std,
@@ -118,13 +123,13 @@ static char *text_of(int file)
 
 bool native_command_wait(struct native_command *command)
 {
-    int status = -1;
-
-    while (command->cause == 0 && waitpid(command->child, &status, 0) < 0 && errno == EINTR) {
+    command->status = -1;
+    while (command->cause == 0 && waitpid(command->child, &command->status, 0) < 0 &&
+           errno == EINTR) {
     }
     command->out = text_of(command->outputs[0]);
     command->err = text_of(command->outputs[1]);
-    return status == 0;
+    return command->status == 0;
 }
 
 void native_command_close(struct native_command *command)

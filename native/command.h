@@ -19,18 +19,24 @@ struct native_command {
 
     pid_t child;
     int outputs[2];
-    int cause; /* the errno of a command that did not start, or 0 */
+    int cause;  /* the errno of a command that did not start, or 0 */
+    int status; /* as from waitpid, or -1 */
 
     /* What it printed, from native_command_wait to native_command_close. Neither is NULL. */
     char *out;
     char *err;
 };
 
-/* Starts the command with $CC or $CXX, and then `words`, which spaces separate. */
-void native_command_init(struct native_command *command, bool is_cxx, const char *words);
+/* $CC or $CXX, or else the system's compiler. */
+const char *native_compiler(bool is_cxx);
+
+/* Starts the command with `program` and then `words`. Spaces separate the words of both. */
+void native_command_init(struct native_command *command, const char *program, bool is_cxx,
+                         const char *words);
 
 /* The same, with the flags that every C or C++ program is compiled with before `words`. */
-void native_command_init_tuned(struct native_command *command, bool is_cxx, const char *words);
+void native_command_init_tuned(struct native_command *command, const char *program, bool is_cxx,
+                               const char *words);
 
 /* The word must outlive the command. NULL adds nothing. */
 void native_command_add(struct native_command *command, const char *word);

@@ -71,27 +71,31 @@ static enum ks_status build(struct native_command *command, const struct ks_sour
 }
 
 enum ks_status native_compile(const struct ks_source_request *request, const char *key_text,
-                              const char *text, const char *const *last_flags,
+                              const char *text, const struct native_build *how,
                               struct native_entry *entry, struct ks_message *message)
 {
     const bool is_cxx = native_is_cxx(request->path);
     uint64_t key = ks_hash(0, key_text, strlen(key_text));
     struct native_command command;
+    struct ks_message words;
 
-    native_command_init_tuned(
-        &command, is_cxx, is_cxx ? LINK_FLAGS " -x c++ - -x none" : LINK_FLAGS " -x c - -x none");
+    (void)ks_say(&words, KS_OK, "%s -x %s - -x none", how->is_executable ? "" : LINK_FLAGS,
+                 is_cxx ? "c++" : "c");
+    native_command_init_tuned(&command,
+                              how->compiler != NULL ? how->compiler : native_compiler(is_cxx),
+                              is_cxx, words.text);
     for (size_t index = 0; index < request->flag_count; index++) {
         native_command_add_flag(&command, request->flags[index]);
     }
-    for (; last_flags != NULL && *last_flags != NULL; last_flags++) {
-        native_command_add(&command, *last_flags);
+    for (const char *const *flag = how->last_flags; flag != NULL && *flag != NULL; flag++) {
+        native_command_add(&command, *flag);
     }
     native_command_add(&command, "-lm");
 
     for (size_t index = 0; index < command.count; index++) {
         key = ks_hash(key, command.words[index], strlen(command.words[index]) + 1);
     }
-    if (native_cache_find(key, ".so", entry)) {
+    if (native_cache_find(key, how->is_executable ? ".run" : ".so", entry)) {
         return KS_OK;
     }
 

@@ -124,8 +124,8 @@ static bool advance_forms(const struct ks_source_request *request, const char *l
 
 /* The caller frees `log`, which holds what the compiler said. */
 static enum ks_status attempt(struct ks_source_request request, const unsigned char *forms,
-                              const char *const *last_flags, struct native_entry *entry, char **log,
-                              struct ks_message *message)
+                              const struct native_build *how, struct native_entry *entry,
+                              char **log, struct ks_message *message)
 {
     static const unsigned char declared[MOST_ARGUMENTS];
     char *key_text = with_entry(&request, declared);
@@ -136,7 +136,7 @@ static enum ks_status attempt(struct ks_source_request request, const unsigned c
 
     const enum ks_status status =
         key_text != NULL && text != NULL && request.log != NULL
-            ? native_compile(&request, key_text, text, last_flags, entry, message)
+            ? native_compile(&request, key_text, text, how, entry, message)
             : ks_say(message, KS_DECLINED, "out of host memory");
 
     if (request.log != NULL) {
@@ -148,17 +148,17 @@ static enum ks_status attempt(struct ks_source_request request, const unsigned c
 }
 
 enum ks_status native_compile_with_entry(const struct ks_source_request *request,
-                                         const char *const *last_flags, struct native_entry *entry,
+                                         const struct native_build *how, struct native_entry *entry,
                                          struct ks_message *message)
 {
     unsigned char forms[MOST_ARGUMENTS] = {0};
     char *first_log = NULL;
-    enum ks_status status = attempt(*request, forms, last_flags, entry, &first_log, message);
+    enum ks_status status = attempt(*request, forms, how, entry, &first_log, message);
 
     for (bool goes_on = status == KS_FAILED && advance_forms(request, first_log, forms); goes_on;) {
         char *log = NULL;
 
-        status = attempt(*request, forms, last_flags, entry, &log, message);
+        status = attempt(*request, forms, how, entry, &log, message);
         goes_on = status == KS_FAILED && advance_forms(request, log, forms);
         free(log);
     }

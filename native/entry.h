@@ -10,7 +10,7 @@
 #define NATIVE_ENTRY "ks_launches"
 
 enum ks_status native_compile_with_entry(const struct ks_source_request *request,
-                                         const char *const *last_flags, struct native_entry *entry,
+                                         const struct native_build *how, struct native_entry *entry,
                                          struct ks_message *message);
 
 #endif

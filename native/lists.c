@@ -64,7 +64,7 @@ static void start_headers(struct native_command *command, const struct native_so
     if (source->device_macros == NULL) {
         const bool is_cxx = native_is_cxx(source->path);
 
-        native_command_init_tuned(command, is_cxx,
+        native_command_init_tuned(command, native_compiler(is_cxx), is_cxx,
                                   is_cxx ? LIST_FLAGS " -x c++ - -x none"
                                          : LIST_FLAGS " -x c - -x none");
         for (size_t index = 0; index < source->flag_count; index++) {
@@ -78,7 +78,7 @@ static void start_headers(struct native_command *command, const struct native_so
     struct ks_message words;
 
     (void)ks_say(&words, KS_OK, LIST_FLAGS " -nostdinc -undef %s -x c -", source->device_macros);
-    native_command_init(command, false, words.text);
+    native_command_init(command, native_compiler(false), false, words.text);
     add_device_flags(command, source);
     command->hidden_variables = "CPATH C_INCLUDE_PATH"; /* a driver does not search those */
     native_command_start(command, source->text);
@@ -211,7 +211,9 @@ static void read_identity(struct native_command *command, struct native_lists *l
 /* Further sources among the flags are in the list of headers, and would be compiled here. */
 static void start_libraries(struct native_command *command, const struct native_source *source)
 {
-    native_command_init_tuned(command, native_is_cxx(source->path),
+    const bool is_cxx = native_is_cxx(source->path);
+
+    native_command_init_tuned(command, native_compiler(is_cxx), is_cxx,
                               "-w -shared -o /dev/null -Wl,--verbose -Wl,--trace");
     for (size_t index = 0; index < source->flag_count; index++) {
         const char *flag = source->flags[index];
@@ -326,7 +328,7 @@ void native_list(const struct native_source *source, struct native_lists *lists)
         const bool is_cxx = native_is_cxx(source->path);
 
         start_libraries(&libraries, source);
-        native_command_init_tuned(&identity, is_cxx,
+        native_command_init_tuned(&identity, native_compiler(is_cxx), is_cxx,
                                   is_cxx ? "-E -dM -v -x c++ -" : "-E -dM -v -x c -");
         native_command_start(&identity, "");
     }

@@ -101,7 +101,8 @@ enum ks_status native_load(const struct ks_source_request *request, const char *
         return ks_say(message, KS_DECLINED, "out of host memory");
     }
 
-    enum ks_status status = native_compile_with_entry(request, last_flags, &entry, message);
+    enum ks_status status = native_compile_with_entry(
+        request, &(struct native_build){.last_flags = last_flags}, &entry, message);
 
     status = status == KS_OK ? open_library(program, entry.path, message) : status;
     if (status == KS_OK) {

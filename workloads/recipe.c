@@ -56,6 +56,21 @@ void ks_problem_take_defaults(struct ks_problem *problem, struct ks_given given[
     problem->parameters = given;
 }
 
+enum ks_status ks_problem_admitted(const struct ks_problem *problem, const char **refusal,
+                                   struct ks_message *error)
+{
+    const struct ks_workload *workload = problem->workload;
+    enum ks_status status = KS_OK;
+
+    for (size_t settled = 0; status != KS_DECLINED && settled <= workload->parameter_count;
+         settled++) {
+        const enum ks_status verdict = workload->sources->admits(problem, settled, refusal, error);
+
+        status = verdict != KS_OK ? verdict : status;
+    }
+    return status;
+}
+
 const struct ks_parameter_info *ks_workload_parameter(const struct ks_workload *workload,
                                                       const char *name)
 {

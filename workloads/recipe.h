@@ -21,6 +21,10 @@ struct ks_given ks_given_of(const char *text);
 /* Gives each parameter its default, if it applies to the problem's language. */
 void ks_problem_take_defaults(struct ks_problem *problem, struct ks_given given[KS_MAX_PARAMETERS]);
 
+/* As the `admits` of a workload with sources, for all its conditions. */
+enum ks_status ks_problem_admitted(const struct ks_problem *problem, const char **refusal,
+                                   struct ks_message *error);
+
 /* The parameter with this name in any letter case, or NULL. */
 const struct ks_parameter_info *ks_workload_parameter(const struct ks_workload *workload,
                                                       const char *name);

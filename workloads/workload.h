@@ -18,6 +18,7 @@ enum {
     KS_MAX_LAUNCHES = 16, /* of a program */
     KS_MAX_ARGUMENTS = 32,
     KS_MAX_DEFINES = 64,
+    KS_MAX_FLAGS = 256,  /* for a compiler */
     KS_MAX_INPUTS = 256, /* sets of them, which the timed runs of a case take in turn */
     KS_VALUE_BYTES = 96,
     KS_LANGUAGE_COUNT = KS_LANGUAGE_C + 1 /* the rows of core/input/kernel/languages.c */
@@ -74,6 +75,8 @@ struct ks_array {
     double tolerance;    /* of an output: a share for floats, and a number of steps for integers */
     bool is_exact;       /* its tolerance was given as 0, so no error of the reference excuses it */
     bool is_drawn;       /* its fill is random, so it takes the patterns */
+    bool has_both_signs; /* in that fill */
+    bool may_scale;      /* floats with no declared range */
     bool may_widen;      /* integers with no declared range */
     uint64_t row_length; /* the last factor of its count, or 0 */
 };
@@ -144,6 +147,7 @@ struct ks_recipe {
     uint64_t delays;        /* in one run, one after the other, which gives `latency_ns`; or 0 */
     bool is_unlike_copy;    /* a copy of its size says nothing of it, so it has no `pct_of_copy` */
     bool is_awaited;  /* each run ends before the next begins, and is timed by the wall clock */
+    bool is_bare;     /* its buffers have no guard zones, which would blind a tool */
     bool is_transfer; /* a run copies the first array to the second, and has no steps */
     uint64_t loops;
 
@@ -192,7 +196,17 @@ enum ks_pattern {
     KS_SPIKE_LAST,
     KS_SPIKE_INSIDE,
     KS_WIDE, /* integers beyond their usual fill */
-    KS_PATTERN_COUNT
+
+    /* These *extreme* ones are for `runner check`. */
+    KS_ONE_SIGNED, /* each array keeps to one sign */
+    KS_LARGE,
+    KS_LARGER,
+    KS_LARGE_NEGATIVE,
+    KS_TINY,
+    KS_TINIER,
+    KS_PATTERN_COUNT,
+
+    KS_SWEPT_PATTERNS = KS_ONE_SIGNED
 };
 
 static inline bool ks_has_spikes(enum ks_pattern pattern)
@@ -207,6 +221,8 @@ struct ks_filling {
      * gives up. The other arrays are random. */
     uint32_t wide_arrays;
     uint32_t narrowing;
+
+    uint32_t negative_arrays; /* for KS_ONE_SIGNED, and among the wide arrays */
 };
 
 /* What a workload with sources of its own has in place of `seed` and `reference`. Its reference is a
@@ -215,6 +231,7 @@ struct ks_sources {
     const char *path;   /* of the kernel file, absolute */
     const char **files; /* itself, those that it names, and their headers once those are listed */
     size_t file_count;
+    const char *const *axes; /* their names */
 
     /* For each language, the digest of the kernel file; 0 if the language has no source. */
     uint64_t digests[KS_LANGUAGE_COUNT];

@@ -1,6 +1,7 @@
 /* An instance's buffers, and the ways to move data in and out of them. */
 #include <malloc.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 
 #include "core/measure/instance.h"
 #include "workloads/parts.h"
@@ -16,7 +17,8 @@ static enum ks_status allocate(struct ks_instance *instance, size_t index)
     const struct ks_backend *backend = instance->backend;
     const struct ks_array *array = &instance->recipe.arrays[index];
     const uint64_t lead = ks_lead_bytes(&instance->recipe);
-    const uint64_t bytes = lead + ks_array_bytes(array) + KS_GUARD_BYTES;
+    const uint64_t bytes = instance->recipe.is_bare ? MAX(ks_array_bytes(array), 1)
+                                                    : lead + ks_array_bytes(array) + KS_GUARD_BYTES;
 
     if (is_borrowed(instance, index)) {
         instance->buffers[index] = instance->lender->buffers[index];

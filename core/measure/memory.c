@@ -13,7 +13,7 @@ enum { HOST_RESERVE_BYTES = 32 << 20 };
 
 uint64_t ks_lead_bytes(const struct ks_recipe *recipe)
 {
-    return recipe->program.launch_count > 0 ? KS_GUARD_BYTES : 0;
+    return recipe->program.launch_count > 0 && !recipe->is_bare ? KS_GUARD_BYTES : 0;
 }
 
 uint64_t ks_eviction_bytes(const struct ks_device_info *device)

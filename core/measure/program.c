@@ -46,12 +46,30 @@ static void write_text(FILE *text, const struct ks_instance *instance, uint64_t 
             program->code->path, strchr(name, '\\') == NULL ? name : "the source");
 }
 
+/* The kernel file's flags, and then those of a device's tool. */
+static size_t list_flags(const struct ks_instance *instance, const char **flags)
+{
+    const struct ks_code *code = instance->recipe.program.code;
+    size_t count = 0;
+
+    for (; count < code->flag_count; count++) {
+        flags[count] = code->flags[count];
+    }
+    for (const char *const *flag = ks_tools[instance->session->job->tool].flags;
+         instance->recipe.is_bare && *flag != NULL; flag++) {
+        flags[count++] = *flag;
+    }
+    return count;
+}
+
 enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_kernel **kernel)
 {
     const struct ks_recipe *recipe = &instance->recipe;
     const struct ks_program *program = &recipe->program;
     const uint64_t digest = ks_program_digest(program);
     struct ks_view views[KS_MAX_ARRAYS];
+    const char *flags[KS_MAX_FLAGS + KS_MOST_TOOL_FLAGS];
+    const size_t flag_count = list_flags(instance, flags);
     struct ks_memory_file text;
 
     for (size_t index = 0; index < recipe->array_count; index++) {
@@ -70,8 +88,8 @@ enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_
         .size = sizeof request,
         .path = program->code->path,
         .text = text.content,
-        .flags = program->code->flags,
-        .flag_count = program->code->flag_count,
+        .flags = flags,
+        .flag_count = flag_count,
         .views = views,
         .view_count = recipe->array_count,
         .launches = program->launches,

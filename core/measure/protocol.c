@@ -103,13 +103,20 @@ const char *ks_pattern_name(enum ks_pattern pattern)
         [KS_SPIKE_LAST] = "spikes with the strongest last",
         [KS_SPIKE_INSIDE] = "spikes with the strongest inside",
         [KS_WIDE] = "integers beyond 0..99",
+        [KS_ONE_SIGNED] = "of one sign in each buffer",
+        [KS_LARGE] = "large, up to 100",
+        [KS_LARGER] = "large, up to 10000",
+        [KS_LARGE_NEGATIVE] = "negative, down to -10000",
+        [KS_TINY] = "tiny, below 1e-4",
+        [KS_TINIER] = "tiny, below 1e-10",
     };
 
     return names[pattern];
 }
 
-void ks_blame_pattern(enum ks_pattern pattern, struct ks_message *message)
+void ks_blame_pattern(enum ks_pattern pattern, struct ks_result *result, struct ks_message *message)
 {
+    result->pattern = pattern;
     if (pattern > KS_OTHER_RANDOM) {
         ks_note(message, "the inputs were %s, and random ones had passed",
                 ks_pattern_name(pattern));
@@ -117,5 +124,8 @@ void ks_blame_pattern(enum ks_pattern pattern, struct ks_message *message)
     if (pattern == KS_WIDE) {
         ks_note(message, "if the kernel takes no such integers, declare their range, as in "
                          "random 0..99");
+    } else if (pattern >= KS_LARGE) {
+        ks_note(message, "if the kernel takes no such values, declare their range, as in "
+                         "random -1..1");
     }
 }

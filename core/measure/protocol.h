@@ -8,6 +8,7 @@
 #include "core/csv/columns.h"
 #include "core/csv/warnings.h"
 #include "core/input/kernel/dependencies.h"
+#include "core/measure/tools.h"
 #include "core/util/arena.h"
 #include "core/util/error.h"
 #include "workloads/workload.h"
@@ -51,6 +52,13 @@ struct ks_job {
 
     bool is_quick;          /* it is verified on random inputs alone */
     unsigned lost_patterns; /* a bit for each on which the reference has cost a worker */
+
+    /* These are for `runner check`. */
+    bool is_extreme; /* it is verified on the extreme patterns too */
+    enum ks_tool tool;
+    unsigned tool_threads; /* of OpenMP, under a tool on the host */
+    bool is_abridged;      /* the tool runs only some of the work-groups */
+    bool runs_reference;   /* in place of the kernel, under a tool on the host */
 };
 
 /* Sets the members from `workload` to `parameters`. */
@@ -73,8 +81,7 @@ enum ks_task {
     KS_VERIFY = 1 << 3,   /* the first run */
     KS_CHECK = 1 << 4,    /* the ABI's rules and the device's timer, in place of samples */
     KS_SAMPLE = 1 << 5,   /* warm up, and take samples */
-    KS_CONFIRM =
-        1 << 6, /* that the timed runs did their work, and that other inputs come out right */
+    KS_CONFIRM = 1 << 6,  /* that other inputs come out right, and any timed runs did their work */
     KS_RELEASE = 1 << 7,
 
     KS_MEASURE = KS_PREPARE | KS_VERIFY | KS_SAMPLE | KS_CONFIRM | KS_RELEASE
@@ -162,6 +169,8 @@ struct ks_result {
     struct ks_message advice; /* on the kernel file; it ends the message of a row that is ok */
     uint64_t further_runs;    /* that confirmed a winner */
     struct ks_dissent dissent;
+    char buffer[32];              /* that was wrong, or "" */
+    enum ks_pattern pattern;      /* on which the kernel failed */
     enum ks_pattern lost_pattern; /* on which the reference failed, so that it is to be left out */
     double figures[KS_COLUMN_COUNT]; /* if it is ok: by column, in its unit, or NAN */
 };
@@ -219,7 +228,8 @@ const char *ks_phase_note(enum ks_phase phase);
 /* `a ramp`. The text is the same for all wide integers. */
 const char *ks_pattern_name(enum ks_pattern pattern);
 
-/* Adds to a kernel's failure that it came on that pattern, unless the inputs were random. */
-void ks_blame_pattern(enum ks_pattern pattern, struct ks_message *message);
+/* Notes that a kernel failed on that pattern. The message says so unless the inputs were random. */
+void ks_blame_pattern(enum ks_pattern pattern, struct ks_result *result,
+                      struct ks_message *message);
 
 #endif

@@ -18,6 +18,12 @@ static enum ks_status open_device(uint32_t index, struct ks_device **opened,
     return gpu_abi_open(&layer, index, opened, message);
 }
 
+static uint64_t address_of(struct ks_device *device, const struct ks_buffer *buffer)
+{
+    (void)device;
+    return buffer->address;
+}
+
 static const struct ks_option options[] = {
     {"work_group", "auto", 1, 8192, "auto", "threads in a block; auto is 256"},
     {"library", "cub none", 0, 0, "cub",
@@ -33,4 +39,5 @@ const struct ks_backend ksweep_backend = {
     .option_count = sizeof options / sizeof *options,
     .prepare_source = gpu_abi_prepare_source,
     .language = KS_LANGUAGE_CUDA,
+    .address_of = address_of,
 };

@@ -10,7 +10,7 @@
 #define DESCRIPTORS "/proc/self/fd/"
 
 /* PoCL's files for one program take a megabyte or two. */
-enum { MOST_FLAGS = 256 /* as in a kernel file */, ROOM_BYTES = 4 << 20 };
+enum { MOST_FLAGS = 512 /* more than the runner gives */, ROOM_BYTES = 4 << 20 };
 
 /* Returns 0 if a program has room in the folder, and otherwise an errno. */
 static int try_folder(const char *folder)

@@ -43,9 +43,9 @@ static void describe(const char *path, struct ks_reply *reply)
 }
 
 enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int cache,
-                               struct ks_message *error)
+                               struct ks_worker_setup setup, struct ks_message *error)
 {
-    (void)is_local, (void)cache;
+    (void)is_local, (void)setup, (void)cache;
     (void)error;
     *worker = (struct ks_worker){.is_running = true};
     return KS_OK;

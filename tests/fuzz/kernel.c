@@ -59,7 +59,9 @@ static void check_recipe(const struct ks_problem *problem, struct ks_recipe *rec
         if (array->role == KS_IN && array->count <= MOST_FILLED) {
             for (enum ks_pattern pattern = 0; pattern < KS_PATTERN_COUNT; pattern++) {
                 const struct ks_filling filling = {
-                    pattern, (uint32_t)(pattern == KS_WIDE && array->may_widen) << index, 0};
+                    pattern, (uint32_t)(pattern == KS_WIDE && array->may_widen) << index, 0,
+                    (uint32_t)(pattern > KS_WIDE && pattern % 2 == 1 && array->has_both_signs)
+                        << index};
 
                 problem->workload->sources->fill_input(problem, recipe, index, filling, elements,
                                                        &error);

@@ -4,8 +4,6 @@
 
 #include "core/input/kernel/reader.h"
 
-enum { MOST_FLAGS = 256 };
-
 /* The flags that take a folder. */
 static const char *const folder_flags[] = {"-I", "-isystem", "-iquote", "-idirafter", "-L"};
 
@@ -63,7 +61,7 @@ enum ks_status ks_read_flags(struct ks_reader *reader, const struct ks_entry *en
     char *rest = ks_arena_copy(reader->arena, whole.text);
 
     for (const char *word = NULL; (word = strtok_r(rest, " \t", &rest)) != NULL;) {
-        if (count == MOST_FLAGS) {
+        if (count == KS_MAX_FLAGS) {
             return ks_refuse(reader, entry, "'%s' is past the limit of 256 flags", entry->spelling);
         }
 

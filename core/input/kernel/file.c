@@ -134,7 +134,7 @@ static enum ks_status read_kernel(struct ks_reader *reader, const struct ks_sect
 {
     struct ks_kernel_file *kernel = reader->kernel;
     const struct ks_entry *source = ks_section_entry(section, "source");
-    const char *keys = "source axes shape elements size dtype flops bytes verify tolerance";
+    const char *keys = "source axes shape elements size where dtype flops bytes verify tolerance";
 
     for (size_t language = 1; language < KS_LANGUAGE_COUNT; language++) {
         keys = ks_arena_format(reader->arena, "%s flags.%s", keys, ks_languages[language].name);
@@ -179,6 +179,7 @@ static const struct step {
 } steps[] = {
     {"kernel", read_kernel, .is_needed = true},
     {"tunables", ks_read_tunables, .takes_label = true},
+    {"kernel", ks_read_conditions, .is_needed = true},
     {"tunables", ks_read_conditions, .takes_label = true},
     {"defines", ks_read_defines, .takes_label = true},
     {"kernel", read_work, .is_needed = true},
@@ -322,6 +323,7 @@ static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
                         kernel->sources.has_expected_files ? ".npy files"
                         : kernel->sources.has_reference    ? kernel->reference.function
                                                            : "its default configuration");
+    kernel->sources.axes = kernel->names.axes;
     kernel->workload.context = kernel;
     kernel->workload.sources = &kernel->sources;
     kernel->workload.parameters = kernel->names.tunables;

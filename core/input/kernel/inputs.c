@@ -234,6 +234,35 @@ static struct fill fill_of(const struct ks_problem *problem, const struct ks_rec
     return fill;
 }
 
+/* Large values overflow an exponential and pass a careless sentinel, and tiny ones vanish beside 1.
+ * They stay so moderate that a product of three is an ordinary float: a kernel may well compute in a
+ * narrower type than its reference. */
+static const double scales[KS_PATTERN_COUNT] = {
+    [KS_LARGE] = 1e2, [KS_LARGER] = 1e4,   [KS_LARGE_NEGATIVE] = 1e4,
+    [KS_TINY] = 1e-4, [KS_TINIER] = 1e-10,
+};
+
+/* Changes the range that random values are drawn from. */
+static void go_to_extreme(struct fill *fill, struct ks_filling filling, size_t index)
+{
+    const struct ks_array *array = fill->array;
+    const bool is_negative = (filling.negative_arrays >> index & 1) != 0;
+
+    if (array->may_scale && scales[filling.pattern] > 0) {
+        fill->high =
+            fmax(scales[filling.pattern], 16 * ks_float_traits_of(array->dtype).smallest_normal);
+        fill->low = -fill->high;
+    }
+    if (array->may_widen && is_negative) {
+        fill->low = -fill->high;
+        fill->high = -1;
+    } else if (is_negative) {
+        fill->high = fill->is_float ? fill->low / 4 : -1;
+    } else if (filling.pattern == KS_ONE_SIGNED && array->has_both_signs) {
+        fill->low = fill->is_float ? fill->high / 4 : 1;
+    }
+}
+
 static enum ks_status fill_input(const struct ks_problem *problem, const struct ks_recipe *recipe,
                                  size_t index, struct ks_filling filling, void *data,
                                  struct ks_message *error)
@@ -257,10 +286,11 @@ static enum ks_status fill_input(const struct ks_problem *problem, const struct 
         }
     } else if (ks_has_spikes(filling.pattern)) {
         lay_spikes(&fill, problem, filling.pattern, data);
-    } else if ((filling.wide_arrays >> index & 1) != 0) {
+    } else if (((filling.wide_arrays & ~filling.negative_arrays) >> index & 1) != 0) {
         fill.wide_bits = MAX(8, bytes * (8 - filling.narrowing));
         ks_in_parts(whole, draw_wide);
     } else {
+        go_to_extreme(&fill, filling, index);
         ks_in_parts(whole, fill.is_float ? draw_floats : draw_integers);
     }
     return KS_OK;

@@ -87,6 +87,10 @@ static enum ks_status add_array(const struct planning *planning,
     array->is_zeroed = buffer->fill == KS_FILL_ZEROS;
     array->carries_over = true;
     array->is_drawn = ks_is_input(buffer->role) && buffer->fill <= KS_FILL_RANDOM;
+    array->has_both_signs =
+        array->is_drawn &&
+        (buffer->fill == KS_FILL_USUAL ? is_float : buffer->low < 0 && buffer->high > 0);
+    array->may_scale = array->is_drawn && buffer->fill == KS_FILL_USUAL && is_float;
     array->may_widen = array->is_drawn && buffer->fill == KS_FILL_USUAL && !is_float;
     array->row_length = ks_expression_last_factor(&buffer->count, problem);
     if (ks_is_output(buffer->role)) {
@@ -282,16 +286,12 @@ static void plan_default_configuration(const struct ks_problem *problem, struct 
 {
     struct ks_given defaults[KS_MAX_PARAMETERS];
     struct ks_problem usual = *problem;
-    enum ks_status status = KS_OK;
     const char *refusal = NULL;
 
     ks_problem_take_defaults(&usual, defaults);
-    for (size_t settled = 0; status != KS_DECLINED && settled <= problem->workload->parameter_count;
-         settled++) {
-        const enum ks_status verdict = admits(&usual, settled, &refusal, &recipe->fault);
 
-        status = verdict != KS_OK ? verdict : status;
-    }
+    const enum ks_status status = ks_problem_admitted(&usual, &refusal, &recipe->fault);
+
     if (status == KS_OK) {
         plan(&usual, recipe);
     } else if (status == KS_DECLINED) {
@@ -356,6 +356,31 @@ static bool fits_in(const struct ks_problem *problem, uint64_t bytes, bool *has_
     return total <= bytes && problem->elements <= INT64_MAX;
 }
 
+static bool admits_side(struct ks_problem problem, uint64_t side)
+{
+    struct ks_message ignored;
+
+    problem.language = KS_LANGUAGE_NONE;
+    problem.shape = ks_cube(problem.workload->rank, side);
+    problem.elements = ks_shape_elements(&problem.shape);
+    return admits(&problem, 0, &(const char *){NULL}, &ignored) == KS_OK;
+}
+
+/* Looks for a side that the conditions on the shape allow: a little less, or else a rounder number.
+ * If there is none, the plan refuses `side` and names the condition. */
+static uint64_t admitted_side(const struct ks_problem *problem, uint64_t side)
+{
+    enum { NEARBY = 1 << 16 };
+
+    for (uint64_t lower = side; lower > 0;
+         lower = side - lower < NEARBY ? lower - 1 : lower & (lower - 1)) {
+        if (admits_side(*problem, lower)) {
+            return lower;
+        }
+    }
+    return side;
+}
+
 static struct ks_shape shape_for_size(const struct ks_problem *problem, uint64_t bytes)
 {
     struct ks_problem tried = *problem;
@@ -372,7 +397,7 @@ static struct ks_shape shape_for_size(const struct ks_problem *problem, uint64_t
             is_usable = has_elements;
         }
     }
-    return ks_cube(problem->workload->rank, is_usable ? side : 0);
+    return ks_cube(problem->workload->rank, is_usable ? admitted_side(problem, side) : 0);
 }
 
 void ks_kernel_bind_recipes(struct ks_kernel_file *kernel)

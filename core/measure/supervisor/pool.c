@@ -6,7 +6,7 @@
 #include "core/input/kernel/languages.h"
 #include "system/cgroup.h"
 
-static size_t count_cpus(void)
+size_t ks_count_cpus(void)
 {
     cpu_set_t allowed;
     const int count =
@@ -22,7 +22,7 @@ void ks_pool_init(struct ks_pool *pool, struct ks_supervisor *supervisor, struct
     pool->supervisor = supervisor;
     pool->target = target;
     pool->timeout = timeout;
-    pool->capacity = supervisor->in_process ? 1 : count_cpus();
+    pool->capacity = supervisor->in_process ? 1 : ks_count_cpus();
     pool->capacity = pool->capacity < KS_MOST_SLOTS ? pool->capacity : KS_MOST_SLOTS;
 }
 

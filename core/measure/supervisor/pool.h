@@ -22,6 +22,9 @@ struct ks_pool {
     struct ks_slot slots[KS_MOST_SLOTS];
 };
 
+/* Those that this process may use, within its quota. */
+size_t ks_count_cpus(void);
+
 /* Starts no worker yet. End with ks_pool_stop. */
 void ks_pool_init(struct ks_pool *pool, struct ks_supervisor *supervisor, struct ks_target *target,
                   double timeout);

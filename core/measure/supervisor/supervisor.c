@@ -46,7 +46,8 @@ static enum ks_status introduce(struct ks_supervisor *supervisor, struct ks_work
     }
 
     snprintf(order->path, sizeof order->path, "%s", path);
-    KS_TRY(ks_worker_start(worker, supervisor->in_process, supervisor->cache, error));
+    KS_TRY(ks_worker_start(worker, supervisor->in_process, supervisor->cache, supervisor->setup,
+                           error));
     KS_TRY(ks_worker_ask(worker, order, timeout, reply, error));
 
     if (result->outcome == KS_OUTCOME_CRASHED || result->outcome == KS_OUTCOME_TIMEOUT) {

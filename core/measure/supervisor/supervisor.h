@@ -35,6 +35,7 @@ struct ks_target {
 struct ks_supervisor {
     struct ks_arena *arena;
     bool in_process;
+    struct ks_worker_setup setup; /* of those that start from now on */
 
     bool has_had_workers;
     struct ks_strays strays;

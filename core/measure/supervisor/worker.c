@@ -25,14 +25,15 @@ static const double SLICE_SECONDS = 0.1;
 static const double SUSPENSION_SECONDS = 0.5;
 
 enum { CANNOT_EXECUTE = 127, MOST_LAST_WORDS = 16, PIPE_BYTES = 64 * 1024 };
+enum { MOST_WRAPPING_WORDS = 32, TRANSCRIPT_BYTES = 8 << 20 };
 
 /* Passes some of the text that waits in a worker's pipe on to stderr, without its escape codes.
  * Returns whether there was any. */
-static bool relay(int pipe)
+static bool relay(const struct ks_worker *worker)
 {
     static bool is_within_line;
     static char text[PIPE_BYTES + 1];
-    const ssize_t bytes = read(pipe, text, PIPE_BYTES);
+    const ssize_t bytes = read(worker->output, text, PIPE_BYTES);
 
     if (bytes <= 0) {
         return false;
@@ -41,6 +42,12 @@ static bool relay(int pipe)
     text[bytes] = '\0';
     for (char *zero = text; (zero = strchr(zero, '\0')) < text + bytes;) {
         *zero = ' ';
+    }
+
+    if (worker->transcript != NULL) {
+        fputs(ftell(worker->transcript) < TRANSCRIPT_BYTES ? ks_sanitize_text(text, "\t\n") : "",
+              worker->transcript);
+        return true;
     }
 
     /* A terminal may be showing the bar of progress. */
@@ -62,8 +69,28 @@ struct links {
     int lifeline[2];
 };
 
-__attribute__((noreturn)) static void become_worker(pid_t supervisor, int cache,
-                                                    const struct links *links)
+/* Returns only if that fails. */
+static void execute(const char *const *wrapper)
+{
+    const char *words[MOST_WRAPPING_WORDS + 3] = {0};
+    char runner[PATH_MAX] = "";
+    size_t count = 0;
+
+    if (wrapper == NULL) {
+        execl("/proc/self/exe", program_invocation_name, KS_WORKER_FLAG, (char *)NULL);
+        return;
+    }
+    (void)!readlink("/proc/self/exe", runner, sizeof runner - 1);
+    for (; count < MOST_WRAPPING_WORDS && wrapper[count] != NULL; count++) {
+        words[count] = wrapper[count];
+    }
+    words[count++] = runner;
+    words[count] = KS_WORKER_FLAG;
+    execvp(words[0], (char *const *)words);
+}
+
+__attribute__((noreturn)) static void
+become_worker(pid_t supervisor, int cache, const char *const *wrapper, const struct links *links)
 {
     /* The worker dies with the supervisor, and ignores stop signals: a signal meant for the whole
      * job must not look like a crash. A process group of its own lets the supervisor reach whatever
@@ -92,7 +119,7 @@ __attribute__((noreturn)) static void become_worker(pid_t supervisor, int cache,
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 
     if (getppid() == supervisor) {
-        execl("/proc/self/exe", program_invocation_name, KS_WORKER_FLAG, (char *)NULL);
+        execute(wrapper);
     }
     _exit(CANNOT_EXECUTE);
 }
@@ -105,12 +132,12 @@ static void close_links(struct ks_worker *worker)
 }
 
 enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int cache,
-                               struct ks_message *error)
+                               struct ks_worker_setup setup, struct ks_message *error)
 {
     const pid_t supervisor = getpid();
     struct links links = {{-1, -1}, {-1, -1}, {-1, -1}};
 
-    *worker = (struct ks_worker){.is_running = is_local};
+    *worker = (struct ks_worker){.is_running = is_local, .transcript = setup.transcript};
     if (is_local) {
         worker->local = ks_session_open(-1, cache, ks_system_clock());
         return KS_OK;
@@ -122,7 +149,7 @@ enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int cach
 
     worker->process = is_linked ? fork() : -1;
     if (worker->process == 0) {
-        become_worker(supervisor, cache, &links);
+        become_worker(supervisor, cache, setup.wrapper, &links);
     }
 
     const int cause = errno;
@@ -155,7 +182,7 @@ static int kill_and_reap(struct ks_worker *worker)
     /* The rest of its group has become the supervisor's children, and may hold much memory. */
     while (waitpid(-worker->process, NULL, 0) > 0) {
     }
-    for (int count = 0; count < MOST_LAST_WORDS && relay(worker->output); count++) {
+    for (int count = 0; count < MOST_LAST_WORDS && relay(worker); count++) {
     }
     close_links(worker);
     worker->is_running = false;
@@ -185,7 +212,7 @@ static bool await_news(const struct ks_worker *worker, double *left)
         const double start = ks_now();
 
         ks_poll(links, KS_COUNT(links), fmin(*left, SLICE_SECONDS));
-        if (links[OUTPUT].revents != 0 && !relay(output)) {
+        if (links[OUTPUT].revents != 0 && !relay(worker)) {
             output = -1; /* the backend has closed the pipe */
         }
 
@@ -283,7 +310,7 @@ enum ks_status ks_worker_await(struct ks_worker *worker, double timeout, struct 
         if (now.is_making_pattern) {
             result->lost_pattern = now.pattern;
         } else {
-            ks_blame_pattern(now.pattern, &result->message);
+            ks_blame_pattern(now.pattern, result, &result->message);
         }
         break;
     }

@@ -7,6 +7,13 @@
 
 #include "core/measure/protocol.h"
 
+/* How workers are started. */
+struct ks_worker_setup {
+    const char *const
+        *wrapper;     /* the words of a tool that runs the worker, up to a NULL; or NULL */
+    FILE *transcript; /* gets the start of what it prints, in place of stderr; or NULL */
+};
+
 struct ks_worker {
     bool is_running;
     struct ks_session *local; /* `--in-process`: this stands in place of a process */
@@ -14,10 +21,11 @@ struct ks_worker {
     int socket;
     int output;   /* the pipe from the worker's stdout and stderr */
     int lifeline; /* when this closes, the worker's process group is killed */
+    FILE *transcript;
 };
 
 enum ks_status ks_worker_start(struct ks_worker *worker, bool is_local, int cache,
-                               struct ks_message *error);
+                               struct ks_worker_setup setup, struct ks_message *error);
 
 /* A crash, an exit or `timeout` seconds of the backend's time is a reply like any other, after
  * which the worker is not running. Time in which the whole job was suspended does not count. Fails

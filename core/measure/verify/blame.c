@@ -147,5 +147,5 @@ enum ks_status ks_report_wrong(struct ks_compared *compared)
             1 + compared->index + KS_MAX_ARRAYS * (uint64_t)expectation->filling.pattern;
         session->result->dissent.slack = sqrt(compared->dissent.slack);
     }
-    return ks_mark_wrong(session);
+    return ks_blame_array(session, compared->array);
 }

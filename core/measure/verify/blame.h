@@ -62,6 +62,14 @@ static inline double ks_number_at(const struct ks_compared *compared, const void
     return isfinite(number) && !ks_is_unwritten(compared, element) ? number : 0;
 }
 
+/* As ks_mark_wrong, for a fault in that array or beside it. */
+static inline enum ks_status ks_blame_array(const struct ks_session *session,
+                                            const struct ks_array *array)
+{
+    snprintf(session->result->buffer, sizeof session->result->buffer, "%s", array->name);
+    return ks_mark_wrong(session);
+}
+
 /* The elements must come in rising order. */
 void ks_note_wrong(struct ks_compared *compared, uint64_t element, const void *got, double error,
                    double allowed);

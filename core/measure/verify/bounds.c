@@ -301,7 +301,8 @@ static bool has_zero_background(const struct ks_recipe *recipe,
 
 /* Equal terms round the same way, so that their errors add up where random ones cancel. Inputs of
  * the usual size leave errors of the usual size, even in a result that cancels; only a background
- * of zeros lowers the scale. */
+ * of zeros and tiny values lower the scale. Large and tiny values magnify the differences between
+ * two sound formulas, so only a gross error counts there. */
 void ks_widen_bound(const struct ks_recipe *recipe, const struct ks_expectation *expectation,
                     size_t index, const struct ks_expectation *random)
 {
@@ -309,16 +310,22 @@ void ks_widen_bound(const struct ks_recipe *recipe, const struct ks_expectation 
     struct ks_bound *bound = &expectation->criteria->bounds[index];
     const double terms = (double)ks_largest_count(recipe) / (double)recipe->arrays[index].count;
 
+    const enum ks_pattern pattern = expectation->filling.pattern;
+    const bool is_tiny = pattern >= KS_TINY && bound->largest > 0;
+
     if (bound->share == 0) {
         return;
     }
-    bound->scale = fmax(bound->scale, has_zero_background(recipe, expectation)
+    bound->scale = fmax(bound->scale, is_tiny || has_zero_background(recipe, expectation)
                                           ? fmin(usual->scale, bound->largest)
                                           : usual->scale);
     bound->end_scales[0] = bound->end_scales[1] = bound->scale;
     bound->ceiling = fmax(bound->ceiling, bound->scale / LEAST_SCALE);
     if (!random->criteria->only_selects) {
-        bound->share = fmax(bound->share, fmin(ks_worst_rounding(recipe, index), MOST_ROUNDING));
+        bound->share =
+            fmax(bound->share, pattern >= KS_LARGE
+                                   ? MOST_ROUNDING
+                                   : fmin(ks_worst_rounding(recipe, index), MOST_ROUNDING));
     }
 
     /* Such a result is far larger than an input, and its background counts for far more than its

@@ -174,7 +174,7 @@ static enum ks_status compare_guard(const struct ks_instance *instance, size_t i
             ks_say(instance->error, KS_FAILED, "%s[%" PRId64 "] was written, %s of %s", array->name,
                    start / element_bytes + offset / element_bytes,
                    start < 0 ? "before the start" : "past the end", array->name);
-            return ks_mark_wrong(instance->session);
+            return ks_blame_array(instance->session, array);
         }
     }
     return KS_OK;

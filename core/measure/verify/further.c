@@ -106,10 +106,10 @@ static enum ks_status run_pattern(struct confirmation *confirmation,
 
     if (status == KS_OK) {
         status = repeat(confirmation, expectation,
-                        (pattern - KS_OTHER_RANDOM) / (double)KS_PATTERN_COUNT);
+                        (pattern - KS_OTHER_RANDOM) / (double)KS_SWEPT_PATTERNS);
     }
     if (status != KS_OK) {
-        ks_blame_pattern(pattern, instance->error);
+        ks_blame_filling(instance, expectation->filling);
     }
     if (status != KS_DEVICE_LOST) {
         ks_dump_remove(instance, KS_DUMP_LATEST, folder);
@@ -161,8 +161,16 @@ static enum ks_status cover(struct confirmation *confirmation, struct ks_filling
     KS_TRY(try_pattern(confirmation, filling, &use, &reason));
     if (use == LEFT_OUT && reason.text[0] != '\0' && __builtin_popcount(arrays) > 1) {
         for (uint32_t rest = arrays; rest != 0; rest &= rest - 1) {
-            KS_TRY(cover(confirmation, (struct ks_filling){KS_WIDE, rest & -rest, 0}));
+            const uint32_t one = rest & -rest;
+
+            KS_TRY(cover(confirmation,
+                         (struct ks_filling){KS_WIDE, one, 0, filling.negative_arrays & one}));
         }
+        return KS_OK;
+    }
+
+    /* An extreme pattern is tried only as far as the reference takes it. */
+    if (filling.pattern > KS_WIDE || filling.negative_arrays != 0) {
         return KS_OK;
     }
     ks_mark_weak(confirmation->instance->session, reason.text);
@@ -178,7 +186,7 @@ static enum ks_status prove_winner(struct confirmation *confirmation)
     struct ks_instance *instance = confirmation->instance;
     struct ks_message reason;
 
-    KS_TRY(repeat(confirmation, &instance->set->passes[KS_PASS_LAST], 1 - 1.0 / KS_PATTERN_COUNT));
+    KS_TRY(repeat(confirmation, &instance->set->passes[KS_PASS_LAST], 1 - 1.0 / KS_SWEPT_PATTERNS));
     KS_TRY(repeat(confirmation, &instance->set->passes[KS_PASS_FIRST], 1));
     instance->session->result->further_runs = confirmation->runs;
     if (confirmation->runs < WINNERS_RUNS) {
@@ -199,12 +207,14 @@ enum ks_status ks_verify_further(struct ks_instance *instance, const struct ks_o
     struct ks_input_set *set = instance->set;
     struct confirmation confirmation = {instance, order, .start = session->clock->now(),
                                         .blind = UINT32_MAX};
-    struct ks_filling fillings[KS_PATTERN_COUNT];
+    struct ks_filling fillings[KS_MOST_FILLINGS];
     const size_t count = ks_list_patterns(instance, fillings);
     const char *remark = instance->problem.workload->sources->remark;
-    const bool is_quick =
-        session->job->is_quick || (result->was_cut_short && seconds > COSTLY_SECONDS &&
-                                   set->is_proven && set->unsettled == 0);
+    const bool is_slowed =
+        session->job->tool != KS_NO_TOOL && seconds * (double)count > order->effort.max_seconds;
+    const bool is_quick = session->job->is_quick || is_slowed ||
+                          (result->was_cut_short && seconds > COSTLY_SECONDS && set->is_proven &&
+                           set->unsettled == 0);
 
     ks_note(&result->advice, "%s", remark != NULL ? remark : "");
     ks_mark_weak(session, set->passes->criteria->weakness.text);

@@ -17,7 +17,7 @@ static const double LONG_SECONDS = 10;
 
 /* Memory that must be left beside the job's, in multiples of an entry. Making an entry takes as
  * much again for the reference's buffers, and all patterns may be made at once. */
-enum { ONE_AT_A_TIME = 2, ALL_AT_ONCE = KS_PATTERN_COUNT - KS_OTHER_RANDOM };
+enum { ONE_AT_A_TIME = 2, ALL_AT_ONCE = KS_SWEPT_PATTERNS - KS_OTHER_RANDOM };
 
 static const char *const DEEDS[] = {
     [KS_LACKED_MEMORY] = "lacks memory",
@@ -30,8 +30,9 @@ static const char *const DEEDS[] = {
 
 uint64_t ks_part_of(const struct ks_instance *instance, struct ks_filling filling, bool is_doubt)
 {
-    const uint64_t numbers[] = {instance->problem.seed, filling.pattern, filling.wide_arrays,
-                                filling.narrowing, is_doubt};
+    const uint64_t numbers[] = {instance->problem.seed,  filling.pattern,
+                                filling.wide_arrays,     filling.narrowing,
+                                filling.negative_arrays, is_doubt};
 
     return ks_hash(0, numbers, sizeof numbers);
 }
@@ -151,21 +152,38 @@ static enum ks_status make_in_worker(struct ks_patterned *own, const char **deed
     return KS_DEVICE_LOST;
 }
 
+/* `x, y`. */
+static struct ks_message names_of(const struct ks_instance *instance, uint32_t arrays)
+{
+    struct ks_message names = {""};
+
+    for (size_t index = 0; index < instance->recipe.array_count; index++) {
+        if ((arrays >> index & 1) != 0) {
+            ks_append(names.text, sizeof names.text, "%s%s", names.text[0] != '\0' ? ", " : "",
+                      instance->recipe.arrays[index].name);
+        }
+    }
+    return names;
+}
+
+void ks_blame_filling(const struct ks_instance *instance, struct ks_filling filling)
+{
+    if (filling.negative_arrays != 0 && filling.pattern != KS_LARGE_NEGATIVE) {
+        ks_note(instance->error, "all of %s was negative",
+                names_of(instance, filling.negative_arrays).text);
+    }
+    ks_blame_pattern(filling.pattern, instance->session->result, instance->error);
+}
+
 struct ks_message ks_why_left_out(const struct ks_instance *instance, struct ks_filling filling,
                                   bool is_setups_fault, const char *what_it_does)
 {
     const bool is_wide = filling.pattern == KS_WIDE;
-    struct ks_message names = {""};
     struct ks_message reason;
 
-    for (size_t index = 0; index < instance->recipe.array_count; index++) {
-        if ((filling.wide_arrays >> index & 1) != 0) {
-            ks_append(names.text, sizeof names.text, "%s%s", names.text[0] != '\0' ? ", " : " in ",
-                      instance->recipe.arrays[index].name);
-        }
-    }
-    ks_say(&reason, KS_OK, "left out %s%s, where %s %s%s", ks_pattern_name(filling.pattern),
-           names.text, is_setups_fault ? "the setup" : ks_reference_name(instance), what_it_does,
+    ks_say(&reason, KS_OK, "left out %s%s%s, where %s %s%s", ks_pattern_name(filling.pattern),
+           is_wide ? " in " : "", names_of(instance, filling.wide_arrays).text,
+           is_setups_fault ? "the setup" : ks_reference_name(instance), what_it_does,
            is_wide ? ": declare the range that is meant, as in random 0..99" : "");
     return reason;
 }
@@ -251,10 +269,44 @@ void ks_pattern_close(struct ks_patterned *own)
 
 /* ---- All of them --------------------------------------------------------------------------- */
 
+/* A product of two negative arrays is positive, so each array also gets a turn of its own. */
+static size_t list_extremes(const struct ks_recipe *recipe, struct ks_filling *fillings)
+{
+    uint32_t signed_arrays = 0;
+    uint32_t scaled_arrays = 0;
+    uint32_t integers = 0;
+    size_t count = 0;
+
+    for (size_t index = 0; index < recipe->array_count; index++) {
+        const struct ks_array *array = &recipe->arrays[index];
+
+        signed_arrays |= (uint32_t)array->has_both_signs << index;
+        scaled_arrays |= (uint32_t)array->may_scale << index;
+        integers |= (uint32_t)(array->may_widen && ks_dtype_describe(array->dtype).kind == 'i')
+                    << index;
+    }
+    for (uint32_t rest = signed_arrays; rest != 0 && count < KS_MOST_SIGNED; rest &= rest - 1) {
+        fillings[count++] = (struct ks_filling){KS_ONE_SIGNED, .negative_arrays = rest & -rest};
+    }
+    if (count > 0) {
+        fillings[count] =
+            (struct ks_filling){KS_ONE_SIGNED, .negative_arrays = count > 1 ? signed_arrays : 0};
+        count++;
+    }
+    for (enum ks_pattern pattern = KS_LARGE; scaled_arrays != 0 && pattern <= KS_TINIER;
+         pattern++) {
+        fillings[count++] = (struct ks_filling){
+            pattern, .negative_arrays = pattern == KS_LARGE_NEGATIVE ? scaled_arrays : 0};
+    }
+    fillings[count] = (struct ks_filling){KS_WIDE, integers, 0, integers};
+    return count + (integers != 0);
+}
+
 size_t ks_list_patterns(const struct ks_instance *instance,
-                        struct ks_filling fillings[KS_PATTERN_COUNT])
+                        struct ks_filling fillings[KS_MOST_FILLINGS])
 {
     const struct ks_sources *sources = instance->problem.workload->sources;
+    const struct ks_job *job = instance->session->job;
     uint32_t wide_arrays = 0;
     bool is_drawn = false;
     size_t count = 0;
@@ -269,8 +321,12 @@ size_t ks_list_patterns(const struct ks_instance *instance,
     for (enum ks_pattern pattern = KS_RAMP; pattern < KS_WIDE; pattern++) {
         fillings[count++] = (struct ks_filling){.pattern = pattern};
     }
-    fillings[count] = (struct ks_filling){KS_WIDE, wide_arrays, 0};
-    return count + (wide_arrays != 0);
+
+    /* A tool would object to an overflow that the reference has too. */
+    if (wide_arrays != 0 && job->tool == KS_NO_TOOL) {
+        fillings[count++] = (struct ks_filling){KS_WIDE, .wide_arrays = wide_arrays};
+    }
+    return count + (job->is_extreme ? list_extremes(&instance->recipe, fillings + count) : 0);
 }
 
 static size_t list_wanted(const struct ks_instance *instance, struct ks_filling *fillings)
@@ -297,10 +353,10 @@ static bool add_to_cache(struct ks_patterned *own, const struct ks_instance *ins
 void ks_patterns_begin(const struct ks_instance *instance)
 {
     struct ks_patterns *begun = &instance->set->all->begun;
-    struct ks_filling fillings[KS_PATTERN_COUNT];
+    struct ks_filling fillings[KS_MOST_FILLINGS];
     const size_t most = instance->set->passes->criteria->seconds > LONG_SECONDS
                             ? (size_t)CPU_COUNT(ks_parts_cpus())
-                            : KS_PATTERN_COUNT;
+                            : KS_SWEPT_PATTERNS;
 
     for (size_t left = ks_is_reference_apart(instance) ? list_wanted(instance, fillings) : 0;
          left > 0 && begun->count + 1 < most; left--) {
@@ -323,7 +379,7 @@ void ks_patterns_drop(struct ks_patterns *patterns)
 enum ks_status ks_patterns_finish(const struct ks_instance *instance)
 {
     struct ks_patterns *begun = &instance->set->all->begun;
-    struct ks_filling fillings[KS_PATTERN_COUNT];
+    struct ks_filling fillings[KS_MOST_FILLINGS];
     enum ks_status status = KS_OK;
 
     for (size_t index = 0; index < begun->count; index++) {
@@ -344,7 +400,7 @@ enum ks_status ks_patterns_finish(const struct ks_instance *instance)
 enum ks_status ks_demand_proof(const struct ks_instance *instance)
 {
     const struct ks_expectation *passes = instance->set->passes;
-    struct ks_filling fillings[KS_PATTERN_COUNT];
+    struct ks_filling fillings[KS_MOST_FILLINGS];
     bool proves = passes[KS_PASS_FIRST].criteria->proves || passes[KS_PASS_LAST].criteria->proves;
 
     for (size_t index = 0, count = list_wanted(instance, fillings); !proves && index < count;

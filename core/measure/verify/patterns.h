@@ -6,6 +6,9 @@
 #include "core/measure/verify/apart.h"
 #include "core/measure/verify/expectation.h"
 
+/* Up to this many arrays get a turn at being the only negative one. */
+enum { KS_MOST_SIGNED = 4, KS_MOST_FILLINGS = KS_PATTERN_COUNT + KS_MOST_SIGNED };
+
 struct ks_patterned {
     const struct ks_instance *instance;
     struct ks_expectation expectation;
@@ -14,13 +17,13 @@ struct ks_patterned {
 };
 
 struct ks_patterns {
-    struct ks_patterned items[KS_PATTERN_COUNT];
+    struct ks_patterned items[KS_SWEPT_PATTERNS];
     size_t count;
 };
 
 /* The patterns that would give the job other inputs, whether it is quick or not. */
 size_t ks_list_patterns(const struct ks_instance *instance,
-                        struct ks_filling fillings[KS_PATTERN_COUNT]);
+                        struct ks_filling fillings[KS_MOST_FILLINGS]);
 
 /* While the passes are made, ks_patterns_begin lets children make the patterns too, where it can.
  * ks_patterns_finish waits for those, and makes any others that the cache can hold. */
@@ -37,6 +40,9 @@ void ks_pattern_close(struct ks_patterned *own);
 /* `left out a ramp, where the reference crashes`. */
 struct ks_message ks_why_left_out(const struct ks_instance *instance, struct ks_filling filling,
                                   bool is_setups_fault, const char *what_it_does);
+
+/* Adds to the session's error on which inputs the kernel failed. */
+void ks_blame_filling(const struct ks_instance *instance, struct ks_filling filling);
 
 /* Refuses a job none of whose expectations prove anything. */
 enum ks_status ks_demand_proof(const struct ks_instance *instance);

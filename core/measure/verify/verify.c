@@ -41,7 +41,8 @@ static enum ks_status find_damage(const struct ks_instance *instance)
     return set->all->maker->has_two_inputs ? ks_compare_untouched(instance, set->staged) : KS_OK;
 }
 
-enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct ks_order *order)
+enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct ks_order *order,
+                              bool was_timed)
 {
     struct ks_session *session = rotation->session;
     struct ks_instance *first = rotation->instances;
@@ -49,10 +50,10 @@ enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct k
     double fresh = session->result->figures[KS_COLUMN_FIRST_US] / 1e6;
     enum ks_status status = KS_OK;
 
-    for (size_t index = 0; index < rotation->count; index++) {
+    for (size_t index = 0; index < rotation->count && was_timed; index++) {
         KS_TRY(ks_refuse_late_work(&rotation->instances[index]));
     }
-    ks_announce_reuse(session, is_carrying && !rotation->new_data.is_required);
+    ks_announce_reuse(session, was_timed && is_carrying && !rotation->new_data.is_required);
     for (size_t index = 0; index < rotation->count && status == KS_OK; index++) {
         status = find_damage(&rotation->instances[index]);
     }
@@ -77,8 +78,10 @@ enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct k
     const bool restores = is_carrying && rotation->new_data.is_used;
     const double timed = restores ? rotation->new_data.run_seconds : rotation->run_seconds;
 
-    KS_TRY(ks_refuse_impossible_rate(first, timed));
-    KS_TRY(ks_refuse_shortcuts(first, restores, timed, fresh));
+    if (was_timed) {
+        KS_TRY(ks_refuse_impossible_rate(first, timed));
+        KS_TRY(ks_refuse_shortcuts(first, restores, timed, fresh));
+    }
     return first->problem.workload->sources != NULL ? ks_verify_further(first, order, verifying)
                                                     : KS_OK;
 }

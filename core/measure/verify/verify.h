@@ -12,6 +12,7 @@ enum ks_status ks_verify_first(const struct ks_rotation *rotation, double allowa
 
 /* Also refuses timed runs that left work out. A kernel file's job then runs on its other patterns,
  * and many times more if the order names it the winner. */
-enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct ks_order *order);
+enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct ks_order *order,
+                              bool was_timed);
 
 #endif

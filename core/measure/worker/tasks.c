@@ -8,6 +8,7 @@
 #include "core/input/kernel/languages.h"
 #include "core/measure/timing/timing.h"
 #include "core/measure/verify/verify.h"
+#include "core/measure/worker/watched.h"
 #include "core/util/clock.h"
 #include "core/util/memory_file.h"
 #include "workloads/recipe.h"
@@ -51,8 +52,12 @@ static enum ks_status plan(struct ks_held_job *held)
         return ks_decline(&session->error, "out of host memory");
     }
     for (; rotation->count < held->job.inputs; problem.seed++) {
-        KS_TRY(ks_instance_plan(&rotation->instances[rotation->count++], session, &problem,
-                                problem.workload->plan));
+        struct ks_instance *instance = &rotation->instances[rotation->count++];
+
+        KS_TRY(ks_instance_plan(instance, session, &problem,
+                                held->job.runs_reference ? problem.workload->sources->plan_reference
+                                                         : problem.workload->plan));
+        KS_TRY(held->job.tool != KS_NO_TOOL ? ks_submit_to_tool(instance) : KS_OK);
     }
     return KS_OK;
 }
@@ -124,7 +129,9 @@ static enum ks_status prepare(struct ks_held_job *held)
     const bool is_owner = held->owner == held;
 
     KS_TRY(plan(held));
-    KS_TRY(is_owner ? ks_input_sets_open(&held->sets, &held->arena, rotation->instances) : KS_OK);
+    if (is_owner && !rotation->instances->recipe.is_bare) {
+        KS_TRY(ks_input_sets_open(&held->sets, &held->arena, rotation->instances));
+    }
 
     const double start = clock->now();
     const double worked = ks_seconds_on(CLOCK_PROCESS_CPUTIME_ID);
@@ -251,7 +258,9 @@ static enum ks_status do_task(struct ks_held_job *held, enum ks_task task,
         return prepare(held);
     }
     if (task == KS_VERIFY && (held->done & KS_PREPARE) != 0) {
-        return verify(held, order);
+        return held->rotation.instances->recipe.is_bare
+                   ? ks_run_bare(held->rotation.instances, order->effort.max_seconds)
+                   : verify(held, order);
     }
     if (task == KS_CHECK && (held->done & KS_VERIFY) != 0) {
         KS_TRY(ks_check_rules(held->rotation.instances));
@@ -260,8 +269,8 @@ static enum ks_status do_task(struct ks_held_job *held, enum ks_task task,
     if (task == KS_SAMPLE && (held->done & KS_VERIFY) != 0) {
         return sample(held, order, reply);
     }
-    if (task == KS_CONFIRM && (held->done & (KS_CHECK | KS_SAMPLE)) != 0) {
-        return ks_verify_last(&held->rotation, order);
+    if (task == KS_CONFIRM && (held->done & KS_VERIFY) != 0) {
+        return ks_verify_last(&held->rotation, order, (held->done & (KS_CHECK | KS_SAMPLE)) != 0);
     }
     return ks_fail(&held->rotation.session->error, "the worker got its tasks out of order");
 }

@@ -3,6 +3,9 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <unistd.h>
+
+enum { DEFAULT_SEED = 1 };
 
 const char *ks_shell_word(struct ks_arena *arena, const char *word)
 {
@@ -29,9 +32,11 @@ const char *ks_shell_path(struct ks_arena *arena, const char *path)
     return ks_shell_word(arena, *path == '-' ? ks_arena_format(arena, "./%s", path) : path);
 }
 
-static void print_setting(struct ks_arena *arena, const char *key, const char *value)
+static void add_setting(struct ks_arena *arena, const char **line, const char *key,
+                        const char *value)
 {
-    fprintf(stderr, " --set %s", ks_shell_word(arena, ks_arena_format(arena, "%s=%s", key, value)));
+    *line = ks_join(arena, *line, " --set ",
+                    ks_shell_word(arena, ks_arena_format(arena, "%s=%s", key, value)));
 }
 
 /* Refers to a backend by its name if the name finds it, and otherwise by its path. */
@@ -47,34 +52,84 @@ static const char *backend_of(struct ks_supervisor *supervisor, const struct ks_
                            is_found ? found->name : target->library->path, target->index);
 }
 
-void ks_print_how_to_repeat(struct ks_supervisor *supervisor, const struct ks_case *subject)
+/* Adds all that chooses the case, but for its extent and its seed. */
+static void add_configuration(struct ks_supervisor *supervisor, const struct ks_case *subject,
+                              bool with_defaults, const char **line)
 {
     struct ks_arena *arena = supervisor->arena;
-    const struct ks_point *point = subject->point;
-    const struct ks_workload *workload = point->problem.workload;
+    const struct ks_problem *problem = &subject->point->problem;
+    const struct ks_workload *workload = problem->workload;
     const struct ks_variant *variant = subject->variant;
 
-    fprintf(stderr, "  %s run %s --in-process -o -", ks_shell_word(arena, program_invocation_name),
-            ks_shell_path(arena, workload->sources->path));
-    print_setting(arena, "backend", backend_of(supervisor, variant->target));
-    print_setting(arena, "dtype", ks_dtype_describe(point->problem.dtype).name);
-    print_setting(arena, point->study->extents.entry->key, point->extent->text);
-    print_setting(arena, "seed", ks_arena_format(arena, "%" PRIu64, point->problem.seed));
-    if (point->is_cold) {
-        print_setting(arena, "cache", "cold");
-    }
-
     for (size_t index = 0; index < workload->parameter_count; index++) {
-        const char *text = point->problem.parameters[index].text;
+        const char *text = problem->parameters[index].text;
 
-        if (text != NULL && strcmp(text, workload->parameters[index].default_value) != 0) {
-            print_setting(arena, workload->parameters[index].name, text);
+        if (text != NULL &&
+            (with_defaults || strcmp(text, workload->parameters[index].default_value) != 0)) {
+            add_setting(arena, line, workload->parameters[index].name, text);
         }
     }
     for (size_t index = 0; index < variant->option_count; index++) {
         if (!variant->options[index].is_default) {
-            print_setting(arena, variant->options[index].column, variant->options[index].value);
+            add_setting(arena, line, variant->options[index].column, variant->options[index].value);
         }
     }
-    fputc('\n', stderr);
+}
+
+static const char *start_line(struct ks_supervisor *supervisor, const char *command,
+                              const char *path, const char *flags, const struct ks_case *subject)
+{
+    struct ks_arena *arena = supervisor->arena;
+    const char *line =
+        ks_arena_format(arena, "%s %s %s%s", ks_shell_word(arena, program_invocation_name), command,
+                        ks_shell_path(arena, path), flags);
+
+    add_setting(arena, &line, "backend", backend_of(supervisor, subject->variant->target));
+    add_setting(arena, &line, "dtype", ks_dtype_describe(subject->point->problem.dtype).name);
+    return line;
+}
+
+void ks_print_how_to_repeat(struct ks_supervisor *supervisor, const struct ks_case *subject)
+{
+    struct ks_arena *arena = supervisor->arena;
+    const struct ks_point *point = subject->point;
+    const char *line = start_line(supervisor, "run", point->problem.workload->sources->path,
+                                  " --in-process -o -", subject);
+
+    add_setting(arena, &line, point->study->extents.entry->key, point->extent->text);
+    add_setting(arena, &line, "seed", ks_arena_format(arena, "%" PRIu64, point->problem.seed));
+    if (point->is_cold) {
+        add_setting(arena, &line, "cache", "cold");
+    }
+    add_configuration(supervisor, subject, false, &line);
+    fprintf(stderr, "  %s\n", line);
+}
+
+const char *ks_short_path(const char *path)
+{
+    char here[PATH_MAX];
+    const size_t length = getcwd(here, sizeof here) != NULL ? strlen(here) : 0;
+
+    return length > 0 && strncmp(path, here, length) == 0 && path[length] == '/' ? path + length + 1
+                                                                                 : path;
+}
+
+/* Without a tunable, `check` would choose configurations of its own. */
+const char *ks_command_to_check(struct ks_supervisor *supervisor, const struct ks_case *subject,
+                                const struct ks_shape *shape)
+{
+    struct ks_arena *arena = supervisor->arena;
+    const struct ks_problem *problem = &subject->point->problem;
+    const char *line = start_line(supervisor, "check",
+                                  ks_short_path(problem->workload->sources->path), "", subject);
+
+    if (shape != NULL) {
+        add_setting(arena, &line, shape->rank > 1 ? "shape" : "elements",
+                    ks_format_shape(shape).text);
+    }
+    if (problem->seed != DEFAULT_SEED) {
+        add_setting(arena, &line, "seed", ks_arena_format(arena, "%" PRIu64, problem->seed));
+    }
+    add_configuration(supervisor, subject, true, &line);
+    return line;
 }

@@ -13,4 +13,11 @@ const char *ks_shell_path(struct ks_arena *arena, const char *path);
 /* Prints on stderr the command that runs one case of a kernel file with no worker, as under gdb. */
 void ks_print_how_to_repeat(struct ks_supervisor *supervisor, const struct ks_case *subject);
 
+/* An absolute path, without the current folder if it lies there. */
+const char *ks_short_path(const char *path);
+
+/* The `runner check` of one case's configuration: at that shape alone, or else at all. */
+const char *ks_command_to_check(struct ks_supervisor *supervisor, const struct ks_case *subject,
+                                const struct ks_shape *shape);
+
 #endif

@@ -160,12 +160,10 @@ static enum ks_status remove_dump(struct dump dump, struct ks_message *error)
 
 /* ---- The output ---------------------------------------------------------------------------- */
 
-/* Opens results/NAME-DATE-TIME.csv, with a number added if another run has that name already. */
-static enum ks_status open_new(const struct ks_destination *destination, struct ks_rows *rows,
-                               struct ks_message *error)
+enum ks_status ks_open_in_results(struct ks_arena *arena, const char *file, const char *suffix,
+                                  const char *ending, struct ks_output *output,
+                                  struct ks_message *error)
 {
-    struct ks_arena *arena = rows->arena;
-    const char *file = destination->experiment_file != NULL ? destination->experiment_file : "run";
     const char *name = basename(ks_arena_copy(arena, file));
     const char *dot = strrchr(name, '.');
     const time_t now = time(NULL);
@@ -174,24 +172,30 @@ static enum ks_status open_new(const struct ks_destination *destination, struct 
 
     strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", localtime_r(&now, &parts));
 
-    const char *stem = ks_arena_format(arena, "results/%.*s-%s",
-                                       dot != NULL ? (int)(dot - name) : INT_MAX, name, moment);
-
-    if (destination->shard.count > 0) {
-        stem = ks_arena_format(arena, "%s-shard%" PRIu64, stem, destination->shard.number);
-    }
-
-    const char *path = ks_arena_format(arena, "%s.csv", stem);
+    const char *stem =
+        ks_arena_format(arena, "results/%.*s-%s%s", dot != NULL ? (int)(dot - name) : INT_MAX, name,
+                        moment, suffix);
+    const char *path = ks_arena_format(arena, "%s%s", stem, ending);
 
     for (unsigned number = 2;
-         ks_output_open(&rows->output, path, KS_EXISTING_REFUSE, NULL, 0, error) != KS_OK;
-         number++) {
+         ks_output_open(output, path, KS_EXISTING_REFUSE, NULL, 0, error) != KS_OK; number++) {
         if (access(path, F_OK) != 0) {
             return KS_FAILED;
         }
-        path = ks_arena_format(arena, "%s-%u.csv", stem, number);
+        path = ks_arena_format(arena, "%s-%u%s", stem, number, ending);
     }
     return KS_OK;
+}
+
+static enum ks_status open_new(const struct ks_destination *destination, struct ks_rows *rows,
+                               struct ks_message *error)
+{
+    const struct ks_shard *shard = &destination->shard;
+
+    return ks_open_in_results(
+        rows->arena, destination->experiment_file != NULL ? destination->experiment_file : "run",
+        shard->count > 0 ? ks_arena_format(rows->arena, "-shard%" PRIu64, shard->number) : "",
+        ".csv", &rows->output, error);
 }
 
 enum ks_status ks_destination_open(const struct ks_destination *destination, struct ks_rows *rows,

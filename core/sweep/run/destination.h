@@ -35,4 +35,10 @@ enum ks_status ks_destination_open(const struct ks_destination *destination, str
  * left untouched. A title and comments are kept. */
 enum ks_status ks_resume(struct ks_rows *rows, struct ks_message *error);
 
+/* Opens results/NAME-DATE-TIME, then the suffix and the ending. NAME is that of `file`. A number is
+ * added if another run has that name already. */
+enum ks_status ks_open_in_results(struct ks_arena *arena, const char *file, const char *suffix,
+                                  const char *ending, struct ks_output *output,
+                                  struct ks_message *error);
+
 #endif
