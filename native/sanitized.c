@@ -12,7 +12,9 @@
 
 __asm__(".pushsection .rodata\n"
         "launcher_text: .incbin \"native/launcher.c\"\n"
-        ".byte 0\n"
+        ".ascii \"#ifdef KS_MIXES_THREADS\\n\"\n"
+        ".incbin \"native/mixer.c\"\n"
+        ".asciz \"#endif\\n\"\n"
         ".popsection");
 extern __attribute__((visibility("hidden"))) const char launcher_text[];
 

@@ -267,6 +267,10 @@ static enum ks_status measure(struct ks_invocation *invocation,
     if (output->is_file && !execution->is_quiet && tally->counts[KS_OUTCOME_OK] > 0) {
         print_how_to_report(invocation, output->path);
     }
+    if (is_tuning(invocation) && !execution->is_quiet) {
+        ks_print_how_to_check(execution->supervisor, rows->plan, contests,
+                              is_stdout(output->path) ? stderr : stdout);
+    }
     if (!is_stdout(output->path)) {
         printf("%s\n", output->path);
     }

@@ -61,7 +61,8 @@ const struct ks_tool_info ks_tools[KS_TOOL_COUNT] = {
             .variables = {"TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1:"
                           "atexit_sleep_ms=0:report_thread_leaks=0:allow_addr2line=1:"
                           "allocator_may_return_null=1:history_size=5:detect_deadlocks=0",
-                          "OMP_TOOL=enabled", "ARCHER_OPTIONS=", "KMP_WARNINGS=off"},
+                          "OMP_TOOL=enabled", "ARCHER_OPTIONS=", "KMP_WARNINGS=off",
+                          "KMP_BLOCKTIME=2", "OMP_NUM_TEAMS=3", "KMP_TEAMS_THREAD_LIMIT=32"},
         },
 
     [KS_OCLGRIND_RACES] = OCLGRIND("memory, races", 10, "--data-races"),

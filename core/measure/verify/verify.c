@@ -59,6 +59,11 @@ enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct k
     }
     ks_announce_reuse(session, session->is_reusing && status != KS_OK);
 
+    /* It is the timing that sees to it that zeroed scratch starts as zeros again. */
+    if (!was_timed && is_carrying) {
+        first->set->staged = NULL;
+    }
+
     const double start = session->clock->now();
 
     for (struct ks_instance *instance = first;

@@ -1,5 +1,6 @@
 #include "core/sweep/check/attempt.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/sweep/check/source_lines.h"
@@ -239,7 +240,7 @@ static void judge_under_tool(struct ks_attempts *attempts, const struct run *run
         ks_say(&fault->message, KS_OK, "%s did not say that it found nothing", tool->title);
     } else if (attempt->probe.tool == KS_ASAN && result->outcome == KS_OUTCOME_WRONG &&
                needs_zeros(attempts, run, timeout)) {
-        blame(attempt, "uninitialised value", run);
+        blame(attempt, KS_UNINITIALISED, run);
         fault->report[0] = '\0';
         ks_say(&fault->message, KS_OK,
                "the result is right only if new memory on the heap or the stack holds zeros: %s",
@@ -296,7 +297,7 @@ static void make(struct ks_attempts *attempts, double seconds, struct ks_attempt
     fault->shape = attempt->shape;
     if (is_plain) {
         judge_plain(attempts, &run, attempt);
-        attempts->slowest = fmax(attempts->slowest, attempt->has_hung ? 0 : ks_now() - start);
+        attempts->slowest = fmax(attempts->slowest, attempt->has_hung ? DBL_MIN : ks_now() - start);
     } else {
         judge_under_tool(attempts, &run, timeout, attempt);
     }

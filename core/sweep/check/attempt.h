@@ -12,9 +12,6 @@ struct ks_probe {
     bool is_extreme;
 };
 
-/* The kind of a fault that keeps the kernel from running or from being judged. */
-#define KS_ERROR_KIND "error"
-
 enum ks_attempt_verdict { KS_PASSED, KS_FAULTY, KS_LEFT_OUT, KS_OUT_OF_TIME };
 
 struct ks_attempt {
@@ -35,7 +32,7 @@ struct ks_attempts {
 
     struct ks_attempt **items;
     size_t count;
-    double slowest; /* of the jobs with no tool that have ended by themselves, in seconds */
+    double slowest; /* of the jobs with no tool that have ended by themselves; 0 at first */
 
     /* After a stop signal, or if no worker starts or no program can be written, every later attempt
      * is out of time. */

@@ -148,6 +148,10 @@ enum ks_status ks_check_examinees(struct ks_supervisor *supervisor, struct ks_ex
         backend_of(&checking, rank);
     }
 
+    /* Otherwise each process would bind its threads to the same cores. */
+    setenv("OMP_PROC_BIND", "false", 0);
+    setenv("POCL_AFFINITY", "0", 0);
+
     ks_progress_start(&checking.progress, examinees.count, is_quiet);
     for (bool is_busy = true; is_busy; ks_poll(NULL, 0, is_busy ? NAP_SECONDS : 0)) {
         is_busy = false;

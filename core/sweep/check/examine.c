@@ -4,19 +4,22 @@
 #include <sys/mman.h>
 
 #include "core/sweep/check/shrink.h"
+#include "core/sweep/check/source_lines.h"
 #include "core/sweep/plan/case.h"
 #include "core/util/clock.h"
 #include "system/programs.h"
 #include "workloads/recipe.h"
 
-/* How many shapes each check with no tool takes in any case, and at most. */
+/* How many shapes each check with no tool takes before later checks, and at most. */
 enum { LEAST_SHAPES = 6, VALUES_SHAPES = 2, THREADS_SHAPES = 16 };
 
 /* A kernel may start its threads only for so many elements. */
-enum { THREADED_ELEMENTS = 20011 };
+enum { THREADED_ELEMENTS = 20011, CROWD = 192 };
 
-/* The share of the time for which a fault is shrunk, and again for its condition. */
+/* Shares of the time: to shrink a fault, and again for its condition; and for each look for rare
+ * races. */
 static const double SHRINKING = 0.25;
+static const double RARE_RACES = 0.1;
 
 static const unsigned thread_counts[] = {3, 8, 2, 1};
 
@@ -54,6 +57,18 @@ static void excuse(const struct exam *exam, const char *reason)
     }
 }
 
+/* The same fault with one thread, if it needs no more. */
+static const struct ks_attempt *without_threads(struct exam *exam, const struct ks_attempt *faulty)
+{
+    const struct ks_attempt *alone =
+        faulty->probe.tool == KS_ASAN
+            ? ks_attempt(&exam->attempts, (struct ks_probe){KS_ASAN, .threads = 1}, faulty->shape,
+                         exam->seconds)
+            : faulty;
+
+    return alone->verdict == KS_FAULTY ? alone : faulty;
+}
+
 /* A hang takes too long to repeat, and a race shows more surely at a larger shape. */
 static void record_fault(struct exam *exam, enum ks_check check, const struct ks_attempt *faulty)
 {
@@ -71,7 +86,7 @@ static void record_fault(struct exam *exam, enum ks_check check, const struct ks
     exam->found->coverage[check].failed++;
 
     /* Under a tool, a condition is sought only if the results have suggested none. */
-    if (may_shrink && (check == KS_ON_SHAPES || (strcmp(kind, "out of bounds") == 0 &&
+    if (may_shrink && (check == KS_ON_SHAPES || (strcmp(kind, KS_OUT_OF_BOUNDS) == 0 &&
                                                  exam->found->faults[KS_ON_SHAPES].kind == NULL))) {
         fault->condition = ks_suggest_condition(&exam->attempts, least, ks_now() + seconds);
     }
@@ -82,7 +97,13 @@ static void record(struct exam *exam, const struct ks_attempt *attempt)
     struct ks_coverage *coverage = coverage_of(exam);
 
     if (attempt->verdict == KS_FAULTY) {
-        record_fault(exam, exam->check, attempt);
+        attempt = without_threads(exam, attempt);
+
+        /* A result that changes with the threads says nothing about new memory. */
+        if (attempt->probe.threads <= 1 || strcmp(attempt->fault.kind, KS_UNINITIALISED) != 0 ||
+            exam->found->faults[KS_ON_THREADS].kind == NULL) {
+            record_fault(exam, exam->check, attempt);
+        }
     } else if (attempt->verdict == KS_LEFT_OUT) {
         coverage->left_out++;
         excuse(exam, attempt->fault.message.text);
@@ -92,12 +113,12 @@ static void record(struct exam *exam, const struct ks_attempt *attempt)
     }
 }
 
-/* Says whether there is time for the check's case with that number, and counts it if not. */
+/* Says whether there is time for the check's case with that number, and counts it if not. The first
+ * `least` may take the time of later checks. */
 static bool has_time(const struct exam *exam, size_t number, size_t least)
 {
-    const bool has = ks_now() < (number >= least               ? exam->end
-                                 : exam->examinee->is_optional ? exam->deadline
-                                                               : INFINITY);
+    const bool has = (number == 0 && !exam->examinee->is_optional) ||
+                     ks_now() < (number < least ? exam->deadline : exam->end);
 
     coverage_of(exam)->unreached += !has;
     return has;
@@ -248,6 +269,37 @@ static void watch_shape(struct exam *exam, enum ks_tool tool, struct ks_shape sh
     }
 }
 
+/* Two iterations that lie close together get different threads only in a very large team. But code
+ * that asks OpenMP about its threads may have room for only so many. */
+static void look_for_rare_races(struct exam *exam)
+{
+    const struct ks_shapes *shapes = &exam->attempts.shapes;
+    const uint64_t rank = shapes->problem.shape.rank;
+    const struct {
+        struct ks_shape shape;
+        unsigned threads;
+        bool applies;
+    } cases[] = {
+        {ks_nearest_shape(shapes, ks_shape_of(rank, THREADED_ELEMENTS)), *thread_counts,
+         !exam->examinee->has_fixed_shape},
+        {*shapes->items, CROWD,
+         !ks_sources_mention(shapes->arena, shapes->problem.workload->sources, "omp_get_")},
+    };
+
+    for (size_t index = 0; index < KS_COUNT(cases) && coverage_of(exam)->passed > 0; index++) {
+        const struct ks_attempt *attempt =
+            cases[index].applies && !is_over(exam) && ks_shape_is_quick(shapes, cases[index].shape)
+                ? ks_attempt(&exam->attempts,
+                             (struct ks_probe){KS_TSAN, .threads = cases[index].threads},
+                             cases[index].shape, RARE_RACES * exam->seconds)
+                : NULL;
+
+        if (attempt != NULL && attempt->verdict <= KS_FAULTY) {
+            record(exam, attempt);
+        }
+    }
+}
+
 static bool can_use(const struct exam *exam, const struct ks_tool_info *tool)
 {
     struct ks_message reason = {""};
@@ -261,7 +313,7 @@ static bool can_use(const struct exam *exam, const struct ks_tool_info *tool)
         for (enum ks_check earlier = KS_UNDER_TOOL; earlier < exam->check; earlier++) {
             const char *kind = exam->found->faults[earlier].kind;
 
-            if (kind != NULL && (tool->address_step > 0 || strcmp(kind, "out of bounds") == 0)) {
+            if (kind != NULL && (tool->address_step > 0 || strcmp(kind, KS_OUT_OF_BOUNDS) == 0)) {
                 ks_say(&reason, KS_OK, "the fault above would mislead it");
             }
         }
@@ -287,19 +339,15 @@ static void check_under(struct exam *exam, enum ks_tool tool)
             watch_shape(exam, tool, shape, number++);
         }
     }
-    if (exam->examinee->has_fixed_shape || exam->examinee->is_optional || ks_wraps_worker(tool)) {
+    if (exam->examinee->is_optional || ks_wraps_worker(tool)) {
         return;
     }
-    if (ks_shape_is_quick(shapes, own) && !as_in_a_sweep(exam, own)->has_hung) {
+    if (!exam->examinee->has_fixed_shape && ks_shape_is_quick(shapes, own) &&
+        !as_in_a_sweep(exam, own)->has_hung) {
         watch_shape(exam, tool, own, 1);
     }
-
-    const struct ks_shape large =
-        ks_nearest_shape(shapes, ks_shape_of(own.rank, THREADED_ELEMENTS));
-
-    if (tool == KS_TSAN && ks_shape_is_quick(shapes, large) && !is_over(exam)) {
-        exam->end = fmin(exam->end, ks_now() + SHRINKING * SHRINKING * exam->seconds);
-        watch_shape(exam, tool, large, 0);
+    if (tool == KS_TSAN) {
+        look_for_rare_races(exam);
     }
 }
 

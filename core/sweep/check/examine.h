@@ -13,7 +13,7 @@ struct ks_examination {
     struct ks_fault faults[KS_CHECK_COUNT];
 };
 
-/* The checks share `seconds`, but unless the configuration is optional, each makes its first cases
+/* The checks share `seconds`, but unless the configuration is optional, each makes its first case
  * anyway. The examination must start zeroed. */
 void ks_examine(struct ks_supervisor *supervisor, const struct ks_examinee *examinee,
                 double seconds, struct ks_examination *examination);

@@ -31,6 +31,7 @@ struct ks_backend_findings *ks_findings_of(struct ks_findings *findings, const c
     return backend;
 }
 
+/* A race may be reported at either of its two lines. */
 static struct ks_finding *find_alike(struct ks_findings *findings, const struct ks_case *subject,
                                      enum ks_check check, const struct ks_fault *fault)
 {
@@ -39,7 +40,7 @@ static struct ks_finding *find_alike(struct ks_findings *findings, const struct 
 
         if (known->subject.variant->target == subject->variant->target && known->check == check &&
             strcmp(known->fault.kind, fault->kind) == 0 &&
-            known->fault.place.line == fault->place.line &&
+            (known->fault.place.line == fault->place.line || strcmp(fault->kind, KS_RACE) == 0) &&
             strcmp(known->fault.place.file, fault->place.file) == 0) {
             return known;
         }

@@ -15,6 +15,13 @@ enum ks_check {
 
 bool ks_check_applies(enum ks_check check, enum ks_language language);
 
+/* The kinds of fault that the checks treat in ways of their own. An error keeps the kernel from
+ * running, or from being judged. */
+#define KS_OUT_OF_BOUNDS "out of bounds"
+#define KS_RACE          "race"
+#define KS_UNINITIALISED "uninitialised value"
+#define KS_ERROR_KIND    "error"
+
 enum { KS_REPORT_BYTES = 32 << 10 };
 
 /* These three structs pass between processes, so their pointers are only to constants. */

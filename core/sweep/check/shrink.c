@@ -128,7 +128,7 @@ static bool has_period(const struct search *search, struct ks_shape base, size_t
     return passes(search, base, axis, period) && passes(search, base, axis, 3 * period) &&
            passes(search, base, axis, 2 * period) && passes(search, base, axis, 5 * period) &&
            (period == 1 ? passes(search, base, axis, search->faulty->shape.extent[axis])
-                        : fails(search, base, axis, 3 * period + 1) ||
+                        : fails(search, base, axis, 3 * period + 1) &&
                               fails(search, base, axis, 4 * period - 1));
 }
 

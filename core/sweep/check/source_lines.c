@@ -100,7 +100,7 @@ static bool is_declared_local(struct ks_arena *arena, const char *text, const ch
     return false;
 }
 
-const char *ks_local_array_at(struct ks_arena *arena, const struct ks_place *place)
+const char *ks_array_at(struct ks_arena *arena, const struct ks_place *place, bool is_local)
 {
     const char *text = read_source(arena, place->file);
 
@@ -108,10 +108,22 @@ const char *ks_local_array_at(struct ks_arena *arena, const struct ks_place *pla
         const size_t length = strspn(rest, KS_WORD_CHARACTERS);
         const char *name = ks_arena_copy_span(arena, rest, length);
 
-        if (rest[length] == '[' && is_declared_local(arena, text, name)) {
+        if (length > 0 && rest[length] == '[' && is_declared_local(arena, text, name) == is_local &&
+            (is_local || strstr(text, ks_arena_format(arena, "*%s", name)) == NULL)) {
             return name;
         }
         rest += length > 0 ? length : 1;
     }
     return "";
+}
+
+bool ks_sources_mention(struct ks_arena *arena, const struct ks_sources *sources, const char *text)
+{
+    bool mentions = false;
+
+    for (size_t index = 0; index < sources->file_count && !mentions; index++) {
+        mentions = !ks_ends_with(sources->files[index], ".npy") &&
+                   strstr(read_source(arena, sources->files[index]), text) != NULL;
+    }
+    return mentions;
 }

@@ -6,11 +6,7 @@
 #include "core/sweep/check/source_lines.h"
 #include "core/sweep/run/command_line.h"
 
-#define OUT_OF_BOUNDS "out of bounds"
-#define RACE          "race"
-#define BARRIER       "divergent barrier"
-#define UNINITIALISED "uninitialised value"
-#define ASAN          "ERROR: AddressSanitizer: "
+#define ASAN "ERROR: AddressSanitizer: "
 
 /* A line that holds a sign starts a finding, and the first sign that it holds decides. Oclgrind's
  * uninitialised values in local memory are no finding until they are used. */
@@ -21,38 +17,38 @@ static const struct sign {
     {ASAN "stack-overflow", NULL}, /* its frames are much larger than the real ones */
     {ASAN "heap-use-after-free", "use after free"},
     {ASAN "stack-use-after-", "use after free"},
-    {ASAN "heap-buffer-", OUT_OF_BOUNDS},
-    {ASAN "stack-buffer-", OUT_OF_BOUNDS},
-    {ASAN "dynamic-stack-buffer-", OUT_OF_BOUNDS},
-    {ASAN "global-buffer-", OUT_OF_BOUNDS},
-    {ASAN "unknown-crash", OUT_OF_BOUNDS}, /* a wide access that begins within bounds */
+    {ASAN "heap-buffer-", KS_OUT_OF_BOUNDS},
+    {ASAN "stack-buffer-", KS_OUT_OF_BOUNDS},
+    {ASAN "dynamic-stack-buffer-", KS_OUT_OF_BOUNDS},
+    {ASAN "global-buffer-", KS_OUT_OF_BOUNDS},
+    {ASAN "unknown-crash", KS_OUT_OF_BOUNDS}, /* a wide access that begins within bounds */
     {ASAN "SEGV", "crash"},
     {ASAN "FPE", "crash"},
     {ASAN "ABRT", "crash"},
     {ASAN "ILL", "crash"},
     {ASAN, "memory error"},
-    {": runtime error: index ", OUT_OF_BOUNDS},
+    {": runtime error: index ", KS_OUT_OF_BOUNDS},
     {": runtime error: ", "undefined behaviour"},
-    {"WARNING: ThreadSanitizer: data race", RACE},
+    {"WARNING: ThreadSanitizer: data race", KS_RACE},
     {"WARNING: ThreadSanitizer: heap-use-after-free", "use after free"},
     {": ThreadSanitizer", NULL},
 
     {"OCLGRIND FATAL ERROR", NULL},
-    {"Invalid read of size", OUT_OF_BOUNDS},
-    {"Invalid write of size", OUT_OF_BOUNDS},
-    {"exceeds static array size", OUT_OF_BOUNDS},
+    {"Invalid read of size", KS_OUT_OF_BOUNDS},
+    {"Invalid write of size", KS_OUT_OF_BOUNDS},
+    {"exceeds static array size", KS_OUT_OF_BOUNDS},
     {"pointer is not aligned", "misaligned access"},
-    {" data race at ", RACE},
-    {"Work-group divergence detected", BARRIER},
-    {"Uninitialized value written to global", UNINITIALISED},
-    {"Uninitialized address", UNINITIALISED},
-    {" uninitialized value", UNINITIALISED},
-    {" uninitialized index", UNINITIALISED},
+    {" data race at ", KS_RACE},
+    {"Work-group divergence detected", "divergent barrier"},
+    {"Uninitialized value written to global", KS_UNINITIALISED},
+    {"Uninitialized address", KS_UNINITIALISED},
+    {" uninitialized value", KS_UNINITIALISED},
+    {" uninitialized index", KS_UNINITIALISED},
 
-    {"========= Invalid __", OUT_OF_BOUNDS},
-    {" Race reported between ", RACE},
-    {"========= Barrier error detected", BARRIER},
-    {"========= Uninitialized __", UNINITIALISED},
+    {"========= Invalid __", KS_OUT_OF_BOUNDS},
+    {" Race reported between ", KS_RACE},
+    {"========= Barrier error detected", "divergent barrier"},
+    {"========= Uninitialized __", KS_UNINITIALISED},
     {"========= Error: ", NULL},
 };
 
@@ -181,6 +177,7 @@ static void name_buffer(const struct reading *reading, uint64_t reach)
                                            "Access at 0x", " at 0x",     NULL};
     static const char *const blocks[] = {"-byte region [0x", "nearest allocation at 0x", NULL};
     const uint64_t address = address_after(reading->text, accesses);
+    struct ks_message *message = &reading->fault->message;
     const uint64_t block = address_after(reading->text, blocks);
 
     for (size_t index = 0; index < reading->recipe->array_count; index++) {
@@ -193,9 +190,12 @@ static void name_buffer(const struct reading *reading, uint64_t reach)
             (block != 0 ? block == start
                         : address - start + reach < (uint64_t)bytes * array->count + 2 * reach)) {
             snprintf(reading->fault->buffer, sizeof reading->fault->buffer, "%s", array->name);
-            ks_note(&reading->fault->message, "the access begins at %s[%" PRId64 "], and %s has %s",
-                    array->name, (offset - (offset < 0 ? bytes - 1 : 0)) / bytes, array->name,
-                    ks_count_of(reading->arena, array->count, "element"));
+            ks_append(message->text, sizeof message->text, ", at %s[%" PRId64 "]", array->name,
+                      (offset - (offset < 0 ? bytes - 1 : 0)) / bytes);
+            if (strcmp(reading->fault->kind, KS_OUT_OF_BOUNDS) == 0) {
+                ks_note(message, "%s has %s", array->name,
+                        ks_count_of(reading->arena, array->count, "element"));
+            }
         }
     }
 }
@@ -210,22 +210,27 @@ static const char *variable_of(const struct reading *reading)
     for (; marked != NULL && marked > reading->text && *marked != '\n'; marked--) {
         name = *marked == '\'' ? marked + 1 : name;
     }
-    return name != NULL ? ks_arena_copy_span(reading->arena, name, strcspn(name, "'\n")) : "";
+    return name != NULL
+               ? ks_arena_copy_span(reading->arena, name, strspn(name, KS_WORD_CHARACTERS ":"))
+               : "";
 }
 
 static void name_memory(const struct reading *reading, enum ks_tool tool, const char *headline)
 {
     struct ks_fault *fault = reading->fault;
-    const bool is_local = has(headline, " local memory") || has(headline, "__shared__") ||
-                          has(headline, "static array") || tool == KS_RACECHECK;
+    const bool is_local =
+        has(headline, " local memory") || has(headline, "__shared__") || tool == KS_RACECHECK;
+    const bool is_private = has(headline, " private memory") || has(headline, "__local__");
+    const char *name = "";
 
-    if (!is_local && !has(headline, " private memory") && !has(headline, "__local__")) {
+    if (is_local || is_private || has(headline, "static array")) {
+        name = ks_array_at(reading->arena, &fault->place, !is_private);
+    } else {
         name_buffer(reading, ks_tools[tool].address_step / 2);
+        name = variable_of(reading);
     }
     if (fault->buffer[0] == '\0') {
-        snprintf(fault->buffer, sizeof fault->buffer, "%s",
-                 is_local ? ks_local_array_at(reading->arena, &fault->place)
-                          : variable_of(reading));
+        snprintf(fault->buffer, sizeof fault->buffer, "%s", name);
     }
 }
 
@@ -307,12 +312,14 @@ enum ks_reading ks_read_tool_report(struct ks_arena *arena, enum ks_tool tool, c
 
     fault->kind = has(text, " is misaligned") ? "misaligned access" : sign->kind;
     fault->place = first_place(&reading, text);
-    ks_say(&fault->message, KS_OK, "%s: %s%s", ks_tools[tool].title, words_of(arena, headline),
-           has(text, "\nREAD of size")    ? " by a read"
-           : has(text, "\nWRITE of size") ? " by a write"
-                                          : "");
+    ks_say(&fault->message, KS_OK, "%s: %s", ks_tools[tool].title, words_of(arena, headline));
+    if (has(headline, ASAN) && (has(text, "\nREAD of size ") || has(text, "\nWRITE of size "))) {
+        ks_append(fault->message.text, sizeof fault->message.text, " by a %s of %lu bytes",
+                  has(text, "\nREAD of size ") ? "read" : "write",
+                  strtoul(after(text, " of size "), NULL, 10));
+    }
     name_memory(&reading, tool, headline);
-    if (strcmp(fault->kind, RACE) == 0) {
+    if (strcmp(fault->kind, KS_RACE) == 0) {
         add_other_access(&reading);
     }
     snprintf(fault->report, sizeof fault->report, "%s", start);

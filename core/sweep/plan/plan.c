@@ -242,14 +242,14 @@ static enum ks_status add_search(struct walk *walk, size_t slot)
     return KS_OK;
 }
 
-static struct ks_shape shape_of(const struct ks_point *point)
+struct ks_shape ks_shape_of_extent(const struct ks_problem *problem, struct ks_setting extent)
 {
-    const struct ks_workload *workload = point->study->workload;
+    const struct ks_workload *workload = problem->workload;
     struct ks_shape asked;
 
-    ks_parse_shape(point->extent->text, &asked);
-    if (ks_unit_of(point->study->extents.entry->key) == KS_BYTES) {
-        return workload->shape_for_size(&point->problem, asked.extent[0]);
+    ks_parse_extent(extent.name, extent.value, &asked);
+    if (ks_unit_of(extent.name) == KS_BYTES) {
+        return workload->shape_for_size(problem, asked.extent[0]);
     }
     return asked.rank == workload->rank ? asked
                                         : ks_shape_of(workload->rank, ks_shape_elements(&asked));
@@ -260,7 +260,9 @@ static bool take_shape(struct walk *walk)
 {
     struct ks_problem *problem = &walk->point.problem;
 
-    problem->shape = shape_of(&walk->point);
+    problem->shape =
+        ks_shape_of_extent(problem, (struct ks_setting){walk->point.study->extents.entry->key,
+                                                        walk->point.extent->text});
     problem->elements = ks_shape_elements(&problem->shape);
     if (problem->shape.rank == 0) {
         walk->point.extent->value->objection = ks_arena_format(

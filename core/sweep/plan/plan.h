@@ -43,6 +43,9 @@ enum ks_status ks_plan_make(struct ks_ini *ini, struct ks_supervisor *supervisor
                             const struct ks_plan_request *request, struct ks_plan *plan,
                             struct ks_message *error);
 
+/* The shape that a valid `size`, `elements` or `shape` gives; of rank 0 if it is too small. */
+struct ks_shape ks_shape_of_extent(const struct ks_problem *problem, struct ks_setting extent);
+
 /* Takes machine.ini, and repeats its sections for each device, with sizes for that device's caches.
  * `notes` may be NULL. */
 enum ks_status ks_machine_tailor(struct ks_ini *ini, struct ks_supervisor *supervisor, FILE *notes,

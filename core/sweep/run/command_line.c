@@ -5,6 +5,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "core/sweep/plan/case.h"
+#include "workloads/recipe.h"
+
 enum { DEFAULT_SEED = 1 };
 
 const char *ks_shell_word(struct ks_arena *arena, const char *word)
@@ -132,4 +135,48 @@ const char *ks_command_to_check(struct ks_supervisor *supervisor, const struct k
     }
     add_configuration(supervisor, subject, true, &line);
     return line;
+}
+
+/* `check` starts from the file's own shape. A winner that does not take it is checked at its own. */
+static bool takes_own_shape(const struct ks_case *subject)
+{
+    struct ks_problem problem = ks_case_problem(subject);
+    struct ks_message ignored;
+
+    problem.shape = ks_shape_of_extent(&problem, problem.workload->default_extent);
+    problem.elements = ks_shape_elements(&problem.shape);
+    return problem.shape.rank > 0 &&
+           ks_problem_admitted(&problem, &(const char *){NULL}, &ignored) == KS_OK;
+}
+
+void ks_print_how_to_check(struct ks_supervisor *supervisor, const struct ks_plan *plan,
+                           struct ks_contests contests, FILE *stream)
+{
+    struct ks_arena *arena = supervisor->arena;
+    struct ks_map winners = {0}; /* the experiments, by case */
+    struct ks_map printed = {0};
+
+    for (size_t index = 0; index < contests.count; index++) {
+        const struct ks_candidate *ranking = contests.items[index]->ranking;
+
+        if (ranking != NULL) {
+            *ks_map_slot(arena, &winners, ranking->series->case_text) =
+                (void *)ranking->series->experiment;
+        }
+    }
+    for (const struct ks_case *subject = plan->cases; subject < plan->cases + plan->case_count;
+         subject++) {
+        const struct ks_point *point = subject->point;
+        const char *experiment = ks_map_get(&winners, ks_case_text(subject).text);
+
+        if (point->study->has_tunables && experiment != NULL &&
+            strcmp(experiment, point->study->experiment) == 0) {
+            const char *command = ks_command_to_check(
+                supervisor, subject, takes_own_shape(subject) ? NULL : &point->problem.shape);
+
+            if (ks_map_add(arena, &printed, command)) {
+                fprintf(stream, "To check the winner for hidden bugs: %s\n", command);
+            }
+        }
+    }
 }

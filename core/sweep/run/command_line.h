@@ -2,6 +2,7 @@
 #ifndef KS_RUN_COMMAND_LINE_H
 #define KS_RUN_COMMAND_LINE_H
 
+#include "core/analysis/best/contest.h"
 #include "core/sweep/plan/plan.h"
 
 /* A word, quoted for a shell where that is needed. */
@@ -19,5 +20,9 @@ const char *ks_short_path(const char *path);
 /* The `runner check` of one case's configuration: at that shape alone, or else at all. */
 const char *ks_command_to_check(struct ks_supervisor *supervisor, const struct ks_case *subject,
                                 const struct ks_shape *shape);
+
+/* Prints that command for each winner of a kernel file. */
+void ks_print_how_to_check(struct ks_supervisor *supervisor, const struct ks_plan *plan,
+                           struct ks_contests contests, FILE *stream);
 
 #endif
