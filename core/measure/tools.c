@@ -4,7 +4,7 @@
  * for the tool. Compilers define a shift into the sign bit, and C libraries an empty copy from NULL. */
 #define ASAN(name, start, byte)                                                                    \
     {                                                                                              \
-        .title = "ASan and UBSan", .language = KS_LANGUAGE_C, .check = (name), .shapes = 32,       \
+        .title = "ASan and UBSan", .language = KS_LANGUAGE_C, .check = (name), .shapes = 24,       \
         .packages = "the compiler's sanitizer libraries",                                          \
         .flags = {"-fsanitize=address,undefined", "-fno-sanitize=shift-base,nonnull-attribute"},   \
         .fine_flags = {"-O0", "-ftrivial-auto-var-init=" start},                                   \

@@ -232,7 +232,7 @@ enum ks_status ks_verify_further(struct ks_instance *instance, const struct ks_o
         ks_mark_weak(session, instance->error->text);
     }
     KS_TRY(order->is_winner ? prove_winner(&confirmation) : KS_OK);
-    KS_TRY(ks_refuse_doubt(instance));
+    KS_TRY(session->job->tool == KS_NO_TOOL ? ks_refuse_doubt(instance) : KS_OK);
     return set->staged == NULL && (order->tasks & KS_RELEASE) == 0
                ? ks_stage(instance, set->passes, &seconds)
                : KS_OK;

@@ -172,7 +172,8 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
 
     enum ks_status status = provide(sets->items, KS_IN);
 
-    status = status == KS_OK ? ks_demand_proof(instances) : status;
+    /* A tool has its own evidence. */
+    status = status == KS_OK && job->tool == KS_NO_TOOL ? ks_demand_proof(instances) : status;
     instances->session->result->is_problems_fault = status != KS_OK;
     return status;
 }

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/measure/verify/evidence.h"
 #include "core/sweep/check/source_lines.h"
 #include "core/sweep/check/tool_report.h"
 #include "core/sweep/plan/case.h"
@@ -197,6 +198,7 @@ static void judge_plain(const struct ks_attempts *attempts, const struct run *ru
     } else if (result->outcome != KS_OUTCOME_SKIPPED && (is_own_shape || !is_error)) {
         blame(attempt, kinds[is_error ? KS_OUTCOME_ERROR : result->outcome], run);
     }
+    attempt->is_trivial = strstr(result->message.text, KS_CANNOT_FAIL) != NULL;
     attempt->has_hung = result->outcome == KS_OUTCOME_TIMEOUT;
 }
 

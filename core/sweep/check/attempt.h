@@ -21,6 +21,7 @@ struct ks_attempt {
     struct ks_fault fault;   /* its message also says why a job was left out */
     enum ks_pattern pattern; /* of the fault */
     bool has_hung;
+    bool is_trivial; /* it was left out only since the right result there would prove nothing */
     struct ks_message caution; /* if it passed */
 };
 

@@ -17,11 +17,11 @@
 #include "core/sweep/run/progress.h"
 #include "core/util/clock.h"
 
-/* Shares of the budget: for a configuration that was asked for while optional ones wait, and at
- * most and at least for an optional one. */
-static const double ASKED_SHARE = 0.6;
-static const double OPTIONAL_SHARE = 0.25;
-static const double LEAST_SHARE = 0.1;
+/* Shares of the budget: for a configuration that was asked for while optional ones wait; that an
+ * optional one gets even if others wait; and that it needs to be begun. */
+static const double ASKED_SHARE = 0.45;
+static const double OPTIONAL_SHARE = 0.15;
+static const double LEAST_SHARE = 0.08;
 
 static const double NAP_SECONDS = 0.01;
 
@@ -37,6 +37,7 @@ struct checking {
     struct ks_findings *findings;
     double seconds;
     double deadline;
+    size_t slot_count;
     struct ks_progress progress;
     struct ks_message *error;
     enum ks_status status;
@@ -68,11 +69,14 @@ static void collect(struct checking *checking, struct slot *slot)
 static double seconds_for(const struct checking *checking, size_t rank)
 {
     const struct ks_examinees *all = &checking->examinees;
+    const double left = checking->deadline - ks_now();
+    const double turns = ceil((double)(all->count - rank) / (double)checking->slot_count);
 
     if (all->items[rank].is_optional) {
-        return fmin(OPTIONAL_SHARE * checking->seconds, checking->deadline - ks_now());
+        return fmin(left, fmax(left / turns, OPTIONAL_SHARE * checking->seconds));
     }
-    return checking->seconds * (all->items[all->count - 1].is_optional ? ASKED_SHARE : 1);
+    return checking->seconds *
+           (all->items[all->count - 1].is_optional ? fmax(ASKED_SHARE, 1 / turns) : 1);
 }
 
 static void start(struct checking *checking, struct slot *slot, size_t rank)
@@ -132,8 +136,8 @@ enum ks_status ks_check_examinees(struct ks_supervisor *supervisor, struct ks_ex
     const size_t bytes = count * sizeof(struct ks_examination);
     struct ks_examination *shared =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    struct checking checking = {supervisor, examinees,          findings,
-                                seconds,    ks_now() + seconds, .error = error};
+    struct checking checking = {supervisor,         examinees, findings,      seconds,
+                                ks_now() + seconds, count,     .error = error};
     struct slot slots[KS_MOST_SLOTS] = {0};
     size_t next = 0;
 

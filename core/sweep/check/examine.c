@@ -11,7 +11,7 @@
 #include "workloads/recipe.h"
 
 /* How many shapes each check with no tool takes before later checks, and at most. */
-enum { LEAST_SHAPES = 6, VALUES_SHAPES = 2, THREADS_SHAPES = 16 };
+enum { LEAST_SHAPES = 6, VALUES_SHAPES = 2, THREADS_SHAPES = 10 };
 
 /* A kernel may start its threads only for so many elements. */
 enum { THREADED_ELEMENTS = 20011, CROWD = 192 };
@@ -335,7 +335,8 @@ static void check_under(struct exam *exam, enum ks_tool tool)
         const struct ks_attempt *plain =
             ks_now() < exam->end || number == 0 ? plainly(exam, shape) : NULL;
 
-        if (plain == NULL || (plain->verdict != KS_LEFT_OUT && !plain->has_hung)) {
+        if (plain == NULL || plain->is_trivial ||
+            (plain->verdict != KS_LEFT_OUT && !plain->has_hung)) {
             watch_shape(exam, tool, shape, number++);
         }
     }
@@ -353,16 +354,19 @@ static void check_under(struct exam *exam, enum ks_tool tool)
 
 /* ---- All checks ---------------------------------------------------------------------------- */
 
+/* The shapes get two shares of the time that is left, and each other check one. The values take so
+ * little that they may borrow theirs. */
 static void begin(struct exam *exam, enum ks_check check)
 {
     const enum ks_language language = exam->examinee->subject.variant->language;
-    double shares = 0;
+    const double own = check == KS_ON_SHAPES ? 2 : 1;
+    double shares = own;
 
-    for (enum ks_check later = check; later < KS_CHECK_COUNT; later++) {
+    for (enum ks_check later = check + 1; later < KS_CHECK_COUNT; later++) {
         shares += ks_check_applies(later, language) && later != KS_ON_VALUES;
     }
     exam->check = check;
-    exam->end = ks_now() + (exam->deadline - ks_now()) / shares;
+    exam->end = ks_now() + (exam->deadline - ks_now()) * own / shares;
 }
 
 /* A fault at the file's own shape is told only if no smaller one has explained it. */

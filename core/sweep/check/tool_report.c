@@ -31,7 +31,7 @@ static const struct sign {
     {": runtime error: ", "undefined behaviour"},
     {"WARNING: ThreadSanitizer: data race", KS_RACE},
     {"WARNING: ThreadSanitizer: heap-use-after-free", "use after free"},
-    {": ThreadSanitizer", NULL},
+    {": ThreadSanitizer", NULL}, /* as when Archer crashes on `teams` or on `taskwait depend` */
 
     {"OCLGRIND FATAL ERROR", NULL},
     {"Invalid read of size", KS_OUT_OF_BOUNDS},
