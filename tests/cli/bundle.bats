@@ -2,6 +2,7 @@
 # `make bundle`, unpacked somewhere else.
 load common
 load gpu
+load check
 load results
 
 setup_file() {
@@ -139,12 +140,31 @@ CSV
     printf '[saxpy]\nelements = 999\nrepeat = 1\n' >own/configs/small.ini
     rm own/examples/kernels/{convolution,matmul,spmv,sum}.cu
     sed -i 's/^shape .*/shape = 33x65/' own/examples/kernels/transpose.kernel
-    sed -i '/^verify$/d; /^measure_targets$/d; /^sanitize$/d' own/gpu-trial
+    sed -i '/^verify$/d; /^measure_targets$/d; /^sanitize$/d; /^check_kernels$/d' own/gpu-trial
 
     run -0 own/gpu-trial -o out --workload sort_by_key --elements 2001
     equal "$(cells out/carries.csv pattern elements cuda.work_group status | xargs)" "wide|2001|auto|ok wide|2001|48|ok"
     equal "$(cells out/run-transpose.csv backend workload status | sort -u)" "cuda|transpose|ok"
     [[ -e out/run-small.csv ]]
+}
+
+@test "bundle: gpu-trial checks kernel files under compute-sanitizer" {
+    use_stand_in
+    cp -R "$BUNDLE" own
+    sed -i '/^verify$/d; /^measure_targets$/d; /^sanitize$/d; /^run_experiments$/d' own/gpu-trial
+    write_device cu '__global__ void k(float *y, const float *x, int n) {
+        int i = blockIdx.x * 16 + threadIdx.x; if (i < n) y[i] = 2 * x[i]; }' "$TWICE"
+    sed -i 's/^elements.*/&\nwhere = n >= 63/' k.kernel
+    mkdir bin
+    # shellcheck disable=SC2016 # the script's own arguments
+    printf '%s\n' '#!/usr/bin/env bash' '"${@: -2}"' \
+        '[[ $2 != synccheck ]] || echo "========= Barrier error detected."' >bin/compute-sanitizer
+    chmod +x bin/compute-sanitizer
+
+    PATH=$PWD/bin:$PATH run -1 own/gpu-trial -o out --workload saxpy k.kernel
+    [[ $output =~ check-k\ +[0-9]+\ s\ +FAILED ]]
+    contains "$output" "compute-sanitizer's memcheck did not say that it found nothing"
+    contains "$(cat out/check-k.json)" '"kind": "divergent barrier"'
 }
 
 @test "bundle: a row in which CUB gave way is not taken for CUB's" {

@@ -118,7 +118,7 @@ setup() {
     equal "$(offers run --csv-style = s)" semicolon
     equal "$(offers run --set a)" ''
     equal "$(offers list '')" 'backends experiments workloads'
-    equal "$(offers check '')" 'a.so cpu-omp cuda opencl'
+    equal "$(offers check '')" 'a.kernel a.so cpu-omp cuda opencl'
     equal "$(offers check cpu-omp --workload sort)" 'sort sort_by_key'
 }
 

@@ -49,11 +49,14 @@ named_in_core() {
         sort -u | paste -sd '|')
     contains "|$names|" '|passes|'
 
-    # These mean the memory of a machine, and not the parameter of `transfer`.
+    # These mean the memory of a machine, a check of memory and its method, and a value of a compiler's flag.
     equal "$(named_in_core "$names")" 'core/analysis/machine/hierarchy.c "memory"
 core/analysis/machine/record.c "memory"
 core/analysis/results/series.h "memory"
-core/cli/list.c "memory"'
+core/cli/list.c "memory"
+core/measure/tools.c "memory"
+core/measure/tools.c "pattern"
+core/sweep/check/summary.c "method"'
 }
 
 # made EXPRESSION: its value in the build's Makefile, which knows what is linked and what is left over.

@@ -47,6 +47,7 @@ load markdown
     run -0 bash -e ../steps
     contains "$output" "$(grep '^wrong: ' "$tutorial")"
     contains "$output" 'exit code 1'
+    ! command -v clang >/dev/null || contains "$output" 'racy.c:10: race'
     contains "$output" 'a search among 63 configurations'
     contains "$output" '(of 30)'
 

@@ -15,6 +15,9 @@
 static const double HANGING_SECONDS = 6;
 static const double SLOWDOWN = 10;
 
+/* After so many hangs, every other job with no tool is taken to hang too. */
+enum { MOST_HANGS = 2 };
+
 /* A job that is larger than the file's own may just have much more to do. */
 static const double LARGER_SECONDS = 1;
 enum { FEW_ELEMENTS = 256 };
@@ -335,6 +338,12 @@ const struct ks_attempt *ks_attempt(struct ks_attempts *attempts, struct ks_prob
 
     attempt->probe = probe;
     attempt->shape = shape;
-    make(attempts, seconds, attempt);
+    if (probe.tool == KS_NO_TOOL && attempts->hangs >= MOST_HANGS) {
+        attempt->verdict = KS_OUT_OF_TIME;
+        attempt->has_hung = true;
+    } else {
+        make(attempts, seconds, attempt);
+        attempts->hangs += attempt->has_hung && attempt->verdict == KS_FAULTY;
+    }
     return *KS_APPEND(arena, attempts->items, attempts->count) = attempt;
 }

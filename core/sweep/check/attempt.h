@@ -33,6 +33,7 @@ struct ks_attempts {
 
     struct ks_attempt **items;
     size_t count;
+    size_t hangs;
     double slowest; /* of the jobs with no tool that have ended by themselves; 0 at first */
 
     /* After a stop signal, or if no worker starts or no program can be written, every later attempt

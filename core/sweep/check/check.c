@@ -152,7 +152,8 @@ enum ks_status ks_check_examinees(struct ks_supervisor *supervisor, struct ks_ex
         backend_of(&checking, rank);
     }
 
-    /* Otherwise each process would bind its threads to the same cores. */
+    /* Otherwise each process would bind its threads to the same cores, and spin there. */
+    setenv("OMP_WAIT_POLICY", "passive", 0);
     setenv("OMP_PROC_BIND", "false", 0);
     setenv("POCL_AFFINITY", "0", 0);
 

@@ -197,11 +197,27 @@ static const struct ks_shape *next_passing(struct exam *exam, size_t *index)
     return NULL;
 }
 
+static bool is_own_reference(const struct ks_problem *problem)
+{
+    bool is = !problem->workload->sources->has_reference;
+
+    for (size_t index = 0; index < problem->workload->parameter_count; index++) {
+        const char *text = problem->parameters[index].text;
+
+        is &= text == NULL || strcmp(text, problem->workload->parameters[index].default_value) == 0;
+    }
+    return is;
+}
+
 static void check_values(struct exam *exam)
 {
     const struct ks_probe probe = {.threads = exam->plain.threads, .is_extreme = true};
     const struct ks_shape *shape = NULL;
 
+    if (is_own_reference(&exam->attempts.shapes.problem)) {
+        excuse(exam, "that needs a [reference]");
+        return;
+    }
     for (size_t number = 0, index = 0;
          number < VALUES_SHAPES && !is_over(exam) && has_time(exam, number, 1) &&
          (shape = next_passing(exam, &index)) != NULL;
@@ -283,7 +299,8 @@ static void look_for_rare_races(struct exam *exam)
         {ks_nearest_shape(shapes, ks_shape_of(rank, THREADED_ELEMENTS)), *thread_counts,
          !exam->examinee->has_fixed_shape},
         {*shapes->items, CROWD,
-         !ks_sources_mention(shapes->arena, shapes->problem.workload->sources, "omp_get_")},
+         !plainly(exam, *shapes->items)->has_hung &&
+             !ks_sources_mention(shapes->arena, shapes->problem.workload->sources, "omp_get_")},
     };
 
     for (size_t index = 0; index < KS_COUNT(cases) && coverage_of(exam)->passed > 0; index++) {
@@ -413,9 +430,14 @@ static void make_checks(struct exam *exam)
     if (own != NULL) {
         record_own(exam, own);
     }
+    if (ks_is_same_shape(shapes->items, &shapes->problem.shape)) {
+        ks_note(&exam->found->coverage[KS_ON_SHAPES].caution, "%s",
+                exam->examinee->has_fixed_shape ? "only as --set says"
+                                                : "the file takes no small shape but its own");
+    }
     for (enum ks_check check = 0; check <= KS_ON_VALUES && !sources->has_reference; check++) {
-        ks_say(&exam->found->coverage[check].caution, KS_OK,
-               "with no [reference], the results are only compared with the default's");
+        ks_note(&exam->found->coverage[check].caution,
+                "with no [reference], the results are only compared with the default's");
     }
 }
 

@@ -4,24 +4,19 @@
 
 #include "workloads/recipe.h"
 
-/* A case of this size takes a few hundredths of a second. */
+/* A case of this size takes a few hundredths of a second longer than the smallest. */
 enum { QUICK_BYTES = 2 << 20, QUICK_ELEMENTS = 1 << 20 };
 
 /* The work may grow much faster than the buffers, so no extent is beyond both this and the file's
  * own, unless a tile is. */
 enum { MODEST_EXTENT = 4099 };
 
-enum { LARGEST_TILE = 1 << 16, FARTHEST_MOVE = 1 << 16 };
+enum { LARGEST_TILE = 1 << 16, LARGEST_HALO = 8, FARTHEST_MOVE = 1 << 16 };
 
 /* Vectors and tiles that only the source knows of. */
 static const uint64_t usual_extents[] = {17,  15, 33,  31,   65,  63,   8,    4,     129,  127,
                                          257, 9,  255, 1025, 513, 1023, 4099, 16411, 65537};
 static const uint64_t primes[KS_MAX_RANK + 1] = {7, 5, 3, 11, 13};
-
-void ks_shapes_start(struct ks_shapes *shapes, struct ks_arena *arena, struct ks_problem problem)
-{
-    *shapes = (struct ks_shapes){arena, problem, .recipe = KS_NEW(arena, struct ks_recipe, 1)};
-}
 
 struct ks_problem ks_problem_at(const struct ks_shapes *shapes, struct ks_shape shape)
 {
@@ -63,8 +58,9 @@ bool ks_shape_is_taken(const struct ks_shapes *shapes, struct ks_shape shape)
 
 bool ks_shape_is_quick(const struct ks_shapes *shapes, struct ks_shape shape)
 {
-    return ks_shape_elements(&shape) <= QUICK_ELEMENTS && ks_shape_is_taken(shapes, shape) &&
-           ks_recipe_bytes(shapes->recipe) <= QUICK_BYTES;
+    return ks_shape_elements(&shape) <= ks_plus(QUICK_ELEMENTS, shapes->least_elements) &&
+           ks_shape_is_taken(shapes, shape) &&
+           ks_recipe_bytes(shapes->recipe) <= ks_plus(QUICK_BYTES, shapes->least_bytes);
 }
 
 /* Gives the `axes`, a set of bits, the extent nearest to `wanted` at which the conditions hold. */
@@ -113,6 +109,21 @@ struct ks_shape ks_nearest_shape(const struct ks_shapes *shapes, struct ks_shape
         }
     }
     return meets_conditions(shapes, wanted) ? wanted : shape;
+}
+
+void ks_shapes_start(struct ks_shapes *shapes, struct ks_arena *arena, struct ks_problem problem)
+{
+    *shapes = (struct ks_shapes){arena, problem, .recipe = KS_NEW(arena, struct ks_recipe, 1)};
+
+    /* A buffer with a halo may be empty at the first few. */
+    for (uint64_t side = 1; side <= LARGEST_HALO && shapes->least_bytes == 0; side++) {
+        const struct ks_shape least = ks_nearest_shape(shapes, ks_cube(problem.shape.rank, side));
+
+        if (!ks_is_same_shape(&least, &problem.shape) && ks_shape_is_taken(shapes, least)) {
+            shapes->least_elements = ks_shape_elements(&least);
+            shapes->least_bytes = ks_recipe_bytes(shapes->recipe);
+        }
+    }
 }
 
 struct ks_shape ks_round_shape(const struct ks_shapes *shapes)

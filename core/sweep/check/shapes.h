@@ -9,6 +9,8 @@ struct ks_shapes {
     struct ks_arena *arena;
     struct ks_problem problem; /* at the file's own shape, in the backend's language */
     struct ks_recipe *recipe;  /* of the shape that was last planned */
+    uint64_t least_elements;   /* and bytes, of the smallest shape that the file takes */
+    uint64_t least_bytes;
 
     struct ks_shape *items; /* small ones, each once, with the most telling first */
     size_t count;
