@@ -4,7 +4,6 @@
  * order that results is one that OpenMP allows. */
 #include <dlfcn.h>
 #include <stdint.h>
-#include <string.h>
 #include <time.h>
 
 #ifdef __cplusplus
@@ -14,13 +13,7 @@ extern "C" {
 #define UNWATCHED __attribute__((no_sanitize("thread")))
 
 /* Sets `real` to the runtime's function that has the caller's name. */
-#define FIND(real)                                                                                 \
-    do {                                                                                           \
-        void *const address = (real) == NULL ? dlsym(RTLD_NEXT, __func__) : NULL;                  \
-        if (address != NULL) {                                                                     \
-            memcpy(&(real), &address, sizeof address);                                             \
-        }                                                                                          \
-    } while (0)
+#define FIND(real) ((real) = (real) != NULL ? (real) : (__typeof__(real))dlsym(RTLD_NEXT, __func__))
 
 enum { MOST_NAPS = 48, NAP_NANOSECONDS = 150000, MOST_ROUTINES = 256 };
 

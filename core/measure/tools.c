@@ -1,7 +1,8 @@
 #include "core/measure/tools.h"
 
-/* Without optimisation, no access is removed, kept in a register or merged into one that is too wide
- * for the tool. Compilers define a shift into the sign bit, and C libraries an empty copy from NULL. */
+/* Without optimisation, no access is removed, kept in a register or merged into one that is too
+ * wide for the tool. Compilers define a shift into the sign bit, and C libraries an empty copy from
+ * NULL. */
 #define ASAN(name, start, byte)                                                                    \
     {                                                                                              \
         .title = "ASan and UBSan", .language = KS_LANGUAGE_C, .check = (name), .shapes = 24,       \
@@ -15,9 +16,9 @@
             "UBSAN_OPTIONS=print_stacktrace=1:allow_addr2line=1"},                                 \
     }
 
-/* Oclgrind 21.10 runs some optimised code wrongly, and lacks the intrinsic that `restrict` leads to.
- * Without optimisation, an `inline` function would have no definition. Its limits are raised, since
- * the real device has accepted the kernel. */
+/* Oclgrind 21.10 runs some optimised code wrongly, and lacks the intrinsic that `restrict` leads
+ * to. Without optimisation, an `inline` function would have no definition. Its limits are raised,
+ * since the real device has accepted the kernel. */
 #define OCLGRIND(name, count, option)                                                              \
     {                                                                                              \
         .title = "Oclgrind", .language = KS_LANGUAGE_OPENCL, .check = (name), .shapes = (count),   \
@@ -40,12 +41,19 @@
                                             "--show-backtrace",  "device", __VA_ARGS__},           \
     }
 
+/* Libraries that were not built with it would seem to race. */
+static const char tsan_options[] =
+    "TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1:atexit_sleep_ms=0:"
+    "report_thread_leaks=0:allow_addr2line=1:allocator_may_return_null=1:history_size=5:"
+    "detect_deadlocks=0";
+
 const struct ks_tool_info ks_tools[KS_TOOL_COUNT] = {
     [KS_ASAN] = ASAN("memory", "pattern", "127"),
     [KS_ASAN_ZEROED] = ASAN(NULL, "zero", "0"),
 
     /* ThreadSanitizer cannot see how an OpenMP runtime synchronises, and so finds races in right
-     * code. Archer tells it, for LLVM's runtime only. It is linked, so that it cannot be missing. */
+     * code. Archer tells it, for LLVM's runtime only. It is linked, so that it cannot be
+     * missing. */
     [KS_TSAN] =
         {
             .title = "ThreadSanitizer with Archer",
@@ -58,10 +66,7 @@ const struct ks_tool_info ks_tools[KS_TOOL_COUNT] = {
             .compilers = {"clang", "clang++"},
             .fine_flags = {"-O0"},
             .host_flags = {"-larcher", "-DKS_MIXES_THREADS"},
-            .variables = {"TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1:"
-                          "atexit_sleep_ms=0:report_thread_leaks=0:allow_addr2line=1:"
-                          "allocator_may_return_null=1:history_size=5:detect_deadlocks=0",
-                          "OMP_TOOL=enabled", "ARCHER_OPTIONS=", "KMP_WARNINGS=off",
+            .variables = {tsan_options, "OMP_TOOL=enabled", "ARCHER_OPTIONS=", "KMP_WARNINGS=off",
                           "KMP_BLOCKTIME=2", "OMP_NUM_TEAMS=3", "KMP_TEAMS_THREAD_LIMIT=32"},
         },
 

@@ -328,8 +328,8 @@ struct ks_backend {
      * new child, so that nothing which its code does to the process reaches another case. */
     uint32_t may_fork;
 
-    /* The address at which kernels see the buffer; may be NULL. With it, `runner check` can name the
-     * buffer that a sanitizer's report is about. */
+    /* The address at which kernels see the buffer; may be NULL. With it, `runner check` can name
+     * the buffer that a sanitizer's report is about. */
     uint64_t (*address_of)(struct ks_device *device, const struct ks_buffer *buffer);
 };
 

@@ -83,6 +83,8 @@ CELLS='for (long i = 0; i < r; i++) for (long j = 0; j < c; j++)'
     KEYS='where = n < 5' EXTENT='elements = 4' write_c "volatile float second = x[1]; $inner" "$inner"
     run -1 check
     equal "$(findings faults kind shape)" 'out of bounds|1'
+    run -1 check --set elements=1
+    equal "$(findings faults kind shape)" 'out of bounds|1'
 }
 
 @test "check: a sweep obeys where in [kernel], and a size gives a shape that it allows" {

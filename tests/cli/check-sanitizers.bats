@@ -38,7 +38,7 @@ finds() {
 }
 
 @test "check: new memory holds no zeros, on the heap or on the stack" {
-    finds memory 'float *volatile t = malloc(40 << 20); // BUG' "$EACH y[i] = t[i + 999] + 2 * x[i];" 'free(t);'
+    finds memory 'float *volatile t = malloc(40 << 20); // BUG' "$EACH y[i] = t[i + 9999] + 2 * x[i];" 'free(t);'
     equal "$(findings faults check kind buffer)" 'memory|uninitialised value|y'
 
     finds memory 'volatile float t[1 << 16]; // BUG' "$EACH y[i] = t[i] + 2 * x[i];"

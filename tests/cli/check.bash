@@ -68,5 +68,5 @@ hide() {
         find "$folder/" -maxdepth 1 ! -type d -executable ! -name "$1" -exec ln -sf -t others {} +
     done
     ln -sf "$(python3 -c 'import sys; print(sys.executable)')" others/python3
-    PATH=$PWD/others
+    export PATH=$PWD/others
 }

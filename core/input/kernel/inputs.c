@@ -235,8 +235,8 @@ static struct fill fill_of(const struct ks_problem *problem, const struct ks_rec
 }
 
 /* Large values overflow an exponential and pass a careless sentinel, and tiny ones vanish beside 1.
- * They stay so moderate that a product of three is an ordinary float: a kernel may well compute in a
- * narrower type than its reference. */
+ * They stay so moderate that a product of three is an ordinary float: a kernel may well compute in
+ * a narrower type than its reference. */
 static const double scales[KS_PATTERN_COUNT] = {
     [KS_LARGE] = 1e2, [KS_LARGER] = 1e4,   [KS_LARGE_NEGATIVE] = 1e4,
     [KS_TINY] = 1e-4, [KS_TINIER] = 1e-10,

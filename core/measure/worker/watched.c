@@ -112,9 +112,9 @@ static enum ks_status make_inputs(const struct ks_instance *instance,
     return ks_helper_close(&setup, KS_PHASE_JOB, status);
 }
 
-/* A buffer that has no defined start is left unwritten, so that the tool can tell. But the groups that
- * an abridged run leaves out would have written a part of it. Oclgrind takes only a buffer's latest
- * write for its data, so each is written whole. */
+/* A buffer that has no defined start is left unwritten, so that the tool can tell. But the groups
+ * that an abridged run leaves out would have written a part of it. Oclgrind takes only a buffer's
+ * latest write for its data, so each is written whole. */
 static enum ks_status run_pattern(const struct ks_instance *instance,
                                   const struct ks_expectation *expectation, const void *zeros)
 {
@@ -135,6 +135,7 @@ static enum ks_status run_pattern(const struct ks_instance *instance,
 enum ks_status ks_run_bare(const struct ks_instance *instance, double seconds)
 {
     static const enum ks_pattern patterns[] = {KS_RANDOM, KS_RAMP, KS_SPIKE_LAST};
+    const size_t count = KS_COUNT(patterns);
     const struct ks_recipe *recipe = &instance->recipe;
     struct ks_expectation expectation = {0};
     uint64_t end = 0;
@@ -151,9 +152,9 @@ enum ks_status ks_run_bare(const struct ks_instance *instance, double seconds)
 
     const double start = ks_now();
     enum ks_status status = run_pattern(instance, &expectation, data + end);
-    const bool has_time = (ks_now() - start) * (double)KS_COUNT(patterns) < seconds;
+    const bool has_time = (ks_now() - start) * (double)count < seconds;
 
-    for (size_t index = 1; index < KS_COUNT(patterns) && has_time && status == KS_OK; index++) {
+    for (size_t index = 1; index < count && has_time && status == KS_OK; index++) {
         expectation.filling.pattern = patterns[index];
         ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
         status = run_pattern(instance, &expectation, data + end);

@@ -193,6 +193,10 @@ static void judge_plain(const struct ks_attempts *attempts, const struct run *ru
         (result->is_problems_fault &&
          strstr(result->message.text, ks_phase_note(KS_PHASE_DEFAULT_CONFIGURATION)) == NULL);
 
+    attempt->is_trivial = strstr(result->message.text, KS_CANNOT_FAIL) != NULL;
+    if (attempt->is_trivial && attempts->is_shape_given) {
+        return;
+    }
     if (result->outcome == KS_OUTCOME_OK) {
         attempt->verdict = KS_PASSED;
         attempt->caution = (result->warnings & KS_WEAK) != 0 ? result->advice : attempt->caution;
@@ -201,7 +205,6 @@ static void judge_plain(const struct ks_attempts *attempts, const struct run *ru
     } else if (result->outcome != KS_OUTCOME_SKIPPED && (is_own_shape || !is_error)) {
         blame(attempt, kinds[is_error ? KS_OUTCOME_ERROR : result->outcome], run);
     }
-    attempt->is_trivial = strstr(result->message.text, KS_CANNOT_FAIL) != NULL;
     attempt->has_hung = result->outcome == KS_OUTCOME_TIMEOUT;
 }
 
@@ -272,8 +275,8 @@ static bool is_reference_faulty(struct ks_attempts *attempts, struct ks_shape sh
     return read_report(attempts, &run, fault) == KS_SAYS_FAULT;
 }
 
-/* A reference that reads out of bounds shows nothing but wrong expectations. One that has a fault at
- * every shape excuses none. */
+/* A reference that reads out of bounds shows nothing but wrong expectations. One that has a fault
+ * at every shape excuses none. */
 static bool is_beyond_reference(struct ks_attempts *attempts, struct ks_shape shape)
 {
     const struct ks_shapes *shapes = &attempts->shapes;

@@ -25,10 +25,11 @@ struct ks_attempt {
     struct ks_message caution; /* if it passed */
 };
 
-/* Set the first three members, and leave the rest zero. */
+/* Set the first four members, and leave the rest zero. */
 struct ks_attempts {
     struct ks_supervisor *supervisor;
     struct ks_case subject;
+    bool is_shape_given; /* by the user, in place of the file's own */
     struct ks_shapes shapes;
 
     struct ks_attempt **items;

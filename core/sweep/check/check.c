@@ -145,7 +145,8 @@ enum ks_status ks_check_examinees(struct ks_supervisor *supervisor, struct ks_ex
         ks_out_of_memory();
     }
 
-    /* The processes must share no worker and no cache. They do share the lists of the sources' files. */
+    /* The processes must share no worker and no cache. They do share the lists of the sources'
+     * files. */
     ks_supervisor_dismiss(supervisor);
     for (size_t rank = 0; rank < examinees.count; rank++) {
         ks_case_source(&examinees.items[rank].subject, false);

@@ -39,7 +39,7 @@ static struct tunable read_tunable(struct ks_arena *arena, const char *words)
     for (char *rest = ks_arena_copy(arena, words); rest != NULL;) {
         *KS_APPEND(arena, tunable.values, tunable.count) = ks_given_of(strsep(&rest, " "));
     }
-    if (!tunable.has_words) {
+    if (!tunable.has_words && tunable.count > 1) {
         qsort(tunable.values, tunable.count, sizeof *tunable.values, by_number);
     }
     return tunable;

@@ -12,8 +12,8 @@ const char *ks_source_line(struct ks_arena *arena, const struct ks_place *place)
 struct ks_place ks_place_of_function(struct ks_arena *arena, const struct ks_program *program,
                                      const char *buffer);
 
-/* The first array on that line which is declared as local or shared memory; or else as a work-item's
- * own. "" if there is none. */
+/* The first array on that line which is declared as local or shared memory; or else as a
+ * work-item's own. "" if there is none. */
 const char *ks_array_at(struct ks_arena *arena, const struct ks_place *place, bool is_local);
 
 /* Whether any of the user's files holds that text. */

@@ -53,6 +53,9 @@ static const char *describe(struct ks_arena *arena, enum ks_check check,
     text = ks_join(arena, text, ": ", ks_count_of(arena, coverage->passed, "case"));
     if (coverage->left_out > 0) {
         text = ks_arena_format(arena, "%s, %" PRIu64 " left out", text, coverage->left_out);
+        text = check >= KS_UNDER_TOOL
+                   ? ks_arena_format(arena, "%s (%s)", text, coverage->reason.text)
+                   : text;
     }
     if (coverage->unreached > 0) {
         text = ks_arena_format(arena, "%s, %" PRIu64 " past the budget", text, coverage->unreached);

@@ -54,7 +54,7 @@ static const struct sign {
 
 /* Each of these ends a finding. Oclgrind ends its own with a line that holds only a tab. */
 static const char *const endings[] = {"\nSUMMARY: ", "\n\t\n\n", "\n=========\n", "\n========= \n",
-                                      "\n" KS_BUFFER_LINE};
+                                      KS_BUFFER_LINE};
 
 struct reading {
     struct ks_arena *arena;
@@ -200,7 +200,8 @@ static void name_buffer(const struct reading *reading, uint64_t reach)
     }
 }
 
-/* ASan marks the variable among those of a frame, as in `[32, 48) 't' (line 3) <== Memory access`. */
+/* ASan marks the variable among those of a frame, as in `[32, 48) 't' (line 3) <== Memory
+ * access`. */
 static const char *variable_of(const struct reading *reading)
 {
     const char *marked = strstr(reading->text, "<== Memory access");

@@ -137,7 +137,8 @@ const char *ks_command_to_check(struct ks_supervisor *supervisor, const struct k
     return line;
 }
 
-/* `check` starts from the file's own shape. A winner that does not take it is checked at its own. */
+/* `check` starts from the file's own shape. A winner that does not take it is checked at its
+ * own. */
 static bool takes_own_shape(const struct ks_case *subject)
 {
     struct ks_problem problem = ks_case_problem(subject);
