@@ -11,15 +11,17 @@
 #include "system/programs.h"
 
 __asm__(".pushsection .rodata\n"
-        "launcher_text: .incbin \"native/launcher.c\"\n"
-        ".ascii \"#ifdef KS_MIXES_THREADS\\n\"\n"
-        ".incbin \"native/mixer.c\"\n"
+        "launcher_text: .incbin \"native/launcher/main.c\"\n"
+        ".ascii \"#ifdef KS_WATCHES_OPENMP\\n\"\n"
+        ".incbin \"native/launcher/openmp.h\"\n"
+        ".incbin \"native/launcher/naps.c\"\n"
+        ".incbin \"native/launcher/orderings.c\"\n"
         ".asciz \"#endif\\n\"\n"
         ".popsection");
 extern __attribute__((visibility("hidden"))) const char launcher_text[];
 
 enum { MOST_FLAGS = 32, MOST_BUFFERS = 32, MOST_ARGUMENTS = 16 * 32, WORD_BYTES = 64 };
-enum { LAUNCHER_FINISHED = 86 }; /* as in launcher.c */
+enum { LAUNCHER_FINISHED = 86 }; /* as in launcher/main.c */
 
 struct native_sanitized {
     struct native_sanitizer sanitizer;

@@ -1,5 +1,5 @@
 /* A user's C or C++ under a sanitizer. Sanitizers want to be in the main program, so each run is a
- * process of its own: launcher.c, which gets copies of the buffers at their exact sizes. */
+ * process of its own: the launcher, which gets copies of the buffers at their exact sizes. */
 #ifndef KS_NATIVE_SANITIZED_H
 #define KS_NATIVE_SANITIZED_H
 

@@ -125,7 +125,7 @@ void ks_blame_pattern(enum ks_pattern pattern, struct ks_result *result, struct 
         ks_note(message, "if the kernel takes no such integers, declare their range, as in "
                          "random 0..99");
     } else if (pattern >= KS_LARGE) {
-        ks_note(message, "if the kernel takes no such values, declare their range, as in "
-                         "random -1..1");
+        ks_note(message,
+                "a buffer with a declared range, such as random -1..1, gets no such inputs");
     }
 }

@@ -7,7 +7,8 @@
     {                                                                                              \
         .title = "ASan and UBSan", .language = KS_LANGUAGE_C, .check = (name), .shapes = 24,       \
         .packages = "the compiler's sanitizer libraries",                                          \
-        .flags = {"-fsanitize=address,undefined", "-fno-sanitize=shift-base,nonnull-attribute"},   \
+        .flags = {"-fsanitize=address,undefined", "-fno-sanitize=shift-base,nonnull-attribute",    \
+                  "-D_GLIBCXX_SANITIZE_VECTOR"},                                                   \
         .fine_flags = {"-O0", "-ftrivial-auto-var-init=" start},                                   \
         .variables = {                                                                             \
             "ASAN_OPTIONS=detect_leaks=0:redzone=512:allocator_may_return_null=1:handle_abort=1:"  \
@@ -65,7 +66,7 @@ const struct ks_tool_info ks_tools[KS_TOOL_COUNT] = {
             .flags = {"-fsanitize=thread", "-fno-vectorize", "-fno-slp-vectorize"},
             .compilers = {"clang", "clang++"},
             .fine_flags = {"-O0"},
-            .host_flags = {"-larcher", "-DKS_MIXES_THREADS"},
+            .host_flags = {"-larcher", "-DKS_WATCHES_OPENMP"},
             .variables = {tsan_options, "OMP_TOOL=enabled", "ARCHER_OPTIONS=", "KMP_WARNINGS=off",
                           "KMP_BLOCKTIME=2", "OMP_NUM_TEAMS=3", "KMP_TEAMS_THREAD_LIMIT=32"},
         },

@@ -53,7 +53,7 @@ static inline bool ks_wraps_worker(enum ks_tool tool)
 }
 
 /* Before a kernel runs under a tool, such a line is printed for each buffer. It has the buffer's
- * name, bytes and address, and native/launcher.c prints it too. */
+ * name, bytes and address, and native/launcher/main.c prints it too. */
 #define KS_BUFFER_LINE "ksweep: the buffer "
 
 #endif

@@ -43,7 +43,7 @@ CELLS='for (long i = 0; i < r; i++) for (long j = 0; j < c; j++)'
     (($(findings checks passed | cut -d ' ' -f 1) > 8))
 }
 
-@test "check: it suggests equal extents, a multiple on one axis and powers of two, and no least size" {
+@test "check: it suggests equal extents, a multiple on one axis, powers of two and a limit, and no least size" {
     write_matrix "$CELLS y[i * c + j] = x[i * c + j] + i * r;" "$CELLS y[i * c + j] = x[i * c + j] + i * c;"
     run -1 check_plainly
     equal "$(fault_of shapes shape where)" '2x1|r == c'
@@ -55,6 +55,10 @@ CELLS='for (long i = 0; i < r; i++) for (long j = 0; j < c; j++)'
     EXTENT='elements = 64' write_c "$EACH y[i] = x[(i + 1) & (n - 1)];" "$EACH y[i] = x[(i + 1) % n];"
     run -1 check_plainly
     equal "$(fault_of shapes shape where)" '3|(n & (n - 1)) == 0'
+
+    write_c "$EACH y[i] = i < 300 ? 2 * x[i] : 0;" "$TWICE"
+    run -1 check_plainly
+    equal "$(fault_of shapes shape where)" '301|n <= 300'
 
     write_c "$EACH y[i] = n < 4 ? 0 : 2 * x[i];" "$TWICE"
     run -1 check_plainly
@@ -135,7 +139,7 @@ CELLS='for (long i = 0; i < r; i++) for (long j = 0; j < c; j++)'
         run -0 check_plainly --set elements=100
     }
     finds 'expf(x[i]) / (1 + expf(x[i]))' '1 / (1 + exp(-x[i]))' 'the inputs were large'
-    finds 'logf(1 + x[i])' 'log1p(x[i])' 'the inputs were tiny'
+    finds 'x[i] / (fabsf(x[i]) + 1e-9f)' 'copysignf(1, x[i])' 'the inputs were tiny'
     finds '({ float m = -999; for (long j = 0; j < n; j++) m = fmaxf(m, x[j]); m; })' \
         '({ float m = x[0]; for (long j = 0; j < n; j++) m = fmaxf(m, x[j]); m; })' 'negative, down to -10000'
 }
@@ -163,6 +167,7 @@ CELLS='for (long i = 0; i < r; i++) for (long j = 0; j < c; j++)'
     }
     passes 'x[i] / (1 + expf(-x[i]))' '0.5 * x[i] * (1 + tanh(0.5 * x[i]))'
     passes 'expm1f(x[i])' 'expf(x[i]) - 1'
+    passes '2 / (1 + expf(-2 * x[i])) - 1' 'tanh(x[i])'
     passes 'sqrtf(x[i] * x[i] + x[0] * x[0])' 'hypot(x[i], x[0])'
 
     X=$'in dtype[n]\nt = scratch dtype[n] zeros' write_c "$EACH y[i] = t[i] += 2 * x[i];" "$TWICE"

@@ -98,6 +98,22 @@ CPP
     equal "$(findings checks verdict)" 'ok ok ok ok ok'
 }
 
+@test "check: reductions of tasks, ordered depend, nested teams and aligned_alloc raise no alarm" {
+    need_program clang
+    write_c 'float *t = aligned_alloc(64, n * sizeof *t); long count = 0; omp_set_max_active_levels(2);
+        _Pragma("omp parallel") _Pragma("omp single") _Pragma("omp taskloop reduction(+ : count)")
+        for (long i = 0; i < n; i++) count++;
+        _Pragma("omp parallel for ordered(1)") for (long i = 0; i < n; i++) {
+            _Pragma("omp ordered depend(sink : i - 1)") t[i] = i > 0 ? t[i - 1] : count / n;
+            _Pragma("omp ordered depend(source)") }
+        _Pragma("omp parallel for") for (long i = 0; i < n; i++) { float sum = 0;
+            _Pragma("omp parallel for reduction(+ : sum) num_threads(2)") for (int j = 0; j < 2; j++) sum += x[i];
+            y[i] = sum * t[i]; }
+        free(t);' "$TWICE"
+    run -0 check --set elements=13 --set cpu-omp.threads=8
+    equal "$(findings checks verdict)" 'ok ok not checked ok ok'
+}
+
 @test "check: the threads of a library that is not instrumented are not checked" {
     need_program clang
     cat >pool.c <<'C'

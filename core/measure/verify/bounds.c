@@ -32,6 +32,10 @@ static const double SPREADS = 16;
  * changes a sum by several times as much. */
 static const double MOST_ROUNDING = 1.0 / 64;
 
+/* A formula such as exp(x) - 1 passes through values of the usual size, so a tiny result is granted
+ * this many roundings of those. */
+static const double TINY_ROUNDINGS = 8;
+
 /* A sum of fewer terms than this is short. */
 static const double LONG_SUM = 64;
 
@@ -319,6 +323,10 @@ void ks_widen_bound(const struct ks_recipe *recipe, const struct ks_expectation 
     bound->scale = fmax(bound->scale, is_tiny || has_zero_background(recipe, expectation)
                                           ? fmin(usual->scale, bound->largest)
                                           : usual->scale);
+    if (is_tiny) {
+        bound->steps +=
+            TINY_ROUNDINGS * ks_float_traits_of(recipe->arrays[index].dtype).epsilon * usual->scale;
+    }
     bound->end_scales[0] = bound->end_scales[1] = bound->scale;
     bound->ceiling = fmax(bound->ceiling, bound->scale / LEAST_SCALE);
     if (!random->criteria->only_selects) {

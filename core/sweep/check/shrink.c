@@ -1,5 +1,7 @@
 #include "core/sweep/check/shrink.h"
 
+#include <inttypes.h>
+
 #include "core/util/clock.h"
 #include "workloads/recipe.h"
 
@@ -170,6 +172,17 @@ static bool find_base(const struct search *search, struct ks_shape *base)
     return false;
 }
 
+/* A fault that begins beyond the file's own extent, and stays, shows a limit of the kernel. */
+static bool is_past_limit(const struct search *search, size_t axis)
+{
+    const struct ks_shape shape = search->faulty->shape;
+    const uint64_t extent = shape.extent[axis];
+
+    return extent > search->attempts->shapes.problem.shape.extent[axis] &&
+           passes(search, shape, axis, extent - 1) && passes(search, shape, axis, extent - 2) &&
+           fails(search, shape, axis, extent + 1) && fails(search, shape, axis, 2 * (extent - 1));
+}
+
 struct ks_message ks_suggest_condition(struct ks_attempts *attempts,
                                        const struct ks_attempt *faulty, double deadline)
 {
@@ -179,6 +192,13 @@ struct ks_message ks_suggest_condition(struct ks_attempts *attempts,
     struct ks_shape base;
     bool explains = false;
 
+    for (size_t axis = 0; axis < rank; axis++) {
+        if (is_past_limit(&search, axis)) {
+            ks_say(&condition, KS_OK, "%s <= %" PRIu64, name_of(&search, axis),
+                   faulty->shape.extent[axis] - 1);
+            return condition;
+        }
+    }
     for (size_t pair = 0; pair < rank * rank; pair++) {
         if (pair / rank < pair % rank && needs_equal(&search, pair / rank, pair % rank)) {
             ks_say(&condition, KS_OK, "%s == %s", name_of(&search, pair / rank),

@@ -20,6 +20,7 @@ static const struct sign {
     {ASAN "heap-buffer-", KS_OUT_OF_BOUNDS},
     {ASAN "stack-buffer-", KS_OUT_OF_BOUNDS},
     {ASAN "dynamic-stack-buffer-", KS_OUT_OF_BOUNDS},
+    {ASAN "container-overflow", KS_OUT_OF_BOUNDS},
     {ASAN "global-buffer-", KS_OUT_OF_BOUNDS},
     {ASAN "unknown-crash", KS_OUT_OF_BOUNDS}, /* a wide access that begins within bounds */
     {ASAN "SEGV", "crash"},
@@ -31,7 +32,7 @@ static const struct sign {
     {": runtime error: ", "undefined behaviour"},
     {"WARNING: ThreadSanitizer: data race", KS_RACE},
     {"WARNING: ThreadSanitizer: heap-use-after-free", "use after free"},
-    {": ThreadSanitizer", NULL}, /* as when Archer crashes on `teams` or on `taskwait depend` */
+    {": ThreadSanitizer", NULL},
 
     {"OCLGRIND FATAL ERROR", NULL},
     {"Invalid read of size", KS_OUT_OF_BOUNDS},
@@ -253,6 +254,9 @@ static const char *words_of(struct ks_arena *arena, const char *headline)
         char *end = strstr(words, ends[index]);
 
         *(end != NULL ? end : words + strlen(words)) = '\0';
+    }
+    if (has(headline, "ThreadSanitizer: SEGV")) {
+        return "the tool crashed, as it may on 'teams', a wait on 'depend' or C11's threads";
     }
     return has(words, "Race reported") ? "a hazard in shared memory" : words;
 }

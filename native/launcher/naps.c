@@ -1,19 +1,9 @@
-/* A part of the launcher, for ThreadSanitizer. That sees a race only between two threads, and one
- * thread can finish all the chunks or tasks of a small case before another wakes. So these entry
- * points of LLVM's OpenMP stand before the real ones, and make their callers nap now and then. Each
- * order that results is one that OpenMP allows. */
-#include <dlfcn.h>
-#include <stdint.h>
-#include <time.h>
-
-#ifdef __cplusplus
-extern "C" {
+/* ThreadSanitizer sees a race only between two threads, and one thread can finish all the chunks or
+ * tasks of a small case before another wakes. So these functions make their callers nap now and
+ * then. Each order that results is one that OpenMP allows. */
+#ifndef KS_LAUNCHER_OPENMP_H
+#include "openmp.h"
 #endif
-
-#define UNWATCHED __attribute__((no_sanitize("thread")))
-
-/* Sets `real` to the runtime's function that has the caller's name. */
-#define FIND(real) ((real) = (real) != NULL ? (real) : (__typeof__(real))dlsym(RTLD_NEXT, __func__))
 
 enum { MOST_NAPS = 48, NAP_NANOSECONDS = 150000, MOST_ROUTINES = 256 };
 
@@ -44,7 +34,8 @@ UNWATCHED static void nap_by_chance(void)
 /* ---- Loops: a thread naps on its first chunks ---------------------------------------------- */
 
 #define DISPATCH(name)                                                                             \
-    UNWATCHED int name(void *place, int thread, void *last, void *lower, void *upper, void *step)  \
+    EXTERNAL UNWATCHED int name(void *place, int thread, void *last, void *lower, void *upper,     \
+                                void *step)                                                        \
     {                                                                                              \
         static __thread int (*real)(void *, int, void *, void *, void *, void *);                  \
         static __thread int chunks;                                                                \
@@ -66,7 +57,7 @@ DISPATCH(__kmpc_dispatch_next_8u)
 
 /* ---- Any thread may be the first ----------------------------------------------------------- */
 
-UNWATCHED int __kmpc_single(void *place, int thread)
+EXTERNAL UNWATCHED int __kmpc_single(void *place, int thread)
 {
     static __thread int (*real)(void *, int);
 
@@ -75,7 +66,7 @@ UNWATCHED int __kmpc_single(void *place, int thread)
     return real(place, thread);
 }
 
-UNWATCHED void __kmpc_critical(void *place, int thread, void *name)
+EXTERNAL UNWATCHED void __kmpc_critical(void *place, int thread, void *name)
 {
     static __thread void (*real)(void *, int, void *);
 
@@ -99,33 +90,18 @@ struct task {
 
 static task_routine *routines[MOST_ROUTINES];
 
-const char *__tsan_locate_address(void *address, char *name, size_t name_bytes, void **start,
-                                  size_t *bytes);
-void AnnotateBenignRaceSized(const char *file, int line, void *start, size_t bytes,
-                             const char *reason);
-
 /* The runtime gives a finished task's memory to a new one, which would look like a race. */
-UNWATCHED static void excuse_pool_of(struct task *task)
-{
-    static __thread void *start;
-    static __thread size_t bytes;
-
-    if ((uintptr_t)task - (uintptr_t)start >= bytes) {
-        (void)__tsan_locate_address(task, NULL, 0, &start, &bytes);
-        AnnotateBenignRaceSized(__FILE__, __LINE__, start, bytes, "a pool of tasks");
-    }
-}
-
 UNWATCHED static int nap_and_run(int thread, struct task *task)
 {
-    excuse_pool_of(task);
+    excuse_block_of(task);
     nap_by_chance();
     nap();
     return routines[task->index](thread, task);
 }
 
-UNWATCHED struct task *__kmpc_omp_task_alloc(void *place, int thread, int flags, size_t bytes,
-                                             size_t shared_bytes, task_routine *routine)
+EXTERNAL UNWATCHED struct task *__kmpc_omp_task_alloc(void *place, int thread, int flags,
+                                                      size_t bytes, size_t shared_bytes,
+                                                      task_routine *routine)
 {
     static __thread struct task *(*real)(void *, int, int, size_t, size_t, task_routine *);
 
@@ -133,7 +109,7 @@ UNWATCHED struct task *__kmpc_omp_task_alloc(void *place, int thread, int flags,
 
     struct task *task = real(place, thread, flags, bytes, shared_bytes, routine);
 
-    excuse_pool_of(task);
+    excuse_block_of(task);
     for (int index = 0; index < MOST_ROUTINES && task->routine == routine; index++) {
         task_routine *known = NULL;
 
@@ -147,7 +123,7 @@ UNWATCHED struct task *__kmpc_omp_task_alloc(void *place, int thread, int flags,
     return task;
 }
 
-UNWATCHED int __kmpc_omp_task(void *place, int thread, struct task *task)
+EXTERNAL UNWATCHED int __kmpc_omp_task(void *place, int thread, struct task *task)
 {
     static __thread int (*real)(void *, int, struct task *);
 
@@ -159,8 +135,9 @@ UNWATCHED int __kmpc_omp_task(void *place, int thread, struct task *task)
     return status;
 }
 
-UNWATCHED int __kmpc_omp_task_with_deps(void *place, int thread, struct task *task, int count,
-                                        void *dependences, int other_count, void *others)
+EXTERNAL UNWATCHED int __kmpc_omp_task_with_deps(void *place, int thread, struct task *task,
+                                                 int count, void *dependences, int other_count,
+                                                 void *others)
 {
     static __thread int (*real)(void *, int, struct task *, int, void *, int, void *);
 
@@ -173,7 +150,3 @@ UNWATCHED int __kmpc_omp_task_with_deps(void *place, int thread, struct task *ta
 }
 
 /* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
-
-#ifdef __cplusplus
-}
-#endif

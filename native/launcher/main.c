@@ -28,6 +28,19 @@ static void *arguments[MOST_ARGUMENTS];
 static uint64_t scalars[MOST_ARGUMENTS];
 static size_t argument_count;
 
+/* glibc takes a size that is no multiple of the alignment, and much code counts on that. The
+ * sanitizers' own function does not. */
+void *allocate_aligned(size_t alignment, size_t bytes) __asm__("aligned_alloc");
+
+void *allocate_aligned(size_t alignment, size_t bytes)
+{
+    void *block = NULL;
+
+    return posix_memalign(&block, alignment > sizeof block ? alignment : sizeof block, bytes) == 0
+               ? block
+               : NULL;
+}
+
 static void require(int holds, const char *complaint)
 {
     if (!holds) {
