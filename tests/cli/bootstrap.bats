@@ -26,3 +26,7 @@ packages_with() {
     equal "$(packages_with mesa rusticl | grep icd$)" pocl-opencl-icd
     equal "$(packages_with mesa nvidia | grep -xE 'gcc|.*icd')" gcc
 }
+
+@test "bootstrap: it installs the tools of check" {
+    equal "$(packages_with nvidia | grep -xE 'clang|libomp-dev|oclgrind' | xargs)" 'clang libomp-dev oclgrind'
+}
