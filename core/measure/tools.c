@@ -14,7 +14,7 @@
             "ASAN_OPTIONS=detect_leaks=0:redzone=512:allocator_may_return_null=1:handle_abort=1:"  \
             "handle_sigill=1:verify_asan_link_order=0:allow_addr2line=1:print_legend=0:"           \
             "max_malloc_fill_size=2147483647:malloc_fill_byte=" byte,                              \
-            "UBSAN_OPTIONS=print_stacktrace=1:allow_addr2line=1"},                                 \
+            "LSAN_OPTIONS=", "UBSAN_OPTIONS=print_stacktrace=1:allow_addr2line=1"},                \
     }
 
 /* Oclgrind 21.10 runs some optimised code wrongly, and lacks the intrinsic that `restrict` leads
@@ -67,7 +67,8 @@ const struct ks_tool_info ks_tools[KS_TOOL_COUNT] = {
             .compilers = {"clang", "clang++"},
             .fine_flags = {"-O0"},
             .host_flags = {"-larcher", "-DKS_WATCHES_OPENMP"},
-            .variables = {tsan_options, "OMP_TOOL=enabled", "ARCHER_OPTIONS=", "KMP_WARNINGS=off",
+            .variables = {tsan_options, "OMP_TOOL=enabled",
+                          "ARCHER_OPTIONS=", "UBSAN_OPTIONS=", "KMP_WARNINGS=off",
                           "KMP_BLOCKTIME=2", "OMP_NUM_TEAMS=3", "KMP_TEAMS_THREAD_LIMIT=32"},
         },
 

@@ -37,7 +37,10 @@ struct ks_tool_info {
     const char *compilers[2];  /* for C and C++; NULL for the kernel's own */
     const char *fine_flags[4]; /* are dropped if the source does not compile with them */
     const char *host_flags[4]; /* for the program that loads the kernel */
-    const char *variables[8];  /* of the environment */
+
+    /* Of the environment. A sanitizer also obeys those of its relatives, so a user's are
+     * cleared. */
+    const char *variables[10];
 
     const char *wrapper[16];
     const char *abridging_flag; /* lets the wrapper run only some of the work-groups; or NULL */

@@ -67,6 +67,13 @@ finds() {
     contains "$(fault_of races message)" "at y[0]; the other access is at k.c:$BUG"
 }
 
+@test "check: the user's own settings for sanitizers hide no report" {
+    need_program clang
+    export UBSAN_OPTIONS=log_path=$PWD/away LSAN_OPTIONS=log_path=$PWD/away TSAN_OPTIONS=report_bugs=0
+    finds races "$TWICE" 'volatile float last = x[n];' '_Pragma("omp parallel")' 'y[0] = 2 * x[0]; // BUG'
+    equal "$(findings faults check kind)" 'memory|out of bounds races|race'
+}
+
 @test "check: right OpenMP and C++ threads raise no alarm" {
     need_program clang
     write_c 'float sums[2] = {0}; int count = 0; omp_lock_t lock; omp_init_lock(&lock);
@@ -100,7 +107,7 @@ CPP
 
 @test "check: reductions of tasks, ordered depend, nested teams and aligned_alloc raise no alarm" {
     need_program clang
-    write_c 'float *t = aligned_alloc(64, n * sizeof *t); long count = 0; omp_set_max_active_levels(2);
+    write_c 'float *t = aligned_alloc(64, BYTES); long count = 0; omp_set_max_active_levels(2);
         _Pragma("omp parallel") _Pragma("omp single") _Pragma("omp taskloop reduction(+ : count)")
         for (long i = 0; i < n; i++) count++;
         _Pragma("omp parallel for ordered(1)") for (long i = 0; i < n; i++) {
@@ -110,6 +117,8 @@ CPP
             _Pragma("omp parallel for reduction(+ : sum) num_threads(2)") for (int j = 0; j < 2; j++) sum += x[i];
             y[i] = sum * t[i]; }
         free(t);' "$TWICE"
+    # The runner itself may be built with ASan, so only the builds for the tools ask for an odd size.
+    sed -i '1i #ifdef __OPTIMIZE__\n#define BYTES 64\n#else\n#define BYTES 52\n#endif' k.c
     run -0 check --set elements=13 --set cpu-omp.threads=8
     equal "$(findings checks verdict)" 'ok ok not checked ok ok'
 }

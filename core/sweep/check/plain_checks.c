@@ -63,7 +63,7 @@ static const struct ks_shape *next_passing(struct ks_exam *exam, size_t *index)
             return shape;
         }
     }
-    ks_exam_excuse(exam, "no small shape has passed");
+    ks_exam_excuse(exam, ks_exam_coverage(exam)->passed == 0 ? "no small shape has passed" : "");
     return NULL;
 }
 
