@@ -255,11 +255,13 @@ static struct ks_usage close_accounts(struct ks_accounts *start)
                                           : thread->ran + thread->queued > REAL_SHARE * busiest;
 
         usage.queued = fmax(usage.queued, thread->queued);
+        usage.all_queued += thread->queued;
         if (counts && sched_getaffinity(thread->id, sizeof own, &own) == 0) {
             CPU_OR(&cpus, &cpus, &own);
             usage.threads++;
         }
     }
+    usage.busiest = busiest;
     usage.cpus = (size_t)CPU_COUNT(&cpus);
     usage.stolen = most_stolen(start, &end, &cpus);
     ks_arena_free(&start->arena);

@@ -6,12 +6,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Each wait is that of the thread or CPU that waited longest. An account that the system does not
- * keep shows no waiting. */
+/* `queued` and `stolen` are those of the thread or CPU that waited longest. An account that the
+ * system does not keep shows no waiting. */
 struct ks_usage {
     double seconds;
-    double queued; /* ready to run, while the CPU ran something else */
-    double stolen; /* by the hypervisor */
+    double queued;     /* ready to run, while the CPU ran something else */
+    double stolen;     /* by the hypervisor */
+    double all_queued; /* the sum over all threads */
+    double busiest;    /* the most that one thread ran */
     bool was_suspended;
     size_t threads; /* that did a real share of the work; 0 if that is not known */
     size_t cpus;    /* CPUs on which the counted threads may run */

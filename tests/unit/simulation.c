@@ -41,6 +41,8 @@ static struct ks_usage close_accounts(struct ks_accounts *start)
     simulation.stretches++;
     return (struct ks_usage){.seconds = seconds,
                              .queued = share * seconds,
+                             .all_queued = 2 * share * seconds,
+                             .busiest = simulation.takes_turns ? 0 : (1 - share) * seconds,
                              .was_suspended = simulation.is_suspended,
                              .threads = simulation.threads,
                              .cpus = 1};

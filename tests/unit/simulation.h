@@ -16,7 +16,8 @@ struct simulation {
         launch_gap; /* the end of each launch's time, which a timer sees only if another follows */
     uint64_t held_up_batches; /* after these, a bit for each, the host stands still for 0.1 s */
     double (*waiting)(void);  /* the share of a stretch that a thread waited; NULL for none */
-    double throttling;        /* the share of all time that a quota takes */
+    bool takes_turns;  /* two threads wait that long: one after the other, or else side by side */
+    double throttling; /* the share of all time that a quota takes */
     bool is_suspended;
     size_t threads;       /* on one CPU */
     void (*forget)(void); /* is called when the branch predictor is flushed; may be NULL */

@@ -25,10 +25,11 @@ static const double SLOWEST_MEMORY = 1e9;
  * wait. */
 static const double SHORTEST_CORRECTED_SECONDS = 200e-6;
 
-/* A kernel is wrong after MOST_PROBES probes that show a shortcut, or after FEWEST_PROBES once
- * probing has taken PROBING_SECONDS. One probe that shows none clears the kernel; it takes
- * UNCLEAR_PROBES if their runs had to wait for a CPU. Such a wait may lie outside the run, so until
- * that time is up, a probe does not count if only its waits excuse the kernel. */
+/* One probe that shows no shortcut clears a kernel; it takes UNCLEAR_PROBES if their runs had to
+ * wait for a CPU. Such a wait may lie outside the run, so until PROBING_SECONDS are up, a probe does
+ * not count if only its waits excuse the kernel. After MOST_PROBES that show a shortcut, nothing but
+ * a fast run on fresh data clears it. It is wrong once the time is up and FEWEST_PROBES have shown
+ * one, so a brief spell of noise cannot accuse it. */
 enum { MOST_PROBES = 7, FEWEST_PROBES = 3, UNCLEAR_PROBES = 5 };
 static const double PROBING_SECONDS = 1;
 
@@ -113,6 +114,13 @@ static enum ks_status rewrite(const struct ks_instance *instance)
     return KS_OK;
 }
 
+/* A driver's threads hand a launch from one to the next, so their waits add up. A team's threads
+ * wait side by side, but then one of them is running for the rest of the time. */
+static double time_lost(struct ks_usage usage)
+{
+    return fmax(usage.queued, fmin(usage.all_queued, usage.seconds - usage.busiest));
+}
+
 static enum ks_status time_run(const struct ks_instance *instance, bool restores,
                                enum ks_start kind, struct ks_probe *probe)
 {
@@ -123,7 +131,7 @@ static enum ks_status time_run(const struct ks_instance *instance, bool restores
     struct ks_accounts *accounts = clock->open_accounts();
     const enum ks_status status = ks_instance_run(instance, &probe->seconds[kind]);
 
-    probe->waited[kind] = clock->close_accounts(accounts).queued;
+    probe->waited[kind] = time_lost(clock->close_accounts(accounts));
     return status;
 }
 
@@ -196,6 +204,7 @@ enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, bool restores, 
     const struct ks_clock *clock = instance->session->clock;
     const double end = clock->now() + PROBING_SECONDS;
     const uint64_t bytes = ks_recipe_bytes(&instance->recipe);
+    struct ks_probe evidence = {{0}, {0}};
     size_t against = 0;
     size_t unclear = 0;
 
@@ -203,16 +212,24 @@ enum ks_status ks_refuse_shortcuts(struct ks_instance *instance, bool restores, 
         struct ks_probe probe = {{0}, {0}};
 
         KS_TRY(make_probe(instance, restores, count, &probe));
+        fresh = fmin(fresh, probe.seconds[KS_START_FRESH]);
+
+        const bool is_time_up = clock->now() >= end;
+
         if (ks_probe_shows_shortcut(&probe, timed, fresh, bytes)) {
+            evidence = probe;
             against++;
-        } else if (total_wait(&probe) < fresh / FAR) {
-            break;
-        } else {
+        } else if (against < MOST_PROBES) {
+            if (total_wait(&probe) < fresh / FAR) {
+                break;
+            }
             memset(probe.waited, 0, sizeof probe.waited);
-            unclear += clock->now() >= end || !ks_probe_shows_shortcut(&probe, timed, fresh, bytes);
+            unclear += is_time_up || !ks_probe_shows_shortcut(&probe, timed, fresh, bytes);
         }
-        if (against >= (clock->now() < end ? MOST_PROBES : FEWEST_PROBES)) {
-            return refuse(instance, timed, fresh);
+        if (is_time_up && against >= FEWEST_PROBES) {
+            return ks_probe_shows_shortcut(&evidence, timed, fresh, bytes)
+                       ? refuse(instance, timed, fresh)
+                       : KS_OK;
         }
     }
     return KS_OK;
