@@ -8,10 +8,12 @@
 
 #include "native/command.h"
 #include "native/entry.h"
+#include "native/launcher/terms.h"
 #include "system/programs.h"
 
 __asm__(".pushsection .rodata\n"
-        "launcher_text: .incbin \"native/launcher/main.c\"\n"
+        "launcher_text: .incbin \"native/launcher/terms.h\"\n"
+        ".incbin \"native/launcher/main.c\"\n"
         ".ascii \"#ifdef KS_WATCHES_OPENMP\\n\"\n"
         ".incbin \"native/launcher/openmp.h\"\n"
         ".incbin \"native/launcher/naps.c\"\n"
@@ -20,8 +22,7 @@ __asm__(".pushsection .rodata\n"
         ".popsection");
 extern __attribute__((visibility("hidden"))) const char launcher_text[];
 
-enum { MOST_FLAGS = 32, MOST_BUFFERS = 32, MOST_ARGUMENTS = 16 * 32, WORD_BYTES = 64 };
-enum { LAUNCHER_FINISHED = 86 }; /* as in launcher/main.c */
+enum { MOST_FLAGS = 32, WORD_BYTES = 64 };
 
 struct native_sanitized {
     struct native_sanitizer sanitizer;
@@ -31,10 +32,10 @@ struct native_sanitized {
     struct {
         char *data;
         uint64_t bytes;
-    } buffers[MOST_BUFFERS];
+    } buffers[LAUNCHER_MOST_BUFFERS];
     size_t buffer_count;
 
-    char words[MOST_BUFFERS + MOST_ARGUMENTS][WORD_BYTES]; /* for the launcher */
+    char words[LAUNCHER_MOST_BUFFERS + LAUNCHER_MOST_ARGUMENTS][WORD_BYTES]; /* for the launcher */
     size_t word_count;
 };
 

@@ -71,6 +71,13 @@ enum ks_status ks_problem_admitted(const struct ks_problem *problem, const char 
     return status;
 }
 
+bool ks_problem_is_admitted(const struct ks_problem *problem)
+{
+    struct ks_message ignored;
+
+    return ks_problem_admitted(problem, &(const char *){NULL}, &ignored) == KS_OK;
+}
+
 const struct ks_parameter_info *ks_workload_parameter(const struct ks_workload *workload,
                                                       const char *name)
 {

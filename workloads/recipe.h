@@ -25,6 +25,9 @@ void ks_problem_take_defaults(struct ks_problem *problem, struct ks_given given[
 enum ks_status ks_problem_admitted(const struct ks_problem *problem, const char **refusal,
                                    struct ks_message *error);
 
+/* The same, where the reason does not matter. */
+bool ks_problem_is_admitted(const struct ks_problem *problem);
+
 /* The parameter with this name in any letter case, or NULL. */
 const struct ks_parameter_info *ks_workload_parameter(const struct ks_workload *workload,
                                                       const char *name);

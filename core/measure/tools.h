@@ -7,6 +7,8 @@
 
 #include <ksweep/backend.h>
 
+#include "native/launcher/terms.h"
+
 enum ks_tool {
     KS_NO_TOOL,
     KS_ASAN,        /* with UBSan; new memory on the heap and the stack holds large numbers */
@@ -54,9 +56,5 @@ static inline bool ks_wraps_worker(enum ks_tool tool)
 {
     return ks_tools[tool].wrapper[0] != NULL;
 }
-
-/* Before a kernel runs under a tool, such a line is printed for each buffer. It has the buffer's
- * name, bytes and address, and native/launcher/main.c prints it too. */
-#define KS_BUFFER_LINE "ksweep: the buffer "
 
 #endif

@@ -12,20 +12,19 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_BUFFERS = 32, MOST_ARGUMENTS = 16 * 32 };
-
-/* A kernel that calls exit hardly gives this code. */
-enum { FINISHED = 86 };
+#ifndef KS_LAUNCHER_TERMS_H
+#include "terms.h"
+#endif
 
 /* ASan forbids the room that it needs to align a block, so a far access does not reach the next. */
 enum { ALIGNMENT = 1 << 18 };
 
-static void *buffers[MOST_BUFFERS];
-static size_t sizes[MOST_BUFFERS];
+static void *buffers[LAUNCHER_MOST_BUFFERS];
+static size_t sizes[LAUNCHER_MOST_BUFFERS];
 static size_t buffer_count;
 
-static void *arguments[MOST_ARGUMENTS];
-static uint64_t scalars[MOST_ARGUMENTS];
+static void *arguments[LAUNCHER_MOST_ARGUMENTS];
+static uint64_t scalars[LAUNCHER_MOST_ARGUMENTS];
 static size_t argument_count;
 
 /* glibc takes a size that is no multiple of the alignment, and much code counts on that. The
@@ -63,7 +62,7 @@ static void take_word(const char *word, FILE *file)
     require(posix_memalign(&buffers[buffer_count], ALIGNMENT, number) == 0 &&
                 fread(buffers[buffer_count], 1, number, file) == number,
             "out of host memory");
-    (void)fprintf(stderr, "ksweep: the buffer %s has %zu bytes at %p\n", name, (size_t)number,
+    (void)fprintf(stderr, KS_BUFFER_LINE "%s has %zu bytes at %p\n", name, (size_t)number,
                   buffers[buffer_count]);
     sizes[buffer_count++] = number;
 }
@@ -87,5 +86,5 @@ int main(int count, char **words)
     for (size_t index = 0; index < buffer_count; index++) {
         (void)fwrite(buffers[index], 1, sizes[index], file);
     }
-    _exit(fclose(file) == 0 ? FINISHED : EXIT_FAILURE);
+    _exit(fclose(file) == 0 ? LAUNCHER_FINISHED : EXIT_FAILURE);
 }

@@ -151,3 +151,13 @@ C
     run -0 check --set elements=5
     contains "$output" 'not checked  clang is not in PATH; install clang'
 }
+
+@test "check: a line says so if its tool saw only random inputs" {
+    write_c "$TWICE" "$TWICE"
+    run -0 check --set elements=40
+    [[ $output != *'only on random inputs'* ]]
+
+    KEYS='verify = quick' write_c "$TWICE" "$TWICE"
+    run -0 check --set elements=40
+    contains "$(grep ' memory ' <<<"$output")" 'some only on random inputs'
+}

@@ -20,7 +20,6 @@ struct fill {
     long double base;
     long double far;
     long double other;
-    bool has_both_signs;
     bool is_float;
     uint32_t wide_bits;
 
@@ -107,10 +106,10 @@ static void store_height(const struct fill *fill, void *data, uint64_t index, do
  * the range has both, it is negative, which no other pattern is throughout. */
 static double ramp_height(const struct fill *fill, double share)
 {
-    const double height =
-        fill->damping * TOP * (fill->has_both_signs ? 1 - 0.75 * share : 0.25 + 0.75 * share);
+    const double height = fill->damping * TOP *
+                          (fill->array->has_both_signs ? 1 - 0.75 * share : 0.25 + 0.75 * share);
 
-    return fill->has_both_signs && fill->far > 0 ? -height : height;
+    return fill->array->has_both_signs && fill->far > 0 ? -height : height;
 }
 
 static void lay_ramp(struct ks_part part)
@@ -178,7 +177,7 @@ static uint64_t odd_place(uint64_t stream, uint64_t number, uint64_t last)
 static void lay_spikes(const struct fill *fill, const struct ks_problem *problem,
                        enum ks_pattern pattern, void *data)
 {
-    const struct spikes *own = &spikes[pattern][fill->has_both_signs];
+    const struct spikes *own = &spikes[pattern][fill->array->has_both_signs];
     const uint64_t last = fill->array->count - 1;
     const uint64_t stream = ks_draw(ks_stream(problem, "spikes"), pattern);
     const uint64_t weaker[] = {last / 2, (last + 1) / 2, odd_place(stream, 0, last)};
@@ -222,7 +221,6 @@ static struct fill fill_of(const struct ks_problem *problem, const struct ks_rec
         fill.low = fill.is_float ? -1 : 0;
         fill.high = fill.is_float ? 1 : 99;
     }
-    fill.has_both_signs = fill.low < 0 && fill.high > 0;
     fill.base = MIN(MAX(0, fill.low), fill.high);
     fill.far = fill.high >= -fill.low ? fill.high : fill.low;
     fill.other = fill.high >= -fill.low ? fill.low : fill.high;
@@ -281,7 +279,7 @@ static enum ks_status fill_input(const struct ks_problem *problem, const struct 
         memset(data, 0, array->count * bytes);
     } else if (filling.pattern == KS_RAMP) {
         ks_in_parts(whole, lay_ramp);
-        if (!fill.has_both_signs) {
+        if (!array->has_both_signs) {
             store_height(&fill, data, 0, 0.0625);
         }
     } else if (ks_has_spikes(filling.pattern)) {

@@ -258,6 +258,8 @@ static void judge_under_tool(struct ks_attempts *attempts, const struct run *run
         ks_note(&attempt->caution, "%s",
                 run->order.job.is_abridged ? "of a large grid, only the first and the last group"
                                            : "");
+        ks_note(&attempt->caution, "%s",
+                (result->warnings & KS_QUICK_CHECK) != 0 ? "some only on random inputs" : "");
     }
 }
 

@@ -48,10 +48,9 @@ static struct tunable read_tunable(struct ks_arena *arena, const char *words)
 static bool is_valid(const struct variation *variation)
 {
     struct ks_problem problem = ks_case_problem(&variation->start);
-    struct ks_message ignored;
 
     problem.parameters = variation->given;
-    return ks_problem_admitted(&problem, &(const char *){NULL}, &ignored) == KS_OK;
+    return ks_problem_is_admitted(&problem);
 }
 
 static void restart(struct variation *variation)

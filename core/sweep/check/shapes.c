@@ -37,10 +37,9 @@ bool ks_is_same_shape(const struct ks_shape *shape, const struct ks_shape *other
 static bool meets_conditions(const struct ks_shapes *shapes, struct ks_shape shape)
 {
     const struct ks_problem problem = ks_problem_at(shapes, shape);
-    struct ks_message ignored;
 
     return problem.elements > 0 && problem.elements <= INT64_MAX &&
-           ks_problem_admitted(&problem, &(const char *){NULL}, &ignored) == KS_OK;
+           ks_problem_is_admitted(&problem);
 }
 
 static bool plan(const struct ks_shapes *shapes, struct ks_shape shape)

@@ -142,12 +142,10 @@ const char *ks_command_to_check(struct ks_supervisor *supervisor, const struct k
 static bool takes_own_shape(const struct ks_case *subject)
 {
     struct ks_problem problem = ks_case_problem(subject);
-    struct ks_message ignored;
 
     problem.shape = ks_shape_of_extent(&problem, problem.workload->default_extent);
     problem.elements = ks_shape_elements(&problem.shape);
-    return problem.shape.rank > 0 &&
-           ks_problem_admitted(&problem, &(const char *){NULL}, &ignored) == KS_OK;
+    return problem.shape.rank > 0 && ks_problem_is_admitted(&problem);
 }
 
 void ks_print_how_to_check(struct ks_supervisor *supervisor, const struct ks_plan *plan,
