@@ -187,6 +187,16 @@ void ks_note(struct ks_message *notes, const char *format, ...)
     }
 }
 
+void ks_merge_notes(struct ks_message *notes, const struct ks_message *more)
+{
+    for (const char *note = more->text; *note != '\0';) {
+        const char *end = strstr(note, "; ");
+
+        ks_note(notes, "%.*s", end != NULL ? (int)(end - note) : -1, note);
+        note = end != NULL ? end + 2 : "";
+    }
+}
+
 const char *ks_plain_switch(const char *text)
 {
     static const char *const pairs[][2] = {{"no", "yes"}, {"false", "true"}, {"off", "on"}};

@@ -55,6 +55,9 @@ __attribute__((format(printf, 2, 3))) char *ks_sanitized(struct ks_arena *arena,
 __attribute__((format(printf, 2, 3))) void ks_note(struct ks_message *notes, const char *format,
                                                    ...);
 
+/* The same for each note of `more`. */
+void ks_merge_notes(struct ks_message *notes, const struct ks_message *more);
+
 /* "yes" for yes, true or on, "no" for no, false or off, in any letter case; otherwise `text`. */
 const char *ks_plain_switch(const char *text);
 

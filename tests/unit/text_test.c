@@ -38,12 +38,24 @@ static void only_bytes_that_are_not_utf8_are_replaced(void **state)
     assert_string_equal(damaged, "caf? \xe6\x97\xa5 ??");
 }
 
+static void merged_notes_stand_once_each(void **state)
+{
+    struct ks_message notes = {"slow; 50% left"};
+
+    (void)state;
+    ks_merge_notes(&notes, &(struct ks_message){""});
+    ks_merge_notes(&notes, &(struct ks_message){"short; slow; odd"});
+    ks_merge_notes(&notes, &(struct ks_message){"50% left"});
+    assert_string_equal(notes.text, "slow; 50% left; short; odd");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_plain_decimals),
         cmocka_unit_test(formulas_are_guarded_and_so_is_what_looks_guarded),
         cmocka_unit_test(only_bytes_that_are_not_utf8_are_replaced),
+        cmocka_unit_test(merged_notes_stand_once_each),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -62,7 +62,7 @@ void ks_findings_add(struct ks_findings *findings, const struct ks_case *subject
     total->left_out += coverage->left_out;
     total->unreached += coverage->unreached;
     total->reason = total->reason.text[0] != '\0' ? total->reason : coverage->reason;
-    total->caution = total->caution.text[0] != '\0' ? total->caution : coverage->caution;
+    ks_merge_notes(&total->caution, &coverage->caution);
     if (fault->kind == NULL) {
         return;
     }

@@ -39,7 +39,7 @@ static void watch(struct ks_exam *exam, struct ks_probe probe, struct ks_shape s
                    ks_wraps_worker(probe.tool) ? seconds : fmax(seconds, COMPILING_SECONDS));
 
     ks_exam_record(exam, attempt);
-    ks_note(&coverage->caution, "%s", attempt->caution.text);
+    ks_merge_notes(&coverage->caution, &attempt->caution);
 }
 
 /* The numbers of threads take turns, unless there is only one shape. One thread has no race. */
