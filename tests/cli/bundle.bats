@@ -89,6 +89,7 @@ outdate() {
 }
 
 @test "bundle: gpu-trial verifies, measures the targets and runs experiments, on a GPU in exclusive mode" {
+    slow
     use_stand_in
     fake_sanitizer true
     KS_STAND_IN_EXCLUSIVE=$PWD/gpu run -0 trial
@@ -134,6 +135,7 @@ CSV
 }
 
 @test "bundle: gpu-trial verifies carries, sorts keys of 64 bits, and runs the example kernel files" {
+    slow
     use_stand_in
     cp -R "$BUNDLE" own
     rm own/configs/*

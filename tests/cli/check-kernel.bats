@@ -44,6 +44,7 @@ CELLS='for (long i = 0; i < r; i++) for (long j = 0; j < c; j++)'
 }
 
 @test "check: it suggests equal extents, a multiple on one axis, powers of two and a limit, and no least size" {
+    slow
     write_matrix "$CELLS y[i * c + j] = x[i * c + j] + i * r;" "$CELLS y[i * c + j] = x[i * c + j] + i * c;"
     run -1 check_plainly
     equal "$(fault_of shapes shape where)" '2x1|r == c'
@@ -185,6 +186,7 @@ CELLS='for (long i = 0; i < r; i++) for (long j = 0; j < c; j++)'
 }
 
 @test "check: it takes the ends of each tunable, every word and every dtype, unless --set chooses" {
+    slow
     local tunables=$'[tunables]\nA = 4, 1, 2, 8\nB = 2, 1, 4\nWAY = P, Q, R\nwhere = A * B <= 8'
     takes() {
         KEYS='dtype = f32, f64' SECTIONS=$tunables write_c "enum { P, Q, R }; $EACH y[i] = $1 ? 0 : 2 * x[i];" "$TWICE"

@@ -18,6 +18,7 @@ need_activation_test() {
 }
 
 @test "grids: opencl verifies under the GPU tuning" {
+    slow
     check_on_opencl gpu "${SPARSE[@]}" --set dtype=f64
     check_on_opencl gpu --workload deep_hierarchy --set dtype=f64 --set elements=300007 --set levels=8
     check_on_opencl gpu --workload fill2d --set dtype=i64 --set layout=sparse --set block=16

@@ -195,6 +195,7 @@ arguments_are_checked() {
 }
 
 @test "faults: a reference that crashes, hangs, overruns or does not compile is named, and the sweep goes on" {
+    slow
     for fault in 'abort();|crashed' 'for (;;) {}|timeout' 'y[n] = 1;|wrong' 'x[0] = 9;|wrong'; do
         write_c "$EACH y[i] = x[i];" "$EACH y[i] = x[i]; if (n == 7) { ${fault%|*} }"
         on_cpu k.kernel

@@ -8,6 +8,7 @@ load gpu
 }
 
 @test "oclgrind: stencil2d, GPU tuning" {
+    slow
     check_under_oclgrind gpu --workload stencil2d --set container=array --set shape=7x9,35x68 \
         --set opencl.work_group=64
 }

@@ -31,6 +31,7 @@ load gpu
 }
 
 @test "opencl, CPU tuning: streaming stores verify" {
+    slow
     need_opencl
     measure --set backend=opencl --set opencl.tuning=cpu --set workload=saxpy,stencil2d \
         --set layout=dense,sparse --set dtype=f32 --set size=96MiB

@@ -10,6 +10,7 @@ load gpu
 }
 
 @test "opencl, GPU tuning: stencil2d verifies" {
+    slow
     check_on_opencl gpu --workload stencil2d --set container=array --set dtype=f32
 }
 

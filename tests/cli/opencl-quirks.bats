@@ -35,6 +35,7 @@ measure_as_gpu() {
 }
 
 @test "quirks: a fault with a vendor's own code costs one row, whichever call reports it" {
+    slow
     use_quirks
     for fault in clFinish=-9999 clEnqueueNDRangeKernel=-9999 {clFinish,clWaitForEvents,clEnqueueReadBuffer}=-1234; do
         KS_QUIRK_FAULT=$fault run -1 measure --set backend=opencl --set workload=fill,scale,saxpy --set elements=999

@@ -43,6 +43,7 @@ ONE_INPUT=(--set percent=37 --set pattern=random)
 }
 
 @test "primitives: with warps, on crafted inputs" {
+    slow
     use_stand_in
     [[ -x $BUILD/tests/unit/primitives_test ]] || skip "the unit tests are not built"
 

@@ -9,6 +9,7 @@ PROBES=(--workload fma --workload chase --workload transfer --workload launch)
 PASSES=(--workload reduce --set 'passes=2,7' --set container=array --set 'elements=1,65,4099')
 
 @test "probes: they verify on OpenCL, in both tunings" {
+    slow
     check_on_opencl cpu "${PROBES[@]}"
     check_on_opencl gpu "${PROBES[@]}"
     check_on_opencl cpu "${PASSES[@]}"

@@ -32,6 +32,7 @@ array() {
 }
 
 @test "killed at 20 random moments and resumed, a sweep has every case exactly once" {
+    slow
     slow=(--set faulty.fault=millisecond --set repeat=3 --set rounds=10)
     RANDOM=7
     touch out.csv

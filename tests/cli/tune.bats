@@ -135,6 +135,7 @@ tried() {
 }
 
 @test "tune: killed at twenty moments, it loses nothing, repeats nothing and keeps its budget" {
+    slow
     write_space
     local options=("${QUICK[@]}" --set warmup=40ms --budget 18 --resume -q) kills=0 pid
     RANDOM=7
