@@ -1,6 +1,7 @@
 #include "native/command.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -13,48 +14,72 @@ void native_command_add(struct native_command *command, const char *word)
     }
 }
 
-/* $CC and $CXX may hold several words, as in `ccache gcc`. No shell sees any of them. */
-const char *native_compiler(bool is_cxx)
+void native_command_init(struct native_command *command, const char *program, const char *words)
 {
-    const char *named = getenv(is_cxx ? "CXX" : "CC");
-
-    return named != NULL && named[strspn(named, " ")] != '\0' ? named : is_cxx ? "c++" : "cc";
-}
-
-void native_command_init(struct native_command *command, const char *program, bool is_cxx,
-                         const char *words)
-{
-    *command = (struct native_command){.is_cxx = is_cxx};
+    *command = (struct native_command){0};
     (void)snprintf(command->fixed, sizeof command->fixed, "%s %s", program, words);
     for (char *rest = command->fixed, *word = NULL; (word = strtok_r(rest, " ", &rest)) != NULL;) {
         native_command_add(command, word);
     }
 }
 
-void native_command_init_tuned(struct native_command *command, const char *program, bool is_cxx,
-                               const char *words)
+void native_command_init_tuned(struct native_command *command, const char *program,
+                               enum native_dialect dialect, const char *words)
 {
     struct ks_message all;
 
-    (void)ks_say(&all, KS_OK, "-O3 -march=native -fopenmp -fPIC %s", words);
-    native_command_init(command, program, is_cxx, all.text);
+    (void)ks_say(&all, KS_OK, "-O3 -march=native -fopenmp -fPIC %s%s",
+                 dialect == NATIVE_FORTRAN ? "-cpp " : "", words);
+    native_command_init(command, program != NULL ? program : native_compiler(dialect), all.text);
+    command->dialect = dialect;
+
+    /* A macro may lengthen a line, and an error's place should be on the line of its text. */
+    if (dialect == NATIVE_FORTRAN && strstr(native_compiler(dialect), "gfortran") != NULL) {
+        native_command_add(command, "-ffree-line-length-none");
+        native_command_add(command, "-fno-diagnostics-show-caret");
+    }
 }
 
-/* -w is dropped, since it would hide arguments that do not fit. So is the other language's -std,
- * since a kernel in C++ may have its reference in C. Each -L also sets an rpath, so that a library
- * is loaded from where it was linked. */
+/* Each -L also sets an rpath, so that a library is loaded from where it was linked. */
 void native_command_add_flag(struct native_command *command, const char *flag)
 {
-    if (strcmp(flag, "-w") == 0 || (strncmp(flag, "-std=", strlen("-std=")) == 0 &&
-                                    (strstr(flag, "++") != NULL) != command->is_cxx)) {
-        return;
-    }
-    native_command_add(command, flag);
+    native_command_add(command, native_takes_flag(command->dialect, flag) ? flag : NULL);
     if (strncmp(flag, "-L", 2) == 0) {
         native_command_add(command, "-Wl,-rpath");
         native_command_add(command, "-Xlinker");
         native_command_add(command, flag + 2);
     }
+}
+
+void native_command_add_options(struct native_command *command, const char *const *flags,
+                                size_t count)
+{
+    for (size_t index = 0; index < count; index++) {
+        if (*flags[index] != '/' ||
+            (index > 0 && ks_word_index("-include -imacros -Xlinker", ' ', flags[index - 1]) >= 0)) {
+            native_command_add_flag(command, flags[index]);
+        }
+    }
+    native_command_add(command, "-Wno-error"); /* Clang warns of the linker's flags */
+}
+
+void native_command_add_fortran(struct native_command *command, const char *path,
+                                const char *macros, const char *folder)
+{
+    char *end = command->macros;
+    char name[64];
+    char value[64];
+
+    for (const char *line = macros; *line != '\0'; line = strchr(line, '\n') + 1) {
+        if (sscanf(line, "#define %63s %63[^\n]", name, value) == 2 &&
+            end + 2 * (sizeof name + sizeof value) < command->macros + sizeof command->macros) {
+            native_command_add(command, end);
+            end += 1 + sprintf(end, "-D%s=%s", name,
+                               strcmp(name, "KS_T") == 0 ? native_fortran_type(value) : value);
+        }
+    }
+    native_command_add(command, path);
+    command->folder = folder;
 }
 
 /* The runner reads what the compiler says, so that must be in English. The caller frees the list. */
@@ -96,6 +121,9 @@ void native_command_start(struct native_command *command, const char *input)
     (void)posix_spawn_file_actions_adddup2(&actions, source, STDIN_FILENO);
     (void)posix_spawn_file_actions_adddup2(&actions, command->outputs[0], STDOUT_FILENO);
     (void)posix_spawn_file_actions_adddup2(&actions, command->outputs[1], STDERR_FILENO);
+    if (command->folder != NULL) {
+        (void)posix_spawn_file_actions_addchdir_np(&actions, command->folder);
+    }
     command->cause = variables == NULL || command->outputs[0] < 0 || command->outputs[1] < 0 ||
                              pwrite(source, input, strlen(input), 0) != (ssize_t)strlen(input)
                          ? ENOMEM
@@ -136,4 +164,25 @@ void native_command_close(struct native_command *command)
 {
     free(command->out != nothing ? command->out : NULL);
     free(command->err != nothing ? command->err : NULL);
+}
+
+bool native_folder_make(char folder[PATH_MAX])
+{
+    const char *named = getenv("TMPDIR");
+    char relative[PATH_MAX];
+
+    (void)snprintf(relative, sizeof relative, "%s/ksweep-XXXXXX",
+                   named != NULL && *named != '\0' ? named : P_tmpdir);
+    return mkdtemp(relative) != NULL && realpath(relative, folder) != NULL;
+}
+
+static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+void native_folder_remove(const char *folder)
+{
+    (void)nftw(folder, remove_file, 2, FTW_DEPTH | FTW_PHYS);
 }

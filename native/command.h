@@ -8,14 +8,18 @@
 
 #include <ksweep/backend.h>
 
+#include "native/dialects.h"
+
 enum { NATIVE_MOST_WORDS = 2048 };
 
 struct native_command {
     const char *words[NATIVE_MOST_WORDS + 1];
     size_t count;
-    bool is_cxx;
+    enum native_dialect dialect;
+    const char *folder;           /* to run in, or NULL */
     const char *hidden_variables; /* of the environment, with spaces between them; or NULL */
     char fixed[2 * PATH_MAX];     /* the first words point into this text */
+    char macros[1 << 14];         /* and Fortran's -D flags into this */
 
     pid_t child;
     int outputs[2];
@@ -27,16 +31,13 @@ struct native_command {
     char *err;
 };
 
-/* $CC or $CXX, or else the system's compiler. */
-const char *native_compiler(bool is_cxx);
-
 /* Starts the command with `program` and then `words`. Spaces separate the words of both. */
-void native_command_init(struct native_command *command, const char *program, bool is_cxx,
-                         const char *words);
+void native_command_init(struct native_command *command, const char *program, const char *words);
 
-/* The same, with the flags that every C or C++ program is compiled with before `words`. */
-void native_command_init_tuned(struct native_command *command, const char *program, bool is_cxx,
-                               const char *words);
+/* The same for a compiler, with the flags that every program is compiled with before `words`. A
+ * `program` of NULL is the dialect's usual one. */
+void native_command_init_tuned(struct native_command *command, const char *program,
+                               enum native_dialect dialect, const char *words);
 
 /* The word must outlive the command. NULL adds nothing. */
 void native_command_add(struct native_command *command, const char *word);
@@ -44,11 +45,24 @@ void native_command_add(struct native_command *command, const char *word);
 /* Adds one word of a kernel file's flags.c. */
 void native_command_add_flag(struct native_command *command, const char *flag);
 
+/* Adds those flags but the files among them, for a command that compiles one source alone. */
+void native_command_add_options(struct native_command *command, const char *const *flags,
+                                size_t count);
+
+/* Adds a source in Fortran, with a -D for each `#define` in `macros`. The compiler writes and finds
+ * modules in `folder`. */
+void native_command_add_fortran(struct native_command *command, const char *path,
+                                const char *macros, const char *folder);
+
 /* `input` is what the command reads from stdin. Several commands may run at once. */
 void native_command_start(struct native_command *command, const char *input);
 
 /* Returns whether the command succeeded. */
 bool native_command_wait(struct native_command *command);
 void native_command_close(struct native_command *command);
+
+/* A temporary folder for a compiler's files. The first returns false, with errno set, if it fails. */
+bool native_folder_make(char folder[PATH_MAX]);
+void native_folder_remove(const char *folder);
 
 #endif

@@ -1,16 +1,42 @@
-/* Each source gets an entry function that makes its launches, with each argument cast to its
- * declared type. So the compiler checks the arguments, and one program serves every size. */
+/* The text that follows a source and makes its launches. It gives each argument its declared type,
+ * so that the compiler checks it. */
 #ifndef KS_NATIVE_ENTRY_H
 #define KS_NATIVE_ENTRY_H
 
-#include "native/compiler.h"
+#include <stdbool.h>
 
-/* The entry takes an array with the arguments of all launches: a pointer as itself, and a scalar by
- * its address. */
+#include <ksweep/backend.h>
+
+/* The entry takes the words of some calls (calls.h), and the buffers' addresses. */
 #define NATIVE_ENTRY "ks_launches"
+typedef void native_entry_function(const uint64_t *words, void *const *buffers);
 
-enum ks_status native_compile_with_entry(const struct ks_source_request *request,
-                                         const struct native_build *how, struct native_entry *entry,
-                                         struct ks_message *message);
+/* A program may also have such functions, each with `_` and a launch's number after this name. They
+ * tell of a buffer that does not fit its parameter, or give NULL. */
+#define NATIVE_MISFIT "ks_misfit"
+
+enum { NATIVE_MOST_LAUNCHES = 16, NATIVE_MOST_ARGUMENTS = 32 };
+
+/* How one unit of a program calls its functions. The sets have a bit for each launch. */
+struct native_wiring {
+    bool is_cxx;
+    bool has_entry;    /* which also calls the launches of other units */
+    unsigned launches; /* that this unit makes */
+    unsigned undeclared; /* of those, the ones that it declares itself, as it must for Fortran */
+
+    /* An argument whose declared type the compiler has refused is converted. In C, that takes the
+     * type that its parameter has or points to. */
+    struct native_conversion {
+        bool is_needed;
+        char type[127];
+    } conversions[NATIVE_MOST_LAUNCHES][NATIVE_MOST_ARGUMENTS];
+};
+
+/* The names that the compiler's errors give to a call and to one of its arguments. */
+struct ks_message native_place_of_call(const struct ks_launch *launch);
+struct ks_message native_place_of_argument(const struct ks_launch *launch, size_t index);
+
+void native_write_entry(FILE *text, const struct ks_source_request *request,
+                        const struct native_wiring *wiring);
 
 #endif

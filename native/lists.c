@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include "native/command.h"
-#include "native/compiler.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -59,29 +58,37 @@ static void add_device_flags(struct native_command *command, const struct native
     }
 }
 
-static void start_headers(struct native_command *command, const struct native_source *source)
+/* Fortran's compiler must read each module before its users, and keeps it in `folder`. */
+static void start_headers(struct native_command *command, const struct native_source *source,
+                          const char *path, const char *folder)
 {
-    if (source->device_macros == NULL) {
-        const bool is_cxx = native_is_cxx(source->path);
+    const enum native_dialect dialect = native_dialect_of(path);
+    struct ks_message words;
+    char *text = NULL;
 
-        native_command_init_tuned(command, native_compiler(is_cxx), is_cxx,
-                                  is_cxx ? LIST_FLAGS " -x c++ - -x none"
-                                         : LIST_FLAGS " -x c - -x none");
+    if (source->device_macros != NULL) {
+        (void)ks_say(&words, KS_OK, LIST_FLAGS " -nostdinc -undef %s -x c -", source->device_macros);
+        native_command_init(command, native_compiler(NATIVE_C), words.text);
+        add_device_flags(command, source);
+        command->hidden_variables = "CPATH C_INCLUDE_PATH"; /* a driver does not search those */
+    } else if (dialect == NATIVE_FORTRAN) {
+        native_command_init_tuned(command, NULL, dialect, "-MM");
+        native_command_add_fortran(command, path, source->macros, folder);
+        native_command_add_options(command, source->flags, source->flag_count);
+    } else {
+        native_command_init_tuned(command, NULL, dialect,
+                                  dialect == NATIVE_CXX ? LIST_FLAGS " -x c++ - -x none"
+                                                        : LIST_FLAGS " -x c - -x none");
         for (size_t index = 0; index < source->flag_count; index++) {
             native_command_add_flag(command, source->flags[index]);
         }
         native_command_add(command, "-Wno-error"); /* Clang warns of the linker's flags */
-        native_command_start(command, source->text);
-        return;
     }
 
-    struct ks_message words;
+    const bool has_text = asprintf(&text, "%s#include \"%s\"\n", source->macros, path) >= 0;
 
-    (void)ks_say(&words, KS_OK, LIST_FLAGS " -nostdinc -undef %s -x c -", source->device_macros);
-    native_command_init(command, native_compiler(false), false, words.text);
-    add_device_flags(command, source);
-    command->hidden_variables = "CPATH C_INCLUDE_PATH"; /* a driver does not search those */
-    native_command_start(command, source->text);
+    native_command_start(command, has_text ? text : "");
+    free(has_text ? text : NULL);
 }
 
 /* Cuts the next name off a rule for make, and undoes its escapes. Gives NULL at the end. */
@@ -127,19 +134,21 @@ static bool is_in_named_folder(const struct native_command *command, const char 
             return true;
         }
     }
-    return is_within(path, getenv(command->is_cxx ? "CPLUS_INCLUDE_PATH" : "C_INCLUDE_PATH"));
+    return is_within(path, getenv(command->dialect == NATIVE_CXX ? "CPLUS_INCLUDE_PATH" : "C_INCLUDE_PATH"));
 }
 
-static void read_headers(struct native_command *command, const struct native_source *source,
+/* Returns whether the source itself was listed. A name that is relative to a command's own folder is
+ * one of the program's modules. */
+static bool read_headers(struct native_command *command, const struct native_source *source,
                          struct native_lists *lists)
 {
     const bool has_ended_well = native_command_wait(command);
+    bool has_source = command->folder != NULL && has_ended_well;
 
-    lists->names = hash_text(has_ended_well, command->out);
-    lists->has_source = false;
+    lists->names = hash_text(lists->names + has_ended_well, command->out);
     lists->has_errors |= !has_ended_well;
     for (char *rest = command->out, *name = NULL; (name = take_name(&rest)) != NULL;) {
-        if (is_file(name)) {
+        if (is_file(name) && (command->folder == NULL || *name == '/')) {
             lists->add(lists->headers, name, NATIVE_USER);
         }
     }
@@ -149,7 +158,7 @@ static void read_headers(struct native_command *command, const struct native_sou
 
         if (depth > 0 && line[depth] == ' ') {
             lists->names = hash_text(lists->names, path);
-            lists->has_source |= depth == 1;
+            has_source |= depth == 1;
             lists->add(lists->headers, path,
                        source->device_macros != NULL || is_in_named_folder(command, path)
                            ? NATIVE_USER
@@ -157,6 +166,28 @@ static void read_headers(struct native_command *command, const struct native_sou
         }
     }
     native_command_close(command);
+    return has_source;
+}
+
+static void list_headers(const struct native_source *source, struct native_lists *lists)
+{
+    const bool has_fortran = native_is_fortran(source->paths[source->path_count - 1]);
+    char folder[PATH_MAX];
+
+    lists->names = 0;
+    lists->has_source = !has_fortran || native_folder_make(folder);
+    if (!lists->has_source) {
+        return;
+    }
+    for (size_t index = 0; index < source->path_count; index++) {
+        struct native_command command;
+
+        start_headers(&command, source, source->paths[index], folder);
+        lists->has_source &= read_headers(&command, source, lists);
+    }
+    if (has_fortran) {
+        native_folder_remove(folder);
+    }
 }
 
 /* ---- The compiler -------------------------------------------------------------------------- */
@@ -211,9 +242,7 @@ static void read_identity(struct native_command *command, struct native_lists *l
 /* Further sources among the flags are in the list of headers, and would be compiled here. */
 static void start_libraries(struct native_command *command, const struct native_source *source)
 {
-    const bool is_cxx = native_is_cxx(source->path);
-
-    native_command_init_tuned(command, native_compiler(is_cxx), is_cxx,
+    native_command_init_tuned(command, NULL, native_main_dialect(*source->paths),
                               "-w -shared -o /dev/null -Wl,--verbose -Wl,--trace");
     for (size_t index = 0; index < source->flag_count; index++) {
         const char *flag = source->flags[index];
@@ -320,20 +349,18 @@ static void read_libraries(struct native_command *command, struct native_lists *
 
 void native_list(const struct native_source *source, struct native_lists *lists)
 {
-    struct native_command headers;
     struct native_command identity;
     struct native_command libraries;
 
     if (lists->libraries != NULL) {
-        const bool is_cxx = native_is_cxx(source->path);
+        const enum native_dialect dialect = native_main_dialect(*source->paths);
 
         start_libraries(&libraries, source);
-        native_command_init_tuned(&identity, native_compiler(is_cxx), is_cxx,
-                                  is_cxx ? "-E -dM -v -x c++ -" : "-E -dM -v -x c -");
+        native_command_init_tuned(&identity, NULL, dialect,
+                                  dialect == NATIVE_CXX ? "-E -dM -v -x c++ -" : "-E -dM -v -x c -");
         native_command_start(&identity, "");
     }
-    start_headers(&headers, source);
-    read_headers(&headers, source, lists);
+    list_headers(source, lists);
     if (lists->libraries != NULL) {
         read_identity(&identity, lists);
         read_libraries(&libraries, lists);

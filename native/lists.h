@@ -7,12 +7,13 @@
 #include <ksweep/backend.h>
 
 struct native_source {
-    const char *path;
-    const char *text; /* macros, and an #include of `path` */
+    const char *const *paths;
+    size_t path_count;
+    const char *macros; /* the lines that stand before each */
     const char *const *flags;
     size_t flag_count;
 
-    /* NULL for C and C++. The compiler of OpenCL or CUDA gives no list, so the host's preprocessor
+    /* NULL on the host. The compiler of OpenCL or CUDA gives no list, so the host's preprocessor
      * reads the source with these -D flags in place of its own macros and headers. */
     const char *device_macros;
 };
@@ -30,7 +31,7 @@ struct native_lists {
     void *libraries; /* or NULL, to ask nothing of the linker */
 
     uint64_t names;  /* a digest of the headers' paths */
-    bool has_source; /* the source itself was listed, so the compiler did answer */
+    bool has_source; /* each source was listed, so the compiler did answer */
     bool has_errors; /* is set if the preprocessor found any, and never cleared */
 
     /* Set only with `libraries`: a digest of the compiler, of what -march=native means to it and of

@@ -1,5 +1,5 @@
-/* Compiles a user's C or C++ with the system's compiler, loads it into this process and calls
- * it. */
+/* Compiles a user's C, C++ or Fortran with the system's compilers, loads it into this process and
+ * calls it. */
 #ifndef KS_NATIVE_NATIVE_H
 #define KS_NATIVE_NATIVE_H
 
@@ -13,8 +13,8 @@ enum ks_status native_load(const struct ks_source_request *request, const char *
                            unsigned char *(*address_of)(struct ks_buffer *buffer),
                            struct native_program **loaded, struct ks_message *message);
 
-/* Makes the request's launches, on the calling thread. */
-void native_run(const struct native_program *program);
+/* Makes those of the request's calls, on the calling thread. */
+void native_run(const struct native_program *program, enum ks_when when);
 
 /* The program's handle, as from dlopen. */
 void *native_library(const struct native_program *program);

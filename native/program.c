@@ -4,49 +4,18 @@
 #include <link.h>
 #include <sys/stat.h>
 
+#include "native/calls.h"
 #include "native/entry.h"
 #include "native/native.h"
+#include "native/units.h"
 
-/* A pointer is passed as itself, and a scalar by its address. */
 struct native_program {
     void *library;
     nlink_t tasks; /* before it was loaded */
-    void (*entry)(void *const *arguments);
-    void **arguments;
-    uint64_t scalars[];
+    native_entry_function *entry;
+    struct native_calls *calls;
+    void *buffers[];
 };
-
-static struct native_program *bind_arguments(const struct ks_source_request *request,
-                                             unsigned char *(*address_of)(struct ks_buffer *buffer))
-{
-    size_t count = 0;
-
-    for (size_t index = 0; index < request->launch_count; index++) {
-        count += request->launches[index].argument_count;
-    }
-
-    struct native_program *program =
-        calloc(1, sizeof *program + count * (sizeof(uint64_t) + sizeof(void *)));
-    if (program == NULL) {
-        return NULL;
-    }
-    program->arguments = (void **)(program->scalars + count);
-
-    for (size_t index = 0, slot = 0; index < request->launch_count; index++) {
-        for (size_t place = 0; place < request->launches[index].argument_count; place++, slot++) {
-            const struct ks_argument *argument = &request->launches[index].arguments[place];
-
-            program->scalars[slot] = argument->value;
-            program->arguments[slot] = &program->scalars[slot];
-            if (argument->kind == KS_ARGUMENT_BUFFER) {
-                const struct ks_view *view = &request->views[argument->value];
-
-                program->arguments[slot] = address_of(view->buffer) + view->offset;
-            }
-        }
-    }
-    return program;
-}
 
 /* The libraries that the program has loaded stay for good: libgomp, for example, crashes if it is
  * unloaded after a parallel region. */
@@ -68,6 +37,24 @@ static nlink_t count_tasks(void)
     return stat("/proc/self/task", &folder) == 0 ? folder.st_nlink : 0;
 }
 
+static enum ks_status refuse_misfits(void *library, struct ks_message *message)
+{
+    for (int number = 0; number < NATIVE_MOST_LAUNCHES; number++) {
+        const char *(*find_misfit)(void) = NULL;
+        char name[sizeof NATIVE_MISFIT + 16];
+
+        (void)snprintf(name, sizeof name, NATIVE_MISFIT "_%d", number);
+
+        const void *address = dlsym(library, name);
+
+        memcpy(&find_misfit, &address, sizeof address);
+        if (address != NULL && find_misfit() != NULL) {
+            return ks_say(message, KS_FAILED, "%s", find_misfit());
+        }
+    }
+    return KS_OK;
+}
+
 static enum ks_status open_library(struct native_program *program, const char *path,
                                    struct ks_message *message)
 {
@@ -87,22 +74,29 @@ static enum ks_status open_library(struct native_program *program, const char *p
     }
     keep_dependencies(program->library);
     memcpy(&program->entry, &entry, sizeof entry);
-    return KS_OK;
+    return refuse_misfits(program->library, message);
 }
 
 enum ks_status native_load(const struct ks_source_request *request, const char *const *last_flags,
                            unsigned char *(*address_of)(struct ks_buffer *buffer),
                            struct native_program **loaded, struct ks_message *message)
 {
-    struct native_program *program = bind_arguments(request, address_of);
+    struct native_program *program =
+        calloc(1, sizeof *program + request->view_count * sizeof *program->buffers);
     struct native_entry entry;
 
-    if (program == NULL) {
+    if (program == NULL || (program->calls = native_calls_make(request)) == NULL) {
+        free(program);
         return ks_say(message, KS_DECLINED, "out of host memory");
     }
+    for (size_t index = 0; index < request->view_count; index++) {
+        const struct ks_view *view = &request->views[index];
 
-    enum ks_status status = native_compile_with_entry(
-        request, &(struct native_build){.last_flags = last_flags}, &entry, message);
+        program->buffers[index] = address_of(view->buffer) + view->offset;
+    }
+
+    enum ks_status status = native_build_sources(&(struct native_build){
+        request, &(struct native_choices){.last_flags = last_flags}, &entry, message});
 
     status = status == KS_OK ? open_library(program, entry.path, message) : status;
     if (status == KS_OK) {
@@ -113,9 +107,9 @@ enum ks_status native_load(const struct ks_source_request *request, const char *
     return status;
 }
 
-void native_run(const struct native_program *program)
+void native_run(const struct native_program *program, enum ks_when when)
 {
-    program->entry(program->arguments);
+    program->entry(program->calls->words + program->calls->starts[when], program->buffers);
 }
 
 void *native_library(const struct native_program *program)
@@ -129,5 +123,6 @@ void native_unload(struct native_program *program)
     if (program->library != NULL && count_tasks() <= program->tasks) {
         (void)dlclose(program->library);
     }
+    free(program->calls);
     free(program);
 }

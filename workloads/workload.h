@@ -15,7 +15,10 @@ enum {
     KS_MAX_STEPS = 128,
     KS_MAX_STEP_ARRAYS = 16,
     KS_MAX_TILES = 4096,  /* that one search may try */
-    KS_MAX_LAUNCHES = 16, /* of a program */
+    KS_MAX_LAUNCHES = 16, /* of a program, which loops may repeat */
+    KS_MAX_CALLS = 100000, /* that those make in a run */
+    KS_MAX_LOOPS = 16,
+    KS_MAX_SOURCES = 64, /* of a program */
     KS_MAX_ARGUMENTS = 32,
     KS_MAX_DEFINES = 64,
     KS_MAX_FLAGS = 256,  /* for a compiler */
@@ -42,6 +45,7 @@ struct ks_problem {
     uint64_t seed;
     enum ks_language language;         /* whose source runs, if the workload has sources */
     const struct ks_given *parameters; /* one for each of the workload's */
+    const int64_t *counters;           /* of a kernel file's loops, while those are planned */
 };
 
 enum ks_role { KS_IN, KS_OUT, KS_INOUT, KS_SCRATCH };
@@ -70,8 +74,11 @@ struct ks_array {
     bool is_judged;        /* compared by the workload's `judge` instead */
     bool is_zeroed;        /* scratch that starts as zeros, and not as poison */
     bool carries_over;     /* what one run leaves in it may change what the next one does */
+    size_t ends_in;        /* the array whose buffer has its name after a run: itself, but for swaps */
 
     /* These concern the arrays of a workload with sources. */
+    bool is_kept;        /* scratch that keeps what a launch made in it once */
+    bool is_checked;     /* an output that the user's check judges */
     double tolerance;    /* of an output: a share for floats, and a number of steps for integers */
     bool is_exact;       /* its tolerance was given as 0, so no error of the reference excuses it */
     bool is_drawn;       /* its fill is random, so it takes the patterns */
@@ -120,18 +127,34 @@ struct ks_stamp {
     uint64_t headers; /* the source and all that it includes; 0 if the compiler gave no list */
 };
 
-/* A user's source file, and how it is compiled. */
+/* A user's source files, and how they are compiled. */
 struct ks_code {
-    const char *path; /* absolute; NULL if there is none */
+    const char *path;   /* the first of `paths`; NULL if there is none */
+    const char **paths; /* absolute, and with Fortran last */
+    size_t path_count;
+    bool is_python; /* so nothing is compiled */
     const char *const *flags;
     size_t flag_count;
     struct ks_stamp stamp;
 };
 
-/* Launches of a user's functions. A buffer's index is that of its array. */
+/* A program's calls, in all turns of its loops. The arena owns them. */
+struct ks_unrolled {
+    struct ks_arena *arena;
+    struct ks_call *calls;
+    size_t call_count;
+    struct ks_struct *structs;
+    size_t struct_count;
+};
+
+/* Launches of a user's functions, each with the values of its first call. A buffer's index is that
+ * of its array. */
 struct ks_program {
     const struct ks_code *code; /* NULL if there is no program */
-    bool is_on_host;            /* C that the worker runs itself, and not its backend */
+    bool is_on_host;            /* the worker runs it itself, and not its backend */
+    uint64_t call_counts[KS_WHEN_TIMED + 1];
+    bool once_reads_inputs;       /* so those calls are made again for other inputs */
+    struct ks_unrolled *unrolled; /* if it is set before the planning, that fills it */
     size_t launch_count;
     char macros[(KS_MAX_PARAMETERS + KS_MAX_DEFINES + 2) * KS_VALUE_BYTES];
     struct ks_launch launches[KS_MAX_LAUNCHES];
@@ -225,6 +248,9 @@ struct ks_filling {
     uint32_t negative_arrays; /* for KS_ONE_SIGNED, and among the wide arrays */
 };
 
+/* The programs of a kernel file besides its kernel. */
+enum ks_helper_kind { KS_SETUP, KS_REFERENCE, KS_CHECKER, KS_HELPER_COUNT };
+
 /* What a workload with sources of its own has in place of `seed` and `reference`. Its reference is a
  * program too, which the worker runs. */
 struct ks_sources {
@@ -240,7 +266,8 @@ struct ks_sources {
      * shares its points. */
     enum ks_language point_language[KS_LANGUAGE_COUNT];
 
-    bool has_reference;      /* without one, `plan_reference` gives the kernel itself */
+    bool has_reference;      /* or needs none; otherwise the kernel itself is planned as that */
+    bool has_expected;       /* false if a check alone judges all outputs */
     bool has_expected_files; /* which fit only one set of inputs */
     bool is_quick;           /* the file's own `verify = quick` */
     const char *remark;      /* for each row, on a key that has no effect; or NULL */
@@ -251,15 +278,16 @@ struct ks_sources {
     enum ks_status (*admits)(const struct ks_problem *problem, size_t settled, const char **refusal,
                              struct ks_message *error);
 
-    /* Like `plan`. Each leaves the recipe without a program if there is nothing to run. */
-    void (*plan_setup)(const struct ks_problem *problem, struct ks_recipe *recipe);
-    void (*plan_reference)(const struct ks_problem *problem, struct ks_recipe *recipe);
+    /* Like `plan`. Each leaves the recipe without a program if there is nothing to run. The
+     * checker's arrays are the kernel's, of which those that it is not given are empty; then the
+     * expected values that it is given, each of which `ends_in` its output; and then its result. */
+    void (*plan_helper[KS_HELPER_COUNT])(const struct ks_problem *problem, struct ks_recipe *recipe);
 
     enum ks_status (*fill_input)(const struct ks_problem *problem, const struct ks_recipe *recipe,
                                  size_t array, struct ks_filling filling, void *data,
                                  struct ks_message *error);
 
-    /* Fills the outputs from files, where `plan_reference` gives no program. */
+    /* Fills the outputs from files, where the reference has no program. */
     enum ks_status (*read_expected)(const struct ks_problem *problem, void *const *data,
                                     struct ks_message *error);
 };

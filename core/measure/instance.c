@@ -16,6 +16,7 @@ enum ks_status ks_instance_plan(struct ks_instance *instance, struct ks_session 
     instance->device = session->device;
     instance->error = &session->error;
     instance->problem = *problem;
+    instance->plan = plan;
     ks_recipe_clear(&instance->recipe);
     plan(&instance->problem, &instance->recipe);
     return fault->text[0] == '\0' ? KS_OK : ks_fail(instance->error, "%s", fault->text);
@@ -62,7 +63,7 @@ void ks_instance_bind(const struct ks_instance *instance, const struct ks_step *
     };
 }
 
-static enum ks_status prepare_step(const struct ks_instance *instance, const struct ks_step *step,
+static enum ks_status prepare_step(struct ks_instance *instance, const struct ks_step *step,
                                    struct ks_kernel **kernel)
 {
     struct ks_bound_request bound;
@@ -136,7 +137,17 @@ enum ks_status ks_instance_wait(const struct ks_instance *instance)
     return instance->backend->synchronize(instance->device, instance->error);
 }
 
-enum ks_status ks_instance_run(const struct ks_instance *instance, double *seconds)
+enum ks_status ks_instance_run_untimed(const struct ks_instance *instance, enum ks_when when)
+{
+    if (instance->recipe.program.code == NULL || instance->backend->launch_untimed == NULL) {
+        return KS_OK;
+    }
+    KS_TRY(instance->backend->launch_untimed(instance->device, *instance->kernels, when,
+                                             instance->error));
+    return instance->recipe.program.call_counts[when] > 0 ? ks_instance_wait(instance) : KS_OK;
+}
+
+static enum ks_status run_timed(const struct ks_instance *instance, double *seconds)
 {
     const struct ks_clock *clock = instance->session->clock;
     const double start = clock->now();
@@ -147,16 +158,23 @@ enum ks_status ks_instance_run(const struct ks_instance *instance, double *secon
     return KS_OK;
 }
 
+enum ks_status ks_instance_run(const struct ks_instance *instance, double *seconds)
+{
+    KS_TRY(ks_instance_run_untimed(instance, KS_WHEN_BEFORE));
+    return run_timed(instance, seconds);
+}
+
 enum ks_status ks_instance_run_within(const struct ks_instance *instance, double allowance,
                                       enum ks_phase after, double *seconds)
 {
     if (allowance == 0) {
         return ks_instance_run(instance, seconds);
     }
+    KS_TRY(ks_instance_run_untimed(instance, KS_WHEN_BEFORE));
     ks_announce(instance->session,
                 (struct ks_announcement){KS_PHASE_LIMITED, .allowance = allowance});
 
-    const enum ks_status status = ks_instance_run(instance, seconds);
+    const enum ks_status status = run_timed(instance, seconds);
 
     ks_enter(instance->session, after);
     return status;

@@ -12,6 +12,7 @@ struct ks_instance {
     struct ks_device *device;
     struct ks_message *error; /* the session's */
     struct ks_problem problem;
+    void (*plan)(const struct ks_problem *problem, struct ks_recipe *recipe);
     struct ks_input_set *set; /* what its verified runs start from, and must leave */
 
     const struct ks_instance *lender;         /* owns all buffers but scratch; or NULL */
@@ -22,6 +23,10 @@ struct ks_instance {
     struct ks_kernel *kernels[KS_MAX_STEPS]; /* by step */
     size_t kernel_count;
     unsigned char guard_mask; /* changes what its guard zones hold */
+
+    /* Whether its program's calls that are made once have been made, and on which inputs. */
+    bool has_made_once;
+    struct ks_filling once_filling;
 
     struct ks_recipe recipe;
 };
@@ -67,6 +72,11 @@ static inline bool ks_is_carrying(const struct ks_recipe *recipe)
     return ks_stock_set_bytes(recipe, false) > 0;
 }
 
+static inline bool ks_has_calls_before(const struct ks_recipe *recipe)
+{
+    return recipe->program.call_counts[KS_WHEN_BEFORE] > 0;
+}
+
 /* Puts a zeroed instance on the session's device, and lets `plan` write its recipe. */
 enum ks_status ks_instance_plan(struct ks_instance *instance, struct ks_session *session,
                                 const struct ks_problem *problem,
@@ -87,7 +97,11 @@ void ks_instance_bind(const struct ks_instance *instance, const struct ks_step *
 enum ks_status ks_instance_launch(const struct ks_instance *instance);
 enum ks_status ks_instance_wait(const struct ks_instance *instance);
 
-/* Launches one run, waits for it, and gives its time by the wall clock. */
+/* Makes those calls of the recipe's program, if it has one, and waits for them. */
+enum ks_status ks_instance_run_untimed(const struct ks_instance *instance, enum ks_when when);
+
+/* Makes the calls that come before a run. Then launches one run, waits for it, and gives its time by
+ * the wall clock. */
 enum ks_status ks_instance_run(const struct ks_instance *instance, double *seconds);
 
 /* The same, but the worker is stopped after `allowance` seconds, unless that is 0. It then goes on
@@ -124,10 +138,10 @@ enum ks_status ks_buffer_match(const struct ks_instance *instance, size_t array,
 /* ---- A recipe's program -------------------------------------------------------------------- */
 
 /* The instance's buffers must be open. */
-enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_kernel **kernel);
+enum ks_status ks_program_prepare(struct ks_instance *instance, struct ks_kernel **kernel);
 
 /* For a job that has failed with this compile log: appends the log's first error to the message,
- * and prints the whole log unless the order lists that error as shown. */
+ * unless it is a traceback, which the message sums up already. Prints the whole log unless the order lists that error as shown. */
 void ks_program_report(const struct ks_workload *workload, const struct ks_order *order, char *log,
                        struct ks_message *message);
 

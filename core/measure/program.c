@@ -6,9 +6,11 @@
 #include "core/util/memory_file.h"
 #include "core/util/terminal.h"
 #include "core/util/text.h"
+#include "native/dialects.h"
 #include "workloads/recipe.h"
 
 #define MACRO_PLACE "the kernel file's "
+#define TRACEBACK   "Traceback "
 
 /* The lines that a language needs before it accepts doubles or 16-bit floats. */
 static const char *preamble(const struct ks_instance *instance)
@@ -29,21 +31,33 @@ static const char *preamble(const struct ks_instance *instance)
 
 /* The compiler never saw a file with these lines, so #line names each after what it comes from. The
  * digest is a macro, since some drivers key their caches by the text without its comments. */
-static void write_text(FILE *text, const struct ks_instance *instance, uint64_t digest)
+static const char *write_macros(struct ks_arena *arena, const struct ks_instance *instance,
+                                uint64_t digest)
 {
-    const struct ks_program *program = &instance->recipe.program;
-    const char *name = basename(program->code->path);
     char macro[KS_NAME_BYTES];
+    struct ks_memory_file text;
 
-    fprintf(text, "#line 1 \"the kernel file\"\n%s#define KS_SOURCE_DIGEST 0x%016" PRIx64 "\n",
+    ks_memory_open(&text);
+    fprintf(text.stream,
+            "#line 1 \"the kernel file\"\n%s#define KS_SOURCE_DIGEST 0x%016" PRIx64 "\n",
             preamble(instance), digest);
-    for (const char *line = program->macros; sscanf(line, "#define %63s", macro) == 1;
+    for (const char *line = instance->recipe.program.macros; sscanf(line, "#define %63s", macro) == 1;
          line = strchr(line, '\n') + 1) {
-        fprintf(text, "#line 1 \"" MACRO_PLACE "%s\"\n%.*s\n", macro, (int)strcspn(line, "\n"),
-                line);
+        fprintf(text.stream, "#line 1 \"" MACRO_PLACE "%s\"\n%.*s\n", macro,
+                (int)strcspn(line, "\n"), line);
     }
-    fprintf(text, "#line 1 \"the kernel file\"\n#include \"%s\"\n#line 1 \"the end of %s\"\n",
-            program->code->path, strchr(name, '\\') == NULL ? name : "the source");
+    fputs("#line 1 \"the kernel file\"\n", text.stream);
+    return ks_memory_keep(&text, arena);
+}
+
+static const char *write_text(struct ks_arena *arena, const char *macros, const char *path)
+{
+    const char *name = basename(path);
+
+    return native_is_fortran(path)
+               ? macros
+               : ks_arena_format(arena, "%s#include \"%s\"\n#line 1 \"the end of %s\"\n", macros, path,
+                                 strchr(name, '\\') == NULL ? name : "the source");
 }
 
 /* The kernel file's flags, and then those of a device's tool. */
@@ -62,15 +76,67 @@ static size_t list_flags(const struct ks_instance *instance, const char **flags)
     return count;
 }
 
-enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_kernel **kernel)
+/* What the request needs that a backend without launch_untimed cannot do, or NULL. */
+static const char *find_need(const struct ks_source_request *request)
+{
+    if (request->path_count > 1 || native_is_fortran(request->path)) {
+        return "several sources or Fortran";
+    }
+    if (request->call_count > KS_MAX_LAUNCHES || request->call_count == 0) {
+        return "a run of more than 16 launches, or of none";
+    }
+    for (const struct ks_call *call = request->calls; call < request->calls + request->call_count;
+         call++) {
+        if (call->when != KS_WHEN_TIMED) {
+            return "a launch with 'when'";
+        }
+        for (size_t index = 0; index < call->launch.argument_count; index++) {
+            if (call->launch.arguments[index].kind > KS_ARGUMENT_LOCAL) {
+                return "a struct, a pointer to a scalar or a result";
+            }
+        }
+    }
+    return NULL;
+}
+
+/* A backend without launch_untimed takes the calls themselves as the launches. */
+static enum ks_status hand_over(const struct ks_instance *instance, struct ks_source_request request,
+                                struct ks_kernel **kernel)
+{
+    struct ks_launch launches[KS_MAX_LAUNCHES];
+
+    if (instance->backend->launch_untimed == NULL) {
+        if (find_need(&request) != NULL) {
+            return ks_decline(instance->error, "this backend cannot take %s: it has no launch_untimed",
+                              find_need(&request));
+        }
+        for (request.launch_count = 0; request.launch_count < request.call_count;
+             request.launch_count++) {
+            launches[request.launch_count] = request.calls[request.launch_count].launch;
+        }
+        request.launches = launches;
+    }
+    return instance->backend->prepare_source(instance->device, &request, kernel, instance->error);
+}
+
+/* The program is planned again, this time with every turn of its loops. */
+static enum ks_status prepare_unrolled(struct ks_instance *instance, struct ks_arena *arena,
+                                       uint64_t digest, struct ks_kernel **kernel)
 {
     const struct ks_recipe *recipe = &instance->recipe;
-    const struct ks_program *program = &recipe->program;
-    const uint64_t digest = ks_program_digest(program);
+    const struct ks_code *code = recipe->program.code;
+    struct ks_recipe *whole = obstack_alloc(&arena->stack, sizeof *whole);
+    struct ks_unrolled unrolled = {.arena = arena};
     struct ks_view views[KS_MAX_ARRAYS];
     const char *flags[KS_MAX_FLAGS + KS_MOST_TOOL_FLAGS];
-    const size_t flag_count = list_flags(instance, flags);
-    struct ks_memory_file text;
+
+    ks_recipe_clear(whole);
+    whole->program.unrolled = &unrolled;
+    instance->plan(&instance->problem, whole);
+    if (whole->fault.text[0] != '\0') {
+        return ks_fail(instance->error, "%s", whole->fault.text);
+    }
+    instance->recipe.program.call_counts[KS_WHEN_TIMED] = whole->program.call_counts[KS_WHEN_TIMED];
 
     for (size_t index = 0; index < recipe->array_count; index++) {
         const struct ks_array *array = &recipe->arrays[index];
@@ -80,27 +146,40 @@ enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_
                              ks_array_bytes(array), array->role == KS_IN};
     }
 
-    ks_memory_open(&text);
-    write_text(text.stream, instance, digest);
-    ks_memory_close(&text);
-
+    const char *macros = write_macros(arena, instance, digest);
     const struct ks_source_request request = {
         .size = sizeof request,
-        .path = program->code->path,
-        .text = text.content,
+        .path = code->path,
+        .text = write_text(arena, macros, code->path),
         .flags = flags,
-        .flag_count = flag_count,
+        .flag_count = list_flags(instance, flags),
         .views = views,
         .view_count = recipe->array_count,
-        .launches = program->launches,
-        .launch_count = program->launch_count,
+        .launches = whole->program.launches,
+        .launch_count = whole->program.launch_count,
         .log = instance->session->log,
+        .calls = unrolled.calls,
+        .call_count = unrolled.call_count,
+        .structs = unrolled.structs,
+        .paths = code->paths,
+        .path_count = code->path_count,
+        .macros = macros,
     };
 
-    const enum ks_status status =
-        instance->backend->prepare_source(instance->device, &request, kernel, instance->error);
+    return hand_over(instance, request, kernel);
+}
 
-    free(text.content);
+enum ks_status ks_program_prepare(struct ks_instance *instance, struct ks_kernel **kernel)
+{
+    const struct ks_program *program = &instance->recipe.program;
+    const uint64_t digest = ks_program_digest(program);
+    struct ks_arena arena;
+
+    ks_arena_init(&arena);
+
+    const enum ks_status status = prepare_unrolled(instance, &arena, digest, kernel);
+
+    ks_arena_free(&arena);
     if (status == KS_OK) {
         ks_program_has_compiled(program, digest);
     } else if (status == KS_CANNOT_WRITE) {
@@ -114,7 +193,7 @@ enum ks_status ks_program_prepare(const struct ks_instance *instance, struct ks_
  * failed. */
 static const char *first_error(const char *log)
 {
-    static const char *const signs[] = {"undefined reference", "cannot find -l",
+    static const char *const signs[] = {"undefined reference", "multiple definition", "cannot find -l", "Error:",
                                         "error:", "error :", "error"};
     const char *found = NULL;
 
@@ -186,7 +265,10 @@ static void describe_error(const struct ks_workload *workload, const char *error
 void ks_program_report(const struct ks_workload *workload, const struct ks_order *order, char *log,
                        struct ks_message *message)
 {
-    describe_error(workload, first_error(log = ks_trim(ks_sanitize_text(log, "\t\n"))), message);
+    log = ks_trim(ks_sanitize_text(log, "\t\n"));
+    if (strncmp(log, TRACEBACK, strlen(TRACEBACK)) != 0) {
+        describe_error(workload, first_error(log), message);
+    }
 
     const uint64_t hash = ks_hash(0, message->text, strlen(message->text));
 

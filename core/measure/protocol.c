@@ -84,13 +84,14 @@ enum ks_status ks_job_problem(const struct ks_job *job, enum ks_language languag
 const char *ks_phase_note(enum ks_phase phase)
 {
     static const char *const notes[KS_PHASE_DONE] = {
+        [KS_PHASE_CHECKER] = " (in the check)",
         [KS_PHASE_SETUP] = " (in the setup)",
         [KS_PHASE_REFERENCE] = " (in the reference)",
         [KS_PHASE_DEFAULT_CONFIGURATION] =
             " (in the default configuration, which is the reference)",
     };
 
-    return phase >= KS_PHASE_SETUP && phase < KS_PHASE_DONE ? notes[phase] : "";
+    return phase >= KS_PHASE_CHECKER && phase < KS_PHASE_DONE ? notes[phase] : "";
 }
 
 const char *ks_pattern_name(enum ks_pattern pattern)

@@ -144,7 +144,7 @@ struct ks_description {
     uint32_t device_count;
 };
 
-enum ks_verified { KS_VERIFIED_EXACT, KS_VERIFIED_TOLERANCE, KS_VERIFIED_SELF };
+enum ks_verified { KS_VERIFIED_EXACT, KS_VERIFIED_TOLERANCE, KS_VERIFIED_CHECK, KS_VERIFIED_SELF };
 
 /* A sketch of how a result differs from that of the default configuration. Two results agree if
  * they have the same `place`, and each of their sums is within the `slack` of the other's. */
@@ -194,7 +194,8 @@ enum ks_phase {
     KS_PHASE_JOB_AGAIN, /* `timeout` starts anew */
     KS_PHASE_RUNNER,    /* the runner's own work, which `timeout` leaves out */
     KS_PHASE_LIMITED,   /* a first run, which is stopped after `allowance` */
-    KS_PHASE_SETUP,     /* this and the next two are a kernel file's code, timed like the job */
+    KS_PHASE_CHECKER,   /* this and the next three are a kernel file's code, timed like the job */
+    KS_PHASE_SETUP,     /* from here on, a failure is the problem's */
     KS_PHASE_REFERENCE,
     KS_PHASE_DEFAULT_CONFIGURATION,
     KS_PHASE_DONE

@@ -8,7 +8,7 @@
  *     open
  *         configure                                         } once per case
  *         allocate ...  prepare[_source] ...  write ...     }
- *         launch ...  synchronize  read ...                 }
+ *         launch[_untimed] ...  synchronize  read ...       }
  *         discard ...  release ...                          }
  *     close
  *
@@ -153,7 +153,7 @@ struct ks_request {
 
 /* ---- A user's own source, from a kernel file ------------------------------------------------ */
 
-/* KS_LANGUAGE_C stands for both C and C++. */
+/* KS_LANGUAGE_C stands for C, C++ and Fortran. */
 enum ks_language {
     KS_LANGUAGE_NONE = 0,
     KS_LANGUAGE_OPENCL = 1,
@@ -173,16 +173,31 @@ struct ks_view {
 enum ks_argument_kind {
     KS_ARGUMENT_BUFFER = 0,
     KS_ARGUMENT_SCALAR = 1,
-    KS_ARGUMENT_LOCAL = 2 /* OpenCL's __local memory */
+    KS_ARGUMENT_LOCAL = 2, /* OpenCL's __local memory */
+
+    /* Only a backend that has `launch_untimed` gets the kinds below. */
+    KS_ARGUMENT_STRUCT = 3,         /* by value */
+    KS_ARGUMENT_SCALAR_POINTER = 4, /* the address of a copy of a scalar */
+    KS_ARGUMENT_STRUCT_POINTER = 5, /* the same for a struct */
+    KS_ARGUMENT_RESULT = 6 /* no parameter, but a buffer for what a C function returns; it is last */
 };
 
 struct ks_argument {
     const char *text; /* as the kernel file has it, for messages */
     enum ks_argument_kind kind;
     enum ks_dtype dtype; /* of a scalar, or of a buffer's elements */
-    /* For a buffer, its index in `views`. For local memory, the number of bytes. A scalar is stored
-     * in the first bytes of this field: read it from `&value`, as a `dtype`. */
+    /* For a buffer, its index in `views`, and for a struct, its index in `structs`. For local
+     * memory, the number of bytes. A scalar is stored in the first bytes of this field: read it from
+     * `&value`, as a `dtype`. */
     uint64_t value;
+};
+
+/* A struct of scalars, and its bytes as C lays them out. */
+struct ks_struct {
+    const struct ks_argument *members;
+    uint64_t member_count;
+    const void *data;
+    uint64_t bytes;
 };
 
 /* One call of one function. A C function is called once, so `group` and `grid` do not apply. */
@@ -199,11 +214,25 @@ struct ks_launch {
     uint64_t symbol_count;
 };
 
-/* A request to prepare a user's source. It lists all the launches of one run, in order: at most 16
- * launches, with at most 32 arguments each. */
+enum ks_when {
+    KS_WHEN_ONCE = 0,   /* untimed, before the first run */
+    KS_WHEN_BEFORE = 1, /* untimed, before each run */
+    KS_WHEN_TIMED = 2   /* in the run itself */
+};
+
+/* One launch, with the values that it has in one turn of its loops. */
+struct ks_call {
+    uint64_t origin; /* the index in `launches` of the one with this function and these types */
+    enum ks_when when;
+    struct ks_launch launch;
+};
+
+/* A request to prepare a user's source. It has at most 16 `launches`, with at most 32 arguments
+ * each. For a backend without `launch_untimed`, they are those of one run, in order, and the members
+ * after `log` do not matter. */
 struct ks_source_request {
     uint64_t size;    /* of this struct */
-    const char *path; /* of the user's file, which ends in .cl, .cu, .c or .cpp */
+    const char *path; /* of the user's file */
     /* The text to compile: macro definitions, then an #include of `path`. The text changes whenever
      * that file or a file that it includes changes, so it can serve as the key of a cache. */
     const char *text;
@@ -214,6 +243,18 @@ struct ks_source_request {
     const struct ks_launch *launches;
     uint64_t launch_count;
     FILE *log; /* if the source does not compile, write all the compiler's output here */
+
+    /* A backend with `launch_untimed` compiles for the functions and types in `launches`, and makes
+     * these calls in order. They are sorted by `when`, and at most 100,000 are timed. */
+    const struct ks_call *calls;
+    uint64_t call_count;
+    const struct ks_struct *structs;
+
+    /* For KS_LANGUAGE_C: all the sources to link, and the part of `text` that goes before each. The
+     * first is `path`. That is Fortran only if all are, and then `text` has no #include. */
+    const char *const *paths;
+    uint64_t path_count;
+    const char *macros;
 };
 
 /* A device's state at one moment. Each figure is NaN when `read_sensors` is called: leave it so if
@@ -292,7 +333,7 @@ struct ks_backend {
                                    uint64_t bytes, struct ks_message *message);
 
     /* Does for a kernel file's source, written in `language`, what `prepare` does for the
-     * catalogue; may be NULL. Each `launch` of the resulting kernel makes all the request's
+     * catalogue; may be NULL. Each `launch` of the resulting kernel makes all the request's timed
      * launches. Fail on a compile error or on an argument that does not fit the function. Decline a
      * request that exceeds the device's limits. */
     enum ks_status (*prepare_source)(struct ks_device *device,
@@ -331,6 +372,12 @@ struct ks_backend {
     /* The address at which kernels see the buffer; may be NULL. With it, `runner check` can name
      * the buffer that a sanitizer's report is about. */
     uint64_t (*address_of)(struct ks_device *device, const struct ks_buffer *buffer);
+
+    /* As `launch`, for those calls of a kernel file that are not timed; there may be none. A backend
+     * that has this member takes all of a ks_source_request. If it is NULL, the runner skips the
+     * cases that need more than the members up to `log`. */
+    enum ks_status (*launch_untimed)(struct ks_device *device, struct ks_kernel *kernel,
+                                     enum ks_when when, struct ks_message *message);
 };
 
 /* The one symbol that a backend defines. */
@@ -565,6 +612,28 @@ static inline struct ks_dtype_info ks_dtype_describe(enum ks_dtype dtype)
     const struct ks_dtype_info unknown = {"unknown", 0, 0, dtype, 0, "", {""}};
 
     return (size_t)dtype < KS_DTYPE_COUNT ? known[dtype] : unknown;
+}
+
+static inline int ks_is_struct(const struct ks_argument *argument)
+{
+    return argument->kind == KS_ARGUMENT_STRUCT || argument->kind == KS_ARGUMENT_STRUCT_POINTER;
+}
+
+/* Whether the argument is the address of a copy. */
+static inline int ks_is_pointer(const struct ks_argument *argument)
+{
+    return argument->kind == KS_ARGUMENT_SCALAR_POINTER ||
+           argument->kind == KS_ARGUMENT_STRUCT_POINTER;
+}
+
+/* The bytes of a scalar or a struct, or of a pointer's copy of one. */
+static inline struct ks_struct ks_value_of(const struct ks_source_request *request,
+                                           const struct ks_argument *argument)
+{
+    const struct ks_struct scalar = {argument, 1, &argument->value,
+                                     ks_dtype_describe(argument->dtype).bytes};
+
+    return ks_is_struct(argument) ? request->structs[argument->value] : scalar;
 }
 
 /* Computes FNV-1a, for cache keys. Pass 0 as `hash` at first, and the previous result to add more

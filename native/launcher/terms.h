@@ -2,7 +2,7 @@
 #ifndef KS_LAUNCHER_TERMS_H
 #define KS_LAUNCHER_TERMS_H
 
-enum { LAUNCHER_MOST_BUFFERS = 32, LAUNCHER_MOST_ARGUMENTS = 16 * 32 };
+enum { LAUNCHER_MOST_BUFFERS = 32 };
 
 /* Its exit code after a whole run. A kernel that calls exit hardly gives this one. */
 enum { LAUNCHER_FINISHED = 86 };

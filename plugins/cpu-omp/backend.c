@@ -287,10 +287,19 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
     (void)message;
     if (kernel->program != NULL) {
         queue_drain(&device->queue);
-        source_run(kernel);
+        source_run(kernel, KS_WHEN_TIMED);
     } else {
         queue_launch(&device->queue, kernel);
     }
+    return KS_OK;
+}
+
+static enum ks_status launch_untimed(struct ks_device *device, struct ks_kernel *kernel,
+                                     enum ks_when when, struct ks_message *message)
+{
+    (void)message;
+    queue_drain(&device->queue);
+    source_run(kernel, when);
     return KS_OK;
 }
 
@@ -343,4 +352,5 @@ const struct ks_backend ksweep_backend = {
     .allocate_pinned = allocate_pinned,
     .map = map,
     .may_fork = 1,
+    .launch_untimed = launch_untimed,
 };

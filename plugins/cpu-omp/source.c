@@ -55,18 +55,18 @@ enum ks_status source_create(struct configuration *configuration,
 }
 
 /* A parallel region of the team's size gets the threads that are bound already. */
-void source_run(const struct ks_kernel *kernel)
+void source_run(const struct ks_kernel *kernel, enum ks_when when)
 {
     const struct runtime *runtime = &kernel->runtime;
 
     if (runtime->parallel == NULL) {
-        native_run(kernel->program);
+        native_run(kernel->program, when);
         return;
     }
 
     const int usual = runtime->max_threads();
 
     runtime->set_threads(kernel->team->size);
-    native_run(kernel->program);
+    native_run(kernel->program, when);
     runtime->set_threads(usual);
 }

@@ -11,6 +11,6 @@ enum ks_status source_create(struct configuration *configuration,
                              const struct ks_source_request *request, struct ks_kernel **created,
                              struct ks_message *message);
 
-void source_run(const struct ks_kernel *kernel);
+void source_run(const struct ks_kernel *kernel, enum ks_when when);
 
 #endif

@@ -38,6 +38,7 @@ const struct ks_backend ksweep_backend = {
     .options = options,
     .option_count = sizeof options / sizeof *options,
     .prepare_source = gpu_abi_prepare_source,
+    .launch_untimed = gpu_abi_launch_untimed,
     .language = KS_LANGUAGE_CUDA,
     .address_of = address_of,
 };

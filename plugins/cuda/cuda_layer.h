@@ -19,14 +19,11 @@ struct gpu_module {
     } names[];
 };
 
-#define CUDA_MOST_ARGUMENTS 32
-
 struct cuda_launch {
     CUfunction function;
     struct gpu_grid grid;
     unsigned shared_bytes;
-    uint64_t values[CUDA_MOST_ARGUMENTS]; /* a narrower scalar lies at the start of its own */
-    void *pointers[CUDA_MOST_ARGUMENTS];  /* to the values */
+    void *pointers[]; /* to the arguments' values, which follow them */
 };
 
 /* The device's primary context is current from open to close, so the CUDA runtime shares it. */
@@ -101,9 +98,10 @@ void cuda_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
                           struct gpu_module *module, const struct gpu_source_call *call);
 
 /* launch.c. cuda_make_launch takes a launch that lacks only its function and its pointers. It looks
- * up the function `name`, and makes a step that owns a copy of the launch. */
+ * up the function `name`, and makes a step that owns a copy of the launch and of the values. */
 enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_module *module,
-                                const char *name, struct cuda_launch *launch, struct gpu_step *step,
+                                const char *name, struct cuda_launch *launch,
+ const struct gpu_value *values, size_t count, struct gpu_step *step,
                                 struct gpu_plan *plan);
 enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
                          const struct gpu_call *call, struct gpu_step *step, struct gpu_plan *plan);

@@ -52,8 +52,42 @@ static enum ks_status check_occupancy(struct gpu_context *context, const struct 
                : cuda_check(context, result, "asking for a kernel's occupancy", plan->message);
 }
 
+/* Each value is aligned as the widest vector type is. */
+static size_t room_for(size_t bytes)
+{
+    return gpu_divide_up(bytes, sizeof(max_align_t)) * sizeof(max_align_t);
+}
+
+/* Gives NULL if there is no memory. */
+static struct cuda_launch *with_values(const struct cuda_launch *launch,
+                                       const struct gpu_value *values, size_t count)
+{
+    size_t end = room_for(sizeof *launch + count * sizeof *launch->pointers);
+    size_t bytes = end;
+
+    for (size_t index = 0; index < count; index++) {
+        bytes += room_for(gpu_larger(values[index].bytes, sizeof(CUdeviceptr)));
+    }
+
+    struct cuda_launch *kept = malloc(bytes);
+
+    for (size_t index = 0; kept != NULL && index < count; index++) {
+        const struct gpu_value *value = &values[index];
+
+        kept->pointers[index] = (char *)kept + end;
+        if (value->buffer != NULL) {
+            *(CUdeviceptr *)kept->pointers[index] = value->buffer->address + value->offset;
+        } else {
+            memcpy(kept->pointers[index], value->data, value->bytes);
+        }
+        end += room_for(gpu_larger(value->bytes, sizeof(CUdeviceptr)));
+    }
+    return kept != NULL ? memcpy(kept, launch, offsetof(struct cuda_launch, pointers)) : NULL;
+}
+
 enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_module *module,
-                                const char *name, struct cuda_launch *launch, struct gpu_step *step,
+                                const char *name, struct cuda_launch *launch,
+ const struct gpu_value *values, size_t count, struct gpu_step *step,
                                 struct gpu_plan *plan)
 {
     const CUresult result =
@@ -70,13 +104,9 @@ enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_mo
         return status;
     }
 
-    struct cuda_launch *kept = malloc(sizeof *kept);
+    struct cuda_launch *kept = with_values(launch, values, count);
     if (kept == NULL) {
         return gpu_out_of_host_memory(plan->message);
-    }
-    *kept = *launch;
-    for (size_t index = 0; index < CUDA_MOST_ARGUMENTS; index++) {
-        kept->pointers[index] = &kept->values[index];
     }
     *step = (struct gpu_step){enqueue, free, kept};
     return KS_OK;
@@ -86,14 +116,14 @@ enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
                          const struct gpu_call *call, struct gpu_step *step, struct gpu_plan *plan)
 {
     struct cuda_launch launch = {.grid = call->grid};
+    struct gpu_value values[GPU_MAX_ARGUMENTS];
 
     for (size_t index = 0; index < call->argument_count; index++) {
         const struct gpu_argument *argument = &call->arguments[index];
 
-        launch.values[index] =
-            argument->buffer != NULL ? argument->buffer->address : (uint64_t)argument->integer;
+        values[index] = (struct gpu_value){argument->buffer, 0, &argument->integer, sizeof argument->integer};
     }
-    return cuda_make_launch(context, module, call->function, &launch, step, plan);
+    return cuda_make_launch(context, module, call->function, &launch, values, call->argument_count, step, plan);
 }
 
 enum ks_status cuda_synchronize(struct gpu_context *context, struct ks_message *message)

@@ -6,7 +6,7 @@
 
 /* ---- Compiling ----------------------------------------------------------------------------- */
 
-static void write_checks(FILE *text, const struct ks_launch *launch)
+static void write_checks(FILE *text, const struct ks_source_request *source, const struct ks_launch *launch)
 {
     const char *function = launch->function;
 
@@ -18,15 +18,18 @@ static void write_checks(FILE *text, const struct ks_launch *launch)
 
     for (size_t index = 0; index < launch->argument_count; index++) {
         const struct ks_argument *argument = &launch->arguments[index];
-        const struct ks_dtype_info type = ks_dtype_describe(argument->dtype);
         const bool is_buffer = argument->kind == KS_ARGUMENT_BUFFER;
+        const int kind = ks_is_struct(argument)                         ? 's'
+                         : is_buffer && argument->dtype == KS_U8        ? 'b'
+                         : ks_dtype_describe(argument->dtype).kind == 'f' ? 'f'
+                                                                          : 'i';
 
         (void)fprintf(text,
-                      "static_assert(ks_signature<decltype(&%s)>::ks_takes(%zu, %d, '%c', %u), "
-                      "\"argument %zu of %s (%s) is %s %s, which does not fit its parameter\");\n",
-                      function, index, is_buffer, type.kind == 'f' ? 'f' : 'i', type.bytes,
-                      index + 1, function, argument->text, is_buffer ? "a buffer of" : "a scalar",
-                      type.name);
+                      "static_assert(ks_signature<decltype(&%s)>::ks_takes(%zu, %d, '%c', %" PRIu64 "), "
+                      "\"argument %zu of %s (%s) is %s, which does not fit its parameter\");\n",
+                      function, index, is_buffer || ks_is_pointer(argument), kind,
+                      ks_value_of(source, argument).bytes, index + 1, function, argument->text,
+                      gpu_describe_argument(source, argument).text);
     }
 }
 
@@ -42,7 +45,7 @@ static char *with_checks(const struct ks_source_request *source)
     }
     (void)fprintf(text, "%s%s", source->text, gpu_embedded_file("dialect/cuda_arguments.cl"));
     for (size_t index = 0; index < source->launch_count; index++) {
-        write_checks(text, &source->launches[index]);
+        write_checks(text, source, &source->launches[index]);
     }
     if (fclose(text) != 0) {
         free(whole);
@@ -156,7 +159,8 @@ static enum ks_status add_symbol(struct gpu_context *context, struct gpu_plan *p
 
 /* ---- Launches ------------------------------------------------------------------------------ */
 
-/* A kernel gets more than 48 KiB of shared memory only if that is asked for. */
+/* A kernel gets more than 48 KiB of shared memory only if that is asked for. The limit is the
+ * function's and not one launch's, so it is never lowered. */
 static enum ks_status allow_shared_bytes(struct gpu_context *context, CUfunction function,
                                          uint64_t bytes, struct ks_message *message)
 {
@@ -164,6 +168,7 @@ static enum ks_status allow_shared_bytes(struct gpu_context *context, CUfunction
     const int limit =
         cuda_attribute(api, context->device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     int declared = 0;
+    int allowed = 0;
 
     CUresult result =
         api->cuFuncGetAttribute(&declared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
@@ -174,6 +179,9 @@ static enum ks_status allow_shared_bytes(struct gpu_context *context, CUfunction
                       bytes + declared, limit);
     }
     if (result == CUDA_SUCCESS) {
+        result = api->cuFuncGetAttribute(&allowed, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function);
+    }
+    if (result == CUDA_SUCCESS && bytes > (uint64_t)allowed) {
         result = api->cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                          (int)bytes);
     }
@@ -188,25 +196,17 @@ void cuda_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
     struct cuda_launch made = {.grid = call->grid, .shared_bytes = (unsigned)launch->shared_bytes};
     struct gpu_step step = {0};
 
-    if (launch->argument_count > CUDA_MOST_ARGUMENTS) {
-        gpu_decline(plan, "%s has more than %d arguments", launch->function, CUDA_MOST_ARGUMENTS);
-        return;
-    }
-    for (size_t index = 0; index < launch->argument_count; index++) {
-        const struct ks_argument *argument = &launch->arguments[index];
-
-        made.values[index] =
-            argument->kind == KS_ARGUMENT_BUFFER
-                ? views[argument->value].buffer->address + views[argument->value].offset
-                : argument->value;
-    }
-
+    /* No later call of a launch needs an input copied again. */
     for (size_t index = 0; index < launch->symbol_count && plan->status == KS_OK; index++) {
-        plan->status = add_symbol(context, plan, module, &views[launch->symbols[index]]);
+        const struct ks_view *view = &views[launch->symbols[index]];
+
+        if (call->first == NULL || !view->is_input) {
+            plan->status = add_symbol(context, plan, module, view);
+        }
     }
     if (plan->status == KS_OK) {
         plan->status = cuda_make_launch(
-            context, module, cuda_lowered_name(module, launch->function), &made, &step, plan);
+            context, module, cuda_lowered_name(module, launch->function), &made, call->values, launch->argument_count, &step, plan);
     }
     if (plan->status == KS_OK) {
         gpu_add_step(plan, step);

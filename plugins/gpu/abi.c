@@ -136,12 +136,12 @@ enum ks_status gpu_abi_prepare(struct ks_device *device, const struct ks_request
                             plan_request, kernel);
 }
 
-enum ks_status gpu_abi_launch(struct ks_device *device, struct ks_kernel *kernel,
-                              struct ks_message *message)
+static enum ks_status enqueue_steps(struct ks_device *device, const struct ks_kernel *kernel,
+                                    size_t start, size_t end, struct ks_message *message)
 {
     enum ks_status status = KS_OK;
 
-    for (size_t index = 0; index < kernel->step_count && status == KS_OK; index++) {
+    for (size_t index = start; index < end && status == KS_OK; index++) {
         const struct gpu_step *step = &kernel->steps[index];
 
         if (device->layer->before_step != NULL) {
@@ -152,6 +152,18 @@ enum ks_status gpu_abi_launch(struct ks_device *device, struct ks_kernel *kernel
         }
     }
     return status;
+}
+
+enum ks_status gpu_abi_launch(struct ks_device *device, struct ks_kernel *kernel,
+                              struct ks_message *message)
+{
+    return enqueue_steps(device, kernel, kernel->starts[KS_WHEN_TIMED], kernel->step_count, message);
+}
+
+enum ks_status gpu_abi_launch_untimed(struct ks_device *device, struct ks_kernel *kernel,
+                                      enum ks_when when, struct ks_message *message)
+{
+    return enqueue_steps(device, kernel, kernel->starts[when], kernel->starts[when + 1], message);
 }
 
 void gpu_abi_discard(struct ks_device *device, struct ks_kernel *kernel)

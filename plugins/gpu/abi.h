@@ -29,6 +29,8 @@ enum ks_status gpu_abi_prepare_source(struct ks_device *device,
                                       struct ks_kernel **kernel, struct ks_message *message);
 enum ks_status gpu_abi_launch(struct ks_device *device, struct ks_kernel *kernel,
                               struct ks_message *message);
+enum ks_status gpu_abi_launch_untimed(struct ks_device *device, struct ks_kernel *kernel,
+                                      enum ks_when when, struct ks_message *message);
 void gpu_abi_discard(struct ks_device *device, struct ks_kernel *kernel);
 enum ks_status gpu_abi_synchronize(struct ks_device *device, struct ks_message *message);
 enum ks_status gpu_abi_start_timer(struct ks_device *device, struct ks_message *message);

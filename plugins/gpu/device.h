@@ -25,6 +25,7 @@ struct ks_device {
 struct ks_kernel {
     struct gpu_step *steps;
     size_t step_count;
+    size_t starts[KS_WHEN_TIMED + 1]; /* the first step of each `when` */
     struct ks_buffer **scratch;
     size_t scratch_count;
     uint32_t largest_group; /* of its launches; 0 if it has none of its own */

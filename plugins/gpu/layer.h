@@ -52,12 +52,26 @@ struct gpu_call {
     size_t argument_count;
 };
 
-/* One launch of a kernel file. */
+#define GPU_MAX_SOURCE_ARGUMENTS 32
+
+/* What a kernel file's kernel gets for an argument: the memory from `offset` on, if there is a
+ * buffer, and otherwise these bytes. Local memory has only their number. */
+struct gpu_value {
+    struct ks_buffer *buffer;
+    uint64_t offset;
+    const void *data;
+    uint64_t bytes;
+};
+
+/* One call of a kernel file. */
 struct gpu_source_call {
     const struct ks_source_request *source;
     const struct ks_launch *launch;
     struct gpu_grid grid;
     bool driver_chooses_group; /* then the grid has groups of one work-item */
+    bool grid_varies;          /* among the calls of its launch */
+    void *first;               /* the state of the step that the first of those made, or NULL */
+    struct gpu_value values[GPU_MAX_SOURCE_ARGUMENTS];
 };
 
 /* One step of a prepared kernel, which owns `state`. `enqueue` need not wait for the work. */
@@ -95,7 +109,8 @@ struct gpu_layer {
                            const struct gpu_call *call, struct gpu_step *step,
                            struct gpu_plan *plan);
 
-    /* The same two for a kernel file. The second adds its steps, or its failure, to the plan. */
+    /* The same two for a kernel file. The second adds its steps, or its failure, to the plan; the
+     * launch itself is the last of them. */
     enum ks_status (*compile_source)(struct gpu_context *context,
                                      const struct ks_source_request *source,
                                      struct gpu_module **module, struct ks_message *message);

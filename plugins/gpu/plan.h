@@ -166,6 +166,24 @@ void gpu_add_launch(const struct gpu_program *program, const char *function, str
 /* Appends a step of the device layer's own, and owns it even if the plan has failed. */
 void gpu_add_step(struct gpu_plan *plan, struct gpu_step step);
 
+/* For messages on a kernel file: `a buffer of f32`, `a struct of 16 bytes`. */
+static inline struct ks_message gpu_describe_argument(const struct ks_source_request *source,
+                                                      const struct ks_argument *argument)
+{
+    const char *lead = ks_is_pointer(argument) ? "a pointer to " : "";
+    struct ks_message words = {"local memory"};
+
+    if (ks_is_struct(argument)) {
+        (void)ks_say(&words, KS_OK, "%sa struct of %u bytes", lead,
+                     (unsigned)ks_value_of(source, argument).bytes);
+    } else if (argument->kind != KS_ARGUMENT_LOCAL) {
+        (void)ks_say(&words, KS_OK, "%sa %s %s", lead,
+                     argument->kind == KS_ARGUMENT_BUFFER ? "buffer of" : "scalar",
+                     ks_dtype_describe(argument->dtype).name);
+    }
+    return words;
+}
+
 /* ---- Arithmetic ---------------------------------------------------------------------------- */
 
 static inline uint64_t gpu_divide_up(uint64_t count, uint64_t divisor)

@@ -1,4 +1,4 @@
-/* A kernel file's launches, for both layers: one program, and a step or more for each launch. */
+/* A kernel file's launches, for both layers: one program, and a step or more for each call. */
 #include "abi.h"
 
 #include "device.h"
@@ -15,7 +15,8 @@ static uint64_t identity_of(const struct ks_source_request *source)
          launch < source->launches + source->launch_count; launch++) {
         hash = ks_hash(hash, launch->function, strlen(launch->function) + 1);
         for (size_t index = 0; index < launch->argument_count; index++) {
-            const int type[] = {launch->arguments[index].kind, launch->arguments[index].dtype};
+            const struct ks_argument *argument = &launch->arguments[index];
+            const uint64_t type[] = {argument->kind, argument->dtype, ks_value_of(source, argument).bytes};
 
             hash = ks_hash(hash, type, sizeof type);
         }
@@ -68,8 +69,141 @@ static void check_device(struct gpu_plan *plan)
                 gpu_decline(plan, "the device has no double precision");
             }
         }
-        /* This declines a group that is past the limit before anything is compiled. */
-        (void)call_of(plan, launch);
+    }
+
+    /* This declines a group that is past the limit before anything is compiled. */
+    for (size_t index = 0; index < source->call_count && plan->status == KS_OK; index++) {
+        (void)call_of(plan, &source->calls[index].launch);
+    }
+}
+
+/* ---- Pointers to values -------------------------------------------------------------------- */
+
+/* A value in a buffer of its own, which is written only once. */
+struct cell {
+    const struct gpu_layer *layer;
+    struct ks_buffer *buffer;
+    struct ks_message complaint;
+    uint64_t bytes;
+    unsigned char data[]; /* and as much room again */
+};
+
+/* A kernel that changed it would give each run another value. */
+static enum ks_status check_cell(struct gpu_context *context, void *state, struct ks_message *message)
+{
+    struct cell *cell = state;
+    const enum ks_status status =
+        cell->layer->read(context, cell->buffer, 0, cell->bytes, cell->data + cell->bytes, message);
+
+    return status == KS_OK && memcmp(cell->data, cell->data + cell->bytes, cell->bytes) != 0
+               ? ks_say(message, KS_FAILED, "%s", cell->complaint.text)
+               : status;
+}
+
+static void watch_cell(struct gpu_plan *plan, const struct ks_launch *launch, size_t index,
+                       const struct gpu_value *value)
+{
+    struct cell *cell = malloc(sizeof *cell + 2 * value->bytes);
+
+    if (cell == NULL) {
+        plan->status = gpu_out_of_host_memory(plan->message);
+        return;
+    }
+    *cell = (struct cell){plan->layer, value->buffer, .bytes = value->bytes};
+    memcpy(cell->data, value->data, value->bytes);
+    (void)ks_say(&cell->complaint, KS_OK,
+                 "%s writes to argument %zu (%s), which a device may only read; make it a buffer",
+                 launch->function, index + 1, launch->arguments[index].text);
+    gpu_add_step(plan, (struct gpu_step){check_cell, free, cell});
+}
+
+/* `value` is what that argument was in the launch's latest call, whose cell may serve again. */
+static void take_value(struct gpu_plan *plan, const struct ks_argument *argument,
+                       struct gpu_value *value)
+{
+    const struct ks_struct own = ks_value_of(plan->source, argument);
+
+    if (argument->kind == KS_ARGUMENT_BUFFER) {
+        const struct ks_view *view = &plan->source->views[argument->value];
+
+        *value = (struct gpu_value){view->buffer, .offset = view->offset};
+    } else if (argument->kind == KS_ARGUMENT_LOCAL) {
+        *value = (struct gpu_value){.bytes = argument->value};
+    } else if (!ks_is_pointer(argument)) {
+        *value = (struct gpu_value){.data = own.data, .bytes = own.bytes};
+    } else if (value->buffer == NULL || memcmp(value->data, own.data, own.bytes) != 0) {
+        *value = (struct gpu_value){gpu_scratch(plan, own.bytes), 0, own.data, own.bytes};
+        if (plan->status == KS_OK) {
+            plan->status = plan->layer->write(plan->owner->context, value->buffer, 0, own.bytes,
+                                              own.data, plan->message);
+        }
+    }
+}
+
+/* ---- Calls --------------------------------------------------------------------------------- */
+
+enum { MOST_LAUNCHES = 16 };
+
+/* What the calls of one launch share. */
+struct origin {
+    void *first;
+    bool grid_varies;
+    struct gpu_value values[GPU_MAX_SOURCE_ARGUMENTS];
+};
+
+/* Before a run, the cells of each launch's first call are looked at. */
+static void watch_cells(struct gpu_plan *plan, struct origin *origins)
+{
+    for (size_t number = 0; number < plan->source->launch_count; number++) {
+        const struct ks_launch *launch = &plan->source->launches[number];
+
+        for (size_t index = 0; index < launch->argument_count && plan->status == KS_OK; index++) {
+            if (ks_is_pointer(&launch->arguments[index])) {
+                take_value(plan, &launch->arguments[index], &origins[number].values[index]);
+                watch_cell(plan, launch, index, &origins[number].values[index]);
+            }
+        }
+    }
+}
+
+static void add_call(struct gpu_plan *plan, struct gpu_module *module, const struct ks_launch *launch,
+                     struct origin *origin)
+{
+    struct gpu_source_call call = call_of(plan, launch);
+
+    for (size_t index = 0; index < launch->argument_count; index++) {
+        take_value(plan, &launch->arguments[index], &origin->values[index]);
+        call.values[index] = origin->values[index];
+    }
+    call.first = origin->first;
+    call.grid_varies = origin->grid_varies;
+    if (plan->status == KS_OK) {
+        plan->layer->add_source_call(plan->owner->context, plan, module, &call);
+    }
+    if (plan->status == KS_OK && origin->first == NULL) {
+        origin->first = plan->kernel->steps[plan->kernel->step_count - 1].state;
+    }
+}
+
+static void add_calls(struct gpu_plan *plan, struct gpu_module *module)
+{
+    const struct ks_source_request *source = plan->source;
+    const struct ks_call *end = source->calls + source->call_count;
+    const struct ks_call *call = source->calls;
+    struct origin origins[MOST_LAUNCHES] = {0};
+
+    for (const struct ks_call *other = call; other < end; other++) {
+        origins[other->origin].grid_varies |=
+            memcmp(other->launch.grid, source->launches[other->origin].grid, sizeof other->launch.grid) != 0;
+    }
+    for (enum ks_when when = KS_WHEN_ONCE; when <= KS_WHEN_TIMED; when++) {
+        plan->kernel->starts[when] = plan->kernel->step_count;
+        if (when == KS_WHEN_BEFORE) {
+            watch_cells(plan, origins);
+        }
+        for (; call < end && call->when == when && plan->status == KS_OK; call++) {
+            add_call(plan, module, &call->launch, &origins[call->origin]);
+        }
     }
 }
 
@@ -85,11 +219,8 @@ static void plan_source(struct gpu_plan *plan)
     if (plan->status == KS_OK) {
         plan->status = gpu_programs_get(device, &program, &module, plan->message);
     }
-
-    for (size_t index = 0; index < source->launch_count && plan->status == KS_OK; index++) {
-        const struct gpu_source_call call = call_of(plan, &source->launches[index]);
-
-        plan->layer->add_source_call(device->context, plan, module, &call);
+    if (plan->status == KS_OK) {
+        add_calls(plan, module);
     }
 }
 

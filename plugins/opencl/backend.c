@@ -53,6 +53,7 @@ const struct ks_backend ksweep_backend = {
     .count_devices = opencl_count_devices,
     .describe_device = opencl_describe_device,
     .prepare_source = gpu_abi_prepare_source,
+    .launch_untimed = gpu_abi_launch_untimed,
     .map = map,
     .language = KS_LANGUAGE_OPENCL,
     .holds_launches = 1, /* a driver need not start any before the queue is flushed */

@@ -1,14 +1,6 @@
 /* Compiles programs, launches their kernels and times them. A gpu_module is a cl_program. */
 #include "opencl.h"
 
-/* Each launch has a cl_kernel of its own, so that its arguments are set once. */
-struct opencl_launch {
-    cl_kernel kernel;
-    size_t global_size[3];
-    size_t local_size[3];
-    bool driver_chooses_group;
-};
-
 /* ---- Programs ------------------------------------------------------------------------------ */
 
 static enum ks_status report_build_log(struct gpu_context *context, cl_program program,
@@ -73,9 +65,35 @@ void opencl_unload(struct gpu_context *context, struct gpu_module *module)
 
 /* ---- Launches ------------------------------------------------------------------------------ */
 
+cl_int opencl_set_arguments(cl_kernel kernel, const struct opencl_arguments *wanted,
+                            const struct opencl_arguments *current, cl_uint *failed)
+{
+    for (*failed = 0; *failed < wanted->count; ++*failed) {
+        const struct opencl_argument *own = &wanted->items[*failed];
+        const struct opencl_argument *set = current != NULL ? &current->items[*failed] : NULL;
+        const bool is_set = set != NULL && set->bytes == own->bytes &&
+                            (own->data == NULL || memcmp(set->data, own->data, own->bytes) == 0);
+        const cl_int error = is_set ? CL_SUCCESS : clSetKernelArg(kernel, *failed, own->bytes, own->data);
+
+        if (error != CL_SUCCESS) {
+            return error;
+        }
+    }
+    return CL_SUCCESS;
+}
+
 static enum ks_status submit(struct gpu_context *context, const struct opencl_launch *launch,
                              cl_event *event, struct ks_message *message)
 {
+    if (launch->arguments != NULL && launch->first->current != launch->arguments) {
+        const cl_int error = opencl_set_arguments(launch->kernel, launch->arguments,
+                                                  launch->first->current, &(cl_uint){0});
+
+        if (error != CL_SUCCESS) {
+            return opencl_check(error, "clSetKernelArg", message);
+        }
+        launch->first->current = launch->arguments;
+    }
     return opencl_check(
         clEnqueueNDRangeKernel(context->queue, launch->kernel, 3, NULL, launch->global_size,
                                launch->driver_chooses_group ? NULL : launch->local_size, 0, NULL,
@@ -114,6 +132,7 @@ static void discard(void *state)
     struct opencl_launch *launch = state;
 
     (void)clReleaseKernel(launch->kernel);
+    free(launch->arguments);
     free(launch);
 }
 
@@ -249,7 +268,10 @@ enum ks_status opencl_stop_timer(struct gpu_context *context, double *seconds,
     cl_event last = NULL;
 
     enum ks_status status = submit_held_back(context, &last, message);
-    if (status == KS_OK) {
+
+    /* A loop may make no turn. */
+    *seconds = 0;
+    if (status == KS_OK && first != NULL) {
         status = time_between(first, last != NULL ? last : first, seconds, message);
     }
 

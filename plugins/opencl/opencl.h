@@ -14,6 +14,28 @@ struct ks_buffer {
     void *mapped; /* where the host has it, if it is pinned */
 };
 
+/* The values for clSetKernelArg, followed by the bytes that they point to. */
+struct opencl_arguments {
+    cl_uint count;
+    struct opencl_argument {
+        size_t bytes;
+        const void *data;
+    } items[];
+};
+
+/* A launch has a cl_kernel of its own, so that its arguments are set once. But the calls of a kernel
+ * file's loop share one, and each sets those `arguments` that differ from the last call's. */
+struct opencl_launch {
+    cl_kernel kernel;
+    size_t global_size[3];
+    size_t local_size[3];
+    bool driver_chooses_group;
+
+    struct opencl_arguments *arguments;     /* or NULL */
+    struct opencl_launch *first;            /* of those that share the kernel */
+    const struct opencl_arguments *current; /* in the first: what the kernel has now */
+};
+
 struct gpu_context {
     cl_device_id device;
     cl_context context;
@@ -63,6 +85,12 @@ enum ks_status opencl_compile_source(struct gpu_context *context,
                                      const struct ks_source_request *source,
                                      struct gpu_module **module, struct ks_message *message);
 
+/* parameters.c: fails unless the call's arguments fit its kernel, as far as the driver can tell. */
+enum ks_status opencl_check_arguments(struct gpu_context *context, cl_kernel kernel,
+                                      const struct gpu_source_call *call, struct ks_message *message);
+enum ks_status opencl_refuse_argument(cl_kernel kernel, const struct gpu_source_call *call,
+                                      cl_uint index, struct ks_message *message);
+
 /* source.c */
 void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
                             struct gpu_module *module, const struct gpu_source_call *call);
@@ -72,6 +100,11 @@ void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
 enum ks_status opencl_build(struct gpu_context *context, const char *text, const char *options,
                             const struct ks_source_request *source, struct gpu_module **module,
                             struct ks_message *message);
+
+/* Sets the arguments that differ from `current`, which may be NULL. On an error, `failed` is the
+ * index of the argument. */
+cl_int opencl_set_arguments(cl_kernel kernel, const struct opencl_arguments *wanted,
+                            const struct opencl_arguments *current, cl_uint *failed);
 
 /* Takes `kernel` over, and releases it on any failure: `status` is that of setting its arguments. */
 enum ks_status opencl_make_launch(struct gpu_context *context, cl_kernel kernel,

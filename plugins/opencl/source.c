@@ -1,63 +1,13 @@
-/* A kernel file's OpenCL launches, with their arguments checked against what the driver says of the
- * kernel's parameters. */
-#include <inttypes.h>
-
+/* A kernel file's OpenCL launches. */
 #include "opencl.h"
 
-/* The scalar dtype in a name such as `float4*`; KS_DTYPE_COUNT for a struct or a typedef. */
-static enum ks_dtype dtype_in_name(const char *name)
+/* The largest group that is chosen for a grid that varies. */
+enum { LARGEST_STEADY_GROUP = 256 };
+
+/* The part of a buffer from `offset` on. The buffer keeps it, for all launches to share. */
+static cl_int open_view(struct ks_buffer *buffer, uint64_t offset)
 {
-    const size_t length = strcspn(name, "0123456789*");
-    enum ks_dtype dtype = 0;
-
-    for (; dtype < KS_DTYPE_COUNT; dtype++) {
-        const char *known = ks_dtype_describe(dtype).in[KS_LANGUAGE_OPENCL];
-
-        if (known != NULL && strlen(known) == length && strncmp(known, name, length) == 0) {
-            break;
-        }
-    }
-    return dtype;
-}
-
-/* A sign may differ, and any buffer may be seen as bytes. */
-static bool type_fits(const char *name, const struct ks_argument *argument)
-{
-    const struct ks_dtype_info wanted = ks_dtype_describe(dtype_in_name(name));
-    const struct ks_dtype_info given = ks_dtype_describe(argument->dtype);
-
-    if (wanted.bytes == 0 || argument->kind == KS_ARGUMENT_LOCAL ||
-        (wanted.bytes == 1 && argument->kind == KS_ARGUMENT_BUFFER)) {
-        return true;
-    }
-    return wanted.bytes == given.bytes &&
-           (given.bytes == 2 || (wanted.kind == 'f') == (given.kind == 'f'));
-}
-
-/* If the driver keeps no information about parameters, every argument is taken to fit. */
-static bool fits(cl_kernel kernel, cl_uint index, const struct ks_argument *argument,
-                 char type[128])
-{
-    cl_kernel_arg_address_qualifier space = 0;
-
-    if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
-                           NULL) != CL_SUCCESS ||
-        clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, 128, type, NULL) != CL_SUCCESS) {
-        return true;
-    }
-
-    const enum ks_argument_kind kind = space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? KS_ARGUMENT_SCALAR
-                                       : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? KS_ARGUMENT_LOCAL
-                                                                              : KS_ARGUMENT_BUFFER;
-
-    return kind == argument->kind && type_fits(type, argument);
-}
-
-/* The part of a buffer from a view's start on. The buffer keeps it, for all launches to share. */
-static cl_int open_view(const struct ks_view *view)
-{
-    struct ks_buffer *buffer = view->buffer;
-    const cl_buffer_region region = {view->offset, buffer->bytes - view->offset};
+    const cl_buffer_region region = {offset, buffer->bytes - offset};
     cl_int error = CL_SUCCESS;
 
     if (buffer->view == NULL) {
@@ -67,55 +17,41 @@ static cl_int open_view(const struct ks_view *view)
     return error;
 }
 
-static enum ks_status set_argument(cl_kernel kernel, const struct gpu_source_call *call,
-                                   cl_uint index, struct ks_message *message)
+/* The caller frees the copy, whatever the status. */
+static enum ks_status copy_arguments(const struct gpu_source_call *call,
+                                     struct opencl_arguments **copy, struct ks_message *message)
 {
-    static const char *const kinds[] = {"a buffer of ", "a scalar ", "local memory"};
-    const struct ks_argument *argument = &call->launch->arguments[index];
-    const struct ks_dtype_info given = ks_dtype_describe(argument->dtype);
-    char type[128] = "of another type";
-    cl_int error = CL_SUCCESS;
+    const cl_uint count = (cl_uint)call->launch->argument_count;
+    size_t bytes = sizeof **copy + count * sizeof *(*copy)->items;
 
-    if (!fits(kernel, index, argument, type)) {
-        error = CL_INVALID_ARG_VALUE;
-    } else if (argument->kind == KS_ARGUMENT_BUFFER) {
-        const struct ks_view *view = &call->source->views[argument->value];
+    for (cl_uint index = 0; index < count; index++) {
+        bytes += call->values[index].data != NULL ? call->values[index].bytes : 0;
+    }
+    *copy = malloc(bytes);
+    if (*copy == NULL) {
+        return gpu_out_of_host_memory(message);
+    }
+    (*copy)->count = count;
 
-        error = open_view(view);
+    char *end = (char *)((*copy)->items + count);
+
+    for (cl_uint index = 0; index < count; index++) {
+        const struct gpu_value *value = &call->values[index];
+        struct opencl_argument *item = &(*copy)->items[index];
+        const cl_int error = value->buffer != NULL ? open_view(value->buffer, value->offset) : CL_SUCCESS;
+
         if (error != CL_SUCCESS) {
             return opencl_check(error, "clCreateSubBuffer", message);
         }
-        error = clSetKernelArg(kernel, index, sizeof(cl_mem), &view->buffer->view);
-    } else if (argument->kind == KS_ARGUMENT_SCALAR) {
-        error = clSetKernelArg(kernel, index, given.bytes, &argument->value);
-    } else {
-        error = clSetKernelArg(kernel, index, argument->value, NULL);
+        *item = (struct opencl_argument){value->bytes, NULL};
+        if (value->buffer != NULL) {
+            *item = (struct opencl_argument){sizeof(cl_mem), &value->buffer->view};
+        } else if (value->data != NULL) {
+            item->data = memcpy(end, value->data, value->bytes);
+            end += value->bytes;
+        }
     }
-
-    if (error == CL_SUCCESS) {
-        return KS_OK;
-    }
-    return ks_say(message, KS_FAILED, "argument %u of %s (%s) is %s%s, but its parameter is %s",
-                  index + 1, call->launch->function, argument->text, kinds[argument->kind],
-                  argument->kind == KS_ARGUMENT_LOCAL ? "" : given.name, type);
-}
-
-static enum ks_status set_arguments(const struct gpu_plan *plan, cl_kernel kernel,
-                                    const struct gpu_source_call *call)
-{
-    const struct ks_launch *launch = call->launch;
-    enum ks_status status = KS_OK;
-    cl_uint count = 0;
-
-    (void)clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
-    if (count != launch->argument_count) {
-        return ks_say(plan->message, KS_FAILED, "%s takes %u arguments, and is given %" PRIu64,
-                      launch->function, count, launch->argument_count);
-    }
-    for (cl_uint index = 0; index < count && status == KS_OK; index++) {
-        status = set_argument(kernel, call, index, plan->message);
-    }
-    return status;
+    return KS_OK;
 }
 
 /* A kernel with reqd_work_group_size runs in no other group. */
@@ -138,13 +74,56 @@ static enum ks_status obey_required_group(const struct gpu_context *context, cl_
     return KS_OK;
 }
 
+/* A CPU's driver compiles anew for each group that it chooses, and so for nearly each turn of a
+ * wavefront. A power of two that divides the grid needs few programs. */
+static void steady_group(const struct gpu_context *context, cl_kernel kernel,
+                         struct gpu_source_call *call)
+{
+    const uint64_t width = call->launch->grid[0];
+    uint64_t items = gpu_smaller(width & -width, LARGEST_STEADY_GROUP);
+    size_t limit = 1;
+
+    (void)clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
+                                   &limit, NULL);
+    while (items > limit) {
+        items /= 2;
+    }
+    call->grid.items[0] = (uint32_t)items;
+    call->grid.groups[0] = width / items;
+    call->driver_chooses_group = false;
+}
+
+static enum ks_status bind_kernel(struct gpu_context *context, cl_kernel kernel,
+                                  struct gpu_source_call *call, struct opencl_arguments **arguments,
+                                  struct ks_message *message)
+{
+    const struct opencl_launch *first = call->first;
+    enum ks_status status = obey_required_group(context, kernel, call, message);
+    cl_uint failed = 0;
+
+    if (call->driver_chooses_group && call->grid_varies && context->is_cpu) {
+        steady_group(context, kernel, call);
+    }
+    if (status == KS_OK && first == NULL) {
+        status = opencl_check_arguments(context, kernel, call, message);
+    }
+    status = status == KS_OK ? copy_arguments(call, arguments, message) : status;
+    if (status == KS_OK && opencl_set_arguments(kernel, *arguments, first != NULL ? first->current : NULL,
+                                                &failed) != CL_SUCCESS) {
+        status = opencl_refuse_argument(kernel, call, failed, message);
+    }
+    return status;
+}
+
 void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
                             struct gpu_module *module, const struct gpu_source_call *call)
 {
     const struct ks_launch *launch = call->launch;
+    struct opencl_launch *first = call->first;
+    struct opencl_arguments *arguments = NULL;
+    struct gpu_source_call settled = *call;
     struct gpu_step step = {0};
     uint64_t local_bytes = 0;
-    cl_int error = CL_SUCCESS;
 
     for (size_t index = 0; index < launch->argument_count; index++) {
         if (launch->arguments[index].kind == KS_ARGUMENT_LOCAL) {
@@ -156,18 +135,26 @@ void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
         return;
     }
 
-    cl_kernel kernel = clCreateKernel((cl_program)module, launch->function, &error);
+    cl_int error = first != NULL ? clRetainKernel(first->kernel) : CL_SUCCESS;
+    cl_kernel kernel =
+        first != NULL ? first->kernel : clCreateKernel((cl_program)module, launch->function, &error);
 
     plan->status = opencl_check(error, launch->function, plan->message);
     if (plan->status == KS_OK) {
-        struct gpu_source_call settled = *call;
-        enum ks_status status = obey_required_group(context, kernel, &settled, plan->message);
+        const enum ks_status status = bind_kernel(context, kernel, &settled, &arguments, plan->message);
 
-        status = status == KS_OK ? set_arguments(plan, kernel, call) : status;
         plan->status = opencl_make_launch(context, kernel, status, &settled.grid,
                                           settled.driver_chooses_group, &step, plan);
     }
-    if (plan->status == KS_OK) {
-        gpu_add_step(plan, step);
+    if (plan->status != KS_OK) {
+        free(arguments);
+        return;
     }
+
+    struct opencl_launch *made = step.state;
+
+    made->arguments = arguments;
+    made->first = first != NULL ? first : made;
+    made->first->current = arguments;
+    gpu_add_step(plan, step);
 }

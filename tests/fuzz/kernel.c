@@ -85,8 +85,9 @@ static void check_workload(struct ks_arena *arena, const struct ks_workload *wor
         problem.elements = ks_shape_elements(&problem.shape);
 
         check_recipe(&problem, recipe, workload->plan);
-        check_recipe(&problem, recipe, workload->sources->plan_setup);
-        check_recipe(&problem, recipe, workload->sources->plan_reference);
+        for (enum ks_helper_kind kind = 0; kind < KS_HELPER_COUNT; kind++) {
+            check_recipe(&problem, recipe, workload->sources->plan_helper[kind]);
+        }
     }
 }
 

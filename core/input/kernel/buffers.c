@@ -16,6 +16,15 @@ size_t ks_find_buffer(const struct ks_kernel_file *kernel, const char *name)
     return index;
 }
 
+enum ks_status ks_read_buffer_name(struct ks_reader *reader, const char *key,
+                                   const struct ks_value *value, size_t *index)
+{
+    *index = ks_find_buffer(reader->kernel, value->text);
+    return *index < reader->kernel->buffer_count
+               ? KS_OK
+               : ks_refuse(reader, value, "%s = %s: there is no such buffer", key, value->text);
+}
+
 static bool read_bound(char *text, long double *bound)
 {
     char *end = NULL;
@@ -114,6 +123,7 @@ static enum ks_status read_buffer(struct ks_reader *reader, const struct ks_entr
                          buffer->name);
     }
 
+    KS_TRY(buffer->role != KS_SCRATCH ? ks_demand_one_value(reader, &buffer->count) : KS_OK);
     value.text = closing + 1 + strspn(closing + 1, " \t,");
     return *value.text == '\0' ? KS_OK : read_fill(reader, value, buffer);
 }

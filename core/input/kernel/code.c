@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "core/input/kernel/reader.h"
+#include "native/dialects.h"
 
 /* The flags that take a folder. */
 static const char *const folder_flags[] = {"-I", "-isystem", "-iquote", "-idirafter", "-L"};
@@ -85,6 +86,52 @@ enum ks_status ks_read_flags(struct ks_reader *reader, const struct ks_entry *en
     return KS_OK;
 }
 
+/* Fortran goes last, in its own order, in which a module comes before its users. */
+static void add_path(struct ks_reader *reader, const char *path, struct ks_code *code)
+{
+    const char **place = KS_APPEND(reader->arena, code->paths, code->path_count);
+
+    for (; place > code->paths && !native_is_fortran(path) && native_is_fortran(place[-1]); place--) {
+        *place = place[-1];
+    }
+    *place = path;
+    code->path = *code->paths;
+}
+
+static enum ks_status read_source(struct ks_reader *reader, const struct ks_value *value,
+                                  struct ks_code *code, enum ks_language language)
+{
+    const bool is_python = ks_is_python(value->text);
+    const char *path = NULL;
+
+    if (code->path != NULL && (is_python || code->is_python)) {
+        return ks_refuse(reader, value, "%s: a source in Python stands alone", value->text);
+    }
+    if (code->path != NULL && !ks_languages[language].is_on_host) {
+        return ks_refuse(reader, value, "%s is a second source for %s; let one #include the other",
+                         value->text, ks_languages[language].name);
+    }
+    if (code->path_count == KS_MAX_SOURCES) {
+        return ks_refuse(reader, value, "%s is past the limit of 64 sources", value->text);
+    }
+    KS_TRY(find_file(reader, value, &path));
+    if (strpbrk(path, "\"\n") != NULL) {
+        return ks_refuse(reader, value,
+                         "no compiler can #include a path with a quotation mark or a line break: %s",
+                         path);
+    }
+    for (size_t index = 0; index < code->path_count; index++) {
+        if (strcmp(code->paths[index], path) == 0) {
+            return ks_refuse(reader, value, "%s is named twice", value->text);
+        }
+    }
+    code->flags = reader->flags[language].flags;
+    code->flag_count = reader->flags[language].flag_count;
+    code->is_python = is_python;
+    add_path(reader, path, code);
+    return KS_OK;
+}
+
 enum ks_status ks_read_code(struct ks_reader *reader, const struct ks_entry *entry,
                             struct ks_code code[KS_LANGUAGE_COUNT])
 {
@@ -99,20 +146,7 @@ enum ks_status ks_read_code(struct ks_reader *reader, const struct ks_entry *ent
             return ks_refuse(reader, value, "%s does not end in %s", value->text,
                              ks_language_endings(reader->arena));
         }
-        if (code[language].path != NULL) {
-            return ks_refuse(reader, value,
-                             "%s is a second source for %s; let one #include the other",
-                             value->text, ks_languages[language].name);
-        }
-
-        code[language] = reader->flags[language];
-        KS_TRY(find_file(reader, value, &code[language].path));
-        if (strpbrk(code[language].path, "\"\n") != NULL) {
-            return ks_refuse(
-                reader, value,
-                "no compiler can #include a path with a quotation mark or a line break: %s",
-                code[language].path);
-        }
+        KS_TRY(read_source(reader, value, &code[language], language));
     }
     return KS_OK;
 }

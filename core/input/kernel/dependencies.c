@@ -43,11 +43,13 @@ static struct ks_kernel_file *kernel_of(const struct ks_problem *problem)
 static struct ks_code *code_of(const struct ks_problem *problem, size_t index)
 {
     struct ks_kernel_file *kernel = kernel_of(problem);
-    struct ks_code *const codes[KS_CODES_OF_CASE] = {
-        &kernel->code[problem->language], &kernel->setup_code[ks_host_language(kernel->setup_code)],
-        &kernel->reference_code[ks_reference_language(kernel, problem->language)]};
+    struct ks_code *own = &kernel->code[problem->language];
+    struct ks_code *code =
+        index == 0 ? own
+                   : &kernel->helpers[index - 1]
+                          .code[ks_helper_language(kernel, index - 1, problem->language)];
 
-    return codes[0]->path != NULL && codes[index]->path != NULL ? codes[index] : NULL;
+    return own->path != NULL && code->path != NULL ? code : NULL;
 }
 
 static struct ks_file_list *list_named(struct ks_kernel_file *kernel, const char *name)
@@ -59,13 +61,27 @@ static struct ks_file_list *list_named(struct ks_kernel_file *kernel, const char
     return list;
 }
 
-/* Sources in one language have the same flags. The list stays empty for a device's language. */
+/* A file may be among the sources of several programs. */
+static struct ks_file_list *list_of(struct ks_kernel_file *kernel, const struct ks_code *code)
+{
+    struct ks_label name;
+    uint64_t hash = 0;
+
+    for (size_t index = 0; index < code->path_count; index++) {
+        hash = ks_hash(hash, code->paths[index], strlen(code->paths[index]) + 1);
+    }
+    snprintf(name.text, sizeof name.text, "%" PRIx64, hash);
+    return list_named(kernel, name.text);
+}
+
+/* Sources in one language have the same flags. The list stays empty for a device's language, and
+ * for Python. */
 static struct ks_file_list *libraries_of(struct ks_kernel_file *kernel, const struct ks_code *code)
 {
     const struct ks_language_info *language = &ks_languages[ks_language_of_file(code->path)];
 
     return list_named(kernel,
-                      language->is_on_host && native_is_cxx(code->path) ? "c++" : language->name);
+                      code->is_python ? "python" : language->is_on_host && native_is_cxx(code->path) ? "c++" : language->name);
 }
 
 /* No output may replace one of the user's files. */
@@ -97,7 +113,7 @@ static const char *default_macros(struct ks_kernel_file *kernel, const struct ks
 
     problem.elements = ks_shape_elements(&problem.shape);
     ks_problem_take_defaults(&problem, defaults);
-    ks_kernel_plan_macros(&problem, recipe);
+    ks_plan_macros(&problem, recipe);
     return recipe->program.macros;
 }
 
@@ -105,9 +121,9 @@ static const char *default_macros(struct ks_kernel_file *kernel, const struct ks
  * program outlasts the sweep. */
 static struct ks_file_list *headers_of(struct ks_kernel_file *kernel, struct ks_code *code)
 {
-    struct ks_file_list *headers = list_named(kernel, code->path);
+    struct ks_file_list *headers = list_of(kernel, code);
     struct ks_file_list *libraries = libraries_of(kernel, code);
-    const bool links = ks_languages[ks_language_of_file(code->path)].is_on_host;
+    const bool links = ks_languages[ks_language_of_file(code->path)].is_on_host && !code->is_python;
     const char *macros = headers->count == 0 ? default_macros(kernel, code) : NULL;
 
     if (macros != NULL) {
@@ -181,7 +197,7 @@ void ks_stamps_take(const struct ks_problem *problem, const struct ks_stamps *st
 static void watch(struct ks_kernel_file *kernel, const struct ks_code *code,
                   const struct ks_file_list *others)
 {
-    struct ks_file_list *headers = list_named(kernel, code->path);
+    struct ks_file_list *headers = list_of(kernel, code);
     struct ks_file_list again = {.arena = others->arena};
     const size_t known = headers->count;
 
@@ -198,7 +214,7 @@ static void watch(struct ks_kernel_file *kernel, const struct ks_code *code,
 static uint64_t digest_of_others(struct ks_kernel_file *kernel, const struct ks_program *program,
                                  struct ks_arena *scratch)
 {
-    struct ks_file_list *headers = list_named(kernel, program->code->path);
+    struct ks_file_list *headers = list_of(kernel, program->code);
     struct ks_file_list others = {.arena = scratch};
     uint64_t *digest = ks_map_get(&headers->by_macros, program->macros);
 
@@ -214,8 +230,6 @@ static uint64_t digest_of_others(struct ks_kernel_file *kernel, const struct ks_
 static uint64_t digest_of_case(const struct ks_problem *problem)
 {
     const struct ks_workload *workload = problem->workload;
-    void (*const plans[KS_CODES_OF_CASE])(const struct ks_problem *, struct ks_recipe *) = {
-        workload->plan, workload->sources->plan_setup, workload->sources->plan_reference};
     struct ks_arena scratch;
     uint64_t digest = 0;
 
@@ -225,7 +239,7 @@ static uint64_t digest_of_case(const struct ks_problem *problem)
 
     for (size_t index = 0; index < KS_CODES_OF_CASE; index++) {
         ks_recipe_clear(recipe);
-        plans[index](problem, recipe);
+        (index == 0 ? workload->plan : workload->sources->plan_helper[index - 1])(problem, recipe);
         if (recipe->fault.text[0] == '\0' && recipe->program.code != NULL) {
             digest += digest_of_others(kernel_of(problem), &recipe->program, &scratch);
         }

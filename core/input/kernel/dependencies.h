@@ -9,7 +9,7 @@
 #include "core/util/text.h"
 #include "workloads/workload.h"
 
-enum { KS_CODES_OF_CASE = 3 }; /* the kernel, the setup and the reference */
+enum { KS_CODES_OF_CASE = 1 + KS_HELPER_COUNT }; /* the kernel, and then its helpers */
 
 /* What a worker must know of the supervisor's lists. */
 struct ks_stamps {

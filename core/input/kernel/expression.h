@@ -7,22 +7,43 @@
 
 enum { KS_MAX_EXPRESSION_NODES = 1000, KS_MAX_EXPRESSION_DEPTH = 64 };
 
+struct ks_expression {
+    const char *text; /* NULL if the expression was not given */
+    const char *file;
+    uint32_t line;
+    uint64_t tunables; /* a bit for each tunable that it reads */
+    unsigned counters; /* and for each loop's counter */
+    const char *by_language; /* a define that it reads and that differs by language, or NULL */
+    size_t node_count;
+    const struct ks_node *root;
+    const struct ks_names *names;
+};
+
+/* A condition, or a macro of [defines]. */
+struct ks_formula {
+    const char *name; /* the macro's; for a condition, a phrase that says that it does not hold */
+    unsigned languages;
+    struct ks_expression value;
+};
+
+struct ks_formulas {
+    struct ks_formula *items;
+    size_t count;
+};
+
 /* What an expression can name, besides `elements`. */
 struct ks_names {
     const char *axes[KS_MAX_RANK];
     size_t axis_count;
     struct ks_parameter_info tunables[KS_MAX_PARAMETERS];
     size_t tunable_count;
+    struct ks_formulas defines;
+    const char *counters[KS_MAX_LOOPS];
+    size_t counter_count;
 };
 
-struct ks_expression {
-    const char *text; /* NULL if the expression was not given */
-    const char *file;
-    uint32_t line;
-    uint64_t tunables; /* a bit for each tunable that it reads */
-    const struct ks_node *root;
-    const struct ks_names *names;
-};
+/* Whether an expression would take this name for something. */
+bool ks_is_named(struct ks_arena *arena, const struct ks_names *names, const char *name);
 
 /* The arena owns the expression, which keeps pointing to `names`. Only a scalar
  * argument takes fractions. */

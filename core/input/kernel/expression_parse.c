@@ -12,7 +12,6 @@ struct parser {
     struct ks_arena *arena;
     struct ks_expression *expression;
     const char *rest;
-    size_t node_count;
     size_t depth;
     struct ks_message complaint;
     bool takes_fractions;
@@ -87,7 +86,7 @@ static void refuse_word(struct parser *parser, const struct ks_node *node)
 
 static const struct ks_node *make(struct parser *parser, struct ks_node node)
 {
-    if (++parser->node_count > KS_MAX_EXPRESSION_NODES) {
+    if (++parser->expression->node_count > KS_MAX_EXPRESSION_NODES) {
         return complain(parser, "it is past the limit of 1,000 terms");
     }
     for (size_t index = 0; index < 3 && node.operands[index] != NULL; index++) {
@@ -161,19 +160,24 @@ static const struct ks_node *parse_sizeof(struct parser *parser)
 
 static const struct ks_node *parse_call(struct parser *parser, const char *name)
 {
-    static const enum ks_operation operations[] = {KS_MIN, KS_MAX, KS_CEIL_DIV};
-    const int function = ks_word_index("min max ceil_div", ' ', name);
+    static const enum ks_operation operations[] = {KS_MIN, KS_MAX, KS_CEIL_DIV, KS_LOG2};
+    const int function = ks_word_index("min max ceil_div log2", ' ', name);
 
     if (strcmp(name, "sizeof") == 0) {
         return parse_sizeof(parser);
     }
     if (function < 0) {
-        return complain(parser, "unknown function '%.40s'; there are min, max, ceil_div and sizeof",
+        return complain(parser,
+                        "unknown function '%.40s'; there are min, max, ceil_div, log2 and sizeof",
                         name);
     }
 
     const struct ks_node *result = parse_choice(parser);
 
+    if (operations[function] == KS_LOG2) {
+        demand(parser, ")");
+        return combine(parser, KS_LOG2, constant(parser, 0), result);
+    }
     demand(parser, ",");
     do {
         result = combine(parser, operations[function], result, parse_choice(parser));
@@ -206,6 +210,40 @@ static void look_up(const struct ks_names *names, const char *name, struct ks_no
     if (strcmp("elements", name) == 0) {
         node->operation = KS_ELEMENTS;
     }
+    for (size_t index = 0; index < names->counter_count; index++) {
+        if (strcmp(names->counters[index], name) == 0) {
+            *node = (struct ks_node){KS_COUNTER, .number = (int64_t)index};
+        }
+    }
+}
+
+/* A language that has no define of this name sees the first one. Gives NULL if there is none at
+ * all. The define's terms count towards the limit, which so bounds the time of an evaluation. */
+static const struct ks_node *use_define(struct parser *parser, const char *name)
+{
+    struct ks_expression *expression = parser->expression;
+    const struct ks_formulas *defines = &expression->names->defines;
+    const struct ks_node *used = NULL;
+
+    for (size_t index = 0; index < defines->count; index++) {
+        const struct ks_formula *define = &defines->items[index];
+
+        if (strcmp(define->name, name) != 0) {
+            continue;
+        }
+        expression->node_count += define->value.node_count;
+        expression->tunables |= define->value.tunables;
+        if (used != NULL || define->value.by_language != NULL) {
+            expression->by_language = define->name;
+        }
+
+        const struct ks_node *own = combine(parser, KS_DEFINE, define->value.root, NULL);
+        const struct ks_node test = {KS_IN_LANGUAGE, .number = define->languages};
+
+        used = used == NULL ? own
+                            : make(parser, (struct ks_node){KS_CHOOSE, .operands = {make(parser, test), own, used}});
+    }
+    return used;
 }
 
 static const struct ks_node *parse_name(struct parser *parser, const char *name)
@@ -217,6 +255,7 @@ static const struct ks_node *parse_name(struct parser *parser, const char *name)
     look_up(names, name, &node);
     if (node.operation != KS_NUMBER) {
         parser->expression->tunables |= node.tunables;
+        parser->expression->counters |= node.operation == KS_COUNTER ? 1U << node.number : 0;
         return make(parser, node);
     }
 
@@ -227,13 +266,32 @@ static const struct ks_node *parse_name(struct parser *parser, const char *name)
         }
     }
 
+    const struct ks_node *define = use_define(parser, name);
+
+    if (define != NULL) {
+        return define;
+    }
     for (size_t index = 0; index < names->axis_count; index++) {
         known = ks_join(parser->arena, known, ", ", names->axes[index]);
     }
     for (size_t index = 0; index < names->tunable_count; index++) {
         known = ks_join(parser->arena, known, ", ", names->tunables[index].name);
     }
+    for (size_t index = 0; index < names->counter_count; index++) {
+        known = ks_join(parser->arena, known, ", ", names->counters[index]);
+    }
+    for (size_t index = 0; index < names->defines.count; index++) {
+        known = ks_join(parser->arena, known, ", ", names->defines.items[index].name);
+    }
     return complain(parser, "unknown name '%.40s'; there are %s, elements", name, known);
+}
+
+bool ks_is_named(struct ks_arena *arena, const struct ks_names *names, const char *name)
+{
+    struct parser parser = {arena, &(struct ks_expression){.names = names}, .rest = ""};
+
+    parse_name(&parser, name);
+    return parser.complaint.text[0] == '\0';
 }
 
 /* Parses a number such as 0.5, 1e-3 or 2.0f. Returns NULL if something else comes next. */

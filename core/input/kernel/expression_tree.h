@@ -9,8 +9,12 @@ enum ks_operation {
     KS_NUMBER,
     KS_AXIS,    /* `number` says which */
     KS_TUNABLE, /* `number` is its default */
+    KS_COUNTER, /* `number` says which */
+    KS_IN_LANGUAGE, /* whether the problem's language is in the set `number` */
     KS_ELEMENTS,
     KS_DTYPE_BYTES,
+
+    KS_DEFINE, /* its one operand is the define's expression */
 
     /* With two operands, of which the second may go unevaluated. */
     KS_AND,
@@ -37,7 +41,8 @@ enum ks_operation {
     KS_REMAINDER,
     KS_CEIL_DIV,
     KS_MIN,
-    KS_MAX
+    KS_MAX,
+    KS_LOG2
 };
 
 struct ks_node {

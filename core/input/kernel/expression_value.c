@@ -53,6 +53,17 @@ static int64_t shift(struct evaluation *state, enum ks_operation operation, int6
                                        : narrowed(state, left * ((__int128)1 << right));
 }
 
+static int64_t logarithm(struct evaluation *state, int64_t value)
+{
+    if (value < 1) {
+        return fail(state, "takes log2 of less than 1");
+    }
+    if (state->wants_exact && (value & (value - 1)) != 0) {
+        return fail(state, "drops a fraction, since log2 rounds down");
+    }
+    return 63 - __builtin_clzll((uint64_t)value);
+}
+
 static int64_t apply(struct evaluation *state, enum ks_operation operation, int64_t left,
                      int64_t right)
 {
@@ -88,6 +99,8 @@ static int64_t apply(struct evaluation *state, enum ks_operation operation, int6
         return left < right ? left : right;
     case KS_MAX:
         return left > right ? left : right;
+    case KS_LOG2:
+        return logarithm(state, right);
     default:
         return divide(state, operation, left, right);
     }
@@ -105,6 +118,17 @@ static int64_t tunable_value(const struct ks_node *node, const struct ks_problem
     return node->number;
 }
 
+static int64_t evaluate(struct evaluation *state, const struct ks_node *node);
+
+/* A define is an integer wherever it is used, as the source sees it. */
+static int64_t evaluate_define(struct evaluation *state, const struct ks_node *root)
+{
+    struct evaluation own = {.problem = state->problem};
+    const int64_t value = evaluate(&own, root);
+
+    return own.fault == NULL ? value : fail(state, own.fault);
+}
+
 static int64_t evaluate(struct evaluation *state, const struct ks_node *node)
 {
     const struct ks_problem *problem = state->problem;
@@ -117,6 +141,12 @@ static int64_t evaluate(struct evaluation *state, const struct ks_node *node)
         return narrowed(state, problem->shape.extent[node->number]);
     case KS_TUNABLE:
         return tunable_value(node, problem);
+    case KS_COUNTER:
+        return problem->counters[node->number];
+    case KS_IN_LANGUAGE:
+        return node->number >> problem->language & 1;
+    case KS_DEFINE:
+        return evaluate_define(state, operands[0]);
     case KS_ELEMENTS:
         return narrowed(state, problem->elements);
     case KS_DTYPE_BYTES:
@@ -171,12 +201,16 @@ static long double evaluate_real(struct evaluation *state, const struct ks_node 
 uint64_t ks_expression_last_factor(const struct ks_expression *expression,
                                    const struct ks_problem *problem)
 {
+    const struct ks_node *root = expression->root;
     struct ks_expression factor = *expression;
     struct ks_message ignored;
     int64_t value = 0;
 
-    factor.root = expression->root->operands[1];
-    return expression->root->operation == KS_MULTIPLY &&
+    while (root->operation == KS_DEFINE) {
+        root = root->operands[0];
+    }
+    factor.root = root->operands[1];
+    return root->operation == KS_MULTIPLY &&
                    ks_expression_value(&factor, problem, &value, &ignored) == KS_OK && value > 0
                ? (uint64_t)value
                : 0;
@@ -219,6 +253,12 @@ enum ks_status ks_expression_fail(const struct ks_expression *expression,
         if ((expression->tunables >> index & 1) != 0 && problem->parameters[index].text != NULL) {
             ks_append(error->text, sizeof error->text, ", %s = %s", names->tunables[index].name,
                       problem->parameters[index].text);
+        }
+    }
+    for (size_t index = 0; index < names->counter_count; index++) {
+        if ((expression->counters >> index & 1) != 0) {
+            ks_append(error->text, sizeof error->text, ", %s = %" PRId64, names->counters[index],
+                      problem->counters[index]);
         }
     }
     return KS_FAILED;

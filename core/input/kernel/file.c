@@ -154,6 +154,9 @@ static enum ks_status read_kernel(struct ks_reader *reader, const struct ks_sect
         KS_TRY(ks_read_flags(reader, ks_section_entry(section, key), language));
     }
     KS_TRY(ks_read_code(reader, source, kernel->code));
+    if (kernel->code[ks_host_language(kernel->code)].is_python) {
+        return ks_refuse(reader, source, "Python can be a [reference], a [setup] or a [check], but no kernel");
+    }
     KS_TRY(read_axes(reader, ks_section_entry(section, "axes")));
     kernel->workload.rank = kernel->names.axis_count;
 
@@ -179,15 +182,18 @@ static const struct step {
 } steps[] = {
     {"kernel", read_kernel, .is_needed = true},
     {"tunables", ks_read_tunables, .takes_label = true},
+    {"defines", ks_read_defines, .takes_label = true},
     {"kernel", ks_read_conditions, .is_needed = true},
     {"tunables", ks_read_conditions, .takes_label = true},
-    {"defines", ks_read_defines, .takes_label = true},
     {"kernel", read_work, .is_needed = true},
     {"buffers", ks_read_buffers, .is_needed = true},
     {"kernel", ks_read_tolerances, .is_needed = true},
+    {"loop", ks_name_loop, .takes_label = true},
     {"launch", ks_read_launch, .is_needed = true, .takes_label = true},
+    {"loop", ks_read_loop, .takes_label = true},
     {"reference", ks_read_reference, .is_needed = false},
     {"setup", ks_read_setup, .is_needed = false},
+    {"check", ks_read_check, .is_needed = false},
 };
 
 static bool is_for(const struct step *step, const struct ks_section *section)
@@ -208,7 +214,7 @@ static enum ks_status check_section(struct ks_reader *reader, const struct ks_se
     }
     return ks_refuse(reader, section,
                      "unknown section [%s]; a kernel file has [kernel], [buffers], [tunables], "
-                     "[defines], [launch NAME], [setup] and [reference]",
+                     "[defines], [launch NAME], [loop NAME], [setup], [reference] and [check]",
                      section->name);
 }
 
@@ -232,25 +238,6 @@ static enum ks_status read_sections(struct ks_reader *reader, const struct ks_in
             return ks_fail(reader->error, "%s:1: the file has no [%s%s] section", ini->file,
                            step->word, step->takes_label ? " NAME" : "");
         }
-    }
-    return KS_OK;
-}
-
-static enum ks_status check_launches(struct ks_reader *reader, enum ks_language language)
-{
-    const struct ks_kernel_file *kernel = reader->kernel;
-    size_t count = 0;
-
-    for (size_t index = 0; index < kernel->launch_count; index++) {
-        count += ks_has_language(kernel->launches[index].languages, language);
-        if (count > KS_MAX_LAUNCHES) {
-            return ks_refuse(reader, &kernel->launches[index],
-                             "this is past the limit of 16 launches a run");
-        }
-    }
-    if (count == 0) {
-        return ks_refuse(reader, kernel->launches, "no [launch] is for %s, which has a source",
-                         ks_languages[language].name);
     }
     return KS_OK;
 }
@@ -300,29 +287,44 @@ static uint64_t digest_of_sections(const struct ks_ini *ini)
     return hash;
 }
 
+static const char *how_verified(struct ks_reader *reader)
+{
+    const struct ks_kernel_file *kernel = reader->kernel;
+    const char *check = kernel->helpers[KS_CHECKER].call.function;
+    const char *way = check != NULL ? ks_join(reader->arena, "by", " ", check) : NULL;
+
+    return !kernel->sources.has_expected
+               ? way
+               : ks_join(reader->arena, way, ", ",
+                         ks_join(reader->arena, "against", " ",
+                                 kernel->sources.has_expected_files ? ".npy files"
+                                 : kernel->sources.has_reference
+                                     ? kernel->helpers[KS_REFERENCE].call.function
+                                     : "its default configuration"));
+}
+
 static enum ks_status finish(struct ks_reader *reader, const struct ks_ini *ini)
 {
     struct ks_kernel_file *kernel = reader->kernel;
     const uint64_t own_digest = digest_of_sections(ini);
     const char *summary = NULL;
 
-    if (kernel->sources.has_expected_files && kernel->setup.function == NULL) {
+    if (kernel->sources.has_expected_files && kernel->helpers[KS_SETUP].call.function == NULL) {
         KS_TRY(check_inputs_are_fixed(reader));
     }
     for (enum ks_language language = 0; language < (int)KS_LANGUAGE_COUNT; language++) {
         if (kernel->code[language].path != NULL) {
-            KS_TRY(check_launches(reader, language));
+            KS_TRY(ks_arrange_program(reader, language));
             kernel->sources.digests[language] = own_digest | 1;
+        }
+        for (size_t index = 0; index < kernel->code[language].path_count; index++) {
             summary = ks_join(reader->arena, summary, ", ",
-                              basename((char *)kernel->code[language].path));
+                              basename((char *)kernel->code[language].paths[index]));
         }
     }
 
     kernel->workload.summary =
-        ks_arena_format(reader->arena, "%s; verified against %s", summary,
-                        kernel->sources.has_expected_files ? ".npy files"
-                        : kernel->sources.has_reference    ? kernel->reference.function
-                                                           : "its default configuration");
+        ks_arena_format(reader->arena, "%s; verified %s", summary, how_verified(reader));
     kernel->sources.axes = kernel->names.axes;
     kernel->workload.context = kernel;
     kernel->workload.sources = &kernel->sources;
@@ -367,6 +369,7 @@ enum ks_status ks_kernel_file_read(struct ks_arena *arena, const char *path,
         .arena = arena, .file = ks_arena_copy(arena, path), .is_kernel_file = true};
     struct ks_reader reader = {arena, KS_NEW(arena, struct ks_kernel_file, 1), .error = error};
 
+    reader.kernel->sources.has_expected = true;
     KS_TRY(ks_ini_read(&ini, error));
     KS_TRY(name_after(&reader, path));
     KS_TRY(read_sections(&reader, &ini));

@@ -102,12 +102,16 @@ void ks_list_ask(const struct ks_code *code, const char *macros, struct ks_file_
 {
     struct ks_arena *arena = headers->arena;
     const struct ks_language_info *language = &ks_languages[ks_language_of_file(code->path)];
-    struct native_source source = {
-        code->path, ks_arena_format(arena, "%s#include \"%s\"\n", macros, code->path), code->flags,
-        code->flag_count, language->device_macros};
+    struct native_source source = {code->paths, code->path_count, macros, code->flags,
+                                   code->flag_count, language->device_macros};
     struct native_lists lists = {ks_list_add, .headers = headers, .libraries = libraries};
 
-    ks_list_add(headers, code->path, NATIVE_USER);
+    for (size_t index = 0; index < code->path_count; index++) {
+        ks_list_add(headers, code->paths[index], NATIVE_USER);
+    }
+    if (code->is_python) {
+        return;
+    }
     native_list(&source, &lists);
     if (libraries != NULL) {
         libraries->stamp = ks_combine(lists.tools, libraries->all);

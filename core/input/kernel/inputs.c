@@ -302,7 +302,7 @@ static enum ks_status read_expected(const struct ks_problem *problem, void *cons
     for (size_t index = 0; index < kernel->buffer_count; index++) {
         const struct ks_buffer_spec *buffer = &kernel->buffers[index];
 
-        if (ks_is_output(buffer->role)) {
+        if (buffer->expected != NULL) {
             KS_TRY(ks_npy_read(buffer->expected, ks_dtype_in(problem, buffer->dtype), data[index],
                                error));
         }

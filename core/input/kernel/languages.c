@@ -1,6 +1,11 @@
 #include "core/input/kernel/languages.h"
 
+#include <strings.h>
+
 #include "core/input/experiment/ini.h"
+#include "native/dialects.h"
+
+#define PYTHON_ENDING ".py"
 
 static const char *const further_opencl_macros[] = {"cl_khr_fp64=1",
                                                     "cl_khr_fp16=1",
@@ -32,6 +37,7 @@ const struct ks_language_info ks_languages[KS_LANGUAGE_COUNT] = {
             .name = "opencl",
             .title = "OpenCL C",
             .endings = ".cl",
+            .rarer_endings = ".opencl .ocl .clc",
             .backend = "opencl",
             .takes_local_arguments = true,
             .compiles_built_ins = true,
@@ -51,6 +57,7 @@ const struct ks_language_info ks_languages[KS_LANGUAGE_COUNT] = {
             .name = "cuda",
             .title = "CUDA C++",
             .endings = ".cu",
+            .rarer_endings = ".cuda",
             .backend = "cuda",
             .takes_shared_and_symbols = true,
             .compiles_built_ins = true,
@@ -62,10 +69,10 @@ const struct ks_language_info ks_languages[KS_LANGUAGE_COUNT] = {
     [KS_LANGUAGE_C] =
         {
             .name = "c",
-            .aliases = "c++ cpp",
-            .title = "C or C++",
-            .endings = ".c .cpp",
-            .rarer_endings = ".cc .cxx",
+            .aliases = "c++ cpp fortran",
+            .title = "C, C++ or Fortran",
+            .endings = ".c .cpp .f90 " PYTHON_ENDING,
+            .rarer_endings = NATIVE_CXX_ENDINGS " " NATIVE_FORTRAN_ENDINGS,
             .backend = "cpu-omp",
             .is_on_host = true,
         },
@@ -101,6 +108,11 @@ enum ks_language ks_language_of_file(const char *path)
         }
     }
     return KS_LANGUAGE_NONE;
+}
+
+bool ks_is_python(const char *path)
+{
+    return strcasecmp(strrchr(path, '.'), PYTHON_ENDING) == 0;
 }
 
 enum ks_language ks_language_of_backend(const char *name)

@@ -53,10 +53,14 @@ enum ks_language ks_language_named(const char *word);
 enum ks_language ks_language_of_file(const char *path);
 enum ks_language ks_language_of_backend(const char *name);
 
+/* Python counts among the host's sources, though only a helper may be in it. The path must have a
+ * language. */
+bool ks_is_python(const char *path);
+
 /* Of the languages on the host, the first that `code` has a source in, or else just the first. */
 enum ks_language ks_host_language(const struct ks_code code[KS_LANGUAGE_COUNT]);
 
-/* For messages: "opencl, cuda and c" of a set that is not empty, and ".cl, .cu, .c or .cpp". */
+/* For messages: "opencl, cuda and c" of a set that is not empty, and ".cl, .cu or .c". */
 const char *ks_language_names(struct ks_arena *arena, unsigned set, const char *last_joint);
 const char *ks_language_endings(struct ks_arena *arena);
 

@@ -39,14 +39,21 @@ struct ks_argument_spec {
     enum ks_dtype dtype; /* of a scalar */
     size_t buffer;
     struct ks_expression value;
+    struct ks_argument_spec *members; /* of a struct */
+    size_t member_count;
 };
 
-/* A [launch], the [setup] or the [reference]. */
+enum { KS_MAX_MEMBERS = 64 };
+
+/* A [launch], or the function of a helper. */
 struct ks_call_spec {
     const char *function; /* NULL if the file has no such section */
+    const char *title;    /* of a launch: its name, and any label */
     const char *file;
     uint32_t line;
     unsigned languages;
+    enum ks_when when;
+    unsigned counters; /* a bit for each that its expressions read */
     struct ks_argument_spec arguments[KS_MAX_ARGUMENTS];
     size_t argument_count;
     struct ks_expression group[3];
@@ -57,16 +64,41 @@ struct ks_call_spec {
     size_t symbol_count;
 };
 
-/* A condition, or a macro of [defines]. */
-struct ks_formula {
-    const char *name; /* the macro's; for a condition, a phrase that says that it does not hold */
-    unsigned languages;
-    struct ks_expression value;
+/* One of the two is NULL. */
+struct ks_loop_item {
+    const struct ks_call_spec *launch;
+    const struct ks_loop_spec *loop;
 };
 
-struct ks_formulas {
-    struct ks_formula *items;
-    size_t count;
+/* A [loop]. A whole program is one too, which has no count and makes one turn. */
+struct ks_loop_spec {
+    const char *title;
+    const char *file;
+    uint32_t line;
+    unsigned languages;
+    size_t counter;
+    struct ks_expression count;
+    struct ks_loop_item *items; /* of all its languages */
+    size_t item_count;
+
+    /* After a turn, the name of the buffer `to` gets what that of `from` stood for. */
+    struct {
+        size_t to;
+        size_t from;
+    } moves[KS_MAX_ARRAYS];
+    size_t move_count;
+};
+
+static inline bool ks_is_item_for(const struct ks_loop_item *item, enum ks_language language)
+{
+    return ks_has_language(item->launch != NULL ? item->launch->languages : item->loop->languages,
+                           language);
+}
+
+/* The [setup], the [reference] or the [check]. */
+struct ks_helper_spec {
+    struct ks_code code[KS_LANGUAGE_COUNT];
+    struct ks_call_spec call;
 };
 
 struct ks_kernel_file {
@@ -81,28 +113,42 @@ struct ks_kernel_file {
     size_t buffer_count;
     /* conditions[n] can be decided once the first n tunables have values. */
     struct ks_formulas conditions[KS_MAX_PARAMETERS + 1];
-    struct ks_formulas defines;
 
     struct ks_code code[KS_LANGUAGE_COUNT];
     struct ks_call_spec *launches;
     size_t launch_count;
+    struct ks_loop_spec loops[KS_MAX_LOOPS];
+    size_t loop_count;
+    struct ks_loop_spec programs[KS_LANGUAGE_COUNT];
 
-    struct ks_code setup_code[KS_LANGUAGE_COUNT];
-    struct ks_call_spec setup;
-    struct ks_code reference_code[KS_LANGUAGE_COUNT];
-    struct ks_call_spec reference;
+    struct ks_helper_spec helpers[KS_HELPER_COUNT];
+    uint32_t checked; /* a bit for each buffer that the check is given */
+    size_t expected[KS_MAX_ARRAYS]; /* the outputs whose expected values it is given */
+    size_t expected_count;
 
     struct ks_arena *arena;
     struct ks_map lists; /* of the files that its cases depend on, for dependencies.c */
 };
 
-/* The language of the reference for a backend of this language: the same language, or else one on
- * the host. That reference's path is NULL if neither exists. */
-enum ks_language ks_reference_language(const struct ks_kernel_file *kernel,
-                                       enum ks_language language);
+/* The language of a helper for a backend of this language: the same language for a reference that
+ * has a source in it, or else one on the host. That source's path is NULL if there is none. */
+enum ks_language ks_helper_language(const struct ks_kernel_file *kernel, enum ks_helper_kind kind,
+                                    enum ks_language language);
+
+/* The value of an expression, which must be at least `least`. Leaves `count` alone if the
+ * expression was not given. */
+enum ks_status ks_plan_count(const struct ks_problem *problem, struct ks_recipe *recipe,
+                             const struct ks_expression *expression, int64_t least,
+                             uint64_t *count);
+
+/* Gives a recipe, which has its arrays, the launches and macros of the problem's language.
+ * `launches` are all that `whole` may name. */
+enum ks_status ks_plan_program(const struct ks_problem *problem, struct ks_recipe *recipe,
+                               const struct ks_loop_spec *whole,
+                               const struct ks_call_spec *launches, size_t count);
 
 /* Gives the recipe's program the macros of the problem, and nothing else. */
-void ks_kernel_plan_macros(const struct ks_problem *problem, struct ks_recipe *recipe);
+enum ks_status ks_plan_macros(const struct ks_problem *problem, struct ks_recipe *recipe);
 
 /* These functions, in recipes.c and inputs.c, give the workload its callbacks. */
 void ks_kernel_bind_recipes(struct ks_kernel_file *kernel);

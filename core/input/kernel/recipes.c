@@ -1,4 +1,5 @@
-/* A kernel file's recipes: its expressions, worked out for one problem. */
+/* A kernel file's recipes, for the kernel and its helpers: their arrays, and the shapes that they
+ * take. */
 #include <inttypes.h>
 
 #include "core/input/kernel/model.h"
@@ -10,28 +11,6 @@ struct planning {
     const struct ks_problem *problem;
     struct ks_recipe *recipe;
 };
-
-/* Leaves `count` alone if the expression was not given. */
-static enum ks_status count_from(const struct planning *planning,
-                                 const struct ks_expression *expression, int64_t least,
-                                 uint64_t *count)
-{
-    struct ks_message *fault = &planning->recipe->fault;
-    struct ks_label complaint;
-    int64_t value = 0;
-
-    if (expression->text == NULL) {
-        return KS_OK;
-    }
-    KS_TRY(ks_expression_value(expression, planning->problem, &value, fault));
-    if (value < least) {
-        snprintf(complaint.text, sizeof complaint.text,
-                 "must be at least %" PRId64 " but is %" PRId64, least, value);
-        return ks_expression_fail(expression, planning->problem, complaint.text, fault);
-    }
-    *count = (uint64_t)value;
-    return KS_OK;
-}
 
 /* ---- Arrays -------------------------------------------------------------------------------- */
 
@@ -72,7 +51,7 @@ static enum ks_status add_array(const struct planning *planning,
     const bool is_float = ks_dtype_describe(dtype).kind == 'f';
     uint64_t count = 0;
 
-    KS_TRY(count_from(planning, &buffer->count, buffer->role != KS_SCRATCH, &count));
+    KS_TRY(ks_plan_count(problem, recipe, &buffer->count, buffer->role != KS_SCRATCH, &count));
     KS_TRY(check_file(planning, buffer, buffer->data, count));
     KS_TRY(check_file(planning, buffer, buffer->expected, count));
     KS_TRY(check_bound(planning, buffer, buffer->low));
@@ -105,126 +84,28 @@ static enum ks_status add_array(const struct planning *planning,
 
 /* ---- Programs ------------------------------------------------------------------------------ */
 
-static enum ks_status add_arguments(const struct planning *planning,
-                                    const struct ks_call_spec *call, enum ks_language language,
-                                    struct ks_argument *arguments, uint64_t *count)
-{
-    for (const struct ks_argument_spec *spec = call->arguments;
-         spec < call->arguments + call->argument_count; spec++) {
-        if (spec->kind == KS_ARGUMENT_LOCAL && !ks_languages[language].takes_local_arguments) {
-            continue;
-        }
-
-        struct ks_argument *argument = &arguments[(*count)++];
-
-        *argument = (struct ks_argument){spec->text, spec->kind,
-                                         ks_dtype_in(planning->problem, spec->dtype), 0};
-        if (spec->kind == KS_ARGUMENT_BUFFER) {
-            argument->dtype = planning->recipe->arrays[spec->buffer].dtype;
-            argument->value = spec->buffer;
-        } else if (spec->kind == KS_ARGUMENT_LOCAL) {
-            KS_TRY(count_from(planning, &spec->value, 1, &argument->value));
-        } else {
-            KS_TRY(ks_expression_store(&spec->value, planning->problem, argument->dtype,
-                                       &argument->value, &planning->recipe->fault));
-        }
-    }
-    return KS_OK;
-}
-
-static enum ks_status add_geometry(const struct planning *planning, const struct ks_call_spec *call,
-                                   struct ks_launch *launch)
-{
-    for (size_t axis = 0; axis < 3; axis++) {
-        uint64_t group = 1;
-        uint64_t items = 1;
-        uint64_t groups = 1;
-
-        KS_TRY(count_from(planning, &call->group[axis], 1, &group));
-        KS_TRY(count_from(planning, &call->grid[axis], 1, &items));
-        KS_TRY(count_from(planning, &call->groups[axis], 1, &groups));
-        launch->group[axis] = call->group->text != NULL ? group : 0;
-        launch->grid[axis] =
-            ks_times(call->groups->text != NULL ? groups : ks_divide_up(items, group), group);
-    }
-    return KS_OK;
-}
-
-static enum ks_status add_launch(const struct planning *planning, const struct ks_call_spec *call,
-                                 enum ks_language language)
-{
-    struct ks_program *program = &planning->recipe->program;
-    struct ks_argument *arguments = program->arguments[program->launch_count];
-    struct ks_launch *launch = &program->launches[program->launch_count++];
-
-    *launch = (struct ks_launch){.function = call->function, .arguments = arguments};
-    KS_TRY(add_arguments(planning, call, language, arguments, &launch->argument_count));
-    if (ks_languages[language].takes_shared_and_symbols) {
-        launch->symbols = call->symbols;
-        launch->symbol_count = call->symbol_count;
-        KS_TRY(count_from(planning, &call->shared, 0, &launch->shared_bytes));
-    }
-    return ks_languages[language].is_on_host ? KS_OK : add_geometry(planning, call, launch);
-}
-
-static enum ks_status add_macros(const struct planning *planning, enum ks_language language)
-{
-    const struct ks_problem *problem = planning->problem;
-    const struct ks_kernel_file *kernel = planning->kernel;
-    struct ks_program *program = &planning->recipe->program;
-
-    ks_append(program->macros, sizeof program->macros, "#define KS_T %s\n",
-              ks_dtype_describe(problem->dtype).in[language]);
-    for (size_t index = 0; index < kernel->names.tunable_count; index++) {
-        if (problem->parameters[index].text != NULL) {
-            ks_append(program->macros, sizeof program->macros, "#define %s %s\n",
-                      kernel->names.tunables[index].name, problem->parameters[index].text);
-        }
-    }
-
-    for (size_t index = 0; index < kernel->defines.count; index++) {
-        const struct ks_formula *define = &kernel->defines.items[index];
-        int64_t value = 0;
-
-        if (ks_has_language(define->languages, language)) {
-            KS_TRY(ks_expression_value(&define->value, problem, &value, &planning->recipe->fault));
-            ks_append(program->macros, sizeof program->macros,
-                      value < 0 ? "#define %s (%" PRId64 ")\n" : "#define %s %" PRId64 "\n",
-                      define->name, value);
-        }
-    }
-    return KS_OK;
-}
-
-void ks_kernel_plan_macros(const struct ks_problem *problem, struct ks_recipe *recipe)
-{
-    add_macros(&(struct planning){problem->workload->context, problem, recipe}, problem->language);
-}
-
-/* Plans all arrays and, if `code` has a source in the problem's language, the calls for that
- * language. */
-static enum ks_status plan_calls(const struct ks_problem *problem, struct ks_recipe *recipe,
-                                 const struct ks_code *code, const struct ks_call_spec *calls,
-                                 size_t count)
+static enum ks_status add_arrays(const struct ks_problem *problem, struct ks_recipe *recipe)
 {
     const struct planning planning = {problem->workload->context, problem, recipe};
-    const enum ks_language language = problem->language;
 
     for (size_t index = 0; index < planning.kernel->buffer_count; index++) {
         KS_TRY(add_array(&planning, &planning.kernel->buffers[index]));
+        recipe->arrays[index].is_checked =
+            (planning.kernel->checked >> index & 1) != 0 && ks_is_output(recipe->arrays[index].role);
     }
-    if (code[language].path == NULL) {
-        return KS_OK;
-    }
+    return KS_OK;
+}
 
-    recipe->program.code = &code[language];
-    ks_recipe_step(recipe, NULL, problem);
-    for (size_t index = 0; index < count; index++) {
-        KS_TRY(ks_has_language(calls[index].languages, language)
-                   ? add_launch(&planning, &calls[index], language)
-                   : KS_OK);
+/* The check works on copies, which it may change. */
+static void add_checkers_arrays(const struct ks_kernel_file *kernel, struct ks_recipe *recipe)
+{
+    for (size_t index = 0; index < kernel->expected_count; index++) {
+        recipe->arrays[recipe->array_count++] = recipe->arrays[kernel->expected[index]];
     }
-    return add_macros(&planning, language);
+    for (size_t index = 0; index < kernel->buffer_count; index++) {
+        recipe->arrays[index].count *= kernel->checked >> index & 1;
+    }
+    ks_recipe_array(recipe, "verdict", KS_OUT, KS_I32, (struct ks_shape){1, {1}});
 }
 
 /* ---- The workload's functions -------------------------------------------------------------- */
@@ -232,33 +113,53 @@ static enum ks_status plan_calls(const struct ks_problem *problem, struct ks_rec
 static void plan(const struct ks_problem *problem, struct ks_recipe *recipe)
 {
     const struct ks_kernel_file *kernel = problem->workload->context;
-    const struct planning planning = {kernel, problem, recipe};
+    const struct ks_code *code = &kernel->code[problem->language];
 
-    if (plan_calls(problem, recipe, kernel->code, kernel->launches, kernel->launch_count) !=
-        KS_OK) {
+    if (add_arrays(problem, recipe) != KS_OK) {
         return;
     }
 
-    /* The host keeps two sets of inputs and expected values. ks_memory_need adds the buffers that
-     * the reference works in, whose room later holds the old data. */
-    recipe->host_bytes = ks_times(2, recipe->bytes_moved);
-    if (count_from(&planning, &kernel->flops, 0, &recipe->flops) == KS_OK) {
-        count_from(&planning, &kernel->bytes, 1, &recipe->bytes_moved);
+    /* The host keeps two sets of inputs and expected values, and the check has copies. ks_memory_need
+     * adds the buffers that the reference works in, whose room later holds the old data. */
+    recipe->host_bytes = ks_times(kernel->checked != 0 ? 4 : 2, recipe->bytes_moved);
+    recipe->program.code = code->path != NULL ? code : NULL;
+    if ((code->path == NULL || ks_plan_program(problem, recipe, &kernel->programs[problem->language],
+                                               kernel->launches, kernel->launch_count) == KS_OK) &&
+        ks_plan_count(problem, recipe, &kernel->flops, 0, &recipe->flops) == KS_OK) {
+        ks_plan_count(problem, recipe, &kernel->bytes, 1, &recipe->bytes_moved);
     }
+}
+
+enum ks_language ks_helper_language(const struct ks_kernel_file *kernel, enum ks_helper_kind kind,
+                                    enum ks_language language)
+{
+    const struct ks_code *code = kernel->helpers[kind].code;
+
+    return kind == KS_REFERENCE && code[language].path != NULL ? language : ks_host_language(code);
 }
 
 /* A helper is compiled with the default configuration of its own language. */
 static void plan_helper(const struct ks_problem *problem, struct ks_recipe *recipe,
-                        enum ks_language language, const struct ks_code *code,
-                        const struct ks_call_spec *call)
+                        enum ks_helper_kind kind)
 {
+    const struct ks_kernel_file *kernel = problem->workload->context;
+    const struct ks_helper_spec *helper = &kernel->helpers[kind];
+    struct ks_loop_item item = {.launch = &helper->call};
     struct ks_given defaults[KS_MAX_PARAMETERS];
     struct ks_problem usual = *problem;
 
-    usual.language = language;
+    usual.language = ks_helper_language(kernel, kind, problem->language);
     ks_problem_take_defaults(&usual, defaults);
-    plan_calls(&usual, recipe, code, call, 1);
-    recipe->program.is_on_host = ks_languages[language].is_on_host;
+    recipe->program.is_on_host = ks_languages[usual.language].is_on_host;
+    if (add_arrays(&usual, recipe) != KS_OK || helper->code[usual.language].path == NULL) {
+        return;
+    }
+    if (kind == KS_CHECKER) {
+        add_checkers_arrays(kernel, recipe);
+    }
+    recipe->program.code = &helper->code[usual.language];
+    ks_plan_program(&usual, recipe, &(struct ks_loop_spec){.items = &item, .item_count = 1},
+                    &helper->call, 1);
 }
 
 static enum ks_status admits(const struct ks_problem *problem, size_t settled, const char **refusal,
@@ -299,34 +200,30 @@ static void plan_default_configuration(const struct ks_problem *problem, struct 
     }
 }
 
-enum ks_language ks_reference_language(const struct ks_kernel_file *kernel,
-                                       enum ks_language language)
-{
-    return kernel->reference_code[language].path != NULL ? language
-                                                         : ks_host_language(kernel->reference_code);
-}
-
 static void plan_reference(const struct ks_problem *problem, struct ks_recipe *recipe)
 {
     const struct ks_kernel_file *kernel = problem->workload->context;
-    const enum ks_language language = ks_reference_language(kernel, problem->language);
+    const struct ks_helper_spec *reference = &kernel->helpers[KS_REFERENCE];
 
     if (!kernel->sources.has_reference) {
         plan_default_configuration(problem, recipe);
-    } else if (kernel->reference_code[language].path != NULL) {
-        plan_helper(problem, recipe, language, kernel->reference_code, &kernel->reference);
-    } else if (!kernel->sources.has_expected_files) {
-        ks_say_at(&recipe->fault, kernel->reference.file, kernel->reference.line,
+    } else if (reference->code[ks_helper_language(kernel, KS_REFERENCE, problem->language)].path !=
+               NULL) {
+        plan_helper(problem, recipe, KS_REFERENCE);
+    } else if (reference->call.function != NULL) {
+        ks_say_at(&recipe->fault, reference->call.file, reference->call.line,
                   "the reference has no source in C, nor in this backend's language");
     }
 }
 
 static void plan_setup(const struct ks_problem *problem, struct ks_recipe *recipe)
 {
-    const struct ks_kernel_file *kernel = problem->workload->context;
+    plan_helper(problem, recipe, KS_SETUP);
+}
 
-    plan_helper(problem, recipe, ks_host_language(kernel->setup_code), kernel->setup_code,
-                &kernel->setup);
+static void plan_checker(const struct ks_problem *problem, struct ks_recipe *recipe)
+{
+    plan_helper(problem, recipe, KS_CHECKER);
 }
 
 /* A shape whose counts cannot be worked out is taken for too large. A shape that leaves a buffer
@@ -405,6 +302,7 @@ void ks_kernel_bind_recipes(struct ks_kernel_file *kernel)
     kernel->workload.plan = plan;
     kernel->workload.shape_for_size = shape_for_size;
     kernel->sources.admits = admits;
-    kernel->sources.plan_setup = plan_setup;
-    kernel->sources.plan_reference = plan_reference;
+    kernel->sources.plan_helper[KS_SETUP] = plan_setup;
+    kernel->sources.plan_helper[KS_REFERENCE] = plan_reference;
+    kernel->sources.plan_helper[KS_CHECKER] = plan_checker;
 }

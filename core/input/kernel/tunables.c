@@ -36,8 +36,8 @@ static enum ks_status refuse_duplicate_macro(struct ks_reader *reader, const str
         is_twice |=
             (tunable->languages & languages) != 0 && compare(tunable->name, entry->spelling) == 0;
     }
-    for (size_t index = 0; index < kernel->defines.count; index++) {
-        const struct ks_formula *define = &kernel->defines.items[index];
+    for (size_t index = 0; index < kernel->names.defines.count; index++) {
+        const struct ks_formula *define = &kernel->names.defines.items[index];
 
         is_twice |=
             (define->languages & languages) != 0 && compare(define->name, entry->spelling) == 0;
@@ -188,6 +188,7 @@ enum ks_status ks_read_conditions(struct ks_reader *reader, const struct ks_sect
 
         KS_TRY(ks_expression_parse(reader->arena, &reader->kernel->names, value, false,
                                    &condition.value, reader->error));
+        KS_TRY(ks_demand_one_value(reader, &condition.value));
         condition.name =
             ks_arena_format(reader->arena, "it gives no case, since '%s' (%s:%u) does not hold",
                             value->text, value->file, value->line);
@@ -203,7 +204,7 @@ enum ks_status ks_read_conditions(struct ks_reader *reader, const struct ks_sect
 
 enum ks_status ks_read_defines(struct ks_reader *reader, const struct ks_section *section)
 {
-    struct ks_formulas *defines = &reader->kernel->defines;
+    struct ks_formulas *defines = &reader->kernel->names.defines;
     struct ks_formula define = {0};
 
     KS_TRY(ks_read_languages(reader, section, &define.languages));

@@ -24,13 +24,24 @@ enum ks_status ks_read_whole(struct ks_reader *reader, const struct ks_entry *en
     return *value->text != '\0' ? KS_OK : refuse_empty(reader, entry);
 }
 
+/* `&i32 n` and `&{...}` are arguments, and no halves of `a & b`. */
+static bool is_address(const char *text)
+{
+    char type[8];
+    char next = 0;
+
+    return sscanf(text, "& %1[{]", type) == 1 ||
+           (sscanf(text, "& %7[a-zA-Z0-9]%*[ \t]%c", type, &next) == 2 &&
+            ks_read_type(ks_lower(type), &(enum ks_dtype){0}));
+}
+
 /* The end of a line ends an item too, unless an operator stands on either side of it. */
 static bool goes_on(const char *line, const char *next)
 {
     const bool is_number = next[0] == '-' && isdigit((unsigned char)next[1]);
 
     return (*line != '\0' && strchr("+-*/%<>=&|^?:!", line[strlen(line) - 1]) != NULL) ||
-           (*next != '\0' && !is_number && strchr("+-*/%<>=&|^?:", *next) != NULL) ||
+           (*next != '\0' && !is_number && !is_address(next) && strchr("+-*/%<>=&|^?:", *next) != NULL) ||
            strncmp(next, "!=", 2) == 0;
 }
 
@@ -62,7 +73,7 @@ enum ks_status ks_read_list(struct ks_reader *reader, const struct ks_entry *ent
         bool is_tight = false;
 
         for (const char *next = line->text; *next != '\0'; next++) {
-            depth += (*next == '(') - (*next == ')');
+            depth += (*next == '(' || *next == '{') - (*next == ')' || *next == '}');
             if (*next == ',' && depth <= 0) {
                 end_item(reader, list, line->line, is_tight);
                 is_tight = next > line->text && isalnum((unsigned char)next[-1]) &&
@@ -80,6 +91,42 @@ enum ks_status ks_read_list(struct ks_reader *reader, const struct ks_entry *ent
     }
     KS_TRY(has_paths ? KS_OK : ks_check_commas(NULL, list, reader->error));
     return list->value_count > 0 ? KS_OK : refuse_empty(reader, entry);
+}
+
+enum ks_status ks_read_inner_list(struct ks_reader *reader, const struct ks_value *inner,
+                                  const char *key, struct ks_entry *list)
+{
+    struct ks_value line = *inner;
+
+    return ks_read_list(reader, &(struct ks_entry){key, line.file, line.line, &line, 1, key}, list);
+}
+
+enum ks_status ks_read_at_most(struct ks_reader *reader, const struct ks_section *section,
+                               const char *key, size_t limit, struct ks_entry *list)
+{
+    const struct ks_entry *entry = ks_section_entry(section, key);
+
+    KS_TRY(ks_read_list(reader, entry, list));
+    return list->value_count <= limit
+               ? KS_OK
+               : ks_refuse(reader, entry, "'%s' is past its limit of %zu values", key, limit);
+}
+
+const char *ks_title_of(struct ks_reader *reader, const struct ks_section *section)
+{
+    const char *title = section->name;
+
+    ks_take_word(reader, &title);
+    return title;
+}
+
+enum ks_status ks_demand_one_value(struct ks_reader *reader, const struct ks_expression *expression)
+{
+    return expression->by_language == NULL
+               ? KS_OK
+               : ks_refuse(reader, expression,
+                           "'%s' must be the same in all languages, but the define %s is not",
+                           expression->text, expression->by_language);
 }
 
 enum ks_status ks_read_expression(struct ks_reader *reader, const struct ks_entry *entry,

@@ -39,9 +39,10 @@ static bool has_predictor(const struct ks_rotation *rotation)
     return rotation->session->info.kind == KS_DEVICE_CPU;
 }
 
-static bool has_small_sets(const struct ks_rotation *rotation)
+/* What a program has made once of its inputs would not suit others. */
+static bool can_renew_inputs(const struct ks_recipe *recipe)
 {
-    return ks_stock_set_bytes(&rotation->instances->recipe, true) <= LARGEST_SET_BYTES;
+    return ks_stock_set_bytes(recipe, true) <= LARGEST_SET_BYTES && !recipe->program.once_reads_inputs;
 }
 
 /* Inputs that could be learnt are made anew if they are small. Otherwise, or if some come out the
@@ -54,7 +55,7 @@ static enum ks_status choose_new_data(struct ks_rotation *rotation, double run_s
     const uint64_t set_bytes = ks_stock_set_bytes(&instance->recipe, true);
 
     rotation->new_data.flushes = may_be_learnt(rotation, run_seconds) && has_predictor(rotation);
-    if (!may_be_learnt(rotation, run_seconds) || !has_small_sets(rotation)) {
+    if (!may_be_learnt(rotation, run_seconds) || !can_renew_inputs(&instance->recipe)) {
         return KS_OK;
     }
 
@@ -173,14 +174,15 @@ enum ks_status ks_admit_batches(struct ks_rotation *rotation)
 {
     struct ks_session *session = rotation->session;
     struct ks_new_data *new_data = &rotation->new_data;
+    const bool has_calls_before = ks_has_calls_before(&rotation->instances->recipe);
     const char *scratch = NULL;
 
-    if (new_data->is_required || !ks_is_carrying(&rotation->instances->recipe)) {
+    if (new_data->is_required || !(has_calls_before || ks_is_carrying(&rotation->instances->recipe))) {
         return KS_OK;
     }
     KS_TRY(new_data->tested_seconds == 0 ? find_used_scratch(rotation->instances, &scratch)
                                          : KS_OK);
-    if (scratch == NULL && !session->job->needs_new_data) {
+    if (scratch == NULL && !session->job->needs_new_data && !has_calls_before) {
         ks_announce_reuse(session, true);
         return KS_OK;
     }
@@ -189,7 +191,9 @@ enum ks_status ks_admit_batches(struct ks_rotation *rotation)
     struct ks_finding finding;
 
     new_data->is_required = true;
-    if (scratch != NULL) {
+    if (has_calls_before) {
+        ks_say(&new_data->note, KS_OK, "each run was timed alone, after its untimed launches");
+    } else if (scratch != NULL) {
         ks_say(&new_data->note, KS_OK, "timed on new data (a run does not leave %s as zeros)",
                scratch);
     } else {

@@ -31,7 +31,7 @@ enum ks_status ks_time_sample(struct ks_rotation *rotation, uint64_t runs,
 
 bool ks_times_single_runs(const struct ks_rotation *rotation);
 
-/* Loads the data of the rotation's next run. */
+/* Loads the data of the rotation's next run, and makes the calls that come before it. */
 enum ks_status ks_load_new_data(struct ks_rotation *rotation);
 
 static inline double ks_batch_seconds(const struct ks_timed_sample *batch)
@@ -49,7 +49,8 @@ struct ks_sensors ks_read_sensors(const struct ks_session *session);
 
 /* ---- New data ------------------------------------------------------------------------------ */
 
-/* Call this before the first batch. It requires new data for a kernel that cannot run on old. */
+/* Call this before the first batch. It requires new data for a kernel that cannot run on old, or
+ * that has calls before each run. */
 enum ks_status ks_admit_batches(struct ks_rotation *rotation);
 
 /* Each decides whether new data are used. The first acts once for a job, and is given the latest

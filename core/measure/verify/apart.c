@@ -36,8 +36,10 @@ static void end_abruptly(void)
 static void *run_errand(void *context)
 {
     const struct ks_errand *errand = context;
+    const enum ks_ending ending = ks_ending_of(errand->run(errand->context));
+    const bool has_strayed = errand->session->result->outcome == KS_OUTCOME_WRONG;
 
-    _exit(FIRST_EXIT_CODE + (int)ks_ending_of(errand->run(errand->context)));
+    _exit(FIRST_EXIT_CODE + (int)(ending == KS_GAVE_UP && has_strayed ? KS_STRAYED : ending));
 }
 
 static void limit_time(double seconds)

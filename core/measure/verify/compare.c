@@ -145,12 +145,12 @@ static enum ks_status compare_array(const struct ks_instance *instance,
     if (array->is_judged) {
         return ks_buffer_read(instance, index, 0, ks_array_bytes(array), instance->judged[index]);
     }
-    KS_TRY(ks_buffer_match(instance, index, compared.expected, bytes, &is_equal));
+    KS_TRY(ks_buffer_match(instance, array->ends_in, compared.expected, bytes, &is_equal));
     for (uint64_t offset = 0; !is_equal && !is_in_doubt(&compared) && offset < bytes;
          offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, bytes);
 
-        KS_TRY(ks_buffer_read(instance, index, (int64_t)offset, length, chunk));
+        KS_TRY(ks_buffer_read(instance, array->ends_in, (int64_t)offset, length, chunk));
         if (memcmp(chunk, compared.expected + offset, length) != 0) {
             compare_elements(&compared, offset / compared.type.bytes, length / compared.type.bytes);
         }
@@ -192,7 +192,7 @@ static enum ks_status compare_arrays(const struct ks_instance *instance,
     for (size_t index = 0; index < recipe->array_count; index++) {
         const struct ks_array *array = &recipe->arrays[index];
 
-        if (array->role == KS_IN || (with_outputs && array->role != KS_SCRATCH)) {
+        if (array->role == KS_IN || (with_outputs && array->role != KS_SCRATCH && !array->is_checked)) {
             KS_TRY(compare_array(instance, expectation, index, in_doubt));
         }
         KS_TRY(compare_guard(instance, index, (int64_t)ks_array_bytes(array)));

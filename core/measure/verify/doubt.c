@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "core/measure/verify/checker.h"
 #include "core/measure/verify/evidence.h"
 #include "core/measure/verify/input_sets.h"
 #include "core/measure/verify/reruns.h"
@@ -73,6 +74,36 @@ static void note_proof(const struct ks_instance *instance, uint32_t in_doubt)
     set->is_proven |= expectation->criteria->proves;
 }
 
+/* A check may not suit a pattern, and then it refuses the reference's result too. On wide integers,
+ * that result may be unsound. */
+static enum ks_status ask_checker(const struct ks_instance *instance, bool can_rerun)
+{
+    struct ks_expectation *expectation = instance->set->staged;
+    struct ks_message refusal = {""};
+    struct ks_message same = {""};
+
+    KS_TRY(ks_check_result(instance, &refusal));
+    if (refusal.text[0] == '\0') {
+        return KS_OK;
+    }
+    if (!ks_is_random(expectation) && instance->problem.workload->sources->has_expected) {
+        KS_TRY(ks_check_expected(instance, expectation, &same));
+        if (same.text[0] != '\0') {
+            ks_mark_weak(instance->session,
+                         ks_why_left_out(instance, expectation->filling, false, "fails the check").text);
+            return KS_OK;
+        }
+        if (expectation->filling.pattern == KS_WIDE && can_rerun && !expectation->doubt.is_known) {
+            ks_measure_doubt(instance, expectation);
+        }
+        if (expectation->doubt.summary != NULL && expectation->doubt.summary->is_unsound) {
+            return KS_OK;
+        }
+    }
+    *instance->error = refusal;
+    return ks_mark_wrong(instance->session);
+}
+
 enum ks_status ks_judge(const struct ks_instance *instance)
 {
     const struct ks_sources *sources = instance->problem.workload->sources;
@@ -93,6 +124,7 @@ enum ks_status ks_judge(const struct ks_instance *instance)
         in_doubt != 0 ? ks_compare_buffers(instance, expectation, NULL) : KS_OK;
 
     if (status == KS_OK) {
+        KS_TRY(ask_checker(instance, can_rerun));
         note_proof(instance, in_doubt);
     } else if (doubt->summary == NULL || doubt->summary->lacked_memory) {
         ks_note(instance->error, "there was no memory to see whether %s is at fault",

@@ -85,21 +85,24 @@ static bool find_path(const struct ks_array *array, enum ks_dump_kind kind, cons
 enum ks_status ks_dump(const struct ks_instance *instance, enum ks_dump_kind kind,
                        const char *folder)
 {
+    const struct ks_sources *sources = instance->problem.workload->sources;
     const struct ks_expectation *staged = instance->set->staged;
     void *const *data = kinds[kind].role == KS_IN ? staged->inputs : staged->outputs;
 
     for (size_t index = 0; index < instance->recipe.array_count; index++) {
         char path[PATH_BYTES];
         struct ks_output file;
+        const struct ks_array *array = &instance->recipe.arrays[index];
 
-        if (!find_path(&instance->recipe.arrays[index], kind, folder, path)) {
+        if (!find_path(array, kind, folder, path) ||
+            (kind == KS_DUMP_EXPECTED && sources != NULL && !sources->has_expected)) {
             continue;
         }
         KS_TRY(as_output_status(
             instance, ks_output_open(&file, path, KS_EXISTING_REPLACE, NULL, 0, instance->error)));
         KS_TRY(ks_output_close(
             &file,
-            write_array(instance, index, kinds[kind].is_from_device ? NULL : data[index], &file),
+            write_array(instance, kind == KS_DUMP_OUT ? array->ends_in : index, kinds[kind].is_from_device ? NULL : data[index], &file),
             instance->error));
     }
     return KS_OK;

@@ -72,14 +72,17 @@ static void conclude(const struct ks_instance *instance, const struct ks_expecta
     const struct ks_recipe *recipe = &instance->recipe;
     struct ks_criteria *criteria = expectation->criteria;
     bool has_tolerance = false;
+    bool is_checked = false; /* by a check that is known to refuse poison */
 
     for (size_t index = 0; index < recipe->array_count; index++) {
         criteria->compared[index] = recipe->arrays[index].count;
-        criteria->proves = criteria->proves || (would_zeros_fail(&criteria->bounds[index]) &&
+        is_checked |= recipe->arrays[index].is_checked;
+        criteria->proves = criteria->proves || is_checked || (would_zeros_fail(&criteria->bounds[index]) &&
                                                 would_idling_fail(recipe, expectation, index));
         has_tolerance |= recipe->arrays[index].tolerance > 0;
     }
     criteria->verified = !instance->problem.workload->sources->has_reference ? KS_VERIFIED_SELF
+                         : is_checked ? KS_VERIFIED_CHECK
                          : has_tolerance                                     ? KS_VERIFIED_TOLERANCE
                                                                              : KS_VERIFIED_EXACT;
 }
@@ -101,6 +104,10 @@ static enum ks_status weigh_output(const struct ks_instance *instance,
     survey_output(instance, &passes[KS_PASS_FIRST], index, &first);
     survey_output(instance, &passes[KS_PASS_LAST], index, &last);
     bound->scale = other->scale = fmax(bound->scale, other->scale);
+
+    if (array->is_checked) {
+        return KS_OK;
+    }
 
     const uint64_t written = 2 * array->count - first.unwritten - last.unwritten;
 

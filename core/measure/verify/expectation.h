@@ -129,12 +129,16 @@ enum ks_status ks_stage_poison(const struct ks_instance *instance,
                                const struct ks_expectation *expectation,
                                const struct ks_expectation *earlier);
 
+/* Makes the program's calls that are made once, unless they have been made for these inputs. What
+ * they leave in kept scratch stays, and all other buffers are staged again. */
+enum ks_status ks_stage_once(struct ks_instance *instance, const struct ks_expectation *expectation);
+
 /* What a guard zone of that array holds. */
 unsigned char ks_guard_byte(const struct ks_instance *instance, size_t array, size_t offset);
 
 /* ---- After it ------------------------------------------------------------------------------ */
 
-/* Compares every buffer and guard zone, and raises the figure `max_error`. A mismatch fails, with
+/* Compares every guard zone, and every buffer that no check judges. It raises the figure `max_error`. A mismatch fails, with
  * the result marked `wrong`. If `in_doubt` is NULL, the reference's own error is granted where it
  * is known. Otherwise a mismatch that might be the reference's only sets that array's bit there. */
 enum ks_status ks_compare_buffers(const struct ks_instance *instance,

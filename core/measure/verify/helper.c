@@ -3,6 +3,7 @@
 #include <fenv.h>
 #include <stdatomic.h>
 
+#include "core/measure/verify/python.h"
 #include "core/util/text.h"
 #include "native/native.h"
 #include "workloads/recipe.h"
@@ -33,17 +34,8 @@ static enum ks_status load_on_host(struct ks_device *device,
                                    const struct ks_source_request *request,
                                    struct ks_kernel **kernel, struct ks_message *message)
 {
-    (void)device;
-    return native_load(request, IEEE_FLAGS, address_of, (struct native_program **)kernel, message);
-}
-
-static enum ks_status load_strictly(struct ks_device *device,
-                                    const struct ks_source_request *request,
-                                    struct ks_kernel **kernel, struct ks_message *message)
-{
-    (void)device;
-    return native_load(request, STRICT_FLAGS, address_of, (struct native_program **)kernel,
-                       message);
+    return native_load(request, ((struct ks_helper *)device)->is_strict ? STRICT_FLAGS : IEEE_FLAGS,
+                       address_of, (struct native_program **)kernel, message);
 }
 
 static enum ks_status run_on_host(struct ks_device *device, struct ks_kernel *kernel,
@@ -52,9 +44,9 @@ static enum ks_status run_on_host(struct ks_device *device, struct ks_kernel *ke
     (void)message;
     feclearexcept(FE_INEXACT);
     is_running = true;
-    native_run((struct native_program *)kernel);
+    native_run((struct native_program *)kernel, KS_WHEN_TIMED);
     is_running = false;
-    *(bool *)device = fetestexcept(FE_INEXACT) == 0;
+    ((struct ks_helper *)device)->was_exact = fetestexcept(FE_INEXACT) == 0;
     return KS_OK;
 }
 
@@ -64,18 +56,15 @@ static void unload_from_host(struct ks_device *device, struct ks_kernel *kernel)
     native_unload((struct native_program *)kernel);
 }
 
-/* Its buffers are pageable memory, its kernels are of type native_program, and its device is a
- * helper's `was_exact`. */
-#define HOST(load)                                                                                 \
-    {                                                                                              \
-        .prepare_source = (load), .launch = run_on_host, .discard = unload_from_host,              \
-        .language = KS_LANGUAGE_C                                                                  \
-    }
+/* Its buffers are pageable memory, its kernels are of type native_program, and its device is the
+ * helper. */
+static const struct ks_backend host = {.prepare_source = load_on_host,
+                                       .launch = run_on_host,
+                                       .launch_untimed = ks_launch_nothing,
+                                       .discard = unload_from_host,
+                                       .language = KS_LANGUAGE_C};
 
-static const struct ks_backend host = HOST(load_on_host);
-static const struct ks_backend strict_host = HOST(load_strictly);
-
-/* ---- The setup and the reference ----------------------------------------------------------- */
+/* ---- Any helper ---------------------------------------------------------------------------- */
 
 enum ks_status ks_helper_open(struct ks_helper *helper, const struct ks_instance *instance,
                               enum ks_helper_kind kind)
@@ -87,22 +76,24 @@ enum ks_status ks_helper_open(struct ks_helper *helper, const struct ks_instance
     struct ks_message unreported = {""};
 
     helper->phase = is_setup                 ? KS_PHASE_SETUP
+                    : kind == KS_CHECKER ? KS_PHASE_CHECKER
                     : sources->has_reference ? KS_PHASE_REFERENCE
                                              : KS_PHASE_DEFAULT_CONFIGURATION;
-    KS_TRY(ks_instance_plan(own, instance->session, &instance->problem,
-                            is_setup ? sources->plan_setup : sources->plan_reference));
+    KS_TRY(ks_instance_plan(own, instance->session, &instance->problem, sources->plan_helper[kind]));
     if (!ks_has_program(recipe)) {
         return KS_OK;
     }
 
+    const bool is_python = recipe->program.code->is_python;
+
     ks_enter(instance->session, helper->phase);
     if (recipe->program.is_on_host) {
-        own->backend = kind == KS_STRICT_REFERENCE ? &strict_host : &host;
-        own->device = (struct ks_device *)&helper->was_exact;
+        own->backend = is_python ? &ks_python : &host;
+        own->device = (struct ks_device *)helper;
     }
     for (struct ks_array *array = recipe->arrays; array < recipe->arrays + recipe->array_count;
          array++) {
-        array->place = recipe->program.is_on_host ? KS_IN_PAGEABLE_MEMORY : array->place;
+        array->place = recipe->program.is_on_host && !is_python ? KS_IN_PAGEABLE_MEMORY : array->place;
 
         /* A setup may rewrite any input. */
         array->role = is_setup && ks_is_input(array->role) ? KS_INOUT : array->role;
@@ -129,12 +120,13 @@ enum ks_status ks_helper_close(struct ks_helper *helper, enum ks_phase after, en
     return status;
 }
 
-enum ks_status ks_helper_stage(const struct ks_helper *helper,
+enum ks_status ks_helper_stage(struct ks_helper *helper,
                                const struct ks_expectation *expectation)
 {
     KS_TRY(ks_stage_guards(&helper->instance));
     KS_TRY(ks_stage_inputs(&helper->instance, expectation, NULL));
-    return ks_stage_poison(&helper->instance, expectation, NULL);
+    KS_TRY(ks_stage_poison(&helper->instance, expectation, NULL));
+    return ks_stage_once(&helper->instance, expectation);
 }
 
 enum ks_status ks_helper_launch(const struct ks_helper *helper)
@@ -143,7 +135,7 @@ enum ks_status ks_helper_launch(const struct ks_helper *helper)
                                   &(double){0});
 }
 
-enum ks_status ks_helper_run(const struct ks_helper *helper,
+enum ks_status ks_helper_run(struct ks_helper *helper,
                              const struct ks_expectation *expectation)
 {
     const struct ks_instance *own = &helper->instance;
@@ -161,7 +153,7 @@ enum ks_status ks_helper_run(const struct ks_helper *helper,
         const struct ks_array *array = &own->recipe.arrays[index];
 
         if (ks_is_output(array->role) && results[index] != NULL) {
-            KS_TRY(ks_buffer_read(own, index, 0, ks_array_bytes(array), results[index]));
+            KS_TRY(ks_buffer_read(own, array->ends_in, 0, ks_array_bytes(array), results[index]));
         }
     }
     return helper->is_trusted ? KS_OK : ks_compare_untouched(own, expectation);

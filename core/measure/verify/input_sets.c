@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "core/measure/verify/checker.h"
 #include "workloads/recipe.h"
 
 /* The second copy of `inout` arrays may add this much, and a fifth of the problem's size. */
@@ -181,6 +182,7 @@ enum ks_status ks_input_sets_open(struct ks_input_sets *sets, struct ks_arena *a
 void ks_input_sets_close(struct ks_input_sets *sets)
 {
     ks_patterns_drop(&sets->begun);
+    ks_checker_close(sets);
     for (size_t index = 0; index < sets->count * KS_PASS_COUNT; index++) {
         ks_cache_close(
             &sets->items[index / KS_PASS_COUNT].passes[index % KS_PASS_COUNT].doubt.entry);
@@ -207,6 +209,7 @@ enum ks_status ks_stage(struct ks_instance *instance, struct ks_expectation *exp
     *seconds += clock->now() - start;
     KS_TRY(provide(set, KS_OUT));
     KS_TRY(ks_stage_poison(instance, expectation, set->staged));
+    KS_TRY(ks_stage_once(instance, expectation));
     set->staged = expectation;
 
     if (expectation->criteria->has_work) {

@@ -32,6 +32,7 @@ struct ks_input_sets {
     struct ks_cache_entry entry;
     char *data; /* the entry's memory, or else the job's own; NULL until it is needed */
     struct ks_patterns begun; /* of the first set, while its passes are made */
+    struct ks_helper *checker; /* the user's check, once it has been needed */
 };
 
 /* Gives a set to each instance of the session's job, which must be planned and not yet open.

@@ -1,4 +1,5 @@
 /* The expectations of a kernel file: its fills and its setup, and then its reference. */
+#include "core/measure/verify/checker.h"
 #include "core/measure/verify/evidence.h"
 #include "core/measure/verify/helper.h"
 #include "core/measure/verify/maker.h"
@@ -22,7 +23,7 @@ static struct ks_cache_key key(const struct ks_instance *instance)
     struct ks_recipe reference;
 
     ks_recipe_clear(&reference);
-    sources->plan_reference(&instance->problem, &reference);
+    sources->plan_helper[KS_REFERENCE](&instance->problem, &reference);
 
     const bool is_on_host = reference.fault.text[0] == '\0' &&
                             (reference.program.is_on_host || !ks_has_program(&reference));
@@ -76,7 +77,7 @@ static bool has_fractions(const struct ks_recipe *recipe)
 }
 
 /* Adds the time of the run to the criteria. Returns in `threads` how many CPUs it kept busy. */
-static enum ks_status run_timed(const struct ks_helper *helper, const struct ks_expectation *pass,
+static enum ks_status run_timed(struct ks_helper *helper, const struct ks_expectation *pass,
                                 double *threads)
 {
     const double start = ks_now();
@@ -124,7 +125,8 @@ static enum ks_status make_outputs(struct ks_instance *instance,
                                    const struct ks_expectation *passes)
 {
     KS_TRY(run_passes(instance, KS_REFERENCE, passes));
-    return ks_weigh_passes(instance, passes);
+    KS_TRY(ks_weigh_passes(instance, passes));
+    return ks_admit_checker(instance, passes);
 }
 
 /* The setup's guard zones have been checked on the verified sets. */

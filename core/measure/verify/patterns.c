@@ -22,6 +22,7 @@ enum { ONE_AT_A_TIME = 2, ALL_AT_ONCE = KS_SWEPT_PATTERNS - KS_OTHER_RANDOM };
 static const char *const DEEDS[] = {
     [KS_LACKED_MEMORY] = "lacks memory",
     [KS_STRAYED] = "writes out of bounds",
+    [KS_GAVE_UP] = "fails",
     [KS_CRASHED] = "crashes",
     [KS_TOO_SLOW] = "takes too long",
 };

@@ -178,13 +178,13 @@ static enum ks_status read_changes(const struct trial *trial, const struct ks_in
     for (uint64_t offset = 0; offset < ks_array_bytes(array); offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, ks_array_bytes(array));
 
-        KS_TRY(ks_buffer_read(helper, index, (int64_t)offset, length, helper->session->chunk));
+        KS_TRY(ks_buffer_read(helper, array->ends_in, (int64_t)offset, length, helper->session->chunk));
         note_changes(trial, index, helper->session->chunk, offset / bytes, length / bytes);
     }
     return KS_OK;
 }
 
-static enum ks_status run_with(const struct trial *trial, const struct ks_helper *helper)
+static enum ks_status run_with(const struct trial *trial, struct ks_helper *helper)
 {
     const struct ks_instance *own = &helper->instance;
 
@@ -224,10 +224,9 @@ static enum ks_status run_trial(void *context)
 static enum ks_status run_strictly(void *context)
 {
     const struct trial *trial = context;
-    struct ks_helper helper = {.instance.guard_mask = 0x55};
-    enum ks_status status =
-        ks_helper_open(&helper, trial->instance,
-                       ks_is_reference_apart(trial->instance) ? KS_STRICT_REFERENCE : KS_REFERENCE);
+    struct ks_helper helper = {.is_strict = ks_is_reference_apart(trial->instance),
+                               .instance.guard_mask = 0x55};
+    enum ks_status status = ks_helper_open(&helper, trial->instance, KS_REFERENCE);
 
     status = status == KS_OK ? ks_helper_stage(&helper, trial->expectation) : status;
     status = status == KS_OK ? ks_helper_launch(&helper) : status;
@@ -341,7 +340,7 @@ static uint64_t lay_out(const struct ks_recipe *recipe, struct ks_doubt *doubt)
     for (size_t index = 0; index < recipe->array_count; index++) {
         const struct ks_array *array = &recipe->arrays[index];
 
-        if (ks_is_output(array->role) && !array->is_exact) {
+        if (ks_is_output(array->role) && !array->is_exact && !array->is_checked) {
             doubt->errors[index] =
                 ks_place(doubt->entry.start, &end, ks_times(array->count, sizeof(double)));
         }

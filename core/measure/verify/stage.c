@@ -78,9 +78,32 @@ enum ks_status ks_stage_poison(const struct ks_instance *instance,
         const void *masked = expectation->masks_outputs ? expectation->outputs[index] : NULL;
 
         if (array->role == KS_OUT ||
-            (array->role == KS_SCRATCH && (earlier == NULL || !array->carries_over))) {
+            (array->role == KS_SCRATCH && !array->is_kept && (earlier == NULL || !array->carries_over))) {
             KS_TRY(ks_buffer_fill(instance, index, masked, expectation->poison[index]));
         }
     }
     return KS_OK;
+}
+
+/* A planner may overwrite its arrays, as FFTW's does. And no result may come from an untimed call. */
+enum ks_status ks_stage_once(struct ks_instance *instance, const struct ks_expectation *expectation)
+{
+    const struct ks_recipe *recipe = &instance->recipe;
+    const bool is_stale =
+        recipe->program.once_reads_inputs &&
+        memcmp(&instance->once_filling, &expectation->filling, sizeof expectation->filling) != 0;
+
+    if (recipe->program.call_counts[KS_WHEN_ONCE] == 0 || (instance->has_made_once && !is_stale)) {
+        return KS_OK;
+    }
+    for (size_t index = 0; index < recipe->array_count; index++) {
+        KS_TRY(recipe->arrays[index].is_kept
+                   ? ks_buffer_fill(instance, index, NULL, expectation->poison[index])
+                   : KS_OK);
+    }
+    KS_TRY(ks_instance_run_untimed(instance, KS_WHEN_ONCE));
+    instance->has_made_once = true;
+    instance->once_filling = expectation->filling;
+    KS_TRY(ks_stage_inputs(instance, expectation, NULL));
+    return ks_stage_poison(instance, expectation, NULL);
 }

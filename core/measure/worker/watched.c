@@ -11,17 +11,17 @@
 /* ---- A sanitized program as a backend ------------------------------------------------------ */
 
 /* Its buffers are pageable memory, its kernels are of type native_sanitized, and its device is the
- * session. */
-static struct ks_session *session_of(struct ks_device *device)
+ * instance. */
+static const struct ks_instance *instance_of(struct ks_device *device)
 {
-    return (struct ks_session *)device;
+    return (const struct ks_instance *)device;
 }
 
 /* The real device may run the reference. */
 static enum ks_status configure(struct ks_device *device, const struct ks_setting *options,
                                 uint64_t count, struct ks_message *message)
 {
-    const struct ks_session *session = session_of(device);
+    const struct ks_session *session = instance_of(device)->session;
 
     return session->backend.configure != NULL
                ? session->backend.configure(session->device, options, count, message)
@@ -31,12 +31,15 @@ static enum ks_status configure(struct ks_device *device, const struct ks_settin
 static enum ks_status build(struct ks_device *device, const struct ks_source_request *request,
                             struct ks_kernel **kernel, struct ks_message *message)
 {
-    const struct ks_job *job = session_of(device)->job;
+    const struct ks_job *job = instance_of(device)->session->job;
     const struct ks_tool_info *tool = &ks_tools[job->tool];
-    const struct native_sanitizer sanitizer = {tool->compilers,  tool->flags,
+    struct native_sanitizer sanitizer = {tool->compilers,  tool->flags,
                                                tool->fine_flags, tool->host_flags,
-                                               tool->variables,  job->tool_threads};
+                                               tool->variables,  job->tool_threads, 0};
 
+    for (size_t index = 0; index < request->view_count; index++) {
+        sanitizer.kept |= (uint32_t)instance_of(device)->recipe.arrays[index].is_kept << index;
+    }
     return native_sanitized_build(request, &sanitizer, (struct native_sanitized **)kernel, message);
 }
 
@@ -50,12 +53,13 @@ static enum ks_status launch(struct ks_device *device, struct ks_kernel *kernel,
 static void discard(struct ks_device *device, struct ks_kernel *kernel)
 {
     (void)device;
-    free(kernel);
+    native_sanitized_free((struct native_sanitized *)kernel);
 }
 
 static const struct ks_backend sanitized = {.configure = configure,
                                             .prepare_source = build,
                                             .launch = launch,
+.launch_untimed = ks_launch_nothing, /* each run's process makes those calls too */
                                             .discard = discard,
                                             .language = KS_LANGUAGE_C};
 
@@ -68,11 +72,11 @@ enum ks_status ks_submit_to_tool(struct ks_instance *instance)
         recipe->is_bare = true;
         return KS_OK;
     }
-    if (job->runs_reference && !recipe->program.is_on_host) {
-        return ks_decline(instance->error, "the reference does not run on the host");
+    if (job->runs_reference && (!recipe->program.is_on_host || recipe->program.code == NULL || recipe->program.code->is_python)) {
+        return ks_decline(instance->error, "the reference is not compiled for the host");
     }
     instance->backend = &sanitized;
-    instance->device = (struct ks_device *)instance->session;
+    instance->device = (struct ks_device *)instance;
     for (size_t index = 0; index < recipe->array_count; index++) {
         recipe->arrays[index].place = KS_IN_PAGEABLE_MEMORY;
     }
@@ -115,19 +119,31 @@ static enum ks_status make_inputs(const struct ks_instance *instance,
 /* A buffer that has no defined start is left unwritten, so that the tool can tell. But the groups
  * that an abridged run leaves out would have written a part of it. Oclgrind takes only a buffer's
  * latest write for its data, so each is written whole. */
-static enum ks_status run_pattern(const struct ks_instance *instance,
-                                  const struct ks_expectation *expectation, const void *zeros)
+static enum ks_status write_buffers(const struct ks_instance *instance,
+                                    const struct ks_expectation *expectation, const void *zeros,
+                                    bool spares_kept)
 {
-    KS_TRY(make_inputs(instance, expectation));
     for (size_t index = 0; index < instance->recipe.array_count; index++) {
         const struct ks_array *array = &instance->recipe.arrays[index];
         const bool is_input = ks_is_input(array->role);
 
-        if (array->count > 0 &&
+        if (array->count > 0 && !(spares_kept && array->is_kept) &&
             (is_input || array->is_zeroed || instance->session->job->is_abridged)) {
             KS_TRY(ks_buffer_write(instance, index, 0, ks_array_bytes(array),
                                    is_input ? expectation->inputs[index] : zeros));
         }
+    }
+    return KS_OK;
+}
+
+static enum ks_status run_pattern(const struct ks_instance *instance,
+                                  const struct ks_expectation *expectation, const void *zeros)
+{
+    KS_TRY(make_inputs(instance, expectation));
+    KS_TRY(write_buffers(instance, expectation, zeros, false));
+    if (instance->recipe.program.call_counts[KS_WHEN_ONCE] > 0) {
+        KS_TRY(ks_instance_run_untimed(instance, KS_WHEN_ONCE));
+        KS_TRY(write_buffers(instance, expectation, zeros, true));
     }
     return ks_instance_run(instance, &(double){0});
 }

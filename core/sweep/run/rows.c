@@ -154,6 +154,7 @@ static void set_figures(struct cells *cells, const struct ks_result *result)
 {
     static const char *const verified[] = {[KS_VERIFIED_EXACT] = "exact",
                                            [KS_VERIFIED_TOLERANCE] = "tolerance",
+                                           [KS_VERIFIED_CHECK] = "check",
                                            [KS_VERIFIED_SELF] = "self"};
 
     /* A count is a whole number, and so keeps all its digits. */

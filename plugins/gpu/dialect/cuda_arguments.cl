@@ -15,11 +15,16 @@ template <> constexpr char ks_kind<unsigned long> = 'i';
 template <> constexpr char ks_kind<long long> = 'i';
 template <> constexpr char ks_kind<unsigned long long> = 'i';
 
+/* 0 for a type that has none, such as void. */
+template <typename ks_type, typename = decltype(sizeof 0)> constexpr unsigned ks_size = 0;
+template <typename ks_type> constexpr unsigned ks_size<ks_type, decltype(sizeof(ks_type))> = sizeof(ks_type);
+
+/* `ks_given` is such a kind, or 's' for a struct, or 'b' for bytes, which fit any pointer. */
 template <typename ks_type> struct ks_parameter {
     __device__ static constexpr bool ks_takes(bool ks_is_buffer, char ks_given, unsigned ks_bytes)
     {
         return !ks_is_buffer && sizeof(ks_type) == ks_bytes &&
-               (ks_kind<ks_type> == 0 || ks_kind<ks_type> == ks_given);
+               (ks_kind<ks_type> == 0 || ks_kind<ks_type> == ks_given || ks_given == 's');
     }
 };
 
@@ -27,9 +32,11 @@ template <typename ks_type> struct ks_parameter<ks_type *> {
     __device__ static constexpr bool ks_takes(bool ks_is_buffer, char ks_given, unsigned ks_bytes)
     {
         if constexpr (ks_kind<ks_type> == 0) {
-            return ks_is_buffer;
+            return ks_is_buffer &&
+                   (ks_given != 's' || ks_size<ks_type> <= 1 || ks_size<ks_type> == ks_bytes);
         } else {
-            return ks_is_buffer && ks_parameter<ks_type>::ks_takes(false, ks_given, ks_bytes);
+            return ks_is_buffer &&
+                   (ks_given == 'b' || ks_parameter<ks_type>::ks_takes(false, ks_given, ks_bytes));
         }
     }
 };

@@ -1,0 +1,261 @@
+#include "core/measure/verify/python.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fenv.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/measure/verify/helper.h"
+#include "core/util/memory_file.h"
+#include "core/util/text.h"
+#include "native/command.h"
+#include "workloads/parts.h"
+
+/* Its docstring gives the terms between the two processes. */
+__asm__(".pushsection .rodata\n"
+        "python_text: .incbin \"core/measure/verify/python_caller.py\"\n.byte 0\n"
+        ".popsection");
+extern __attribute__((visibility("hidden"))) const char python_text[];
+
+/* An allowance is CPU time, and several interpreters may share the CPUs. */
+enum { PATIENCE = 4, REPLY_BYTES = 1 << 16 };
+
+struct ks_buffer {
+    int file;
+    char *data;
+    uint64_t bytes;
+};
+
+struct ks_kernel {
+    pid_t process; /* 0 once it has ended */
+    int socket;
+};
+
+static const char *interpreter(void)
+{
+    const char *named = getenv("PYTHON");
+
+    return named != NULL && named[strspn(named, " ")] != '\0' ? named : "python3";
+}
+
+/* ---- Buffers ------------------------------------------------------------------------------- */
+
+static enum ks_status allocate(struct ks_device *device, uint64_t bytes, struct ks_buffer **buffer,
+                               struct ks_message *message)
+{
+    const int file = memfd_create("buffer", MFD_CLOEXEC);
+    char *data = ftruncate(file, (off_t)bytes) == 0
+                     ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file, 0)
+                     : MAP_FAILED;
+
+    (void)device;
+    *buffer = data != MAP_FAILED ? malloc(sizeof **buffer) : NULL;
+    if (*buffer == NULL) {
+        munmap(data, bytes);
+        close(file);
+        return ks_decline(message, "out of host memory");
+    }
+    **buffer = (struct ks_buffer){file, data, bytes};
+    return KS_OK;
+}
+
+static enum ks_status write_buffer(struct ks_device *device, struct ks_buffer *buffer,
+                                   uint64_t offset, uint64_t bytes, const void *source,
+                                   struct ks_message *message)
+{
+    (void)device, (void)message;
+    memcpy(buffer->data + offset, source, bytes);
+    return KS_OK;
+}
+
+static enum ks_status read_buffer(struct ks_device *device, struct ks_buffer *buffer,
+                                  uint64_t offset, uint64_t bytes, void *destination,
+                                  struct ks_message *message)
+{
+    (void)device, (void)message;
+    memcpy(destination, buffer->data + offset, bytes);
+    return KS_OK;
+}
+
+static void release(struct ks_device *device, struct ks_buffer *buffer)
+{
+    (void)device;
+    munmap(buffer->data, buffer->bytes);
+    close(buffer->file);
+    free(buffer);
+}
+
+/* ---- The process --------------------------------------------------------------------------- */
+
+/* NumPy has no bf16, and so sees its bits. */
+static void write_type(FILE *text, enum ks_dtype dtype)
+{
+    fprintf(text, " %c%u", dtype == KS_BF16 ? 'u' : ks_dtype_describe(dtype).kind,
+            ks_dtype_describe(dtype).bytes);
+}
+
+static void write_argument(FILE *text, const struct ks_source_request *request,
+                           const struct ks_argument *argument)
+{
+    if (argument->kind == KS_ARGUMENT_BUFFER || argument->kind == KS_ARGUMENT_RESULT) {
+        const struct ks_view *view = &request->views[argument->value];
+
+        fputs(argument->kind == KS_ARGUMENT_BUFFER ? "buffer" : "result", text);
+        write_type(text, argument->dtype);
+        fprintf(text, " %d %" PRIu64 " %" PRIu64 "\n", view->buffer->file, view->offset, view->bytes);
+        return;
+    }
+
+    const struct ks_struct value = ks_value_of(request, argument);
+
+    fputs(ks_is_struct(argument) ? "struct" : "scalar", text);
+    for (size_t index = 0; index < value.member_count; index++) {
+        write_type(text, value.members[index].dtype);
+        fprintf(text, " %" PRIu64, value.members[index].value);
+    }
+    fputc('\n', text);
+}
+
+/* Returns an errno. A backend may have bound the caller to one CPU. */
+static int spawn(const struct ks_source_request *request, int socket, pid_t *process)
+{
+    const struct ks_launch *launch = request->launches;
+    posix_spawn_file_actions_t actions;
+    struct native_command command;
+    struct ks_memory_file terms;
+
+    ks_memory_open(&terms);
+    fprintf(terms.stream, "%d %s\n", socket, launch->function);
+    for (size_t index = 0; index < launch->argument_count; index++) {
+        write_argument(terms.stream, request, &launch->arguments[index]);
+    }
+    ks_memory_close(&terms);
+    native_command_init(&command, interpreter(), "-B -c");
+    native_command_add(&command, python_text);
+    native_command_add(&command, request->path);
+    native_command_add(&command, terms.content);
+
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, socket, socket);
+    for (size_t index = 0; index < request->view_count; index++) {
+        const int file = request->views[index].buffer->file;
+
+        posix_spawn_file_actions_adddup2(&actions, file, file);
+    }
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+
+    const int cause =
+        posix_spawnp(process, *command.words, &actions, NULL, (char *const *)command.words, environ);
+
+    if (cause == 0) {
+        sched_setaffinity(*process, sizeof(cpu_set_t), ks_parts_cpus());
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    free(terms.content);
+    return cause;
+}
+
+/* Nothing waits for the imports, so they count towards the first run. */
+static enum ks_status start(struct ks_device *device, const struct ks_source_request *request,
+                            struct ks_kernel **kernel, struct ks_message *message)
+{
+    int sockets[2] = {-1, -1};
+    struct ks_kernel *started = malloc(sizeof *started);
+    const int cause =
+        started != NULL && socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0
+            ? spawn(request, sockets[1], &started->process)
+            : ENOMEM;
+
+    (void)device;
+    close(sockets[1]);
+    if (cause != 0) {
+        close(sockets[0]);
+        free(started);
+        return ks_fail(message, "cannot start %s: %s; name an interpreter in PYTHON", interpreter(),
+                       strerror(cause));
+    }
+    started->socket = sockets[0];
+    *kernel = started;
+    return KS_OK;
+}
+
+/* Gives the status, as from waitpid. */
+static int stop(struct ks_kernel *kernel)
+{
+    int status = 0;
+
+    if (kernel->process > 0) {
+        kill(kernel->process, SIGKILL);
+        while (waitpid(kernel->process, &status, 0) < 0 && errno == EINTR) {
+        }
+    }
+    kernel->process = 0;
+    return status;
+}
+
+static void discard(struct ks_device *device, struct ks_kernel *kernel)
+{
+    (void)device;
+    close(kernel->socket);
+    stop(kernel);
+    free(kernel);
+}
+
+/* ---- A run --------------------------------------------------------------------------------- */
+
+static enum ks_status report_end(struct ks_kernel *kernel, struct ks_message *message)
+{
+    const int status = stop(kernel);
+
+    return WIFSIGNALED(status)
+               ? ks_fail(message, "%s ended by a signal: %s", interpreter(), strsignal(WTERMSIG(status)))
+               : ks_fail(message, "%s ended with exit code %d", interpreter(), WEXITSTATUS(status));
+}
+
+static enum ks_status run(struct ks_device *device, struct ks_kernel *kernel,
+                          struct ks_message *message)
+{
+    struct ks_helper *helper = (struct ks_helper *)device;
+    const int rounding = fegetround();
+    const int limit = helper->allowance > 0 ? (int)fmin(1e3 * PATIENCE * helper->allowance, 1e9) : -1;
+    char reply[REPLY_BYTES + 1];
+    int ready = 0;
+
+    send(kernel->socket, &rounding, sizeof rounding, MSG_NOSIGNAL);
+    while ((ready = poll(&(struct pollfd){kernel->socket, POLLIN, 0}, 1, limit)) < 0 && errno == EINTR) {
+    }
+
+    const ssize_t length = ready > 0 ? recv(kernel->socket, reply, REPLY_BYTES, 0) : 0;
+
+    helper->has_objected = length > 0 && *reply == 'A' && helper->phase == KS_PHASE_CHECKER;
+    if (length <= 0) {
+        return report_end(kernel, message);
+    }
+    if (*reply == '0') {
+        return KS_OK;
+    }
+    reply[length] = '\0';
+
+    const char *traceback = strchrnul(reply, '\n');
+
+    if (!helper->is_silent && !helper->has_objected) {
+        fputs(traceback, helper->instance.session->log);
+    }
+    return ks_fail(message, "%.*s", (int)(traceback - reply - 1), reply + 1);
+}
+
+const struct ks_backend ks_python = {.allocate = allocate,
+                                     .write = write_buffer,
+                                     .read = read_buffer,
+                                     .release = release,
+                                     .prepare_source = start,
+                                     .launch = run,
+                                     .launch_untimed = ks_launch_nothing,
+                                     .discard = discard,
+                                     .language = KS_LANGUAGE_C};
