@@ -55,8 +55,8 @@ void native_command_add_options(struct native_command *command, const char *cons
                                 size_t count)
 {
     for (size_t index = 0; index < count; index++) {
-        if (*flags[index] != '/' ||
-            (index > 0 && ks_word_index("-include -imacros -Xlinker", ' ', flags[index - 1]) >= 0)) {
+        if (*flags[index] != '/' || (index > 0 && ks_word_index("-include -imacros -Xlinker", ' ',
+                                                                flags[index - 1]) >= 0)) {
             native_command_add_flag(command, flags[index]);
         }
     }

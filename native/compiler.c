@@ -9,7 +9,7 @@
 /* With these flags, the user's functions win over the C library's of the same names, and a missing
  * function is a link error. */
 #define COMPILE_FLAGS "-g -fno-semantic-interposition"
-#define LINK_FLAGS "-shared -Wl,-Bsymbolic -Wl,-z,defs"
+#define LINK_FLAGS    "-shared -Wl,-Bsymbolic -Wl,-z,defs"
 
 /* A disk that has this much left was not the one that a program overflowed. */
 #define AMPLE_BYTES (UINT64_C(256) << 20)

@@ -8,7 +8,8 @@
 
 /* What the runner adds to a kernel file's own choices. */
 struct native_choices {
-    const char *const *last_flags; /* after the request's own; the list ends with NULL, or is NULL */
+    const char *const
+        *last_flags; /* after the request's own; the list ends with NULL, or is NULL */
     const char *compilers[NATIVE_FORTRAN + 1]; /* NULL for native_compiler's */
     bool is_executable;                        /* and no shared object */
 };

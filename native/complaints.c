@@ -36,7 +36,8 @@ unsigned native_find_undeclared(const struct ks_source_request *request, const c
         const char *error = error_at(log, &place);
 
         for (size_t index = 0; error != NULL && index < COUNT(signs); index++) {
-            found |= (unsigned)(after(error, strchrnul(error, '\n'), signs[index]) != NULL) << number;
+            found |= (unsigned)(after(error, strchrnul(error, '\n'), signs[index]) != NULL)
+                     << number;
         }
     }
     return found;
@@ -53,8 +54,9 @@ static struct ks_message quoted_type(const char *error)
     const char *start = after(error, line_end, "to parameter of ");
     struct ks_message type = {""};
 
-    start = start != NULL ? after(start, line_end, "'")
-                          : after(error, next != NULL ? next : strchr(error, '\0'), "note: expected '");
+    start = start != NULL
+                ? after(start, line_end, "'")
+                : after(error, next != NULL ? next : strchr(error, '\0'), "note: expected '");
     if (start != NULL) {
         (void)ks_say(&type, KS_OK, "%.*s", (int)strcspn(start, "\n"), start);
     }
@@ -131,7 +133,8 @@ static bool convert_arguments(const struct ks_launch *launch, const char *log, b
         }
         conversions[index].is_needed =
             is_cxx ? error != NULL || lacks_overload
-                   : error != NULL && find_type(error, kind == KS_ARGUMENT_STRUCT, &conversions[index]);
+                   : error != NULL &&
+                         find_type(error, kind == KS_ARGUMENT_STRUCT, &conversions[index]);
         is_changed |= conversions[index].is_needed;
     }
     return is_changed;

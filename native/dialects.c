@@ -9,7 +9,8 @@ enum native_dialect native_dialect_of(const char *path)
     const char *dot = strrchr(path, '.');
     char ending[8] = "";
 
-    for (size_t index = 0; dot != NULL && dot[index] != '\0' && index + 1 < sizeof ending; index++) {
+    for (size_t index = 0; dot != NULL && dot[index] != '\0' && index + 1 < sizeof ending;
+         index++) {
         ending[index] = (char)tolower((unsigned char)dot[index]);
     }
     return ks_word_index(NATIVE_CXX_ENDINGS, ' ', ending) >= 0       ? NATIVE_CXX
@@ -20,8 +21,9 @@ enum native_dialect native_dialect_of(const char *path)
 /* A variable may hold several words, as in `ccache gcc`. No shell sees any of them. */
 const char *native_compiler(enum native_dialect dialect)
 {
-    static const char *const names[][2] = {
-        [NATIVE_C] = {"CC", "cc"}, [NATIVE_CXX] = {"CXX", "c++"}, [NATIVE_FORTRAN] = {"FC", "gfortran"}};
+    static const char *const names[][2] = {[NATIVE_C] = {"CC", "cc"},
+                                           [NATIVE_CXX] = {"CXX", "c++"},
+                                           [NATIVE_FORTRAN] = {"FC", "gfortran"}};
     const char *named = getenv(names[dialect][0]);
 
     return named != NULL && named[strspn(named, " ")] != '\0' ? named : names[dialect][1];
@@ -29,9 +31,9 @@ const char *native_compiler(enum native_dialect dialect)
 
 static enum native_dialect dialect_of_standard(const char *name)
 {
-    return strstr(name, "++") != NULL                                  ? NATIVE_CXX
+    return strstr(name, "++") != NULL                                    ? NATIVE_CXX
            : *name == 'f' || ks_word_index("gnu legacy", ' ', name) >= 0 ? NATIVE_FORTRAN
-                                                                       : NATIVE_C;
+                                                                         : NATIVE_C;
 }
 
 /* -w is dropped, since it would hide arguments that do not fit. */

@@ -12,22 +12,21 @@ extern __attribute__((visibility("hidden"))) const char made_of_text[];
 extern __attribute__((visibility("hidden"))) const char conversions_text[];
 
 /* Conversions of sign are allowed, since `i32 n` is fine for a size_t. */
-static const char *const HEAD =
-    "#pragma GCC diagnostic error \"-Wconversion\"\n"
-    "#pragma GCC diagnostic error \"-Wfloat-conversion\"\n"
-    "#pragma GCC diagnostic ignored \"-Wsign-conversion\"\n"
-    "#ifdef __cplusplus\n"
-    "#define KS_EXTERN extern \"C\"\n"
-    "#define KS_ASSERT static_assert\n"
-    "#define KS_AUTO auto\n"
-    "#else\n"
-    "#define KS_EXTERN extern\n"
-    "#define KS_ASSERT __extension__ _Static_assert\n"
-    "#define KS_AUTO __auto_type\n"
-    "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n"
-    "#pragma GCC diagnostic error \"-Wincompatible-pointer-types\"\n"
-    "#pragma GCC diagnostic error \"-Wint-conversion\"\n"
-    "#endif\n";
+static const char *const HEAD = "#pragma GCC diagnostic error \"-Wconversion\"\n"
+                                "#pragma GCC diagnostic error \"-Wfloat-conversion\"\n"
+                                "#pragma GCC diagnostic ignored \"-Wsign-conversion\"\n"
+                                "#ifdef __cplusplus\n"
+                                "#define KS_EXTERN extern \"C\"\n"
+                                "#define KS_ASSERT static_assert\n"
+                                "#define KS_AUTO auto\n"
+                                "#else\n"
+                                "#define KS_EXTERN extern\n"
+                                "#define KS_ASSERT __extension__ _Static_assert\n"
+                                "#define KS_AUTO __auto_type\n"
+                                "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n"
+                                "#pragma GCC diagnostic error \"-Wincompatible-pointer-types\"\n"
+                                "#pragma GCC diagnostic error \"-Wint-conversion\"\n"
+                                "#endif\n";
 
 #define PARAMETERS "(const __UINT64_TYPE__ *ks_words, void *const *ks_buffers)"
 #define EXPORTED   "KS_EXTERN __attribute__((visibility(\"default\")))"
@@ -84,9 +83,15 @@ static size_t list_arguments(FILE *text, const struct ks_source_request *request
         const struct native_conversion *conversion = &wiring->conversions[number][index];
 
         arguments[index] = (struct argument){
-            text, given, conversion, wiring->is_cxx,
+            text,
+            given,
+            conversion,
+            wiring->is_cxx,
             is_declared && (conversion->is_needed || (wiring->is_cxx && ks_is_struct(given))),
-            ks_value_of(request, given), word, native_place_of_argument(launch, index), ""};
+            ks_value_of(request, given),
+            word,
+            native_place_of_argument(launch, index),
+            ""};
         (void)snprintf(arguments[index].name, sizeof arguments->name, "ks_%zu_%zu", number, index);
         word += native_words_of(request, given);
         count += given->kind != KS_ARGUMENT_RESULT;
@@ -156,7 +161,8 @@ static void write_value(const struct argument *argument)
     const bool is_bytes = given->kind == KS_ARGUMENT_BUFFER && given->dtype == KS_U8;
 
     if (!argument->is_converted && given->kind == KS_ARGUMENT_BUFFER) {
-        (void)fprintf(text, "(%s *)%s", is_bytes && !argument->is_cxx ? "void" : type_of(given), name);
+        (void)fprintf(text, "(%s *)%s", is_bytes && !argument->is_cxx ? "void" : type_of(given),
+                      name);
     } else if (!argument->is_converted) {
         (void)fprintf(text, "%s%s", is_by_value ? "*" : "", name);
     } else if (!argument->is_cxx) {
@@ -189,10 +195,11 @@ static void write_result(const struct argument *result, uint64_t bytes, const ch
         return;
     }
     if (type.kind != 'f' || result->given->dtype == KS_BF16) {
-        (void)fprintf(text,
-                      "KS_ASSERT(__builtin_classify_type(ks_result) != __builtin_classify_type(.0), "
-                      "\"it is a float, and %s is %s\");",
-                      result->given->text, type.name);
+        (void)fprintf(
+            text,
+            "KS_ASSERT(__builtin_classify_type(ks_result) != __builtin_classify_type(.0), "
+            "\"it is a float, and %s is %s\");",
+            result->given->text, type.name);
     }
     (void)fprintf(text, "*(%s *)ks_buffers[ks_words[%zu]] = (%s)ks_result;\n",
                   type_of(result->given), result->word, type_of(result->given));
@@ -206,12 +213,13 @@ static void write_declaration(FILE *text, const struct ks_launch *launch, size_t
         result_bytes > 0 ? result_bytes / ks_dtype_describe(result->dtype).bytes : 0;
 
     if (elements > 1) {
-        (void)fprintf(text, "typedef struct { %s ks_parts[%" PRIu64 "]; }", type_of(result), elements);
+        (void)fprintf(text, "typedef struct { %s ks_parts[%" PRIu64 "]; }", type_of(result),
+                      elements);
     } else {
         (void)fprintf(text, "typedef %s", elements == 1 ? type_of(result) : "void");
     }
-    (void)fprintf(text, " ks_%zu_result; KS_EXTERN ks_%zu_result ks_%zu_function(%s", number, number,
-                  number, count == 0 ? "void" : "");
+    (void)fprintf(text, " ks_%zu_result; KS_EXTERN ks_%zu_result ks_%zu_function(%s", number,
+                  number, number, count == 0 ? "void" : "");
     for (size_t index = 0; index < count; index++) {
         const struct ks_argument *given = arguments[index].given;
 
@@ -234,7 +242,8 @@ static void write_launch(FILE *text, const struct ks_source_request *request,
     struct argument arguments[NATIVE_MOST_ARGUMENTS];
     const size_t count = list_arguments(text, request, wiring, number, arguments);
     const bool returns = count < launch->argument_count;
-    const uint64_t result_bytes = returns ? request->views[launch->arguments[count].value].bytes : 0;
+    const uint64_t result_bytes =
+        returns ? request->views[launch->arguments[count].value].bytes : 0;
     struct ks_message function;
 
     (void)ks_say(&function, KS_OK, "%s", launch->function);
@@ -285,7 +294,8 @@ static void write_dispatch(FILE *text, const struct ks_source_request *request,
         for (size_t index = 0; index < launch->argument_count; index++) {
             words += native_words_of(request, &launch->arguments[index]);
         }
-        (void)fprintf(text, "case %zu: ks_launch_%zu(ks_words, ks_buffers); ks_words += %zu; break;\n",
+        (void)fprintf(text,
+                      "case %zu: ks_launch_%zu(ks_words, ks_buffers); ks_words += %zu; break;\n",
                       number, number, words);
     }
     (void)fputs("default: return;\n}\n}\n", text);
@@ -315,7 +325,8 @@ static bool has_conversions(const struct ks_source_request *request,
     for (size_t number = 0; number < request->launch_count; number++) {
         struct argument arguments[NATIVE_MOST_ARGUMENTS];
 
-        for (size_t left = list_arguments(NULL, request, wiring, number, arguments); left > 0; left--) {
+        for (size_t left = list_arguments(NULL, request, wiring, number, arguments); left > 0;
+             left--) {
             has |= (wiring->launches >> number & 1) != 0 && arguments[left - 1].is_converted;
         }
     }

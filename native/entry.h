@@ -20,8 +20,8 @@ enum { NATIVE_MOST_LAUNCHES = 16, NATIVE_MOST_ARGUMENTS = 32 };
 /* How one unit of a program calls its functions. The sets have a bit for each launch. */
 struct native_wiring {
     bool is_cxx;
-    bool has_entry;    /* which also calls the launches of other units */
-    unsigned launches; /* that this unit makes */
+    bool has_entry;      /* which also calls the launches of other units */
+    unsigned launches;   /* that this unit makes */
     unsigned undeclared; /* of those, the ones that it declares itself, as it must for Fortran */
 
     /* An argument whose declared type the compiler has refused is converted. In C, that takes the

@@ -67,7 +67,8 @@ static void start_headers(struct native_command *command, const struct native_so
     char *text = NULL;
 
     if (source->device_macros != NULL) {
-        (void)ks_say(&words, KS_OK, LIST_FLAGS " -nostdinc -undef %s -x c -", source->device_macros);
+        (void)ks_say(&words, KS_OK, LIST_FLAGS " -nostdinc -undef %s -x c -",
+                     source->device_macros);
         native_command_init(command, native_compiler(NATIVE_C), words.text);
         add_device_flags(command, source);
         command->hidden_variables = "CPATH C_INCLUDE_PATH"; /* a driver does not search those */
@@ -134,7 +135,8 @@ static bool is_in_named_folder(const struct native_command *command, const char 
             return true;
         }
     }
-    return is_within(path, getenv(command->dialect == NATIVE_CXX ? "CPLUS_INCLUDE_PATH" : "C_INCLUDE_PATH"));
+    return is_within(
+        path, getenv(command->dialect == NATIVE_CXX ? "CPLUS_INCLUDE_PATH" : "C_INCLUDE_PATH"));
 }
 
 /* Returns whether the source itself was listed. A name that is relative to a command's own folder is
@@ -357,7 +359,8 @@ void native_list(const struct native_source *source, struct native_lists *lists)
 
         start_libraries(&libraries, source);
         native_command_init_tuned(&identity, NULL, dialect,
-                                  dialect == NATIVE_CXX ? "-E -dM -v -x c++ -" : "-E -dM -v -x c -");
+                                  dialect == NATIVE_CXX ? "-E -dM -v -x c++ -"
+                                                        : "-E -dM -v -x c -");
         native_command_start(&identity, "");
     }
     list_headers(source, lists);

@@ -8,8 +8,8 @@
 
 #include "native/calls.h"
 #include "native/command.h"
-#include "native/units.h"
 #include "native/launcher/terms.h"
+#include "native/units.h"
 #include "system/programs.h"
 
 __asm__(".pushsection .rodata\n"
@@ -60,7 +60,8 @@ static struct native_choices choices_of(const struct native_sanitized *program,
 {
     const char *const *compilers = program->sanitizer.compilers;
 
-    return (struct native_choices){flags->words, .compilers = {compilers[NATIVE_C], compilers[NATIVE_CXX]}};
+    return (struct native_choices){flags->words,
+                                   .compilers = {compilers[NATIVE_C], compilers[NATIVE_CXX]}};
 }
 
 /* Its key has the compiler's stamp, since the sanitizer's library may change with that. A sanitizer
@@ -86,15 +87,16 @@ static enum ks_status build_launcher(struct ks_source_request request,
     const char *compiler =
         choices.compilers[dialect] != NULL ? choices.compilers[dialect] : native_compiler(dialect);
 
-    if (native_find_program(
-            &build, ks_hash(system_program_stamp(compiler), launcher_text, strlen(launcher_text)))) {
+    if (native_find_program(&build, ks_hash(system_program_stamp(compiler), launcher_text,
+                                            strlen(launcher_text)))) {
         return KS_OK;
     }
 
     enum ks_status status = native_cache_begin(build.entry, message);
 
     if (status == KS_OK) {
-        status = native_compile(&build, &(struct native_unit){request.path, .text = launcher_text}, &log);
+        status = native_compile(&build, &(struct native_unit){request.path, .text = launcher_text},
+                                &log);
         status = native_end_build(&build, status, log);
     }
     return status == KS_FAILED ? ks_say(message, status, "%s cannot link its libraries", compiler)
@@ -106,7 +108,8 @@ static enum ks_status build_with(const struct ks_source_request *request, const 
 {
     const struct native_choices choices = choices_of(program, flags);
 
-    return native_build_sources(&(struct native_build){request, &choices, &program->library, message});
+    return native_build_sources(
+        &(struct native_build){request, &choices, &program->library, message});
 }
 
 /* The sanitizer's own functions are the launcher's. Unless it is optimised, an `inline` function of
@@ -181,8 +184,9 @@ static bool move_buffers(const struct native_sanitized *program, FILE *file, boo
 
     const struct native_calls *calls = program->calls;
 
-    return is_moved && (is_back || fwrite(calls, sizeof *calls + calls->count * sizeof *calls->words,
-                                          1, file) == 1);
+    return is_moved &&
+           (is_back ||
+            fwrite(calls, sizeof *calls + calls->count * sizeof *calls->words, 1, file) == 1);
 }
 
 /* The threads may outnumber the cores, so they sleep while they wait. Older sanitizers cannot cope

@@ -13,7 +13,8 @@ struct native_sanitizer {
     const char *const *launcher_flags;
     const char *const *variables; /* NAME=VALUE */
     unsigned threads;
-    uint32_t kept; /* a bit for each buffer that keeps what the calls which are made once leave in it */
+    uint32_t
+        kept; /* a bit for each buffer that keeps what the calls which are made once leave in it */
 };
 
 struct native_sanitized;

@@ -111,7 +111,8 @@ static enum ks_status compile_further(struct units *units, size_t index)
         return ks_say(units->build->message, KS_DECLINED, "out of host memory");
     }
 
-    const struct native_unit unit = {path, .folder = units->folder, .object = units->objects[index]};
+    const struct native_unit unit = {path, .folder = units->folder,
+                                     .object = units->objects[index]};
 
     units->linked[units->linked_count++] = unit.object;
     return native_is_fortran(path) ? native_compile(units->build, &unit, &units->log)
@@ -126,9 +127,10 @@ static enum ks_status compile_all(struct units *units)
     bool has_cxx = false;
 
     if (first < request->path_count && !native_folder_make(units->folder)) {
-        return ks_say(units->build->message, KS_CANNOT_WRITE,
-                      "the compiler cannot write its temporary files: %s; name another folder in TMPDIR",
-                      strerror(errno));
+        return ks_say(
+            units->build->message, KS_CANNOT_WRITE,
+            "the compiler cannot write its temporary files: %s; name another folder in TMPDIR",
+            strerror(errno));
     }
     for (size_t index = first; index < request->path_count && status == KS_OK; index++) {
         has_cxx |= native_is_cxx(request->paths[index]);

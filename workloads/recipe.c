@@ -210,9 +210,12 @@ size_t ks_recipe_array(struct ks_recipe *recipe, const char *name, enum ks_role 
     struct ks_array *array = &recipe->arrays[recipe->array_count];
     const uint64_t count = ks_shape_elements(&shape);
 
-    *array = (struct ks_array){
-        .role = role, .dtype = dtype, .shape = shape, .count = count, .compared = count,
-        .ends_in = recipe->array_count};
+    *array = (struct ks_array){.role = role,
+                               .dtype = dtype,
+                               .shape = shape,
+                               .count = count,
+                               .compared = count,
+                               .ends_in = recipe->array_count};
     snprintf(array->name, sizeof array->name, "%s", name);
     return recipe->array_count++;
 }

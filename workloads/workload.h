@@ -14,8 +14,8 @@ enum {
     KS_MAX_ARRAYS = 32,
     KS_MAX_STEPS = 128,
     KS_MAX_STEP_ARRAYS = 16,
-    KS_MAX_TILES = 4096,  /* that one search may try */
-    KS_MAX_LAUNCHES = 16, /* of a program, which loops may repeat */
+    KS_MAX_TILES = 4096,   /* that one search may try */
+    KS_MAX_LAUNCHES = 16,  /* of a program, which loops may repeat */
     KS_MAX_CALLS = 100000, /* that those make in a run */
     KS_MAX_LOOPS = 16,
     KS_MAX_SOURCES = 64, /* of a program */
@@ -74,7 +74,7 @@ struct ks_array {
     bool is_judged;        /* compared by the workload's `judge` instead */
     bool is_zeroed;        /* scratch that starts as zeros, and not as poison */
     bool carries_over;     /* what one run leaves in it may change what the next one does */
-    size_t ends_in;        /* the array whose buffer has its name after a run: itself, but for swaps */
+    size_t ends_in; /* the array whose buffer has its name after a run: itself, but for swaps */
 
     /* These concern the arrays of a workload with sources. */
     bool is_kept;        /* scratch that keeps what a launch made in it once */
@@ -281,7 +281,8 @@ struct ks_sources {
     /* Like `plan`. Each leaves the recipe without a program if there is nothing to run. The
      * checker's arrays are the kernel's, of which those that it is not given are empty; then the
      * expected values that it is given, each of which `ends_in` its output; and then its result. */
-    void (*plan_helper[KS_HELPER_COUNT])(const struct ks_problem *problem, struct ks_recipe *recipe);
+    void (*plan_helper[KS_HELPER_COUNT])(const struct ks_problem *problem,
+                                         struct ks_recipe *recipe);
 
     enum ks_status (*fill_input)(const struct ks_problem *problem, const struct ks_recipe *recipe,
                                  size_t array, struct ks_filling filling, void *data,

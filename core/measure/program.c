@@ -41,8 +41,8 @@ static const char *write_macros(struct ks_arena *arena, const struct ks_instance
     fprintf(text.stream,
             "#line 1 \"the kernel file\"\n%s#define KS_SOURCE_DIGEST 0x%016" PRIx64 "\n",
             preamble(instance), digest);
-    for (const char *line = instance->recipe.program.macros; sscanf(line, "#define %63s", macro) == 1;
-         line = strchr(line, '\n') + 1) {
+    for (const char *line = instance->recipe.program.macros;
+         sscanf(line, "#define %63s", macro) == 1; line = strchr(line, '\n') + 1) {
         fprintf(text.stream, "#line 1 \"" MACRO_PLACE "%s\"\n%.*s\n", macro,
                 (int)strcspn(line, "\n"), line);
     }
@@ -56,8 +56,8 @@ static const char *write_text(struct ks_arena *arena, const char *macros, const 
 
     return native_is_fortran(path)
                ? macros
-               : ks_arena_format(arena, "%s#include \"%s\"\n#line 1 \"the end of %s\"\n", macros, path,
-                                 strchr(name, '\\') == NULL ? name : "the source");
+               : ks_arena_format(arena, "%s#include \"%s\"\n#line 1 \"the end of %s\"\n", macros,
+                                 path, strchr(name, '\\') == NULL ? name : "the source");
 }
 
 /* The kernel file's flags, and then those of a device's tool. */
@@ -100,14 +100,15 @@ static const char *find_need(const struct ks_source_request *request)
 }
 
 /* A backend without launch_untimed takes the calls themselves as the launches. */
-static enum ks_status hand_over(const struct ks_instance *instance, struct ks_source_request request,
-                                struct ks_kernel **kernel)
+static enum ks_status hand_over(const struct ks_instance *instance,
+                                struct ks_source_request request, struct ks_kernel **kernel)
 {
     struct ks_launch launches[KS_MAX_LAUNCHES];
 
     if (instance->backend->launch_untimed == NULL) {
         if (find_need(&request) != NULL) {
-            return ks_decline(instance->error, "this backend cannot take %s: it has no launch_untimed",
+            return ks_decline(instance->error,
+                              "this backend cannot take %s: it has no launch_untimed",
                               find_need(&request));
         }
         for (request.launch_count = 0; request.launch_count < request.call_count;
@@ -193,8 +194,13 @@ enum ks_status ks_program_prepare(struct ks_instance *instance, struct ks_kernel
  * failed. */
 static const char *first_error(const char *log)
 {
-    static const char *const signs[] = {"undefined reference", "multiple definition", "cannot find -l", "Error:",
-                                        "error:", "error :", "error"};
+    static const char *const signs[] = {"undefined reference",
+                                        "multiple definition",
+                                        "cannot find -l",
+                                        "Error:",
+                                        "error:",
+                                        "error :",
+                                        "error"};
     const char *found = NULL;
 
     for (size_t index = 0; found == NULL && index < KS_COUNT(signs); index++) {

@@ -179,7 +179,8 @@ enum ks_argument_kind {
     KS_ARGUMENT_STRUCT = 3,         /* by value */
     KS_ARGUMENT_SCALAR_POINTER = 4, /* the address of a copy of a scalar */
     KS_ARGUMENT_STRUCT_POINTER = 5, /* the same for a struct */
-    KS_ARGUMENT_RESULT = 6 /* no parameter, but a buffer for what a C function returns; it is last */
+    KS_ARGUMENT_RESULT =
+        6 /* no parameter, but a buffer for what a C function returns; it is last */
 };
 
 struct ks_argument {

@@ -5,17 +5,20 @@
 template <typename ks_type> struct ks_code {
     static constexpr int ks_is = 0;
 };
-template <typename ks_type> struct ks_code<const ks_type> : ks_code<ks_type> {};
+template <typename ks_type> struct ks_code<const ks_type> : ks_code<ks_type> {
+};
 template <typename ks_type> struct ks_code<ks_type *> {
     static constexpr int ks_is = 1;
 };
 
-#define KS_NUMBER(ks_type, ks_kind, ks_element) \
-    template <> struct ks_code<ks_type> { \
-        static constexpr int ks_is = 100 * (ks_kind) + sizeof(ks_element); \
+#define KS_NUMBER(ks_type, ks_kind, ks_element)                                                    \
+    template <> struct ks_code<ks_type> {                                                          \
+        static constexpr int ks_is = 100 * (ks_kind) + sizeof(ks_element);                         \
     };
-#define KS_INTEGERS(ks_type) KS_NUMBER(signed ks_type, 'i', ks_type) KS_NUMBER(unsigned ks_type, 'i', ks_type)
-#define KS_FLOATS(ks_type) KS_NUMBER(ks_type, 'f', ks_type) KS_NUMBER(__complex__ ks_type, 'f', ks_type)
+#define KS_INTEGERS(ks_type)                                                                       \
+    KS_NUMBER(signed ks_type, 'i', ks_type) KS_NUMBER(unsigned ks_type, 'i', ks_type)
+#define KS_FLOATS(ks_type)                                                                         \
+    KS_NUMBER(ks_type, 'f', ks_type) KS_NUMBER(__complex__ ks_type, 'f', ks_type)
 
 KS_NUMBER(bool, 'i', bool)
 KS_NUMBER(char, 'i', char)
@@ -28,7 +31,8 @@ KS_FLOATS(float)
 KS_FLOATS(double)
 KS_FLOATS(long double)
 
-template <bool> struct ks_if {};
+template <bool> struct ks_if {
+};
 template <> struct ks_if<true> {
     using ks_then = int;
 };
@@ -36,7 +40,8 @@ template <> struct ks_if<true> {
 /* Initializes only a member that is like the element, or only one that is not. */
 template <typename ks_element, bool ks_is_alike> struct ks_member {
     template <typename ks_type, int ks_own = ks_code<ks_type>::ks_is,
-              typename ks_if<ks_own != 0 && (ks_own == ks_code<ks_element>::ks_is) == ks_is_alike>::ks_then = 0>
+              typename ks_if<ks_own != 0 &&
+                             (ks_own == ks_code<ks_element>::ks_is) == ks_is_alike>::ks_then = 0>
     operator ks_type() const;
 };
 
@@ -59,11 +64,15 @@ template <typename ks_type, typename ks_element, typename... ks_before> struct k
 
     static constexpr bool ks_is =
         sizeof(ks_type) % sizeof(ks_element) == 0 &&
-        ks_rest<(sizeof...(ks_before) < 64 && sizeof(ks_build<ks_type, ks_before..., ks_alike>(0)) == 1)>::ks_is;
+        ks_rest<(sizeof...(ks_before) < 64 &&
+                 sizeof(ks_build<ks_type, ks_before..., ks_alike>(0)) == 1)>::ks_is;
 };
 
-template <typename ks_type, typename ks_element> struct ks_fits : ks_made_of<ks_type, ks_element> {};
-template <typename ks_type, typename ks_element> struct ks_fits<const ks_type, ks_element> : ks_fits<ks_type, ks_element> {};
+template <typename ks_type, typename ks_element> struct ks_fits : ks_made_of<ks_type, ks_element> {
+};
+template <typename ks_type, typename ks_element>
+struct ks_fits<const ks_type, ks_element> : ks_fits<ks_type, ks_element> {
+};
 template <typename ks_element> struct ks_fits<void, ks_element> {
     static constexpr bool ks_is = true;
 };
@@ -88,31 +97,31 @@ struct ks_bytes {
 };
 
 /* Each struct gets a type of its own, for the sake of its complaint. */
-#define KS_STRUCT(ks_name, ks_size, ks_complaint) \
-    struct ks_name { \
-        void *ks_data; \
-        template <typename ks_type, typename ks_if<ks_code<ks_type>::ks_is != 1>::ks_then = 0> \
-        operator ks_type() const \
-        { \
-            static_assert(sizeof(ks_type) == (ks_size), ks_complaint); \
-            return *(ks_type *)ks_data; \
-        } \
+#define KS_STRUCT(ks_name, ks_size, ks_complaint)                                                  \
+    struct ks_name {                                                                               \
+        void *ks_data;                                                                             \
+        template <typename ks_type, typename ks_if<ks_code<ks_type>::ks_is != 1>::ks_then = 0>     \
+        operator ks_type() const                                                                   \
+        {                                                                                          \
+            static_assert(sizeof(ks_type) == (ks_size), ks_complaint);                             \
+            return *(ks_type *)ks_data;                                                            \
+        }                                                                                          \
     };
 
-#define KS_STRUCT_POINTER(ks_name, ks_size, ks_complaint) \
-    struct ks_name { \
-        void *ks_data; \
-        operator void *() const \
-        { \
-            return ks_data; \
-        } \
-        operator const void *() const \
-        { \
-            return ks_data; \
-        } \
-        template <typename ks_type> operator ks_type *() const \
-        { \
-            static_assert(sizeof(ks_type) == (ks_size), ks_complaint); \
-            return (ks_type *)ks_data; \
-        } \
+#define KS_STRUCT_POINTER(ks_name, ks_size, ks_complaint)                                          \
+    struct ks_name {                                                                               \
+        void *ks_data;                                                                             \
+        operator void *() const                                                                    \
+        {                                                                                          \
+            return ks_data;                                                                        \
+        }                                                                                          \
+        operator const void *() const                                                              \
+        {                                                                                          \
+            return ks_data;                                                                        \
+        }                                                                                          \
+        template <typename ks_type> operator ks_type *() const                                     \
+        {                                                                                          \
+            static_assert(sizeof(ks_type) == (ks_size), ks_complaint);                             \
+            return (ks_type *)ks_data;                                                             \
+        }                                                                                          \
     };

@@ -101,7 +101,7 @@ void cuda_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
  * up the function `name`, and makes a step that owns a copy of the launch and of the values. */
 enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_module *module,
                                 const char *name, struct cuda_launch *launch,
- const struct gpu_value *values, size_t count, struct gpu_step *step,
+                                const struct gpu_value *values, size_t count, struct gpu_step *step,
                                 struct gpu_plan *plan);
 enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
                          const struct gpu_call *call, struct gpu_step *step, struct gpu_plan *plan);

@@ -87,7 +87,7 @@ static struct cuda_launch *with_values(const struct cuda_launch *launch,
 
 enum ks_status cuda_make_launch(struct gpu_context *context, const struct gpu_module *module,
                                 const char *name, struct cuda_launch *launch,
- const struct gpu_value *values, size_t count, struct gpu_step *step,
+                                const struct gpu_value *values, size_t count, struct gpu_step *step,
                                 struct gpu_plan *plan)
 {
     const CUresult result =
@@ -121,9 +121,11 @@ enum ks_status cuda_bind(struct gpu_context *context, struct gpu_module *module,
     for (size_t index = 0; index < call->argument_count; index++) {
         const struct gpu_argument *argument = &call->arguments[index];
 
-        values[index] = (struct gpu_value){argument->buffer, 0, &argument->integer, sizeof argument->integer};
+        values[index] =
+            (struct gpu_value){argument->buffer, 0, &argument->integer, sizeof argument->integer};
     }
-    return cuda_make_launch(context, module, call->function, &launch, values, call->argument_count, step, plan);
+    return cuda_make_launch(context, module, call->function, &launch, values, call->argument_count,
+                            step, plan);
 }
 
 enum ks_status cuda_synchronize(struct gpu_context *context, struct ks_message *message)

@@ -6,7 +6,8 @@
 
 /* ---- Compiling ----------------------------------------------------------------------------- */
 
-static void write_checks(FILE *text, const struct ks_source_request *source, const struct ks_launch *launch)
+static void write_checks(FILE *text, const struct ks_source_request *source,
+                         const struct ks_launch *launch)
 {
     const char *function = launch->function;
 
@@ -19,13 +20,14 @@ static void write_checks(FILE *text, const struct ks_source_request *source, con
     for (size_t index = 0; index < launch->argument_count; index++) {
         const struct ks_argument *argument = &launch->arguments[index];
         const bool is_buffer = argument->kind == KS_ARGUMENT_BUFFER;
-        const int kind = ks_is_struct(argument)                         ? 's'
-                         : is_buffer && argument->dtype == KS_U8        ? 'b'
+        const int kind = ks_is_struct(argument)                           ? 's'
+                         : is_buffer && argument->dtype == KS_U8          ? 'b'
                          : ks_dtype_describe(argument->dtype).kind == 'f' ? 'f'
                                                                           : 'i';
 
         (void)fprintf(text,
-                      "static_assert(ks_signature<decltype(&%s)>::ks_takes(%zu, %d, '%c', %" PRIu64 "), "
+                      "static_assert(ks_signature<decltype(&%s)>::ks_takes(%zu, %d, '%c', %" PRIu64
+                      "), "
                       "\"argument %zu of %s (%s) is %s, which does not fit its parameter\");\n",
                       function, index, is_buffer || ks_is_pointer(argument), kind,
                       ks_value_of(source, argument).bytes, index + 1, function, argument->text,
@@ -179,7 +181,8 @@ static enum ks_status allow_shared_bytes(struct gpu_context *context, CUfunction
                       bytes + declared, limit);
     }
     if (result == CUDA_SUCCESS) {
-        result = api->cuFuncGetAttribute(&allowed, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function);
+        result = api->cuFuncGetAttribute(&allowed, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                         function);
     }
     if (result == CUDA_SUCCESS && bytes > (uint64_t)allowed) {
         result = api->cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
@@ -205,8 +208,9 @@ void cuda_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
         }
     }
     if (plan->status == KS_OK) {
-        plan->status = cuda_make_launch(
-            context, module, cuda_lowered_name(module, launch->function), &made, call->values, launch->argument_count, &step, plan);
+        plan->status =
+            cuda_make_launch(context, module, cuda_lowered_name(module, launch->function), &made,
+                             call->values, launch->argument_count, &step, plan);
     }
     if (plan->status == KS_OK) {
         gpu_add_step(plan, step);

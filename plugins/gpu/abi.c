@@ -157,7 +157,8 @@ static enum ks_status enqueue_steps(struct ks_device *device, const struct ks_ke
 enum ks_status gpu_abi_launch(struct ks_device *device, struct ks_kernel *kernel,
                               struct ks_message *message)
 {
-    return enqueue_steps(device, kernel, kernel->starts[KS_WHEN_TIMED], kernel->step_count, message);
+    return enqueue_steps(device, kernel, kernel->starts[KS_WHEN_TIMED], kernel->step_count,
+                         message);
 }
 
 enum ks_status gpu_abi_launch_untimed(struct ks_device *device, struct ks_kernel *kernel,

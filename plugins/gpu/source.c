@@ -16,7 +16,8 @@ static uint64_t identity_of(const struct ks_source_request *source)
         hash = ks_hash(hash, launch->function, strlen(launch->function) + 1);
         for (size_t index = 0; index < launch->argument_count; index++) {
             const struct ks_argument *argument = &launch->arguments[index];
-            const uint64_t type[] = {argument->kind, argument->dtype, ks_value_of(source, argument).bytes};
+            const uint64_t type[] = {argument->kind, argument->dtype,
+                                     ks_value_of(source, argument).bytes};
 
             hash = ks_hash(hash, type, sizeof type);
         }
@@ -89,7 +90,8 @@ struct cell {
 };
 
 /* A kernel that changed it would give each run another value. */
-static enum ks_status check_cell(struct gpu_context *context, void *state, struct ks_message *message)
+static enum ks_status check_cell(struct gpu_context *context, void *state,
+                                 struct ks_message *message)
 {
     struct cell *cell = state;
     const enum ks_status status =
@@ -166,8 +168,8 @@ static void watch_cells(struct gpu_plan *plan, struct origin *origins)
     }
 }
 
-static void add_call(struct gpu_plan *plan, struct gpu_module *module, const struct ks_launch *launch,
-                     struct origin *origin)
+static void add_call(struct gpu_plan *plan, struct gpu_module *module,
+                     const struct ks_launch *launch, struct origin *origin)
 {
     struct gpu_source_call call = call_of(plan, launch);
 
@@ -194,7 +196,8 @@ static void add_calls(struct gpu_plan *plan, struct gpu_module *module)
 
     for (const struct ks_call *other = call; other < end; other++) {
         origins[other->origin].grid_varies |=
-            memcmp(other->launch.grid, source->launches[other->origin].grid, sizeof other->launch.grid) != 0;
+            memcmp(other->launch.grid, source->launches[other->origin].grid,
+                   sizeof other->launch.grid) != 0;
     }
     for (enum ks_when when = KS_WHEN_ONCE; when <= KS_WHEN_TIMED; when++) {
         plan->kernel->starts[when] = plan->kernel->step_count;

@@ -73,7 +73,8 @@ cl_int opencl_set_arguments(cl_kernel kernel, const struct opencl_arguments *wan
         const struct opencl_argument *set = current != NULL ? &current->items[*failed] : NULL;
         const bool is_set = set != NULL && set->bytes == own->bytes &&
                             (own->data == NULL || memcmp(set->data, own->data, own->bytes) == 0);
-        const cl_int error = is_set ? CL_SUCCESS : clSetKernelArg(kernel, *failed, own->bytes, own->data);
+        const cl_int error =
+            is_set ? CL_SUCCESS : clSetKernelArg(kernel, *failed, own->bytes, own->data);
 
         if (error != CL_SUCCESS) {
             return error;

@@ -87,7 +87,8 @@ enum ks_status opencl_compile_source(struct gpu_context *context,
 
 /* parameters.c: fails unless the call's arguments fit its kernel, as far as the driver can tell. */
 enum ks_status opencl_check_arguments(struct gpu_context *context, cl_kernel kernel,
-                                      const struct gpu_source_call *call, struct ks_message *message);
+                                      const struct gpu_source_call *call,
+                                      struct ks_message *message);
 enum ks_status opencl_refuse_argument(cl_kernel kernel, const struct gpu_source_call *call,
                                       cl_uint index, struct ks_message *message);
 

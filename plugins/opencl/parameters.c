@@ -30,10 +30,12 @@ static struct parameter parameter_of(cl_kernel kernel, cl_uint index)
 /* Only images and pipes have an access qualifier. */
 static bool is_object(const struct parameter *parameter)
 {
-    return (parameter->access != CL_KERNEL_ARG_ACCESS_NONE && strchr(parameter->type, '*') == NULL &&
+    return (parameter->access != CL_KERNEL_ARG_ACCESS_NONE &&
+            strchr(parameter->type, '*') == NULL &&
             parameter->space != CL_KERNEL_ARG_ADDRESS_PRIVATE) ||
            ks_word_index("sampler_t queue_t image1d_t image1d_array_t image1d_buffer_t image2d_t "
-                         "image2d_array_t image3d_t", ' ', parameter->type) >= 0;
+                         "image2d_array_t image3d_t",
+                         ' ', parameter->type) >= 0;
 }
 
 /* The scalar dtype in a name such as `float4*`; KS_DTYPE_COUNT for a struct or a typedef. */
@@ -91,8 +93,8 @@ static bool size_fits(struct gpu_context *context, cl_kernel kernel,
 
     if ((is_pointer ? ks_word_index("void* char* uchar*", ' ', type) >= 0
                     : clSetKernelArg(kernel, index, sizeof too_long, too_long) != CL_SUCCESS) ||
-        asprintf(&text, "%s\ntypedef char ks_size[sizeof(%.*s) == %" PRIu64 " ? 1 : -1];\n", probe.text,
-                 (int)strcspn(type, "*"), type, call->values[index].bytes) < 0) {
+        asprintf(&text, "%s\ntypedef char ks_size[sizeof(%.*s) == %" PRIu64 " ? 1 : -1];\n",
+                 probe.text, (int)strcspn(type, "*"), type, call->values[index].bytes) < 0) {
         return true;
     }
     probe.text = text;
@@ -101,7 +103,8 @@ static bool size_fits(struct gpu_context *context, cl_kernel kernel,
         opencl_unload(context, module);
     }
 
-    const bool fits = probe.log == NULL || fclose(probe.log) != 0 || strstr(log, "negative size") == NULL;
+    const bool fits =
+        probe.log == NULL || fclose(probe.log) != 0 || strstr(log, "negative size") == NULL;
 
     free(log);
     free(text);
@@ -114,15 +117,17 @@ enum ks_status opencl_refuse_argument(cl_kernel kernel, const struct gpu_source_
     const struct ks_argument *argument = &call->launch->arguments[index];
     const struct parameter parameter = parameter_of(kernel, index);
 
-    return ks_say(message, KS_FAILED, "argument %u of %s (%s) is %s, but its parameter is %s%s",
-                  index + 1, call->launch->function, argument->text,
-                  gpu_describe_argument(call->source, argument).text,
-                  *parameter.type != '\0' ? parameter.type : "of another type",
-                  ks_is_struct(argument) && space_fits(parameter.space, argument) ? ", which has another size" : "");
+    return ks_say(
+        message, KS_FAILED, "argument %u of %s (%s) is %s, but its parameter is %s%s", index + 1,
+        call->launch->function, argument->text, gpu_describe_argument(call->source, argument).text,
+        *parameter.type != '\0' ? parameter.type : "of another type",
+        ks_is_struct(argument) && space_fits(parameter.space, argument) ? ", which has another size"
+                                                                        : "");
 }
 
 enum ks_status opencl_check_arguments(struct gpu_context *context, cl_kernel kernel,
-                                      const struct gpu_source_call *call, struct ks_message *message)
+                                      const struct gpu_source_call *call,
+                                      struct ks_message *message)
 {
     const struct ks_launch *launch = call->launch;
     cl_uint count = 0;
@@ -148,7 +153,8 @@ enum ks_status opencl_check_arguments(struct gpu_context *context, cl_kernel ker
 
         if (*parameter.type != '\0' &&
             !(space_fits(parameter.space, argument) && type_fits(parameter.type, argument) &&
-              (!ks_is_struct(argument) || size_fits(context, kernel, call, index, parameter.type)))) {
+              (!ks_is_struct(argument) ||
+               size_fits(context, kernel, call, index, parameter.type)))) {
             return opencl_refuse_argument(kernel, call, index, message);
         }
     }

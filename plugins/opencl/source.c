@@ -38,7 +38,8 @@ static enum ks_status copy_arguments(const struct gpu_source_call *call,
     for (cl_uint index = 0; index < count; index++) {
         const struct gpu_value *value = &call->values[index];
         struct opencl_argument *item = &(*copy)->items[index];
-        const cl_int error = value->buffer != NULL ? open_view(value->buffer, value->offset) : CL_SUCCESS;
+        const cl_int error =
+            value->buffer != NULL ? open_view(value->buffer, value->offset) : CL_SUCCESS;
 
         if (error != CL_SUCCESS) {
             return opencl_check(error, "clCreateSubBuffer", message);
@@ -108,8 +109,9 @@ static enum ks_status bind_kernel(struct gpu_context *context, cl_kernel kernel,
         status = opencl_check_arguments(context, kernel, call, message);
     }
     status = status == KS_OK ? copy_arguments(call, arguments, message) : status;
-    if (status == KS_OK && opencl_set_arguments(kernel, *arguments, first != NULL ? first->current : NULL,
-                                                &failed) != CL_SUCCESS) {
+    if (status == KS_OK &&
+        opencl_set_arguments(kernel, *arguments, first != NULL ? first->current : NULL, &failed) !=
+            CL_SUCCESS) {
         status = opencl_refuse_argument(kernel, call, failed, message);
     }
     return status;
@@ -136,12 +138,13 @@ void opencl_add_source_call(struct gpu_context *context, struct gpu_plan *plan,
     }
 
     cl_int error = first != NULL ? clRetainKernel(first->kernel) : CL_SUCCESS;
-    cl_kernel kernel =
-        first != NULL ? first->kernel : clCreateKernel((cl_program)module, launch->function, &error);
+    cl_kernel kernel = first != NULL ? first->kernel
+                                     : clCreateKernel((cl_program)module, launch->function, &error);
 
     plan->status = opencl_check(error, launch->function, plan->message);
     if (plan->status == KS_OK) {
-        const enum ks_status status = bind_kernel(context, kernel, &settled, &arguments, plan->message);
+        const enum ks_status status =
+            bind_kernel(context, kernel, &settled, &arguments, plan->message);
 
         plan->status = opencl_make_launch(context, kernel, status, &settled.grid,
                                           settled.driver_chooses_group, &step, plan);

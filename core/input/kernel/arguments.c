@@ -92,8 +92,9 @@ static enum ks_status read_argument(struct ks_reader *reader, struct ks_value va
     if (status == KS_DECLINED || (is_pointer && argument->kind == KS_ARGUMENT_LOCAL)) {
         return ks_refuse(
             reader, &value,
-            is_pointer ? "the argument '%s' is no &TYPE VALUE, as in &i32 n; a buffer needs no &"
-                       : "the argument '%s' is no buffer; a scalar is TYPE VALUE, as in i32 n or f32 0.5",
+            is_pointer
+                ? "the argument '%s' is no &TYPE VALUE, as in &i32 n; a buffer needs no &"
+                : "the argument '%s' is no buffer; a scalar is TYPE VALUE, as in i32 n or f32 0.5",
             argument->text);
     }
     if (is_pointer) {
@@ -113,7 +114,8 @@ static enum ks_status read_result(struct ks_reader *reader, const struct ks_entr
     KS_TRY(ks_read_buffer_name(reader, "result", &value, &argument->buffer));
     return reader->kernel->buffers[argument->buffer].role != KS_IN
                ? KS_OK
-               : ks_refuse(reader, entry, "result = %s: an in buffer cannot be written", value.text);
+               : ks_refuse(reader, entry, "result = %s: an in buffer cannot be written",
+                           value.text);
 }
 
 /* A result takes the place of an argument, as the check's does. */

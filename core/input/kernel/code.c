@@ -91,7 +91,8 @@ static void add_path(struct ks_reader *reader, const char *path, struct ks_code 
 {
     const char **place = KS_APPEND(reader->arena, code->paths, code->path_count);
 
-    for (; place > code->paths && !native_is_fortran(path) && native_is_fortran(place[-1]); place--) {
+    for (; place > code->paths && !native_is_fortran(path) && native_is_fortran(place[-1]);
+         place--) {
         *place = place[-1];
     }
     *place = path;
@@ -116,9 +117,9 @@ static enum ks_status read_source(struct ks_reader *reader, const struct ks_valu
     }
     KS_TRY(find_file(reader, value, &path));
     if (strpbrk(path, "\"\n") != NULL) {
-        return ks_refuse(reader, value,
-                         "no compiler can #include a path with a quotation mark or a line break: %s",
-                         path);
+        return ks_refuse(
+            reader, value,
+            "no compiler can #include a path with a quotation mark or a line break: %s", path);
     }
     for (size_t index = 0; index < code->path_count; index++) {
         if (strcmp(code->paths[index], path) == 0) {

@@ -80,8 +80,9 @@ static struct ks_file_list *libraries_of(struct ks_kernel_file *kernel, const st
 {
     const struct ks_language_info *language = &ks_languages[ks_language_of_file(code->path)];
 
-    return list_named(kernel,
-                      code->is_python ? "python" : language->is_on_host && native_is_cxx(code->path) ? "c++" : language->name);
+    return list_named(kernel, code->is_python                                     ? "python"
+                              : language->is_on_host && native_is_cxx(code->path) ? "c++"
+                                                                                  : language->name);
 }
 
 /* No output may replace one of the user's files. */

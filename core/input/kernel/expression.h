@@ -11,8 +11,8 @@ struct ks_expression {
     const char *text; /* NULL if the expression was not given */
     const char *file;
     uint32_t line;
-    uint64_t tunables; /* a bit for each tunable that it reads */
-    unsigned counters; /* and for each loop's counter */
+    uint64_t tunables;       /* a bit for each tunable that it reads */
+    unsigned counters;       /* and for each loop's counter */
     const char *by_language; /* a define that it reads and that differs by language, or NULL */
     size_t node_count;
     const struct ks_node *root;

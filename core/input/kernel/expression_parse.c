@@ -240,8 +240,10 @@ static const struct ks_node *use_define(struct parser *parser, const char *name)
         const struct ks_node *own = combine(parser, KS_DEFINE, define->value.root, NULL);
         const struct ks_node test = {KS_IN_LANGUAGE, .number = define->languages};
 
-        used = used == NULL ? own
-                            : make(parser, (struct ks_node){KS_CHOOSE, .operands = {make(parser, test), own, used}});
+        used = used == NULL
+                   ? own
+                   : make(parser,
+                          (struct ks_node){KS_CHOOSE, .operands = {make(parser, test), own, used}});
     }
     return used;
 }

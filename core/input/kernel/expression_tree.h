@@ -7,9 +7,9 @@
 enum ks_operation {
     /* Without operands. */
     KS_NUMBER,
-    KS_AXIS,    /* `number` says which */
-    KS_TUNABLE, /* `number` is its default */
-    KS_COUNTER, /* `number` says which */
+    KS_AXIS,        /* `number` says which */
+    KS_TUNABLE,     /* `number` is its default */
+    KS_COUNTER,     /* `number` says which */
     KS_IN_LANGUAGE, /* whether the problem's language is in the set `number` */
     KS_ELEMENTS,
     KS_DTYPE_BYTES,

@@ -155,7 +155,8 @@ static enum ks_status read_kernel(struct ks_reader *reader, const struct ks_sect
     }
     KS_TRY(ks_read_code(reader, source, kernel->code));
     if (kernel->code[ks_host_language(kernel->code)].is_python) {
-        return ks_refuse(reader, source, "Python can be a [reference], a [setup] or a [check], but no kernel");
+        return ks_refuse(reader, source,
+                         "Python can be a [reference], a [setup] or a [check], but no kernel");
     }
     KS_TRY(read_axes(reader, ks_section_entry(section, "axes")));
     kernel->workload.rank = kernel->names.axis_count;

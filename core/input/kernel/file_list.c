@@ -102,8 +102,8 @@ void ks_list_ask(const struct ks_code *code, const char *macros, struct ks_file_
 {
     struct ks_arena *arena = headers->arena;
     const struct ks_language_info *language = &ks_languages[ks_language_of_file(code->path)];
-    struct native_source source = {code->paths, code->path_count, macros, code->flags,
-                                   code->flag_count, language->device_macros};
+    struct native_source source = {code->paths, code->path_count, macros,
+                                   code->flags, code->flag_count, language->device_macros};
     struct native_lists lists = {ks_list_add, .headers = headers, .libraries = libraries};
 
     for (size_t index = 0; index < code->path_count; index++) {

@@ -1,7 +1,8 @@
 /* [reference], [setup] and [check]: the functions that help to verify a kernel. */
 #include "core/input/kernel/reader.h"
 
-static enum ks_status read_expected_files(struct ks_reader *reader, const struct ks_section *section)
+static enum ks_status read_expected_files(struct ks_reader *reader,
+                                          const struct ks_section *section)
 {
     struct ks_kernel_file *kernel = reader->kernel;
 
@@ -141,8 +142,9 @@ enum ks_status ks_read_check(struct ks_reader *reader, const struct ks_section *
         return ks_refuse(reader, section, "[check] is given no out or inout buffer to judge");
     }
     if (kernel->buffer_count + kernel->expected_count >= KS_MAX_ARRAYS) {
-        return ks_refuse(reader, section,
-                         "with its result and the expected values, [check] is past the limit of 32 buffers");
+        return ks_refuse(
+            reader, section,
+            "with its result and the expected values, [check] is past the limit of 32 buffers");
     }
     check->call.arguments[check->call.argument_count++] = (struct ks_argument_spec){
         "its verdict", KS_ARGUMENT_RESULT, .buffer = kernel->buffer_count + kernel->expected_count};

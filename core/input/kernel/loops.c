@@ -87,9 +87,10 @@ static enum ks_status add_items(struct ks_reader *reader, const struct ks_value 
     }
     return loop->item_count > before
                ? KS_OK
-               : ks_refuse(reader, value, "launches = %s: there is no such [launch] or other [loop]%s",
-                           value->text,
-                           loop->languages != KS_EVERY_LANGUAGE ? " for this loop's languages" : "");
+               : ks_refuse(
+                     reader, value, "launches = %s: there is no such [launch] or other [loop]%s",
+                     value->text,
+                     loop->languages != KS_EVERY_LANGUAGE ? " for this loop's languages" : "");
 }
 
 /* ---- swap ---------------------------------------------------------------------------------- */
@@ -202,14 +203,16 @@ struct arranging {
     size_t visits;
     uint64_t looped; /* a bit for each launch that is in a loop */
     unsigned inner;  /* and for each loop that is in another */
-    const struct ks_call_spec *firsts[KS_MAX_LOOPS]; /* the launch where each loop stands, or NULL */
+    const struct ks_call_spec
+        *firsts[KS_MAX_LOOPS]; /* the launch where each loop stands, or NULL */
 };
 
 enum ks_status ks_refuse_counters(struct ks_reader *reader, unsigned counters, const char *file,
                                   uint32_t line)
 {
     if (counters != 0) {
-        ks_say_at(reader->error, file, line, "%s counts only within its [loop], and this is outside",
+        ks_say_at(reader->error, file, line,
+                  "%s counts only within its [loop], and this is outside",
                   reader->kernel->names.counters[__builtin_ctz(counters)]);
     }
     return counters == 0 ? KS_OK : KS_FAILED;

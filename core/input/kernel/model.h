@@ -122,7 +122,7 @@ struct ks_kernel_file {
     struct ks_loop_spec programs[KS_LANGUAGE_COUNT];
 
     struct ks_helper_spec helpers[KS_HELPER_COUNT];
-    uint32_t checked; /* a bit for each buffer that the check is given */
+    uint32_t checked;               /* a bit for each buffer that the check is given */
     size_t expected[KS_MAX_ARRAYS]; /* the outputs whose expected values it is given */
     size_t expected_count;
 

@@ -158,7 +158,8 @@ static enum ks_status add_call(struct walk *walk, const struct ks_call_spec *spe
         call.origin++;
     }
     KS_TRY(add_launch(walk, spec, true, &call.launch, arguments));
-    if (!ks_languages[walk->problem.language].is_on_host && MIN(MIN(grid[0], grid[1]), grid[2]) == 0) {
+    if (!ks_languages[walk->problem.language].is_on_host &&
+        MIN(MIN(grid[0], grid[1]), grid[2]) == 0) {
         return KS_OK;
     }
 
@@ -187,7 +188,8 @@ static enum ks_status admit_swaps(const struct walk *walk, const struct ks_loop_
 
         if (to->dtype != from->dtype || to->count != from->count) {
             return ks_fail_at(&walk->recipe->fault, loop,
-                              "%s is %s[%" PRIu64 "] and %s is %s[%" PRIu64 "], so they cannot swap",
+                              "%s is %s[%" PRIu64 "] and %s is %s[%" PRIu64
+                              "], so they cannot swap",
                               to->name, ks_dtype_describe(to->dtype).name, to->count, from->name,
                               ks_dtype_describe(from->dtype).name, from->count);
         }
@@ -269,8 +271,9 @@ static void note_once(struct ks_recipe *recipe, const struct ks_call_spec *spec)
 
         if (is_symbol || argument->kind == KS_ARGUMENT_BUFFER ||
             argument->kind == KS_ARGUMENT_RESULT) {
-            struct ks_array *array = &recipe->arrays[is_symbol ? spec->symbols[index - spec->argument_count]
-                                                               : argument->buffer];
+            struct ks_array *array =
+                &recipe->arrays[is_symbol ? spec->symbols[index - spec->argument_count]
+                                          : argument->buffer];
 
             recipe->program.once_reads_inputs |= ks_is_input(array->role);
             array->is_kept = array->role == KS_SCRATCH;
@@ -281,7 +284,8 @@ static void note_once(struct ks_recipe *recipe, const struct ks_call_spec *spec)
 
 enum ks_status ks_plan_macros(const struct ks_problem *problem, struct ks_recipe *recipe)
 {
-    const struct ks_names *names = &((const struct ks_kernel_file *)problem->workload->context)->names;
+    const struct ks_names *names =
+        &((const struct ks_kernel_file *)problem->workload->context)->names;
     struct ks_program *program = &recipe->program;
 
     ks_append(program->macros, sizeof program->macros, "#define KS_T %s\n",

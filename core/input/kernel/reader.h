@@ -37,7 +37,8 @@ enum ks_status ks_read_at_most(struct ks_reader *reader, const struct ks_section
 const char *ks_title_of(struct ks_reader *reader, const struct ks_section *section);
 
 /* Refuses an expression that must be the same in all languages, and is not. */
-enum ks_status ks_demand_one_value(struct ks_reader *reader, const struct ks_expression *expression);
+enum ks_status ks_demand_one_value(struct ks_reader *reader,
+                                   const struct ks_expression *expression);
 
 /* Leaves `expression` alone if `entry` is NULL. */
 enum ks_status ks_read_expression(struct ks_reader *reader, const struct ks_entry *entry,
@@ -75,7 +76,8 @@ enum ks_status ks_read_data_file(struct ks_reader *reader, const struct ks_value
 
 /* ---- arguments.c and calls.c ---------------------------------------------------------------- */
 
-#define KS_TOO_MANY_LAUNCHES "this is past the limit of 16 launches a language; a [loop] can repeat them"
+#define KS_TOO_MANY_LAUNCHES                                                                       \
+    "this is past the limit of 16 launches a language; a [loop] can repeat them"
 #define KS_CALL_KEYS "function arguments result group grid groups shared symbols"
 
 /* Reads the keys `arguments` and `result`. */

@@ -90,8 +90,8 @@ static enum ks_status add_arrays(const struct ks_problem *problem, struct ks_rec
 
     for (size_t index = 0; index < planning.kernel->buffer_count; index++) {
         KS_TRY(add_array(&planning, &planning.kernel->buffers[index]));
-        recipe->arrays[index].is_checked =
-            (planning.kernel->checked >> index & 1) != 0 && ks_is_output(recipe->arrays[index].role);
+        recipe->arrays[index].is_checked = (planning.kernel->checked >> index & 1) != 0 &&
+                                           ks_is_output(recipe->arrays[index].role);
     }
     return KS_OK;
 }
@@ -123,8 +123,9 @@ static void plan(const struct ks_problem *problem, struct ks_recipe *recipe)
      * adds the buffers that the reference works in, whose room later holds the old data. */
     recipe->host_bytes = ks_times(kernel->checked != 0 ? 4 : 2, recipe->bytes_moved);
     recipe->program.code = code->path != NULL ? code : NULL;
-    if ((code->path == NULL || ks_plan_program(problem, recipe, &kernel->programs[problem->language],
-                                               kernel->launches, kernel->launch_count) == KS_OK) &&
+    if ((code->path == NULL ||
+         ks_plan_program(problem, recipe, &kernel->programs[problem->language], kernel->launches,
+                         kernel->launch_count) == KS_OK) &&
         ks_plan_count(problem, recipe, &kernel->flops, 0, &recipe->flops) == KS_OK) {
         ks_plan_count(problem, recipe, &kernel->bytes, 1, &recipe->bytes_moved);
     }

@@ -41,7 +41,8 @@ static bool goes_on(const char *line, const char *next)
     const bool is_number = next[0] == '-' && isdigit((unsigned char)next[1]);
 
     return (*line != '\0' && strchr("+-*/%<>=&|^?:!", line[strlen(line) - 1]) != NULL) ||
-           (*next != '\0' && !is_number && !is_address(next) && strchr("+-*/%<>=&|^?:", *next) != NULL) ||
+           (*next != '\0' && !is_number && !is_address(next) &&
+            strchr("+-*/%<>=&|^?:", *next) != NULL) ||
            strncmp(next, "!=", 2) == 0;
 }
 

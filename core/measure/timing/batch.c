@@ -93,8 +93,9 @@ enum ks_status ks_load_new_data(struct ks_rotation *rotation)
     KS_TRY(rotation->new_data.stock.count > 0
                ? ks_stock_load_next(&rotation->new_data.stock, instance)
                : ks_load_set(instance, false, instance->set->staged->inputs));
-    KS_TRY(ks_has_calls_before(&instance->recipe) ? ks_instance_run_untimed(instance, KS_WHEN_BEFORE)
-                                                  : KS_OK);
+    KS_TRY(ks_has_calls_before(&instance->recipe)
+               ? ks_instance_run_untimed(instance, KS_WHEN_BEFORE)
+               : KS_OK);
     if (rotation->new_data.flushes) {
         rotation->session->flush_predictor(ks_has_timer(rotation));
     }

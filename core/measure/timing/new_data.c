@@ -42,7 +42,8 @@ static bool has_predictor(const struct ks_rotation *rotation)
 /* What a program has made once of its inputs would not suit others. */
 static bool can_renew_inputs(const struct ks_recipe *recipe)
 {
-    return ks_stock_set_bytes(recipe, true) <= LARGEST_SET_BYTES && !recipe->program.once_reads_inputs;
+    return ks_stock_set_bytes(recipe, true) <= LARGEST_SET_BYTES &&
+           !recipe->program.once_reads_inputs;
 }
 
 /* Inputs that could be learnt are made anew if they are small. Otherwise, or if some come out the
@@ -177,7 +178,8 @@ enum ks_status ks_admit_batches(struct ks_rotation *rotation)
     const bool has_calls_before = ks_has_calls_before(&rotation->instances->recipe);
     const char *scratch = NULL;
 
-    if (new_data->is_required || !(has_calls_before || ks_is_carrying(&rotation->instances->recipe))) {
+    if (new_data->is_required ||
+        !(has_calls_before || ks_is_carrying(&rotation->instances->recipe))) {
         return KS_OK;
     }
     KS_TRY(new_data->tested_seconds == 0 ? find_used_scratch(rotation->instances, &scratch)

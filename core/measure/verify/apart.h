@@ -21,7 +21,15 @@ struct ks_errand {
 
 /* A child has none of its parent's other threads, so a reference that hands work to a pool of them
  * stalls there. */
-enum ks_ending { KS_DONE, KS_LACKED_MEMORY, KS_STRAYED, KS_GAVE_UP, KS_STALLED, KS_CRASHED, KS_TOO_SLOW };
+enum ks_ending {
+    KS_DONE,
+    KS_LACKED_MEMORY,
+    KS_STRAYED,
+    KS_GAVE_UP,
+    KS_STALLED,
+    KS_CRASHED,
+    KS_TOO_SLOW
+};
 
 static inline enum ks_ending ks_ending_of(enum ks_status status)
 {

@@ -74,7 +74,8 @@ static enum ks_status copy_result(const struct ks_instance *instance, const stru
     return KS_OK;
 }
 
-static enum ks_status load(const struct showing *showing, const struct ks_instance *own, size_t index)
+static enum ks_status load(const struct showing *showing, const struct ks_instance *own,
+                           size_t index)
 {
     const struct ks_expectation *expectation = showing->expectation;
     const struct ks_array *array = &own->recipe.arrays[index];
@@ -118,7 +119,8 @@ static enum ks_status show(const struct showing *showing, struct ks_message *ref
         return status;
     }
     KS_TRY(ks_buffer_read(own, last, 0, sizeof verdict, &verdict));
-    return verdict == 0 ? KS_OK : ks_say(refusal, KS_OK, "the check %s returned %d", function, verdict);
+    return verdict == 0 ? KS_OK
+                        : ks_say(refusal, KS_OK, "the check %s returned %d", function, verdict);
 }
 
 enum ks_status ks_check_result(const struct ks_instance *instance, struct ks_message *refusal)
@@ -131,7 +133,8 @@ enum ks_status ks_check_result(const struct ks_instance *instance, struct ks_mes
 }
 
 enum ks_status ks_check_expected(const struct ks_instance *instance,
-                                 const struct ks_expectation *expectation, struct ks_message *refusal)
+                                 const struct ks_expectation *expectation,
+                                 struct ks_message *refusal)
 {
     return show(&(struct showing){instance, expectation, AS_EXPECTED, 0}, refusal);
 }
@@ -162,9 +165,9 @@ static bool accepts(struct showing showing, double seconds)
         return status == KS_OK;
     }
     ks_enter(session, KS_PHASE_RUNNER);
-    return ks_await_apart(ks_start_apart((struct ks_errand){
-               session, demand_acceptance, &showing,
-               .seconds = STARTING_SECONDS + SLOWDOWN * seconds})) == KS_DONE;
+    return ks_await_apart(ks_start_apart(
+               (struct ks_errand){session, demand_acceptance, &showing,
+                                  .seconds = STARTING_SECONDS + SLOWDOWN * seconds})) == KS_DONE;
 }
 
 /* A right result may leave an output as poison, as a compaction does that keeps nothing. */
@@ -179,7 +182,8 @@ static bool is_left_unwritten(const struct ks_array *array, const struct ks_expe
 }
 
 /* One pass may have inputs for which anything is right. */
-static bool always_accepts(struct showing showing, const struct ks_expectation *passes, double seconds)
+static bool always_accepts(struct showing showing, const struct ks_expectation *passes,
+                           double seconds)
 {
     bool does = true;
 
@@ -193,8 +197,9 @@ static bool always_accepts(struct showing showing, const struct ks_expectation *
 static enum ks_status refuse_poison(const struct ks_instance *instance, const char *name)
 {
     return ks_fail(instance->error,
-                   KS_CANNOT_FAIL "%s accepts poison in %s; it must return 0 only for a right result, "
-                                  "and a comparison with NaN is always false",
+                   KS_CANNOT_FAIL
+                   "%s accepts poison in %s; it must return 0 only for a right result, "
+                   "and a comparison with NaN is always false",
                    instance->set->all->checker->instance.recipe.program.launches->function, name);
 }
 
@@ -216,7 +221,8 @@ enum ks_status ks_admit_checker(const struct ks_instance *instance,
     for (enum ks_pass pass = 0; has_expected && pass < KS_PASS_COUNT; pass++) {
         KS_TRY(ks_check_expected(instance, &passes[pass], &refusal));
         if (refusal.text[0] != '\0') {
-            return ks_fail(instance->error, "%s; that was on the result of %s, for which it must return 0",
+            return ks_fail(instance->error,
+                           "%s; that was on the result of %s, for which it must return 0",
                            refusal.text, ks_reference_name(instance));
         }
     }
@@ -228,7 +234,8 @@ enum ks_status ks_admit_checker(const struct ks_instance *instance,
 
         if (!(is_left_unwritten(&arrays[index], &passes[KS_PASS_FIRST], index) &&
               is_left_unwritten(&arrays[index], &passes[KS_PASS_LAST], index)) &&
-            always_accepts((struct showing){instance, NULL, AS_EXPECTED, rest & -rest}, passes, seconds)) {
+            always_accepts((struct showing){instance, NULL, AS_EXPECTED, rest & -rest}, passes,
+                           seconds)) {
             return refuse_poison(instance, arrays[index].name);
         }
     }

@@ -14,7 +14,8 @@ enum ks_status ks_admit_checker(const struct ks_instance *instance,
  * empty. */
 enum ks_status ks_check_result(const struct ks_instance *instance, struct ks_message *refusal);
 enum ks_status ks_check_expected(const struct ks_instance *instance,
-                                 const struct ks_expectation *expectation, struct ks_message *refusal);
+                                 const struct ks_expectation *expectation,
+                                 struct ks_message *refusal);
 
 void ks_checker_close(struct ks_input_sets *sets);
 

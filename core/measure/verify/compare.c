@@ -192,7 +192,8 @@ static enum ks_status compare_arrays(const struct ks_instance *instance,
     for (size_t index = 0; index < recipe->array_count; index++) {
         const struct ks_array *array = &recipe->arrays[index];
 
-        if (array->role == KS_IN || (with_outputs && array->role != KS_SCRATCH && !array->is_checked)) {
+        if (array->role == KS_IN ||
+            (with_outputs && array->role != KS_SCRATCH && !array->is_checked)) {
             KS_TRY(compare_array(instance, expectation, index, in_doubt));
         }
         KS_TRY(compare_guard(instance, index, (int64_t)ks_array_bytes(array)));

@@ -89,8 +89,9 @@ static enum ks_status ask_checker(const struct ks_instance *instance, bool can_r
     if (!ks_is_random(expectation) && instance->problem.workload->sources->has_expected) {
         KS_TRY(ks_check_expected(instance, expectation, &same));
         if (same.text[0] != '\0') {
-            ks_mark_weak(instance->session,
-                         ks_why_left_out(instance, expectation->filling, false, "fails the check").text);
+            ks_mark_weak(
+                instance->session,
+                ks_why_left_out(instance, expectation->filling, false, "fails the check").text);
             return KS_OK;
         }
         if (expectation->filling.pattern == KS_WIDE && can_rerun && !expectation->doubt.is_known) {

@@ -100,10 +100,10 @@ enum ks_status ks_dump(const struct ks_instance *instance, enum ks_dump_kind kin
         }
         KS_TRY(as_output_status(
             instance, ks_output_open(&file, path, KS_EXISTING_REPLACE, NULL, 0, instance->error)));
-        KS_TRY(ks_output_close(
-            &file,
-            write_array(instance, kind == KS_DUMP_OUT ? array->ends_in : index, kinds[kind].is_from_device ? NULL : data[index], &file),
-            instance->error));
+        KS_TRY(ks_output_close(&file,
+                               write_array(instance, kind == KS_DUMP_OUT ? array->ends_in : index,
+                                           kinds[kind].is_from_device ? NULL : data[index], &file),
+                               instance->error));
     }
     return KS_OK;
 }

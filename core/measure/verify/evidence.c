@@ -77,12 +77,13 @@ static void conclude(const struct ks_instance *instance, const struct ks_expecta
     for (size_t index = 0; index < recipe->array_count; index++) {
         criteria->compared[index] = recipe->arrays[index].count;
         is_checked |= recipe->arrays[index].is_checked;
-        criteria->proves = criteria->proves || is_checked || (would_zeros_fail(&criteria->bounds[index]) &&
-                                                would_idling_fail(recipe, expectation, index));
+        criteria->proves = criteria->proves || is_checked ||
+                           (would_zeros_fail(&criteria->bounds[index]) &&
+                            would_idling_fail(recipe, expectation, index));
         has_tolerance |= recipe->arrays[index].tolerance > 0;
     }
     criteria->verified = !instance->problem.workload->sources->has_reference ? KS_VERIFIED_SELF
-                         : is_checked ? KS_VERIFIED_CHECK
+                         : is_checked                                        ? KS_VERIFIED_CHECK
                          : has_tolerance                                     ? KS_VERIFIED_TOLERANCE
                                                                              : KS_VERIFIED_EXACT;
 }

@@ -131,7 +131,8 @@ enum ks_status ks_stage_poison(const struct ks_instance *instance,
 
 /* Makes the program's calls that are made once, unless they have been made for these inputs. What
  * they leave in kept scratch stays, and all other buffers are staged again. */
-enum ks_status ks_stage_once(struct ks_instance *instance, const struct ks_expectation *expectation);
+enum ks_status ks_stage_once(struct ks_instance *instance,
+                             const struct ks_expectation *expectation);
 
 /* What a guard zone of that array holds. */
 unsigned char ks_guard_byte(const struct ks_instance *instance, size_t array, size_t offset);

@@ -76,10 +76,11 @@ enum ks_status ks_helper_open(struct ks_helper *helper, const struct ks_instance
     struct ks_message unreported = {""};
 
     helper->phase = is_setup                 ? KS_PHASE_SETUP
-                    : kind == KS_CHECKER ? KS_PHASE_CHECKER
+                    : kind == KS_CHECKER     ? KS_PHASE_CHECKER
                     : sources->has_reference ? KS_PHASE_REFERENCE
                                              : KS_PHASE_DEFAULT_CONFIGURATION;
-    KS_TRY(ks_instance_plan(own, instance->session, &instance->problem, sources->plan_helper[kind]));
+    KS_TRY(
+        ks_instance_plan(own, instance->session, &instance->problem, sources->plan_helper[kind]));
     if (!ks_has_program(recipe)) {
         return KS_OK;
     }
@@ -93,7 +94,8 @@ enum ks_status ks_helper_open(struct ks_helper *helper, const struct ks_instance
     }
     for (struct ks_array *array = recipe->arrays; array < recipe->arrays + recipe->array_count;
          array++) {
-        array->place = recipe->program.is_on_host && !is_python ? KS_IN_PAGEABLE_MEMORY : array->place;
+        array->place =
+            recipe->program.is_on_host && !is_python ? KS_IN_PAGEABLE_MEMORY : array->place;
 
         /* A setup may rewrite any input. */
         array->role = is_setup && ks_is_input(array->role) ? KS_INOUT : array->role;
@@ -120,8 +122,7 @@ enum ks_status ks_helper_close(struct ks_helper *helper, enum ks_phase after, en
     return status;
 }
 
-enum ks_status ks_helper_stage(struct ks_helper *helper,
-                               const struct ks_expectation *expectation)
+enum ks_status ks_helper_stage(struct ks_helper *helper, const struct ks_expectation *expectation)
 {
     KS_TRY(ks_stage_guards(&helper->instance));
     KS_TRY(ks_stage_inputs(&helper->instance, expectation, NULL));
@@ -135,8 +136,7 @@ enum ks_status ks_helper_launch(const struct ks_helper *helper)
                                   &(double){0});
 }
 
-enum ks_status ks_helper_run(struct ks_helper *helper,
-                             const struct ks_expectation *expectation)
+enum ks_status ks_helper_run(struct ks_helper *helper, const struct ks_expectation *expectation)
 {
     const struct ks_instance *own = &helper->instance;
     const bool is_setup = helper->phase == KS_PHASE_SETUP;

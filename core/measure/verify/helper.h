@@ -31,12 +31,10 @@ enum ks_status ks_helper_close(struct ks_helper *helper, enum ks_phase after,
                                enum ks_status status);
 
 /* A setup rewrites the expectation's inputs, and a reference writes its outputs. */
-enum ks_status ks_helper_run(struct ks_helper *helper,
-                             const struct ks_expectation *expectation);
+enum ks_status ks_helper_run(struct ks_helper *helper, const struct ks_expectation *expectation);
 
 /* The first two steps of that, which leave the results in the helper's buffers. */
-enum ks_status ks_helper_stage(struct ks_helper *helper,
-                               const struct ks_expectation *expectation);
+enum ks_status ks_helper_stage(struct ks_helper *helper, const struct ks_expectation *expectation);
 enum ks_status ks_helper_launch(const struct ks_helper *helper);
 
 /* Gives the expectation's inputs what its filling says, before the setup. */

@@ -31,7 +31,7 @@ struct ks_input_sets {
     uint64_t need;    /* of host memory, for the job as a whole */
     struct ks_cache_entry entry;
     char *data; /* the entry's memory, or else the job's own; NULL until it is needed */
-    struct ks_patterns begun; /* of the first set, while its passes are made */
+    struct ks_patterns begun;  /* of the first set, while its passes are made */
     struct ks_helper *checker; /* the user's check, once it has been needed */
 };
 

@@ -108,7 +108,8 @@ static void write_argument(FILE *text, const struct ks_source_request *request,
 
         fputs(argument->kind == KS_ARGUMENT_BUFFER ? "buffer" : "result", text);
         write_type(text, argument->dtype);
-        fprintf(text, " %d %" PRIu64 " %" PRIu64 "\n", view->buffer->file, view->offset, view->bytes);
+        fprintf(text, " %d %" PRIu64 " %" PRIu64 "\n", view->buffer->file, view->offset,
+                view->bytes);
         return;
     }
 
@@ -150,8 +151,8 @@ static int spawn(const struct ks_source_request *request, int socket, pid_t *pro
     }
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 
-    const int cause =
-        posix_spawnp(process, *command.words, &actions, NULL, (char *const *)command.words, environ);
+    const int cause = posix_spawnp(process, *command.words, &actions, NULL,
+                                   (char *const *)command.words, environ);
 
     if (cause == 0) {
         sched_setaffinity(*process, sizeof(cpu_set_t), ks_parts_cpus());
@@ -214,7 +215,8 @@ static enum ks_status report_end(struct ks_kernel *kernel, struct ks_message *me
     const int status = stop(kernel);
 
     return WIFSIGNALED(status)
-               ? ks_fail(message, "%s ended by a signal: %s", interpreter(), strsignal(WTERMSIG(status)))
+               ? ks_fail(message, "%s ended by a signal: %s", interpreter(),
+                         strsignal(WTERMSIG(status)))
                : ks_fail(message, "%s ended with exit code %d", interpreter(), WEXITSTATUS(status));
 }
 
@@ -223,12 +225,14 @@ static enum ks_status run(struct ks_device *device, struct ks_kernel *kernel,
 {
     struct ks_helper *helper = (struct ks_helper *)device;
     const int rounding = fegetround();
-    const int limit = helper->allowance > 0 ? (int)fmin(1e3 * PATIENCE * helper->allowance, 1e9) : -1;
+    const int limit =
+        helper->allowance > 0 ? (int)fmin(1e3 * PATIENCE * helper->allowance, 1e9) : -1;
     char reply[REPLY_BYTES + 1];
     int ready = 0;
 
     send(kernel->socket, &rounding, sizeof rounding, MSG_NOSIGNAL);
-    while ((ready = poll(&(struct pollfd){kernel->socket, POLLIN, 0}, 1, limit)) < 0 && errno == EINTR) {
+    while ((ready = poll(&(struct pollfd){kernel->socket, POLLIN, 0}, 1, limit)) < 0 &&
+           errno == EINTR) {
     }
 
     const ssize_t length = ready > 0 ? recv(kernel->socket, reply, REPLY_BYTES, 0) : 0;

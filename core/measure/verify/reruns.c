@@ -178,7 +178,8 @@ static enum ks_status read_changes(const struct trial *trial, const struct ks_in
     for (uint64_t offset = 0; offset < ks_array_bytes(array); offset += KS_CHUNK_BYTES) {
         const uint64_t length = ks_chunk_length(offset, ks_array_bytes(array));
 
-        KS_TRY(ks_buffer_read(helper, array->ends_in, (int64_t)offset, length, helper->session->chunk));
+        KS_TRY(ks_buffer_read(helper, array->ends_in, (int64_t)offset, length,
+                              helper->session->chunk));
         note_changes(trial, index, helper->session->chunk, offset / bytes, length / bytes);
     }
     return KS_OK;

@@ -77,8 +77,8 @@ enum ks_status ks_stage_poison(const struct ks_instance *instance,
         const struct ks_array *array = &instance->recipe.arrays[index];
         const void *masked = expectation->masks_outputs ? expectation->outputs[index] : NULL;
 
-        if (array->role == KS_OUT ||
-            (array->role == KS_SCRATCH && !array->is_kept && (earlier == NULL || !array->carries_over))) {
+        if (array->role == KS_OUT || (array->role == KS_SCRATCH && !array->is_kept &&
+                                      (earlier == NULL || !array->carries_over))) {
             KS_TRY(ks_buffer_fill(instance, index, masked, expectation->poison[index]));
         }
     }

@@ -55,8 +55,9 @@ static enum ks_status plan(struct ks_held_job *held)
         struct ks_instance *instance = &rotation->instances[rotation->count++];
 
         KS_TRY(ks_instance_plan(instance, session, &problem,
-                                held->job.runs_reference ? problem.workload->sources->plan_helper[KS_REFERENCE]
-                                                         : problem.workload->plan));
+                                held->job.runs_reference
+                                    ? problem.workload->sources->plan_helper[KS_REFERENCE]
+                                    : problem.workload->plan));
         KS_TRY(held->job.tool != KS_NO_TOOL ? ks_submit_to_tool(instance) : KS_OK);
     }
     return KS_OK;
@@ -208,8 +209,8 @@ static void record_rates(const struct ks_rotation *rotation, struct ks_result *r
     }
     for (const struct ks_step *step = recipe->steps; step < recipe->steps + recipe->step_count;
          step++) {
-        launches +=
-            recipe->loops * step->count * (step->kernel != NULL ? 1 : recipe->program.call_counts[KS_WHEN_TIMED]);
+        launches += recipe->loops * step->count *
+                    (step->kernel != NULL ? 1 : recipe->program.call_counts[KS_WHEN_TIMED]);
     }
     figures[KS_COLUMN_LAUNCHES] = (double)launches;
     figures[KS_COLUMN_BYTES_MOVED] = round(bytes / (double)rotation->count);

@@ -33,9 +33,13 @@ static enum ks_status build(struct ks_device *device, const struct ks_source_req
 {
     const struct ks_job *job = instance_of(device)->session->job;
     const struct ks_tool_info *tool = &ks_tools[job->tool];
-    struct native_sanitizer sanitizer = {tool->compilers,  tool->flags,
-                                               tool->fine_flags, tool->host_flags,
-                                               tool->variables,  job->tool_threads, 0};
+    struct native_sanitizer sanitizer = {tool->compilers,
+                                         tool->flags,
+                                         tool->fine_flags,
+                                         tool->host_flags,
+                                         tool->variables,
+                                         job->tool_threads,
+                                         0};
 
     for (size_t index = 0; index < request->view_count; index++) {
         sanitizer.kept |= (uint32_t)instance_of(device)->recipe.arrays[index].is_kept << index;
@@ -56,12 +60,13 @@ static void discard(struct ks_device *device, struct ks_kernel *kernel)
     native_sanitized_free((struct native_sanitized *)kernel);
 }
 
-static const struct ks_backend sanitized = {.configure = configure,
-                                            .prepare_source = build,
-                                            .launch = launch,
-.launch_untimed = ks_launch_nothing, /* each run's process makes those calls too */
-                                            .discard = discard,
-                                            .language = KS_LANGUAGE_C};
+static const struct ks_backend sanitized = {
+    .configure = configure,
+    .prepare_source = build,
+    .launch = launch,
+    .launch_untimed = ks_launch_nothing, /* each run's process makes those calls too */
+    .discard = discard,
+    .language = KS_LANGUAGE_C};
 
 enum ks_status ks_submit_to_tool(struct ks_instance *instance)
 {
@@ -72,7 +77,8 @@ enum ks_status ks_submit_to_tool(struct ks_instance *instance)
         recipe->is_bare = true;
         return KS_OK;
     }
-    if (job->runs_reference && (!recipe->program.is_on_host || recipe->program.code == NULL || recipe->program.code->is_python)) {
+    if (job->runs_reference && (!recipe->program.is_on_host || recipe->program.code == NULL ||
+                                recipe->program.code->is_python)) {
         return ks_decline(instance->error, "the reference is not compiled for the host");
     }
     instance->backend = &sanitized;

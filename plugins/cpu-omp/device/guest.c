@@ -67,8 +67,9 @@ static struct runtime runtime_of(void *library)
 
 static bool is_compilers_library(const char *name)
 {
-    static const char *const stems[] = {"libc.",   "libm.",      "libmvec.",  "libgomp.", "libomp.",
-                                        "libc++.", "libstdc++.", "libgcc_s.", "ld-linux", "libgfortran."};
+    static const char *const stems[] = {"libc.",    "libm.",       "libmvec.",   "libgomp.",
+                                        "libomp.",  "libc++.",     "libstdc++.", "libgcc_s.",
+                                        "ld-linux", "libgfortran."};
 
     for (size_t index = 0; index < sizeof stems / sizeof *stems; index++) {
         if (strncmp(name, stems[index], strlen(stems[index])) == 0) {
