@@ -26,6 +26,7 @@ $1 == "for" { languages = value; next }
 
 section ~ /^\[(tunables|defines)/ && $1 != "where" {
     sub(/(,|\.\.).*/, "", value)
+    value = value ~ /sizeof/ ? 1 : value # the preprocessor knows no sizeof
     macros = macros "-D" $1 "=" value "\n"
 }
 

@@ -140,7 +140,7 @@ CSV
     cp -R "$BUNDLE" own
     rm own/configs/*
     printf '[saxpy]\nelements = 999\nrepeat = 1\n' >own/configs/small.ini
-    rm own/examples/kernels/{convolution,matmul,spmv,sum}.cu
+    rm own/examples/kernels/{compact,convolution,heat,matmul,spmv,sum}.cu
     sed -i 's/^shape .*/shape = 33x65/' own/examples/kernels/transpose.kernel
     sed -i '/^verify$/d; /^measure_targets$/d; /^sanitize$/d; /^check_kernels$/d' own/gpu-trial
 

@@ -2,6 +2,7 @@
 # The kernel files of examples/kernels/ verify in each of their languages.
 load common
 load gpu
+load kernels
 load results
 
 export XDG_CACHE_HOME=$BATS_FILE_TMPDIR/cache
@@ -16,7 +17,7 @@ verifies() {
     echo "$*"
     share_cores
     brief "$SOURCE/examples/kernels/$2.kernel" "${settings[@]}"
-    holds "status == 'ok' and workload == '$2' and verified in ('exact', 'tolerance')"
+    holds "status == 'ok' and workload == '$2' and verified in ('exact', 'tolerance', 'check')"
 }
 
 # Each list has a single element, a size below one tile, and one of several tiles whose last is partial.
@@ -25,6 +26,8 @@ CONVOLUTION=shape=1x1,70x3,67x131
 MATMUL=shape=1x1x1,5x70x3,131x261x19,7x9x300
 SPMV=shape=1x1,7x40,1001x3,5003x24
 SUM=elements=1,7,1001,300007
+HEAT=shape=3x3,3x70,35x67
+COMPACT=elements=1,7,5003
 
 # on_gpu BACKEND: the defaults in f32, and other configurations in f64.
 on_gpu() {
@@ -38,6 +41,8 @@ on_gpu() {
     verifies "$1" spmv "$SPMV" dtype=f64 BLOCK=64 LANES=1,32
     verifies "$1" sum "$SUM"
     verifies "$1" sum "$SUM" dtype=f64 BLOCK=64 GROUPS=132
+    verifies "$1" heat "$HEAT"
+    verifies "$1" compact "$COMPACT"
 }
 
 @test "examples: they verify in C and C++" {
@@ -51,6 +56,14 @@ on_gpu() {
     verifies cpu-omp spmv "$SPMV" dtype=f64 SHARING=dynamic CHUNK=64 cpu-omp.threads=3
     verifies cpu-omp sum "$SUM"
     verifies cpu-omp sum "$SUM" dtype=f64 GROUPS=64 cpu-omp.threads=3
+    verifies cpu-omp heat "$HEAT" dtype=f32,f64 cpu-omp.threads=3
+    verifies cpu-omp compact "$COMPACT" CHUNK=256 cpu-omp.threads=3
+}
+
+@test "examples: FFTW verifies against NumPy" {
+    need_numpy
+    cc -x c -o probe - -lfftw3f <<<$'#include <fftw3.h>\nint main(void) {}' 2>/dev/null || skip "FFTW is not installed"
+    verifies cpu-omp fft shape=3x35 dtype=f32,f64 cpu-omp.threads=3
 }
 
 @test "examples: they verify in OpenCL" {
@@ -68,7 +81,7 @@ on_gpu() {
     KS_STAND_IN_CACHE=$PWD/programs on_gpu cuda
 
     real_nvrtc 90 programs/*.cu
-    equal "$(grep -lE 'entry function .*(transpose|convolution|matmul|spmv|sum)' nvrtc/*.txt | wc -l)" 11
+    equal "$(grep -lE 'entry function .*(transpose|convolution|matmul|spmv|sum|diffuse|compact)' nvrtc/*.txt | wc -l)" 13
     nothing_spills
 }
 

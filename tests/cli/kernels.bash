@@ -113,3 +113,14 @@ header = repr({"descr": descr, "fortran_order": eval(fortran), "shape": eval(sha
 data = b"".join(struct.pack(form, eval(value)) for value in values)
 open(path, "wb").write(b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header.encode() + data)' "$@"
 }
+
+# need_numpy: PYTHON is an interpreter that has NumPy.
+need_numpy() {
+    for PYTHON in "${PYTHON:-python3}" /usr/bin/python3; do
+        if $PYTHON -c 'import numpy' 2>/dev/null; then
+            export PYTHON
+            return
+        fi
+    done
+    skip 'NumPy is not installed'
+}

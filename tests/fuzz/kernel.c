@@ -30,10 +30,45 @@ static void make_folder(struct ks_arena *arena)
     EXPECT(mkdtemp(folder) != NULL);
     atexit(remove_folder);
     write_file(ks_arena_format(arena, "%s/k.npy", folder), npy, sizeof npy - 1);
-    for (char *rest = ks_arena_copy(arena, "c cl cu cpp"); rest != NULL;) {
+    for (char *rest = ks_arena_copy(arena, "c cl cu cpp f90 py"); rest != NULL;) {
         write_file(ks_arena_format(arena, "%s/k.%s", folder, strsep(&rest, " ")), source,
                    sizeof source - 1);
     }
+}
+
+/* Unrolling may find a fault in a turn that planning only counts. */
+static void check_calls(const struct ks_problem *problem, const struct ks_recipe *recipe,
+                        void (*plan)(const struct ks_problem *, struct ks_recipe *))
+{
+    struct ks_arena arena;
+    struct ks_unrolled unrolled = {.arena = &arena};
+
+    ks_arena_init(&arena);
+
+    struct ks_recipe *whole = KS_NEW(&arena, struct ks_recipe, 1);
+
+    ks_recipe_clear(whole);
+    whole->program.unrolled = &unrolled;
+    plan(problem, whole);
+    for (size_t index = 0; whole->fault.text[0] == '\0' && index < unrolled.call_count; index++) {
+        const struct ks_call *call = &unrolled.calls[index];
+        const struct ks_launch *origin = &whole->program.launches[call->origin];
+
+        EXPECT(call->origin < whole->program.launch_count && (index == 0 || call->when >= call[-1].when));
+        EXPECT(call->launch.argument_count == origin->argument_count);
+        for (size_t place = 0; place < origin->argument_count; place++) {
+            const struct ks_argument *argument = &call->launch.arguments[place];
+
+            EXPECT(argument->kind == origin->arguments[place].kind && argument->dtype == origin->arguments[place].dtype);
+            EXPECT(argument->kind != KS_ARGUMENT_BUFFER ||
+                   (argument->value < whole->array_count && whole->arrays[argument->value].dtype == argument->dtype));
+            EXPECT(!ks_is_struct(argument) || argument->value < unrolled.struct_count);
+        }
+    }
+    for (size_t index = 0; whole->fault.text[0] == '\0' && index < whole->array_count; index++) {
+        EXPECT(whole->arrays[index].ends_in == recipe->arrays[index].ends_in);
+    }
+    ks_arena_free(&arena);
 }
 
 static void check_recipe(const struct ks_problem *problem, struct ks_recipe *recipe,
@@ -52,10 +87,15 @@ static void check_recipe(const struct ks_problem *problem, struct ks_recipe *rec
     EXPECT(program->launch_count <= KS_MAX_LAUNCHES &&
            strlen(program->macros) < sizeof program->macros - 1);
     EXPECT((program->code != NULL) == (program->launch_count > 0));
-    for (size_t index = 0; index < recipe->array_count; index++) {
+    EXPECT(program->call_counts[KS_WHEN_TIMED] <= KS_MAX_CALLS);
+    check_calls(problem, recipe, plan);
+
+    /* A check's arrays are only copies. */
+    for (size_t index = 0; plan == problem->workload->plan && index < recipe->array_count; index++) {
         const struct ks_array *array = &recipe->arrays[index];
 
         EXPECT(array->count > 0 || array->role == KS_SCRATCH);
+        EXPECT(ks_array_bytes(&recipe->arrays[array->ends_in]) == ks_array_bytes(array));
         if (array->role == KS_IN && array->count <= MOST_FILLED) {
             for (enum ks_pattern pattern = 0; pattern < KS_PATTERN_COUNT; pattern++) {
                 const struct ks_filling filling = {

@@ -70,6 +70,10 @@ static void functions_round_and_choose(void **state)
     assert_value("ceil_div(-n, 4)", 9, -2);
     assert_value("ceil_div(n, 2)", INT64_MAX, INT64_C(1) << 62);
     assert_value("min(n, 7, 9) * max(n, 7)", 8, 56);
+    assert_value("log2(n)", 1, 0);
+    assert_value("log2(n)", 1023, 9);
+    assert_value("log2(n)", 1024, 10);
+    assert_value("log2(n)", INT64_MAX, 62);
     assert_value("sizeof(dtype) + sizeof(u16) + elements", 8, 18);
 }
 
@@ -86,6 +90,8 @@ static void faults_name_their_cause(void **state)
     assert_refused("4294967296 * 4294967296", "overflows");
     assert_refused("1 << 63", "overflows");
     assert_refused("1 >> 64", "shifts by");
+    assert_refused("log2(n - 5)", "log2 of less than 1");
+    assert_refused("log2(n, 2)", "expected ')'");
     assert_refused("010", "not a plain whole number");
     assert_refused("1.5", "not a plain whole number");
     assert_refused("n n", "expected an operator before 'n'");

@@ -70,7 +70,7 @@ struct ks_loop_item {
     const struct ks_loop_spec *loop;
 };
 
-/* A [loop]. A whole program is one too, which has no count and makes one turn. */
+/* A [loop]. A whole program is one too, which has only the items of its own language. */
 struct ks_loop_spec {
     const char *title;
     const char *file;

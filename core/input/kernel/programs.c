@@ -8,6 +8,8 @@
 /* Inner loops may make no launch, so the turns have a limit of their own. */
 enum { MOST_TURNS = KS_MAX_LOOPS * KS_MAX_CALLS };
 
+#define TOO_MANY_CALLS "takes a run past the limit of 100,000 launches"
+
 struct walk {
     struct ks_problem problem;
     struct ks_recipe *recipe;
@@ -254,7 +256,7 @@ static enum ks_status walk_loop(struct walk *walk, const struct ks_loop_spec *lo
         if (count > KS_MAX_CALLS || program->call_counts[KS_WHEN_TIMED] > KS_MAX_CALLS ||
             ++walk->turns > MOST_TURNS) {
             return ks_expression_fail(&loop->count, &walk->problem,
-                                      "takes a run past the limit of 100,000 launches",
+                                      TOO_MANY_CALLS,
                                       &walk->recipe->fault);
         }
     }
@@ -336,7 +338,13 @@ enum ks_status ks_plan_program(const struct ks_problem *problem, struct ks_recip
     }
 
     ks_recipe_step(recipe, NULL, problem);
-    KS_TRY(walk_turn(&walk, whole, false));
+    for (const struct ks_loop_item *item = whole->items; item < whole->items + whole->item_count;
+         item++) {
+        KS_TRY(item->loop != NULL ? walk_loop(&walk, item->loop, false) : add_call(&walk, item->launch));
+        if (program->call_counts[KS_WHEN_TIMED] > KS_MAX_CALLS) {
+            return ks_fail_at(&recipe->fault, item->launch, "this launch " TOO_MANY_CALLS);
+        }
+    }
     for (size_t index = 0; index < recipe->array_count; index++) {
         recipe->arrays[index].ends_in =
             walk.buffers[index] != index ? walk.buffers[index] : recipe->arrays[index].ends_in;
