@@ -28,16 +28,9 @@ void native_command_init_tuned(struct native_command *command, const char *progr
 {
     struct ks_message all;
 
-    (void)ks_say(&all, KS_OK, "-O3 -march=native -fopenmp -fPIC %s%s",
-                 dialect == NATIVE_FORTRAN ? "-cpp " : "", words);
+    (void)ks_say(&all, KS_OK, "-O3 -march=native -fopenmp -fPIC %s", words);
     native_command_init(command, program != NULL ? program : native_compiler(dialect), all.text);
     command->dialect = dialect;
-
-    /* A macro may lengthen a line, and an error's place should be on the line of its text. */
-    if (dialect == NATIVE_FORTRAN && strstr(native_compiler(dialect), "gfortran") != NULL) {
-        native_command_add(command, "-ffree-line-length-none");
-        native_command_add(command, "-fno-diagnostics-show-caret");
-    }
 }
 
 /* Each -L also sets an rpath, so that a library is loaded from where it was linked. */
@@ -61,25 +54,6 @@ void native_command_add_options(struct native_command *command, const char *cons
         }
     }
     native_command_add(command, "-Wno-error"); /* Clang warns of the linker's flags */
-}
-
-void native_command_add_fortran(struct native_command *command, const char *path,
-                                const char *macros, const char *folder)
-{
-    char *end = command->macros;
-    char name[64];
-    char value[64];
-
-    for (const char *line = macros; *line != '\0'; line = strchr(line, '\n') + 1) {
-        if (sscanf(line, "#define %63s %63[^\n]", name, value) == 2 &&
-            end + 2 * (sizeof name + sizeof value) < command->macros + sizeof command->macros) {
-            native_command_add(command, end);
-            end += 1 + sprintf(end, "-D%s=%s", name,
-                               strcmp(name, "KS_T") == 0 ? native_fortran_type(value) : value);
-        }
-    }
-    native_command_add(command, path);
-    command->folder = folder;
 }
 
 /* The runner reads what the compiler says, so that must be in English. The caller frees the list. */

@@ -49,11 +49,6 @@ void native_command_add_flag(struct native_command *command, const char *flag);
 void native_command_add_options(struct native_command *command, const char *const *flags,
                                 size_t count);
 
-/* Adds a source in Fortran, with a -D for each `#define` in `macros`. The compiler writes and finds
- * modules in `folder`. */
-void native_command_add_fortran(struct native_command *command, const char *path,
-                                const char *macros, const char *folder);
-
 /* `input` is what the command reads from stdin. Several commands may run at once. */
 void native_command_start(struct native_command *command, const char *input);
 

@@ -4,7 +4,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "native/command.h"
+#include "native/fortran.h"
 
 /* With these flags, the user's functions win over the C library's of the same names, and a missing
  * function is a link error. */

@@ -1,5 +1,8 @@
 #include "native/complaints.h"
 
+#include "native/arguments.h"
+#include "native/dialects.h"
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* The text of the first error at that place, after the word `error`; or NULL. */
@@ -25,6 +28,12 @@ static const char *after(const char *text, const char *end, const char *words)
     return found != NULL ? found + strlen(words) : NULL;
 }
 
+/* Whether an error, which may be NULL, has these words in its own line. */
+static bool says(const char *error, const char *words)
+{
+    return error != NULL && after(error, strchrnul(error, '\n'), words) != NULL;
+}
+
 unsigned native_find_undeclared(const struct ks_source_request *request, const char *log)
 {
     static const char *const signs[] = {"implicit declaration", "undeclared",   "not declared",
@@ -35,9 +44,8 @@ unsigned native_find_undeclared(const struct ks_source_request *request, const c
         const struct ks_message place = native_place_of_call(&request->launches[number]);
         const char *error = error_at(log, &place);
 
-        for (size_t index = 0; error != NULL && index < COUNT(signs); index++) {
-            found |= (unsigned)(after(error, strchrnul(error, '\n'), signs[index]) != NULL)
-                     << number;
+        for (size_t index = 0; index < COUNT(signs); index++) {
+            found |= (unsigned)says(error, signs[index]) << number;
         }
     }
     return found;
@@ -112,30 +120,32 @@ static bool find_type(const char *error, bool is_by_value, struct native_convers
 
 /* ---- Conversions --------------------------------------------------------------------------- */
 
-/* If C++ finds no overload, it names no argument. Then all are converted. */
+/* If C++ finds no overload, it names no argument. Then all are converted: first the pointers, and
+ * then the integers. */
 static bool convert_arguments(const struct ks_launch *launch, const char *log, bool is_cxx,
-                              struct native_conversion *conversions)
+                              bool takes_integers, struct native_conversion *conversions)
 {
     const struct ks_message call = native_place_of_call(launch);
-    const char *whole = error_at(log, &call);
-    const bool lacks_overload =
-        whole != NULL && after(whole, strchrnul(whole, '\n'), "no matching function") != NULL;
+    const bool lacks_overload = says(error_at(log, &call), "no matching function");
     bool is_changed = false;
 
     for (size_t index = 0; index < launch->argument_count; index++) {
-        const enum ks_argument_kind kind = launch->arguments[index].kind;
+        const struct ks_argument *argument = &launch->arguments[index];
         const struct ks_message place = native_place_of_argument(launch, index);
         const char *error = error_at(log, &place);
+        struct native_conversion *conversion = &conversions[index];
 
-        if (conversions[index].is_needed || kind == KS_ARGUMENT_SCALAR ||
-            kind == KS_ARGUMENT_RESULT) {
+        if (conversion->is_needed || argument->kind == KS_ARGUMENT_RESULT ||
+            (argument->kind == KS_ARGUMENT_SCALAR &&
+             (!takes_integers || ks_dtype_describe(argument->dtype).kind == 'f' ||
+              says(error, "-Werror")))) {
             continue;
         }
-        conversions[index].is_needed =
+        conversion->is_needed =
             is_cxx ? error != NULL || lacks_overload
                    : error != NULL &&
-                         find_type(error, kind == KS_ARGUMENT_STRUCT, &conversions[index]);
-        is_changed |= conversions[index].is_needed;
+                         find_type(error, argument->kind == KS_ARGUMENT_STRUCT, conversion);
+        is_changed |= conversion->is_needed;
     }
     return is_changed;
 }
@@ -146,8 +156,40 @@ bool native_add_conversions(const struct ks_source_request *request, const char 
     bool is_changed = false;
 
     for (size_t number = 0; number < request->launch_count; number++) {
-        is_changed |= convert_arguments(&request->launches[number], log, wiring->is_cxx,
-                                        wiring->conversions[number]);
+        const struct ks_launch *launch = &request->launches[number];
+        struct native_conversion *conversions = wiring->conversions[number];
+
+        is_changed |= convert_arguments(launch, log, wiring->is_cxx, false, conversions) ||
+                      (wiring->is_cxx && convert_arguments(launch, log, true, true, conversions));
     }
     return is_changed;
+}
+
+/* ---- Hints --------------------------------------------------------------------------------- */
+
+void native_explain(const struct ks_source_request *request, const char *log,
+                    struct ks_message *message)
+{
+    const bool has_fortran = native_is_fortran(request->paths[request->path_count - 1]);
+    const bool lacks_symbol = strstr(log, "undefined reference") != NULL;
+
+    if (request->path_count + has_fortran > 1 &&
+        (lacks_symbol || strstr(log, "multiple definition") != NULL)) {
+        (void)ks_say(message, KS_OK, "the sources did not link%s",
+                     has_fortran && lacks_symbol
+                         ? " (Fortran's f has the symbol f_, or __m_MOD_f in a module m)"
+                         : "");
+    } else if (strstr(log, "Cannot open module file") != NULL) {
+        (void)ks_say(message, KS_OK,
+                     "a module is missing, or is listed after a source that uses it");
+    }
+    for (size_t number = 0; number < request->launch_count; number++) {
+        const struct ks_message call = native_place_of_call(&request->launches[number]);
+        const char *error = error_at(log, &call);
+
+        if (says(error, "void") && (says(error, NATIVE_RESULT) || says(error, "incomplete type"))) {
+            (void)ks_say(message, KS_OK, "%.200s must return a value",
+                         request->launches[number].function);
+        }
+    }
 }

@@ -12,4 +12,8 @@ unsigned native_find_undeclared(const struct ks_source_request *request, const c
 bool native_add_conversions(const struct ks_source_request *request, const char *log,
                             struct native_wiring *wiring);
 
+/* After the last attempt has failed: replaces the message, if the log has a likely cause. */
+void native_explain(const struct ks_source_request *request, const char *log,
+                    struct ks_message *message);
+
 #endif

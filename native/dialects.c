@@ -36,11 +36,14 @@ static enum native_dialect dialect_of_standard(const char *name)
                                                                          : NATIVE_C;
 }
 
-/* -w is dropped, since it would hide arguments that do not fit. */
+/* -w is dropped, since it would hide arguments that do not fit. So is -J: modules are temporary. */
 bool native_takes_flag(enum native_dialect dialect, const char *flag)
 {
     if (strncmp(flag, "-std=", strlen("-std=")) == 0) {
         return dialect_of_standard(flag + strlen("-std=")) == dialect;
+    }
+    if (strcmp(flag, "-w") == 0 || strncmp(flag, "-J", 2) == 0) {
+        return false;
     }
     if (strcmp(flag, "-fgnu89-inline") == 0) {
         return dialect == NATIVE_C;
@@ -48,21 +51,5 @@ bool native_takes_flag(enum native_dialect dialect, const char *flag)
     if (ks_word_index("-fno-vectorize -fno-slp-vectorize", ' ', flag) >= 0) {
         return dialect != NATIVE_FORTRAN;
     }
-    return dialect == NATIVE_FORTRAN || ks_word_index("-w -cpp -nocpp", ' ', flag) < 0;
-}
-
-const char *native_fortran_type(const char *name)
-{
-    static const char *const types[2][sizeof(int64_t) + 1] = {
-        {[1] = "integer(1)", [2] = "integer(2)", [4] = "integer(4)", [8] = "integer(8)"},
-        {[2] = "integer(2)", [4] = "real(4)", [8] = "real(8)"}};
-
-    for (enum ks_dtype dtype = 0; dtype < KS_DTYPE_COUNT; dtype++) {
-        const struct ks_dtype_info type = ks_dtype_describe(dtype);
-
-        if (type.lanes == 1 && strcmp(type.in[KS_LANGUAGE_C], name) == 0) {
-            return types[type.kind == 'f'][type.bytes];
-        }
-    }
-    return name;
+    return dialect == NATIVE_FORTRAN || ks_word_index("-cpp -nocpp", ' ', flag) < 0;
 }

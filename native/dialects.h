@@ -34,7 +34,4 @@ const char *native_compiler(enum native_dialect dialect);
 /* Whether a flag is meant for that dialect's compiler too. */
 bool native_takes_flag(enum native_dialect dialect, const char *flag);
 
-/* The Fortran type for a dtype's name in C, or else `name` itself. */
-const char *native_fortran_type(const char *name);
-
 #endif

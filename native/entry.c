@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "native/arguments.h"
 #include "native/calls.h"
 
 __asm__(".pushsection .rodata\n"
@@ -12,38 +13,26 @@ extern __attribute__((visibility("hidden"))) const char made_of_text[];
 extern __attribute__((visibility("hidden"))) const char conversions_text[];
 
 /* Conversions of sign are allowed, since `i32 n` is fine for a size_t. */
-static const char *const HEAD = "#pragma GCC diagnostic error \"-Wconversion\"\n"
-                                "#pragma GCC diagnostic error \"-Wfloat-conversion\"\n"
-                                "#pragma GCC diagnostic ignored \"-Wsign-conversion\"\n"
-                                "#ifdef __cplusplus\n"
-                                "#define KS_EXTERN extern \"C\"\n"
-                                "#define KS_ASSERT static_assert\n"
-                                "#define KS_AUTO auto\n"
-                                "#else\n"
-                                "#define KS_EXTERN extern\n"
-                                "#define KS_ASSERT __extension__ _Static_assert\n"
-                                "#define KS_AUTO __auto_type\n"
-                                "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n"
-                                "#pragma GCC diagnostic error \"-Wincompatible-pointer-types\"\n"
-                                "#pragma GCC diagnostic error \"-Wint-conversion\"\n"
-                                "#endif\n";
+static const char *const HEAD =
+    "#pragma GCC diagnostic error \"-Wconversion\"\n"
+    "#pragma GCC diagnostic error \"-Wfloat-conversion\"\n"
+    "#pragma GCC diagnostic ignored \"-Wsign-conversion\"\n"
+    "#ifdef __cplusplus\n"
+    "#define KS_EXTERN extern \"C\"\n"
+    "#undef _Static_assert\n"
+    "#define _Static_assert static_assert\n"
+    "#define KS_AUTO auto\n"
+    "#else\n"
+    "#define KS_EXTERN extern\n"
+    "#define KS_AUTO __auto_type\n"
+    "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n"
+    "#pragma GCC diagnostic error \"-Wincompatible-pointer-types\"\n"
+    "#pragma GCC diagnostic error \"-Wint-conversion\"\n"
+    "#endif\n"
+    "KS_EXTERN int ks_print(int, const char *, ...) __asm__(\"dprintf\");\n";
 
 #define PARAMETERS "(const __UINT64_TYPE__ *ks_words, void *const *ks_buffers)"
 #define EXPORTED   "KS_EXTERN __attribute__((visibility(\"default\")))"
-#define WRONG_SIZE "\"%s has %" PRIu64 " bytes, which is not the size of its parameter\""
-
-/* One argument, while its text is written. */
-struct argument {
-    FILE *text;
-    const struct ks_argument *given;
-    const struct native_conversion *conversion;
-    bool is_cxx;
-    bool is_converted;
-    struct ks_struct value;
-    size_t word;
-    struct ks_message place;
-    char name[32];
-};
 
 struct ks_message native_place_of_call(const struct ks_launch *launch)
 {
@@ -64,214 +53,123 @@ struct ks_message native_place_of_argument(const struct ks_launch *launch, size_
     return place;
 }
 
-static const char *type_of(const struct ks_argument *argument)
-{
-    return ks_dtype_describe(argument->dtype).in[KS_LANGUAGE_C];
-}
-
-/* Fills `arguments`, and returns the number of those that are parameters. */
-static size_t list_arguments(FILE *text, const struct ks_source_request *request,
-                             const struct native_wiring *wiring, size_t number,
-                             struct argument *arguments)
-{
-    const struct ks_launch *launch = &request->launches[number];
-    const bool is_declared = (wiring->undeclared >> number & 1) == 0;
-    size_t count = 0;
-
-    for (size_t index = 0, word = 0; index < launch->argument_count; index++) {
-        const struct ks_argument *given = &launch->arguments[index];
-        const struct native_conversion *conversion = &wiring->conversions[number][index];
-
-        arguments[index] = (struct argument){
-            text,
-            given,
-            conversion,
-            wiring->is_cxx,
-            is_declared && (conversion->is_needed || (wiring->is_cxx && ks_is_struct(given))),
-            ks_value_of(request, given),
-            word,
-            native_place_of_argument(launch, index),
-            ""};
-        (void)snprintf(arguments[index].name, sizeof arguments->name, "ks_%zu_%zu", number, index);
-        word += native_words_of(request, given);
-        count += given->kind != KS_ARGUMENT_RESULT;
-    }
-    return count;
-}
-
-/* ---- An argument --------------------------------------------------------------------------- */
-
-/* Declares NAME_type, which is that of the argument's copy, or the one that it is converted to. */
-static void write_type(const struct argument *argument)
-{
-    FILE *text = argument->text;
-    const struct ks_argument *given = argument->given;
-
-    (void)fprintf(text, "#line 1 \"%s\"\n", argument->place.text);
-    if (argument->is_converted && !argument->is_cxx) {
-        (void)fprintf(text, "typedef %s %s_type;", argument->conversion->type, argument->name);
-        if (ks_is_struct(given)) {
-            (void)fprintf(text, "KS_ASSERT(sizeof(%s_type) == %" PRIu64 ", " WRONG_SIZE ");",
-                          argument->name, argument->value.bytes, argument->place.text,
-                          argument->value.bytes);
-        }
-    } else if (ks_is_struct(given) && argument->is_converted) {
-        (void)fprintf(text, "KS_STRUCT%s(%s_type, %" PRIu64 ", " WRONG_SIZE ")",
-                      ks_is_pointer(given) ? "_POINTER" : "", argument->name, argument->value.bytes,
-                      argument->place.text, argument->value.bytes);
-    } else if (ks_is_struct(given)) {
-        (void)fprintf(text, "typedef struct given_%s {", argument->name);
-        for (size_t index = 0; index < argument->value.member_count; index++) {
-            (void)fprintf(text, "%s ks_%zu;", type_of(&argument->value.members[index]), index);
-        }
-        (void)fprintf(text, "} %s_type;", argument->name);
-    }
-    (void)fputc('\n', text);
-}
-
-/* Each call has a copy of its own, which the function may change. */
-static void write_copy(const struct argument *argument)
-{
-    FILE *text = argument->text;
-    const char *name = argument->name;
-
-    if (argument->given->kind == KS_ARGUMENT_BUFFER) {
-        (void)fprintf(text, "void *const %s = ks_buffers[ks_words[%zu]];\n", name, argument->word);
-        return;
-    }
-    if (!ks_is_struct(argument->given)) {
-        (void)fprintf(text, "%s %s[1];", type_of(argument->given), name);
-    } else if (argument->is_converted) {
-        (void)fprintf(text, "char %s[%" PRIu64 "] __attribute__((__aligned__(64)));", name,
-                      argument->value.bytes);
-    } else {
-        (void)fprintf(text, "%s_type %s[1];", name, name);
-    }
-    (void)fprintf(text, "__builtin_memcpy(%s, ks_words + %zu, sizeof %s);\n", name, argument->word,
-                  name);
-}
-
-/* A 16-bit float may be seen as its bits. */
-static void write_value(const struct argument *argument)
-{
-    FILE *text = argument->text;
-    const struct ks_argument *given = argument->given;
-    const char *name = argument->name;
-    const bool is_by_value = given->kind == KS_ARGUMENT_SCALAR || given->kind == KS_ARGUMENT_STRUCT;
-    const bool is_bytes = given->kind == KS_ARGUMENT_BUFFER && given->dtype == KS_U8;
-
-    if (!argument->is_converted && given->kind == KS_ARGUMENT_BUFFER) {
-        (void)fprintf(text, "(%s *)%s", is_bytes && !argument->is_cxx ? "void" : type_of(given),
-                      name);
-    } else if (!argument->is_converted) {
-        (void)fprintf(text, "%s%s", is_by_value ? "*" : "", name);
-    } else if (!argument->is_cxx) {
-        (void)fprintf(text, is_by_value ? "*(%s_type *)%s" : "(void *)%.0s%s", name, name);
-    } else if (ks_is_struct(given)) {
-        (void)fprintf(text, "%s_type{%s}", name, name);
-    } else if (is_bytes) {
-        (void)fprintf(text, "ks_bytes{%s}", name);
-    } else {
-        (void)fprintf(text, "ks_buffer_of<%s>{%s}",
-                      given->dtype == KS_F16 ? "unsigned short" : type_of(given), name);
-    }
-}
-
 /* ---- A launch ------------------------------------------------------------------------------ */
 
-/* A buffer of one element takes any number, as by a cast. A longer one takes the result's bytes. */
-static void write_result(const struct argument *result, uint64_t bytes, const char *function)
-{
-    const struct ks_dtype_info type = ks_dtype_describe(result->given->dtype);
-    FILE *text = result->text;
+/* One launch, while its text is written. */
+struct launch {
+    FILE *text;
+    const struct ks_launch *given;
+    size_t number;
+    bool is_undeclared;
+    struct native_argument arguments[NATIVE_MOST_ARGUMENTS];
+    size_t count;          /* of those that are parameters; the result comes next */
+    uint64_t result_bytes; /* 0 if there is none */
+    bool is_converted;     /* some argument is, or the result takes several elements */
+};
 
-    (void)fprintf(text, "#line 1 \"the result of %.200s\"\n", function);
-    if (bytes != type.bytes) {
-        (void)fprintf(text,
-                      "KS_ASSERT(sizeof ks_result == %" PRIu64 ", \"it does not fill the %" PRIu64
-                      " bytes of %s\"); __builtin_memcpy(ks_buffers[ks_words[%zu]], &ks_result, "
-                      "sizeof ks_result);\n",
-                      bytes, bytes, result->given->text, result->word);
-        return;
+/* Returns false if the unit does not make that launch. */
+static bool take_launch(FILE *text, const struct ks_source_request *request,
+                        const struct native_wiring *wiring, size_t number, struct launch *launch)
+{
+    const struct ks_launch *given = &request->launches[number];
+
+    *launch = (struct launch){text, given, number,
+                              .is_undeclared = (wiring->undeclared >> number & 1) != 0};
+    for (size_t index = 0, word = 0; index < given->argument_count; index++) {
+        const struct ks_argument *own = &given->arguments[index];
+        const struct native_conversion *conversion = &wiring->conversions[number][index];
+        struct native_argument *argument = &launch->arguments[index];
+        const bool is_result = own->kind == KS_ARGUMENT_RESULT;
+
+        *argument = (struct native_argument){text,
+                                             own,
+                                             conversion->type,
+                                             wiring->is_cxx,
+                                             false,
+                                             ks_value_of(request, own),
+                                             word,
+                                             native_place_of_argument(given, index),
+                                             ""};
+        (void)snprintf(argument->name, sizeof argument->name, "ks_%zu_%zu", number, index);
+        launch->result_bytes = is_result ? request->views[own->value].bytes : 0;
+        argument->is_converted =
+            !launch->is_undeclared &&
+            (is_result ? launch->result_bytes > argument->value.bytes && own->dtype != KS_U8
+                       : conversion->is_needed || (wiring->is_cxx && ks_is_struct(own)));
+        launch->is_converted |= argument->is_converted;
+        launch->count += !is_result;
+        word += native_words_of(request, own);
     }
-    if (type.kind != 'f' || result->given->dtype == KS_BF16) {
-        (void)fprintf(
-            text,
-            "KS_ASSERT(__builtin_classify_type(ks_result) != __builtin_classify_type(.0), "
-            "\"it is a float, and %s is %s\");",
-            result->given->text, type.name);
-    }
-    (void)fprintf(text, "*(%s *)ks_buffers[ks_words[%zu]] = (%s)ks_result;\n",
-                  type_of(result->given), result->word, type_of(result->given));
+    return (wiring->launches >> number & 1) != 0;
 }
 
-static void write_declaration(FILE *text, const struct ks_launch *launch, size_t number,
-                              const struct argument *arguments, size_t count, uint64_t result_bytes)
+static void write_declaration(const struct launch *launch)
 {
-    const struct ks_argument *result = &launch->arguments[count];
+    const struct native_argument *result = &launch->arguments[launch->count];
     const uint64_t elements =
-        result_bytes > 0 ? result_bytes / ks_dtype_describe(result->dtype).bytes : 0;
+        launch->result_bytes > 0 ? launch->result_bytes / result->value.bytes : 0;
+    const size_t number = launch->number;
+    FILE *text = launch->text;
 
     if (elements > 1) {
-        (void)fprintf(text, "typedef struct { %s ks_parts[%" PRIu64 "]; }", type_of(result),
-                      elements);
+        (void)fprintf(text, "typedef struct { %s ks_parts[%" PRIu64 "]; }",
+                      native_type_of(result->given), elements);
     } else {
-        (void)fprintf(text, "typedef %s", elements == 1 ? type_of(result) : "void");
+        (void)fprintf(text, "typedef %s", elements == 1 ? native_type_of(result->given) : "void");
     }
     (void)fprintf(text, " ks_%zu_result; KS_EXTERN ks_%zu_result ks_%zu_function(%s", number,
-                  number, number, count == 0 ? "void" : "");
-    for (size_t index = 0; index < count; index++) {
-        const struct ks_argument *given = arguments[index].given;
+                  number, number, launch->count == 0 ? "void" : "");
+    for (size_t index = 0; index < launch->count; index++) {
+        const struct ks_argument *given = launch->arguments[index].given;
 
         (void)fprintf(text, "%s%s%s", index > 0 ? ", " : "",
-                      given->kind == KS_ARGUMENT_SCALAR   ? type_of(given)
-                      : given->kind == KS_ARGUMENT_STRUCT ? arguments[index].name
+                      given->kind == KS_ARGUMENT_SCALAR   ? native_type_of(given)
+                      : given->kind == KS_ARGUMENT_STRUCT ? launch->arguments[index].name
                                                           : "void *",
                       given->kind == KS_ARGUMENT_STRUCT ? "_type" : "");
     }
-    (void)fprintf(text, ") __asm__(\"%s\");\n", launch->function);
+    (void)fprintf(text, ") __asm__(\"%s\");\n", launch->given->function);
 }
 
 /* #line names each line after its call or argument, so that the compiler's errors carry that
  * name. */
-static void write_launch(FILE *text, const struct ks_source_request *request,
-                         const struct native_wiring *wiring, size_t number)
+static void write_call(const struct launch *launch, const char *lead)
 {
-    const struct ks_launch *launch = &request->launches[number];
-    const struct ks_message place = native_place_of_call(launch);
-    struct argument arguments[NATIVE_MOST_ARGUMENTS];
-    const size_t count = list_arguments(text, request, wiring, number, arguments);
-    const bool returns = count < launch->argument_count;
-    const uint64_t result_bytes =
-        returns ? request->views[launch->arguments[count].value].bytes : 0;
-    struct ks_message function;
+    const struct ks_message place = native_place_of_call(launch->given);
+    FILE *text = launch->text;
 
-    (void)ks_say(&function, KS_OK, "%s", launch->function);
-    for (size_t index = 0; index < count; index++) {
-        write_type(&arguments[index]);
+    for (size_t index = 0; index < launch->count; index++) {
+        native_write_copy(&launch->arguments[index]);
     }
-    if ((wiring->undeclared >> number & 1) != 0) {
-        write_declaration(text, launch, number, arguments, count, result_bytes);
-        (void)ks_say(&function, KS_OK, "ks_%zu_function", number);
+    (void)fprintf(text, "(void)ks_words, (void)ks_buffers;\n#line 1 \"%s\"\n%s", place.text, lead);
+    if (launch->is_undeclared) {
+        (void)fprintf(text, "ks_%zu_function(\n", launch->number);
+    } else {
+        (void)fprintf(text, "%s(\n", launch->given->function);
     }
-    (void)fprintf(text, "%s void ks_launch_%zu" PARAMETERS "\n{\n",
-                  wiring->has_entry ? "static" : "KS_EXTERN", number);
-    for (size_t index = 0; index < count; index++) {
-        write_copy(&arguments[index]);
-    }
-
-    (void)fprintf(text, "(void)ks_words, (void)ks_buffers;\n#line 1 \"%s\"\n%s%s(\n", place.text,
-                  returns ? "const KS_AUTO ks_result = " : "", function.text);
-    for (size_t index = 0; index < count; index++) {
-        (void)fprintf(text, "#line 1 \"%s\"\n", arguments[index].place.text);
-        write_value(&arguments[index]);
-        (void)fputs(index + 1 < count ? ",\n" : "\n", text);
+    for (size_t index = 0; index < launch->count; index++) {
+        native_write_value(&launch->arguments[index]);
+        (void)fputs(index + 1 < launch->count ? ",\n" : "\n", text);
     }
     (void)fprintf(text, "#line 1 \"%s\"\n);\n", place.text);
-    if (returns) {
-        write_result(&arguments[count], result_bytes, launch->function);
+}
+
+static void write_launch(const struct launch *launch, bool is_static)
+{
+    for (size_t index = 0; index < launch->count; index++) {
+        native_write_type(&launch->arguments[index]);
     }
-    (void)fputs("}\n", text);
+    if (launch->is_undeclared) {
+        write_declaration(launch);
+    }
+    (void)fprintf(launch->text, "%s void ks_launch_%zu" PARAMETERS "\n{\n",
+                  is_static ? "static" : "KS_EXTERN", launch->number);
+    write_call(launch, launch->result_bytes > 0 ? "const KS_AUTO " NATIVE_RESULT " = " : "");
+    if (launch->result_bytes > 0) {
+        native_write_result(&launch->arguments[launch->count], launch->result_bytes,
+                            launch->given->function);
+    }
+    (void)fputs("}\n", launch->text);
 }
 
 /* ---- The whole unit ------------------------------------------------------------------------ */
@@ -301,51 +199,44 @@ static void write_dispatch(FILE *text, const struct ks_source_request *request,
     (void)fputs("default: return;\n}\n}\n", text);
 }
 
-/* Writes the test of a buffer that was converted in C. */
-static void write_probe(const struct argument *argument)
+static void write_probes(const struct launch *launch)
 {
-    const struct ks_argument *given = argument->given;
+    const struct native_argument *result = &launch->arguments[launch->count];
+    struct ks_message complaint;
 
-    if (argument->is_converted && !argument->is_cxx && !ks_is_struct(given)) {
-        (void)fprintf(argument->text,
-                      "if (!KS_IS_MADE_OF(%s_type, %s) && !KS_IS_MADE_OF(%s_type, %s))\n"
-                      "return \"%s points to %s, but its parameter points to %s, which is not made "
-                      "of those\";\n",
-                      argument->name, type_of(given), argument->name,
-                      given->dtype == KS_F16 ? "short" : type_of(given), argument->place.text,
-                      ks_dtype_describe(given->dtype).name, argument->conversion->type);
-    }
-}
-
-static bool has_conversions(const struct ks_source_request *request,
-                            const struct native_wiring *wiring)
-{
-    bool has = false;
-
-    for (size_t number = 0; number < request->launch_count; number++) {
-        struct argument arguments[NATIVE_MOST_ARGUMENTS];
-
-        for (size_t left = list_arguments(NULL, request, wiring, number, arguments); left > 0;
-             left--) {
-            has |= (wiring->launches >> number & 1) != 0 && arguments[left - 1].is_converted;
+    for (const struct native_argument *argument = launch->arguments; argument < result;
+         argument++) {
+        if (argument->is_converted && !ks_is_struct(argument->given)) {
+            (void)ks_say(
+                &complaint, KS_OK,
+                "%.500s points to %s, but its parameter points to %s, which is not made of those",
+                argument->place.text, ks_dtype_describe(argument->given->dtype).name,
+                argument->type);
+            native_write_probe(argument, complaint.text);
         }
     }
-    return has;
+    if (launch->result_bytes > 0 && result->is_converted) {
+        (void)fputs("typedef __typeof__(({\n", launch->text);
+        write_call(launch, "");
+        (void)fprintf(launch->text, "})) %s_type;\n", result->name);
+        native_write_probe(result, native_misfit_of_result(result, launch->given->function).text);
+    }
 }
 
 /* Its initializers are too long on purpose, so it passes for a system header, which gets no warning. */
 static void write_misfit(FILE *text, const struct ks_source_request *request,
                          const struct native_wiring *wiring)
 {
+    struct launch launch;
+
     (void)fprintf(text, "# 1 \"the test of the buffers' types\" 3\n%s", made_of_text);
-    (void)fprintf(text, EXPORTED " const char *" NATIVE_MISFIT "_%d(void)\n{\n",
+    (void)fprintf(text,
+                  EXPORTED " const char *" NATIVE_MISFIT "_%d(void)\n{\n"
+                           "const __UINT64_TYPE__ *ks_words = 0; void *const *ks_buffers = 0;\n",
                   __builtin_ctz(wiring->launches));
     for (size_t number = 0; number < request->launch_count; number++) {
-        struct argument arguments[NATIVE_MOST_ARGUMENTS];
-        const size_t count = list_arguments(text, request, wiring, number, arguments);
-
-        for (size_t index = 0; index < count && (wiring->launches >> number & 1) != 0; index++) {
-            write_probe(&arguments[index]);
+        if (take_launch(text, request, wiring, number, &launch)) {
+            write_probes(&launch);
         }
     }
     (void)fputs("return 0;\n}\n", text);
@@ -354,12 +245,16 @@ static void write_misfit(FILE *text, const struct ks_source_request *request,
 void native_write_entry(FILE *text, const struct ks_source_request *request,
                         const struct native_wiring *wiring)
 {
-    const bool converts = has_conversions(request, wiring);
+    struct launch launch;
+    bool converts = false;
 
+    for (size_t number = 0; number < request->launch_count; number++) {
+        converts |= take_launch(text, request, wiring, number, &launch) && launch.is_converted;
+    }
     (void)fprintf(text, "%s%s", converts && wiring->is_cxx ? conversions_text : "", HEAD);
     for (size_t number = 0; number < request->launch_count; number++) {
-        if ((wiring->launches >> number & 1) != 0) {
-            write_launch(text, request, wiring, number);
+        if (take_launch(text, request, wiring, number, &launch)) {
+            write_launch(&launch, wiring->has_entry);
         }
     }
     if (wiring->has_entry) {

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "native/command.h"
+#include "native/fortran.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -73,7 +73,7 @@ static void start_headers(struct native_command *command, const struct native_so
         add_device_flags(command, source);
         command->hidden_variables = "CPATH C_INCLUDE_PATH"; /* a driver does not search those */
     } else if (dialect == NATIVE_FORTRAN) {
-        native_command_init_tuned(command, NULL, dialect, "-MM");
+        native_command_init_tuned(command, NULL, dialect, "-cpp -MM");
         native_command_add_fortran(command, path, source->macros, folder);
         native_command_add_options(command, source->flags, source->flag_count);
     } else {

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "native/command.h"
 #include "native/complaints.h"
+#include "native/fortran.h"
 #include "system/programs.h"
 
 enum { MOST_SOURCES = 64 };
@@ -140,7 +140,7 @@ static enum ks_status compile_all(struct units *units)
     if (has_cxx) {
         units->linked[units->linked_count++] = "-lstdc++";
     }
-    if (units->has_fortran && strstr(native_compiler(NATIVE_FORTRAN), "gfortran") != NULL) {
+    if (units->has_fortran && native_has_gfortran()) {
         units->linked[units->linked_count++] = "-lgfortran";
     }
     if (status == KS_OK) {
@@ -190,5 +190,8 @@ enum ks_status native_build_sources(const struct native_build *build)
         return status;
     }
     status = compile_all(&units);
+    if (status == KS_FAILED) {
+        native_explain(request, units.log, build->message);
+    }
     return native_end_build(build, status, units.log);
 }

@@ -20,7 +20,8 @@ static void require(cl_int error)
     }
 }
 
-static double time_loop(cl_command_queue queue, cl_kernel kernel, const cl_mem *buffers, size_t items)
+static double time_loop(cl_command_queue queue, cl_kernel kernel, const cl_mem *buffers,
+                        size_t items)
 {
     const size_t group = GROUP;
     const double start = ks_now();
@@ -59,10 +60,12 @@ int main(int count, char **words)
                               clCreateBuffer(context, 0, bytes, NULL, &error)};
     double seconds[WARM_UPS + SAMPLES];
 
-    require(clEnqueueFillBuffer(queue, *buffers, &(float){1}, sizeof(float), 0, bytes, 0, NULL, NULL));
+    require(
+        clEnqueueFillBuffer(queue, *buffers, &(float){1}, sizeof(float), 0, bytes, 0, NULL, NULL));
     require(clSetKernelArg(kernel, 3, sizeof elements, &elements));
     for (int sample = 0; sample < WARM_UPS + SAMPLES; sample++) {
-        seconds[sample] = time_loop(queue, kernel, buffers, ((size_t)elements + GROUP - 1) / GROUP * GROUP);
+        seconds[sample] =
+            time_loop(queue, kernel, buffers, ((size_t)elements + GROUP - 1) / GROUP * GROUP);
     }
     (void)printf("%f\n", 1e6 * ks_median(seconds + WARM_UPS, SAMPLES));
     free(text);

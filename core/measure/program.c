@@ -276,7 +276,7 @@ void ks_program_report(const struct ks_workload *workload, const struct ks_order
         describe_error(workload, first_error(log), message);
     }
 
-    const uint64_t hash = ks_hash(0, message->text, strlen(message->text));
+    const uint64_t hash = ks_identity_of_error(message);
 
     for (size_t index = 0; index < KS_SHOWN_ERRORS; index++) {
         if (order->shown_errors[index] == hash) {

@@ -81,6 +81,18 @@ enum ks_status ks_job_problem(const struct ks_job *job, enum ks_language languag
     return KS_OK;
 }
 
+/* An exception's text may name sizes or values, so only its place counts: `ref.py:3: ...`. */
+uint64_t ks_identity_of_error(const struct ks_message *message)
+{
+    int place = 0;
+
+    sscanf(message->text, "%*[^:]:%*[0-9]: %n", &place);
+    return ks_hash(0, message->text,
+                   memmem(message->text, (size_t)place, ".py:", strlen(".py:")) != NULL
+                       ? (size_t)place
+                       : strlen(message->text));
+}
+
 const char *ks_phase_note(enum ks_phase phase)
 {
     static const char *const notes[KS_PHASE_DONE] = {

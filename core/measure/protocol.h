@@ -120,7 +120,7 @@ struct ks_order {
     bool shares_cpus;           /* other workers are compiling meanwhile */
     char dump_folder[PATH_MAX]; /* for the buffers of the first run, or "" */
 
-    /* Hashes of the messages of the latest `error` rows, whose compile logs have been shown. */
+    /* The identities of the latest `error` rows, whose compile logs have been shown. */
     uint64_t shown_errors[KS_SHOWN_ERRORS];
 };
 
@@ -222,6 +222,9 @@ struct ks_reply {
         struct ks_description description; /* for KS_DESCRIBE */
     };
 };
+
+/* The same for messages whose logs say the same. */
+uint64_t ks_identity_of_error(const struct ks_message *message);
 
 /* What a message about a failure in that phase ends with. */
 const char *ks_phase_note(enum ks_phase phase);

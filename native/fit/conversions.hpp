@@ -1,4 +1,4 @@
-/* Follows a user's C++. Its objects turn into whatever parameter a buffer or a struct fits. The
+/* Follows a user's C++. Its objects turn into whatever parameter an argument fits. The
  * user's macros are still defined, so every name here has a prefix. */
 
 /* Numbers of one size and kind share a code. That of a pointer is 1, and that of other types 0. */
@@ -17,8 +17,6 @@ template <typename ks_type> struct ks_code<ks_type *> {
     };
 #define KS_INTEGERS(ks_type)                                                                       \
     KS_NUMBER(signed ks_type, 'i', ks_type) KS_NUMBER(unsigned ks_type, 'i', ks_type)
-#define KS_FLOATS(ks_type)                                                                         \
-    KS_NUMBER(ks_type, 'f', ks_type) KS_NUMBER(__complex__ ks_type, 'f', ks_type)
 
 KS_NUMBER(bool, 'i', bool)
 KS_NUMBER(char, 'i', char)
@@ -27,9 +25,9 @@ KS_INTEGERS(short)
 KS_INTEGERS(int)
 KS_INTEGERS(long)
 KS_INTEGERS(long long)
-KS_FLOATS(float)
-KS_FLOATS(double)
-KS_FLOATS(long double)
+KS_NUMBER(float, 'f', float)
+KS_NUMBER(double, 'f', double)
+KS_NUMBER(long double, 'f', long double)
 
 template <bool> struct ks_if {
 };
@@ -73,6 +71,12 @@ template <typename ks_type, typename ks_element> struct ks_fits : ks_made_of<ks_
 template <typename ks_type, typename ks_element>
 struct ks_fits<const ks_type, ks_element> : ks_fits<ks_type, ks_element> {
 };
+template <typename ks_element>
+struct ks_fits<__complex__ float, ks_element> : ks_fits<float, ks_element> {
+};
+template <typename ks_element>
+struct ks_fits<__complex__ double, ks_element> : ks_fits<double, ks_element> {
+};
 template <typename ks_element> struct ks_fits<void, ks_element> {
     static constexpr bool ks_is = true;
 };
@@ -84,6 +88,21 @@ template <typename ks_element> struct ks_buffer_of {
     operator ks_type *() const
     {
         return (ks_type *)ks_data;
+    }
+};
+
+/* An integer also fits an enumeration, as it does in C. */
+template <typename ks_integer> struct ks_number {
+    ks_integer ks_value;
+
+    operator ks_integer() const
+    {
+        return ks_value;
+    }
+    template <typename ks_type, typename ks_if<__is_enum(ks_type)>::ks_then = 0>
+    operator ks_type() const
+    {
+        return (ks_type)ks_value;
     }
 };
 

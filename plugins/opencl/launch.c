@@ -269,10 +269,7 @@ enum ks_status opencl_stop_timer(struct gpu_context *context, double *seconds,
     cl_event last = NULL;
 
     enum ks_status status = submit_held_back(context, &last, message);
-
-    /* A loop may make no turn. */
-    *seconds = 0;
-    if (status == KS_OK && first != NULL) {
+    if (status == KS_OK) {
         status = time_between(first, last != NULL ? last : first, seconds, message);
     }
 

@@ -166,11 +166,49 @@ C
     run -1 on_cpu k.kernel --set FAULT=all
     equal "$(column status)" 'ok wrong'
 
-    for mistake in 's/^total = .*/total = out i32[1]/|it is a float, and total is i32' 's/f32\[2\]/f32[3]/|does not fill the 12 bytes of ends'; do
+    for mistake in 's/^total = .*/total = out i32[1]/|does not return an integer, and total is one i32' \
+        's/f32\[2\]/f32[1]/|both_ends does not return one real number' 's/f32\[2\]/i32[2]/|what both_ends returns is not made of i32' \
+        's/f32\[2\]/f32[3]/|does not fill the 12 bytes of ends'; do
         sed "${mistake%|*}" k.kernel >bad.kernel
         run -1 on_cpu bad.kernel
         contains "$(column message)" "${mistake#*|}"
     done
+}
+
+@test "arguments: in C++ too, a result loses nothing; and an integer fits an enumeration" {
+    cat >k.kernel <<'KERNEL'
+[kernel]
+source   = k.cpp
+elements = 9
+[tunables]
+HIGH = 0, 1
+[buffers]
+count = out i32[1]
+pair  = out f32[2]
+x     = in  f32[n]
+[launch counted]
+arguments = i32 1, i64 n
+result    = count
+[launch paired]
+arguments = x
+result    = pair
+KERNEL
+    cat >k.cpp <<'CXX'
+enum class sign { plus, minus };
+struct two { float first; SECOND second; };
+long counted(sign kind, long n) { return (kind == sign::minus ? -n : n) + HIGH * (1L << 40); }
+two paired(const float *x) { return {x[0], 1}; }
+void nothing(const float *) {}
+CXX
+    ASAN_OPTIONS=${ASAN_OPTIONS:-}:handle_abort=0 CXX='c++ -DSECOND=float' run -1 on_cpu k.kernel --set HIGH=all
+    equal "$(column status)" 'ok crashed'
+    contains "$output" 'counted returned 1099511627767, which count cannot hold'
+
+    CXX='c++ -DSECOND=int' run -1 on_cpu k.kernel
+    contains "$(column message)" 'what paired returns is not made of f32'
+    sed -i 's/launch paired/launch nothing/' k.kernel
+    CXX='c++ -DSECOND=float' run -1 on_cpu k.kernel
+    contains "$(column message)" 'nothing must return a value'
 }
 
 @test "arguments: mistakes are refused at once" {

@@ -70,7 +70,7 @@ C
 
     write_ties 'return *place == *expected;'
     run -1 on_cpu k.kernel
-    holds 'status == "error" and "on the result of the reference, for which it must return 0" in message'
+    holds 'status == "error" and "must return 0 for the result of the reference, but check returned 1" in message'
 }
 
 @test "checker: one that lets a NaN or an idle kernel pass is refused, with or without a reference" {
@@ -112,7 +112,11 @@ C
     [[ $output != *Traceback* ]]
 
     run -1 on_cpu k.kernel --set FAULT=WILD
-    holds 'status == "error" and "IndexError" in message and message.endswith("(in the check)")'
+    holds 'status == "wrong" and "IndexError" in message'
+
+    sed -i 's/expected\[0\]/expcted[0]/' check.py
+    run -1 on_cpu k.kernel
+    holds 'status == "error" and "NameError" in message and message.endswith("(in the check)")'
 }
 
 @test "checker: a search never lets a refused result win" {

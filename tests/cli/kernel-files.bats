@@ -281,7 +281,7 @@ KERNEL
     refused 's/^\[buffers/[buffer/' 'bad.kernel:7: unknown section [buffer]'
     refused '/^\[launch/,/^grid/d' 'no [launch NAME] section'
     refused 's/twice.cu/gone.cu/' 'bad.kernel:2: cannot read'
-    refused 's/twice.cu/twice.h/' 'bad.kernel:2: twice.h does not end in .cl, .cu, .c or .cpp'
+    refused 's/twice.cu/twice.h/' 'bad.kernel:2: twice.h does not end in .cl, .cu, .c, .cpp, .f90 or .py'
     refused 's/^flops/flags.cu/' "unknown key 'flags.cu'; did you mean 'flags.c'?"
     refused 's/twice.cu/reference.c/' 'bad.kernel:2: twice.c is a second source for c'
     refused 's/out dtype/output dtype/' "bad.kernel:8: 'output' is none of in, out"

@@ -208,6 +208,19 @@ C
     holds 'status == "ok" and min_us < 20000'
 }
 
+@test "when: a kernel may not use up what was made once of its inputs" {
+    write_untimed
+    sed -i 's/y\[i\] += packed\[i\]/y[i] += packed[i]++/' k.h
+    run -1 on_cpu k.kernel
+    holds 'status == "wrong" and "a later one was not" in message'
+}
+
+@test "when: a run whose timed loop makes no turn has no time" {
+    SECTIONS=$'[loop i]\ncount = 0\nlaunches = k\n[launch reference]\nwhen = before\narguments = y, x, i64 n' write_c '' "$EACH y[i] = x[i];"
+    run -3 on_cpu k.kernel
+    equal "$(column status message)" 'skipped|a run makes no launch, so there is nothing to time'
+}
+
 @test "when: no output may come from a launch that is made once" {
     SECTIONS=$'[launch reference]\nwhen = once\narguments = y, x, i64 n' write_c '' "$EACH y[i] = x[i];"
     run -1 on_cpu k.kernel

@@ -50,19 +50,20 @@ PYTHON
 }
 
 @test "python: an exception shows its traceback once, and each row names its line" {
-    write_python 'y[:] = x' 'raise ValueError("no\nsuch thing")'
-    run -1 on_cpu twice.kernel --set FAULT=NONE,LAST --set rounds=2
-    holds 'status == "error" and message == "reference.py:4: ValueError: no such thing (in the reference)"'
+    write_python 'y[:] = x' 'raise ValueError(f"not\n{n}")'
+    run -1 on_cpu twice.kernel --set FAULT=NONE,LAST --set rounds=2 --set elements=7,9
+    holds 'status == "error" and message == "reference.py:4: ValueError: not %d (in the reference)" % elements'
     equal "$(grep -c '^Traceback' <<<"$output") $(grep -c 'File "<' <<<"$output")" '1 0'
     contains "$output" 'reference.py", line 4, in reference'
 }
 
 @test "python: other failures are named" {
     for failure in 'y = 2 * x|the reference writes nothing' 'x[0] = 0; y[:] = 1|an input was changed' 'y[:] = = x|SyntaxError' \
+        'return 2 * x|returned a new array' \
         'import os; os._exit(3)|ended with exit code 3' 'import absent|name another interpreter in PYTHON'; do
         write_python "${failure%|*}"
         run -1 on_cpu twice.kernel --set verify=quick
-        contains "$(column message)" "${failure#*|}"
+        holds "'${failure#*|}' in message and not message.strip().endswith(':')"
     done
 
     PYTHON=absent run -1 on_cpu twice.kernel

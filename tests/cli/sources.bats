@@ -53,7 +53,7 @@ contains
 end module
 F
     cat >old.f <<'F'
-*> The count, if the flag is N.
+*> The count, if the flag is N. C's preprocessor would spoil this: data/*.bin \
       INTEGER FUNCTION COUNTED(N, FLAG)
       CHARACTER FLAG
       COUNTED = 0
@@ -110,6 +110,7 @@ F
     write_mixed
     sed 's/launch counted_/launch counted/' k.kernel >bad.kernel
     run -1 on_cpu bad.kernel
+    contains "$(column message)" "Fortran's f has the symbol f_"
     contains "$(column message)" "undefined reference to \`counted'"
 
     FC=absent run -3 on_cpu k.kernel
@@ -127,6 +128,17 @@ F
     sed -i 's/+ offset/+ offset + merge(0, 1, x(i + 1) \/= 12345)/' scale.F90
     run -1 runner check k.kernel --set FACTOR=3 --set dtype=f32 --budget 20min
     contains "$output" 'scale.F90:8'
+}
+
+@test "sources: a macro may lengthen a line of fixed form, and STOP is no success" {
+    need_program gfortran
+    KEYS='dtype = f64' write_c '' "$EACH y[i] = x[i];"
+    sed -i 's/^source = k.c/source = k.f/; s/^\[launch k\]/[launch k_]/; s/^\[reference\]/&\nsource = k.c/; 0,/i64 n/s//\&i32 n/' k.kernel
+    printf '      %s\n' 'SUBROUTINE K(Y, X, N)' "KS_T X(N), Y(N), $(printf '%49s' TEMP)" 'DO I = 1, N' 'TEMP = X(I)' 'Y(I) = TEMP' 'END DO' \
+        'IF (N .EQ. 7) STOP' END >k.f
+    on_cpu k.kernel
+    run -1 on_cpu k.kernel --set elements=7 --in-process
+    contains "$output" 'ended the process, by exit or STOP'
 }
 
 @test "sources: a device takes one, Python is no kernel, and none comes twice" {

@@ -54,14 +54,17 @@ static void check_calls(const struct ks_problem *problem, const struct ks_recipe
         const struct ks_call *call = &unrolled.calls[index];
         const struct ks_launch *origin = &whole->program.launches[call->origin];
 
-        EXPECT(call->origin < whole->program.launch_count && (index == 0 || call->when >= call[-1].when));
+        EXPECT(call->origin < whole->program.launch_count &&
+               (index == 0 || call->when >= call[-1].when));
         EXPECT(call->launch.argument_count == origin->argument_count);
         for (size_t place = 0; place < origin->argument_count; place++) {
             const struct ks_argument *argument = &call->launch.arguments[place];
 
-            EXPECT(argument->kind == origin->arguments[place].kind && argument->dtype == origin->arguments[place].dtype);
+            EXPECT(argument->kind == origin->arguments[place].kind &&
+                   argument->dtype == origin->arguments[place].dtype);
             EXPECT(argument->kind != KS_ARGUMENT_BUFFER ||
-                   (argument->value < whole->array_count && whole->arrays[argument->value].dtype == argument->dtype));
+                   (argument->value < whole->array_count &&
+                    whole->arrays[argument->value].dtype == argument->dtype));
             EXPECT(!ks_is_struct(argument) || argument->value < unrolled.struct_count);
         }
     }
@@ -91,7 +94,8 @@ static void check_recipe(const struct ks_problem *problem, struct ks_recipe *rec
     check_calls(problem, recipe, plan);
 
     /* A check's arrays are only copies. */
-    for (size_t index = 0; plan == problem->workload->plan && index < recipe->array_count; index++) {
+    for (size_t index = 0; plan == problem->workload->plan && index < recipe->array_count;
+         index++) {
         const struct ks_array *array = &recipe->arrays[index];
 
         EXPECT(array->count > 0 || array->role == KS_SCRATCH);

@@ -6,7 +6,7 @@
 #include "native/dialects.h"
 
 /* The flags that take a folder. */
-static const char *const folder_flags[] = {"-I", "-isystem", "-iquote", "-idirafter", "-L"};
+static const char *const folder_flags[] = {"-I", "-isystem", "-iquote", "-idirafter", "-L", "-J"};
 
 /* What follows such a flag in `word`, or NULL. */
 static const char *folder_in(const char *word)

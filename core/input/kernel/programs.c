@@ -255,8 +255,7 @@ static enum ks_status walk_loop(struct walk *walk, const struct ks_loop_spec *lo
                          is_brief || (program->unrolled == NULL && turn > 0 && turn + 1 < count)));
         if (count > KS_MAX_CALLS || program->call_counts[KS_WHEN_TIMED] > KS_MAX_CALLS ||
             ++walk->turns > MOST_TURNS) {
-            return ks_expression_fail(&loop->count, &walk->problem,
-                                      TOO_MANY_CALLS,
+            return ks_expression_fail(&loop->count, &walk->problem, TOO_MANY_CALLS,
                                       &walk->recipe->fault);
         }
     }
@@ -340,7 +339,8 @@ enum ks_status ks_plan_program(const struct ks_problem *problem, struct ks_recip
     ks_recipe_step(recipe, NULL, problem);
     for (const struct ks_loop_item *item = whole->items; item < whole->items + whole->item_count;
          item++) {
-        KS_TRY(item->loop != NULL ? walk_loop(&walk, item->loop, false) : add_call(&walk, item->launch));
+        KS_TRY(item->loop != NULL ? walk_loop(&walk, item->loop, false)
+                                  : add_call(&walk, item->launch));
         if (program->call_counts[KS_WHEN_TIMED] > KS_MAX_CALLS) {
             return ks_fail_at(&recipe->fault, item->launch, "this launch " TOO_MANY_CALLS);
         }

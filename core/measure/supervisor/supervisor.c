@@ -227,7 +227,7 @@ enum ks_status ks_supervisor_order(struct ks_supervisor *supervisor, struct ks_w
     KS_TRY(ks_worker_ask(worker, order, timeout, reply, error));
     if (result->outcome == KS_OUTCOME_ERROR) {
         supervisor->shown_errors[supervisor->error_count++ % KS_SHOWN_ERRORS] =
-            ks_hash(0, result->message.text, strlen(result->message.text));
+            ks_identity_of_error(&result->message);
     }
     ks_worker_stop_if_unsound(worker, result);
     return KS_OK;

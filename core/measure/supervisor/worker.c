@@ -247,15 +247,33 @@ static void report_death(struct ks_worker *worker, struct ks_result *result)
     }
 }
 
+static bool is_serving_locally;
+
+/* A kernel's exit(0), or Fortran's STOP, must not pass for the runner's success. */
+static void refuse_early_exit(int code, void *unused)
+{
+    (void)unused;
+    if (is_serving_locally && code == 0) {
+        fflush(NULL);
+        fputs("runner: the case's own code ended the process, by exit or STOP\n", stderr);
+        _exit(EXIT_FAILURE);
+    }
+}
+
 static void serve_locally(struct ks_worker *worker, const struct ks_order *order,
                           struct ks_reply *reply)
 {
+    static bool is_guarded;
+
+    is_guarded = is_guarded || on_exit(refuse_early_exit, NULL) == 0;
     fflush(stdout);
 
     const int saved = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    is_serving_locally = true;
     ks_serve_order(worker->local, order, reply);
+    is_serving_locally = false;
     dup2(saved, STDOUT_FILENO);
     close(saved);
 }

@@ -108,6 +108,12 @@ static enum ks_status show(const struct showing *showing, struct ks_message *ref
     KS_TRY(ks_buffer_write(own, last, 0, sizeof verdict, &verdict));
     ks_enter(own->session, KS_PHASE_CHECKER);
 
+    /* Once it has accepted a right result, an exception is the fault of what it is shown. */
+    checker->may_raise = showing->source == FROM_THE_DEVICE
+                             ? own->problem.workload->sources->has_expected
+                             : showing->source == AS_STAGED || showing->poisoned != 0 ||
+                                   !ks_is_random(showing->expectation);
+
     const enum ks_status status = ks_helper_launch(checker);
 
     ks_enter(own->session, KS_PHASE_JOB);
@@ -157,12 +163,7 @@ static bool accepts(struct showing showing, double seconds)
     struct ks_helper *checker = showing.instance->set->all->checker;
 
     if (checker->instance.recipe.program.code->is_python) {
-        checker->is_silent = true;
-
-        const enum ks_status status = demand_acceptance(&showing);
-
-        checker->is_silent = false;
-        return status == KS_OK;
+        return demand_acceptance(&showing) == KS_OK;
     }
     ks_enter(session, KS_PHASE_RUNNER);
     return ks_await_apart(ks_start_apart(
@@ -194,13 +195,15 @@ static bool always_accepts(struct showing showing, const struct ks_expectation *
     return does;
 }
 
-static enum ks_status refuse_poison(const struct ks_instance *instance, const char *name)
+static enum ks_status refuse_poison(const struct ks_instance *instance,
+                                    const struct ks_array *array)
 {
     return ks_fail(instance->error,
                    KS_CANNOT_FAIL
-                   "%s accepts poison in %s; it must return 0 only for a right result, "
-                   "and a comparison with NaN is always false",
-                   instance->set->all->checker->instance.recipe.program.launches->function, name);
+                   "%s accepts poison in %s; it must return 0, or false, only for a right result%s",
+                   instance->set->all->checker->instance.recipe.program.launches->function,
+                   array->name,
+                   ks_holds_floats(array) ? ", and a comparison with NaN is always false" : "");
 }
 
 enum ks_status ks_admit_checker(const struct ks_instance *instance,
@@ -221,9 +224,8 @@ enum ks_status ks_admit_checker(const struct ks_instance *instance,
     for (enum ks_pass pass = 0; has_expected && pass < KS_PASS_COUNT; pass++) {
         KS_TRY(ks_check_expected(instance, &passes[pass], &refusal));
         if (refusal.text[0] != '\0') {
-            return ks_fail(instance->error,
-                           "%s; that was on the result of %s, for which it must return 0",
-                           refusal.text, ks_reference_name(instance));
+            return ks_fail(instance->error, "the check must return 0 for the result of %s, but %s",
+                           ks_reference_name(instance), refusal.text + strlen("the check "));
         }
     }
 
@@ -236,12 +238,12 @@ enum ks_status ks_admit_checker(const struct ks_instance *instance,
               is_left_unwritten(&arrays[index], &passes[KS_PASS_LAST], index)) &&
             always_accepts((struct showing){instance, NULL, AS_EXPECTED, rest & -rest}, passes,
                            seconds)) {
-            return refuse_poison(instance, arrays[index].name);
+            return refuse_poison(instance, &arrays[index]);
         }
     }
     if (!has_expected &&
         always_accepts((struct showing){instance, NULL, AS_STAGED, checked}, passes, seconds)) {
-        return refuse_poison(instance, arrays[__builtin_ctz(checked)].name);
+        return refuse_poison(instance, &arrays[__builtin_ctz(checked)]);
     }
     return always_accepts((struct showing){instance, NULL, AS_STAGED, 0}, passes, seconds)
                ? ks_fail(instance->error, KS_CANNOT_FAIL "it accepts %s as it was before the run",

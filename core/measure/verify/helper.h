@@ -9,11 +9,12 @@ struct ks_helper {
     double allowance; /* for each run, as in ks_instance_run_within */
     bool is_trusted;  /* to leave its inputs and guard zones alone */
     bool is_strict;   /* on the host, it crashes where its integers overflow */
-    bool is_silent;   /* an exception leaves no traceback in the log */
+    bool may_raise; /* an exception of a check in Python is its verdict, as a failed assertion is */
 
     enum ks_phase phase;
     bool was_exact; /* its latest run was on the host, and rounded nothing on the calling thread */
-    bool has_objected; /* its latest run was that of a check in Python, and an assertion failed */
+    bool
+        has_objected; /* its latest run was that of a check in Python, and ended in such a verdict */
     struct ks_instance instance;
 };
 

@@ -100,13 +100,13 @@ static void write_type(FILE *text, enum ks_dtype dtype)
             ks_dtype_describe(dtype).bytes);
 }
 
-static void write_argument(FILE *text, const struct ks_source_request *request,
+static void write_argument(FILE *text, const struct ks_source_request *request, const char *result,
                            const struct ks_argument *argument)
 {
     if (argument->kind == KS_ARGUMENT_BUFFER || argument->kind == KS_ARGUMENT_RESULT) {
         const struct ks_view *view = &request->views[argument->value];
 
-        fputs(argument->kind == KS_ARGUMENT_BUFFER ? "buffer" : "result", text);
+        fputs(argument->kind == KS_ARGUMENT_BUFFER ? "buffer" : result, text);
         write_type(text, argument->dtype);
         fprintf(text, " %d %" PRIu64 " %" PRIu64 "\n", view->buffer->file, view->offset,
                 view->bytes);
@@ -124,7 +124,7 @@ static void write_argument(FILE *text, const struct ks_source_request *request,
 }
 
 /* Returns an errno. A backend may have bound the caller to one CPU. */
-static int spawn(const struct ks_source_request *request, int socket, pid_t *process)
+static int spawn(const struct ks_source_request *request, bool is_check, int socket, pid_t *process)
 {
     const struct ks_launch *launch = request->launches;
     posix_spawn_file_actions_t actions;
@@ -134,7 +134,8 @@ static int spawn(const struct ks_source_request *request, int socket, pid_t *pro
     ks_memory_open(&terms);
     fprintf(terms.stream, "%d %s\n", socket, launch->function);
     for (size_t index = 0; index < launch->argument_count; index++) {
-        write_argument(terms.stream, request, &launch->arguments[index]);
+        write_argument(terms.stream, request, is_check ? "verdict" : "result",
+                       &launch->arguments[index]);
     }
     ks_memory_close(&terms);
     native_command_init(&command, interpreter(), "-B -c");
@@ -170,10 +171,10 @@ static enum ks_status start(struct ks_device *device, const struct ks_source_req
     struct ks_kernel *started = malloc(sizeof *started);
     const int cause =
         started != NULL && socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0
-            ? spawn(request, sockets[1], &started->process)
+            ? spawn(request, ((struct ks_helper *)device)->phase == KS_PHASE_CHECKER, sockets[1],
+                    &started->process)
             : ENOMEM;
 
-    (void)device;
     close(sockets[1]);
     if (cause != 0) {
         close(sockets[0]);
@@ -237,7 +238,8 @@ static enum ks_status run(struct ks_device *device, struct ks_kernel *kernel,
 
     const ssize_t length = ready > 0 ? recv(kernel->socket, reply, REPLY_BYTES, 0) : 0;
 
-    helper->has_objected = length > 0 && *reply == 'A' && helper->phase == KS_PHASE_CHECKER;
+    helper->has_objected =
+        length > 0 && helper->phase == KS_PHASE_CHECKER && (*reply == 'A' || helper->may_raise);
     if (length <= 0) {
         return report_end(kernel, message);
     }
@@ -248,7 +250,7 @@ static enum ks_status run(struct ks_device *device, struct ks_kernel *kernel,
 
     const char *traceback = strchrnul(reply, '\n');
 
-    if (!helper->is_silent && !helper->has_objected) {
+    if (!helper->has_objected && strlen(traceback) > 1) {
         fputs(traceback, helper->instance.session->log);
     }
     return ks_fail(message, "%.*s", (int)(traceback - reply - 1), reply + 1);

@@ -4,7 +4,7 @@
 
 The first line of TERMS is a socket's descriptor and the function's name. Each other is an argument:
 
-    buffer|result TYPE DESCRIPTOR OFFSET BYTES
+    buffer|result|verdict TYPE DESCRIPTOR OFFSET BYTES
     scalar|struct TYPE BITS [TYPE BITS]...
 
 Each message on the socket asks for one call, and holds its rounding mode. The reply is 0; or A for a
@@ -18,23 +18,24 @@ sys.path[:] = [folder for folder in sys.path if folder]
 
 import ctypes
 import importlib.machinery
-import importlib.util
 import mmap
 import os
 import signal
 import socket
 import traceback
+import types
 from collections.abc import Callable
 from typing import Any
 
 PR_SET_PDEATHSIG = 1
+MODULE = "__ksweep__"  # the name of no other module, and not __main__
 
 
 def make_argument(line: str) -> Any:
     import numpy
 
     kind, *words = line.split()
-    if kind in ("buffer", "result"):
+    if kind in ("buffer", "result", "verdict"):
         dtype = numpy.dtype(words[0])
         descriptor, offset, size = map(int, words[1:])
         return numpy.ndarray(size // dtype.itemsize, dtype, mmap.mmap(descriptor, 0), offset)
@@ -50,35 +51,56 @@ def store(result: Any, value: Any) -> None:
 
     array = numpy.ascontiguousarray(value).reshape(-1)
     array = array.view(array.real.dtype) if array.dtype.kind == "c" else array
-    if array.size != result.size or (array.dtype.kind == "f" and result.dtype.kind != "f"):
-        raise TypeError(f"it returned {array.dtype}[{array.size}], and not {result.dtype}[{result.size}]")
+    if array.size != result.size or array.dtype.kind not in "biu" + result.dtype.kind:
+        got = f"{array.dtype}[{array.size}]" if array.dtype.kind in "biuf" else type(value).__name__
+        raise TypeError(f"it returned {got}, and not {result.dtype}[{result.size}]")
     result[:] = array
+    if result.dtype.kind != "f" and (result.astype(array.dtype) != array).any():
+        raise OverflowError(f"it returned a value that {result.dtype} cannot hold")
+
+
+def refuse_lost_array(value: Any, arguments: "list[Any]") -> None:
+    import numpy
+
+    buffers = [item for item in arguments if isinstance(item, numpy.ndarray)]
+    if isinstance(value, numpy.ndarray) and not any(
+        numpy.may_share_memory(value, item) for item in buffers
+    ):
+        raise TypeError("it returned a new array; write y[:] = ..., or add the key 'result'")
 
 
 def load(path: str, name: str, lines: "list[str]") -> "Callable[[], None]":
     arguments = [make_argument(line) for line in lines]
-    result = arguments.pop() if lines[-1].startswith("result") else None
+    last = lines[-1].split()[0]
+    result = arguments.pop() if last in ("result", "verdict") else None
 
     sys.path.insert(0, os.path.dirname(path))
-    spec = importlib.machinery.ModuleSpec("__ksweep__", importlib.machinery.SourceFileLoader("__ksweep__", path))
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    module = sys.modules[MODULE] = types.ModuleType(MODULE)
     module.__file__ = path
     sys.argv[:] = [path]
-    importlib.machinery.SourceFileLoader(spec.name, path).exec_module(module)
+    importlib.machinery.SourceFileLoader(MODULE, path).exec_module(module)
     if not hasattr(module, name):
         raise NameError(f"it has no function {name}")
 
     def call() -> None:
         # New views, since the function may have changed the shape of the last ones.
-        value = getattr(module, name)(*(item.view() if hasattr(item, "view") else item for item in arguments))
-        if result is not None and value is not None:
+        value = getattr(module, name)(
+            *(item.view() if hasattr(item, "view") else item for item in arguments)
+        )
+        if result is None:
+            refuse_lost_array(value, arguments)
+        elif value is not None or last == "result":
             store(result, value)
 
     return call
 
 
 def describe(error: BaseException, path: str) -> str:
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith("<")
+    ]
     lines = [frame.lineno for frame in frames if frame.filename == path]
     place = os.path.basename(path) + (f":{lines[-1]}" if lines else "")
     what = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(":")

@@ -41,6 +41,22 @@ static enum ks_status find_damage(const struct ks_instance *instance)
     return set->all->maker->has_two_inputs ? ks_compare_untouched(instance, set->staged) : KS_OK;
 }
 
+/* What was made once of the first inputs is made anew for any others, which would hide that the runs
+ * have damaged it. */
+static enum ks_status verify_kept(const struct ks_rotation *rotation, const struct ks_order *order)
+{
+    enum ks_status status = KS_OK;
+
+    for (size_t index = 0; index < rotation->count && status == KS_OK &&
+                           rotation->instances->recipe.program.once_reads_inputs;
+         index++) {
+        struct ks_instance *instance = &rotation->instances[index];
+
+        status = ks_run_verified(instance, instance->set->passes, order->dump_folder, &(double){0});
+    }
+    return status;
+}
+
 enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct ks_order *order,
                               bool was_timed)
 {
@@ -63,6 +79,8 @@ enum ks_status ks_verify_last(const struct ks_rotation *rotation, const struct k
     if (!was_timed && is_carrying) {
         first->set->staged = NULL;
     }
+
+    status = status == KS_OK ? verify_kept(rotation, order) : status;
 
     const double start = session->clock->now();
 

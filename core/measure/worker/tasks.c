@@ -242,6 +242,12 @@ static void correct_threads(struct ks_result *result)
 static enum ks_status sample(struct ks_held_job *held, const struct ks_order *order,
                              struct ks_reply *reply)
 {
+    const struct ks_program *program = &held->rotation.instances->recipe.program;
+
+    if (program->code != NULL && program->call_counts[KS_WHEN_TIMED] == 0) {
+        return ks_decline(&held->rotation.session->error,
+                          "a run makes no launch, so there is nothing to time");
+    }
     held->result.message = held->notes;
     held->result.warnings &= KS_OF_THE_CHECK;
     KS_TRY(ks_take_samples(&held->rotation, &order->effort, &reply->samples));

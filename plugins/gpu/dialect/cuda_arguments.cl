@@ -17,7 +17,8 @@ template <> constexpr char ks_kind<unsigned long long> = 'i';
 
 /* 0 for a type that has none, such as void. */
 template <typename ks_type, typename = decltype(sizeof 0)> constexpr unsigned ks_size = 0;
-template <typename ks_type> constexpr unsigned ks_size<ks_type, decltype(sizeof(ks_type))> = sizeof(ks_type);
+template <typename ks_type>
+constexpr unsigned ks_size<ks_type, decltype(sizeof(ks_type))> = sizeof(ks_type);
 
 /* `ks_given` is such a kind, or 's' for a struct, or 'b' for bytes, which fit any pointer. */
 template <typename ks_type> struct ks_parameter {
