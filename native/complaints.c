@@ -89,7 +89,8 @@ static void respell(char *name)
     } else if (complex != NULL && (complex == name || complex[-1] == ' ') &&
                strchr("fdl", complex[strlen("complex ")]) != NULL) {
         memmove(complex + 1, complex, strlen(complex) + 1);
-        memcpy(complex, "_C", 2);
+        complex[0] = '_';
+        complex[1] = 'C';
     }
 }
 

@@ -99,6 +99,7 @@ static enum ks_status compile_wired(struct units *units, struct native_unit unit
             return status;
         }
         free(units->log);
+        units->log = NULL;
     }
 }
 

@@ -169,7 +169,7 @@ C
     for mistake in 's/^total = .*/total = out i32[1]/|does not return an integer, and total is one i32' \
         's/f32\[2\]/f32[1]/|both_ends does not return one real number' 's/f32\[2\]/i32[2]/|what both_ends returns is not made of i32' \
         's/f32\[2\]/f32[3]/|does not fill the 12 bytes of ends'; do
-        sed "${mistake%|*}" k.kernel >bad.kernel
+        sed -e "${mistake%|*}" -e '/^\[reference/,$d' k.kernel >bad.kernel
         run -1 on_cpu bad.kernel
         contains "$(column message)" "${mistake#*|}"
     done

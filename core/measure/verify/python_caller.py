@@ -7,8 +7,8 @@ The first line of TERMS is a socket's descriptor and the function's name. Each o
     buffer|result|verdict TYPE DESCRIPTOR OFFSET BYTES
     scalar|struct TYPE BITS [TYPE BITS]...
 
-Each message on the socket asks for one call, and holds its rounding mode. The reply is 0; or A for a
-failed assertion or E for another exception, then one line about it, and then its traceback.
+Each message on the socket asks for one call, and holds its rounding mode. The reply is 0; or A for
+a failed assertion or E for another exception, then one line about it, and then its traceback.
 """
 
 import sys
