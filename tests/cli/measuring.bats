@@ -78,7 +78,6 @@ load common
 
 @test "2^31 + 1 bytes are copied and counted right; 2^62 elements are refused" {
     slow
-    [[ -z ${ASAN_OPTIONS:-} ]] || slow # a sanitizer makes it several times slower
     share_cores
     run brief --set backend=cpu-omp --set workload=copy --set dtype=u8 --set elements=2147483649
     [[ $(column message) != *'of host memory'* ]] || skip 'it needs 8 GiB of memory'
