@@ -1,14 +1,11 @@
 #include "core/measure/verify/python.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fenv.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/measure/verify/helper.h"
@@ -32,8 +29,12 @@ struct ks_buffer {
     uint64_t bytes;
 };
 
+/* The socket of this process's interpreter, which its children share; or -1. The interpreter ends
+ * when they all have. */
+static int server = -1;
+
+/* A process that the interpreter has forked for one helper. */
 struct ks_kernel {
-    pid_t process; /* 0 once it has ended */
     int socket;
 };
 
@@ -106,120 +107,118 @@ static void write_argument(FILE *text, const struct ks_source_request *request, 
     if (argument->kind == KS_ARGUMENT_BUFFER || argument->kind == KS_ARGUMENT_RESULT) {
         const struct ks_view *view = &request->views[argument->value];
 
-        fputs(argument->kind == KS_ARGUMENT_BUFFER ? "buffer" : result, text);
+        fprintf(text, "\n%s", argument->kind == KS_ARGUMENT_BUFFER ? "buffer" : result);
         write_type(text, argument->dtype);
-        fprintf(text, " %d %" PRIu64 " %" PRIu64 "\n", view->buffer->file, view->offset,
+        fprintf(text, " %" PRIu64 " %" PRIu64 " %" PRIu64, argument->value, view->offset,
                 view->bytes);
         return;
     }
 
     const struct ks_struct value = ks_value_of(request, argument);
 
-    fputs(ks_is_struct(argument) ? "struct" : "scalar", text);
+    fputs(ks_is_struct(argument) ? "\nstruct" : "\nscalar", text);
     for (size_t index = 0; index < value.member_count; index++) {
         write_type(text, value.members[index].dtype);
         fprintf(text, " %" PRIu64, value.members[index].value);
     }
-    fputc('\n', text);
 }
 
-/* Returns an errno. A backend may have bound the caller to one CPU. */
-static int spawn(const struct ks_source_request *request, bool is_check, int socket, pid_t *process)
+/* A backend may have bound the caller to one CPU. */
+static enum ks_status start_server(struct ks_message *message)
 {
-    const struct ks_launch *launch = request->launches;
     posix_spawn_file_actions_t actions;
     struct native_command command;
+    int sockets[2] = {-1, -1};
+    pid_t process = 0;
+
+    native_command_init(&command, interpreter(), "-B -c");
+    native_command_add(&command, python_text);
+
+    int cause = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 ? 0 : errno;
+
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, sockets[1], STDIN_FILENO);
+    cause = cause != 0 ? cause
+                       : posix_spawnp(&process, *command.words, &actions, NULL,
+                                      (char *const *)command.words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(sockets[1]);
+    if (cause != 0) {
+        close(sockets[0]);
+        return ks_fail(message, "cannot start %s: %s; name an interpreter in PYTHON", interpreter(),
+                       strerror(cause));
+    }
+    sched_setaffinity(process, sizeof(cpu_set_t), ks_parts_cpus());
+    server = sockets[0];
+    return KS_OK;
+}
+
+/* If this fails, the first run finds nobody at the other end of `socket`. */
+static void send_terms(const struct ks_source_request *request, bool is_check, int socket)
+{
+    const struct ks_launch *launch = request->launches;
+    const size_t bytes = (1 + request->view_count) * sizeof socket;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE((1 + KS_MAX_ARRAYS) * sizeof socket)] = {0};
+    int files[1 + KS_MAX_ARRAYS] = {socket};
     struct ks_memory_file terms;
 
     ks_memory_open(&terms);
-    fprintf(terms.stream, "%d %s\n", socket, launch->function);
+    fprintf(terms.stream, "%s\n%s", request->path, launch->function);
     for (size_t index = 0; index < launch->argument_count; index++) {
         write_argument(terms.stream, request, is_check ? "verdict" : "result",
                        &launch->arguments[index]);
     }
     ks_memory_close(&terms);
-    native_command_init(&command, interpreter(), "-B -c");
-    native_command_add(&command, python_text);
-    native_command_add(&command, request->path);
-    native_command_add(&command, terms.content);
-
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, socket, socket);
     for (size_t index = 0; index < request->view_count; index++) {
-        const int file = request->views[index].buffer->file;
-
-        posix_spawn_file_actions_adddup2(&actions, file, file);
+        files[1 + index] = request->views[index].buffer->file;
     }
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 
-    const int cause = posix_spawnp(process, *command.words, &actions, NULL,
-                                   (char *const *)command.words, environ);
+    struct msghdr whole = {.msg_iov = &(struct iovec){terms.content, terms.bytes},
+                           .msg_iovlen = 1,
+                           .msg_control = control,
+                           .msg_controllen = CMSG_SPACE(bytes)};
+    struct cmsghdr *header = CMSG_FIRSTHDR(&whole);
 
-    if (cause == 0) {
-        sched_setaffinity(*process, sizeof(cpu_set_t), ks_parts_cpus());
-    }
-    posix_spawn_file_actions_destroy(&actions);
+    *header = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(bytes), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(header), files, bytes);
+    sendmsg(server, &whole, MSG_NOSIGNAL);
     free(terms.content);
-    return cause;
 }
 
 /* Nothing waits for the imports, so they count towards the first run. */
 static enum ks_status start(struct ks_device *device, const struct ks_source_request *request,
                             struct ks_kernel **kernel, struct ks_message *message)
 {
-    int sockets[2] = {-1, -1};
-    struct ks_kernel *started = malloc(sizeof *started);
-    const int cause =
-        started != NULL && socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0
-            ? spawn(request, ((struct ks_helper *)device)->phase == KS_PHASE_CHECKER, sockets[1],
-                    &started->process)
-            : ENOMEM;
+    int sockets[2];
 
-    close(sockets[1]);
-    if (cause != 0) {
-        close(sockets[0]);
-        free(started);
-        return ks_fail(message, "cannot start %s: %s; name an interpreter in PYTHON", interpreter(),
-                       strerror(cause));
+    /* An interpreter says nothing on its own socket, unless it has ended. */
+    if (server >= 0 && poll(&(struct pollfd){server, POLLIN, 0}, 1, 0) > 0) {
+        close(server);
+        server = -1;
     }
-    started->socket = sockets[0];
-    *kernel = started;
+    KS_TRY(server < 0 ? start_server(message) : KS_OK);
+    *kernel = malloc(sizeof **kernel);
+    if (*kernel == NULL || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0) {
+        free(*kernel);
+        return ks_decline(message, "cannot reach %s: %s", interpreter(), strerror(errno));
+    }
+    send_terms(request, ((struct ks_helper *)device)->phase == KS_PHASE_CHECKER, sockets[1]);
+    close(sockets[1]);
+    (*kernel)->socket = sockets[0];
     return KS_OK;
 }
 
-/* Gives the status, as from waitpid. */
-static int stop(struct ks_kernel *kernel)
-{
-    int status = 0;
-
-    if (kernel->process > 0) {
-        kill(kernel->process, SIGKILL);
-        while (waitpid(kernel->process, &status, 0) < 0 && errno == EINTR) {
-        }
-    }
-    kernel->process = 0;
-    return status;
-}
-
+/* A child may have inherited the socket, and would keep it open. */
 static void discard(struct ks_device *device, struct ks_kernel *kernel)
 {
     (void)device;
+    shutdown(kernel->socket, SHUT_RDWR);
     close(kernel->socket);
-    stop(kernel);
     free(kernel);
 }
 
 /* ---- A run --------------------------------------------------------------------------------- */
-
-static enum ks_status report_end(struct ks_kernel *kernel, struct ks_message *message)
-{
-    const int status = stop(kernel);
-
-    return WIFSIGNALED(status)
-               ? ks_fail(message, "%s ended by a signal: %s", interpreter(),
-                         strsignal(WTERMSIG(status)))
-               : ks_fail(message, "%s ended with exit code %d", interpreter(), WEXITSTATUS(status));
-}
 
 static enum ks_status run(struct ks_device *device, struct ks_kernel *kernel,
                           struct ks_message *message)
@@ -241,7 +240,8 @@ static enum ks_status run(struct ks_device *device, struct ks_kernel *kernel,
     helper->has_objected =
         length > 0 && helper->phase == KS_PHASE_CHECKER && (*reply == 'A' || helper->may_raise);
     if (length <= 0) {
-        return report_end(kernel, message);
+        return ks_fail(message, "%s %s", interpreter(),
+                       ready > 0 ? "ended without a reply" : "took too long");
     }
     if (*reply == '0') {
         return KS_OK;

@@ -1,14 +1,13 @@
-"""Calls a user's function for the runner, which holds this file as text.
+"""Calls a user's functions for the runner, which holds this file as text.
 
-    python -c TEXT SOURCE TERMS
+Standard input is a socket. Each message on it asks for a helper, and brings descriptors: a socket
+for that helper, and then its buffers. Its lines are the source, the function, and the arguments:
 
-The first line of TERMS is a socket's descriptor and the function's name. Each other is an argument:
-
-    buffer|result|verdict TYPE DESCRIPTOR OFFSET BYTES
+    buffer|result|verdict TYPE INDEX OFFSET BYTES
     scalar|struct TYPE BITS [TYPE BITS]...
 
-Each message on the socket asks for one call, and holds its rounding mode. The reply is 0; or A for
-a failed assertion or E for another exception, then one line about it, and then its traceback.
+Each message on a helper's socket asks for one call, and holds its rounding mode. The reply is 0; or
+A for a failed assertion or E for another failure, then one line about it, and then any traceback.
 """
 
 import sys
@@ -16,29 +15,33 @@ import sys
 # The current folder must not hide a module, as it would not from a script elsewhere.
 sys.path[:] = [folder for folder in sys.path if folder]
 
+import contextlib
 import ctypes
+import functools
 import importlib.machinery
 import mmap
 import os
+import re
+import select
 import signal
 import socket
 import traceback
 import types
+import warnings
 from collections.abc import Callable
 from typing import Any
 
-PR_SET_PDEATHSIG = 1
 MODULE = "__ksweep__"  # the name of no other module, and not __main__
 
 
-def make_argument(line: str) -> Any:
+def make_argument(line: str, buffers: "list[int]") -> Any:
     import numpy
 
     kind, *words = line.split()
     if kind in ("buffer", "result", "verdict"):
         dtype = numpy.dtype(words[0])
-        descriptor, offset, size = map(int, words[1:])
-        return numpy.ndarray(size // dtype.itemsize, dtype, mmap.mmap(descriptor, 0), offset)
+        index, offset, size = map(int, words[1:])
+        return numpy.ndarray(size // dtype.itemsize, dtype, mmap.mmap(buffers[index], 0), offset)
     values = tuple(
         numpy.frombuffer(int(words[index + 1]).to_bytes(8, sys.byteorder), words[index])[0].item()
         for index in range(0, len(words), 2)
@@ -69,11 +72,13 @@ def refuse_lost_array(value: Any, arguments: "list[Any]") -> None:
         raise TypeError("it returned a new array; write y[:] = ..., or add the key 'result'")
 
 
-def load(path: str, name: str, lines: "list[str]") -> "Callable[[], None]":
-    arguments = [make_argument(line) for line in lines]
+def load(path: str, name: str, lines: "list[str]", buffers: "list[int]") -> "Callable[[], None]":
+    arguments = [make_argument(line, buffers) for line in lines]
     last = lines[-1].split()[0]
     result = arguments.pop() if last in ("result", "verdict") else None
 
+    if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
+        sys.modules["numpy.random"].seed()
     sys.path.insert(0, os.path.dirname(path))
     module = sys.modules[MODULE] = types.ModuleType(MODULE)
     module.__file__ = path
@@ -113,19 +118,15 @@ def describe(error: BaseException, path: str) -> str:
     return f"{'A' if isinstance(error, AssertionError) else 'E'}{place}: {what[:500]}\n{text}"
 
 
-def serve(path: str, terms: str) -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+def answer(runner: socket.socket, terms: str, buffers: "list[int]") -> None:
+    path, name, *lines = terms.split("\n")
     set_rounding = ctypes.CDLL("libm.so.6").fesetround
-    head, *lines = terms.splitlines()
-    descriptor, name = head.split(maxsplit=1)
-    runner = socket.socket(fileno=int(descriptor))
     call = None
 
     while request := runner.recv(16):
         reply = "0"
         try:
-            call = call or load(path, name, lines)
+            call = call or load(path, name, lines, buffers)
             set_rounding(int.from_bytes(request, sys.byteorder))
             call()
         except BaseException as error:
@@ -135,4 +136,57 @@ def serve(path: str, terms: str) -> None:
         runner.send(reply.encode(errors="replace")[:60000])
 
 
-serve(*sys.argv[1:])
+def in_child(work: "Callable[[], None]") -> int:
+    child = os.fork()
+    if child == 0:
+        try:
+            work()
+        finally:
+            os._exit(0)
+    return child
+
+
+def watch(terms: str, files: "list[int]") -> None:
+    """Stops a helper when the runner hangs up, whatever it is doing, and reports its death."""
+    runner = socket.socket(fileno=files[0])
+    ending, alive = os.pipe()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    helper = in_child(lambda: answer(runner, terms, files[1:]))
+    os.close(alive)
+
+    poll = select.poll()
+    poll.register(runner, select.POLLHUP)
+    poll.register(ending, select.POLLHUP)
+    poll.poll()
+    os.kill(helper, signal.SIGKILL)
+    code = os.waitstatus_to_exitcode(os.waitpid(helper, 0)[1])
+    how = f"with exit code {code}" if code >= 0 else f"by a signal: {signal.strsignal(-code)}"
+    runner.send(f"EPython ended {how}".encode())
+
+
+def import_ahead(path: str) -> None:
+    """These imports are slow, and bear a fork. Any failure shows again in the helper."""
+    with contextlib.suppress(Exception), open(path, errors="replace") as source:
+        names = re.findall(r"^(?:import|from) ((?:numpy|scipy|torch)\b[\w.]*)", source.read(), re.M)
+        for name in ["numpy", *names]:
+            importlib.import_module(name)
+
+
+def serve() -> None:
+    runner = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while True:
+        message, files, *_ = socket.recv_fds(runner, 1 << 17, 64)
+        if not message:
+            os._exit(0)
+        terms = os.fsdecode(message)
+        import_ahead(terms.split("\n")[0])
+        in_child(functools.partial(watch, terms, files))
+        for file in files:
+            os.close(file)
+
+
+warnings.filterwarnings("ignore", ".*fork.*", DeprecationWarning)  # BLAS has idle threads
+serve()
