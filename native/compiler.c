@@ -73,6 +73,7 @@ static void make_command(const struct native_build *build, const struct native_u
     for (const char *const *flag = choices->last_flags; flag != NULL && *flag != NULL; flag++) {
         native_command_add_flag(command, *flag);
     }
+    native_command_add(command, unit->is_lenient ? "-Wno-error" : NULL);
     native_command_add(command, "-lm");
 }
 

@@ -26,6 +26,8 @@ struct native_unit {
     const char *path; /* of the user's source, which decides the compiler */
     const char *text; /* NULL for Fortran, which is compiled from its file, in `folder` */
     const char *folder;
+    bool
+        is_lenient; /* its text has conversions, which use extensions that the user's flags may forbid */
 
     /* If this is NULL, the unit is linked with the words in `linked`, and becomes the entry. That
      * list ends with NULL, or is NULL. */

@@ -102,7 +102,7 @@ static bool find_type(const char *error, bool is_by_value, struct native_convers
     const bool is_pointer = strchr(type.text, '*') != NULL;
     char *name = type.text;
 
-    *strchrnul(name, '\'') = '\0';
+    name[strcspn(name, "'[")] = '\0'; /* an array's extents may be any expression */
     if (*name == '\0' || strlen(name) + sizeof "__typeof__(*()0)" >= sizeof conversion->type ||
         is_pointer == is_by_value || strchr(name, '*') != strrchr(name, '*') ||
         strstr(name, ")(") != NULL) {

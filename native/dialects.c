@@ -36,13 +36,14 @@ static enum native_dialect dialect_of_standard(const char *name)
                                                                          : NATIVE_C;
 }
 
-/* -w is dropped, since it would hide arguments that do not fit. So is -J: modules are temporary. */
+/* -w is dropped, since it would hide arguments that do not fit. So is -J, since modules are
+ * temporary, and -pedantic-errors, which no later flag could undo for the runner's own text. */
 bool native_takes_flag(enum native_dialect dialect, const char *flag)
 {
     if (strncmp(flag, "-std=", strlen("-std=")) == 0) {
         return dialect_of_standard(flag + strlen("-std=")) == dialect;
     }
-    if (strcmp(flag, "-w") == 0 || strncmp(flag, "-J", 2) == 0) {
+    if (ks_word_index("-w -pedantic-errors", ' ', flag) >= 0 || strncmp(flag, "-J", 2) == 0) {
         return false;
     }
     if (strcmp(flag, "-fgnu89-inline") == 0) {

@@ -17,6 +17,7 @@ static const char *const HEAD =
     "#pragma GCC diagnostic error \"-Wconversion\"\n"
     "#pragma GCC diagnostic error \"-Wfloat-conversion\"\n"
     "#pragma GCC diagnostic ignored \"-Wsign-conversion\"\n"
+    "#pragma GCC diagnostic ignored \"-Wpedantic\"\n"
     "#ifdef __cplusplus\n"
     "#define KS_EXTERN extern \"C\"\n"
     "#undef _Static_assert\n"

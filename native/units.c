@@ -100,6 +100,7 @@ static enum ks_status compile_wired(struct units *units, struct native_unit unit
         }
         free(units->log);
         units->log = NULL;
+        unit.is_lenient = true;
     }
 }
 

@@ -211,6 +211,25 @@ CXX
     contains "$(column message)" 'nothing must return a value'
 }
 
+@test "arguments: strict flags do not hold against the runner's own text, and extents may be expressions" {
+    cat >k.kernel <<'KERNEL'
+[kernel]
+source   = k.c
+elements = 100
+flags.c  = -std=c99 -Wall -Wextra -Werror -pedantic
+[buffers]
+y = out i32[1]
+x = in  i32[n] random 1..9
+[launch k]
+arguments = i32 n / 2 - 1, x, {i32 0}
+result    = y
+KERNEL
+    echo 'struct at { int row; }; int k(int h, int x[][2 * h + 2], struct at at) { return x[at.row][h]; }' >k.c
+    on_cpu k.kernel
+    need_program clang
+    CC=clang on_cpu k.kernel
+}
+
 @test "arguments: mistakes are refused at once" {
     write_steps
     refused "the member 'a' is no scalar" 's/i8 7/a/'

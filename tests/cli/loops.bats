@@ -215,6 +215,14 @@ C
     holds 'status == "wrong" and "a later one was not" in message'
 }
 
+@test "when: zeroed scratch starts as zeros in each run that is verified, a winner's too" {
+    write_untimed
+    sed -i '/^\[launch make/,/^grid/d; s/^\[buffers\]/[tunables]\nA = 1, 2\n&/' k.kernel
+    sed -i 's/+ table\[i\] +/+ (table[i] += i) +/' k.h
+    runner tune k.kernel --set backend=cpu-omp --set max_time=5ms -q -o out.csv
+    holds 'status == "ok"'
+}
+
 @test "when: a run whose timed loop makes no turn has no time" {
     SECTIONS=$'[loop i]\ncount = 0\nlaunches = k\n[launch reference]\nwhen = before\narguments = y, x, i64 n' write_c '' "$EACH y[i] = x[i];"
     run -3 on_cpu k.kernel

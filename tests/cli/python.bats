@@ -32,6 +32,7 @@ write_python() {
 source    = helpers.py
 function  = setup
 arguments = x, {i32 -3, f64 0.25}, &u64 1 << 62
+result    = x
 [reference]
 source    = helpers.py
 function  = reference
@@ -42,6 +43,7 @@ result    = y' write_c "$EACH y[i] = i % 2 ? -0.75f : x[i];"
 def setup(x, terms, large):
     assert large == 1 << 62
     x[1::2] = terms[0] * terms[1]
+    return x.copy()
 def reference(x):
     return x.astype("float64").reshape(-1, 2)
 PYTHON

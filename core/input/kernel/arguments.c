@@ -105,17 +105,23 @@ static enum ks_status read_argument(struct ks_reader *reader, struct ks_value va
 }
 
 static enum ks_status read_result(struct ks_reader *reader, const struct ks_entry *entry,
-                                  struct ks_argument_spec *argument)
+                                  struct ks_call_spec *call)
 {
+    struct ks_argument_spec *argument = &call->arguments[call->argument_count++];
     struct ks_value value;
 
     KS_TRY(ks_read_whole(reader, entry, &value));
     *argument = (struct ks_argument_spec){.text = value.text, .kind = KS_ARGUMENT_RESULT};
     KS_TRY(ks_read_buffer_name(reader, "result", &value, &argument->buffer));
-    return reader->kernel->buffers[argument->buffer].role != KS_IN
+
+    const enum ks_role role = reader->kernel->buffers[argument->buffer].role;
+    const bool is_setup = call == &reader->kernel->helpers[KS_SETUP].call;
+
+    return (is_setup ? ks_is_input(role) : role != KS_IN)
                ? KS_OK
-               : ks_refuse(reader, entry, "result = %s: an in buffer cannot be written",
-                           value.text);
+               : ks_refuse(reader, entry, "result = %s: %s", value.text,
+                           is_setup ? "a setup writes only inputs"
+                                    : "an in buffer cannot be written");
 }
 
 /* A result takes the place of an argument, as the check's does. */
@@ -131,6 +137,5 @@ enum ks_status ks_read_arguments(struct ks_reader *reader, const struct ks_secti
         KS_TRY(read_argument(reader, list.values[call->argument_count], call,
                              &call->arguments[call->argument_count]));
     }
-    return result != NULL ? read_result(reader, result, &call->arguments[call->argument_count++])
-                          : KS_OK;
+    return result != NULL ? read_result(reader, result, call) : KS_OK;
 }

@@ -28,7 +28,8 @@ static uint32_t checked_arrays(const struct ks_recipe *recipe)
     return arrays;
 }
 
-/* It stays open for the job, since a winner is checked hundreds of times. */
+/* It stays open for as long as the job that owns the buffers, since a winner is checked hundreds of
+ * times. */
 static enum ks_status open_checker(const struct ks_instance *instance)
 {
     struct ks_helper **checker = &instance->set->all->checker;
@@ -38,7 +39,7 @@ static enum ks_status open_checker(const struct ks_instance *instance)
     }
     KS_TRY(ks_allocate_on_host(sizeof **checker, (void **)checker, instance->error));
 
-    const enum ks_status status = ks_helper_open(*checker, instance, KS_CHECKER);
+    const enum ks_status status = ks_helper_open(*checker, instance->set->instance, KS_CHECKER);
 
     if (status != KS_OK) {
         ks_helper_close(*checker, KS_PHASE_JOB, status);

@@ -47,6 +47,18 @@ enum ks_status ks_judge_and_dump(const struct ks_instance *instance, const char 
     return status;
 }
 
+enum ks_status ks_zero_scratch(const struct ks_instance *instance)
+{
+    for (size_t index = 0; index < instance->recipe.array_count; index++) {
+        const struct ks_array *array = &instance->recipe.arrays[index];
+
+        KS_TRY(array->role == KS_SCRATCH && ks_is_carried(array)
+                   ? ks_buffer_fill(instance, index, NULL, 0)
+                   : KS_OK);
+    }
+    return KS_OK;
+}
+
 enum ks_status ks_run_verified(struct ks_instance *instance, struct ks_expectation *expectation,
                                const char *folder, double *fastest)
 {
@@ -73,6 +85,7 @@ static enum ks_status repeat(struct confirmation *confirmation, struct ks_expect
         }
         ks_enter(session, KS_PHASE_JOB_AGAIN);
         confirmation->runs++;
+        KS_TRY(ks_zero_scratch(confirmation->instance));
 
         const enum ks_status status = ks_run_verified(
             confirmation->instance, expectation, confirmation->order->dump_folder, &(double){0});

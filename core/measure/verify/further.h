@@ -17,4 +17,8 @@ enum ks_status ks_run_verified(struct ks_instance *instance, struct ks_expectati
 enum ks_status ks_verify_further(struct ks_instance *instance, const struct ks_order *order,
                                  double seconds);
 
+/* Staging leaves zeroed scratch as the latest run left it, unless the buffers were staged for nothing.
+ * So this comes between two verified runs. */
+enum ks_status ks_zero_scratch(const struct ks_instance *instance);
+
 #endif

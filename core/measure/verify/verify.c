@@ -53,6 +53,7 @@ static enum ks_status verify_kept(const struct ks_rotation *rotation, const stru
         struct ks_instance *instance = &rotation->instances[index];
 
         status = ks_run_verified(instance, instance->set->passes, order->dump_folder, &(double){0});
+        status = status == KS_OK ? ks_zero_scratch(instance) : status;
     }
     return status;
 }

@@ -56,26 +56,35 @@ static const char *function_with(const struct ks_program *program, const char *b
     return function;
 }
 
-/* A definition's parameters are followed by a brace before any semicolon. */
+/* A definition's parameters are followed by a brace before any semicolon. Gives 0 if there is none. */
+static unsigned line_of_definition(const char *text, const char *name)
+{
+    for (const char *found = text; (found = find_word(text, found, name)) != NULL; found++) {
+        const char *after = found + strlen(name);
+        unsigned line = 1;
+
+        if (after[strspn(after, " \t")] == '(' && after[strcspn(after, ";{")] == '{') {
+            for (; text < found; text++) {
+                line += *text == '\n';
+            }
+            return line;
+        }
+    }
+    return 0;
+}
+
 struct ks_place ks_place_of_function(struct ks_arena *arena, const struct ks_program *program,
                                      const char *buffer)
 {
-    const char *text = read_source(arena, program->code->path);
+    const struct ks_code *code = program->code;
     const char *function = function_with(program, buffer);
     const char *whole = ks_arena_copy_span(arena, function, strcspn(function, "< "));
     const char *name = strrchr(whole, ':') != NULL ? strrchr(whole, ':') + 1 : whole;
     struct ks_place place = {.line = 0};
 
-    snprintf(place.file, sizeof place.file, "%s", program->code->path);
-    for (const char *found = text; (found = find_word(text, found, name)) != NULL; found++) {
-        const char *after = found + strlen(name);
-
-        if (after[strspn(after, " \t")] == '(' && after[strcspn(after, ";{")] == '{') {
-            for (place.line = 1; text < found; text++) {
-                place.line += *text == '\n';
-            }
-            break;
-        }
+    for (size_t index = 0; index < code->path_count && place.line == 0; index++) {
+        place.line = line_of_definition(read_source(arena, code->paths[index]), name);
+        snprintf(place.file, sizeof place.file, "%s", code->paths[index]);
     }
     return place;
 }
