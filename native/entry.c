@@ -62,7 +62,7 @@ struct launch {
     const struct ks_launch *given;
     size_t number;
     bool is_undeclared;
-    struct native_argument arguments[NATIVE_MOST_ARGUMENTS];
+    struct native_argument arguments[KS_MAX_ARGUMENTS];
     size_t count;          /* of those that are parameters; the result comes next */
     uint64_t result_bytes; /* 0 if there is none */
     bool is_converted;     /* some argument is, or the result takes several elements */

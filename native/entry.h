@@ -15,8 +15,6 @@ typedef void native_entry_function(const uint64_t *words, void *const *buffers);
  * tell of a buffer that does not fit its parameter, or give NULL. */
 #define NATIVE_MISFIT "ks_misfit"
 
-enum { NATIVE_MOST_LAUNCHES = 16, NATIVE_MOST_ARGUMENTS = 32 };
-
 /* How one unit of a program calls its functions. The sets have a bit for each launch. */
 struct native_wiring {
     bool is_cxx;
@@ -29,7 +27,7 @@ struct native_wiring {
     struct native_conversion {
         bool is_needed;
         char type[127];
-    } conversions[NATIVE_MOST_LAUNCHES][NATIVE_MOST_ARGUMENTS];
+    } conversions[KS_MAX_LAUNCHES][KS_MAX_ARGUMENTS];
 };
 
 /* The names that the compiler's errors give to a call and to one of its arguments. */

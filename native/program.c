@@ -1,16 +1,23 @@
 /* A compiled source in this process: its arguments, its loading and its call. */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <link.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "native/calls.h"
 #include "native/entry.h"
 #include "native/native.h"
 #include "native/units.h"
 
+#define COPY_PATH "/proc/self/fd/%d"
+
 struct native_program {
     void *library;
+    int copy;      /* the descriptor of its file, if that is a copy; or else -1 */
     nlink_t tasks; /* before it was loaded */
     native_entry_function *entry;
     struct native_calls *calls;
@@ -39,7 +46,7 @@ static nlink_t count_tasks(void)
 
 static enum ks_status refuse_misfits(void *library, struct ks_message *message)
 {
-    for (int number = 0; number < NATIVE_MOST_LAUNCHES; number++) {
+    for (int number = 0; number < KS_MAX_LAUNCHES; number++) {
         const char *(*find_misfit)(void) = NULL;
         char name[sizeof NATIVE_MISFIT + 16];
 
@@ -53,6 +60,26 @@ static enum ks_status refuse_misfits(void *library, struct ks_message *message)
         }
     }
     return KS_OK;
+}
+
+/* A file is loaded only once, so two programs from it would share their static variables. One whose
+ * untimed calls may set those gets a copy. */
+static void copy_if_loaded(struct native_program *program, char path[PATH_MAX])
+{
+    void *loaded = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+
+    if (loaded == NULL) {
+        return;
+    }
+    (void)dlclose(loaded);
+
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+
+    program->copy = memfd_create("program", MFD_CLOEXEC);
+    while (sendfile(program->copy, file, NULL, INT32_MAX) > 0) {
+    }
+    (void)close(file);
+    (void)snprintf(path, PATH_MAX, COPY_PATH, program->copy);
 }
 
 static enum ks_status open_library(struct native_program *program, const char *path,
@@ -98,6 +125,10 @@ enum ks_status native_load(const struct ks_source_request *request, const char *
     enum ks_status status = native_build_sources(&(struct native_build){
         request, &(struct native_choices){.last_flags = last_flags}, &entry, message});
 
+    program->copy = -1;
+    if (status == KS_OK && request->call_count > 0 && request->calls->when == KS_WHEN_ONCE) {
+        copy_if_loaded(program, entry.path);
+    }
     status = status == KS_OK ? open_library(program, entry.path, message) : status;
     if (status == KS_OK) {
         *loaded = program;
@@ -122,6 +153,14 @@ void native_unload(struct native_program *program)
     /* Threads that it has left behind may still run its code. */
     if (program->library != NULL && count_tasks() <= program->tasks) {
         (void)dlclose(program->library);
+    }
+
+    /* While a copy stays loaded, no other may get its path. */
+    char path[PATH_MAX];
+
+    (void)snprintf(path, sizeof path, COPY_PATH, program->copy);
+    if (program->copy >= 0 && dlopen(path, RTLD_NOW | RTLD_NOLOAD) == NULL) {
+        (void)close(program->copy);
     }
     free(program->calls);
     free(program);

@@ -6,10 +6,9 @@
 #include "native/fortran.h"
 #include "system/programs.h"
 
-enum { MOST_SOURCES = 64 };
-
-/* Each source is a unit of its own. A launch is made from the first further one that declares its
- * function, or else from the main one, which comes last and is linked with them. */
+/* A single source in C or C++ is one unit with the entry. Otherwise each source becomes an object, and
+ * makes the launches whose functions it is the first to declare. The unit with the entry then makes
+ * the rest, and is linked with them. */
 struct units {
     const struct native_build *build;
     unsigned left; /* a bit for each launch that no unit has taken */
@@ -17,12 +16,17 @@ struct units {
     char *log;
 
     char folder[PATH_MAX];
-    char *objects[MOST_SOURCES];
-    const char *linked[MOST_SOURCES + 3];
+    char *objects[KS_MAX_SOURCES];
+    const char *linked[KS_MAX_SOURCES + 3];
     size_t linked_count;
 };
 
-/* Gives NULL if there is no memory. `path` is NULL for the main unit. */
+static bool has_objects(const struct ks_source_request *request)
+{
+    return request->path_count > 1 || native_is_fortran(request->path);
+}
+
+/* Gives NULL if there is no memory. `path` is NULL for the unit with the entry. */
 static char *text_of(const struct ks_source_request *request, const char *path,
                      const struct native_wiring *wiring)
 {
@@ -34,7 +38,7 @@ static char *text_of(const struct ks_source_request *request, const char *path,
         return NULL;
     }
     if (path == NULL) {
-        (void)fputs(request->text, text);
+        (void)fputs(has_objects(request) ? request->macros : request->text, text);
     } else {
         (void)fprintf(text, "%s#include \"%s\"\n", request->macros, path);
     }
@@ -104,7 +108,7 @@ static enum ks_status compile_wired(struct units *units, struct native_unit unit
     }
 }
 
-static enum ks_status compile_further(struct units *units, size_t index)
+static enum ks_status compile_object(struct units *units, size_t index)
 {
     const char *path = units->build->request->paths[index];
 
@@ -124,20 +128,20 @@ static enum ks_status compile_further(struct units *units, size_t index)
 static enum ks_status compile_all(struct units *units)
 {
     const struct ks_source_request *request = units->build->request;
-    const size_t first = !native_is_fortran(request->path);
+    const size_t count = has_objects(request) ? request->path_count : 0;
     enum ks_status status = KS_OK;
     bool has_cxx = false;
 
-    if (first < request->path_count && !native_folder_make(units->folder)) {
+    if (count > 0 && !native_folder_make(units->folder)) {
         return ks_say(
             units->build->message, KS_CANNOT_WRITE,
             "the compiler cannot write its temporary files: %s; name another folder in TMPDIR",
             strerror(errno));
     }
-    for (size_t index = first; index < request->path_count && status == KS_OK; index++) {
+    for (size_t index = 0; index < count && status == KS_OK; index++) {
         has_cxx |= native_is_cxx(request->paths[index]);
         units->has_fortran |= native_is_fortran(request->paths[index]);
-        status = compile_further(units, index);
+        status = compile_object(units, index);
     }
     if (has_cxx) {
         units->linked[units->linked_count++] = "-lstdc++";
@@ -152,18 +156,18 @@ static enum ks_status compile_all(struct units *units)
     for (size_t index = 0; index < request->path_count; index++) {
         free(units->objects[index]);
     }
-    if (first < request->path_count) {
+    if (count > 0) {
         native_folder_remove(units->folder);
     }
     return status;
 }
 
-/* The request's text has a digest of the main unit's compiler, but not of the others'. */
+/* The request's text has a digest of the first source's compiler, but not of the others'. */
 static uint64_t hash_sources(const struct ks_source_request *request, const char *text)
 {
     uint64_t key = ks_hash(0, text, strlen(text));
 
-    for (size_t index = !native_is_fortran(request->path); index < request->path_count; index++) {
+    for (size_t index = 0; has_objects(request) && index < request->path_count; index++) {
         const char *path = request->paths[index];
         const char *compiler = native_compiler(native_dialect_of(path));
 

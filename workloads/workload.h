@@ -14,12 +14,8 @@ enum {
     KS_MAX_ARRAYS = 32,
     KS_MAX_STEPS = 128,
     KS_MAX_STEP_ARRAYS = 16,
-    KS_MAX_TILES = 4096,   /* that one search may try */
-    KS_MAX_LAUNCHES = 16,  /* of a program, which loops may repeat */
-    KS_MAX_CALLS = 100000, /* that those make in a run */
+    KS_MAX_TILES = 4096, /* that one search may try */
     KS_MAX_LOOPS = 16,
-    KS_MAX_SOURCES = 64, /* of a program */
-    KS_MAX_ARGUMENTS = 32,
     KS_MAX_DEFINES = 64,
     KS_MAX_FLAGS = 256,  /* for a compiler */
     KS_MAX_INPUTS = 256, /* sets of them, which the timed runs of a case take in turn */

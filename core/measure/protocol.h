@@ -160,7 +160,7 @@ struct ks_result {
     struct ks_message message; /* the notes of a job that is ok, or else the reason */
     bool
         is_output_failure; /* a dump or a compiled program could not be written, which ends the sweep */
-    bool is_problems_fault; /* the setup or the reference failed, as it would for any job */
+    bool is_problems_fault; /* a helper failed, as it would for any job */
     bool was_cut_short;     /* by a limit of its effort */
     bool is_suspect;        /* it is ok, but its message holds a note that people must see */
     bool is_unlike_copy;    /* as its recipe says */

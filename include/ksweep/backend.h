@@ -228,9 +228,12 @@ struct ks_call {
     struct ks_launch launch;
 };
 
-/* A request to prepare a user's source. It has at most 16 `launches`, with at most 32 arguments
- * each. For a backend without `launch_untimed`, they are those of one run, in order, and the members
- * after `log` do not matter. */
+/* The limits of a request's `launches`, of the arguments of each, of its timed `calls` and of its
+ * `paths`. */
+enum { KS_MAX_LAUNCHES = 16, KS_MAX_ARGUMENTS = 32, KS_MAX_CALLS = 100000, KS_MAX_SOURCES = 64 };
+
+/* A request to prepare a user's source. For a backend without `launch_untimed`, its `launches` are
+ * those of one run, in order, and the members after `log` do not matter. */
 struct ks_source_request {
     uint64_t size;    /* of this struct */
     const char *path; /* of the user's file */
@@ -246,7 +249,7 @@ struct ks_source_request {
     FILE *log; /* if the source does not compile, write all the compiler's output here */
 
     /* A backend with `launch_untimed` compiles for the functions and types in `launches`, and makes
-     * these calls in order. They are sorted by `when`, and at most 100,000 are timed. */
+     * these calls in order. They are sorted by `when`. */
     const struct ks_call *calls;
     uint64_t call_count;
     const struct ks_struct *structs;

@@ -52,8 +52,6 @@ struct gpu_call {
     size_t argument_count;
 };
 
-#define GPU_MAX_SOURCE_ARGUMENTS 32
-
 /* What a kernel file's kernel gets for an argument: the memory from `offset` on, if there is a
  * buffer, and otherwise these bytes. Local memory has only their number. */
 struct gpu_value {
@@ -71,7 +69,7 @@ struct gpu_source_call {
     bool driver_chooses_group; /* then the grid has groups of one work-item */
     bool grid_varies;          /* among the calls of its launch */
     void *first;               /* the state of the step that the first of those made, or NULL */
-    struct gpu_value values[GPU_MAX_SOURCE_ARGUMENTS];
+    struct gpu_value values[KS_MAX_ARGUMENTS];
 };
 
 /* One step of a prepared kernel, which owns `state`. `enqueue` need not wait for the work. */

@@ -82,47 +82,71 @@ static void check_device(struct gpu_plan *plan)
 
 /* A value in a buffer of its own, which is written only once. */
 struct cell {
-    const struct gpu_layer *layer;
+    struct cell *next;
     struct ks_buffer *buffer;
-    struct ks_message complaint;
+    char place[128];
     uint64_t bytes;
     unsigned char data[]; /* and as much room again */
 };
 
-/* A kernel that changed it would give each run another value. */
-static enum ks_status check_cell(struct gpu_context *context, void *state,
-                                 struct ks_message *message)
-{
-    struct cell *cell = state;
-    const enum ks_status status =
-        cell->layer->read(context, cell->buffer, 0, cell->bytes, cell->data + cell->bytes, message);
+struct cells {
+    const struct gpu_layer *layer;
+    struct cell *first;
+};
 
-    return status == KS_OK && memcmp(cell->data, cell->data + cell->bytes, cell->bytes) != 0
-               ? ks_say(message, KS_FAILED, "%s", cell->complaint.text)
-               : status;
+/* A kernel that changed one would give each run another value. */
+static enum ks_status check_cells(struct gpu_context *context, void *state,
+                                  struct ks_message *message)
+{
+    const struct cells *cells = state;
+    enum ks_status status = KS_OK;
+
+    for (struct cell *cell = cells->first; cell != NULL && status == KS_OK; cell = cell->next) {
+        status = cells->layer->read(context, cell->buffer, 0, cell->bytes, cell->data + cell->bytes,
+                                    message);
+        if (status == KS_OK && memcmp(cell->data, cell->data + cell->bytes, cell->bytes) != 0) {
+            status = ks_say(message, KS_FAILED,
+                            "%s, which a device may only read; make it a buffer", cell->place);
+        }
+    }
+    return status;
 }
 
-static void watch_cell(struct gpu_plan *plan, const struct ks_launch *launch, size_t index,
-                       const struct gpu_value *value)
+static void free_cells(void *state)
 {
-    struct cell *cell = malloc(sizeof *cell + 2 * value->bytes);
+    struct cells *cells = state;
+
+    for (struct cell *cell = NULL; (cell = cells->first) != NULL; free(cell)) {
+        cells->first = cell->next;
+    }
+    free(cells);
+}
+
+static void add_cell(struct gpu_plan *plan, struct cells *cells, const struct ks_launch *launch,
+                     size_t index, struct gpu_value *value)
+{
+    struct ks_buffer *buffer = gpu_scratch(plan, value->bytes);
+    struct cell *cell = buffer != NULL ? malloc(sizeof *cell + 2 * value->bytes) : NULL;
 
     if (cell == NULL) {
-        plan->status = gpu_out_of_host_memory(plan->message);
+        plan->status = buffer != NULL ? gpu_out_of_host_memory(plan->message) : plan->status;
         return;
     }
-    *cell = (struct cell){plan->layer, value->buffer, .bytes = value->bytes};
+    *cell = (struct cell){cells->first, buffer, .bytes = value->bytes};
+    cells->first = cell;
+    value->buffer = buffer;
     memcpy(cell->data, value->data, value->bytes);
-    (void)ks_say(&cell->complaint, KS_OK,
-                 "%s writes to argument %zu (%s), which a device may only read; make it a buffer",
-                 launch->function, index + 1, launch->arguments[index].text);
-    gpu_add_step(plan, (struct gpu_step){check_cell, free, cell});
+    (void)snprintf(cell->place, sizeof cell->place, "%.40s writes to argument %zu (%.40s)",
+                   launch->function, index + 1, launch->arguments[index].text);
+    plan->status = plan->layer->write(plan->owner->context, buffer, 0, value->bytes, value->data,
+                                      plan->message);
 }
 
 /* `value` is what that argument was in the launch's latest call, whose cell may serve again. */
-static void take_value(struct gpu_plan *plan, const struct ks_argument *argument,
-                       struct gpu_value *value)
+static void take_value(struct gpu_plan *plan, struct cells *cells, const struct ks_launch *launch,
+                       size_t index, struct gpu_value *value)
 {
+    const struct ks_argument *argument = &launch->arguments[index];
     const struct ks_struct own = ks_value_of(plan->source, argument);
 
     if (argument->kind == KS_ARGUMENT_BUFFER) {
@@ -131,50 +155,30 @@ static void take_value(struct gpu_plan *plan, const struct ks_argument *argument
         *value = (struct gpu_value){view->buffer, .offset = view->offset};
     } else if (argument->kind == KS_ARGUMENT_LOCAL) {
         *value = (struct gpu_value){.bytes = argument->value};
-    } else if (!ks_is_pointer(argument)) {
-        *value = (struct gpu_value){.data = own.data, .bytes = own.bytes};
     } else if (value->buffer == NULL || memcmp(value->data, own.data, own.bytes) != 0) {
-        *value = (struct gpu_value){gpu_scratch(plan, own.bytes), 0, own.data, own.bytes};
-        if (plan->status == KS_OK) {
-            plan->status = plan->layer->write(plan->owner->context, value->buffer, 0, own.bytes,
-                                              own.data, plan->message);
+        *value = (struct gpu_value){.data = own.data, .bytes = own.bytes};
+        if (ks_is_pointer(argument)) {
+            add_cell(plan, cells, launch, index, value);
         }
     }
 }
 
 /* ---- Calls --------------------------------------------------------------------------------- */
 
-enum { MOST_LAUNCHES = 16 };
-
 /* What the calls of one launch share. */
 struct origin {
     void *first;
     bool grid_varies;
-    struct gpu_value values[GPU_MAX_SOURCE_ARGUMENTS];
+    struct gpu_value values[KS_MAX_ARGUMENTS];
 };
 
-/* Before a run, the cells of each launch's first call are looked at. */
-static void watch_cells(struct gpu_plan *plan, struct origin *origins)
-{
-    for (size_t number = 0; number < plan->source->launch_count; number++) {
-        const struct ks_launch *launch = &plan->source->launches[number];
-
-        for (size_t index = 0; index < launch->argument_count && plan->status == KS_OK; index++) {
-            if (ks_is_pointer(&launch->arguments[index])) {
-                take_value(plan, &launch->arguments[index], &origins[number].values[index]);
-                watch_cell(plan, launch, index, &origins[number].values[index]);
-            }
-        }
-    }
-}
-
-static void add_call(struct gpu_plan *plan, struct gpu_module *module,
+static void add_call(struct gpu_plan *plan, struct gpu_module *module, struct cells *cells,
                      const struct ks_launch *launch, struct origin *origin)
 {
     struct gpu_source_call call = call_of(plan, launch);
 
     for (size_t index = 0; index < launch->argument_count; index++) {
-        take_value(plan, &launch->arguments[index], &origin->values[index]);
+        take_value(plan, cells, launch, index, &origin->values[index]);
         call.values[index] = origin->values[index];
     }
     call.first = origin->first;
@@ -192,8 +196,14 @@ static void add_calls(struct gpu_plan *plan, struct gpu_module *module)
     const struct ks_source_request *source = plan->source;
     const struct ks_call *end = source->calls + source->call_count;
     const struct ks_call *call = source->calls;
-    struct origin origins[MOST_LAUNCHES] = {0};
+    struct origin origins[KS_MAX_LAUNCHES] = {0};
+    struct cells *cells = malloc(sizeof *cells); /* its step owns it */
 
+    if (cells == NULL) {
+        plan->status = gpu_out_of_host_memory(plan->message);
+        return;
+    }
+    *cells = (struct cells){plan->layer, NULL};
     for (const struct ks_call *other = call; other < end; other++) {
         origins[other->origin].grid_varies |=
             memcmp(other->launch.grid, source->launches[other->origin].grid,
@@ -202,10 +212,10 @@ static void add_calls(struct gpu_plan *plan, struct gpu_module *module)
     for (enum ks_when when = KS_WHEN_ONCE; when <= KS_WHEN_TIMED; when++) {
         plan->kernel->starts[when] = plan->kernel->step_count;
         if (when == KS_WHEN_BEFORE) {
-            watch_cells(plan, origins);
+            gpu_add_step(plan, (struct gpu_step){check_cells, free_cells, cells});
         }
         for (; call < end && call->when == when && plan->status == KS_OK; call++) {
-            add_call(plan, module, &call->launch, &origins[call->origin]);
+            add_call(plan, module, cells, &call->launch, &origins[call->origin]);
         }
     }
 }

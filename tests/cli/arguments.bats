@@ -107,12 +107,12 @@ structs_have_their_size() {
 
 @test "arguments: a host's function may change its copy of a value, and a device's kernel may not" {
     write_steps
-    sed -i 's/const int \*twice/int *twice/; s/(terms.step == 1); }/(terms.step == 1); EACH(i, 1) twice[0] = 99; }/' steps.h
+    sed -i 's/const int \*twice/int *twice/; s/(terms.step == 1); }/(terms.step == 1); EACH(i, terms.step == 3) twice[0] = 99; }/' steps.h
     on_cpu steps.kernel
 
     need_opencl
     sed -i 's/+ \*twice //' steps.h
-    sed -i 's/^elements.*/elements = 10/' steps.kernel
+    sed -i 's/3 \* (steps/(steps/' reference.c
     run -1 brief steps.kernel --set backend=opencl
     contains "$(column status message)" 'error|shift writes to argument 4 (&i32 2 * step)'
 }

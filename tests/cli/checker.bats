@@ -90,6 +90,25 @@ C
     contains "$(column message)" 'accepts y as it was before the run'
 }
 
+@test "checker: a slow one is tried on poison to its end" {
+    slow
+    KEYS='verify = quick' SECTIONS=$'[check]\nfunction = check\narguments = y, x' write_c ''
+    printf '%s\n' '#include <time.h>' 'int check(float *y, float *x) { clock_t end = clock() + 1.2 * CLOCKS_PER_SEC;' \
+        'while (clock() < end) {} return fabs(*y - *x) > 1e-5; }' >>k.c
+    run -1 on_cpu k.kernel
+    contains "$(column message)" 'accepts poison in y'
+}
+
+@test "checker: one in Python that dies of poison is started again" {
+    need_numpy
+    write_ties 'return 0;'
+    echo 'source = check.py' >>k.kernel
+    printf '%s\n' 'import os' 'def check(place, expected, x):' '    if place[0] < 0: os._exit(9)' \
+        '    return x[place[0]] != x[expected[0]]' >check.py
+    run -1 on_cpu k.kernel --set FAULT=NONE,PLACE --in-process
+    equal "$(column status)" 'ok wrong'
+}
+
 @test "checker: it judges every pattern, but for one on which it refuses the reference" {
     write_ties 'return (unsigned)*place > 99 || x[*place] != x[*expected];'
     sed -i 's/^    \*place += .*/if (x[0] < x[1] \&\& x[1] == x[2] \&\& x[2] == x[3] \&\& x[3] == x[4] \&\& x[n - 2] == 9 \&\& x[n - 3] == 9) *place = 0;/' k.c

@@ -283,7 +283,7 @@ KERNEL
     refused 's/twice.cu/gone.cu/' 'bad.kernel:2: cannot read'
     refused 's/twice.cu/twice.h/' 'bad.kernel:2: twice.h does not end in .cl, .cu, .c, .cpp, .f90 or .py'
     refused 's/^flops/flags.cu/' "unknown key 'flags.cu'; did you mean 'flags.c'?"
-    refused 's/twice.cu/reference.c/' 'bad.kernel:2: twice.c is a second source for c'
+    refused 's/twice.cu/twice.cl/' 'bad.kernel:2: twice.cl is a second source for opencl'
     refused 's/out dtype/output dtype/' "bad.kernel:8: 'output' is none of in, out"
     refused 's/out dtype/out f128/' "bad.kernel:8: 'f128' is none of"
     refused 's/out dtype/in dtype/' 'bad.kernel:7: no buffer is out or inout'

@@ -208,6 +208,15 @@ C
     holds 'status == "ok" and min_us < 20000'
 }
 
+@test "when: each set of inputs has a plan of its own" {
+    write_c "$EACH y[i] = x[i];" "$EACH y[i] = x[i];"
+    sed -i 's/^\[launch k\]/[launch plan]\nwhen = once/; s/^\[reference\]/[launch go]\n&/' k.kernel
+    printf '%s\n' 'static float *to, *from; static long size;' 'void go(void) { k(to, from, size); }' \
+        'void plan(float *y, float *x, long n) { to = y; from = x; size = n; }' >>k.c
+    on_cpu k.kernel --set inputs=3 --set elements=10,20 --in-process
+    equal "$(column status)" 'ok ok'
+}
+
 @test "when: a kernel may not use up what was made once of its inputs" {
     write_untimed
     sed -i 's/y\[i\] += packed\[i\]/y[i] += packed[i]++/' k.h

@@ -75,7 +75,7 @@ end function
 F
     echo 'int one(void); static void first(KS_T *y, int n) { while (n-- > 0) y[n] += one(); }' >first.c
     printf '%s\n' '#include <vector>' '#include "one.h"' 'extern "C" int one() { return std::vector<int>(1, ONE)[0]; }' \
-        'namespace steps { struct size { int n; };' \
+        'static inline void first(void *, int) {}' 'namespace steps { struct size { int n; };' \
         'template <typename T> void second(T *y, const size &all) { for (int i = 0; i < all.n; i++) y[i] += 1; } }' >second.cpp
     echo '#define ONE 1' >one.h
 }

@@ -213,7 +213,7 @@ static void plan_reference(const struct ks_problem *problem, struct ks_recipe *r
         plan_helper(problem, recipe, KS_REFERENCE);
     } else if (reference->call.function != NULL) {
         ks_say_at(&recipe->fault, reference->call.file, reference->call.line,
-                  "the reference has no source in C, nor in this backend's language");
+                  "the reference has no source for the host, nor in this backend's language");
     }
 }
 

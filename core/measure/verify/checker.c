@@ -2,13 +2,11 @@
 
 #include "core/measure/verify/evidence.h"
 #include "core/measure/verify/helper.h"
-#include "core/util/clock.h"
 #include "core/util/text.h"
 #include "workloads/recipe.h"
 
-/* On poison, a check may take this many times as long as on a right result, and a moment more. */
-static const double SLOWDOWN = 10;
-static const double STARTING_SECONDS = 1;
+/* A check has no limit but `timeout`, since nothing tells a slow one from one that never ends. */
+static const double ANY_SECONDS = 1e6;
 
 /* What the check is shown as the kernel's outputs. */
 struct showing {
@@ -157,19 +155,26 @@ static enum ks_status demand_acceptance(void *context)
 }
 
 /* Poison may be used as an index. So a check that crashes has refused it, and one that could take the
- * worker with it runs apart. */
-static bool accepts(struct showing showing, double seconds)
+ * worker with it runs apart if it can. */
+static enum ks_status try_showing(struct showing showing, bool *is_accepted)
 {
     struct ks_session *session = showing.instance->session;
-    struct ks_helper *checker = showing.instance->set->all->checker;
+    struct ks_message refusal = {""};
 
-    if (checker->instance.recipe.program.code->is_python) {
-        return demand_acceptance(&showing) == KS_OK;
+    if (!showing.instance->set->all->checker->instance.recipe.program.code->is_python) {
+        ks_enter(session, KS_PHASE_CHECKER);
+
+        const enum ks_ending ending = ks_await_apart(ks_start_apart(
+            (struct ks_errand){session, demand_acceptance, &showing, .seconds = ANY_SECONDS}));
+
+        *is_accepted = ending == KS_DONE;
+        if (ending != KS_STALLED && ending != KS_LACKED_MEMORY) {
+            return KS_OK;
+        }
     }
-    ks_enter(session, KS_PHASE_RUNNER);
-    return ks_await_apart(ks_start_apart(
-               (struct ks_errand){session, demand_acceptance, &showing,
-                                  .seconds = STARTING_SECONDS + SLOWDOWN * seconds})) == KS_DONE;
+    KS_TRY(show(&showing, &refusal));
+    *is_accepted = refusal.text[0] == '\0';
+    return KS_OK;
 }
 
 /* A right result may leave an output as poison, as a compaction does that keeps nothing. */
@@ -183,28 +188,31 @@ static bool is_left_unwritten(const struct ks_array *array, const struct ks_expe
            memcmp(data, data + bytes, ks_array_bytes(array) - bytes) == 0;
 }
 
-/* One pass may have inputs for which anything is right. */
-static bool always_accepts(struct showing showing, const struct ks_expectation *passes,
-                           double seconds)
+/* Fails if the check accepts this in both passes. One may have inputs for which anything is right. */
+static enum ks_status demand_refusal(struct showing showing, const struct ks_expectation *passes,
+                                     const struct ks_array *array)
 {
-    bool does = true;
+    const struct ks_instance *instance = showing.instance;
+    const char *function = instance->set->all->checker->instance.recipe.program.launches->function;
+    bool is_accepted = true;
 
-    for (enum ks_pass pass = 0; pass < KS_PASS_COUNT && does; pass++) {
+    for (enum ks_pass pass = 0; pass < KS_PASS_COUNT && is_accepted; pass++) {
         showing.expectation = &passes[pass];
-        does = accepts(showing, seconds);
+        ks_enter(instance->session, KS_PHASE_JOB_AGAIN);
+        KS_TRY(try_showing(showing, &is_accepted));
     }
-    return does;
-}
-
-static enum ks_status refuse_poison(const struct ks_instance *instance,
-                                    const struct ks_array *array)
-{
-    return ks_fail(instance->error,
-                   KS_CANNOT_FAIL
-                   "%s accepts poison in %s; it must return 0, or false, only for a right result%s",
-                   instance->set->all->checker->instance.recipe.program.launches->function,
-                   array->name,
-                   ks_holds_floats(array) ? ", and a comparison with NaN is always false" : "");
+    if (!is_accepted) {
+        return KS_OK;
+    }
+    return showing.poisoned == 0
+               ? ks_fail(instance->error, KS_CANNOT_FAIL "%s accepts %s as it was before the run",
+                         function, array->name)
+               : ks_fail(instance->error,
+                         KS_CANNOT_FAIL "%s accepts poison in %s; it must return 0, or false, only "
+                                        "for a right result%s",
+                         function, array->name,
+                         ks_holds_floats(array) ? ", and a comparison with NaN is always false"
+                                                : "");
 }
 
 enum ks_status ks_admit_checker(const struct ks_instance *instance,
@@ -219,9 +227,6 @@ enum ks_status ks_admit_checker(const struct ks_instance *instance,
         return KS_OK;
     }
     KS_TRY(open_checker(instance));
-
-    const double start = ks_now();
-
     for (enum ks_pass pass = 0; has_expected && pass < KS_PASS_COUNT; pass++) {
         KS_TRY(ks_check_expected(instance, &passes[pass], &refusal));
         if (refusal.text[0] != '\0') {
@@ -230,24 +235,20 @@ enum ks_status ks_admit_checker(const struct ks_instance *instance,
         }
     }
 
-    const double seconds = ks_now() - start;
-
     for (uint32_t rest = checked; has_expected && rest != 0; rest &= rest - 1) {
         const size_t index = (size_t)__builtin_ctz(rest);
 
-        if (!(is_left_unwritten(&arrays[index], &passes[KS_PASS_FIRST], index) &&
-              is_left_unwritten(&arrays[index], &passes[KS_PASS_LAST], index)) &&
-            always_accepts((struct showing){instance, NULL, AS_EXPECTED, rest & -rest}, passes,
-                           seconds)) {
-            return refuse_poison(instance, &arrays[index]);
+        if (!is_left_unwritten(&arrays[index], &passes[KS_PASS_FIRST], index) ||
+            !is_left_unwritten(&arrays[index], &passes[KS_PASS_LAST], index)) {
+            KS_TRY(demand_refusal((struct showing){instance, NULL, AS_EXPECTED, rest & -rest},
+                                  passes, &arrays[index]));
         }
     }
-    if (!has_expected &&
-        always_accepts((struct showing){instance, NULL, AS_STAGED, checked}, passes, seconds)) {
-        return refuse_poison(instance, &arrays[__builtin_ctz(checked)]);
-    }
-    return always_accepts((struct showing){instance, NULL, AS_STAGED, 0}, passes, seconds)
-               ? ks_fail(instance->error, KS_CANNOT_FAIL "it accepts %s as it was before the run",
-                         arrays[__builtin_ctz(checked)].name)
-               : KS_OK;
+
+    const struct ks_array *first = &arrays[__builtin_ctz(checked)];
+
+    KS_TRY(has_expected ? KS_OK
+                        : demand_refusal((struct showing){instance, NULL, AS_STAGED, checked},
+                                         passes, first));
+    return demand_refusal((struct showing){instance, NULL, AS_STAGED, 0}, passes, first);
 }

@@ -147,21 +147,23 @@ def in_child(work: "Callable[[], None]") -> int:
 
 
 def watch(terms: str, files: "list[int]") -> None:
-    """Stops a helper when the runner hangs up, whatever it is doing, and reports its death."""
+    """Stops a helper when the runner hangs up. One that dies is reported, and replaced."""
     runner = socket.socket(fileno=files[0])
-    ending, alive = os.pipe()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    helper = in_child(lambda: answer(runner, terms, files[1:]))
-    os.close(alive)
+    while True:
+        ending, alive = os.pipe()
+        helper = in_child(lambda: answer(runner, terms, files[1:]))
+        os.close(alive)
 
-    poll = select.poll()
-    poll.register(runner, select.POLLHUP)
-    poll.register(ending, select.POLLHUP)
-    poll.poll()
-    os.kill(helper, signal.SIGKILL)
-    code = os.waitstatus_to_exitcode(os.waitpid(helper, 0)[1])
-    how = f"with exit code {code}" if code >= 0 else f"by a signal: {signal.strsignal(-code)}"
-    runner.send(f"EPython ended {how}".encode())
+        poll = select.poll()
+        poll.register(runner, select.POLLHUP)
+        poll.register(ending, select.POLLHUP)
+        poll.poll()
+        os.close(ending)
+        os.kill(helper, signal.SIGKILL)
+        code = os.waitstatus_to_exitcode(os.waitpid(helper, 0)[1])
+        how = f"with exit code {code}" if code >= 0 else f"by a signal: {signal.strsignal(-code)}"
+        runner.send(f"EPython ended {how}".encode())  # raises if the runner has hung up
 
 
 def import_ahead(path: str) -> None:
