@@ -184,6 +184,7 @@ CSV
 }
 
 @test "bundle: gpu-trial fails on a faulty kernel, a sanitizer's finding or too little time" {
+    slow
     use_stand_in
     fake_sanitizer 'echo "========= Invalid __global__ write"'
     KS_STAND_IN_FAIL=cuLaunchKernel=1 run -1 trial

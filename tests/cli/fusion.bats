@@ -38,6 +38,7 @@ autodiff|fused|ok|2|16000"
 }
 
 @test "fusion: the kernels have no races" {
+    slow
     check_under_oclgrind gpu "${TASKS[@]}" --set "dtype=$(all_if_slow f64,i32)" --set elements=1,5003 \
         --set times=2
 }

@@ -12,6 +12,7 @@ need_activation_test() {
 }
 
 @test "grids: opencl verifies under the CPU tuning" {
+    slow
     check_on_opencl cpu "${SPARSE[@]}" --set dtype=f32
     check_on_opencl cpu --workload deep_hierarchy --set dtype=f32 --set elements=509,300007 --set levels=3,8
     check_on_opencl cpu --workload fill2d --set dtype=f32 --set block=8 --set shape=261x515,32x64
@@ -25,6 +26,7 @@ need_activation_test() {
 }
 
 @test "grids: the kernels have no races" {
+    slow
     check_under_oclgrind gpu --workload sparse_stencil_reduce --workload deep_hierarchy --workload multires \
         --set dtype=f32 --set elements=7,4099 --set levels=5 --set active=40 --set opencl.work_group=21
     check_under_oclgrind gpu --workload sparse_saxpy --workload fill2d --set dtype=f32 --set shape=35x99 \

@@ -58,11 +58,20 @@ arguments_are_checked() {
 }
 
 @test "faults: wrong results in C" { wrong_results_are_caught cpu-omp; }
-@test "faults: wrong results in OpenCL" { wrong_results_are_caught opencl; }
+@test "faults: wrong results in OpenCL" {
+    slow
+    wrong_results_are_caught opencl
+}
 @test "faults: wrong results in CUDA" { wrong_results_are_caught cuda; }
 @test "faults: a crash and a hang in C" { crashes_and_hangs_are_survived cpu-omp; }
-@test "faults: a crash and a hang in OpenCL" { crashes_and_hangs_are_survived opencl; }
-@test "faults: a crash and a hang in CUDA" { crashes_and_hangs_are_survived cuda; }
+@test "faults: a crash and a hang in OpenCL" {
+    slow
+    crashes_and_hangs_are_survived opencl
+}
+@test "faults: a crash and a hang in CUDA" {
+    slow
+    crashes_and_hangs_are_survived cuda
+}
 @test "faults: a compile error in C" { compile_errors_are_shown_once cpu-omp; }
 @test "faults: a compile error in OpenCL" { compile_errors_are_shown_once opencl; }
 @test "faults: a compile error in CUDA" { compile_errors_are_shown_once cuda; }

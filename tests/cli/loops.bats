@@ -99,7 +99,10 @@ untimed_launches_prepare_each_run() {
 }
 
 @test "loops: swaps hold for any count in C" { swaps_hold_for_any_count cpu-omp; }
-@test "loops: swaps hold for any count in OpenCL" { swaps_hold_for_any_count opencl; }
+@test "loops: swaps hold for any count in OpenCL" {
+    slow
+    swaps_hold_for_any_count opencl
+}
 @test "loops: swaps hold for any count in CUDA" { swaps_hold_for_any_count cuda; }
 @test "loops: they nest in C" { nested_loops_and_shrinking_grids_run cpu-omp 16; }
 @test "loops: they nest in OpenCL, and an empty grid is left out" { nested_loops_and_shrinking_grids_run opencl 14; }

@@ -59,6 +59,7 @@ with_buffer() {
 }
 
 @test "new data: the loads of many runs do not use up the timeout" {
+    slow
     EXTENT='elements = 2^19' KEYS='bytes = 8' write_c '*z = 1; y[0] = x[0];' 'y[0] = x[0];'
     with_buffer 'scratch i64[1] zeros' long
     on_cpu k.kernel

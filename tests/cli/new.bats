@@ -33,6 +33,7 @@ runs_on() {
 }
 
 @test "new: it runs in OpenCL, also under a name that OpenCL has a use for" {
+    slow
     need_opencl
     runner new blur
     runs_on opencl blur.kernel --set STRIP=1,8 --set dtype=f64

@@ -4,6 +4,7 @@ load common
 load gpu
 
 @test "opencl, CPU tuning: streaming kernels verify" {
+    slow
     check_on_opencl cpu "${STREAMING[@]}" --set container=array --set method=tree
     check_on_opencl cpu --workload reduce --set container=array --set method=atomic --set dtype=f32,i64
 }

@@ -83,6 +83,7 @@ teardown() {
 }
 
 @test "warm-up: warmup is a time, is recorded, and is outside the timeout" {
+    slow
     write_c "$EACH y[i] = x[i];" "$EACH y[i] = x[i];"
     on_cpu k.kernel --set 'warmup=45 ms'
     holds '" warmup=0.045s" in settings'

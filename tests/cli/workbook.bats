@@ -200,6 +200,7 @@ All rows"
 }
 
 @test "workbook: more rows than a sheet holds are refused" {
+    slow
     need_library
     {
         echo experiment,case,status,median_us
