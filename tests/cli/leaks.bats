@@ -22,7 +22,6 @@ stays_level() {
 }
 
 @test "leaks: opencl" {
-    export POCL_DEVICES=basic # PoCL without its threads, whose waking would take most of the time
     need_opencl
     stays_level --set backend=opencl --set workload=copy_if --set dtype=u32 \
         --set 'percent=1..80 +1' --set 'elements=101..230 +1'

@@ -252,7 +252,6 @@ C
     write_untimed
     run -0 runner check k.kernel --set backend=cpu-omp,opencl --budget 20min
     write_steps
-    sed -i 's/^STEPS = .*/& % 8/' steps.kernel # or the work would grow as the square of the largest shape
     run -0 runner check steps.kernel --set backend=cpu-omp,opencl --set FAULT=0 --budget 20min
     sed -i 's/from\[(i + 1) % terms.n\]/& + 0 * ((volatile GLOBAL const int *)from)[terms.step == 2 ? terms.n : 0]/' steps.h
     run -1 runner check steps.kernel --set backend=cpu-omp --set FAULT=0 --budget 20min
